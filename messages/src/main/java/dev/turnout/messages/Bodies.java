@@ -6,7 +6,6 @@ import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
-import java.util.zip.GZIPInputStream;
 import java.util.zip.InflaterInputStream;
 
 /** Undoes what producers and transports do to a body. The message itself is never changed. */
@@ -32,7 +31,7 @@ final class Bodies {
       return bytes;
     }
     InputStream packed = new ByteArrayInputStream(bytes);
-    try (InputStream in = gzip ? new GZIPInputStream(packed) : new InflaterInputStream(packed)) {
+    try (InputStream in = gzip ? new GzipMembers(packed) : new InflaterInputStream(packed)) {
       byte[] plain = in.readNBytes(Limits.BODY_BYTES);
       if (in.read() >= 0) {
         throw Unreadable.tooLarge();

@@ -178,6 +178,22 @@ class JsonKeyTest {
   }
 
   @Test
+  void emptyGzipMembersDoNotOverflowTheStack() throws IOException {
+    byte[] empty = gzip("");
+    ByteArrayOutputStream members = new ByteArrayOutputStream();
+    members.writeBytes(gzip("{\"k\":"));
+    members.writeBytes(empty);
+    members.writeBytes(gzip("1}"));
+    assertThat(read(Format.JSON, members.toByteArray(), "k").key()).isEqualTo("1");
+
+    for (int i = 0; i < 50_000; i++) {
+      members.writeBytes(empty);
+    }
+    assertThat(read(Format.JSON, members.toByteArray(), "k").obstacle())
+        .isEqualTo(Reason.UNREADABLE);
+  }
+
+  @Test
   void zlibIsReadLikeGzip() throws IOException {
     ByteArrayOutputStream packed = new ByteArrayOutputStream();
     try (OutputStream out = new DeflaterOutputStream(packed)) {
