@@ -40,6 +40,7 @@ final class RouteReader {
     int shadowMaxDepth = sides.shadowMaxDepth();
     Map<String, String> jobTypes = route.map("job_types", text -> text);
     AbortLimits abort = AbortLimits.read(route.section("abort"));
+    checkSpelling(route.section("abort"), "jobs", abort.jobs().keySet());
     PlanConfig plan = route.has("plan") ? PlanConfig.read(route.section("plan")) : null;
     AlertsConfig alerts = AlertsConfig.read(route.section("alerts"));
     List<RowsConfig> rows = RowsReader.read(route.section("rows"));
@@ -122,7 +123,7 @@ final class RouteReader {
     return Locator.parse(text);
   }
 
-  /** A name copied from PHP or JSON would match no job, and so let a pinned one leave legacy. */
+  /** A name copied from PHP or JSON would match no job, so its pin or its limit would not hold. */
   private static void checkSpelling(Section route, String key, Collection<String> jobTypes) {
     for (String type : jobTypes) {
       String plain = type.replaceAll("\\\\+", "\\\\").replaceAll("^\\\\|::class$", "");

@@ -19,8 +19,6 @@ import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.events.AliasEvent;
-import org.snakeyaml.engine.v2.events.CollectionEndEvent;
-import org.snakeyaml.engine.v2.events.CollectionStartEvent;
 import org.snakeyaml.engine.v2.events.Event;
 import org.snakeyaml.engine.v2.events.NodeEvent;
 import org.snakeyaml.engine.v2.exceptions.Mark;
@@ -35,12 +33,10 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 record YamlText(Path file, String text, Charset charset) {
   static final int MAX_BYTES = 1 << 20;
 
-  private static final int MAX_DEPTH = 20;
-  private static final int MAX_ALIASES = 1000;
   private static final Pattern MISPLACED_SPACE =
       Pattern.compile(" *+-?\u00A0|[^#'\"]*?(:\u00A0|\u00A0#)");
   private static final LoadSettings SETTINGS =
-      LoadSettings.builder().setMaxAliasesForCollections(MAX_ALIASES).build();
+      LoadSettings.builder().setMaxAliasesForCollections(YamlLimits.MAX_ALIASES).build();
 
   /** Reads at most one byte past the limit, which {@link #of} then refuses. */
   static byte[] read(Path file) {
@@ -148,16 +144,11 @@ record YamlText(Path file, String text, Charset charset) {
   }
 
   private void checkLimits() {
-    int depth = 0;
-    int aliases = 0;
+    YamlLimits limits = new YamlLimits();
     for (Event event : new Parse(SETTINGS).parseString(Variables.shield(text))) {
-      int line = line(event.getStartMark());
-      if (event instanceof CollectionStartEvent && ++depth > MAX_DEPTH) {
-        throw error(line, "is nested more than " + MAX_DEPTH + " levels deep; close the brackets");
-      } else if (event instanceof CollectionEndEvent) {
-        depth--;
-      } else if (event instanceof AliasEvent && ++aliases > MAX_ALIASES) {
-        throw error(line, "has more than " + MAX_ALIASES + " aliases; write the values out");
+      Optional<String> problem = limits.passedBy(event);
+      if (problem.isPresent()) {
+        throw error(line(event.getStartMark()), problem.get());
       }
     }
   }

@@ -50,6 +50,7 @@ class ConfigErrorsTest {
         arguments(with("pin: ['\\App\\Ship']"), 8, "write App\\Ship"),
         arguments(with("jobs: ['App\\\\Ship']"), 8, "write App\\Ship"),
         arguments(with("job_shares: {'App\\Ship::class': 0}"), 8, "write App\\Ship"),
+        arguments(with("abort: {jobs: {'App\\\\Ship': {error_rate: 1%}}}"), 8, "write App\\Ship"),
         arguments(with("format: yaml"), 8, "must be one of json, laravel"),
         arguments(with("salt: ${NOPE}"), 8, "variable NOPE, which is not set"),
         arguments(with("salt: ${NOPE"), 8, "names no variable"),
@@ -93,7 +94,21 @@ class ConfigErrorsTest {
         arguments("```yaml\n" + MINIMAL, 1, "Markdown fence"),
         arguments("# nothing\n", 1, "start with 'routes:'"),
         arguments("a: " + "[".repeat(100_000), 1, "levels deep"),
-        arguments("x-a: &a [1]\nx-b: [" + "*a,".repeat(1001) + "]", 2, "aliases"));
+        arguments("x-a: &a [1]\nx-b: [" + "*a,".repeat(1001) + "]", 2, "aliases"),
+        arguments(
+            "x-a: &a [" + "name,".repeat(1000) + "]\nx-b: [" + "*a,".repeat(400) + "]",
+            2,
+            "aliases written out"),
+        arguments(
+            "x-a: &a "
+                + "x".repeat(5000)
+                + "\nx-b: &b ["
+                + "*a,".repeat(30)
+                + "]\nx-c: ["
+                + "*b,".repeat(30)
+                + "]",
+            3,
+            "aliases written out"));
   }
 
   @ParameterizedTest(name = "{2}")
@@ -128,6 +143,20 @@ class ConfigErrorsTest {
     StringWriter trace = new StringWriter();
     error.printStackTrace(new PrintWriter(trace));
     assertThat(trace.toString()).doesNotContain("hunter2");
+  }
+
+  @Test
+  void aHundredRoutesMayShareALongListOfJobTypes() {
+    StringBuilder yaml = new StringBuilder("x-a: &a {broker: 'test://localhost', key: k, pin: [");
+    for (int i = 0; i < 300; i++) {
+      yaml.append("App\\Jobs\\Invoicing\\SendTheInvoice").append(i).append(", ");
+    }
+    yaml.append("]}\nroutes:\n");
+    for (int i = 0; i < 100; i++) {
+      yaml.append("  r%d: {<<: *a, source: s%<d, legacy: l%<d}\n".formatted(i));
+    }
+
+    assertThat(load(yaml.toString()).routes().get("r99").split().pin()).hasSize(300);
   }
 
   @Test
