@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.turnout.store.Entry;
@@ -24,6 +25,9 @@ final class OutcomeParser {
       JsonFactory.builder()
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .disable(JsonFactory.Feature.CHARSET_DETECTION)
+          // Jackson keeps thousands of the names that it has read, so long ones would fill the
+          // heap.
+          .streamReadConstraints(StreamReadConstraints.builder().maxNameLength(2048).build())
           .build();
   private static final Pattern RESULT =
       Pattern.compile("(?i)\\boutcome\\W{1,6}(success|retry|failed)\\b");
@@ -160,7 +164,7 @@ final class OutcomeParser {
           wholeLine || new String(line, from, to - from, UTF_8).contains("\"message_id\"");
       String why =
           e instanceof StreamConstraintsException
-              ? "its JSON is past a limit: 1,000 levels, 1,000 digits in a number, or 50,000 bytes in a name"
+              ? "its JSON is past a limit: 1,000 levels, 1,000 digits in a number, or 2,048 bytes in a name"
               : "its JSON is broken or cut short; " + ONE_PER_LINE;
       throw outcome ? new BadLine(why) : BadLine.foreign(why);
     }

@@ -110,6 +110,10 @@ class OutcomeLinesTest {
 
     assertThat(parse(nested.apply(1000)).result()).isEqualTo(Result.FAILED);
     assertThatThrownBy(() -> parse(nested.apply(1001))).hasMessageContaining("1,000 levels");
+
+    IntFunction<String> named = size -> "{\"outcome\":\"failed\",\"" + "n".repeat(size) + "\":1}";
+    assertThat(parse(named.apply(2048)).result()).isEqualTo(Result.FAILED);
+    assertThatThrownBy(() -> parse(named.apply(2049))).hasMessageContaining("2,048 bytes");
   }
 
   @ParameterizedTest
