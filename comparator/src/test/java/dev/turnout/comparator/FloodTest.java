@@ -3,6 +3,7 @@ package dev.turnout.comparator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.comparator.report.Report;
+import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.messages.Side;
 import java.nio.file.Path;
@@ -11,6 +12,30 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class FloodTest {
+  @Test
+  void jobTypesPastTheLimitAreCountedTogetherAndStillJudged(@TempDir Path folder) {
+    try (Scene scene = new Scene(folder, "abort: {jobs: {refund: {error_rate: 1%}}}")) {
+      for (int i = 0; i < 21_000; i++) {
+        scene.report(5, Side.CANDIDATE, "m" + i, "success", "'job_type':'order-" + i + "'");
+      }
+      for (int i = 0; i < 10; i++) {
+        scene.report(5, Side.CANDIDATE, "r" + i, "failed", "'job_type':'refund'");
+      }
+
+      RouteReport report = scene.compare();
+
+      assertThat(report.jobTypes()).hasSize(1001).containsKey("(other)");
+      assertThat(
+              report.jobTypes().values().stream()
+                  .mapToLong(sides -> sides.get("candidate").messages())
+                  .sum())
+          .isEqualTo(21_010);
+      assertThat(report.notes()).anyMatch(note -> note.contains("more than 1,000 job types"));
+      assertThat(Orders.check(report.checks(), "error_rate:refund").status())
+          .isEqualTo(Verdict.ABORT);
+    }
+  }
+
   @Test
   void aFloodUnderOneIdLeavesItsRouteInconclusiveAndTheOthersJudged(@TempDir Path folder) {
     String other =

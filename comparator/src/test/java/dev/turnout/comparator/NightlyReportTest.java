@@ -85,8 +85,10 @@ class NightlyReportTest extends SceneTest {
 
     given("");
     scene.report(1, CANDIDATE, "a", "failed", "'job_type':'www.example.com\\u009b'");
+    scene.report(1, CANDIDATE, "b", "failed", "'job_type':'  - @team #12'");
     Report report = scene.whole(true);
-    assertThat(ReportFormat.MARKDOWN.render(report)).contains("www\\.example.com");
+    assertThat(ReportFormat.MARKDOWN.render(report))
+        .contains("www\\.example.com", "| \\- @&#8288;team \\#&#8288;12 |");
     assertThat(ReportFormat.JSON.render(report)).contains("example.com\\u009b");
   }
 

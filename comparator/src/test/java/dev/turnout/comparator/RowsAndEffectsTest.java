@@ -4,10 +4,12 @@ import static dev.turnout.messages.Side.LEGACY;
 import static dev.turnout.messages.Side.SHADOW;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.comparator.report.Fixture;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.messages.Job;
+import dev.turnout.messages.PlainMessage;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.Routed;
 import dev.turnout.messages.Side;
@@ -65,6 +67,21 @@ class RowsAndEffectsTest extends SceneTest {
           "'rows':{'other':[{}],'invoices':" + rows + "}",
           "'effects':" + effects);
     }
+  }
+
+  @Test
+  void aFixtureIsJsonForAnyParserAndKeepsEveryDigit() {
+    mirror(101, "77.250", "[{'type':'stats','mean':NaN,'least':-Infinity,'sum':1.50}]");
+    scene.save();
+    Fixture fixture =
+        new Comparison(scene.config, scene.store)
+            .fixture(scene.route, Period.since(scene.ago(60)), "m-101", copy -> PlainMessage.of(""))
+            .orElseThrow();
+
+    Fixture.Attempt shadow = fixture.results().get("shadow");
+    assertThat(shadow.rows()).contains("\"total\":77.250");
+    assertThat(shadow.effects())
+        .isEqualTo("[{\"type\":\"stats\",\"mean\":\"NaN\",\"least\":\"-Infinity\",\"sum\":1.50}]");
   }
 
   @Test

@@ -7,10 +7,14 @@ import java.util.stream.Stream;
 
 /** A page as GitHub-flavoured Markdown. */
 public final class Markdown {
-  // An underscore within a word is no emphasis. The last three would make a link or a mention.
+  // An underscore within a word is no emphasis. The last two would make a link.
   private static final Pattern SPECIAL =
       Pattern.compile(
-          "[\\\\`*\\[\\]<>|&~#$]|(?<![\\p{L}\\d])_|_(?![\\p{L}\\d])|^[-+=]|(?<=^\\d{1,9})[.)](?= )|(?<=www)\\.|:(?=//)|@");
+          "[\\\\`*\\[\\]<>|&~#$]|(?<![\\p{L}\\d])_|_(?![\\p{L}\\d])|^[-+=]|(?<=^\\d{1,9})[.)](?= )|(?<=www)\\.|:(?=//)");
+
+  // GitHub finds mentions, addresses and issues after it has removed the backslashes.
+  private static final Pattern REFERENCE = Pattern.compile("@|#(?=\\d)");
+  private static final String WORD_JOINER = "&#8288;";
 
   private final StringBuilder text = new StringBuilder();
 
@@ -73,6 +77,7 @@ public final class Markdown {
   }
 
   private static String plain(String text) {
-    return SPECIAL.matcher(text.replaceAll("\\p{Cc}", " ")).replaceAll("\\\\$0");
+    String escaped = SPECIAL.matcher(text.replaceAll("\\p{Cc}", " ").strip()).replaceAll("\\\\$0");
+    return REFERENCE.matcher(escaped).replaceAll("$0" + WORD_JOINER);
   }
 }

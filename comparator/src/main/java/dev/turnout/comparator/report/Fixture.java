@@ -28,7 +28,7 @@ public record Fixture(
       Map<String, String> headers,
       Map<String, String> properties) {}
 
-  /** A side's last attempt. Its rows and effects are JSON, as the consumer wrote them. */
+  /** A side's last attempt. Its rows and effects are JSON. */
   public record Attempt(
       String outcome,
       int attempts,

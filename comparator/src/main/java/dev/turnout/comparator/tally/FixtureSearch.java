@@ -142,6 +142,6 @@ public final class FixtureSearch {
   }
 
   private static String json(byte[] written, String none) {
-    return written.length == 0 ? none : new String(written, UTF_8);
+    return written.length == 0 ? none : ReportedRows.strict(written);
   }
 }

@@ -3,10 +3,12 @@ package dev.turnout.comparator.tally;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.function.Consumer;
 
@@ -36,6 +38,29 @@ final class ReportedRows {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /**
+   * Rows or effects for any JSON parser: NaN and Infinity become text, and numbers keep their
+   * digits.
+   */
+  static String strict(byte[] reported) {
+    StringWriter text = new StringWriter();
+    try (JsonParser json = JSON.createParser(reported);
+        JsonGenerator out = JSON.createGenerator(text)) {
+      for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
+        if (!token.isNumeric()) {
+          out.copyCurrentEvent(json);
+        } else if (Character.isDigit(json.getText().charAt(json.getTextLength() - 1))) {
+          out.writeNumber(json.getText());
+        } else {
+          out.writeString(json.getText());
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
   }
 
   private static String row(JsonParser json, byte[] rows) throws IOException {
