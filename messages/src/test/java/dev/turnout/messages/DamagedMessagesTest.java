@@ -27,6 +27,12 @@ class DamagedMessagesTest {
     }
   }
 
+  @Property(tries = 30, shrinking = ShrinkingMode.OFF)
+  void whatIsSuggestedForASampleFindsAKeyInIt(@ForAll Random random) {
+    AnySample.fuzzerTestOneInput(
+        damaged(captured.get(random.nextInt(captured.size())).message().body(), random));
+  }
+
   private static byte[] damaged(byte[] body, Random random) {
     int at = random.nextInt(body.length);
     if (random.nextInt(4) > 0) {

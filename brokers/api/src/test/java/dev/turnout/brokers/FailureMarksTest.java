@@ -1,17 +1,13 @@
 package dev.turnout.brokers;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.charset.StandardCharsets;
-import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class FailureMarksTest {
-  private static final FailureMarks MARKS =
-      new FailureMarks("Declined: \"5 €\", 100%", 3, Instant.parse("2026-01-02T03:04:05.678Z"));
 
   private static final List<String> PIECES =
       List.of(
@@ -44,14 +40,7 @@ class FailureMarksTest {
               .collect(Collectors.joining())
               .getBytes(StandardCharsets.ISO_8859_1);
 
-      FailureMarks.Unmarked foreign = FailureMarks.unmarkBody(body);
-      FailureMarks.Unmarked own = FailureMarks.unmarkBody(MARKS.markBody(body));
-
-      if (foreign.marks() == null) {
-        assertThat(foreign.body()).isEqualTo(body);
-      }
-      assertThat(own.body()).isEqualTo(body);
-      assertThat(own.marks()).isEqualTo(MARKS);
+      AnyLetter.fuzzerTestOneInput(body);
     }
   }
 }
