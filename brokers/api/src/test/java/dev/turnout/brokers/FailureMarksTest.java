@@ -1,6 +1,5 @@
 package dev.turnout.brokers;
 
-
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Random;
