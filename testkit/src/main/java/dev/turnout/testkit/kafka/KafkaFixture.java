@@ -73,26 +73,7 @@ public final class KafkaFixture implements BrokerFixture {
             "-keystore",
             keyStore.toString())
         .assertExit(0);
-    server =
-        new KafkaServer(
-            Server.java(),
-            "SASL_SSL://" + secureAddress,
-            """
-            listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL
-            ssl.keystore.location=%s
-            ssl.keystore.password=%s
-            sasl.enabled.mechanisms=SCRAM-SHA-512
-            listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=\
-            org.apache.kafka.common.security.scram.ScramLoginModule required;
-            authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
-            allow.everyone.if.no.acl.found=true
-            group.consumer.min.session.timeout.ms=6000
-            group.consumer.session.timeout.ms=6000
-            group.consumer.min.heartbeat.interval.ms=200
-            group.consumer.heartbeat.interval.ms=200
-            log.cleaner.dedupe.buffer.size=2097152
-            """
-                .formatted(keyStore, STORE_PASSWORD));
+    server = node(secureAddress, null);
     topics = new KafkaTopics(server.address());
     ScramCredentialInfo scram = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096);
     get(
@@ -101,6 +82,34 @@ public final class KafkaFixture implements BrokerFixture {
             .alterUserScramCredentials(
                 List.of(new UserScramCredentialUpsertion(USER, scram, PASSWORD)))
             .all());
+  }
+
+  private KafkaServer node(String secure, @Nullable KafkaServer first) {
+    return new KafkaServer(
+        Server.java(),
+        "SASL_SSL://" + secure,
+        """
+        listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL
+        ssl.keystore.location=%s
+        ssl.keystore.password=%s
+        sasl.enabled.mechanisms=SCRAM-SHA-512
+        listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=\
+        org.apache.kafka.common.security.scram.ScramLoginModule required;
+        authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+        allow.everyone.if.no.acl.found=true
+        group.consumer.min.session.timeout.ms=6000
+        group.consumer.session.timeout.ms=6000
+        group.consumer.min.heartbeat.interval.ms=200
+        group.consumer.heartbeat.interval.ms=200
+        log.cleaner.dedupe.buffer.size=2097152
+        """
+            .formatted(keyStore, STORE_PASSWORD),
+        first);
+  }
+
+  /** Starts broker 2. The caller must leave nothing on it that other tests need. */
+  public KafkaServer addBroker() {
+    return node("127.0.0.1:" + Ports.free(), server);
   }
 
   public static synchronized KafkaFixture shared() {
@@ -177,13 +186,14 @@ public final class KafkaFixture implements BrokerFixture {
   public boolean isDrained(String source) {
     return topics.committed(source)
             == topics.ends(source).values().stream().mapToLong(Long::longValue).sum()
-        && commitsAreComplete();
+        && endsAreComplete();
   }
 
   /** A transaction's offsets can show a moment before its records do. */
-  private boolean commitsAreComplete() {
+  public boolean endsAreComplete() {
     ListTransactionsOptions ending =
-        new ListTransactionsOptions().filterStates(List.of(TransactionState.PREPARE_COMMIT));
+        new ListTransactionsOptions()
+            .filterStates(List.of(TransactionState.PREPARE_COMMIT, TransactionState.PREPARE_ABORT));
     return get(topics.admin.listTransactions(ending).all()).isEmpty();
   }
 

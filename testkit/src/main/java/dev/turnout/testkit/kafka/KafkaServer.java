@@ -12,12 +12,19 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
-/** A single-node KRaft cluster on loopback. */
+/** A KRaft node on loopback: a cluster of its own, or a broker that has joined one. */
 public final class KafkaServer implements AutoCloseable {
+  /** It comes and goes in a few heartbeats. */
+  private static final String JOINING =
+      "process.roles=broker\nnode.id=2\nbroker.heartbeat.interval.ms=100\nlisteners=";
+
   private final Path folder = Scratch.folder("kafka");
   private final int port = Ports.free();
   private final List<String> java;
+  private final String cluster;
+  private final int controller;
   private Server process;
 
   /**
@@ -26,8 +33,16 @@ public final class KafkaServer implements AutoCloseable {
    * @param properties lines that add to or replace the server's properties
    */
   public KafkaServer(List<String> java, String listener, String properties) {
+    this(java, listener, properties, null);
+  }
+
+  /**
+   * @param first the node to join as broker 2, or null to be node 1
+   */
+  KafkaServer(List<String> java, String listener, String properties, @Nullable KafkaServer first) {
     this.java = java;
-    int controller = Ports.free();
+    cluster = first == null ? Uuid.randomUuid().toString() : first.cluster;
+    controller = first == null ? Ports.free() : first.controller;
     String served = "PLAINTEXT://" + address() + (listener.isEmpty() ? "" : "," + listener);
     try {
       Files.writeString(
@@ -49,11 +64,11 @@ public final class KafkaServer implements AutoCloseable {
           log.segment.delete.delay.ms=0
           %4$s
           """
-              .formatted(controller, served, folder.resolve("data"), properties));
+                  .formatted(controller, served, folder.resolve("data"), properties)
+              + (first == null ? "" : JOINING + served));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    String cluster = Uuid.randomUuid().toString();
     Command.run(command("kafka.tools.StorageTool", "format", "-t", cluster, "-c")).assertExit(0);
     process = launch();
   }
@@ -68,7 +83,12 @@ public final class KafkaServer implements AutoCloseable {
 
   /** Stops the server and starts it again with its data. */
   public void restart() {
+    restart(() -> {});
+  }
+
+  public void restart(Runnable meanwhile) {
     process.stop();
+    meanwhile.run();
     process = launch();
   }
 

@@ -8,12 +8,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -25,6 +27,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -64,6 +67,25 @@ public final class KafkaTopics implements AutoCloseable {
     get(admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions))).all());
     Waits.forThat("topic " + topic + " has grown")
         .until(() -> partitions(topic).size() == partitions);
+  }
+
+  /** Leaves the partition on that broker alone. */
+  public void move(TopicPartition partition, int broker) {
+    Map<TopicPartition, Optional<NewPartitionReassignment>> wanted =
+        Map.of(partition, Optional.of(new NewPartitionReassignment(List.of(broker))));
+    get(admin.alterPartitionReassignments(wanted).all());
+    Waits.forThat(partition + " has moved").until(() -> leader(partition) == broker);
+  }
+
+  /** Negative for none. */
+  public int leader(TopicPartition partition) {
+    Node leader =
+        get(admin.describeTopics(List.of(partition.topic())).allTopicNames()).values().stream()
+            .map(found -> found.partitions().get(partition.partition()))
+            .findFirst()
+            .orElseThrow()
+            .leader();
+    return leader == null ? -1 : leader.id();
   }
 
   public boolean exists(String topic) {

@@ -116,7 +116,7 @@ final class ClientProperties {
     return name.startsWith("ssl.truststore.") || name.startsWith("ssl.keystore.");
   }
 
-  private static String quoted(@Nullable String text) {
+  static String quoted(@Nullable String text) {
     String escaped =
         Objects.requireNonNullElse(text, "")
             .replace("\\", "\\\\")

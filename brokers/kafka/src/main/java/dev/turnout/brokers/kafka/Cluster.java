@@ -4,12 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.BrokerException;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
@@ -19,13 +20,9 @@ import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.admin.ProducerState;
-import org.apache.kafka.clients.admin.TransactionListing;
-import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.IsolationLevel;
@@ -38,7 +35,6 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicExistsException;
-import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
@@ -84,9 +80,9 @@ final class Cluster implements AutoCloseable {
   /** Each partition's committed records: from the first kept to the first open transaction. */
   Map<TopicPartition, Span> spans(Topic topic) {
     Map<TopicPartition, Long> ends =
-        offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+        offsets(topic.partitions(), OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
     Map<TopicPartition, Span> spans = new HashMap<>();
-    offsets(topic, OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED)
+    offsets(topic.partitions(), OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED)
         .forEach(
             (partition, first) ->
                 spans.put(
@@ -96,19 +92,25 @@ final class Cluster implements AutoCloseable {
   }
 
   /** Whether any record written so far is still neither committed nor aborted. */
-  boolean hasOpenTransaction(Topic topic) {
+  boolean hasOpenTransaction(Collection<TopicPartition> partitions) {
+    if (partitions.isEmpty()) {
+      return false;
+    }
     Map<TopicPartition, Long> written =
-        offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
-    return offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED).entrySet().stream()
+        offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+    return offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED)
+        .entrySet()
+        .stream()
         .anyMatch(decided -> decided.getValue() < requireNonNull(written.get(decided.getKey())));
   }
 
-  Map<TopicPartition, Long> offsets(Topic topic, OffsetSpec which, IsolationLevel isolation) {
+  Map<TopicPartition, Long> offsets(
+      Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
     Map<TopicPartition, OffsetSpec> wanted =
-        topic.partitions().stream().collect(Collectors.toMap(each -> each, each -> which));
+        partitions.stream().collect(Collectors.toMap(each -> each, each -> which));
     Map<TopicPartition, Long> offsets = new HashMap<>();
     call(
-            "read the offsets of topic " + topic.name(),
+            "read the offsets of topic " + partitions.iterator().next().topic(),
             admin -> admin.listOffsets(wanted, new ListOffsetsOptions(isolation)).all())
         .forEach((partition, found) -> offsets.put(partition, found.offset()));
     return offsets;
@@ -197,62 +199,17 @@ final class Cluster implements AutoCloseable {
         admin -> admin.createTopics(List.of(topic)).all());
   }
 
-  /** Reaches the coordinator of an id as a producer would, and starts nothing. */
-  void tryTransactions(String transactionalId) {
-    callUnless(
-        TransactionalIdNotFoundException.class,
-        "use transactions",
-        admin -> admin.describeTransactions(List.of(transactionalId)).all());
-  }
-
-  Optional<HangingTransactions.Open> hangingTransaction(Topic topic) {
-    return HangingTransactions.find(
-        () -> openOn(topic),
-        ids -> {
-          ListTransactionsOptions theirs = new ListTransactionsOptions().filterProducerIds(ids);
-          return call("list transactions", admin -> admin.listTransactions(theirs).all());
-        });
-  }
-
-  private List<HangingTransactions.Open> openOn(Topic topic) {
-    List<HangingTransactions.Open> open = new ArrayList<>();
-    call(
-            "describe the producers of topic " + topic.name(),
-            admin -> admin.describeProducers(topic.partitions()).all())
-        .forEach(
-            (partition, state) -> {
-              for (ProducerState producer : state.activeProducers()) {
-                producer
-                    .currentTransactionStartOffset()
-                    .ifPresent(
-                        offset ->
-                            open.add(
-                                new HangingTransactions.Open(
-                                    partition.partition(), producer.producerId(), offset)));
-              }
-            });
-    return open;
-  }
-
-  List<String> openTransactions() {
-    ListTransactionsOptions open =
-        new ListTransactionsOptions().filterStates(List.of(TransactionState.ONGOING));
-    return call("list transactions", admin -> admin.listTransactions(open).all()).stream()
-        .map(TransactionListing::transactionalId)
-        .toList();
-  }
-
-  /** Aborts the producer's open transaction, and makes sure that it commits no other. */
-  void fence(String transactionalId) {
-    run("abort a transaction", admin -> admin.fenceProducers(List.of(transactionalId)).all());
-  }
-
-  private <T> T call(String doing, Function<Admin, KafkaFuture<T>> request) {
+  <T> T call(String doing, Function<Admin, KafkaFuture<T>> request) {
     return requireNonNull(run(doing, request));
   }
 
-  private <T> Optional<T> callUnless(
-      Class<? extends KafkaException> absent,
+  /** Gives up sooner than the client does. */
+  <T> T call(String doing, Duration within, Function<Admin, KafkaFuture<T>> request) {
+    return requireNonNull(run(doing, within.toMillis(), request));
+  }
+
+  <T> Optional<T> callUnless(
+      Class<? extends RuntimeException> absent,
       String doing,
       Function<Admin, KafkaFuture<T>> request) {
     try {
@@ -265,14 +222,21 @@ final class Cluster implements AutoCloseable {
     }
   }
 
-  private <T> @Nullable T run(String doing, Function<Admin, KafkaFuture<T>> request) {
+  <T> @Nullable T run(String doing, Function<Admin, KafkaFuture<T>> request) {
+    return run(doing, Long.MAX_VALUE, request);
+  }
+
+  private <T> @Nullable T run(String doing, long millis, Function<Admin, KafkaFuture<T>> request) {
     String where = doing + " at " + address;
     Admin asked = null;
     try {
       asked = admin();
-      return request.apply(asked).get();
+      return request.apply(asked).get(millis, TimeUnit.MILLISECONDS);
+    } catch (java.util.concurrent.TimeoutException e) {
+      throw Failures.of(where, new TimeoutException());
     } catch (ExecutionException e) {
-      if (e.getCause() instanceof TimeoutException) {
+      if (e.getCause() instanceof TimeoutException
+          || e.getCause() instanceof IllegalArgumentException) {
         discard(asked);
       }
       throw Failures.of(where, requireNonNull(e.getCause()));

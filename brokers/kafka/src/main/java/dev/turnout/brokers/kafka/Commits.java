@@ -3,8 +3,10 @@ package dev.turnout.brokers.kafka;
 import dev.turnout.brokers.BrokerException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -64,6 +66,19 @@ final class Commits {
       LOG.warn("{} Its records will be routed again.", problem.getMessage());
       return false;
     }
+  }
+
+  /** What the transaction holds, once these batches have joined it. */
+  LastCommit joinedWith(List<KafkaBatch> batches) {
+    Set<TopicPartition> written = new HashSet<>();
+    for (KafkaBatch batch : batches) {
+      for (Attempt attempt : batch.attempts) {
+        for (String topic : attempt.topics()) {
+          written.add(new TopicPartition(topic, batch.partition.partition()));
+        }
+      }
+    }
+    return new LastCommit(written, consumer.groupMetadata().groupId(), Set.copyOf(joined.keySet()));
   }
 
   void joinedCommitted() {

@@ -23,7 +23,7 @@ import org.apache.kafka.common.utils.internals.LogContext;
 /**
  * Producer metadata that never asks the broker to create a topic. The stock producer always asks,
  * with no setting against it, so a destination deleted mid-run would come back by itself with
- * default partitions and retention. This is the module's one use of the client's internals.
+ * default partitions and retention. It needs the client's internals.
  */
 final class ExistingTopicsOnly extends ProducerMetadata {
   private ExistingTopicsOnly(ProducerConfig config) {

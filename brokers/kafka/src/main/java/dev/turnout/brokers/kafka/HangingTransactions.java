@@ -1,46 +1,148 @@
 package dev.turnout.brokers.kafka;
 
-import java.util.Collection;
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.kafka.Transactions.Open;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.TransactionListing;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ClusterAuthorizationException;
+import org.apache.kafka.common.utils.Utils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Finds a transaction that is open on a partition although its coordinator has ended it, which a
- * broker that stops in a commit can leave. Nothing ever ends it, and consumers see nothing after
- * it.
+ * Transactions that stay open on a partition although their coordinator has ended them. It writes
+ * no marker to a partition that has no leader at that moment (KAFKA-20734). Nothing else ends them,
+ * and consumers see nothing after them.
+ *
+ * <p>A {@link Writer} goes on only from a commit that it has seen arrive everywhere. So one of ours
+ * that hangs is the last of its id, and the coordinator's state is its outcome.
  */
 final class HangingTransactions {
+  private static final Logger LOG = LoggerFactory.getLogger(HangingTransactions.class);
   private static final Set<TransactionState> ENDED =
       Set.of(
           TransactionState.COMPLETE_COMMIT,
           TransactionState.COMPLETE_ABORT,
           TransactionState.EMPTY);
 
-  /** A transaction as a partition knows it. */
-  record Open(int partition, long producerId, long offset) {}
+  private final Cluster cluster;
+  private final Transactions transactions;
+  private final List<TransactionIds> ours;
+  private final boolean mends;
 
-  private HangingTransactions() {}
+  /**
+   * @param mends whether to end the route's own, or only name them
+   */
+  HangingTransactions(KafkaSettings settings, Cluster cluster, boolean mends) {
+    this.cluster = cluster;
+    this.transactions = new Transactions(cluster);
+    this.ours =
+        settings.transactionalReaders().stream()
+            .map(queue -> settings.transactionIds(requireNonNull(queue.group())))
+            .toList();
+    this.mends = mends;
+  }
 
-  /** It must be open both before and after the coordinator says that it has ended. */
-  static Optional<Open> find(
-      Supplier<List<Open>> open, Function<List<Long>, Collection<TransactionListing>> listings) {
-    List<Open> before = open.get();
-    if (before.isEmpty()) {
-      return Optional.empty();
+  /** A sentence about each that is left in the topic. */
+  List<String> in(Topic topic) {
+    List<TopicPartition> led = topic.ledPartitions();
+    return cluster.hasOpenTransaction(led) ? on(led) : List.of();
+  }
+
+  /** A sentence about each that is left in a group's offsets for the topic. */
+  List<String> inOffsets(String group, Topic topic) {
+    BooleanSupplier held =
+        () -> transactions.holdOffsets(group, topic.partitions(), Clients.CALL_TIMEOUT);
+    if (!held.getAsBoolean()) {
+      return List.of();
     }
-    Set<Long> ended =
-        listings.apply(before.stream().map(Open::producerId).toList()).stream()
-            .filter(listing -> ENDED.contains(listing.state()))
-            .map(TransactionListing::producerId)
-            .collect(Collectors.toSet());
-    return open.get().stream()
-        .filter(one -> before.contains(one) && ended.contains(one.producerId()))
-        .findFirst();
+    try {
+      Topic offsets = cluster.topic(Transactions.OFFSETS_TOPIC);
+      return on(List.of(offsets.partitions().get(Utils.abs(group.hashCode()) % offsets.size())));
+    } catch (BrokerException e) {
+      if (!e.needsOperator()) {
+        throw e;
+      }
+      if (isUnderWay() || !held.getAsBoolean()) {
+        return List.of();
+      }
+      return List.of(
+          ("A transaction seems to hang in the offsets of group %s, so topic %s cannot be read on."
+                  + " To have the router end it, allow Read on topic %s and Alter on the cluster.")
+              .formatted(group, topic.name(), Transactions.OFFSETS_TOPIC));
+    }
+  }
+
+  private boolean isUnderWay() {
+    return transactions
+        .inState(
+            TransactionState.ONGOING,
+            TransactionState.PREPARE_COMMIT,
+            TransactionState.PREPARE_ABORT)
+        .stream()
+        .anyMatch(this::isOurs);
+  }
+
+  private List<String> on(List<TopicPartition> partitions) {
+    List<String> left = new ArrayList<>();
+    for (Open open : transactions.openOn(partitions, Clients.CALL_TIMEOUT)) {
+      String id = transactions.idOf(open.producerId()).orElse(null);
+      TransactionDescription last = id == null ? null : transactions.describe(id).orElse(null);
+      // It must be open both before and after the coordinator says that it has ended.
+      if (id != null
+          && last != null
+          && ENDED.contains(last.state())
+          && transactions.openOn(List.of(open.partition()), Clients.CALL_TIMEOUT).contains(open)) {
+        mend(open, id, last).map(advice -> name(open) + " " + advice).ifPresent(left::add);
+      }
+    }
+    return left;
+  }
+
+  /** Gives what is to be done, if it still hangs. */
+  private Optional<String> mend(Open open, String id, TransactionDescription last) {
+    boolean commit = last.state() == TransactionState.COMPLETE_COMMIT;
+    // Without a later epoch, this could be an outdated answer about the transaction before.
+    int later = last.producerEpoch() - open.epoch();
+    if (!isOurs(id)
+        || last.producerId() != open.producerId()
+        || later < 1
+        || (commit && later > 1)) {
+      return Optional.of(
+          ("Turnout cannot safely end it. Its id %s is in state %s. Aborting it with"
+                  + " kafka-transactions.sh loses its records if it was committed.")
+              .formatted(id, last.state()));
+    }
+    if (!mends) {
+      return Optional.of("A running router ends it within a minute.");
+    }
+    try {
+      transactions.mark(open, commit);
+    } catch (BrokerException e) {
+      return Optional.of(
+          e.getCause() instanceof ClusterAuthorizationException
+              ? "To have the router end it, allow Alter on the cluster. Do not abort it by hand."
+              : requireNonNull(e.getMessage()));
+    }
+    LOG.warn("{} It is now {} there too.", name(open), commit ? "committed" : "aborted");
+    return Optional.empty();
+  }
+
+  private boolean isOurs(String id) {
+    return ours.stream().anyMatch(ids -> ids.owns(id));
+  }
+
+  private static String name(Open open) {
+    return ("Kafka left a transaction hanging at offset %d of partition %d of topic %s, which"
+            + " holds up its readers.")
+        .formatted(open.offset(), open.partition().partition(), open.partition().topic());
   }
 }

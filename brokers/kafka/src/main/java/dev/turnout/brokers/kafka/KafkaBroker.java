@@ -132,7 +132,7 @@ final class KafkaBroker implements Broker {
           limit -> clients.member(group, limit),
           () -> {
             if (routing && settings.transactional()) {
-              new TransactionIds(settings.transactionPrefix(), group).abortOrphans(cluster);
+              settings.transactionIds(group).abortOrphans(cluster);
             }
           });
     } catch (KafkaException e) {
@@ -180,7 +180,8 @@ final class KafkaBroker implements Broker {
     return () -> {
       groupOf(queue);
       // In this order, because a probe sees nothing from an open transaction onwards.
-      return !cluster.hasOpenTransaction(cluster.topic(queue.name())) && probe(queue).isEmpty();
+      return !cluster.hasOpenTransaction(cluster.topic(queue.name()).partitions())
+          && probe(queue).isEmpty();
     };
   }
 

@@ -11,6 +11,7 @@ import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
@@ -26,6 +27,7 @@ final class KafkaCheck {
   private final Clients clients;
   private final Cluster cluster;
   private final StartOffsets start;
+  private final HangingTransactions hanging;
   private final List<Finding> findings = new ArrayList<>();
 
   KafkaCheck(KafkaSettings settings, Clients clients, Cluster cluster, StartOffsets start) {
@@ -33,6 +35,7 @@ final class KafkaCheck {
     this.clients = clients;
     this.cluster = cluster;
     this.start = start;
+    this.hanging = new HangingTransactions(settings, cluster, start.hasBegun());
   }
 
   List<Finding> run() {
@@ -41,6 +44,7 @@ final class KafkaCheck {
     Topic source = describe(topology.source());
     if (source != null) {
       guarded(topology.source(), UNUSABLE, () -> checkSource(topology.source(), source));
+      checkHanging(topology.source(), source);
     }
     if (settings.transactional()) {
       checkTransactions(topology.source());
@@ -50,9 +54,7 @@ final class KafkaCheck {
       if (topic != null) {
         checkDestination(queue, topic);
         guarded(queue, WARNING, () -> checkGroup(queue, topic));
-        if (!topic.denies(AclOperation.READ)) {
-          guarded(queue, WARNING, () -> checkHanging(queue, topic));
-        }
+        checkHanging(queue, topic);
         if (source != null) {
           compare(queue, topic, source);
         }
@@ -70,7 +72,7 @@ final class KafkaCheck {
     for (String name : clients.unknownProperties()) {
       add(WARNING, topology.source(), "No Kafka client has a property named %s.", name);
     }
-    return findings;
+    return findings.stream().distinct().toList();
   }
 
   private @Nullable Topic describe(QueueRef queue) {
@@ -126,10 +128,10 @@ final class KafkaCheck {
   }
 
   private void checkTransactions(QueueRef source) {
-    TransactionIds ids =
-        new TransactionIds(settings.transactionPrefix(), requireNonNull(source.group()));
+    String id = settings.transactionIds(requireNonNull(source.group())).stem("check");
     try {
-      cluster.tryTransactions(ids.of("check"));
+      // Reaches the coordinator as a producer would, and starts nothing.
+      new Transactions(cluster).describe(id);
     } catch (BrokerException e) {
       // Only a warning without an answer, because a coordinator may just be moving.
       boolean silent = e.getCause() instanceof TimeoutException;
@@ -142,18 +144,18 @@ final class KafkaCheck {
   }
 
   private void checkHanging(QueueRef queue, Topic topic) {
-    cluster
-        .hangingTransaction(topic)
-        .ifPresent(
-            open ->
-                add(
-                    WARNING,
-                    queue,
-                    "Kafka has left a transaction hanging at offset %s of partition %s of topic %s, so"
-                        + " its consumers see nothing from there on. See `kafka-transactions.sh find-hanging`.",
-                    open.offset(),
-                    open.partition(),
-                    topic.name()));
+    Topology topology = settings.topology();
+    Consumer<String> warn = sentence -> add(WARNING, queue, "%s", sentence);
+    // Only the live sides are written in transactions.
+    if (!queue.equals(topology.source())
+        && !queue.equals(topology.shadow())
+        && !topic.denies(AclOperation.READ)) {
+      guarded(queue, WARNING, () -> hanging.in(topic).forEach(warn));
+    }
+    if (settings.transactionalReaders().contains(queue)) {
+      String group = requireNonNull(queue.group());
+      guarded(queue, WARNING, () -> hanging.inOffsets(group, topic).forEach(warn));
+    }
   }
 
   private void checkSession(QueueRef queue, String group) {

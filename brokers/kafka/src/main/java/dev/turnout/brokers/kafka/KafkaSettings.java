@@ -2,12 +2,14 @@ package dev.turnout.brokers.kafka;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
+import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.messages.Message;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * One route's use of a Kafka cluster.
@@ -46,6 +48,17 @@ record KafkaSettings(
   KafkaSettings exactlyOnce() {
     return new KafkaSettings(
         servers, topology, Delivery.EXACTLY_ONCE, commitInterval, transactionPrefix, client);
+  }
+
+  TransactionIds transactionIds(String group) {
+    return new TransactionIds(transactionPrefix, group);
+  }
+
+  /** The queues that are read in transactions: by routing, and by a reclaim. */
+  List<QueueRef> transactionalReaders() {
+    return Stream.of(transactional() ? topology.source() : null, topology.candidate())
+        .filter(queue -> queue != null && queue.group() != null)
+        .toList();
   }
 
   boolean transactional() {

@@ -62,7 +62,7 @@ final class KafkaSource implements Source {
     this.cluster = cluster;
     this.destinations = destinations;
     this.topic = topic;
-    this.ids = new TransactionIds(settings.transactionPrefix(), group);
+    this.ids = settings.transactionIds(group);
     this.consumer = member.apply(limit);
     this.polled = new Polled(consumer, topic);
     this.open = new OpenBatches(settings, clients, cluster, consumer, destinations, polled);
@@ -198,7 +198,7 @@ final class KafkaSource implements Source {
       if (!routing) {
         polled.skipFinished(Set.copyOf(partitions));
       }
-      open.prepare(ids.of(consumer.groupMetadata().memberId()), routing);
+      open.prepare(ids.stem(consumer.groupMetadata().memberId()), routing);
     }
 
     @Override

@@ -81,10 +81,10 @@ final class OpenBatches {
   }
 
   /** Opens the producer ahead of the first record. */
-  void prepare(String transactionalId, boolean connect) {
+  void prepare(String idStem, boolean connect) {
     if (transactional()) {
-      bulk.useId(transactionalId);
-      single.useId(transactionalId + TransactionIds.SINGLE_SUFFIX);
+      bulk.useIds(idStem);
+      single.useIds(idStem);
     }
     if (connect) {
       bulk.open();
@@ -285,7 +285,7 @@ final class OpenBatches {
       return;
     }
     try {
-      writer.commit();
+      writer.commit(commits.joinedWith(included));
     } catch (KafkaException e) {
       // Only the group's offsets can say whether it happened, and the next source starts from them.
       BrokerException unknown = Failures.of("commit", e);

@@ -77,7 +77,7 @@ final class Reclaim {
 
   private void admit() {
     // First, because a killed reclaimer's transaction holds up both sides' consumers.
-    new TransactionIds(settings.transactionPrefix(), group).abortOrphans(cluster);
+    settings.transactionIds(group).abortOrphans(cluster);
     if (!cluster.members(group).stream().allMatch(Clients::isReclaimer)) {
       Long waiting = probe.get().ready();
       throw new BrokerException(

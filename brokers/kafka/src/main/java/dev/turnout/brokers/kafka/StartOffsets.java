@@ -83,6 +83,11 @@ final class StartOffsets {
     begun = true;
   }
 
+  /** Whether this process routes, and is not only a command that looks. */
+  boolean hasBegun() {
+    return begun;
+  }
+
   /**
    * The offsets to begin at; none when the group already has a position.
    *
@@ -105,7 +110,8 @@ final class StartOffsets {
               .formatted(group, topic.name()));
     }
     OffsetSpec edge = source.start().equals("latest") ? OffsetSpec.latest() : OffsetSpec.earliest();
-    Map<TopicPartition, Long> offsets = cluster.offsets(topic, edge, IsolationLevel.READ_COMMITTED);
+    Map<TopicPartition, Long> offsets =
+        cluster.offsets(topic.partitions(), edge, IsolationLevel.READ_COMMITTED);
     String predecessor = predecessor(source);
     if (predecessor != null) {
       Map<TopicPartition, Long> left = cluster.committed(predecessor, topic);
@@ -164,8 +170,9 @@ final class StartOffsets {
 
   private void requireInRange(String owner, Topic topic, Map<TopicPartition, Long> offsets) {
     IsolationLevel all = IsolationLevel.READ_UNCOMMITTED;
-    Map<TopicPartition, Long> firsts = cluster.offsets(topic, OffsetSpec.earliest(), all);
-    Map<TopicPartition, Long> ends = cluster.offsets(topic, OffsetSpec.latest(), all);
+    Map<TopicPartition, Long> firsts =
+        cluster.offsets(topic.partitions(), OffsetSpec.earliest(), all);
+    Map<TopicPartition, Long> ends = cluster.offsets(topic.partitions(), OffsetSpec.latest(), all);
     // A running group may have moved on while retention deleted what it had read.
     Map<TopicPartition, Long> since = cluster.committed(owner, topic);
     offsets.forEach(

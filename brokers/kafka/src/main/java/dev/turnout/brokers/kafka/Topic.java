@@ -31,6 +31,14 @@ record Topic(TopicDescription description, Map<String, ConfigEntry> config) {
     return IntStream.range(0, size()).mapToObj(n -> new TopicPartition(name(), n)).toList();
   }
 
+  /** Those that have a leader. A call about another would wait for one. */
+  List<TopicPartition> ledPartitions() {
+    return description.partitions().stream()
+        .filter(info -> info.leader() != null)
+        .map(info -> new TopicPartition(name(), info.partition()))
+        .toList();
+  }
+
   int replicas() {
     return description.partitions().get(0).replicas().size();
   }

@@ -5,21 +5,31 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turnout.brokers.BrokerException;
 import java.util.List;
 import java.util.UUID;
-import java.util.regex.Matcher;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Names each router's transactions after its membership of the group, so that a successor can tell
- * which open transactions have no living owner.
+ * which open transactions have no living owner. No two producers get the same id.
  */
 record TransactionIds(String prefix, String group) {
   private static final Logger LOG = LoggerFactory.getLogger(TransactionIds.class);
-  static final String SINGLE_SUFFIX = "-single";
+  private static final AtomicLong SERIAL = new AtomicLong();
 
-  String of(String memberId) {
-    return prefix + "-" + group + "-" + UUID.nameUUIDFromBytes(memberId.getBytes(UTF_8));
+  /** How all of a member's ids begin. */
+  String stem(String memberId) {
+    return prefix + "-" + group + "-" + UUID.nameUUIDFromBytes(memberId.getBytes(UTF_8)) + "-";
+  }
+
+  static String next(String stem) {
+    return stem + SERIAL.incrementAndGet();
+  }
+
+  boolean owns(String id) {
+    return id.matches(Pattern.quote(prefix + "-" + group) + "-[0-9a-f-]{36}-\\d+");
   }
 
   /**
@@ -27,21 +37,19 @@ record TransactionIds(String prefix, String group) {
    * from its successor, until it is aborted. The broker would take a minute to do that.
    */
   void abortOrphans(Cluster cluster) {
-    Pattern ours =
-        Pattern.compile(
-            "(" + Pattern.quote(prefix + "-" + group) + "-[0-9a-f-]{36})(" + SINGLE_SUFFIX + ")?");
+    Transactions transactions = new Transactions(cluster);
     try {
       // In this order: whoever had a transaction open and is no member afterwards has gone.
-      List<Matcher> open =
-          cluster.openTransactions().stream().map(ours::matcher).filter(Matcher::matches).toList();
+      List<String> open =
+          transactions.inState(TransactionState.ONGOING).stream().filter(this::owns).toList();
       if (open.isEmpty()) {
         return;
       }
       List<String> living =
-          cluster.members(group).stream().map(member -> of(member.consumerId())).toList();
-      for (Matcher id : open) {
-        if (!living.contains(id.group(1))) {
-          cluster.fence(id.group());
+          cluster.members(group).stream().map(member -> stem(member.consumerId())).toList();
+      for (String id : open) {
+        if (living.stream().noneMatch(id::startsWith)) {
+          transactions.abortUnlessCommitted(id);
           LOG.info("Aborted the transaction that a departed router left open in group {}", group);
         }
       }

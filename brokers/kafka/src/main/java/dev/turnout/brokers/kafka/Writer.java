@@ -15,7 +15,11 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** A producer, opened on demand, and its transaction where the route uses them. */
+/**
+ * A producer, opened on demand, and its transaction where the route uses them. After an abort or a
+ * doubtful commit, a producer with a new id takes over, so that a marker that Kafka has left out
+ * cannot join two transactions.
+ */
 final class Writer {
   static final String NO_COORDINATOR =
       "Kafka has no transaction coordinator ready. A cluster of fewer than three brokers needs"
@@ -23,49 +27,59 @@ final class Writer {
 
   private static final int COMMIT_ATTEMPTS = 3;
 
+  /** Each commit takes an epoch, and after 32,767 the coordinator forgets the producer's number. */
+  private static final int COMMITS_PER_ID = 30_000;
+
   private final Clients clients;
-  private final Cluster cluster;
+  private final Transactions transactions;
   private final Destinations destinations;
   private final String compression;
   private final Executor thread =
       new ThreadPoolExecutor(
           0, 1, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Daemons.named("kafka-writer"));
   private CompletableFuture<Void> submitted = CompletableFuture.completedFuture(null);
+  private @Nullable String stem;
   private @Nullable String transactionalId;
+  private long producerId;
+  private int commits;
+  private @Nullable LastCommit unconfirmed;
   private @Nullable Producer<byte[], byte[]> producer;
   private boolean inTransaction;
 
   Writer(Clients clients, Cluster cluster, Destinations destinations, String compression) {
     this.clients = clients;
-    this.cluster = cluster;
+    this.transactions = new Transactions(cluster);
     this.destinations = destinations;
     this.compression = compression;
   }
 
   /** Makes later writes transactional. */
-  void useId(String id) {
-    if (!id.equals(transactionalId)) {
+  void useIds(String next) {
+    if (!next.equals(stem)) {
       abort();
-      transactionalId = id;
+      stem = next;
     }
   }
 
   Producer<byte[], byte[]> open() {
     if (producer == null) {
+      transactionalId = stem == null ? null : TransactionIds.next(stem);
       producer = clients.producer(transactionalId, destinations.batchBytes(), compression);
       if (transactionalId != null) {
-        initTransactions(producer);
+        initTransactions(producer, transactionalId);
       }
     }
     return producer;
   }
 
-  private static void initTransactions(Producer<byte[], byte[]> producer) {
+  private void initTransactions(Producer<byte[], byte[]> opened, String id) {
     try {
-      producer.initTransactions();
+      opened.initTransactions();
     } catch (TimeoutException e) {
       throw new BrokerException(NO_COORDINATOR, e);
     }
+    commits = 0;
+    producerId = transactions.producerId(id);
   }
 
   /**
@@ -73,6 +87,12 @@ final class Writer {
    * block, and copying records into its batches is a third of the work of routing them.
    */
   void submit(Consumer<Producer<byte[], byte[]>> writing) {
+    LastCommit last = unconfirmed;
+    unconfirmed = null;
+    if (last != null
+        && (commits >= COMMITS_PER_ID || !last.awaitMarkers(transactions, producerId))) {
+      abort();
+    }
     Producer<byte[], byte[]> opened = open();
     if (transactionalId != null && !inTransaction) {
       opened.beginTransaction();
@@ -86,7 +106,9 @@ final class Writer {
   }
 
   /** After a timeout the commit may be under way, so it is only ever asked for again. */
-  void commit() {
+  void commit(LastCommit contents) {
+    unconfirmed = contents;
+    commits++;
     for (int attempt = 1; inTransaction; attempt++) {
       try {
         open().commitTransaction();
@@ -104,6 +126,8 @@ final class Writer {
    * this works in any state and does not wait for writes to a topic that has gone.
    */
   void abort() {
+    boolean committing = unconfirmed != null;
+    unconfirmed = null;
     if (producer != null) {
       producer.close(Duration.ZERO);
       producer = null;
@@ -112,7 +136,11 @@ final class Writer {
     }
     if (inTransaction) {
       inTransaction = false;
-      cluster.fence(requireNonNull(transactionalId));
+      if (committing) {
+        transactions.abortUnlessCommitted(requireNonNull(transactionalId));
+      } else {
+        transactions.fence(requireNonNull(transactionalId));
+      }
     }
   }
 }

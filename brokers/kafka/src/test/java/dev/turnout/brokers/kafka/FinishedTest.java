@@ -1,5 +1,6 @@
 package dev.turnout.brokers.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Random;
@@ -37,6 +38,20 @@ class FinishedTest {
       if (chars == Finished.METADATA_CHARS) {
         assertThat(claimed).isEqualTo(done);
       }
+    }
+  }
+
+  @Test
+  void anyMetadataIsReadSafely() {
+    Random random = new Random(11);
+    String[] pieces = {"0", "1", "z", "zzzzzzzzz", "+", "+", ",", "1+1,", "0+2,", "-", " "};
+    for (int round = 0; round < 5000; round++) {
+      String text =
+          random
+              .ints(round % 9, 0, pieces.length)
+              .mapToObj(n -> pieces[n])
+              .collect(Collectors.joining());
+      AnyCommit.fuzzerTestOneInput(text.getBytes(UTF_8));
     }
   }
 

@@ -4,6 +4,7 @@ import static dev.turnout.brokers.kafka.Rig.KAFKA;
 import static dev.turnout.brokers.kafka.Rig.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.SendResult;
@@ -23,7 +24,10 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -137,6 +141,25 @@ class KafkaFailuresTest {
     assertThat(Rig.numbers(rig.legacy, rig.candidate)).isEmpty();
     rig.drain(rig.pump());
     rig.assertRoutedOnceFrom(0);
+  }
+
+  @Test
+  void aDepartedRouterCannotCommitOnceItsSuccessorHasBegun() {
+    KAFKA.send(Map.of(), List.of(Rig.numbered(rig.name, 0), Rig.numbered(rig.name, 6)));
+    KAFKA.commit(rig.name, Map.of(new TopicPartition(rig.name, 0), 0L));
+    Producer<byte[], byte[]> departed = rig.departedBeforeCommit();
+    Pump successor = rig.pump();
+    Waits.forThat("it is aborted well before it would time out")
+        .atMost(Duration.ofSeconds(30))
+        .until(
+            () -> {
+              successor.step();
+              return KAFKA.isDrained(rig.name);
+            });
+
+    assertThatThrownBy(departed::commitTransaction).isInstanceOf(KafkaException.class);
+    departed.close(Duration.ZERO);
+    assertThat(Rig.numbers(rig.legacy)).containsExactly(0, 6);
   }
 
   @Test

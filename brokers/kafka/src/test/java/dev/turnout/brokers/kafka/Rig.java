@@ -13,6 +13,7 @@ import dev.turnout.messages.Side;
 import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.kafka.KafkaFixture;
+import dev.turnout.testkit.kafka.KafkaTopics;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -24,7 +25,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 
 /** Fresh topics on the shared server, and a broker for them. */
 final class Rig implements AutoCloseable {
@@ -55,6 +60,33 @@ final class Rig implements AutoCloseable {
     if (protocol.equals("classic")) {
       client.put("heartbeat.interval.ms", "100");
     }
+  }
+
+  /** Connects as the fixture's user, who lacks the rights that a rule gives to others. */
+  void logIn() {
+    address = KAFKA.secureAddress;
+    client.put("security.protocol", "SASL_SSL");
+    client.put("ssl.truststore.location", KAFKA.keyStore.toString());
+    client.put("ssl.truststore.password", KafkaFixture.STORE_PASSWORD);
+    client.put("sasl.mechanism", "SCRAM-SHA-512");
+    client.put(
+        "sasl.jaas.config",
+        "org.apache.kafka.common.security.scram.ScramLoginModule required username=%s password=%s;"
+            .formatted(KafkaFixture.USER, ClientProperties.quoted(KafkaFixture.PASSWORD)));
+  }
+
+  /** A router's producer that has routed record 0 to legacy, and has only the commit left. */
+  @SuppressWarnings("removal")
+  Producer<byte[], byte[]> departedBeforeCommit() {
+    String id = TransactionIds.next(settings(topology()).transactionIds(name).stem("departed"));
+    Producer<byte[], byte[]> producer = KAFKA.topics.producer(Map.of("transactional.id", id));
+    producer.initTransactions();
+    producer.beginTransaction();
+    KafkaTopics.get(producer.send(numbered(legacy.name(), 0)));
+    producer.sendOffsetsToTransaction(
+        Map.of(new TopicPartition(name, 0), new OffsetAndMetadata(1)),
+        new ConsumerGroupMetadata(name));
+    return producer;
   }
 
   private QueueRef side(String side) {
@@ -90,9 +122,13 @@ final class Rig implements AutoCloseable {
 
   /** Sends even numbers to legacy and odd ones to the candidate. */
   Pump pump() {
+    return pump(broker());
+  }
+
+  Pump pump(Broker broker) {
     return closing(
         new Pump(
-            broker().source(source()),
+            broker.source(source()),
             message -> number(message.body()) % 2 == 0 ? legacy : candidate));
   }
 

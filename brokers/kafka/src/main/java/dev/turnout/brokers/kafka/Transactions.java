@@ -1,0 +1,154 @@
+package dev.turnout.brokers.kafka;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.FinalizedVersionRange;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
+import org.apache.kafka.clients.admin.ProducerState;
+import org.apache.kafka.clients.admin.TransactionDescription;
+import org.apache.kafka.clients.admin.TransactionListing;
+import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+
+/**
+ * The calls about transactions. None of them makes the coordinator forget a commit, because that is
+ * how {@link HangingTransactions} learns which way to end one.
+ */
+record Transactions(Cluster cluster) {
+  static final String OFFSETS_TOPIC = "__consumer_offsets";
+
+  /** A transaction as a partition knows it. */
+  record Open(
+      TopicPartition partition, long offset, long producerId, int epoch, int coordinatorEpoch) {}
+
+  Optional<TransactionDescription> describe(String id) {
+    return cluster
+        .callUnless(
+            TransactionalIdNotFoundException.class,
+            "use transactions",
+            admin -> admin.describeTransactions(List.of(id)).all())
+        .map(found -> found.get(id));
+  }
+
+  /** Negative where the cluster is too old to say, and so cannot describe producers either. */
+  long producerId(String id) {
+    return cluster
+        .callUnless(
+            UnsupportedVersionException.class,
+            "use transactions",
+            admin -> admin.describeTransactions(List.of(id)).description(id))
+        .map(TransactionDescription::producerId)
+        .orElse(-1L);
+  }
+
+  List<String> inState(TransactionState... states) {
+    return list(new ListTransactionsOptions().filterStates(List.of(states)));
+  }
+
+  Optional<String> idOf(long producerId) {
+    return list(new ListTransactionsOptions().filterProducerIds(List.of(producerId))).stream()
+        .findFirst();
+  }
+
+  private List<String> list(ListTransactionsOptions which) {
+    Function<Admin, KafkaFuture<Collection<TransactionListing>>> request =
+        admin -> admin.listTransactions(which).all();
+    // The client trips over a broker that has just come or gone, and is then replaced.
+    return cluster
+        .callUnless(IllegalArgumentException.class, "list transactions", request)
+        .orElseGet(() -> cluster.call("list transactions", request))
+        .stream()
+        .map(TransactionListing::transactionalId)
+        .toList();
+  }
+
+  List<Open> openOn(Collection<TopicPartition> partitions, Duration within) {
+    List<Open> open = new ArrayList<>();
+    cluster
+        .call(
+            "describe the producers of " + partitions,
+            within,
+            admin -> admin.describeProducers(partitions).all())
+        .forEach(
+            (partition, state) -> {
+              for (ProducerState producer : state.activeProducers()) {
+                producer
+                    .currentTransactionStartOffset()
+                    .ifPresent(
+                        offset ->
+                            open.add(
+                                new Open(
+                                    partition,
+                                    offset,
+                                    producer.producerId(),
+                                    producer.producerEpoch(),
+                                    producer.coordinatorEpoch().orElse(0))));
+              }
+            });
+    return open;
+  }
+
+  /** Whether an open transaction holds any of these offsets of the group. */
+  boolean holdOffsets(String group, Collection<TopicPartition> partitions, Duration within) {
+    Map<String, ListConsumerGroupOffsetsSpec> wanted =
+        Map.of(group, new ListConsumerGroupOffsetsSpec().topicPartitions(partitions));
+    ListConsumerGroupOffsetsOptions stable =
+        new ListConsumerGroupOffsetsOptions().requireStable(true);
+    // The client leaves those out of its answer.
+    return !cluster
+        .call(
+            "read the offsets of group " + group,
+            within,
+            admin -> admin.listConsumerGroupOffsets(wanted, stable).partitionsToOffsetAndMetadata())
+        .keySet()
+        .containsAll(partitions);
+  }
+
+  /** Aborts the transaction of a producer that cannot commit it, and lets it start no other. */
+  void fence(String id) {
+    cluster.run("abort a transaction", admin -> admin.fenceProducers(List.of(id)).all());
+  }
+
+  /**
+   * For a producer that has left its group or is closed. Its commit may still be on the way if the
+   * transaction has its offsets, and a fence that came second would pass for an abort.
+   */
+  void abortUnlessCommitted(String id) {
+    TransactionDescription found = describe(id).orElse(null);
+    if (found == null || found.state() != TransactionState.ONGOING) {
+      return;
+    }
+    if (found.topicPartitions().stream().anyMatch(each -> each.topic().equals(OFFSETS_TOPIC))) {
+      boolean numbered = haveOwnEpochs();
+      cluster.run("abort a transaction", admin -> EndRequests.abort(admin, id, found, numbered));
+    } else {
+      fence(id);
+    }
+  }
+
+  private boolean haveOwnEpochs() {
+    FinalizedVersionRange version =
+        cluster
+            .call(
+                "read the cluster's features", admin -> admin.describeFeatures().featureMetadata())
+            .finalizedFeatures()
+            .get("transaction.version");
+    return version != null && version.maxVersionLevel() >= 2;
+  }
+
+  /** Writes the marker that the coordinator left out. */
+  void mark(Open open, boolean commit) {
+    cluster.run("end it", admin -> EndRequests.mark(admin, open, commit));
+  }
+}

@@ -1,0 +1,24 @@
+package dev.turnout.brokers.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+
+/** What must hold for any metadata of a commit. Jazzer can drive it, as its target class. */
+public final class AnyCommit {
+  private static final long OFFSET = 5;
+
+  private AnyCommit() {}
+
+  public static void fuzzerTestOneInput(byte[] bytes) {
+    String metadata = "turnout:" + OFFSET + ":" + new String(bytes, UTF_8);
+    Finished finished = Finished.of(new OffsetAndMetadata(OFFSET, metadata));
+    assertThat(finished.contains(OFFSET - 1)).isFalse();
+
+    OffsetAndMetadata again = finished.commitAt(OFFSET, Finished.METADATA_CHARS);
+    Span passed = new Span(OFFSET, again.offset());
+    assertThat(finished.countWithin(passed)).isEqualTo(passed.length());
+    assertThat(Finished.of(again).from(OFFSET)).isSubsetOf(finished.from(OFFSET));
+  }
+}
