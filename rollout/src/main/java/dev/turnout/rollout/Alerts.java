@@ -1,5 +1,6 @@
 package dev.turnout.rollout;
 
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.comparator.Webhook;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.config.Config;

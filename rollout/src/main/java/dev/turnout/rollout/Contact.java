@@ -1,5 +1,6 @@
 package dev.turnout.rollout;
 
+import dev.turnout.brokers.Stopwatch;
 import java.time.Duration;
 import java.util.Set;
 import java.util.UUID;

@@ -2,6 +2,7 @@ package dev.turnout.rollout;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.comparator.report.Words;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;

@@ -1,6 +1,7 @@
 package dev.turnout.rollout;
 
 import dev.turnout.brokers.Daemons;
+import dev.turnout.brokers.Stopwatch;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -7,6 +7,7 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.QueueState;
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.comparator.report.Words;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.router.RouteVerticle;

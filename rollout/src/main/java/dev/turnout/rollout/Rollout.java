@@ -1,6 +1,7 @@
 package dev.turnout.rollout;
 
 import dev.turnout.brokers.Broker;
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.comparator.NightlyReport;
 import dev.turnout.comparator.guard.Guard;
 import dev.turnout.comparator.report.Verdict;

@@ -1,5 +1,6 @@
 package dev.turnout.rollout;
 
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.comparator.guard.Guard;
 import dev.turnout.comparator.guard.Judgement;
 import dev.turnout.comparator.report.Verdict;

@@ -3,6 +3,7 @@ package dev.turnout.rollout;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;

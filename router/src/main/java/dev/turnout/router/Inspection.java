@@ -3,6 +3,7 @@ package dev.turnout.router;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.Finding;
 import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.brokers.Topology;
 import java.time.Duration;
 import java.util.List;
@@ -18,8 +19,8 @@ final class Inspection {
 
   private final Broker broker;
   private final Topology topology;
+  private final Stopwatch sinceChecked = Stopwatch.started();
   private volatile List<Finding> findings = List.of();
-  private volatile long checkedAt = System.nanoTime();
 
   Inspection(Broker broker, Topology topology) {
     this.broker = broker;
@@ -27,7 +28,7 @@ final class Inspection {
   }
 
   synchronized void refresh() {
-    checkedAt = System.nanoTime();
+    sinceChecked.start();
     List<Finding> found = broker.check();
     for (Finding finding : found) {
       if (!findings.contains(finding)) {
@@ -42,7 +43,7 @@ final class Inspection {
         obstacle() != null
             || unusable(topology.candidate()) != null
             || unusable(topology.shadow()) != null;
-    return System.nanoTime() - checkedAt > (faulty ? WHEN_FAULTY : WHEN_SOUND).toNanos();
+    return sinceChecked.isOver(faulty ? WHEN_FAULTY : WHEN_SOUND);
   }
 
   /** Why the route must not consume. A fault elsewhere never stops legacy's traffic. */

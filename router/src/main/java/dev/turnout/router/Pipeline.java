@@ -3,9 +3,9 @@ package dev.turnout.router;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Source;
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.router.RouteStatus.State;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -30,9 +30,9 @@ final class Pipeline implements Runnable {
   private final Backoff reconnect = new Backoff(Duration.ofSeconds(5));
 
   private final CountDownLatch stop = new CountDownLatch(1);
+  private final Stopwatch held = new Stopwatch();
   private volatile RouteStatus status = new RouteStatus(State.CONNECTING, null);
   private volatile @Nullable Course restingOn;
-  private @Nullable Long heldSince;
 
   Pipeline(Broker broker, Flight.Route route, Supplier<Course> course) {
     this.broker = broker;
@@ -70,7 +70,7 @@ final class Pipeline implements Runnable {
           }
           pauseNanos = reconnect.nextNanos();
         } else {
-          heldSince = null;
+          held.reset();
           report(statusOn(now));
           pauseNanos = STAND_BY_NANOS;
         }
@@ -123,15 +123,15 @@ final class Pipeline implements Runnable {
   /** What a frozen router or a lost connection holds would be overtaken by all that follows. */
   private boolean waitsForAnotherClient() {
     if (route.oneSendPerKey() && broker.isHeld(route.topology().source())) {
-      heldSince = Objects.requireNonNullElse(heldSince, System.nanoTime());
-      if (System.nanoTime() - heldSince < OUTWAIT.toNanos()) {
+      held.runWhile(true);
+      if (held.isUnder(OUTWAIT)) {
         return true;
       }
       LOG.warn(
           "Route {} goes ahead of what another client holds of its source",
           route.topology().route());
     }
-    heldSince = null;
+    held.reset();
     return false;
   }
 

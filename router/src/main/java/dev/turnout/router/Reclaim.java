@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Source;
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.config.Split;
 import java.time.Duration;
 import java.util.Objects;
@@ -31,11 +32,11 @@ final class Reclaim {
     Course course = Course.routing(split);
     try (Source source = broker.backlog(requireNonNull(route.topology().candidate()))) {
       Flights flights = new Flights(source, route, () -> course);
-      long busyAt = System.nanoTime();
-      while (wanted.getAsBoolean() && System.nanoTime() - busyAt < IDLE.toNanos()) {
+      Stopwatch idle = Stopwatch.started();
+      while (wanted.getAsBoolean() && idle.isUnder(IDLE)) {
         String before = flights.problem();
         if (flights.turn(course, WAIT)) {
-          busyAt = System.nanoTime();
+          idle.start();
         }
         if (!Objects.equals(before, flights.problem())) {
           held.accept(flights.problem());

@@ -67,8 +67,7 @@ public final class RouteVerticle extends VerticleBase {
         new ShadowLane(
             topology.shadow() == null
                 ? new InertTable(records)
-                : new ShadowQueue(
-                    broker, topology.shadow(), () -> route.shadowMaxDepth(), inspection, records),
+                : new ShadowQueue(broker, topology.shadow(), this::route, inspection, records),
             requireNonNull(breakers.get(Side.SHADOW)),
             tally);
     pipeline = new Pipeline(broker, flightRoute(records, false), () -> course);

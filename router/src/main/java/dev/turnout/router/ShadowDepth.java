@@ -4,6 +4,7 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.Daemons;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.QueueState;
+import dev.turnout.brokers.Stopwatch;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -15,13 +16,13 @@ import org.jspecify.annotations.Nullable;
  * sent counts as still waiting. Only the lane's thread calls it.
  */
 final class ShadowDepth {
-  private static final long GAP_NANOS = Duration.ofSeconds(1).toNanos();
+  private static final Duration GAP = Duration.ofSeconds(1);
   private static final ThreadFactory THREADS = Daemons.named("shadow-depth");
 
   private final Broker broker;
   private final QueueRef queue;
+  private final Stopwatch sinceAsked = new Stopwatch();
   private @Nullable CompletableFuture<QueueState> reading;
-  private long askedAt = System.nanoTime() - GAP_NANOS;
   private long sentSinceAsked;
   private long depth;
   private boolean read;
@@ -36,7 +37,7 @@ final class ShadowDepth {
     take(false);
     boolean near = !read || depth >= limit / 2;
     // Near the limit it looks more often, so that a fast shadow is not paused on an old reading.
-    if (reading == null && System.nanoTime() - askedAt >= (near ? GAP_NANOS / 10 : GAP_NANOS)) {
+    if (reading == null && !sinceAsked.isUnder(near ? GAP.dividedBy(10) : GAP)) {
       ask();
     }
     take(near);
@@ -45,7 +46,7 @@ final class ShadowDepth {
 
   /** Starts a reading. */
   void ask() {
-    askedAt = System.nanoTime();
+    sinceAsked.start();
     sentSinceAsked = 0;
     reading =
         CompletableFuture.supplyAsync(

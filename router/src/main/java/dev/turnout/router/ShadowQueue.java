@@ -5,9 +5,10 @@ import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Sink;
+import dev.turnout.config.RouteConfig;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A shadow queue, kept below its depth limit so that an unread one cannot fill the broker. */
@@ -15,17 +16,21 @@ final class ShadowQueue implements ShadowLane.Target {
 
   private final Broker broker;
   private final QueueRef queue;
-  private final IntSupplier maxDepth;
+  private final Supplier<RouteConfig> route;
   private final Inspection inspection;
   private final Records records;
   private final ShadowDepth depth;
   private @Nullable Sink sink;
 
   ShadowQueue(
-      Broker broker, QueueRef queue, IntSupplier maxDepth, Inspection inspection, Records records) {
+      Broker broker,
+      QueueRef queue,
+      Supplier<RouteConfig> route,
+      Inspection inspection,
+      Records records) {
     this.broker = broker;
     this.queue = queue;
-    this.maxDepth = maxDepth;
+    this.route = route;
     this.inspection = inspection;
     this.records = records;
     depth = new ShadowDepth(broker, queue);
@@ -33,7 +38,9 @@ final class ShadowQueue implements ShadowLane.Target {
 
   @Override
   public void prepare() {
-    depth.ask();
+    if (!route.get().split().mirror().isNone()) {
+      depth.ask();
+    }
   }
 
   @Override
@@ -42,7 +49,7 @@ final class ShadowQueue implements ShadowLane.Target {
     if (fault != null) {
       throw new BrokerException(fault);
     }
-    return depth.roomUnder(maxDepth.getAsInt());
+    return depth.roomUnder(route.get().shadowMaxDepth());
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.turnout.router;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.Routed;
@@ -21,7 +22,7 @@ import org.slf4j.LoggerFactory;
 /** Counts what a route did, in the ledger and the metrics alike. Thread-safe. */
 final class Tally {
   private static final Logger LOG = LoggerFactory.getLogger(Tally.class);
-  private static final long WARNING_GAP_NANOS = Duration.ofSeconds(30).toNanos();
+  private static final Duration WARNING_GAP = Duration.ofSeconds(30);
 
   private final String route;
   private final Records records;
@@ -29,7 +30,7 @@ final class Tally {
   private final Map<Side, Counter> failed = new EnumMap<>(Side.class);
   private final Map<Skip, Counter> skipped = new EnumMap<>(Skip.class);
   private final Counter parked;
-  private final Map<Side, Long> warnedAt = new ConcurrentHashMap<>();
+  private final Map<Side, Stopwatch> sinceWarned = new ConcurrentHashMap<>();
 
   Tally(String route, Records records, MeterRegistry meters) {
     this.route = route;
@@ -97,10 +98,7 @@ final class Tally {
 
   void failedSends(Side side, int count, String reason) {
     requireNonNull(failed.get(side)).increment(count);
-    long now = System.nanoTime();
-    Long last = warnedAt.get(side);
-    if (last == null || now - last > WARNING_GAP_NANOS) {
-      warnedAt.put(side, now);
+    if (sinceWarned.computeIfAbsent(side, first -> new Stopwatch()).lap(WARNING_GAP)) {
       LOG.warn("Route {}: a send to the {} side failed: {}", route, side.label(), reason);
     }
   }

@@ -1,15 +1,16 @@
 package dev.turnout.app.cli;
 
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.comparator.tally.Stage;
 import java.io.PrintWriter;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 
 /** Tells of slow work on standard error, every two seconds. Quick work says nothing. */
 final class ProgressLines implements Stage {
-  private static final long PAUSE_NANOS = TimeUnit.SECONDS.toNanos(2);
+  private static final Duration PAUSE = Duration.ofSeconds(2);
 
   private final PrintWriter err;
-  private long last = System.nanoTime();
+  private final Stopwatch sinceLast = Stopwatch.started();
 
   ProgressLines(PrintWriter err) {
     this.err = err;
@@ -17,8 +18,7 @@ final class ProgressLines implements Stage {
 
   @Override
   public void reached(String what, double part) {
-    if (System.nanoTime() - last >= PAUSE_NANOS) {
-      last = System.nanoTime();
+    if (sinceLast.lap(PAUSE)) {
       err.println(Terminal.text(what) + (part > 0 ? ", " + (int) (100 * part) + "%" : ""));
     }
   }

@@ -19,11 +19,11 @@ final class Counters {
         .toList();
   }
 
-  /** A second's worth, from now until the counter reaches the total. */
-  static double rate(int total, DoubleSupplier counter) {
-    double left = total - counter.getAsDouble();
+  /** A second's worth, from what a user does until the counter reaches the total. */
+  static double rate(Runnable action, int total, DoubleSupplier counter) {
     long began = System.nanoTime();
+    action.run();
     Waits.forThat("the count reaches " + total).until(() -> counter.getAsDouble() >= total);
-    return left * 1e9 / (System.nanoTime() - began);
+    return total * 1e9 / (System.nanoTime() - began);
   }
 }

@@ -42,17 +42,18 @@ final class Journey {
     }
   }
 
-  /** Each step starts a process, and its time runs from when the process is ready. */
   private void splitAndReclaim() {
     List<Sample> samples = publish(route.source, 0);
-    Turnout turnout = route.configure(SHARE, 0).start();
-    reading.with(SPLIT, Counters.rate(messages, () -> turnout.metric(Counters.ROUTED)));
-
-    route.configure(0, 0).awaitSplit(0, 0);
-    int waiting = TestRoute.between(0, SHARE, samples).size();
+    Turnout turnout = route.turnout;
+    route.configure(SHARE, 0);
+    reading.with(
+        SPLIT, Counters.rate(turnout::start, messages, () -> turnout.metric(Counters.ROUTED)));
     reading.with(
         RECLAIM,
-        Counters.rate(waiting, () -> turnout.metric(Counters.ROUTED, "reason=\"reclaimed\"")));
+        Counters.rate(
+            () -> route.configure(0, 0),
+            TestRoute.between(0, SHARE, samples).size(),
+            () -> turnout.metric(Counters.ROUTED, "reason=\"reclaimed\"")));
     turnout.router().stop();
     route.awaitIn(samples, route.legacy);
   }
@@ -60,12 +61,13 @@ final class Journey {
   private void mirror() {
     List<Sample> samples = publish(route.source, messages);
     String yaml = route.yaml(0, 100).replace("shadow: {", "shadow: {max_depth: 10000000, ");
-    Turnout turnout = route.turnout.configure(yaml).start();
+    Turnout turnout = route.turnout.configure(yaml);
     DoubleSupplier skipped = () -> turnout.metric("turnout_skipped_copies_total");
     reading
         .with(
             SHADOW,
             Counters.rate(
+                turnout::start,
                 messages,
                 () -> turnout.metric(Counters.ROUTED, "side=\"shadow\"") + skipped.getAsDouble()))
         .with(SKIPPED, skipped.getAsDouble());
@@ -73,7 +75,6 @@ final class Journey {
     route.awaitIn(samples, route.legacy);
   }
 
-  /** The whole command, from its start. */
   private void replay() {
     List<Sample> letters = publish(route.candidateDlq, 2 * messages);
     long began = System.nanoTime();

@@ -7,6 +7,7 @@ import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Source;
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.messages.Message;
 import java.io.IOException;
 import java.time.Duration;
@@ -55,11 +56,12 @@ final class RabbitSource implements Source {
   private final Publisher publisher;
   private final Inbox inbox = new Inbox();
   private final Deque<Deliveries> open = new ArrayDeque<>();
+  private final Stopwatch held = new Stopwatch();
   private final Link link;
   private final Channel channel;
   private Subscription subscription;
   private int prefetch;
-  private @Nullable Long heldSince;
+
   private boolean stopped;
   private boolean warned;
   private long fetchedTag;
@@ -96,7 +98,7 @@ final class RabbitSource implements Source {
 
   @Override
   public @Nullable Batch fetch(Duration wait) {
-    heldSince = null;
+    held.reset();
     // Waiting for the inbox to empty keeps one prefetch from adding to another.
     if (!stopped && subscription.isCancelled() && inbox.unsettled() == 0) {
       attempt(this::resubscribe);
@@ -114,10 +116,8 @@ final class RabbitSource implements Source {
   @Override
   public void hold() {
     inbox.requireAlive();
-    if (heldSince == null) {
-      heldSince = System.nanoTime();
-    }
-    if (!staysSubscribed && System.nanoTime() - heldSince > PATIENCE.toNanos()) {
+    held.runWhile(true);
+    if (!staysSubscribed && held.isOver(PATIENCE)) {
       attempt(subscription::cancel);
     }
   }

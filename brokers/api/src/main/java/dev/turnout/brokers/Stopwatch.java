@@ -1,4 +1,4 @@
-package dev.turnout.rollout;
+package dev.turnout.brokers;
 
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -7,33 +7,37 @@ import org.jspecify.annotations.Nullable;
 public final class Stopwatch {
   private volatile @Nullable Long startedAt;
 
-  static Stopwatch started() {
+  public static Stopwatch started() {
     Stopwatch watch = new Stopwatch();
     watch.start();
     return watch;
   }
 
-  void start() {
+  public void start() {
     startedAt = System.nanoTime();
   }
 
+  public void reset() {
+    startedAt = null;
+  }
+
   /** Runs for as long as the condition has held at each call. */
-  void runWhile(boolean condition) {
+  public void runWhile(boolean condition) {
     if (!condition) {
-      startedAt = null;
+      reset();
     } else if (startedAt == null) {
       start();
     }
   }
 
   /** False when it is not running. */
-  boolean isUnder(Duration limit) {
+  public boolean isUnder(Duration limit) {
     Long start = startedAt;
     return start != null && System.nanoTime() - start < limit.toNanos();
   }
 
   /** False when it is not running. */
-  boolean isOver(Duration limit) {
+  public boolean isOver(Duration limit) {
     Long start = startedAt;
     return start != null && System.nanoTime() - start >= limit.toNanos();
   }
