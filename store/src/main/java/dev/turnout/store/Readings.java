@@ -1,5 +1,7 @@
 package dev.turnout.store;
 
+import java.util.stream.Stream;
+
 import dev.turnout.messages.Side;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -14,7 +16,7 @@ import java.util.stream.IntStream;
 public final class Readings {
   private static final int PAGE = 50_000;
   private static final String SELECT =
-      "SELECT * FROM readings WHERE route = ? AND side = ? AND subject = ? ";
+      "SELECT read_at, messages, age_ms, since_at, doubt, attended FROM readings WHERE route = ? AND side = ? AND subject = ? ";
 
   private final Connections connections;
 
@@ -42,10 +44,10 @@ public final class Readings {
     IntFunction<List<Reading>> page =
         number ->
             select(
-                "AND read_at >= ? ORDER BY read_at, id LIMIT ? OFFSET ?",
                 route,
                 side,
-                subject.name(),
+                subject,
+                "AND read_at >= ? ORDER BY read_at, id LIMIT ? OFFSET ?",
                 from,
                 PAGE,
                 (long) number * PAGE);
@@ -58,12 +60,15 @@ public final class Readings {
   }
 
   public Optional<Reading> latest(String route, Side side, Reading.Subject subject) {
-    return select("ORDER BY read_at DESC LIMIT 1", route, side, subject.name()).stream()
+    return select(route, side, subject, "ORDER BY read_at DESC LIMIT 1").stream()
         .findFirst();
   }
 
-  private List<Reading> select(String rest, Object... values) {
-    return connections.read(sql -> sql.list(SELECT + rest, Readings::reading, values));
+  private List<Reading> select(
+      String route, Side side, Reading.Subject subject, String rest, Object... more) {
+    Object[] values = Stream.concat(Stream.of(route, side, subject.name()), Stream.of(more)).toArray();
+    return connections.read(
+        sql -> sql.list(SELECT + rest, row -> reading(side, subject, row), values));
   }
 
   private static void insert(Sql sql, String route, List<Reading> readings) throws SQLException {
@@ -83,12 +88,12 @@ public final class Readings {
                 r.attended()));
   }
 
-  private static Reading reading(ResultSet row) throws SQLException {
+  private static Reading reading(Side side, Reading.Subject subject, ResultSet row) throws SQLException {
     Long age = Sql.nullableLong(row, "age_ms");
     Long since = Sql.nullableLong(row, "since_at");
     return new Reading(
-        Sql.side(row),
-        Reading.Subject.valueOf(row.getString("subject")),
+        side,
+        subject,
         Sql.instant(row, "read_at"),
         Sql.nullableLong(row, "messages"),
         age == null ? null : Duration.ofMillis(age),

@@ -1,5 +1,7 @@
 package dev.turnout.comparator.judge;
 
+import org.jspecify.annotations.Nullable;
+
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -19,10 +21,18 @@ public final class Sends {
   private long[] totals = {};
   private boolean indexed = true;
 
+  /** Most times fall in the same hour as the one before. */
+  private int @Nullable [] lastCounts;
+
+  private long lastHour;
+
   public void add(long time, long messages) {
     long second = time / 1000;
-    byHour.computeIfAbsent(second / HOUR, added -> new int[HOUR])[(int) (second % HOUR)] +=
-        (int) messages;
+    if (lastCounts == null || second / HOUR != lastHour) {
+      lastHour = second / HOUR;
+      lastCounts = byHour.computeIfAbsent(lastHour, added -> new int[HOUR]);
+    }
+    lastCounts[(int) (second % HOUR)] += (int) messages;
     indexed = false;
   }
 
@@ -50,6 +60,7 @@ public final class Sends {
   /** Drops the hours that ended before that time. */
   public void forget(long before) {
     byHour.headMap(before / 1000 / HOUR).clear();
+    lastCounts = null;
     indexed = false;
   }
 

@@ -16,13 +16,14 @@ final class Durations {
   private final int digits;
   private AbstractHistogram micros;
 
-  Durations(int digits) {
+  /** A packed histogram is small, and a plain one fast. One that gets busy is unpacked. */
+  Durations(int digits, boolean packed) {
     this.digits = digits;
-    micros = new PackedHistogram(digits);
+    micros = packed ? new PackedHistogram(digits) : new IntCountsHistogram(digits);
   }
 
   void add(double millis) {
-    // Most job types are rare, and the packed form is small. The plain one is faster.
+    
     if (micros.getTotalCount() == BUSY) {
       AbstractHistogram plain = new IntCountsHistogram(digits);
       plain.add(micros);

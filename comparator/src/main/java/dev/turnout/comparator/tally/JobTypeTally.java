@@ -12,6 +12,7 @@ import java.util.Map;
 /** One job type on one side. */
 final class JobTypeTally {
   private static final int ERROR_TYPES = 50;
+  private static final int COMMON_TYPES = 50;
   private static final int DURATION = Measure.ALL.indexOf(Measure.DURATION_MS);
 
   final OutcomeCounts outcomes = new OutcomeCounts();
@@ -19,11 +20,17 @@ final class JobTypeTally {
   long deadLetters;
 
   private final Map<Integer, Long> errors = new HashMap<>();
-  private final Durations durations = new Durations(3);
-  private final Durations waits = new Durations(2);
+  private final Durations durations;
+  private final Durations waits;
   private final float[] measures = new float[Measure.ALL.size()];
   private final double[] sums = new double[measures.length];
   private final long[] counts = new long[measures.length];
+
+  /** {@code earlier} is how many job types the side has shown before this one. */
+  JobTypeTally(int earlier) {
+    durations = new Durations(3, earlier >= COMMON_TYPES);
+    waits = new Durations(2, earlier >= COMMON_TYPES);
+  }
 
   void add(Leg leg) {
     outcomes.add(leg);
