@@ -8,4 +8,11 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>turnout-connections</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+  </dependencies>
 </project>

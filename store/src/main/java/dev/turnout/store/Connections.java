@@ -1,6 +1,7 @@
 package dev.turnout.store;
 
 import dev.turnout.connections.Database;
+import dev.turnout.connections.Pool;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,10 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Connections that open on first use. One that fails is thrown away, so the store recovers by
- * itself.
- */
+/** Reads and transactions on the store, whose failures become sentences. */
 final class Connections implements AutoCloseable {
   interface Work<T> {
     T run(Sql sql) throws SQLException;
@@ -26,22 +24,22 @@ final class Connections implements AutoCloseable {
     void run(Sql sql) throws SQLException;
   }
 
-  private static final int MOST_IDLE = 8;
-  private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
+  private static final int MOST = 16;
 
   private final Database database;
   private final Engine engine;
   private final Duration timeout;
-  private final Deque<Connection> idle = new ConcurrentLinkedDeque<>();
+  private final Pool pool;
   // SQLite's own lock is polled, so without a fair one a busy writer could starve parking.
   private final Semaphore writers;
-  private volatile boolean closed;
+  
 
   Connections(Database database, Duration timeout) {
     this.database = database;
     this.timeout = timeout;
     engine = Engine.of(database);
     writers = new Semaphore(engine.writers, true);
+    pool = new Pool(MOST, timeout, this::open);
   }
 
   <T> T read(Work<T> work) {
@@ -85,54 +83,37 @@ final class Connections implements AutoCloseable {
   }
 
   private <T> T use(Work<T> work, String verb) {
-    Connection connection = idle.pollFirst();
-    boolean healthy = false;
     try {
-      if (connection == null) {
-        connection = engine.connect(database, timeout);
-        Schema.update(new Sql(connection, engine), engine, database);
-      }
-      T result = work.run(new Sql(connection, engine));
-      healthy = true;
-      return result;
+      return pool.use(connection -> work.run(new Sql(connection, engine)));
     } catch (SQLException e) {
       throw failure(verb, String.valueOf(e.getMessage()).lines().findFirst().orElse(""), e);
+    }
+  }
+
+  private Connection open() throws SQLException {
+    Connection connection;
+    try {
+      connection = engine.connect(database, timeout);
     } catch (IOException e) {
-      throw failure(verb, "its folder cannot be created", e);
-    } finally {
-      if (healthy && !closed && idle.size() < MOST_IDLE) {
-        idle.addFirst(connection);
-      } else if (connection != null) {
-        discard(connection);
-      }
+      throw new SQLException("its folder cannot be created", e);
+    }
+    try {
+      Schema.update(new Sql(connection, engine), engine, database);
+      return connection;
+    } catch (SQLException | RuntimeException e) {
+      Pool.discard(connection);
+      throw e;
     }
   }
 
   private StoreException failure(String verb, String why, @Nullable Throwable cause) {
-    // The idle connections are likely to be broken too, and each would cost a failure.
-    discardIdle();
     return new StoreException(
         "The store " + database + " cannot be " + verb + ": " + why.replaceFirst("\\.$", "") + ".",
         cause);
   }
 
-  private static void discard(Connection connection) {
-    try {
-      connection.close();
-    } catch (SQLException e) {
-      LOG.debug("A store connection did not close", e);
-    }
-  }
-
   @Override
   public void close() {
-    closed = true;
-    discardIdle();
-  }
-
-  private void discardIdle() {
-    for (Connection connection = idle.poll(); connection != null; connection = idle.poll()) {
-      discard(connection);
-    }
+    pool.close();
   }
 }

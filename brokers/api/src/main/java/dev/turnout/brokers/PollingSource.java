@@ -1,5 +1,7 @@
 package dev.turnout.brokers;
 
+import java.util.concurrent.atomic.AtomicInteger;
+
 import dev.turnout.connections.Options;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -16,6 +18,11 @@ public abstract class PollingSource implements Source {
 
   private static final long FIRST_PAUSE_NANOS = Duration.ofMillis(1).toNanos();
   private static final long LONGEST_REST_NANOS = Duration.ofSeconds(1).toNanos();
+
+  /** However many routes stand idle, together they look about 400 times a second at most. */
+  private static final long TURN_NANOS = Duration.ofSeconds(1).toNanos() / 400;
+
+  private static final AtomicInteger WAITING = new AtomicInteger();
 
   /** A batch that says what became of it. */
   public interface Look extends Batch {
@@ -96,14 +103,17 @@ public abstract class PollingSource implements Source {
       if (now - deadline >= 0) {
         break;
       }
+      WAITING.incrementAndGet();
       LockSupport.parkNanos(Math.min(deadline - now, nextLook - now));
+      WAITING.decrementAndGet();
     }
     return null;
   }
 
   /** Fruitless looks slow down to {@code poll}, and slow ones leave the server mostly idle. */
   private void pause(long lookNanos) {
-    pauseNanos = Math.min(pollNanos, Math.max(FIRST_PAUSE_NANOS, pauseNanos * 2));
+    long longest = Math.max(pollNanos, WAITING.get() * TURN_NANOS);
+    pauseNanos = Math.min(longest, Math.max(FIRST_PAUSE_NANOS, pauseNanos * 2));
     long rest = Math.min(4 * lookNanos, LONGEST_REST_NANOS);
     nextLook = System.nanoTime() + Math.max(pauseNanos, rest);
   }

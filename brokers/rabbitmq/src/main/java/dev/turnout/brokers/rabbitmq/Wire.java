@@ -1,5 +1,7 @@
 package dev.turnout.brokers.rabbitmq;
 
+import dev.turnout.brokers.Heap;
+
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.WriteListener;
 import com.rabbitmq.client.impl.Frame;
@@ -32,6 +34,7 @@ final class Wire extends SocketFrameHandler {
   private static final int HEADER_PREFIX_BYTES = 12;
 
   private static final int BUFFER_BYTES = 128 << 10;
+  private static final int LEAST_BUFFER_BYTES = 16 << 10;
 
   private final Socket socket;
   private final DataInputStream in;
@@ -50,8 +53,9 @@ final class Wire extends SocketFrameHandler {
             return super.read(buffer, offset, length);
           }
         };
-    in = new DataInputStream(new BufferedInputStream(announcing, BUFFER_BYTES));
-    out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream(), BUFFER_BYTES));
+    int buffer = Math.max(LEAST_BUFFER_BYTES, Heap.bound(BUFFER_BYTES));
+    in = new DataInputStream(new BufferedInputStream(announcing, buffer));
+    out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream(), buffer));
   }
 
   /** Runs whenever all that was read has been handled, and the next read may have to wait. */

@@ -36,7 +36,7 @@ public final class FailureTable implements DeadLetters, AutoCloseable {
       Database database, String table, Topology topology, Side side, @Nullable String queue) {
     this.database = database;
     mapping = Mapping.of(table);
-    link = new Link(database, mapping);
+    link = new Link(database, mapping, Purpose.LOOKING);
     rows = new FailureRows(topology, side, queue);
   }
 
@@ -105,7 +105,7 @@ public final class FailureTable implements DeadLetters, AutoCloseable {
 
   /** Opens this side's rows, on a connection of their own. */
   public Letterbox letterbox() {
-    return new RowLetterbox(new Link(database, mapping), rows, this::depth);
+    return new RowLetterbox(new Link(database, mapping, Purpose.LOOKING), rows, this::depth);
   }
 
   @Override

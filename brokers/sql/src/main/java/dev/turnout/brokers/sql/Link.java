@@ -5,15 +5,16 @@ import dev.turnout.connections.Database;
 import dev.turnout.connections.Database.Dialect;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One connection to a table, opened when needed and dropped after a failure. Thread-safe. */
+/** The way to a table, for one call at a time, each on a borrowed connection. Thread-safe. */
 final class Link implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Link.class);
+  
 
   interface TableWork<T> {
     T run(Session session, JobsTable table) throws SQLException;
@@ -21,10 +22,12 @@ final class Link implements AutoCloseable {
 
   private final Database database;
   private final Mapping mapping;
+  private final Purpose purpose;
   private @Nullable Session session;
   private @Nullable JobsTable table;
 
-  Link(Database database, Mapping mapping) {
+  Link(Database database, Mapping mapping, Purpose purpose) {
+    this.purpose = purpose;
     this.database = database;
     this.mapping = mapping;
   }
@@ -36,17 +39,26 @@ final class Link implements AutoCloseable {
 
   synchronized <T> T call(Session.Work<T> work) {
     try {
-      if (session == null) {
-        session = Session.open(database);
-      }
-      return work.run(session);
+      // A call within a call keeps its connection, or callers could wait for each other.
+      return session != null
+          ? work.run(session)
+          : purpose.join(database, this).use(connection -> on(connection, work));
     } catch (SQLException e) {
-      close();
+      table = null;
       throw Failures.explain(database, e);
     }
   }
 
-  /** The table's columns are read once for each connection. */
+  private <T> T on(Connection connection, Session.Work<T> work) throws SQLException {
+    session = new Session(database, connection);
+    try {
+      return work.run(session);
+    } finally {
+      session = null;
+    }
+  }
+
+  /** The table's columns are read once, and again after a failure. */
   synchronized <T> T onTable(TableWork<T> work) {
     if (fileIsMissing()) {
       throw new BrokerException(missing());
@@ -70,15 +82,7 @@ final class Link implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    try {
-      if (session != null) {
-        session.connection().close();
-      }
-    } catch (SQLException e) {
-      LOG.debug("Closing the connection to {} failed", database, e);
-    } finally {
-      session = null;
-      table = null;
-    }
+    table = null;
+    purpose.leave(database, this);
   }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An open connection. Outside {@link #transaction}, each statement commits by itself. */
 record Session(Database database, Connection connection) {
-  private static final Duration TIMEOUT = Duration.ofSeconds(15);
+  static final Duration TIMEOUT = Duration.ofSeconds(15);
 
   /** For a change. Left to the socket's timeout, a stuck one would keep its rows locked. */
   private static final int STATEMENT_SECONDS = 8;
@@ -28,7 +28,7 @@ record Session(Database database, Connection connection) {
     T run(Session session) throws SQLException;
   }
 
-  static Session open(Database database) throws SQLException {
+  static Connection connect(Database database) throws SQLException {
     Map<String, String> properties =
         switch (database.dialect()) {
           // An update of many rows would write its undo log to a file. Each checkpoint waits for
@@ -51,7 +51,7 @@ record Session(Database database, Connection connection) {
                   "SET time_zone = '+00:00', innodb_lock_wait_timeout = 5"
                       + " /*!80003 , information_schema_stats_expiry = 0 */");
         };
-    return new Session(database, database.connect(TIMEOUT, properties));
+    return database.connect(TIMEOUT, properties);
   }
 
   Dialect dialect() {

@@ -22,7 +22,7 @@ final class TableBroker implements Broker {
 
   TableBroker(TableSettings settings) {
     this.settings = settings;
-    link = new Link(settings.database(), settings.mapping());
+    link = new Link(settings.database(), settings.mapping(), Purpose.LOOKING);
   }
 
   @Override
@@ -90,7 +90,7 @@ final class TableBroker implements Broker {
   public Letterbox letterbox(QueueRef dlq) {
     DeadRows rows = new DeadRows(settings.topology().format(), dlq.name());
     return new RowLetterbox(
-        new Link(settings.database(), settings.mapping()), rows, () -> rows.count(link));
+        new Link(settings.database(), settings.mapping(), Purpose.LOOKING), rows, () -> rows.count(link));
   }
 
   @Override

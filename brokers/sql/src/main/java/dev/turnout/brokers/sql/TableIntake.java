@@ -45,7 +45,7 @@ final class TableIntake implements Intake {
     this.settings = settings;
     this.spec = spec;
     this.finished = finished;
-    link = new Link(settings.database(), settings.mapping());
+    link = new Link(settings.database(), settings.mapping(), Purpose.MOVING);
     looks = new PollingClaims(settings.poll());
   }
 

@@ -36,7 +36,7 @@ final class TableSink implements Sink {
 
   TableSink(TableSettings settings, QueueRef queue, boolean live) {
     this.live = live;
-    link = new Link(settings.database(), settings.mapping());
+    link = new Link(settings.database(), settings.mapping(), Purpose.INSERTING);
     this.queue = queue.name();
   }
 

@@ -40,8 +40,8 @@ final class TableSource extends PollingSource {
       TableSettings settings, QueueRef queue, Function<Schedule, String> takeable, boolean frees) {
     super(settings.poll());
     this.frees = frees;
-    link = new Link(settings.database(), settings.mapping());
-    second = new Link(settings.database(), settings.mapping());
+    link = new Link(settings.database(), settings.mapping(), Purpose.MOVING);
+    second = new Link(settings.database(), settings.mapping(), Purpose.MOVING);
     mover = new Mover(link);
     this.queue = queue.name();
     this.takeable = takeable;
@@ -60,10 +60,7 @@ final class TableSource extends PollingSource {
       rows = read(link, null);
       sweepEnd = System.nanoTime() + SWEEP_NANOS;
     }
-    if (rows.size() < BATCH_ROWS) {
-      // Left idle, it would be cut by the server or a firewall.
-      second.close();
-    }
+    
     return batch(rows);
   }
 

@@ -1,0 +1,59 @@
+package dev.turnout.brokers.sql;
+
+import dev.turnout.connections.Database;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+import dev.turnout.connections.Pool;
+
+/**
+ * What a connection is for. The database is the application's, so however many routes a process
+ * has, they share a few connections. Each purpose has its own, so that none can starve the moving.
+ */
+enum Purpose {
+  MOVING(8),
+  INSERTING(4),
+  LOOKING(4);
+
+  private record Key(Database database, Purpose purpose) {}
+
+  private record Shared(Pool pool, Set<Link> users) {}
+
+  private static final Map<Key, Shared> POOLS = new HashMap<>();
+
+  final int connections;
+
+  Purpose(int connections) {
+    this.connections = connections;
+  }
+
+  Pool join(Database database, Link user) {
+    synchronized (POOLS) {
+      Shared shared =
+          POOLS.computeIfAbsent(
+              new Key(database, this),
+              first ->
+                  new Shared(
+                      new Pool(connections, Session.TIMEOUT, () -> Session.connect(database)),
+                      new HashSet<>()));
+      shared.users().add(user);
+      return shared.pool();
+    }
+  }
+
+  /** The last to leave closes the connections. */
+  void leave(Database database, Link user) {
+    Key key = new Key(database, this);
+    Shared shared;
+    synchronized (POOLS) {
+      shared = POOLS.get(key);
+      if (shared == null || !shared.users().remove(user) || !shared.users().isEmpty()) {
+        return;
+      }
+      POOLS.remove(key);
+    }
+    shared.pool().close();
+  }
+}

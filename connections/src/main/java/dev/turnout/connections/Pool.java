@@ -1,0 +1,131 @@
+package dev.turnout.connections;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.concurrent.Semaphore;
+
+/**
+ * A bounded set of connections that open on first use. Unlike a general pool, it fails a caller at
+ * once with the database's own reason, and tests no connection before lending it. Thread-safe.
+ */
+public final class Pool implements AutoCloseable {
+  /** Makes a connection that is ready for use. */
+  public interface Opener {
+    Connection open() throws SQLException;
+  }
+
+  /** Leaves no transaction open when it returns. */
+  public interface Work<T> {
+    T run(Connection connection) throws SQLException;
+  }
+
+  private record Idle(Connection connection, long since) {}
+
+  private static final Logger LOG = LoggerFactory.getLogger(Pool.class);
+
+  /** Left for longer, a connection may have been cut by the server or a firewall. */
+  private static final Duration KEEP = Duration.ofSeconds(30);
+
+  private final int most;
+  private final Duration wait;
+  private final Opener opener;
+  private final Semaphore turns;
+  private final Deque<Idle> idle = new ArrayDeque<>();
+  private boolean closed;
+
+  /**
+   * @param wait how long a caller waits while all the connections are in use
+   */
+  public Pool(int most, Duration wait, Opener opener) {
+    this.most = most;
+    this.wait = wait;
+    this.opener = opener;
+    turns = new Semaphore(most, true);
+  }
+
+  /** A connection on which the work fails is thrown away, so the pool recovers by itself. */
+  public <T> T use(Work<T> work) throws SQLException {
+    awaitTurn();
+    Connection connection = null;
+    try {
+      connection = take();
+      T result = work.run(connection);
+      connection = keep(connection) ? null : connection;
+      return result;
+    } catch (SQLException e) {
+      // The idle connections are likely to be broken too, and each would cost a failure.
+      discardIdle(Duration.ZERO);
+      throw e;
+    } finally {
+      if (connection != null) {
+        discard(connection);
+      }
+      turns.release();
+    }
+  }
+
+  private void awaitTurn() throws SQLException {
+    try {
+      // A thread that is being stopped may still have work to give back.
+      boolean stopping = Thread.currentThread().isInterrupted();
+      if (!(stopping ? turns.tryAcquire() : turns.tryAcquire(wait.toNanos(), TimeUnit.NANOSECONDS))) {
+        throw new SQLTransientConnectionException(
+            "all " + most + " connections to it are waiting for answers", "08001");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new SQLTransientConnectionException("the wait was interrupted", "08001", e);
+    }
+  }
+
+  private Connection take() throws SQLException {
+    discardIdle(KEEP);
+    Idle latest;
+    synchronized (this) {
+      latest = idle.pollFirst();
+    }
+    return latest == null ? opener.open() : latest.connection();
+  }
+
+  private synchronized boolean keep(Connection connection) {
+    return !closed && idle.offerFirst(new Idle(connection, System.nanoTime()));
+  }
+
+  private void discardIdle(Duration atLeast) {
+    List<Connection> old = new ArrayList<>();
+    synchronized (this) {
+      while (!idle.isEmpty() && System.nanoTime() - idle.getLast().since() >= atLeast.toNanos()) {
+        old.add(idle.removeLast().connection());
+      }
+    }
+    old.forEach(Pool::discard);
+  }
+
+  /** Closes a connection that may be broken. */
+  public static void discard(Connection connection) {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      LOG.debug("A connection did not close", e);
+    }
+  }
+
+  /** Connections in use close when their work ends. */
+  @Override
+  public void close() {
+    synchronized (this) {
+      closed = true;
+    }
+    discardIdle(Duration.ZERO);
+  }
+}
