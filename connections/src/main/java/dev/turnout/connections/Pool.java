@@ -1,18 +1,17 @@
 package dev.turnout.connections;
 
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.SQLTransientConnectionException;
-import java.util.concurrent.Semaphore;
 
 /**
  * A bounded set of connections that open on first use. Unlike a general pool, it fails a caller at
@@ -78,7 +77,9 @@ public final class Pool implements AutoCloseable {
     try {
       // A thread that is being stopped may still have work to give back.
       boolean stopping = Thread.currentThread().isInterrupted();
-      if (!(stopping ? turns.tryAcquire() : turns.tryAcquire(wait.toNanos(), TimeUnit.NANOSECONDS))) {
+      if (!(stopping
+          ? turns.tryAcquire()
+          : turns.tryAcquire(wait.toNanos(), TimeUnit.NANOSECONDS))) {
         throw new SQLTransientConnectionException(
             "all " + most + " connections to it are waiting for answers", "08001");
       }

@@ -6,13 +6,9 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Deque;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Reads and transactions on the store, whose failures become sentences. */
 final class Connections implements AutoCloseable {
@@ -32,7 +28,6 @@ final class Connections implements AutoCloseable {
   private final Pool pool;
   // SQLite's own lock is polled, so without a fair one a busy writer could starve parking.
   private final Semaphore writers;
-  
 
   Connections(Database database, Duration timeout) {
     this.database = database;

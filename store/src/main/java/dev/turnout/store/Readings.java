@@ -1,7 +1,5 @@
 package dev.turnout.store;
 
-import java.util.stream.Stream;
-
 import dev.turnout.messages.Side;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -11,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Queue probes and counts of dead letters over time. */
 public final class Readings {
@@ -60,13 +59,13 @@ public final class Readings {
   }
 
   public Optional<Reading> latest(String route, Side side, Reading.Subject subject) {
-    return select(route, side, subject, "ORDER BY read_at DESC LIMIT 1").stream()
-        .findFirst();
+    return select(route, side, subject, "ORDER BY read_at DESC LIMIT 1").stream().findFirst();
   }
 
   private List<Reading> select(
       String route, Side side, Reading.Subject subject, String rest, Object... more) {
-    Object[] values = Stream.concat(Stream.of(route, side, subject.name()), Stream.of(more)).toArray();
+    Object[] values =
+        Stream.concat(Stream.of(route, side, subject.name()), Stream.of(more)).toArray();
     return connections.read(
         sql -> sql.list(SELECT + rest, row -> reading(side, subject, row), values));
   }
@@ -88,7 +87,8 @@ public final class Readings {
                 r.attended()));
   }
 
-  private static Reading reading(Side side, Reading.Subject subject, ResultSet row) throws SQLException {
+  private static Reading reading(Side side, Reading.Subject subject, ResultSet row)
+      throws SQLException {
     Long age = Sql.nullableLong(row, "age_ms");
     Long since = Sql.nullableLong(row, "since_at");
     return new Reading(

@@ -1,9 +1,8 @@
 package dev.turnout.brokers;
 
-import java.util.concurrent.atomic.AtomicInteger;
-
 import dev.turnout.connections.Options;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 

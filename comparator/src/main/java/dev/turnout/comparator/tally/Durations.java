@@ -23,7 +23,7 @@ final class Durations {
   }
 
   void add(double millis) {
-    
+
     if (micros.getTotalCount() == BUSY) {
       AbstractHistogram plain = new IntCountsHistogram(digits);
       plain.add(micros);

@@ -132,7 +132,8 @@ final class SideTally {
   }
 
   private JobTypeTally jobType(int type) {
-    return jobTypes.computeIfAbsent(scan.names.listed(type), added -> new JobTypeTally(jobTypes.size()));
+    return jobTypes.computeIfAbsent(
+        scan.names.listed(type), added -> new JobTypeTally(jobTypes.size()));
   }
 
   /** Every final outcome, judged or not. */

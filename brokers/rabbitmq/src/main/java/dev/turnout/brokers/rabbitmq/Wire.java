@@ -1,11 +1,10 @@
 package dev.turnout.brokers.rabbitmq;
 
-import dev.turnout.brokers.Heap;
-
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.WriteListener;
 import com.rabbitmq.client.impl.Frame;
 import com.rabbitmq.client.impl.SocketFrameHandler;
+import dev.turnout.brokers.Heap;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

@@ -9,12 +9,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The way to a table, for one call at a time, each on a borrowed connection. Thread-safe. */
 final class Link implements AutoCloseable {
-  
 
   interface TableWork<T> {
     T run(Session session, JobsTable table) throws SQLException;

@@ -1,12 +1,11 @@
 package dev.turnout.brokers.sql;
 
 import dev.turnout.connections.Database;
+import dev.turnout.connections.Pool;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-
-import dev.turnout.connections.Pool;
 
 /**
  * What a connection is for. The database is the application's, so however many routes a process

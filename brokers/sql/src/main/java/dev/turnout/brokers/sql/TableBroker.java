@@ -90,7 +90,9 @@ final class TableBroker implements Broker {
   public Letterbox letterbox(QueueRef dlq) {
     DeadRows rows = new DeadRows(settings.topology().format(), dlq.name());
     return new RowLetterbox(
-        new Link(settings.database(), settings.mapping(), Purpose.LOOKING), rows, () -> rows.count(link));
+        new Link(settings.database(), settings.mapping(), Purpose.LOOKING),
+        rows,
+        () -> rows.count(link));
   }
 
   @Override

@@ -60,7 +60,7 @@ final class TableSource extends PollingSource {
       rows = read(link, null);
       sweepEnd = System.nanoTime() + SWEEP_NANOS;
     }
-    
+
     return batch(rows);
   }
 

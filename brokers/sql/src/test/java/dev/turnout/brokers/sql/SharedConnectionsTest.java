@@ -1,5 +1,10 @@
 package dev.turnout.brokers.sql;
 
+import static dev.turnout.brokers.sql.Tables.LEGACY;
+import static dev.turnout.brokers.sql.Tables.SHADOW;
+import static dev.turnout.brokers.sql.Tables.SOURCE;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.QueueRef;
@@ -9,6 +14,8 @@ import dev.turnout.messages.PlainMessage;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.tables.TableFixture;
 import dev.turnout.testkit.tables.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,13 +25,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.turnout.brokers.sql.Tables.LEGACY;
-import static dev.turnout.brokers.sql.Tables.SHADOW;
-import static dev.turnout.brokers.sql.Tables.SOURCE;
-import java.sql.Connection;
-import java.sql.SQLException;
 
 class SharedConnectionsTest {
   private final TestDatabase database = TestDatabase.Kind.POSTGRESQL.create();
@@ -64,7 +64,8 @@ class SharedConnectionsTest {
     table.insert(SOURCE.name(), List.of("job"));
     database.execute(
         "CREATE FUNCTION hang() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NEW; END'");
-    database.execute("CREATE TRIGGER hang BEFORE INSERT ON jobs FOR EACH ROW EXECUTE FUNCTION hang()");
+    database.execute(
+        "CREATE TRIGGER hang BEFORE INSERT ON jobs FOR EACH ROW EXECUTE FUNCTION hang()");
     try (Broker broker = Tables.open(database, "jobs");
         Connection gate = database.connect()) {
       TestDatabase.query(gate, "SELECT pg_advisory_lock(1)");
