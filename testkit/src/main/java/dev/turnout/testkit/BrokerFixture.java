@@ -32,6 +32,10 @@ public interface BrokerFixture {
   /** Removes what a consumer can take now, or a good part of it, and gives the bodies in order. */
   List<String> take(String queue);
 
+  default Envelopes envelopes() {
+    return Envelopes.none(this);
+  }
+
   /**
    * Whether the router has settled everything published to the source: none waits and none is held.
    */

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -15,7 +14,6 @@ import java.util.concurrent.TimeoutException;
 
 /** A child process that has run to its end. */
 public record Command(int exit, String out, String err) {
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   /** Fails after ten minutes. */
   public static Command run(ProcessBuilder builder) {
@@ -46,11 +44,8 @@ public record Command(int exit, String out, String err) {
   }
 
   public JsonNode json() {
-    try {
-      return JSON.readTree(out);
-    } catch (IOException e) {
-      throw new AssertionError("Not JSON:\n" + out + err, e);
-    }
+    assertThat(out).as("the output of a command that said:%n%s", err).isNotBlank();
+    return Json.parse(out);
   }
 
   static String read(Path file) {

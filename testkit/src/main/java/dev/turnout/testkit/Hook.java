@@ -47,7 +47,7 @@ public final class Hook implements AutoCloseable {
   /** The bodies of the calls about that event. */
   public List<JsonNode> calls(String event) {
     return calls.stream()
-        .map(body -> new Command(0, body, "").json())
+        .map(Json::parse)
         .filter(body -> body.path("event").asText().equals(event))
         .toList();
   }

@@ -42,6 +42,14 @@ public final class Scratch {
     }
   }
 
+  public static Path write(Path file, String text) {
+    try {
+      return Files.writeString(file, text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** The checkout that the tests or benchmarks run from. */
   public static Path checkout() {
     return Path.of(requireNonNull(System.getProperty("turnout.root"), "turnout.root is not set"));

@@ -80,6 +80,11 @@ public final class Server implements AutoCloseable {
     return process.exitValue();
   }
 
+  /** Sends a signal that Java has no call for, such as STOP. */
+  public void signal(String name) {
+    Command.run("sh", "-c", "kill -" + name + " " + process.pid()).assertExit(0);
+  }
+
   /** kill -9, with its descendants. */
   public void kill() {
     Scratch.kill(process);

@@ -6,7 +6,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
@@ -19,8 +18,8 @@ public final class ServerJars {
 
   /** Resolves the class path on first use, and again when the pom changed or a jar is gone. */
   public static synchronized String classPath(String server) {
-    Path folder = Path.of(System.getProperty("turnout.root", "."), "testkit", "servers", server);
-    Path pom = folder.resolve("pom.xml").toAbsolutePath();
+    Path pom =
+        Scratch.checkout().resolve("testkit/servers/" + server + "/pom.xml").toAbsolutePath();
     Path list = pom.resolveSibling("target").resolve("class-path.txt");
     try {
       if (!isCurrent(list, pom)) {
@@ -29,9 +28,6 @@ public final class ServerJars {
       return Files.readString(list);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException(e);
     }
   }
 
@@ -42,26 +38,18 @@ public final class ServerJars {
             .allMatch(jar -> Files.isRegularFile(Path.of(jar)));
   }
 
-  private static void resolve(Path pom, Path list) throws IOException, InterruptedException {
+  private static void resolve(Path pom, Path list) throws IOException {
     Path target = Files.createDirectories(pom.resolveSibling("target"));
     Path fresh = Files.createTempFile(target, "class-path", ".tmp");
-    Path log = target.resolve("resolve.log");
-    Process maven =
-        new ProcessBuilder(
-                "mvn",
-                "-B",
-                "-q",
-                "-f",
-                pom.toString(),
-                "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:build-classpath",
-                "-Dmdep.outputFile=" + fresh)
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
-    if (!maven.waitFor(5, TimeUnit.MINUTES) || maven.exitValue() != 0) {
-      maven.destroyForcibly();
-      throw new IllegalStateException("Could not resolve " + pom + ":\n" + Files.readString(log));
-    }
+    Command.run(
+            "mvn",
+            "-B",
+            "-q",
+            "-f",
+            pom.toString(),
+            "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:build-classpath",
+            "-Dmdep.outputFile=" + fresh)
+        .assertExit(0);
     Files.move(fresh, list, StandardCopyOption.ATOMIC_MOVE);
   }
 }

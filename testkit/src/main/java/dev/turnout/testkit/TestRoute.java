@@ -3,12 +3,10 @@ package dev.turnout.testkit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
@@ -71,18 +69,7 @@ public final class TestRoute implements AutoCloseable {
 
   /** Posts one final outcome for each, as a side's consumer would. */
   public void report(String side, String outcome, List<Sample> samples) {
-    String lines =
-        samples.stream()
-            .map(
-                sample ->
-                    "{\"message_id\":\"%s\",\"job_type\":\"order.paid\",\"attempt\":1,\"duration_ms\":5,\"outcome\":\"%s\"}\n"
-                        .formatted(sample.id(), outcome))
-            .collect(Collectors.joining());
-    HttpResponse<String> reply =
-        turnout.send(
-            turnout
-                .request("/api/routes/" + NAME + "/" + side + "/outcomes")
-                .POST(HttpRequest.BodyPublishers.ofString(lines)));
+    HttpResponse<String> reply = turnout.report(NAME, side, outcome, samples);
     assertThat(reply.statusCode()).as(reply.body()).isEqualTo(200);
   }
 

@@ -2,20 +2,17 @@ package dev.turnout.testkit;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turnout as its users meet it: a folder with a turnout.yaml, commands, and a router process. */
@@ -69,12 +66,8 @@ public final class Turnout implements AutoCloseable {
 
   /** Writes the file in place, with an {@code admin} line for a free port after the given text. */
   public Turnout configure(String yaml) {
-    try {
-      Files.writeString(file(), yaml + "\nadmin: {listen: \"127.0.0.1:" + port + "\"}\n");
-      return this;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Scratch.write(file(), yaml + "\nadmin: {listen: \"127.0.0.1:" + port + "\"}\n");
+    return this;
   }
 
   /** Runs a command to its end. */
@@ -112,16 +105,24 @@ public final class Turnout implements AutoCloseable {
     }
   }
 
-  /**
-   * The sum of a metric's series that carry all the labels, each given like {@code side="legacy"}.
-   */
+  /** The sum of {@link Metrics#values}. */
   public double metric(String name, String... labels) {
-    return get("/metrics")
-        .body()
-        .lines()
-        .filter(line -> line.startsWith(name + "{") && Stream.of(labels).allMatch(line::contains))
-        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
-        .sum();
+    return new Metrics(get("/metrics").body()).values(name, labels).sum();
+  }
+
+  /** Posts one final outcome for each, as a side's consumer would. */
+  public HttpResponse<String> report(
+      String route, String side, String outcome, List<Sample> samples) {
+    String lines =
+        samples.stream()
+            .map(
+                sample ->
+                    "{\"message_id\":\"%s\",\"job_type\":\"order.paid\",\"attempt\":1,\"duration_ms\":5,\"outcome\":\"%s\"}\n"
+                        .formatted(sample.id(), outcome))
+            .collect(Collectors.joining());
+    return send(
+        request("/api/routes/" + route + "/" + side + "/outcomes")
+            .POST(HttpRequest.BodyPublishers.ofString(lines)));
   }
 
   /** Waits until a running router's only route has this share and mirror in force. */

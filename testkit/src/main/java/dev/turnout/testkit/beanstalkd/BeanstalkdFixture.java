@@ -3,10 +3,9 @@ package dev.turnout.testkit.beanstalkd;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnout.testkit.BrokerFixture;
+import dev.turnout.testkit.Envelopes;
 import dev.turnout.testkit.Sample;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 
 /** Tubes on a real beanstalkd. Turnout reaches them through a {@link RefusingProxy}. */
 public final class BeanstalkdFixture implements BrokerFixture {
@@ -40,12 +39,12 @@ public final class BeanstalkdFixture implements BrokerFixture {
 
   @Override
   public List<String> take(String queue) {
-    try (BeanstalkdClient client = server.connect().watchOnly(queue)) {
-      return Stream.generate(client::take)
-          .takeWhile(Objects::nonNull)
-          .map(job -> new String(job.body(), UTF_8))
-          .toList();
-    }
+    return envelopes().take(queue).stream().map(Envelopes.Opened::body).toList();
+  }
+
+  @Override
+  public Envelopes envelopes() {
+    return new BeanstalkdEnvelopes(server);
   }
 
   @Override

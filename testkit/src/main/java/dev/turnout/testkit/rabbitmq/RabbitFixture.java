@@ -10,6 +10,7 @@ import com.rabbitmq.client.Delivery;
 import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.client.MessageProperties;
 import dev.turnout.testkit.BrokerFixture;
+import dev.turnout.testkit.Envelopes;
 import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.Waits;
 import java.util.ArrayList;
@@ -108,6 +109,15 @@ public final class RabbitFixture implements BrokerFixture {
 
   /** Removes the messages that are ready now. Nobody else may be consuming the queue. */
   public void drain(String queue, Consumer<byte[]> receiver) {
+    consume(queue, delivery -> receiver.accept(delivery.getBody()));
+  }
+
+  @Override
+  public Envelopes envelopes() {
+    return new RabbitEnvelopes(this);
+  }
+
+  void consume(String queue, Consumer<Delivery> receiver) {
     call(
         channel -> {
           long ready = channel.messageCount(queue);
@@ -117,7 +127,7 @@ public final class RabbitFixture implements BrokerFixture {
             channel.basicConsume(queue, (tag, delivery) -> arrived.add(delivery), tag -> {});
             for (long left = ready - 1; left >= 0; left--) {
               var next = arrived.poll(Waits.LIMIT.toSeconds(), TimeUnit.SECONDS);
-              receiver.accept(requireNonNull(next, "a counted message never came").getBody());
+              receiver.accept(requireNonNull(next, "a counted message never came"));
               if (left % 1000 == 0) {
                 channel.basicAck(next.getEnvelope().getDeliveryTag(), true);
               }

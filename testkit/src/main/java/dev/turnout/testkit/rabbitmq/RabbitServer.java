@@ -8,7 +8,6 @@ import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Server;
 import dev.turnout.testkit.Waits;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -34,20 +33,17 @@ public final class RabbitServer implements AutoCloseable {
    * @param settings more lines of rabbitmq.conf
    */
   public RabbitServer(List<String> plugins, String settings) {
-    try {
-      Files.writeString(folder.resolve("plugins"), "[" + String.join(",", plugins) + "].");
-      Files.writeString(
-          folder.resolve("rabbitmq.conf"),
-          """
+    Scratch.write(folder.resolve("plugins"), "[" + String.join(",", plugins) + "].");
+    Scratch.write(
+        folder.resolve("rabbitmq.conf"),
+        """
           listeners.tcp.1 = 127.0.0.1:%d
           distribution.listener.interface = 127.0.0.1
           log.console = true
           %s
           """
-              .formatted(port, settings));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+            .formatted(port, settings));
+
     // The node would otherwise leave a port mapper of its own behind.
     ProcessBuilder mapper =
         new ProcessBuilder("epmd", "-port", Integer.toString(epmdPort), "-address", "127.0.0.1");

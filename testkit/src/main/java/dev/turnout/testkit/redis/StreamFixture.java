@@ -2,8 +2,10 @@ package dev.turnout.testkit.redis;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.testkit.Envelopes;
 import io.vertx.redis.client.Response;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Queues that are Symfony's streams, with each body in the field {@code message}. */
 public final class StreamFixture extends RedisFixture {
@@ -20,12 +22,29 @@ public final class StreamFixture extends RedisFixture {
 
   @Override
   public void add(String queue, List<String> bodies) {
+    addEntries(queue, bodies.stream().map(body -> List.of("message", body)).toList());
+  }
+
+  /** Each entry is its fields' names and values in turn. */
+  public void addEntries(String queue, List<List<String>> entries) {
     redis.pipeline(
-        bodies.stream().map(b -> RedisServer.request("XADD", queue, "*", "message", b)).toList());
+        entries.stream()
+            .map(fields -> arguments(queue, Stream.concat(Stream.of("*"), fields.stream())))
+            .map(arguments -> RedisServer.request("XADD", arguments))
+            .toList());
+  }
+
+  @Override
+  public Envelopes envelopes() {
+    return new StreamEnvelopes(this);
   }
 
   @Override
   public List<String> take(String queue) {
+    return takeEntries(queue).stream().map(fields -> fields.get(1)).toList();
+  }
+
+  public List<List<String>> takeEntries(String queue) {
     if (isOut(queue)) {
       return List.of();
     }
@@ -33,7 +52,9 @@ public final class StreamFixture extends RedisFixture {
     if (entries.size() > 0) {
       redis.call("XDEL", arguments(queue, entries.stream().map(entry -> entry.get(0))));
     }
-    return entries.stream().map(entry -> entry.get(1).get(1).toString()).toList();
+    return entries.stream()
+        .map(entry -> entry.get(1).stream().map(Response::toString).toList())
+        .toList();
   }
 
   @Override

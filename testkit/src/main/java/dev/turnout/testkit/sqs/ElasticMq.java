@@ -4,10 +4,7 @@ import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Server;
 import dev.turnout.testkit.ServerJars;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,9 +39,9 @@ public final class ElasticMq implements AutoCloseable {
     command.addAll(
         List.of(
             "-Xmx1g",
-            "-Dconfig.file=" + write(folder.resolve("elasticmq.conf"), configuration()),
+            "-Dconfig.file=" + Scratch.write(folder.resolve("elasticmq.conf"), configuration()),
             "-Dlogback.configurationFile="
-                + write(
+                + Scratch.write(
                     folder.resolve("logback.xml"),
                     "<configuration><root level=\"OFF\"/></configuration>"),
             "-cp",
@@ -90,14 +87,6 @@ public final class ElasticMq implements AutoCloseable {
         aws { region = %2$s, accountId = "000000000000" }
         """
         .formatted(port, REGION);
-  }
-
-  private static Path write(Path file, String text) {
-    try {
-      return Files.writeString(file, text);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.turnout.testkit.sqs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.testkit.BrokerFixture;
+import dev.turnout.testkit.Envelopes;
 import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.Waits;
 import java.time.Duration;
@@ -85,16 +86,19 @@ public final class SqsFixture implements BrokerFixture {
 
   @Override
   public void publish(String queue, List<Sample> samples) {
-    send(
-        queue,
-        samples.stream()
-            .map(
-                sample ->
-                    SendMessageBatchRequestEntry.builder()
-                        .messageBody(sample.body())
-                        .messageGroupId(fifo ? sample.key() : null)
-                        .messageDeduplicationId(fifo ? sample.id() : null))
-            .toList());
+    send(queue, samples.stream().map(this::entry).toList());
+  }
+
+  SendMessageBatchRequestEntry.Builder entry(Sample sample) {
+    return SendMessageBatchRequestEntry.builder()
+        .messageBody(sample.body())
+        .messageGroupId(fifo ? sample.key() : null)
+        .messageDeduplicationId(fifo ? sample.id() : null);
+  }
+
+  @Override
+  public Envelopes envelopes() {
+    return new SqsEnvelopes(this);
   }
 
   /** Sends the entries in order, giving them their ids. */

@@ -3,9 +3,6 @@ package dev.turnout.testkit.tables;
 import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Server;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -86,13 +83,5 @@ public abstract class DatabaseServer implements AutoCloseable {
   @Override
   public void close() {
     stop();
-  }
-
-  static Path write(Path file, String text) {
-    try {
-      return Files.writeString(file, text);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

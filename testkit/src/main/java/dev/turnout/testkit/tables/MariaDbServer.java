@@ -1,6 +1,7 @@
 package dev.turnout.testkit.tables;
 
 import dev.turnout.testkit.Command;
+import dev.turnout.testkit.Scratch;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +22,7 @@ public final class MariaDbServer extends DatabaseServer {
   public MariaDbServer(boolean durable) {
     super(TestDatabase.Kind.MARIADB, "mysql");
     this.durable = durable;
-    write(
+    Scratch.write(
         folder.resolve("init.sql"),
         "GRANT ALL ON *.* TO '%s'@'127.0.0.1' IDENTIFIED BY '%s' WITH GRANT OPTION;\n"
             .formatted(USER, PASSWORD));

@@ -1,6 +1,7 @@
 package dev.turnout.testkit.tables;
 
 import dev.turnout.testkit.Command;
+import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Server;
 import java.io.File;
 import java.nio.file.Path;
@@ -25,7 +26,7 @@ public final class PostgresServer extends DatabaseServer {
   public PostgresServer(boolean durable) {
     super(TestDatabase.Kind.POSTGRESQL, "postgres");
     this.durable = durable;
-    Path password = write(folder.resolve("password"), PASSWORD);
+    Path password = Scratch.write(folder.resolve("password"), PASSWORD);
     if (ROOT) {
       Command.run("chown", "-R", "postgres:", folder.toString()).assertExit(0);
     }
@@ -52,7 +53,7 @@ public final class PostgresServer extends DatabaseServer {
 
   @Override
   void requestStop(Server running) {
-    Command.run("sh", "-c", "kill -INT " + running.handle().pid()).assertExit(0);
+    running.signal("INT");
   }
 
   private List<String> program(String name) {

@@ -1,0 +1,41 @@
+package dev.turnout.testkit;
+
+import java.util.List;
+
+/**
+ * A producer and a consumer whose samples carry what the broker has beside a body: headers,
+ * properties, a partition or a group. That envelope is given as text, with each value's type.
+ */
+public interface Envelopes {
+  /** A message as a consumer got it. */
+  record Opened(String body, String envelope) {}
+
+  /** What a consumer would get if it read the producer's own queue. */
+  String sentWith(Sample sample);
+
+  /** As {@link BrokerFixture#publish}. */
+  void publish(String queue, List<Sample> samples);
+
+  /** As {@link BrokerFixture#take}. */
+  List<Opened> take(String queue);
+
+  /** For queues that hold nothing but bodies. */
+  static Envelopes none(BrokerFixture broker) {
+    return new Envelopes() {
+      @Override
+      public String sentWith(Sample sample) {
+        return "";
+      }
+
+      @Override
+      public void publish(String queue, List<Sample> samples) {
+        broker.publish(queue, samples);
+      }
+
+      @Override
+      public List<Opened> take(String queue) {
+        return broker.take(queue).stream().map(body -> new Opened(body, "")).toList();
+      }
+    };
+  }
+}
