@@ -1,15 +1,13 @@
 package dev.turnout.faults;
 
 import dev.turnout.faults.Event.Origin;
-import dev.turnout.faults.Event.Side;
 import dev.turnout.testkit.Sample;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,8 +19,11 @@ enum Checker {
   ALTERED,
   DUPLICATED,
   ABOVE_SHARE,
+  STRAYED,
   SHADOW_IN_LIVE,
   OUT_OF_ORDER,
+  FALSE_PASS,
+  FALSE_ZERO,
   STALLED;
 
   /** The broken promises, each with its cases. */
@@ -57,16 +58,7 @@ enum Checker {
               .received()
               .map(Event.Received::body)
               .filter(body -> history.original(body).isEmpty());
-      case ALTERED ->
-          history
-              .received()
-              .map(Event.Received::body)
-              .filter(
-                  body ->
-                      history
-                          .original(body)
-                          .filter(sent -> !sent.sample().body().equals(body))
-                          .isPresent());
+      case ALTERED -> history.received().flatMap(received -> altered(history, received).stream());
 
       case DUPLICATED ->
           history.repeats().stream()
@@ -76,54 +68,27 @@ enum Checker {
                           ? history.terms.exactlyOnce()
                           : history.terms.replaysOnce())
               .map(Checker::name);
-      case ABOVE_SHARE -> aboveShare(history);
+      case ABOVE_SHARE -> new Sides(history).aboveShare();
+      case STRAYED -> new Sides(history).strayed();
       case SHADOW_IN_LIVE ->
           history
               .arrivals()
               .filter(arrival -> arrival.origin() == Origin.SHADOW)
               .map(Checker::name);
       case OUT_OF_ORDER -> history.terms.ordered() ? overtaken(history) : Stream.empty();
-      case STALLED ->
-          history.events().stream()
-              .flatMap(
-                  event ->
-                      event instanceof Event.Stalled stalled
-                          ? Stream.of(stalled.what())
-                          : Stream.empty());
+      case FALSE_PASS -> new Claims(history).falsePasses.stream();
+      case FALSE_ZERO -> new Claims(history).falseZeros.stream();
+      case STALLED -> history.all(Event.Stalled.class).map(Event.Stalled::what);
     };
   }
 
-  /**
-   * A message may be the candidate's if any share between its publishing and its arrival covers it.
-   */
-  private static Stream<String> aboveShare(History history) {
-    List<Integer> ceilings = new ArrayList<>(List.of(0));
-    Map<Integer, Integer> publishedUnder = new HashMap<>();
-    Stream.Builder<String> cases = Stream.builder();
-    for (Event event : history.events()) {
-      if (event instanceof Event.Ceiling ceiling) {
-        ceilings.add(ceiling.share());
-      } else if (event instanceof Event.Published sent) {
-        publishedUnder.put(sent.sample().number(), ceilings.size() - 1);
-      } else if (event instanceof Event.Received received && received.side() == Side.CANDIDATE) {
-        history
-            .original(received.body())
-            .map(Event.Published::sample)
-            .ifPresent(
-                sample -> {
-                  int highest =
-                      Collections.max(
-                          ceilings.subList(
-                              publishedUnder.getOrDefault(sample.number(), 0), ceilings.size()));
-                  int bucket = sample.bucket(history.terms.salt());
-                  if (bucket >= highest * 100) {
-                    cases.add(
-                        "%s in bucket %d at share %d".formatted(sample.id(), bucket, highest));
-                  }
-                });
-      }
-    }
-    return cases.build();
+  private static Optional<String> altered(History history, Event.Received got) {
+    return history
+        .original(got.body())
+        .filter(
+            sent ->
+                !sent.sample().body().equals(got.body()) || !sent.envelope().equals(got.envelope()))
+        .map(sent -> got + " after " + sent);
   }
 
   /** Across both live sides, by each message's first arrival. */

@@ -1,8 +1,11 @@
 package dev.turnout.faults;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.testkit.Sample;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
-/** One entry of a route's history. */
+/** One entry of a route's history. A position is the number of entries at some moment. */
 sealed interface Event {
   /** Where a message was put. */
   enum Origin {
@@ -17,19 +20,63 @@ sealed interface Event {
   enum Side {
     LEGACY,
     CANDIDATE,
-    SHADOW
+    SHADOW;
+
+    String label() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** What the harness knows for certain. */
+  enum Fact {
+    STORE_UNREACHABLE,
+    SHADOW_HOLDS_MESSAGES
   }
 
   /** Recorded before the broker is asked. */
-  record Published(Sample sample, Origin origin) implements Event {}
+  record Published(Sample sample, Origin origin, String envelope) implements Event {}
 
   /** The broker did not confirm it, so it may never come out. */
   record Unconfirmed(Sample sample) implements Event {}
 
-  record Received(Side side, String body) implements Event {}
+  record Received(Side side, String body, String envelope) implements Event {}
 
   /** Recorded before a raise is written, and after every router has shown a lowering. */
   record Ceiling(int share) implements Event {}
+
+  /** Recorded before a lowering is written, and after every router has shown a raise. */
+  record Floor(int share) implements Event {}
+
+  /** Since that position, a router may have fallen back after a failed send to the candidate. */
+  record Refused(int since) implements Event {}
+
+  /** Outcomes, recorded before they are sent. */
+  record Reported(Side side, int count) implements Event {}
+
+  /** The outcomes so far are all of this step's messages, and are no evidence about another. */
+  record Spent(String step) implements Event {}
+
+  /** Recorded once it is so, and again before it ends. */
+  record Known(Fact fact, boolean holds) implements Event {}
+
+  /**
+   * What a user was told.
+   *
+   * @param asked the position at the request
+   * @param step when the step began, which serves as its name
+   */
+  record Shown(int asked, boolean pass, @Nullable String step, @Nullable Long shadowDepth)
+      implements Event {
+    /** From what the API and {@code status --json} say of one route. */
+    static Shown of(int asked, JsonNode route) {
+      JsonNode depth = route.at("/queues/shadow/ready");
+      return new Shown(
+          asked,
+          route.required("verdict").asText().equals("pass"),
+          route.path("step_since").textValue(),
+          depth.isNumber() ? Long.valueOf(depth.asLong()) : null);
+    }
+  }
 
   /** Something that had to happen did not. */
   record Stalled(String what) implements Event {}

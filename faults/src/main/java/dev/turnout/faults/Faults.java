@@ -162,5 +162,9 @@ public final class Faults implements Callable<Integer> {
             + results.stream()
                 .flatMap(result -> result.faults().stream())
                 .collect(Collectors.groupingBy(name -> name, TreeMap::new, Collectors.counting())));
+    Map<String, Long> checked = new TreeMap<>();
+    results.forEach(
+        result -> result.checked().forEach((what, count) -> checked.merge(what, count, Long::sum)));
+    System.out.println("Checked: " + checked);
   }
 }

@@ -22,7 +22,7 @@ final class History {
    */
   record Terms(String salt, boolean exactlyOnce, boolean replaysOnce, boolean ordered) {}
 
-  /** A message that came out of a live queue as it was published. */
+  /** A published message that came out of a live queue. */
   record Arrival(Sample sample, Origin origin, Side side) {}
 
   final Terms terms;
@@ -52,6 +52,10 @@ final class History {
     return List.copyOf(events);
   }
 
+  synchronized int size() {
+    return events.size();
+  }
+
   /** The numbers of confirmed messages that have come out of no live queue. */
   synchronized List<Integer> awaited() {
     return List.copyOf(awaited);
@@ -66,20 +70,22 @@ final class History {
     return Optional.ofNullable(published.get(Sample.numberIn(body)));
   }
 
+  <T extends Event> Stream<T> all(Class<T> kind) {
+    return events().stream().filter(kind::isInstance).map(kind::cast);
+  }
+
   Stream<Event.Received> received() {
-    return events().stream()
-        .filter(Event.Received.class::isInstance)
-        .map(Event.Received.class::cast);
+    return all(Event.Received.class);
   }
 
   Stream<Arrival> arrivals() {
-    return received()
-        .filter(one -> one.side() != Side.SHADOW)
-        .flatMap(
-            one ->
-                original(one.body())
-                    .map(sent -> new Arrival(sent.sample(), sent.origin(), one.side()))
-                    .stream());
+    return received().flatMap(one -> arrival(one).stream());
+  }
+
+  Optional<Arrival> arrival(Event.Received one) {
+    return original(one.body())
+        .filter(sent -> one.side() != Side.SHADOW)
+        .map(sent -> new Arrival(sent.sample(), sent.origin(), one.side()));
   }
 
   /** Every arrival of a message after its first. */

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -22,8 +23,10 @@ import java.util.random.RandomGenerator;
 
 /** Plays one episode, and mends all that it broke. */
 final class Nemesis {
-
   private static final int LETTERS = 150;
+
+  /** How long those that a killed replay held stay hidden on SQS. */
+  private static final Duration LETTERS_HELD = Duration.ofMinutes(2);
 
   private final Scene scene;
   private final Episode episode;
@@ -51,6 +54,7 @@ final class Nemesis {
     if (drops && !outage) {
       pileUp();
     }
+    prepareFloor(trouble);
     Runnable mend = begin(trouble);
     try {
       if (drops && outage) {
@@ -69,6 +73,7 @@ final class Nemesis {
     }
     scene.note("mended");
     scene.replicas.stream().filter(replica -> !replica.isRunning()).forEach(this::start);
+    scene.floor.suspend(false);
     if (trouble != Trouble.NONE) {
       done.add(trouble.name());
     }
@@ -80,6 +85,38 @@ final class Nemesis {
     }
     traffic.produce();
     return done;
+  }
+
+  private void prepareFloor(Trouble trouble) {
+    if (keysMustStay()) {
+      if (episode.blow() == Blow.KILL || episode.blow() == Blow.KILL_UNSETTLED) {
+        // Or a restart on the wrong share would go unseen.
+        Progress.within(Duration.ofSeconds(2), scene.floor::hasRisen);
+      }
+      return;
+    }
+    // A cut file can lower the share, and a router that starts without its store feeds only legacy.
+    scene.floor.suspend(
+        switch (trouble) {
+          case FILE_HALF_WRITTEN -> true;
+          case STORE_STOPPED, STORE_SILENT, STORE_LOCKED, STORE_FULL ->
+              scene.replicas.stream().anyMatch(replica -> replica.share() != scene.share());
+          default -> false;
+        });
+  }
+
+  /** Whether the trouble gives no router a reason to send the candidate's keys to legacy. */
+  private boolean keysMustStay() {
+    return scene.schedule.ordered()
+        || Set.of(Trouble.NONE, Trouble.CONNECTIONS_DELAYED, Trouble.SHADOW_OUT)
+            .contains(episode.trouble());
+  }
+
+  private void kill(Replica victim) {
+    victim.kill();
+    if (!keysMustStay()) {
+      scene.floor.suspendFromLastReading(victim);
+    }
   }
 
   /** An ordered route may wait for its store. */
@@ -116,11 +153,19 @@ final class Nemesis {
       case LEGACY_OUT -> putOut(Side.LEGACY);
       case CANDIDATE_OUT -> putOut(Side.CANDIDATE);
       case SHADOW_OUT -> putOutShadow();
-      case STORE_STOPPED -> scene.store.stop();
-      case STORE_SILENT -> scene.store.silence(dice.nextBoolean());
+      case STORE_STOPPED -> withoutStore(scene.store.stop());
+      case STORE_SILENT -> withoutStore(scene.store.silence(dice.nextBoolean()));
       case STORE_LOCKED -> scene.store.lock();
       case STORE_FULL -> scene.store.fill(scene.replicas);
       case FILE_HALF_WRITTEN -> writeHalf();
+    };
+  }
+
+  private Runnable withoutStore(Runnable mend) {
+    scene.history.add(new Event.Known(Event.Fact.STORE_UNREACHABLE, true));
+    return () -> {
+      scene.history.add(new Event.Known(Event.Fact.STORE_UNREACHABLE, false));
+      mend.run();
     };
   }
 
@@ -166,6 +211,7 @@ final class Nemesis {
     BrokerFixture.Outage outage = Schedule.pick(dice, scene.queues.broker.outages());
     String queue = scene.queues.of(Side.SHADOW);
     traffic.stopProducing();
+    scene.history.add(new Event.Known(Event.Fact.SHADOW_HOLDS_MESSAGES, false));
     // A table closes only an empty queue, and the last copies may still be on their way.
     Waits.forThat("the shadow's queue is closed")
         .ignoreExceptions()
@@ -174,7 +220,7 @@ final class Nemesis {
                 traffic
                     .between(
                         () -> {
-                          scene.queues.take(Side.SHADOW, copy -> {});
+                          traffic.receive(Side.SHADOW);
                           outage.begin().accept(queue);
                         })
                     .join());
@@ -201,7 +247,7 @@ final class Nemesis {
     switch (episode.blow()) {
       case NONE -> last(this::changeShare);
       case KILL -> {
-        victim.kill();
+        kill(victim);
         done.add("KILL");
         last(this::changeShare);
         restart(victim);
@@ -277,7 +323,7 @@ final class Nemesis {
     boolean sprung =
         Progress.within(Duration.ofSeconds(drops ? 6 : 2), () -> caught.get().isPresent());
     Replica victim = caught.get().orElse(otherwise);
-    victim.kill();
+    kill(victim);
     done.add(!sprung ? "KILL" : drops ? "KILL_IN_RECLAIM" : "KILL_UNSETTLED");
     scene.note("killed router " + scene.replicas.indexOf(victim) + (sprung ? " in the trap" : ""));
     open.forEach(replica -> replica.wire.clearTrap());
@@ -299,13 +345,14 @@ final class Nemesis {
         done.add("KILL_IN_REPLAY");
       }
     }
-    // What the killed one held can take a moment to come back.
-    scene.progress.await(
-        "another replay sends the rest",
-        () -> {
-          replica.turnout.spawn("dlq", "replay", Scene.ROUTE, "--yes").awaitExit();
-          return Progress.within(
-              Duration.ofSeconds(3), () -> Collections.disjoint(scene.history.awaited(), letters));
-        });
+    new Progress(scene.history, Progress.LIMIT.plus(LETTERS_HELD))
+        .await(
+            "another replay sends the rest",
+            () -> {
+              replica.turnout.spawn("dlq", "replay", Scene.ROUTE, "--yes").awaitExit();
+              return Progress.within(
+                  Duration.ofSeconds(8),
+                  () -> Collections.disjoint(scene.history.awaited(), letters));
+            });
   }
 }

@@ -7,7 +7,10 @@ import org.awaitility.core.ConditionTimeoutException;
 
 /** Waits for what the router owes. A wait that runs out is recorded, and ends the run. */
 record Progress(History history, Duration limit) {
-  /** Above the longest wait that the docs name: a minute, for a handover or a Kafka transaction. */
+  /**
+   * Above the longest wait that the docs name for live traffic: a minute, for a handover or a Kafka
+   * transaction.
+   */
   static final Duration LIMIT = Duration.ofMinutes(2);
 
   /** Ends a run whose history has the reason. */

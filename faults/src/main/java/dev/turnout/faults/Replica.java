@@ -1,16 +1,20 @@
 package dev.turnout.faults;
 
 import dev.turnout.testkit.Command;
+import dev.turnout.testkit.Metrics;
+import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Server;
 import dev.turnout.testkit.Turnout;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One router process, with a file and a wire to the broker of its own. */
@@ -21,6 +25,7 @@ final class Replica implements AutoCloseable {
   private String yaml = "";
   private boolean running;
   private boolean paused;
+  private final AtomicInteger starts = new AtomicInteger();
 
   Replica(@Nullable Path launcher, Wire wire, Progress progress) {
     turnout = launcher == null ? new Turnout() : new Turnout().through(launcher);
@@ -36,12 +41,8 @@ final class Replica implements AutoCloseable {
   /** Leaves the file cut short, this far into what follows the given text. */
   void writeHalf(String after, double fraction) {
     int from = yaml.indexOf(after) + after.length();
-    try {
-      Files.writeString(
-          turnout.file(), yaml.substring(0, from + (int) (fraction * (yaml.length() - from))));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Scratch.write(
+        turnout.file(), yaml.substring(0, from + (int) (fraction * (yaml.length() - from))));
   }
 
   void finishWriting() {
@@ -50,8 +51,13 @@ final class Replica implements AutoCloseable {
 
   void launch() {
     finishWriting();
+    starts.incrementAndGet();
     turnout.launch();
     running = true;
+  }
+
+  int starts() {
+    return starts.get();
   }
 
   void awaitStart() {
@@ -64,23 +70,31 @@ final class Replica implements AutoCloseable {
     if (!router.handle().isAlive()) {
       throw progress.stall("a router ended by itself, with code " + router.awaitExit());
     }
+    return shareIn(metrics());
+  }
+
+  static double shareIn(Metrics metrics) {
+    return metrics.values("turnout_share_percent").findFirst().orElse(Double.NaN);
+  }
+
+  Metrics metrics() {
+    return new Metrics(get("/metrics").orElse(""));
+  }
+
+  /** Empty while the router is down or cannot answer. */
+  Optional<String> get(String path) {
     try {
-      return turnout
-          .get("/metrics")
-          .body()
-          .lines()
-          .filter(line -> line.startsWith("turnout_share_percent{"))
-          .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
-          .findFirst()
-          .orElse(Double.NaN);
+      return Optional.of(turnout.get(path))
+          .filter(reply -> reply.statusCode() == 200)
+          .map(HttpResponse::body);
     } catch (CompletionException notListening) {
-      return Double.NaN;
+      return Optional.empty();
     }
   }
 
   /** Whether the route's {@code rollback} or {@code resume} was stored. */
   boolean control(String action) {
-    String path = "/api/routes/" + progress.history().terms.salt() + "/" + action;
+    String path = "/api/routes/" + Scene.ROUTE + "/" + action;
     return turnout
             .send(
                 turnout
@@ -105,8 +119,7 @@ final class Replica implements AutoCloseable {
   }
 
   void pause(boolean on) {
-    Command.run("sh", "-c", "kill -" + (on ? "STOP " : "CONT ") + turnout.router().handle().pid())
-        .assertExit(0);
+    turnout.router().signal(on ? "STOP" : "CONT");
     paused = on;
   }
 

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One seeded run: start, play the episodes, heal, drain, judge. */
@@ -23,6 +24,7 @@ final class Run {
 
   /**
    * @param faults the name of each that took place
+   * @param checked how much the checkers of sides, verdicts and depths had to go on
    * @param error what kept the harness itself from finishing
    */
   record Result(
@@ -30,6 +32,7 @@ final class Run {
       Map<Checker, List<String>> broken,
       @Nullable Throwable error,
       List<String> faults,
+      Map<String, Long> checked,
       int messages,
       int duplicates,
       long onBothSides,
@@ -62,15 +65,15 @@ final class Run {
     } catch (IOException | RuntimeException | AssertionError e) {
       // There is no scene, and so no folder to keep the cause in.
       e.printStackTrace(System.err);
-      return new Result(schedule, Map.of(), e, List.of(), 0, 0, 0, Duration.ZERO);
+      return new Result(schedule, Map.of(), e, List.of(), Map.of(), 0, 0, 0, Duration.ZERO);
     }
   }
 
   private Result judged() {
     Instant began = Instant.now();
     Throwable error = null;
-    try {
-      play();
+    try (Onlookers onlookers = new Onlookers(scene)) {
+      play(onlookers);
     } catch (Progress.Stall stall) {
       scene.note("stalled");
     } catch (RuntimeException | AssertionError e) {
@@ -90,24 +93,46 @@ final class Run {
         broken,
         error,
         faults,
+        checked(history),
         history.publishedCount(),
         history.repeats().size(),
         history.onBothSides(),
         Duration.between(began, Instant.now()));
   }
 
-  private void play() {
+  private static Map<String, Long> checked(History history) {
+    List<Event.Shown> answers = history.all(Event.Shown.class).toList();
+    return Map.of(
+        "messages owed to the candidate", new Sides(history).owedToCandidate(),
+        "verdicts", (long) answers.size(),
+        "passes", answers.stream().filter(Event.Shown::pass).count(),
+        "depths", answers.stream().filter(shown -> shown.shadowDepth() != null).count());
+  }
+
+  private void play(Onlookers onlookers) {
     Traffic traffic = scene.traffic;
     traffic.publish(scene.queues.of(Side.SHADOW), Origin.SHADOW, DECOYS);
+    scene.history.add(
+        new Event.Known(Event.Fact.SHADOW_HOLDS_MESSAGES, traffic.lastFailure() == null));
     traffic.publish(scene.queues.shadowDlq, Origin.SHADOW, DECOYS);
     scene.replicas.forEach(Replica::launch);
     scene.awaitShare();
+    scene.floor.set(scene.share());
+    onlookers.start();
+    Schedule.Evidence evidence = scene.schedule.evidence();
+    if (evidence == Schedule.Evidence.FIRST_STEP) {
+      onlookers.earnPass();
+    }
     traffic.produce();
     for (Schedule.Episode episode : scene.schedule.episodes()) {
       faults.addAll(new Nemesis(scene, episode).play());
     }
     traffic.stopProducing();
     scene.awaitShare();
+    CompletableFuture<Void> report =
+        evidence == Schedule.Evidence.LEGACY_ONLY
+            ? onlookers.compare()
+            : CompletableFuture.completedFuture(null);
     if (scene.share() > 0 && !traffic.attends(Side.CANDIDATE)) {
       // These consumers take no locks, so they must not meet a reclaim that is winding down.
       Progress.pass(Duration.ofSeconds(2));
@@ -117,6 +142,8 @@ final class Run {
     scene.progress.await("new messages are split at the share", this::splitsExactly);
     scene.progress.await(
         "the source is drained", () -> scene.queues.broker.isDrained(scene.queues.source));
+    report.join();
+    onlookers.finish();
   }
 
   /** False while a breaker still sends the candidate's keys to legacy. */

@@ -51,7 +51,7 @@ final class RunStore implements AutoCloseable {
       // On SQLite this begins a transaction that holds the write lock.
       holder.setAutoCommit(false);
       if (database.server() != null) {
-        onEachTable(holder, "LOCK TABLE %I IN EXCLUSIVE MODE");
+        lockEachTable(holder);
       }
       return () -> release(holder);
     } catch (SQLException e) {
@@ -88,17 +88,16 @@ final class RunStore implements AutoCloseable {
   }
 
   /** Starts over when it meets a router's transaction that takes the tables in another order. */
-  private static void onEachTable(Connection connection, String statement) throws SQLException {
+  private static void lockEachTable(Connection connection) throws SQLException {
     TestDatabase.query(
         connection,
         """
         DO $$ DECLARE name text; BEGIN LOOP BEGIN
           FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = current_schema() LOOP
-            EXECUTE format('%s', name);
+            EXECUTE format('LOCK TABLE %I IN EXCLUSIVE MODE', name);
           END LOOP;
           RETURN;
-        EXCEPTION WHEN deadlock_detected THEN NULL; END; END LOOP; END $$"""
-            .formatted(statement));
+        EXCEPTION WHEN deadlock_detected THEN NULL; END; END LOOP; END $$""");
   }
 
   @Override

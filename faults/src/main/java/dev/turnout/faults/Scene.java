@@ -22,6 +22,7 @@ final class Scene implements AutoCloseable {
   final RunStore store;
   final Traffic traffic;
   final List<Replica> replicas;
+  final Floor floor;
 
   private final List<String> diary = new ArrayList<>();
   private int fileShare;
@@ -45,6 +46,7 @@ final class Scene implements AutoCloseable {
         Stream.generate(() -> new Replica(launcher, new Wire(queues.broker.routeYaml()), progress))
             .limit(schedule.replicas())
             .toList();
+    floor = new Floor(history, replicas);
     traffic = new Traffic(queues, history, Duration.ofMillis(250), burst() / 25);
     writeShare(schedule.share());
   }
@@ -69,13 +71,18 @@ final class Scene implements AutoCloseable {
 
   void writeShare(int share) {
     raiseCeiling(share);
+    floor.expect(share);
     fileShare = share;
-    String yaml = store.yaml() + "routes:\n" + queues.yaml(history.terms, share, schedule.mirror());
+    String yaml =
+        store.yaml()
+            + "routes:\n"
+            + queues.yaml(history.terms, share, schedule.mirror(), Outcomes.QUICK_GUARD);
     replicas.forEach(replica -> replica.configure(yaml));
   }
 
   /** Where that cannot be stored, the operator does as told, and writes a share of 0. */
   void rollBack() {
+    floor.expect(0);
     mayBeLatched = true;
     latched =
         replicas.stream()
@@ -91,7 +98,9 @@ final class Scene implements AutoCloseable {
   /** Clears any latch, with this share in the files. */
   void resume(int share) {
     if (mayBeLatched) {
-      // A router may hear of the resume before it has read its file.
+      // A router may hear of the resume before it has read its file. The pause makes that rare: on
+      // an
+      // ordered route it would start a lowering, which the absent candidate cannot finish.
       raiseCeiling(fileShare);
       writeShare(share);
       Progress.pass(Duration.ofSeconds(1));

@@ -21,8 +21,18 @@ record Schedule(
     boolean postgres,
     int share,
     int mirror,
+    Evidence evidence,
     List<Episode> episodes) {
   private static final int EPISODES = 3;
+
+  /** Whose outcomes the routers get. The shadow has no consumer, and never reports. */
+  enum Evidence {
+    NONE,
+    LEGACY_ONLY,
+    /** Legacy's, and enough of the candidate's for a pass before the first episode. */
+    FIRST_STEP,
+    ALL
+  }
 
   /** Lasts for a whole episode. */
   enum Trouble {
@@ -135,7 +145,10 @@ record Schedule(
         share = next;
       }
     }
-    return new Schedule(seed, broker, layout, ordered, replicas, postgres, first, mirror, episodes);
+    // From a stream of its own, which no change to the episodes can shift.
+    Evidence evidence = pick(new SplittableRandom(~seed), List.of(Evidence.values()));
+    return new Schedule(
+        seed, broker, layout, ordered, replicas, postgres, first, mirror, evidence, episodes);
   }
 
   private static int someShare(RandomGenerator random) {
@@ -147,13 +160,14 @@ record Schedule(
   }
 
   String title() {
-    return "seed %d, %s %s%s, %s on %s"
+    return "seed %d, %s %s%s, %s on %s, outcomes %s"
         .formatted(
             seed,
             broker.label(),
             layout,
             ordered ? ", ordered" : "",
             replicas == 1 ? "1 router" : replicas + " routers",
-            postgres ? "PostgreSQL" : "SQLite");
+            postgres ? "PostgreSQL" : "SQLite",
+            evidence);
   }
 }

@@ -1,12 +1,9 @@
 package dev.turnout.faults;
 
 import dev.turnout.faults.Event.Side;
-import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.TestBroker;
 import dev.turnout.testkit.Turnout;
 import java.io.IOException;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,8 +11,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** One router with a route on each broker, at a steady rate, through reloads and reconnects. */
@@ -30,7 +27,7 @@ final class Soak {
     final History history;
     final Wire wire;
     final Traffic traffic;
-    int reported;
+    final Outcomes outcomes;
 
     Route(TestBroker broker) {
       queues = new Queues(broker.fixture(broker.layouts.get(0)));
@@ -39,6 +36,7 @@ final class Soak {
               new History.Terms(
                   broker.label(), queues.broker.exactlyOnce(), false, queues.broker.ordered()));
       history.add(new Event.Ceiling(Collections.max(SHARES)));
+      outcomes = new Outcomes(history);
       wire = new Wire(queues.broker.routeYaml());
       traffic = new Traffic(queues, history, Duration.ofSeconds(1), PER_SECOND);
       traffic.attend(Side.SHADOW);
@@ -76,7 +74,9 @@ final class Soak {
         System.out.println(step / 4 + " " + measure());
       }
       for (Route route : routes) {
-        reportOutcomes(route);
+        if (!route.outcomes.reportNew(turnout, Set.of(Side.values()))) {
+          route.history.add(new Event.Stalled("outcomes were not stored"));
+        }
         if (step % 2 == 0) {
           route.wire.cut();
           route.wire.mend(true);
@@ -91,7 +91,9 @@ final class Soak {
     turnout.configure(
         "retention: {evidence: 1m, copies: 1m}\nroutes:\n"
             + routes.stream()
-                .map(route -> route.wire.divert(route.queues.yaml(route.history.terms, share, 30)))
+                .map(
+                    route ->
+                        route.wire.divert(route.queues.yaml(route.history.terms, share, 30, "")))
                 .collect(Collectors.joining()));
   }
 
@@ -104,32 +106,6 @@ final class Soak {
       now.add(value);
     }
     return now;
-  }
-
-  private void reportOutcomes(Route route) {
-    List<Event.Received> fresh = route.history.received().skip(route.reported).toList();
-    route.reported += fresh.size();
-    fresh.stream()
-        .collect(
-            Collectors.groupingBy(
-                Event.Received::side, Collectors.mapping(Soak::outcome, Collectors.joining())))
-        .forEach(
-            (side, lines) -> {
-              String path =
-                  "/api/routes/%s/%s/outcomes"
-                      .formatted(route.history.terms.salt(), side.name().toLowerCase(Locale.ROOT));
-              HttpResponse<String> reply =
-                  turnout.send(
-                      turnout.request(path).POST(HttpRequest.BodyPublishers.ofString(lines)));
-              if (reply.statusCode() != 200) {
-                route.history.add(new Event.Stalled("outcomes were refused: " + reply.body()));
-              }
-            });
-  }
-
-  private static String outcome(Event.Received received) {
-    return "{\"message_id\":\"m-%d\",\"job_type\":\"order.paid\",\"attempt\":1,\"duration_ms\":5,\"outcome\":\"success\"}\n"
-        .formatted(Sample.numberIn(received.body()));
   }
 
   private boolean judge() {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * that they do.
  */
 final class Traffic implements AutoCloseable {
-  private static final int KEYS = 100;
+  static final int KEYS = 100;
 
   private final Queues queues;
   private final History history;
@@ -61,9 +61,11 @@ final class Traffic implements AutoCloseable {
             .mapToObj(number -> new Sample(number, Integer.toString(1000 + number % KEYS)))
             .toList();
     next += count;
-    samples.forEach(sample -> history.add(new Event.Published(sample, origin)));
+    samples.forEach(
+        sample ->
+            history.add(new Event.Published(sample, origin, queues.envelopes.sentWith(sample))));
     try {
-      queues.broker.publish(queue, samples);
+      queues.envelopes.publish(queue, samples);
     } catch (RuntimeException | AssertionError e) {
       lastFailure = e;
       samples.forEach(sample -> history.add(new Event.Unconfirmed(sample)));
@@ -71,9 +73,17 @@ final class Traffic implements AutoCloseable {
     return samples;
   }
 
+  /** Only {@link #between} two turns. */
+  void receive(Side side) {
+    queues
+        .envelopes
+        .take(queues.of(side))
+        .forEach(got -> history.add(new Event.Received(side, got.body(), got.envelope())));
+  }
+
   private void take(Side side) {
     try {
-      queues.take(side, body -> history.add(new Event.Received(side, body)));
+      receive(side);
     } catch (RuntimeException | AssertionError e) {
       lastFailure = e;
     }

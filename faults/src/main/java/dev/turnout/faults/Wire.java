@@ -3,6 +3,7 @@ package dev.turnout.faults;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.turnout.testkit.Ports;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.buffer.Buffer;
@@ -132,7 +133,7 @@ final class Wire implements AutoCloseable {
     private final NetSocket server;
     private volatile boolean broken;
     private boolean baited;
-    private io.vertx.core.Future<?> passed = io.vertx.core.Future.succeededFuture();
+    private Future<?> passed = Future.succeededFuture();
 
     Link(NetSocket router, NetSocket server) {
       this.router = router;
@@ -188,7 +189,7 @@ final class Wire implements AutoCloseable {
     /** After the delay, and never before what came earlier. */
     private void inTurn(Runnable step) {
       long delay = delayMillis;
-      io.vertx.core.Future<?> due = delay == 0 ? passed : VERTX.timer(delay);
+      Future<?> due = delay == 0 ? passed : VERTX.timer(delay);
       passed = passed.transform(earlier -> due).andThen(now -> step.run());
     }
 

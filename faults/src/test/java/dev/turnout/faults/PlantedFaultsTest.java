@@ -3,13 +3,13 @@ package dev.turnout.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.turnout.faults.Event.Fact;
 import dev.turnout.faults.Event.Origin;
 import dev.turnout.faults.Event.Side;
-import dev.turnout.testkit.redis.ListFixture;
+import dev.turnout.faults.PlantedRouter.Defect;
 import dev.turnout.testkit.redis.RedisServer;
+import dev.turnout.testkit.redis.StreamFixture;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -18,21 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A small router with one defect, on real Redis, recorded and judged like the real one. */
 class PlantedFaultsTest {
-  private static final int SHARE = 50;
-
-  enum Defect {
-    NONE,
-    ACKS_EARLY_AND_DIES,
-    SENDS_A_MESSAGE_OF_ITS_OWN,
-    REENCODES,
-    SENDS_AGAIN_AFTER_A_KILL,
-    IGNORES_A_LOWERING,
-    RECLAIMS_THE_SHADOW,
-    RETRIES_OUT_OF_TURN,
-    NEVER_RECONNECTS
-  }
-
-  private final ListFixture redis = ListFixture.plain(RedisServer.shared());
+  private final StreamFixture redis = new StreamFixture(RedisServer.shared());
   private final Queues queues = new Queues(redis);
 
   @ParameterizedTest
@@ -40,10 +26,17 @@ class PlantedFaultsTest {
     "ACKS_EARLY_AND_DIES, LOST",
     "SENDS_A_MESSAGE_OF_ITS_OWN, INVENTED",
     "REENCODES, ALTERED",
+    "DROPS_A_HEADER, ALTERED",
     "SENDS_AGAIN_AFTER_A_KILL, DUPLICATED",
     "IGNORES_A_LOWERING, ABOVE_SHARE",
+    "RESTARTS_AT_SHARE_0, STRAYED",
     "RECLAIMS_THE_SHADOW, SHADOW_IN_LIVE",
-    "RETRIES_OUT_OF_TURN, OUT_OF_ORDER"
+    "RETRIES_OUT_OF_TURN, OUT_OF_ORDER",
+    "PASSES_WHILE_NOTHING_FAILED, FALSE_PASS",
+    "COUNTS_LEGACYS_OUTCOMES, FALSE_PASS",
+    "KEEPS_THE_LAST_STEPS_PASS, FALSE_PASS",
+    "PASSES_WITHOUT_ITS_STORE, FALSE_PASS",
+    "SHOWS_A_FAILED_READ_AS_0, FALSE_ZERO"
   })
   void eachDefectBreaksItsPromiseAndNoOther(Defect defect, Checker checker) {
     assertThat(Checker.judge(run(defect, true))).containsOnlyKeys(checker);
@@ -54,6 +47,8 @@ class PlantedFaultsTest {
     History history = run(Defect.NONE, true);
     assertThat(Checker.judge(history)).isEmpty();
     assertThat(history.arrivals()).hasSize(600);
+    assertThat(history.all(Event.Shown.class).map(Event.Shown::pass))
+        .containsExactly(false, false, true, false, false);
   }
 
   @Test
@@ -62,6 +57,15 @@ class PlantedFaultsTest {
     assertThat(Checker.judge(history)).isEmpty();
     assertThat(history.repeats()).hasSize(1);
     assertThat(history.onBothSides()).isZero();
+  }
+
+  @Test
+  void onlyARefusalOnItsWayLetsAMessageFallBack() {
+    History history = run(Defect.RESTARTS_AT_SHARE_0, true);
+    history.add(new Event.Refused(history.size()));
+    assertThat(Checker.judge(history)).containsOnlyKeys(Checker.STRAYED);
+    history.add(new Event.Refused(0));
+    assertThat(Checker.judge(history)).isEmpty();
   }
 
   @Test
@@ -81,45 +85,47 @@ class PlantedFaultsTest {
         .allMatch(usage -> usage.levelsOff(warming));
   }
 
-  /** Routes one batch at a share of 100, and one with the defect after a lowering. */
+  /** A batch at a share of 100, a pass, an outage, and a batch with the defect at a share of 50. */
   private History run(Defect defect, boolean exactlyOnce) {
     History history = new History(new History.Terms(Scene.ROUTE, exactlyOnce, false, true));
+    PlantedRouter router = new PlantedRouter(redis, queues, history, defect);
+    Runnable look = () -> history.add(Event.Shown.of(history.size(), router.status()));
     try (Traffic traffic = new Traffic(queues, history, Duration.ofHours(1), 0)) {
-      history.add(new Event.Ceiling(100));
+      traffic.publish(queues.of(Side.SHADOW), Origin.SHADOW, 1);
+      history.add(new Event.Known(Fact.SHADOW_HOLDS_MESSAGES, true));
+      setShare(history, router, 100);
       traffic.publish(queues.source, Origin.SOURCE, 300);
-      route(history, 100, Defect.NONE);
-      history.add(new Event.Ceiling(SHARE));
+      router.route(Defect.NONE);
+      look.run();
+      for (Side side : List.of(Side.LEGACY, Side.CANDIDATE)) {
+        history.add(new Event.Reported(side, Outcomes.TO_PASS));
+        router.hear(side, Outcomes.TO_PASS);
+        look.run();
+      }
+      history.add(new Event.Spent("share 100"));
+
+      router.cutOff(true);
+      history.add(new Event.Known(Fact.STORE_UNREACHABLE, true));
+      look.run();
+      history.add(new Event.Known(Fact.STORE_UNREACHABLE, false));
+      router.cutOff(false);
+
       // What was routed under the higher share may come out under the lower one.
+      setShare(history, router, 50);
+      look.run();
+      history.add(new Event.Known(Fact.SHADOW_HOLDS_MESSAGES, false));
       traffic.sweep();
       traffic.publish(queues.of(Side.SHADOW), Origin.SHADOW, 1);
       traffic.publish(queues.source, Origin.SOURCE, 300);
-      route(history, SHARE, defect);
+      router.route(defect);
       traffic.sweep();
     }
     return history;
   }
 
-  private void route(History history, int share, Defect defect) {
-    List<String> bodies = new ArrayList<>(redis.take(queues.source));
-    switch (defect) {
-      case ACKS_EARLY_AND_DIES -> bodies.remove(bodies.size() - 1);
-      case SENDS_A_MESSAGE_OF_ITS_OWN -> bodies.add("{\"id\":\"ping\"}");
-      case REENCODES -> bodies.replaceAll(body -> body.replace("1.50", "1.5"));
-      case SENDS_AGAIN_AFTER_A_KILL -> bodies.add(bodies.get(0));
-      case RECLAIMS_THE_SHADOW ->
-          redis.add(queues.of(Side.LEGACY), redis.take(queues.of(Side.SHADOW)));
-      case RETRIES_OUT_OF_TURN -> Collections.rotate(bodies, -1);
-      case NEVER_RECONNECTS -> bodies.clear();
-      case NONE, IGNORES_A_LOWERING -> {}
-    }
-    int limit = defect == Defect.IGNORES_A_LOWERING ? 10_000 : share * 100;
-    for (String body : bodies) {
-      boolean candidate =
-          history
-              .original(body)
-              .filter(sent -> sent.sample().bucket(Scene.ROUTE) < limit)
-              .isPresent();
-      redis.add(queues.of(candidate ? Side.CANDIDATE : Side.LEGACY), List.of(body));
-    }
+  private static void setShare(History history, PlantedRouter router, int share) {
+    router.beginStep(share);
+    history.add(new Event.Ceiling(share));
+    history.add(new Event.Floor(share));
   }
 }

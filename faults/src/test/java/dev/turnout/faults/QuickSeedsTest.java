@@ -1,25 +1,40 @@
 package dev.turnout.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.turnout.testkit.TestBroker;
 import java.nio.file.Path;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
 
-/** Seeds whose faults are short, on the servers that start at once. */
+/** Seeds whose faults are short, on the servers that start at once. They run side by side. */
 class QuickSeedsTest {
-  @ParameterizedTest
-  @CsvSource({
-    "1123, REDIS, BROKER_RESTART",
-    "310, REDIS, STORE_STOPPED",
-    "2981, REDIS, STORE_FULL"
-  })
-  void keepsEveryPromise(long seed, TestBroker broker, String fault) {
-    Run.Result result = Run.of(Schedule.of(seed, broker), null, Path.of("target/failures"));
+  @TestFactory
+  List<DynamicTest> keepsEveryPromise() {
+    return List.of(
+        started(1123, TestBroker.REDIS, "BROKER_RESTART", "CONNECTIONS_CUT"),
+        started(816, TestBroker.BEANSTALKD, "STORE_STOPPED", "PAUSE", "ROLLBACK"),
+        started(1154, TestBroker.SQLITE, "STORE_FULL", "SHADOW_OUT"));
+  }
 
-    assertThat(result.error()).isNull();
-    assertThat(result.broken()).as(result.schedule().title()).isEmpty();
-    assertThat(result.faults()).contains(fault);
+  private static DynamicTest started(long seed, TestBroker broker, String... faults) {
+    Schedule schedule = Schedule.of(seed, broker);
+    CompletableFuture<Run.Result> run =
+        CompletableFuture.supplyAsync(
+            () -> Run.of(schedule, null, Path.of("target/failures")),
+            work -> new Thread(work).start());
+    return dynamicTest(
+        schedule.title(),
+        () -> {
+          Run.Result result = run.join();
+          assertThat(result.error()).isNull();
+          assertThat(result.broken()).isEmpty();
+          assertThat(result.faults()).contains(faults);
+          assertThat(result.checked().get("verdicts")).isPositive();
+          assertThat(result.checked().get("depths")).isPositive();
+        });
   }
 }

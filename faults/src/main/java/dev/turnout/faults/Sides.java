@@ -1,0 +1,87 @@
+package dev.turnout.faults;
+
+import dev.turnout.faults.Event.Origin;
+import dev.turnout.faults.Event.Side;
+import dev.turnout.testkit.Sample;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Holds each message's side against the shares between its publishing and its arrival. */
+final class Sides {
+  /** An arrival, with the positions of both ends and the range of shares in between. */
+  private record Trip(
+      History.Arrival arrival, int bucket, int from, int to, int floor, int ceiling) {
+    String at(int share) {
+      return "%s in bucket %d at share %d".formatted(arrival.sample().id(), bucket, share);
+    }
+  }
+
+  private final List<Trip> trips = new ArrayList<>();
+  private final NavigableMap<Integer, Event.Refused> refusals = new TreeMap<>();
+
+  Sides(History history) {
+    NavigableMap<Integer, Integer> floors = new TreeMap<>(Map.of(-1, 0));
+    NavigableMap<Integer, Integer> ceilings = new TreeMap<>(Map.of(-1, 0));
+    Map<Sample, Integer> publishedAt = new HashMap<>();
+    List<Event> events = history.events();
+    for (int position = 0; position < events.size(); position++) {
+      Event event = events.get(position);
+      if (event instanceof Event.Floor floor) {
+        floors.put(position, floor.share());
+      } else if (event instanceof Event.Ceiling ceiling) {
+        ceilings.put(position, ceiling.share());
+      } else if (event instanceof Event.Refused refused) {
+        refusals.put(position, refused);
+      } else if (event instanceof Event.Published sent) {
+        publishedAt.put(sent.sample(), position);
+      } else if (event instanceof Event.Received received) {
+        History.Arrival arrival = history.arrival(received).orElse(null);
+        if (arrival != null) {
+          int from = publishedAt.getOrDefault(arrival.sample(), 0);
+          trips.add(
+              new Trip(
+                  arrival,
+                  arrival.sample().bucket(history.terms.salt()),
+                  from,
+                  position,
+                  Collections.min(floors.tailMap(floors.floorKey(from)).values()),
+                  Collections.max(ceilings.tailMap(ceilings.floorKey(from)).values())));
+        }
+      }
+    }
+  }
+
+  /** On the candidate, although no share covered it. */
+  Stream<String> aboveShare() {
+    return trips.stream()
+        .filter(trip -> trip.arrival.side() == Side.CANDIDATE && trip.bucket >= trip.ceiling * 100)
+        .map(trip -> trip.at(trip.ceiling));
+  }
+
+  /** On legacy, although every share covered it and the candidate refused nothing. */
+  Stream<String> strayed() {
+    return owed()
+        .filter(trip -> trip.arrival.side() == Side.LEGACY)
+        .map(trip -> trip.at(trip.floor));
+  }
+
+  /** How many arrivals {@link #strayed} has a say on. */
+  long owedToCandidate() {
+    return owed().count();
+  }
+
+  private Stream<Trip> owed() {
+    return trips.stream()
+        .filter(trip -> trip.arrival.origin() == Origin.SOURCE && trip.bucket < trip.floor * 100)
+        .filter(
+            trip ->
+                refusals.tailMap(trip.from).values().stream()
+                    .noneMatch(refused -> refused.since() <= trip.to));
+  }
+}
