@@ -2,6 +2,7 @@ package dev.turnout.brokers.kafka;
 
 import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendResult;
+import dev.turnout.brokers.Stopwatch;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -23,7 +24,7 @@ final class Attempt {
   record Failure(KafkaMessage message, String topic, Exception cause) {}
 
   final CompletableFuture<List<SendResult>> results = new CompletableFuture<>();
-  final long startedAt = System.nanoTime();
+  final Stopwatch age = Stopwatch.started();
 
   private final SendResult[] answers;
   private final boolean single;

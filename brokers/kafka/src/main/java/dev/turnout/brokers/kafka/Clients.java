@@ -69,7 +69,10 @@ final class Clients {
   }
 
   Consumer<byte[], byte[]> member(String group, PollLimit limit) {
-    return consumer(config("source", ConsumerConfig.configNames(), membership(group)), limit);
+    Map<String, Object> defaults = membership(group);
+    // Also how often the heartbeat thread wakes, which adds up among many routes.
+    defaults.put("retry.backoff.ms", 250);
+    return consumer(config("source", ConsumerConfig.configNames(), defaults), limit);
   }
 
   /** A passing member of a side's group, whose own consumers must be able to join at any time. */

@@ -23,6 +23,7 @@ import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.IsolationLevel;
@@ -40,28 +41,33 @@ import org.jspecify.annotations.Nullable;
 
 /** The administrative calls, each blocking, bounded in time and failing with a plain sentence. */
 final class Cluster implements AutoCloseable {
-  private final Clients clients;
+  private final KafkaSettings settings;
   private final String address;
-  private @Nullable Admin admin;
+  private @Nullable SharedAdmin shared;
 
-  Cluster(Clients clients, KafkaSettings settings) {
-    this.clients = clients;
+  Cluster(KafkaSettings settings) {
+    this.settings = settings;
     this.address = String.join(",", settings.servers());
   }
 
   Optional<Topic> find(String name) {
-    DescribeTopicsOptions options = new DescribeTopicsOptions().includeAuthorizedOperations(true);
+    return describe(name, new DescribeTopicsOptions().includeAuthorizedOperations(true))
+        .map(found -> new Topic(found, config(ConfigResource.Type.TOPIC, name)));
+  }
+
+  /** Without its settings and this user's rights, which cost more to ask for than all the rest. */
+  Topic topic(String name) {
+    return describe(name, new DescribeTopicsOptions())
+        .map(found -> new Topic(found, Map.of()))
+        .orElseThrow(() -> new BrokerException("The Kafka topic " + name + " does not exist."));
+  }
+
+  private Optional<TopicDescription> describe(String name, DescribeTopicsOptions options) {
     return callUnless(
             UnknownTopicOrPartitionException.class,
             "describe topic " + name,
             admin -> admin.describeTopics(List.of(name), options).allTopicNames())
-        .map(found -> requireNonNull(found.get(name)))
-        .map(found -> new Topic(found, config(ConfigResource.Type.TOPIC, name)));
-  }
-
-  Topic topic(String name) {
-    return find(name)
-        .orElseThrow(() -> new BrokerException("The Kafka topic " + name + " does not exist."));
+        .map(found -> found.get(name));
   }
 
   /** Empty when the user may not read it. */
@@ -228,16 +234,18 @@ final class Cluster implements AutoCloseable {
 
   private <T> @Nullable T run(String doing, long millis, Function<Admin, KafkaFuture<T>> request) {
     String where = doing + " at " + address;
+    SharedAdmin source = shared();
     Admin asked = null;
     try {
-      asked = admin();
+      asked = source.get();
       return request.apply(asked).get(millis, TimeUnit.MILLISECONDS);
     } catch (java.util.concurrent.TimeoutException e) {
       throw Failures.of(where, new TimeoutException());
     } catch (ExecutionException e) {
+      // The client would wait an hour on a connection that fell silent before its first answer.
       if (e.getCause() instanceof TimeoutException
           || e.getCause() instanceof IllegalArgumentException) {
-        discard(asked);
+        source.replace(requireNonNull(asked));
       }
       throw Failures.of(where, requireNonNull(e.getCause()));
     } catch (KafkaException e) {
@@ -248,26 +256,18 @@ final class Cluster implements AutoCloseable {
     }
   }
 
-  private synchronized Admin admin() {
-    if (admin == null) {
-      admin = clients.admin();
+  private synchronized SharedAdmin shared() {
+    if (shared == null) {
+      shared = SharedAdmin.join(settings);
     }
-    return admin;
-  }
-
-  /** The client would wait an hour on a connection that fell silent before its first answer. */
-  @SuppressWarnings("ReferenceEquality")
-  private synchronized void discard(@Nullable Admin stuck) {
-    if (admin == stuck) {
-      close();
-    }
+    return shared;
   }
 
   @Override
   public synchronized void close() {
-    if (admin != null) {
-      admin.close(Duration.ZERO);
-      admin = null;
+    if (shared != null) {
+      shared.leave();
+      shared = null;
     }
   }
 }

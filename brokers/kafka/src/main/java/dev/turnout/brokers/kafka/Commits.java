@@ -1,13 +1,13 @@
 package dev.turnout.brokers.kafka;
 
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.Stopwatch;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -22,17 +22,17 @@ final class Commits {
   private static final Logger LOG = LoggerFactory.getLogger(Commits.class);
 
   /** A commit stalls the flow, which matters more than latency while there is a backlog. */
-  private static final long BACKLOG_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final Duration BACKLOG_INTERVAL = Duration.ofMillis(500);
 
   private final Consumer<byte[], byte[]> consumer;
-  private final long intervalNanos;
+  private final Duration interval;
   private final Map<TopicPartition, OffsetAndMetadata> finished = new HashMap<>();
   private final Map<TopicPartition, OffsetAndMetadata> joined = new HashMap<>();
-  private long committedAt = System.nanoTime();
+  private final Stopwatch sinceCommit = Stopwatch.started();
 
   Commits(Consumer<byte[], byte[]> consumer, Duration interval) {
     this.consumer = consumer;
-    this.intervalNanos = interval.toNanos();
+    this.interval = interval;
   }
 
   /** Takes note of a batch that nothing can undo. */
@@ -46,8 +46,7 @@ final class Commits {
 
   /** Counted from the last commit, so that a lone record on a quiet route does not wait. */
   boolean isDue(boolean behind) {
-    long since = System.nanoTime() - committedAt;
-    return since >= intervalNanos && (since >= BACKLOG_INTERVAL_NANOS || !behind);
+    return sinceCommit.isOver(interval) && (!behind || sinceCommit.isOver(BACKLOG_INTERVAL));
   }
 
   /** Adds these batches' offsets to the writer's transaction; false if it must be aborted. */
@@ -83,7 +82,7 @@ final class Commits {
 
   void joinedCommitted() {
     finished.entrySet().removeAll(joined.entrySet());
-    committedAt = System.nanoTime();
+    sinceCommit.start();
   }
 
   /** Commits outside any transaction. */
@@ -97,7 +96,7 @@ final class Commits {
     } catch (CommitFailedException | RebalanceInProgressException e) {
       LOG.debug("The offsets will be committed or dropped when the rebalance ends", e);
     }
-    committedAt = System.nanoTime();
+    sinceCommit.start();
   }
 
   void forget() {

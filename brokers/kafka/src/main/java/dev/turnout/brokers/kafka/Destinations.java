@@ -1,11 +1,11 @@
 package dev.turnout.brokers.kafka;
 
 import dev.turnout.brokers.Heap;
+import dev.turnout.brokers.Stopwatch;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
  * transaction, so whatever can be foreseen is refused before the producer sees it.
  */
 final class Destinations {
-  private static final long TRUST_NANOS = TimeUnit.SECONDS.toNanos(5);
-  private static final long DOUBT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final Duration TRUST = Duration.ofSeconds(5);
+  private static final Duration DOUBT = Duration.ofMillis(250);
   private static final int LARGEST_BATCH_BYTES = 1_000_000;
   private static final int ALL_BATCHES_BYTES = 32 << 20;
 
-  private record Look(@Nullable Topic topic, long at) {}
+  private record Look(@Nullable Topic topic, Stopwatch age) {}
 
-  private record Suspension(String reason, long at) {}
+  private record Suspension(String reason, Stopwatch age) {}
 
   private final Cluster cluster;
   private final Map<String, Look> looks = new HashMap<>();
@@ -33,26 +33,26 @@ final class Destinations {
 
   /** Why the partition takes no records now, or null. */
   @Nullable String obstacle(String topic, int partition) {
-    return obstacle(topic, partition, TRUST_NANOS) == null ? null : freshObstacle(topic, partition);
+    return obstacle(topic, partition, TRUST) == null ? null : freshObstacle(topic, partition);
   }
 
   @Nullable String freshObstacle(String topic, int partition) {
-    return obstacle(topic, partition, DOUBT_NANOS);
+    return obstacle(topic, partition, DOUBT);
   }
 
-  private @Nullable String obstacle(String name, int partition, long maxAgeNanos) {
-    Topic topic = look(name, maxAgeNanos);
+  private @Nullable String obstacle(String name, int partition, Duration maxAge) {
+    Topic topic = look(name, maxAge);
     return topic == null ? "topic " + name + " does not exist" : topic.obstacle(partition);
   }
 
   @Nullable Topic look(String name) {
-    return look(name, DOUBT_NANOS);
+    return look(name, DOUBT);
   }
 
-  private @Nullable Topic look(String name, long maxAgeNanos) {
+  private @Nullable Topic look(String name, Duration maxAge) {
     Look look = looks.get(name);
-    if (look == null || System.nanoTime() - look.at() > maxAgeNanos) {
-      look = new Look(cluster.find(name).orElse(null), System.nanoTime());
+    if (look == null || look.age().isOver(maxAge)) {
+      look = new Look(cluster.find(name).orElse(null), Stopwatch.started());
       looks.put(name, look);
     }
     return look.topic();
@@ -60,13 +60,13 @@ final class Destinations {
 
   /** Rests a topic that failed a write, in case its description shows no cause. */
   void suspend(String topic, String reason) {
-    suspensions.put(topic, new Suspension(reason, System.nanoTime()));
+    suspensions.put(topic, new Suspension(reason, Stopwatch.started()));
   }
 
   /** Why the topic is being rested, or null. */
   @Nullable String suspension(String topic) {
     Suspension found = suspensions.get(topic);
-    return found != null && System.nanoTime() - found.at() < TRUST_NANOS ? found.reason() : null;
+    return found != null && found.age().isUnder(TRUST) ? found.reason() : null;
   }
 
   /** The size that every topic seen so far takes without compression. */

@@ -9,6 +9,7 @@ import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.QueueState;
 import dev.turnout.brokers.Sink;
 import dev.turnout.brokers.Source;
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.brokers.Topology;
 import dev.turnout.messages.Message;
 import java.util.HashMap;
@@ -57,7 +58,7 @@ final class KafkaBroker implements Broker {
     this.settings = settings;
     this.topology = settings.topology();
     this.clients = new Clients(settings);
-    this.cluster = new Cluster(clients, settings);
+    this.cluster = new Cluster(settings);
     this.reader = new Reader(clients);
     this.start = new StartOffsets(cluster, topology.source());
   }
@@ -103,9 +104,8 @@ final class KafkaBroker implements Broker {
 
   /** Brokers learn of a new topic a moment after the controller has answered. */
   private Topic awaitTopic(String name) {
-    long began = System.nanoTime();
-    while (cluster.find(name).isEmpty()
-        && System.nanoTime() - began < Clients.CALL_TIMEOUT.toNanos()) {
+    Stopwatch waiting = Stopwatch.started();
+    while (cluster.find(name).isEmpty() && waiting.isUnder(Clients.CALL_TIMEOUT)) {
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
     }
     return cluster.topic(name);

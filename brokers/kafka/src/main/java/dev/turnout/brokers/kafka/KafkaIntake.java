@@ -31,7 +31,7 @@ final class KafkaIntake implements Intake {
     this.spec = spec;
     this.group = requireNonNull(spec.queue().group());
     this.clients = new Clients(settings);
-    this.cluster = new Cluster(clients, settings);
+    this.cluster = new Cluster(settings);
     this.burials = spec.dlq() == null ? null : new Burials(clients, cluster, spec.dlq().name());
   }
 

@@ -50,6 +50,10 @@ record KafkaSettings(
         servers, topology, Delivery.EXACTLY_ONCE, commitInterval, transactionPrefix, client);
   }
 
+  boolean connectsLike(KafkaSettings other) {
+    return servers.equals(other.servers) && client.equals(other.client);
+  }
+
   TransactionIds transactionIds(String group) {
     return new TransactionIds(transactionPrefix, group);
   }

@@ -3,12 +3,12 @@ package dev.turnout.brokers.kafka;
 import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Source;
+import dev.turnout.brokers.Stopwatch;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 /** A member of a consumer group. Backpressure pauses its partitions; it never stops polling. */
 final class KafkaSource implements Source {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaSource.class);
-  private static final long KEEP_ALIVE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+  private static final Duration KEEP_ALIVE = Duration.ofMillis(200);
 
   private final KafkaSettings settings;
   private final Cluster cluster;
@@ -42,7 +42,7 @@ final class KafkaSource implements Source {
   private boolean stopped;
   private boolean failed;
   private boolean closed;
-  private long polledAt = System.nanoTime();
+  private final Stopwatch sincePoll = Stopwatch.started();
 
   /**
    * @param admission runs after each rebalance and before any record. It throws to leave the group
@@ -71,9 +71,9 @@ final class KafkaSource implements Source {
 
   /** Waits to join the group and for the first records, and says whether they came. */
   boolean awaitRecords(Duration wait) {
-    long began = System.nanoTime();
+    Stopwatch waiting = Stopwatch.started();
     try {
-      while (polled.peek() == null && System.nanoTime() - began < wait.toNanos()) {
+      while (polled.peek() == null && waiting.isUnder(wait)) {
         poll(Duration.ofMillis(100), false);
       }
       return polled.peek() != null;
@@ -126,7 +126,7 @@ final class KafkaSource implements Source {
   }
 
   private void keepAlive() {
-    if (System.nanoTime() - polledAt > KEEP_ALIVE_NANOS) {
+    if (sincePoll.isOver(KEEP_ALIVE)) {
       poll(Duration.ZERO, true);
     }
   }
@@ -155,7 +155,7 @@ final class KafkaSource implements Source {
       }
       StartOffsets.skipGaps(cluster, consumer, e);
     }
-    polledAt = System.nanoTime();
+    sincePoll.start();
   }
 
   private BrokerException fail(RuntimeException cause) {

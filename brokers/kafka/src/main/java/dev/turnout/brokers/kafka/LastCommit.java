@@ -1,8 +1,10 @@
 package dev.turnout.brokers.kafka;
 
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.Stopwatch;
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.TopicPartition;
@@ -25,10 +27,10 @@ record LastCommit(Set<TopicPartition> written, String group, Set<TopicPartition>
    * producer's next transaction for more of this one, and an abort would then lose both.
    */
   boolean awaitMarkers(Transactions transactions, long producerId) {
-    long began = System.nanoTime();
+    Stopwatch waiting = Stopwatch.started();
     try {
-      return await(began, () -> !isOpen(transactions, producerId))
-          && await(began, () -> !transactions.holdOffsets(group, read, PATIENCE));
+      return await(waiting, () -> !isOpen(transactions, producerId))
+          && await(waiting, () -> !transactions.holdOffsets(group, read, PATIENCE));
     } catch (BrokerException e) {
       LOG.debug("The last commit could not be confirmed", e);
       return false;
@@ -48,13 +50,12 @@ record LastCommit(Set<TopicPartition> written, String group, Set<TopicPartition>
     }
   }
 
-  private static boolean await(long began, BooleanSupplier over) {
-    while (!over.getAsBoolean()) {
-      long waited = System.nanoTime() - began;
-      if (waited > PATIENCE.toNanos()) {
+  private static boolean await(Stopwatch waiting, BooleanSupplier over) {
+    for (int looks = 0; !over.getAsBoolean(); looks++) {
+      if (waiting.isOver(PATIENCE)) {
         return false;
       }
-      LockSupport.parkNanos(waited / 4);
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(looks));
     }
     return true;
   }

@@ -3,6 +3,7 @@ package dev.turnout.brokers.kafka;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.brokers.WorkerSpec;
 import java.time.Duration;
 import java.util.Collection;
@@ -49,7 +50,7 @@ final class Membership implements AutoCloseable {
   private final Consumer<byte[], byte[]> consumer;
   private final Thread thread = new Thread(this::run, "kafka-worker");
   private Map<TopicPartition, OffsetAndMetadata> committed = Map.of();
-  private long committedAt = System.nanoTime();
+  private final Stopwatch sinceCommit = Stopwatch.started();
   private int metadataChars = Finished.METADATA_CHARS;
   private volatile @Nullable BrokerException failure;
 
@@ -81,8 +82,8 @@ final class Membership implements AutoCloseable {
         commitIfDue();
       }
       // No commit is taken during a rebalance, as when several workers stop together.
-      long began = System.nanoTime();
-      while (!commit() && System.nanoTime() - began < COMMIT_TIMEOUT.toNanos()) {
+      Stopwatch waiting = Stopwatch.started();
+      while (!commit() && waiting.isUnder(COMMIT_TIMEOUT)) {
         poll();
       }
     } catch (RuntimeException e) {
@@ -119,7 +120,7 @@ final class Membership implements AutoCloseable {
   }
 
   private void commitIfDue() {
-    if (System.nanoTime() - committedAt >= COMMIT_EVERY.toNanos()) {
+    if (sinceCommit.isOver(COMMIT_EVERY)) {
       commit();
     }
   }
@@ -127,7 +128,7 @@ final class Membership implements AutoCloseable {
   /** Also repeats an unchanged commit now and then, as proof that the partitions are still ours. */
   private boolean commit() {
     long now = System.nanoTime();
-    committedAt = now;
+    sinceCommit.start();
     Map<TopicPartition, OffsetAndMetadata> commits = holdings.commits(metadataChars);
     if (commits.equals(committed) && holdings.unconfirmedFor() < lease.toNanos() / 4) {
       return true;
@@ -174,8 +175,8 @@ final class Membership implements AutoCloseable {
     /** The next owner must neither repeat a running job nor start its key's next one. */
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-      long began = System.nanoTime();
-      while (holdings.windDown(partitions) && System.nanoTime() - began < windDownLimit.toNanos()) {
+      Stopwatch waiting = Stopwatch.started();
+      while (holdings.windDown(partitions) && waiting.isUnder(windDownLimit)) {
         LockSupport.parkNanos(TICK.toNanos());
         commitIfDue();
       }

@@ -4,6 +4,7 @@ import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Heap;
 import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendResult;
+import dev.turnout.brokers.Stopwatch;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -36,10 +37,10 @@ final class OpenBatches {
 
   private static final int MAX_UNSETTLED_BYTES = 12 << 20;
 
-  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final Duration PATIENCE = Duration.ofSeconds(1);
 
   /** Well inside the transaction timeout, so that the broker never has to end one of ours. */
-  private static final long MAX_AGE_NANOS = TimeUnit.SECONDS.toNanos(40);
+  private static final Duration MAX_AGE = Duration.ofSeconds(40);
 
   private final KafkaSettings settings;
   private final Commits commits;
@@ -58,7 +59,7 @@ final class OpenBatches {
   private boolean sealed;
   private long bytes;
   private long unsettledBytes;
-  private long openedAt;
+  private final Stopwatch age = new Stopwatch();
 
   OpenBatches(
       KafkaSettings settings,
@@ -111,7 +112,7 @@ final class OpenBatches {
 
   void add(KafkaBatch batch) {
     if (open.isEmpty()) {
-      openedAt = System.nanoTime();
+      age.start();
     }
     batch.deferred = sealed;
     open.add(batch);
@@ -248,7 +249,7 @@ final class OpenBatches {
    * Next time the records before it go through, and it waits on its own.
    */
   void yieldToHold() {
-    if (!inTransaction() || System.nanoTime() - openedAt < PATIENCE_NANOS) {
+    if (!inTransaction() || age.isUnder(PATIENCE)) {
       return;
     }
     KafkaBatch held = open.stream().filter(batch -> !batch.settled).findFirst().orElse(null);
@@ -260,19 +261,16 @@ final class OpenBatches {
   }
 
   private boolean isStuck() {
-    long now = System.nanoTime();
-    if (open.isEmpty() || now - openedAt < PATIENCE_NANOS) {
+    if (open.isEmpty() || age.isUnder(PATIENCE)) {
       return false;
     }
-
-    return (inTransaction() && now - openedAt > MAX_AGE_NANOS)
-        || open.stream().anyMatch(batch -> waitsInVain(batch, now));
+    return (inTransaction() && age.isOver(MAX_AGE)) || open.stream().anyMatch(this::waitsInVain);
   }
 
   /** The producer would retry a write to a deleted topic for half a minute. */
-  private boolean waitsInVain(KafkaBatch batch, long now) {
+  private boolean waitsInVain(KafkaBatch batch) {
     return batch.attempts.stream()
-        .filter(attempt -> !attempt.isAcknowledged() && now - attempt.startedAt > PATIENCE_NANOS)
+        .filter(attempt -> !attempt.isAcknowledged() && attempt.age.isOver(PATIENCE))
         .flatMap(attempt -> attempt.topics().stream())
         .anyMatch(topic -> destinations.freshObstacle(topic, batch.partition.partition()) != null);
   }
@@ -295,7 +293,7 @@ final class OpenBatches {
     }
     List<KafkaBatch> committed = takeFinished();
     commits.joinedCommitted();
-    openedAt = System.nanoTime();
+    age.start();
     sealed = false;
     open.forEach(batch -> batch.deferred = false);
     // The next writes start first, so that they go on while the ledger takes note of these.

@@ -2,11 +2,11 @@ package dev.turnout.brokers.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.brokers.Stopwatch;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiPredicate;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -18,10 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads committed records without joining a group. It is the only way to count them. */
 final class Reader implements AutoCloseable {
-  private static final long TIME_LIMIT_NANOS = TimeUnit.SECONDS.toNanos(3);
+  private static final Duration TIME_LIMIT = Duration.ofSeconds(3);
+  private static final Duration KEPT_IDLE = Duration.ofSeconds(15);
 
   private final Clients clients;
   private final PollLimit limit = new PollLimit();
+  private final Stopwatch unused = new Stopwatch();
   private @Nullable Consumer<byte[], byte[]> consumer;
 
   Reader(Clients clients) {
@@ -42,8 +44,12 @@ final class Reader implements AutoCloseable {
     spans.forEach((partition, span) -> reached.put(partition, span.from()));
     unread.values().removeIf(span -> span.length() == 0);
     if (unread.isEmpty()) {
+      if (unused.isOver(KEPT_IDLE)) {
+        close();
+      }
       return reached;
     }
+    unused.start();
     try {
       if (consumer == null) {
         consumer = clients.reader(limit);
@@ -64,8 +70,8 @@ final class Reader implements AutoCloseable {
     consumer.assign(List.copyOf(unread.keySet()));
     consumer.resume(unread.keySet());
     unread.forEach((partition, span) -> consumer.seek(partition, span.from()));
-    long began = System.nanoTime();
-    while (!unread.isEmpty() && System.nanoTime() - began < TIME_LIMIT_NANOS) {
+    Stopwatch reading = Stopwatch.started();
+    while (!unread.isEmpty() && reading.isUnder(TIME_LIMIT)) {
       ConsumerRecords<byte[], byte[]> records = limit.poll(consumer, Duration.ofMillis(100));
       records
           .nextOffsets()

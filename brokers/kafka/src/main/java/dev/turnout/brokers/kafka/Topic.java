@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A topic as the cluster described it.
  *
- * @param config empty when the user may not read it
+ * @param config empty when the user may not read it, or it was not asked for
  */
 record Topic(TopicDescription description, Map<String, ConfigEntry> config) {
   static final int DEFAULT_MAX_BYTES = 1_048_588;

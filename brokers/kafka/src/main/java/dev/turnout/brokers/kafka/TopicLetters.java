@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.DeadLetter;
 import dev.turnout.brokers.Letterbox;
+import dev.turnout.brokers.Stopwatch;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -46,11 +47,11 @@ final class TopicLetters implements Letterbox {
   public List<DeadLetter> next() {
     List<DeadLetter> page = new ArrayList<>();
     for (TopicPartition partition : topic.partitions()) {
-      long movedAt = System.nanoTime();
+      Stopwatch unmoved = Stopwatch.started();
       while (page.isEmpty() && requireNonNull(unread.get(partition)).length() > 0) {
         if (read(partition, page)) {
-          movedAt = System.nanoTime();
-        } else if (System.nanoTime() - movedAt > Clients.CALL_TIMEOUT.toNanos()) {
+          unmoved.start();
+        } else if (unmoved.isOver(Clients.CALL_TIMEOUT)) {
           throw new BrokerException(
               "Kafka could not read topic " + topic.name() + ": no answer came in time.");
         }
