@@ -100,8 +100,8 @@ public final class ConfigFile {
 
   private static Retention retention(Section retention) {
     return new Retention(
-        retention.value("evidence", Values::positiveDuration).orElse(Retention.DEFAULT.evidence()),
-        retention.value("copies", Values::positiveDuration).orElse(Retention.DEFAULT.copies()));
+        retention.value("evidence", Values::retention).orElse(Retention.DEFAULT.evidence()),
+        retention.value("copies", Values::retention).orElse(Retention.DEFAULT.copies()));
   }
 
   private static ReportsConfig reports(Section reports) {
@@ -109,7 +109,7 @@ public final class ConfigFile {
         reports.value("at", Values::timeOfDay).orElse(LocalTime.of(2, 0)),
         reports.zone(),
         reports.path("directory").orElse(reports.folder().resolve("reports")),
-        reports.value("keep", Values::positiveDuration).orElse(Duration.ofDays(90)),
+        reports.value("keep", Values::retention).orElse(Duration.ofDays(90)),
         reports.value("webhook", Values::webhook).orElse(null),
         reports.flag("show_values").orElse(false));
   }

@@ -29,7 +29,14 @@ public final class Values {
   }
 
   static Duration positiveDuration(String text) {
-    Duration duration = Literals.duration(text);
+    return positive(Literals.duration(text));
+  }
+
+  static Duration retention(String text) {
+    return positive(Literals.retention(text));
+  }
+
+  private static Duration positive(Duration duration) {
     if (duration.toMillis() == 0) {
       throw new IllegalArgumentException("is too short; use at least 1ms");
     }
@@ -60,7 +67,7 @@ public final class Values {
     if (text.endsWith("%")) {
       return new Tolerance.Relative(rate(text));
     }
-    if (text.matches(NUMBER + "\\h*[a-z].*")) {
+    if (text.matches(NUMBER + "\\h*[A-Za-z].*")) {
       return new Tolerance.Time(Literals.duration(text));
     }
     throw new IllegalArgumentException("is not a tolerance; write it like 0.01, 2s or 0.5%");

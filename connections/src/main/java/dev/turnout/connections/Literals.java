@@ -15,7 +15,17 @@ import java.util.regex.Pattern;
 public final class Literals {
   public static final String NUMBER = "(\\d{1,18}(?:\\.\\d{1,30})?|\\.\\d{1,30})";
   private static final Pattern DURATION_PART = Pattern.compile("\\h*" + NUMBER + "\\h*([a-z]+)");
+  private static final Pattern CAPITAL_M = Pattern.compile("\\d\\h*M(?![A-Za-z])");
   private static final Duration LONGEST = Duration.ofDays(36_500);
+
+  /** The text has two likely meanings. */
+  public static final class Ambiguous extends IllegalArgumentException {
+    private static final long serialVersionUID = 1;
+
+    private Ambiguous(String fix) {
+      super(fix);
+    }
+  }
 
   private Literals() {}
 
@@ -35,11 +45,27 @@ public final class Literals {
       millis = millis.add(new BigDecimal(part.group(1)).multiply(unitMillis(part.group(2))));
       end = part.end();
     } while (end < lower.length());
+    if (CAPITAL_M.matcher(text).find()) {
+      throw minutesOrMonths();
+    }
     if (millis.compareTo(BigDecimal.valueOf(LONGEST.toMillis())) > 0) {
       throw new IllegalArgumentException("is too long; use at most " + LONGEST.toDays() + "d");
     }
     return Duration.ofMillis(millis.longValue())
         .plusNanos(millis.remainder(BigDecimal.ONE).movePointRight(6).longValue());
+  }
+
+  /** How long data is kept. Months are as likely here as minutes, and the mistake deletes data. */
+  public static Duration retention(String text) {
+    if (text.strip().matches(NUMBER + "\\h*m")) {
+      throw minutesOrMonths();
+    }
+    return duration(text);
+  }
+
+  private static Ambiguous minutesOrMonths() {
+    return new Ambiguous(
+        "could mean minutes or months; write minutes like 3min, and months in days, like 90d");
   }
 
   private static BigDecimal unitMillis(String unit) {

@@ -17,15 +17,19 @@ final class Moment {
 
   /** {@code zone} is that of dates and times that name none. */
   static Instant of(String option, String text, ZoneId zone, Instant now) {
-    String value = text.strip().toUpperCase(Locale.ROOT);
+    String value = text.strip();
     Instant moment;
     try {
-      moment = value.matches("\\d{4}-.*") ? date(value, zone) : now.minus(Literals.duration(value));
+      moment =
+          value.matches("\\d{4}-.*")
+              ? date(value.toUpperCase(Locale.ROOT), zone)
+              : now.minus(Literals.duration(value));
     } catch (DateTimeException | IllegalArgumentException e) {
-      throw new ConfigException(
-          "%s %s is not a time; write it like 24h, 2027-01-31 or 2027-01-31T14:05:00Z."
-              .formatted(option, Terminal.text(text)),
-          e);
+      String fix =
+          e instanceof Literals.Ambiguous
+              ? e.getMessage()
+              : "is not a time; write it like 24h, 2027-01-31 or 2027-01-31T14:05:00Z";
+      throw new ConfigException("%s %s %s.".formatted(option, Terminal.text(text), fix), e);
     }
     if (moment.isAfter(now)) {
       throw new ConfigException(option + " " + text + " is in the future; it is " + now + " now.");
