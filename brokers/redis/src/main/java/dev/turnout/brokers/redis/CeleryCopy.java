@@ -1,35 +1,94 @@
 package dev.turnout.brokers.redis;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.Set;
 import java.util.UUID;
 
 /**
  * Cuts a copy's ways back to production. Celery's wrapper names the queue that retries go to, the
  * caller who awaits the result, and the tag under which every worker files the unacknowledged job.
+ * The rest is skipped and keeps its bytes, so a copy takes no more memory than its length.
  */
 final class CeleryCopy {
-  private static final ObjectMapper JSON =
-      new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+  private static final Set<String> CUT = Set.of("reply_to", "delivery_tag", "delivery_info");
+
+  /** Reads all that Python does, since a task that is not read here keeps its ways back. */
+  private static final JsonFactory JSON =
+      JsonFactory.builder()
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+          .disable(JsonFactory.Feature.CHARSET_DETECTION)
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxNestingDepth(100_000)
+                  .maxNumberLength(Integer.MAX_VALUE)
+                  .maxNameLength(Integer.MAX_VALUE)
+                  .build())
+          .build();
 
   private CeleryCopy() {}
 
   /** What is not Celery's wrapper has none of these, and stays as it is. */
   static byte[] of(byte[] original, String queue) {
-    try {
-      JsonNode wrapper = JSON.readTree(original);
-      if (!(wrapper.path("properties") instanceof ObjectNode properties)) {
+    try (JsonParser in = JSON.createParser(original)) {
+      if (in.nextToken() != JsonToken.START_OBJECT) {
         return original;
       }
-      properties.remove("reply_to");
-      properties.put("delivery_tag", UUID.randomUUID().toString());
-      properties.putObject("delivery_info").put("exchange", "").put("routing_key", queue);
-      return JSON.writeValueAsBytes(wrapper);
+      ByteArrayOutputStream copy = new ByteArrayOutputStream(original.length + 512);
+      int copied = 0;
+      while (in.nextToken() == JsonToken.FIELD_NAME) {
+        if (in.nextToken() == JsonToken.START_OBJECT && in.currentName().equals("properties")) {
+          copy.write(original, copied, place(in) - copied);
+          writeProperties(in, original, queue, copy);
+          copied = place(in);
+        } else {
+          in.skipChildren();
+        }
+      }
+      copy.write(original, copied, original.length - copied);
+      return copy.toByteArray();
     } catch (IOException notJson) {
       return original;
     }
+  }
+
+  /** Writes all but the closing brace, at which it leaves the parser. */
+  private static void writeProperties(
+      JsonParser in, byte[] original, String queue, ByteArrayOutputStream copy) throws IOException {
+    ObjectNode own = JsonNodeFactory.instance.objectNode();
+    own.put("delivery_tag", UUID.randomUUID().toString());
+    own.putObject("delivery_info").put("exchange", "").put("routing_key", queue);
+    byte[] first = own.toString().getBytes(UTF_8);
+    copy.write(first, 0, first.length - 1);
+
+    in.nextToken();
+    while (in.hasToken(JsonToken.FIELD_NAME)) {
+      boolean kept = !CUT.contains(in.currentName());
+      int start = place(in);
+      in.nextToken();
+      in.skipChildren();
+      in.nextToken();
+      int end = place(in);
+      while (", \t\r\n".indexOf(original[end - 1]) >= 0) {
+        end--;
+      }
+      if (kept) {
+        copy.write(',');
+        copy.write(original, start, end - start);
+      }
+    }
+  }
+
+  private static int place(JsonParser in) {
+    return (int) in.currentTokenLocation().getByteOffset();
   }
 }
