@@ -11,5 +11,14 @@ public final class Limits {
   /** A key, id or job type. */
   static final int TEXT_BYTES = 2048;
 
+  private static final class Oversized {
+    static final byte[] BODY = new byte[BODY_BYTES + 1];
+  }
+
   private Limits() {}
+
+  /** A body that readers refuse as too large, to stand for one that was not fetched. */
+  public static byte[] oversizedBody() {
+    return Oversized.BODY;
+  }
 }

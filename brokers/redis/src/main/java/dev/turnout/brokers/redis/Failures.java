@@ -33,6 +33,11 @@ final class Failures {
       return BrokerException.needsOperator(
           endpoint + " is a cluster; give the route's queues one hash tag, as in {orders}.", cause);
     }
+    if (cause instanceof OutOfMemoryError) {
+      return new BrokerException(
+          "A message in " + endpoint + " does not fit in memory; give the JVM a larger heap.",
+          cause);
+    }
     Throwable root = cause;
     while (root.getCause() != null) {
       root = root.getCause();

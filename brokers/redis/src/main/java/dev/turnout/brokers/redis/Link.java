@@ -22,7 +22,10 @@ import io.vertx.redis.client.Response;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -42,12 +45,15 @@ final class Link implements AutoCloseable {
   private static final Pattern MOVED = Pattern.compile("MOVED \\d+ (.*):(\\d+)");
   private static final int MOST_REDIRECTIONS = 3;
 
+  private static final Map<Thread, CompletableFuture<?>> AWAITED = new ConcurrentHashMap<>();
   private static final Vertx VERTX =
       Vertx.vertx(
-          new VertxOptions()
-              .setEventLoopPoolSize(2)
-              .setUseDaemonThread(true)
-              .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
+              new VertxOptions()
+                  .setEventLoopPoolSize(2)
+                  .setUseDaemonThread(true)
+                  .setFileSystemOptions(
+                      new FileSystemOptions().setClassPathResolvingEnabled(false)))
+          .exceptionHandler(Link::failAwaited);
 
   private record Open(Url.Host host, Redis client, RedisConnection connection) {}
 
@@ -151,18 +157,28 @@ final class Link implements AutoCloseable {
         .setNetClientOptions(net);
   }
 
+  /** The client drops a reply that does not fit in the heap, and does not say whose it was. */
+  private static void failAwaited(Throwable failure) {
+    if (failure instanceof OutOfMemoryError) {
+      AWAITED.values().forEach(answer -> answer.completeExceptionally(failure));
+    } else {
+      LOG.debug("The Redis client failed", failure);
+    }
+  }
+
   private static <T> @Nullable T within(Future<T> future) throws ExecutionException {
+    CompletableFuture<T> answer = future.toCompletionStage().toCompletableFuture();
+    AWAITED.put(Thread.currentThread(), answer);
     try {
-      return future
-          .toCompletionStage()
-          .toCompletableFuture()
-          .get(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+      return answer.get(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException e) {
       throw new ExecutionException(
           new IOException("no answer within " + TIMEOUT.toSeconds() + " seconds"));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new ExecutionException(new IOException("the wait was interrupted", e));
+    } finally {
+      AWAITED.remove(Thread.currentThread());
     }
   }
 

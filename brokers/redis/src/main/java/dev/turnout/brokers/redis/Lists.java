@@ -124,7 +124,13 @@ final class Lists implements Structure {
                 .arg(limit)
                 .arg(Structure.batchBytes()));
     int lane = reply.get(0).toInteger();
-    return reply.get(1).stream().<Message>map(e -> new ListElement(e.toBytes(), lane)).toList();
+    return reply.get(1).stream()
+        .<Message>map(
+            e ->
+                Unfetched.isDigest(e)
+                    ? Unfetched.of(e, "", lane)
+                    : new ListElement(e.toBytes(), lane))
+        .toList();
   }
 
   private List<SendResult> move(Link link, Plan plan) {
@@ -135,7 +141,7 @@ final class Lists implements Structure {
             .arg(Script.flag(laravel))
             .arg(plan.targets())
             .arg(plan.batchSize());
-    plan.messages().forEach(message -> request.arg(message.body()));
+    Unfetched.addBodies(request, plan.messages());
     return Plan.results(link.call(request));
   }
 
@@ -172,6 +178,9 @@ final class Lists implements Structure {
   }
 
   private int lane(Message message) {
+    if (message instanceof Unfetched unfetched) {
+      return unfetched.lane();
+    }
     return message instanceof ListElement element && element.lane() < lanes.size()
         ? element.lane()
         : 0;

@@ -100,11 +100,13 @@ record Loans(Link link, Structure structure, Structure.Items items, QueueRef que
 
   private List<Loan> loans(Request request) {
     return link.call(request).stream()
-        .map(
-            job ->
-                new Loan(
-                    job.get(0).toString(), job.get(1).toInteger(), items.read().apply(job.get(2))))
+        .map(job -> new Loan(job.get(0).toString(), job.get(1).toInteger(), message(job.get(2))))
         .toList();
+  }
+
+  /** A loan moves by its token, so one that was withheld needs no digest. */
+  private Message message(Response item) {
+    return item.size() > 2 ? new Unfetched("", "", 0) : items.read().apply(item);
   }
 
   private Request request(String script, @Nullable QueueRef other) {

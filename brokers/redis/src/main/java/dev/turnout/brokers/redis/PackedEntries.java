@@ -29,11 +29,15 @@ final class PackedEntries {
   }
 
   private StreamEntry entry(@Nullable String field) {
-    length();
+    boolean withheld = length() > 2;
     String id = new String(string(), UTF_8);
     byte[][] fields = new byte[length()][];
     for (int i = 0; i < fields.length; i++) {
       fields[i] = string();
+    }
+    if (withheld) {
+      string();
+      return StreamEntry.unfetched(id, Arrays.asList(fields));
     }
     return StreamEntry.of(id, Arrays.asList(fields), field);
   }

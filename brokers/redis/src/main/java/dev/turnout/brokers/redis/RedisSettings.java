@@ -4,7 +4,10 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
+import dev.turnout.messages.Limits;
+import dev.turnout.messages.Message;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +30,13 @@ record RedisSettings(
     Duration retryAfter,
     Duration poll)
     implements BrokerSettings {
+
+  @Override
+  public Message asDelivered(Message plain) {
+    return plain.body().length > Limits.BODY_BYTES
+        ? StreamEntry.unfetched("0-0", List.of()).with(plain.headers())
+        : plain;
+  }
 
   @Override
   public Broker open() {

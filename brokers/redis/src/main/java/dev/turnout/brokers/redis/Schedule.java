@@ -12,7 +12,7 @@ import java.util.function.Function;
 
 /** Jobs that wait in a sorted set, due or not. They move to another such set with their scores. */
 final class Schedule {
-  private static final Script READ = Script.of("page");
+  private static final Script READ = Script.of("set-page");
   private static final Script MOVE = Script.of("set-due", "set-move");
 
   private Schedule() {}
@@ -29,11 +29,7 @@ final class Schedule {
         limit ->
             members(
                 link.call(
-                    READ.on(List.of(key.apply(queue)))
-                        .arg("set")
-                        .arg(0)
-                        .arg(limit)
-                        .arg(Structure.batchBytes())),
+                    READ.on(List.of(key.apply(queue))).arg(limit).arg(Structure.batchBytes())),
                 message),
         plan -> move(link, plan, key, false));
   }
@@ -41,7 +37,12 @@ final class Schedule {
   static List<Message> members(Response pairs, BiFunction<byte[], String, Message> message) {
     List<Message> members = new ArrayList<>();
     for (int i = 0; i < pairs.size(); i += 2) {
-      members.add(message.apply(pairs.get(i).toBytes(), pairs.get(i + 1).toString()));
+      Response body = pairs.get(i);
+      String score = pairs.get(i + 1).toString();
+      members.add(
+          Unfetched.isDigest(body)
+              ? Unfetched.of(body, score, 0)
+              : message.apply(body.toBytes(), score));
     }
     return members;
   }
@@ -53,7 +54,7 @@ final class Schedule {
             .arg(System.currentTimeMillis())
             .arg(plan.targets())
             .arg(Script.flag(onlyDue));
-    plan.messages().forEach(message -> request.arg(message.body()));
+    Unfetched.addBodies(request, plan.messages());
     return Plan.results(link.call(request));
   }
 }

@@ -2,6 +2,7 @@ package dev.turnout.brokers.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnout.messages.Limits;
 import dev.turnout.messages.Message;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
@@ -20,17 +21,25 @@ import org.jspecify.annotations.Nullable;
  * An entry of a stream. One field is its body, and the others are its headers.
  *
  * @param fields names and values in turn, in their order, which may repeat a name
- * @param bodyAt where in the fields the body is; -1 when there is none
+ * @param bodyAt where in the fields the body is; -1 when there is none, or {@link #UNFETCHED}
  */
 record StreamEntry(String id, List<byte[]> fields, int bodyAt) implements Message {
   static final String USUAL_FIELD = "message";
 
   private static final byte[] EMPTY = new byte[0];
 
+  /** The entry is too large to read, and its long fields were left in the server. */
+  private static final int UNFETCHED = -2;
+
   /** The body is the named field; with no name, {@code message} or else the only field. */
   static StreamEntry of(Response entry, @Nullable String field) {
-    return of(
-        entry.get(0).toString(), entry.get(1).stream().map(Response::toBytes).toList(), field);
+    String id = entry.get(0).toString();
+    List<byte[]> fields = entry.get(1).stream().map(Response::toBytes).toList();
+    return entry.size() > 2 ? unfetched(id, fields) : of(id, fields, field);
+  }
+
+  static StreamEntry unfetched(String id, List<byte[]> shortFields) {
+    return new StreamEntry(id, shortFields, UNFETCHED);
   }
 
   static StreamEntry of(String id, List<byte[]> fields, @Nullable String field) {
@@ -75,8 +84,9 @@ record StreamEntry(String id, List<byte[]> fields, int bodyAt) implements Messag
 
   /** As the scripts take it: how many names and values, and those. */
   void addTo(Request request) {
-    request.arg(fields.size());
-    fields.forEach(request::arg);
+    List<byte[]> sent = copyable() ? fields : List.of();
+    request.arg(sent.size());
+    sent.forEach(request::arg);
   }
 
   Instant added() {
@@ -95,7 +105,15 @@ record StreamEntry(String id, List<byte[]> fields, int bodyAt) implements Messag
 
   @Override
   public byte[] body() {
+    if (bodyAt == UNFETCHED) {
+      return Limits.oversizedBody();
+    }
     return bodyAt < 0 ? EMPTY : fields.get(bodyAt);
+  }
+
+  @Override
+  public boolean copyable() {
+    return bodyAt != UNFETCHED;
   }
 
   @Override
@@ -121,6 +139,9 @@ record StreamEntry(String id, List<byte[]> fields, int bodyAt) implements Messag
 
   @Override
   public byte[] metadata() {
+    if (bodyAt == UNFETCHED) {
+      throw Unfetched.cannotBeStored();
+    }
     return Metadata.of(
         out -> {
           out.writeUTF(id);

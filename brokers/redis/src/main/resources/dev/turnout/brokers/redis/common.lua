@@ -43,6 +43,48 @@ local function within(items, bound, measure, step)
   return items
 end
 
+-- A larger message is not sent to the router, which would not read it: Limits.BODY_BYTES. Every
+-- bound on a batch is lower, so only the last of a batch can be such a one.
+local LARGEST = 16 * 1024 * 1024
+
+-- Lua can pass on only 8,000 values at once.
+local MOST_VALUES = 7900
+
+-- Puts {digest} in the place of the last body if it is too large. `after` values follow that body.
+local function withhold(items, after)
+  local last = #items - after
+  if last > 0 and #items[last] > LARGEST then
+    items[last] = {redis.sha1hex(items[last])}
+  end
+  return items
+end
+
+-- The body that was withheld, if it is among these.
+local function withheld(bodies, digest)
+  for _, body in ipairs(bodies) do
+    if #body > LARGEST and redis.sha1hex(body) == digest then
+      return body
+    end
+  end
+end
+
+-- Empties those fields of a too large entry that cannot be a key, and marks it with a third part.
+-- One with too many fields to move is left whole, since the router must park it.
+local function withhold_fields(entry)
+  if entry and #entry[2] <= MOST_VALUES and entry_length(entry) > LARGEST then
+    for i, field in ipairs(entry[2]) do
+      entry[2][i] = #field > 2048 and '' or field
+    end
+    entry[3] = ''
+  end
+end
+
+local function entries_within(entries, bound)
+  entries = within(entries, bound, entry_length)
+  withhold_fields(entries[#entries])
+  return entries
+end
+
 -- A reply of names and values in turn, as a table.
 local function named(reply)
   local values = {}

@@ -1,7 +1,13 @@
 -- List 0 is the source, and a message bound for it is only removed.
--- Further ARGV: the size of the batch, then the bodies.
+-- Further ARGV: the size of the batch, the bodies, and the last one's digest if it was withheld.
 -- An element has no id, so it is known by its bytes: identical ones are interchangeable.
 local source, count = KEYS[1], #targets
+local batch, digest = tonumber(ARGV[4]), ARGV[5 + count]
+if digest then
+  -- A table equals no element, so one that is not found is gone.
+  ARGV[4 + count] = withheld(front(source, push_left, 2 * batch), digest) or {}
+end
+
 local results, wanted = {}, 0
 -- The first message with a body, and after each message the next with the same body.
 local first, following = {}, {}
@@ -32,7 +38,6 @@ local function find(elements, from)
   end
 end
 
-local batch = tonumber(ARGV[4])
 local elements = front(source, push_left, batch)
 find(elements, 1)
 if leading + #scattered < wanted and #elements == batch then

@@ -7,7 +7,7 @@ end
 for lane = 1, tonumber(ARGV[2]) do
   local elements = front(KEYS[lane], ARGV[3] == '1', tonumber(ARGV[4]))
   if #elements > 0 then
-    return {lane - 1, within(elements, ARGV[5], length)}
+    return {lane - 1, withhold(within(elements, ARGV[5], length), 0)}
   end
 end
 return {0, {}}

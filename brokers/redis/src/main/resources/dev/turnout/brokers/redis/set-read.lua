@@ -1,2 +1,2 @@
 -- Further ARGV: most members, most bytes.
-return due_members(ARGV[2], ARGV[3])
+return withhold(due_members(ARGV[2], ARGV[3]), 1)

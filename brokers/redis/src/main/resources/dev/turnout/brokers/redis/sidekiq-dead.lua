@@ -9,8 +9,8 @@ for i = 1, #dead, 2 do
   local is_json, job = pcall(cjson.decode, dead[i])
   if is_json and type(job) == 'table' and job.queue == ARGV[2] then
     count = count + 1
-    if count <= 1000 then
-      jobs[count] = dead[i]
+    if count <= 1000 and #dead[i] <= LARGEST then
+      jobs[#jobs + 1] = dead[i]
     end
   end
 end

@@ -23,4 +23,4 @@ elseif added >= 0 and added_before >= 0 then
 elseif count == READABLE or (last ~= last_before and (count == 0 or entries[count][1] ~= last)) then
   doubt = 'Redis before 7.0 keeps no count of added entries, and not all could be read'
 end
-return {cursor, count, within(entries, ARGV[2], entry_length), doubt}
+return {cursor, count, entries_within(entries, ARGV[2]), doubt}

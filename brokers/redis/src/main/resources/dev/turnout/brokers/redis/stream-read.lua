@@ -33,6 +33,6 @@ if #pending == 0 then
 end
 local packed = cmsgpack.pack(entries)
 if #packed > tonumber(ARGV[5]) then
-  packed = cmsgpack.pack(within(entries, ARGV[5], entry_length))
+  packed = cmsgpack.pack(entries_within(entries, ARGV[5]))
 end
 return {packed, scan, lost, #pending}

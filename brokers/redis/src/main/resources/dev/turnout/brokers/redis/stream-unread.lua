@@ -9,4 +9,4 @@ if #entries == 0 then
   local last = group and group['last-delivered-id'] or '0-0'
   entries = redis.call('XRANGE', stream, '(' .. last, '+', 'COUNT', ARGV[4])
 end
-return within(entries, ARGV[5], entry_length)
+return entries_within(entries, ARGV[5])

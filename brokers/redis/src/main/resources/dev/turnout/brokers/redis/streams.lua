@@ -1,8 +1,8 @@
 -- Helpers for streams.
 
--- Adds the entry whose names and values are in a range. Lua can pass on only 8,000 values at once.
+-- Adds the entry whose names and values are in a range.
 local function add_entry(stream, values, first, last)
-  if last - first >= 7900 then
+  if last - first >= MOST_VALUES then
     return TOO_WIDE
   end
   return redis.call('XADD', stream, '*', unpack(values, first, last))

@@ -1,0 +1,69 @@
+package dev.turnout.brokers.redis;
+
+import dev.turnout.brokers.BrokerException;
+import dev.turnout.messages.Limits;
+import dev.turnout.messages.Message;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import io.vertx.redis.client.ResponseType;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Stands for a message that is too large to read. It stays in the server, where a script moves it.
+ *
+ * @param digest the SHA-1 by which that script finds it
+ * @param score empty unless it is in a sorted set
+ * @param lane as in {@link ListElement}
+ */
+record Unfetched(String digest, String score, int lane) implements Message {
+  /** Whether a script answered with a digest in the place of a body. */
+  static boolean isDigest(Response body) {
+    return body.type() == ResponseType.MULTI;
+  }
+
+  static Unfetched of(Response digest, String score, int lane) {
+    return new Unfetched(digest.get(0).toString(), score, lane);
+  }
+
+  /** As the move scripts take them. Only the last of a batch can be unfetched. */
+  static void addBodies(Request request, List<Message> messages) {
+    for (Message message : messages) {
+      if (message instanceof Unfetched last) {
+        request.arg("").arg(last.digest()).arg(last.score());
+      } else {
+        request.arg(message.body());
+      }
+    }
+  }
+
+  /** A stored stand-in would take the place of the message, and so lose it. */
+  static BrokerException cannotBeStored() {
+    return new BrokerException("A message over 16 MiB cannot be taken out of Redis.");
+  }
+
+  @Override
+  public byte[] body() {
+    return Limits.oversizedBody();
+  }
+
+  @Override
+  public Map<String, String> headers() {
+    return Map.of();
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return score.isEmpty() ? Map.of() : Map.of("score", score);
+  }
+
+  @Override
+  public byte[] metadata() {
+    throw cannotBeStored();
+  }
+
+  @Override
+  public boolean copyable() {
+    return false;
+  }
+}
