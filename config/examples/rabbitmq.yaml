@@ -5,8 +5,8 @@ routes:
     # With amqps://, for your own authority and a client certificate:
     # tls: {ca: ca.pem, cert: client.pem, key: client.key}
     source: orders
-    legacy:    {queue: orders.legacy,    dlq: orders.legacy.dlq,    outcomes: logs/php-*.jsonl}
-    candidate: {queue: orders.candidate, dlq: orders.candidate.dlq, outcomes: logs/jvm-*.jsonl}
+    legacy:    {queue: orders.legacy,    dlq: orders.legacy.dlq,    outcomes: logs/turnout/orders.legacy/*.jsonl}
+    candidate: {queue: orders.candidate, dlq: orders.candidate.dlq, outcomes: logs/turnout/orders.candidate/*.jsonl}
     shadow:    {queue: orders.shadow}
     key: order_id
     share: 0

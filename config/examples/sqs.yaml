@@ -5,8 +5,8 @@ routes:
     broker: sqs://eu-west-1
     # endpoint: http://127.0.0.1:9324   # for a local server such as ElasticMQ
     source: orders
-    legacy:    {queue: orders-legacy,    dlq: orders-legacy-dlq,    outcomes: logs/php-*.jsonl}
-    candidate: {queue: orders-candidate, dlq: orders-candidate-dlq, outcomes: logs/jvm-*.jsonl}
+    legacy:    {queue: orders-legacy,    dlq: orders-legacy-dlq,    outcomes: logs/turnout/orders-legacy/*.jsonl}
+    candidate: {queue: orders-candidate, dlq: orders-candidate-dlq, outcomes: logs/turnout/orders-candidate/*.jsonl}
     shadow:    {queue: orders-shadow}
     key: order_id
     share: 0

@@ -34,6 +34,9 @@ public record Guess(Format format, List<Locator> keys) {
       Pattern.compile(
           "(?i)(message|msg|trace|span|request|correlation|event|batch|job|unique)_?id");
   private static final Set<String> ENVELOPES = Set.of("payload", "stamps");
+  private static final Set<String> MARKS =
+      Set.of("maxTries", "commandName", "stamps", "retries", "jid");
+  private static final int MOST_WORDS = 100_000;
   private static final int MOST_STEPS = 4;
   private static final long MOST_BYTES_READ = 200 << 20;
 
@@ -139,9 +142,11 @@ public record Guess(Format format, List<Locator> keys) {
     }
     WORD.matcher(BASE64.matcher(text).replaceAll(run -> run.group().length() > 64 ? " " : "$0"))
         .results()
-        .forEach(word -> words.add(word.group()));
+        .map(MatchResult::group)
+        .filter(word -> words.size() < MOST_WORDS || MARKS.contains(word))
+        .forEach(words::add);
     if (depth > 0) {
-      for (MatchResult run : BASE64.matcher(text).results().toList()) {
+      for (Matcher run = BASE64.matcher(text); run.find(); ) {
         String digits = run.group().replace("\\", "");
         // One digit left over cannot be a byte.
         int length = digits.length() - (digits.length() % 4 == 1 ? 1 : 0);

@@ -6,6 +6,7 @@ import dev.turnout.config.Split;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.JobReader;
+import dev.turnout.messages.Limits;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.messages.Reason;
@@ -127,7 +128,10 @@ final class ExplainCommand extends ResultCommand {
       why += "; list its type in `unpin` once the new consumer does that too";
     }
     if (!message.copyable()) {
-      why += "; it points to a payload that only one consumer can have, so it is never mirrored";
+      why +=
+          message.body().length > Limits.BODY_BYTES
+              ? "; it is not fetched, so it is never mirrored"
+              : "; it points to a payload that only one consumer can have, so it is never mirrored";
     }
     return new Result(
         job.type(),

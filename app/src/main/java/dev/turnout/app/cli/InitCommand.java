@@ -9,6 +9,7 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.Guess;
+import dev.turnout.messages.Limits;
 import dev.turnout.messages.Locator;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.messages.Side;
@@ -145,8 +146,13 @@ final class InitCommand extends ResultCommand {
   }
 
   private Optional<Guess> guess(Path body, String source, List<String> notes) {
-    Optional<Guess> guess =
-        Guess.of(new PlainMessage(MessageFile.read(body), headers, Map.of()), source);
+    byte[] bytes = MessageFile.read(body);
+    if (bytes.length > Limits.BODY_BYTES) {
+      throw new ConfigException(
+          body
+              + " is over 16 MiB, the most that is read for a key; give the body of one smaller message.");
+    }
+    Optional<Guess> guess = Guess.of(new PlainMessage(bytes, headers, Map.of()), source);
     if (guess.isEmpty() && key == null) {
       throw new ConfigException(
           body

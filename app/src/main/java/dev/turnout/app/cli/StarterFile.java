@@ -30,6 +30,7 @@ record StarterFile(
           key: %s  # %s
 
           # Each consumer reads its own queue, and logs one JSON line per attempt to `outcomes`.
+          # The hooks and the worker library write there, under the folder that they run in.
           legacy:  # the old consumer
       %s    shadow:  # the new one on copies, with its effects made inert
       %s    candidate:  # the new one, for real
@@ -103,7 +104,29 @@ record StarterFile(
               : named(side.label() + ".dlq");
       lines.append("      dlq: ").append(yaml(dlq)).append('\n');
     }
-    return lines + "      outcomes: logs/" + route() + "-" + side.label() + "*.jsonl\n";
+    return lines + "      outcomes: " + outcomes(side) + "\n";
+  }
+
+  /** Where the format's hook writes by default, or for the new consumer the worker library. */
+  private String outcomes(Side side) {
+    String root =
+        switch (side == Side.LEGACY ? format : Format.JSON) {
+          case LARAVEL -> "storage/logs";
+          case SYMFONY -> "var/log";
+          case CELERY, SIDEKIQ -> "log";
+          case JSON, PHP -> "logs";
+        };
+    // Celery's hook goes by the routing key, which a move on Redis leaves as it is.
+    boolean bySource =
+        side == Side.LEGACY && format == Format.CELERY && schemeOf(broker).startsWith("redis");
+    String name = bySource ? queue : queueOf(side);
+    // Only Laravel's hook and the worker library drop what comes before a slash.
+    if (side != Side.LEGACY || format == Format.LARAVEL || isSqs(broker)) {
+      name = name.substring(name.lastIndexOf('/') + 1);
+    }
+    // The writers differ in what they make of a letter outside ASCII.
+    String folder = name.replaceAll("[\\p{ASCII}&&[^\\w.-]]", "_").replaceAll("\\P{ASCII}+", "*");
+    return root + "/turnout/" + folder + "/*.jsonl";
   }
 
   private String named(String suffix) {

@@ -12,6 +12,7 @@ import dev.turnout.testkit.Command;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -49,6 +50,42 @@ class InitTest {
     assertThat(route.split().share()).isEqualTo(Percent.NONE);
     assertThat(route.split().mirror()).isEqualTo(Percent.ALL);
     assertThat(route.abort().errorRate()).isEqualByComparingTo("0.02");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "redis://r, laravel, {orders}, storage/logs/turnout/_orders_.legacy, _orders_.shadow",
+    "amqp://r, symfony, orders, var/log/turnout/orders.legacy, orders.shadow",
+    "amqp://r, celery, orders, log/turnout/orders.legacy, orders.shadow",
+    "redis://r, celery, orders, log/turnout/orders, orders.shadow",
+    "redis://r, sidekiq, a/b, log/turnout/a_b.legacy, b.shadow",
+    "amqp://r, json, büro, logs/turnout/b*ro.legacy, b*ro.shadow",
+    "sqs://eu-west-1, php, orders.fifo, logs/turnout/orders-legacy.fifo, orders-shadow.fifo"
+  })
+  void looksForOutcomesWhereTheHooksAndTheWorkerWrite(
+      String broker, String format, String queue, String legacy, String shadow) {
+    init("--broker", broker, "--queue", queue, "--format", format).assertExit(0);
+
+    assertThat(file())
+        .content(UTF_8)
+        .contains(
+            "outcomes: " + legacy + "/*.jsonl\n",
+            "outcomes: logs/turnout/" + shadow + "/*.jsonl\n");
+  }
+
+  @Test
+  void readsNoMoreOfAHugeFileThanTheRouterWould() throws IOException {
+    String huge = folder.resolve("huge").toString();
+    try (RandomAccessFile sparse = new RandomAccessFile(huge, "rw")) {
+      sparse.setLength(3L << 30);
+    }
+
+    assertThat(init("--broker", "amqp://mq", "--queue", "q", "--sample", huge).assertExit(2).err())
+        .contains("over 16 MiB");
+    init("--broker", "redis://r", "--queue", "q").assertExit(0);
+    Command explained = InProcess.turnout(folder, "explain", "q", "--body", huge, "--json");
+    assertThat(explained.json().path("reason").asText()).isEqualTo("too_large");
+    assertThat(explained.json().path("mirrored").asBoolean()).isFalse();
   }
 
   @Test
