@@ -32,6 +32,7 @@ public record Url(
   private static final Pattern FORM =
       Pattern.compile(
           "([A-Za-z][A-Za-z0-9+]*)://(?:([^:/?]*)(?::(.*))?@)?([^/?]*)/?([^?]*)\\??(.*)");
+  private static final Pattern LINE_BREAK = Pattern.compile("\\R");
   private static final Pattern HOST =
       Pattern.compile("(\\[[0-9A-Fa-f:.]+]|[\\w.-]+)(?::(\\d{1,5}))?");
 
@@ -45,6 +46,10 @@ public record Url(
   public static Url parse(String text) {
     if (text.regionMatches(true, 0, "sqlite:", 0, 7)) {
       return new Url("sqlite", null, null, "", text.substring(7).replaceFirst("^//", ""), Map.of());
+    }
+    if (LINE_BREAK.matcher(text.strip()).find()) {
+      throw new IllegalArgumentException(
+          "has a line break in it, perhaps at the end of a variable's value");
     }
     Matcher parts = FORM.matcher(text.strip());
     if (!parts.matches()

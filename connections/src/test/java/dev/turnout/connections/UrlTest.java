@@ -25,6 +25,8 @@ class UrlTest {
         "app:s3cret@host",
         "amqp://app:s3cret",
         "amqp://app:s3cret@",
+        "amqp://app:s3cret\n@rabbit",
+        "amqp://app:a@b/c\ns3cret@rabbit/shop",
         "amqp://app:s3cret@host:99999",
         "postgresql://db:5432/shop?password=a@s3cret",
         "postgresql://app:pw@db/shop?sslpassword=a@s3cret"
