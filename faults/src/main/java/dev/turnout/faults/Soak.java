@@ -89,7 +89,7 @@ final class Soak {
   private void configure(int step) {
     int share = SHARES.get(step % SHARES.size());
     turnout.configure(
-        "retention: {evidence: 1m, copies: 1m}\nroutes:\n"
+        "retention: {evidence: 60s, copies: 60s}\nroutes:\n"
             + routes.stream()
                 .map(
                     route ->
