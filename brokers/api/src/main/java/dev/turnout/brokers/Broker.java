@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Broker extends AutoCloseable {
   /**
-   * Inspects the route's queues without consuming or changing anything. The router asks before each
-   * {@link #source}, and does not consume while the source or the legacy queue has an error.
+   * Inspects the route's queues without consuming anything. It changes nothing either, except that
+   * a router may finish a transaction of its own. The router asks before each {@link #source}, and
+   * does not consume while the source or the legacy queue has an error.
    */
   List<Finding> check();
 

@@ -17,10 +17,6 @@ import org.jspecify.annotations.Nullable;
 final class RowMessage implements Message {
   private static final int VERSION = 1;
 
-  private static final class Oversized {
-    static final byte[] BODY = new byte[Limits.BODY_BYTES + 1];
-  }
-
   /** Loaded on first use: most routes never read a header. */
   private static final class Json {
     static final ObjectMapper MAPPER = new ObjectMapper();
@@ -67,7 +63,7 @@ final class RowMessage implements Message {
 
   /** With a body that readers refuse as too large, in place of one that was not fetched. */
   RowMessage oversized() {
-    return withBody(Oversized.BODY);
+    return withBody(Limits.oversizedBody());
   }
 
   @Override
