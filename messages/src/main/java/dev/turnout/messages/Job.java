@@ -14,4 +14,10 @@ public record Job(
     @Nullable String id,
     @Nullable Integer attempt,
     @Nullable String key,
-    @Nullable Reason obstacle) {}
+    @Nullable Reason obstacle) {
+
+  /** Whether the message may have parts that could not be read. */
+  public boolean isUnread() {
+    return obstacle == Reason.UNREADABLE || obstacle == Reason.TOO_LARGE;
+  }
+}

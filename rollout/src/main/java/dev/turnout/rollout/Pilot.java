@@ -66,6 +66,15 @@ final class Pilot {
     return contact.holds(name()) && isInformed();
   }
 
+  /** Without the store any router may, unless two at once would mix up a key's messages. */
+  boolean mayReclaim() {
+    return leads() || (!contact.isInTouch() && !standsBy());
+  }
+
+  private boolean standsBy() {
+    return verticle.route().ordersByItself() && contact.isAnotherHolding(name());
+  }
+
   synchronized boolean isInformed() {
     return stored != null;
   }
@@ -183,7 +192,7 @@ final class Pilot {
   private Course.Mode mode(View view) {
     RouteConfig route = view.route();
     State state = view.state();
-    if (route.ordersByItself() && contact.isAnotherHolding(route.name())) {
+    if (standsBy()) {
       return Course.Mode.STAND_BY;
     }
     boolean aboutToRise =

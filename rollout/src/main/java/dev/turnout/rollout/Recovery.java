@@ -112,7 +112,7 @@ final class Recovery implements Duty {
     return !stopping
         && view.state().reclaimOwed()
         && view.target().share().isNone()
-        && (pilot.leads() || !contact.isInTouch());
+        && pilot.mayReclaim();
   }
 
   private void pass(QueueRef candidate) {

@@ -55,6 +55,21 @@ class PilotTest {
     assertThat(cutOff.mayTakeOver()).isFalse();
   }
 
+  @Test
+  void withoutTheStoreOnlyTheLastHolderReclaimsAnOrderedRoute() {
+    RouteVerticle ordered =
+        new RouteVerticle(Given.route("ordered: true"), null, null, new SimpleMeterRegistry());
+    Pilot ofOrdered = new Pilot(ordered, contact, null);
+
+    contact.beaten(Set.of());
+    assertThat(contact.isInTouch()).isFalse();
+    assertThat(pilot.mayReclaim()).isTrue();
+    assertThat(ofOrdered.mayReclaim()).isFalse();
+
+    contact.beaten(Set.of(route.name()));
+    assertThat(ofOrdered.mayReclaim()).isTrue();
+  }
+
   private void hear(State state, Heartbeats.Heard... heard) {
     contact.beaten(Set.of());
     contact.read();

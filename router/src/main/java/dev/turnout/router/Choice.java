@@ -47,8 +47,7 @@ public record Choice(Side side, boolean mirrored, Reason reason) {
   /** Why neither the candidate nor the shadow may see this job, if there is a reason. */
   private static @Nullable Reason exclusion(Job job, Split split) {
     if (split.jobs() != null && !isIn(split.jobs(), job)) {
-      boolean unread = job.obstacle() == Reason.UNREADABLE || job.obstacle() == Reason.TOO_LARGE;
-      return unread ? job.obstacle() : Reason.JOB_NOT_LISTED;
+      return job.isUnread() ? job.obstacle() : Reason.JOB_NOT_LISTED;
     }
     if (isIn(split.pin(), job)) {
       return Reason.PINNED;

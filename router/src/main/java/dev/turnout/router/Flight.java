@@ -245,9 +245,17 @@ final class Flight {
   /** So that a refused message cannot be overtaken by a later one of its key. */
   private List<Item> firstOfEachKey() {
     Set<String> keys = new HashSet<>();
-    return open.stream()
-        .filter(item -> item.job.key() == null || keys.add(item.job.key()))
-        .toList();
+    List<Item> first = new ArrayList<>();
+    for (Item item : open) {
+      if (item.job.key() == null && item.job.isUnread()) {
+        // It could have any key, so it goes alone and in its turn.
+        return first.isEmpty() ? List.of(item) : first;
+      }
+      if (item.job.key() == null || keys.add(item.job.key())) {
+        first.add(item);
+      }
+    }
+    return first;
   }
 
   private boolean parkUnfit() {

@@ -34,6 +34,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -174,6 +175,17 @@ class RouteVerticleTest implements Records {
     start("10", "0");
     broker.publish(NEW, second);
     awaitEvents("candidate " + NEW, "candidate " + second, "settled");
+  }
+
+  @Test
+  void onAnOrderedRouteAnUnreadableMessageKeepsItsPlace() {
+    List<String> bodies = List.of(OLD, OLD, "{\"k\":", "{\"k\":7}");
+    ordered = true;
+    broker.publish(bodies.toArray(String[]::new));
+    start("0", "0");
+    awaitEvents(
+        Stream.concat(bodies.stream().map(body -> "legacy " + body), Stream.of("settled"))
+            .toArray(String[]::new));
   }
 
   @Test
