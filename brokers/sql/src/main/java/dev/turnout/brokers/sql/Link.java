@@ -39,7 +39,7 @@ final class Link implements AutoCloseable {
       // A call within a call keeps its connection, or callers could wait for each other.
       return session != null
           ? work.run(session)
-          : purpose.join(database, this).use(connection -> on(connection, work));
+          : purpose.join(database, mapping.table(), this).use(connection -> on(connection, work));
     } catch (SQLException e) {
       table = null;
       throw Failures.explain(database, e);
@@ -80,6 +80,6 @@ final class Link implements AutoCloseable {
   @Override
   public synchronized void close() {
     table = null;
-    purpose.leave(database, this);
+    purpose.leave(database, mapping.table(), this);
   }
 }

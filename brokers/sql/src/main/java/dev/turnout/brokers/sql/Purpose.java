@@ -8,15 +8,15 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What a connection is for. The database is the application's, so however many routes a process
- * has, they share a few connections. Each purpose has its own, so that none can starve the moving.
+ * What a connection is for. The database is the application's, so all routes on a table share a few
+ * connections. Each table and purpose has its own, so that a lock on one starves no other.
  */
 enum Purpose {
   MOVING(8),
   INSERTING(4),
   LOOKING(4);
 
-  private record Key(Database database, Purpose purpose) {}
+  private record Key(Database database, String table, Purpose purpose) {}
 
   private record Shared(Pool pool, Set<Link> users) {}
 
@@ -28,11 +28,11 @@ enum Purpose {
     this.connections = connections;
   }
 
-  Pool join(Database database, Link user) {
+  Pool join(Database database, String table, Link user) {
     synchronized (POOLS) {
       Shared shared =
           POOLS.computeIfAbsent(
-              new Key(database, this),
+              new Key(database, table, this),
               first ->
                   new Shared(
                       new Pool(connections, Session.TIMEOUT, () -> Session.connect(database)),
@@ -43,8 +43,8 @@ enum Purpose {
   }
 
   /** The last to leave closes the connections. */
-  void leave(Database database, Link user) {
-    Key key = new Key(database, this);
+  void leave(Database database, String table, Link user) {
+    Key key = new Key(database, table, this);
     Shared shared;
     synchronized (POOLS) {
       shared = POOLS.get(key);

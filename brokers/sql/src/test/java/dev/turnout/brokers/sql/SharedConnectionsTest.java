@@ -84,6 +84,30 @@ class SharedConnectionsTest {
     }
   }
 
+  @Test
+  void aLockedTableLeavesAnotherItsConnections() throws SQLException {
+    table.insert(SOURCE.name(), List.of("job"));
+    database.execute("CREATE TABLE altered (LIKE jobs INCLUDING ALL)");
+    try (Broker healthy = Tables.open(database, "jobs");
+        Broker stuck = Tables.open(database, "altered");
+        Connection migration = database.connect()) {
+      migration.setAutoCommit(false);
+      TestDatabase.query(migration, "LOCK TABLE altered");
+      List<CompletableFuture<List<String>>> routes =
+          Stream.generate(() -> CompletableFuture.supplyAsync(() -> Tables.route(stuck), threads))
+              .limit(Purpose.MOVING.connections)
+              .toList();
+      Waits.forThat("they wait")
+          .until(() -> connections("wait_event_type = 'Lock'") == routes.size());
+
+      assertThat(Tables.route(healthy)).containsExactly("job");
+
+      assertThat(routes).noneMatch(CompletableFuture::isDone);
+      migration.rollback();
+      routes.forEach(CompletableFuture::join);
+    }
+  }
+
   private static Source move(Broker broker, QueueRef queue) {
     assertThat(broker.probe(queue).ready()).isEqualTo(1);
     Source source = broker.source(queue);
