@@ -24,7 +24,7 @@ public final class Looks {
     return seconds(() -> assertThat(turnout.get(path).statusCode()).as(path).isEqualTo(200));
   }
 
-  private static double seconds(Runnable look) {
+  public static double seconds(Runnable look) {
     long began = System.nanoTime();
     look.run();
     return (System.nanoTime() - began) / 1e9;

@@ -66,6 +66,9 @@ public final class Bench {
                     new Contender("Turnout", () -> ledger(messages)));
             harness.atMost("ledger CPU us/msg", medians.of("Turnout", CPU), 0.5);
           }
+          if (harness.wants("small")) {
+            small(harness);
+          }
           if (harness.wants("outcomes")) {
             outcomes(harness);
           }
@@ -84,6 +87,26 @@ public final class Bench {
           }
           dev.turnout.bench.rows.Bench.run(harness);
         });
+  }
+
+  /** A first try-out, where the time to start is all that counts. */
+  private static void small(Harness harness) throws Exception {
+    Path log = Scratch.folder("outcomes").resolve("orders.jsonl");
+    Traffic.writeMonolog(log, LINES_PER_POST);
+    Medians medians =
+        harness.measure(
+            LINES_PER_POST + " Monolog lines",
+            new Contender("turnout compare", () -> read(log, LINES_PER_POST)),
+            new Contender("POST to turnout run", () -> post(log, LINES_PER_POST)));
+    harness.atMost("seconds for a small report", medians.of("turnout compare", SECONDS), 3);
+    harness.atMost("seconds for a first POST", medians.of("POST to turnout run", SECONDS), 1);
+  }
+
+  private static Reading read(Path log, int lines) throws IOException {
+    try (Turnout turnout = new Turnout().configure(YAML)) {
+      Files.createSymbolicLink(turnout.folder().resolve("orders.jsonl"), log);
+      return compare(turnout, 3, "/sides/legacy/attempts", lines);
+    }
   }
 
   private static Reading ledger(int messages) {
@@ -120,14 +143,7 @@ public final class Bench {
     Medians medians =
         harness.measure(
             lines + " Monolog lines",
-            new Contender(
-                "turnout compare",
-                () -> {
-                  try (Turnout turnout = new Turnout().configure(YAML)) {
-                    Files.createSymbolicLink(turnout.folder().resolve("orders.jsonl"), log);
-                    return compare(turnout, 3, "/sides/legacy/attempts", lines);
-                  }
-                }),
+            new Contender("turnout compare", () -> read(log, lines)),
             new Contender("POST to turnout run", () -> post(log, lines)),
             new Contender(
                 "jq -c .",

@@ -1,5 +1,6 @@
 package dev.turnout.bench.paths;
 
+import dev.turnout.bench.Looks;
 import dev.turnout.bench.Processes;
 import dev.turnout.bench.Reading;
 import dev.turnout.testkit.BrokerFixture;
@@ -77,13 +78,12 @@ final class Journey {
 
   private void replay() {
     List<Sample> letters = publish(route.candidateDlq, 2 * messages);
-    long began = System.nanoTime();
-    route
-        .turnout
-        .command("dlq", "replay", TestRoute.NAME, "--yes", "--rate", "100000000")
-        .assertExit(0);
-    reading.with(REPLAY, messages * 1e9 / (System.nanoTime() - began));
+    reading.with(REPLAY, rateOf("dlq", "replay", TestRoute.NAME, "--yes", "--rate", "100000000"));
     route.awaitIn(letters, route.legacy);
+  }
+
+  private double rateOf(String... command) {
+    return messages / Looks.seconds(() -> route.turnout.command(command).assertExit(0));
   }
 
   private List<Sample> publish(String queue, int first) {

@@ -45,6 +45,8 @@ final class ManyRoutes {
               100.0 * Processes.cpu(process).minus(cpu).toNanos() / IDLE.toNanos())
           .with("peak MB", Processes.peakMegabytes(process));
       Looks.time(turnout, routes.get(0).source, reading);
+      reading.with(
+          "check s", Looks.seconds(() -> Processes.command(turnout, "check").assertExit(0)));
       turnout.router().stop();
       routes.forEach(route -> route.awaitIn(samples, route.legacy, route.candidate));
       return reading;
