@@ -1,5 +1,10 @@
 package dev.turnout.app.cli;
 
+import dev.turnout.brokers.Daemons;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
 import dev.turnout.app.check.Findings;
 import dev.turnout.app.check.ProcessCheck;
 import dev.turnout.app.check.RouteCheck;
@@ -18,6 +23,8 @@ import picocli.CommandLine.Parameters;
     description = "Tries the broker, store, outcome files and row queries. Takes no message.",
     footer = {"%nExample:", "  turnout check --create"})
 final class CheckCommand extends ResultCommand {
+  private static final int AT_ONCE = 8;
+
   @Parameters(paramLabel = "ROUTE", arity = "0..1", description = "Only this route.")
   private @Nullable String name;
 
@@ -35,14 +42,16 @@ final class CheckCommand extends ResultCommand {
     Findings process = ProcessCheck.of(config);
     print("turnout", process);
     Map<String, Findings> results = new LinkedHashMap<>();
-    for (RouteConfig route : routes) {
-      Findings found = RouteCheck.of(config, route, create);
-      results.put(route.name(), found);
-      print(route.name(), found);
-      if (!json && found.errors().isEmpty()) {
-        out().println(route.name() + ": ok");
-      }
-    }
+    start(config, routes)
+        .forEach(
+            (route, check) -> {
+              Findings found = check.join();
+              results.put(route, found);
+              print(route, found);
+              if (!json && found.errors().isEmpty()) {
+                out().println(route + ": ok");
+              }
+            });
     boolean ok =
         process.errors().isEmpty()
             && results.values().stream().allMatch(found -> found.errors().isEmpty());
@@ -50,6 +59,20 @@ final class CheckCommand extends ResultCommand {
       printJson(new Result(ok, process.errors(), process.warnings(), results));
     }
     return ok ? Exit.OK : Exit.FAILURE;
+  }
+
+  private Map<String, CompletableFuture<Findings>> start(Config config, List<RouteConfig> routes) {
+    // Routes can share a dead-letter queue, which only the first should create.
+    ExecutorService threads =
+        Executors.newFixedThreadPool(create ? 1 : AT_ONCE, Daemons.named("check"));
+    Map<String, CompletableFuture<Findings>> checks = new LinkedHashMap<>();
+    for (RouteConfig route : routes) {
+      checks.put(
+          route.name(),
+          CompletableFuture.supplyAsync(() -> RouteCheck.of(config, route, create), threads));
+    }
+    threads.shutdown();
+    return checks;
   }
 
   private void print(String subject, Findings found) {

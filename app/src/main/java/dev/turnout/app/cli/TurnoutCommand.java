@@ -1,5 +1,7 @@
 package dev.turnout.app.cli;
 
+import java.util.concurrent.CompletionException;
+
 import dev.turnout.app.Failure;
 import dev.turnout.app.SafeText;
 import dev.turnout.brokers.BrokerException;
@@ -84,6 +86,9 @@ public final class TurnoutCommand {
   }
 
   private static int failed(Exception failure, PrintWriter err) {
+    if (failure instanceof CompletionException && failure.getCause() instanceof Exception cause) {
+      return failed(cause, err);
+    }
     if (failure instanceof ConfigException
         || failure instanceof BrokerException
         || failure instanceof UncheckedIOException

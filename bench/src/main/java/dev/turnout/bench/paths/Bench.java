@@ -47,7 +47,7 @@ public final class Bench {
             .mapToDouble(rate -> medians.ratio(LARGE, SMALL, rate))
             .min()
             .orElseThrow(),
-        0.8);
+        1);
     harness.atMost(name + ": copies skipped", medians.highest(LARGE, Journey.SKIPPED), 0);
   }
 
