@@ -1,18 +1,17 @@
 package dev.turnout.app.cli;
 
-import dev.turnout.brokers.Daemons;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-
 import dev.turnout.app.check.Findings;
 import dev.turnout.app.check.ProcessCheck;
 import dev.turnout.app.check.RouteCheck;
+import dev.turnout.brokers.Daemons;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -1,7 +1,5 @@
 package dev.turnout.app.cli;
 
-import java.util.concurrent.CompletionException;
-
 import dev.turnout.app.Failure;
 import dev.turnout.app.SafeText;
 import dev.turnout.brokers.BrokerException;
@@ -11,6 +9,7 @@ import dev.turnout.store.StoreException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.Objects;
+import java.util.concurrent.CompletionException;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

@@ -1,9 +1,11 @@
 package dev.turnout.brokers.sqs;
 
 import dev.turnout.brokers.Daemons;
+import dev.turnout.brokers.Heap;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
@@ -23,6 +25,14 @@ final class Clients implements AutoCloseable {
 
   /** Above the number of threads that share a pool, so that no heartbeat waits for a connection. */
   private static final int CONNECTIONS = 256;
+
+  /** Ends calls that take too long. Each client would otherwise start five threads for that. */
+  private static final ScheduledThreadPoolExecutor TIMER =
+      new ScheduledThreadPoolExecutor(2, Daemons.named("sqs-timer"));
+
+  static {
+    TIMER.setRemoveOnCancelPolicy(true);
+  }
 
   private final SdkHttpClient http;
   private final SqsClient general;
@@ -63,8 +73,14 @@ final class Clients implements AutoCloseable {
     return sending;
   }
 
+  /** How many calls a route makes at once. Each takes a thread, so past four routes it is fewer. */
+  static int atOnce(int alone) {
+    return Math.min(alone, Math.max(4, Heap.bound(4 * alone)));
+  }
+
   /** Threads for blocking calls. They exist only while there is work. */
-  static ExecutorService threads(String name, int most) {
+  static ExecutorService threads(String name, int alone) {
+    int most = atOnce(alone);
     ThreadPoolExecutor pool =
         new ThreadPoolExecutor(
             most, most, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Daemons.named(name));
@@ -81,6 +97,7 @@ final class Clients implements AutoCloseable {
         .overrideConfiguration(
             ClientOverrideConfiguration.builder()
                 .apiCallTimeout(CALL_LIMIT)
+                .scheduledExecutorService(TIMER)
                 .retryStrategy(retries)
                 .addExecutionInterceptor(new Admission())
                 .build())

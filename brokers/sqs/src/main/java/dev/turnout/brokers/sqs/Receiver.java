@@ -44,6 +44,7 @@ final class Receiver implements AutoCloseable {
   private final Inbox inbox;
   private final ExecutorService threads = Clients.threads("sqs-receive", MOST_CALLS);
 
+  private final int mostCalls = Clients.atOnce(MOST_CALLS);
   private int wantedCalls = 1;
   private int calls;
   private int shortCalls;
@@ -245,7 +246,7 @@ final class Receiver implements AutoCloseable {
     backlog = deliveries.size() == appetite.perCall();
     // One more call for each full reply doubles the rate with every round trip.
     int wanted = idle ? wantedCalls / 2 : wantedCalls + (backlog ? 1 : -1);
-    wantedCalls = Math.max(1, Math.min(MOST_CALLS, wanted));
+    wantedCalls = Math.max(1, Math.min(mostCalls, wanted));
     proceed();
   }
 
