@@ -1,17 +1,13 @@
 package dev.turnout.rows;
 
-import java.util.stream.LongStream;
-
 /** Counts rows, and how much they clump together under their keys. */
 final class Clumps {
-  /** Each key adds or subtracts its rows somewhere, so the squares add up as the keys' would. */
-  private final long[] sketch = new long[1 << 14];
-
   private long rows;
+  private double squares;
 
-  void add(long keyHash) {
-    rows++;
-    sketch[(int) keyHash & (sketch.length - 1)] += keyHash < 0 ? -1 : 1;
+  void addKey(long itsRows) {
+    rows += itsRows;
+    squares += (double) itsRows * itsRows;
   }
 
   long rows() {
@@ -20,7 +16,6 @@ final class Clumps {
 
   /** How many rows the mean row's key has. A few busy keys raise it far above the mean key's. */
   double clump() {
-    return Math.max(
-        1, LongStream.of(sketch).mapToDouble(n -> (double) n * n).sum() / Math.max(1, rows));
+    return rows == 0 ? 1 : squares / rows;
   }
 }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** One side's values of a column: how many are null, the first distinct ones, and their spread. */
 final class ColumnProfile {
@@ -17,10 +18,32 @@ final class ColumnProfile {
   private static final int MAX_EXTREMES = 2048;
   private static final int SHOWN_CHARS = 200;
 
+  /** A value, read once for all the profiles that it goes to. */
+  record Cell(
+      Value value, long print, @Nullable Integer size, @Nullable Point point, boolean isTime) {
+    static Cell of(Value value) {
+      if (value instanceof Value.Null) {
+        return new Cell(value, 0, null, null, false);
+      }
+      BigDecimal number = value instanceof Value.Num num ? num.number() : null;
+      Value.Time time = Readings.time(value);
+      BigDecimal position = time == null ? number : BigDecimal.valueOf(time.at().getEpochSecond());
+      return new Cell(
+          value,
+          Layout.HASHER.hashCharsToLong(Spellings.fingerprint(value)),
+          number == null ? null : Sizes.of(number.doubleValue()),
+          position == null ? null : new Point(position, value),
+          time != null);
+    }
+  }
+
+  /** A number or a time, and where it lies. */
+  record Point(BigDecimal position, Value value) {}
+
   /** A value, and how often it was seen. */
   static final class Seen {
     final Shown shown;
-    long count;
+    final Weight weight = new Weight();
 
     Seen(Value value) {
       shown = Spellings.show(value, SHOWN_CHARS);
@@ -30,56 +53,74 @@ final class ColumnProfile {
   /** By the hash of their fingerprint. */
   final Map<Long, Seen> distinct = new HashMap<>();
 
-  /** Each starts with its most extreme value. */
+  /** The values that {@link #distinct} had no room for. */
+  final Weight unlisted = new Weight();
+
+  /** Each starts with its most extreme value, and holds only the two ends of each key. */
   final NavigableMap<BigDecimal, Seen> lowest = new TreeMap<>();
 
   final NavigableMap<BigDecimal, Seen> highest = new TreeMap<>(Comparator.reverseOrder());
 
-  /** How many numbers there are of each size, in steps of 1%. */
-  final NavigableMap<Integer, Long> sizes = new TreeMap<>();
-
-  long nulls;
-  long values;
+  final Sizes sizes = new Sizes();
+  final Weight nulls = new Weight();
+  final Weight values = new Weight();
   boolean hasTimes;
-  boolean hasMoreDistinct;
 
-  void add(Value value) {
-    if (value instanceof Value.Null) {
-      nulls++;
+  private long key;
+  private @Nullable Point least;
+  private @Nullable Point greatest;
+
+  void add(Cell cell, double weight) {
+    if (cell.value() instanceof Value.Null) {
+      nulls.add(key, weight);
       return;
     }
-    values++;
-    long print = Layout.HASHER.hashCharsToLong(Spellings.fingerprint(value));
-    if (distinct.size() < MAX_DISTINCT || distinct.containsKey(print)) {
-      distinct.computeIfAbsent(print, unused -> new Seen(value)).count++;
-    } else {
-      hasMoreDistinct = true;
+    values.add(key, weight);
+    Seen seen =
+        distinct.size() < MAX_DISTINCT
+            ? distinct.computeIfAbsent(cell.print(), unused -> new Seen(cell.value()))
+            : distinct.get(cell.print());
+    (seen == null ? unlisted : seen.weight).add(key, weight);
+    if (cell.size() != null) {
+      sizes.add(cell.size(), weight);
     }
-    BigDecimal position = value instanceof Value.Num num ? num.number() : null;
-    if (position != null) {
-      sizes.merge(size(position.doubleValue()), 1L, Long::sum);
-    }
-    Value.Time time = Readings.time(value);
-    if (time != null) {
-      hasTimes = true;
-      position = BigDecimal.valueOf(time.at().getEpochSecond());
-    }
-    if (position != null) {
-      keep(lowest, position, value, 1);
-      keep(highest, position, value, -1);
+    hasTimes |= cell.isTime();
+    Point point = cell.point();
+    if (point != null) {
+      if (least == null || point.position().compareTo(least.position()) < 0) {
+        least = point;
+      }
+      if (greatest == null || point.position().compareTo(greatest.position()) > 0) {
+        greatest = point;
+      }
     }
   }
 
-  /** Zero stands for all that is nearly zero, and the largest for all beyond 10^30. */
-  private static int size(double number) {
-    double steps = Math.log(Math.min(Math.abs(number), 1e30) / 1e-9) / Math.log(1.01);
-    return (int) Math.copySign(Math.max(0, steps), number);
+  /** Beyond a bound, a key counts as one if any of its values is there, and in full if all are. */
+  void endKey() {
+    if (least != null && greatest != null) {
+      double rest = values.inLastKey() - 1;
+      keep(lowest, least, 1, 1);
+      keep(lowest, greatest, rest, 1);
+      keep(highest, greatest, 1, -1);
+      keep(highest, least, rest, -1);
+    }
+    least = null;
+    greatest = null;
+    key++;
   }
 
-  private static void keep(
-      NavigableMap<BigDecimal, Seen> extremes, BigDecimal position, Value value, int inward) {
-    if (extremes.size() < MAX_EXTREMES || inward * position.compareTo(extremes.lastKey()) <= 0) {
-      extremes.computeIfAbsent(position, unused -> new Seen(value)).count++;
+  boolean hasMoreDistinct() {
+    return unlisted.ofKeys() > 0;
+  }
+
+  private void keep(
+      NavigableMap<BigDecimal, Seen> extremes, Point point, double weight, int inward) {
+    if (weight > 0
+        && (extremes.size() < MAX_EXTREMES
+            || inward * point.position().compareTo(extremes.lastKey()) <= 0)) {
+      Seen seen = extremes.computeIfAbsent(point.position(), unused -> new Seen(point.value()));
+      seen.weight.add(key, weight);
       if (extremes.size() > MAX_EXTREMES) {
         extremes.pollLastEntry();
       }

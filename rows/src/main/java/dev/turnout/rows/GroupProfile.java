@@ -1,56 +1,75 @@
 package dev.turnout.rows;
 
+import dev.turnout.rows.ColumnProfile.Cell;
 import dev.turnout.rows.sources.Packed;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
 
-/** What one live side's rows look like, column by column. */
+/** What one live side's rows look like, column by column, in each {@link View}. */
 final class GroupProfile {
-  /** More would let a few busy keys drown the evidence of all others. */
-  private static final int ROWS_PER_KEY = 16;
+  /** The keys of one view. */
+  static final class Part {
+    final View view;
+    final Clumps weights = new Clumps();
+    final Sizes rowsPerKey = new Sizes();
 
-  private static final int COUNTED_KEYS = 200_000;
+    /** In the order of {@link #fields}. */
+    final List<ColumnProfile> columns;
+
+    Part(View view, List<Field> fields) {
+      this.view = view;
+      columns = fields.stream().map(field -> new ColumnProfile()).toList();
+    }
+  }
 
   final Clumps all = new Clumps();
+  final List<Field> fields;
 
-  /** The rows that the columns' profiles hold. */
-  final Clumps profiled = new Clumps();
-
-  private final Map<Field, ColumnProfile> columns = new LinkedHashMap<>();
-  private final Map<Long, Integer> rowsByKey = new HashMap<>();
-  private final Layout layout;
+  private final List<Part> parts;
   private final boolean legacy;
   private final long keys;
 
   GroupProfile(Layout layout, boolean legacy, long keys) {
-    this.layout = layout;
     this.legacy = legacy;
     this.keys = keys;
     // The two groups have different keys by design.
-    for (Field field : layout.compared()) {
-      if (!layout.key().contains(field) && !field.equals(layout.routeKey())) {
-        columns.put(field, new ColumnProfile());
+    fields =
+        layout.compared().stream()
+            .filter(field -> !layout.key().contains(field) && !field.equals(layout.routeKey()))
+            .toList();
+    parts = Arrays.stream(View.values()).map(view -> new Part(view, fields)).toList();
+  }
+
+  /** Takes all the rows of one key. */
+  void addKey(long count, Consumer<Consumer<byte[]>> rows) {
+    all.addKey(count);
+    List<Part> within = new ArrayList<>();
+    for (Part part : parts) {
+      long weight = part.view.weight(count);
+      if (weight > 0) {
+        within.add(part);
+        part.weights.addKey(weight);
+        part.rowsPerKey.add(Sizes.of((double) count), (double) weight);
       }
     }
+    rows.accept(
+        bytes -> {
+          Packed row = new Packed(bytes);
+          for (int column = 0; column < fields.size(); column++) {
+            Field field = fields.get(column);
+            Cell cell = Cell.of(field.align(field.value(row, legacy)));
+            for (Part part : within) {
+              part.columns.get(column).add(cell, (double) part.view.weight(count) / count);
+            }
+          }
+        });
+    within.forEach(part -> part.columns.forEach(ColumnProfile::endKey));
   }
 
-  void add(Packed row) {
-    long hash = Layout.HASHER.hashCharsToLong(layout.routeKeyOf(row, legacy));
-    all.add(hash);
-    boolean counted = countsEveryKey() || rowsByKey.containsKey(hash);
-    if (!counted || rowsByKey.merge(hash, 1, Integer::sum) <= ROWS_PER_KEY) {
-      profiled.add(hash);
-      columns.forEach((field, profile) -> profile.add(field.align(field.value(row, legacy))));
-    }
-  }
-
-  boolean countsEveryKey() {
-    return rowsByKey.size() < COUNTED_KEYS;
-  }
-
-  Map<Field, ColumnProfile> columns() {
-    return columns;
+  Part part(View view) {
+    return parts.stream().filter(part -> part.view == view).findFirst().orElseThrow();
   }
 
   long keys() {

@@ -57,25 +57,40 @@ public final class RowComparer {
 
   /** The rows of legacy's keys against those of the candidate's keys, as two groups. */
   public SplitResult compareSplit() {
-    try (Sides sides = new Sides(config, Side.CANDIDATE, evidence)) {
-      Layout layout = sides.layout();
-      Scope legacyKeys = liveKeys(layout, Side.LEGACY);
-      Scope candidateKeys = liveKeys(layout, Side.CANDIDATE);
-      GroupProfile legacy = new GroupProfile(layout, true, legacyKeys.keyCount());
-      GroupProfile candidate = new GroupProfile(layout, false, candidateKeys.keyCount());
+    // A row's weight depends on how many its key has, which is known only once all are read.
+    try (KeyGroups groups = new KeyGroups(budgetBytes)) {
+      Layout layout;
+      GroupProfile legacy;
+      GroupProfile candidate;
       AtomicLong read = new AtomicLong();
-      sides.inParallel(
-          isLegacy ->
-              sides.read(
-                  isLegacy,
-                  isLegacy ? legacyKeys : candidateKeys,
-                  row -> {
-                    (isLegacy ? legacy : candidate).add(new Packed(row));
-                    if (read.incrementAndGet() % 4096 == 0) {
-                      report(read);
-                    }
-                  }));
-      report(read);
+      try (Sides sides = new Sides(config, Side.CANDIDATE, evidence)) {
+        layout = sides.layout();
+        Scope legacyKeys = liveKeys(layout, Side.LEGACY);
+        Scope candidateKeys = liveKeys(layout, Side.CANDIDATE);
+        legacy = new GroupProfile(layout, true, legacyKeys.keyCount());
+        candidate = new GroupProfile(layout, false, candidateKeys.keyCount());
+        sides.inParallel(
+            isLegacy ->
+                sides.read(
+                    isLegacy,
+                    isLegacy ? legacyKeys : candidateKeys,
+                    row -> {
+                      String key = layout.routeKeyOf(new Packed(row), isLegacy);
+                      synchronized (groups) {
+                        groups.add(Layout.HASHER.hashCharsToLong(key), isLegacy, row);
+                        if (read.incrementAndGet() % 4096 == 0) {
+                          progress.update(read.get(), 0);
+                        }
+                      }
+                    }));
+      }
+      AtomicLong compared = new AtomicLong();
+      groups.forEachRun(
+          (isLegacy, count, rows) -> {
+            (isLegacy ? legacy : candidate).addKey(count, rows);
+            advance(read.get(), compared, count);
+          });
+      progress.update(read.get(), compared.get());
       return new SplitJudge(legacy, candidate).result(layout);
     }
   }
@@ -114,14 +129,8 @@ public final class RowComparer {
     AtomicLong compared = new AtomicLong(2 * sieve.matched());
     groups.forEach(
         (legacy, shadow) -> {
-          if (Thread.currentThread().isInterrupted()) {
-            throw new RowsException("the comparison was interrupted");
-          }
           judge.judge(legacy, shadow);
-          int rows = legacy.size() + shadow.size();
-          if (compared.addAndGet(rows) % 4096 < rows) {
-            progress.update(read, compared.get());
-          }
+          advance(read, compared, (long) legacy.size() + shadow.size());
         });
     progress.update(read, compared.get());
     return tally.result(column -> tally.pairs());
@@ -131,8 +140,12 @@ public final class RowComparer {
     return new Scope(layout, config.sample(), keys -> evidence.liveKeys(side, keys));
   }
 
-  private synchronized void report(AtomicLong read) {
-    long rows = read.get();
-    progress.update(rows, rows);
+  private void advance(long read, AtomicLong compared, long rows) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new RowsException("the comparison was interrupted");
+    }
+    if (compared.addAndGet(rows) % 4096 < rows) {
+      progress.update(read, compared.get());
+    }
   }
 }

@@ -38,7 +38,7 @@ public final class AnyValues {
     String other = texts[texts.length - 1];
     for (Value legacy : readings(texts[0])) {
       Spellings.fingerprint(legacy);
-      new ColumnProfile().add(legacy);
+      new ColumnProfile().add(ColumnProfile.Cell.of(legacy), 1);
       assertThat(Equality.equal(legacy, legacy, null)).as("equal to itself").isTrue();
       readings(other).forEach(shadow -> check(legacy, shadow));
     }

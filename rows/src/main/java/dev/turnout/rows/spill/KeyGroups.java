@@ -1,11 +1,13 @@
 package dev.turnout.rows.spill;
 
+import com.dynatrace.hash4j.hashing.Hashing;
 import dev.turnout.rows.RowsException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /**
  * Brings both sides' rows together by their key's hash, in bounded memory: rows are spread over
@@ -16,6 +18,14 @@ public final class KeyGroups implements AutoCloseable {
   private static final int ROW_OVERHEAD_BYTES = 60;
 
   private record Entry(long tag, byte[] row) {}
+
+  /**
+   * Takes one side's rows of one key. They are given to the consumer that {@code rows} is handed.
+   */
+  @FunctionalInterface
+  public interface Run {
+    void accept(boolean legacy, long count, Consumer<Consumer<byte[]>> rows);
+  }
 
   private final Spool[] spools = new Spool[1 << BITS];
   private final long budgetBytes;
@@ -41,27 +51,85 @@ public final class KeyGroups implements AutoCloseable {
 
   /** Gives each key's legacy and shadow rows, in an order that depends only on the rows. */
   public void forEach(BiConsumer<List<byte[]>, List<byte[]>> group) {
+    visit(
+        entries -> pair(entries, group),
+        spool -> {
+          throw new RowsException(
+              spool.records() + " rows share one key, too many to pair; add columns to the key");
+        });
+  }
+
+  /** Likewise, but one side at a time, and a key may have more rows than fit in memory. */
+  public void forEachRun(Run run) {
+    visit(
+        entries ->
+            pair(
+                entries,
+                (legacy, other) -> {
+                  if (!legacy.isEmpty()) {
+                    run.accept(true, legacy.size(), legacy::forEach);
+                  }
+                  if (!other.isEmpty()) {
+                    run.accept(false, other.size(), other::forEach);
+                  }
+                }),
+        spool -> stream(spool, run));
+  }
+
+  /** Spreads one key's rows by their own hash, which gives them an order. */
+  private void stream(Spool spool, Run run) {
+    try (KeyGroups legacy = new KeyGroups(budgetBytes);
+        KeyGroups other = new KeyGroups(budgetBytes)) {
+      spool.forEach(
+          (tag, row) ->
+              ((tag & 1) == 0 ? legacy : other)
+                  .add(Hashing.komihash5_0().hashBytesToLong(row), row));
+      legacy.giveAll(true, run);
+      other.giveAll(false, run);
+    }
+  }
+
+  private void giveAll(boolean legacy, Run run) {
+    long count = Arrays.stream(spools).mapToLong(Spool::records).sum();
+    if (count > 0) {
+      run.accept(
+          legacy,
+          count,
+          each ->
+              visit(
+                  entries -> entries.forEach(entry -> each.accept(entry.row())),
+                  equal -> equal.forEach((tag, row) -> each.accept(row))));
+    }
+  }
+
+  /** Gives each spool sorted, or as it is where one hash has too many rows to load. */
+  private void visit(Consumer<List<Entry>> sorted, Consumer<Spool> oversized) {
     for (Spool spool : spools) {
       if (spool.bytes() + spool.records() * ROW_OVERHEAD_BYTES <= budgetBytes) {
-        load(spool, group);
-      } else if ((level + 2) * BITS < Long.SIZE) {
+        sorted.accept(load(spool));
+      } else if (spool.hasManyTags() && (level + 2) * BITS < Long.SIZE) {
         try (KeyGroups finer = new KeyGroups(budgetBytes, level + 1)) {
           spool.forEach(finer::add);
           spool.close();
-          finer.forEach(group);
+          finer.visit(sorted, oversized);
         }
       } else {
-        throw new RowsException(
-            spool.records() + " rows share one key, too many to pair; add columns to the key");
+        oversized.accept(spool);
       }
       spool.close();
     }
   }
 
-  private static void load(Spool spool, BiConsumer<List<byte[]>, List<byte[]>> group) {
+  private static List<Entry> load(Spool spool) {
     List<Entry> entries = new ArrayList<>((int) spool.records());
-    spool.forEach((tag, row) -> entries.add(new Entry(tag, row)));
+    if (spool.records() > 0) {
+      spool.forEach((tag, row) -> entries.add(new Entry(tag, row)));
+    }
     entries.sort(Comparator.comparingLong(Entry::tag).thenComparing(Entry::row, Arrays::compare));
+    return entries;
+  }
+
+  private static void pair(List<Entry> entries, BiConsumer<List<byte[]>, List<byte[]>> group) {
     for (int next = 0; next < entries.size(); ) {
       long key = entries.get(next).tag() >> 1;
       List<byte[]> legacy = new ArrayList<>(1);

@@ -14,8 +14,8 @@ import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tagged records, written and then read in order. Beyond a small buffer they go to a temporary
- * file, which only this user can open and which does not outlive the process.
+ * Tagged records, written and then read once, in order. Beyond a small buffer they go to a
+ * temporary file, which only this user can open and which does not outlive the process.
  */
 public final class Spool implements AutoCloseable {
   @FunctionalInterface
@@ -30,6 +30,8 @@ public final class Spool implements AutoCloseable {
   private @Nullable FileChannel file;
   private long records;
   private long bytes;
+  private long lastTag;
+  private boolean hasManyTags;
 
   public void add(long tag, byte[] payload) {
     int size = HEAD_BYTES + payload.length;
@@ -45,12 +47,18 @@ public final class Spool implements AutoCloseable {
     } else {
       buffer.putLong(tag).putInt(payload.length).put(payload);
     }
+    hasManyTags |= records > 0 && tag != lastTag;
+    lastTag = tag;
     records++;
     bytes += size;
   }
 
   public long records() {
     return records;
+  }
+
+  boolean hasManyTags() {
+    return hasManyTags;
   }
 
   public long bytes() {

@@ -1,0 +1,42 @@
+package dev.turnout.rows;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** How many numbers there are of each size, in steps of 1%. */
+final class Sizes {
+  private static final double STEP = Math.log(1.01);
+
+  private final Map<Integer, Double> weights = new HashMap<>();
+
+  /** Zero stands for all that is nearly zero, and the largest for all beyond 10^30. */
+  static int of(double number) {
+    double steps = Math.log(Math.min(Math.abs(number), 1e30) / 1e-9) / STEP;
+    return (int) Math.copySign(Math.max(0, steps), number);
+  }
+
+  void add(int size, double weight) {
+    weights.merge(size, weight, Double::sum);
+  }
+
+  boolean isEmpty() {
+    return weights.isEmpty();
+  }
+
+  /** By how much more of these lie below some size. The other is given a step's grace. */
+  double lead(double total, Sizes other, double otherTotal) {
+    NavigableMap<Integer, Double> steps = new TreeMap<>();
+    weights.forEach((size, weight) -> steps.put(size, weight / total));
+    other.weights.forEach(
+        (size, weight) -> steps.merge(size - 1, -weight / otherTotal, Double::sum));
+    double gap = 0;
+    double widest = 0;
+    for (double step : steps.values()) {
+      gap += step;
+      widest = Math.max(widest, gap);
+    }
+    return widest;
+  }
+}
