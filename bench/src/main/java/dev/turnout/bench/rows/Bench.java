@@ -14,6 +14,7 @@ import java.util.function.LongSupplier;
 /** The row comparison beside PostgreSQL's own join and pt-table-sync, and at ten times the size. */
 public final class Bench {
   private static final int ROWS = 2_000_000;
+  private static final int SPLIT_ROWS = 500_000;
   private static final String SECONDS = "seconds";
   private static final String TURNOUT = "Turnout";
   private static final String ON_DISK = "Turnout, every row through disk";
@@ -39,6 +40,15 @@ public final class Bench {
           TestDatabase larger = server.newDatabase();
           tenfold(harness, invoices, Invoices.load(larger, larger, 10 * rows));
         }
+      }
+    }
+    if (harness.wants("split")) {
+      try (PostgresServer server = new PostgresServer(false)) {
+        int small = harness.scaled(SPLIT_ROWS);
+        liveSplit(
+            harness,
+            LiveSplit.load(server.newDatabase(), small),
+            LiveSplit.load(server.newDatabase(), 10 * small));
       }
     }
     if (harness.wants("mariadb")) {
@@ -83,6 +93,27 @@ public final class Bench {
         "Rows: time for ten times as many", medians.ratio(TURNOUT + more, TURNOUT, SECONDS), 12);
     harness.atMost(
         "Rows: the same, through disk", medians.ratio(ON_DISK + more, ON_DISK, SECONDS), 12);
+  }
+
+  private static void liveSplit(Harness harness, LiveSplit small, LiveSplit large)
+      throws Exception {
+    String more = TURNOUT + ", ten times the rows";
+    Medians medians =
+        harness.measure(
+            "Rows of a live split with skewed keys", timed(TURNOUT, small), timed(more, large));
+    harness.atMost(
+        "Rows: a live split of ten times as many", medians.ratio(more, TURNOUT, SECONDS), 12);
+  }
+
+  /** A trial counts only if it flags the planted column and no other. */
+  private static Contender timed(String name, LiveSplit split) {
+    return new Contender(
+        name,
+        () -> {
+          long start = System.nanoTime();
+          assertThat(split.turnout()).as("flagged columns").containsExactly("email");
+          return new Reading().with(SECONDS, (System.nanoTime() - start) / 1e9);
+        });
   }
 
   /** A trial counts only if it finds exactly the planted differences. */
