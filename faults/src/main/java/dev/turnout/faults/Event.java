@@ -33,6 +33,22 @@ sealed interface Event {
     SHADOW_HOLDS_MESSAGES
   }
 
+  /** What the waits of {@link Duties} had to go on. */
+  enum Tally {
+    STORE_PROBES,
+    SHADOW_PROBES,
+    OUTAGES_WITHOUT_PROBES,
+    RECLAIMED,
+    DROPS_WITHOUT_BACKLOG;
+
+    String label() {
+      return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+  }
+
+  /** Recorded once the wait has ended well. */
+  record Counted(Tally tally, long count) implements Event {}
+
   /** Recorded before the broker is asked. */
   record Published(Sample sample, Origin origin, String envelope) implements Event {}
 

@@ -74,6 +74,13 @@ final class History {
     return events().stream().filter(kind::isInstance).map(kind::cast);
   }
 
+  long total(Event.Tally tally) {
+    return all(Event.Counted.class)
+        .filter(counted -> counted.tally() == tally)
+        .mapToLong(Event.Counted::count)
+        .sum();
+  }
+
   Stream<Event.Received> received() {
     return all(Event.Received.class);
   }

@@ -51,8 +51,10 @@ final class Nemesis {
     }
     Trouble trouble = episode.trouble();
     boolean outage = trouble == Trouble.LEGACY_OUT || trouble == Trouble.CANDIDATE_OUT;
+    Set<Sample> backlog = Set.of();
     if (drops && !outage) {
       pileUp();
+      backlog = knownBacklog();
     }
     prepareFloor(trouble);
     Runnable mend = begin(trouble);
@@ -66,7 +68,7 @@ final class Nemesis {
       Progress.pass(Duration.ofMillis(dice.nextInt(300, 1000)));
       strike();
       if (mustNotHoldUpTraffic(trouble)) {
-        scene.awaitFlow();
+        scene.duties.awaitFlow(trouble, scene.ceiling());
       }
     } finally {
       mend.run();
@@ -80,8 +82,7 @@ final class Nemesis {
     scene.awaitLowering();
     if (drops) {
       traffic.stopProducing();
-      scene.progress.await(
-          "the candidate's backlog is reclaimed", () -> scene.history.awaited().isEmpty());
+      scene.duties.awaitReclaim(backlog);
     }
     traffic.produce();
     return done;
@@ -140,6 +141,15 @@ final class Nemesis {
     if (episode.blow() == Blow.KILL_UNSETTLED) {
       traffic.stopProducing();
     }
+  }
+
+  /** Gives a slow router time to build one. It owes none, since its breaker may still be open. */
+  private Set<Sample> knownBacklog() {
+    int share = scene.share();
+    if (share < 100) {
+      Progress.within(Duration.ofSeconds(5), () -> !scene.duties.backlog(share).isEmpty());
+    }
+    return scene.duties.backlog(share);
   }
 
   private Runnable begin(Trouble trouble) {

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +25,7 @@ final class Run {
 
   /**
    * @param faults the name of each that took place
-   * @param checked how much the checkers of sides, verdicts and depths had to go on
+   * @param checked how much the checks of sides, verdicts, depths, flow and reclaim had to go on
    * @param error what kept the harness itself from finishing
    */
   record Result(
@@ -102,11 +103,15 @@ final class Run {
 
   private static Map<String, Long> checked(History history) {
     List<Event.Shown> answers = history.all(Event.Shown.class).toList();
-    return Map.of(
-        "messages owed to the candidate", new Sides(history).owedToCandidate(),
-        "verdicts", (long) answers.size(),
-        "passes", answers.stream().filter(Event.Shown::pass).count(),
-        "depths", answers.stream().filter(shown -> shown.shadowDepth() != null).count());
+    Map<String, Long> checked = new HashMap<>();
+    checked.put("messages owed to the candidate", new Sides(history).owedToCandidate());
+    checked.put("verdicts", (long) answers.size());
+    checked.put("passes", answers.stream().filter(Event.Shown::pass).count());
+    checked.put("depths", answers.stream().filter(shown -> shown.shadowDepth() != null).count());
+    for (Event.Tally tally : Event.Tally.values()) {
+      checked.put(tally.label(), history.total(tally));
+    }
+    return checked;
   }
 
   private void play(Onlookers onlookers) {

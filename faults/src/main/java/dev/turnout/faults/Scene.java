@@ -1,12 +1,10 @@
 package dev.turnout.faults;
 
-import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.tables.TableFixture;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +21,7 @@ final class Scene implements AutoCloseable {
   final Traffic traffic;
   final List<Replica> replicas;
   final Floor floor;
+  final Duties duties;
 
   private final List<String> diary = new ArrayList<>();
   private int fileShare;
@@ -48,6 +47,7 @@ final class Scene implements AutoCloseable {
             .toList();
     floor = new Floor(history, replicas);
     traffic = new Traffic(queues, history, Duration.ofMillis(250), burst() / 25);
+    duties = new Duties(queues, traffic, progress);
     writeShare(schedule.share());
   }
 
@@ -98,9 +98,8 @@ final class Scene implements AutoCloseable {
   /** Clears any latch, with this share in the files. */
   void resume(int share) {
     if (mayBeLatched) {
-      // A router may hear of the resume before it has read its file. The pause makes that rare: on
-      // an
-      // ordered route it would start a lowering, which the absent candidate cannot finish.
+      // A router may hear of the resume before it has read its file. The pause makes that rare:
+      // on an ordered route it would start a lowering, which the absent candidate cannot finish.
       raiseCeiling(fileShare);
       writeShare(share);
       Progress.pass(Duration.ofSeconds(1));
@@ -132,16 +131,9 @@ final class Scene implements AutoCloseable {
     }
   }
 
-  /** New messages arrive, apart from those for a candidate whose consumer is away. */
-  void awaitFlow() {
-    int away = traffic.attends(Event.Side.CANDIDATE) ? 0 : ceiling;
-    List<Integer> probes =
-        traffic.publish(queues.source, Event.Origin.SOURCE, 50).stream()
-            .filter(sample -> sample.bucket(ROUTE) >= away * 100)
-            .map(Sample::number)
-            .toList();
-    progress.await(
-        "messages flow during the trouble", () -> Collections.disjoint(history.awaited(), probes));
+  /** The highest share that a router may still have. */
+  int ceiling() {
+    return ceiling;
   }
 
   void awaitShare() {

@@ -2,6 +2,7 @@ package dev.turnout.faults;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.faults.Event.Side;
+import dev.turnout.faults.Schedule.Trouble;
 import dev.turnout.testkit.Json;
 import dev.turnout.testkit.redis.RedisServer;
 import dev.turnout.testkit.redis.StreamFixture;
@@ -24,6 +25,9 @@ final class PlantedRouter {
     RECLAIMS_THE_SHADOW,
     RETRIES_OUT_OF_TURN,
     NEVER_RECONNECTS,
+    WAITS_FOR_THE_STORE,
+    WAITS_FOR_THE_SHADOW,
+    NEVER_RECLAIMS,
     PASSES_WHILE_NOTHING_FAILED,
     COUNTS_LEGACYS_OUTCOMES,
     KEEPS_THE_LAST_STEPS_PASS,
@@ -34,25 +38,26 @@ final class PlantedRouter {
   private final StreamFixture redis;
   private final Queues queues;
   private final History history;
-  private final Defect ofStatus;
+  private final Defect lasting;
   private int share;
   private int outcomes;
   private boolean cutOff;
+  private Trouble trouble = Trouble.NONE;
 
-  PlantedRouter(StreamFixture redis, Queues queues, History history, Defect ofStatus) {
+  PlantedRouter(StreamFixture redis, Queues queues, History history, Defect lasting) {
     this.redis = redis;
     this.queues = queues;
     this.history = history;
-    this.ofStatus = ofStatus;
+    this.lasting = lasting;
   }
 
   void beginStep(int next) {
     share = next;
-    outcomes = ofStatus == Defect.KEEPS_THE_LAST_STEPS_PASS ? outcomes : 0;
+    outcomes = lasting == Defect.KEEPS_THE_LAST_STEPS_PASS ? outcomes : 0;
   }
 
   void hear(Side side, int successes) {
-    if (side == Side.CANDIDATE || ofStatus == Defect.COUNTS_LEGACYS_OUTCOMES) {
+    if (side == Side.CANDIDATE || lasting == Defect.COUNTS_LEGACYS_OUTCOMES) {
       outcomes += successes;
     }
   }
@@ -64,9 +69,9 @@ final class PlantedRouter {
 
   JsonNode status() {
     boolean pass =
-        (outcomes >= Outcomes.TO_PASS || ofStatus == Defect.PASSES_WHILE_NOTHING_FAILED)
-            && (!cutOff || ofStatus == Defect.PASSES_WITHOUT_ITS_STORE);
-    String unread = ofStatus == Defect.SHOWS_A_FAILED_READ_AS_0 ? "0" : "null";
+        (outcomes >= Outcomes.TO_PASS || lasting == Defect.PASSES_WHILE_NOTHING_FAILED)
+            && (!cutOff || lasting == Defect.PASSES_WITHOUT_ITS_STORE);
+    String unread = lasting == Defect.SHOWS_A_FAILED_READ_AS_0 ? "0" : "null";
     return Json.parse(
         """
         {"verdict": "%s", "step_since": "share %d", "queues": {"shadow": {"ready": %s}}}"""
@@ -74,6 +79,22 @@ final class PlantedRouter {
                 pass ? "pass" : "inconclusive",
                 share,
                 cutOff ? unread : RedisServer.shared().number("XLEN", queues.of(Side.SHADOW))));
+  }
+
+  void suffer(Trouble next) {
+    trouble = next;
+  }
+
+  /** One round of a router that keeps running. */
+  void turn() {
+    if ((lasting == Defect.WAITS_FOR_THE_STORE && trouble == Trouble.STORE_STOPPED)
+        || (lasting == Defect.WAITS_FOR_THE_SHADOW && trouble == Trouble.SHADOW_OUT)) {
+      return;
+    }
+    route(Defect.NONE);
+    if (share == 0 && lasting != Defect.NEVER_RECLAIMS) {
+      redis.addEntries(queues.of(Side.LEGACY), redis.takeEntries(queues.of(Side.CANDIDATE)));
+    }
   }
 
   /** Moves all that waits in the source. */

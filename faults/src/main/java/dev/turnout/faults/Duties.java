@@ -1,0 +1,88 @@
+package dev.turnout.faults;
+
+import dev.turnout.faults.Event.Origin;
+import dev.turnout.faults.Event.Side;
+import dev.turnout.faults.Event.Tally;
+import dev.turnout.faults.Schedule.Trouble;
+import dev.turnout.testkit.Sample;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The waits for flow during an outage and for a reclaim. Either holds at once when there is nothing
+ * to wait for, so each records how much it had to go on.
+ */
+record Duties(Queues queues, Traffic traffic, Progress progress) {
+  static final int PROBES = 50;
+  private static final int TRIES = 3;
+
+  /** New messages arrive, apart from those that the share may give to an absent candidate. */
+  void awaitFlow(Trouble trouble, int ceiling) {
+    int away = traffic.attends(Side.CANDIDATE) ? 0 : ceiling;
+    List<Integer> probes =
+        confirmedProbes().stream()
+            .filter(sample -> !isCovered(sample, away))
+            .map(Sample::number)
+            .toList();
+    progress.await(
+        "messages flow during " + trouble, () -> Collections.disjoint(history().awaited(), probes));
+    count(trouble == Trouble.SHADOW_OUT ? Tally.SHADOW_PROBES : Tally.STORE_PROBES, probes.size());
+    count(Tally.OUTAGES_WITHOUT_PROBES, probes.isEmpty() ? 1 : 0);
+  }
+
+  /** Nobody awaits an unconfirmed message, so it would seem to have arrived. */
+  private List<Sample> confirmedProbes() {
+    for (int i = 0; i < TRIES; i++) {
+      List<Sample> probes = traffic.publish(queues.source, Origin.SOURCE, PROBES);
+      if (history().all(Event.Unconfirmed.class).noneMatch(one -> probes.contains(one.sample()))) {
+        return probes;
+      }
+    }
+    return List.of();
+  }
+
+  /**
+   * The absent candidate's messages that the routers have dealt with, since a later one has reached
+   * legacy. At a share of 100 there is no such sign.
+   */
+  Set<Sample> backlog(int share) {
+    int passed = onLegacy().mapToInt(Sample::number).max().orElse(-1);
+    Set<Integer> awaited = Set.copyOf(history().awaited());
+    return history()
+        .all(Event.Published.class)
+        .map(Event.Published::sample)
+        .filter(sample -> sample.number() < passed && awaited.contains(sample.number()))
+        .filter(sample -> isCovered(sample, share))
+        .collect(Collectors.toSet());
+  }
+
+  /** After a drop to 0 everything arrives, although the candidate's consumer is away. */
+  void awaitReclaim(Set<Sample> backlog) {
+    progress.await("the candidate's backlog is reclaimed", () -> history().awaited().isEmpty());
+    long reclaimed = onLegacy().distinct().filter(backlog::contains).count();
+    count(Tally.RECLAIMED, reclaimed);
+    count(Tally.DROPS_WITHOUT_BACKLOG, reclaimed == 0 ? 1 : 0);
+  }
+
+  private Stream<Sample> onLegacy() {
+    return history()
+        .arrivals()
+        .filter(arrival -> arrival.side() == Side.LEGACY && arrival.origin() == Origin.SOURCE)
+        .map(History.Arrival::sample);
+  }
+
+  private boolean isCovered(Sample sample, int share) {
+    return sample.bucket(history().terms.salt()) < share * 100;
+  }
+
+  private void count(Tally tally, long count) {
+    history().add(new Event.Counted(tally, count));
+  }
+
+  private History history() {
+    return progress.history();
+  }
+}

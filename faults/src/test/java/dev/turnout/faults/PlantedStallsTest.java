@@ -1,0 +1,121 @@
+package dev.turnout.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.turnout.faults.Event.Origin;
+import dev.turnout.faults.Event.Side;
+import dev.turnout.faults.Event.Tally;
+import dev.turnout.faults.PlantedRouter.Defect;
+import dev.turnout.faults.Schedule.Trouble;
+import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.redis.RedisServer;
+import dev.turnout.testkit.redis.StreamFixture;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * The small router keeps running here, under the waits of real runs. Only a wait that must run out
+ * has a short limit, so a busy machine changes no result.
+ */
+class PlantedStallsTest {
+  private static final int SHARE = 50;
+
+  private final StreamFixture redis = new StreamFixture(RedisServer.shared());
+  private final Queues queues = new Queues(redis);
+  private final History history = new History(new History.Terms(Scene.ROUTE, true, false, false));
+  private final Traffic traffic = new Traffic(queues, history, Duration.ofMillis(20), 0);
+  private final Progress progress = new Progress(history, Progress.LIMIT);
+  private final Duties patient = new Duties(queues, traffic, progress);
+  private final Duties hasty =
+      new Duties(queues, traffic, new Progress(history, Duration.ofMillis(600)));
+  private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
+
+  @AfterEach
+  void stop() {
+    clock.shutdownNow();
+    traffic.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "WAITS_FOR_THE_STORE, STORE_STOPPED, SHADOW_OUT, SHADOW_PROBES",
+    "WAITS_FOR_THE_SHADOW, SHADOW_OUT, STORE_STOPPED, STORE_PROBES"
+  })
+  void aRouterThatWaitsStallsInThatOutageAlone(
+      Defect defect, Trouble fatal, Trouble harmless, Tally probes) {
+    PlantedRouter router = start(defect, SHARE);
+    traffic.between(() -> router.suffer(harmless)).join();
+    patient.awaitFlow(harmless, SHARE);
+    assertThat(history.total(probes)).isEqualTo(Duties.PROBES);
+    assertThat(history.total(Tally.OUTAGES_WITHOUT_PROBES)).isZero();
+
+    traffic.between(() -> router.suffer(fatal)).join();
+    assertThatThrownBy(() -> hasty.awaitFlow(fatal, SHARE)).isInstanceOf(Progress.Stall.class);
+
+    // It loses nothing, so no other checker would have noticed.
+    traffic.between(() -> router.suffer(Trouble.NONE)).join();
+    progress.awaitArrivals();
+    assertThat(Checker.judge(history)).containsOnlyKeys(Checker.STALLED);
+  }
+
+  @Test
+  void anOutageThatNoProbeCanShowIsCounted() {
+    start(Defect.NONE, 100);
+    traffic.leave(Side.CANDIDATE);
+    patient.awaitFlow(Trouble.STORE_STOPPED, 100);
+    assertThat(history.total(Tally.STORE_PROBES)).isZero();
+    assertThat(history.total(Tally.OUTAGES_WITHOUT_PROBES)).isOne();
+  }
+
+  @Test
+  void aRouterThatNeverReclaimsHasStalled() {
+    Set<Sample> backlog = dropWithBacklog(Defect.NEVER_RECLAIMS);
+    assertThatThrownBy(() -> hasty.awaitReclaim(backlog)).isInstanceOf(Progress.Stall.class);
+    assertThat(Checker.judge(history)).containsOnlyKeys(Checker.STALLED, Checker.LOST);
+    assertThat(history.total(Tally.RECLAIMED)).isZero();
+  }
+
+  @Test
+  void aReclaimIsCountedAndSoIsADropWithNothingToReclaim() {
+    Set<Sample> backlog = dropWithBacklog(Defect.NONE);
+    patient.awaitReclaim(backlog);
+    assertThat(Checker.judge(history)).isEmpty();
+    assertThat(history.total(Tally.DROPS_WITHOUT_BACKLOG)).isZero();
+
+    patient.awaitReclaim(patient.backlog(SHARE));
+    assertThat(history.total(Tally.RECLAIMED)).isEqualTo(backlog.size());
+    assertThat(history.total(Tally.DROPS_WITHOUT_BACKLOG)).isOne();
+  }
+
+  private Set<Sample> dropWithBacklog(Defect defect) {
+    PlantedRouter router = start(defect, SHARE);
+    traffic.leave(Side.CANDIDATE);
+    traffic.publish(queues.source, Origin.SOURCE, Traffic.KEYS);
+    patient.awaitFlow(Trouble.NONE, SHARE);
+    Set<Sample> backlog = patient.backlog(SHARE);
+    assertThat(backlog)
+        .isNotEmpty()
+        .hasSizeLessThanOrEqualTo(
+            (int) RedisServer.shared().number("XLEN", queues.of(Side.CANDIDATE)));
+    traffic.between(() -> router.beginStep(0)).join();
+    return backlog;
+  }
+
+  /** It takes its turns on the traffic's thread, since they share the fixture. */
+  private PlantedRouter start(Defect defect, int share) {
+    PlantedRouter router = new PlantedRouter(redis, queues, history, defect);
+    router.beginStep(share);
+    history.add(new Event.Ceiling(share));
+    clock.scheduleWithFixedDelay(
+        () -> traffic.between(router::turn).join(), 0, 20, TimeUnit.MILLISECONDS);
+    return router;
+  }
+}
