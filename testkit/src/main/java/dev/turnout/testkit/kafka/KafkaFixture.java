@@ -85,8 +85,16 @@ public final class KafkaFixture implements BrokerFixture {
   }
 
   private KafkaServer node(String secure, @Nullable KafkaServer first) {
+    List<String> java = new ArrayList<>(Server.java());
+    // Much of a start goes into verifying classes and growing the heap.
+    java.addAll(
+        List.of(
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote",
+            "-Xmn192m",
+            "-XX:MetaspaceSize=128m"));
     return new KafkaServer(
-        Server.java(),
+        java,
         "SASL_SSL://" + secure,
         """
         listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL
@@ -101,6 +109,10 @@ public final class KafkaFixture implements BrokerFixture {
         group.consumer.session.timeout.ms=6000
         group.consumer.min.heartbeat.interval.ms=200
         group.consumer.heartbeat.interval.ms=200
+        offsets.topic.num.partitions=2
+        broker.heartbeat.interval.ms=100
+        replica.fetch.backoff.ms=50
+        group.coordinator.append.linger.ms=0
         log.cleaner.dedupe.buffer.size=2097152
         """
             .formatted(keyStore, STORE_PASSWORD),

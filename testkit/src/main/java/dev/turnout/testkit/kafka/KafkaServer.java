@@ -16,9 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A KRaft node on loopback: a cluster of its own, or a broker that has joined one. */
 public final class KafkaServer implements AutoCloseable {
-  /** It comes and goes in a few heartbeats. */
-  private static final String JOINING =
-      "process.roles=broker\nnode.id=2\nbroker.heartbeat.interval.ms=100\nlisteners=";
+  private static final String JOINING = "process.roles=broker\nnode.id=2\nlisteners=";
 
   private final Path folder = Scratch.folder("kafka");
   private final int port = Ports.free();
@@ -66,10 +64,18 @@ public final class KafkaServer implements AutoCloseable {
           """
                   .formatted(controller, served, folder.resolve("data"), properties)
               + (first == null ? "" : JOINING + served));
+      if (first != null) {
+        // All that formatting does for a broker, without the seconds that another JVM takes.
+        Files.writeString(
+            Files.createDirectory(folder.resolve("data")).resolve("meta.properties"),
+            "version=1\nnode.id=2\ncluster.id=" + cluster);
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    Command.run(command("kafka.tools.StorageTool", "format", "-t", cluster, "-c")).assertExit(0);
+    if (first == null) {
+      Command.run(command("kafka.tools.StorageTool", "format", "-t", cluster, "-c")).assertExit(0);
+    }
     process = launch();
   }
 

@@ -99,15 +99,20 @@ final class Cluster implements AutoCloseable {
 
   /** Whether any record written so far is still neither committed nor aborted. */
   boolean hasOpenTransaction(Collection<TopicPartition> partitions) {
+    return !undecided(partitions).isEmpty();
+  }
+
+  /** The offset of the first such record, for each partition that has one. */
+  Map<TopicPartition, Long> undecided(Collection<TopicPartition> partitions) {
     if (partitions.isEmpty()) {
-      return false;
+      return Map.of();
     }
     Map<TopicPartition, Long> written =
         offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
-    return offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED)
-        .entrySet()
-        .stream()
-        .anyMatch(decided -> decided.getValue() < requireNonNull(written.get(decided.getKey())));
+    Map<TopicPartition, Long> stable =
+        offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+    stable.entrySet().removeIf(end -> end.getValue() >= requireNonNull(written.get(end.getKey())));
+    return stable;
   }
 
   Map<TopicPartition, Long> offsets(

@@ -9,9 +9,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.ClusterAuthorizationException;
 import org.apache.kafka.common.utils.Utils;
 import org.slf4j.Logger;
@@ -33,7 +35,9 @@ final class HangingTransactions {
           TransactionState.COMPLETE_ABORT,
           TransactionState.EMPTY);
 
+  private final KafkaSettings settings;
   private final Cluster cluster;
+  private final Stalls stalls;
   private final Transactions transactions;
   private final List<TransactionIds> ours;
   private final boolean mends;
@@ -42,7 +46,9 @@ final class HangingTransactions {
    * @param mends whether to end the route's own, or only name them
    */
   HangingTransactions(KafkaSettings settings, Cluster cluster, boolean mends) {
+    this.settings = settings;
     this.cluster = cluster;
+    this.stalls = new Stalls(cluster, settings.commitInterval());
     this.transactions = new Transactions(cluster);
     this.ours =
         settings.transactionalReaders().stream()
@@ -54,24 +60,36 @@ final class HangingTransactions {
   /** A sentence about each that is left in the topic. */
   List<String> in(Topic topic) {
     List<TopicPartition> led = topic.ledPartitions();
-    return cluster.hasOpenTransaction(led) ? on(led) : List.of();
+    if (topic.denies(AclOperation.READ)) {
+      return stalls.on(led).entrySet().stream()
+          .map(
+              stall ->
+                  suspect(stall.getKey(), stall.getValue())
+                      + " To have the router end it, allow Read on the topic and Alter on the cluster."
+                      + " Do not abort it by hand.")
+          .toList();
+    }
+    return cluster.hasOpenTransaction(led)
+        ? on(led, open -> stalls.on(List.of(open.partition())).containsValue(open.offset()))
+        : List.of();
   }
 
   /** A sentence about each that is left in a group's offsets for the topic. */
   List<String> inOffsets(String group, Topic topic) {
-    BooleanSupplier held =
-        () -> transactions.holdOffsets(group, topic.partitions(), Clients.CALL_TIMEOUT);
-    if (!held.getAsBoolean()) {
+    if (!transactions.holdOffsets(group, topic.partitions(), Clients.CALL_TIMEOUT)) {
       return List.of();
     }
+    BooleanSupplier stalled = () -> stalls.inOffsets(group, topic, settings.transactionIds(group));
     try {
       Topic offsets = cluster.topic(Transactions.OFFSETS_TOPIC);
-      return on(List.of(offsets.partitions().get(Utils.abs(group.hashCode()) % offsets.size())));
+      return on(
+          List.of(offsets.partitions().get(Utils.abs(group.hashCode()) % offsets.size())),
+          open -> stalled.getAsBoolean());
     } catch (BrokerException e) {
       if (!e.needsOperator()) {
         throw e;
       }
-      if (isUnderWay() || !held.getAsBoolean()) {
+      if (!stalled.getAsBoolean()) {
         return List.of();
       }
       return List.of(
@@ -81,30 +99,40 @@ final class HangingTransactions {
     }
   }
 
-  private boolean isUnderWay() {
-    return transactions
-        .inState(
-            TransactionState.ONGOING,
-            TransactionState.PREPARE_COMMIT,
-            TransactionState.PREPARE_ABORT)
-        .stream()
-        .anyMatch(this::isOurs);
-  }
-
-  private List<String> on(List<TopicPartition> partitions) {
+  /**
+   * @param stalled asked about one without a known id, which may be another user's and alive
+   */
+  private List<String> on(List<TopicPartition> partitions, Predicate<Open> stalled) {
     List<String> left = new ArrayList<>();
     for (Open open : transactions.openOn(partitions, Clients.CALL_TIMEOUT)) {
       String id = transactions.idOf(open.producerId()).orElse(null);
       TransactionDescription last = id == null ? null : transactions.describe(id).orElse(null);
-      // It must be open both before and after the coordinator says that it has ended.
-      if (id != null
-          && last != null
-          && ENDED.contains(last.state())
-          && transactions.openOn(List.of(open.partition()), Clients.CALL_TIMEOUT).contains(open)) {
+      if (id == null || last == null) {
+        if (stalled.test(open) && isStillOpen(open)) {
+          left.add(suspect(open.partition(), open.offset()) + " " + forgotten(open));
+        }
+      } else if (ENDED.contains(last.state()) && isStillOpen(open)) {
+        // It was open both before and after the coordinator said that it had ended.
         mend(open, id, last).map(advice -> name(open) + " " + advice).ifPresent(left::add);
       }
     }
     return left;
+  }
+
+  private boolean isStillOpen(Open open) {
+    return transactions.openOn(List.of(open.partition()), Clients.CALL_TIMEOUT).contains(open);
+  }
+
+  private static String forgotten(Open open) {
+    return ("Its id has expired or is hidden from this user, so its outcome is unknown. If"
+            + " `kafka-transactions.sh list`, run by an administrator, shows no producer %d, end it"
+            + " with `kafka-transactions.sh abort`. %s")
+        .formatted(
+            open.producerId(),
+            open.partition().topic().equals(Transactions.OFFSETS_TOPIC)
+                ? "If it was committed, its records are then routed again."
+                : "First save its records with a read_uncommitted consumer: if it was committed,"
+                    + " they must be sent again.");
   }
 
   /** Gives what is to be done, if it still hangs. */
@@ -138,6 +166,12 @@ final class HangingTransactions {
 
   private boolean isOurs(String id) {
     return ours.stream().anyMatch(ids -> ids.owns(id));
+  }
+
+  private static String suspect(TopicPartition partition, long offset) {
+    return ("A transaction seems to hang at offset %d of partition %d of topic %s, which holds up"
+            + " its readers.")
+        .formatted(offset, partition.partition(), partition.topic());
   }
 
   private static String name(Open open) {

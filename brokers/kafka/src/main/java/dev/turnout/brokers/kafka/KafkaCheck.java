@@ -147,9 +147,7 @@ final class KafkaCheck {
     Topology topology = settings.topology();
     Consumer<String> warn = sentence -> add(WARNING, queue, "%s", sentence);
     // Only the live sides are written in transactions.
-    if (!queue.equals(topology.source())
-        && !queue.equals(topology.shadow())
-        && !topic.denies(AclOperation.READ)) {
+    if (!queue.equals(topology.source()) && !queue.equals(topology.shadow())) {
       guarded(queue, WARNING, () -> hanging.in(topic).forEach(warn));
     }
     if (settings.transactionalReaders().contains(queue)) {
@@ -221,7 +219,14 @@ final class KafkaCheck {
           queue.group());
     }
     if (topic.denies(AclOperation.READ)) {
-      add(WARNING, queue, "This user may not read topic %s for its depth and age.", topic.name());
+      add(
+          WARNING,
+          queue,
+          "This user may not read topic %s. Allow Read on it, for its depth and age%s.",
+          topic.name(),
+          queue.equals(settings.topology().shadow())
+              ? ""
+              : " and to end a transaction that Kafka leaves open there");
     }
   }
 

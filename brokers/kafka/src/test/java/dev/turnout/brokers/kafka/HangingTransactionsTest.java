@@ -14,6 +14,7 @@ import dev.turnout.testkit.kafka.KafkaServer;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
@@ -25,34 +26,57 @@ import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.Resource;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
+import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /**
  * Kafka writes no marker to a partition that has no leader when its transaction ends. A second
- * broker holds such a partition here, and is away for the end.
+ * broker holds such partitions here, and is away once, for the end of three transactions.
  */
 class HangingTransactionsTest {
-  private static final TopicPartition OFFSETS = new TopicPartition(Transactions.OFFSETS_TOPIC, 0);
+  private static final TopicPartition OFFSETS = new TopicPartition(Transactions.OFFSETS_TOPIC, 1);
 
   private static final AclBinding ONLY_BROKERS = onCluster("ANONYMOUS", AclOperation.ALL);
   private static final AclBinding ALTER = onCluster(KafkaFixture.USER, AclOperation.ALTER);
 
   // Made first, so that their topics begin on the first broker.
-  private static final Rig COMMITTED = Rig.create();
-  private static final Rig ABORTED = Rig.create();
-  private static final Rig KILLED = Rig.create();
+  private static final Rig COMMITTED = withOffsetsIn(0);
+  private static final Rig ABORTED = withOffsetsIn(0);
+  private static final Rig KILLED = withOffsetsIn(OFFSETS.partition());
   private static KafkaServer second;
+  private static Route committed;
+  private static Route aborted;
 
   @BeforeAll
-  static void addBroker() {
+  static void leaveThreeHanging() {
     // Makes the cluster's own topics, on the first broker too.
     KILLED.broker().check();
     get(KAFKA.topics.admin.createAcls(List.of(ONLY_BROKERS)).all());
     second = KAFKA.addBroker();
-    Waits.forThat("the broker has joined")
-        .until(() -> get(KAFKA.topics.admin.describeCluster().nodes()).size() == 2);
+    awaitBrokers(2);
+
+    ABORTED.logIn();
+    committed = new Route(COMMITTED);
+    aborted = new Route(ABORTED);
+    KAFKA.send(Map.of(), List.of(Rig.numbered(KILLED.name, 0), Rig.numbered(KILLED.name, 6)));
+    KAFKA.commit(KILLED.name, Map.of(new TopicPartition(KILLED.name, 0), 0L));
+    List<TopicPartition> away = List.of(committed.legacy, aborted.legacy, OFFSETS);
+    away.forEach(partition -> KAFKA.topics.move(partition, 2));
+    try (Producer<byte[], byte[]> killed = KILLED.departedBeforeCommit()) {
+      KafkaBatch first = committed.write(0, 3);
+      KafkaBatch undone = aborted.write(0, 3);
+      withoutLeaders(
+          away,
+          () -> {
+            killed.commitTransaction();
+            assertThat(committed.await(first.settle())).isTrue();
+            assertThat(aborted.await(undone.outcome)).isFalse();
+          });
+    } finally {
+      KAFKA.topics.move(OFFSETS, 1);
+    }
   }
 
   @AfterAll
@@ -64,69 +88,143 @@ class HangingTransactionsTest {
     get(KAFKA.topics.admin.deleteAcls(List.of(ONLY_BROKERS.toFilter(), ALTER.toFilter())).all());
     second.close();
     get(KAFKA.topics.admin.unregisterBroker(2).all());
+    awaitBrokers(1);
   }
 
   @Test
   void aMissedCommitSurvivesTheNextAbortAndAMissedAbortTheNextCommit() {
-    ABORTED.logIn();
-    Route committed = new Route(COMMITTED);
-    Route aborted = new Route(ABORTED);
-    KAFKA.topics.move(committed.legacy, 2);
-    KAFKA.topics.move(aborted.legacy, 2);
-    KafkaBatch first = committed.write(0, 3);
-    KafkaBatch undone = aborted.write(0, 3);
-    withoutLeader(
-        committed.legacy,
-        () -> {
-          assertThat(committed.await(first.settle())).isTrue();
-          assertThat(aborted.await(undone.outcome)).isFalse();
-        });
     assertThat(committed.await(committed.write(6).outcome)).isFalse();
     COMMITTED.drain(committed.pump);
     ABORTED.drain(aborted.pump);
 
-    assertThat(hangs(COMMITTED.broker()))
-        .singleElement()
-        .asString()
-        .contains("offset 0 of partition 0 of topic " + COMMITTED.legacy.name(), "running router");
+    String where = "offset 0 of partition 0 of topic " + COMMITTED.legacy.name();
+    awaitHang(COMMITTED.broker(), where, "running router");
+    COMMITTED.logIn();
+    Broker limited = COMMITTED.broker();
+    denying(
+        ResourceType.TOPIC,
+        COMMITTED.legacy.name(),
+        AclOperation.READ,
+        () -> whileBusy(() -> awaitHang(limited, where, "allow Read on the topic")));
+    // A hidden id gets the same answers as an expired one.
+    denying(
+        ResourceType.TRANSACTIONAL_ID,
+        "turnout-" + COMMITTED.name,
+        AclOperation.DESCRIBE,
+        () -> awaitHang(limited, where, "has expired", "First save its records"));
     assertThat(Rig.numbers(COMMITTED.legacy)).isEmpty();
-    assertThat(hangs(committed.broker)).isEmpty();
+    awaitMended(committed.broker);
     committed.awaitSides(List.of(0, 6), List.of(3));
 
-    assertThat(hangs(aborted.broker)).singleElement().asString().contains("allow Alter");
+    awaitHang(aborted.broker, "allow Alter");
     get(KAFKA.topics.admin.createAcls(List.of(ALTER)).all());
-    Waits.forThat("it is ended").until(() -> hangs(aborted.broker).isEmpty());
+    awaitMended(aborted.broker);
     aborted.awaitSides(List.of(0), List.of(3));
   }
 
   @Test
   void aSuccessorCommitsTheOffsetsThatMissedTheirMarker() {
-    KAFKA.send(Map.of(), List.of(Rig.numbered(KILLED.name, 0), Rig.numbered(KILLED.name, 6)));
-    KAFKA.commit(KILLED.name, Map.of(new TopicPartition(KILLED.name, 0), 0L));
-    KAFKA.topics.move(OFFSETS, 2);
-    try (Producer<byte[], byte[]> killed = KILLED.departedBeforeCommit()) {
-      withoutLeader(OFFSETS, killed::commitTransaction);
-    } finally {
-      KAFKA.topics.move(OFFSETS, 1);
-    }
     Route successor = new Route(KILLED);
 
-    assertThat(hangs(KILLED.broker())).singleElement().asString().contains(OFFSETS.topic());
-    assertThat(hangs(successor.broker)).isEmpty();
+    awaitHang(KILLED.broker(), "partition 1 of topic " + OFFSETS.topic());
+    awaitMended(successor.broker);
     KILLED.drain(successor.pump);
     successor.awaitSides(List.of(0, 6), List.of());
   }
 
-  private static void withoutLeader(TopicPartition partition, Runnable ending) {
+  private static Rig withOffsetsIn(int partition) {
+    return Rig.create(
+        Stream.generate(Rig::new)
+            .filter(rig -> Utils.abs(rig.name.hashCode()) % 2 == partition)
+            .findFirst()
+            .orElseThrow());
+  }
+
+  // The admin client trips over a broker that has just come or gone, so these waits ask again.
+  private static void awaitBrokers(int count) {
+    Waits.forThat(count + " brokers answer")
+        .ignoreExceptions()
+        .until(
+            () ->
+                get(KAFKA.topics.admin.describeCluster().nodes()).size() == count
+                    && KAFKA.endsAreComplete());
+  }
+
+  private static void withoutLeaders(List<TopicPartition> partitions, Runnable ending) {
     second.restart(
         () -> {
-          Waits.forThat("it has no leader").until(() -> KAFKA.topics.leader(partition) < 0);
+          awaitLeader(partitions, -1);
           ending.run();
-          Waits.forThat("the coordinator is done").until(KAFKA::endsAreComplete);
+          awaitLeader(partitions, -1);
         });
-    Waits.forThat("its leader is back and answers")
+    awaitLeader(partitions, 2);
+  }
+
+  private static void awaitLeader(List<TopicPartition> partitions, int broker) {
+    Waits.forThat("the leader is " + broker + " and the coordinator is done")
         .ignoreExceptions()
-        .until(() -> KAFKA.topics.leader(partition) == 2 && KAFKA.endsAreComplete());
+        .until(
+            () ->
+                partitions.stream().allMatch(each -> KAFKA.topics.leader(each) == broker)
+                    && KAFKA.endsAreComplete());
+  }
+
+  /** Keeps a live transaction open beside the hanging one, and on a healthy partition. */
+  private static void whileBusy(Runnable inspection) {
+    AtomicBoolean done = new AtomicBoolean();
+    try (Producer<byte[], byte[]> producer =
+        KAFKA.topics.producer(Map.of("transactional.id", "busy-" + COMMITTED.name))) {
+      producer.initTransactions();
+      CompletableFuture<Void> writing =
+          CompletableFuture.runAsync(
+              () -> {
+                while (!done.get()) {
+                  producer.beginTransaction();
+                  get(producer.send(Rig.numbered(COMMITTED.legacy.name(), 0)));
+                  get(producer.send(Rig.numbered(COMMITTED.legacy.name(), 1)));
+                  producer.abortTransaction();
+                }
+              });
+      try {
+        inspection.run();
+      } finally {
+        done.set(true);
+        get(writing);
+      }
+    }
+  }
+
+  private static void denying(
+      ResourceType type, String prefix, AclOperation operation, Runnable meanwhile) {
+    ResourcePattern pattern = new ResourcePattern(type, prefix, PatternType.PREFIXED);
+    AclBinding others =
+        new AclBinding(
+            pattern,
+            new AccessControlEntry("User:*", "*", AclOperation.ALL, AclPermissionType.ALLOW));
+    AclBinding denial =
+        new AclBinding(
+            pattern,
+            new AccessControlEntry(
+                "User:" + KafkaFixture.USER, "*", operation, AclPermissionType.DENY));
+    get(KAFKA.topics.admin.createAcls(List.of(others, denial)).all());
+    meanwhile.run();
+    get(KAFKA.topics.admin.deleteAcls(List.of(denial.toFilter())).all());
+  }
+
+  /** Each broker learns of a new leader or rule in its own time. */
+  private static void awaitHang(Broker broker, String... parts) {
+    List<String> named =
+        Waits.forThat("the hang is named with " + List.of(parts))
+            .ignoreExceptions()
+            .until(
+                () -> hangs(broker),
+                found ->
+                    found.stream().anyMatch(text -> Stream.of(parts).allMatch(text::contains)));
+    assertThat(named).hasSize(1);
+  }
+
+  private static void awaitMended(Broker router) {
+    Waits.forThat("it is ended").ignoreExceptions().until(() -> hangs(router).isEmpty());
   }
 
   private static List<String> hangs(Broker broker) {
@@ -170,8 +268,13 @@ class HangingTransactionsTest {
 
     void awaitSides(List<Integer> inLegacy, List<Integer> inCandidate) {
       Waits.forThat("each record is there once")
-          .untilAsserted(() -> assertThat(Rig.numbers(rig.legacy)).isEqualTo(inLegacy));
-      assertThat(Rig.numbers(rig.candidate)).isEqualTo(inCandidate);
+          .untilAsserted(
+              () -> {
+                // An inspection that did not yet see the partition's leader found nothing to end.
+                broker.check();
+                assertThat(Rig.numbers(rig.legacy)).isEqualTo(inLegacy);
+                assertThat(Rig.numbers(rig.candidate)).isEqualTo(inCandidate);
+              });
     }
   }
 }

@@ -49,7 +49,10 @@ final class Rig implements AutoCloseable {
 
   /** With the source, legacy and candidate topics. */
   static Rig create() {
-    Rig rig = new Rig();
+    return create(new Rig());
+  }
+
+  static Rig create(Rig rig) {
     Stream.of(rig.name, rig.legacy.name(), rig.candidate.name()).forEach(KAFKA::create);
     return rig;
   }
