@@ -9,6 +9,7 @@ import dev.turnout.brokers.sql.RowReader.Row;
 import dev.turnout.messages.Message;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -29,6 +30,7 @@ final class TableBatch implements PollingSource.Look {
 
   private final Mover mover;
   private final boolean frees;
+  private final boolean inOrder;
   private final Function<JobsTable, Condition> takeable;
   private final List<Message> messages;
   private final IdentityHashMap<Message, Row> rows = new IdentityHashMap<>();
@@ -41,7 +43,15 @@ final class TableBatch implements PollingSource.Look {
   private boolean settled;
   private boolean changedAnything;
 
-  TableBatch(Mover mover, Function<JobsTable, Condition> takeable, boolean frees, List<Row> read) {
+  private volatile boolean cutShort;
+
+  TableBatch(
+      Mover mover,
+      Function<JobsTable, Condition> takeable,
+      boolean frees,
+      boolean inOrder,
+      List<Row> read) {
+    this.inOrder = inOrder;
     this.frees = frees;
     this.mover = mover;
     this.takeable = takeable;
@@ -64,6 +74,13 @@ final class TableBatch implements PollingSource.Look {
     return changedAnything;
   }
 
+  /**
+   * Whether it left rows in their queue so that they would not overtake one it had to pass over.
+   */
+  boolean isCutShort() {
+    return cutShort;
+  }
+
   @Override
   public CompletableFuture<List<SendResult>> send(List<Send> sends) {
     List<Move> moves =
@@ -77,8 +94,12 @@ final class TableBatch implements PollingSource.Look {
   private List<SendResult> write(Session session, JobsTable table, List<Move> moves)
       throws SQLException {
     List<SendResult> results =
-        new Writes<Move>(session, some -> move(session, table, some), GONE)
-            .all(moves, Move::destination);
+        cutShort
+            ? Collections.nCopies(moves.size(), GONE)
+            : new Writes<Move>(session, some -> move(session, table, some), GONE)
+                .all(moves, Move::destination);
+    // A row that was only locked, or lost a deadlock, is still waiting.
+    cutShort = inOrder && results.contains(GONE);
     for (int i = 0; i < moves.size(); i++) {
       if (!(results.get(i) instanceof SendResult.Refused)) {
         left.add(moves.get(i).row().label());

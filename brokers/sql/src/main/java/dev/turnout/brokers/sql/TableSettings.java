@@ -11,8 +11,10 @@ import java.time.Duration;
  * One route's jobs table.
  *
  * @param poll the longest pause between two looks at an empty source
+ * @param inOrder whether the route is ordered
  */
-record TableSettings(Database database, Topology topology, Mapping mapping, Duration poll)
+record TableSettings(
+    Database database, Topology topology, Mapping mapping, Duration poll, boolean inOrder)
     implements BrokerSettings {
   @Override
   public Broker open() {

@@ -25,12 +25,14 @@ final class TableSource extends PollingSource {
   private final Mover mover;
   private final String queue;
   private final boolean frees;
+  private final boolean inOrder;
   private final Function<Schedule, String> takeable;
 
   // Going on from the last id spares the database a walk past every row already moved. Ids can
   // commit out of order and rows fall due, so each sweep is short and the next starts afresh.
   private @Nullable Object lastId;
   private long sweepEnd;
+  private @Nullable TableBatch last;
 
   /**
    * @param takeable which of the queue's rows to give
@@ -40,6 +42,7 @@ final class TableSource extends PollingSource {
       TableSettings settings, QueueRef queue, Function<Schedule, String> takeable, boolean frees) {
     super(settings.poll());
     this.frees = frees;
+    inOrder = settings.inOrder();
     link = new Link(settings.database(), settings.mapping(), Purpose.MOVING);
     second = new Link(settings.database(), settings.mapping(), Purpose.MOVING);
     mover = new Mover(link);
@@ -70,12 +73,13 @@ final class TableSource extends PollingSource {
   }
 
   private boolean isSweeping() {
-    return lastId != null && System.nanoTime() - sweepEnd < 0;
+    return lastId != null && last != null && !last.isCutShort() && System.nanoTime() - sweepEnd < 0;
   }
 
   private @Nullable Look batch(List<Row> rows) {
     lastId = rows.size() < BATCH_ROWS ? null : rows.get(rows.size() - 1).id();
-    return rows.isEmpty() ? null : new TableBatch(mover, this::takeable, frees, rows);
+    last = rows.isEmpty() ? null : new TableBatch(mover, this::takeable, frees, inOrder, rows);
+    return last;
   }
 
   private List<Row> read(Link through, @Nullable Object after) {

@@ -41,7 +41,8 @@ public final class TableType implements BrokerType {
             url,
             spec.topology(),
             options,
-            options.text("table").orElse(usualTable(spec.topology())));
+            options.text("table").orElse(usualTable(spec.topology())),
+            /* inOrder= */ false);
     Map<String, String> waiting = settings.mapping().waiting();
     Map<String, String> finished =
         options.isSection("table") ? values(options.section("table"), "finished") : Map.of();
@@ -63,10 +64,11 @@ public final class TableType implements BrokerType {
 
   @Override
   public BrokerSettings read(Url url, Topology topology, Options route) {
-    return read(url, topology, route, usualTable(topology));
+    return read(url, topology, route, usualTable(topology), route.flag("ordered").orElse(false));
   }
 
-  private static TableSettings read(Url url, Topology topology, Options route, String usual) {
+  private static TableSettings read(
+      Url url, Topology topology, Options route, String usual, boolean inOrder) {
     Database database;
     try {
       database = Database.of(url, route.folder());
@@ -76,7 +78,7 @@ public final class TableType implements BrokerType {
     checkQueues(database, topology, route);
     if (!route.isSection("table")) {
       Mapping mapping = Mapping.of(route.text("table").orElse(usual));
-      return new TableSettings(database, topology, mapping, POLL);
+      return new TableSettings(database, topology, mapping, POLL, inOrder);
     }
     Options table = route.section("table");
     Mapping mapping =
@@ -87,7 +89,7 @@ public final class TableType implements BrokerType {
             values(table, "running"),
             zone(table),
             PollingSource.retryAfter(table));
-    return new TableSettings(database, topology, mapping, PollingSource.poll(table, POLL));
+    return new TableSettings(database, topology, mapping, PollingSource.poll(table, POLL), inOrder);
   }
 
   private static void checkQueues(Database database, Topology topology, Options route) {

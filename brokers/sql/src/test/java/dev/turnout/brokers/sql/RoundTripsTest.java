@@ -39,7 +39,8 @@ class RoundTripsTest {
             Tables.database(database.url()),
             spec.topology(),
             Mapping.of("jobs"),
-            Duration.ofMillis(20));
+            Duration.ofMillis(20),
+            false);
     long before = statements();
     try (Intake intake = new TableIntake(settings, spec, Map.of())) {
       FailureMarks marks = new FailureMarks("declined", 1, Instant.now());

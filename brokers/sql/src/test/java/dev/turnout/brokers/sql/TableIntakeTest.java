@@ -311,7 +311,11 @@ class TableIntakeTest {
     WorkerSpec spec = new WorkerSpec(CANDIDATE, DLQ, Format.JSON, 8, 16, lease);
     TableSettings settings =
         new TableSettings(
-            Tables.database(database.url()), spec.topology(), mapping, Duration.ofMillis(20));
+            Tables.database(database.url()),
+            spec.topology(),
+            mapping,
+            Duration.ofMillis(20),
+            false);
     Intake intake = new TableIntake(settings, spec, finished);
     intake.open();
     return intake;

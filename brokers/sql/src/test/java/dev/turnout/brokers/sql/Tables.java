@@ -38,7 +38,7 @@ final class Tables {
   }
 
   static Broker open(String url, Mapping mapping) {
-    return new TableSettings(database(url), TOPOLOGY, mapping, Duration.ofMillis(20)).open();
+    return new TableSettings(database(url), TOPOLOGY, mapping, Duration.ofMillis(20), false).open();
   }
 
   static Broker open(TestDatabase database, String table) {
