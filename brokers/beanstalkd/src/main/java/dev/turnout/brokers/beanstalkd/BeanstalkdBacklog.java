@@ -32,11 +32,11 @@ final class BeanstalkdBacklog implements Source {
   private boolean stopped;
   private boolean looking;
 
-  BeanstalkdBacklog(Url.Host server, Tube tube) throws IOException {
+  BeanstalkdBacklog(Url.Host server, Tube tube, boolean inOrder) throws IOException {
     this.server = server;
     connection = Connection.using(server, tube);
     try {
-      ready = new BeanstalkdSource(server, tube);
+      ready = new BeanstalkdSource(server, tube, inOrder);
     } catch (IOException e) {
       connection.close();
       throw e;

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class BeanstalkdBroker implements Broker {
   private final Url.Host server;
   private final Topology topology;
+  private final boolean inOrder;
   private final TubeProbe probe = new TubeProbe();
   private @Nullable Connection monitor;
 
@@ -38,7 +39,8 @@ final class BeanstalkdBroker implements Broker {
     T apply(Connection connection) throws IOException;
   }
 
-  BeanstalkdBroker(Url.Host server, Topology topology) {
+  BeanstalkdBroker(Url.Host server, Topology topology, boolean inOrder) {
+    this.inOrder = inOrder;
     this.server = server;
     this.topology = topology;
   }
@@ -54,12 +56,12 @@ final class BeanstalkdBroker implements Broker {
 
   @Override
   public Source source(QueueRef queue) {
-    return opened(() -> new BeanstalkdSource(server, consumable(queue)));
+    return opened(() -> new BeanstalkdSource(server, consumable(queue), inOrder));
   }
 
   @Override
   public Source backlog(QueueRef queue) {
-    return opened(() -> new BeanstalkdBacklog(server, consumable(queue)));
+    return opened(() -> new BeanstalkdBacklog(server, consumable(queue), inOrder));
   }
 
   @Override

@@ -7,11 +7,16 @@ import dev.turnout.connections.Url;
 import dev.turnout.messages.Message;
 import java.util.Locale;
 
-/** One route's use of a beanstalkd server. */
-public record BeanstalkdSettings(Url.Host server, Topology topology) implements BrokerSettings {
+/**
+ * One route's use of a beanstalkd server.
+ *
+ * @param inOrder whether the route is ordered
+ */
+public record BeanstalkdSettings(Url.Host server, Topology topology, boolean inOrder)
+    implements BrokerSettings {
   @Override
   public Broker open() {
-    return new BeanstalkdBroker(server, topology);
+    return new BeanstalkdBroker(server, topology, inOrder);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.turnout.brokers.beanstalkd;
 
 import dev.turnout.brokers.Batch;
+import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Heap;
 import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendResult;
@@ -28,11 +29,13 @@ final class BeanstalkdSource implements Source {
 
   private final Url.Host server;
   private final Tube tube;
+  private final boolean inOrder;
   private final Reservations reservations;
   private final Producer producer;
   private boolean stopped;
 
-  BeanstalkdSource(Url.Host server, Tube tube) throws IOException {
+  BeanstalkdSource(Url.Host server, Tube tube, boolean inOrder) throws IOException {
+    this.inOrder = inOrder;
     this.server = server;
     this.tube = tube;
     reservations = new Reservations(server, tube, MOST_JOBS, Heap.bound(MOST_BYTES));
@@ -98,6 +101,12 @@ final class BeanstalkdSource implements Source {
         return CompletableFuture.failedFuture(Connection.failure(server, e));
       }
       sends.forEach(send -> ours.computeIfPresent(id(send), (id, one) -> one.expired ? null : one));
+      if (inOrder && !sends.stream().allMatch(this::isOurs)) {
+        return CompletableFuture.failedFuture(
+            new BrokerException(
+                "A job of %s outlived its TTR, so the later ones go back with it to keep the order."
+                    .formatted(tube.name())));
+      }
       Iterator<SendResult> results =
           producer.put(sends.stream().filter(this::isOurs).toList(), 0).iterator();
       return CompletableFuture.completedFuture(

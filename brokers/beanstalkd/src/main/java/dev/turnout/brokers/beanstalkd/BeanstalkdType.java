@@ -32,7 +32,7 @@ public final class BeanstalkdType implements BrokerType {
       checkTube(side.label(), topology.queue(side), false, route);
       checkTube(side.label(), topology.dlqs().get(side), true, route);
     }
-    return new BeanstalkdSettings(server, topology);
+    return new BeanstalkdSettings(server, topology, route.flag("ordered").orElse(false));
   }
 
   @Override

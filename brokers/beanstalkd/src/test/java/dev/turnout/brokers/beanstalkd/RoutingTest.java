@@ -2,6 +2,7 @@ package dev.turnout.brokers.beanstalkd;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.QueueRef;
@@ -118,6 +119,28 @@ class RoutingTest {
     batch.settle();
     assertThat(scene.client.count(scene.legacy, "ready")).isZero();
     assertThat(scene.fetch().messages().get(0).body()).asString(UTF_8).isEqualTo("slow");
+  }
+
+  @Test
+  void onAnOrderedRouteNoJobOvertakesOneWhoseTtrRanOut() {
+    try (Scene ordered = new Scene(Beanstalkd.shared(), true)) {
+      ordered.put(ordered.source, "earlier", 0, 600);
+      Batch earlier = ordered.fetch();
+      ordered.put(ordered.source, "slow", 0, 1);
+      Batch batch = ordered.fetch();
+      ordered.put(ordered.source, "later", 0, 600);
+      ordered.fetch();
+      Instant expiry = Instant.now().plusMillis(1010);
+      Waits.forThat("its TTR has passed").until(() -> Instant.now().isAfter(expiry));
+      earlier.settle();
+      Waits.forThat("the server takes it back")
+          .until(() -> ordered.client.count(ordered.source, "ready") == 1);
+
+      assertThatThrownBy(() -> ordered.send(batch)).hasMessageContaining("to keep the order");
+      ordered.consumer().close();
+      Waits.forThat("both wait again")
+          .until(() -> ordered.client.count(ordered.source, "ready") == 2);
+    }
   }
 
   @Test

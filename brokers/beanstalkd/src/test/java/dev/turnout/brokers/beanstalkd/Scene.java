@@ -32,6 +32,10 @@ final class Scene implements AutoCloseable {
   private Source consumer;
 
   Scene(Beanstalkd server) {
+    this(server, false);
+  }
+
+  Scene(Beanstalkd server, boolean inOrder) {
     client = server.connect();
     Topology topology =
         new Topology(
@@ -42,7 +46,8 @@ final class Scene implements AutoCloseable {
             null,
             null,
             Map.of());
-    broker = new BeanstalkdSettings(new Url.Host("127.0.0.1", server.port()), topology).open();
+    broker =
+        new BeanstalkdSettings(new Url.Host("127.0.0.1", server.port()), topology, inOrder).open();
   }
 
   String put(String tube, String body, int delay, int ttr) {
