@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -50,13 +51,23 @@ final class ColumnProfile {
     }
   }
 
+  /** A key's numbers of about one size, or all its times. */
+  private record Band(Point least, Point greatest, double weight) {
+    Band and(Band other) {
+      return new Band(
+          other.least.position().compareTo(least.position()) < 0 ? other.least : least,
+          other.greatest.position().compareTo(greatest.position()) > 0 ? other.greatest : greatest,
+          weight + other.weight);
+    }
+  }
+
   /** By the hash of their fingerprint. */
   final Map<Long, Seen> distinct = new HashMap<>();
 
   /** The values that {@link #distinct} had no room for. */
   final Weight unlisted = new Weight();
 
-  /** Each starts with its most extreme value, and holds only the two ends of each key. */
+  /** Each starts with its most extreme value, and holds only the ends of each key's bands. */
   final NavigableMap<BigDecimal, Seen> lowest = new TreeMap<>();
 
   final NavigableMap<BigDecimal, Seen> highest = new TreeMap<>(Comparator.reverseOrder());
@@ -66,9 +77,8 @@ final class ColumnProfile {
   final Weight values = new Weight();
   boolean hasTimes;
 
+  private final Map<Integer, Band> bands = new TreeMap<>();
   private long key;
-  private @Nullable Point least;
-  private @Nullable Point greatest;
 
   void add(Cell cell, double weight) {
     if (cell.value() instanceof Value.Null) {
@@ -87,26 +97,26 @@ final class ColumnProfile {
     hasTimes |= cell.isTime();
     Point point = cell.point();
     if (point != null) {
-      if (least == null || point.position().compareTo(least.position()) < 0) {
-        least = point;
-      }
-      if (greatest == null || point.position().compareTo(greatest.position()) > 0) {
-        greatest = point;
-      }
+      bands.merge(
+          Objects.requireNonNullElse(cell.size(), Integer.MIN_VALUE),
+          new Band(point, point, weight),
+          Band::and);
     }
   }
 
-  /** Beyond a bound, a key counts as one if any of its values is there, and in full if all are. */
+  /** Beyond a bound, a key counts as one if any of its values is there, and more as more are. */
   void endKey() {
-    if (least != null && greatest != null) {
-      double rest = values.inLastKey() - 1;
-      keep(lowest, least, 1, 1);
-      keep(lowest, greatest, rest, 1);
-      keep(highest, greatest, 1, -1);
-      keep(highest, least, rest, -1);
+    Band whole = bands.values().stream().reduce(Band::and).orElse(null);
+    if (whole != null) {
+      keep(lowest, whole.least(), 1, 1);
+      keep(highest, whole.greatest(), 1, -1);
+      for (Band band : bands.values()) {
+        double rest = (values.inLastKey() - 1) * band.weight() / whole.weight();
+        keep(lowest, band.greatest(), rest, 1);
+        keep(highest, band.least(), rest, -1);
+      }
     }
-    least = null;
-    greatest = null;
+    bands.clear();
     key++;
   }
 

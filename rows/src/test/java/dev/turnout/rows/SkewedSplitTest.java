@@ -35,6 +35,18 @@ class SkewedSplitTest {
   }
 
   @Test
+  void oneNormalRowDoesNotHideABusyKeysFarLargerNumbers() {
+    write(1, 11_000, 1, "1000 + k % 900");
+    write(
+        11_001,
+        11_011,
+        1000,
+        "(1000 + n % 900) * CASE WHEN " + CANDIDATE + " AND n > 1 THEN 100 ELSE 1 END");
+
+    assertThat(flags(11_011)).containsExactly("v SCALE");
+  }
+
+  @Test
   void findsBusyKeysThatStopWritingHalfway() {
     write(1, 200, 200, "1");
     table.run("DELETE FROM $T WHERE n > 100 AND " + CANDIDATE);
