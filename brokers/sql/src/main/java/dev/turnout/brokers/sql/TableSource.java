@@ -3,18 +3,23 @@ package dev.turnout.brokers.sql;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.PollingSource;
 import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.brokers.sql.RowReader.Row;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads a queue's rows without locking or marking them, so a router that dies or hangs holds
  * nothing. Whether a row is still there to take is decided when its batch changes it.
  */
 final class TableSource extends PollingSource {
+  private static final Logger LOG = LoggerFactory.getLogger(TableSource.class);
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
   private static final int BATCH_ROWS = LockedRows.MOST_ROWS;
 
   private static final long SWEEP_NANOS = Duration.ofSeconds(1).toNanos();
@@ -24,6 +29,7 @@ final class TableSource extends PollingSource {
   private final Link second;
   private final Mover mover;
   private final String queue;
+  private final Stopwatch heldBack = new Stopwatch();
   private final boolean frees;
   private final boolean inOrder;
   private final Function<Schedule, String> takeable;
@@ -58,6 +64,11 @@ final class TableSource extends PollingSource {
 
   @Override
   protected @Nullable Look look() {
+    heldBack.runWhile(last != null && last.isCutShort());
+    if (heldBack.isOver(PATIENCE)) {
+      heldBack.start();
+      LOG.warn("A locked row of queue {} holds back later ones, to keep the order.", queue);
+    }
     List<Row> rows = isSweeping() ? read(link, lastId) : List.of();
     if (rows.isEmpty()) {
       rows = read(link, null);
