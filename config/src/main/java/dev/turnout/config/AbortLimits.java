@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The limits that the candidate and the shadow are judged by. Null means not written. Rates are
  * fractions: 2% is 0.02.
  *
+ * @param outcomeMismatch the part of the messages that may end differently on legacy and the shadow
  * @param duration the longest that an attempt may take, by percentile
  * @param noConsumer how long messages may wait with no sign of a consumer
  * @param jobs limits that replace the route's for single job types, by their name in messages
@@ -27,9 +29,11 @@ public record AbortLimits(
     @Nullable Duration queueAge,
     @Nullable BigDecimal rowMismatch,
     @Nullable BigDecimal effectMismatch,
+    @Nullable BigDecimal outcomeMismatch,
     Map<BigDecimal, Duration> duration,
     @Nullable Duration noConsumer,
     Map<String, JobLimits> jobs,
+    List<Invariant> invariants,
     double ratio,
     double margin,
     Duration window,
@@ -46,9 +50,11 @@ public record AbortLimits(
           null,
           null,
           null,
+          null,
           Map.of(),
           null,
           Map.of(),
+          List.of(),
           1.25,
           0.005,
           Duration.ofMinutes(15),
@@ -57,16 +63,18 @@ public record AbortLimits(
 
   private static final Pattern PERCENTILE = Pattern.compile("[pP]([5-9]\\d(?:\\.\\d{1,2})?)");
 
-  static AbortLimits read(Section abort) {
+  static AbortLimits read(Section abort, List<RowsConfig> rows) {
     return new AbortLimits(
         errorRate(abort),
         abort.integer("dlq_arrivals", 0, Integer.MAX_VALUE).map(Long::valueOf).orElse(null),
         abort.value("queue_age", Values::positiveDuration).orElse(null),
         abort.value("row_mismatch", Values::rate).orElse(null),
         abort.value("effect_mismatch", Values::rate).orElse(null),
+        abort.value("outcome_mismatch", Values::rate).orElse(null),
         duration(abort),
         abort.value("no_consumer", Values::positiveDuration).orElse(null),
         jobs(abort),
+        Invariant.read(abort.section("invariants"), rows),
         abort.value("ratio", AbortLimits::ratio).orElse(DEFAULT.ratio),
         abort.value("margin", AbortLimits::margin).orElse(DEFAULT.margin),
         abort.value("window", Values::positiveDuration).orElse(DEFAULT.window),

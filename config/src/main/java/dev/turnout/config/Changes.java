@@ -47,6 +47,7 @@ final class Changes {
       }
     }
     mention(name, "abort.jobs", before.abort().jobs(), after.abort().jobs());
+    mention(name, "abort.invariants", before.abort().invariants(), after.abort().invariants());
     mention(name, "alerts", before.alerts(), after.alerts());
     mention(name, "job_types", before.jobTypes(), after.jobTypes());
     mention(name, "rows", before.rows(), after.rows());
@@ -87,6 +88,7 @@ final class Changes {
     put.accept("abort.queue_age", abort.queueAge());
     put.accept("abort.row_mismatch", abort.rowMismatch());
     put.accept("abort.effect_mismatch", abort.effectMismatch());
+    put.accept("abort.outcome_mismatch", abort.outcomeMismatch());
     abort
         .duration()
         .forEach((percentile, most) -> put.accept("abort.duration.p" + percentile, most));

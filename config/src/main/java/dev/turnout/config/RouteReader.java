@@ -39,11 +39,11 @@ final class RouteReader {
     Optional<Boolean> ordered = route.flag("ordered");
     int shadowMaxDepth = sides.shadowMaxDepth();
     Map<String, String> jobTypes = route.map("job_types", text -> text);
-    AbortLimits abort = AbortLimits.read(route.section("abort"));
+    List<RowsConfig> rows = RowsReader.read(route.section("rows"));
+    AbortLimits abort = AbortLimits.read(route.section("abort"), rows);
     checkSpelling(route.section("abort"), "jobs", abort.jobs().keySet());
     PlanConfig plan = route.has("plan") ? PlanConfig.read(route.section("plan")) : null;
     AlertsConfig alerts = AlertsConfig.read(route.section("alerts"));
-    List<RowsConfig> rows = RowsReader.read(route.section("rows"));
     EffectsConfig effects = RowsReader.effects(route.section("effects"));
     BrokerSettings broker = type.read(url, topology, route);
     sides.uses().forEach(use -> roles.claim(broker.namespace(), use));

@@ -29,6 +29,42 @@ class AbortLimitsTest {
     assertThat(List.of(limits.ratio(), limits.margin())).containsExactly(2.0, 0.01);
   }
 
+  @Test
+  void readsTheOutcomesThatMayDiffer() {
+    assertThat(read("{outcome_mismatch: 0.5%}").outcomeMismatch()).isEqualByComparingTo("0.005");
+    assertThat(read("{}").outcomeMismatch()).isNull();
+  }
+
+  @Test
+  void readsAnInvariant() {
+    Invariant invariant =
+        read("{invariants: {paid: {database: 'mysql://db/a', query: SELECT 1, route_key: id, timeout: 5s}}}")
+            .invariants()
+            .get(0);
+    assertThat(invariant)
+        .extracting(Invariant::name, Invariant::query, Invariant::routeKey, Invariant::timeout)
+        .containsExactly("paid", "SELECT 1", "id", Duration.ofSeconds(5));
+    assertThat(invariant.database()).hasToString("mysql://db/a");
+  }
+
+  @Test
+  void anInvariantTakesTheOneLiveDatabaseOfTheRows() {
+    assertThat(besideRows("shadow").database()).hasToString("mysql://db/a");
+    assertThatThrownBy(() -> besideRows("candidate"))
+        .hasMessageContaining("invariants.paid.database is missing");
+  }
+
+  private static Invariant besideRows(String otherSide) {
+    String rows =
+        "rows: {a: {key: id, legacy: {database: 'mysql://db/a', table: a}, %s: {database: 'mysql://db/b', table: a}}}"
+            .formatted(otherSide);
+    return TestConfigs.route(
+            TestConfigs.with("abort: {invariants: {paid: {query: SELECT 1}}}\n" + rows))
+        .abort()
+        .invariants()
+        .get(0);
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -41,6 +77,11 @@ class AbortLimitsTest {
         "{jobs: {a: {error_rate: 1%, queue_age: 1m}}} | unknown key",
         "{jobs: {a: {eror_rate: 1%}}} | did you mean",
         "{jobs: [a]} | must be a mapping",
+        "{outcome_mismatch: 2} | is ambiguous",
+        "{invariants: {a: SELECT 1}} | needs a query",
+        "{invariants: {a: {query: SELECT 1}}} | database is missing",
+        "{invariants: {a: {database: 'sqlite:a'}}} | query is missing",
+        "{invariants: {a: {database: 'sqlite:a', qeury: SELECT 1}}} | did you mean",
         "{ratio: 0.9} | is not a ratio",
         "{margin: 0%} | is out of range"
       })

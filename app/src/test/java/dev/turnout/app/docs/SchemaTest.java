@@ -35,7 +35,7 @@ class SchemaTest {
           reports: {}
           legacy: {queue: old, dlq: {queue: dead}}
           shadow: {queue: copies, dlq: {database: "sqlite:a", table: failed}}
-          abort: {jobs: {pay: {error_rate: 1%}}}
+          abort: {jobs: {pay: {error_rate: 1%}}, invariants: {a: {query: a}}}
           plan: {steps: [shadow, 5]}
           alerts: {}
           effects: {}
