@@ -6,11 +6,24 @@ import org.jspecify.annotations.Nullable;
  * A ledger entry: one message, or one shadow copy, that its destination confirmed.
  *
  * @param destinationId the id that the destination gave it, on brokers that assign one
- * @param originalId for a copy, the id that the legacy queue gave the original
+ * @param originalId for a copy, the id that its live queue gave the original
+ * @param copiesCandidate for a copy, whether the original went to the candidate and not to legacy
  */
 public record Routed(
     Job job,
     Side side,
     Reason reason,
     @Nullable String destinationId,
-    @Nullable String originalId) {}
+    @Nullable String originalId,
+    boolean copiesCandidate) {
+
+  /** Anything but a copy of the candidate's message. */
+  public Routed(
+      Job job,
+      Side side,
+      Reason reason,
+      @Nullable String destinationId,
+      @Nullable String originalId) {
+    this(job, side, reason, destinationId, originalId, false);
+  }
+}

@@ -26,6 +26,7 @@ final class OutcomeFields {
   @Nullable String outcome;
   @Nullable String key;
   @Nullable String errorType;
+  @Nullable String version;
   @Nullable String time;
   @Nullable String loggedAt;
   @Nullable String misshapen;
@@ -58,6 +59,7 @@ final class OutcomeFields {
         case "outcome" -> outcome = text(name);
         case "key" -> key = text(name);
         case "error_type" -> errorType = text(name);
+        case "version" -> version = text(name);
         case "time" -> time = time(name);
         case "datetime", "timestamp", "@timestamp" -> loggedAt = time(name);
         case "rows" -> rows = raw(name, JsonToken.START_OBJECT, "an object of tables");

@@ -90,7 +90,8 @@ final class OutcomeParser {
         fields.errorType,
         measures,
         fields.rows,
-        fields.effects);
+        fields.effects,
+        fields.version);
   }
 
   /** A line that names a result in any other shape may hide a failure, so it is never foreign. */

@@ -17,7 +17,7 @@ public final class BlockReader {
   /** {@code writtenAt} is when it was stored, in epoch milliseconds. */
   public BlockReader(byte[] data, long writtenAt) {
     this.writtenAt = writtenAt;
-    if (data[0] != BlockWriter.VERSION) {
+    if (data[0] < 1 || data[0] > BlockWriter.VERSION) {
       throw new StoreException(
           "The store holds evidence that a newer Turnout wrote, so upgrade Turnout.");
     }
@@ -30,7 +30,10 @@ public final class BlockReader {
     return writtenAt;
   }
 
-  /** What the entries' job types and labels point into. The first is empty, and means none. */
+  /**
+   * What the entries' job types, labels and versions point into. The first is empty, and means
+   * none.
+   */
   public List<String> names() {
     List<String> names = new ArrayList<>(List.of(""));
     for (int at = end; at < buffer.capacity(); at += 2 + buffer.getChar(at)) {

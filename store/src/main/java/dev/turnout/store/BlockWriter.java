@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings({"EnumOrdinal", "ByteBufferBackingArray"}) // Both are part of the format.
 public final class BlockWriter {
-  static final byte VERSION = 1;
+  /** Version 2 added flags that version 1 never sets, so both are read alike. */
+  static final byte VERSION = 2;
+
   static final int FIRST_ENTRY = 5;
   private static final int BLOCK_BYTES = 256 << 10;
   private static final int MAX_NAMES = 1000;
@@ -38,7 +40,8 @@ public final class BlockWriter {
   /** A message that was routed, replayed or seen dead. */
   public void message(Entry.Kind kind, long time, Routed routed) {
     Job job = routed.job();
-    begin(kind, routed.side(), 0, 0, time, job.type(), routed.reason().label());
+    int flags = routed.copiesCandidate() ? Entry.COPIES_CANDIDATE : 0;
+    begin(kind, routed.side(), 0, flags, time, job.type(), routed.reason().label());
     text(job.id());
     text(job.key());
     text(routed.destinationId());
@@ -47,11 +50,12 @@ public final class BlockWriter {
   }
 
   public void outcome(Side side, Outcome outcome) {
+    int version = name(outcome.version());
     begin(
         Entry.Kind.OUTCOME,
         side,
         outcome.result().ordinal(),
-        outcome.timed() ? Entry.TIMED : 0,
+        (outcome.timed() ? Entry.TIMED : 0) | (version == 0 ? 0 : Entry.VERSIONED),
         outcome.time(),
         outcome.jobType(),
         outcome.errorType());
@@ -60,7 +64,7 @@ public final class BlockWriter {
     text(outcome.traceId());
     float[] measures = outcome.measures();
     int details = outcome.rows().length + outcome.effects().length;
-    room(17 + 4 * measures.length + details);
+    room(19 + 4 * measures.length + details);
     buffer.putLong(outcome.fingerprint()).putInt(outcome.attempt());
     int maskAt = buffer.position();
     int mask = 0;
@@ -74,6 +78,9 @@ public final class BlockWriter {
     buffer.put(maskAt, (byte) mask);
     if (details > 0) {
       buffer.putInt(outcome.rows().length).put(outcome.rows()).put(outcome.effects());
+    }
+    if (version != 0) {
+      buffer.putChar((char) version);
     }
     end();
   }
@@ -120,7 +127,7 @@ public final class BlockWriter {
     buffer
         .putInt(0)
         .putInt(kind.ordinal() | side.ordinal() << 8 | result << 16 | flags << 24)
-        .putLong(time)
+        .putLong(Math.max(0, Math.min(time, Entry.LATEST_TIME)))
         .putInt(name(jobType) | name(label) << 16);
   }
 

@@ -5,6 +5,7 @@ import dev.turnout.connections.Pool;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -25,11 +26,13 @@ final class Connections implements AutoCloseable {
   private final Database database;
   private final Engine engine;
   private final Duration timeout;
+  private final Clock clock;
   private final Pool pool;
   // SQLite's own lock is polled, so without a fair one a busy writer could starve parking.
   private final Semaphore writers;
 
-  Connections(Database database, Duration timeout) {
+  Connections(Database database, Duration timeout, Clock clock) {
+    this.clock = clock;
     this.database = database;
     this.timeout = timeout;
     engine = Engine.of(database);
@@ -79,7 +82,7 @@ final class Connections implements AutoCloseable {
 
   private <T> T use(Work<T> work, String verb) {
     try {
-      return pool.use(connection -> work.run(new Sql(connection, engine)));
+      return pool.use(connection -> work.run(new Sql(connection, engine, clock)));
     } catch (SQLException e) {
       throw failure(verb, String.valueOf(e.getMessage()).lines().findFirst().orElse(""), e);
     }
@@ -93,7 +96,7 @@ final class Connections implements AutoCloseable {
       throw new SQLException("its folder cannot be created", e);
     }
     try {
-      Schema.update(new Sql(connection, engine), engine, database);
+      Schema.update(new Sql(connection, engine, clock), engine, database);
       return connection;
     } catch (SQLException | RuntimeException e) {
       Pool.discard(connection);

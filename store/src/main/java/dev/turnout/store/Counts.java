@@ -79,7 +79,7 @@ public final class Counts {
   }
 
   static void add(Sql sql, String route, List<Count> counts) throws SQLException {
-    Instant now = Instant.now();
+    Instant now = sql.now();
     sql.batch(
         ADD, counts, c -> Sql.values(route, c.side(), c.reason(), c.skipped(), c.messages(), now));
   }

@@ -50,6 +50,11 @@ public final class Entry {
   static final int HEADER = 20;
   static final int TIMED = 1;
   static final int SUSPECT = 1;
+  static final int VERSIONED = 2;
+  static final int COPIES_CANDIDATE = 4;
+  private static final int TIME_BITS = 44;
+  static final long LATEST_TIME = (1L << TIME_BITS) - 1;
+  private static final long LONGEST_DELAY_SECONDS = (1L << (Long.SIZE - TIME_BITS)) - 1;
   private static final Kind[] KINDS = Kind.values();
   private static final Side[] SIDES = Side.values();
   private static final Result[] RESULTS = Result.values();
@@ -98,9 +103,32 @@ public final class Entry {
     return (buffer.get(start + 7) & SUSPECT) != 0;
   }
 
+  /** For a shadow copy, whether its original went to the candidate and not to legacy. */
+  public boolean copiesCandidate() {
+    return (buffer.get(start + 7) & COPIES_CANDIDATE) != 0;
+  }
+
   /** Epoch milliseconds. */
   public long time() {
-    return buffer.getLong(start + 8);
+    return buffer.getLong(start + 8) & LATEST_TIME;
+  }
+
+  /**
+   * Notes in memory when the entry reached the store, so that it can leave its block. A later time
+   * of its own comes from a wrong clock, and is lowered to this one.
+   */
+  public void stamp(long arrivedAt) {
+    long time = Math.max(0, Math.min(time(), arrivedAt));
+    long delaySeconds = Math.max(0, Math.min((arrivedAt - time) / 1000, LONGEST_DELAY_SECONDS));
+    buffer.putLong(start + 8, delaySeconds << TIME_BITS | time);
+  }
+
+  /**
+   * What {@link #stamp} was given, up to a second early, and at most 12 days after {@link #time}.
+   * Without a stamp it is the entry's time.
+   */
+  public long arrivedAt() {
+    return time() + 1000 * (buffer.getLong(start + 8) >>> TIME_BITS);
   }
 
   /** A place in the list of names; zero for none. */
@@ -118,6 +146,18 @@ public final class Entry {
     buffer.putChar(start + 16, (char) jobType).putChar(start + 18, (char) label);
   }
 
+  /** An outcome's version, as a place in the list of names; zero for none. */
+  public int version() {
+    return isVersioned() ? buffer.getChar(detailsEnd()) : 0;
+  }
+
+  /** Like {@link #rename}. An entry without a version stays without one. */
+  public void renameVersion(int version) {
+    if (isVersioned()) {
+      buffer.putChar(detailsEnd(), (char) version);
+    }
+  }
+
   public boolean has(Text text) {
     return buffer.getChar(skip(text.ordinal())) > 0;
   }
@@ -132,7 +172,7 @@ public final class Entry {
     return hashAt(skip(text.ordinal()));
   }
 
-  /** For a copy, whether the id that the legacy queue gave the original is known. */
+  /** For a copy, whether the id that its live queue gave the original is known. */
   public boolean hasOriginalId() {
     return buffer.getChar(tail()) > 0;
   }
@@ -147,7 +187,8 @@ public final class Entry {
   }
 
   // An outcome's tail: fingerprint (8), attempt (4), a bit per measure (1), those measures (4
-  // each), then, if it has either, the length of its rows (4), its rows and its effects.
+  // each), then, if it has either, the length of its rows (4), its rows and its effects. Its
+  // version (2) comes last, if it has one.
 
   public long fingerprint() {
     return buffer.getLong(tail());
@@ -172,7 +213,7 @@ public final class Entry {
 
   /** Whether an outcome carries rows or effects. */
   public boolean hasDetails() {
-    return details() < start + length();
+    return details() < detailsEnd();
   }
 
   /** JSON, or empty. */
@@ -184,7 +225,7 @@ public final class Entry {
   /** JSON, or empty. */
   public byte[] effects() {
     int at = details();
-    return hasDetails() ? slice(at + 4 + buffer.getInt(at), start + length()) : new byte[0];
+    return hasDetails() ? slice(at + 4 + buffer.getInt(at), detailsEnd()) : new byte[0];
   }
 
   private byte[] slice(int from, int to) {
@@ -194,6 +235,14 @@ public final class Entry {
   private int details() {
     int at = tail() + 12;
     return at + 1 + 4 * Integer.bitCount(buffer.get(at));
+  }
+
+  private int detailsEnd() {
+    return start + length() - (isVersioned() ? 2 : 0);
+  }
+
+  private boolean isVersioned() {
+    return (buffer.get(start + 7) & VERSIONED) != 0;
   }
 
   private long hashAt(int at) {

@@ -132,7 +132,7 @@ public final class Evidence {
 
   static void insert(Sql sql, String route, List<Block> blocks) throws SQLException {
     lock(sql, route);
-    Instant now = Instant.now();
+    Instant now = sql.now();
     sql.batch(
         "INSERT INTO blocks (route, first_at, last_at, written_at, size_bytes, data) VALUES (?, ?, ?, ?, ?, ?)",
         blocks,

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param measures by {@link Measure} ordinal; NaN when not given
  * @param rows JSON, or empty
  * @param effects JSON, or empty
+ * @param version the release of the consumer that made the attempt
  */
 public record Outcome(
     Result result,
@@ -25,4 +26,38 @@ public record Outcome(
     @Nullable String errorType,
     float[] measures,
     byte[] rows,
-    byte[] effects) {}
+    byte[] effects,
+    @Nullable String version) {
+
+  /** From a consumer that names no version. */
+  public Outcome(
+      Result result,
+      long time,
+      boolean timed,
+      long fingerprint,
+      @Nullable String messageId,
+      @Nullable String jobType,
+      int attempt,
+      @Nullable String key,
+      @Nullable String traceId,
+      @Nullable String errorType,
+      float[] measures,
+      byte[] rows,
+      byte[] effects) {
+    this(
+        result,
+        time,
+        timed,
+        fingerprint,
+        messageId,
+        jobType,
+        attempt,
+        key,
+        traceId,
+        errorType,
+        measures,
+        rows,
+        effects,
+        null);
+  }
+}

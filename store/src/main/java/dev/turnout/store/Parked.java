@@ -5,7 +5,6 @@ import dev.turnout.messages.Message;
 import dev.turnout.messages.Side;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Instant;
 import java.util.Optional;
 
 /** Messages that no live side could take. They are the only copy, and never expire. */
@@ -29,7 +28,7 @@ public final class Parked {
             sql.update(
                 "INSERT INTO parked (route, parked_at, side, reason, job_type, message_id, route_key, metadata, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 route,
-                Instant.now(),
+                sql.now(),
                 side,
                 reason,
                 job.type(),

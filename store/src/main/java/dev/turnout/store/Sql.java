@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,10 +22,11 @@ final class Sql {
   }
 
   private final Connection connection;
-
   private final Engine engine;
+  private final Clock clock;
 
-  Sql(Connection connection, Engine engine) {
+  Sql(Connection connection, Engine engine, Clock clock) {
+    this.clock = clock;
     this.connection = connection;
     this.engine = engine;
   }
@@ -45,8 +47,8 @@ final class Sql {
   }
 
   /** By the store's own clock. */
-  Instant now() throws SQLException {
-    return Instant.ofEpochMilli(number(engine.clock));
+  Instant now() {
+    return Instant.ofEpochMilli(clock.millis());
   }
 
   int update(String sql, @Nullable Object... values) throws SQLException {

@@ -1,8 +1,10 @@
 package dev.turnout.store;
 
 import dev.turnout.connections.Database;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 
 /**
  * Turnout's own database. Thread-safe, and shared by several processes. It opens when first used
@@ -11,13 +13,25 @@ import java.time.Instant;
  */
 public final class Store implements AutoCloseable {
   private final Connections connections;
+  private final Clock clock;
 
   public Store(Database database) {
     this(database, Duration.ofSeconds(5));
   }
 
   public Store(Database database, Duration timeout) {
-    connections = new Connections(database, timeout);
+    this(database, timeout, Clock.tickMillis(ZoneOffset.UTC));
+  }
+
+  /** For a simulation, whose clock replaces the store's time altogether. */
+  public Store(Database database, Duration timeout, Clock clock) {
+    this.clock = clock;
+    connections = new Connections(database, timeout, clock);
+  }
+
+  /** The time that orders steps and evidence, in whole milliseconds. It never blocks or fails. */
+  public Clock clock() {
+    return clock;
   }
 
   public History history() {

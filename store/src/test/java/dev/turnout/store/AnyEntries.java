@@ -10,6 +10,7 @@ import dev.turnout.messages.Side;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 
 /** Whatever is packed into blocks reads back. Jazzer can drive it too, as its target class. */
 public final class AnyEntries {
@@ -52,7 +53,7 @@ public final class AnyEntries {
     }
     return new Outcome(
         Result.values()[Math.floorMod(hash, 3)],
-        hash,
+        Integer.toUnsignedLong(hash),
         hash % 2 == 0,
         -hash,
         text,
@@ -63,7 +64,8 @@ public final class AnyEntries {
         text,
         measures,
         text.getBytes(UTF_8),
-        other.getBytes(UTF_8));
+        other.getBytes(UTF_8),
+        hash % 5 == 0 ? null : other);
   }
 
   private static void check(Entry entry, List<String> names, Outcome outcome) {
@@ -76,6 +78,7 @@ public final class AnyEntries {
       float[] measures = new float[Measure.ALL.size()];
       entry.measures(measures);
       checkText(names.get(entry.label()), outcome.errorType());
+      checkText(names.get(entry.version()), Objects.requireNonNullElse(outcome.version(), ""));
       assertThat(List.of(entry.result(), entry.timed(), entry.fingerprint(), entry.attempt()))
           .containsExactly(
               outcome.result(), outcome.timed(), outcome.fingerprint(), outcome.attempt());

@@ -1,13 +1,122 @@
 package dev.turnout.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.turnout.messages.Job;
+import dev.turnout.messages.Reason;
+import dev.turnout.messages.Routed;
+import dev.turnout.messages.Side;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BlocksTest {
+  private static final long TIME = 1_800_000_000_000L;
+
+  /** A copy and its outcome, as Turnout 0.1.0 packed them. */
+  private static final String FIRST_FORMAT =
+      """
+      AYoAAAAmAAAAAAIAAABQXBijAQAAAQACAAMAbS0xAQA3AwBkLTIDAGQtMV8AAAACAgIB+lBcGKMBAAAB
+      AAMAAwBtLTEBADcDAHQtMSoAAAAAAAAAAgAAAAEAANBAFwAAAHsiaW52b2ljZXMiOlt7ImlkIjo3fV19
+      W3sidHlwZSI6ImVtYWlsIn1dCgBvcmRlci5wYWlkBgBidWNrZXQIAERlY2xpbmVk
+      """;
+
+  @Test
+  void readsABlockOfTheFirstFormat() {
+    BlockReader block = new BlockReader(Base64.getMimeDecoder().decode(FIRST_FORMAT), 0);
+    List<Entry> entries = entries(block);
+
+    assertThat(entries).extracting(Entry::time).containsExactly(TIME, TIME + 250);
+    assertThat(entries).extracting(Entry::version).containsExactly(0, 0);
+    assertThat(entries.get(0).copiesCandidate()).isFalse();
+    Entry outcome = entries.get(1);
+    outcome.renameVersion(9);
+    assertThat(outcome.version()).isZero();
+    assertThat(block.names().get(outcome.label())).isEqualTo("Declined");
+    assertThat(outcome.rows()).asString(UTF_8).isEqualTo("{\"invoices\":[{\"id\":7}]}");
+    assertThat(outcome.effects()).asString(UTF_8).isEqualTo("[{\"type\":\"email\"}]");
+  }
+
+  @Test
+  void marksItsBlocksSoThatAnOlderTurnoutRefusesThem() {
+    byte[] data = copyAndOutcome();
+    assertThat(data[0]).isEqualTo((byte) 2);
+    data[0]++;
+    assertThatThrownBy(() -> new BlockReader(data, 0)).hasMessageContaining("newer Turnout");
+  }
+
+  @Test
+  void keepsAVersionAndTheSideOfACopysOriginal() {
+    BlockReader block = new BlockReader(copyAndOutcome(), 0);
+    List<Entry> entries = entries(block);
+
+    assertThat(entries).extracting(Entry::copiesCandidate).containsExactly(true, false);
+    Entry outcome = entries.get(1);
+    assertThat(block.names().get(outcome.version())).isEqualTo("v2");
+    assertThat(outcome.hasDetails()).isFalse();
+    outcome.renameVersion(700);
+    assertThat(copyOf(outcome).version()).isEqualTo(700);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2999, 0, 2000", "-600000, -600000, -600000", "9000000000, 0, 1048575000"})
+  void carriesItsArrivalOutOfItsBlock(long stamp, long time, long arrivedAt) {
+    Entry entry = entries(new BlockReader(copyAndOutcome(), 0)).get(0);
+    assertThat(entry.arrivedAt()).isEqualTo(TIME);
+
+    entry.stamp(TIME + stamp);
+
+    assertThat(copyOf(entry).time()).isEqualTo(TIME + time);
+    assertThat(copyOf(entry).arrivedAt()).isEqualTo(TIME + arrivedAt);
+  }
+
+  private static byte[] copyAndOutcome() {
+    BlockWriter writer = new BlockWriter();
+    Job job = new Job("order.paid", "m-1", 1, "7", null);
+    writer.message(
+        Entry.Kind.ROUTED, TIME, new Routed(job, Side.SHADOW, Reason.BUCKET, null, null, true));
+    byte[] none = {};
+    writer.outcome(
+        Side.SHADOW,
+        new Outcome(
+            Result.SUCCESS,
+            TIME,
+            true,
+            1,
+            "m-1",
+            null,
+            1,
+            null,
+            null,
+            null,
+            new float[0],
+            none,
+            none,
+            "v2"));
+    return writer.drain().get(0).data();
+  }
+
+  private static List<Entry> entries(BlockReader block) {
+    List<Entry> entries = new ArrayList<>();
+    block.forEach(entry -> entries.add(copyOf(entry)));
+    return entries;
+  }
+
+  private static Entry copyOf(Entry entry) {
+    ByteBuffer bytes = Entry.wrap(new byte[entry.length()]);
+    entry.copyTo(bytes);
+    return new Entry().moveTo(bytes, 0);
+  }
+
   @Test
   void entriesReadBackAcrossBlocksWhateverTheirTexts() {
     Random random = new Random(1);
