@@ -93,8 +93,8 @@ public final class Comparison {
     return new FixtureSearch(store, route, span(period), messageId).find(restore);
   }
 
-  private static Span span(Period period) {
-    long now = System.currentTimeMillis();
+  private Span span(Period period) {
+    long now = store.clock().millis();
     Instant to = period.to();
     return new Span(
         period.from().toEpochMilli(), to == null ? now : to.toEpochMilli(), now, to == null);

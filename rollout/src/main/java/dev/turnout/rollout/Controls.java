@@ -33,7 +33,7 @@ public final class Controls {
     String why = reason == null ? "" : reason.replaceAll("\\p{Cc}+", " ").strip();
     Latch latch =
         new Latch(
-            Notebook.now(),
+            notebook.now(),
             Latch.ROLLBACK,
             "rolled back " + by + (why.isEmpty() ? "" : ": " + why),
             List.of());
@@ -42,7 +42,7 @@ public final class Controls {
   }
 
   public Result resume(String route) {
-    Move move = notebook.edit(route, state -> Rules.resume(state, Notebook.now()));
+    Move move = notebook.edit(route, state -> Rules.resume(state, notebook.now()));
     return new Result(route, false, !move.entries().isEmpty(), null);
   }
 

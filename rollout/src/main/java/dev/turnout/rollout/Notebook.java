@@ -18,8 +18,8 @@ import dev.turnout.store.Notes;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
 import java.io.UncheckedIOException;
+import java.time.Clock;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -46,15 +46,17 @@ final class Notebook {
   private record Judged(Instant step, Judgement judgement) {}
 
   private final Notes notes;
+  private final Clock clock;
   private Map<String, State> parsed = Map.of();
 
   Notebook(Store store) {
     notes = store.notes();
+    clock = store.clock();
   }
 
-  /** The store keeps milliseconds, and times are compared after they have been there. */
-  static Instant now() {
-    return Instant.now().truncatedTo(ChronoUnit.MILLIS);
+  /** By the store's clock. */
+  Instant now() {
+    return clock.instant();
   }
 
   /** Routers ask several times a second, so only changed notes are parsed. One thread calls it. */
@@ -91,7 +93,7 @@ final class Notebook {
     return requireNonNull(made.get());
   }
 
-  private static Change change(String route, State state, Move.Entry entry) {
+  private Change change(String route, State state, Move.Entry entry) {
     return new Change(
         now(),
         route,

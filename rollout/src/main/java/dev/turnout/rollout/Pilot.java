@@ -8,6 +8,7 @@ import dev.turnout.router.Course;
 import dev.turnout.router.RouteStatus;
 import dev.turnout.router.RouteVerticle;
 import dev.turnout.store.Heartbeat;
+import java.time.Instant;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -60,6 +61,11 @@ final class Pilot {
 
   String name() {
     return verticle.route().name();
+  }
+
+  /** By the store's clock. */
+  Instant now() {
+    return notebook.now();
   }
 
   boolean leads() {

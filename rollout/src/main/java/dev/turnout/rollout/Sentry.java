@@ -40,10 +40,7 @@ final class Sentry implements Duty {
   }
 
   private State.@Nullable Settled stepToJudge(Pilot.View view) {
-    State state = view.state();
-    return !pilot.leads() || (state.share().isNone() && state.mirror().isNone())
-        ? null
-        : state.step();
+    return pilot.leads() ? view.state().stepToJudge() : null;
   }
 
   @Override
@@ -55,7 +52,7 @@ final class Sentry implements Duty {
     } else {
       sinceJudged.start();
       try {
-        act(step, guard.judge(view.route(), step.asStep(), Notebook.now()));
+        act(step, guard.judge(view.route(), step.asStep(), notebook.now()));
       } catch (RuntimeException e) {
         verdict = verdict == Verdict.ABORT ? verdict : Verdict.INCONCLUSIVE;
         throw e;

@@ -44,6 +44,11 @@ record State(
     return step == null ? Percent.NONE : step.mirror();
   }
 
+  /** Null while the new consumer gets neither messages nor copies. */
+  @Nullable Settled stepToJudge() {
+    return share().isNone() && mirror().isNone() ? null : step;
+  }
+
   /** The start of the handover that routers must pause for, if there is one. */
   @Nullable Instant pause() {
     return handover == null || handover.retryAt() != null ? null : handover.since();

@@ -111,7 +111,7 @@ final class StatusReader {
   }
 
   static Status readRouters(List<String> routes, Store store) {
-    Instant now = Notebook.now();
+    Instant now = store.clock().instant();
     Function<String, Replicas> replicas = Replicas.read(store);
     Map<String, Status.Route> found = new LinkedHashMap<>();
     for (String name : routes) {
@@ -129,7 +129,7 @@ final class StatusReader {
   }
 
   static Status read(List<RouteConfig> routes, Store store) {
-    Instant now = Notebook.now();
+    Instant now = store.clock().instant();
     Map<String, Status.Route> found = new LinkedHashMap<>();
     try {
       Function<String, Replicas> replicas = Replicas.read(store);

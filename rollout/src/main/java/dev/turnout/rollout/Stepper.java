@@ -111,7 +111,7 @@ final class Stepper implements Duty {
         state.pause() != null
             && view.replicas().allPausedFor(state.pause(), contact.isSettled())
             && isDrained(view.route(), raise ? Side.LEGACY : Side.CANDIDATE, course);
-    Move wanted = Rules.settle(view.route(), state, view.cap(), drained, Notebook.now());
+    Move wanted = Rules.settle(view.route(), state, view.cap(), drained, pilot.now());
     settled = wanted.state().equals(state) ? new Basis(view) : null;
     Move move = pilot.apply(state, wanted);
     if (move.says(Move.ORDER_BREAK)) {

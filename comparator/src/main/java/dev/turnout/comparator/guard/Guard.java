@@ -1,5 +1,6 @@
 package dev.turnout.comparator.guard;
 
+import dev.turnout.brokers.Daemons;
 import dev.turnout.brokers.Heap;
 import dev.turnout.comparator.judge.Probes;
 import dev.turnout.comparator.report.Check;
@@ -12,6 +13,7 @@ import dev.turnout.store.StoreException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,13 +41,18 @@ public final class Guard {
   private boolean aborting;
 
   public Guard(Store store) {
-    this(store, Math.max(LEAST_BYTES, Heap.bound(Watch.BUDGET_BYTES)));
+    this(store, task -> Daemons.named("tables").newThread(task).start());
   }
 
-  Guard(Store store, long budget) {
+  /** {@code background} runs the reading of users' tables, which may take minutes. */
+  public Guard(Store store, Executor background) {
+    this(store, background, Math.max(LEAST_BYTES, Heap.bound(Watch.BUDGET_BYTES)));
+  }
+
+  Guard(Store store, Executor background, long budget) {
     this.store = store;
     this.budget = budget;
-    rows = new RowWatch(store);
+    rows = new RowWatch(store, background);
   }
 
   /** Blocks on the store only. While that cannot be read, the verdict is inconclusive. */

@@ -2,7 +2,6 @@ package dev.turnout.comparator.guard;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.brokers.Daemons;
 import dev.turnout.comparator.judge.Span;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
@@ -18,6 +17,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,9 +41,11 @@ final class RowWatch {
   private final Store store;
   private volatile @Nullable Question wanted;
   private volatile @Nullable Answer answer;
-  private @Nullable Thread thread;
+  private final Executor background;
+  private volatile boolean busy;
 
-  RowWatch(Store store) {
+  RowWatch(Store store, Executor background) {
+    this.background = background;
     this.store = store;
   }
 
@@ -56,7 +58,7 @@ final class RowWatch {
     }
     Question question = new Question(step, route.rows(), limits);
     wanted = question;
-    boolean idle = thread == null || !thread.isAlive();
+    boolean idle = !busy;
     Answer last = answer;
     if (last == null || !last.question().equals(question)) {
       if (idle) {
@@ -79,9 +81,8 @@ final class RowWatch {
   }
 
   private void start(RouteConfig route, Question question, Instant now) {
-    thread =
-        Daemons.named("rows-" + route.name()).newThread(() -> answerInTurn(route, question, now));
-    thread.start();
+    busy = true;
+    background.execute(() -> answerInTurn(route, question, now));
   }
 
   private void answerInTurn(RouteConfig route, Question question, Instant now) {
@@ -92,6 +93,7 @@ final class RowWatch {
       answer = new Answer(question, now, Duration.ofNanos(System.nanoTime() - started), checks);
     } finally {
       TURNS.release();
+      busy = false;
     }
   }
 

@@ -57,7 +57,7 @@ final class Rig implements AutoCloseable {
   }
 
   void restart() {
-    guard = new Guard(store, budget);
+    guard = new Guard(store, task -> new Thread(task).start(), budget);
   }
 
   void budget(long bytes) {
