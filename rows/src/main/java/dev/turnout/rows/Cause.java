@@ -15,6 +15,7 @@ public enum Cause {
   CASE_OR_WHITESPACE("case or whitespace"),
   TRUNCATION("truncation"),
   MISSING_COLUMN("present on one side only"),
+  REUSED_KEY("one idempotency key on effects that differ"),
   VALUE("different values");
 
   private final String words;

@@ -1,84 +1,104 @@
 package dev.turnout.rows;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.config.EffectsConfig;
-import dev.turnout.config.Tolerance;
+import dev.turnout.messages.Side;
 import dev.turnout.rows.RowResult.Example;
-import dev.turnout.rows.values.Diagnosis;
-import dev.turnout.rows.values.Equality;
-import dev.turnout.rows.values.Jsons;
 import dev.turnout.rows.values.Spellings;
-import dev.turnout.rows.values.Value;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Compares the effects that two consumers report, message by message. A message's effects of one
- * {@code type} are a multiset, and their fields compare as columns do. Not thread-safe.
+ * {@code type} are a multiset, and their fields compare as columns do. Memory is bounded however
+ * many messages it takes. Not thread-safe.
  */
 public final class EffectComparer {
   private static final int MAX_TYPES = 1000;
-  private static final int MAX_NAME_CHARS = 200;
-  private static final int MAX_VALUES = 50_000;
-  private static final int MAX_PATH_CHARS = 8 << 20;
-  private static final Pattern POSITION = Pattern.compile("\\[\\d+]");
-  private static final Pattern NAME = Pattern.compile("\\.(?:[^.\\\\]++|\\\\.)*+", Pattern.DOTALL);
-  private static final Pattern PLAIN_NAME =
-      Pattern.compile("\\.[@$]?[\\p{L}_][\\p{L}_.\\\\-]*(\\d{1,3}[\\p{L}_-]*)?");
 
-  /** An effect's values by path, such as {@code items[0].price}. */
-  private record Effect(NavigableMap<String, Value> fields) {}
+  /**
+   * How one message's effects compare.
+   *
+   * @param differing pairs that differ, and effects without a partner
+   * @param ofLegacy without repeats and ignored types, as is {@code ofShadow}
+   */
+  public record Counts(long matched, long differing, long ofLegacy, long ofShadow) {}
 
-  private final EffectsConfig config;
+  private final EffectRules rules;
   private final ZoneId legacyZone;
   private final ZoneId shadowZone;
   private final Tally tally = new Tally();
   private final Map<String, Long> pairsByType = new HashMap<>();
-  private int values;
-  private long pathChars;
 
   /** The zones are those of times that name none. */
   public EffectComparer(EffectsConfig config, ZoneId legacyZone, ZoneId shadowZone) {
-    this.config = config;
+    this.rules = new EffectRules(config);
     this.legacyZone = legacyZone;
     this.shadowZone = shadowZone;
   }
 
   /**
-   * Takes one message's effects from each side, as JSON arrays.
+   * One side's effects of one message by type. Those with one {@code idempotency_key} count once,
+   * whatever else they hold, and ignored types are left out.
+   *
+   * @param attempts each attempt's effects, as a JSON array
+   * @throws RowsException if they are unreadable
+   */
+  public static Map<String, Integer> countByType(EffectsConfig config, List<String> attempts) {
+    return new EffectCensus(config, attempts).byType();
+  }
+
+  /** For a message with one attempt on each side. */
+  public void add(String message, String legacyJson, String shadowJson) {
+    add(message, List.of(legacyJson), List.of(shadowJson));
+  }
+
+  /**
+   * Takes one message's effects: for each side, a JSON array for each attempt, oldest first. An
+   * effect that repeats an earlier one's type, {@code idempotency_key} and compared fields counts
+   * once. One that repeats the key with other fields is an effect of its own, and matches only if
+   * the other side did the same.
    *
    * @param message comes back in examples
+   * @throws RowsException if they are unreadable; nothing is counted then
    */
-  public void add(String message, String legacyJson, String shadowJson) {
-    Map<String, List<Effect>> legacy = byType(legacyJson, legacyZone);
-    Map<String, List<Effect>> shadow = byType(shadowJson, shadowZone);
+  public Counts add(String message, List<String> legacyAttempts, List<String> shadowAttempts) {
+    // In two zones, the same text can be two times.
+    if (legacyAttempts.equals(shadowAttempts)
+        && legacyZone.normalized().equals(shadowZone.normalized())) {
+      EffectCensus census = new EffectCensus(rules.config(), legacyAttempts);
+      if (!census.repeatsAKey()) {
+        return addTwins(census.byType());
+      }
+    }
+    Map<String, List<Effect>> legacy = EffectReader.byType(rules, legacyAttempts, legacyZone);
+    Map<String, List<Effect>> shadow = EffectReader.byType(rules, shadowAttempts, shadowZone);
     Set<String> types = new TreeSet<>(legacy.keySet());
     types.addAll(shadow.keySet());
 
+    long matched = 0;
+    long differing = 0;
     for (String type : types) {
       Pairing<Effect> pairing =
           Pairing.of(
               legacy.getOrDefault(type, List.of()),
               shadow.getOrDefault(type, List.of()),
               new Pairing.Rules<>(
-                  (one, other) -> diagnose(type, one, other).size(), EffectComparer::fingerprint));
+                  (one, other) -> rules.diagnose(type, one, other).size(),
+                  EffectComparer::fingerprint));
       count(message, type, pairing);
+      matched += pairing.matched();
+      differing +=
+          pairing.mismatched().size() + pairing.onlyLegacy().size() + pairing.onlyShadow().size();
     }
+    return new Counts(matched, differing, size(legacy), size(shadow));
   }
 
   /** Counts effects, not messages. A column is a type and a path, such as {@code email.to}. */
@@ -89,18 +109,35 @@ public final class EffectComparer {
                 .filter(type -> column.startsWith(type.getKey() + "."))
                 .max(Comparator.comparingInt(type -> type.getKey().length()))
                 .map(Map.Entry::getValue)
-                .orElse(0L));
+                .orElse(0L),
+        Side.LEGACY,
+        RowResult.KeyCounts.NONE,
+        DifferingKeys.NONE);
+  }
+
+  private Counts addTwins(Map<String, Integer> byType) {
+    long pairs = 0;
+    for (Map.Entry<String, Integer> type : byType.entrySet()) {
+      countPairs(type.getKey(), type.getValue());
+      pairs += type.getValue();
+    }
+    tally.matched(pairs);
+    return new Counts(pairs, 0, pairs, pairs);
+  }
+
+  private void countPairs(String type, long pairs) {
+    if (pairsByType.size() < MAX_TYPES || pairsByType.containsKey(type)) {
+      pairsByType.merge(type, pairs, Long::sum);
+    }
   }
 
   private void count(String message, String type, Pairing<Effect> pairing) {
-    if (pairsByType.size() < MAX_TYPES || pairsByType.containsKey(type)) {
-      pairsByType.merge(type, (long) pairing.matched() + pairing.mismatched().size(), Long::sum);
-    }
+    countPairs(type, (long) pairing.matched() + pairing.mismatched().size());
     Map<String, Shown> key = Map.of("type", new Shown(type, type));
     tally.matched(pairing.matched());
     for (Pairing.Pair<Effect> pair : pairing.mismatched()) {
       tally.mismatched(
-          diagnose(type, pair.legacy(), pair.shadow()),
+          rules.diagnose(type, pair.legacy(), pair.shadow()),
           () -> new Example(message, key, show(type, pair.legacy()), show(type, pair.shadow())));
     }
     for (Effect effect : pairing.onlyLegacy()) {
@@ -111,89 +148,8 @@ public final class EffectComparer {
     }
   }
 
-  private Map<String, List<Effect>> byType(String json, ZoneId zone) {
-    JsonNode list = Jsons.parse(json);
-    if (list == null || !list.isArray()) {
-      throw new RowsException(
-          "a consumer reported effects that are too large, or repeat a name within an object");
-    }
-    values = 0;
-    pathChars = 0;
-    Map<String, List<Effect>> effects = new HashMap<>();
-    for (JsonNode node : list) {
-      String type = node.path("type").isTextual() ? cut(node.path("type").textValue()) : "effect";
-      Effect effect = new Effect(new TreeMap<>());
-      flatten(type, "", node, zone, effect);
-      effects.computeIfAbsent(type, unused -> new ArrayList<>()).add(effect);
-    }
-    return effects;
-  }
-
-  /** Each path starts with a dot or a bracket, and names that hold either are escaped. */
-  private void flatten(String type, String path, JsonNode node, ZoneId zone, Effect effect) {
-    if (!config.ignore().isEmpty() && names(type, path).anyMatch(config.ignore()::contains)) {
-      return;
-    }
-    values += node.isEmpty() ? 1 : 0;
-    pathChars += path.length();
-    if (values > MAX_VALUES || pathChars > MAX_PATH_CHARS) {
-      throw new RowsException(
-          "a message's effects are too large; report at most 50,000 values, with short names");
-    }
-    if (node.isEmpty()) {
-      effect.fields().put(path, Jsons.value(node, zone));
-    } else if (node.isArray()) {
-      for (int position = 0; position < node.size(); position++) {
-        flatten(type, path + "[" + position + "]", node.get(position), zone, effect);
-      }
-    } else {
-      for (Map.Entry<String, JsonNode> field : node.properties()) {
-        String name = field.getKey().replace("\\", "\\\\").replace(".", "\\.").replace("[", "\\[");
-        flatten(type, path + "." + name, field.getValue(), zone, effect);
-      }
-    }
-  }
-
-  /** What the configuration may call a field: its path without positions, with the type or not. */
-  private static Stream<String> names(String type, String path) {
-    String general = POSITION.matcher(path).replaceAll("");
-    return general.isEmpty() ? Stream.of() : Stream.of(type + general, general.substring(1));
-  }
-
-  private Map<String, Diagnosis> diagnose(String type, Effect legacy, Effect shadow) {
-    Map<String, Diagnosis> byColumn = new LinkedHashMap<>();
-    legacy
-        .fields()
-        .forEach(
-            (path, one) -> {
-              Value other = shadow.fields().get(path);
-              if (other == null) {
-                byColumn.putIfAbsent(column(type, path), Diagnosis.missing(false));
-              } else if (!Equality.equal(one, other, tolerance(type, path))) {
-                String name = path.substring(path.lastIndexOf('.') + 1);
-                byColumn.putIfAbsent(column(type, path), Diagnosis.of(name, one, other));
-              }
-            });
-    for (String path : shadow.fields().keySet()) {
-      if (!legacy.fields().containsKey(path)) {
-        byColumn.putIfAbsent(column(type, path), Diagnosis.missing(true));
-      }
-    }
-    return byColumn;
-  }
-
-  private @Nullable Tolerance tolerance(String type, String path) {
-    return config.tolerance().isEmpty()
-        ? null
-        : names(type, path)
-            .map(config.tolerance()::get)
-            .filter(Objects::nonNull)
-            .findFirst()
-            .orElse(null);
-  }
-
-  private static String column(String type, String path) {
-    return cut(columnOf(type + path));
+  private static long size(Map<String, List<Effect>> byType) {
+    return byType.values().stream().mapToLong(List::size).sum();
   }
 
   /**
@@ -201,12 +157,7 @@ public final class EffectComparer {
    * id, become a star: columns are never masked.
    */
   public static String columnOf(String field) {
-    return NAME.matcher(POSITION.matcher(field).replaceAll(""))
-        .replaceAll(name -> PLAIN_NAME.matcher(name.group()).matches() ? "$0" : ".*");
-  }
-
-  private static String cut(String name) {
-    return name.substring(0, Math.min(name.length(), MAX_NAME_CHARS));
+    return EffectRules.columnOf(field);
   }
 
   private static String fingerprint(Effect effect, boolean ofLegacy) {

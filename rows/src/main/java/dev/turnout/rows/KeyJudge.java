@@ -22,6 +22,7 @@ final class KeyJudge {
   private final Supplier<Scope> findPending;
   private @Nullable Scope pending;
   private final Tally tally;
+  private final DifferingKeys.Builder differing = new DifferingKeys.Builder();
   private final Pairing.Rules<Packed> rules =
       new Pairing.Rules<>(this::distance, this::fingerprint);
 
@@ -39,11 +40,17 @@ final class KeyJudge {
       if (isPending(pair.legacy(), true)) {
         tally.pending(2);
       } else {
+        differing.add(layout.foldedKeyOf(pair.legacy(), true));
         tally.mismatched(diagnose(pair), () -> example(pair.legacy(), pair.shadow()));
       }
     }
     pairing.onlyLegacy().forEach(row -> alone(row, true));
     pairing.onlyShadow().forEach(row -> alone(row, false));
+  }
+
+  /** Called once, when all keys are judged. */
+  DifferingKeys differingKeys() {
+    return differing.build();
   }
 
   private boolean isPending(Packed row, boolean legacy) {
@@ -57,6 +64,7 @@ final class KeyJudge {
     if (isPending(row, legacy)) {
       tally.pending(1);
     } else {
+      differing.add(layout.foldedKeyOf(row, legacy));
       tally.alone(legacy, () -> legacy ? example(row, null) : example(null, row));
     }
   }
@@ -68,11 +76,11 @@ final class KeyJudge {
   }
 
   private int distance(Packed legacy, Packed shadow) {
-    int differing = 0;
+    int apart = 0;
     for (Field field : layout.compared()) {
-      differing += field.equal(legacy, shadow) ? 0 : 1;
+      apart += field.equal(legacy, shadow) ? 0 : 1;
     }
-    return differing;
+    return apart;
   }
 
   /** Fields with a tolerance go last, so that rows which differ only in those sort together. */
@@ -91,7 +99,7 @@ final class KeyJudge {
         byColumn.put(
             field.name(),
             legacyLacks || field.shadow().equals(Column.ABSENT)
-                ? Diagnosis.missing(legacyLacks)
+                ? Diagnosis.missing(field.name(), legacyLacks)
                 : Diagnosis.of(
                     field.name(),
                     field.value(pair.legacy(), true),

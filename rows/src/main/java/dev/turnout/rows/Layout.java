@@ -5,8 +5,10 @@ import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.config.Tolerance;
+import dev.turnout.messages.Side;
 import dev.turnout.rows.sources.Column;
 import dev.turnout.rows.sources.Packed;
+import dev.turnout.rows.values.KeySpellings;
 import dev.turnout.rows.values.Spellings;
 import dev.turnout.rows.values.Value;
 import java.time.ZoneOffset;
@@ -33,9 +35,17 @@ record Layout(List<Field> read, List<Field> compared, List<Field> key, Field rou
 
   /** A column that one side lacks is still compared, as NULL: only the user may ignore one. */
   static Layout of(
-      RowsConfig config, RowsConfig.Rows other, List<Column> legacy, List<Column> shadow) {
-    List<Field> all = pair(config, other, legacy, shadow);
-    Function<String, String> keyName = name -> keyName(name, all, other, legacy, shadow);
+      RowsConfig config,
+      Side reference,
+      RowsConfig.Rows other,
+      List<Column> legacy,
+      List<Column> shadow) {
+    Map<String, String> rename = other.equals(config.legacy()) ? Map.of() : config.rename();
+    List<Field> all =
+        reference == Side.CANDIDATE && !config.candidate().equals(config.legacy())
+            ? pairRenamed(rename, legacy, shadow)
+            : pair(rename, legacy, shadow);
+    Function<String, String> keyName = name -> keyName(name, all, reference, other, legacy, shadow);
     List<String> key = config.key().stream().map(keyName).toList();
     String routeKey = keyName.apply(config.routeKey());
     Set<String> ignored = new HashSet<>();
@@ -61,8 +71,7 @@ record Layout(List<Field> read, List<Field> compared, List<Field> key, Field rou
   }
 
   private static List<Field> pair(
-      RowsConfig config, RowsConfig.Rows other, List<Column> legacy, List<Column> shadow) {
-    Map<String, String> rename = other.equals(config.legacy()) ? Map.of() : config.rename();
+      Map<String, String> rename, List<Column> legacy, List<Column> shadow) {
     List<Column> unpaired = new ArrayList<>(shadow);
     Map<Column, Column> partners = new HashMap<>();
     // Renamed columns choose first, as their new name may be another column's old one.
@@ -82,6 +91,29 @@ record Layout(List<Field> read, List<Field> compared, List<Field> key, Field rou
     return fields;
   }
 
+  /** Both sides have the new consumer's names, and the fields still go by legacy's. */
+  private static List<Field> pairRenamed(
+      Map<String, String> rename, List<Column> candidate, List<Column> shadow) {
+    Map<String, String> toApply = new HashMap<>(rename);
+    Map<Column, String> legacyNames = new HashMap<>();
+    rename.forEach(
+        (from, to) ->
+            find(to, candidate, Column::name)
+                .ifPresent(
+                    column -> {
+                      legacyNames.put(column, from);
+                      toApply.remove(from);
+                    }));
+    List<Field> fields = new ArrayList<>();
+    for (Field field : pair(toApply, candidate, shadow)) {
+      boolean clash = legacyNames.values().stream().anyMatch(field.name()::equalsIgnoreCase);
+      String name =
+          legacyNames.getOrDefault(field.legacy(), (clash ? "shadow." : "") + field.name());
+      fields.add(new Field(0, name, field.legacy(), field.shadow(), null));
+    }
+    return fields;
+  }
+
   private static Column take(String name, List<Column> columns) {
     Column column = find(name, columns, Column::name).orElse(Column.ABSENT);
     columns.remove(column);
@@ -91,12 +123,13 @@ record Layout(List<Field> read, List<Field> compared, List<Field> key, Field rou
   private static String keyName(
       String name,
       List<Field> fields,
+      Side reference,
       RowsConfig.Rows other,
       List<Column> legacy,
       List<Column> shadow) {
     Field field = find(name, fields).orElse(null);
     if (field == null || field.legacy().equals(Column.ABSENT)) {
-      throw noKey(name, "legacy's", legacy);
+      throw noKey(name, reference == Side.LEGACY ? "legacy's" : "the candidate's", legacy);
     }
     boolean nothingReported = other.database() == null && shadow.isEmpty();
     if (field.shadow().equals(Column.ABSENT) && !nothingReported) {
@@ -151,6 +184,10 @@ record Layout(List<Field> read, List<Field> compared, List<Field> key, Field rou
 
   String routeKeyOf(String messageKey) {
     return Spellings.plain(routeKey.align(new Value.Text(messageKey, ZoneOffset.UTC)));
+  }
+
+  String foldedKeyOf(Packed row, boolean ofLegacy) {
+    return KeySpellings.folded(routeKey.value(row, ofLegacy));
   }
 
   static Map<String, Shown> show(List<Field> fields, Packed row, boolean ofLegacy, int most) {

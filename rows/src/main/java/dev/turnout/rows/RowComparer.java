@@ -34,11 +34,24 @@ public final class RowComparer {
 
   /** Legacy against the shadow, key by key. */
   public RowResult compare() {
+    return compare(Side.LEGACY);
+  }
+
+  /**
+   * A live side against the shadow, key by key. The result says "legacy" for the reference, and
+   * columns keep legacy's names.
+   *
+   * @param reference the side on which the evidence's mirrored keys ran
+   */
+  public RowResult compare(Side reference) {
+    if (reference == Side.SHADOW) {
+      throw new IllegalArgumentException("the shadow cannot be compared with itself");
+    }
     try (KeyGroups groups = new KeyGroups(budgetBytes)) {
       Layout layout;
       Sieve sieve;
       // The connections close before the slow part, so no snapshot is held for long.
-      try (Sides sides = new Sides(config, Side.SHADOW, evidence)) {
+      try (Sides sides = new Sides(config, reference, Side.SHADOW, evidence)) {
         layout = sides.layout();
         Scope scope =
             new Scope(layout, config.sample(), config.all() ? null : evidence::mirroredKeys);
@@ -51,7 +64,7 @@ public final class RowComparer {
             });
       }
       sieve.flush();
-      return judge(layout, sieve, groups);
+      return judge(reference, layout, sieve, groups);
     }
   }
 
@@ -120,7 +133,7 @@ public final class RowComparer {
     }
   }
 
-  private RowResult judge(Layout layout, Sieve sieve, KeyGroups groups) {
+  private RowResult judge(Side reference, Layout layout, Sieve sieve, KeyGroups groups) {
     Tally tally = new Tally();
     tally.matched(sieve.matched());
     KeyJudge judge =
@@ -133,7 +146,8 @@ public final class RowComparer {
           advance(read, compared, (long) legacy.size() + shadow.size());
         });
     progress.update(read, compared.get());
-    return tally.result(column -> tally.pairs());
+    return tally.result(
+        column -> tally.pairs(), reference, RowResult.KeyCounts.NONE, judge.differingKeys());
   }
 
   private Scope liveKeys(Layout layout, Side side) {

@@ -8,7 +8,10 @@ import java.util.function.Consumer;
  * and is called on the comparing thread. What it throws passes through.
  */
 public interface RowEvidence {
-  /** Keys whose messages were all mirrored, and have all finished on legacy and the shadow. */
+  /**
+   * Keys whose messages were all mirrored, and have all finished on the reference side and the
+   * shadow.
+   */
   void mirroredKeys(Consumer<String> each);
 
   /**

@@ -2,6 +2,7 @@ package dev.turnout.rows;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param mismatched pairs that share a key and differ
  * @param pending rows that differ or stand alone while a side is still working on their key
  * @param differences the largest group first; a pair counts once for each column that differs
+ * @param differingKeys read through {@link #differingRowsOf}
  */
 public record RowResult(
     long matched,
@@ -22,7 +24,9 @@ public record RowResult(
     List<Difference> differences,
     List<Example> onlyLegacyExamples,
     List<Example> onlyShadowExamples,
-    List<Suggestion> suggestions) {
+    List<Suggestion> suggestions,
+    KeyCounts keys,
+    DifferingKeys differingKeys) {
 
   /** Zero means that the comparison is inconclusive. */
   public long compared() {
@@ -34,12 +38,57 @@ public record RowResult(
   }
 
   /**
+   * How many rows of a message's key differ or stand alone; a pair is one. Only the first 2,000,000
+   * such rows are known, and no effects.
+   */
+  public int differingRowsOf(String messageKey) {
+    return differingKeys.rowsOf(messageKey);
+  }
+
+  /**
+   * The line that accepts every difference, such as {@code ignore: [id, created_at]}, to be merged
+   * with what the comparison already ignores. Null unless all that differs looks generated.
+   */
+  public @Nullable String acceptance() {
+    if (differences.isEmpty()
+        || onlyLegacy + onlyShadow > 0
+        || !differences.stream().allMatch(Difference::generated)) {
+      return null;
+    }
+    return differences.stream()
+        .map(difference -> setting(difference.column()))
+        .distinct()
+        .collect(Collectors.joining(", ", "ignore: [", "]"));
+  }
+
+  /** A column as the configuration names it. A star is no name, so the path ends before it. */
+  private static String setting(String column) {
+    String name = column.replaceFirst("\\.\\*.*", "");
+    return name.matches("[\\w.]+") ? name : "'" + name.replace("'", "''") + "'";
+  }
+
+  /**
+   * How many keys were asked for, and how many of them have a row on either side. Both are 0 for
+   * effects and with {@code scope: all}.
+   */
+  public record KeyCounts(long inScope, long withRows) {
+    static final KeyCounts NONE = new KeyCounts(0, 0);
+  }
+
+  /**
    * The pairs that differ in one column for one cause.
    *
    * @param detail such as "shadow is 2h later"; never a value; may be empty
+   * @param generated its column differs on nearly every pair, in what look like ids, tokens or
+   *     times of writing
    */
   public record Difference(
-      String column, Cause cause, String detail, long count, List<Example> examples) {}
+      String column,
+      Cause cause,
+      String detail,
+      long count,
+      List<Example> examples,
+      boolean generated) {}
 
   /**
    * A pair, or a row that stands alone. Long values are cut short.

@@ -6,6 +6,7 @@ import dev.turnout.config.RowsConfig;
 import dev.turnout.config.RowsConfig.Rows;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.sources.RowSource;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -19,12 +20,24 @@ final class Sides implements AutoCloseable {
   private final RowSource other;
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private final RowsConfig config;
+  private final Side reference;
   private final Rows otherRows;
 
   Sides(RowsConfig config, Side side, RowEvidence evidence) {
+    this(config, Side.LEGACY, side, evidence);
+  }
+
+  /** The reference's rows stand in legacy's place. */
+  Sides(RowsConfig config, Side reference, Side side, RowEvidence evidence) {
+    this.reference = reference;
     this.config = config;
     otherRows = side == Side.SHADOW ? config.other() : config.candidate();
-    legacy = RowSource.open(Side.LEGACY.label(), config.legacy(), config.timeout(), evidence);
+    Rows referenceRows = reference == Side.LEGACY ? config.legacy() : config.candidate();
+    if (reference != Side.LEGACY && areOneTable(referenceRows, otherRows)) {
+      throw new RowsException(
+          "the candidate and the shadow have the same rows, so they could never differ; name the shadow's own rows");
+    }
+    legacy = RowSource.open(reference.label(), referenceRows, config.timeout(), evidence);
     try {
       other = RowSource.open(side.label(), otherRows, config.timeout(), evidence);
     } catch (RuntimeException e) {
@@ -33,8 +46,14 @@ final class Sides implements AutoCloseable {
     }
   }
 
+  private static boolean areOneTable(Rows one, Rows other) {
+    return Objects.equals(one.database(), other.database())
+        && Objects.equals(one.table(), other.table())
+        && Objects.equals(one.query(), other.query());
+  }
+
   Layout layout() {
-    return Layout.of(config, otherRows, legacy.columns(), other.columns());
+    return Layout.of(config, reference, otherRows, legacy.columns(), other.columns());
   }
 
   /** Gives one side's rows that are in scope. */

@@ -1,5 +1,6 @@
 package dev.turnout.rows;
 
+import dev.turnout.messages.Side;
 import dev.turnout.rows.RowResult.Difference;
 import dev.turnout.rows.RowResult.Example;
 import dev.turnout.rows.RowResult.Suggestion;
@@ -34,6 +35,7 @@ final class Tally {
   private static final class Group {
     final List<Example> examples = new ArrayList<>();
     long count;
+    long generated;
 
     /** The one offset that all its times have, if they have one. */
     @Nullable Duration offset;
@@ -68,15 +70,38 @@ final class Tally {
           Group group = groups.computeIfAbsent(room ? label : OVERFLOW, unused -> new Group());
           boolean same = group.count == 0 || Objects.equals(group.offset, diagnosis.offset());
           group.offset = same ? diagnosis.offset() : null;
+          group.generated += diagnosis.generated() ? 1 : 0;
           count(group, example);
         });
   }
 
-  /** Takes the number of pairs that have a column. */
-  RowResult result(ToLongFunction<String> pairsWith) {
+  /**
+   * @param pairsWith the number of pairs that have a column
+   * @param reference the side that stands in legacy's place
+   */
+  RowResult result(
+      ToLongFunction<String> pairsWith,
+      Side reference,
+      RowResult.KeyCounts keys,
+      DifferingKeys differingKeys) {
+    Map<String, Long> generated = new HashMap<>();
+    groups.forEach((label, group) -> generated.merge(label.column(), group.generated, Long::sum));
+    // A generated value differs every time. An id that is wrong now and then is a fault.
+    generated
+        .entrySet()
+        .removeIf(
+            column ->
+                column.getValue()
+                    < Math.max(1, NEARLY_ALL * pairsWith.applyAsLong(column.getKey())));
     List<Difference> differences =
         groups.entrySet().stream()
-            .map(entry -> difference(entry.getKey(), entry.getValue()))
+            .map(
+                entry ->
+                    difference(
+                        entry.getKey(),
+                        entry.getValue(),
+                        reference,
+                        generated.containsKey(entry.getKey().column())))
             .sorted(
                 Comparator.comparingLong((Difference difference) -> -difference.count())
                     .thenComparing(Difference::column)
@@ -91,7 +116,7 @@ final class Tally {
               long differing = causes.stream().mapToLong(Difference::count).sum();
               long pairs = pairsWith.applyAsLong(column);
               if (pairs >= FEWEST_PAIRS_TO_SUGGEST && differing >= NEARLY_ALL * pairs) {
-                suggestions.add(new Suggestion(column, differing, advice(causes.get(0).cause())));
+                suggestions.add(new Suggestion(column, differing, advice(causes.get(0))));
               }
             });
     return new RowResult(
@@ -103,33 +128,42 @@ final class Tally {
         differences,
         List.copyOf(onlyLegacy.examples),
         List.copyOf(onlyShadow.examples),
-        List.copyOf(suggestions));
+        List.copyOf(suggestions),
+        keys,
+        differingKeys);
   }
 
   long pairs() {
     return matched + mismatched;
   }
 
-  private static Difference difference(Label label, Group group) {
+  private static Difference difference(
+      Label label, Group group, Side reference, boolean generated) {
     Cause cause = label.cause();
-    String detail = label.detail();
+    String detail = label.detail().replace(Side.LEGACY.label(), reference.label());
     if (cause == Cause.TIME && group.count > 1 && group.offset != null) {
       cause = Cause.TIME_OFFSET;
       detail = Diagnosis.offset(group.offset).detail();
     }
-    return new Difference(label.column(), cause, detail, group.count, List.copyOf(group.examples));
+    return new Difference(
+        label.column(), cause, detail, group.count, List.copyOf(group.examples), generated);
   }
 
-  private static String advice(Cause commonest) {
-    return switch (commonest) {
-      case MISSING_COLUMN -> "If it has another name there, add it to rename; otherwise to ignore.";
-      case TIME, TIME_PRECISION ->
-          "If it is the time of writing, give it a tolerance such as 1m, or add it to ignore.";
-      case TIME_OFFSET ->
-          "Check the consumers' time zones and each side's zone before you add it to ignore.";
+  private static String advice(Difference commonest) {
+    if (commonest.generated()) {
+      return switch (commonest.cause()) {
+        case TIME, TIME_OFFSET ->
+            "If it is the time of writing, give it a tolerance such as 1m, or add it to ignore.";
+        default -> "If it is generated, like an id or a token, add it to ignore.";
+      };
+    }
+    return switch (commonest.cause()) {
+      case MISSING_COLUMN ->
+          "If it has another name there, add it to rename; otherwise this looks like a fault.";
+      case TIME_PRECISION -> "If fractions of a second do not matter, give it a tolerance of 1s.";
+      case TIME_OFFSET -> "Check each side's zone; if those are right, this looks like a fault.";
       case NUMBER_FORMAT -> "If it holds numbers, give it a tolerance of 0 to compare it as such.";
-      case VALUE -> "If it is generated, like an id or a token, add it to ignore.";
-      default -> "This looks like a fault in a consumer; add it to ignore only if it is intended.";
+      default -> "This looks like a fault in a consumer.";
     };
   }
 

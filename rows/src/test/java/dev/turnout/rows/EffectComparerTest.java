@@ -16,8 +16,12 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class EffectComparerTest {
+  private static final EffectsConfig LENIENT =
+      new EffectsConfig(Set.of("pay.idempotency_key", "log"), Map.of());
+
   private final EffectComparer comparer =
       new EffectComparer(
           new EffectsConfig(
@@ -74,9 +78,74 @@ class EffectComparerTest {
     assertThat(result.toString()).doesNotContain("example.com");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          [{'n':1}] | [{'n':1}];[{'n':1}] | 1 | 1 | 1 | 2
+          [{'n':1}];[] | [];[{'n':1}] | 1 | 0 | 1 | 1
+          [{KEY:'k','n':1}] | [{KEY:'k','n':1}];[{'n':1.0,KEY:'k'}] | 1 | 0 | 1 | 1
+          [{KEY:7}];[{KEY:7}] | [{KEY:7}];[{KEY:7}] | 1 | 0 | 1 | 1
+          [{KEY:'k','n':1}] | [{KEY:'k','n':1}];[{KEY:'k','n':2}] | 1 | 1 | 1 | 2
+          [{KEY:'k','n':1},{KEY:'k','n':2}] | [{KEY:'k','n':1},{KEY:'k','n':2}] | 2 | 0 | 2 | 2
+          [{KEY:''}] | [{KEY:''}];[{KEY:''}] | 1 | 1 | 1 | 2
+          [{KEY:null}] | [{KEY:null}];[{KEY:null}] | 1 | 1 | 1 | 2
+          [{KEY:'a'}] | [{KEY:'b'}] | 0 | 1 | 1 | 1
+          [{'type':'a',KEY:'k'},{'type':'b',KEY:'k'}] | [{'type':'a',KEY:'k'}] | 1 | 1 | 2 | 1
+          [{'type':'pay',KEY:'a'}] | [{'type':'pay',KEY:'b'}];[{'type':'pay',KEY:'b'}] | 1 | 0 | 1 | 1
+          [{'type':'pay',KEY:'a'}] | [{'type':'pay',KEY:'b'}];[{'type':'pay',KEY:'c'}] | 1 | 1 | 1 | 2
+          [{'type':'log'},{'n':1,'log':1}] | [{'n':1}] | 1 | 0 | 1 | 1
+          [{'type':'log'},{'n':1},[2],3] | [{'type':'log'},{'n':1},[2],3] | 3 | 0 | 3 | 3
+          """)
+  void countsEveryAttemptAndEachIdempotencyKeyOnce(
+      String legacy, String shadow, long matched, long differing, long ofLegacy, long ofShadow) {
+    EffectComparer inOneZone = new EffectComparer(LENIENT, ZoneOffset.UTC, ZoneOffset.UTC);
+    assertThat(inOneZone.add("m", attempts(legacy), attempts(shadow)))
+        .isEqualTo(new EffectComparer.Counts(matched, differing, ofLegacy, ofShadow));
+    assertThat(inOneZone.result().matched()).isEqualTo(matched);
+    assertThat(inOneZone.result().differing()).isEqualTo(differing);
+  }
+
+  @Test
+  void findsOneKeyOnTwoPaymentsThoughTheKeyIsIgnored() {
+    EffectComparer lenient = new EffectComparer(LENIENT, ZoneOffset.UTC, ZoneOffset.UTC);
+    lenient.add(
+        "m",
+        attempts("[{'type':'pay',KEY:'a','n':1},{'type':'pay',KEY:'b','n':2}]"),
+        attempts("[{'type':'pay',KEY:'c','n':1},{'type':'pay',KEY:'c','n':2}]"));
+    assertThat(causes(lenient.result()))
+        .containsExactly("1 pay.idempotency_key reused_key shadow used it twice");
+  }
+
+  @Test
+  void readsTheSameTextInEachSidesZone() {
+    List<String> noon = attempts("[{'at':'2026-07-01 12:00:00'}]");
+    assertThat(comparer.add("m", noon, noon).differing()).isEqualTo(1);
+  }
+
+  @Test
+  void countsOneSideByType() {
+    String attempt = "[{'x':{'type':'no'},'type':'pay',KEY:'a'},{'type':'sms'},{'type':'log'},1]";
+    assertThat(EffectComparer.countByType(LENIENT, attempts(attempt + ";" + attempt)))
+        .isEqualTo(Map.of("pay", 1, "sms", 2, "effect", 2));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "{}", "[", "[{'a':", "[] []", "[{'a':1,'a':2}]"})
+  void refusesToCountWhatIsUnreadable(String json) {
+    assertThatThrownBy(() -> EffectComparer.countByType(LENIENT, attempts(json)))
+        .isInstanceOf(RowsException.class);
+  }
+
   @Test
   void refusesWhatIsNotAList() {
     assertThatThrownBy(() -> add("m", "{}", "{}")).isInstanceOf(RowsException.class);
+  }
+
+  private static List<String> attempts(String text) {
+    return List.of(text.replace("KEY", "'idempotency_key'").replace('\'', '"').split(";", -1));
   }
 
   private void add(String message, String legacy, String shadow) {

@@ -7,6 +7,7 @@ import static dev.turnout.rows.Comparison.table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.turnout.messages.Side;
 import dev.turnout.rows.Comparison.Table;
 import dev.turnout.testkit.tables.TestDatabase.Kind;
 import java.util.ArrayList;
@@ -156,6 +157,52 @@ class RowComparerTest {
     Comparison scoped = new Comparison(legacy.side(), shadow.side(), "key: k, sample: 10%");
     IntStream.rangeClosed(1, 5000).mapToObj(String::valueOf).forEach(scoped.mirrored::add);
     assertThat(scoped.compare()).isEqualTo(all);
+  }
+
+  @Test
+  void comparesTheCandidateWithTheShadowUnderLegacysNames() {
+    Table legacy = table(Kind.SQLITE, "k, total, at").insert("(1, 0, NULL)");
+    String columns = "order_id int, amount int, at timestamp, note text";
+    Table candidate =
+        table(Kind.POSTGRESQL, columns)
+            .insert("(1, 5, '2026-07-01 12:00', NULL), (2, 5, NULL, NULL), (3, 5, NULL, NULL)");
+    Table shadow =
+        table(Kind.POSTGRESQL, columns)
+            .insert("(1, 6, '2026-07-01 10:00', NULL), (2, 9, NULL, NULL), (3, 5, NULL, 'x')");
+    String settings =
+        "key: k, rename: {k: order_id, total: amount}, tolerance: {total: 1}, candidate: ";
+    RowComparer comparer =
+        Comparison.ofAll(legacy, shadow, settings + candidate.side("zone: Europe/Berlin"))
+            .comparer();
+    RowResult result = comparer.compare(Side.CANDIDATE);
+    assertThat(counts(result)).containsExactly(1, 2, 0, 0);
+    assertThat(causes(result))
+        .containsExactly("1 note null_against_value candidate is null", "1 total value");
+    assertThatThrownBy(
+            () ->
+                Comparison.ofAll(legacy, shadow, settings + shadow.side())
+                    .comparer()
+                    .compare(Side.CANDIDATE))
+        .hasMessageContaining("could never differ");
+  }
+
+  @Test
+  void renamesForACandidateThatWritesLegacysTable() {
+    Table live = table(Kind.SQLITE, "k, total").insert("(1, 5)");
+    Table shadow = table(Kind.SQLITE, "k, amount").insert("(1, 5)");
+    Comparison comparison = Comparison.ofAll(live, shadow, "key: k, rename: {total: amount}");
+    assertThat(counts(comparison.comparer().compare(Side.CANDIDATE))).containsExactly(1, 0, 0, 0);
+  }
+
+  @Test
+  void countsDifferingRowsByTheMessagesKey() {
+    Comparison comparison =
+        sqlite("(7, 1), (7, 2), (8, 1), ('ab', 1), (9, 1)", "(7, 3), (8, 1), (10, 1)", "");
+    comparison.pending.add("9");
+    RowResult result = comparison.compare();
+    assertThat(List.of("007", "8", "AB", "9", "10", "11"))
+        .map(result::differingRowsOf)
+        .containsExactly(2, 0, 1, 0, 1, 0);
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.turnout.rows.values;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.config.Values;
 import dev.turnout.rows.Cause;
 import java.math.BigDecimal;
@@ -14,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  * Why two unequal values differ.
  *
  * @param offset how much later the shadow's time is; null for other values
+ * @param generated the values look like ids, tokens or times of writing
  */
-public record Diagnosis(Cause cause, String detail, @Nullable Duration offset) {
+public record Diagnosis(Cause cause, String detail, @Nullable Duration offset, boolean generated) {
   private static final long ZONE_STEP_SECONDS = 15 * 60;
   private static final long WIDEST_ZONE_GAP_SECONDS = 26 * 3600;
   private static final long LAG_SECONDS = 2;
@@ -23,6 +26,18 @@ public record Diagnosis(Cause cause, String detail, @Nullable Duration offset) {
   private static final Pattern ID = Pattern.compile("(?i:(^|_)(id|no|number))$|[a-z]Id$");
 
   public static Diagnosis of(String column, Value legacy, Value shadow) {
+    Diagnosis found = explain(column, legacy, shadow);
+    boolean generated =
+        switch (found.cause) {
+          case TIME -> Generated.areTimes(column, requireNonNull(found.offset));
+          // Two counters, or two clocks, can be a digit apart by chance.
+          case VALUE, ROUNDING -> Generated.areValues(column, legacy, shadow);
+          default -> false;
+        };
+    return new Diagnosis(found.cause, found.detail, found.offset, generated);
+  }
+
+  private static Diagnosis explain(String column, Value legacy, Value shadow) {
     if (legacy instanceof Value.Null || shadow instanceof Value.Null) {
       boolean legacyNull = legacy instanceof Value.Null;
       boolean empty =
@@ -49,19 +64,25 @@ public record Diagnosis(Cause cause, String detail, @Nullable Duration offset) {
         : of(Cause.VALUE, "");
   }
 
-  public static Diagnosis missing(boolean inLegacy) {
-    return of(Cause.MISSING_COLUMN, "only " + (inLegacy ? "the shadow" : "legacy") + " has it");
+  public static Diagnosis missing(String column, boolean inLegacy) {
+    String detail = "only " + (inLegacy ? "the shadow" : "legacy") + " has it";
+    return new Diagnosis(Cause.MISSING_COLUMN, detail, null, Generated.isLikely(column));
+  }
+
+  public static Diagnosis reusedKey(boolean byLegacy) {
+    return of(Cause.REUSED_KEY, (byLegacy ? "legacy" : "shadow") + " used it twice");
   }
 
   public static Diagnosis offset(Duration offset) {
     return new Diagnosis(
         Cause.TIME_OFFSET,
         "shadow is " + Values.words(offset.abs()) + (offset.isNegative() ? " earlier" : " later"),
-        offset);
+        offset,
+        false);
   }
 
   private static Diagnosis of(Cause cause, String detail) {
-    return new Diagnosis(cause, detail, null);
+    return new Diagnosis(cause, detail, null, false);
   }
 
   private static boolean isText(Value value) {
@@ -84,7 +105,7 @@ public record Diagnosis(Cause cause, String detail, @Nullable Duration offset) {
             && Math.abs(zoneGap) <= WIDEST_ZONE_GAP_SECONDS
             && Math.abs(seconds - zoneGap) <= LAG_SECONDS
         ? offset(Duration.ofSeconds(zoneGap))
-        : new Diagnosis(Cause.TIME, "", offset);
+        : new Diagnosis(Cause.TIME, "", offset, false);
   }
 
   private static Diagnosis numbers(String column, BigDecimal legacy, BigDecimal shadow) {

@@ -1,6 +1,7 @@
 package dev.turnout.rows.values;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
@@ -10,6 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.TextNode;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.ZoneId;
 import java.util.Map;
@@ -45,6 +47,11 @@ public final class Jsons {
     } catch (JsonProcessingException | NumberFormatException notJson) {
       return null;
     }
+  }
+
+  /** Streams the text, as strictly as {@link #parse} reads it. */
+  public static JsonParser parser(String text) throws IOException {
+    return MAPPER.createParser(text);
   }
 
   public static byte[] bytes(JsonNode tree) {

@@ -1,0 +1,66 @@
+package dev.turnout.rows;
+
+import dev.turnout.rows.values.KeySpellings;
+import java.util.Arrays;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** The route keys of the first 2,000,000 rows that differ or stand alone, as hashes. */
+public final class DifferingKeys {
+  static final DifferingKeys NONE = new DifferingKeys(new long[0]);
+
+  private static final int MAX_ROWS = 2_000_000;
+
+  private final long[] sortedHashes;
+
+  private DifferingKeys(long[] sortedHashes) {
+    this.sortedHashes = sortedHashes;
+  }
+
+  static final class Builder {
+    private final LongStream.Builder hashes = LongStream.builder();
+    private int rows;
+
+    void add(String foldedKey) {
+      if (rows < MAX_ROWS) {
+        hashes.add(hash(foldedKey));
+        rows++;
+      }
+    }
+
+    DifferingKeys build() {
+      long[] sorted = hashes.build().toArray();
+      Arrays.sort(sorted);
+      return new DifferingKeys(sorted);
+    }
+  }
+
+  int rowsOf(String messageKey) {
+    if (sortedHashes.length == 0) {
+      return 0;
+    }
+    // Neither neighbour of an odd hash is in the array, so each search ends at an edge of its run.
+    long hash = hash(KeySpellings.folded(messageKey));
+    return Arrays.binarySearch(sortedHashes, hash - 1)
+        - Arrays.binarySearch(sortedHashes, hash + 1);
+  }
+
+  private static long hash(String foldedKey) {
+    return (Layout.HASHER.hashCharsToLong(foldedKey) >> 1) | 1;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof DifferingKeys that && Arrays.equals(sortedHashes, that.sortedHashes);
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.hashCode(sortedHashes);
+  }
+
+  @Override
+  public String toString() {
+    return "the keys of " + sortedHashes.length + " rows";
+  }
+}

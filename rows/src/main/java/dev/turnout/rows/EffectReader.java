@@ -1,0 +1,101 @@
+package dev.turnout.rows;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.rows.values.Jsons;
+import dev.turnout.rows.values.Value;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** Reads one side's effects of one message, over all its attempts, and drops the repeats. */
+final class EffectReader {
+  private static final int MAX_VALUES = 50_000;
+  private static final int MAX_PATH_CHARS = 8 << 20;
+
+  /** Each effect is held against these, which must not take quadratic time. */
+  private static final int MAX_VERSIONS_OF_A_KEY = 16;
+
+  private final EffectRules rules;
+  private final ZoneId zone;
+  private final Map<String, List<Effect>> byType = new HashMap<>();
+  private final Map<Effect.Identity, List<Effect>> byKey = new HashMap<>();
+  private int values;
+  private long pathChars;
+
+  private EffectReader(EffectRules rules, ZoneId zone) {
+    this.rules = rules;
+    this.zone = zone;
+  }
+
+  static Map<String, List<Effect>> byType(EffectRules rules, List<String> attempts, ZoneId zone) {
+    EffectReader reader = new EffectReader(rules, zone);
+    for (String json : attempts) {
+      JsonNode list = Jsons.parse(json);
+      if (list == null || !list.isArray()) {
+        throw Effect.unreadable();
+      }
+      list.forEach(reader::add);
+    }
+    return reader.byType;
+  }
+
+  private void add(JsonNode node) {
+    JsonNode named = node.path(Effect.TYPE);
+    String type = named.isTextual() ? Effect.cut(named.textValue()) : Effect.UNTYPED;
+    if (rules.ignoresType(type)) {
+      return;
+    }
+    int valuesBefore = values;
+    long pathCharsBefore = pathChars;
+    NavigableMap<String, Value> fields = new TreeMap<>();
+    flatten(type, "", node, fields);
+
+    List<Effect> sameKey = withSameKey(type, node.path(Effect.IDEMPOTENCY_KEY));
+    Effect effect = new Effect(fields, !sameKey.isEmpty());
+    if (sameKey.stream().anyMatch(earlier -> rules.haveEqualFields(type, earlier, effect))) {
+      // A repeat is not kept, so any number of retries stays within the limits.
+      values = valuesBefore;
+      pathChars = pathCharsBefore;
+      return;
+    }
+    if (sameKey.size() < MAX_VERSIONS_OF_A_KEY) {
+      sameKey.add(effect);
+    }
+    byType.computeIfAbsent(type, unused -> new ArrayList<>()).add(effect);
+  }
+
+  private List<Effect> withSameKey(String type, JsonNode key) {
+    return (key.isTextual() || key.isNumber()) && !key.asText().isEmpty()
+        ? byKey.computeIfAbsent(new Effect.Identity(type, key.asText()), id -> new ArrayList<>())
+        : new ArrayList<>();
+  }
+
+  /** Each path starts with a dot or a bracket, and names that hold either are escaped. */
+  private void flatten(String type, String path, JsonNode node, Map<String, Value> fields) {
+    if (rules.ignoresField(type, path)) {
+      return;
+    }
+    values += node.isEmpty() ? 1 : 0;
+    pathChars += path.length();
+    if (values > MAX_VALUES || pathChars > MAX_PATH_CHARS) {
+      throw new RowsException(
+          "a message's effects are too large; report at most 50,000 values, with short names");
+    }
+    if (node.isEmpty()) {
+      fields.put(path, Jsons.value(node, zone));
+    } else if (node.isArray()) {
+      for (int position = 0; position < node.size(); position++) {
+        flatten(type, path + "[" + position + "]", node.get(position), fields);
+      }
+    } else {
+      for (Map.Entry<String, JsonNode> field : node.properties()) {
+        String name = field.getKey().replace("\\", "\\\\").replace(".", "\\.").replace("[", "\\[");
+        flatten(type, path + "." + name, field.getValue(), fields);
+      }
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.turnout.rows.values;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/**
+ * Whether two values look as if each consumer made up its own: ids, tokens and times of writing.
+ * Only these are safe to suggest for {@code ignore}.
+ */
+public final class Generated {
+  private static final Duration USUAL_LAG = Duration.ofMinutes(10);
+  private static final BigDecimal LEAST_EPOCH_SECONDS = BigDecimal.valueOf(1_000_000_000);
+  private static final int TURNS_IN_TWO_TOKENS = 8;
+  private static final Pattern WORD_START = Pattern.compile("(?<=[a-z])(?=[A-Z])|[.-]");
+  private static final Pattern ID_NAME =
+      Pattern.compile("(^|_)(id|uuid|guid|ulid|token|nonce|salt|idempotency_key)$");
+  private static final Pattern WRITING_NAME =
+      Pattern.compile(
+          "(^|_)((created|updated|modified|inserted|written|processed|sent)(_(at|on|time|ts))?"
+              + "|timestamp|ts)$");
+  private static final Pattern TOKEN = Pattern.compile("[\\w+/=$-]{16,512}");
+  private static final Pattern TURN = Pattern.compile("\\d(?=\\p{Alpha})|\\p{Alpha}(?=\\d)");
+
+  private Generated() {}
+
+  /** By its name alone, for a column that only one side has. */
+  public static boolean isLikely(String column) {
+    String name = words(column);
+    return name.equals("id") || WRITING_NAME.matcher(name).find();
+  }
+
+  static boolean areTimes(String column, Duration apart) {
+    return apart.abs().compareTo(USUAL_LAG) < 0 || WRITING_NAME.matcher(words(column)).find();
+  }
+
+  static boolean areValues(String column, Value legacy, Value shadow) {
+    if (Uuids.of(legacy) != null && Uuids.of(shadow) != null) {
+      return true;
+    }
+    String name = words(column);
+    String one = Spellings.plain(legacy);
+    String other = Spellings.plain(shadow);
+    if (ID_NAME.matcher(name).find()) {
+      return !one.isEmpty() && !other.isEmpty();
+    } else if (WRITING_NAME.matcher(name).find()) {
+      return isEpoch(legacy) && isEpoch(shadow);
+    }
+    // Random text turns between letters and digits far more often than a code or an IBAN does.
+    return TOKEN.matcher(one).matches()
+        && TOKEN.matcher(other).matches()
+        && TURN.matcher(one + " " + other).results().count() >= TURNS_IN_TWO_TOKENS;
+  }
+
+  /** A column's name in snake case. */
+  public static String words(String column) {
+    return WORD_START.matcher(column).replaceAll("_").toLowerCase(Locale.ROOT);
+  }
+
+  private static boolean isEpoch(Value value) {
+    BigDecimal number = Readings.anyNumber(value);
+    return number != null && number.compareTo(LEAST_EPOCH_SECONDS) >= 0;
+  }
+}
