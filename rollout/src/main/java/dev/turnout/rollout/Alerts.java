@@ -6,6 +6,7 @@ import dev.turnout.comparator.report.Check;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
 import java.net.URI;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -29,10 +30,12 @@ final class Alerts {
   private record Unsent(URI webhook, Alert alert) {}
 
   private final Supplier<Config> config;
+  private final Clock clock;
   private final BlockingQueue<Unsent> unsent = new LinkedBlockingQueue<>(MOST_UNSENT);
   private final Stopwatch sinceFailure = new Stopwatch();
 
-  Alerts(Supplier<Config> config) {
+  Alerts(Supplier<Config> config, Clock clock) {
+    this.clock = clock;
     this.config = config;
   }
 
@@ -45,7 +48,7 @@ final class Alerts {
           "Turnout, route *%s*: %s".formatted(Webhook.plain(route.name()), Webhook.plain(text));
       boolean unused =
           unsent.offer(
-              new Unsent(webhook, new Alert(line, route.name(), event, Instant.now(), checks)));
+              new Unsent(webhook, new Alert(line, route.name(), event, clock.instant(), checks)));
     }
   }
 

@@ -9,7 +9,6 @@ import dev.turnout.messages.Side;
 import dev.turnout.store.Reading;
 import dev.turnout.store.Store;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -67,7 +66,8 @@ final class DeadLetterWatch implements Duty {
     for (Reading reading :
         store
             .readings()
-            .since(pilot.name(), side, Reading.Subject.DLQ, Instant.now().minus(window))) {
+            .since(
+                pilot.name(), side, Reading.Subject.DLQ, store.clock().instant().minus(window))) {
       arrivals += requireNonNullElse(reading.count(), 0L);
     }
     return arrivals;

@@ -3,7 +3,7 @@ package dev.turnout.rollout;
 import dev.turnout.config.Split;
 import dev.turnout.store.Change;
 import dev.turnout.store.Store;
-import java.time.Instant;
+import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.slf4j.Logger;
@@ -23,16 +23,16 @@ final class Journal {
 
   /** Never blocks. Past the bound a change is only logged. */
   void add(Pilot pilot, String cause, String text) {
-    add(pilot, Instant.now(), cause, text);
+    add(pilot, Duration.ZERO, cause, text);
   }
 
-  void add(Pilot pilot, Instant at, String cause, String text) {
+  void add(Pilot pilot, Duration ago, String cause, String text) {
     LOG.info("Route {}: {}", pilot.name(), text);
     Split split = pilot.verticle().course().split();
     boolean unused =
         unstored.offer(
             new Change(
-                at,
+                store.clock().instant().minus(ago),
                 pilot.name(),
                 split.share().value(),
                 split.mirror().value(),

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -35,6 +36,7 @@ public final class Rollout implements AutoCloseable {
   private static final Duration BEAT = Duration.ofSeconds(1);
 
   private final Store store;
+  private final Supplier<Map<String, Instant>> ledgerStoredUntil;
   private final MeterRegistry meters;
   private final Notebook notebook;
   private final Journal journal;
@@ -50,12 +52,18 @@ public final class Rollout implements AutoCloseable {
   private boolean closed;
   private volatile @Nullable String fileProblem;
 
-  public Rollout(Store store, Supplier<Config> config, MeterRegistry meters) {
+  /** {@code ledgerStoredUntil} is by route, and goes into the heartbeats. */
+  public Rollout(
+      Store store,
+      Supplier<Config> config,
+      Supplier<Map<String, Instant>> ledgerStoredUntil,
+      MeterRegistry meters) {
+    this.ledgerStoredUntil = ledgerStoredUntil;
     this.store = store;
     this.meters = meters;
     notebook = new Notebook(store);
     journal = new Journal(store);
-    alerts = new Alerts(config);
+    alerts = new Alerts(config, store.clock());
     Gauge.builder("turnout.store.up", () -> contact.isInTouch() ? 1 : 0)
         .description("1 while this router can read and write the store")
         .register(meters);
@@ -74,7 +82,7 @@ public final class Rollout implements AutoCloseable {
         "nightly report",
         () -> {
           if (leads() && sinceLook.lap(Duration.ofMinutes(1))) {
-            nightly.writeIfDue(config.get(), Instant.now());
+            nightly.writeIfDue(config.get(), store.clock().instant());
           }
         });
   }
@@ -176,7 +184,10 @@ public final class Rollout implements AutoCloseable {
     List<Heartbeat> beats = heartbeats();
     if (!closed && !beats.isEmpty() && (!beats.equals(beaten) || !sinceBeat.isUnder(BEAT))) {
       sinceBeat.start();
-      contact.beaten(store.heartbeats().beat(beats, Replicas.SILENCE, contact::mayTakeOver));
+      contact.beaten(
+          store
+              .heartbeats()
+              .beat(beats, ledgerStoredUntil.get(), Replicas.SILENCE, contact::mayTakeOver));
       beaten = beats;
     }
   }

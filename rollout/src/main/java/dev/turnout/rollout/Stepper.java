@@ -12,7 +12,6 @@ import dev.turnout.router.Course;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,7 +41,8 @@ final class Stepper implements Duty {
   private final Alerts alerts;
   private final Counter breaks;
   private final Stopwatch lowering = new Stopwatch();
-  private @Nullable Instant untoldStart = Instant.now();
+  private final long startedNanos = System.nanoTime();
+  private boolean startTold;
   private @Nullable Watched watched;
   private @Nullable Basis settled;
 
@@ -71,7 +71,7 @@ final class Stepper implements Duty {
   public boolean isDue() {
     Course.Mode mode = pilot.verticle().course().mode();
     Pilot.View view = pilot.view();
-    return (untoldStart != null && mode != Course.Mode.WAIT)
+    return (!startTold && mode != Course.Mode.WAIT)
         || mode == Course.Mode.PAUSE_CANDIDATE
         || lowering.isOver(Duration.ZERO)
         || pilot.hasLatchToStore()
@@ -83,15 +83,15 @@ final class Stepper implements Duty {
     pilot.steer();
     Course course = pilot.verticle().course();
     // The entry carries the effective share, which is not known before.
-    if (untoldStart != null && course.mode() != Course.Mode.WAIT) {
+    if (!startTold && course.mode() != Course.Mode.WAIT) {
       Split file = pilot.verticle().route().split();
       journal.add(
           pilot,
-          untoldStart,
+          Duration.ofNanos(System.nanoTime() - startedNanos),
           "start",
           "a router started, with share %s and mirror %s in its file"
               .formatted(file.share(), file.mirror()));
-      untoldStart = null;
+      startTold = true;
     }
     lowering.runWhile(course.mode() == Course.Mode.PAUSE_CANDIDATE);
     Duration limit = Rules.handoverLimit(pilot.verticle().route());

@@ -14,10 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** Where a message goes, and why. */
 public record Choice(Side side, boolean mirrored, Reason reason) {
   private static final Choice CANDIDATE = new Choice(Side.CANDIDATE, false, Reason.BUCKET);
+  private static final Choice MIRRORED_CANDIDATE = new Choice(Side.CANDIDATE, true, Reason.BUCKET);
   private static final Choice LEGACY = new Choice(Side.LEGACY, false, Reason.BUCKET);
   private static final Choice MIRRORED = new Choice(Side.LEGACY, true, Reason.BUCKET);
-
-  static final Choice FALLBACK = new Choice(Side.LEGACY, false, Reason.FALLBACK);
 
   static final Choice RECLAIMED = new Choice(Side.LEGACY, false, Reason.RECLAIMED);
 
@@ -32,10 +31,21 @@ public record Choice(Side side, boolean mirrored, Reason reason) {
     }
     int bucket = Buckets.of(split.salt(), job.key());
     if (bucket < shareOf(job, split).buckets()) {
-      return CANDIDATE;
+      // At share 100 legacy has nothing to copy, and the shadow tries out the next release.
+      boolean mirrored =
+          split.share().buckets() == Percent.BUCKETS && isMirrored(bucket, message, split);
+      return mirrored ? MIRRORED_CANDIDATE : CANDIDATE;
     }
-    boolean mirrored = bucket >= Percent.BUCKETS - split.mirror().buckets() && message.copyable();
-    return mirrored ? MIRRORED : LEGACY;
+    return isMirrored(bucket, message, split) ? MIRRORED : LEGACY;
+  }
+
+  private static boolean isMirrored(int bucket, Message message, Split split) {
+    return bucket >= Percent.BUCKETS - split.mirror().buckets() && message.copyable();
+  }
+
+  /** Legacy takes what the candidate refused. A copy is then one of legacy's message. */
+  Choice fallenBack() {
+    return new Choice(Side.LEGACY, mirrored, Reason.FALLBACK);
   }
 
   /** The route's share, or the job type's own where that is lower. */

@@ -44,6 +44,7 @@ final class Flight {
       Map<Side, Breaker> breakers,
       Records records,
       Tally tally,
+      UnrecordedSends unrecorded,
       ShadowLane lane,
       boolean reclaiming) {
 
@@ -156,6 +157,9 @@ final class Flight {
   }
 
   CompletableFuture<?> settle() {
+    if (batch.stagesSends()) {
+      route.unrecorded().begin(this, route.tally().now());
+    }
     return batch
         .settle()
         .thenAccept(
@@ -163,7 +167,8 @@ final class Flight {
               if (visible) {
                 publish();
               }
-            });
+            })
+        .whenComplete((settled, failure) -> route.unrecorded().end(this));
   }
 
   /**
@@ -195,7 +200,10 @@ final class Flight {
       sends.add(new Send(item.message, requireNonNull(route.topology().queue(item.choice.side()))));
     }
     sent = due;
-    sentAt = Instant.now();
+    sentAt = route.tally().now();
+    if (!batch.stagesSends()) {
+      route.unrecorded().begin(this, sentAt);
+    }
     Thread thread = Thread.currentThread();
     try {
       results = batch.send(sends).whenComplete((ended, failure) -> tellBreakers(sides, ended));
@@ -295,6 +303,7 @@ final class Flight {
     open.removeIf(item -> item.done);
     if (!batch.stagesSends()) {
       publish();
+      route.unrecorded().end(this);
     }
     if (held != null) {
       retryLater(held);
@@ -338,7 +347,7 @@ final class Flight {
   private boolean fallBack(Item item) {
     boolean allowed =
         item.choice.side() == Side.CANDIDATE && !route.ordered() && !item.possiblyStored;
-    item.choice = allowed ? Choice.FALLBACK : item.choice;
+    item.choice = allowed ? item.choice.fallenBack() : item.choice;
     return allowed;
   }
 

@@ -68,6 +68,7 @@ final class Pipeline implements Runnable {
           } catch (RuntimeException e) {
             lost(e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
           }
+          route.unrecorded().abandon();
           pauseNanos = reconnect.nextNanos();
         } else {
           held.reset();

@@ -48,6 +48,8 @@ final class Reclaim {
       }
     } catch (CompletionException e) {
       throw e.getCause() instanceof BrokerException cause ? cause : e;
+    } finally {
+      route.unrecorded().abandon();
     }
   }
 }

@@ -9,6 +9,9 @@ import java.util.List;
 
 /** What one route needs kept. */
 public interface Records {
+  /** The time that the ledger goes by. Like {@link #routed}, it never blocks or fails. */
+  Instant now();
+
   /** Adds to the ledger. Any thread calls it, on the live path, so it never blocks or fails. */
   void routed(Instant time, List<Routed> entries);
 

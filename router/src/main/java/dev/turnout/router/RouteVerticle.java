@@ -15,6 +15,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.Executors;
@@ -36,6 +37,7 @@ public final class RouteVerticle extends VerticleBase {
 
   private final Broker broker;
   private final Map<Side, Breaker> breakers = new EnumMap<>(Side.class);
+  private final Flight.Route routing;
   private final Flight.Route reclaiming;
   private final Tally tally;
   private final Inspection inspection;
@@ -70,7 +72,8 @@ public final class RouteVerticle extends VerticleBase {
                 : new ShadowQueue(broker, topology.shadow(), this::route, inspection, records),
             requireNonNull(breakers.get(Side.SHADOW)),
             tally);
-    pipeline = new Pipeline(broker, flightRoute(records, false), () -> course);
+    routing = flightRoute(records, false);
+    pipeline = new Pipeline(broker, routing, () -> course);
     reclaiming = flightRoute(records, true);
     live = daemon(pipeline, "live");
     shadow = daemon(lane, "shadow");
@@ -93,6 +96,7 @@ public final class RouteVerticle extends VerticleBase {
         breakers,
         records,
         tally,
+        new UnrecordedSends(),
         lane,
         reclaims);
   }
@@ -119,6 +123,14 @@ public final class RouteVerticle extends VerticleBase {
    */
   public void reclaim(BooleanSupplier wanted, Consumer<@Nullable String> held) {
     Reclaim.pass(broker, reclaiming, course.split(), wanted, held);
+  }
+
+  /** The time up to which all that consumers can have seen has been given to the ledger. */
+  public Instant recordedUntil() {
+    Instant until = tally.now();
+    until = routing.unrecorded().oldestOr(until);
+    until = reclaiming.unrecorded().oldestOr(until);
+    return lane.unrecorded().oldestOr(until);
   }
 
   /** How many messages this process has reclaimed. */

@@ -37,6 +37,7 @@ final class ShadowLane implements Runnable {
   private final Breaker breaker;
   private final Tally tally;
   private final Deque<Copy> waiting = new ArrayDeque<>();
+  private final UnrecordedSends unrecorded = new UnrecordedSends();
   private long heldBytes;
   private boolean finishing;
 
@@ -44,6 +45,10 @@ final class ShadowLane implements Runnable {
     this.breaker = breaker;
     this.target = target;
     this.tally = tally;
+  }
+
+  UnrecordedSends unrecorded() {
+    return unrecorded;
   }
 
   void offer(List<Copy> copies) {
@@ -120,7 +125,8 @@ final class ShadowLane implements Runnable {
       return;
     }
     List<Copy> copies = offered;
-    Instant time = Instant.now();
+    Instant time = tally.now();
+    unrecorded.begin(this, time);
     List<SendResult> results;
     try {
       copies = offered.subList(0, (int) Math.min(offered.size(), target.room()));
@@ -143,7 +149,8 @@ final class ShadowLane implements Runnable {
                 Side.SHADOW,
                 original.reason(),
                 confirmed.destinationId(),
-                original.destinationId()));
+                original.destinationId(),
+                original.side() == Side.CANDIDATE));
       } else {
         failure = SendResult.reasonOf(results.get(i));
       }
@@ -151,6 +158,7 @@ final class ShadowLane implements Runnable {
     if (!entries.isEmpty()) {
       tally.routed(time, entries);
     }
+    unrecorded.end(this);
     if (failure != null) {
       tally.failedSends(Side.SHADOW, copies.size() - entries.size(), failure);
       tally.skipped(Skip.SHADOW_FAILED, copies.size() - entries.size());

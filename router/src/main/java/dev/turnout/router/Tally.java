@@ -80,6 +80,11 @@ final class Tally {
         .register(meters);
   }
 
+  /** By the ledger's clock. */
+  Instant now() {
+    return records.now();
+  }
+
   void routed(Instant time, List<Routed> entries) {
     records.routed(time, entries);
     for (Routed entry : entries) {

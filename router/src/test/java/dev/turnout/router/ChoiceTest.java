@@ -45,10 +45,17 @@ class ChoiceTest {
   }
 
   @Test
-  void mirrorCountsDownFromTheTopAndOnlyCoversLegacy() {
+  void mirrorCountsDownFromTheTop() {
     assertThat(Choice.of(HIGH, MESSAGE, split("0", "0.47")).mirrored()).isFalse();
     assertThat(Choice.of(HIGH, MESSAGE, split("0", "0.48")).mirrored()).isTrue();
-    assertThat(Choice.of(HIGH, MESSAGE, split("100", "100")).mirrored()).isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"99.99, 100, false", "100, 0, false", "100, 0.47, false", "100, 0.48, true"})
+  void candidatesMessagesAreMirroredOnlyAtShareHundred(
+      String share, String mirror, boolean copied) {
+    assertThat(Choice.of(HIGH, MESSAGE, split(share, mirror)))
+        .isEqualTo(new Choice(Side.CANDIDATE, copied, Reason.BUCKET));
   }
 
   @Test

@@ -58,6 +58,7 @@ class RouteVerticleTest implements Records {
   private final ScriptedBroker broker = new ScriptedBroker();
   private final List<Routed> ledger = new CopyOnWriteArrayList<>();
   private final Map<Skip, Integer> skips = new ConcurrentHashMap<>();
+  private volatile Instant now = Instant.EPOCH;
   private volatile boolean storeDown;
   private boolean ordered;
   private RouteVerticle verticle;
@@ -108,6 +109,36 @@ class RouteVerticleTest implements Records {
     broker.publish(NEW);
     awaitEvents("legacy " + NEW, "settled");
     assertThat(ledger).extracting(Routed::reason).containsExactly(Reason.FALLBACK);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, CANDIDATE", "false, LEGACY"})
+  void aCopyAtShareHundredSaysWhichSideTookItsOriginal(boolean candidateTakes, Side original) {
+    broker.answer =
+        (queue, body) ->
+            queue.equals("candidate") && !candidateTakes
+                ? new SendResult.Refused("full")
+                : SendResult.CONFIRMED;
+    start("100", "100");
+    broker.publish(NEW);
+    await().until(() -> ledger.size() == 2);
+    assertThat(ledger).extracting(Routed::side).containsExactly(original, Side.SHADOW);
+    assertThat(ledger).extracting(Routed::copiesCandidate).containsExactly(false, candidateTakes);
+  }
+
+  @Test
+  void theLedgerIsCompleteOnlyUpToTheOldestUnansweredSend() {
+    CompletableFuture<SendResult> answer = new CompletableFuture<>();
+    broker.answer = (queue, body) -> answer.join();
+    start("0", "0");
+    broker.publish(OLD);
+    await().until(() -> answer.getNumberOfDependents() > 0);
+    now = Instant.ofEpochSecond(5);
+    assertThat(verticle.recordedUntil()).isEqualTo(Instant.EPOCH);
+
+    answer.complete(SendResult.CONFIRMED);
+    await().until(() -> verticle.recordedUntil().equals(now));
+    assertThat(ledger).hasSize(1);
   }
 
   @Test
@@ -415,6 +446,11 @@ class RouteVerticleTest implements Records {
 
   private void awaitEvents(String... events) {
     await().untilAsserted(() -> assertThat(broker.events).containsExactly(events));
+  }
+
+  @Override
+  public Instant now() {
+    return now;
   }
 
   @Override

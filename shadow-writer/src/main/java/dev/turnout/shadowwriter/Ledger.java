@@ -39,7 +39,7 @@ public final class Ledger {
     routes.forEach(
         (route, ledger) -> {
           store(route, true);
-          unstored.put(route, ledger.take());
+          unstored.put(route, ledger.take(store.clock().millis()));
           store(route, false);
         });
   }

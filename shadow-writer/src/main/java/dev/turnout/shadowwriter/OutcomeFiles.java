@@ -11,7 +11,6 @@ import dev.turnout.store.Store;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -92,7 +91,13 @@ public final class OutcomeFiles {
         doubt = "No file matches " + String.join(" or ", patterns) + ".";
       }
       return new Reading(
-          side, Reading.Subject.FILES, Instant.now(), (long) files.size(), null, null, doubt);
+          side,
+          Reading.Subject.FILES,
+          store.clock().instant(),
+          (long) files.size(),
+          null,
+          null,
+          doubt);
     } catch (AccessDeniedException e) {
       return failed(side, "Turnout's user may not read " + e.getFile() + ".");
     } catch (IOException e) {
@@ -102,8 +107,8 @@ public final class OutcomeFiles {
     }
   }
 
-  private static Reading failed(Side side, String why) {
-    return Reading.failed(side, Reading.Subject.FILES, Instant.now(), why);
+  private Reading failed(Side side, String why) {
+    return Reading.failed(side, Reading.Subject.FILES, store.clock().instant(), why);
   }
 
   /** Only changes are stored. */

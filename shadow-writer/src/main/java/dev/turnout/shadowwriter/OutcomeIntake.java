@@ -6,7 +6,6 @@ import dev.turnout.store.Store;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -23,7 +22,7 @@ public final class OutcomeIntake {
    * again is harmless.
    */
   public Ingested ingest(RouteConfig route, Side side, InputStream body) {
-    OutcomeBatch batch = new OutcomeBatch(route, side, "HTTP", Instant.now());
+    OutcomeBatch batch = new OutcomeBatch(route, side, "HTTP", store.now());
     Lines lines = new Lines(body, 0);
     // Equal lines that name no message are different messages, unless they are a resend, and
     // counting a failure twice is the safer mistake.

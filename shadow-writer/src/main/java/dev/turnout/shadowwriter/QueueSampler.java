@@ -53,6 +53,8 @@ public final class QueueSampler {
 
   /** One thread calls it. It blocks on the broker, and throws only {@link StoreException}. */
   public void sample() {
+    // The first reading must not be dated before the store has set its clock.
+    Instant unused = store.now();
     deadLetters.forEach(this::countDeadLetters);
     List<Reading> readings = new ArrayList<>();
     for (Side side : Side.values()) {
@@ -89,10 +91,11 @@ public final class QueueSampler {
 
   /** Records that a reading was tried and did not finish. */
   public void giveUp(String why) {
+    Instant now = store.now();
     List<Reading> readings = new ArrayList<>();
     for (Side side : route.sides().keySet()) {
-      readings.add(Reading.failed(side, Reading.Subject.QUEUE, Instant.now(), why));
-      readings.add(Reading.failed(side, Reading.Subject.DLQ, Instant.now(), why));
+      readings.add(Reading.failed(side, Reading.Subject.QUEUE, now, why));
+      readings.add(Reading.failed(side, Reading.Subject.DLQ, now, why));
     }
     store.readings().add(route.name(), readings);
   }
@@ -107,14 +110,14 @@ public final class QueueSampler {
       return new Reading(
           side,
           Reading.Subject.QUEUE,
-          Instant.now(),
+          store.clock().instant(),
           state.ready(),
           state.age(),
           null,
           null,
           attended);
     } catch (BrokerException e) {
-      return Reading.failed(side, Reading.Subject.QUEUE, Instant.now(), sentence(e));
+      return Reading.failed(side, Reading.Subject.QUEUE, store.clock().instant(), sentence(e));
     }
   }
 
@@ -127,11 +130,12 @@ public final class QueueSampler {
     try {
       arrivals = source.since(parts == null ? null : parts[1]);
     } catch (BrokerException e) {
-      Reading failed = Reading.failed(side, Reading.Subject.DLQ, Instant.now(), sentence(e));
+      Reading failed =
+          Reading.failed(side, Reading.Subject.DLQ, store.clock().instant(), sentence(e));
       add(List.of(failed));
       return;
     }
-    Instant now = Instant.now();
+    Instant now = store.clock().instant();
     BlockWriter seen = new BlockWriter();
     for (Message message : arrivals.messages()) {
       Routed dead = new Routed(jobs.apply(message), side, Reason.BUCKET, null, null);

@@ -98,7 +98,7 @@ public final class Replay {
 
   /** Returns why the replay must stop, if it must. */
   private @Nullable String send(Sink sink, List<StoredMessage> copies) {
-    long now = System.currentTimeMillis();
+    long now = store.clock().millis();
     List<SendResult> results =
         sink.send(
                 copies.stream().map(copy -> broker.restore(copy.body(), copy.metadata())).toList())

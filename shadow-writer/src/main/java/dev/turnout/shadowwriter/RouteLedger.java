@@ -57,7 +57,7 @@ final class RouteLedger {
     skipped.merge(cause, copies, Long::sum);
   }
 
-  synchronized Taken take() {
+  synchronized Taken take(long now) {
     writeUntracked();
     List<Count> counts = new ArrayList<>();
     for (Side side : SIDES) {
@@ -72,7 +72,7 @@ final class RouteLedger {
     skipped.forEach(
         (cause, copies) -> {
           counts.add(new Count(Side.SHADOW, cause, true, copies));
-          blocks.count(Entry.Kind.SKIPPED, Side.SHADOW, System.currentTimeMillis(), cause, copies);
+          blocks.count(Entry.Kind.SKIPPED, Side.SHADOW, now, cause, copies);
         });
     skipped.clear();
     Taken taken = new Taken(blocks.drain(), counts, bytes);

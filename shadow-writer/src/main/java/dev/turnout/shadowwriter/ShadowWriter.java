@@ -8,7 +8,10 @@ import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
@@ -27,6 +30,8 @@ public final class ShadowWriter implements AutoCloseable {
   private final Ledger ledger;
   private final KeptCopies copies;
   private final Chores chores = new Chores();
+  private final Map<String, Supplier<Instant>> recordedUntil = new ConcurrentHashMap<>();
+  private final Map<String, Instant> storedUntil = new ConcurrentHashMap<>();
 
   private ShadowWriter(Store store, Supplier<Config> config) {
     this.store = store;
@@ -38,7 +43,7 @@ public final class ShadowWriter implements AutoCloseable {
   /** The configuration is asked for each time, so that reloads apply. */
   public static ShadowWriter start(Store store, Supplier<Config> config) {
     ShadowWriter writer = new ShadowWriter(store, config);
-    writer.chores.every(FLUSH, "storing of the ledger", writer.ledger::flush);
+    writer.chores.every(FLUSH, "storing of the ledger", writer::storeLedger);
     writer.chores.every(FLUSH, "storing of copies", writer.copies::writeSome);
     writer.chores.every(Duration.ofMillis(500), "reading of outcomes", writer::readOutcomes);
     writer.chores.every(Duration.ofMinutes(1), "expiry of evidence", writer::expire);
@@ -53,6 +58,21 @@ public final class ShadowWriter implements AutoCloseable {
   /** Messages or copies that their destinations confirmed. */
   public void record(String route, Instant at, List<Routed> routed) {
     ledger.record(route, at, routed);
+  }
+
+  /**
+   * Call before the route sends anything.
+   *
+   * @param until says up to when the route has given {@link #record} all that it sent
+   */
+  public void follow(String route, Supplier<Instant> until) {
+    storedUntil.put(route, until.get());
+    recordedUntil.put(route, until);
+  }
+
+  /** For each route that it follows, the time up to which the ledger is in the store. */
+  public Map<String, Instant> ledgerStoredUntil() {
+    return Map.copyOf(storedUntil);
   }
 
   public void skipped(String route, String cause, long copies) {
@@ -78,6 +98,13 @@ public final class ShadowWriter implements AutoCloseable {
     copies.writeAll();
   }
 
+  private void storeLedger() {
+    Map<String, Instant> reached = new HashMap<>();
+    recordedUntil.forEach((route, until) -> reached.put(route, until.get()));
+    ledger.flush();
+    storedUntil.putAll(reached);
+  }
+
   private void readOutcomes() {
     Config now = config.get();
     now.routes().values().forEach(route -> new OutcomeFiles(store, now).read(route));
@@ -85,7 +112,7 @@ public final class ShadowWriter implements AutoCloseable {
 
   private void expire() {
     Retention retention = config.get().retention();
-    Instant now = Instant.now();
+    Instant now = store.now();
     store.expire(now.minus(retention.evidence()), now.minus(retention.copies()));
   }
 

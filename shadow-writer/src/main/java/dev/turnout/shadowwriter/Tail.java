@@ -32,6 +32,7 @@ final class Tail {
 
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Duration ABANDONED = Duration.ofMinutes(5);
+  private static final Duration SAME_TIME = Duration.ofMillis(100);
 
   private final Store store;
   private final RouteConfig route;
@@ -112,7 +113,7 @@ final class Tail {
     if (start.hasSeenAll(file) && !(start.torn() && abandoned)) {
       return;
     }
-    OutcomeBatch batch = new OutcomeBatch(route, side, name(file.path()), modified);
+    OutcomeBatch batch = new OutcomeBatch(route, side, name(file.path()), inStoreTime(modified));
     long source = start.origin().hashCode() * 0x1_0000_0001L;
     long offset = start.offset();
     long number = start.lines();
@@ -139,6 +140,12 @@ final class Tail {
       positions.set(index, start.advanced(channel, offset, number).atEndOf(file, torn));
     }
     commit(batch.drain());
+  }
+
+  /** A file is dated by this machine's clock, which may be set differently from the store's. */
+  private Instant inStoreTime(Instant modified) {
+    Duration offset = Duration.between(Instant.now(), store.clock().instant());
+    return offset.abs().compareTo(SAME_TIME) < 0 ? modified : modified.plus(offset);
   }
 
   private void commit(List<Block> blocks) throws JsonProcessingException, Overtaken {

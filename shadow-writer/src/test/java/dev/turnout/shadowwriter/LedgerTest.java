@@ -20,6 +20,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -73,6 +75,37 @@ class LedgerTest {
       ledger.record("orders", Instant.now(), List.of(routed(-1, Side.LEGACY)));
       ledger.flush();
       assertThat(place.entries(Entry.Kind.ROUTED)).hasSize(kept.size() + 1);
+    }
+  }
+
+  @Test
+  void theWriterClaimsNoMoreThanItHasStored() throws SQLException {
+    AtomicLong recorded = new AtomicLong();
+    CountDownLatch asked = new CountDownLatch(2);
+    try (Workplace place = new Workplace(folder);
+        Store impatient = new Store(place.config.store(), Duration.ofMillis(20))) {
+      place.store.counts().of("orders");
+      try (ShadowWriter writer = ShadowWriter.start(impatient, () -> place.config)) {
+        writer.follow(
+            "orders",
+            () -> {
+              long until = recorded.get();
+              if (until > 0) {
+                asked.countDown();
+              }
+              return Instant.ofEpochMilli(until);
+            });
+        try (Connection other = place.config.store().connect(Duration.ofSeconds(5));
+            Statement lock = other.createStatement()) {
+          lock.execute("BEGIN IMMEDIATE");
+          writer.record("orders", Instant.now(), List.of(routed(1, Side.LEGACY)));
+          recorded.set(7);
+          await().until(() -> asked.getCount() == 0);
+          assertThat(writer.ledgerStoredUntil()).containsEntry("orders", Instant.EPOCH);
+        }
+        await().until(() -> writer.ledgerStoredUntil().get("orders").toEpochMilli() == 7);
+        assertThat(place.entries(Entry.Kind.ROUTED)).hasSize(1);
+      }
     }
   }
 

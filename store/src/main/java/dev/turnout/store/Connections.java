@@ -5,7 +5,6 @@ import dev.turnout.connections.Pool;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -26,13 +25,13 @@ final class Connections implements AutoCloseable {
   private final Database database;
   private final Engine engine;
   private final Duration timeout;
-  private final Clock clock;
+  private final Timekeeper timekeeper;
   private final Pool pool;
   // SQLite's own lock is polled, so without a fair one a busy writer could starve parking.
   private final Semaphore writers;
 
-  Connections(Database database, Duration timeout, Clock clock) {
-    this.clock = clock;
+  Connections(Database database, Duration timeout, Timekeeper timekeeper) {
+    this.timekeeper = timekeeper;
     this.database = database;
     this.timeout = timeout;
     engine = Engine.of(database);
@@ -63,7 +62,12 @@ final class Connections implements AutoCloseable {
       throw failure("written", "the write was interrupted", e);
     }
     try {
-      return use(sql -> sql.inTransaction(work), "written");
+      return use(
+          sql -> {
+            timekeeper.beforeWrite(sql);
+            return sql.inTransaction(work);
+          },
+          "written");
     } finally {
       writers.release();
     }
@@ -82,7 +86,12 @@ final class Connections implements AutoCloseable {
 
   private <T> T use(Work<T> work, String verb) {
     try {
-      return pool.use(connection -> work.run(new Sql(connection, engine, clock)));
+      return pool.use(
+          connection -> {
+            Sql sql = new Sql(connection, engine, timekeeper.clock());
+            timekeeper.beforeUse(sql);
+            return work.run(sql);
+          });
     } catch (SQLException e) {
       throw failure(verb, String.valueOf(e.getMessage()).lines().findFirst().orElse(""), e);
     }
@@ -96,7 +105,7 @@ final class Connections implements AutoCloseable {
       throw new SQLException("its folder cannot be created", e);
     }
     try {
-      Schema.update(new Sql(connection, engine, clock), engine, database);
+      Schema.update(new Sql(connection, engine, timekeeper.clock()), engine, database);
       return connection;
     } catch (SQLException | RuntimeException e) {
       Pool.discard(connection);

@@ -5,8 +5,4 @@ import dev.turnout.messages.Message;
 import java.time.Instant;
 
 /** A mirrored message on its way into the store. */
-public record Copy(Message message, Job job, Instant at) {
-  public Copy(Message message, Job job) {
-    this(message, job, Instant.now());
-  }
-}
+public record Copy(Message message, Job job, Instant at) {}

@@ -5,8 +5,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 
 /** All that differs between the two databases that a store can be. */
@@ -15,8 +19,13 @@ enum Engine {
       "INTEGER PRIMARY KEY AUTOINCREMENT",
       "BLOB",
       "SELECT count(*) FROM sqlite_master WHERE name = 'turnout_schema'",
-      "SELECT CAST(unixepoch('subsec') * 1000 AS INTEGER)",
+      "SELECT mark_at FROM clock",
       1) {
+    @Override
+    Instant time(ResultSet clockRow, InstantSource machine) {
+      return machine.instant();
+    }
+
     @Override
     Connection connect(Database database, Duration timeout) throws SQLException, IOException {
       Path folder = Path.of(database.url().path()).getParent();
@@ -39,8 +48,13 @@ enum Engine {
       "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
       "BYTEA",
       "SELECT count(*) FROM pg_tables WHERE tablename = 'turnout_schema' AND schemaname = current_schema()",
-      "SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint",
+      "SELECT mark_at, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS micros FROM clock",
       4) {
+    @Override
+    Instant time(ResultSet clockRow, InstantSource machine) throws SQLException {
+      return Instant.EPOCH.plus(clockRow.getLong("micros"), ChronoUnit.MICROS);
+    }
+
     @Override
     Connection connect(Database database, Duration timeout) throws SQLException {
       // A replica that freezes inside a transaction must not keep its locks from the others.
@@ -64,22 +78,25 @@ enum Engine {
   final String idType;
   final String bytesType;
   final String schemaExists;
-  final String clock;
+  final String clockQuery;
 
   /** How many transactions one process has open at most. */
   final int writers;
 
-  Engine(String idType, String bytesType, String schemaExists, String clock, int writers) {
+  Engine(String idType, String bytesType, String schemaExists, String clockQuery, int writers) {
     this.idType = idType;
     this.bytesType = bytesType;
     this.schemaExists = schemaExists;
-    this.clock = clock;
+    this.clockQuery = clockQuery;
     this.writers = writers;
   }
 
   static Engine of(Database database) {
     return valueOf(database.dialect().name());
   }
+
+  /** What the database's own clock says, given the answer to {@link #clockQuery}. */
+  abstract Instant time(ResultSet clockRow, InstantSource machine) throws SQLException;
 
   abstract Connection connect(Database database, Duration timeout) throws SQLException, IOException;
 }

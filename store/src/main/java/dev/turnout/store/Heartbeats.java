@@ -10,6 +10,7 @@ import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
@@ -29,12 +30,13 @@ public final class Heartbeats {
   private static final String UPSERT =
       """
       INSERT INTO heartbeats (router, route, share, effective_share, mirror, state, problem,
-        breakers, paused_for, share_at, beat_at)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        breakers, paused_for, ledger_until, share_at, beat_at)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
       ON CONFLICT (route, router) DO UPDATE SET share = excluded.share,
         effective_share = excluded.effective_share, mirror = excluded.mirror,
         state = excluded.state, problem = excluded.problem, breakers = excluded.breakers,
         paused_for = excluded.paused_for, beat_at = excluded.beat_at,
+        ledger_until = excluded.ledger_until,
         share_at = CASE WHEN heartbeats.share = excluded.share
           THEN heartbeats.share_at ELSE excluded.share_at END
       """;
@@ -46,6 +48,24 @@ public final class Heartbeats {
       WHERE leases.router = excluded.router OR leases.ends_at <= ?
       """;
 
+  /** A router that has been silent for longer, while the store was not, routes no more. */
+  private static final Duration PRESUMED_ROUTING = Duration.ofMinutes(1);
+
+  /** After an outage of the store, every living router has beaten again within this time. */
+  private static final Duration BACK_WITHIN = Duration.ofSeconds(6);
+
+  /** The last two cases are an outage that has just ended, and one that may still be going on. */
+  private static final String LEDGERS =
+      """
+      SELECT ledger_until, beat_at FROM heartbeats, clock
+      WHERE route = ? AND ledger_until IS NOT NULL AND (beat_at >= ?
+        OR (silent_until >= ? AND beat_at >= silent_from - ?)
+        OR (mark_at > 0 AND beat_at >= mark_at - ?))
+      ORDER BY ledger_until LIMIT 1
+      """;
+
+  private record Ledger(Instant storedUntil, boolean overdue) {}
+
   private final Connections connections;
 
   Heartbeats(Connections connections) {
@@ -56,18 +76,24 @@ public final class Heartbeats {
    * Stores one router's beats, and takes or renews each route's lease where it can. A lease of no
    * length gives them up.
    *
+   * @param ledgerStoredUntil by route, for {@link #ledgerStoredUntil}. A router leaves out a route
+   *     once it has stopped and stored what it could
    * @param mayTakeOver whether it may take another's lease that has ended. It is asked after the
    *     clock is read, since the store may have hung until then
    * @return the routes whose lease it holds
    */
-  public Set<String> beat(List<Heartbeat> beats, Duration lease, BooleanSupplier mayTakeOver) {
+  public Set<String> beat(
+      List<Heartbeat> beats,
+      Map<String, Instant> ledgerStoredUntil,
+      Duration lease,
+      BooleanSupplier mayTakeOver) {
     // One order for all routers, or two could deadlock on the leases.
     List<Heartbeat> sorted = beats.stream().sorted(Comparator.comparing(Heartbeat::route)).toList();
     return connections.transaction(
         sql -> {
           Instant now = sql.now();
           Instant endedBy = mayTakeOver.getAsBoolean() ? now : Instant.EPOCH;
-          sql.batch(UPSERT, sorted, beat -> values(beat, now));
+          sql.batch(UPSERT, sorted, beat -> values(beat, ledgerStoredUntil.get(beat.route()), now));
           Set<String> held = new HashSet<>();
           for (Heartbeat beat : sorted) {
             if (sql.update(LEASE, beat.route(), beat.router(), now.plus(lease), endedBy) == 1) {
@@ -76,6 +102,57 @@ public final class Heartbeats {
           }
           return held;
         });
+  }
+
+  /** For a router that has no more ledger to store. */
+  public Set<String> beat(List<Heartbeat> beats, Duration lease, BooleanSupplier mayTakeOver) {
+    return beat(beats, Map.of(), lease, mayTakeOver);
+  }
+
+  /**
+   * The time up to which the stored ledger has every message that a consumer of the route can have
+   * seen. It trails by a second or two while all is well, also on an idle route. Empty when no
+   * router may still be routing: each has stopped, or has been silent for a minute while the store
+   * took writes.
+   */
+  public Optional<Instant> ledgerStoredUntil(String route) {
+    Optional<Ledger> slowest = slowestLedger(route);
+    if (slowest.filter(Ledger::overdue).isPresent() && takesWrites()) {
+      slowest = slowestLedger(route);
+    }
+    return slowest.map(Ledger::storedUntil);
+  }
+
+  private Optional<Ledger> slowestLedger(String route) {
+    return connections.read(
+        sql -> {
+          Instant now = sql.now();
+          Instant recent = now.minus(PRESUMED_ROUTING);
+          long presumed = PRESUMED_ROUTING.toMillis();
+          return sql
+              .list(
+                  LEDGERS,
+                  row ->
+                      new Ledger(
+                          Sql.instant(row, "ledger_until"),
+                          Sql.instant(row, "beat_at").isBefore(recent)),
+                  route,
+                  recent,
+                  now.minus(BACK_WITHIN),
+                  presumed,
+                  presumed)
+              .stream()
+              .findFirst();
+        });
+  }
+
+  /** Only a write tells a dead router from a locked store. It also moves the clock's mark. */
+  private boolean takesWrites() {
+    try {
+      return connections.transaction(sql -> true);
+    } catch (StoreException stillOut) {
+      return false;
+    }
   }
 
   /** Those of all routes that are no older than this, newest first. */
@@ -90,7 +167,8 @@ public final class Heartbeats {
         });
   }
 
-  private static @Nullable Object[] values(Heartbeat beat, Instant now) {
+  private static @Nullable Object[] values(
+      Heartbeat beat, @Nullable Instant ledgerUntil, Instant now) {
     return Sql.values(
         beat.router(),
         beat.route(),
@@ -103,6 +181,8 @@ public final class Heartbeats {
             .map(breaker -> breaker.getKey() + "=" + breaker.getValue())
             .collect(Collectors.joining(" ")),
         beat.pausedFor(),
+        // A time from before the store first answered is by the machine's clock.
+        ledgerUntil != null && ledgerUntil.isAfter(now) ? now : ledgerUntil,
         now,
         now);
   }

@@ -17,7 +17,7 @@ import java.util.List;
 /** Brings a store to this version, in one transaction that any number of processes may race for. */
 final class Schema {
   /** The scripts in {@code migrations/}, in order. A released one never changes. */
-  private static final List<String> MIGRATIONS = List.of("1-evidence.sql");
+  private static final List<String> MIGRATIONS = List.of("1-evidence.sql", "2-clock.sql");
 
   private Schema() {}
 

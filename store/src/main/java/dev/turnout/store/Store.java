@@ -4,7 +4,6 @@ import dev.turnout.connections.Database;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
 
 /**
  * Turnout's own database. Thread-safe, and shared by several processes. It opens when first used
@@ -20,18 +19,31 @@ public final class Store implements AutoCloseable {
   }
 
   public Store(Database database, Duration timeout) {
-    this(database, timeout, Clock.tickMillis(ZoneOffset.UTC));
+    this(database, timeout, new ClockTable(Engine.of(database), Clock.systemUTC()));
   }
 
   /** For a simulation, whose clock replaces the store's time altogether. */
   public Store(Database database, Duration timeout, Clock clock) {
-    this.clock = clock;
-    connections = new Connections(database, timeout, clock);
+    this(database, timeout, new Timekeeper.Simulated(clock));
   }
 
-  /** The time that orders steps and evidence, in whole milliseconds. It never blocks or fails. */
+  Store(Database database, Duration timeout, Timekeeper timekeeper) {
+    clock = timekeeper.clock();
+    connections = new Connections(database, timeout, timekeeper);
+  }
+
+  /**
+   * The time that orders steps and evidence, in whole milliseconds. It never blocks or fails. Every
+   * read and write sets it by the database, and it does not run backwards after the first. Before
+   * that it is the machine's time, so a command begins with {@link #now}.
+   */
   public Clock clock() {
     return clock;
+  }
+
+  /** The time by {@link #clock}, once the database has set it. Like any read, it can fail. */
+  public Instant now() {
+    return connections.read(Sql::now);
   }
 
   public History history() {

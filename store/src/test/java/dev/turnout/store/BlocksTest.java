@@ -32,7 +32,7 @@ class BlocksTest {
 
   @Test
   void readsABlockOfTheFirstFormat() {
-    BlockReader block = new BlockReader(Base64.getMimeDecoder().decode(FIRST_FORMAT), 0);
+    BlockReader block = new BlockReader(firstFormat(), 0);
     List<Entry> entries = entries(block);
 
     assertThat(entries).extracting(Entry::time).containsExactly(TIME, TIME + 250);
@@ -77,6 +77,10 @@ class BlocksTest {
 
     assertThat(copyOf(entry).time()).isEqualTo(TIME + time);
     assertThat(copyOf(entry).arrivedAt()).isEqualTo(TIME + arrivedAt);
+  }
+
+  static byte[] firstFormat() {
+    return Base64.getMimeDecoder().decode(FIRST_FORMAT);
   }
 
   private static byte[] copyAndOutcome() {

@@ -1,7 +1,10 @@
 package dev.turnout.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.ZoneOffset.UTC;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
 import dev.turnout.connections.Database;
@@ -12,11 +15,14 @@ import dev.turnout.messages.Reason;
 import dev.turnout.messages.Routed;
 import dev.turnout.messages.Side;
 import dev.turnout.testkit.tables.TestDatabase;
+import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -187,6 +193,127 @@ class StoreTest {
       assertThatThrownBy(() -> store.parked().count("orders"))
           .hasMessageContaining("newer Turnout")
           .isInstanceOf(StoreException.class);
+    }
+  }
+
+  /** The released script, and rows as that release wrote them. */
+  @Test
+  void opensAStoreOfTheFirstSchema() throws IOException, SQLException {
+    Engine engine = Engine.of(database);
+    try (Connection old = engine.connect(database, Duration.ofMinutes(1));
+        Statement statement = old.createStatement();
+        InputStream script = Schema.class.getResourceAsStream("migrations/1-evidence.sql")) {
+      String tables =
+          new String(script.readAllBytes(), UTF_8)
+              .replace("${id}", engine.idType)
+              .replace("${bytes}", engine.bytesType);
+      for (String table : tables.strip().split(";")) {
+        statement.execute(table);
+      }
+      statement.execute("CREATE TABLE turnout_schema (version BIGINT PRIMARY KEY)");
+      statement.execute("INSERT INTO turnout_schema VALUES (1)");
+      statement.execute(
+          "INSERT INTO heartbeats VALUES ('orders', 'a', '10', '10', '0', 'consuming', NULL, 'LEGACY=open', %1$d, %1$d, %1$d)"
+              .formatted(NOW.toEpochMilli()));
+      new Sql(old, engine, Clock.systemUTC())
+          .update(
+              "INSERT INTO blocks (route, first_at, last_at, written_at, size_bytes, data) VALUES ('orders', ?, ?, ?, 1, ?)",
+              NOW,
+              NOW,
+              NOW,
+              BlocksTest.firstFormat());
+    }
+    try (Store store = new Store(database)) {
+      assertThat(store.heartbeats().within(Duration.ofHours(1)))
+          .extracting(Heartbeats.Heard::beat)
+          .containsExactly(beat("a", 10));
+      assertThat(store.heartbeats().ledgerStoredUntil("orders")).isEmpty();
+      Evidence.Page page = store.evidence().select("orders", NOW, NOW, 0).pages().get(0);
+      assertThat(store.evidence().read(page).get(0).names()).contains("order.paid");
+      assertThat(store.now()).isCloseTo(Instant.now(), within(Duration.ofMinutes(1)));
+    }
+  }
+
+  @Test
+  void takesTheTimeOfTheMachineThatTheDatabaseIsOn() {
+    Duration wrongBy = Duration.ofMinutes(10);
+    try (Store store = onMachine(Clock.offset(Clock.systemUTC(), wrongBy))) {
+      Instant wrong = Instant.now().plus(wrongBy);
+      assertThat(store.clock().instant()).isCloseTo(wrong, within(Duration.ofMinutes(1)));
+      Instant expected = kind == TestDatabase.Kind.SQLITE ? wrong : Instant.now();
+      assertThat(store.now()).isCloseTo(expected, within(Duration.ofMinutes(1)));
+    }
+  }
+
+  @Test
+  void goesOnFromItsMarkUnlessThatIsOverADayAhead() throws SQLException {
+    Instant ahead = Instant.now().plus(Duration.ofHours(1));
+    mark(ahead);
+    Instant written;
+    try (Store store = new Store(database)) {
+      store
+          .evidence()
+          .append("orders", blocks(), List.of(new Count(Side.LEGACY, "bucket", false, 1)));
+      Evidence.Page page = store.evidence().select("orders", NOW, NOW, 0).pages().get(0);
+      written = Instant.ofEpochMilli(store.evidence().read(page).get(0).writtenAt());
+      assertThat(written).isAfter(ahead);
+    }
+    try (Store restarted = new Store(database)) {
+      assertThat(restarted.now()).isBetween(written, written.plusSeconds(60));
+    }
+    mark(ahead.plus(Duration.ofDays(1)));
+    try (Store store = new Store(database)) {
+      assertThat(store.now()).isCloseTo(Instant.now(), within(Duration.ofMinutes(1)));
+    }
+  }
+
+  @Test
+  void knowsTheSlowestLedgerOfTheRoutersThatMayBeRouting() {
+    try (Store store = new Store(database)) {
+      Heartbeats beats = store.heartbeats();
+      Instant earlier = NOW.minusSeconds(30);
+      assertThat(beats.ledgerStoredUntil("orders")).isEmpty();
+      beats.beat(List.of(beat("a", 10)), Map.of("orders", NOW), Duration.ZERO, () -> true);
+      beats.beat(List.of(beat("b", 10)), Map.of("orders", earlier), Duration.ZERO, () -> true);
+      assertThat(beats.ledgerStoredUntil("orders")).contains(earlier);
+      assertThat(beats.ledgerStoredUntil("other")).isEmpty();
+
+      beats.beat(List.of(beat("b", 10)), Duration.ZERO, () -> false);
+      assertThat(beats.ledgerStoredUntil("orders")).contains(NOW);
+    }
+  }
+
+  @Test
+  void waitsForASilentRouterOnlyIfTheStoreWasSilentToo() throws SQLException {
+    Instant lastHeard = Instant.ofEpochMilli(System.currentTimeMillis()).minusSeconds(300);
+    try (Store then = new Store(database, Duration.ofMinutes(1), Clock.fixed(lastHeard, UTC))) {
+      then.heartbeats()
+          .beat(List.of(beat("a", 10)), Map.of("orders", lastHeard), Duration.ZERO, () -> true);
+    }
+    mark(lastHeard.plusSeconds(120));
+    try (Store store = new Store(database)) {
+      assertThat(store.heartbeats().ledgerStoredUntil("orders")).isEmpty();
+    }
+    mark(lastHeard);
+    try (Store store = new Store(database)) {
+      assertThat(store.heartbeats().ledgerStoredUntil("orders")).contains(lastHeard);
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> store.heartbeats().ledgerStoredUntil("orders").isEmpty());
+    }
+  }
+
+  private Store onMachine(Clock machine) {
+    return new Store(database, Duration.ofMinutes(1), new ClockTable(Engine.of(database), machine));
+  }
+
+  private void mark(Instant at) throws SQLException {
+    try (Store store = new Store(database)) {
+      store.parked().count("orders");
+    }
+    try (Connection other = database.connect(Duration.ofMinutes(1));
+        Statement statement = other.createStatement()) {
+      statement.execute("UPDATE clock SET mark_at = " + at.toEpochMilli());
     }
   }
 

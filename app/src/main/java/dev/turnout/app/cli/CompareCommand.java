@@ -43,9 +43,9 @@ final class CompareCommand extends ResultCommand {
   public Integer call() {
     Config config = config();
     List<RouteConfig> routes = routes(config, name);
-    Period period = options.period(config);
     Report report;
     try (Store store = new Store(config.store())) {
+      Period period = options.period(config, store.now());
       ProgressLines progress = new ProgressLines(err());
       List<LastReading> readings =
           routes.stream().map(route -> new LastReading(route, store)).toList();

@@ -124,6 +124,9 @@ final class ExplainCommand extends ResultCommand {
                   choice.side() == Side.CANDIDATE ? "below" : "not below",
                   share.buckets(),
                   share);
+      if (choice.side() == Side.CANDIDATE && choice.mirrored()) {
+        why += "; the candidate's messages are mirrored only while the share in force is 100";
+      }
     } else if (choice.reason().needsFramework()) {
       why += "; list its type in `unpin` once the new consumer does that too";
     }

@@ -45,7 +45,7 @@ final class ExportCommand extends ResultCommand {
           new Comparison(config, store)
               .fixture(
                   route,
-                  options.period(config),
+                  options.period(config, store.now()),
                   id,
                   copy -> broker.restore(copy.body(), copy.metadata()))
               .orElseThrow(

@@ -17,7 +17,6 @@ import dev.turnout.shadowwriter.OutcomeFiles;
 import dev.turnout.store.Store;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -66,11 +65,11 @@ final class FinishCommand extends ResultCommand {
       ProgressLines progress = new ProgressLines(err());
       new OutcomeFiles(store, config, progress::reached).read(route);
       new LastReading(route, store).finish();
-      Period lastDay = Period.since(Instant.now().minus(Finish.QUIET));
+      Period lastDay = Period.since(store.now().minus(Finish.QUIET));
       report = new Comparison(config, store, progress).report(List.of(name), lastDay, false);
       signOff =
           new Finish(route, connections, store, ending)
-              .check(requireNonNull(report.routes().get(name)), Instant.now());
+              .check(requireNonNull(report.routes().get(name)), store.now());
     }
     if (json) {
       printJson(signOff);

@@ -113,7 +113,7 @@ abstract class LettersCommand extends ResultCommand {
 
   final Letters open(Desk desk, Set<Side> sides) {
     ZoneId zone = desk.config().reports().zone();
-    Instant now = Instant.now();
+    Instant now = desk.store().now();
     LetterFilter filter =
         new LetterFilter(
             ids,

@@ -19,8 +19,7 @@ final class PeriodOptions {
   @Option(names = "--until", paramLabel = "WHEN", description = "The period's end (default: now).")
   private @Nullable String until;
 
-  Period period(Config config) {
-    Instant now = Instant.now();
+  Period period(Config config, Instant now) {
     ZoneId zone = config.reports().zone();
     Instant from = Moment.of("--since", since, zone, now);
     Instant to = until == null ? null : Moment.of("--until", until, zone, now);

@@ -54,17 +54,14 @@ final class ReplayCommand extends ResultCommand {
     if (limit < 1 || rate < 1) {
       throw new ConfigException("--limit and --rate must be at least 1.");
     }
-    Period period = options.period(config);
-    Copies.Filter filter =
-        new Copies.Filter(
-            name,
-            period.from(),
-            Objects.requireNonNullElse(period.to(), Instant.now()),
-            jobTypes,
-            ids);
     Printed result;
     try (Store store = new Store(config.store());
         Broker broker = route.broker().open()) {
+      Instant now = store.now();
+      Period period = options.period(config, now);
+      Copies.Filter filter =
+          new Copies.Filter(
+              name, period.from(), Objects.requireNonNullElse(period.to(), now), jobTypes, ids);
       result = replay(new Replay(store, route, broker), filter, store.copies().count(filter));
     }
     print(result, words(result));

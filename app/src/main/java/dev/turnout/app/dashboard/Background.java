@@ -15,7 +15,6 @@ import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -101,7 +100,7 @@ final class Background {
         problem = e.getMessage();
       }
     }
-    Period period = Period.since(Instant.now().minus(PERIOD));
+    Period period = Period.since(store.now().minus(PERIOD));
     return new Findings(
         new Comparison(now, store).report(List.of(route), period, now.reports().showValues()),
         letters,

@@ -43,7 +43,7 @@ final class Routes {
     this.store = store;
     this.meters = meters;
     writer = ShadowWriter.start(store, config);
-    rollout = new Rollout(store, config, meters);
+    rollout = new Rollout(store, config, writer::ledgerStoredUntil, meters);
   }
 
   /** The running routes come first, so that no new route can keep a lower share from them. */
@@ -102,6 +102,7 @@ final class Routes {
     RouteVerticle verticle =
         new RouteVerticle(
             route, connections.broker(), new StoredRecords(route.name(), store, writer), meters);
+    writer.follow(route.name(), verticle::recordedUntil);
     rollout.add(verticle, connections);
     return new Running(verticle, connections, vertx.deployVerticle(verticle));
   }

@@ -15,6 +15,11 @@ import java.util.List;
 /** Gives a route the ledger, parking and inert table that it needs. */
 record StoredRecords(String route, Store store, ShadowWriter writer) implements Records {
   @Override
+  public Instant now() {
+    return store.clock().instant();
+  }
+
+  @Override
   public void routed(Instant time, List<Routed> entries) {
     writer.record(route, time, entries);
   }
@@ -31,15 +36,17 @@ record StoredRecords(String route, Store store, ShadowWriter writer) implements 
 
   @Override
   public void store(List<Copy> copies) {
-    store.copies().addInert(route, copies.stream().map(StoredRecords::stored).toList());
+    Instant now = now();
+    store.copies().addInert(route, copies.stream().map(copy -> stored(copy, now)).toList());
   }
 
   @Override
   public void keep(List<Copy> copies) {
-    copies.forEach(copy -> writer.keep(route, stored(copy)));
+    Instant now = now();
+    copies.forEach(copy -> writer.keep(route, stored(copy, now)));
   }
 
-  private static dev.turnout.store.Copy stored(Copy copy) {
-    return new dev.turnout.store.Copy(copy.message(), copy.original().job());
+  private static dev.turnout.store.Copy stored(Copy copy, Instant at) {
+    return new dev.turnout.store.Copy(copy.message(), copy.original().job(), at);
   }
 }

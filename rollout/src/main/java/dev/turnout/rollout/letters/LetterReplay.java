@@ -137,7 +137,7 @@ public final class LetterReplay {
     if (some.isEmpty()) {
       return;
     }
-    Instant at = Instant.now();
+    Instant at = store.clock().instant();
     List<SendResult> results =
         sink.send(some.stream().map(one -> one.dead().message()).toList()).join();
     List<Letter> confirmed = new ArrayList<>();
@@ -169,7 +169,7 @@ public final class LetterReplay {
           .history()
           .add(
               new Change(
-                  Instant.now(),
+                  store.clock().instant(),
                   route.name(),
                   split.share().value(),
                   split.mirror().value(),
