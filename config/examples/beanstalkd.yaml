@@ -11,4 +11,3 @@ routes:
     key: orderId
     share: 0
     mirror: 100
-    abort: {error_rate: 2%, dlq_arrivals: 5, queue_age: 5m}

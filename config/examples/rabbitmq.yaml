@@ -13,4 +13,3 @@ routes:
     mirror: 100
     # For consumers that dispatch on the routing key:
     # routing_key: original
-    abort: {error_rate: 2%, dlq_arrivals: 5, queue_age: 5m}

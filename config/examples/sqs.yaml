@@ -11,7 +11,6 @@ routes:
     key: order_id
     share: 0
     mirror: 100
-    abort: {error_rate: 2%, dlq_arrivals: 5, queue_age: 5m}
 
   # A FIFO queue, written as its URL. The group is the key, so a group stays on one side.
   payments:

@@ -38,11 +38,8 @@ record StarterFile(
           share: 0     # percent of keys that go to the candidate
           mirror: 100  # percent of keys that are copied to the shadow
 
-          abort:  # passing any of these within the window is the verdict `abort`
-            window: 15m
-            error_rate: 2%%   # messages that fail for good, of those that finish
-            dlq_arrivals: 5  # new dead letters
-            queue_age: 5m    # the wait of the oldest message
+          # No limit is written under `abort`, so the new consumer is judged against legacy.
+          # The first report of `turnout compare` proposes fixed limits from legacy's own figures.
       """;
 
   static boolean needsGroup(String broker) {

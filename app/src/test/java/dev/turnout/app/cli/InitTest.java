@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
+import dev.turnout.config.AbortLimits;
 import dev.turnout.config.ConfigFile;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
@@ -39,7 +40,7 @@ class InitTest {
           beanstalk://host     | null         | null       | null.legacy          | null_id
           sqlite:shop.db       | deliveries   | deliveries | deliveries.legacy    | delivery_id
           """)
-  void writesShadowModeWithItsLimitsForEachBroker(
+  void writesShadowModeWithNoLimitsForEachBroker(
       String broker, String queue, String name, String legacy, String key) {
     init("--broker", broker, "--queue", queue).assertExit(0);
 
@@ -49,7 +50,7 @@ class InitTest {
     assertThat(route.layout().key()).singleElement().hasToString(key);
     assertThat(route.split().share()).isEqualTo(Percent.NONE);
     assertThat(route.split().mirror()).isEqualTo(Percent.ALL);
-    assertThat(route.abort().errorRate()).isEqualByComparingTo("0.02");
+    assertThat(route.abort()).isEqualTo(AbortLimits.DEFAULT);
   }
 
   @ParameterizedTest
