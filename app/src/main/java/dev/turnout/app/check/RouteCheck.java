@@ -7,8 +7,10 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Finding;
 import dev.turnout.brokers.QueueRef;
+import dev.turnout.comparator.report.Words;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.config.Config;
+import dev.turnout.config.Invariant;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.RowsConfig;
@@ -17,6 +19,7 @@ import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.RowsException;
 import dev.turnout.rows.RowsTrial;
+import dev.turnout.rows.Violations;
 import dev.turnout.shadowwriter.OutcomeSample;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -43,6 +46,7 @@ public final class RouteCheck {
     }
     check.outcomes(requireNonNull(config.file().toAbsolutePath().normalize().getParent()));
     route.rows().forEach(check::rows);
+    route.abort().invariants().forEach(check::invariant);
     check.limits();
     return check.found;
   }
@@ -163,6 +167,21 @@ public final class RouteCheck {
     if (!rows.candidate().equals(rows.legacy())) {
       attempt(subject, () -> RowsTrial.run(rows, Side.CANDIDATE));
     }
+  }
+
+  private void invariant(Invariant invariant) {
+    String subject = "abort.invariants." + invariant.name() + ": ";
+    attempt(
+        subject,
+        () -> {
+          Violations violations = Violations.read(invariant);
+          if (violations.rows() > 0) {
+            warn(
+                "%sthe query returns %s already, with the route's key taken from the column %s. Only new ones abort; repair these, or leave them out."
+                    .formatted(
+                        subject, Words.count(violations.rows(), "row"), violations.keyColumn()));
+          }
+        });
   }
 
   /** A limit with nothing to measure never passes. */

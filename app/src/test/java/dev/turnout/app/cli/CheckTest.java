@@ -30,7 +30,7 @@ class CheckTest {
           shadow: {queue: new, dlq: new.dlq, outcomes: jvm.jsonl}
           key: order_id
           mirror: 100
-          abort: {dlq_arrivals: 5}
+          abort: {dlq_arrivals: 5, invariants: {paid: {query: "SELECT 7 AS id WHERE 1 = 0"}}}
           rows:
             invoices:
               legacy: {database: "sqlite:shop.db", query: "SELECT * FROM invoices"}
@@ -69,6 +69,9 @@ class CheckTest {
           """
           FROM invoices  | FROM invoice              | 4 | error: rows.invoices: .*no such table: invoice
           [order_id]     | [order]                   | 4 | no column order; correct key.*order_id
+          WHERE 1 = 0    | FROM unpaid               | 4 | error: abort.invariants.paid: .*no such table: unpaid
+          1 = 0"         | 1 = 0", route_key: order  | 4 | no column order; correct route_key. It has: id
+          WHERE 1 = 0    | WHERE 1 = 1               | 0 | warning: abort.invariants.paid: the query returns 1 row already
           jvm.jsonl      | old.jsonl                 | 4 | old.jsonl: `outcome` is "ok"; use success
           jvm.jsonl      | php.jsonl                 | 4 | both legacy and shadow
           jvm.jsonl      | jmv.jsonl                 | 0 | warning: No file matches jmv.jsonl

@@ -1,0 +1,179 @@
+package dev.turnout.comparator.invariants;
+
+import dev.turnout.comparator.invariants.Look.Breach;
+import dev.turnout.comparator.invariants.Look.Cause;
+import dev.turnout.comparator.invariants.Look.Doubt;
+import dev.turnout.comparator.invariants.Look.Suspicion;
+import dev.turnout.comparator.invariants.Look.Violation;
+import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.report.Words;
+import dev.turnout.messages.Side;
+import dev.turnout.rows.Violations;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What a look means for one period, in a sentence that shows no value of the user's rows. */
+final class InvariantCheck {
+  /** Two looks in a row often meet different jobs of a busy key between their commits. */
+  private static final int LOOKS_THAT_HOLD = 3;
+
+  private final String name;
+  private final JudgedPeriod period;
+  private final Look look;
+  private final Map<Cause, Long> doubted = new EnumMap<>(Cause.class);
+  private long unconfirmed;
+  private long inFlight;
+  private long others;
+
+  InvariantCheck(String name, JudgedPeriod period, Look look) {
+    this.name = name;
+    this.period = period;
+    this.look = look;
+  }
+
+  /** When the query or the ledger failed. What earlier looks have proven stands. */
+  Check unknown(String why) {
+    return breach()
+        .orElseGet(
+            () ->
+                check(
+                    Verdict.INCONCLUSIVE,
+                    "Invariant %s could not be checked: %s.".formatted(name, why)));
+  }
+
+  /** {@code route} is the work on all keys together. */
+  Check of(Violations found, Map<Long, KeyWork> work, KeyWork route, Duration maturity) {
+    work.forEach((key, own) -> count(look.of(key), own, route, maturity));
+    List<String> open = new ArrayList<>();
+    if (unconfirmed > 0) {
+      open.add(
+          "%s may be newly broken by the candidate; the next looks decide."
+              .formatted(Words.count(unconfirmed, "key")));
+    }
+    doubted.forEach((cause, keys) -> open.add(explain(cause, keys, found.keyColumn())));
+    if (route.candidateBeganBy(period.to() - 1)) {
+      if (found.keyless() > 0) {
+        open.add(
+            "%s is NULL in %s, so the key is unknown."
+                .formatted(found.keyColumn(), Words.count(found.keyless(), "row")));
+      }
+      if (found.ceiling() != Long.MAX_VALUE) {
+        open.add(
+            "Only %s are followed; repair older violations, or leave them out of the query."
+                .formatted(Words.count(Violations.MAX_KEYS, "key")));
+      }
+    }
+    String returned = "Invariant %s returns %s".formatted(name, Words.count(found.rows(), "row"));
+    return breach()
+        .orElseGet(
+            () ->
+                open.isEmpty()
+                    ? check(Verdict.PASS, returned + "." + excused())
+                    : check(
+                        Verdict.INCONCLUSIVE,
+                        returned + ". " + String.join(" ", open) + excused()));
+  }
+
+  private void count(Violation violation, KeyWork own, KeyWork route, Duration maturity) {
+    Suspicion suspicion = violation.suspicion();
+    Doubt doubt = violation.doubt();
+    boolean suspected = suspicion != null && own.candidateBeganBy(suspicion.seenAt());
+    if (doubt != null && concernsPeriod(doubt, own, route)) {
+      doubted.merge(doubt.cause(), 1L, Long::sum);
+    } else if (suspicion == null || !suspected) {
+      others++;
+    } else if (holds(suspicion, own, maturity)) {
+      unconfirmed++;
+    } else {
+      inFlight++;
+    }
+  }
+
+  private boolean concernsPeriod(Doubt doubt, KeyWork own, KeyWork route) {
+    boolean anyKey =
+        doubt.cause() == Cause.SAMPLED || (doubt.cause() == Cause.STRAY && !look.keyColumnFits());
+    return (anyKey ? route : own).candidateBeganBy(doubt.seenAt());
+  }
+
+  /** Some job is nearly always between two commits, and a plan must be able to climb past that. */
+  private boolean holds(Suspicion suspicion, KeyWork own, Duration maturity) {
+    return own.isResting()
+        || suspicion.restingLooks() > 0
+        || look.at() - suspicion.seenAt() >= maturity.toMillis()
+        || (suspicion.looks() >= LOOKS_THAT_HOLD && own.finishedAllRoutedBy(suspicion.seenAt()));
+  }
+
+  private static String explain(Cause cause, long count, String column) {
+    String keys = Words.count(count, "key");
+    return switch (cause) {
+      case NEW, FIRST_LOOK ->
+          "The candidate has worked on %s that no earlier look shows as sound; repair those rows, or leave them out of the query."
+              .formatted(keys);
+      case SHARED ->
+          "Both consumers worked on %s while the violation appeared; find the cause, and repair those rows."
+              .formatted(keys);
+      case CHANGED ->
+          "The older violation of %s changed while the candidate worked; repair it, or select only columns that sound work leaves alone, such as the difference."
+              .formatted(keys);
+      case SAMPLED ->
+          "The ledger left messages out while the violation of %s appeared, so its side is unknown."
+              .formatted(keys);
+      case STRAY ->
+          "No message had %s found in the column %s; set route_key to the column that holds the route's key."
+              .formatted(keys, column);
+    };
+  }
+
+  private String excused() {
+    return (others == 0
+            ? ""
+            : " Not counted: %s that the candidate did not break in this period."
+                .formatted(Words.count(others, "key")))
+        + (inFlight == 0
+            ? ""
+            : " Not counted yet: %s with a job in flight.".formatted(Words.count(inFlight, "key")));
+  }
+
+  private Optional<Check> breach() {
+    return look.breaches().stream()
+        .filter(breach -> breach.to() >= period.from() && breach.from() < period.to())
+        .reduce(Breach::plus)
+        .map(
+            all ->
+                new Check(
+                    "invariant:" + name,
+                    Side.CANDIDATE,
+                    Verdict.ABORT,
+                    (double) all.keys(),
+                    0.0,
+                    Check.Unit.MESSAGES,
+                    Instant.ofEpochMilli(all.from()),
+                    Instant.ofEpochMilli(all.to()),
+                    "Invariant %s was newly violated for %s after the candidate's work%s.%s"
+                        .formatted(
+                            name,
+                            Words.count(all.keys(), "key"),
+                            all.messageId() == null ? "" : ", as on message " + all.messageId(),
+                            excused())));
+  }
+
+  private Check check(Verdict status, String detail) {
+    Double observed = status == Verdict.PASS ? Double.valueOf(0) : null;
+    return new Check(
+        "invariant:" + name,
+        Side.CANDIDATE,
+        status,
+        observed,
+        0.0,
+        Check.Unit.MESSAGES,
+        null,
+        null,
+        detail);
+  }
+}
