@@ -2,17 +2,16 @@ package dev.turnout.comparator.tally;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnout.comparator.invariants.KeyEvidence;
 import dev.turnout.comparator.join.Leg;
 import dev.turnout.comparator.join.Trail;
-import dev.turnout.comparator.judge.DeadLetterCount;
 import dev.turnout.comparator.judge.Span;
 import dev.turnout.comparator.report.Words;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.RowEvidence;
-import dev.turnout.store.BlockReader;
+import dev.turnout.rows.RowsException;
 import dev.turnout.store.Entry;
 import dev.turnout.store.Entry.Text;
-import dev.turnout.store.Evidence;
 import dev.turnout.store.Store;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,13 +19,13 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the row comparison which keys the two sides have finished. */
-final class Keys implements RowEvidence, AutoCloseable {
+/** Tells the row comparison and the invariants which keys the sides have worked on and finished. */
+final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
   /** The message behind a key. */
   record Origin(@Nullable String messageId, @Nullable String traceId) {}
 
@@ -36,19 +35,20 @@ final class Keys implements RowEvidence, AutoCloseable {
   private static final int CANDIDATE = 8;
   private static final int PENDING = 16;
   private static final long KEYS_IN_MEMORY = 4_000_000;
-  private static final Duration LEDGER_DELAY = Duration.ofMillis(600);
+
+  /** A copy waits in a lane of its own, and is in the ledger only once it has been sent. */
+  private static final Duration COPY_DELAY = Duration.ofSeconds(30);
 
   private final KeyLog log = new KeyLog();
-  private final Store store;
-  private final String route;
+  private final WorkLog work = new WorkLog();
+  private final LedgerTail tail;
   private final Scan scan;
   private final Span span;
   private long mirrored;
   private long comparable;
 
   Keys(Store store, String route, Scan scan, Span span) {
-    this.store = store;
-    this.route = route;
+    tail = new LedgerTail(store, route);
     this.scan = scan;
     this.span = span;
   }
@@ -72,6 +72,11 @@ final class Keys implements RowEvidence, AutoCloseable {
     Entry outcome = shadow.finish() != null ? shadow.finish() : legacy.finish();
     log.add(state, keyed, outcome == null ? keyed : outcome);
     mirrored += inPeriod && (state & MIRRORED) != 0 ? 1 : 0;
+  }
+
+  /** For a route with invariants: each message, in the period or not. */
+  void addWork(Trail trail) {
+    work.add(trail);
   }
 
   private static boolean involved(Leg leg) {
@@ -128,30 +133,71 @@ final class Keys implements RowEvidence, AutoCloseable {
 
   @Override
   public void pendingKeys(Consumer<String> each) {
+    forEachLate(late -> each.accept(late.key()));
+    if (mayLackKeys()) {
+      throw new RowsException(
+          "some rows differ, but the store fell behind and the ledger left messages out, so their keys may have had work that only one side did; compare a later period");
+    }
+    long copiesDue = span.now() - COPY_DELAY.toMillis();
     log.forEach(
         (state, keyed, outcome) -> {
-          if ((state & PENDING) != 0) {
+          boolean copyMayFollow = (state & MIRRORED) == 0 && keyed.time() > copiesDue;
+          if ((state & PENDING) != 0 || copyMayFollow) {
             each.accept(keyed.text(Text.KEY));
           }
         });
-    if (scan.lastRouted > span.now() - DeadLetterCount.SLACK_MILLIS) {
-      // A consumer can write its row before the router's next flush shows the message.
-      LockSupport.parkNanos(LEDGER_DELAY.toNanos());
-    }
-    Instant from = Instant.ofEpochMilli(span.now()).minus(Scan.LOOK_BACK);
-    for (Evidence.Page page :
-        store.evidence().select(route, from, Scan.FOREVER, scan.selection.lastId()).pages()) {
-      for (BlockReader block : store.evidence().read(page)) {
-        block.forEach(
-            entry -> {
-              boolean sent =
-                  entry.kind() == Entry.Kind.ROUTED || entry.kind() == Entry.Kind.REPLAYED;
-              if (sent && entry.has(Text.KEY)) {
-                each.accept(entry.text(Text.KEY));
-              }
-            });
-      }
-    }
+  }
+
+  /** The rows are read as they are now, so messages after the period count too. */
+  private boolean mayLackKeys() {
+    return Stream.of(Side.values()).anyMatch(side -> scan.of(side).sampledOut > 0)
+        || tail.sampledSince(Math.min(periodEnd(), span.now()) - Scan.LOOK_BACK.toMillis());
+  }
+
+  @Override
+  public long periodEnd() {
+    return span.open() ? Long.MAX_VALUE : span.to();
+  }
+
+  @Override
+  public long knownSince() {
+    return span.from() - Scan.LOOK_BACK.toMillis();
+  }
+
+  @Override
+  public void work(Consumer<Work> each) {
+    work.forEach(each);
+  }
+
+  @Override
+  public void lateWork(Consumer<Work> each) {
+    forEachLate(
+        late -> {
+          if (late.side() != Side.SHADOW) {
+            each.accept(late);
+          }
+        });
+  }
+
+  /** A consumer can write its rows before the router's next flush shows the message. */
+  private void forEachLate(Consumer<Work> each) {
+    tail.awaitStored();
+    tail.forEach(
+        Instant.ofEpochMilli(span.now()).minus(Scan.LOOK_BACK),
+        scan.selection.lastId(),
+        entry -> {
+          boolean sent = entry.kind() == Entry.Kind.ROUTED || entry.kind() == Entry.Kind.REPLAYED;
+          String key = sent ? entry.text(Text.KEY) : null;
+          if (key != null) {
+            each.accept(
+                new Work(key, entry.side(), entry.time(), Work.IN_FLIGHT, entry.text(Text.ID)));
+          }
+        });
+  }
+
+  @Override
+  public boolean sampledSince(long time) {
+    return tail.sampledSince(time);
   }
 
   @Override
@@ -193,6 +239,8 @@ final class Keys implements RowEvidence, AutoCloseable {
 
   @Override
   public void close() {
-    log.close();
+    try (work) {
+      log.close();
+    }
   }
 }
