@@ -5,20 +5,18 @@ import dev.turnout.rows.sources.Column;
 import dev.turnout.rows.sources.Encoding;
 import dev.turnout.rows.sources.Packed;
 import dev.turnout.rows.values.Equality;
+import dev.turnout.rows.values.KeySpellings;
 import dev.turnout.rows.values.Readings;
+import dev.turnout.rows.values.Spans;
 import dev.turnout.rows.values.Spellings;
+import dev.turnout.rows.values.Uuids;
 import dev.turnout.rows.values.Value;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
 import java.time.ZoneOffset;
-import java.util.Locale;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A column as both sides have it, and its place in their packed rows. */
 record Field(int index, String name, Column legacy, Column shadow, @Nullable Tolerance tolerance) {
-  private static final int UUID_BYTES = 16;
-
   Column column(boolean ofLegacy) {
     return ofLegacy ? legacy : shadow;
   }
@@ -38,13 +36,11 @@ record Field(int index, String name, Column legacy, Column shadow, @Nullable Tol
       BigDecimal number = value instanceof Value.Text ? Readings.anyNumber(value) : null;
       return number == null ? value : new Value.Num(number);
     } else if (either(Encoding.UUID_TEXT)) {
-      if (value instanceof Value.Binary binary && binary.bytes().length == UUID_BYTES) {
-        ByteBuffer halves = ByteBuffer.wrap(binary.bytes());
-        return new Value.Uuid(new UUID(halves.getLong(0), halves.getLong(Long.BYTES)).toString());
-      }
-      return value instanceof Value.Text text
-          ? new Value.Text(text.text().toLowerCase(Locale.ROOT), text.zone())
-          : value;
+      String uuid = Uuids.of(value);
+      return uuid == null ? value : new Value.Uuid(uuid);
+    } else if (either(Encoding.SPAN_TEXT)) {
+      Value span = Spans.of(value);
+      return span == null ? value : span;
     } else if (either(Encoding.DATE_TEXT)) {
       String date = Readings.date(value);
       return date == null ? value : new Value.Text(date, ZoneOffset.UTC);
@@ -54,6 +50,20 @@ record Field(int index, String name, Column legacy, Column shadow, @Nullable Tol
 
   String fingerprint(Packed row, boolean ofLegacy) {
     return Spellings.fingerprint(align(value(row, ofLegacy)));
+  }
+
+  /**
+   * Brings together rows whose key is spelt in two ways; whether that is a difference is decided
+   * later.
+   */
+  String keyPrint(Packed row, boolean ofLegacy) {
+    Value value = align(value(row, ofLegacy));
+    if (value instanceof Value.Num) {
+      return Spellings.plain(value);
+    }
+    return value instanceof Value.Binary
+        ? KeySpellings.folded(value)
+        : KeySpellings.folded(Spellings.fingerprint(value));
   }
 
   private boolean either(Encoding encoding) {

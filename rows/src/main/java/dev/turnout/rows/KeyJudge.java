@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Compares the rows of one key at a time by meaning, into a tally. */
 final class KeyJudge {
   private final Layout layout;
+  private final Scope scope;
   private final Supplier<Scope> findPending;
   private @Nullable Scope pending;
   private final Tally tally;
@@ -27,8 +28,9 @@ final class KeyJudge {
       new Pairing.Rules<>(this::distance, this::fingerprint);
 
   /** The pending keys are asked for at the first difference: finding them waits for the ledger. */
-  KeyJudge(Layout layout, Supplier<Scope> findPending, Tally tally) {
+  KeyJudge(Layout layout, Scope scope, Supplier<Scope> findPending, Tally tally) {
     this.layout = layout;
+    this.scope = scope;
     this.findPending = findPending;
     this.tally = tally;
   }
@@ -57,7 +59,7 @@ final class KeyJudge {
     if (pending == null) {
       pending = findPending.get();
     }
-    return pending.contains(row, legacy);
+    return pending.contains(layout.foldedKeyOf(row, legacy));
   }
 
   private void alone(Packed row, boolean legacy) {
@@ -115,7 +117,7 @@ final class KeyJudge {
     return new Example(
         layout.routeKey().value(row, ofLegacy) instanceof Value.Null
             ? null
-            : layout.routeKeyOf(row, ofLegacy),
+            : scope.messageKeyOf(row, ofLegacy),
         Layout.show(layout.key(), row, ofLegacy, Tally.EXAMPLE_CHARS),
         legacy == null
             ? Map.of()

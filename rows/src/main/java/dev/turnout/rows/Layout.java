@@ -173,7 +173,7 @@ record Layout(List<Field> read, List<Field> compared, List<Field> key, Field rou
   long keyHash(byte[] bytes, boolean ofLegacy) {
     Packed row = new Packed(bytes);
     HashStream64 hash = HASHER.hashStream();
-    key.forEach(field -> hash.putString(field.fingerprint(row, ofLegacy)));
+    key.forEach(field -> hash.putString(field.keyPrint(row, ofLegacy)));
     return hash.getAsLong();
   }
 

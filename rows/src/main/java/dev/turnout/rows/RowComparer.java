@@ -6,6 +6,7 @@ import dev.turnout.messages.Side;
 import dev.turnout.rows.sources.Packed;
 import dev.turnout.rows.spill.KeyGroups;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -49,12 +50,12 @@ public final class RowComparer {
     }
     try (KeyGroups groups = new KeyGroups(budgetBytes)) {
       Layout layout;
+      Scope scope;
       Sieve sieve;
       // The connections close before the slow part, so no snapshot is held for long.
       try (Sides sides = new Sides(config, reference, Side.SHADOW, evidence)) {
         layout = sides.layout();
-        Scope scope =
-            new Scope(layout, config.sample(), config.all() ? null : evidence::mirroredKeys);
+        scope = new Scope(layout, config.sample(), config.all() ? null : evidence::mirroredKeys);
         sieve = new Sieve(layout, groups, progress, budgetBytes / 2);
         sides.inParallel(
             legacy -> {
@@ -62,9 +63,10 @@ public final class RowComparer {
               sides.read(legacy, scope, feed::add);
               feed.end();
             });
+        new RouteKeyCheck(config, layout, sides, List.of(scope), evidence.keyName()).run();
       }
       sieve.flush();
-      return judge(reference, layout, sieve, groups);
+      return judge(reference, layout, scope, sieve, groups);
     }
   }
 
@@ -96,6 +98,8 @@ public final class RowComparer {
                         }
                       }
                     }));
+        List<Scope> scopes = List.of(legacyKeys, candidateKeys);
+        new RouteKeyCheck(config, layout, sides, scopes, evidence.keyName()).run();
       }
       AtomicLong compared = new AtomicLong();
       groups.forEachRun(
@@ -133,11 +137,13 @@ public final class RowComparer {
     }
   }
 
-  private RowResult judge(Side reference, Layout layout, Sieve sieve, KeyGroups groups) {
+  private RowResult judge(
+      Side reference, Layout layout, Scope scope, Sieve sieve, KeyGroups groups) {
     Tally tally = new Tally();
     tally.matched(sieve.matched());
     KeyJudge judge =
-        new KeyJudge(layout, () -> new Scope(layout, Percent.ALL, evidence::pendingKeys), tally);
+        new KeyJudge(
+            layout, scope, () -> new Scope(layout, Percent.ALL, evidence::pendingKeys), tally);
     long read = sieve.read();
     AtomicLong compared = new AtomicLong(2 * sieve.matched());
     groups.forEach(
@@ -147,7 +153,7 @@ public final class RowComparer {
         });
     progress.update(read, compared.get());
     return tally.result(
-        column -> tally.pairs(), reference, RowResult.KeyCounts.NONE, judge.differingKeys());
+        column -> tally.pairs(), reference, scope.keyCounts(), judge.differingKeys());
   }
 
   private Scope liveKeys(Layout layout, Side side) {

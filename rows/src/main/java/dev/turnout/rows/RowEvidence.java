@@ -23,6 +23,14 @@ public interface RowEvidence {
   /** Keys whose messages all went to that live side, and have finished there. */
   void liveKeys(Side side, Consumer<String> each);
 
+  /**
+   * Where messages hold the route's key, such as {@code order.id}; empty if unknown. It helps to
+   * tell whether {@code route_key} names the right column.
+   */
+  default String keyName() {
+    return "";
+  }
+
   /** The rows that the shadow reported for a table, each a JSON object of column to value. */
   void inertRows(String table, Consumer<String> each);
 }

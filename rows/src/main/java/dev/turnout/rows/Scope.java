@@ -4,8 +4,9 @@ import dev.turnout.config.Percent;
 import dev.turnout.rows.sources.Packed;
 import dev.turnout.rows.sources.RowSource;
 import dev.turnout.rows.spill.HashedKeys;
-import java.util.HashSet;
-import java.util.Set;
+import dev.turnout.rows.spill.Spool;
+import dev.turnout.rows.values.KeySpellings;
+import java.util.BitSet;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -13,66 +14,151 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which rows take part, by their route key. The database is asked for the keys where they are few,
  * but the decision is always made here, so that no collation has a say.
+ *
+ * <p>A key's rows are those that spell it as the message does. Where a side has none, they are
+ * those with the same {@linkplain KeySpellings folded spelling}. So a key stored in lower case is
+ * found, and two keys that differ only in case stay apart.
  */
 final class Scope {
-  private static final int MAX_LOOKUP_KEYS = 50_000;
-  private static final int MAX_LOOKUP_CHARS = 2_000_000;
+  private static final int FEWEST_KEYS_SPELT_TWICE = 3;
+  private static final double MOST_SPELT_TWICE = 0.01;
+
+  private record Keys(HashedKeys spelt, HashedKeys folded) {}
 
   private final Layout layout;
   private final Percent sample;
-  private final @Nullable HashedKeys keys;
-  private @Nullable Set<String> lookup;
-  private long lookupChars;
+  private final KeyLookup lookup = new KeyLookup();
+  private final @Nullable Keys keys;
+
+  /** By a key's slot among the folded ones. */
+  private final BitSet withRows = new BitSet();
 
   /** Without keys, every row in the sample. */
   Scope(Layout layout, Percent sample, @Nullable Consumer<Consumer<String>> keys) {
     this.layout = layout;
     this.sample = sample;
-    this.lookup = keys == null ? null : new HashSet<>();
-    this.keys = keys == null ? null : HashedKeys.of(hashes -> keys.accept(key -> add(key, hashes)));
+    this.keys = keys == null ? null : collect(keys);
   }
 
   long keyCount() {
-    return keys == null ? 0 : keys.size();
+    return keys == null ? 0 : keys.spelt().size();
   }
 
-  boolean contains(byte[] row, boolean ofLegacy) {
-    boolean everything = keys == null && sample.buckets() == Percent.BUCKETS;
-    return everything || contains(new Packed(row), ofLegacy);
+  /** Complete once the sides are read. */
+  synchronized RowResult.KeyCounts keyCounts() {
+    return new RowResult.KeyCounts(keys == null ? 0 : keys.folded().size(), withRows.cardinality());
   }
 
-  boolean contains(Packed row, boolean ofLegacy) {
-    long hash = Layout.HASHER.hashCharsToLong(layout.routeKeyOf(row, ofLegacy));
-    return keys == null ? isSampled(hash) : keys.contains(hash);
+  boolean contains(String foldedKey) {
+    return keys == null ? isSampled(foldedKey) : keys.folded().contains(hash(foldedKey));
   }
 
-  /** Streams the side's rows that may be in scope. */
-  void fetch(RowSource source, boolean ofLegacy, Consumer<byte[]> each) {
-    if (keys == null || keys.size() > 0) {
+  boolean isSampled(String foldedKey) {
+    return Long.remainderUnsigned(hash(foldedKey), Percent.BUCKETS) < sample.buckets();
+  }
+
+  /** A row's key as its message spells it, where the keys are few enough to be kept. */
+  String messageKeyOf(Packed row, boolean ofLegacy) {
+    return lookup.messageKey(layout.routeKeyOf(row, ofLegacy), layout.foldedKeyOf(row, ofLegacy));
+  }
+
+  /**
+   * Streams the side's rows that are in scope. The two sides may be read at once.
+   *
+   * @param stopIfCancelled runs for every row fetched, in scope or not
+   */
+  void read(RowSource source, boolean ofLegacy, Runnable stopIfCancelled, Consumer<byte[]> each) {
+    if (keys == null) {
       source.read(
           layout.columns(ofLegacy),
-          lookup == null ? null : new RowSource.Lookup(layout.routeKey().column(ofLegacy), lookup),
-          each);
+          null,
+          row -> {
+            stopIfCancelled.run();
+            if (sample.equals(Percent.ALL)
+                || isSampled(layout.foldedKeyOf(new Packed(row), ofLegacy))) {
+              each.accept(row);
+            }
+          });
+    } else if (keyCount() > 0) {
+      readKeys(keys, source, ofLegacy, stopIfCancelled, each);
     }
   }
 
-  private void add(String key, LongConsumer hashes) {
-    String spelt = layout.routeKeyOf(key);
-    long hash = Layout.HASHER.hashCharsToLong(spelt);
-    if (!isSampled(hash)) {
-      return;
+  private void readKeys(
+      Keys wanted,
+      RowSource source,
+      boolean ofLegacy,
+      Runnable stopIfCancelled,
+      Consumer<byte[]> each) {
+    BitSet speltAlike = new BitSet();
+    BitSet speltOtherwise = new BitSet();
+    try (Spool doubtful = new Spool()) {
+      source.read(
+          layout.columns(ofLegacy),
+          lookup.in(source, layout.routeKey().column(ofLegacy)),
+          bytes -> {
+            stopIfCancelled.run();
+            Packed row = new Packed(bytes);
+            int slot = wanted.folded().slotOf(hash(layout.foldedKeyOf(row, ofLegacy)));
+            if (wanted.spelt().contains(hash(layout.routeKeyOf(row, ofLegacy)))) {
+              if (slot >= 0) {
+                speltAlike.set(slot);
+              }
+              each.accept(bytes);
+            } else if (slot >= 0) {
+              speltOtherwise.set(slot);
+              doubtful.add(slot, bytes);
+            }
+          });
+      doubtful.forEach(
+          (slot, row) -> {
+            stopIfCancelled.run();
+            if (!speltAlike.get((int) slot)) {
+              each.accept(row);
+            }
+          });
     }
-    hashes.accept(hash);
-    if (lookup != null && lookup.add(key)) {
-      lookup.add(spelt);
-      lookupChars += key.length();
-      if (lookup.size() > MAX_LOOKUP_KEYS || lookupChars > MAX_LOOKUP_CHARS) {
-        lookup = null;
-      }
+    synchronized (this) {
+      withRows.or(speltAlike);
+      withRows.or(speltOtherwise);
+    }
+    speltOtherwise.and(speltAlike);
+    refuseTwoSpellings(wanted, speltOtherwise.cardinality(), speltAlike.cardinality());
+  }
+
+  /** Chance gives a few keys a twin in another case. More than that are rows that were left out. */
+  private void refuseTwoSpellings(Keys wanted, int speltTwice, int found) {
+    boolean messagesTellThemApart = wanted.spelt().size() > wanted.folded().size();
+    if (speltTwice >= FEWEST_KEYS_SPELT_TWICE
+        && speltTwice > MOST_SPELT_TWICE * found
+        && !messagesTellThemApart) {
+      throw new RowsException(
+          speltTwice
+              + " keys stand in the route_key column "
+              + layout.routeKey().name()
+              + " both as their messages spell them and in another case or form, so their rows are in"
+              + " doubt; use a query that gives each key one spelling, or scope: all");
     }
   }
 
-  private boolean isSampled(long hash) {
-    return Long.remainderUnsigned(hash, Percent.BUCKETS) < sample.buckets();
+  private Keys collect(Consumer<Consumer<String>> source) {
+    try (Spool folded = new Spool()) {
+      HashedKeys spelt =
+          HashedKeys.of(hashes -> source.accept(key -> add(key, hashes, folded::add)));
+      return new Keys(spelt, HashedKeys.of(folded));
+    }
+  }
+
+  private void add(String key, LongConsumer speltHashes, LongConsumer foldedHashes) {
+    String folded = KeySpellings.folded(key);
+    if (isSampled(folded)) {
+      speltHashes.accept(hash(layout.routeKeyOf(key)));
+      foldedHashes.accept(hash(folded));
+      lookup.add(key, folded);
+    }
+  }
+
+  private static long hash(String key) {
+    return Layout.HASHER.hashCharsToLong(key);
   }
 }

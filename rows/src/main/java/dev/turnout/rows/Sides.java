@@ -58,17 +58,17 @@ final class Sides implements AutoCloseable {
 
   /** Gives one side's rows that are in scope. */
   void read(boolean ofLegacy, Scope scope, Consumer<byte[]> each) {
-    scope.fetch(
-        ofLegacy ? legacy : other,
-        ofLegacy,
-        row -> {
-          if (failure.get() != null) {
-            throw new CancellationException();
-          }
-          if (scope.contains(row, ofLegacy)) {
-            each.accept(row);
-          }
-        });
+    scope.read(source(ofLegacy), ofLegacy, this::stopIfFailed, each);
+  }
+
+  RowSource source(boolean ofLegacy) {
+    return ofLegacy ? legacy : other;
+  }
+
+  private void stopIfFailed() {
+    if (failure.get() != null) {
+      throw new CancellationException();
+    }
   }
 
   /** Runs the task for both sides at once. The first failure, or an interrupt, stops both. */

@@ -10,6 +10,7 @@ import dev.turnout.rows.values.Diagnosis;
 import dev.turnout.rows.values.Equality;
 import dev.turnout.rows.values.Jsons;
 import dev.turnout.rows.values.Readings;
+import dev.turnout.rows.values.Spans;
 import dev.turnout.rows.values.Spellings;
 import dev.turnout.rows.values.Value;
 import java.math.BigDecimal;
@@ -77,7 +78,9 @@ public final class AnyValues {
             new Value.Binary(text.getBytes(UTF_8)),
             Readings.time(text, ZONE, text.contains(".") ? Readings.EXACT : 0),
             number == null ? null : new Value.Num(number),
-            tree == null ? null : new Value.Json(tree),
+            tree == null ? null : new Value.Json(tree, ZONE),
+            Spans.of(plain),
+            text.matches("[01]*") ? new Value.Bits(text, false) : null,
             tree == null ? null : Jsons.value(tree, ZONE))
         .filter(Objects::nonNull)
         .toList();

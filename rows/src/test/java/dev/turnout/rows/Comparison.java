@@ -34,6 +34,7 @@ final class Comparison implements RowEvidence {
   final List<String> pending = new ArrayList<>();
   final List<String> inert = new ArrayList<>();
   final Map<Side, List<String>> live = new EnumMap<>(Side.class);
+  String keyName = "";
   private final String yaml;
 
   record Table(TestDatabase database, String name) {
@@ -138,6 +139,11 @@ final class Comparison implements RowEvidence {
   @Override
   public void liveKeys(Side side, Consumer<String> each) {
     live.get(side).forEach(each);
+  }
+
+  @Override
+  public String keyName() {
+    return keyName;
   }
 
   @Override

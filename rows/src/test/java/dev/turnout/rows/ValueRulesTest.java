@@ -67,6 +67,24 @@ class ValueRulesTest {
           MARIADB | time(6) | '10:00:00.5' | POSTGRESQL | time | '10:00:00.5' | same
           MARIADB | time(3) | '10:00:00' | POSTGRESQL | time | '10:00:00' | same
           MARIADB | datetime | '0000-00-00 00:00:00' | MARIADB | datetime | NULL | null_against_value
+          POSTGRESQL | bit(8) | B'00000101' | MARIADB | bit(8) | 5 | same
+          POSTGRESQL | bit(8) | B'00000010' | MARIADB | bit(8) | 10 | value
+          POSTGRESQL | bit(4) | B'0101' | SQLITE | integer | 5 | same
+          POSTGRESQL | varbit | B'01' | POSTGRESQL | varbit | B'001' | value
+          MARIADB | bit(64) | 18446744073709551615 | POSTGRESQL | numeric | 18446744073709551615 | same
+          MARIADB | bit(16) | 258 | SQLITE | blob | x'0102' | same
+          POSTGRESQL | interval | '1 day' | POSTGRESQL | interval | '24 hours' | same
+          POSTGRESQL | interval | '1 day 2 hours' | MARIADB | time(3) | '26:00:00' | same
+          POSTGRESQL | interval | '-90 minutes' | MARIADB | time | '-01:30:00' | same
+          POSTGRESQL | interval | '-90 minutes' | MARIADB | time | '01:30:00' | value
+          POSTGRESQL | interval | '1 month' | POSTGRESQL | interval | '30 days' | value
+          POSTGRESQL | timestamptz[] | '{2026-03-01 12:00+02,NULL}' | POSTGRESQL | timestamp[] | '{2026-03-01 10:00,NULL}' | same
+          POSTGRESQL | timestamptz[] | '{2026-03-01 12:00+02}' | POSTGRESQL | timestamp[] | '{2026-03-01 12:00}' | value
+          POSTGRESQL | timestamptz(0)[] | '{2026-03-01 10:00Z}' | MARIADB | json | '["2026-03-01 10:00:00.2"]' | same
+          POSTGRESQL | timestamptz[] | '{2026-03-01 10:00Z}' | MARIADB | json | '["2026-03-01 10:00:00.2"]' | value
+          POSTGRESQL | interval[] | '{{1 day},{2 days}}' | POSTGRESQL | interval[] | '{{24:00},{48:00}}' | same
+          POSTGRESQL | int[] | '{1,2}' | POSTGRESQL | int[] | '{1,2,3}' | value
+          MARIADB | binary(16) | x'a0eebc999c0b4ef8bb6d6bb9bd380a11' | SQLITE | text | 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11' | same
           """)
   void comparesByMeaning(
       Kind legacyKind,
@@ -99,6 +117,56 @@ class ValueRulesTest {
     Comparison comparison =
         new Comparison(legacy.side("zone: Europe/Berlin"), shadow.side(), "key: k, scope: all");
     assertThat(comparison.compare().matched()).isEqualTo(matched);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          MARIADB | bit(8) | 5 | 5 | 1
+          MARIADB | bit(8) | 5 | "5" | 1
+          MARIADB | bit(8) | 5 | "00000101" | 1
+          MARIADB | bit(8) | 101 | "00000101" | 0
+          MARIADB | bit(1) | 1 | "\\u0001" | 1
+          MARIADB | bit(1) | 0 | false | 1
+          MARIADB | bit(1) | 0 | true | 0
+          POSTGRESQL | bit(4) | B'0101' | 5 | 1
+          POSTGRESQL | bit(4) | B'0101' | "0101" | 1
+          POSTGRESQL | interval | '26 hours' | "P1DT2H" | 1
+          POSTGRESQL | interval | '26 hours' | "1 day, 2:00:00" | 1
+          POSTGRESQL | interval | '26 hours' | 93600.0 | 1
+          POSTGRESQL | interval | '26 hours' | "PT25H" | 0
+          POSTGRESQL | interval | '-1 hour' | "-1 day, 23:00:00" | 1
+          POSTGRESQL | interval | '14 months -3 days 1.5 seconds' | "P1Y2M-3DT1.5S" | 1
+          POSTGRESQL | interval | '90 minutes' | "1 hour 30 minutes" | 1
+          POSTGRESQL | interval | '0' | "" | 0
+          MARIADB | time | '10:00:00' | "10:00:00.000000" | 1
+          POSTGRESQL | timestamptz[] | '{2026-03-01 10:00Z}' | ["2026-03-01T12:00:00.000+02:00"] | 1
+          POSTGRESQL | timestamptz[] | '{2026-03-01 10:00Z}' | ["2026-03-01T10:00:01Z"] | 0
+          POSTGRESQL | timestamptz[] | '{2026-03-01 10:00Z,NULL}' | "{\\"2026-03-01 11:00:00+01\\",NULL}" | 1
+          POSTGRESQL | time[] | '{10:00:00.5}' | ["10:00:00.500000"] | 1
+          POSTGRESQL | date[] | '{2026-03-01}' | ["2026-03-01T00:00:00Z"] | 1
+          POSTGRESQL | int[] | '{}' | [] | 1
+          POSTGRESQL | int[] | '{1}' | "{1,{2}}" | 0
+          """)
+  void comparesWithWhatTheShadowReported(
+      Kind kind, String type, String stored, String reported, int matched) {
+    Comparison comparison =
+        new Comparison(one(kind, type, stored).side(), "{}", "key: k, scope: all");
+    comparison.inert.add("{\"k\": 1, \"v\": " + reported + "}");
+    assertThat(counts(comparison.compare())).containsExactly(matched, 1 - matched, 0, 0);
+  }
+
+  @Test
+  void readsInvisibleColumns() {
+    Table legacy = table(Kind.MARIADB, "k int INVISIBLE, a int, v int INVISIBLE");
+    Table shadow = table(Kind.MARIADB, "k int INVISIBLE, a int, v int INVISIBLE");
+    legacy.run("INSERT INTO $T (k, a, v) VALUES (1, 1, 5)");
+    shadow.run("INSERT INTO $T (k, a, v) VALUES (1, 1, 9)");
+    assertThat(Comparison.causes(Comparison.ofAll(legacy, shadow, "key: k").compare()))
+        .containsExactly("1 v value");
   }
 
   @Test

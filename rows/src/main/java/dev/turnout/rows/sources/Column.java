@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.rows.values.Jsons;
 import dev.turnout.rows.values.Readings;
+import dev.turnout.rows.values.Spans;
 import dev.turnout.rows.values.Value;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
@@ -14,7 +15,6 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
-import java.util.regex.Pattern;
 import org.postgresql.util.ByteConverter;
 
 /**
@@ -28,7 +28,6 @@ public record Column(String name, String select, Encoding encoding, int digits, 
   public static final Column ABSENT = new Column("", "NULL", Encoding.ABSENT, 0, ZoneOffset.UTC);
 
   private static final LocalDateTime PG_EPOCH = LocalDateTime.of(2000, 1, 1, 0, 0);
-  private static final Pattern IDLE_FRACTION = Pattern.compile("\\.0*$|(\\.\\d*[1-9])0+$");
 
   /** Whether the same bytes are the same value in both columns. */
   public boolean readsLike(Column other) {
@@ -52,13 +51,18 @@ public record Column(String name, String select, Encoding encoding, int digits, 
       case DECIMAL_TEXT -> decimal(string(row, at, length));
       case FLOAT_TEXT ->
           decimal(NumberOutput.toString((float) Double.parseDouble(string(row, at, length)), true));
-      case CLOCK_TEXT ->
-          new Value.Text(IDLE_FRACTION.matcher(string(row, at, length)).replaceFirst("$1"), zone);
+      case SPAN_TEXT -> span(string(row, at, length));
+      case BIT_TEXT, VARBIT_TEXT ->
+          new Value.Bits(string(row, at, length), as == Encoding.VARBIT_TEXT);
+      case ARRAY, TIME_ARRAY, SPAN_ARRAY, BIT_ARRAY -> {
+        JsonNode tree = Jsons.parse(string(row, at, length));
+        yield tree == null ? text(row, at, length) : item(tree);
+      }
       case LOCAL_TIME_TEXT -> time(string(row, at, length), zone);
       case UTC_TIME_TEXT -> time(string(row, at, length), ZoneOffset.UTC);
       case JSON_TEXT -> {
         JsonNode tree = Jsons.parse(string(row, at, length));
-        yield tree == null ? text(row, at, length) : new Value.Json(tree);
+        yield tree == null ? text(row, at, length) : new Value.Json(tree, zone);
       }
       case UUID_TEXT -> new Value.Uuid(string(row, at, length));
       case PG_INT8 -> new Value.Num(BigDecimal.valueOf(ByteConverter.int8(row, at)));
@@ -77,6 +81,27 @@ public record Column(String name, String select, Encoding encoding, int digits, 
         yield tree == null ? text(row, at, length) : Jsons.value(tree, zone);
       }
     };
+  }
+
+  private Value item(JsonNode node) {
+    if (node.isArray()) {
+      return new Value.Array(node, node.valueStream().map(this::item).toList());
+    } else if (!node.isTextual()) {
+      return Jsons.value(node, zone);
+    }
+    return switch (encoding) {
+      case TIME_ARRAY -> time(node.textValue(), zone);
+      case SPAN_ARRAY -> span(node.textValue());
+      case BIT_ARRAY -> new Value.Bits(node.textValue(), false);
+      default -> new Value.Text(node.textValue(), zone);
+    };
+  }
+
+  /** An infinite interval stays text. */
+  private Value span(String text) {
+    Value plain = new Value.Text(text, zone);
+    Value span = Spans.of(plain);
+    return span == null ? plain : span;
   }
 
   private static String string(byte[] row, int at, int length) {

@@ -10,11 +10,20 @@ public enum Encoding {
   /** A 32-bit float, written with a double's digits. */
   FLOAT_TEXT,
   DATE_TEXT,
-  CLOCK_TEXT,
+  /** An interval, or a time of day. */
+  SPAN_TEXT,
+  /** Binary digits, as many as the column is wide. */
+  BIT_TEXT,
+  VARBIT_TEXT,
   LOCAL_TIME_TEXT,
   UTC_TIME_TEXT,
   JSON_TEXT,
   UUID_TEXT,
+  /** An SQL array as JSON. So are the next three, whose texts have a type of their own. */
+  ARRAY,
+  TIME_ARRAY,
+  SPAN_ARRAY,
+  BIT_ARRAY,
   PG_INT8,
   PG_NUMERIC,
   PG_BOOL,

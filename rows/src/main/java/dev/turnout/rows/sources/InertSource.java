@@ -10,6 +10,8 @@ import dev.turnout.rows.RowsException;
 import dev.turnout.rows.spill.Spool;
 import dev.turnout.rows.values.Jsons;
 import java.time.ZoneId;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +51,7 @@ final class InertSource implements RowSource {
       throw new RowsException(
           "the shadow reported more than " + MAX_COLUMNS + " different columns of " + table);
     }
-    spool.add(0, Jsons.bytes(row));
+    spool.add(spool.records(), Jsons.bytes(row));
   }
 
   @Override
@@ -59,9 +61,16 @@ final class InertSource implements RowSource {
 
   @Override
   public void read(List<Column> wanted, @Nullable Lookup lookup, Consumer<byte[]> each) {
+    readAfter(0, wanted, each);
+  }
+
+  private void readAfter(long skipped, List<Column> wanted, Consumer<byte[]> each) {
     byte[][] fields = new byte[wanted.size()][];
     spool.forEach(
-        (tag, json) -> {
+        (position, json) -> {
+          if (position < skipped) {
+            return;
+          }
           JsonNode row = requireNonNull(Jsons.parse(new String(json, UTF_8)));
           for (int field = 0; field < fields.length; field++) {
             Column column = wanted.get(field);
@@ -72,6 +81,14 @@ final class InertSource implements RowSource {
           }
           each.accept(Packed.of(fields));
         });
+  }
+
+  @Override
+  public void survey(
+      List<Column> wanted, @Nullable Column counter, int most, Consumer<byte[]> each) {
+    Deque<byte[]> newest = new ArrayDeque<>();
+    readAfter(spool.records() - most, wanted, newest::addFirst);
+    newest.forEach(each);
   }
 
   @Override

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class MySqlSource extends SqlSource {
   private static final int MAX_DIGITS = 6;
   private static final int FETCH_ROWS = 8;
+
+  /** Within a max_allowed_packet of 4 MiB, the default of MySQL 5.7. */
+  private static final int MAX_CONDITION_CHARS = 4_100_000;
 
   /**
    * Past group_concat_max_len or max_allowed_packet the server only warns, and values look alike.
@@ -55,6 +59,18 @@ final class MySqlSource extends SqlSource {
     statement.execute("START TRANSACTION READ ONLY");
   }
 
+  /** A star leaves out the INVISIBLE ones. */
+  @Override
+  String allColumns(Statement statement, String quotedTable) throws SQLException {
+    StringJoiner names = new StringJoiner(", ");
+    try (ResultSet columns = statement.executeQuery("SHOW COLUMNS FROM " + quotedTable)) {
+      while (columns.next()) {
+        names.add(database.quote(columns.getString("Field")));
+      }
+    }
+    return names.toString();
+  }
+
   @Override
   Column describe(ResultSetMetaData metadata, int index) throws SQLException {
     String name = metadata.getColumnLabel(index);
@@ -74,7 +90,12 @@ final class MySqlSource extends SqlSource {
           "YEAR",
           "BOOLEAN" ->
           column(name, ascii, Encoding.DECIMAL_TEXT, 0);
-      case "BIT" -> column(name, "CAST(" + quoted + " + 0 AS BINARY)", Encoding.DECIMAL_TEXT, 0);
+      case "BIT" ->
+          column(
+              name,
+              "LPAD(BIN(" + quoted + " + 0), " + metadata.getPrecision(index) + ", '0')",
+              Encoding.BIT_TEXT,
+              0);
       // Left alone, the server prints six digits of a FLOAT, so different ones would look equal.
       case "FLOAT", "DOUBLE" -> {
         floats.add(name);
@@ -87,7 +108,7 @@ final class MySqlSource extends SqlSource {
       case "DATETIME" -> column(name, ascii, Encoding.LOCAL_TIME_TEXT, digits);
       case "TIMESTAMP" -> column(name, ascii, Encoding.UTC_TIME_TEXT, digits);
       case "DATE" -> column(name, ascii, Encoding.DATE_TEXT, 0);
-      case "TIME" -> column(name, ascii, Encoding.CLOCK_TEXT, 0);
+      case "TIME" -> column(name, ascii, Encoding.SPAN_TEXT, 0);
       case "JSON" -> column(name, text, Encoding.JSON_TEXT, 0);
       case "UUID" -> column(name, text, Encoding.UUID_TEXT, 0);
       case "VARCHAR", "CHAR" -> column(name, quoted, Encoding.TEXT, 0);
@@ -107,11 +128,13 @@ final class MySqlSource extends SqlSource {
     boolean plain =
         isQuotable(lookup)
             && lookup.keys().stream().flatMapToInt(String::chars).allMatch(c -> c < 128);
-    return switch (lookup.column().encoding()) {
-      case DECIMAL_TEXT -> in(name, numbers(lookup));
-      case TEXT, UUID_TEXT -> plain ? in(name, quoted(lookup)) : null;
-      default -> null;
-    };
+    String condition =
+        switch (lookup.column().encoding()) {
+          case DECIMAL_TEXT -> in(name, numbers(lookup));
+          case TEXT, UUID_TEXT -> plain ? in(name, quoted(lookup)) : null;
+          default -> null;
+        };
+    return condition == null || condition.length() > MAX_CONDITION_CHARS ? null : condition;
   }
 
   @Override

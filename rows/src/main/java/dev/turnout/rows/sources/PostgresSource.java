@@ -50,7 +50,9 @@ final class PostgresSource extends SqlSource {
     String name = metadata.getColumnLabel(index);
     String quoted = database.quote(name);
     if (metadata.getColumnType(index) == Types.ARRAY) {
-      return column(name, "to_json(" + quoted + ")::text", Encoding.JSON_TEXT, 0);
+      Encoding encoding = arrayEncoding(metadata.getColumnTypeName(index));
+      int digits = encoding == Encoding.TIME_ARRAY ? metadata.getScale(index) : 0;
+      return column(name, "to_json(" + quoted + ")::text", encoding, digits);
     }
     return switch (metadata.getColumnTypeName(index)) {
       case "int2", "int4", "int8", "smallserial", "serial", "bigserial" ->
@@ -63,13 +65,25 @@ final class PostgresSource extends SqlSource {
       case "timestamptz" ->
           column(name, quoted + "::timestamptz", Encoding.PG_TIMESTAMPTZ, metadata.getScale(index));
       case "date" -> column(name, quoted + "::text", Encoding.DATE_TEXT, 0);
-      case "time" -> column(name, quoted + "::text", Encoding.CLOCK_TEXT, 0);
+      case "time", "interval" -> column(name, quoted + "::text", Encoding.SPAN_TEXT, 0);
+      case "bit" -> column(name, quoted + "::text", Encoding.BIT_TEXT, 0);
+      case "varbit" -> column(name, quoted + "::text", Encoding.VARBIT_TEXT, 0);
       case "json", "jsonb" -> column(name, quoted + "::text", Encoding.JSON_TEXT, 0);
       case "uuid" -> column(name, quoted + "::text", Encoding.UUID_TEXT, 0);
       case "bytea" -> column(name, quoted + "::bytea", Encoding.BINARY, 0);
       // A cast to text would add the mask to a single address.
       case "inet" -> column(name, "abbrev(" + quoted + ")", Encoding.TEXT, 0);
       default -> column(name, quoted + "::text", Encoding.TEXT, 0);
+    };
+  }
+
+  private static Encoding arrayEncoding(String type) {
+    return switch (type) {
+      case "_timestamp", "_timestamptz" -> Encoding.TIME_ARRAY;
+      case "_time", "_interval" -> Encoding.SPAN_ARRAY;
+      case "_bit" -> Encoding.BIT_ARRAY;
+      case "_json", "_jsonb" -> Encoding.JSON_TEXT;
+      default -> Encoding.ARRAY;
     };
   }
 

@@ -34,6 +34,14 @@ public interface RowSource extends AutoCloseable {
   /** Streams {@link Packed} rows of these columns from one snapshot. Called at most once. */
   void read(List<Column> wanted, @Nullable Lookup lookup, Consumer<byte[]> each);
 
+  /**
+   * Streams a few rows of these columns, whatever their keys.
+   *
+   * @param counter the rows with its greatest values come first, which are the newest if it counts
+   *     them; reported rows always come newest first
+   */
+  void survey(List<Column> wanted, @Nullable Column counter, int most, Consumer<byte[]> each);
+
   /** From any thread: makes a running {@link #read} fail soon. */
   void abort();
 

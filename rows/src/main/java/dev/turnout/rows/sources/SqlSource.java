@@ -58,6 +58,11 @@ abstract class SqlSource implements RowSource {
 
   abstract void stream(String sql, List<Column> wanted, Consumer<byte[]> each) throws SQLException;
 
+  /** The select list that gives every column of a table. */
+  String allColumns(Statement statement, String quotedTable) throws SQLException {
+    return "*";
+  }
+
   final void open() {
     try {
       // The server's own limit gives the clearer message, so the socket's is a little longer.
@@ -65,7 +70,10 @@ abstract class SqlSource implements RowSource {
       try (Statement statement = connection().createStatement()) {
         statement.setEscapeProcessing(false);
         prepare(connection(), statement);
-        try (ResultSet none = statement.executeQuery("SELECT * FROM " + from() + " LIMIT 0")) {
+        String table = rows.table();
+        String all = table == null ? "*" : allColumns(statement, database.quoteTable(table));
+        try (ResultSet none =
+            statement.executeQuery("SELECT " + all + " FROM " + from() + " LIMIT 0")) {
           ResultSetMetaData metadata = none.getMetaData();
           for (int index = 1; index <= metadata.getColumnCount(); index++) {
             columns.add(describe(metadata, index));
@@ -85,12 +93,25 @@ abstract class SqlSource implements RowSource {
 
   @Override
   public final void read(List<Column> wanted, @Nullable Lookup lookup, Consumer<byte[]> each) {
-    started = System.nanoTime();
     String condition = lookup == null ? null : condition(lookup);
+    select(wanted, condition == null ? "" : " WHERE " + condition, each);
+  }
+
+  @Override
+  public final void survey(
+      List<Column> wanted, @Nullable Column counter, int most, Consumer<byte[]> each) {
+    // Qualified, since the bare name would mean the selected expression, which has no index.
+    String order =
+        counter == null ? "" : " ORDER BY compared." + database.quote(counter.name()) + " DESC";
+    select(wanted, order + " LIMIT " + most, each);
+  }
+
+  private void select(List<Column> wanted, String clauses, Consumer<byte[]> each) {
+    started = System.nanoTime();
     String sql =
         wanted.stream().map(Column::select).collect(Collectors.joining(", ", "SELECT ", " FROM "))
             + from()
-            + (condition == null ? "" : " WHERE " + condition);
+            + clauses;
     try {
       stream(
           sql,
@@ -164,7 +185,7 @@ abstract class SqlSource implements RowSource {
   private String from() {
     String query = rows.query();
     return query == null
-        ? database.quoteTable(requireNonNull(rows.table()))
+        ? database.quoteTable(requireNonNull(rows.table())) + " AS compared"
         : "(" + query.replaceFirst(";[\\s;]*(--[^\\n']*\\s*)?$", "") + "\n) AS compared";
   }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.turnout.config.RowsConfig.Rows;
 import dev.turnout.connections.Database;
+import dev.turnout.rows.values.Uuids;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -65,8 +66,12 @@ final class SqliteSource extends SqlSource {
       return null;
     }
     Stream<String> blobs =
-        lookup.keys().stream()
-            .map(key -> "x'" + HexFormat.of().formatHex(key.getBytes(UTF_8)) + "'");
+        Stream.concat(
+                lookup.keys().stream().map(key -> HexFormat.of().formatHex(key.getBytes(UTF_8))),
+                lookup.keys().stream()
+                    .filter(key -> key.equals(Uuids.of(key)))
+                    .map(uuid -> uuid.replace("-", "")))
+            .map(hex -> "x'" + hex + "'");
     return in(
         lookup.column().select(),
         Stream.of(quoted(lookup), numbers(lookup), blobs).flatMap(literals -> literals));

@@ -12,7 +12,6 @@ import java.util.function.LongConsumer;
 public final class HashedKeys {
   private static final long MAX_KEYS = 150_000_000;
   private static final int MAX_HEAP_SLOTS = 1 << 19;
-  private static final byte[] NOTHING = {};
 
   private final LongBuffer slots;
   private long size;
@@ -29,16 +28,27 @@ public final class HashedKeys {
   /** The supplier gives each hash, once or more, to the consumer that it is handed. */
   public static HashedKeys of(Consumer<LongConsumer> supplier) {
     try (Spool hashes = new Spool()) {
-      supplier.accept(hash -> hashes.add(hash, NOTHING));
-      HashedKeys keys = new HashedKeys(hashes.records());
-      hashes.forEach((hash, nothing) -> keys.add(hash));
-      return keys;
+      supplier.accept(hashes::add);
+      return of(hashes);
     }
+  }
+
+  /** The spool's tags. */
+  public static HashedKeys of(Spool hashes) {
+    HashedKeys keys = new HashedKeys(hashes.records());
+    hashes.forEach((hash, nothing) -> keys.add(hash));
+    return keys;
+  }
+
+  /** A small number that no other hash of the set has, or -1 if it is not in it. Thread-safe. */
+  public int slotOf(long hash) {
+    int slot = find(hash);
+    return slots.get(slot) == 0 ? -1 : slot;
   }
 
   /** Thread-safe. */
   public boolean contains(long hash) {
-    return slots.get(find(hash)) != 0;
+    return slotOf(hash) >= 0;
   }
 
   public long size() {

@@ -3,6 +3,7 @@ package dev.turnout.rows.spill;
 import dev.turnout.rows.RowsException;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
@@ -14,8 +15,8 @@ import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tagged records, written and then read once, in order. Beyond a small buffer they go to a
- * temporary file, which only this user can open and which does not outlive the process.
+ * Tagged records, written and then read in order. Beyond a small buffer they go to a temporary
+ * file, which only this user can open and which does not outlive the process.
  */
 public final class Spool implements AutoCloseable {
   @FunctionalInterface
@@ -24,6 +25,7 @@ public final class Spool implements AutoCloseable {
   }
 
   private static final int BUFFER_BYTES = 32 << 10;
+  private static final byte[] NOTHING = {};
   private static final int HEAD_BYTES = Long.BYTES + Integer.BYTES;
 
   private ByteBuffer buffer = ByteBuffer.allocate(0);
@@ -32,6 +34,10 @@ public final class Spool implements AutoCloseable {
   private long bytes;
   private long lastTag;
   private boolean hasManyTags;
+
+  public void add(long tag) {
+    add(tag, NOTHING);
+  }
 
   public void add(long tag, byte[] payload) {
     int size = HEAD_BYTES + payload.length;
@@ -69,7 +75,14 @@ public final class Spool implements AutoCloseable {
     try {
       InputStream stream = new ByteArrayInputStream(buffer.array(), 0, buffer.position());
       if (file != null) {
-        stream = new SequenceInputStream(Channels.newInputStream(file.position(0)), stream);
+        InputStream written =
+            new FilterInputStream(Channels.newInputStream(file.position(0))) {
+              @Override
+              public void close() {
+                // A sequence closes each stream at its end, but the file may be read again.
+              }
+            };
+        stream = new SequenceInputStream(written, stream);
       }
       InputStream in = new BufferedInputStream(stream, BUFFER_BYTES);
       ByteBuffer head = ByteBuffer.allocate(HEAD_BYTES);

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Whether two values mean the same. Where that is in doubt, they do not. */
 public final class Equality {
   private static final int UUID_BYTES = 16;
+  private static final int UUID_CHARS = 36;
 
   private Equality() {}
 
@@ -26,12 +27,20 @@ public final class Equality {
       return legacy.equals(shadow);
     } else if (legacy instanceof Value.Text && legacy.equals(shadow)) {
       return true;
+    } else if (either(Value.Array.class, legacy, shadow)) {
+      return ArrayItems.equal(legacy, shadow, tolerance);
+    } else if (either(Value.Span.class, legacy, shadow)) {
+      return Spans.equal(scalar(legacy), scalar(shadow), tolerance);
+    } else if (legacy instanceof Value.Bits bits) {
+      return BitStrings.equal(bits, scalar(shadow));
+    } else if (shadow instanceof Value.Bits bits) {
+      return BitStrings.equal(bits, scalar(legacy));
     } else if (either(Value.Binary.class, legacy, shadow)) {
       return Arrays.equals(bytes(legacy, shadow), bytes(shadow, legacy));
     } else if (either(Value.Json.class, legacy, shadow)) {
       return sameJson(Readings.json(legacy), Readings.json(shadow));
-    } else if (either(Value.Uuid.class, legacy, shadow)) {
-      return Spellings.plain(legacy).equalsIgnoreCase(Spellings.plain(shadow));
+    } else if (isUuid(legacy) || isUuid(shadow)) {
+      return Objects.equals(Uuids.of(legacy), Uuids.of(shadow));
     } else if (either(Value.Bool.class, legacy, shadow)) {
       return Objects.equals(Readings.truth(legacy), Readings.truth(shadow));
     }
@@ -59,14 +68,27 @@ public final class Equality {
     return kind.isInstance(one) || kind.isInstance(other);
   }
 
+  /** Without dashes, 32 hexadecimal digits may as well be a hash. */
+  private static boolean isUuid(Value value) {
+    return value instanceof Value.Uuid
+        || (value instanceof Value.Text text
+            && text.text().length() == UUID_CHARS
+            && Uuids.of(value) != null);
+  }
+
+  private static Value scalar(Value value) {
+    return value instanceof Value.Json json ? Jsons.value(json.tree(), json.zone()) : value;
+  }
+
   private static byte[] bytes(Value value, Value against) {
     if (value instanceof Value.Binary binary) {
       return binary.bytes();
     }
-    if (value instanceof Value.Uuid uuid
+    String uuid = Uuids.of(value);
+    if (uuid != null
         && against instanceof Value.Binary binary
         && binary.bytes().length == UUID_BYTES) {
-      return HexFormat.of().parseHex(uuid.text().replace("-", ""));
+      return HexFormat.of().parseHex(uuid.replace("-", ""));
     }
     return Spellings.plain(value).getBytes(UTF_8);
   }
@@ -84,8 +106,7 @@ public final class Equality {
     return Jsons.canonical(one).equals(Jsons.canonical(other));
   }
 
-  private static boolean sameNumber(
-      BigDecimal legacy, BigDecimal shadow, @Nullable Tolerance tolerance) {
+  static boolean sameNumber(BigDecimal legacy, BigDecimal shadow, @Nullable Tolerance tolerance) {
     BigDecimal allowed = BigDecimal.ZERO;
     if (tolerance instanceof Tolerance.Amount amount) {
       allowed = amount.most();

@@ -73,7 +73,7 @@ public final class Jsons {
     } else if (isExact(node)) {
       return new Value.Num(node.decimalValue());
     }
-    return new Value.Json(node);
+    return new Value.Json(node, zone);
   }
 
   /** Equal for two trees exactly when they differ at most in the order of names and number form. */

@@ -25,6 +25,12 @@ public final class Spellings {
       return time.at().toString();
     } else if (value instanceof Value.Json json) {
       return Jsons.canonical(json.tree());
+    } else if (value instanceof Value.Array array) {
+      return Jsons.canonical(array.tree());
+    } else if (value instanceof Value.Span span) {
+      return Spans.spell(span);
+    } else if (value instanceof Value.Bits bits) {
+      return BitStrings.number(bits).toString();
     } else if (value instanceof Value.Uuid uuid) {
       return uuid.text();
     } else if (value instanceof Value.Binary binary) {
@@ -72,6 +78,12 @@ public final class Spellings {
       return new Shown(plain(value), "time");
     } else if (value instanceof Value.Json json) {
       return new Shown(json.tree().toString(), "JSON");
+    } else if (value instanceof Value.Array array) {
+      return new Shown(array.tree().toString(), "array of " + count(array.items().size(), "item"));
+    } else if (value instanceof Value.Span) {
+      return new Shown(plain(value), "interval or time of day");
+    } else if (value instanceof Value.Bits bits) {
+      return new Shown(bits.digits(), count(bits.digits().length(), "bit"));
     } else if (value instanceof Value.Uuid uuid) {
       return new Shown(uuid.text(), "UUID");
     } else if (value instanceof Value.Binary binary) {

@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.util.List;
 
 /** A value by its meaning, whatever database held it. */
 public sealed interface Value {
@@ -31,7 +32,17 @@ public sealed interface Value {
    */
   record Time(Instant at, Instant repeat, LocalDateTime local, int digits) implements Value {}
 
-  record Json(JsonNode tree) implements Value {}
+  /** An interval, or a time of day. Months are kept apart, as their length varies. */
+  record Span(long months, BigDecimal seconds) implements Value {}
+
+  /** Binary digits; {@code varying} where their number is not fixed by the column. */
+  record Bits(String digits, boolean varying) implements Value {}
+
+  /** JSON; the zone is for times in it that are held against those of an SQL array. */
+  record Json(JsonNode tree, ZoneId zone) implements Value {}
+
+  /** An SQL array, whose items have its type. */
+  record Array(JsonNode tree, List<Value> items) implements Value {}
 
   record Uuid(String text) implements Value {}
 
