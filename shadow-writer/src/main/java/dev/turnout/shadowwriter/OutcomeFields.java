@@ -22,6 +22,7 @@ final class OutcomeFields {
   @Nullable String messageId;
   @Nullable String jobType;
   @Nullable String attempt;
+  @Nullable String attemptNonce;
   @Nullable String traceId;
   @Nullable String outcome;
   @Nullable String key;
@@ -52,22 +53,23 @@ final class OutcomeFields {
       JsonToken value = json.nextToken();
       meantAsOutcome |= name.equals("outcome") || name.equals("message_id");
       switch (name) {
-        case "message_id" -> messageId = text(name);
-        case "job_type" -> jobType = text(name);
-        case "attempt" -> attempt = text(name);
-        case "trace_id" -> traceId = text(name);
-        case "outcome" -> outcome = text(name);
-        case "key" -> key = text(name);
-        case "error_type" -> errorType = text(name);
-        case "version" -> version = text(name);
-        case "time" -> time = time(name);
-        case "datetime", "timestamp", "@timestamp" -> loggedAt = time(name);
+        case "message_id" -> messageId = vital(name);
+        case "job_type" -> jobType = text();
+        case "attempt" -> attempt = text();
+        case "attempt_nonce" -> attemptNonce = text();
+        case "trace_id" -> traceId = text();
+        case "outcome" -> outcome = vital(name);
+        case "key" -> key = text();
+        case "error_type" -> errorType = text();
+        case "version" -> version = text();
+        case "time" -> time = time();
+        case "datetime", "timestamp", "@timestamp" -> loggedAt = time();
         case "rows" -> rows = raw(name, JsonToken.START_OBJECT, "an object of tables");
         case "effects" -> effects = raw(name, JsonToken.START_ARRAY, "a list");
         default -> {
           Integer measure = MEASURES.get(name);
           if (measure != null) {
-            measures[measure] = text(name);
+            measures[measure] = text();
           } else if (topLevel && value == JsonToken.START_OBJECT && name.equals("context")) {
             read(false);
           } else {
@@ -78,9 +80,17 @@ final class OutcomeFields {
     }
   }
 
-  private @Nullable String text(String name) throws IOException {
+  /** Without such a field, the line would count for another message or for none. */
+  private @Nullable String vital(String name) throws IOException {
     if (json.currentToken().isStructStart()) {
       misshapen = "`" + name + "` must be one value, not a list or an object";
+    }
+    return text();
+  }
+
+  /** A list or an object is taken as absent. */
+  private @Nullable String text() throws IOException {
+    if (json.currentToken().isStructStart()) {
       json.skipChildren();
       return null;
     }
@@ -90,14 +100,14 @@ final class OutcomeFields {
   }
 
   /** PHP writes a DateTime, and Monolog 1 its time, as an object with a date and a zone. */
-  private @Nullable String time(String name) throws IOException {
+  private @Nullable String time() throws IOException {
     if (json.currentToken() != JsonToken.START_OBJECT) {
-      return text(name);
+      return text();
     }
     Map<String, @Nullable String> parts = new HashMap<>();
     for (String part = json.nextFieldName(); part != null; part = json.nextFieldName()) {
       json.nextToken();
-      parts.put(part, text(name));
+      parts.put(part, text());
     }
     return parts.get("date") + " " + parts.get("timezone");
   }

@@ -2,13 +2,13 @@ package dev.turnout.shadowwriter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.dynatrace.hash4j.hashing.HashStream64;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.turnout.store.Entry;
-import dev.turnout.store.Measure;
 import dev.turnout.store.Outcome;
 import dev.turnout.store.Result;
 import java.io.IOException;
@@ -49,21 +49,21 @@ final class OutcomeParser {
       throw new BadLine(fields.misshapen);
     }
     Result result = result(fields.outcome);
-    String written = fields.time != null ? fields.time : fields.loggedAt;
-    long given = written == null ? 0 : times.millis(written.strip());
+    long given = time(fields);
     // An unset time, such as Go's year 1, would put the outcome outside every period.
     boolean timed = Times.isOfOurAge(given);
-    int attempt = fields.attempt == null ? 0 : (int) Math.max(0, number("attempt", fields.attempt));
+    int attempt = (int) Math.max(0, number(fields.attempt));
     float[] measures = new float[fields.measures.length];
     for (int i = 0; i < measures.length; i++) {
-      String value = fields.measures[i];
-      double number = value == null ? Double.NaN : number(Measure.ALL.get(i).field(), value);
+      double number = number(fields.measures[i]);
       // A clock that stepped back spoils the measurement, not the outcome.
       measures[i] = number >= 0 && number < 1e15 ? (float) number : Float.NaN;
     }
+    String version =
+        fields.version == null || fields.version.isBlank() ? null : fields.version.strip();
     boolean identified = fields.messageId != null || (fields.traceId != null && timed);
     // Whole seconds, so that a record logged in both of Monolog's formats counts once.
-    long fingerprint =
+    HashStream64 fingerprint =
         Entry.HASHER
             .hashStream()
             .putString(result.name())
@@ -75,13 +75,22 @@ final class OutcomeParser {
             .putLong(
                 fields.messageId == null ? Entry.HASHER.hashBytesToLong(line, from, to - from) : 0)
             .putByteArray(fields.rows)
-            .putByteArray(fields.effects)
-            .getAsLong();
+            .putByteArray(fields.effects);
+    // These add nothing when absent, so that lines without them keep the fingerprints in the store.
+    if (version != null) {
+      fingerprint.putString(version);
+    }
+    if (fields.attemptNonce != null) {
+      fingerprint.putString(fields.attemptNonce);
+    }
+    if (given == Times.UNREADABLE) {
+      fingerprint.putString(fields.time + " " + fields.loggedAt);
+    }
     return new Outcome(
         result,
         timed ? given : arrived,
         timed,
-        fingerprint,
+        fingerprint.getAsLong(),
         fields.messageId,
         fields.jobType,
         attempt,
@@ -91,7 +100,18 @@ final class OutcomeParser {
         measures,
         fields.rows,
         fields.effects,
-        fields.version);
+        version);
+  }
+
+  /** Zero when the line gives none. */
+  private long time(OutcomeFields fields) {
+    if (fields.time == null) {
+      return fields.loggedAt == null ? 0 : times.millis(fields.loggedAt.strip());
+    }
+    long own = times.millis(fields.time.strip());
+    return own == Times.UNREADABLE && fields.loggedAt != null
+        ? times.millis(fields.loggedAt.strip())
+        : own;
   }
 
   /** A line that names a result in any other shape may hide a failure, so it is never foreign. */
@@ -183,11 +203,12 @@ final class OutcomeParser {
     };
   }
 
-  private static double number(String field, String text) throws BadLine {
+  /** NaN when it is absent or no number, such as "n/a". */
+  private static double number(@Nullable String text) {
     try {
-      return Double.parseDouble(text);
+      return text == null ? Double.NaN : Double.parseDouble(text);
     } catch (NumberFormatException e) {
-      throw BadLine.value(field, text, "write a number, like 12 or 6.8");
+      return Double.NaN;
     }
   }
 }

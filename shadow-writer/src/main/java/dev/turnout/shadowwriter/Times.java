@@ -13,6 +13,8 @@ import java.util.regex.Pattern;
 
 /** Reads the times that loggers write: ISO 8601, RFC 1123, PHP's, Go's, or a Unix time. */
 final class Times {
+  static final long UNREADABLE = Long.MIN_VALUE;
+
   private static final DateTimeFormatter FORM =
       new DateTimeFormatterBuilder()
           .parseCaseInsensitive()
@@ -35,7 +37,7 @@ final class Times {
 
   private final ZoneId zone;
   private String lastSecond = "";
-  private long lastSecondMillis;
+  private long lastSecondMillis = UNREADABLE;
 
   /** The zone is that of times that carry none. */
   Times(ZoneId zone) {
@@ -46,14 +48,12 @@ final class Times {
     return millis >= YEAR_2001 && millis < YEAR_2100;
   }
 
-  long millis(String text) throws BadLine {
+  /** Epoch milliseconds, or {@link #UNREADABLE}. */
+  long millis(String text) {
     if (text.indexOf('-') < 0 && UNIX.matcher(text).matches()) {
       long millis = unix(Double.parseDouble(text));
       // Such as 20270131140500, which is a date without its separators.
-      if (!isOfOurAge(millis)) {
-        throw unreadable(text);
-      }
-      return millis;
+      return isOfOurAge(millis) ? millis : UNREADABLE;
     }
     // Neighbouring lines mostly differ in the fraction alone, and parsing is the slow part.
     int end = SECONDS_END;
@@ -67,13 +67,13 @@ final class Times {
     }
     String second = end > SECONDS_END ? text.substring(0, SECONDS_END) + text.substring(end) : text;
     if (!second.equals(lastSecond)) {
-      lastSecondMillis = parse(second, text);
+      lastSecondMillis = parse(second);
       lastSecond = second;
     }
-    return lastSecondMillis + fraction;
+    return lastSecondMillis == UNREADABLE ? UNREADABLE : lastSecondMillis + fraction;
   }
 
-  private long parse(String second, String written) throws BadLine {
+  private long parse(String second) {
     try {
       TemporalAccessor time = fields(second);
       ZoneId given = time.query(TemporalQueries.zone());
@@ -82,7 +82,7 @@ final class Times {
           .toInstant()
           .toEpochMilli();
     } catch (DateTimeException | ArithmeticException e) {
-      throw unreadable(written);
+      return UNREADABLE;
     }
   }
 
@@ -97,10 +97,6 @@ final class Times {
         text.replaceFirst("^(\\d{4})/(\\d\\d)/", "$1-$2-")
             .replaceFirst("^(.{10}) ", "$1T")
             .replaceFirst(" ([+-][\\d:]+)( [A-Z]{3,5})?", "$1"));
-  }
-
-  private static BadLine unreadable(String written) {
-    return BadLine.value("time", written, "write it like 2027-01-31T14:05:00Z, or as a Unix time");
   }
 
   /** Seconds, milliseconds, microseconds or nanoseconds: only one gives a date of our age. */

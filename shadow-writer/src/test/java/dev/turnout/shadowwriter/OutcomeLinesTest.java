@@ -138,6 +138,56 @@ class OutcomeLinesTest {
     assertThat(outcome.measures()[0]).isNaN();
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'duration_ms':'n/a'",
+        "'duration_ms':'6,8','db_ms':[1],'cpu_ms':{'user':1},'memory_bytes':true",
+        "'attempt':'first'",
+        "'time':'01/02/2027'",
+        "'time':'2027-02-30T00:00:00.5Z'",
+        "'time':20270131140500",
+        "'time':[2027],'timestamp':{'seconds':[1]}",
+        "'trace_id':[1],'error_type':{'class':'E'},'job_type':[],'key':{},'version':{'major':1}",
+        "'version':' '"
+      })
+  void aBadOptionalFieldIsAbsent(String fields) throws BadLine {
+    assertThat(failure(fields))
+        .usingRecursiveComparison()
+        .ignoringFields("fingerprint")
+        .withComparatorForType(Float::compare, Float.class)
+        .isEqualTo(failure("'other':1"));
+  }
+
+  @Test
+  void theLoggersTimeStandsInForAnUnreadableOne() throws BadLine {
+    assertThat(failure("'time':'n/a','timestamp':1801404300").time()).isEqualTo(1801404300000L);
+  }
+
+  @Test
+  void aVersionThatIsANumberKeepsItsText() throws BadLine {
+    assertThat(failure("'version':1.10").version()).isEqualTo("1.10");
+  }
+
+  @Test
+  void aLineKeepsTheFingerprintThatTheFirstReleaseStored() throws BadLine {
+    assertThat(failure("'time':1801404300,'db_ms':2").fingerprint())
+        .isEqualTo(6789390211334881503L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"version", "attempt_nonce", "time"})
+  void attemptsThatDifferOnlyInThisFieldAreTwo(String name) throws BadLine {
+    assertThat(failure("'" + name + "':'a'").fingerprint())
+        .isEqualTo(failure("'" + name + "':'a'").fingerprint())
+        .isNotEqualTo(failure("'" + name + "':'b'").fingerprint());
+  }
+
+  /** With single quotes for double ones. */
+  private static Outcome failure(String fields) throws BadLine {
+    return parse(("{'message_id':'a','outcome':'failed'," + fields + "}").replace('\'', '"'));
+  }
+
   @Test
   void keepsNumbersInIdsRowsAndEffectsAsWritten() throws BadLine {
     Outcome outcome =
@@ -158,12 +208,10 @@ class OutcomeLinesTest {
         "{\"message_id\":\"a\",\"outc|cut short|true",
         "{\"outcome\":\"success\"}{\"outcome\":\"failed\"}|more than one|true",
         "[{\"outcome\":\"success\"}]|one JSON object per line|true",
-        "{\"outcome\":\"success\",\"time\":\"01/02/2027\"}|`time`|true",
-        "{\"outcome\":\"success\",\"time\":\"2027-02-30T00:00:00Z\"}|`time`|true",
-        "{\"outcome\":\"success\",\"duration_ms\":\"6,8\"}|`duration_ms`|true",
         "{\"outcome\":\"success\",\"rows\":[{}]}|`rows`|true",
+        "{\"outcome\":\"success\",\"effects\":\"n/a\"}|`effects`|true",
+        "{\"outcome\":\"success\",\"message_id\":[1]}|`message_id`|true",
         "{\"message\":\"Cache warmed\",\"context\":{\"key\":[1]}}|no `outcome`|false",
-        "{\"outcome\":\"success\",\"time\":20270131140500}|`time`|true",
         "{\"fields\":{\"outcome\":\"failed\"}}|or of `context`|true",
         "{\"Outcome\":\"Failed\"}|lower-case|true",
         "level=error outcome=failed|JSON object|true",
