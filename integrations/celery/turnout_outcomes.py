@@ -6,6 +6,8 @@ import json
 import logging
 import os
 import re
+import secrets
+import threading
 import time
 from datetime import datetime, timezone
 
@@ -13,6 +15,20 @@ from celery import signals, states
 
 _log = logging.getLogger(__name__)
 _warned = False
+_running = threading.local()
+
+
+def effect(kind, /, **fields):
+    """Notes an email, webhook or follow-up task that the running attempt has just sent.
+
+    It counts even if the attempt then fails. Effects with one idempotency_key count once.
+    """
+    effects = getattr(_running, "effects", None)
+    if effects is not None:
+        try:
+            effects.append(json.loads(json.dumps({**fields, "type": kind}, default=str)))
+        except Exception:  # a value that JSON cannot hold must not fail the task
+            effects.append({"type": str(kind)})
 
 
 @signals.task_prerun.connect
@@ -20,6 +36,7 @@ def _begin(task, **_):
     # An eager call is part of whatever called it; no queue delivered it.
     if not task.request.is_eager:
         task.request.turnout_started = (time.perf_counter(), time.thread_time())
+        _running.effects = []
 
 
 @signals.task_postrun.connect
@@ -29,6 +46,8 @@ def _end(task, task_id, state, retval, **_):
     started = getattr(request, "turnout_started", None)
     if started is None:
         return
+    optional = {"version": os.environ.get("TURNOUT_VERSION", "").strip(), "effects": _running.effects}
+    _running.effects = None
     outcome = _outcome(state, retval)
     error = getattr(retval, "exc", None) or retval
     now = datetime.now(timezone.utc)
@@ -37,12 +56,15 @@ def _end(task, task_id, state, retval, **_):
             "message_id": task_id,
             "job_type": task.name,
             "attempt": request.retries + 1,
+            # Two deliveries of one message can agree in everything else.
+            "attempt_nonce": secrets.token_hex(8),
             "trace_id": _trace_id(request),
             "outcome": outcome,
             "error_type": None if outcome == "success" else type(error).__name__,
             "time": now.isoformat(timespec="milliseconds"),
             "duration_ms": round((time.perf_counter() - started[0]) * 1000, 3),
             "cpu_ms": round((time.thread_time() - started[1]) * 1000, 3),
+            **{name: value for name, value in optional.items() if value},
         })
     except Exception as e:  # a full disk must not disturb the worker
         if not _warned:

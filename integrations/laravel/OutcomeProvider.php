@@ -31,6 +31,13 @@ final class OutcomeProvider extends ServiceProvider
     private ?Job $job = null;
     private ?Attempt $attempt = null;
 
+    /** With a cached configuration Laravel reads no .env, so the version goes into that cache. */
+    public function register(): void
+    {
+        $config = $this->app['config'];
+        $config->set('queue.turnout_version', Attempt::version() ?? $config->get('queue.turnout_version'));
+    }
+
     public function boot(): void
     {
         // Nothing else in the payload shows that a job holds a lock which only Laravel releases.
@@ -76,6 +83,7 @@ final class OutcomeProvider extends ServiceProvider
                 // On Beanstalkd this asks the server, which forgets the job once it is deleted.
                 'attempt' => $job->attempts(),
                 'trace_id' => $payload['trace_id'] ?? explode('-', $payload['traceparent'] ?? '')[1] ?? null,
+                'version' => $this->app['config']['queue.turnout_version'],
                 'db_ms' => 0,
             ]
         );

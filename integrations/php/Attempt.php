@@ -15,6 +15,9 @@ final class Attempt
 
     private string $folder;
     private array $fields;
+    /** @var list<array{array, bool}> each effect, and whether a rollback undoes it */
+    private array $effects = [];
+    private array $rows = [];
     private int $startedNs;
     private float $startedCpuMs;
 
@@ -23,6 +26,11 @@ final class Attempt
     {
         $this->folder = $folder.'/'.preg_replace('/[^\w.-]/', '_', $queue);
         $this->fields = $fields + ['trace_id' => null];
+        $version = trim((string) ($fields['version'] ?? self::version()));
+        unset($this->fields['version']);
+        if ($version !== '') {
+            $this->fields['version'] = $version;
+        }
         if (! self::$watchingExit) {
             // After a fatal error or exit() the broker hands the job out again.
             register_shutdown_function([self::class, 'abandonAll'], 'WorkerDied');
@@ -35,6 +43,18 @@ final class Attempt
         $this->fields['pid'] = getmypid();
         $this->startedCpuMs = self::cpuMs();
         $this->startedNs = hrtime(true);
+    }
+
+    /** TURNOUT_VERSION, unless it is blank. The frameworks' .env files may fill only PHP's arrays. */
+    public static function version(): ?string
+    {
+        foreach ([$_SERVER['TURNOUT_VERSION'] ?? '', $_ENV['TURNOUT_VERSION'] ?? '', getenv('TURNOUT_VERSION')] as $value) {
+            if (is_scalar($value) && trim((string) $value) !== '') {
+                return trim((string) $value);
+            }
+        }
+
+        return null;
     }
 
     /** Ends every attempt that is still running, as one that will be retried. */
@@ -58,11 +78,30 @@ final class Attempt
         }
     }
 
-    /** Notes an email, webhook or follow-up job of the running attempt, for the comparison. */
+    /**
+     * Notes an email, webhook or follow-up job that the running attempt has just sent. It counts even
+     * if the attempt then fails. Effects with one 'idempotency_key' among their fields count once.
+     */
     public static function effect(string $type, array $fields = []): void
     {
         if ($attempt = end(self::$open)) {
-            $attempt->fields['effects'][] = ['type' => $type] + $fields;
+            $attempt->effects[] = [['type' => $type] + $fields, false];
+        }
+    }
+
+    /** Notes an effect that a rollback undoes, such as a job in a jobs table. It counts only on success. */
+    public static function transactionalEffect(string $type, array $fields = []): void
+    {
+        if ($attempt = end(self::$open)) {
+            $attempt->effects[] = [['type' => $type] + $fields, true];
+        }
+    }
+
+    /** Notes a row that the running attempt wrote. It counts only on success. */
+    public static function row(string $table, array $columns = []): void
+    {
+        if ($attempt = end(self::$open)) {
+            $attempt->rows[$table][] = (object) $columns;
         }
     }
 
@@ -80,7 +119,9 @@ final class Attempt
             return;
         }
         unset(self::$open[spl_object_id($this)]);
-        self::quietly(fn () => $this->append($this->fields + [
+        self::quietly(fn () => $this->append(array_replace($this->fields, $this->deeds($outcome === 'success')) + [
+            // Two deliveries of one message can agree in everything else.
+            'attempt_nonce' => bin2hex(random_bytes(8)),
             'outcome' => $outcome,
             // An anonymous class's name goes on, after a NUL, with the path of its file.
             'error_type' => $errorType === null ? null : explode("\0", $errorType)[0],
@@ -89,6 +130,17 @@ final class Attempt
             'cpu_ms' => round(self::cpuMs() - $this->startedCpuMs, 3),
             'memory_bytes' => memory_get_peak_usage(),
         ]));
+    }
+
+    /** The fields rows and effects, with any that the constructor was given. */
+    private function deeds(bool $committed): array
+    {
+        $lasting = array_filter($this->effects, fn (array $effect) => $committed || ! $effect[1]);
+
+        return array_filter([
+            'effects' => array_merge($this->fields['effects'] ?? [], array_column($lasting, 0)),
+            'rows' => $committed ? array_merge_recursive($this->fields['rows'] ?? [], $this->rows) : [],
+        ]);
     }
 
     private function append(array $record): void

@@ -4,6 +4,7 @@
 # or require it. Lines go to $TURNOUT_OUTCOMES/QUEUE/DATE.jsonl.
 require "fileutils"
 require "json"
+require "securerandom"
 require "sidekiq"
 require "time"
 
@@ -13,15 +14,29 @@ module TurnoutOutcomes
   module Recorder
     def global(json, queue)
       Thread.current[:turnout_died] = false
+      Thread.current.thread_variable_set(:turnout_effects, [])
       started = TurnoutOutcomes.clocks
       super.tap { TurnoutOutcomes.record(json, queue, started, "success", nil) }
     rescue Sidekiq::JobRetry::Handled => e
       TurnoutOutcomes.record(json, queue, started, Thread.current[:turnout_died] ? "failed" : "retry", e)
       raise
+    rescue Sidekiq::Shutdown => e # the job goes back to its queue, and repeats its effects
+      TurnoutOutcomes.record(json, queue, started, "retry", e)
+      raise
+    ensure
+      Thread.current.thread_variable_set(:turnout_effects, nil)
     end
   end
 
   class << self
+    # Notes an email, webhook or follow-up job that the running attempt has just sent. It counts even
+    # if the attempt then fails. Effects with one idempotency_key count once.
+    def effect(type, fields = {})
+      effects&.push(JSON.parse(JSON.generate(fields)).merge("type" => type.to_s))
+    rescue StandardError # a value that JSON cannot hold must not fail the job
+      effects&.push({"type" => type.to_s})
+    end
+
     def clocks
       [Process::CLOCK_MONOTONIC, Process::CLOCK_THREAD_CPUTIME_ID].map { |clock| Process.clock_gettime(clock, :float_millisecond) }
     end
@@ -30,16 +45,19 @@ module TurnoutOutcomes
       duration_ms, cpu_ms = clocks.zip(started).map { |now, before| (now - before).round(3) }
       job = JSON.parse(json)
       error = error.cause while error.is_a?(Sidekiq::JobRetry::Handled)
+      optional = {version: ENV["TURNOUT_VERSION"].to_s.strip, effects: effects.to_a}
       append(queue, {
         message_id: job["jid"],
         job_type: job["wrapped"] || job["class"],
         attempt: job["retry_count"] ? job["retry_count"] + 2 : 1,
+        attempt_nonce: SecureRandom.hex(8), # two deliveries of one message can agree in everything else
         trace_id: job["traceparent"].to_s.split("-")[1],
         outcome: outcome,
         error_type: error&.class&.name,
         time: Time.now.utc.iso8601(3),
         duration_ms: duration_ms,
-        cpu_ms: cpu_ms
+        cpu_ms: cpu_ms,
+        **optional.reject { |_, value| value.empty? }
       })
     rescue StandardError => e # a full disk must not fail a job
       Sidekiq.logger.warn("Turnout outcomes are not being recorded: #{e.message}") unless @warned
@@ -47,6 +65,10 @@ module TurnoutOutcomes
     end
 
     private
+
+    def effects
+      Thread.current.thread_variable_get(:turnout_effects)
+    end
 
     def append(queue, record)
       root = ENV["TURNOUT_OUTCOMES"].to_s

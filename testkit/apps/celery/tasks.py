@@ -6,7 +6,7 @@ from pathlib import Path
 from celery import Celery
 
 sys.path.append(str(Path(__file__).resolve().parents[3] / "integrations" / "celery"))
-import turnout_outcomes  # noqa: E402, F401
+import turnout_outcomes  # noqa: E402
 
 app = Celery("tasks", broker=os.environ["BROKER_URL"])
 app.conf.task_default_queue = os.environ["QUEUE"]
@@ -20,6 +20,7 @@ def audit(*_):
 @app.task(bind=True, name="shop.charge_order", max_retries=2)
 def charge_order(self, order_id, mode="ok"):
     audit.apply()
+    turnout_outcomes.effect("charge", idempotency_key=order_id)
     if mode == "broken" or (mode == "flaky" and self.request.retries == 0):
         raise self.retry(exc=TimeoutError("gateway said 503"), countdown=0)
     if mode == "fail":

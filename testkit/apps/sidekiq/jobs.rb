@@ -15,6 +15,7 @@ class ChargeOrder
   sidekiq_options queue: ENV.fetch("QUEUE"), retry: 2
 
   def perform(order_id, mode)
+    TurnoutOutcomes.effect("charge", idempotency_key: order_id)
     raise IOError, "gateway said 503" if mode == "flaky" && Sidekiq.redis { |redis| redis.incr("tries:#{jid}") } == 1
     raise ArgumentError, "card declined for order #{order_id}" if %w[broken fail].include?(mode)
   end

@@ -31,8 +31,9 @@ final class SendInvoice implements ShouldQueue
             DB::table('invoices')->insert(['order_id' => $order->id, 'net_cents' => $order->net_cents, 'vat_cents' => $vat]);
 
             $subject = "Your invoice for order $order->id";
-            Mailer::send($once->idempotencyKey('email'), $order->email, $subject);
-            Attempt::effect('email', ['to' => $order->email, 'subject' => $subject]);
+            $key = $once->idempotencyKey('email');
+            Mailer::send($key, $order->email, $subject);
+            Attempt::effect('email', ['to' => $order->email, 'subject' => $subject, 'idempotency_key' => $key]);
         });
     }
 }

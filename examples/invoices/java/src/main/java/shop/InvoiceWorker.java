@@ -36,9 +36,9 @@ public final class InvoiceWorker {
       long net = order.getLong("net_cents");
       job.insert("invoices", new Invoice(id, net, Math.round(net * 19 / 100.0)));
 
-      var email = new Mailer.Email(order.getString("email"), "Your invoice for order " + id);
       String key = job.idempotencyKey("email");
-      job.effect("email", email, () -> MAIL.run(() -> Mailer.send(key, email)));
+      var email = new Mailer.Email(order.getString("email"), "Your invoice for order " + id, key);
+      job.effect("email", email, () -> MAIL.run(() -> Mailer.send(email)));
     }
   }
 }

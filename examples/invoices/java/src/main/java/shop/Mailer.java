@@ -6,13 +6,13 @@ import java.nio.file.Path;
 
 /** Stands in for a mail provider's API, which sends one email for each idempotency key. */
 final class Mailer {
-  record Email(String to, String subject) {}
+  record Email(String to, String subject, String idempotencyKey) {}
 
   private Mailer() {}
 
-  static void send(String idempotencyKey, Email email) throws IOException {
+  static void send(Email email) throws IOException {
     Files.writeString(
-        Files.createDirectories(Path.of("mail")).resolve(idempotencyKey + ".eml"),
+        Files.createDirectories(Path.of("mail")).resolve(email.idempotencyKey() + ".eml"),
         "To: %s\nSubject: %s\nX-Mailer: Java\n".formatted(email.to(), email.subject()));
   }
 }

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The reader and the hook, on what a real Celery application sends. */
 class CeleryAppTest {
@@ -51,6 +53,21 @@ class CeleryAppTest {
     assertThat(app.outcomeFolder("").toFile().list())
         .as("eager calls leave no line")
         .containsExactly(queue);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      quoteCharacter = '"',
+      value = {"\" 1.10 \", '1.10'", "\" \", \"\""})
+  void everyAttemptNamesItsVersionAndItsOwnEffects(String version, String written) {
+    app.run("2:flaky");
+    try (Server worker = work(app.with("TURNOUT_VERSION", version))) {
+      worker.awaitThat("both attempts are recorded", () -> app.outcomes(queue).size() == 2);
+    }
+
+    assertThat(Outcomes.field(app.outcomes(queue), "version")).containsOnly(written);
+    assertThat(Outcomes.field(app.outcomes(queue), "effects"))
+        .containsOnly("[{'idempotency_key':2,'type':'charge'}]");
   }
 
   @Test

@@ -7,6 +7,8 @@ import dev.turnout.testkit.Command;
 import dev.turnout.testkit.frameworks.FrameworkApp;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -100,6 +102,30 @@ class LaravelAppTest {
     assertThat(jobs)
         .extracting(job -> Outcomes.story(app.outcomes("orders"), job))
         .containsExactly("1 retry Timeout", "1 retry WorkerDied");
+  }
+
+  @Test
+  void takesItsVersionFromTheEnvironmentThenFromDotEnvOrItsCache() throws IOException {
+    app.run("demo:charge", "1:ok", "2:ok", "3:ok", "4:ok");
+    Path project = app.outcomeFolder("").resolveSibling("laravel-app");
+    app.work("--once").assertExit(0);
+    Files.writeString(project.resolve(".env"), "TURNOUT_VERSION=1.10\n");
+    app.work("--once").assertExit(0);
+    Files.writeString(
+        project.resolve("bootstrap/app.php"),
+        """
+        <?php
+        $app = new Illuminate\\Foundation\\Application(dirname(__DIR__));
+        $app->singleton(Illuminate\\Contracts\\Console\\Kernel::class, Illuminate\\Foundation\\Console\\Kernel::class);
+        return $app;
+        """);
+    app.run("config:cache");
+    Files.delete(project.resolve(".env"));
+    app.work("--once").assertExit(0);
+    app.with("TURNOUT_VERSION", "2").work("--once").assertExit(0);
+
+    assertThat(Outcomes.field(app.outcomes("orders"), "version"))
+        .containsExactly("", "'1.10'", "'1.10'", "'2'");
   }
 
   @Test

@@ -26,6 +26,7 @@ final class Outcomes {
       assertThat(line.get("cpu_ms").asDouble(-1)).isNotNegative();
       assertThat(OffsetDateTime.parse(line.get("time").asText())).isBefore(OffsetDateTime.now());
     }
+    assertThat(lines).extracting(line -> line.get("attempt_nonce")).doesNotHaveDuplicates();
     // A retry can run, on another thread, before the line of the attempt before it is written.
     return own.stream()
         .sorted(Comparator.comparingInt(line -> line.get("attempt").asInt()))
@@ -38,6 +39,11 @@ final class Outcomes {
                     + line.get("error_type").asText(""))
         .map(String::strip)
         .collect(Collectors.joining(", "));
+  }
+
+  /** One field of each line, with single quotes for double ones; empty where it is absent. */
+  static List<String> field(List<JsonNode> lines, String name) {
+    return lines.stream().map(line -> line.path(name).toString().replace('"', '\'')).toList();
   }
 
   /** A folder that cannot be made, even by root. */

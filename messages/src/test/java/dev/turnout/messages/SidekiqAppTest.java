@@ -10,6 +10,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The reader and the hook, on what a real Sidekiq application pushes. */
 class SidekiqAppTest {
@@ -38,6 +40,21 @@ class SidekiqAppTest {
             "1 retry ArgumentError, 2 retry ArgumentError, 3 failed ArgumentError",
             "1 failed ArgumentError",
             "1 failed NameError");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      quoteCharacter = '"',
+      value = {"\" 1.10 \", '1.10'", "\" \", \"\""})
+  void everyAttemptNamesItsVersionAndItsOwnEffects(String version, String written) {
+    app.run("2:flaky");
+    try (Server worker = app.with("TURNOUT_VERSION", version).startWorker("-c", "1", "-q", queue)) {
+      worker.awaitThat("both attempts are recorded", () -> app.outcomes(queue).size() == 2);
+    }
+
+    assertThat(Outcomes.field(app.outcomes(queue), "version")).containsOnly(written);
+    assertThat(Outcomes.field(app.outcomes(queue), "effects"))
+        .containsOnly("[{'idempotency_key':2,'type':'charge'}]");
   }
 
   @Test

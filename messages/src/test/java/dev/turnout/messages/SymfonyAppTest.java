@@ -75,6 +75,15 @@ class SymfonyAppTest {
   }
 
   @Test
+  void namesItsVersionUnlessThatIsBlank() {
+    app.run("demo:charge", "1:ok", "2:ok");
+    app.with("TURNOUT_VERSION", "0").work("async", "--limit=1").assertExit(0);
+    app.with("TURNOUT_VERSION", " ").work("async", "--limit=1").assertExit(0);
+
+    assertThat(Outcomes.field(app.outcomes("async"), "version")).containsExactly("'0'", "");
+  }
+
+  @Test
   void anUnwritableFolderCostsOneWarningAndNoMessage() throws IOException {
     app.run("demo:charge", "1:ok", "2:ok");
     Command worker = app.with("TURNOUT_OUTCOMES", Outcomes.unwritable()).work("async", "--limit=2");

@@ -1,9 +1,11 @@
 package dev.turnout.worker;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
@@ -19,7 +21,7 @@ final class Attempt implements JobContext {
   private final boolean shadow;
   private final @Nullable JobDatabase database;
   private final Thread thread = Thread.currentThread();
-  private final ObjectNode reported = Binder.JSON.createObjectNode();
+  private final Deeds deeds;
   private @Nullable Transaction transaction;
   private boolean over;
 
@@ -28,6 +30,7 @@ final class Attempt implements JobContext {
     this.identity = identity;
     this.shadow = shadow;
     this.database = database;
+    deeds = new Deeds(shadow);
   }
 
   /** Ends the attempt from its own thread. False when it was cut first. */
@@ -54,9 +57,8 @@ final class Attempt implements JobContext {
     return transaction;
   }
 
-  /** A shadow's {@code rows} and {@code effects}. Read it only once the attempt has ended. */
-  ObjectNode reported() {
-    return reported;
+  Deeds deeds() {
+    return deeds;
   }
 
   Transaction transaction() throws SQLException {
@@ -120,11 +122,10 @@ final class Attempt implements JobContext {
 
   @Override
   public void insert(String table, Object row) throws SQLException {
-    if (shadow) {
-      report(table, row);
-    } else {
+    if (!shadow) {
       Rows.insert(connection(), database().database(), table, row);
     }
+    report(table, row);
   }
 
   @Override
@@ -133,20 +134,17 @@ final class Attempt implements JobContext {
     if (row.isEmpty()) {
       throw new PermanentFailure("An update of " + table + " names no rows.");
     }
-    if (shadow) {
-      row.putAll(Rows.columns(values));
-      report(table, row);
-    } else {
+    if (!shadow) {
       Rows.update(connection(), database().database(), table, values, where);
     }
+    row.putAll(Rows.columns(values));
+    report(table, row);
   }
 
   @Override
-  public synchronized void report(String table, Object row) {
+  public void report(String table, Object row) {
     requireRunning();
-    if (shadow) {
-      reported.withObjectProperty("rows").withArrayProperty(table).add(tree(row));
-    }
+    deeds.addRow(table, row);
   }
 
   @Override
@@ -156,25 +154,29 @@ final class Attempt implements JobContext {
 
   @Override
   public void effect(String type, Object fields, Action action) throws Exception {
-    if (isPerformed(type, fields)) {
-      action.run();
-    }
+    perform(type, fields, false, action);
   }
 
   @Override
   public <T> T effect(String type, Object fields, Callable<T> action, T standIn) throws Exception {
-    return isPerformed(type, fields) ? action.call() : standIn;
+    List<T> result = new ArrayList<>(1);
+    perform(type, fields, false, () -> result.add(action.call()));
+    return shadow ? standIn : result.get(0);
   }
 
-  private synchronized boolean isPerformed(String type, Object fields) {
+  @Override
+  public void transactionalEffect(String type, Object fields, Action action) throws Exception {
+    perform(type, fields, true, action);
+  }
+
+  /** An action that throws is taken to have had no effect. */
+  private void perform(String type, Object fields, boolean transactional, Action action)
+      throws Exception {
+    Optional<Deeds.Deed> effect = deeds.describeEffect(type, fields);
     requireRunning();
-    if (shadow) {
-      reported.withArrayProperty("effects").add(tree(fields).put("type", type));
+    if (!shadow) {
+      action.run();
     }
-    return !shadow;
-  }
-
-  private static ObjectNode tree(Object row) {
-    return Binder.JSON.valueToTree(Rows.columns(row));
+    effect.ifPresent(done -> deeds.addEffect(done, transactional));
   }
 }

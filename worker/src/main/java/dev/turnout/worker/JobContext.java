@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * until the handler returns. After the job's timeout, everything that would act throws.
  *
  * <p>A row, or an effect's fields, is a {@code Map} by name or a record, whose components are named
- * in snake case.
+ * in snake case. Live and in shadow, the attempt's outcome reports its effects, and its rows if it
+ * succeeds.
  */
 public interface JobContext {
   /** Something that a job does outside its database. */
@@ -45,7 +46,7 @@ public interface JobContext {
    */
   void update(String table, Object values, Object where) throws SQLException;
 
-  /** In a shadow, reports a row that the job wrote with its own SQL. Live, it does nothing. */
+  /** Reports a row that the job wrote with its own SQL. */
   void report(String table, Object row);
 
   /**
@@ -56,10 +57,20 @@ public interface JobContext {
 
   /**
    * Runs the action now. A shadow only reports the type and fields. An attempt that fails later
-   * runs the action again, so pass {@link #idempotencyKey} to the service.
+   * runs the action again, so pass {@link #idempotencyKey} to the service, and name it in the field
+   * {@code idempotency_key}: effects with one key count once. An action that throws is not
+   * reported.
    */
   void effect(String type, Object fields, Action action) throws Exception;
 
   /** The same for an action with a result, such as a charge's id. A shadow gets the stand-in. */
   <T> T effect(String type, Object fields, Callable<T> action, T standIn) throws Exception;
+
+  /**
+   * An effect that a rollback undoes, such as a follow-up job that the action adds to a table
+   * through {@link #connection}. It is reported only if the attempt succeeds.
+   */
+  default void transactionalEffect(String type, Object fields, Action action) throws Exception {
+    effect(type, fields, action);
+  }
 }

@@ -162,7 +162,7 @@ final class JobRunner implements AutoCloseable {
       if (inTime && failure != null) {
         fail(failure);
       } else if (inTime) {
-        watch.succeeded(!done, attempt.reported());
+        watch.succeeded(!done, attempt.deeds());
         ending.complete(Ending.DONE);
       }
       return ending.join();
@@ -240,7 +240,7 @@ final class JobRunner implements AutoCloseable {
                 printable(String.valueOf(held.messageId())),
                 dead ? " for good" : "",
                 printable(reason));
-        watch.failed(dead ? Outcome.Result.FAILED : Outcome.Result.RETRY, type);
+        watch.failed(dead ? Outcome.Result.FAILED : Outcome.Result.RETRY, type, attempt.deeds());
       } finally {
         ending.complete(next);
       }

@@ -12,6 +12,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.HexFormat;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,6 +26,7 @@ final class OutcomeLog implements AutoCloseable {
   private static final long REOPEN_NANOS = Duration.ofSeconds(1).toNanos();
 
   private final Path folder;
+  private final @Nullable String version;
 
   /** Not a channel, which the interrupt of one timed-out job would close for all. */
   private @Nullable FileOutputStream file;
@@ -31,7 +34,8 @@ final class OutcomeLog implements AutoCloseable {
   private long openedNanos;
   private boolean failing;
 
-  OutcomeLog(Path root, String queue) {
+  OutcomeLog(Path root, String queue, @Nullable String version) {
+    this.version = version;
     folder = root.resolve(queue.substring(queue.lastIndexOf('/') + 1).replaceAll("[^\\w.-]", "_"));
     try {
       open().close();
@@ -52,10 +56,15 @@ final class OutcomeLog implements AutoCloseable {
             .put("job_type", outcome.jobType())
             .put("key", outcome.key())
             .put("attempt", outcome.attempt())
+            .put(
+                "attempt_nonce", HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()))
             .put("trace_id", outcome.traceId())
             .put("duration_ms", BigDecimal.valueOf(outcome.duration().toNanos() / 1000, 3))
             .put("outcome", outcome.result().label())
             .put("error_type", outcome.errorType());
+    if (version != null) {
+      line.put("version", version);
+    }
     if (outcome.duplicate()) {
       line.put("duplicate", true);
     }

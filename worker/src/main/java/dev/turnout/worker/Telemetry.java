@@ -59,7 +59,7 @@ final class Telemetry implements AutoCloseable {
     queue = config.spec().queue().name();
     shadow = config.isShadow();
     tags = Tags.of("queue", queue, "mode", shadow ? "shadow" : "live");
-    log = new OutcomeLog(config.outcomes(), queue);
+    log = new OutcomeLog(config.outcomes(), queue, config.version());
     tracer = traces.getTracer("dev.turnout.worker");
   }
 
@@ -140,14 +140,13 @@ final class Telemetry implements AutoCloseable {
       return span;
     }
 
-    void succeeded(boolean duplicate, ObjectNode reported) {
-      end(Outcome.Result.SUCCESS, duplicate, null, reported);
+    void succeeded(boolean duplicate, Deeds deeds) {
+      end(Outcome.Result.SUCCESS, duplicate, null, deeds.lasting(true));
     }
 
-    /** Reports no rows or effects, since a live attempt's rows would have been rolled back. */
-    void failed(Outcome.Result result, String errorType) {
+    void failed(Outcome.Result result, String errorType, Deeds deeds) {
       span.setStatus(StatusCode.ERROR).setAttribute("error.type", errorType);
-      end(result, false, errorType, Binder.JSON.createObjectNode());
+      end(result, false, errorType, deeds.lasting(false));
     }
 
     private void end(
