@@ -33,7 +33,7 @@ public final class Controls {
     String why = reason == null ? "" : reason.replaceAll("\\p{Cc}+", " ").strip();
     Latch latch =
         new Latch(
-            notebook.now(),
+            store.now(),
             Latch.ROLLBACK,
             "rolled back " + by + (why.isEmpty() ? "" : ": " + why),
             List.of());

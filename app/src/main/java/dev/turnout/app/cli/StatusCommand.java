@@ -3,13 +3,16 @@ package dev.turnout.app.cli;
 import dev.turnout.app.Failure;
 import dev.turnout.comparator.ReportJson;
 import dev.turnout.config.Config;
+import dev.turnout.config.RouteConfig;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.rollout.Status;
 import dev.turnout.store.Store;
+import dev.turnout.store.StoreException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -58,13 +61,23 @@ final class StatusCommand extends ResultCommand {
     try {
       Config config = config();
       try (Store store = new Store(config.store())) {
-        return new Look(Status.of(routes(config, name), store), null);
+        List<RouteConfig> routes = routes(config, name);
+        setClock(store);
+        return new Look(Status.of(routes, store), null);
       }
     } catch (ConfigException mistake) {
       return new Look(
           RunningRouters.ask(
               file(), name, mistake, (store, routes) -> Status.ofRouters(routes, store)),
           mistake);
+    }
+  }
+
+  private static void setClock(Store store) {
+    try {
+      Instant unused = store.now();
+    } catch (StoreException e) {
+      // The status says that the store is down, and goes by this machine's clock.
     }
   }
 
