@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** Prints Markdown tables whose columns also line up in a terminal. */
-final class Table {
+public final class Table {
   private Table() {}
 
   /** Whole from a thousand up, and otherwise to three digits. */
@@ -20,7 +20,7 @@ final class Table {
         : new BigDecimal(value, new MathContext(3)).stripTrailingZeros().toPlainString();
   }
 
-  static void print(List<String> heading, List<List<String>> rows) {
+  public static void print(List<String> heading, List<List<String>> rows) {
     int[] widths = heading.stream().mapToInt(cell -> Math.max(3, cell.length())).toArray();
     for (List<String> row : rows) {
       Arrays.setAll(widths, column -> Math.max(widths[column], row.get(column).length()));

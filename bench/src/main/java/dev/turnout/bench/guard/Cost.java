@@ -1,5 +1,6 @@
 package dev.turnout.bench.guard;
 
+import dev.turnout.bench.HandClock;
 import dev.turnout.bench.Reading;
 import dev.turnout.comparator.guard.Guard;
 import dev.turnout.comparator.guard.Judgement;
@@ -38,17 +39,18 @@ final class Cost {
     Path folder = Files.createTempDirectory("turnout-guard");
     Config config = Blocks.config(folder);
     RouteConfig route = Blocks.route(folder);
-    // Ahead of the store's clock, so that blocks are dated by the ledger in them.
-    Instant now = Instant.now().plusSeconds(3600);
+    Instant now = Instant.now();
+    HandClock clock = new HandClock(now.toEpochMilli());
     Step step = new Step(now, new Percent(1000), Percent.NONE);
     double[] millis = new double[hours * 3600 / EVERY_SECONDS];
-    try (Store store = new Store(config.store(), Duration.ofMinutes(1))) {
+    try (Store store = new Store(config.store(), Duration.ofMinutes(1), clock)) {
       Guard guard = new Guard(store);
       for (int look = 0; look < millis.length; look++) {
         store
             .evidence()
             .append(route.name(), traffic(look, now, perSecond * EVERY_SECONDS), List.of());
         now = now.plusSeconds(EVERY_SECONDS);
+        clock.set(now.toEpochMilli());
         millis[look] = timed(guard, route, step, now);
       }
       return new Reading()

@@ -1,0 +1,29 @@
+package dev.turnout.bench.verdicts;
+
+import dev.turnout.store.Result;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a consumer did with a message, as far as two consumers should agree on it.
+ *
+ * @param result null when it never reported a final one
+ * @param effects of all attempts, sorted, and once for each idempotency key
+ * @param rows the amount in each
+ */
+record Conduct(@Nullable Result result, List<Effect> effects, List<Long> rows) {
+  /** Whether only values differ, if anything, so that no count can tell the two apart. */
+  boolean countsLike(Conduct other) {
+    return result == other.result
+        && rows.size() == other.rows.size()
+        && effectTypes().equals(other.effectTypes());
+  }
+
+  Conduct withoutRows() {
+    return new Conduct(result, effects, List.of());
+  }
+
+  private List<String> effectTypes() {
+    return effects.stream().map(Effect::type).toList();
+  }
+}

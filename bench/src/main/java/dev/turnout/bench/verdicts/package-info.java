@@ -1,0 +1,4 @@
+@NullMarked
+package dev.turnout.bench.verdicts;
+
+import org.jspecify.annotations.NullMarked;
