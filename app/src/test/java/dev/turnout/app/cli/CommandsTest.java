@@ -46,6 +46,14 @@ class CommandsTest {
   }
 
   @Test
+  void explainsThatTheCandidateIsMirroredAtShareHundred() throws IOException {
+    Files.writeString(folder.resolve("turnout.yaml"), CONFIG.replace("share: 10 ", "share: 100"));
+    assertThat(turnout("explain", "orders", "--key", "1001").out())
+        .startsWith("candidate, and a copy to the shadow")
+        .contains("only while the share in force is 100");
+  }
+
+  @Test
   void explainsABodyWithItsProperties() throws IOException {
     Path body = Files.writeString(folder.resolve("body"), "{\"order_id\": 9007199254740993}");
     JsonNode answer =
