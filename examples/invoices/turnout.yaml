@@ -17,7 +17,6 @@ routes:
       outcomes: logs/turnout/invoices.shadow/*.jsonl
     share: 0
     mirror: 100
-    abort: {error_rate: 2%, dlq_arrivals: 5, queue_age: 5m, row_mismatch: 0.1%}
     rows:
       invoices:
         legacy: {database: "${DATABASE_URL}", table: invoices}

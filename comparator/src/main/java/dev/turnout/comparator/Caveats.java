@@ -2,8 +2,8 @@ package dev.turnout.comparator;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.join.Names;
-import dev.turnout.comparator.judge.Span;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.comparator.report.SideReport;
@@ -15,12 +15,11 @@ import dev.turnout.messages.Side;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Says in sentences what a route's evidence does not cover. */
 final class Caveats {
-  private static final int LISTED = 8;
 
   private final List<String> notes;
 
@@ -52,18 +51,20 @@ final class Caveats {
         route.split().share().buckets() > 0 && candidate != null && candidate.attempts() == 0,
         "The share is " + route.split().share() + "%, but the candidate reported no outcome.");
     when(
-        route.abort().rowMismatch() == null
-            && report.rows().values().stream().anyMatch(rows -> rows.differing() > 0),
-        "Differing rows do not affect the verdict until `abort.row_mismatch` is written.");
-    RowsReport effects = report.effects();
-    if (effects != null
-        && effects.differing() > 0
-        && report.checks().stream().noneMatch(check -> check.name().equals("effect_mismatch"))) {
-      notes.add(
-          effects.hasLegacy()
-              ? "Differing effects do not affect the verdict until `abort.effect_mismatch` is written."
-              : "Legacy reported no effects, so the shadow's were not judged.");
-    }
+        route.rows().isEmpty() && report.rows().isEmpty(),
+        "No rows were compared; name the tables that the job writes under `rows`.");
+    report
+        .versions()
+        .forEach(
+            (side, version) ->
+                notes.add(
+                    "The limits judge version %s of the %s; the other sections count every version."
+                        .formatted(version, side)));
+    when(
+        candidate != null
+            && candidate.attempts() > 0
+            && isSilentShadow(report.sides().get(Side.SHADOW.label())),
+        "The shadow is sent copies and has reported none, so nothing was compared message by message.");
     route
         .rows()
         .forEach(
@@ -96,7 +97,14 @@ final class Caveats {
         "`queue_age` was not judged: the shadow has no queue.");
     when(
         report.replay() != null,
-        "Rows and effects are those of each message's latest replay; the error rate is that of its first run.");
+        "Rows and effects are those of each message's latest replay; its outcome is that of its first run, unless the version has changed.");
+  }
+
+  private static boolean isSilentShadow(@Nullable SideReport shadow) {
+    return shadow != null
+        && shadow.attempts() == 0
+        && shadow.accounting() != null
+        && shadow.accounting().routed() > 0;
   }
 
   private void coverage(String table, RowsReport rows) {
@@ -141,7 +149,7 @@ final class Caveats {
         "Dead letters of the " + name + " side are not fully counted: " + side.dlqDoubt());
     when(
         active && !side.unseenJobTypes().isEmpty(),
-        "Job types that the " + name + " has not seen: " + some(side.unseenJobTypes()) + ".");
+        "Job types that the " + name + " has not seen: " + Words.some(side.unseenJobTypes()) + ".");
     when(
         active && !side.unseenHours().isEmpty(),
         "Hours of the day that the " + name + " has not seen: " + hours(side.unseenHours()) + ".");
@@ -151,11 +159,6 @@ final class Caveats {
     if (applies) {
       notes.add(note);
     }
-  }
-
-  private static String some(List<String> all) {
-    return all.stream().limit(LISTED).collect(Collectors.joining(", "))
-        + (all.size() > LISTED ? " and " + (all.size() - LISTED) + " more" : "");
   }
 
   private static String hours(List<Integer> hours) {

@@ -2,8 +2,8 @@ package dev.turnout.comparator;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.join.FloodException;
-import dev.turnout.comparator.judge.Span;
 import dev.turnout.comparator.report.Fixture;
 import dev.turnout.comparator.report.Report;
 import dev.turnout.comparator.report.RouteReport;
@@ -60,6 +60,7 @@ public final class Comparison {
                 Findings.summary(figures, findings),
                 findings,
                 Caveats.of(figures, route, config.retention(), span),
+                Proposals.of(figures, route.abort()),
                 last.map(past -> past.changes(name, figures)).orElse(List.of())));
       } catch (FloodException e) {
         reports.put(name, unjudged(route, span, String.valueOf(e.getMessage())));

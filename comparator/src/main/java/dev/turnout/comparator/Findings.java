@@ -1,6 +1,6 @@
 package dev.turnout.comparator;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.JobTypeReport;
@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Says in sentences how the new consumer differs. */
 final class Findings {
@@ -23,10 +24,9 @@ final class Findings {
 
   static String summary(RouteReport route, List<String> findings) {
     String sides =
-        route.checks().stream()
-            .filter(check -> check.name().equals("error_rate"))
-            .map(check -> requireNonNull(check.side()).label())
-            .sorted()
+        Stream.of(Side.CANDIDATE, Side.SHADOW)
+            .filter(side -> route.checks().stream().anyMatch(check -> check.side() == side))
+            .map(side -> named(route, side))
             .collect(Collectors.joining(" and the "));
     String names =
         route.checks().stream()
@@ -35,14 +35,42 @@ final class Findings {
             .distinct()
             .collect(Collectors.joining(", "));
     return switch (route.verdict()) {
-      case ABORT -> "The new consumer is over a limit: " + names + ".";
+      case ABORT ->
+          "The %s is over a limit: %s."
+              .formatted(
+                  route.versions().isEmpty()
+                      ? "new consumer"
+                      : named(
+                          route, requireNonNullElse(route.checks().get(0).side(), Side.CANDIDATE)),
+                  names);
       case INCONCLUSIVE -> "There is not enough evidence to judge the " + sides + ".";
       case PASS ->
-          "The %s kept within every limit, %s."
+          "The %s did what legacy does%s"
               .formatted(
                   sides,
-                  findings.isEmpty() ? "and no difference was found" : "but there are differences");
+                  findings.isEmpty()
+                      ? sameness(route)
+                      : ", within the limits, but there are differences.");
     };
+  }
+
+  private static String named(RouteReport route, Side side) {
+    String version = route.versions().get(side.label());
+    return side.label() + (version == null ? "" : " at version " + version);
+  }
+
+  /** Never just "no difference": on how much, and what that rules out. */
+  private static String sameness(RouteReport route) {
+    Pairs pairs = route.pairs();
+    if (pairs == null || pairs.finished() == 0) {
+      return ", by their rates; no message ran on both, so none was compared one by one.";
+    }
+    List<String> compared = new ArrayList<>(List.of(Words.count(pairs.finished(), "outcome")));
+    long rows = route.rows().values().stream().mapToLong(RowsReport::compared).sum();
+    compared.add(Words.count(rows, "row"));
+    compared.add(Words.count(route.effects() == null ? 0 : route.effects().compared(), "effect"));
+    return ": no difference in %s, which rules out one in more than %s of messages."
+        .formatted(String.join(", ", compared), Words.ruledOut((double) pairs.finished()));
   }
 
   static List<String> of(RouteReport route) {

@@ -36,8 +36,7 @@ class MoreLimitsTest extends SceneTest {
 
   @Test
   void letsASlowJobTypeHaveItsOwnPercentile() {
-    given(
-        "abort: {duration: {p95: 1s}, jobs: {export: {duration: {p50: 1m}}, unseen: {error_rate: 1%}}}");
+    given("abort: {error_rate: 5%, duration: {p95: 1s}, jobs: {export: {duration: {p50: 1m}}}}");
     run(CANDIDATE, "paid", 100, "success", 900);
     run(CANDIDATE, "export", 10, "success", 50_000);
     assertThat(scene.compare().checks())
@@ -50,6 +49,33 @@ class MoreLimitsTest extends SceneTest {
     assertThat(scene.check("duration_p50:export").detail())
         .isEqualTo(
             "11 of 21 export messages took longer than 60 s on the candidate (52.4%), above 50%. Legacy's rate then was 0%.");
+  }
+
+  @Test
+  void aJobTypeThatNoMessageHasHadIsNoPass() {
+    given(
+        "pin: [pinned]\n  abort: {error_rate: 5%, jobs: {refnud: {error_rate: 1%}, pinned: {error_rate: 1%}}}");
+    run(CANDIDATE, "refund", 100, "success", 1);
+
+    assertThat(scene.compare().checks())
+        .filteredOn(check -> check.status() != Verdict.PASS)
+        .extracting(Check::detail)
+        .containsExactly(
+            "`abort.jobs` has limits for refnud, but no message has had that type. Correct or remove it; the messages have refund.");
+  }
+
+  @Test
+  void proposesLimitsFromLegacysFiguresUntilOneIsWritten() {
+    given("mirror: 100");
+    run(LEGACY, "paid", 980, "success", 200);
+    run(LEGACY, "paid", 20, "failed", 200);
+    assertThat(scene.compare().proposedLimits())
+        .containsExactly("error_rate: 6%", "duration: {p95: 600ms}");
+    assertThat(ReportFormat.TEXT.render(scene.whole(false))).contains("error_rate: 6%");
+
+    scene.close();
+    given("abort: {error_rate: 6%}");
+    assertThat(scene.compare().proposedLimits()).isEmpty();
   }
 
   @Test

@@ -81,6 +81,6 @@ class MovedMessagesTest extends SceneTest {
     assertThat(candidate.accounting().repeats()).isZero();
     assertThat(candidate.accounting().succeeded()).isEqualTo(to == CANDIDATE ? 100 : 80);
     assertThat(scene.check("error_rate").detail())
-        .startsWith("19 of 99 messages failed on the candidate");
+        .startsWith("20 of 100 messages failed on the candidate");
   }
 }

@@ -30,6 +30,7 @@ class NightlyReportTest extends SceneTest {
   void catchesUpOnMissedNightsSaysWhatChangedAndKeepsOnlyRecentReports() throws IOException {
     givenReports(", keep: 36h");
     scene.traffic(DAY + 120, CANDIDATE, 100, "success");
+    scene.traffic(DAY + 120, Side.LEGACY, 100, "success");
     scene.traffic(120, CANDIDATE, 100, "failed");
     scene.save();
     NightlyReport nightly = new NightlyReport(scene.store);

@@ -29,7 +29,7 @@ class ReadingsTest extends SceneTest {
   @ParameterizedTest
   @CsvSource({"50, PASS", "90, ABORT"})
   void deadLettersCountWithinOneWindow(double second, Verdict verdict) {
-    given("abort: {dlq_arrivals: 5}");
+    given("abort: {error_rate: 5%, dlq_arrivals: 5}");
     scene.traffic(100, CANDIDATE, 200, "success");
     deadLetters(100.1, 100, 5);
     deadLetters(100, second + 0.1, 0);
@@ -42,7 +42,7 @@ class ReadingsTest extends SceneTest {
   @ParameterizedTest
   @CsvSource({"5, PASS", "20, INCONCLUSIVE", "21, ABORT"})
   void deadLettersInALongGapAbortOnlyWhenTheyMustShareAWindow(long arrivals, Verdict verdict) {
-    given("abort: {dlq_arrivals: 5}");
+    given("abort: {error_rate: 5%, dlq_arrivals: 5}");
     scene.traffic(50, CANDIDATE, 200, "success");
     deadLetters(60, 0, arrivals);
     assertThat(scene.compare().verdict()).isEqualTo(verdict);
@@ -50,7 +50,7 @@ class ReadingsTest extends SceneTest {
 
   @Test
   void aStaleOrFailedCountIsUnknownAndNotZero() {
-    given("abort: {dlq_arrivals: 5}");
+    given("abort: {error_rate: 5%, dlq_arrivals: 5}");
     scene.traffic(50, CANDIDATE, 200, "success");
     deadLetters(60, 10, 0);
     assertThat(scene.compare().sides().get("candidate").dlqArrivals()).isNull();

@@ -4,7 +4,9 @@ import static dev.turnout.messages.Side.LEGACY;
 import static dev.turnout.messages.Side.SHADOW;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Fixture;
+import dev.turnout.comparator.report.Pairs;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.comparator.report.Verdict;
@@ -19,6 +21,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -30,8 +33,7 @@ class RowsAndEffectsTest extends SceneTest {
   void identicalConsumers() throws SQLException {
     given(
         """
-        abort: {row_mismatch: 0.1%}
-          rows:
+        rows:
             invoices:
               legacy: {database: "sqlite:shop.db", table: invoices}
               shadow: {table: invoices}
@@ -91,6 +93,9 @@ class RowsAndEffectsTest extends SceneTest {
     scene.report(2, LEGACY, "skipped", "success");
     RouteReport report = scene.compare();
     assertThat(report.findings()).isEmpty();
+    assertThat(report.summary())
+        .isEqualTo(
+            "The shadow did what legacy does: no difference in 100 outcomes, 100 rows, 100 effects, which rules out one in more than 2.95% of messages.");
     assertThat(report.verdict()).isEqualTo(Verdict.PASS);
     assertThat(report.rows().get("invoices").matched()).isEqualTo(100);
     assertThat(report.effects().matched()).isEqualTo(100);
@@ -188,6 +193,7 @@ class RowsAndEffectsTest extends SceneTest {
             "[" + "{},".repeat(1_000_000) + "{}]",
             "[" + "1,".repeat(50_000) + "1]",
             "[{'" + "a".repeat(40_000) + "':[" + "1,".repeat(40_000) + "1]}]")) {
+      scene.store.expire(Instant.now().plusSeconds(60), Instant.now());
       mirror(101, "77.25", effects);
       assertThat(scene.check("effects").detail()).contains("too large");
     }
@@ -198,8 +204,7 @@ class RowsAndEffectsTest extends SceneTest {
     scene.close();
     given(
         """
-        abort: {row_mismatch: 0.1%}
-          rows:
+        rows:
             invoices:
               legacy: {database: "sqlite:shop.db", table: invoices}
               shadow: {database: "sqlite:shop.db", table: copied}
@@ -218,7 +223,7 @@ class RowsAndEffectsTest extends SceneTest {
   }
 
   @Test
-  void aShadowThatSendsEmailsTwiceIsOverTheLimitOnRows() {
+  void aShadowThatSendsOneEmailTwiceIsOverTheLimit() {
     String email = "{'type':'email','lines':[{'sum':1.5}]}";
     mirror(101, "77.25", "[" + email + "," + email + "]");
     assertThat(scene.check("row_mismatch").status()).isEqualTo(Verdict.PASS);
@@ -227,29 +232,105 @@ class RowsAndEffectsTest extends SceneTest {
   }
 
   @Test
-  void aWrittenLimitOnEffectsHoldsUpToItsValue() {
+  void aWrittenLimitOnEffectsNeedsItsSampleAndHoldsUpToItsValue() {
     scene.close();
     given("mirror: 100\n  abort: {effect_mismatch: 1%}");
     assertThat(scene.check("effect_mismatch").status()).isEqualTo(Verdict.INCONCLUSIVE);
-    IntStream.rangeClosed(1, 99)
+
+    IntStream.rangeClosed(1, 297)
         .forEach(order -> mirror(order, "", "[{'type':'email','lines':[{'sum':1.5}]}]"));
-    mirror(101, "77.25", "[]");
+    assertThat(scene.check("effect_mismatch").detail()).endsWith("a pass needs 300.");
+    IntStream.rangeClosed(301, 303).forEach(order -> mirror(order, "", "[]"));
     assertThat(scene.check("effect_mismatch").status()).isEqualTo(Verdict.PASS);
-    mirror(102, "77.25", "[]");
+    mirror(304, "", "[]");
+    assertThat(scene.check("effect_mismatch").status()).isEqualTo(Verdict.INCONCLUSIVE);
+    IntStream.rangeClosed(305, 310).forEach(order -> mirror(order, "", "[]"));
     assertThat(scene.check("effect_mismatch").status()).isEqualTo(Verdict.ABORT);
+  }
+
+  @Test
+  void twelveWrongMinutesOfRowsAreNotAveragedIntoAGoodDay() throws SQLException {
+    scene.close();
+    given(
+        "abort: {row_mismatch: 2%}\n  rows: {invoices: {legacy: {database: 'sqlite:shop.db', table: invoices}, key: [order_id]}}");
+    sql(
+        "WITH RECURSIVE n(i) AS (SELECT 111 UNION ALL SELECT i + 1 FROM n WHERE i < 1440) INSERT INTO invoices SELECT i, 77.25 FROM n");
+    for (int minute = 1; minute < 1440; minute++) {
+      for (Side side : List.of(LEGACY, SHADOW)) {
+        scene.route(minute, side, "m" + minute, "" + minute);
+        String total = side == SHADOW && minute >= 600 && minute < 612 ? "7725" : "77.25";
+        scene.report(
+            minute,
+            side,
+            "m" + minute,
+            "success",
+            "'rows':{'invoices':{'order_id':" + minute + ",'total':" + total + "}}");
+      }
+    }
+
+    Check check = scene.check("row_mismatch");
+
+    assertThat(check.status()).isEqualTo(Verdict.ABORT);
+    assertThat(check.windowFrom()).isBetween(scene.ago(620), scene.ago(605));
+  }
+
+  @Test
+  void rowsThatBothSidesReportAreComparedWithNoTableNamed() {
+    for (Side side : List.of(LEGACY, SHADOW)) {
+      scene.route(2, side, "both", "both");
+      scene.report(
+          2,
+          side,
+          "both",
+          "success",
+          "'rows':{'ledger':[{'type':'debit','sum':" + (side == LEGACY ? "1.50" : "150") + "}]}");
+    }
+
+    RouteReport report = scene.compare();
+
+    assertThat(report.checks().get(0).detail())
+        .contains("reported rows differ", "`abort.row_mismatch: 100%`");
+    assertThat(report.rows().get("reported rows").differences())
+        .extracting(RowsReport.Difference::column)
+        .containsExactly("ledger.sum");
+  }
+
+  @Test
+  void listsTheErrorTypesOfMessagesThatFailedOnBoth() {
+    for (int i = 0; i < 3; i++) {
+      for (Side side : List.of(LEGACY, SHADOW)) {
+        scene.route(2, side, "f" + i, "f" + i);
+        scene.report(
+            2,
+            side,
+            "f" + i,
+            "failed",
+            "'error_type':'"
+                + (side == LEGACY ? "Declined" : i == 0 ? "NullPointer" : "Refused")
+                + "'");
+      }
+    }
+
+    assertThat(scene.compare().pairs().errorTypes())
+        .containsExactly(
+            new Pairs.ErrorTypes("Declined", "Refused", 2),
+            new Pairs.ErrorTypes("Declined", "NullPointer", 1));
+    assertThat(ReportFormat.TEXT.render(scene.whole(false)))
+        .contains("Error types where both failed");
   }
 
   @Test
   void aLiveSplitInWhichTheCandidateWritesNothingOrOtherValuesIsNoPass() throws SQLException {
     for (int order = 201; order <= 300; order++) {
       scene.route(2, Side.CANDIDATE, "m-" + order, "" + order);
-      scene.report(2, Side.CANDIDATE, "m-" + order, "success");
+      scene.report(2, Side.CANDIDATE, "m-" + order, "success", "'effects':[{'type':'email'}]");
     }
     assertThat(scene.check("row_groups").detail()).contains("no rows in invoices");
+    assertThat(scene.check("row_groups").status()).isEqualTo(Verdict.ABORT);
 
     sql("INSERT INTO invoices SELECT order_id + 200, NULL FROM invoices");
     assertThat(scene.check("row_groups").detail()).contains("in total");
-    assertThat(scene.compare().verdict()).isEqualTo(Verdict.INCONCLUSIVE);
+    assertThat(scene.check("row_groups").status()).isEqualTo(Verdict.INCONCLUSIVE);
 
     sql("UPDATE invoices SET total = (1000 + order_id % 200) / IIF(order_id > 200, 1, 100.0)");
     sql("UPDATE invoices SET total = total + order_id / 1000.0");

@@ -17,10 +17,14 @@ import dev.turnout.store.Reading;
 import dev.turnout.store.Store;
 import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -31,14 +35,16 @@ final class Scene implements AutoCloseable {
   final RouteConfig route;
   final Store store;
   private final Ledger ledger;
-  private final Map<Side, StringBuilder> lines = new EnumMap<>(Side.class);
+  private final Map<Instant, Map<Side, StringBuilder>> lines = new TreeMap<>();
+  private volatile Instant arrival;
   private int numbers;
 
   /** {@code more} continues the route, and may go on at the top level. */
   Scene(Path folder, String more) {
     config = Orders.config(folder, "  " + more);
     route = config.routes().get("orders");
-    store = Orders.store(config);
+    InstantSource clock = () -> arrival == null ? Instant.now() : arrival;
+    store = new Store(config.store(), Duration.ofSeconds(60), clock.withZone(ZoneOffset.UTC));
     ledger = new Ledger(store, 1L << 30);
   }
 
@@ -61,6 +67,7 @@ final class Scene implements AutoCloseable {
     String rest = Stream.of(fields).map(field -> "," + field).collect(Collectors.joining());
     String named = id == null ? "null" : "'" + id + "'";
     line(
+        ago(minutesAgo),
         side,
         ("{'message_id':"
                 + named
@@ -74,7 +81,15 @@ final class Scene implements AutoCloseable {
   }
 
   void line(Side side, String line) {
-    lines.computeIfAbsent(side, added -> new StringBuilder()).append(line).append('\n');
+    line(now, side, line);
+  }
+
+  private void line(Instant at, Side side, String line) {
+    lines
+        .computeIfAbsent(at, added -> new EnumMap<>(Side.class))
+        .computeIfAbsent(side, added -> new StringBuilder())
+        .append(line)
+        .append('\n');
   }
 
   /** Routes that many messages with keys of their own, which end so, or never if null. */
@@ -102,9 +117,15 @@ final class Scene implements AutoCloseable {
   void save() {
     ledger.flush();
     lines.forEach(
-        (side, text) ->
-            new OutcomeIntake(store)
-                .ingest(route, side, new ByteArrayInputStream(text.toString().getBytes(UTF_8))));
+        (at, sides) -> {
+          arrival = at;
+          sides.forEach(
+              (side, text) ->
+                  new OutcomeIntake(store)
+                      .ingest(
+                          route, side, new ByteArrayInputStream(text.toString().getBytes(UTF_8))));
+        });
+    arrival = null;
     lines.clear();
   }
 

@@ -8,8 +8,10 @@ import static dev.turnout.messages.Side.LEGACY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.Report;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.Verdict;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,15 +64,17 @@ class VerdictTest extends SceneTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"'', PASS", "'abort: {error_rate: 5%}', ABORT"})
-  void oneHotKeyTripsOnlyAWrittenLimit(String limit, Verdict verdict) {
+  @ValueSource(strings = {"", "abort: {error_rate: 5%}"})
+  void noKeyIsLeftOut(String limit) {
     given(limit);
+    scene.traffic(10, LEGACY, 1000, "success");
     scene.traffic(10, CANDIDATE, 100, "success");
     for (int i = 0; i < 50; i++) {
       scene.route(10, CANDIDATE, "hot-" + i, "hot");
       scene.report(10, CANDIDATE, "hot-" + i, "failed");
     }
-    assertThat(scene.compare().verdict()).isEqualTo(verdict);
+
+    assertThat(scene.compare().verdict()).isEqualTo(ABORT);
   }
 
   @ParameterizedTest
@@ -89,7 +93,7 @@ class VerdictTest extends SceneTest {
     scene.traffic(600, CANDIDATE, 3000, "success");
     scene.traffic(10, CANDIDATE, 20, null);
     assertThat(scene.compare().verdict()).isEqualTo(INCONCLUSIVE);
-    assertThat(scene.check("missing").detail()).contains("20 of 20");
+    assertThat(scene.check("unfinished").detail()).contains("20 of 20");
   }
 
   @Test
@@ -151,10 +155,32 @@ class VerdictTest extends SceneTest {
     assertThat(scene.compare().sides().get("candidate").badLines()).isEqualTo(70);
   }
 
+  @Test
+  void badLinesThatWereReadAfterAClosedPeriodMayBeOfIt() {
+    given(TWO_PERCENT);
+    scene.strays(30, CANDIDATE, 200, "success");
+    scene.save();
+    Period closed = new Period(scene.ago(60), scene.ago(20));
+    assertThat(
+            new Comparison(scene.config, scene.store)
+                .report(List.of("orders"), closed, false)
+                .verdict())
+        .isEqualTo(PASS);
+
+    IntStream.range(0, 20).forEach(i -> scene.line(CANDIDATE, "{\"outcome\":\"error\"}"));
+    scene.save();
+
+    Report report =
+        new Comparison(scene.config, scene.store).report(List.of("orders"), closed, false);
+    assertThat(report.verdict()).isEqualTo(INCONCLUSIVE);
+    assertThat(report.routes().get("orders").sides().get("candidate").badLines()).isEqualTo(20);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"dlq_arrivals: 5", "queue_age: 5m", "row_mismatch: 1%"})
   void aWrittenLimitWithNoSourceIsInconclusive(String limit) {
     given("abort: {" + limit + "}");
+    scene.traffic(10, LEGACY, 200, "success");
     scene.traffic(10, CANDIDATE, 200, "success");
     assertThat(scene.check("error_rate").status()).isEqualTo(PASS);
     assertThat(scene.check(limit.split(":")[0]).observed()).isNull();

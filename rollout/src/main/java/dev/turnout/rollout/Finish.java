@@ -94,8 +94,8 @@ public final class Finish {
       conditions.add(
           new Condition(
               "verdict",
-              lastDay.verdict() != Verdict.ABORT,
-              "The last 24 hours: " + lastDay.summary()));
+              lastDay.verdict() == Verdict.PASS,
+              "The last 24 hours: " + lastDay.summary() + firstReason(lastDay)));
     }
     conditions.add(empty(Side.LEGACY));
     if (ending != Ending.KEEP_ROUTER && route.topology().candidate() != null) {
@@ -123,6 +123,10 @@ public final class Finish {
         lastDay.verdict(),
         standing.stepSince(),
         steps);
+  }
+
+  private static String firstReason(RouteReport report) {
+    return report.verdict() == Verdict.PASS ? "" : " " + report.checks().get(0).detail();
   }
 
   private Condition share(Status.Route standing, Percent wanted) {

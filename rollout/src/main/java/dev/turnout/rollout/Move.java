@@ -12,7 +12,8 @@ record Move(State state, List<Move.Entry> entries) {
   static final String STEP = "step";
   static final String ORDER_BREAK = "order_break";
 
-  record Entry(String cause, String text) {}
+  /** {@code startsStep} is whether earlier evidence stops counting. */
+  record Entry(String cause, String text, boolean startsStep) {}
 
   static Move to(State state) {
     return new Move(state, List.of());
@@ -23,8 +24,13 @@ record Move(State state, List<Move.Entry> entries) {
   }
 
   Move saying(String cause, String text) {
+    return saying(cause, text, cause.equals(STEP));
+  }
+
+  Move saying(String cause, String text, boolean startsStep) {
     return new Move(
-        state, Stream.concat(entries.stream(), Stream.of(new Entry(cause, text))).toList());
+        state,
+        Stream.concat(entries.stream(), Stream.of(new Entry(cause, text, startsStep))).toList());
   }
 
   boolean says(String cause) {

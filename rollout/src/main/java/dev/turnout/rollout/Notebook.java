@@ -101,7 +101,7 @@ final class Notebook {
         state.mirror().value(),
         entry.cause(),
         entry.text(),
-        entry.cause().equals(Move.STEP));
+        entry.startsStep());
   }
 
   void judged(String route, Step step, Judgement judgement) {

@@ -46,18 +46,23 @@ final class Plan {
       return new Outlook(next, List.of(obstacle), null);
     }
     List<String> waitsFor = new ArrayList<>();
-    Instant held = requireNonNull(state.step()).since().plus(plan.hold());
+    Instant held = requireNonNull(state.trialSince()).plus(plan.hold());
     Instant expected = Collections.max(List.of(held, now));
     if (now.isBefore(held)) {
       waitsFor.add("the hold (" + Words.duration(Duration.between(now, held)) + " more)");
     }
     if (judgement == null || judgement.verdict() != Verdict.PASS) {
       waitsFor.add("a pass");
+      // With enough messages for the proof, time is not what a pass lacks.
+      expected =
+          judgement == null || judgement.proven() || judgement.verdict() == Verdict.ABORT
+              ? null
+              : expected;
     }
     if (judgement == null || !judgement.proven()) {
       waitsFor.add("the promotion test");
       expected =
-          judgement == null || judgement.provenIn() == null
+          judgement == null || expected == null || judgement.provenIn() == null
               ? null
               : Collections.max(List.of(expected, judgement.at().plus(judgement.provenIn())));
     }

@@ -1,6 +1,7 @@
 package dev.turnout.rollout;
 
 import dev.turnout.config.Percent;
+import dev.turnout.messages.Side;
 import dev.turnout.router.RouteStatus;
 import dev.turnout.store.Heartbeat;
 import dev.turnout.store.Heartbeats;
@@ -41,6 +42,16 @@ record Replicas(List<Heartbeats.Heard> heard) {
         .anyMatch(
             one ->
                 one.silence().compareTo(SILENCE) >= 0 && one.beat().effectiveShare().signum() > 0);
+  }
+
+  /** Whether a router cannot send to a live side. */
+  boolean isAnyBlocked() {
+    return live().stream()
+        .anyMatch(
+            beat ->
+                Stream.of(Side.LEGACY, Side.CANDIDATE)
+                    .anyMatch(
+                        side -> !beat.breakers().getOrDefault(side, "closed").equals("closed")));
   }
 
   boolean includes(String router) {

@@ -1,6 +1,7 @@
 package dev.turnout.rollout;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.comparator.guard.Judgement;
 import dev.turnout.comparator.report.Check;
@@ -9,11 +10,11 @@ import dev.turnout.config.Percent;
 import dev.turnout.config.PlanConfig;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
-import dev.turnout.messages.Side;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Rules {
   private static final Duration HANDOVER_LIMIT = Duration.ofSeconds(60);
   private static final Duration RAISE_AGAIN_AFTER = Duration.ofMinutes(5);
+  private static final Duration CLOCK_SLACK = Duration.ofMinutes(1);
   static final String FREEZE = "freeze";
 
   private Rules() {}
@@ -110,48 +112,98 @@ final class Rules {
 
   /** The latch that a judgement calls for, if any. */
   static @Nullable Latch latchFor(Judgement judgement) {
-    return judgement.verdict() == Verdict.ABORT
-            && judgement.side() == Side.CANDIDATE
-            && judgement.legacyAlive()
+    return judgement.blamesCandidate() && judgement.legacyAlive()
         ? abort("rolled back by the guard", judgement)
         : null;
   }
 
-  /** Freezes or climbs on a judgement of the state's step that calls for no latch. */
-  static Move judged(RouteConfig route, State state, Percent cap, Judgement judgement) {
-    PlanConfig plan = route.plan();
-    if (state.latch() != null) {
-      return Move.to(state);
+  /** Notes new versions, then freezes or climbs, on a judgement that calls for no latch. */
+  static Move judged(RouteConfig route, State before, Percent cap, Judgement judgement) {
+    if (before.latch() != null) {
+      return Move.to(before);
     }
+    State.Settled step = requireNonNull(before.step());
+    if (step.since().isAfter(judgement.at().plus(CLOCK_SLACK))) {
+      // Until that time came, the step would see no evidence at all.
+      State restarted =
+          before.withStep(
+              new State.Settled(judgement.at(), step.share(), step.mirror(), step.rules()));
+      return Move.to(restarted.withoutVersions())
+          .saying(Move.STEP, "the store's clock was set back, so the step starts again");
+    }
+    Move move = versions(before, judgement);
+    State state = move.state();
+    PlanConfig plan = route.plan();
     if (judgement.verdict() == Verdict.ABORT) {
       Latch freeze =
           abort(
-              judgement.side() == Side.SHADOW
-                  ? "the shadow is over a limit, and live traffic is left alone"
-                  : "not rolled back, because legacy shows no sign of life",
+              judgement.blamesCandidate()
+                  ? "not rolled back, because legacy shows no sign of life"
+                  : "the shadow is over a limit, and live traffic is left alone",
               judgement);
       return state.freeze() == null
-          ? Move.to(state.withFreeze(freeze)).saying(FREEZE, freeze.text())
-          : Move.to(state);
+          ? move.then(state.withFreeze(freeze)).saying(FREEZE, freeze.text())
+          : move;
     }
     if (plan == null) {
-      return Move.to(judgement.verdict() == Verdict.PASS ? state.withFreeze(null) : state);
+      return judgement.verdict() == Verdict.PASS ? move.then(state.withFreeze(null)) : move;
     }
     Plan.Outlook outlook = Plan.outlook(plan, state, cap, judgement, judgement.at());
+    String version = judgement.versions().get(judgement.side().label());
     return outlook.next() == null || !outlook.waitsFor().isEmpty()
-        ? Move.to(state)
-        : Move.to(state.withPlanShare(outlook.next()))
+        ? move
+        : move.then(state.withPlanShare(outlook.next()))
             .saying(
                 "plan",
-                "step %s has passed, and the plan climbs to %s"
-                    .formatted(PlanConfig.nameOf(state.share()), outlook.next()));
+                "step %s has passed%s, and the plan climbs to %s"
+                    .formatted(
+                        PlanConfig.nameOf(state.share()),
+                        version == null ? "" : " with version " + version,
+                        outlook.next()));
+  }
+
+  /** A new version starts afresh, so a freeze that its side caused ends. */
+  private static Move versions(State before, Judgement judgement) {
+    Move move = Move.to(before);
+    for (Map.Entry<String, String> side : judgement.versions().entrySet()) {
+      State state = move.state();
+      State.Version old = state.versions().get(side.getKey());
+      if (old != null && old.name().equals(side.getValue())) {
+        continue;
+      }
+      Latch freeze = state.freeze();
+      boolean caused =
+          freeze != null
+              && freeze.evidence().stream()
+                  .allMatch(
+                      check -> check.side() != null && check.side().label().equals(side.getKey()));
+      State next =
+          state.withVersion(side.getKey(), new State.Version(side.getValue(), judgement.at()));
+      move =
+          move.then(caused ? next.withFreeze(null) : next)
+              .saying(
+                  "version",
+                  "the %s runs version %s%s"
+                      .formatted(
+                          side.getKey(),
+                          side.getValue(),
+                          old == null ? "" : " instead of " + old.name() + ", on fresh evidence"),
+                  old != null && side.getKey().equals(judgement.side().label()));
+    }
+    return move;
   }
 
   private static Latch abort(String what, Judgement judgement) {
     List<Check> fired =
         judgement.checks().stream().filter(check -> check.status() == Verdict.ABORT).toList();
     String details = fired.stream().limit(3).map(Check::detail).collect(Collectors.joining(" "));
-    return new Latch(judgement.at(), Latch.ABORT, what + ". " + details, fired);
+    String version =
+        judgement.versions().get(requireNonNullElse(fired.get(0).side(), judgement.side()).label());
+    return new Latch(
+        judgement.at(),
+        Latch.ABORT,
+        what + (version == null ? "" : " (version " + version + ")") + ". " + details,
+        fired);
   }
 
   /** The first latch keeps its evidence. */

@@ -4,6 +4,7 @@ import dev.turnout.brokers.Stopwatch;
 import dev.turnout.comparator.guard.Guard;
 import dev.turnout.comparator.guard.Judgement;
 import dev.turnout.comparator.report.Verdict;
+import dev.turnout.config.Percent;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -69,7 +70,10 @@ final class Sentry implements Duty {
     verdict = judgement.verdict();
     Latch latch = Rules.latchFor(judgement);
     if (latch == null) {
-      Move move = pilot.apply(state, Rules.judged(view.route(), state, view.cap(), judgement));
+      // A route that holds its messages for a broken queue leaves no evidence, and looks merely
+      // quiet.
+      Percent cap = view.replicas().isAnyBlocked() ? state.share() : view.cap();
+      Move move = pilot.apply(state, Rules.judged(view.route(), state, cap, judgement));
       Latch freeze = move.state().freeze();
       if (move.says(Rules.FREEZE) && freeze != null) {
         alerts.send(view.route(), Rules.FREEZE, freeze.text(), freeze.evidence());

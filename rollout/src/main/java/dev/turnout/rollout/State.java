@@ -1,8 +1,13 @@
 package dev.turnout.rollout;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.turnout.comparator.guard.Step;
 import dev.turnout.config.Percent;
+import dev.turnout.messages.Side;
 import java.time.Instant;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param planShare how far the plan has climbed
  * @param step null until a router has first run. No router gives the candidate more than its share
  * @param reclaimOwed whether the candidate may have been sent messages that it still has
+ * @param versions the last that each side reported, by the side's label
  */
 record State(
     @Nullable Latch latch,
@@ -19,8 +25,17 @@ record State(
     Percent planShare,
     @Nullable Settled step,
     @Nullable Handover handover,
-    boolean reclaimOwed) {
-  static final State NEW = new State(null, null, Percent.NONE, null, null, false);
+    boolean reclaimOwed,
+    Map<String, Version> versions) {
+  static final State NEW = new State(null, null, Percent.NONE, null, null, false, Map.of());
+
+  /** A stored state may have no versions. */
+  State {
+    versions = requireNonNullElse(versions, Map.of());
+  }
+
+  /** {@code since} is when the guard first saw it. */
+  record Version(String name, Instant since) {}
 
   /**
    * @param rules stands for whatever else decides a message's side
@@ -54,28 +69,55 @@ record State(
     return handover == null || handover.retryAt() != null ? null : handover.since();
   }
 
+  /** When the evidence and the hold began: with the step, or with the version on trial. */
+  @Nullable Instant trialSince() {
+    Version version = versions.get((share().isNone() ? Side.SHADOW : Side.CANDIDATE).label());
+    if (step == null) {
+      return null;
+    }
+    return version == null || version.since().isBefore(step.since())
+        ? step.since()
+        : version.since();
+  }
+
   State withLatch(@Nullable Latch other) {
-    return new State(other, freeze, planShare, step, handover, reclaimOwed);
+    return new State(other, freeze, planShare, step, handover, reclaimOwed, versions);
   }
 
   State withFreeze(@Nullable Latch other) {
-    return new State(latch, other, planShare, step, handover, reclaimOwed);
+    return new State(latch, other, planShare, step, handover, reclaimOwed, versions);
   }
 
   State withPlanShare(Percent other) {
-    return new State(latch, freeze, other, step, handover, reclaimOwed);
+    return new State(latch, freeze, other, step, handover, reclaimOwed, versions);
   }
 
   State withStep(Settled other) {
     return new State(
-        latch, freeze, planShare, other, handover, reclaimOwed || !other.share().isNone());
+        latch,
+        freeze,
+        planShare,
+        other,
+        handover,
+        reclaimOwed || !other.share().isNone(),
+        versions);
   }
 
   State withHandover(@Nullable Handover other) {
-    return new State(latch, freeze, planShare, step, other, reclaimOwed);
+    return new State(latch, freeze, planShare, step, other, reclaimOwed, versions);
+  }
+
+  State withVersion(String side, Version version) {
+    Map<String, Version> all = new TreeMap<>(versions);
+    all.put(side, version);
+    return new State(latch, freeze, planShare, step, handover, reclaimOwed, all);
+  }
+
+  State withoutVersions() {
+    return new State(latch, freeze, planShare, step, handover, reclaimOwed, Map.of());
   }
 
   State reclaimed() {
-    return new State(latch, freeze, planShare, step, handover, false);
+    return new State(latch, freeze, planShare, step, handover, false, versions);
   }
 }

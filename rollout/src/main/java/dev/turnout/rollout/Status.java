@@ -26,8 +26,9 @@ public record Status(Instant at, Map<String, Route> routes, @Nullable String pro
    * @param effectiveShare the most that any running router gives the candidate
    * @param reason why the effective share is what it is
    * @param freeze an abort that was not rolled back
-   * @param stepSince when messages began to be split as they are now
+   * @param stepSince when messages began to be split as they are now, or the version on trial began
    * @param verdict inconclusive too when the guard has not judged this step lately
+   * @param versions the last that each side reported, by the side's label
    * @param warning what would keep an abort from rolling back
    * @param routed messages per side since the store was created
    * @param reasons the same, by why they went where they did
@@ -44,6 +45,7 @@ public record Status(Instant at, Map<String, Route> routes, @Nullable String pro
       @Nullable Instant stepSince,
       @Nullable Progress plan,
       Verdict verdict,
+      Map<String, String> versions,
       @Nullable Instant judgedAt,
       List<Check> checks,
       @Nullable String warning,

@@ -26,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -111,7 +112,7 @@ final class StatusReader {
   }
 
   static Status readRouters(List<String> routes, Store store) {
-    Instant now = store.clock().instant();
+    Instant now = store.now();
     Function<String, Replicas> replicas = Replicas.read(store);
     Map<String, Status.Route> found = new LinkedHashMap<>();
     for (String name : routes) {
@@ -129,9 +130,9 @@ final class StatusReader {
   }
 
   static Status read(List<RouteConfig> routes, Store store) {
-    Instant now = store.clock().instant();
     Map<String, Status.Route> found = new LinkedHashMap<>();
     try {
+      Instant now = store.now();
       Function<String, Replicas> replicas = Replicas.read(store);
       for (RouteConfig route : routes) {
         found.put(
@@ -147,7 +148,7 @@ final class StatusReader {
       return new Status(now, found, null);
     } catch (StoreException e) {
       routes.forEach(route -> found.putIfAbsent(route.name(), unknown(route.split())));
-      return new Status(now, found, e.getMessage());
+      return new Status(store.clock().instant(), found, e.getMessage());
     }
   }
 
@@ -164,6 +165,7 @@ final class StatusReader {
         null,
         null,
         Verdict.INCONCLUSIVE,
+        Map.of(),
         null,
         List.of(),
         null,
@@ -198,11 +200,12 @@ final class StatusReader {
         latch != null,
         latch,
         state.freeze(),
-        state.step() == null ? null : state.step().since(),
+        state.trialSince(),
         route.plan() == null ? null : progress(route.plan(), judgement.orElse(null)),
         latch != null
             ? Verdict.ABORT
             : judgement.map(Judgement::verdict).orElse(Verdict.INCONCLUSIVE),
+        versions(judgement),
         judgement.map(Judgement::at).orElse(null),
         aborted
             ? requireNonNull(latch).evidence()
@@ -220,6 +223,13 @@ final class StatusReader {
         totals.skipped(),
         store.parked().count(route.name()),
         queues());
+  }
+
+  private Map<String, String> versions(Optional<Judgement> judgement) {
+    Map<String, String> versions = new TreeMap<>();
+    state.versions().forEach((side, version) -> versions.put(side, version.name()));
+    judgement.ifPresent(last -> versions.putAll(last.versions()));
+    return versions;
   }
 
   private BigDecimal highest(Function<Heartbeat, BigDecimal> part, Percent withNoRouter) {

@@ -58,8 +58,10 @@ final class Given {
     return new Judgement(
         after(seconds),
         side,
+        Map.of(),
         verdict,
         List.of(check),
+        verdict == Verdict.ABORT && side == Side.CANDIDATE,
         proven,
         Duration.ofHours(3),
         legacyAlive,

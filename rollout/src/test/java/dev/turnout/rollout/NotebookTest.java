@@ -15,6 +15,7 @@ import dev.turnout.messages.Side;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
 import dev.turnout.testkit.Scratch;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -37,7 +38,8 @@ class NotebookTest {
           percent(10),
           new State.Settled(START, percent(10), Percent.NONE, "r"),
           new State.Handover(after(6), Percent.NONE, null),
-          true);
+          true,
+          Map.of());
   private final Store store =
       new Store(Database.of(Url.parse("sqlite:store.db"), Scratch.folder("store")));
   private final Notebook notebook = new Notebook(store);
@@ -48,9 +50,36 @@ class NotebookTest {
   }
 
   @Test
-  void keepsTheStoredForm() {
-    notebook.edit("orders", old -> Move.to(state));
-    assertThat(store.notes().get("orders", "state")).contains(STORED);
+  void keepsVersionsBesideTheFirstForm() {
+    State versioned = state.withVersion("shadow", new State.Version("v2", START));
+    notebook.edit("orders", old -> Move.to(versioned));
+    assertThat(store.notes().get("orders", "state"))
+        .contains(
+            STORED.replaceFirst(
+                "}$",
+                ",\"versions\":{\"shadow\":{\"name\":\"v2\",\"since\":\"2027-01-01T00:00:00Z\"}}}"));
+    assertThat(notebook.state("orders")).isEqualTo(versioned);
+  }
+
+  @Test
+  void readsAJudgementOfTheFirstForm() {
+    store
+        .notes()
+        .put(
+            "orders",
+            "judgement",
+            """
+      {"step":"2027-01-01T00:00:00Z","judgement":{"at":"2027-01-01T00:00:05Z","side":"CANDIDATE","verdict":"pass",\
+      "checks":[],"proven":true,"proven_in":"PT0S","legacy_alive":true,"promotion":{"name":"promotion",\
+      "side":"CANDIDATE","status":"pass","observed":1100.0,"limit":1098.0,"unit":"MESSAGES","detail":"Proven."}}}""");
+    Judgement read = notebook.judgement("orders", state).orElseThrow();
+    assertThat(read.verdict()).isEqualTo(Verdict.PASS);
+    assertThat(read.versions()).isEmpty();
+  }
+
+  @Test
+  void readsAStateOfTheFirstForm() {
+    store.notes().put("orders", "state", STORED);
     assertThat(notebook.state("orders")).isEqualTo(state);
   }
 

@@ -12,6 +12,7 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class RulesTest {
@@ -60,6 +61,58 @@ class RulesTest {
                 percent(10),
                 List.of("the hold (30 min more)", "a pass", "the promotion test"),
                 null));
+  }
+
+  private static Judgement of(String version, Judgement plain) {
+    return new Judgement(
+        plain.at(),
+        plain.side(),
+        Map.of(plain.side().label(), version),
+        plain.verdict(),
+        plain.checks(),
+        plain.blamesCandidate(),
+        plain.proven(),
+        plain.provenIn(),
+        true,
+        plain.promotion());
+  }
+
+  @Test
+  void aNewVersionEndsItsSidesFreezeAndStartsTheHoldAgain() {
+    settle("share: 100, " + PLAN, 0);
+    judge(of("v1", judgement(10, Side.SHADOW, Verdict.ABORT, false, true)));
+    assertThat(state.freeze().text()).contains("(version v1)");
+
+    judge(of("v2", judgement(HOUR, Side.SHADOW, Verdict.PASS, true, true)));
+    judge(of("v2", judgement(2 * HOUR - 1, Side.SHADOW, Verdict.PASS, true, true)));
+    assertSplit(0, 100);
+    judge(of("v2", judgement(2 * HOUR, Side.SHADOW, Verdict.PASS, true, true)));
+    assertSplit(10, 0);
+    assertThat(causes).containsExactly("step", "version", "freeze", "version", "plan", "step");
+  }
+
+  @Test
+  void aNewVersionClearsNoLatch() {
+    settle("share: 10", 0);
+    judge(of("v1", judgement(10, Side.CANDIDATE, Verdict.ABORT, false, true)));
+    judge(of("v2", judgement(20, Side.CANDIDATE, Verdict.PASS, true, true)));
+    assertSplit(0, 0);
+  }
+
+  @Test
+  void aStepFromTheFutureStartsAgain() {
+    settle("share: 100, " + PLAN, 48 * HOUR);
+    pass(0);
+    assertThat(state.step().since()).isEqualTo(after(0));
+    assertSplit(0, 100);
+  }
+
+  @Test
+  void promisesNoTimeWhenOnlyAPassIsLacking() {
+    settle("share: 100, " + PLAN, 0);
+    assertThat(
+            outlook(judgement(10, Side.SHADOW, Verdict.INCONCLUSIVE, true, true), 10).expectedAt())
+        .isNull();
   }
 
   @Test

@@ -216,6 +216,14 @@ public final class Entry {
     return details() < detailsEnd();
   }
 
+  public boolean hasRows() {
+    return hasDetails() && buffer.getInt(details()) > 0;
+  }
+
+  public boolean hasEffects() {
+    return hasDetails() && details() + 4 + buffer.getInt(details()) < detailsEnd();
+  }
+
   /** JSON, or empty. */
   public byte[] rows() {
     int at = details();

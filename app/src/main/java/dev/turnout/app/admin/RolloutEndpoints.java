@@ -19,6 +19,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -40,6 +41,7 @@ public final class RolloutEndpoints implements Endpoints {
   record Judged(
       String route,
       Verdict verdict,
+      Map<String, String> versions,
       @Nullable Instant judgedAt,
       @Nullable BigDecimal effectiveShare,
       @Nullable Boolean latched,
@@ -79,6 +81,7 @@ public final class RolloutEndpoints implements Endpoints {
     return new Judged(
         route.name(),
         found.verdict(),
+        found.versions(),
         found.judgedAt(),
         found.effectiveShare(),
         found.latched(),

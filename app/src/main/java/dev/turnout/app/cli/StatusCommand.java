@@ -7,7 +7,6 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.rollout.Status;
 import dev.turnout.store.Store;
-import dev.turnout.store.StoreException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -62,7 +61,6 @@ final class StatusCommand extends ResultCommand {
       Config config = config();
       try (Store store = new Store(config.store())) {
         List<RouteConfig> routes = routes(config, name);
-        setClock(store);
         return new Look(Status.of(routes, store), null);
       }
     } catch (ConfigException mistake) {
@@ -70,14 +68,6 @@ final class StatusCommand extends ResultCommand {
           RunningRouters.ask(
               file(), name, mistake, (store, routes) -> Status.ofRouters(routes, store)),
           mistake);
-    }
-  }
-
-  private static void setClock(Store store) {
-    try {
-      Instant unused = store.now();
-    } catch (StoreException e) {
-      // The status says that the store is down, and goes by this machine's clock.
     }
   }
 

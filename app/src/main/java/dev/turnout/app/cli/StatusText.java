@@ -121,6 +121,7 @@ final class StatusText {
         byHand
             ? " (rolled back by hand)"
             : route.checks().isEmpty() ? " (the guard has not judged this step lately)" : "");
+    counts("version", route.versions());
     for (Check check : route.checks()) {
       String figures =
           check.limit() == null

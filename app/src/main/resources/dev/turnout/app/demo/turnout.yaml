@@ -11,7 +11,7 @@ routes:
     key: order_id
     share: 0
     mirror: 100
-    abort: {error_rate: 2%%, dlq_arrivals: 5, queue_age: 1m, row_mismatch: 1%%, every: 3s}
+    abort: {every: 3s}
     rows:
       invoices:
         legacy: {database: "sqlite:shop.db", table: invoices}

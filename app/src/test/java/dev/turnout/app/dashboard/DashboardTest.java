@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 class DashboardTest {
   private static final String MARKUP = "<img src=x onerror=alert(1)>";
   private static final String[] SETTINGS = {
-    "abort: {error_rate: 5%, every: 500ms}",
+    "abort: {error_rate: 5%, row_mismatch: 60%, every: 500ms}",
     "plan: {steps: [30, 50, 100]}",
     "rows: {totals: {legacy: {database: 'sqlite:shop.db', table: a}, shadow: {database: 'sqlite:shop.db', table: b}, key: [order_id], scope: all}}"
   };
@@ -51,8 +51,8 @@ class DashboardTest {
     assertThat(browser.text("#plan .current")).isEqualTo("30%");
     browser.photograph("empty");
 
-    shop.execute("INSERT INTO a VALUES (1, 12.35), (2, 7.00)");
-    shop.execute("INSERT INTO b VALUES (1, 12.34), (2, 7.00)");
+    shop.execute("INSERT INTO a VALUES (1, 12.35), (2, 7.00), (3, 1), (4, 1), (5, 1)");
+    shop.execute("INSERT INTO b VALUES (1, 12.34), (2, 7.00), (3, 1), (4, 1), (5, 1)");
     List<Sample> samples = route.publish(500);
     route.awaitAll();
     route.report("legacy", "success", between(30, 100, samples));

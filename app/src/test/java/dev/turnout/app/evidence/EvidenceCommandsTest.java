@@ -50,7 +50,10 @@ class EvidenceCommandsTest {
       Path jvm = turnout.folder().resolve("jvm.jsonl");
       Files.writeString(
           turnout.folder().resolve("php.jsonl"), outcomes(samples, "success", "1.50"));
-      Files.writeString(jvm, outcomes(samples, "failed", "1.49"));
+      Files.writeString(
+          jvm,
+          outcomes(samples.subList(0, 60), "failed", "1.49")
+              + outcomes(samples.subList(60, 100), "success", "1.49"));
 
       JsonNode report =
           turnout
@@ -59,7 +62,7 @@ class EvidenceCommandsTest {
               .json()
               .at("/routes/orders");
       assertThat(report.at("/checks/0/name").asText()).isEqualTo("error_rate");
-      assertThat(report.at("/sides/shadow/accounting/failed").asInt()).isEqualTo(100);
+      assertThat(report.at("/sides/shadow/accounting/failed").asInt()).isEqualTo(60);
       assertThat(turnout.folder().resolve("out/report.html")).content().contains("rounding");
 
       JsonNode fixture = turnout.command("export", "orders", "m-7").assertExit(0).json();
@@ -75,7 +78,7 @@ class EvidenceCommandsTest {
           jvm, outcomes(samples.subList(0, 30), "success", "1.5"), StandardOpenOption.APPEND);
       report = turnout.command("compare", "--json").assertExit(1).json().at("/routes/orders");
       assertThat(report.at("/replay/both_succeeded").asInt()).isEqualTo(30);
-      assertThat(report.at("/effects/mismatched").asInt()).isEqualTo(70);
+      assertThat(report.at("/effects/mismatched").asInt()).isEqualTo(40);
     }
   }
 
@@ -89,17 +92,18 @@ class EvidenceCommandsTest {
               broker: amqp://app:s3cret@127.0.0.1:%d
               source: orders
               legacy: old
-              candidate: {queue: new, dlq: dead, outcomes: "*.jsonl"}
+              candidate: {queue: new, outcomes: "*.jsonl"}
               key: order_id
           """
               .formatted(Ports.free());
-      turnout.configure(yaml);
+      turnout.configure(yaml + "    abort: {error_rate: 5%}\n");
       List<Sample> samples = IntStream.range(0, 60).mapToObj(Sample::numbered).toList();
       Files.writeString(turnout.folder().resolve("jvm.jsonl"), outcomes(samples, "success", "1"));
       assertThat(turnout.command("compare").assertExit(0).out())
           .contains("orders: PASS", "coverage is unknown");
 
-      turnout.configure(yaml + "    abort: {dlq_arrivals: 5}\n");
+      turnout.configure(
+          yaml.replace("queue: new,", "queue: new, dlq: dead,") + "    abort: {error_rate: 5%}\n");
       Command unknown =
           turnout.command("compare", "orders", "--since", "2020-01-31", "--json").assertExit(3);
       assertThat(unknown.json().at("/routes/orders/sides/candidate/dlq_arrivals").isNull())

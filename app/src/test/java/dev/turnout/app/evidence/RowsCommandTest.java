@@ -101,7 +101,6 @@ class RowsCommandTest {
     ROUTE.configure(
         50,
         100,
-        "abort: {row_mismatch: 0.1%}",
         "rows: {invoices: {legacy: {database: \"%s\", table: invoices}, shadow: {%stable: invoices}, key: [order_id]}}"
             .formatted(legacy.url(), shadow));
   }
@@ -173,7 +172,7 @@ class RowsCommandTest {
             .collect(
                 Collectors.joining(
                     ",", "UPDATE invoices SET total = total * 100 WHERE order_id IN (", ")")));
-    assertThat(compare(3).at("/rows/invoices/split/flags").findValuesAsText("kind"))
+    assertThat(compare(1).at("/rows/invoices/split/flags").findValuesAsText("kind"))
         .containsExactly("scale");
   }
 }

@@ -11,6 +11,8 @@ import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.Server;
 import dev.turnout.testkit.Waits;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -110,18 +112,22 @@ class EndingTest extends OnJobsTable {
   }
 
   @Test
-  void finishesOnlyWhenLegacyIsQuietAndNothingWouldBeLeft() {
+  void finishesOnlyOnAPassWhenLegacyIsQuietAndNothingWouldBeLeft() throws IOException {
     route.configure(100, 0);
-    assertThat(unmet()).containsExactly("share", "legacy_quiet");
+    assertThat(unmet()).containsExactly("share", "legacy_quiet", "verdict");
     route.configure(50, 0).start();
     List<Sample> samples = route.publish(40);
     Waits.forThat("all are routed").until(() -> broker.isDrained(route.source));
     route.configure(100, 0).awaitSplit(100, 0);
     assertThat(turnout.router().stop()).isZero();
-    assertThat(unmet()).containsExactly("legacy_quiet", "legacy_queue", "candidate_queue");
+    assertThat(unmet())
+        .containsExactly("legacy_quiet", "verdict", "legacy_queue", "candidate_queue");
 
     store.execute("UPDATE counts SET counted_at = counted_at - 24 * 3600 * 1000");
     route.collect(route.legacy);
+    store.execute("DELETE FROM blocks");
+    assertThat(unmet()).containsExactly("verdict", "candidate_queue");
+    String passing = aDayThatPasses();
     assertThat(unmet()).containsExactly("candidate_queue");
     assertThat(command("finish", "orders", "--keep-router").assertExit(0).out())
         .contains("1. Stop the legacy workers");
@@ -132,17 +138,33 @@ class EndingTest extends OnJobsTable {
 
     broker.publish(route.candidateDlq, samples.subList(0, 1));
     assertThat(unmet("--abandon")).containsExactly("share", "candidate_dlq");
-    turnout.configure(route.yaml(100, 0).replaceFirst("sqlite:[^\\s\"']*", "sqlite:gone.db"));
-    assertThat(unmet()).containsExactly("legacy_queue", "candidate_queue");
+    turnout.configure(passing.replaceFirst("sqlite:[^\\s\"']*", "sqlite:gone.db"));
+    assertThat(unmet()).containsExactly("verdict", "legacy_queue", "candidate_queue");
   }
 
   @Test
-  void doesNotTakeAYoungStoreForAQuietLegacy() {
-    route.configure(100, 0).start();
+  void doesNotTakeAYoungStoreForAQuietLegacy() throws IOException {
+    aDayThatPasses();
+    turnout.start();
     assertThat(unmet()).containsExactly("legacy_quiet");
 
     store.execute("UPDATE history SET changed_at = changed_at - 24 * 3600 * 1000");
     command("finish", "orders").assertExit(0);
+  }
+
+  /** Returns the configuration, at share 100, under which the candidate's outcomes are read. */
+  private String aDayThatPasses() throws IOException {
+    Files.write(
+        turnout.folder().resolve("new.jsonl"),
+        IntStream.range(0, 60)
+            .mapToObj("{\"message_id\":\"d-%d\",\"outcome\":\"success\"}"::formatted)
+            .toList());
+    String yaml =
+        route
+            .yaml(100, 0, "abort: {error_rate: 5%}")
+            .replace("candidate: {", "candidate: {outcomes: new.jsonl, ");
+    turnout.configure(yaml);
+    return yaml;
   }
 
   private List<String> unmet(String... options) {

@@ -172,11 +172,11 @@ final class BrokenKinds {
     Behaviour fivefold = BUG.byChance(0.02);
     return List.of(
         broken("5x-at-share-1", fivefold).with(rejects("Declined", 0.005)).forADayAtShare1(),
-        // The file accepts so many differing pairs that only the rates can tell.
+        // The file accepts four times the differing pairs that the flaky failures cause.
         broken("5x-at-share-1-among-flaky", fivefold)
             .with(rejects("Declined", 0.0025).and(fails("Timeout").byChance(0.0025)))
             .with(Customers.SKEWED)
-            .writing("outcome_mismatch: 5%")
+            .writing("outcome_mismatch: 2%")
             .forADayAtShare1());
   }
 

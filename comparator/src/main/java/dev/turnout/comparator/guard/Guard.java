@@ -2,17 +2,23 @@ package dev.turnout.comparator.guard;
 
 import dev.turnout.brokers.Daemons;
 import dev.turnout.brokers.Heap;
-import dev.turnout.comparator.judge.Probes;
+import dev.turnout.comparator.evidence.Baseline;
+import dev.turnout.comparator.evidence.Probes;
+import dev.turnout.comparator.evidence.RouteEvidence;
+import dev.turnout.comparator.judge.Judge;
+import dev.turnout.comparator.judge.Ruling;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
-import dev.turnout.comparator.tally.Renamer;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.messages.Side;
 import dev.turnout.store.Evidence;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,6 +32,11 @@ public final class Guard {
   private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
   private static final Duration SAVE_EVERY = Duration.ofMinutes(5);
 
+  /** Less new evidence than this is quicker read again than saved, so it waits this long. */
+  private static final long WORTH_SAVING_BYTES = 4 << 20;
+
+  private static final Duration SAVE_AT_LEAST_EVERY = Duration.ofHours(6);
+
   /** About 200 MB, so that catching up with a long step is not done twice. */
   private static final int PAGES_AGAIN = 100;
 
@@ -33,10 +44,13 @@ public final class Guard {
 
   private final Store store;
   private final long budget;
-  private final RowWatch rows;
+  private final TableWatch tables;
   private @Nullable Watch watch;
   private List<Evidence.Page> again = List.of();
   private Instant savedAt = Instant.EPOCH;
+  private long unsavedBytes;
+  private Instant baselineSavedAt = Instant.EPOCH;
+  private long legacyReportsSaved;
   private boolean passedOverBefore;
   private boolean aborting;
 
@@ -52,69 +66,106 @@ public final class Guard {
   Guard(Store store, Executor background, long budget) {
     this.store = store;
     this.budget = budget;
-    rows = new RowWatch(store, background);
+    tables = new TableWatch(store, background);
   }
 
   /** Blocks on the store only. While that cannot be read, the verdict is inconclusive. */
   public Judgement judge(RouteConfig route, Step step, Instant now) {
     Watch current;
+    RouteEvidence evidence;
     Judgement judgement;
     try {
       current = watch(route, step, now);
-      catchUp(current, route.name(), now);
-      judgement = current.judge(Probes.of(store, route.name()), rows.checks(route, step, now), now);
+      catchUp(current, route.name());
+      evidence = current.evidence(route, Probes.of(store, route.name()), now);
+      judgement = judge(current, evidence, step, now);
     } catch (StoreException e) {
       Check unread = Check.unread("store", String.valueOf(e.getMessage()));
       return new Judgement(
-          now, step.side(), Verdict.INCONCLUSIVE, List.of(unread), false, null, false, unread);
+          now,
+          step.side(),
+          Map.of(),
+          Verdict.INCONCLUSIVE,
+          List.of(unread),
+          false,
+          false,
+          null,
+          false,
+          unread);
     }
     // A new abort does not wait for a write.
     boolean urgent = !aborting && judgement.verdict() == Verdict.ABORT;
     aborting = judgement.verdict() == Verdict.ABORT;
-    if (!urgent && !now.isBefore(savedAt.plus(SAVE_EVERY))) {
-      save(current, route.name(), now);
+    if (!urgent) {
+      save(current, evidence, step, now);
     }
     return judgement;
   }
 
+  private Judgement judge(Watch current, RouteEvidence evidence, Step step, Instant now) {
+    Judge judge = new Judge(evidence);
+    Map<String, String> versions = judge.versions(judge.judgedSides(step.side()));
+    Ruling ruling = judge.rule(step.side(), tables.checks(evidence, step, versions, now));
+    List<String> doubts = new ArrayList<>(ruling.doubts());
+    tables.doubt(evidence.route(), now).ifPresent(doubts::add);
+    boolean sameCode = judge.shadowSpeaksForCandidate(step.compares());
+    Promotion promotion = new Promotion(evidence, step, current.census(), sameCode, doubts);
+    List<Check> checks = ruling.checks();
+    return new Judgement(
+        now,
+        step.side(),
+        versions,
+        ruling.verdict(),
+        checks,
+        !step.isShadow()
+            && checks.stream()
+                .anyMatch(
+                    check ->
+                        check.status() == Verdict.ABORT
+                            && (sameCode || check.side() != Side.SHADOW)),
+        promotion.proven(),
+        promotion.provenIn(),
+        current.isLegacyAlive(evidence.probes(), now),
+        promotion.check());
+  }
+
   private Watch watch(RouteConfig route, Step step, Instant now) {
-    Watch own = watch != null && watch.follows(step) ? watch : null;
-    if (own != null && !own.isFor(route)) {
-      own = Watch.restore(own.checkpoint(), route, step, budget).orElseThrow();
-    }
+    Watch own = watch != null && watch.follows(route, step) ? watch : null;
     // After a pause, another process may have got further.
     if (own == null || now.isAfter(own.judgedAt().plus(SAVE_EVERY).plus(route.abort().every()))) {
+      Baseline baseline = Baseline.forStep(store, route.name(), step.since());
       Watch stored =
           store
               .checkpoints()
               .get(route.name())
-              .flatMap(data -> Watch.restore(data, route, step, budget))
+              .flatMap(data -> Watch.restore(data, route, step, baseline, budget))
               .orElse(null);
       if (own == null || (stored != null && stored.lastBlock > own.lastBlock)) {
-        own =
-            stored == null ? new Watch(route, step, budget, new Renamer(route.jobTypes())) : stored;
+        own = stored == null ? new Watch(route, step, baseline, budget) : stored;
         again = List.of();
         savedAt = own.judgedAt();
+        legacyReportsSaved = 0;
       }
     }
     watch = own;
     return own;
   }
 
-  private void catchUp(Watch current, String route, Instant now) {
+  private void catchUp(Watch current, String route) {
     Evidence evidence = store.evidence();
     Evidence.Selection fresh =
         current.lastBlock == 0
             ? evidence.select(route, current.start(), Instant.ofEpochMilli(Long.MAX_VALUE), 0)
             : evidence.after(route, current.lastBlock);
     for (Evidence.Page page : fresh.pages()) {
-      evidence.read(page).forEach(block -> current.read(block, now));
+      evidence.read(page).forEach(current::read);
       current.lastBlock = page.ids()[page.ids().length - 1];
+      unsavedBytes += page.bytes();
     }
     boolean passedOver = current.takePassedOver();
     if (passedOver || passedOverBefore) {
       for (Evidence.Page page : again) {
-        evidence.read(page).forEach(block -> current.readAgain(block, now));
+        evidence.read(page).forEach(current::readAgain);
       }
     }
     passedOverBefore = passedOver;
@@ -124,10 +175,25 @@ public final class Guard {
             .subList(Math.max(0, fresh.pages().size() - PAGES_AGAIN), fresh.pages().size());
   }
 
-  private void save(Watch current, String route, Instant now) {
-    savedAt = now;
+  /**
+   * Legacy's figures are also saved whenever they have grown by half, since a step may be short.
+   */
+  private void save(Watch current, RouteEvidence evidence, Step step, Instant now) {
+    String route = evidence.route().name();
+    boolean due = !now.isBefore(baselineSavedAt.plus(SAVE_EVERY));
+    long reports = evidence.count(Side.LEGACY, own -> own.reports);
     try {
-      store.checkpoints().put(route, current.checkpoint());
+      if (reports > legacyReportsSaved + (due ? 0 : legacyReportsSaved / 2)) {
+        current.nextBaseline(evidence).leave(store, route, step.since());
+        legacyReportsSaved = reports;
+        baselineSavedAt = now;
+      }
+      if (!now.isBefore(
+          savedAt.plus(unsavedBytes >= WORTH_SAVING_BYTES ? SAVE_EVERY : SAVE_AT_LEAST_EVERY))) {
+        savedAt = now;
+        unsavedBytes = 0;
+        store.checkpoints().put(route, current.checkpoint());
+      }
     } catch (StoreException e) {
       LOG.warn("Route {}: the guard's checkpoint was not saved. {}", route, e.getMessage());
     }

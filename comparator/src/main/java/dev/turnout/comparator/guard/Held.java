@@ -1,7 +1,6 @@
 package dev.turnout.comparator.guard;
 
-import dev.turnout.comparator.judge.Compared;
-import dev.turnout.comparator.tally.Fate;
+import dev.turnout.comparator.evidence.MessageSummary;
 import dev.turnout.store.Entry;
 import dev.turnout.store.Result;
 import java.io.DataInput;
@@ -15,26 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One message whose evidence may still change. */
 final class Held {
-  /** Its part in the sequential tests. A checkpoint holds the name. */
-  enum Role {
-    UNDECIDED,
-    OUTSIDE,
-    LATER,
-    FIRST_OF_KEY
-  }
+  /** With its summary. */
+  private static final int OVERHEAD_BYTES = 500;
 
-  /** What its entries amount to. {@code tested} is the candidate's or the shadow's. */
-  record Summary(Fate legacy, Fate tested, Compared effects, @Nullable String effectsProblem) {
-    long routedAt() {
-      return Math.max(legacy.routedAt(), tested.routedAt());
-    }
-
-    boolean isOpen() {
-      return (legacy.judged() && !legacy.finished()) || (tested.judged() && !tested.finished());
-    }
-  }
-
-  private static final int OVERHEAD_BYTES = 300;
   private static final int MOST_ATTEMPTS = 64;
   private static final int MOST_ENTRIES = 256;
 
@@ -42,21 +24,32 @@ final class Held {
   final int level;
 
   final boolean routed;
-  int stratum;
+  final int stratum;
+
+  /** It stands for two to this power of messages. */
+  int power;
+
   long touchedAt;
-  Role role = Role.UNDECIDED;
+  boolean inCensus;
+  boolean firstOfKey;
+  boolean inProneKeys;
   long[] names = {};
   boolean dropped;
 
   /** Null after a change. */
-  @Nullable Summary summary;
+  @Nullable MessageSummary summary;
 
   private byte[] bytes = {};
 
-  Held(int level, boolean routed, int stratum) {
+  Held(int level, boolean routed, int stratum, int power) {
+    this.power = power;
     this.level = level;
     this.routed = routed;
     this.stratum = stratum;
+  }
+
+  int weight() {
+    return 1 << Math.min(power, Integer.SIZE - 2);
   }
 
   /** Ignores a line that was read before, and what an id that is not unique would pile up. */
@@ -100,8 +93,11 @@ final class Held {
     out.writeByte(level);
     out.writeBoolean(routed);
     out.writeInt(stratum);
+    out.writeByte(power);
     out.writeLong(touchedAt);
-    out.writeUTF(role.name());
+    out.writeBoolean(inCensus);
+    out.writeBoolean(firstOfKey);
+    out.writeBoolean(inProneKeys);
     out.writeInt(names.length);
     for (long name : names) {
       out.writeLong(name);
@@ -111,9 +107,11 @@ final class Held {
   }
 
   static Held read(DataInput in) throws IOException {
-    Held held = new Held(in.readByte(), in.readBoolean(), in.readInt());
+    Held held = new Held(in.readByte(), in.readBoolean(), in.readInt(), in.readByte());
     held.touchedAt = in.readLong();
-    held.role = Role.valueOf(in.readUTF());
+    held.inCensus = in.readBoolean();
+    held.firstOfKey = in.readBoolean();
+    held.inProneKeys = in.readBoolean();
     held.names = new long[in.readInt()];
     for (int i = 0; i < held.names.length; i++) {
       held.names[i] = in.readLong();

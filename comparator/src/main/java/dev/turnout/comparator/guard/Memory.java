@@ -1,134 +1,160 @@
 package dev.turnout.comparator.guard;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnout.comparator.evidence.Activity;
+import dev.turnout.comparator.evidence.Baseline;
+import dev.turnout.comparator.evidence.MessageResult;
+import dev.turnout.comparator.evidence.MessageSummary;
+import dev.turnout.comparator.evidence.ResultReader;
+import dev.turnout.comparator.evidence.Span;
+import dev.turnout.comparator.evidence.Summariser;
+import dev.turnout.comparator.evidence.Tally;
 import dev.turnout.comparator.join.Names;
 import dev.turnout.comparator.join.Trail;
 import dev.turnout.comparator.judge.Attendance;
-import dev.turnout.comparator.judge.Compared;
-import dev.turnout.comparator.tally.Effects;
-import dev.turnout.comparator.tally.Fate;
-import dev.turnout.comparator.tally.Fates;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
-import dev.turnout.rows.RowsException;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * All that the guard remembers of a step, within a fixed size: the recent messages one by one, and
- * the earlier ones as a {@link Standing}.
+ * the earlier ones added up in a {@link Tally}.
  */
 final class Memory {
-  /** Two keys that share a bit count as one, which costs evidence and favours neither side. */
-  private static final int KEY_BITS = 1 << 24;
-
   private static final long WAIT_FOR_OUTCOME = Duration.ofHours(24).toMillis();
   private static final long WAIT_WHEN_FULL = Duration.ofHours(1).toMillis();
 
-  final Names names;
-  final Fates fates;
-  final Sampling sample;
-  final Recent recent;
-  final Standing settled = new Standing();
-  final Activity legacy = new Activity();
-  final Activity tested = new Activity();
+  /** Time for a finished message's copy to reach the ledger. */
+  private static final long LEAST_HELD = Duration.ofSeconds(5).toMillis();
 
-  /** The time that the hard limits look at: a window of mature messages, and the younger ones. */
+  private static final int BYTES_PER_BIN = 8 << 10;
+
+  final Activity activity;
+  final Sampling sample = new Sampling();
+  final Recent recent = new Recent(sample);
+  final ProneKeys proneKeys;
+
+  /** How long a finished message is held, for a repeat or a correction. */
   final long span;
 
   private final RouteConfig route;
   private final Step step;
   private final long budget;
-
-  private final Set<Integer> heldBack;
+  private final Summariser summariser;
+  private final Tally settled;
   private final Trail trail = new Trail();
-  private final RoaringBitmap seenKeys = new RoaringBitmap();
+  private final Map<Side, Long> versionSince = new EnumMap<>(Side.class);
+  private KeyCensus census = new KeyCensus();
 
-  Memory(RouteConfig route, Step step, long budget, Names names) {
+  Memory(RouteConfig route, Step step, Baseline baseline, long budget, Names names) {
     this.route = route;
     this.step = step;
     this.budget = budget;
-    this.names = names;
-    AbortLimits limits = route.abort();
-    span = limits.window().plus(limits.maturity()).toMillis();
-    fates = new Fates(names, limits);
-    sample = new Sampling(jobTypes(limits.jobs(), own -> own.errorRate() != null));
-    recent = new Recent(sample);
-
-    // A type with a lower share of its own is not split as the tests assume.
-    heldBack = jobTypes(route.split().jobShares(), own -> own.compareTo(step.share()) < 0);
+    span = route.abort().window().plus(route.abort().maturity()).toMillis();
+    long since = step.since().toEpochMilli();
+    Span period = new Span(since, since, since, true);
+    ResultReader reader = new ResultReader(route, names);
+    activity = new Activity(route, names, reader, period, true);
+    summariser = new Summariser(route, reader, activity);
+    settled = new Tally(route, activity, baseline, period, (int) (budget / BYTES_PER_BIN));
+    proneKeys = new ProneKeys(budget);
   }
 
-  private <T> Set<Integer> jobTypes(Map<String, T> byType, Predicate<T> wanted) {
-    return byType.entrySet().stream()
-        .filter(type -> wanted.test(type.getValue()))
-        .map(type -> names.jobType(type.getKey()))
-        .collect(Collectors.toSet());
+  KeyCensus census() {
+    return census;
   }
 
-  Activity of(Side side) {
-    return side == Side.LEGACY ? legacy : tested;
+  /** Everything so far. It is good until more is read. */
+  Tally tally(long now) {
+    followVersions();
+    recent.all().forEach(held -> retire(held, now, WAIT_FOR_OUTCOME));
+    Tally all = settled.copy();
+    recent
+        .all()
+        .forEach(held -> all.add(summary(held), held.weight(), held.firstOfKey, now, false));
+    return all;
+  }
+
+  /** A new version starts its side's evidence again. */
+  private void followVersions() {
+    for (Side side : List.of(Side.CANDIDATE, Side.SHADOW)) {
+      long since = activity.of(side).versions.present().since();
+      if (since != versionSince.getOrDefault(side, Long.MIN_VALUE)) {
+        versionSince.put(side, since);
+        settled.clear(side);
+        census = side == step.side() ? new KeyCensus() : census;
+        for (Held held : recent.all()) {
+          held.summary = null;
+          held.inCensus &= side != step.side();
+        }
+      }
+    }
   }
 
   /** Call it in the ledger's order, in which each key's first message is found. */
-  Held.Summary summary(Held held) {
+  private MessageSummary summary(Held held) {
     if (held.summary != null) {
       return held.summary;
     }
-    trail.of(held.entries());
-    Compared compared = Compared.NONE;
-    String problem = null;
-    try {
-      compared = step.isShadow() ? Effects.count(route, trail) : compared;
-    } catch (RowsException e) {
-      problem = e.getMessage();
-    }
-    Held.Summary summary =
-        new Held.Summary(
-            fates.of(trail, Side.LEGACY), fates.of(trail, step.side()), compared, problem);
-    Fate fate = step.isShadow() || summary.tested().judged() ? summary.tested() : summary.legacy();
-    if (held.role == Held.Role.UNDECIDED && fate.judged()) {
-      held.role = role(held, fate);
+    MessageSummary summary = summariser.summarise(trail.of(held.entries()), settled::counts);
+    for (MessageResult live : summary.results()) {
+      if (live.side() == Side.SHADOW || !live.judged() || live.key() == 0) {
+        continue;
+      }
+      if (!held.inCensus) {
+        held.inCensus = settled.counts(live);
+        held.firstOfKey = held.inCensus && census.add(live.key());
+      }
+      if (live.side() == Side.LEGACY && live.finished() && !held.inProneKeys) {
+        held.inProneKeys = true;
+        proneKeys.add(live.key(), live.failed());
+      }
     }
     held.summary = summary;
     return summary;
   }
 
-  private Held.Role role(Held held, Fate fate) {
-    if (fate.key() == 0 || !sample.isShared(held) || heldBack.contains(fate.jobType())) {
-      return Held.Role.OUTSIDE;
-    }
-    int bit = (int) fate.key() & (KEY_BITS - 1);
-    return seenKeys.checkedAdd(bit) ? Held.Role.FIRST_OF_KEY : Held.Role.LATER;
-  }
-
   /** Settles a message of which nothing has been heard for the span, unless an outcome is due. */
-  void retire(Held held, long now) {
-    retire(held, now, WAIT_FOR_OUTCOME);
-  }
-
   private void retire(Held held, long now, long patience) {
-    Held.Summary summary = summary(held);
-    if (now - held.touchedAt > span + (summary.isOpen() ? patience : 0)) {
-      settled.add(held.role, summary, Long.MAX_VALUE);
-      recent.drop(held);
+    if (now - held.touchedAt > span + (summary(held).isOpen() ? patience : 0)) {
+      settle(held, now);
     }
   }
 
-  /** Gets back within the budget, with room to spare so that this stays rare. */
+  private void settle(Held held, long now) {
+    settled.add(summary(held), held.weight(), held.firstOfKey, now, true);
+    recent.drop(held);
+  }
+
+  /**
+   * Gets back within the budget, with room to spare so that this stays rare. Finished messages go
+   * first, which loses nothing, and only those still in flight are ever sampled.
+   */
   void makeRoom(long now) {
     if (recent.bytes() <= budget) {
       return;
     }
-    recent.all().forEach(held -> retire(held, now, WAIT_WHEN_FULL));
+    followVersions();
+    long enough = budget - budget / 4;
+    for (Held held : recent.all()) {
+      MessageSummary summary = summary(held);
+      if (recent.bytes() > enough
+          && now - held.touchedAt >= LEAST_HELD
+          && !summary.isOpen()
+          && !differs(summary)) {
+        settle(held, now);
+      } else {
+        retire(held, now, WAIT_WHEN_FULL);
+      }
+    }
     while (recent.bytes() > budget - budget / 8) {
       sample.halve(recent.largestStratum(), now);
       recent.all().forEach(held -> thin(held, now));
@@ -136,17 +162,23 @@ final class Memory {
     trim(now);
   }
 
-  /** Young messages leave the tests whatever became of them, so that those left are fair. */
+  /** Whether that is an outage may show only later. */
+  private static boolean differs(MessageSummary summary) {
+    return summary.pair() != null && summary.pair().differs();
+  }
+
+  /**
+   * Those that stay stand for those that go. A pair that has been compared is never thrown away.
+   */
   private void thin(Held held, long now) {
-    Held.Summary summary = summary(held);
-    boolean young = summary.routedAt() >= now - span;
-    if (held.level < sample.power(held.stratum)) {
-      if (!young) {
-        settled.add(held.role, summary, Long.MAX_VALUE);
-      }
+    int power = sample.power(held.stratum);
+    MessageSummary summary = summary(held);
+    if (held.power < power && summary.pair() != null && !summary.isOpen()) {
+      settle(held, now);
+    } else if (held.level < power) {
       recent.drop(held);
-    } else if (young && !sample.isShared(held)) {
-      held.role = Held.Role.OUTSIDE;
+    } else {
+      held.power = Math.max(held.power, power);
     }
   }
 
@@ -157,28 +189,34 @@ final class Memory {
 
   private void trim(long now) {
     AbortLimits limits = route.abort();
-    settled.trim(now - Regression.REACH - limits.maturity().toMillis());
     Duration longest =
-        Objects.requireNonNullElse(limits.queueAge(), Duration.ZERO).plus(Attendance.reach(limits));
-    legacy.forget(now - span - longest.toMillis());
-    tested.forget(now - span - longest.toMillis());
+        requireNonNullElse(limits.queueAge(), Duration.ZERO)
+            .plus(Attendance.reach(limits))
+            .plus(limits.maturity().multipliedBy(Tally.PATIENCE));
+    activity.compact(now - span - longest.toMillis());
   }
 
   void write(DataOutput out) throws IOException {
     sample.write(out);
     recent.write(out);
     settled.write(out);
-    legacy.write(out);
-    tested.write(out);
-    seenKeys.serialize(out);
+    activity.write(out);
+    census.write(out);
+    proneKeys.write(out);
+    for (Side side : Side.values()) {
+      out.writeLong(versionSince.getOrDefault(side, Long.MIN_VALUE));
+    }
   }
 
   void read(DataInput in, long savedAt) throws IOException {
     sample.read(in, savedAt);
     recent.read(in);
     settled.read(in);
-    legacy.read(in);
-    tested.read(in);
-    seenKeys.deserialize(in);
+    activity.read(in);
+    census.read(in);
+    proneKeys.read(in);
+    for (Side side : Side.values()) {
+      versionSince.put(side, in.readLong());
+    }
   }
 }

@@ -1,139 +1,252 @@
 package dev.turnout.comparator.guard;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnout.comparator.evidence.Bin;
+import dev.turnout.comparator.evidence.Bins;
+import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.evidence.RouteEvidence;
+import dev.turnout.comparator.judge.Sample;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.comparator.report.Words;
 import dev.turnout.config.AbortLimits;
+import dev.turnout.messages.Side;
+import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.OptionalLong;
+import java.util.List;
+import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Whether the failure rate is proven to be within {@code ratio} times legacy's plus the margin. */
+/**
+ * Whether a plan may climb: the failure rate is proven to be within {@code ratio} times legacy's
+ * plus the margin, by the shadow's pairs or by the candidate's keys, and nothing is in doubt.
+ */
 final class Promotion {
-  /**
-   * How fast keys come that the step has not seen.
-   *
-   * @param young those whose first message is not mature yet
-   */
-  record Inflow(long young, double perMilli) {}
+  /** The surprise that a proof takes. With no failure, that is this over the margin in messages. */
+  private static final double PROVES = 5.5;
 
-  private final Standing standing;
+  private static final double ENOUGH_LIVE = 60;
+  private static final double MOST_NEEDED = 1e9;
+  private static final Duration FURTHEST = Duration.ofDays(90);
+
+  /**
+   * @param needed null when it will not be proven, as things are going
+   * @param provenIn null when time alone will not get there
+   */
+  private record Proof(
+      Sample seen, String noun, @Nullable Double needed, @Nullable Duration provenIn) {
+    boolean holds() {
+      return needed != null && seen.total() >= needed;
+    }
+
+    boolean isSoonerThan(Proof other) {
+      return provenIn != null && (other.provenIn == null || provenIn.compareTo(other.provenIn) < 0);
+    }
+  }
+
+  private final RouteEvidence evidence;
   private final Step step;
   private final AbortLimits limits;
-  private final Bets bets;
-  private final boolean proven;
-  private final OptionalLong needed;
+  private final double margin;
+  private final KeyCensus census;
+  private final List<String> doubts;
+  private final Proof proof;
 
-  Promotion(Standing standing, Step step, AbortLimits limits) {
-    this.standing = standing;
+  /** {@code byShadow} is whether the shadow runs the version that is on trial. */
+  Promotion(
+      RouteEvidence evidence, Step step, KeyCensus census, boolean byShadow, List<String> doubts) {
+    this.evidence = evidence;
     this.step = step;
-    this.limits = limits;
-    bets = new Bets(limits.ratio(), limits.margin());
-    proven = step.compares() && wealth((double) standing.keys) >= Bets.PROVES;
-    needed =
-        step.compares()
-            ? Bets.least(keys -> expected((double) keys) >= Bets.PROVES)
-            : OptionalLong.empty();
+    this.census = census;
+    this.doubts = doubts;
+    limits = evidence.route().abort();
+    margin =
+        limits.margin()
+            + requireNonNullElse(limits.outcomeMismatch(), BigDecimal.ZERO).doubleValue();
+    Proof best = step.isShadow() ? byPairs() : byKeys();
+    if (!step.isShadow() && byShadow && !best.holds()) {
+      Proof pairs = byPairs();
+      best = pairs.holds() || pairs.isSoonerThan(best) ? pairs : best;
+    }
+    proof = step.isShadow() ? best : withLiveMessages(best);
   }
 
-  /** With that many keys, if they go as those so far did. */
-  private double wealth(double keys) {
-    if (standing.keys == 0) {
+  private Bin sum(Side side) {
+    return evidence
+        .tally()
+        .bins()
+        .track(
+            lane -> {
+              AbortLimits.JobLimits own = limits.jobs().get(lane.jobType());
+              return lane.side() == side
+                  && !lane.stray()
+                  && (own == null || own.errorRate() == null || isOnlyType(lane));
+            })
+        .whole();
+  }
+
+  private boolean isOnlyType(Bins.Lane lane) {
+    return limits.jobs().keySet().containsAll(evidence.tally().bins().jobTypes(lane.side()));
+  }
+
+  /** Both sides ran the same messages, so each pair is evidence, whatever its key. */
+  private Proof byPairs() {
+    Bin shadow = evidence.tally().bins().track(lane -> lane.side() == Side.SHADOW).whole();
+    Sample seen = new Sample(shadow.total(Event.DIFFERING_PAIRS), shadow.total(Event.PAIRS));
+    double bound =
+        Math.min(
+            1,
+            margin
+                + (limits.ratio() - 1)
+                    * new Sample(shadow.total(Event.FAILED), shadow.total(Event.FINISHED)).rate());
+    Double needed = needed(seen, seen.rate() < bound ? seen.surpriseAt(bound) : 0);
+    return new Proof(seen, "pair", needed, atThisPace(Side.SHADOW, seen.total(), needed));
+  }
+
+  /** A key's messages share a side and tend to fail together, so only its first one counts. */
+  private Proof byKeys() {
+    Bin candidate = sum(Side.CANDIDATE);
+    Bin legacy = sum(Side.LEGACY);
+    Sample seen = new Sample(candidate.total(Event.FIRST_FAILED), candidate.total(Event.FIRST));
+    Double needed =
+        needed(
+            seen,
+            surpriseBelow(
+                seen, new Sample(legacy.total(Event.FIRST_FAILED), legacy.total(Event.FIRST))));
+    Duration provenIn = null;
+    if (needed != null) {
+      double messages = census.messagesFor((needed - seen.total()) / step.fraction());
+      provenIn =
+          seen.total() >= needed
+              ? Duration.ZERO
+              : atThisPace(Side.CANDIDATE, census.messages(), census.messages() + messages);
+    }
+    return new Proof(seen, "key", needed, provenIn);
+  }
+
+  /** Against the likeliest pair of true rates in which the candidate is just too bad. */
+  private double surpriseBelow(Sample seen, Sample legacy) {
+    if (seen.rate() >= limits.ratio() * legacy.rate() + margin) {
       return 0;
     }
-    double scale = keys / standing.keys;
-    if (step.isShadow()) {
-      return bets.goodInPairs(
-          keys,
-          scale * standing.badOnlyTested,
-          scale * standing.badOnlyLegacy,
-          scale * standing.badOnBoth);
+    DoubleUnaryOperator surprise =
+        rate ->
+            legacy.surpriseAt(rate) + seen.surpriseAt(Math.min(1, limits.ratio() * rate + margin));
+    double low = 0;
+    double high = legacy.rate();
+    for (int round = 0; round < 40; round++) {
+      double third = (high - low) / 3;
+      if (surprise.applyAsDouble(low + third) < surprise.applyAsDouble(high - third)) {
+        high -= third;
+      } else {
+        low += third;
+      }
     }
-    // Each clean legacy key stands for its part of a candidate key. Where fallbacks or an open
-    // breaker kept those from the candidate, the legacy keys must not vouch for them.
-    double due = step.fraction() * standing.keys;
-    double trusted =
-        scale
-            * Math.min(
-                1, (standing.testedKeys + 3 * Math.sqrt((double) standing.testedKeys)) / due);
-    return bets.goodInSplit(
-        scale * standing.testedKeys + trusted * (standing.keys - standing.testedKeys),
-        scale * (standing.badOnlyTested + standing.badOnBoth),
-        trusted * standing.badOnlyLegacy,
-        step.fraction());
+    return surprise.applyAsDouble(low);
   }
 
-  private double expected(double keys) {
-    if (standing.testedKeys > 0) {
-      return wealth(keys);
+  /**
+   * Never fewer than a fault as rare as the margin needs to show. Surprise grows with the count.
+   */
+  private @Nullable Double needed(Sample seen, double surprise) {
+    double least = Math.ceil(PROVES / limits.margin());
+    if (seen.bad() == 0) {
+      return least;
     }
-    return step.isShadow()
-        ? bets.goodInPairs(keys, 0, 0, 0)
-        : bets.goodInSplit(keys, 0, 0, step.fraction());
+    double needed = Math.ceil(seen.total() * PROVES / surprise);
+    return needed > MOST_NEEDED ? null : Math.max(least, needed);
+  }
+
+  /** Whatever the shadow has shown, the live consumer has to have run. */
+  private Proof withLiveMessages(Proof best) {
+    Bin live =
+        evidence
+            .tally()
+            .bins()
+            .track(lane -> lane.side() == Side.CANDIDATE && !lane.stray())
+            .whole();
+    double needed = Math.min(ENOUGH_LIVE, Math.ceil(PROVES / limits.margin()));
+    double finished = live.total(Event.FINISHED);
+    Proof ran =
+        new Proof(
+            new Sample(live.total(Event.FAILED), finished),
+            "message",
+            needed,
+            atThisPace(Side.CANDIDATE, finished, needed));
+    return !ran.holds() && (best.holds() || best.isSoonerThan(ran)) ? ran : best;
+  }
+
+  private @Nullable Duration atThisPace(Side side, double have, @Nullable Double needed) {
+    if (needed == null || have == 0) {
+      return null;
+    }
+    double millis =
+        Math.max(0, needed - have) / have * (evidence.span().now() - evidence.from(side));
+    return millis > FURTHEST.toMillis() ? null : Duration.ofMillis(Math.round(millis));
   }
 
   boolean proven() {
-    return proven;
+    return step.compares() && proof.holds() && doubts.isEmpty();
   }
 
   /** Null when it will not be, as things are going. */
-  @Nullable Duration provenIn(Inflow inflow) {
-    if (proven) {
-      return Duration.ZERO;
-    } else if (needed.isEmpty()) {
-      return null;
-    }
-    long lacking = Math.max(1, needed.getAsLong() - standing.keys);
-    if (lacking <= inflow.young()) {
-      return limits.maturity().multipliedBy(lacking).dividedBy(inflow.young());
-    }
-    return inflow.perMilli() == 0
-        ? null
-        : limits.maturity().plusMillis(Math.round((lacking - inflow.young()) / inflow.perMilli()));
+  @Nullable Duration provenIn() {
+    return step.compares() && (doubts.isEmpty() || !proof.holds()) ? proof.provenIn() : null;
   }
 
-  Check check(Inflow inflow) {
-    Double wanted =
-        needed.isEmpty()
-            ? null
-            : Math.ceil(needed.getAsLong() * (step.isShadow() ? 1 : step.fraction()));
+  Check check() {
     return new Check(
         "promotion",
         step.side(),
-        proven ? Verdict.PASS : Verdict.INCONCLUSIVE,
-        (double) standing.testedKeys,
-        wanted,
+        proven() ? Verdict.PASS : Verdict.INCONCLUSIVE,
+        proof.seen().total(),
+        step.compares() ? proof.needed() : null,
         Check.Unit.MESSAGES,
         null,
         null,
-        detail(wanted, inflow));
+        detail());
   }
 
-  private String detail(@Nullable Double wanted, Inflow inflow) {
+  private String detail() {
     if (!step.compares()) {
       return "At share 100 legacy has no traffic to compare with.";
     }
     String claim =
         "that the %s fails at most %s times as often as legacy, plus %s"
-            .formatted(
-                step.side().label(), Words.rounded(limits.ratio()), Words.percent(limits.margin()));
+            .formatted(step.side().label(), Words.rounded(limits.ratio()), Words.percent(margin));
     String seen =
-        "%s of %s failed or went missing"
+        "%s of %s %s"
             .formatted(
-                Words.number(standing.badOnlyTested + standing.badOnBoth),
-                Words.count(standing.testedKeys, "key"));
-    if (proven) {
-      return "It is proven %s: %s.".formatted(claim, seen);
-    } else if (wanted == null) {
+                Words.number(Math.round(proof.seen().bad())),
+                Words.count(Math.round(proof.seen().total()), proof.noun()),
+                proof.noun().equals("pair") ? "differ" : "failed");
+    Double needed = proof.needed();
+    if (proof.holds()) {
+      return doubts.isEmpty()
+          ? "It is proven %s: %s.".formatted(claim, seen)
+          : "The plan waits while this is in doubt: " + doubts.get(0);
+    } else if (needed == null) {
       return "It cannot be proven %s, unless it gets better: %s.".formatted(claim, seen);
     }
     return "It takes about %s to prove %s; so far %s.%s"
-        .formatted(
-            Words.count(Math.max(Math.round(wanted), standing.testedKeys + 1), "key"),
-            claim,
-            seen,
-            provenIn(inflow) == null
-                ? " No new keys are arriving. Messages need an id, and a route with few keys needs a wider `abort.margin`."
-                : "");
+        .formatted(Words.count(Math.round(needed), proof.noun()), claim, seen, obstacle());
+  }
+
+  private String obstacle() {
+    if (proof.provenIn() != null || !census.isTelling()) {
+      return "";
+    }
+    if (step.isShadow()) {
+      return " Messages need an id that their outcomes give too.";
+    }
+    String keys = " The route has shown " + Words.count(census.keys(), "key");
+    return evidence.count(Side.CANDIDATE, own -> own.sends) == 0
+        ? keys
+            + ", and none of them is the candidate's at share "
+            + step.share()
+            + "; start the plan at a higher step."
+        : keys
+            + " and few new ones come, so this step will not be proven: mirror to the shadow, or widen `abort.margin`.";
   }
 }

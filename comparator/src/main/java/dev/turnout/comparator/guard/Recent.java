@@ -36,34 +36,45 @@ final class Recent {
     boolean own = entry.has(Text.ID);
     boolean copy = !own && entry.hasOriginalId();
     long hash = copy ? entry.originalIdHash() : entry.hash(own ? Text.ID : Text.OTHER_ID);
-    long identity = own ? hash : onSide(hash, copy ? Side.LEGACY : entry.side());
-    int stratum = sample.stratum(entry.side(), entry.jobType());
+    Side original = entry.copiesCandidate() ? Side.CANDIDATE : Side.LEGACY;
+    long identity = own ? hash : Join.onSide(hash, copy ? original : entry.side());
     Held held = byName.get(identity);
     if (held == null || !held.routed) {
-      held = start(hash, true, stratum);
+      held =
+          start(
+              hash,
+              true,
+              Sampling.stratum(
+                  entry.side() == Side.SHADOW ? original : entry.side(), entry.jobType()));
       if (held == null) {
         return;
       }
     }
-    held.stratum = entry.side() == Side.LEGACY ? held.stratum : stratum;
     add(held, entry, arrivedAt);
     name(held, identity);
     if (own) {
-      adopt(held, onSide(hash, entry.side()));
+      adopt(held, Join.onSide(hash, entry.side()));
     }
     if (entry.has(Text.OTHER_ID) && held.summary == null) {
-      name(held, onSide(entry.hash(Text.OTHER_ID), entry.side()));
+      name(held, Join.onSide(entry.hash(Text.OTHER_ID), entry.side()));
+    }
+  }
+
+  /** Takes a dead letter's entry. */
+  void dead(Entry entry, long arrivedAt) {
+    if (entry.has(Text.ID)) {
+      reported(entry, arrivedAt, false);
     }
   }
 
   /** Returns whether it was kept. {@code alone} lets it stand with no ledger entry. */
   boolean reported(Entry outcome, long arrivedAt, boolean alone) {
     long hash = outcome.has(Text.ID) ? outcome.hash(Text.ID) : outcome.fingerprint();
-    long name = onSide(hash, outcome.side());
+    long name = Join.onSide(hash, outcome.side());
     Held held = byName.get(hash);
     held = held == null ? byName.get(name) : held;
     if (held == null) {
-      held = alone ? start(hash, false, sample.stratum(outcome.side(), outcome.jobType())) : null;
+      held = alone ? start(hash, false, Sampling.stratum(outcome.side(), outcome.jobType())) : null;
       if (held == null) {
         return false;
       }
@@ -78,7 +89,7 @@ final class Recent {
     if (level < sample.power(stratum)) {
       return null;
     }
-    Held held = new Held(level, routed, stratum);
+    Held held = new Held(level, routed, stratum, sample.power(stratum));
     messages.add(held);
     bytes += held.size();
     sample.admit(stratum, held.size());
@@ -107,11 +118,6 @@ final class Recent {
       early.entries().forEach(outcome -> add(held, outcome, early.touchedAt));
       drop(early);
     }
-  }
-
-  /** Two queues may hand out the same ids. Only two sides are ever followed. */
-  private static long onSide(long hash, Side side) {
-    return side == Side.LEGACY ? hash + 1 : hash - 1;
   }
 
   void drop(Held held) {

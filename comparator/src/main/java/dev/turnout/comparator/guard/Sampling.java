@@ -7,46 +7,32 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Which messages the guard follows once there are too many: one in two to some power, by a hash of
- * the id. Each side, and each job type with its own error rate, is a stratum with its own power, so
- * that a small share or a rare type is followed in full beside a flood.
+ * the id. Each job type on each live side is a stratum with its own power, so that a small share or
+ * a rare type is followed in full beside a flood.
  */
 final class Sampling {
   private static final int REVIEWS_PER_SPAN = 20;
 
-  private final Set<Integer> apart;
+  /** Job types with a higher number in {@link Names} share a stratum. */
+  private static final int MOST_APART = 64;
+
   private final Map<Integer, Integer> powers = new HashMap<>();
   private final Map<Integer, Long> admitted = new HashMap<>();
   private long reviewedAt;
 
-  Sampling(Set<Integer> apart) {
-    this.apart = apart;
+  static int stratum(Side side, int jobType) {
+    return 2 * Math.min(jobType, MOST_APART) + (side == Side.CANDIDATE ? 1 : 0);
   }
 
-  /** Legacy's is even, and the tested side's is the next. */
-  int stratum(Side side, int jobType) {
-    return 2 * (!apart.isEmpty() && apart.contains(jobType) ? jobType : Names.NONE)
-        + (side == Side.LEGACY ? 0 : 1);
-  }
-
-  /** Legacy's sample lies within the other side's, so that it can be the one that both share. */
   int power(int stratum) {
-    if (powers.isEmpty()) {
-      return 0;
-    }
-    return Math.max(powers.getOrDefault(stratum, 0), powers.getOrDefault(stratum | 1, 0));
+    return powers.isEmpty() ? 0 : powers.getOrDefault(stratum, 0);
   }
 
   boolean isPartial() {
     return !powers.isEmpty();
-  }
-
-  /** Whether it would have been followed whichever side it had gone to. */
-  boolean isShared(Held held) {
-    return held.level >= power(held.stratum & ~1);
   }
 
   void admit(int stratum, long bytes) {
@@ -67,7 +53,7 @@ final class Sampling {
     if (elapsed <= span / REVIEWS_PER_SPAN) {
       return;
     }
-    double room = budget / (4.0 * (1 + apart.size()));
+    double room = budget / (4.0 * Math.max(1, powers.size()));
     powers.replaceAll(
         (stratum, power) -> {
           double expected = (double) admitted.getOrDefault(stratum, 0L) * span / elapsed;

@@ -1,13 +1,25 @@
 package dev.turnout.comparator.guard;
 
+import dev.turnout.comparator.evidence.Baseline;
+import dev.turnout.comparator.evidence.Bin;
+import dev.turnout.comparator.evidence.Bins;
+import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.evidence.Probes;
+import dev.turnout.comparator.evidence.RouteEvidence;
+import dev.turnout.comparator.evidence.Sends;
+import dev.turnout.comparator.evidence.Span;
+import dev.turnout.comparator.evidence.Tally;
 import dev.turnout.comparator.join.Join;
-import dev.turnout.comparator.judge.Probes;
-import dev.turnout.comparator.report.Check;
-import dev.turnout.comparator.tally.Renamer;
+import dev.turnout.comparator.join.Renamer;
+import dev.turnout.comparator.judge.Attendance;
+import dev.turnout.comparator.judge.Sample;
+import dev.turnout.config.AbortLimits;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.config.RowsConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.store.BlockReader;
 import dev.turnout.store.Entry;
+import dev.turnout.store.Reading;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
@@ -20,101 +32,76 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 
 /** Follows one step of one route. It does no I/O of its own and reads no clock. Not thread-safe. */
-public final class Watch {
+final class Watch {
   static final int BUDGET_BYTES = 32 << 20;
 
   /** Raise it with any change to what a checkpoint holds; the step is then read again. */
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
 
+  private static final int BUFFER_BYTES = 64 << 10;
   private static final long MOST_MADE_UP = Duration.ofHours(1).toMillis();
 
   /** Everything up to this block has been read. */
   long lastBlock;
 
-  private final RouteConfig route;
   private final Step step;
   private final long since;
+  private final String identity;
+  private final Baseline baseline;
   private final Renamer renamer;
   private final Memory memory;
   private long judgedAt;
-  private long lastRouted;
   private boolean passedOver;
 
-  public Watch(RouteConfig route, Step step) {
-    this(route, step, BUDGET_BYTES, new Renamer(route.jobTypes()));
+  Watch(RouteConfig route, Step step, Baseline baseline, long budget) {
+    this(route, step, baseline, budget, new Renamer(route.jobTypes()));
   }
 
-  Watch(RouteConfig route, Step step, long budget, Renamer renamer) {
+  private Watch(RouteConfig route, Step step, Baseline baseline, long budget, Renamer renamer) {
     this.renamer = renamer;
-    this.route = route;
     this.step = step;
+    this.baseline = baseline;
+    identity = identity(route, step);
     since = step.since().toEpochMilli();
     judgedAt = since;
-    memory = new Memory(route, step, budget, renamer.names());
+    memory = new Memory(route, step, baseline, budget, renamer.names());
   }
 
   /** Takes each block once, in the order in which they were written. */
-  public void read(BlockReader block, Instant now) {
-    long latest = now.toEpochMilli();
-    renamer.forEach(
-        block,
-        entry -> {
-          if (entry.side() == Side.LEGACY || entry.side() == step.side()) {
-            if (entry.kind() == Entry.Kind.ROUTED) {
-              lastRouted = Math.max(lastRouted, Math.min(entry.time(), latest));
-            }
-            take(entry, arrival(block, latest));
-          }
-        });
-    memory.makeRoom(arrival(block, latest));
-  }
-
-  /** The writer's clock may be off, but a block came after its routings and the last judgement. */
-  private long arrival(BlockReader block, long now) {
-    return Math.min(now, Math.max(block.writtenAt(), Math.max(lastRouted, judgedAt)));
+  void read(BlockReader block) {
+    renamer.forEach(block, block.writtenAt(), entry -> take(entry, block.writtenAt()));
+    memory.makeRoom(block.writtenAt());
   }
 
   private void take(Entry entry, long arrivedAt) {
-    Activity side = memory.of(entry.side());
-    long time = Math.min(entry.time(), arrivedAt);
+    memory.activity.add(entry);
     switch (entry.kind()) {
       case OUTCOME -> {
         // Some logs give whole seconds.
-        boolean inStep = entry.time() + 999 >= since;
-        boolean kept = memory.recent.reported(entry, arrivedAt, inStep);
+        boolean kept = memory.recent.reported(entry, arrivedAt, entry.time() + 999 >= since);
         passedOver |= !kept;
-        side.attempts += inStep || kept ? 1 : 0;
-        if (kept || time >= arrivedAt - memory.span) {
-          side.reports.add(kept ? arrivedAt : time, 1);
+        // A consumer whose clock is behind still shows that it lives.
+        if (kept && arrivedAt - entry.time() > Span.SLACK_MILLIS) {
+          memory.activity.of(entry.side()).reports.add(arrivedAt, 1);
         }
       }
       case ROUTED, REPLAYED -> {
-        sent(side, time, 1);
-        if (entry.time() >= since && Join.identifies(entry)) {
+        if (entry.time() >= since - memory.span && Join.identifies(entry)) {
           memory.recent.routed(entry, arrivedAt);
-        } else if (entry.time() >= since
-            && entry.kind() == Entry.Kind.ROUTED
-            && memory.fates.judged(entry)) {
-          side.untracked.add(time, 1);
         }
       }
-      case UNTRACKED -> {
-        sent(side, time, entry.count());
-        side.untracked.add(time, time >= since ? entry.count() : 0);
-      }
-      case BAD_LINES ->
-          side.suspectLines.add(arrivedAt, entry.suspect() && time >= since ? entry.count() : 0);
-      case DEAD, SKIPPED -> {}
+      case DEAD -> memory.recent.dead(entry, arrivedAt);
+      case UNTRACKED, SKIPPED, BAD_LINES -> {}
     }
-  }
-
-  private void sent(Activity side, long time, long messages) {
-    side.sends.add(time, messages);
-    side.firstRouted = time >= since ? Math.min(side.firstRouted, time) : side.firstRouted;
   }
 
   /**
@@ -127,27 +114,68 @@ public final class Watch {
     return was;
   }
 
-  void readAgain(BlockReader block, Instant now) {
+  void readAgain(BlockReader block) {
     renamer.forEach(
         block,
+        block.writtenAt(),
         entry -> {
-          if (entry.kind() == Entry.Kind.OUTCOME
-              && (entry.side() == Side.LEGACY || entry.side() == step.side())) {
-            memory.recent.reported(entry, now.toEpochMilli(), false);
+          if (entry.kind() == Entry.Kind.OUTCOME) {
+            memory.recent.reported(entry, block.writtenAt(), false);
           }
         });
   }
 
-  /** {@code rows} are checks that were made elsewhere. */
-  public Judgement judge(Probes probes, List<Check> rows, Instant at) {
+  /** What there is to judge now. It is good until more is read. */
+  RouteEvidence evidence(RouteConfig route, Probes probes, Instant at) {
     long now = at.toEpochMilli();
-    long usual = now - memory.span;
-    // What happened while nobody was judging is made up for.
-    long from = Math.max(since, Math.max(usual - MOST_MADE_UP, Math.min(usual, judgedAt)));
-    Judgement judgement = new Review(route, step, memory, from, now).judge(probes, rows);
+    long usual = now - Math.max(memory.span, Attendance.reach(route.abort()).toMillis());
+    // What the queues showed while nobody was judging is made up for.
+    long readingsFrom = Math.max(since, Math.max(usual - MOST_MADE_UP, Math.min(usual, judgedAt)));
+    memory.activity.countDeadLetters(route, probes);
     memory.tidy(now);
     judgedAt = now;
-    return judgement;
+    return new RouteEvidence(
+        route,
+        new Span(since, now, now, true),
+        memory.activity,
+        memory.tally(now),
+        baseline,
+        probes,
+        readingsFrom);
+  }
+
+  KeyCensus census() {
+    return memory.census();
+  }
+
+  /** What the next step will know of legacy. */
+  Baseline nextBaseline(RouteEvidence evidence) {
+    Bins bins = evidence.tally().bins();
+    Bin legacy = bins.track(lane -> lane.side() == Side.LEGACY).whole();
+    // The middle group of keys, since one busy key can be most of the failures.
+    double usual =
+        IntStream.range(0, Bin.GROUPS)
+            .mapToDouble(
+                group ->
+                    new Sample(
+                            legacy.count(Event.FAILED, group), legacy.count(Event.FINISHED, group))
+                        .rate())
+            .sorted()
+            .toArray()[Bin.GROUPS / 2];
+    return baseline.then(bins, memory.proneKeys.rates(usual));
+  }
+
+  /** Signs from before the step count: a step to share 100 takes all of legacy's work away. */
+  boolean isLegacyAlive(Probes probes, Instant at) {
+    long now = at.toEpochMilli();
+    Span span = new Span(now - memory.span, now, now, true);
+    Sends reports = memory.activity.of(Side.LEGACY).reports;
+    return reports.between(span.from(), now) > 0
+        || new Attendance(
+                probes.since(Side.LEGACY, Reading.Subject.QUEUE, Instant.ofEpochMilli(span.from())),
+                reports,
+                span)
+            .seen();
   }
 
   /** From when on blocks matter. */
@@ -159,60 +187,70 @@ public final class Watch {
     return Instant.ofEpochMilli(judgedAt);
   }
 
-  boolean follows(Step other) {
-    return identity(step).equals(identity(other));
+  boolean follows(RouteConfig route, Step other) {
+    return identity.equals(identity(route, other));
   }
 
-  /** Whether it reads evidence as that configuration would have it. */
-  boolean isFor(RouteConfig other) {
-    return settings(route).equals(settings(other));
-  }
-
-  private static List<Object> settings(RouteConfig route) {
-    return List.of(
-        route.abort(),
-        route.jobTypes(),
-        route.effects(),
-        route.sides(),
-        route.topology(),
-        route.split().jobShares());
-  }
-
-  private static String identity(Step step) {
-    return FORMAT + " " + step.since().toEpochMilli() + " " + step.share() + " " + step.mirror();
+  /** Has every setting that decides how messages are added up, since a sum cannot be undone. */
+  private static String identity(RouteConfig route, Step step) {
+    AbortLimits limits = route.abort();
+    String settings =
+        List.of(
+                limits.window(),
+                limits.maturity(),
+                Tally.durations(limits),
+                new TreeMap<>(route.jobTypes()),
+                new TreeSet<>(route.effects().ignore()),
+                new TreeMap<>(route.effects().tolerance()),
+                route.rows().stream().map(RowsConfig::name).toList(),
+                Stream.of(Side.values()).map(side -> RouteEvidence.hasDlq(route, side)).toList())
+            .toString();
+    return FORMAT
+        + " "
+        + step.since().toEpochMilli()
+        + " "
+        + step.share()
+        + " "
+        + step.mirror()
+        + " "
+        + Entry.HASHER.hashCharsToLong(settings);
   }
 
   byte[] checkpoint() {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    Deflater fast = new Deflater(Deflater.BEST_SPEED);
     try (DataOutputStream out =
-        new DataOutputStream(new BufferedOutputStream(new DeflaterOutputStream(bytes)))) {
-      out.writeUTF(identity(step));
+        new DataOutputStream(
+            new BufferedOutputStream(
+                new DeflaterOutputStream(bytes, fast, BUFFER_BYTES), BUFFER_BYTES))) {
+      out.writeUTF(identity);
       renamer.write(out);
       out.writeLong(lastBlock);
       out.writeLong(judgedAt);
-      out.writeLong(lastRouted);
       memory.write(out);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    } finally {
+      fast.end();
     }
     return bytes.toByteArray();
   }
 
-  /** Empty when the checkpoint is of another step, or damaged. */
-  static Optional<Watch> restore(byte[] checkpoint, RouteConfig route, Step step, long budget) {
+  /** Empty when the checkpoint is of another step or other settings, or damaged. */
+  static Optional<Watch> restore(
+      byte[] checkpoint, RouteConfig route, Step step, Baseline baseline, long budget) {
     try (DataInputStream in =
         new DataInputStream(
             new BufferedInputStream(
                 new InflaterInputStream(new ByteArrayInputStream(checkpoint))))) {
-      if (!in.readUTF().equals(identity(step))) {
+      if (!in.readUTF().equals(identity(route, step))) {
         return Optional.empty();
       }
       Renamer renamer = new Renamer(route.jobTypes());
       renamer.read(in);
-      Watch watch = new Watch(route, step, budget, renamer);
+      Watch watch = new Watch(route, step, baseline, budget, renamer);
       watch.lastBlock = in.readLong();
       watch.judgedAt = in.readLong();
-      watch.lastRouted = in.readLong();
       watch.memory.read(in, watch.judgedAt);
       return Optional.of(watch);
     } catch (IOException damaged) {

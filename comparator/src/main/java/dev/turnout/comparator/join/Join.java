@@ -30,7 +30,7 @@ public final class Join implements AutoCloseable {
     return routed.has(Text.ID) || routed.has(Text.OTHER_ID);
   }
 
-  /** Takes an outcome, or a ledger entry that {@link #identifies} its message. */
+  /** Takes an outcome, or a ledger entry or dead letter that {@link #identifies} its message. */
   public void add(Entry entry) {
     destinationIds |= entry.kind() != Kind.OUTCOME && entry.has(Text.OTHER_ID);
     byId.add(identity(entry), entry);
@@ -101,12 +101,12 @@ public final class Join implements AutoCloseable {
       return onSide(entry.fingerprint(), entry.side());
     }
     return entry.hasOriginalId()
-        ? onSide(entry.originalIdHash(), Side.LEGACY)
+        ? onSide(entry.originalIdHash(), entry.copiesCandidate() ? Side.CANDIDATE : Side.LEGACY)
         : onSide(entry.hash(Text.OTHER_ID), entry.side());
   }
 
   /** Two queues may hand out the same ids. */
-  private static long onSide(long hash, Side side) {
+  public static long onSide(long hash, Side side) {
     return hash + 0x9E3779B97F4A7C15L * side.label().hashCode();
   }
 

@@ -19,6 +19,7 @@ public final class Leg {
   private int repeats;
   private int namesakes;
   private int successes;
+  private boolean dead;
 
   void clear() {
     if (attempts.size() >= SCANNED) {
@@ -30,6 +31,7 @@ public final class Leg {
     repeats = 0;
     namesakes = 0;
     successes = 0;
+    dead = false;
   }
 
   void route(Entry entry) {
@@ -41,6 +43,10 @@ public final class Leg {
     } else {
       namesakes++;
     }
+  }
+
+  void bury() {
+    dead = true;
   }
 
   void report(Entry outcome) {
@@ -100,8 +106,44 @@ public final class Leg {
     return last == null || last.result() == Result.RETRY ? null : last;
   }
 
+  /** The final outcome, unless that is a skipped repeat of one that gave the rows. */
+  public @Nullable Entry finishWithRows() {
+    Entry finish = finish();
+    if (finish == null || finish.hasRows() || successes < 2) {
+      return finish;
+    }
+    return attempts.stream()
+        .filter(attempt -> attempt.result() == Result.SUCCESS && attempt.hasRows())
+        .findFirst()
+        .orElse(finish);
+  }
+
   public boolean failed() {
     return last != null && last.result() == Result.FAILED;
+  }
+
+  public boolean everFailed() {
+    return dead || attempts.stream().anyMatch(attempt -> attempt.result() == Result.FAILED);
+  }
+
+  /** Whether it was seen among this side's dead letters. */
+  public boolean dead() {
+    return dead;
+  }
+
+  /** Whether it was sent here, or reported here. */
+  public boolean isInvolved() {
+    return routed != null || last != null;
+  }
+
+  /** Whether any attempt carries rows or effects. */
+  public boolean hasDetails() {
+    for (Entry attempt : attempts) {
+      if (attempt.hasDetails()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public int successes() {

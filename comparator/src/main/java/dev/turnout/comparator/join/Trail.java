@@ -3,7 +3,6 @@ package dev.turnout.comparator.join;
 import dev.turnout.messages.Side;
 import dev.turnout.store.Entry;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Everything known about one message. One instance is reused for all of them. */
@@ -29,6 +28,8 @@ public final class Trail {
         jobType = jobType == Names.NONE ? entry.jobType() : jobType;
       } else if (entry.kind() == Entry.Kind.REPLAYED) {
         lastReplay = entry;
+      } else if (entry.kind() == Entry.Kind.DEAD) {
+        leg(entry.side()).bury();
       }
     }
     long firstRunEnds = Long.MAX_VALUE;
@@ -97,6 +98,15 @@ public final class Trail {
     };
   }
 
+  /** The live side that the shadow's run is set against. */
+  public Side mirroredSide() {
+    Entry copy = shadow.routed();
+    boolean ofCandidate =
+        candidate.isInvolved()
+            && (!legacy.isInvolved() || (copy != null && copy.copiesCandidate()));
+    return ofCandidate ? Side.CANDIDATE : Side.LEGACY;
+  }
+
   /** The shadow's latest run, whether that is a replay or not. */
   public Leg latestShadow() {
     return replay.routed() == null ? shadow : replay;
@@ -129,11 +139,13 @@ public final class Trail {
 
   /** That side's trace id, else any other's. */
   public @Nullable String traceId(Leg preferred) {
-    return Stream.of(preferred, legacy, candidate, shadow)
-        .flatMap(leg -> Stream.ofNullable(leg.last()))
-        .flatMap(outcome -> Stream.ofNullable(outcome.text(Entry.Text.OTHER_ID)))
-        .findFirst()
-        .orElse(null);
+    for (Leg leg : List.of(preferred, legacy, candidate, shadow)) {
+      Entry last = leg.last();
+      if (last != null && last.has(Entry.Text.OTHER_ID)) {
+        return last.text(Entry.Text.OTHER_ID);
+      }
+    }
+    return null;
   }
 
   private @Nullable Entry first(Entry.Text text) {

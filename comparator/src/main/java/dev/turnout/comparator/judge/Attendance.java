@@ -2,6 +2,8 @@ package dev.turnout.comparator.judge;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.comparator.evidence.Sends;
+import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.comparator.report.Words;
@@ -42,7 +44,7 @@ public final class Attendance {
           || fell
           || !waits(before)
           || !waits(reading)
-          || at - before.at().toEpochMilli() > 2 * DeadLetterCount.SLACK_MILLIS
+          || at - before.at().toEpochMilli() > 2 * Span.SLACK_MILLIS
           || reports.between(before.at().toEpochMilli(), at) > 0) {
         from = at;
       } else if (at - from > worstTo - worstFrom) {
@@ -70,7 +72,7 @@ public final class Attendance {
   private boolean isCurrent() {
     return last != null
         && last.count() != null
-        && last.at().toEpochMilli() >= span.to() - DeadLetterCount.SLACK_MILLIS;
+        && last.at().toEpochMilli() >= span.to() - Span.SLACK_MILLIS;
   }
 
   /** Unwritten, the limit concerns only the candidate, and is shown only when it is exceeded. */
@@ -102,7 +104,7 @@ public final class Attendance {
   /** How far back readings must go for the limit to be reached. */
   public static Duration reach(AbortLimits limits) {
     return Objects.requireNonNullElse(limits.noConsumer(), UNWRITTEN)
-        .plusMillis(2 * DeadLetterCount.SLACK_MILLIS)
+        .plusMillis(2 * Span.SLACK_MILLIS)
         .plus(limits.every());
   }
 }

@@ -2,6 +2,7 @@ package dev.turnout.comparator.judge;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.comparator.report.Words;
@@ -16,8 +17,6 @@ import org.jspecify.annotations.Nullable;
  * one, so a gap between readings loses no arrivals, only their times.
  */
 public final class DeadLetterCount {
-  /** Readings this close to a moment stand for it. */
-  public static final long SLACK_MILLIS = 30_000;
 
   private record Arrived(long from, long to, long count) {}
 
@@ -47,11 +46,12 @@ public final class DeadLetterCount {
         counted |= reading.since() != null;
         brokerDoubt = reading.doubt() == null ? brokerDoubt : reading.doubt();
         if (reading.count() > 0) {
-          arrivals.add(new Arrived(at - since <= SLACK_MILLIS ? at : since, at, reading.count()));
+          arrivals.add(
+              new Arrived(at - since <= Span.SLACK_MILLIS ? at : since, at, reading.count()));
         }
       }
     }
-    boolean current = failure == null && last >= span.to() - SLACK_MILLIS;
+    boolean current = failure == null && last >= span.to() - Span.SLACK_MILLIS;
     boolean fromStart = first <= activeFrom;
     known = total() > 0 || (current && counted);
     if (failure != null) {
@@ -81,7 +81,7 @@ public final class DeadLetterCount {
 
   private boolean within(Arrived arrived) {
     return arrived.from() >= span.from()
-        && (span.open() || arrived.to() <= span.to() + SLACK_MILLIS);
+        && (span.open() || arrived.to() <= span.to() + Span.SLACK_MILLIS);
   }
 
   Check judge(Limit limit, long most, Duration length) {

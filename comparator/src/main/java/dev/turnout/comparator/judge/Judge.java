@@ -1,166 +1,224 @@
 package dev.turnout.comparator.judge;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.evidence.RouteEvidence;
+import dev.turnout.comparator.evidence.SideActivity;
+import dev.turnout.comparator.evidence.Versions;
 import dev.turnout.comparator.report.Check;
-import dev.turnout.comparator.report.RowsReport;
-import dev.turnout.config.AbortLimits;
+import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.report.Words;
 import dev.turnout.config.RouteConfig;
-import dev.turnout.config.SideConfig;
 import dev.turnout.config.Split;
 import dev.turnout.messages.Side;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** Turns one route's evidence into checks. It is pure: the same evidence gives the same checks. */
+/**
+ * The one judge behind the guard, reports, the HTTP gate and {@code finish}: the same evidence
+ * gives the same checks.
+ *
+ * <p>The side on trial has to prove itself. A shadow beside a live candidate does not: it can show
+ * a difference, but nobody has to keep it running or up to date.
+ */
 public final class Judge {
-  /** What the evidence is. */
-  public enum Basis {
-    /** A period in which the router recorded no message. */
-    OUTCOMES,
-    /** A period with a ledger. */
-    LEDGER,
-    /** The guard's latest window, and earlier messages where that has too few. */
-    STEP
+  private record From(Side side, long time) {}
+
+  private final RouteEvidence evidence;
+  private final Map<From, SideReadings> readings = new HashMap<>();
+
+  public Judge(RouteEvidence evidence) {
+    this.evidence = evidence;
   }
 
-  private final RouteConfig route;
-  private final AbortLimits limits;
-  private final Map<Side, SideEvidence> sides;
-  private final Basis basis;
-
-  /** {@code sides} has legacy and every side that is judged. */
-  public Judge(RouteConfig route, Map<Side, SideEvidence> sides, Basis basis) {
-    this.route = route;
-    this.limits = route.abort();
-    this.sides = sides;
-    this.basis = basis;
+  /** Over the whole period, whatever the versions. */
+  public SideReadings readings(Side side) {
+    return readings(side, evidence.readingsFrom());
   }
 
-  /** The worst first. */
-  public List<Check> checks(
-      Map<String, RowsReport> rows, @Nullable RowsReport effects, Unfinished unfinished) {
-    List<Side> judged = judgedSides();
-    List<Check> results =
-        new ArrayList<>(RowMismatch.ofRows(rows, limits, judged.get(judged.size() - 1)));
-    if (judged.contains(Side.SHADOW)) {
-      Compared compared = effects == null ? Compared.NONE : Compared.of(effects);
-      RowMismatch.ofEffects(compared, limits).ifPresent(results::add);
-    }
-    results.addAll(unfinished.checks());
-    return checks(judged, results);
+  private SideReadings readings(Side side, long from) {
+    return readings.computeIfAbsent(
+        new From(side, from), added -> new SideReadings(evidence, side, from));
   }
 
-  /** Those of one side, apart from its rows. */
-  public List<Check> checks(Side side, Compared effects, @Nullable String effectsProblem) {
-    List<Check> results = new ArrayList<>(new Unfinished(0, effectsProblem).checks());
-    if (side == Side.SHADOW) {
-      RowMismatch.ofEffects(effects, limits).ifPresent(results::add);
-    }
-    return checks(List.of(side), results);
-  }
-
-  private List<Check> checks(List<Side> judged, List<Check> results) {
-    List<Check> checks = new ArrayList<>();
-    for (Side side : judged) {
-      List<Pool> pools = facts(side).pools();
-      for (int i = 0; i < pools.size(); i++) {
-        new Rates(facts(side), pools.get(i), limits.window(), basis)
-            .judge(facts(Side.LEGACY).pools().get(i))
-            .ifPresent(checks::add);
-      }
-      deadLetters(side).ifPresent(checks::add);
-      queueAge(side).ifPresent(checks::add);
-      if (route.topology().queue(side) != null) {
-        evidence(side).attendance().judge(side, limits.noConsumer()).ifPresent(checks::add);
-      }
-    }
-    checks.addAll(results);
-    for (Side side : Side.values()) {
-      if (side == Side.LEGACY || judged.contains(side)) {
-        if (facts(side).routed() > 0) {
-          checks.add(Missing.judge(facts(side), limits));
-        }
-        files(side).ifPresent(checks::add);
-      }
-    }
-    checks.sort(Comparator.comparing(Check::status).reversed());
-    return checks;
-  }
-
-  /** The new consumer's sides that had traffic, or that the configuration sends traffic to now. */
-  public List<Side> judgedSides() {
+  /** For a period of any steps: the candidate if it had traffic, or gets it now. */
+  public Side sideOnTrial() {
+    RouteConfig route = evidence.route();
     Split split = route.split();
-    boolean candidate =
-        active(Side.CANDIDATE)
-            || (basis != Basis.OUTCOMES && split.share().buckets() > 0 && !active(Side.SHADOW));
-    // Copies that go straight into the inert table have no consumer to judge.
-    boolean consumed = route.topology().shadow() != null || facts(Side.SHADOW).attempts() > 0;
-    if (active(Side.SHADOW) && (consumed || !candidate)) {
-      return candidate ? List.of(Side.CANDIDATE, Side.SHADOW) : List.of(Side.SHADOW);
+    if (isActive(Side.CANDIDATE) || isActive(Side.SHADOW)) {
+      return isActive(Side.CANDIDATE) ? Side.CANDIDATE : Side.SHADOW;
     }
-    boolean shadowMode =
-        split.share().buckets() == 0
-            && (split.mirror().buckets() > 0 || route.topology().candidate() == null);
-    return List.of(!candidate && shadowMode ? Side.SHADOW : Side.CANDIDATE);
+    return split.share().isNone()
+            && (!split.mirror().isNone() || route.topology().candidate() == null)
+        ? Side.SHADOW
+        : Side.CANDIDATE;
   }
 
-  private boolean active(Side side) {
-    SideFacts facts = facts(side);
-    return facts.routed() > 0 || facts.attempts() > 0 || facts.suspectLines() > 0;
+  private boolean isActive(Side side) {
+    SideActivity own = evidence.activity().of(side);
+    return own.firstRouted() != Long.MAX_VALUE
+        || !evidence.tally().bins().jobTypes(side).isEmpty()
+        || own.suspectLines.between(evidence.span().from(), Long.MAX_VALUE) > 0;
   }
 
-  private Optional<Check> deadLetters(Side side) {
-    Long most = limits.dlqArrivals();
-    // A shadow often has no dead letters of its own; the limit then waits for the candidate.
-    if (most == null
-        || (side == Side.SHADOW && !hasDlq(route, side) && hasDlq(route, Side.CANDIDATE))) {
+  /** The side on trial, and the shadow if it has run beside the candidate. */
+  public List<Side> judgedSides(Side onTrial) {
+    boolean beside =
+        onTrial == Side.CANDIDATE && evidence.count(Side.SHADOW, own -> own.reports) > 0;
+    return beside ? List.of(Side.CANDIDATE, Side.SHADOW) : List.of(onTrial);
+  }
+
+  /** {@code tables} are the checks of users' tables, which take too long to make here. */
+  public Ruling rule(Side onTrial, List<Check> tables) {
+    Ruling ruling = new Ruling();
+    Trial main = new Trial(evidence, onTrial, false);
+    tryFully(main, ruling);
+    if (judgedSides(onTrial).size() > 1) {
+      tryBeside(new Trial(evidence, Side.SHADOW, false), ruling);
+    }
+    tables.forEach(ruling::add);
+    if (evidence.route().abort().rowMismatch() != null
+        && evidence.route().rows().isEmpty()
+        && !evidence.activity().of(Side.LEGACY).reportsRows()
+        && !evidence.activity().of(Side.CANDIDATE).reportsRows()) {
+      ruling.add(
+          TableChecks.unread(
+              "`row_mismatch` is written, but the route has no `rows` to compare.",
+              onTrial,
+              main.limits));
+    }
+    new Missing(main, Side.LEGACY).judge().ifPresent(ruling::add);
+    unreadable(Side.LEGACY).forEach(ruling::add);
+    return ruling;
+  }
+
+  private void tryFully(Trial trial, Ruling ruling) {
+    Side side = trial.side;
+    List<Check> unreadable = unreadable(side);
+    failures(trial, ruling);
+    new UnfinishedCheck(trial, ruling, true).judge(isFileUnreadable(side));
+    if (side == Side.SHADOW) {
+      new PairCheck(trial, ruling, true).judge();
+    }
+    if (trial.whole().tested().whole().total(Event.PAIRS) == 0) {
+      new OutputCheck(trial, ruling).judge();
+    }
+    new DurationCheck(trial, ruling).judge();
+    QueueChecks queues = queues(trial, ruling);
+    queues.deadLetters();
+    queues.waiting();
+    queues.reach();
+    new Missing(trial, side).judge().ifPresent(ruling::add);
+    unreadable.forEach(ruling::add);
+    versions(side).ifPresent(ruling::add);
+    if (trial.straysLeftOut() > 0) {
+      Ruling withStrays = new Ruling();
+      failures(new Trial(evidence, side, true), withStrays);
+      addAborts(withStrays, ruling);
+    }
+  }
+
+  private static void failures(Trial trial, Ruling ruling) {
+    new WrittenLimits(trial, ruling).judge();
+    new FailureCheck(trial, ruling).judge();
+  }
+
+  private void tryBeside(Trial trial, Ruling ruling) {
+    boolean nextRelease =
+        trial.whole().tested().whole().total(Event.RELEASE_PAIRS) > 0 && isOtherVersion();
+    new PairCheck(trial, ruling, nextRelease).judge();
+    Ruling own = new Ruling();
+    failures(trial, own);
+    new UnfinishedCheck(trial, own, false).judge(isFileUnreadable(Side.SHADOW));
+    queues(trial, own).deadLetters();
+    addAborts(own, ruling);
+    unreadable(Side.SHADOW).forEach(ruling::add);
+  }
+
+  private static void addAborts(Ruling from, Ruling to) {
+    from.checks().stream()
+        .filter(check -> check.status() == Verdict.ABORT)
+        .filter(
+            check ->
+                to.checks().stream()
+                    .noneMatch(
+                        known ->
+                            known.status() == Verdict.ABORT
+                                && known.side() == check.side()
+                                && known.name().equals(check.name())))
+        .forEach(to::add);
+  }
+
+  private QueueChecks queues(Trial trial, Ruling ruling) {
+    return new QueueChecks(
+        trial,
+        readings(trial.side, Math.max(evidence.readingsFrom(), evidence.from(trial.side))),
+        ruling);
+  }
+
+  private boolean isOtherVersion() {
+    String shadow = evidence.version(Side.SHADOW).name();
+    String candidate = evidence.version(Side.CANDIDATE).name();
+    return !shadow.isEmpty() && !candidate.isEmpty() && !shadow.equals(candidate);
+  }
+
+  /**
+   * Whether what the shadow did wrong is the candidate's fault too. Against legacy it is, unless
+   * their versions are known to differ. Against the candidate itself it takes equal names.
+   */
+  public boolean shadowSpeaksForCandidate(boolean againstLegacy) {
+    String shadow = evidence.version(Side.SHADOW).name();
+    return againstLegacy
+        ? !isOtherVersion()
+        : !shadow.isEmpty() && shadow.equals(evidence.version(Side.CANDIDATE).name());
+  }
+
+  /** The present version of each of those sides that names one, by the side's label. */
+  public Map<String, String> versions(List<Side> sides) {
+    Map<String, String> versions = new LinkedHashMap<>();
+    sides.forEach(side -> versions.put(side.label(), evidence.version(side).name()));
+    versions.values().removeIf(String::isEmpty);
+    return versions;
+  }
+
+  private Optional<Check> versions(Side side) {
+    Versions.Present version = evidence.version(side);
+    if (version.beside().isEmpty()) {
       return Optional.empty();
     }
-    Limit limit = new Limit("dlq_arrivals", side, most.doubleValue(), Check.Unit.MESSAGES);
     return Optional.of(
-        hasDlq(route, side)
-            ? evidence(side).deadLetters().judge(limit, most, limits.window())
-            : limit.unknown(
-                "`dlq_arrivals` is written, but the " + side.label() + " has no `dlq` to count."));
+        new Limit("version", side, null, Check.Unit.MESSAGES)
+            .unknown(
+                version.name().isEmpty()
+                    ? "The %s reports %d versions at once; `version` must be the same for every worker of a release."
+                        .formatted(side.label(), version.beside().size())
+                    : "Beside %s, the %s is still running %s."
+                        .formatted(version.name(), side.label(), Words.some(version.beside()))));
   }
 
-  public static boolean hasDlq(RouteConfig route, Side side) {
-    SideConfig config = route.sides().get(side);
-    return route.topology().dlqs().containsKey(side)
-        || (config != null && config.failureTable() != null);
+  private boolean isFileUnreadable(Side side) {
+    return readings(side).files().filter(reading -> !reading.known()).isPresent();
   }
 
-  private Optional<Check> queueAge(Side side) {
-    Duration most = limits.queueAge();
-    boolean queue = route.topology().queue(side) != null;
-    if (most == null || (side == Side.SHADOW && !queue && route.topology().candidate() != null)) {
-      return Optional.empty();
-    }
-    Limit limit = new Limit("queue_age", side, most.toMillis() / 1000.0, Check.Unit.SECONDS);
-    return Optional.of(
-        queue
-            ? evidence(side).queueAge().judge(limit, most)
-            : limit.unknown("`queue_age` is written, but the " + side.label() + " has no queue."));
-  }
-
-  private Optional<Check> files(Side side) {
-    Limit limit = new Limit("outcome_files", side, null, Check.Unit.MESSAGES);
-    return Optional.ofNullable(evidence(side).files())
+  private List<Check> unreadable(Side side) {
+    List<Check> checks = new ArrayList<>();
+    readings(side)
+        .files()
         .filter(reading -> !reading.known())
-        .map(reading -> limit.unknown(String.valueOf(reading.doubt())));
-  }
-
-  private SideEvidence evidence(Side side) {
-    return requireNonNull(sides.get(side));
-  }
-
-  private SideFacts facts(Side side) {
-    return evidence(side).facts();
+        .ifPresent(
+            reading ->
+                checks.add(
+                    new Limit("outcome_files", side, null, Check.Unit.MESSAGES)
+                        .unknown(String.valueOf(reading.doubt()))));
+    String problem = evidence.tally().problem(side);
+    if (problem != null && side != Side.LEGACY) {
+      checks.add(
+          new Limit("effects", side, null, Check.Unit.MESSAGES)
+              .unknown("Some effects could not be compared: " + problem + "."));
+    }
+    return checks;
   }
 }

@@ -17,8 +17,8 @@ record Limit(String name, @Nullable Side side, @Nullable Double value, Check.Uni
     return new Check(name, side, status, observed, value, unit, null, null, detail);
   }
 
-  Check in(Window window, Verdict status, String detail) {
-    return between(window.from(), window.to(), status, window.rate(), detail);
+  Check in(Series.Stretch stretch, Verdict status, String detail) {
+    return between(stretch.from(), stretch.to(), status, stretch.sample().rate(), detail);
   }
 
   Check between(long from, long to, Verdict status, double observed, String detail) {

@@ -2,6 +2,8 @@ package dev.turnout.comparator.judge;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.comparator.evidence.Sends;
+import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.comparator.report.Words;
@@ -58,7 +60,7 @@ public final class QueueAge {
     if (size >= 2) {
       Point before = points.get(size - 2);
       Point last = points.get(size - 1);
-      if (point.at() - before.at() < DeadLetterCount.SLACK_MILLIS
+      if (point.at() - before.at() < Span.SLACK_MILLIS
           && !last.atLeast()
           && last.ageMillis() <= Math.max(before.ageMillis(), point.ageMillis())) {
         points.remove(size - 1);
@@ -141,7 +143,7 @@ public final class QueueAge {
         last.empty()
             ? Math.max(last.at(), sends.nextFrom(last.at()).orElse(activeFrom))
             : last.at();
-    return next - from > DeadLetterCount.SLACK_MILLIS && last.ageMillis() + (next - from) > most;
+    return next - from > Span.SLACK_MILLIS && last.ageMillis() + (next - from) > most;
   }
 
   private static String gap(Point last, long next) {

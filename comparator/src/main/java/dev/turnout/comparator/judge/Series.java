@@ -1,115 +1,96 @@
 package dev.turnout.comparator.judge;
 
+import dev.turnout.comparator.evidence.Bin;
+import dev.turnout.comparator.evidence.Bins;
+import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.evidence.Track;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
-/** Good and bad events over time, in bins, from which any window's rate can be read. */
-public final class Series {
-  /** The key of events that must never be left out as one key's. */
-  public static final int NO_KEY = 0;
+/** One {@link Rate} along a track, from which any stretch's counts can be read. */
+final class Series {
+  /** The messages routed from one time until another. */
+  record Stretch(long from, long to, Sample sample) {}
 
-  /** The events of one stretch of time. */
-  public static final class Bin {
-    private long total;
-    private long bad;
-    private int[] keys = {};
-    private int keyed;
+  final Track track;
+  private final Rate rate;
+  private final long width;
+  private final double[] bad;
+  private final double[] total;
 
-    public long total() {
-      return total;
-    }
-
-    public long bad() {
-      return bad;
-    }
-
-    int keyed() {
-      return keyed;
-    }
-
-    int key(int index) {
-      return keys[index] >> 1;
-    }
-
-    boolean isBad(int index) {
-      return (keys[index] & 1) != 0;
-    }
-
-    private void addKeyed(int keyAndBad) {
-      if (keyed == keys.length) {
-        keys = Arrays.copyOf(keys, keyed + keyed / 4 + 8);
-      }
-      keys[keyed++] = keyAndBad;
+  Series(Track track, Rate rate, Duration window) {
+    this.track = track;
+    this.rate = rate;
+    width = Bins.width(window);
+    bad = new double[track.size() + 1];
+    total = new double[track.size() + 1];
+    for (int i = 0; i < track.size(); i++) {
+      bad[i + 1] = bad[i] + sum(rate.bad().apply(track.bin(i)));
+      total[i + 1] = total[i] + sum(rate.total().apply(track.bin(i)));
     }
   }
 
-  private static final long MAX_KEYED = 20_000_000;
-
-  private final long binMillis;
-  private final Map<Long, Bin> bins = new HashMap<>();
-  private long keyed;
-  private @Nullable Bin last;
-  private long lastStart;
-
-  public Series(long binMillis) {
-    this.binMillis = binMillis;
-  }
-
-  /** About 5,000 bins over the evidence, and from 15 to 900 in a window. */
-  public static long binMillis(Duration window, long evidenceMillis) {
-    long perWindow =
-        Math.max(15, Math.min(900, window.toMillis() * 5000 / Math.max(1, evidenceMillis)));
-    return Math.max(1, window.toMillis() / perWindow);
-  }
-
-  /** Only 31 bits of the key are kept, and none past a bound: such events always count. */
-  public void add(long time, boolean bad, int key) {
-    Bin bin = binAt(time);
-    bin.total++;
-    bin.bad += bad ? 1 : 0;
-    if (key != NO_KEY && keyed < (bad ? 2 * MAX_KEYED : MAX_KEYED)) {
-      keyed++;
-      bin.addKeyed(key << 1 | (bad ? 1 : 0));
+  private static double sum(double[] slots) {
+    double sum = 0;
+    for (double slot : slots) {
+      sum += slot;
     }
+    return sum;
   }
 
-  /** The guard adds events in their order, so most fall in the same bin as the one before. */
-  private Bin binAt(long time) {
-    if (last == null || time < lastStart || time >= lastStart + binMillis) {
-      long index = Math.floorDiv(time, binMillis);
-      lastStart = index * binMillis;
-      last = bins.computeIfAbsent(index, added -> new Bin());
+  int size() {
+    return track.size();
+  }
+
+  long width() {
+    return width;
+  }
+
+  Sample whole() {
+    return of(0, size());
+  }
+
+  /** Of the bins from the one index and before the other. */
+  Sample of(int from, int to) {
+    return new Sample(bad[to] - bad[from], total[to] - total[from]);
+  }
+
+  Sample between(long from, long to) {
+    return of(track.indexOf(from), track.indexOf(to));
+  }
+
+  /** The stretch of that length that ends with a bin, reaching back until it has that many. */
+  Stretch endingWith(int last, long length, double least) {
+    long to = track.start(last) + width;
+    int first = Math.min(last, track.indexOf(to - length));
+    if (total[last + 1] - total[first] < least) {
+      int found = Arrays.binarySearch(total, 0, first + 1, total[last + 1] - least);
+      first = Math.max(0, found >= 0 ? found : -found - 2);
     }
-    return last;
+    return new Stretch(track.start(first), to, of(first, last + 1));
   }
 
-  public long binMillis() {
-    return binMillis;
+  /** There must be a bin. */
+  Stretch all() {
+    return endingWith(size() - 1, Long.MAX_VALUE / 2, 0);
   }
 
-  public long total() {
-    return bins.values().stream().mapToLong(Bin::total).sum();
-  }
-
-  public long bad() {
-    return bins.values().stream().mapToLong(Bin::bad).sum();
-  }
-
-  /** The bins of all these series, by the time at which they start. */
-  public static NavigableMap<Long, List<Bin>> merge(List<Series> series) {
-    NavigableMap<Long, List<Bin>> merged = new TreeMap<>();
-    for (Series one : series) {
-      one.bins.forEach(
-          (index, bin) ->
-              merged.computeIfAbsent(index * one.binMillis, added -> new ArrayList<>()).add(bin));
+  /** Scaled down to the messages that the guard really followed. */
+  KeyGroups groups(long from, long to) {
+    KeyGroups groups = new KeyGroups();
+    for (int i = track.indexOf(from); i < track.indexOf(to); i++) {
+      groups.add(rate.bad().apply(track.bin(i)), rate.total().apply(track.bin(i)));
     }
-    return merged;
+    return groups.dividedBy(weight(from, to));
+  }
+
+  /** How many messages each one that was followed stands for. */
+  double weight(long from, long to) {
+    double lost = sum(track.slots(Event.SAMPLING, from, to));
+    if (lost == 0) {
+      return 1;
+    }
+    Bin all = track.sum(from, to);
+    return 1 + lost / (all.total(Event.FINISHED) + all.unfinished());
   }
 }

@@ -84,6 +84,7 @@ public final class Layout {
     List<Section> sections = new ArrayList<>();
     sections.add(section("Differences", points(route.findings())));
     sections.add(section("Limits", limits(route.checks(), times)));
+    sections.add(section("Limits that legacy would keep", proposals()));
     sections.add(section("What the evidence does not cover", points(route.notes())));
     sections.add(section("Over time", Chart.of(route, times)));
     sections.add(section("Messages", messages.accounting()));
@@ -133,6 +134,16 @@ public final class Layout {
           check.detail());
     }
     return grid.table("");
+  }
+
+  private Stream<Part> proposals() {
+    return route.proposedLimits().isEmpty()
+        ? Stream.empty()
+        : Stream.concat(
+            Stream.of(
+                new Page.Remark(
+                    "The new consumer is judged against legacy. To hold it to fixed figures as well, which a shared outage trips too, write these under `abort`:")),
+            points(route.proposedLimits()));
   }
 
   private Stream<Part> sinceLastReport() {

@@ -123,9 +123,14 @@ record MessageTables(RouteReport route, DateTimeFormatter times) {
         Grid.alarming(pairs.failedOnlyOnShadow().count()),
         Grid.alarming(pairs.failedOnlyOnLegacy().count()),
         pairs.unfinished());
-    return Stream.concat(
-        named("Failed only on the " + run, pairs.failedOnlyOnShadow()),
-        named("Failed on legacy and not on the " + run, pairs.failedOnlyOnLegacy()));
+    Grid errors =
+        new Grid().with(Style.CODE, "On legacy", "On the " + run).with(Style.NUMBER, "Messages");
+    pairs.errorTypes().forEach(pair -> errors.row(pair.legacy(), pair.shadow(), pair.count()));
+    return Stream.of(
+            named("Failed only on the " + run, pairs.failedOnlyOnShadow()),
+            named("Failed on legacy and not on the " + run, pairs.failedOnlyOnLegacy()),
+            errors.table("Error types where both failed"))
+        .flatMap(parts -> parts);
   }
 
   Stream<Part> badLines() {

@@ -27,6 +27,11 @@ public record Check(
     return new Check(name, null, Verdict.INCONCLUSIVE, null, null, Unit.MESSAGES, null, null, why);
   }
 
+  /** With another status, and more to say. */
+  public Check with(Verdict other, String more) {
+    return new Check(name, side, other, observed, limit, unit, windowFrom, windowTo, detail + more);
+  }
+
   /** What {@code observed} and {@code limit} count. A rate of 2% is the fraction 0.02. */
   public enum Unit {
     FRACTION,

@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
  * One route's part of a report.
  *
  * @param summary the verdict in a sentence
- * @param findings the differences that were found, whether or not a limit covers them
+ * @param findings the differences that were found, whether or not the file accepts them
  * @param notes what the evidence does not cover
+ * @param proposedLimits lines for under {@code abort}, from legacy's figures, while none is written
+ * @param versions the version that was judged, by the label of each side that names one
  * @param checks the worst first
  * @param sides by label
  * @param jobTypes by job type, the busiest first, then by side
@@ -24,6 +26,8 @@ public record RouteReport(
     String summary,
     List<String> findings,
     List<String> notes,
+    List<String> proposedLimits,
+    Map<String, String> versions,
     BigDecimal share,
     BigDecimal mirror,
     List<Check> checks,
@@ -39,12 +43,18 @@ public record RouteReport(
     List<String> sinceLastReport) {
 
   public RouteReport withWords(
-      String newSummary, List<String> newFindings, List<String> newNotes, List<String> changes) {
+      String newSummary,
+      List<String> newFindings,
+      List<String> newNotes,
+      List<String> proposals,
+      List<String> changes) {
     return new RouteReport(
         verdict,
         newSummary,
         newFindings,
         newNotes,
+        proposals,
+        versions,
         share,
         mirror,
         checks,

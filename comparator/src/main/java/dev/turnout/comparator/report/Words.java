@@ -2,14 +2,19 @@ package dev.turnout.comparator.report;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.math.RoundingMode;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers as reports write them. */
 public final class Words {
   public static final String UNKNOWN = "unknown";
   private static final MathContext THREE_DIGITS = new MathContext(3);
+
+  private static final int LISTED = 8;
 
   private Words() {}
 
@@ -28,6 +33,24 @@ public final class Words {
       return UNKNOWN;
     }
     return (fraction < 1 && fraction > 0.999 ? "99.9" : rounded(fraction * 100)) + "%";
+  }
+
+  /** The highest rate that so many comparisons could all have missed, at 95% confidence. */
+  public static String ruledOut(double compared) {
+    return percent(1 - Math.pow(0.05, 1 / compared));
+  }
+
+  /** As the file takes it, rounded up to one digit. */
+  public static String percentAbove(double fraction) {
+    BigDecimal percent = BigDecimal.valueOf(Math.min(100, 100 * fraction)).round(THREE_DIGITS);
+    return percent.round(new MathContext(1, RoundingMode.UP)).stripTrailingZeros().toPlainString()
+        + "%";
+  }
+
+  /** The first few, and how many more there are. */
+  public static String some(List<String> all) {
+    return all.stream().limit(LISTED).collect(Collectors.joining(", "))
+        + (all.size() > LISTED ? " and " + (all.size() - LISTED) + " more" : "");
   }
 
   public static String millis(double millis) {

@@ -2,11 +2,12 @@ package dev.turnout.comparator.tally;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnout.comparator.evidence.ReportedRows;
+import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.join.Join;
 import dev.turnout.comparator.join.Leg;
 import dev.turnout.comparator.join.Names;
 import dev.turnout.comparator.join.Trail;
-import dev.turnout.comparator.judge.Span;
 import dev.turnout.comparator.report.Fixture;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.RowsConfig;
@@ -54,7 +55,7 @@ public final class FixtureSearch {
   public Optional<Fixture> find(Function<StoredMessage, Message> restore) {
     Scan scan = new Scan(store, route, span, true);
     try (Join join = new Join(scan.selection.bytes());
-        Keys keys = new Keys(store, route.name(), scan, span)) {
+        Keys keys = new Keys(store, route, scan, span)) {
       scan.into(join, part -> {});
       join.drain(trail -> visit(trail, keys, scan.names), part -> {});
       return Optional.ofNullable(found)
@@ -73,7 +74,7 @@ public final class FixtureSearch {
 
   private void visit(Trail trail, Keys keys, Names names) {
     if (!route.rows().isEmpty()) {
-      keys.add(trail, trail.latestShadow(), true);
+      keys.add(trail, true, true);
     }
     if (!id.equals(trail.id())) {
       return;

@@ -1,12 +1,16 @@
 package dev.turnout.comparator.tally;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.turnout.comparator.evidence.ReportedRows;
+import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.invariants.KeyEvidence;
 import dev.turnout.comparator.join.Leg;
 import dev.turnout.comparator.join.Trail;
-import dev.turnout.comparator.judge.Span;
 import dev.turnout.comparator.report.Words;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.messages.JobLayout;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.RowEvidence;
 import dev.turnout.rows.RowsException;
@@ -20,6 +24,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +39,7 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
   private static final int LEGACY = 4;
   private static final int CANDIDATE = 8;
   private static final int PENDING = 16;
+  private static final int CANDIDATE_MIRRORED = 32;
   private static final long KEYS_IN_MEMORY = 4_000_000;
 
   /** A copy waits in a lane of its own, and is in the ledger only once it has been sent. */
@@ -44,34 +50,55 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
   private final LedgerTail tail;
   private final Scan scan;
   private final Span span;
-  private long mirrored;
+  private final RouteConfig route;
+  private final Map<Integer, Long> mirrored = new HashMap<>();
+  private int paired = MIRRORED;
   private long comparable;
 
-  Keys(Store store, String route, Scan scan, Span span) {
-    tail = new LedgerTail(store, route);
+  Keys(Store store, RouteConfig route, Scan scan, Span span) {
+    this.route = route;
+    tail = new LedgerTail(store, route.name());
     this.scan = scan;
     this.span = span;
   }
 
-  /** {@code shadow} is the shadow's latest run. */
-  void add(Trail trail, Leg shadow, boolean inPeriod) {
+  /**
+   * {@code current} is false for a message that an earlier version ran, which rules its key out.
+   */
+  void add(Trail trail, boolean current, boolean inPeriod) {
     Entry keyed = trail.keyed();
     if (keyed == null) {
       return;
     }
     Leg legacy = trail.leg(Side.LEGACY);
     Leg candidate = trail.leg(Side.CANDIDATE);
+    Leg shadow = trail.latestShadow();
     Entry routed = legacy.routed();
-    boolean onlyLegacy = legacy.finish() != null && !involved(candidate);
+    boolean onlyLegacy = legacy.finish() != null && !candidate.isInvolved();
+    boolean onlyCandidate = candidate.finish() != null && !legacy.isInvolved();
+    // Runs that ended differently are one difference, not one more for each row.
+    boolean alike =
+        current
+            && shadow.finish() != null
+            && shadow.failed() == (onlyLegacy ? legacy : candidate).failed();
+    int pairing =
+        (alike && onlyLegacy ? MIRRORED : 0) | (alike && onlyCandidate ? CANDIDATE_MIRRORED : 0);
     int state =
         (inPeriod ? IN_PERIOD : 0)
-            | (onlyLegacy && shadow.finish() != null ? MIRRORED : 0)
-            | (onlyLegacy && (routed == null || scan.judged(routed)) ? LEGACY : 0)
-            | (candidate.finish() != null && !involved(legacy) ? CANDIDATE : 0)
+            | pairing
+            | (onlyLegacy && (routed == null || scan.reader.judged(routed)) ? LEGACY : 0)
+            | (onlyCandidate && current ? CANDIDATE : 0)
             | (working(legacy) || working(candidate) || working(shadow) ? PENDING : 0);
     Entry outcome = shadow.finish() != null ? shadow.finish() : legacy.finish();
     log.add(state, keyed, outcome == null ? keyed : outcome);
-    mirrored += inPeriod && (state & MIRRORED) != 0 ? 1 : 0;
+    if (inPeriod && pairing != 0) {
+      mirrored.merge(pairing, 1L, Long::sum);
+    }
+  }
+
+  /** The live side whose rows the shadow's are set against; legacy until this is called. */
+  void pairWith(Side live) {
+    paired = live == Side.LEGACY ? MIRRORED : CANDIDATE_MIRRORED;
   }
 
   /** For a route with invariants: each message, in the period or not. */
@@ -79,34 +106,46 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
     work.add(trail);
   }
 
-  private static boolean involved(Leg leg) {
-    return leg.routed() != null || leg.last() != null;
-  }
-
   private static boolean working(Leg leg) {
-    return involved(leg) && leg.finish() == null;
+    return leg.isInvolved() && leg.finish() == null;
   }
 
   @Override
   public void mirroredKeys(Consumer<String> each) {
+    mirroredMessages((key, time) -> each.accept(key));
+  }
+
+  /** The key and the routing time of each message that has a {@link #mirroredKeys mirrored key}. */
+  void mirroredMessages(ObjLongConsumer<String> each) {
     comparable = 0;
-    keysWhoseMessagesAreAll(MIRRORED, each.andThen(key -> comparable++));
+    keysWhoseMessagesAreAll(
+        paired,
+        (key, time) -> {
+          comparable++;
+          each.accept(key, time);
+        });
+  }
+
+  /** How many those were. */
+  long comparable() {
+    return comparable;
   }
 
   /**
    * After {@link #mirroredKeys}: the part of the mirrored, finished messages that have such a key.
    */
   @Nullable Double coverage() {
-    return Words.rate(comparable, mirrored);
+    return Words.rate(comparable, mirrored.getOrDefault(paired, 0L));
   }
 
   @Override
   public void liveKeys(Side side, Consumer<String> each) {
-    keysWhoseMessagesAreAll(side == Side.LEGACY ? LEGACY : CANDIDATE, each);
+    keysWhoseMessagesAreAll(
+        side == Side.LEGACY ? LEGACY : CANDIDATE, (key, time) -> each.accept(key));
   }
 
   /** In slices of the keys, so that the hashes of those that are ruled out fit in memory. */
-  private void keysWhoseMessagesAreAll(int wanted, Consumer<String> each) {
+  private void keysWhoseMessagesAreAll(int wanted, ObjLongConsumer<String> each) {
     long slices = 1 + log.size() / KEYS_IN_MEMORY;
     for (long i = 0; i < slices; i++) {
       long slice = i;
@@ -125,7 +164,7 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
             if ((state & (wanted | IN_PERIOD)) == (wanted | IN_PERIOD)
                 && Math.floorMod(hash, slices) == slice
                 && Arrays.binarySearch(ruledOut, hash) < 0) {
-              each.accept(keyed.text(Text.KEY));
+              each.accept(requireNonNull(keyed.text(Text.KEY)), keyed.time());
             }
           });
     }
@@ -141,7 +180,7 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
     long copiesDue = span.now() - COPY_DELAY.toMillis();
     log.forEach(
         (state, keyed, outcome) -> {
-          boolean copyMayFollow = (state & MIRRORED) == 0 && keyed.time() > copiesDue;
+          boolean copyMayFollow = (state & paired) == 0 && keyed.time() > copiesDue;
           if ((state & PENDING) != 0 || copyMayFollow) {
             each.accept(keyed.text(Text.KEY));
           }
@@ -152,6 +191,14 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
   private boolean mayLackKeys() {
     return Stream.of(Side.values()).anyMatch(side -> scan.of(side).sampledOut > 0)
         || tail.sampledSince(Math.min(periodEnd(), span.now()) - Scan.LOOK_BACK.toMillis());
+  }
+
+  @Override
+  public String keyName() {
+    JobLayout layout = route.layout();
+    return layout.keyByType().isEmpty() && layout.key().size() == 1
+        ? layout.key().get(0).toString()
+        : "";
   }
 
   @Override
@@ -224,7 +271,7 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
     log.forEach(
         (state, keyed, outcome) -> {
           long hash = keyed.hash(Text.KEY);
-          long rank = (state & MIRRORED) == 0 ? 0 : keyed.time();
+          long rank = (state & paired) == 0 ? 0 : keyed.time();
           if (rank > latest.getOrDefault(hash, Long.MAX_VALUE)) {
             latest.put(hash, rank);
             boolean reported = outcome.kind() == Entry.Kind.OUTCOME;

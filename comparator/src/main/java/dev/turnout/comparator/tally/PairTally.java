@@ -1,14 +1,26 @@
 package dev.turnout.comparator.tally;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.comparator.join.Leg;
 import dev.turnout.comparator.join.Names;
 import dev.turnout.comparator.join.Trail;
 import dev.turnout.comparator.report.Pairs;
-import dev.turnout.messages.Side;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Pairs legacy's outcome of each message with a shadow's. */
+/** Pairs the live side's outcome of each message with a shadow's. */
 final class PairTally {
+  private static final int MOST_ERROR_PAIRS = 1000;
+  private static final int LISTED = 20;
+
+  private record Errors(int live, int shadow) {}
+
+  private final Names names;
+  private final Map<Errors, Long> errors = new HashMap<>();
   private final Examples onlyShadow;
   private final Examples onlyLegacy;
   private long bothSucceeded;
@@ -16,17 +28,25 @@ final class PairTally {
   private long unfinished;
 
   PairTally(Names names) {
+    this.names = names;
     onlyShadow = new Examples(names);
     onlyLegacy = new Examples(names);
   }
 
   void add(Trail trail, Leg shadow) {
-    Leg legacy = trail.leg(Side.LEGACY);
+    Leg legacy = trail.leg(trail.mirroredSide());
     if (legacy.finish() == null || shadow.finish() == null) {
       unfinished++;
     } else if (legacy.failed() == shadow.failed()) {
       bothFailed += shadow.failed() ? 1 : 0;
       bothSucceeded += shadow.failed() ? 0 : 1;
+      if (shadow.failed()) {
+        Errors pair =
+            new Errors(
+                requireNonNull(legacy.finish()).label(), requireNonNull(shadow.finish()).label());
+        boolean room = errors.size() < MOST_ERROR_PAIRS || errors.containsKey(pair);
+        errors.merge(room ? pair : new Errors(Names.OTHER, Names.OTHER), 1L, Long::sum);
+      }
     } else if (shadow.failed()) {
       onlyShadow.add(trail, shadow);
     } else {
@@ -35,8 +55,27 @@ final class PairTally {
   }
 
   @Nullable Pairs result() {
+    List<Pairs.ErrorTypes> commonest =
+        errors.entrySet().stream()
+            .map(
+                pair ->
+                    new Pairs.ErrorTypes(
+                        names.of(pair.getKey().live()),
+                        names.of(pair.getKey().shadow()),
+                        pair.getValue()))
+            .sorted(
+                Comparator.comparingLong((Pairs.ErrorTypes pair) -> -pair.count())
+                    .thenComparing(Pairs.ErrorTypes::toString))
+            .limit(LISTED)
+            .toList();
     Pairs pairs =
-        new Pairs(bothSucceeded, bothFailed, onlyShadow.result(), onlyLegacy.result(), unfinished);
+        new Pairs(
+            bothSucceeded,
+            bothFailed,
+            commonest,
+            onlyShadow.result(),
+            onlyLegacy.result(),
+            unfinished);
     return pairs.finished() + unfinished == 0 ? null : pairs;
   }
 }

@@ -2,31 +2,29 @@ package dev.turnout.comparator.tally;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.comparator.evidence.Baseline;
+import dev.turnout.comparator.evidence.MessageResult;
+import dev.turnout.comparator.evidence.MessageSummary;
+import dev.turnout.comparator.evidence.PairComparer;
+import dev.turnout.comparator.evidence.Probes;
+import dev.turnout.comparator.evidence.RouteEvidence;
+import dev.turnout.comparator.evidence.Span;
+import dev.turnout.comparator.evidence.Summariser;
+import dev.turnout.comparator.evidence.Tally;
+import dev.turnout.comparator.invariants.Invariants;
 import dev.turnout.comparator.join.Join;
-import dev.turnout.comparator.join.Leg;
 import dev.turnout.comparator.join.Trail;
 import dev.turnout.comparator.judge.Judge;
-import dev.turnout.comparator.judge.Probes;
-import dev.turnout.comparator.judge.ReplayFailures;
-import dev.turnout.comparator.judge.RowMismatch;
-import dev.turnout.comparator.judge.SideEvidence;
-import dev.turnout.comparator.judge.Span;
-import dev.turnout.comparator.judge.Unfinished;
+import dev.turnout.comparator.judge.Ruling;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.comparator.report.Verdict;
-import dev.turnout.comparator.report.Words;
 import dev.turnout.config.RouteConfig;
-import dev.turnout.config.RowsConfig;
 import dev.turnout.messages.Side;
-import dev.turnout.rows.RowComparer;
 import dev.turnout.rows.RowResult;
-import dev.turnout.rows.RowsException;
-import dev.turnout.rows.SplitResult;
 import dev.turnout.store.Change;
 import dev.turnout.store.Entry;
-import dev.turnout.store.Reading;
 import dev.turnout.store.Store;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -36,10 +34,17 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Goes through one route's evidence for one period, in bounded memory. Used once. */
 public final class RouteComparison implements AutoCloseable {
+  /** About 60 MB: a day of 25 job types on three sides, before older bins are widened. */
+  private static final int MOST_BINS = 36_000;
+
+  private static final String REPORTED_ROWS = "reported rows";
 
   private final Store store;
   private final RouteConfig route;
@@ -48,13 +53,13 @@ public final class RouteComparison implements AutoCloseable {
   private final Stage stage;
   private final Scan scan;
   private final Keys keys;
-  private final Effects effects;
+  private final Summariser summariser;
+  private final RouteEvidence evidence;
+  private final Judge judge;
   private final Examples both;
   private final PairTally pairs;
   private final PairTally replays;
   private final Map<Side, SideTally> sides = new EnumMap<>(Side.class);
-  private final Map<Side, SideEvidence> evidence = new EnumMap<>(Side.class);
-  private long openReplays;
 
   public RouteComparison(
       Store store, RouteConfig route, Span span, boolean showValues, Stage stage) {
@@ -64,8 +69,20 @@ public final class RouteComparison implements AutoCloseable {
     this.showValues = showValues;
     this.stage = (what, part) -> stage.reached(route.name() + ": " + what, part);
     scan = new Scan(store, route, span, showValues);
-    keys = new Keys(store, route.name(), scan, span);
-    effects = new Effects(route);
+    keys = new Keys(store, route, scan, span);
+    summariser = new Summariser(route, scan.reader, scan.activity);
+    Baseline baseline = Baseline.inForce(store, route.name());
+    Tally tally = new Tally(route, scan.activity, baseline, span, MOST_BINS);
+    evidence =
+        new RouteEvidence(
+            route,
+            span,
+            scan.activity,
+            tally,
+            baseline,
+            Probes.of(store, route.name()),
+            span.from());
+    judge = new Judge(evidence);
     both = new Examples(scan.names);
     pairs = new PairTally(scan.names);
     replays = new PairTally(scan.names);
@@ -73,33 +90,34 @@ public final class RouteComparison implements AutoCloseable {
 
   /** The report has its figures and checks, and no sentences about them yet. */
   public RouteReport report(ZoneId zone) {
-    Judge judge = judge();
-    List<Side> judged = judge.judgedSides();
-    Map<String, RowsReport> rows = rows(table -> table.all() || judged.contains(Side.SHADOW), true);
-    RowsReport effectsReport = effects.report(showValues);
-    List<Check> checks =
-        new ArrayList<>(
-            judge.checks(rows, effectsReport, new Unfinished(openReplays, effects.problem())));
-    ReplayFailures.judge(replays.result(), route.abort()).ifPresent(checks::add);
-    checks.sort(Comparator.comparing(Check::status).reversed());
+    tally();
+    scan.activity.countDeadLetters(route, evidence.probes());
+    Side onTrial = judge.sideOnTrial();
+    List<Side> judged = judge.judgedSides(onTrial);
+    TableComparison tables = tables(judged);
+    Ruling ruling = judge.rule(onTrial, tables.checks);
+    Map<String, RowsReport> rows = new LinkedHashMap<>(tables.reports);
+    paired(PairComparer::rows, null).ifPresent(reported -> rows.put(REPORTED_ROWS, reported));
     sides.values().removeIf(tally -> !judged.contains(tally.side) && !worthShowing(tally));
-    SideReports reports = new SideReports(sides, evidence, scan.names, route, zone);
+    SideReports reports = new SideReports(sides, judge, scan.names, route, zone);
     return new RouteReport(
-        Verdict.worst(checks.stream().map(Check::status)),
+        ruling.verdict(),
         "",
         List.of(),
         fileNotes(judged),
+        List.of(),
+        judge.versions(judged),
         route.split().share().value(),
         route.split().mirror().value(),
-        checks,
-        reports.sides(scan.hasLedger()),
+        ruling.checks(),
+        reports.sides(scan.activity.hasLedger()),
         reports.jobTypes(),
         both.result(),
         pairs.result(),
         replays.result(),
         rows,
-        effectsReport,
-        Timelines.of(sides, evidence, span),
+        paired(PairComparer::effects, evidence.tally().problem(Side.SHADOW)).orElse(null),
+        Timelines.of(sides, judge, span),
         history(),
         List.of());
   }
@@ -111,6 +129,8 @@ public final class RouteComparison implements AutoCloseable {
         "The evidence could not be judged.",
         List.of(),
         List.of(),
+        List.of(),
+        Map.of(),
         route.split().share().value(),
         route.split().mirror().value(),
         List.of(Check.unread("evidence", why)),
@@ -121,7 +141,7 @@ public final class RouteComparison implements AutoCloseable {
         null,
         Map.of(),
         null,
-        Timelines.of(sides, evidence, span),
+        Timelines.of(sides, judge, span),
         history(),
         List.of());
   }
@@ -132,26 +152,37 @@ public final class RouteComparison implements AutoCloseable {
         .between(route.name(), Instant.ofEpochMilli(span.from()), Instant.ofEpochMilli(span.to()));
   }
 
-  /** Only the checks of that side's rows. */
-  public List<Check> rowChecks(Side side) {
+  /** Only the checks of users' tables, with that side on trial. */
+  public List<Check> tableChecks(Side onTrial) {
     tally();
-    return RowMismatch.ofRows(
-        rows(table -> side == Side.SHADOW, side == Side.CANDIDATE), route.abort(), side);
+    return tables(judge.judgedSides(onTrial)).checks;
   }
 
-  private Judge judge() {
-    tally();
-    sides.forEach((side, tally) -> evidence.put(side, evidence(tally)));
-    return new Judge(route, evidence, scan.hasLedger() ? Judge.Basis.LEDGER : Judge.Basis.OUTCOMES);
+  private TableComparison tables(List<Side> judged) {
+    TableComparison tables = new TableComparison(evidence, keys, showValues, stage);
+    tables.compare(judged);
+    Instant from = Instant.ofEpochMilli(evidence.from(Side.CANDIDATE));
+    tables.checks.addAll(
+        Invariants.check(store, route, Instant.ofEpochMilli(span.now()), from, keys));
+    return tables;
   }
 
-  private Map<String, RowsReport> rows(Predicate<RowsConfig> paired, boolean candidate) {
-    Map<String, RowsReport> rows = new LinkedHashMap<>();
-    for (RowsConfig config : route.rows()) {
-      boolean live = candidate && side(Side.CANDIDATE).outcomes.success > 0;
-      rows.put(config.name(), compareRows(config, paired.test(config), live));
-    }
-    return rows;
+  /** Against legacy, unless the shadow differs more from the candidate, or ran only beside that. */
+  private Optional<RowsReport> paired(
+      Function<PairComparer, RowResult> what, @Nullable String problem) {
+    return Stream.of(Side.LEGACY, Side.CANDIDATE)
+        .map(live -> what.apply(summariser.comparer(live)))
+        .filter(result -> result.compared() > 0 || problem != null)
+        .max(Comparator.comparingLong(RowResult::differing).thenComparingLong(RowResult::compared))
+        .map(
+            result ->
+                new RowReports(showValues, RouteComparison::origin)
+                    .of(result, null, null, problem));
+  }
+
+  private static Keys.Origin origin(String reference) {
+    String[] ids = reference.split("\n", 2);
+    return new Keys.Origin(ids[1], ids[0].isEmpty() ? null : ids[0]);
   }
 
   private boolean worthShowing(SideTally tally) {
@@ -175,8 +206,9 @@ public final class RouteComparison implements AutoCloseable {
     boolean shadow = side(Side.SHADOW).add(trail);
     Entry replayed = trail.replay().routed();
     boolean replay = replayed != null && span.contains(replayed.time());
-    Leg latest = trail.latestShadow();
-    if ((legacy || candidate) && scan.fates.ranOnBoth(trail)) {
+    MessageSummary summary = summariser.summarise(trail, evidence.tally()::counts);
+    evidence.tally().add(summary, 1, false, span.now(), false);
+    if ((legacy || candidate) && scan.reader.ranOnBoth(trail)) {
       both.add(trail, trail.leg(Side.CANDIDATE));
     }
     if (shadow) {
@@ -185,61 +217,35 @@ public final class RouteComparison implements AutoCloseable {
     if (replay) {
       replays.add(trail, trail.replay());
     }
-    if (shadow || replay) {
-      effects.add(trail, latest);
-      openReplays += replayed != null && latest.finish() == null ? 1 : 0;
-    }
     if (!route.rows().isEmpty()) {
-      keys.add(trail, latest, legacy || candidate || shadow || replay);
+      keys.add(
+          trail,
+          summary.results().stream().allMatch(this::isOfPresentVersion),
+          legacy || candidate || shadow || replay);
+    }
+    if (!route.abort().invariants().isEmpty()) {
+      keys.addWork(trail);
     }
   }
 
-  private SideEvidence evidence(SideTally tally) {
-    return SideEvidence.read(
-        route,
-        Probes.of(store, route.name()),
-        tally.facts(),
-        tally.counts.sends,
-        tally.counts.reports,
-        span,
-        scan.hasLedger());
+  /** Rows that an earlier version wrote are not the present one's to answer for. */
+  private boolean isOfPresentVersion(MessageResult result) {
+    return !result.attempted() || evidence.version(result.side()).includes(result);
   }
 
   private List<String> fileNotes(List<Side> judged) {
     List<String> notes = new ArrayList<>();
-    evidence.forEach(
-        (side, seen) -> {
-          Reading files = seen.files();
-          if (files != null
-              && files.known()
-              && files.doubt() != null
-              && (side == Side.LEGACY || judged.contains(side))) {
-            notes.add("Outcomes of the " + side.label() + " side: " + files.doubt());
-          }
-        });
-    return notes;
-  }
-
-  private RowsReport compareRows(RowsConfig config, boolean paired, boolean live) {
-    RowComparer comparer =
-        new RowComparer(
-            config,
-            keys,
-            (read, compared) ->
-                stage.reached(
-                    config.name() + ", " + Words.count(read, "row") + " read",
-                    read == 0 ? 0 : (double) compared / read));
-    RowResult result = null;
-    SplitResult split = null;
-    String problem = null;
-    try {
-      result = paired ? comparer.compare() : null;
-      split = live ? comparer.compareSplit() : null;
-    } catch (RowsException e) {
-      problem = e.getMessage();
+    for (Side side : Side.values()) {
+      if (side == Side.LEGACY || judged.contains(side)) {
+        judge
+            .readings(side)
+            .files()
+            .filter(files -> files.known() && files.doubt() != null)
+            .ifPresent(
+                files -> notes.add("Outcomes of the " + side.label() + " side: " + files.doubt()));
+      }
     }
-    return new RowReports(showValues, keys.origins(RowReports.routeKeys(result))::get)
-        .of(result, result == null || config.all() ? null : keys.coverage(), split, problem);
+    return notes;
   }
 
   private SideTally side(Side side) {

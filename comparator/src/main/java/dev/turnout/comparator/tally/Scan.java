@@ -2,9 +2,12 @@ package dev.turnout.comparator.tally;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.comparator.evidence.Activity;
+import dev.turnout.comparator.evidence.ResultReader;
+import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.join.Join;
 import dev.turnout.comparator.join.Names;
-import dev.turnout.comparator.judge.Span;
+import dev.turnout.comparator.join.Renamer;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.store.BlockReader;
@@ -26,11 +29,11 @@ final class Scan {
   static final Instant FOREVER = Instant.ofEpochMilli(Long.MAX_VALUE);
 
   final Names names;
-  final Fates fates;
+  final ResultReader reader;
+  final Activity activity;
   final NamelessReclaims reclaims = new NamelessReclaims();
   final Evidence.Selection selection;
   long firstTime = Long.MAX_VALUE;
-  long lastRouted = Long.MIN_VALUE;
 
   private final Store store;
   private final Span span;
@@ -46,7 +49,8 @@ final class Scan {
     matureBefore = span.now() - route.abort().maturity().toMillis();
     renamer = new Renamer(route.jobTypes());
     names = renamer.names();
-    fates = new Fates(names, route.abort());
+    reader = new ResultReader(route, names);
+    activity = new Activity(route, names, reader, span, false);
     // First, so that a flood of other names cannot take a type with its own limits out of sight.
     route.abort().jobs().keySet().forEach(names::jobType);
     Instant from = Instant.ofEpochMilli(span.from()).minus(LOOK_BACK);
@@ -59,7 +63,7 @@ final class Scan {
     long done = 0;
     for (Evidence.Page page : selection.pages()) {
       for (BlockReader block : store.evidence().read(page)) {
-        renamer.forEach(block, entry -> take(entry, join));
+        renamer.forEach(block, block.writtenAt(), entry -> take(entry, join));
       }
       done += page.bytes();
       progress.accept((double) done / total);
@@ -70,16 +74,8 @@ final class Scan {
     return requireNonNull(sides.get(side));
   }
 
-  boolean judged(Entry routed) {
-    return fates.judged(routed);
-  }
-
   boolean mature(long routedAt) {
     return routedAt <= matureBefore;
-  }
-
-  boolean hasLedger() {
-    return sides.values().stream().anyMatch(side -> side.firstRouted != Long.MAX_VALUE);
   }
 
   private void take(Entry entry, Join join) {
@@ -87,51 +83,36 @@ final class Scan {
     boolean inside = span.contains(time);
     SideCounts side = of(entry.side());
     firstTime = inside ? Math.min(firstTime, time) : firstTime;
+    activity.add(entry);
     switch (entry.kind()) {
-      case OUTCOME -> {
-        join.add(entry);
-        if (inside && entry.side() != Side.LEGACY) {
-          side.reports.add(Math.min(time, span.now()), 1);
-        }
-      }
-      case REPLAYED -> {
-        side.sends.add(time, 1);
-        if (Join.identifies(entry)) {
-          join.add(entry);
-        }
-      }
-      case ROUTED -> {
-        if (fates.reclaimed(entry) && !entry.has(Entry.Text.ID)) {
-          reclaims.add(entry);
-        }
-        sent(side, time, 1);
-        if (Join.identifies(entry)) {
-          join.add(entry);
-        } else if (inside) {
-          side.untracked(1, judged(entry), mature(time));
-          of(Side.CANDIDATE).takenBack += fates.reclaimed(entry) ? 1 : 0;
-        }
-      }
+      case OUTCOME -> join.add(entry);
+      case ROUTED, REPLAYED -> routed(entry, join, inside);
       case UNTRACKED -> {
-        sent(side, time, entry.count());
-        if (inside) {
-          side.untracked(entry.count(), true, mature(time));
-          side.sampledOut += entry.count();
-        }
+        side.untracked += inside ? entry.count() : 0;
+        side.sampledOut += inside ? entry.count() : 0;
       }
       case DEAD, SKIPPED, BAD_LINES -> {
-        if (inside) {
+        if (entry.kind() == Entry.Kind.DEAD && entry.has(Entry.Text.ID)) {
+          join.add(entry);
+        }
+        // A bad line has no time of its own, so one that was read later may be of the period.
+        if (inside
+            || (entry.kind() == Entry.Kind.BAD_LINES && entry.suspect() && time >= span.from())) {
           count(entry, side);
         }
       }
     }
   }
 
-  private void sent(SideCounts side, long time, long messages) {
-    side.sends.add(time, messages);
-    lastRouted = Math.max(lastRouted, time);
-    if (time < side.firstRouted && span.contains(time)) {
-      side.firstRouted = time;
+  private void routed(Entry entry, Join join, boolean inside) {
+
+    if (reader.reclaimed(entry) && !entry.has(Entry.Text.ID)) {
+      reclaims.add(entry);
+    }
+    if (Join.identifies(entry)) {
+      join.add(entry);
+    } else if (inside && entry.kind() == Entry.Kind.ROUTED) {
+      of(entry.side()).untracked++;
     }
   }
 

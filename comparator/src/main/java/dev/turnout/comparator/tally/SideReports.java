@@ -2,10 +2,10 @@ package dev.turnout.comparator.tally;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.comparator.evidence.RouteEvidence;
 import dev.turnout.comparator.join.Names;
 import dev.turnout.comparator.judge.Judge;
-import dev.turnout.comparator.judge.Series;
-import dev.turnout.comparator.judge.SideEvidence;
+import dev.turnout.comparator.judge.SideReadings;
 import dev.turnout.comparator.report.JobTypeReport;
 import dev.turnout.comparator.report.SideReport;
 import dev.turnout.comparator.report.Words;
@@ -25,20 +25,16 @@ import java.util.stream.IntStream;
 /** Puts the sides' tallies in the report's terms. */
 final class SideReports {
   private final Map<Side, SideTally> sides;
-  private final Map<Side, SideEvidence> evidence;
+  private final Judge judge;
   private final Names names;
   private final RouteConfig route;
   private final ZoneId zone;
 
   /** {@code sides} holds those that the report shows, and always legacy. */
   SideReports(
-      Map<Side, SideTally> sides,
-      Map<Side, SideEvidence> evidence,
-      Names names,
-      RouteConfig route,
-      ZoneId zone) {
+      Map<Side, SideTally> sides, Judge judge, Names names, RouteConfig route, ZoneId zone) {
     this.sides = sides;
-    this.evidence = evidence;
+    this.judge = judge;
     this.names = names;
     this.route = route;
     this.zone = zone;
@@ -51,8 +47,8 @@ final class SideReports {
   }
 
   private SideReport side(SideTally tally, boolean ledger) {
-    SideEvidence seen = requireNonNull(evidence.get(tally.side));
-    boolean dlq = Judge.hasDlq(route, tally.side);
+    SideReadings seen = judge.readings(tally.side);
+    boolean dlq = RouteEvidence.hasDlq(route, tally.side);
     SideReport.Accounting all = tally.accounting();
     OutcomeCounts outcomes = tally.outcomes;
     boolean compared = tally.side != Side.LEGACY;
@@ -95,7 +91,7 @@ final class SideReports {
 
   private List<Integer> unseenHours(SideTally side) {
     Set<Integer> seen =
-        Series.merge(side.finishes()).keySet().stream()
+        side.finishes.bins().keySet().stream()
             .map(time -> Instant.ofEpochMilli(time).atZone(zone).getHour())
             .collect(Collectors.toSet());
     return IntStream.range(0, 24).boxed().filter(hour -> !seen.contains(hour)).toList();
@@ -106,9 +102,10 @@ final class SideReports {
     sides.forEach(
         (side, tally) -> {
           // Types are known only where every arrival could be read.
-          Long arrivals = requireNonNull(evidence.get(side)).deadLetters().arrivals();
+          Long arrivals = judge.readings(side).deadLetters().arrivals();
           long read = tally.counts.deadLetters.values().stream().mapToLong(n -> n).sum();
-          boolean allRead = Judge.hasDlq(route, side) && arrivals != null && read >= arrivals;
+          boolean allRead =
+              RouteEvidence.hasDlq(route, side) && arrivals != null && read >= arrivals;
           tally.jobTypes.forEach(
               (type, counts) ->
                   types

@@ -1,19 +1,14 @@
 package dev.turnout.comparator.tally;
 
+import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.join.Leg;
 import dev.turnout.comparator.join.Trail;
-import dev.turnout.comparator.judge.Series;
-import dev.turnout.comparator.judge.SideFacts;
-import dev.turnout.comparator.judge.Span;
 import dev.turnout.comparator.report.SideReport;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.messages.Side;
 import dev.turnout.store.Entry;
-import dev.turnout.store.Result;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Accounts for every message of one side. */
@@ -25,20 +20,18 @@ final class SideTally {
   final Map<Integer, JobTypeTally> jobTypes = new HashMap<>();
   final Examples missing;
   final Examples twice;
+  final OutcomeSeries finishes;
   long unrouted;
 
   private final Scan scan;
   private final Span span;
-  private final FactsTally facts;
-  private final Series unjudged;
+
   private long succeeded;
   private long moved;
   private long failed;
   private long pending;
   private long repeats;
   private long namesakes;
-
-  private long firstOutcome = Long.MAX_VALUE;
 
   SideTally(Side side, Scan scan, Span span, AbortLimits limits) {
     this.side = side;
@@ -48,9 +41,7 @@ final class SideTally {
 
     missing = new Examples(scan.names);
     twice = new Examples(scan.names);
-    long bin = Series.binMillis(limits.window(), span.to() - Math.min(span.to(), scan.firstTime));
-    facts = new FactsTally(side, limits, scan.names, bin);
-    unjudged = new Series(bin);
+    finishes = new OutcomeSeries(limits.window(), span.to() - Math.min(span.to(), scan.firstTime));
     counts.deadLetters.forEach((type, count) -> jobType(type).deadLetters += count);
   }
 
@@ -64,25 +55,24 @@ final class SideTally {
       return false;
     }
     JobTypeTally type = jobType(trail.jobType());
-    Fate fate = scan.fates.of(trail, side);
+
     if (routed != null && routedInside) {
       type.routed++;
       if (isMoved(trail, leg, routed)) {
         moved++;
       } else {
         account(trail, leg, routed);
-        facts.routed(fate, scan.mature(routed.time()));
       }
     }
     if (last != null) {
       type.add(leg);
-      count(trail, leg, last, fate);
+      count(trail, leg, last);
     }
     return true;
   }
 
   private boolean isMoved(Trail trail, Leg leg, Entry routed) {
-    return scan.fates.moved(trail, side)
+    return scan.reader.moved(trail, side)
         || (side == Side.CANDIDATE && leg.finish() == null && scan.reclaims.take(routed));
   }
 
@@ -97,33 +87,24 @@ final class SideTally {
     } else {
       pending++;
     }
-    repeats += leg.repeats() - scan.fates.resends(trail, side);
+    repeats += leg.repeats() - scan.reader.resends(trail, side);
     namesakes += leg.namesakes();
   }
 
-  private void count(Trail trail, Leg leg, Entry last, Fate fate) {
+  private void count(Trail trail, Leg leg, Entry last) {
     Entry routed = leg.routed();
     long time = Math.max(span.from(), timeOf(last, routed));
     outcomes.add(leg);
-    firstOutcome = Math.min(firstOutcome, time);
+
     if (leg.successes() > 1 + leg.namesakes()) {
       twice.add(trail, leg);
     }
     boolean done = leg.finish() != null;
     boolean named = last.has(Entry.Text.ID);
     unrouted += routed == null && (done || named) ? 1 : 0;
-    // The limits date a replayed dead letter by its failure, beside the messages of its time.
-    Entry failure = fate.failed() && leg.repeats() > 0 ? firstFailure(leg) : last;
-    if (done && !facts.finished(fate, Math.max(span.from(), timeOf(failure, routed)))) {
-      unjudged.add(time, leg.failed(), Series.NO_KEY);
+    if (done) {
+      finishes.add(time, leg.failed());
     }
-  }
-
-  private static Entry firstFailure(Leg leg) {
-    return leg.attempts().stream()
-        .filter(attempt -> attempt.result() == Result.FAILED)
-        .findFirst()
-        .orElseThrow();
   }
 
   /** A line with no time is dated by its routing, or a file read late would be one great window. */
@@ -134,11 +115,6 @@ final class SideTally {
   private JobTypeTally jobType(int type) {
     return jobTypes.computeIfAbsent(
         scan.names.listed(type), added -> new JobTypeTally(jobTypes.size()));
-  }
-
-  /** Every final outcome, judged or not. */
-  List<Series> finishes() {
-    return Stream.concat(facts.finishes(), Stream.of(unjudged)).toList();
   }
 
   SideReport.Accounting accounting() {
@@ -154,16 +130,5 @@ final class SideTally {
         untracked,
         counts.sampledOut,
         repeats);
-  }
-
-  SideFacts facts() {
-    long first = counts.firstRouted != Long.MAX_VALUE ? counts.firstRouted : firstOutcome;
-    return facts.facts(
-        new FactsTally.Totals(
-            counts.untrackedJudged,
-            Math.max(0, counts.untrackedMature - counts.takenBack),
-            outcomes.attempts,
-            counts.suspectLines,
-            Math.min(first, span.to())));
   }
 }

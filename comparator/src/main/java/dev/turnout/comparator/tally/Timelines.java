@@ -1,11 +1,8 @@
 package dev.turnout.comparator.tally;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.turnout.comparator.evidence.Span;
+import dev.turnout.comparator.judge.Judge;
 import dev.turnout.comparator.judge.QueueAge;
-import dev.turnout.comparator.judge.Series;
-import dev.turnout.comparator.judge.SideEvidence;
-import dev.turnout.comparator.judge.Span;
 import dev.turnout.comparator.report.Timeline;
 import dev.turnout.messages.Side;
 import java.time.Instant;
@@ -13,25 +10,26 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 
-/** Folds the fine bins that windows are judged on into the steps that charts show. */
+/** Folds fine bins of time into the steps that charts show. */
 final class Timelines {
   private static final int STEPS = 96;
 
   private Timelines() {}
 
-  static Timeline of(Map<Side, SideTally> sides, Map<Side, SideEvidence> evidence, Span span) {
-    List<Series> all = sides.values().stream().flatMap(side -> side.finishes().stream()).toList();
-    NavigableMap<Long, List<Series.Bin>> bins = Series.merge(all);
+  static Timeline of(Map<Side, SideTally> sides, Judge judge, Span span) {
+    NavigableSet<Long> bins = new TreeSet<>();
+    sides.values().forEach(side -> bins.addAll(side.finishes.bins().keySet()));
     if (bins.isEmpty()) {
       return new Timeline(
           Instant.ofEpochMilli(span.from()), Instant.ofEpochMilli(span.to()), Map.of());
     }
-    long bin = all.get(0).binMillis();
-    long from = bins.firstKey();
-    long length = Math.max(span.to() - 1, bins.lastKey()) - from + 1;
+    long bin = sides.values().iterator().next().finishes.binMillis();
+    long from = bins.first();
+    long length = Math.max(span.to() - 1, bins.last()) - from + 1;
     long binsSpanned = 1 + (length - 1) / bin;
     // The last step takes the remainder, so that no sliver shows as a fall in traffic.
     long step = bin * (1 + (binsSpanned - 1) / STEPS);
@@ -41,13 +39,7 @@ final class Timelines {
         (side, tally) ->
             lines.put(
                 side.label(),
-                line(
-                    tally,
-                    requireNonNull(evidence.get(side)).queueAge(),
-                    from,
-                    length,
-                    step,
-                    steps)));
+                line(tally, judge.readings(side).queueAge(), from, length, step, steps)));
     return new Timeline(Instant.ofEpochMilli(from), Instant.ofEpochMilli(from + length), lines);
   }
 
@@ -56,13 +48,12 @@ final class Timelines {
     long[] finished = new long[steps];
     long[] failed = new long[steps];
     Map<Long, Double> ages = new HashMap<>();
-    Series.merge(side.finishes())
+    side.finishes
+        .bins()
         .forEach(
-            (time, bins) -> {
-              for (Series.Bin bin : bins) {
-                finished[(int) Math.min(steps - 1, (time - from) / step)] += bin.total();
-                failed[(int) Math.min(steps - 1, (time - from) / step)] += bin.bad();
-              }
+            (time, counts) -> {
+              finished[(int) Math.min(steps - 1, (time - from) / step)] += counts.finished;
+              failed[(int) Math.min(steps - 1, (time - from) / step)] += counts.failed;
             });
     for (QueueAge.Point point : queue.points()) {
       ages.merge(

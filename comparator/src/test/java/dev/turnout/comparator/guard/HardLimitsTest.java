@@ -10,10 +10,7 @@ import static dev.turnout.store.Result.FAILED;
 import static dev.turnout.store.Result.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.comparator.judge.Span;
 import dev.turnout.comparator.report.Check;
-import dev.turnout.comparator.tally.RouteComparison;
-import dev.turnout.comparator.tally.Stage;
 import dev.turnout.connections.Database;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Job;
@@ -27,7 +24,6 @@ import dev.turnout.testkit.Waits;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -59,13 +55,14 @@ class HardLimitsTest extends RigTest {
     rig.pass(1);
     rig.step(50);
     expect(INCONCLUSIVE);
+    rig.traffic(LEGACY, 100, SUCCESS);
     rig.traffic(CANDIDATE, 100, SUCCESS);
     expect(PASS);
   }
 
   @Test
   void joinsOutcomesThatComeBeforeTheLedgerOrNameTheDestinationsId() {
-    given(100, "");
+    given(100, "abort: {error_rate: 5%}");
     for (int i = 0; i < 100; i++) {
       rig.report(CANDIDATE, i % 2 == 0 ? "own" + i : "given" + i, SUCCESS);
     }
@@ -89,7 +86,7 @@ class HardLimitsTest extends RigTest {
 
   @Test
   void letsALaterSuccessWinUnlessItIsOfAReplayedDeadLetter() {
-    given(100, "");
+    given(100, "abort: {error_rate: 5%}");
     List<String> first = rig.traffic(CANDIDATE, 100, FAILED);
     rig.pass(0.1);
     first.forEach(id -> rig.report(CANDIDATE, id, SUCCESS));
@@ -105,7 +102,7 @@ class HardLimitsTest extends RigTest {
 
   @Test
   void doesNotMissWhatWasMovedToLegacy() {
-    given(100, "");
+    given(100, "abort: {error_rate: 5%}");
     rig.traffic(CANDIDATE, 100, SUCCESS);
     List<String> waiting = rig.traffic(CANDIDATE, 50, null);
     rig.pass(6);
@@ -116,7 +113,7 @@ class HardLimitsTest extends RigTest {
 
   @Test
   void seesFailuresThatAreReportedLongAfterTheirWindow() {
-    given(100, "");
+    given(100, "abort: {error_rate: 5%}");
     List<String> ids = rig.traffic(CANDIDATE, 50, null);
     Instant then = rig.now;
     rig.pass(90);
@@ -131,7 +128,7 @@ class HardLimitsTest extends RigTest {
 
   @Test
   void passesAQuietRouteOnItsLatestMessages() {
-    given(100, "");
+    given(100, "abort: {error_rate: 5%}");
     for (int hour = 0; hour < 6; hour++) {
       expect(INCONCLUSIVE);
       rig.pass(60);
@@ -173,20 +170,12 @@ class HardLimitsTest extends RigTest {
       }
     }
     rig.pass(6);
-    List<String> live =
-        rig.judge().checks().stream()
-            .filter(check -> !check.name().equals("sequential"))
-            .map(Check::detail)
-            .toList();
-    long now = rig.now.toEpochMilli();
-    Span span = new Span(rig.step.since().toEpochMilli(), now, now, true);
-    try (RouteComparison report =
-        new RouteComparison(rig.store, rig.route, span, false, Stage.UNWATCHED)) {
-      assertThat(report.report(ZoneOffset.UTC).checks())
-          .extracting(Check::detail)
-          .hasSize(6)
-          .isEqualTo(live);
-    }
+    List<String> live = rig.judge().checks().stream().map(Check::detail).toList();
+
+    assertThat(rig.report().checks())
+        .extracting(Check::detail)
+        .hasSizeGreaterThan(5)
+        .isEqualTo(live);
   }
 
   @Test
@@ -196,6 +185,8 @@ class HardLimitsTest extends RigTest {
     rig.traffic(CANDIDATE, 5000, SUCCESS);
     rig.traffic(CANDIDATE, "flaky", 300, SUCCESS);
     rig.traffic(CANDIDATE, "flaky", 200, FAILED);
+    expect(INCONCLUSIVE);
+    rig.traffic(CANDIDATE, "refund", 300, SUCCESS);
     expect(PASS);
     rig.traffic(CANDIDATE, "refund", 10, FAILED);
     assertThat(rig.judge().checks().get(0))
@@ -205,7 +196,7 @@ class HardLimitsTest extends RigTest {
 
   @Test
   void abortsOnASlowPercentile() {
-    given(100, "abort: {duration: {p95: 2s}}");
+    given(100, "abort: {error_rate: 5%, duration: {p95: 2s}}");
     rig.traffic(CANDIDATE, 190, SUCCESS);
     rig.traffic(CANDIDATE, 10, null).forEach(id -> rig.report(CANDIDATE, id, SUCCESS, 2001, ""));
     expect(PASS);
@@ -250,7 +241,7 @@ class HardLimitsTest extends RigTest {
             "e" + i,
             SUCCESS,
             1,
-            "[{\"type\":\"mail\",\"to\":%d}]".formatted(side == SHADOW && i < 2 ? -1 : i));
+            "[{\"type\":\"mail\",\"to\":%d}]".formatted(side == SHADOW && i < 10 ? -1 : i));
       }
     }
     expect(ABORT);
@@ -258,12 +249,13 @@ class HardLimitsTest extends RigTest {
     rig.mirrored(100, SUCCESS);
     rig.judge();
     assertThat(rig.check("effect_mismatch").detail())
-        .isEqualTo("2 of 100 effects differ (2%), above 1%.");
+        .startsWith(
+            "10 of 100 effects differ (10%), above 1%. To accept that, write `abort.effect_mismatch: 20%`");
   }
 
   @Test
   void knowsLegacyByAConsumerADrainingQueueOrAnOutcome() {
-    given(100, "");
+    given(100, "abort: {error_rate: 5%}");
     rig.queue(LEGACY, 5, false);
     assertThat(rig.judge().legacyAlive()).isFalse();
     rig.pass(0.1);
@@ -303,7 +295,7 @@ class HardLimitsTest extends RigTest {
       rig.mirrored(20, FAILED);
       assertThat(rig.check("error_rate").status()).isEqualTo(ABORT);
       assertThat(rig.check("row_mismatch").detail())
-          .isEqualTo("The rows have not been compared yet.");
+          .isEqualTo("The tables have not been read yet.");
       sql.execute("COMMIT");
     }
     Waits.forThat("the rows are compared").until(() -> rig.check("row_mismatch").status() == ABORT);

@@ -3,7 +3,11 @@ package dev.turnout.comparator.guard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnout.comparator.Orders;
+import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.RouteReport;
+import dev.turnout.comparator.tally.RouteComparison;
+import dev.turnout.comparator.tally.Stage;
 import dev.turnout.config.Config;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
@@ -20,8 +24,12 @@ import dev.turnout.store.Store;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 
 /** A guard on a real store, with a clock that the test moves. */
 final class Rig implements AutoCloseable {
@@ -30,8 +38,10 @@ final class Rig implements AutoCloseable {
   Step step;
   Guard guard;
 
-  /** Ahead of the store's own clock, so that blocks are dated by what is in them. */
-  Instant now = Instant.now().plus(Duration.ofDays(1));
+  volatile Instant now = Instant.parse("2027-01-01T00:00:00Z");
+
+  /** Of the outcomes that are reported from now on. */
+  final Map<Side, String> versions = new EnumMap<>(Side.class);
 
   private final Path folder;
   private final BlockWriter blocks = new BlockWriter();
@@ -41,7 +51,11 @@ final class Rig implements AutoCloseable {
   /** {@code more} continues the route. */
   Rig(Path folder, int share, String more) {
     this.folder = folder;
-    store = Orders.store(configure(more));
+    store =
+        new Store(
+            configure(more).store(),
+            Duration.ofSeconds(60),
+            ((InstantSource) () -> now).withZone(ZoneOffset.UTC));
     step(share);
     restart();
   }
@@ -100,7 +114,8 @@ final class Rig implements AutoCloseable {
             null,
             measures,
             new byte[0],
-            effects.getBytes(UTF_8)));
+            effects.getBytes(UTF_8),
+            versions.get(side)));
   }
 
   /** Messages with keys of their own, which end so, or not yet if null. */
@@ -148,6 +163,28 @@ final class Rig implements AutoCloseable {
   Judgement judge() {
     save();
     return guard.judge(route, step, now);
+  }
+
+  RouteReport report() {
+    save();
+    Span span = new Span(step.since().toEpochMilli(), now.toEpochMilli(), now.toEpochMilli(), true);
+    try (RouteComparison comparison =
+        new RouteComparison(store, route, span, false, Stage.UNWATCHED)) {
+      return comparison.report(ZoneOffset.UTC);
+    }
+  }
+
+  /** A message of that key, which ends so after 10 ms. */
+  String run(Side side, String key, Result result) {
+    String id = route(side, "paid", "m" + numbers++, key, Reason.BUCKET);
+    report(side, id, result);
+    return id;
+  }
+
+  void deadLetters(Side side, long arrivals) {
+    Reading reading =
+        new Reading(side, Reading.Subject.DLQ, now, arrivals, null, now.minusSeconds(2), null);
+    store.readings().add("orders", List.of(reading));
   }
 
   Check check(String name) {

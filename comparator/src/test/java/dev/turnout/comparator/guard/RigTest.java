@@ -2,6 +2,8 @@ package dev.turnout.comparator.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.Verdict;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
@@ -19,6 +21,21 @@ abstract class RigTest {
   void expect(Verdict verdict) {
     Judgement judgement = rig.judge();
     assertThat(judgement.verdict()).as("%s", judgement).isEqualTo(verdict);
+  }
+
+  /** The guard and a report on the step give that verdict, and the first check has that name. */
+  Check expect(Verdict verdict, String name) {
+    expect(verdict);
+    RouteReport report = rig.report();
+    assertThat(report.verdict()).as("%s", report.checks()).isEqualTo(verdict);
+    Check first = rig.judge().checks().get(0);
+    assertThat(first.name()).as("%s", first).isEqualTo(name);
+    return first;
+  }
+
+  void expectPass() {
+    expect(Verdict.PASS);
+    assertThat(rig.report().checks()).allMatch(check -> check.status() == Verdict.PASS);
   }
 
   @AfterEach

@@ -1,0 +1,94 @@
+package dev.turnout.comparator;
+
+import dev.turnout.comparator.report.JobTypeReport;
+import dev.turnout.comparator.report.RouteReport;
+import dev.turnout.comparator.report.SideReport;
+import dev.turnout.comparator.report.Words;
+import dev.turnout.config.AbortLimits;
+import dev.turnout.messages.Side;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Limits that legacy's own figures would keep, for a file that has none. */
+final class Proposals {
+  private static final int FEWEST_MESSAGES = 60;
+  private static final int MOST_JOB_TYPES = 5;
+  private static final double LEAST_ERROR_RATE = 0.01;
+  private static final long LEAST_DEAD_LETTERS = 5;
+  private static final double LEAST_MILLIS = 100;
+  private static final double LEAST_QUEUE_SECONDS = 60;
+
+  private Proposals() {}
+
+  /** Lines of YAML for under {@code abort}; none once any limit is written. */
+  static List<String> of(RouteReport report, AbortLimits limits) {
+    SideReport legacy = report.sides().get(Side.LEGACY.label());
+    if (isAnyWritten(limits)
+        || legacy == null
+        || legacy.success() + legacy.failed() < FEWEST_MESSAGES) {
+      return List.of();
+    }
+    List<String> lines = new ArrayList<>();
+    long finished = legacy.success() + legacy.failed();
+    double rate = (double) legacy.failed() / finished;
+
+    lines.add("error_rate: " + Words.percentAbove(Math.max(LEAST_ERROR_RATE, 3 * rate)));
+    Long dead = legacy.dlqArrivals();
+    if (dead != null) {
+      double perWindow = dead * busiestWindow(report, limits.window()) / finished;
+      lines.add(
+          "dlq_arrivals: "
+              + Math.max(LEAST_DEAD_LETTERS, Math.round(2 * perWindow + 4 * Math.sqrt(perWindow))));
+    }
+    Double age = legacy.queueAgeSeconds();
+    if (age != null) {
+      lines.add("queue_age: " + roundedUp(Math.max(LEAST_QUEUE_SECONDS, 2 * age)) + "s");
+    }
+    durations(report, lines);
+    return lines;
+  }
+
+  private static boolean isAnyWritten(AbortLimits limits) {
+    return limits.errorRate() != null
+        || limits.dlqArrivals() != null
+        || limits.queueAge() != null
+        || !limits.duration().isEmpty()
+        || !limits.jobs().isEmpty();
+  }
+
+  /**
+   * The most messages that legacy finished in one window, or as near to that as the chart shows.
+   */
+  private static double busiestWindow(RouteReport report, Duration window) {
+    return report.timeline().sides().getOrDefault(Side.LEGACY.label(), List.of()).stream()
+        .mapToDouble(
+            step -> step.finished() * window.toMillis() / (1000 * Math.max(1, step.seconds())))
+        .max()
+        .orElse(0);
+  }
+
+  /** One limit for all types, so it is the slowest one's. */
+  private static void durations(RouteReport report, List<String> lines) {
+    report.jobTypes().values().stream()
+        .limit(MOST_JOB_TYPES)
+        .flatMap(sides -> Stream.ofNullable(sides.get(Side.LEGACY.label())))
+        .flatMap(legacy -> Stream.ofNullable(legacy.durationMs()))
+        .mapToDouble(JobTypeReport.Percentiles::p95)
+        .max()
+        .ifPresent(
+            p95 ->
+                lines.add("duration: {p95: " + roundedUp(Math.max(LEAST_MILLIS, 3 * p95)) + "ms}"));
+  }
+
+  private static String roundedUp(double value) {
+    return BigDecimal.valueOf(value)
+        .round(new MathContext(2, RoundingMode.UP))
+        .toBigInteger()
+        .toString();
+  }
+}

@@ -1,0 +1,150 @@
+package dev.turnout.comparator.evidence;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.comparator.join.Join;
+import dev.turnout.comparator.join.Names;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.messages.Reason;
+import dev.turnout.messages.Side;
+import dev.turnout.store.Entry;
+import dev.turnout.store.Reading;
+import dev.turnout.store.Result;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.Map;
+
+/** Counts each of a route's entries into its side's {@link SideActivity}. */
+public final class Activity {
+  private final Map<Side, SideActivity> sides = new EnumMap<>(Side.class);
+  private final Names names;
+  private final ResultReader reader;
+  private final Span span;
+  private final boolean routing;
+  private final int fallback;
+
+  /**
+   * @param span only its bounds matter
+   * @param routing whether a router is known to run, even if it has recorded nothing yet
+   */
+  public Activity(RouteConfig route, Names names, ResultReader reader, Span span, boolean routing) {
+    this.routing = routing;
+    this.names = names;
+    this.reader = reader;
+    this.span = span;
+    fallback = names.label(Reason.FALLBACK.label());
+    for (Side side : Side.values()) {
+      sides.put(side, new SideActivity(route.abort().maturity()));
+    }
+  }
+
+  public SideActivity of(Side side) {
+    return requireNonNull(sides.get(side));
+  }
+
+  /** Whether the ledger says which messages the sides had in the period. */
+  public boolean hasLedger() {
+    return routing || sides.values().stream().anyMatch(side -> side.firstRouted != Long.MAX_VALUE);
+  }
+
+  /** Takes each entry once, renamed and stamped. */
+  public void add(Entry entry) {
+    SideActivity side = of(entry.side());
+    long time = entry.time();
+    switch (entry.kind()) {
+      case OUTCOME -> reported(side, entry);
+      case REPLAYED -> side.sends.add(time, 1);
+      case ROUTED -> {
+        sent(side, time, 1);
+        if (entry.label() == fallback) {
+          of(Side.CANDIDATE).turnedAway.add(time, 1);
+        } else if (!Join.identifies(entry) && reader.judged(entry)) {
+          side.untracked.add(time, 1);
+        } else if (!Join.identifies(entry) && reader.reclaimed(entry)) {
+          of(Side.CANDIDATE).takenBack.add(time, 1);
+        }
+      }
+      case UNTRACKED -> {
+        sent(side, time, entry.count());
+        side.untracked.add(time, entry.count());
+      }
+      case SKIPPED -> side.turnedAway.add(time, entry.count());
+      case BAD_LINES -> side.suspectLines.add(time, entry.suspect() ? entry.count() : 0);
+      case DEAD -> {}
+    }
+  }
+
+  private void sent(SideActivity side, long time, long messages) {
+    side.sends.add(time, messages);
+    if (span.contains(time)) {
+      side.firstRouted = Math.min(side.firstRouted, time);
+      side.lastRouted = Math.max(side.lastRouted, time);
+    }
+  }
+
+  private void reported(SideActivity side, Entry outcome) {
+    long time = outcome.time();
+    side.reports.add(time, 1);
+    if (outcome.result() == Result.FAILED) {
+      side.failures.add(time, 1);
+    }
+    side.outages.add(names.of(outcome.jobType()), time, outcome.result() != Result.SUCCESS);
+    if (outcome.hasDetails()) {
+      side.reportsRows |= outcome.hasRows();
+      side.reportsEffects |= outcome.hasEffects();
+    }
+    if (outcome.side() != Side.LEGACY && (span.open() || time < span.to())) {
+      side.versions.add(
+          outcome.version() == Names.NONE ? "" : names.of(outcome.version()),
+          time,
+          outcome.arrivedAt());
+    }
+  }
+
+  /** Takes the readings of dead letters that are new since the last call. */
+  public void countDeadLetters(RouteConfig route, Probes probes) {
+    sides.forEach(
+        (side, own) -> {
+          if (RouteEvidence.hasDlq(route, side)) {
+            Instant from = Instant.ofEpochMilli(Math.max(span.from(), own.deadLettersReadAt + 1));
+            probes.since(side, Reading.Subject.DLQ, from).forEach(reading -> count(own, reading));
+          }
+        });
+  }
+
+  /** Arrivals in a long gap between readings are dated by the failures, which explain most. */
+  private void count(SideActivity side, Reading reading) {
+    Long arrivals = reading.count();
+    long at = reading.at().toEpochMilli();
+    if (arrivals == null) {
+      return;
+    }
+    side.deadLettersReadAt = at;
+    long since = reading.since() == null ? at : reading.since().toEpochMilli();
+    if (at - since <= Span.SLACK_MILLIS) {
+      side.deadLetters.add(at, arrivals);
+    } else if (since >= span.from() - Span.SLACK_MILLIS) {
+      side.deadLetters.add(at, Math.max(0, arrivals - side.failures.between(since, at)));
+    }
+  }
+
+  /** Keeps less detail of what happened before that time. */
+  public void compact(long before) {
+    sides.values().forEach(side -> side.compact(before));
+  }
+
+  public void write(DataOutput out) throws IOException {
+    for (SideActivity side : sides.values()) {
+      side.write(out);
+    }
+  }
+
+  public void read(DataInput in) throws IOException {
+    for (SideActivity side : sides.values()) {
+      side.read(in);
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package dev.turnout.comparator.evidence;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.turnout.messages.Side;
+import dev.turnout.store.Store;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What legacy did in earlier steps. It stands in where legacy has too little traffic now, as at
+ * share 100, and it knows the keys that would fail on either side.
+ *
+ * @param jobTypes the sum of legacy's bins, by job type
+ * @param proneKeys the failure rate of keys that fail much more often than the rest, by their hash
+ */
+public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
+  public static final Baseline NONE = new Baseline(Map.of(), Map.of());
+
+  private static final Logger LOG = LoggerFactory.getLogger(Baseline.class);
+  private static final String IN_FORCE = "baseline";
+  private static final String NEXT = "next baseline";
+  private static final int MOST_KEYS = 2000;
+
+  /** Earlier steps weigh as much as the latest, or as this many messages where that is short. */
+  private static final double LEAST_WEIGHT = 5000;
+
+  /** The stored form. {@code step} is the start of the last step that went into it. */
+  private record Note(
+      long step, Map<String, Map<String, double[]>> jobTypes, Map<Long, Double> proneKeys) {}
+
+  private static final ObjectMapper JSON =
+      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+  /** The one that the route's latest step is judged with. */
+  public static Baseline inForce(Store store, String route) {
+    return read(store, route, IN_FORCE).map(Baseline::of).orElse(NONE);
+  }
+
+  /** Puts in force what the steps before this one left, unless that has been done. */
+  public static Baseline forStep(Store store, String route, Instant step) {
+    Optional<Note> next =
+        read(store, route, NEXT).filter(note -> note.step() != step.toEpochMilli());
+    next.ifPresent(note -> write(store, route, IN_FORCE, note));
+    return next.map(Baseline::of).orElseGet(() -> inForce(store, route));
+  }
+
+  /** Stores it for the steps after this one. */
+  public void leave(Store store, String route, Instant step) {
+    Map<String, Map<String, double[]>> types = new TreeMap<>();
+    jobTypes.forEach(
+        (type, bin) ->
+            types.put(
+                type, bin.events().stream().collect(Collectors.toMap(event -> event, bin::slots))));
+    write(store, route, NEXT, new Note(step.toEpochMilli(), types, proneKeys));
+  }
+
+  /** With a later step's figures of legacy. A key with a rate of zero has recovered. */
+  public Baseline then(Bins bins, Map<Long, Double> keys) {
+    Map<String, Bin> types = new HashMap<>(jobTypes);
+    for (String type : bins.jobTypes(Side.LEGACY)) {
+      Bin later =
+          bins.track(lane -> lane.side() == Side.LEGACY && lane.jobType().equals(type)).whole();
+      Bin earlier = jobTypes.getOrDefault(type, new Bin());
+      double weight = Math.max(LEAST_WEIGHT, later.total(Event.FINISHED));
+      types.put(
+          type,
+          later
+              .copy()
+              .add(earlier, Math.min(1, weight / Math.max(1, earlier.total(Event.FINISHED)))));
+    }
+    Map<Long, Double> prone = new LinkedHashMap<>(keys);
+    proneKeys.forEach(prone::putIfAbsent);
+    return new Baseline(
+        types,
+        prone.entrySet().stream()
+            .filter(key -> key.getValue() > 0)
+            .limit(MOST_KEYS)
+            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+  }
+
+  public Bin sum(Predicate<String> wanted) {
+    Bin sum = new Bin();
+    jobTypes.entrySet().stream()
+        .filter(type -> wanted.test(type.getKey()))
+        .forEach(type -> sum.add(type.getValue(), 1));
+    return sum;
+  }
+
+  private static Baseline of(Note note) {
+    Map<String, Bin> types = new HashMap<>();
+    note.jobTypes()
+        .forEach(
+            (type, events) -> {
+              Bin bin = new Bin();
+              events.forEach(
+                  (event, slots) ->
+                      IntStream.range(0, slots.length)
+                          .forEach(slot -> bin.add(event, slot, slots[slot])));
+              types.put(type, bin);
+            });
+    return new Baseline(types, note.proneKeys());
+  }
+
+  private static Optional<Note> read(Store store, String route, String name) {
+    Optional<String> text = store.notes().get(route, name);
+    try {
+      return text.isEmpty()
+          ? Optional.empty()
+          : Optional.of(JSON.readValue(text.get(), Note.class));
+    } catch (JsonProcessingException e) {
+      LOG.warn("Route {}: the stored figures of legacy are damaged, and are left out.", route);
+      return Optional.empty();
+    }
+  }
+
+  private static void write(Store store, String route, String name, Note note) {
+    try {
+      store.notes().put(route, name, JSON.writeValueAsString(note));
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

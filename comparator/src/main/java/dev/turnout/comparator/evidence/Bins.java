@@ -1,0 +1,179 @@
+package dev.turnout.comparator.evidence;
+
+import dev.turnout.messages.Side;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Bins by side, job type and routing time, in bounded number. When there are too many, those older
+ * than a few windows are merged into wider ones, alike on every side.
+ */
+public final class Bins {
+  /** {@code stray} is for messages that the ledger does not show going to that side. */
+  public record Lane(Side side, boolean stray, String jobType) {}
+
+  private static final int PER_WINDOW = 5;
+  private static final int FINE_WINDOWS = 4;
+  private static final long WIDEST = Duration.ofDays(400).toMillis();
+
+  private final long width;
+  private final int most;
+  private final Map<Lane, Map<Long, Bin>> lanes = new HashMap<>();
+
+  /** Bins of the original, which a copy replaces before it changes them. */
+  private final Set<Bin> borrowed = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  private long coarse;
+  private long coarseBefore;
+  private int size;
+  private int mergeAt;
+
+  Bins(long width, int most) {
+    this.width = width;
+    this.most = most;
+    coarse = width;
+    mergeAt = most;
+  }
+
+  /** The time that a recent bin covers. */
+  public static long width(Duration window) {
+    return Math.max(1, window.toMillis() / PER_WINDOW);
+  }
+
+  /** The original must not change while the copy is in use. */
+  Bins copy() {
+    Bins copy = new Bins(width, most);
+    lanes.forEach(
+        (lane, bins) -> {
+          copy.lanes.put(lane, new HashMap<>(bins));
+          copy.borrowed.addAll(bins.values());
+        });
+    copy.coarse = coarse;
+    copy.coarseBefore = coarseBefore;
+    copy.size = size;
+    copy.mergeAt = Integer.MAX_VALUE;
+    return copy;
+  }
+
+  /** The bin to count in, until the next call. */
+  Bin at(Lane lane, long time, long now) {
+    if (size > mergeAt) {
+      merge(now);
+    }
+    Map<Long, Bin> bins = lanes.computeIfAbsent(lane, added -> new HashMap<>());
+    Long start = startOf(time);
+    Bin bin = bins.get(start);
+    if (bin == null || (!borrowed.isEmpty() && borrowed.contains(bin))) {
+      size += bin == null ? 1 : 0;
+      bin = bin == null ? new Bin() : bin.copy();
+      bins.put(start, bin);
+    }
+    return bin;
+  }
+
+  private long startOf(long time) {
+    return time - Math.floorMod(time, time < coarseBefore ? coarse : width);
+  }
+
+  private void merge(long now) {
+    coarseBefore =
+        Math.max(coarseBefore, now - Math.floorMod(now, width) - FINE_WINDOWS * PER_WINDOW * width);
+    rebin();
+    while (size > most - most / 4 && coarse < WIDEST && hasOldToMerge()) {
+      coarse *= 2;
+      rebin();
+    }
+    // Recent bins are never merged, so many job types can keep the number above the bound.
+    mergeAt = Math.max(most, size + size / 4);
+  }
+
+  private boolean hasOldToMerge() {
+    return lanes.values().stream()
+        .anyMatch(bins -> bins.keySet().stream().filter(start -> start < coarseBefore).count() > 2);
+  }
+
+  private void rebin() {
+    lanes.replaceAll(
+        (lane, bins) -> {
+          Map<Long, Bin> merged = new HashMap<>();
+          bins.forEach(
+              (start, bin) -> merged.merge(startOf(start), bin, (one, other) -> one.add(other, 1)));
+          return merged;
+        });
+    size = lanes.values().stream().mapToInt(Map::size).sum();
+  }
+
+  void clear(Side side) {
+    lanes.keySet().removeIf(lane -> lane.side() == side);
+    size = lanes.values().stream().mapToInt(Map::size).sum();
+  }
+
+  /** The sum of those lanes. */
+  public Track track(Predicate<Lane> wanted) {
+    NavigableMap<Long, Bin> byStart = new TreeMap<>();
+    List<Map<Long, Bin>> parts =
+        lanes.entrySet().stream()
+            .filter(lane -> wanted.test(lane.getKey()))
+            .map(Map.Entry::getValue)
+            .toList();
+    if (parts.size() == 1) {
+      byStart.putAll(parts.get(0));
+    } else {
+      parts.forEach(
+          bins ->
+              bins.forEach(
+                  (start, bin) -> byStart.computeIfAbsent(start, added -> new Bin()).add(bin, 1)));
+    }
+    return new Track(byStart);
+  }
+
+  public SortedSet<String> jobTypes(Side side) {
+    return lanes.keySet().stream()
+        .filter(lane -> lane.side() == side)
+        .map(Lane::jobType)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  void write(DataOutput out) throws IOException {
+    out.writeLong(coarse);
+    out.writeLong(coarseBefore);
+    out.writeInt(lanes.size());
+    for (Map.Entry<Lane, Map<Long, Bin>> lane : lanes.entrySet()) {
+      out.writeUTF(lane.getKey().side().name());
+      out.writeBoolean(lane.getKey().stray());
+      out.writeUTF(lane.getKey().jobType());
+      out.writeInt(lane.getValue().size());
+      for (Map.Entry<Long, Bin> bin : lane.getValue().entrySet()) {
+        out.writeLong(bin.getKey());
+        bin.getValue().write(out);
+      }
+    }
+  }
+
+  void read(DataInput in) throws IOException {
+    coarse = in.readLong();
+    coarseBefore = in.readLong();
+    for (int lanesLeft = in.readInt(); lanesLeft > 0; lanesLeft--) {
+      Map<Long, Bin> bins = new HashMap<>();
+      lanes.put(new Lane(Side.valueOf(in.readUTF()), in.readBoolean(), in.readUTF()), bins);
+      for (int left = in.readInt(); left > 0; left--) {
+        bins.put(in.readLong(), Bin.read(in));
+        size++;
+      }
+    }
+  }
+}

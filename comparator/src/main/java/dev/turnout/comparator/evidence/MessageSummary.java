@@ -1,0 +1,56 @@
+package dev.turnout.comparator.evidence;
+
+import dev.turnout.messages.Side;
+import dev.turnout.rows.EffectComparer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a verdict needs of one message.
+ *
+ * @param results one for each side that had it
+ * @param pair null unless a live side has finished it, and the shadow was given it
+ * @param problem why its effects or rows could not be read
+ */
+public record MessageSummary(
+    List<MessageResult> results, @Nullable Pair pair, @Nullable String problem) {
+
+  /**
+   * The shadow's run against the live side's.
+   *
+   * @param differs whether one succeeded and the other failed
+   */
+  public record Pair(
+      MessageResult live,
+      MessageResult shadow,
+      boolean differs,
+      Replay replay,
+      EffectComparer.Counts effects,
+      EffectComparer.Counts rows) {}
+
+  /** How the latest replay went, where the live side succeeded or the replay has not ended. */
+  public enum Replay {
+    NONE_OR_FINE,
+    OPEN,
+    FAILED
+  }
+
+  public @Nullable MessageResult on(Side side) {
+    for (MessageResult result : results) {
+      if (result.side() == side) {
+        return result;
+      }
+    }
+    return null;
+  }
+
+  /** Whether a side still owes its final outcome. */
+  public boolean isOpen() {
+    for (MessageResult result : results) {
+      if (!result.finished() && (result.judged() || !result.routed())) {
+        return true;
+      }
+    }
+    return pair != null && pair.replay() == Replay.OPEN;
+  }
+}

@@ -1,0 +1,81 @@
+package dev.turnout.comparator.evidence;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnout.comparator.join.Leg;
+import dev.turnout.comparator.join.Trail;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.config.RowsConfig;
+import dev.turnout.config.SideConfig;
+import dev.turnout.messages.Side;
+import dev.turnout.rows.EffectComparer;
+import dev.turnout.rows.RowResult;
+import dev.turnout.store.Entry;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Compares what the shadow and one live side say that they did, message by message. */
+public final class PairComparer {
+  static final EffectComparer.Counts NOTHING = new EffectComparer.Counts(0, 0, 0, 0);
+
+  private final EffectComparer effects;
+  private final EffectComparer rows;
+
+  /** These are compared with the user's database instead. */
+  private final Set<String> configuredTables = new HashSet<>();
+
+  PairComparer(RouteConfig route, Side live) {
+    effects = new EffectComparer(route.effects(), zone(route, live), zone(route, Side.SHADOW));
+    rows = new EffectComparer(route.effects(), zone(route, live), zone(route, Side.SHADOW));
+    for (RowsConfig config : route.rows()) {
+      Stream.of(config.legacy(), config.other(), config.candidate())
+          .flatMap(side -> Stream.ofNullable(side.table()))
+          .forEach(configuredTables::add);
+      configuredTables.add(config.name());
+    }
+  }
+
+  private static ZoneId zone(RouteConfig route, Side side) {
+    SideConfig config = route.sides().get(side);
+    return config == null ? ZoneOffset.UTC : config.zone();
+  }
+
+  /** Throws {@link RowsException} when they cannot be read. */
+  EffectComparer.Counts effects(Trail trail, Leg live, Leg shadow) {
+    return compare(effects, trail, Outputs.effectsOf(live), Outputs.effectsOf(shadow));
+  }
+
+  /** The same for the rows of the two final outcomes. */
+  EffectComparer.Counts rows(Trail trail, Entry live, Entry shadow) {
+    return compare(rows, trail, asEffects(live), asEffects(shadow));
+  }
+
+  private List<String> asEffects(Entry outcome) {
+    return outcome.hasRows()
+        ? List.of(ReportedRows.asEffects(outcome.rows(), configuredTables))
+        : List.of();
+  }
+
+  private static EffectComparer.Counts compare(
+      EffectComparer comparer, Trail trail, List<String> live, List<String> shadow) {
+    if (live.isEmpty() && shadow.isEmpty()) {
+      return NOTHING;
+    }
+    // The comparer keeps one text per example, so that text carries both ids.
+    String trace = requireNonNullElse(trail.traceId(trail.latestShadow()), "");
+    return comparer.add(trace.replace('\n', ' ') + "\n" + trail.id(), live, shadow);
+  }
+
+  /** Each example's route key is a trace id, a line break and a message id. */
+  public RowResult effects() {
+    return effects.result();
+  }
+
+  public RowResult rows() {
+    return rows.result();
+  }
+}

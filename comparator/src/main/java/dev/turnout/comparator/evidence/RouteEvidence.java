@@ -1,0 +1,41 @@
+package dev.turnout.comparator.evidence;
+
+import dev.turnout.config.RouteConfig;
+import dev.turnout.config.SideConfig;
+import dev.turnout.messages.Side;
+import java.util.function.Function;
+
+/**
+ * All that a route is judged on, apart from its users' tables.
+ *
+ * @param readingsFrom where the readings of queues start; the guard looks only at recent ones
+ */
+public record RouteEvidence(
+    RouteConfig route,
+    Span span,
+    Activity activity,
+    Tally tally,
+    Baseline baseline,
+    Probes probes,
+    long readingsFrom) {
+
+  public static boolean hasDlq(RouteConfig route, Side side) {
+    SideConfig config = route.sides().get(side);
+    return route.topology().dlqs().containsKey(side)
+        || (config != null && config.failureTable() != null);
+  }
+
+  public Versions.Present version(Side side) {
+    return activity.of(side).versions.present();
+  }
+
+  /** When that side's evidence starts: with the period, or with its present version. */
+  public long from(Side side) {
+    return Math.min(span.to(), Math.max(span.from(), version(side).noticedAt()));
+  }
+
+  /** How many of those there were since then. */
+  public long count(Side side, Function<SideActivity, Sends> what) {
+    return what.apply(activity.of(side)).between(from(side), span.to());
+  }
+}

@@ -1,0 +1,103 @@
+package dev.turnout.comparator.evidence;
+
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+
+/** What is counted of one side entry by entry, before any message is put together or sampled. */
+public final class SideActivity {
+  private static final long OUTAGES_KEPT = Duration.ofHours(6).toMillis();
+
+  /** Messages sent to it, and attempts and failures that it reported. */
+  public final Sends sends = new Sends();
+
+  public final Sends reports = new Sends();
+  public final Sends failures = Sends.byTheMinute();
+
+  /** Messages that were meant for it and did not go: fallbacks, or skipped copies. */
+  public final Sends turnedAway = new Sends();
+
+  /** Messages that the limits concern, and that no outcome can be matched to. */
+  public final Sends untracked = new Sends();
+
+  /** Those that a rollback took back. */
+  public final Sends takenBack = new Sends();
+
+  /** Bad lines that may have been outcomes, by their arrival. */
+  public final Sends suspectLines = new Sends();
+
+  public final Sends deadLetters = new Sends();
+  public final Versions versions;
+
+  final Outages outages = new Outages();
+
+  long firstRouted = Long.MAX_VALUE;
+  long lastRouted = Long.MIN_VALUE;
+  long deadLettersReadAt = Long.MIN_VALUE;
+  boolean reportsRows;
+  boolean reportsEffects;
+
+  SideActivity(Duration maturity) {
+    versions = new Versions(maturity);
+  }
+
+  /** In the period; the end of time when it got nothing. */
+  public long firstRouted() {
+    return firstRouted;
+  }
+
+  public long lastRouted() {
+    return lastRouted;
+  }
+
+  public boolean reportsRows() {
+    return reportsRows;
+  }
+
+  public boolean reportsEffects() {
+    return reportsEffects;
+  }
+
+  /** Whether its dead letters have been counted at all. */
+  public boolean countsDeadLetters() {
+    return deadLettersReadAt != Long.MIN_VALUE;
+  }
+
+  private List<Sends> all() {
+    return List.of(
+        sends, reports, failures, turnedAway, untracked, takenBack, suspectLines, deadLetters);
+  }
+
+  void compact(long before) {
+    all().forEach(counts -> counts.compact(before));
+    outages.forget(before - OUTAGES_KEPT);
+  }
+
+  void write(DataOutput out) throws IOException {
+    out.writeLong(firstRouted);
+    out.writeLong(lastRouted);
+    out.writeLong(deadLettersReadAt);
+    out.writeBoolean(reportsRows);
+    out.writeBoolean(reportsEffects);
+    versions.write(out);
+    outages.write(out);
+    for (Sends counts : all()) {
+      counts.write(out);
+    }
+  }
+
+  void read(DataInput in) throws IOException {
+    firstRouted = in.readLong();
+    lastRouted = in.readLong();
+    deadLettersReadAt = in.readLong();
+    reportsRows = in.readBoolean();
+    reportsEffects = in.readBoolean();
+    versions.read(in);
+    outages.read(in);
+    for (Sends counts : all()) {
+      counts.read(in);
+    }
+  }
+}

@@ -1,0 +1,122 @@
+package dev.turnout.comparator.evidence;
+
+import dev.turnout.comparator.join.Leg;
+import dev.turnout.comparator.join.Trail;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.messages.Side;
+import dev.turnout.rows.EffectComparer;
+import dev.turnout.rows.RowsException;
+import dev.turnout.store.Entry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a message's trail into its {@link MessageSummary}, for the guard and for reports. */
+public final class Summariser {
+  private static final List<Side> SIDES = List.of(Side.values());
+
+  private final ResultReader reader;
+  private final Activity activity;
+  private final PairComparer withLegacy;
+  private final PairComparer withCandidate;
+  private final boolean legacyHasDlq;
+  private final boolean shadowHasDlq;
+  private @Nullable String problem;
+
+  public Summariser(RouteConfig route, ResultReader reader, Activity activity) {
+    this.reader = reader;
+    this.activity = activity;
+    withLegacy = new PairComparer(route, Side.LEGACY);
+    withCandidate = new PairComparer(route, Side.CANDIDATE);
+    legacyHasDlq = RouteEvidence.hasDlq(route, Side.LEGACY);
+    shadowHasDlq = RouteEvidence.hasDlq(route, Side.SHADOW);
+  }
+
+  /** What it has found in the messages so far. */
+  public PairComparer comparer(Side live) {
+    return live == Side.LEGACY ? withLegacy : withCandidate;
+  }
+
+  /** {@code counts} says whether a run of the shadow is among those being judged. */
+  public MessageSummary summarise(Trail trail, Predicate<MessageResult> counts) {
+    List<MessageResult> results = new ArrayList<>(2);
+    for (Side side : SIDES) {
+      Leg run = side == Side.SHADOW ? judgedRun(trail) : trail.leg(side);
+      if (run.isInvolved()) {
+        // Without legacy's own dead letters, one after a success may be what legacy does too.
+        results.add(reader.read(trail, side, run, legacyHasDlq));
+      }
+    }
+    problem = reader.takeProblem();
+    MessageSummary alone = new MessageSummary(results, null, problem);
+    MessageResult shadow = alone.on(Side.SHADOW);
+    MessageResult live = shadow == null ? null : alone.on(trail.mirroredSide());
+    if (shadow == null
+        || live == null
+        || !live.finished()
+        || !counts.test(shadow)
+        || isSameRelease(live, shadow)) {
+      return alone;
+    }
+    MessageSummary.Pair pair = pair(trail, live, shadow);
+    return new MessageSummary(results, pair, problem);
+  }
+
+  /** The first run, so that replaying until it works is no pass. A new version starts afresh. */
+  private static Leg judgedRun(Trail trail) {
+    Entry first = trail.leg(Side.SHADOW).last();
+    Entry replayed = trail.replay().last();
+    return replayed != null && (first == null || first.version() != replayed.version())
+        ? trail.replay()
+        : trail.leg(Side.SHADOW);
+  }
+
+  /** A version says nothing about itself. */
+  private static boolean isSameRelease(MessageResult live, MessageResult shadow) {
+    return live.side() == Side.CANDIDATE
+        && !live.version().isEmpty()
+        && live.version().equals(shadow.version());
+  }
+
+  private MessageSummary.Pair pair(Trail trail, MessageResult live, MessageResult shadow) {
+    Leg original = trail.leg(live.side());
+    Leg latest = trail.latestShadow();
+    Entry ours = original.finishWithRows();
+    Entry theirs = latest.finishWithRows();
+    MessageSummary.Replay replay = MessageSummary.Replay.NONE_OR_FINE;
+    if (trail.replay().routed() != null
+        && (theirs == null || (latest.failed() && !live.failed()))) {
+      replay = theirs == null ? MessageSummary.Replay.OPEN : MessageSummary.Replay.FAILED;
+    }
+    EffectComparer.Counts effects = PairComparer.NOTHING;
+    EffectComparer.Counts rows = PairComparer.NOTHING;
+    // Runs that ended differently are one difference, not one more for each row and effect. A
+    // message that the router sent twice may have run twice on either side.
+    if (ours != null
+        && theirs != null
+        && original.failed() == latest.failed()
+        && original.repeats() + latest.repeats() == 0) {
+      try {
+        effects = comparer(live.side()).effects(trail, original, latest);
+        rows =
+            activity.of(live.side()).reportsRows()
+                ? comparer(live.side()).rows(trail, ours, theirs)
+                : rows;
+      } catch (RowsException e) {
+        problem = e.getMessage();
+      }
+    }
+    return new MessageSummary.Pair(
+        live, shadow, differs(trail, live, shadow), replay, effects, rows);
+  }
+
+  private boolean differs(Trail trail, MessageResult live, MessageResult shadow) {
+    Leg original = trail.leg(live.side());
+    boolean liveFailed =
+        (shadowHasDlq || original.finish() == null) ? live.failed() : original.failed();
+    // People retry failed jobs in production, and nobody does that for the shadow.
+    boolean retriedByHand = shadow.failed() && original.everFailed();
+    return shadow.finished() && liveFailed != shadow.failed() && !retriedByHand;
+  }
+}

@@ -1,0 +1,271 @@
+package dev.turnout.comparator.evidence;
+
+import dev.turnout.comparator.join.Names;
+import dev.turnout.config.AbortLimits;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.messages.Side;
+import dev.turnout.rows.EffectComparer;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Adds messages up into {@link Bins}. The order in which they come makes no difference. */
+public final class Tally {
+  /** Job types past this many are judged together. */
+  private static final int MOST_JOB_TYPES = 200;
+
+  /** How long a side's outcomes may take to come, in multiples of {@code maturity}. */
+  public static final int PATIENCE = 8;
+
+  private final RouteConfig route;
+  private final Activity activity;
+  private final Baseline baseline;
+  private final Span span;
+  private final Bins bins;
+  private final Map<String, Double> slowLimits = new HashMap<>();
+  private final Set<String> jobTypes;
+  private final Map<Side, FailingKeys> keys = new EnumMap<>(Side.class);
+  private final Map<Side, String> problems = new EnumMap<>(Side.class);
+
+  /** Messages with no known key are dealt out among the groups. */
+  private int keyless;
+
+  /** Only the span's bounds matter. */
+  public Tally(RouteConfig route, Activity activity, Baseline baseline, Span span, int mostBins) {
+    this(route, activity, baseline, span, new Bins(Bins.width(route.abort().window()), mostBins));
+  }
+
+  private Tally(RouteConfig route, Activity activity, Baseline baseline, Span span, Bins bins) {
+    this.route = route;
+    this.activity = activity;
+    this.baseline = baseline;
+    this.span = span;
+    this.bins = bins;
+    jobTypes = new HashSet<>(route.abort().jobs().keySet());
+    durations(route.abort())
+        .forEach(limit -> slowLimits.put(Event.slowerThan(limit), limit.toNanos() / 1e6));
+  }
+
+  /** Every written limit on a duration, since each is counted as the messages go by. */
+  public static SortedSet<Duration> durations(AbortLimits limits) {
+    SortedSet<Duration> all = new TreeSet<>(limits.duration().values());
+    limits.jobs().values().forEach(own -> all.addAll(own.duration().values()));
+    return all;
+  }
+
+  /** To add to for one judgement. This one must not change meanwhile. */
+  public Tally copy() {
+    Tally copy = new Tally(route, activity, baseline, span, bins.copy());
+    copy.jobTypes.addAll(jobTypes);
+    keys.forEach((side, own) -> copy.keys.put(side, own.copy()));
+    copy.problems.putAll(problems);
+    return copy;
+  }
+
+  public Bins bins() {
+    return bins;
+  }
+
+  public FailingKeys keys(Side side) {
+    return keys.computeIfAbsent(side, added -> new FailingKeys());
+  }
+
+  /** Why some message's effects or rows could not be read. */
+  public @Nullable String problem(Side side) {
+    return problems.get(side);
+  }
+
+  /** Forgets a side's earlier version. */
+  public void clear(Side side) {
+    bins.clear(side);
+    keys.remove(side);
+    problems.remove(side);
+  }
+
+  /** Whether it belongs to the period and to its side's present version. */
+  public boolean counts(MessageResult result) {
+    if ((result.routed() && !result.judged())
+        || !((result.routed() && span.contains(result.routedAt()))
+            || (result.attempted() && span.contains(result.reportedAt())))) {
+      return false;
+    }
+    Versions.Present version = activity.of(result.side()).versions.present();
+    if (!version.replacedAnother()) {
+      return true;
+    }
+    if (!result.attempted()) {
+      return result.routedAt() >= version.noticedAt();
+    }
+    return version.includes(result);
+  }
+
+  /**
+   * @param weight how many messages it stands for
+   * @param first whether it is its key's first
+   * @param settled whether nothing more about it is waited for
+   */
+  public void add(MessageSummary message, int weight, boolean first, long now, boolean settled) {
+    for (MessageResult result : message.results()) {
+      if (!counts(result) || !(result.finished() || result.routed() || result.named())) {
+        continue;
+      }
+      long from = Math.max(span.from(), activity.of(result.side()).versions.present().noticedAt());
+      long time = result.routed() ? result.routedAt() : result.reportedAt();
+      Bin bin = bins.at(lane(result), Math.max(time, from), now);
+      int group =
+          result.key() == 0 ? Math.floorMod(keyless++, Bin.GROUPS) : Bin.groupOf(result.key());
+      if (weight > 1) {
+        bin.add(Event.SAMPLING, 0, weight * (weight - 1.0));
+      }
+      if (result.namesakes() > 0) {
+        bin.add(Event.NAMESAKES, 0, (double) weight * result.namesakes());
+      }
+      if (result.finished()) {
+        finished(bin, result, group, weight, first);
+      } else {
+        int age = settled ? Ages.OLDEST : Ages.of(now - Math.max(time, from));
+        bin.add(result.attempted() ? Event.RETRYING : Event.SILENT, age, weight);
+      }
+      MessageSummary.Pair pair = message.pair();
+      if (pair != null && result.side() == Side.SHADOW) {
+        paired(bin, pair, settled ? Long.MAX_VALUE : now);
+      }
+      if (message.problem() != null) {
+        problems.put(result.side(), message.problem());
+      }
+    }
+  }
+
+  private Bins.Lane lane(MessageResult result) {
+    String type = result.jobType();
+    boolean apart =
+        jobTypes.contains(type) || (jobTypes.size() < MOST_JOB_TYPES && jobTypes.add(type));
+    return new Bins.Lane(result.side(), !result.routed(), apart ? type : Names.OTHER_NAME);
+  }
+
+  private void finished(Bin bin, MessageResult result, int group, int weight, boolean first) {
+    bin.add(Event.FINISHED, group, weight);
+    if (result.failed()) {
+      bin.add(Event.FAILED, group, weight);
+    }
+    if (first) {
+      bin.add(Event.FIRST, 0, 1);
+      bin.add(Event.FIRST_FAILED, 0, result.failed() ? 1 : 0);
+    }
+    if (result.attempted() && !result.named()) {
+      bin.add(Event.ANONYMOUS, 0, weight);
+    }
+    if (result.routed() && result.attempted()) {
+      bin.add(Event.ENDED, Ages.of(result.reportedAt() - result.routedAt()), weight);
+      bin.add(Event.HEARD, Ages.of(result.heardAt() - result.routedAt()), weight);
+    }
+    byKey(bin, result, group, weight);
+    timed(bin, result.slowestMillis(), group, weight);
+    for (String output : result.outputs()) {
+      bin.add(output, group, weight);
+    }
+  }
+
+  private void byKey(Bin bin, MessageResult result, int group, int weight) {
+    Double usual = baseline.proneKeys().isEmpty() ? null : baseline.proneKeys().get(result.key());
+    if (usual != null) {
+      bin.add(Event.PRONE, group, weight);
+      bin.add(Event.PRONE_FAILED, group, result.failed() ? weight : 0);
+      bin.add(Event.PRONE_EXPECTED, group, usual * weight);
+    } else if (result.side() != Side.LEGACY && result.key() != 0) {
+      keys(result.side()).add(result.key(), result.failed());
+    }
+  }
+
+  private void timed(Bin bin, float millis, int group, int weight) {
+    if (Float.isNaN(millis)) {
+      return;
+    }
+    bin.add(Event.TIMED, group, weight);
+    bin.add(Event.MILLIS, group, (double) weight * millis);
+    bin.add(Event.LOG_MILLIS, group, weight * Math.log1p(millis));
+    if (!slowLimits.isEmpty()) {
+      slowLimits.forEach((event, most) -> bin.add(event, 0, millis > most ? weight : 0));
+    }
+  }
+
+  /** Pairs are not scaled up: what they rule out depends on how many were really compared. */
+  private void paired(Bin bin, MessageSummary.Pair pair, long now) {
+    if (pair.replay() != MessageSummary.Replay.NONE_OR_FINE) {
+      bin.add(
+          pair.replay() == MessageSummary.Replay.OPEN ? Event.OPEN_REPLAYS : Event.FAILED_REPLAYS,
+          0,
+          1);
+    }
+    if (!pair.shadow().finished()) {
+      return;
+    }
+    String event = pair.differs() ? difference(pair, now) : Event.PAIRS;
+    bin.add(event, 0, 1);
+    if (event.equals(Event.DIFFERING_PAIRS)) {
+      bin.add(Event.PAIRS, 0, 1);
+    }
+    if (pair.live().side() == Side.CANDIDATE) {
+      bin.add(Event.RELEASE_PAIRS, 0, 1);
+    }
+    compared(bin, pair.effects(), Event.EFFECTS, Event.DIFFERING_EFFECTS);
+    compared(bin, pair.rows(), Event.ROWS, Event.DIFFERING_ROWS);
+  }
+
+  private static void compared(
+      Bin bin, EffectComparer.Counts counts, String all, String differing) {
+    if (counts.matched() + counts.differing() > 0) {
+      bin.add(all, 0, (double) counts.matched() + counts.differing());
+      bin.add(differing, 0, (double) counts.differing());
+    }
+  }
+
+  /** A failure is not a difference when the side that succeeded was failing too at that time. */
+  private String difference(MessageSummary.Pair pair, long now) {
+    MessageResult failure = pair.shadow().failed() ? pair.shadow() : pair.live();
+    SideActivity other = activity.of(pair.shadow().failed() ? pair.live().side() : Side.SHADOW);
+    if (!failure.attempted()) {
+      return Event.DIFFERING_PAIRS;
+    }
+    long failedAt = Math.max(failure.reportedAt(), failure.routedAt());
+    if (other.outages.around(failure.jobType(), failedAt)) {
+      return Event.OUTAGE_PAIRS;
+    }
+    long age = now - failure.heardAt();
+    long knownUntil = other.outages.lastAt();
+    boolean beginning =
+        age < Outages.REACH_MILLIS && other.outages.lastWasBad() && knownUntil >= failedAt;
+    boolean unheard =
+        age < PATIENCE * route.abort().maturity().toMillis()
+            && knownUntil < failedAt - Outages.REACH_MILLIS
+            && other.lastRouted > knownUntil + Outages.REACH_MILLIS;
+    return beginning || unheard ? Event.UNDECIDED_PAIRS : Event.DIFFERING_PAIRS;
+  }
+
+  public void write(DataOutput out) throws IOException {
+    bins.write(out);
+    for (Side side : Side.values()) {
+      keys(side).write(out);
+      out.writeUTF(problems.getOrDefault(side, ""));
+    }
+  }
+
+  public void read(DataInput in) throws IOException {
+    bins.read(in);
+    for (Side side : Side.values()) {
+      jobTypes.addAll(bins.jobTypes(side));
+      keys(side).read(in);
+      problems.put(side, in.readUTF());
+    }
+    problems.values().removeIf(String::isEmpty);
+  }
+}

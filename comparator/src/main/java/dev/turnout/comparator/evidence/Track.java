@@ -1,0 +1,62 @@
+package dev.turnout.comparator.evidence;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.NavigableMap;
+import org.jspecify.annotations.Nullable;
+
+/** The bins of some messages in order of routing time. Nobody changes them. */
+public final class Track {
+  private final long[] starts;
+  private final List<Bin> bins;
+  private @Nullable Bin whole;
+
+  public Track(NavigableMap<Long, Bin> byStart) {
+    starts = byStart.keySet().stream().mapToLong(Long::longValue).toArray();
+    bins = List.copyOf(byStart.values());
+  }
+
+  public int size() {
+    return starts.length;
+  }
+
+  public long start(int index) {
+    return starts[index];
+  }
+
+  public Bin bin(int index) {
+    return bins.get(index);
+  }
+
+  /** The first bin that starts at that time or later, or the size. */
+  public int indexOf(long time) {
+    int found = Arrays.binarySearch(starts, time);
+    return found >= 0 ? found : -found - 1;
+  }
+
+  /** Of the bins that start from the one time and before the other. */
+  public Bin sum(long from, long to) {
+    Bin sum = new Bin();
+    bins.subList(indexOf(from), indexOf(to)).forEach(bin -> sum.add(bin, 1));
+    return sum;
+  }
+
+  /** The same for one event. */
+  public double[] slots(String event, long from, long to) {
+    double[] sum = new double[Ages.OLDEST + 1];
+    for (Bin bin : bins.subList(indexOf(from), indexOf(to))) {
+      double[] slots = bin.slots(event);
+      for (int slot = 0; slot < slots.length; slot++) {
+        sum[slot] += slots[slot];
+      }
+    }
+    return sum;
+  }
+
+  public Bin whole() {
+    if (whole == null) {
+      whole = sum(Long.MIN_VALUE, Long.MAX_VALUE);
+    }
+    return whole;
+  }
+}

@@ -1,0 +1,184 @@
+package dev.turnout.comparator.evidence;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.messages.Side;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The versions that one side has reported, and when. It may be told of them in any order. */
+public final class Versions {
+  /**
+   * The version whose evidence counts.
+   *
+   * @param name empty when the side reports none
+   * @param since by the consumer's clock; earlier outcomes belong to another version
+   * @param noticedAt the same moment by the store's clock
+   * @param beside other versions that are still at work
+   */
+  public record Present(String name, long since, long noticedAt, List<String> beside) {
+    static final Present UNNAMED = new Present("", Long.MIN_VALUE, Long.MIN_VALUE, List.of());
+
+    /** Whether an earlier version's evidence has to be left out. */
+    public boolean replacedAnother() {
+      return since != Long.MIN_VALUE;
+    }
+
+    /** On a live side an old version that is still running does real harm, so it counts too. */
+    public boolean includes(MessageResult attempted) {
+      return !replacedAnother()
+          || (attempted.reportedAt() >= since
+              && (attempted.side() != Side.SHADOW
+                  || attempted.version().isEmpty()
+                  || attempted.version().equals(name)));
+    }
+  }
+
+  /** With more at work at once, the field holds something else, such as a host's name. */
+  private static final int MOST_AT_ONCE = 20;
+
+  private static final int MOST_KEPT = 200;
+  private static final int MOST_RUNS = 5000;
+
+  /** A stretch in which a version reported with no long pause. */
+  private static final class Run {
+    private long first;
+    private long firstArrival;
+    private long last;
+
+    Run(long first, long firstArrival, long last) {
+      this.first = first;
+      this.firstArrival = firstArrival;
+      this.last = last;
+    }
+  }
+
+  private final long pause;
+  private final Map<String, TreeMap<Long, Run>> runs = new HashMap<>();
+  private long firstUnnamed = Long.MAX_VALUE;
+  private @Nullable Present present;
+
+  /** A version has ended once others have gone on without it for the pause. */
+  Versions(Duration pause) {
+    this.pause = Math.max(1000, pause.toMillis());
+  }
+
+  void add(String version, long time, long arrivedAt) {
+    present = null;
+    if (version.isEmpty()) {
+      firstUnnamed = Math.min(firstUnnamed, time);
+      return;
+    }
+    if (runs.size() >= MOST_KEPT && !runs.containsKey(version)) {
+      runs.remove(Collections.min(runs.keySet(), Comparator.comparingLong(this::last)));
+    }
+    TreeMap<Long, Run> own = runs.computeIfAbsent(version, added -> new TreeMap<>());
+    Map.Entry<Long, Run> before = own.floorEntry(time);
+    if (before != null && time <= before.getValue().last + pause) {
+      before.getValue().last = Math.max(before.getValue().last, time);
+      return;
+    }
+    Map.Entry<Long, Run> after = own.ceilingEntry(time);
+    Run run = new Run(time, arrivedAt, time);
+    if (after != null && after.getKey() <= time + pause) {
+      run.last = after.getValue().last;
+      own.remove(after.getKey());
+    }
+    own.put(time, run);
+    if (own.size() > MOST_RUNS) {
+      Run second = requireNonNull(own.remove(own.higherKey(own.firstKey())));
+      own.firstEntry().getValue().last = second.last;
+    }
+  }
+
+  public Present present() {
+    if (present == null) {
+      present = runs.isEmpty() ? Present.UNNAMED : find();
+    }
+    return present;
+  }
+
+  /** Of the versions still at work, the one that started last. */
+  private Present find() {
+    long newest = runs.keySet().stream().mapToLong(this::last).max().orElseThrow();
+    List<String> atWork =
+        runs.keySet().stream().filter(name -> last(name) >= newest - pause).sorted().toList();
+    if (atWork.size() > MOST_AT_ONCE) {
+      return new Present("", Long.MIN_VALUE, Long.MIN_VALUE, atWork);
+    }
+    String name =
+        Collections.max(
+            atWork,
+            Comparator.<String>comparingLong(one -> start(one).first)
+                .thenComparingLong(this::last));
+    Run start = start(name);
+    long since = start.first;
+    for (String other : runs.keySet()) {
+      // That one was tried and taken back, while this one ran throughout or came back at once.
+      if (!atWork.contains(other) && start(other).first > start.first) {
+        since = Math.max(since, last(other) + 1);
+      }
+    }
+    if (runs.size() == 1 && firstUnnamed >= since) {
+      return new Present(name, Long.MIN_VALUE, Long.MIN_VALUE, List.of());
+    }
+    List<String> beside =
+        atWork.stream().filter(other -> !other.equals(name) && last(other) > start.first).toList();
+    return new Present(name, since, start.firstArrival + (since - start.first), beside);
+  }
+
+  /** The first run after the last pause that another version filled. */
+  private Run start(String name) {
+    Run start = null;
+    for (Run run : requireNonNull(runs.get(name)).descendingMap().values()) {
+      if (start != null && othersBetween(name, run.last, start.first)) {
+        break;
+      }
+      start = run;
+    }
+    return requireNonNull(start);
+  }
+
+  private boolean othersBetween(String name, long from, long to) {
+    return runs.entrySet().stream()
+        .filter(other -> !other.getKey().equals(name))
+        .flatMap(other -> Stream.ofNullable(other.getValue().lowerEntry(to)))
+        .anyMatch(run -> run.getValue().last > from);
+  }
+
+  private long last(String name) {
+    return requireNonNull(runs.get(name)).lastEntry().getValue().last;
+  }
+
+  void write(DataOutput out) throws IOException {
+    out.writeLong(firstUnnamed);
+    out.writeInt(runs.values().stream().mapToInt(Map::size).sum());
+    for (Map.Entry<String, TreeMap<Long, Run>> version : runs.entrySet()) {
+      for (Run run : version.getValue().values()) {
+        out.writeUTF(version.getKey());
+        out.writeLong(run.first);
+        out.writeLong(run.firstArrival);
+        out.writeLong(run.last);
+      }
+    }
+  }
+
+  void read(DataInput in) throws IOException {
+    firstUnnamed = in.readLong();
+    for (int left = in.readInt(); left > 0; left--) {
+      TreeMap<Long, Run> own = runs.computeIfAbsent(in.readUTF(), added -> new TreeMap<>());
+      Run run = new Run(in.readLong(), in.readLong(), in.readLong());
+      own.put(run.first, run);
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package dev.turnout.comparator.judge;
+
+import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.report.Words;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A fixed limit on the part of some things that is bad, judged on the worst window.
+ *
+ * @param describe says what a sample is, such as "3 of 200 messages failed on the shadow"
+ * @param sampled whether the counts may be the guard's estimates
+ */
+record AbsoluteRate(
+    Limit limit, BigDecimal rate, Function<Sample, String> describe, boolean sampled) {
+  static final int ENOUGH_TO_ABORT = 10;
+
+  /** How many a pass needs: with none bad among them, a higher rate is ruled out at 95%. */
+  static long needed(BigDecimal rate) {
+    return rate.signum() == 0
+        ? Long.MAX_VALUE
+        : BigDecimal.valueOf(3)
+            .divide(rate, 0, RoundingMode.CEILING)
+            .min(BigDecimal.valueOf(Long.MAX_VALUE))
+            .longValue();
+  }
+
+  /** Each window, the same reaching back until it has enough for a pass, and the whole period. */
+  private Stream<Series.Stretch> stretches(Series series, Duration window) {
+    long needed = needed(rate);
+    return Stream.concat(
+        IntStream.range(0, series.size())
+            .boxed()
+            .flatMap(
+                end ->
+                    Stream.of(
+                        series.endingWith(end, window.toMillis(), 0),
+                        // A window seldom starts where a bin does.
+                        series.endingWith(end, window.toMillis() + series.width(), 0),
+                        series.endingWith(end, window.toMillis(), (double) needed))),
+        Stream.of(series.all()));
+  }
+
+  /** The worst stretch that is over the limit, on enough evidence. */
+  Optional<Series.Stretch> breach(Series series, Duration window) {
+    return series.whole().bad() < ENOUGH_TO_ABORT
+        ? Optional.empty()
+        : stretches(series, window)
+            .filter(one -> one.sample().bad() >= ENOUGH_TO_ABORT && one.sample().above(rate))
+            .filter(
+                one ->
+                    !sampled
+                        || one.sample().bad()
+                            >= ENOUGH_TO_ABORT * series.weight(one.from(), one.to()))
+            .max(
+                Comparator.<Series.Stretch>comparingDouble(one -> one.sample().rate())
+                    .thenComparingDouble(one -> one.sample().total()));
+  }
+
+  Check abort(Series.Stretch breach, String more) {
+    return limit.in(breach, Verdict.ABORT, words(breach) + ", above " + limit.shown() + "." + more);
+  }
+
+  /** For a series with no {@link #breach}, and with something in it. */
+  Check within(Series series, Duration window) {
+    Series.Stretch all = series.all();
+    long needed = needed(rate);
+    Series.Stretch newest =
+        series.endingWith(series.size() - 1, window.toMillis(), (double) needed);
+    for (Series.Stretch one : List.of(newest, all)) {
+      if (one.sample().above(rate)) {
+        return limit.in(
+            one,
+            Verdict.INCONCLUSIVE,
+            "%s, above %s, but an abort needs %d."
+                .formatted(words(one), limit.shown(), ENOUGH_TO_ABORT));
+      }
+    }
+    if (all.sample().total() < needed) {
+      String need =
+          rate.signum() == 0
+              ? "no sample can prove a limit of 0%"
+              : "a pass needs " + Words.number(needed);
+      return limit.in(all, Verdict.INCONCLUSIVE, words(all) + "; " + need + ".");
+    }
+    Series.Stretch worst =
+        all.sample().bad() == 0
+            ? all
+            : stretches(series, window)
+                .filter(one -> one.sample().total() >= needed && !one.sample().above(rate))
+                .max(Comparator.comparingDouble(one -> one.sample().rate()))
+                .orElse(all);
+    return limit.in(
+        worst, Verdict.PASS, words(worst) + (worst.equals(all) ? "." : " in the worst window."));
+  }
+
+  private String words(Series.Stretch stretch) {
+    return describe.apply(stretch.sample()) + " (" + Words.percent(stretch.sample().rate()) + ")";
+  }
+}

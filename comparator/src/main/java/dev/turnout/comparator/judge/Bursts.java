@@ -1,0 +1,101 @@
+package dev.turnout.comparator.judge;
+
+import dev.turnout.comparator.evidence.Bin;
+import dev.turnout.comparator.evidence.Bins;
+import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.evidence.FailingKeys;
+import dev.turnout.comparator.evidence.Track;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * Short runs of failures among a few keys that otherwise work. They come with the messages, such as
+ * a customer's bad import, and would have failed on legacy too. One that goes on, comes often, or
+ * is all that a key has ever done is no burst.
+ *
+ * @param groupsByBin the groups of keys that had one, by the start of each bin that it touched
+ * @param newest the failures in those of the newest window
+ */
+record Bursts(Map<Long, Set<Integer>> groupsByBin, double newest) {
+  private static final int FEWEST_FAILURES = 20;
+  private static final int MOST_BINS_IN_A_WINDOW = 3;
+  private static final int BINS_PER_BURST = 60;
+  private static final int ALWAYS_ALLOWED = 4;
+
+  static Bursts in(Scope route, Rate failures, FailingKeys keys) {
+    Track track = route.tested();
+    long window = route.limits().window().toMillis();
+    long width = Bins.width(route.limits().window());
+    Map<Long, Set<Integer>> groupsByBin = new HashMap<>();
+    double newest = 0;
+    for (Map.Entry<Integer, List<Integer>> group : concentrations(track, failures).entrySet()) {
+      if (isLasting(track, group.getValue(), window)
+          || keys.hasHopeless(group.getKey(), FEWEST_FAILURES / 2)) {
+        continue;
+      }
+      for (int i : group.getValue()) {
+        // Its beginning and its end lie in the neighbouring bins.
+        for (long start = track.start(i) - width; start <= track.start(i) + width; start += width) {
+          groupsByBin.computeIfAbsent(start, added -> new HashSet<>()).add(group.getKey());
+        }
+        boolean recent = track.start(i) > track.start(track.size() - 1) - window;
+        newest += recent ? failures.in(track.bin(i)).of(group.getKey()).bad() : 0;
+      }
+    }
+    return new Bursts(groupsByBin, newest);
+  }
+
+  /** For each group of keys, the bins in which it failed far more than the others. */
+  private static Map<Integer, List<Integer>> concentrations(Track track, Rate failures) {
+    Map<Integer, List<Integer>> bins = new HashMap<>();
+    for (int i = 0; i < track.size(); i++) {
+      if (track.bin(i).total(Event.FAILED) < FEWEST_FAILURES) {
+        continue;
+      }
+      KeyGroups groups = failures.in(track.bin(i));
+      Sample all = groups.sum();
+      for (int group = 0; group < Bin.GROUPS; group++) {
+        Sample own = groups.of(group);
+        if (own.bad() >= FEWEST_FAILURES && own.rate() >= 3 * all.minus(own).rate()) {
+          bins.computeIfAbsent(group, added -> new ArrayList<>()).add(i);
+        }
+      }
+    }
+    return bins;
+  }
+
+  private static boolean isLasting(Track track, List<Integer> bins, long window) {
+    return bins.size() > ALWAYS_ALLOWED + track.size() / BINS_PER_BURST
+        || IntStream.range(MOST_BINS_IN_A_WINDOW, bins.size())
+            .anyMatch(
+                i ->
+                    track.start(bins.get(i)) - track.start(bins.get(i - MOST_BINS_IN_A_WINDOW))
+                        < window);
+  }
+
+  /** The same track without their failed messages. */
+  Track takenFrom(Track track) {
+    if (groupsByBin.isEmpty()) {
+      return track;
+    }
+    NavigableMap<Long, Bin> rest = new TreeMap<>();
+    for (int i = 0; i < track.size(); i++) {
+      Set<Integer> groups = groupsByBin.getOrDefault(track.start(i), Set.of());
+      Bin bin = groups.isEmpty() ? track.bin(i) : track.bin(i).copy();
+      for (int group : groups) {
+        double failed = bin.count(Event.FAILED, group);
+        bin.add(Event.FAILED, group, -failed);
+        bin.add(Event.FINISHED, group, -failed);
+      }
+      rest.put(track.start(i), bin);
+    }
+    return new Track(rest);
+  }
+}

@@ -1,0 +1,106 @@
+package dev.turnout.comparator.judge;
+
+import dev.turnout.comparator.evidence.Bin;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+
+/** A sample by group of keys. A key's messages share a side and tend to go wrong together. */
+final class KeyGroups {
+  /** How many groups are left out to show that more than a few busy keys are behind a rate. */
+  private static final int TRIMMED = 3;
+
+  /** What the most unusual of the groups scores by chance. */
+  private static final double USUAL_OUTLIER = 7.5;
+
+  private final double[] bad = new double[Bin.GROUPS];
+  private final double[] total = new double[Bin.GROUPS];
+
+  KeyGroups add(double[] moreBad, double[] moreTotal) {
+    for (int group = 0; group < moreBad.length; group++) {
+      bad[group] += moreBad[group];
+    }
+    for (int group = 0; group < moreTotal.length; group++) {
+      total[group] += moreTotal[group];
+    }
+    return this;
+  }
+
+  KeyGroups plus(KeyGroups other) {
+    return new KeyGroups().add(bad, total).add(other.bad, other.total);
+  }
+
+  KeyGroups dividedBy(double factor) {
+    KeyGroups less = new KeyGroups();
+    Arrays.setAll(less.bad, group -> bad[group] / factor);
+    Arrays.setAll(less.total, group -> total[group] / factor);
+    return less;
+  }
+
+  Sample of(int group) {
+    return new Sample(bad[group], total[group]);
+  }
+
+  Sample sum() {
+    Sample sum = Sample.NONE;
+    for (int group = 0; group < Bin.GROUPS; group++) {
+      sum = sum.plus(of(group));
+    }
+    return sum;
+  }
+
+  /** How many messages count as one piece of evidence, judging by how much the groups differ. */
+  double cluster() {
+    Sample all = sum();
+    double rate = all.rate();
+    double squares = 0;
+    double outlier = 0;
+    int used = 0;
+    for (int group = 0; group < Bin.GROUPS && rate > 0 && rate < 1; group++) {
+      if (total[group] > 0) {
+        double gap = bad[group] - rate * total[group];
+        squares +=
+            gap
+                * gap
+                / (Math.max(total[group], all.total() / (2 * Bin.GROUPS)) * rate * (1 - rate));
+        outlier =
+            Math.max(outlier, of(group).surpriseAt(rate) + all.minus(of(group)).surpriseAt(rate));
+        used++;
+      }
+    }
+    return used < 2 ? 1 : Math.max(1, Math.max(squares / (used - 1), outlier - USUAL_OUTLIER));
+  }
+
+  /** Without the groups that have the most bad messages beyond that rate. */
+  KeyGroups withoutHighest(double rate) {
+    return without(group -> bad[group] - rate * total[group]);
+  }
+
+  KeyGroups withoutLowest() {
+    double rate = sum().rate();
+    return without(group -> rate * total[group] - bad[group]);
+  }
+
+  /** Without the busiest groups, and then without the most unusual of the rest. */
+  KeyGroups ordinary() {
+    KeyGroups quiet = without(group -> total[group]);
+    double rate = quiet.sum().rate();
+    return quiet.without(group -> Math.abs(quiet.bad[group] - rate * quiet.total[group]));
+  }
+
+  private KeyGroups without(IntToDoubleFunction score) {
+    KeyGroups rest = new KeyGroups().add(bad, total);
+    IntStream.range(0, Bin.GROUPS)
+        .filter(group -> total[group] > 0)
+        .boxed()
+        .sorted(Comparator.comparingDouble(group -> -score.applyAsDouble(group)))
+        .limit(TRIMMED)
+        .forEach(
+            group -> {
+              rest.bad[group] = 0;
+              rest.total[group] = 0;
+            });
+    return rest;
+  }
+}

@@ -1,0 +1,90 @@
+package dev.turnout.comparator.judge;
+
+import dev.turnout.comparator.evidence.Ages;
+import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.evidence.Track;
+import java.util.stream.IntStream;
+
+/**
+ * The rate that legacy's messages lead one to expect of a stretch on the tested side. A shared
+ * outage hits a side that is behind on earlier messages, so legacy's neighbouring bins count too.
+ */
+final class Lag {
+  private static final int MOST_BINS = 20;
+
+  private final Series tested;
+  private final Series legacy;
+  private final Series.Stretch stretch;
+  private final long width;
+
+  /** In bins: how far the tested side is behind, and how far legacy is. */
+  private final int ahead;
+
+  private final int behind;
+
+  Lag(Series tested, Series legacy, Series.Stretch stretch) {
+    this.tested = tested;
+    this.legacy = legacy;
+    this.stretch = stretch;
+    width = tested.width();
+    ahead = bins(tested.track, stretch.from(), stretch.to());
+    behind = bins(legacy.track, stretch.from() - MOST_BINS * width, stretch.to());
+  }
+
+  private int bins(Track track, long from, long to) {
+    return (int)
+        Math.min(MOST_BINS, 1 + Ages.quantile(track.slots(Event.HEARD, from, to), 0.98) / width);
+  }
+
+  /** The higher of the best single offset, and of all that was unusual within reach. */
+  double legacyRate() {
+    double usual = usualRate();
+    double nearby =
+        unusual(stretch.from() - behind * width, stretch.from(), usual)
+            + unusual(stretch.to(), stretch.to() + ahead * width, usual);
+    return Math.max(
+        Math.min(1, rateAt(0) + nearby / stretch.sample().total()),
+        IntStream.rangeClosed(-behind, ahead).mapToDouble(this::rateAt).max().orElseThrow());
+  }
+
+  /** Bin by bin, since the share may have changed within the stretch. */
+  private double rateAt(int offset) {
+    Sample expected = Sample.NONE;
+    for (int i = tested.track.indexOf(stretch.from());
+        i < tested.track.indexOf(stretch.to());
+        i++) {
+      long start = tested.track.start(i);
+      Sample moved = legacy.between(start + offset * width, start + (offset + 1) * width);
+      // A sliver of a bin, such as the newest, does not stand for a whole one.
+      double size = Math.max(moved.total(), legacy.between(start, start + 1).total() / 2);
+      if (size > 0) {
+        double own = tested.of(i, i + 1).total();
+        expected = expected.plus(new Sample(own * moved.bad() / size, own));
+      }
+    }
+    return expected.rate();
+  }
+
+  private double usualRate() {
+    double[] rates =
+        IntStream.range(0, legacy.size())
+            .mapToDouble(i -> legacy.of(i, i + 1).rate())
+            .sorted()
+            .toArray();
+    return rates.length == 0 ? 0 : rates[(rates.length - 1) / 2];
+  }
+
+  /** Legacy's bad messages beyond the usual, scaled to the tested side's traffic around then. */
+  private double unusual(long from, long to, double usual) {
+    double beyond = 0;
+    for (int i = legacy.track.indexOf(from); i < legacy.track.indexOf(to); i++) {
+      Sample bin = legacy.of(i, i + 1);
+      beyond += Math.max(0, bin.bad() - usual * bin.total());
+    }
+    return beyond == 0
+        ? 0
+        : beyond
+            * tested.between(from - width, to + width).total()
+            / legacy.between(from - width, to + width).total();
+  }
+}

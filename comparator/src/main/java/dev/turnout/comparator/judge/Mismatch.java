@@ -1,0 +1,91 @@
+package dev.turnout.comparator.judge;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.report.Words;
+import dev.turnout.messages.Side;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A limit on differences between two runs of the same messages. Unwritten, it is zero.
+ *
+ * @param name the key under {@code abort}
+ * @param noun what is compared, such as "effect"
+ * @param place such as " in invoices"
+ * @param otherwise more ways to accept a difference, as the end of a sentence
+ */
+record Mismatch(
+    String name,
+    @Nullable BigDecimal written,
+    String noun,
+    String place,
+    String otherwise,
+    Duration window) {
+
+  /** The surprise at which even a few differences are no accident of a rate within the limit. */
+  private static final double PLAINLY_ABOVE = 5;
+
+  Limit limit() {
+    return new Limit(name, Side.SHADOW, Trial.rate(written), Check.Unit.FRACTION);
+  }
+
+  /** Something must have been compared. */
+  Check judge(Series series) {
+    Series.Stretch all = series.all();
+    Sample sample = all.sample();
+    AbsoluteRate absolute =
+        new AbsoluteRate(limit(), requireNonNullElse(written, BigDecimal.ZERO), this::words, false);
+    if (written == null || written.signum() == 0) {
+      if (sample.bad() == 0) {
+        return same(all);
+      }
+      double worst = absolute.breach(series, window).orElse(all).sample().rate();
+      return limit()
+          .in(
+              all,
+              Verdict.ABORT,
+              "%s (%s).%s"
+                  .formatted(
+                      words(sample), Words.percent(sample.rate()), acceptance(worst, sample)));
+    }
+    Check check =
+        absolute
+            .breach(series, window)
+            .or(
+                () ->
+                    Optional.of(all)
+                        .filter(
+                            one ->
+                                sample.above(written)
+                                    && sample.surpriseAt(written.doubleValue()) >= PLAINLY_ABOVE))
+            .map(breach -> absolute.abort(breach, acceptance(breach.sample().rate(), sample)))
+            .orElseGet(() -> absolute.within(series, window));
+    return check.status() == Verdict.PASS && sample.bad() == 0 ? same(all) : check;
+  }
+
+  private String words(Sample sample) {
+    return sample.of(noun) + place + " differ";
+  }
+
+  private Check same(Series.Stretch all) {
+    double compared = all.sample().total();
+    return limit()
+        .in(
+            all,
+            Verdict.PASS,
+            "No difference in %s%s, which rules out a rate above %s."
+                .formatted(
+                    Words.count(Math.round(compared), noun), place, Words.ruledOut(compared)));
+  }
+
+  /** A limit that the worst window keeps, and that what was compared is enough to prove. */
+  private String acceptance(double worst, Sample all) {
+    return " To accept that, write `abort.%s: %s`%s."
+        .formatted(name, Trial.roundedUp(Math.max(worst, 2 / all.total())), otherwise);
+  }
+}

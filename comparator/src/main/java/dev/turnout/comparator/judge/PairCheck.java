@@ -1,0 +1,151 @@
+package dev.turnout.comparator.judge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.comparator.evidence.Bin;
+import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.report.Words;
+import dev.turnout.config.AbortLimits;
+import dev.turnout.messages.Side;
+import java.math.BigDecimal;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sets the shadow's outcomes, effects and reported rows against those of the same messages on the
+ * live side.
+ *
+ * @param mustProve whether too few pairs are inconclusive, as where the shadow is all that runs
+ */
+record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
+  private static final String IGNORE =
+      ", or name the field under `effects.ignore` or `effects.tolerance`";
+
+  /** Unwritten, the limit on effects is that on rows. */
+  static @Nullable BigDecimal effectLimit(AbortLimits limits) {
+    return limits.effectMismatch() == null ? limits.rowMismatch() : limits.effectMismatch();
+  }
+
+  /** Either legacy's hook leaves its effects out, or the new consumer has effects of its own. */
+  static Optional<Check> effectsOnOneSide(Trial trial, String name) {
+    return Trial.rate(trial.limits.effectMismatch()) >= 1
+        ? Optional.empty()
+        : Optional.of(
+            new Limit(name, trial.side, null, Check.Unit.FRACTION)
+                .unknown(
+                    "The %s reports effects, but legacy has reported none to compare them with. Have legacy report its own, or write `abort.effect_mismatch: 100%%` to leave effects unjudged."
+                        .formatted(trial.side.label())));
+  }
+
+  void judge() {
+    Scope scope = trial.whole();
+    Bin all = scope.tested().whole();
+    outcomes(scope, all);
+    effects(scope, all);
+    if (all.total(Event.ROWS) > 0) {
+      Mismatch rows =
+          new Mismatch(
+              "row_mismatch",
+              trial.limits.rowMismatch(),
+              "reported row",
+              "",
+              IGNORE,
+              trial.limits.window());
+      add(rows.judge(scope.series(Rate.of(Event.DIFFERING_ROWS, Event.ROWS))));
+    }
+    unknown(
+        "replay",
+        all.total(Event.OPEN_REPLAYS),
+        "The shadow has not finished the replay of %s, whose rows and effects are unknown until it has.");
+    unknown(
+        "replay",
+        all.total(Event.FAILED_REPLAYS)
+                > Trial.rate(trial.limits.outcomeMismatch()) * all.total(Event.PAIRS)
+            ? all.total(Event.FAILED_REPLAYS)
+            : 0,
+        "The replay of %s failed where legacy succeeded.");
+    unknown(
+        "outcome_mismatch",
+        all.total(Event.UNDECIDED_PAIRS),
+        "On one side only, %s failed; the next outcomes will show whether both sides are in an outage.");
+  }
+
+  /** A difference within a written limit that is not yet proven holds no live candidate back. */
+  private void add(Check check) {
+    if (mustProve
+        || check.status() != Verdict.INCONCLUSIVE
+        || requireNonNull(check.observed()) > requireNonNull(check.limit())) {
+      ruling.add(check);
+    }
+  }
+
+  private void unknown(String name, double messages, String sentence) {
+    if (messages > 0) {
+      ruling.add(
+          new Limit(name, Side.SHADOW, null, Check.Unit.MESSAGES)
+              .unknown(sentence.formatted(Words.count(Math.round(messages), "message"))));
+    }
+  }
+
+  private void outcomes(Scope scope, Bin all) {
+    AbortLimits limits = trial.limits;
+    Mismatch mismatch =
+        new Mismatch(
+            "outcome_mismatch", limits.outcomeMismatch(), "outcome", "", "", limits.window());
+    double pairs = all.total(Event.PAIRS);
+    if (pairs == 0) {
+      if (mustProve && limits.outcomeMismatch() != null) {
+        ruling.add(
+            mismatch
+                .limit()
+                .unknown(
+                    "`outcome_mismatch` is written, but no message has finished on both sides."));
+      }
+      return;
+    }
+    Check check = mismatch.judge(scope.series(Rate.of(Event.DIFFERING_PAIRS, Event.PAIRS)));
+    long needed =
+        Math.min(
+            Trial.ENOUGH,
+            limits.errorRate() == null ? Trial.ENOUGH : AbsoluteRate.needed(limits.errorRate()));
+    if (mustProve && check.status() == Verdict.PASS && pairs < needed) {
+      check = check.with(Verdict.INCONCLUSIVE, " A pass needs " + needed + ".");
+    }
+    long excused = Math.round(all.total(Event.OUTAGE_PAIRS));
+    add(
+        excused == 0
+            ? check
+            : check.with(
+                check.status(),
+                " Left out: %s that failed on one side while both were failing."
+                    .formatted(Words.count(excused, "message"))));
+  }
+
+  private void effects(Scope scope, Bin all) {
+    Mismatch mismatch =
+        new Mismatch(
+            "effect_mismatch",
+            effectLimit(trial.limits),
+            "effect",
+            "",
+            IGNORE,
+            trial.limits.window());
+    Side live = all.total(Event.RELEASE_PAIRS) > 0 ? Side.CANDIDATE : Side.LEGACY;
+    if (all.total(Event.EFFECTS) == 0) {
+      if (mustProve
+          && trial.limits.effectMismatch() != null
+          && Trial.rate(trial.limits.effectMismatch()) < 1) {
+        ruling.add(
+            mismatch
+                .limit()
+                .unknown("`effect_mismatch` is written, but there were no effects to compare."));
+      }
+    } else if (live == Side.LEGACY && !trial.evidence.activity().of(live).reportsEffects()) {
+      effectsOnOneSide(trial, "effect_mismatch").ifPresent(ruling::add);
+    } else {
+      add(mismatch.judge(scope.series(Rate.of(Event.DIFFERING_EFFECTS, Event.EFFECTS))));
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package dev.turnout.comparator.judge;
+
+import dev.turnout.brokers.Topology;
+import dev.turnout.comparator.evidence.RouteEvidence;
+import dev.turnout.comparator.evidence.SideActivity;
+import dev.turnout.comparator.evidence.Span;
+import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.Verdict;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.messages.Side;
+import java.time.Duration;
+
+/** What the readings of one side's queues and files say. */
+record QueueChecks(Trial trial, SideReadings readings, Ruling ruling) {
+  /**
+   * The part of the newest messages that may fall back, and of the newest copies that may be
+   * skipped.
+   */
+  private static final double MOST_FALLBACKS = 0.01;
+
+  private static final double MOST_SKIPPED = 0.5;
+
+  void deadLetters() {
+    RouteConfig route = trial.evidence.route();
+    Side side = trial.side;
+    Long most = trial.limits.dlqArrivals();
+    boolean counted = RouteEvidence.hasDlq(route, side);
+    if (most == null) {
+      if (counted) {
+        new DeadLetterCheck(trial, ruling).judge();
+      }
+      return;
+    }
+    Limit limit = new Limit("dlq_arrivals", side, most.doubleValue(), Check.Unit.MESSAGES);
+    if (counted) {
+      ruling.add(readings.deadLetters().judge(limit, most, trial.limits.window()));
+    } else if (side != Side.SHADOW || !RouteEvidence.hasDlq(route, Side.CANDIDATE)) {
+      // A shadow often has no dead letters of its own; the limit then waits for the candidate.
+      ruling.add(
+          limit.unknown(
+              "`dlq_arrivals` is written, but the " + side.label() + " has no `dlq` to count."));
+    }
+  }
+
+  void waiting() {
+    Topology topology = trial.evidence.route().topology();
+    Side side = trial.side;
+    boolean queue = topology.queue(side) != null;
+    Duration most = trial.limits.queueAge();
+    if (most != null && (queue || side != Side.SHADOW || topology.candidate() == null)) {
+      Limit limit = new Limit("queue_age", side, most.toMillis() / 1000.0, Check.Unit.SECONDS);
+      ruling.add(
+          queue
+              ? readings.queueAge().judge(limit, most)
+              : limit.unknown(
+                  "`queue_age` is written, but the " + side.label() + " has no queue."));
+    }
+    if (queue) {
+      readings.attendance().judge(side, trial.limits.noConsumer()).ifPresent(ruling::add);
+    }
+  }
+
+  /** Old successes say nothing of a side that its newest messages no longer reach. */
+  void reach() {
+    RouteEvidence evidence = trial.evidence;
+    SideActivity own = evidence.activity().of(trial.side);
+    long to = evidence.span().to();
+    long window = trial.limits.window().toMillis();
+    long lastRouted = Math.max(evidence.from(trial.side), own.lastRouted());
+    long from = Math.max(evidence.from(trial.side), Math.min(lastRouted, to) - window);
+    long away = own.turnedAway.between(from, to);
+    Sample newest = new Sample((double) away, (double) away + own.sends.between(from, to));
+    boolean shadow = trial.side == Side.SHADOW;
+    boolean stopped =
+        own.turnedAway.between(lastRouted + (shadow ? Span.SLACK_MILLIS : 1000), to) > 0;
+    if (stopped || newest.rate() > (shadow ? MOST_SKIPPED : MOST_FALLBACKS)) {
+      String what =
+          shadow ? "were not copied to it" : "fell back to legacy, because its queue refused them";
+      ruling.add(
+          new Limit(shadow ? "skipped_copies" : "fallback", trial.side, null, Check.Unit.FRACTION)
+              .in(
+                  new Series.Stretch(from, to, newest),
+                  Verdict.INCONCLUSIVE,
+                  "Of the newest meant for the %s, %s %s."
+                      .formatted(trial.side.label(), newest.of("message"), what)));
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package dev.turnout.comparator.judge;
+
+import dev.turnout.comparator.evidence.Bin;
+import java.util.Arrays;
+import java.util.function.Function;
+
+/** Which of a bin's messages a check is about, and which of them are bad, by group of keys. */
+record Rate(Function<Bin, double[]> bad, Function<Bin, double[]> total) {
+
+  static Rate of(String bad, String total) {
+    return new Rate(bin -> bin.slots(bad), bin -> bin.slots(total));
+  }
+
+  /** The same messages, with good and bad exchanged. */
+  Rate inverted() {
+    return new Rate(bin -> minus(total.apply(bin), bad.apply(bin)), total);
+  }
+
+  KeyGroups in(Bin bin) {
+    return new KeyGroups().add(bad.apply(bin), total.apply(bin));
+  }
+
+  static double[] minus(double[] counts, double[] part) {
+    if (part.length == 0) {
+      return counts;
+    }
+    double[] left = Arrays.copyOf(counts, Bin.GROUPS);
+    for (int group = 0; group < part.length; group++) {
+      left[group] = Math.max(0, left[group] - part[group]);
+    }
+    return left;
+  }
+
+  /** Adds messages whose keys are not known, to all groups alike. */
+  static double[] plus(double[] counts, double more) {
+    if (more == 0) {
+      return counts;
+    }
+    double[] sum = Arrays.copyOf(counts, Bin.GROUPS);
+    Arrays.setAll(sum, group -> sum[group] + more / Bin.GROUPS);
+    return sum;
+  }
+}

@@ -1,0 +1,54 @@
+package dev.turnout.comparator.judge;
+
+import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.Verdict;
+import dev.turnout.messages.Side;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** What the checks have found. */
+public final class Ruling {
+  private final List<Check> checks = new ArrayList<>();
+  private final List<String> doubts = new ArrayList<>();
+
+  void add(Check check) {
+    checks.add(check);
+  }
+
+  void doubt(String why) {
+    doubts.add(why);
+  }
+
+  /** Too little for an abort: it holds the verdict, or only the plan, by how surprising it is. */
+  void suspect(Check inconclusive, double surprise) {
+    if (surprise >= Surprise.HOLDS) {
+      add(inconclusive);
+    } else if (surprise >= Surprise.DELAYS) {
+      doubt(inconclusive.detail());
+    }
+  }
+
+  void addAll(Ruling other) {
+    checks.addAll(other.checks);
+    doubts.addAll(other.doubts);
+  }
+
+  boolean has(String name, Side side) {
+    return checks.stream().anyMatch(check -> check.name().equals(name) && check.side() == side);
+  }
+
+  /** The worst first. */
+  public List<Check> checks() {
+    return checks.stream().sorted(Comparator.comparing(Check::status).reversed()).toList();
+  }
+
+  public Verdict verdict() {
+    return Verdict.worst(checks.stream().map(Check::status));
+  }
+
+  /** What may well be chance, but should have cleared before a plan climbs. */
+  public List<String> doubts() {
+    return List.copyOf(doubts);
+  }
+}

@@ -1,0 +1,163 @@
+package dev.turnout.comparator.judge;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.evidence.Track;
+import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.RowsReport;
+import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.report.Words;
+import dev.turnout.config.AbortLimits;
+import dev.turnout.config.RowsConfig;
+import dev.turnout.messages.Side;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The checks of one comparison of users' tables. */
+public final class TableChecks {
+  private static final double MOST_PENDING = 0.01;
+  private static final double LEAST_COVERAGE = 0.2;
+
+  /** With this many rows on legacy's keys, none at all on the candidate's may be no accident. */
+  private static final int FEWEST_EXPECTED = 30;
+
+  private final RowsConfig config;
+  private final RowsReport rows;
+  private final Mismatch mismatch;
+
+  /** {@code ignore} is the line that accepts all differences, where all of them look generated. */
+  public TableChecks(
+      RowsConfig config, RowsReport rows, @Nullable String ignore, AbortLimits limits) {
+    this.config = config;
+    this.rows = rows;
+    String otherwise = "";
+    if (ignore != null) {
+      otherwise =
+          ", or better `%s` in `rows.%s`, since those values look generated"
+              .formatted(ignore, config.name());
+    } else if (!rows.differences().isEmpty()) {
+      otherwise = ", or give the column a `tolerance` in `rows.%s`".formatted(config.name());
+    } else if (rows.onlyLegacy() != null && rows.onlyLegacy() > 0) {
+      otherwise =
+          "; if those keys had rows before they were mirrored, select the recent ones with a `query`";
+    }
+    mismatch =
+        new Mismatch(
+            "row_mismatch",
+            limits.rowMismatch(),
+            "row",
+            " in " + config.name(),
+            otherwise,
+            limits.window());
+  }
+
+  /** Why the comparison failed, as a check of the side that is judged. */
+  public static Check unread(String why, Side side, AbortLimits limits) {
+    return new Limit("row_mismatch", side, Trial.rate(limits.rowMismatch()), Check.Unit.FRACTION)
+        .unknown(why);
+  }
+
+  /**
+   * Legacy's rows against the shadow's.
+   *
+   * @param overTime {@link Event#ROWS} and {@link Event#DIFFERING_ROWS}, by their messages' routing
+   * @param mustProve whether too few rows are inconclusive, as where the shadow is all that runs
+   */
+  public Optional<Check> paired(Track overTime, boolean mustProve) {
+    if (rows.compared() == 0) {
+      return onlyIf(
+          mustProve,
+          mismatch
+              .limit()
+              .unknown(
+                  "There were no rows of "
+                      + config.name()
+                      + " to compare; if the job writes some, check its `route_key`."));
+    }
+    Check check =
+        mismatch.judge(
+            new Series(overTime, Rate.of(Event.DIFFERING_ROWS, Event.ROWS), mismatch.window()));
+    if (check.status() != Verdict.PASS) {
+      return onlyIf(
+          mustProve || requireNonNull(check.observed()) > Trial.rate(mismatch.written()), check);
+    }
+    // A busy key's equal rows count and its others do not, so keys that never rest would pass.
+    long pending = requireNonNullElse(rows.pending(), 0L);
+    Sample worst =
+        new Sample((double) rows.differing() + pending, (double) rows.compared() + pending);
+    if (pending > MOST_PENDING * worst.total()
+        && worst.above(requireNonNullElse(mismatch.written(), BigDecimal.ZERO))) {
+      return onlyIf(
+          mustProve,
+          check.with(
+              Verdict.INCONCLUSIVE,
+              " But %s may differ, which shows once their keys are no longer being worked on."
+                  .formatted(Words.count(pending, "more row"))));
+    }
+    Double coverage = rows.coverage();
+    if (coverage != null && coverage < LEAST_COVERAGE) {
+      return onlyIf(
+          mustProve,
+          check.with(
+              Verdict.INCONCLUSIVE,
+              " But they stand for only %s of the finished messages; the others' keys are still busy, or were not always mirrored."
+                  .formatted(Words.percent(coverage))));
+    }
+    return Optional.of(check);
+  }
+
+  private static Optional<Check> onlyIf(boolean applies, Check check) {
+    return applies ? Optional.of(check) : Optional.empty();
+  }
+
+  /**
+   * The rows of legacy's keys against those of the candidate's. A range does not count, since
+   * whatever grows with time differs once the share has changed within the period.
+   *
+   * @param traffic the candidate's successful messages for each of legacy's
+   */
+  public Optional<Check> split(RowsReport.Groups groups, double traffic) {
+    Limit limit = new Limit("row_groups", Side.CANDIDATE, null, Check.Unit.FRACTION);
+    List<RowsReport.Flag> flags =
+        groups.flags().stream().filter(flag -> !flag.kind().equals("range")).toList();
+    if (groups.candidateRows() == 0) {
+      boolean sure = !flags.isEmpty() && groups.legacyRows() * traffic >= FEWEST_EXPECTED;
+      return Optional.of(
+          limit.whole(
+              sure ? Verdict.ABORT : Verdict.INCONCLUSIVE,
+              null,
+              "The candidate finished messages, but its keys have no rows in "
+                  + config.name()
+                  + "."));
+    }
+    if (flags.isEmpty() || Trial.rate(mismatch.written()) >= 1) {
+      return Optional.empty();
+    }
+    // In a table of its own, the candidate lacks the rows that its keys had before.
+    boolean shared = config.candidate().equals(config.legacy());
+    boolean gross =
+        flags.stream()
+            .anyMatch(
+                flag -> flag.kind().equals("scale") || (shared && flag.kind().equals("row_count")));
+    String columns =
+        flags.stream()
+            .map(flag -> flag.kind().equals("row_count") ? "their number" : flag.column())
+            .distinct()
+            .collect(Collectors.joining(", "));
+    String hint =
+        flags.stream().anyMatch(flag -> flag.kind().equals("shift"))
+            ? " A column that grows with time also shifts when the share changes; compare since the last change."
+            : "";
+    return Optional.of(
+        limit.whole(
+            gross ? Verdict.ABORT : Verdict.INCONCLUSIVE,
+            null,
+            "The candidate's rows in %s differ from legacy's in %s. To accept a column, name it under `ignore` in `rows.%s`.%s"
+                .formatted(config.name(), columns, config.name(), hint)));
+  }
+}

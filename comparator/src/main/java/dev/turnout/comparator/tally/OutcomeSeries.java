@@ -1,0 +1,40 @@
+package dev.turnout.comparator.tally;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Finished and failed messages by when they ended, for a report's charts. */
+final class OutcomeSeries {
+  /** The messages of one stretch of time. */
+  static final class Counts {
+    long finished;
+    long failed;
+  }
+
+  private final long binMillis;
+  private final Map<Long, Counts> bins = new HashMap<>();
+
+  /** About 5,000 bins over the evidence, and from 15 to 900 in a window. */
+  OutcomeSeries(Duration window, long evidenceMillis) {
+    long perWindow =
+        Math.max(15, Math.min(900, window.toMillis() * 5000 / Math.max(1, evidenceMillis)));
+    binMillis = Math.max(1, window.toMillis() / perWindow);
+  }
+
+  void add(long time, boolean failed) {
+    Counts counts =
+        bins.computeIfAbsent(time - Math.floorMod(time, binMillis), added -> new Counts());
+    counts.finished++;
+    counts.failed += failed ? 1 : 0;
+  }
+
+  long binMillis() {
+    return binMillis;
+  }
+
+  /** By the time at which they start. */
+  Map<Long, Counts> bins() {
+    return bins;
+  }
+}

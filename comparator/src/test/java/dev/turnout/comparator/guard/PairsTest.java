@@ -1,0 +1,214 @@
+package dev.turnout.comparator.guard;
+
+import static dev.turnout.comparator.report.Verdict.ABORT;
+import static dev.turnout.comparator.report.Verdict.INCONCLUSIVE;
+import static dev.turnout.comparator.report.Verdict.PASS;
+import static dev.turnout.messages.Side.CANDIDATE;
+import static dev.turnout.messages.Side.LEGACY;
+import static dev.turnout.messages.Side.SHADOW;
+import static dev.turnout.store.Result.FAILED;
+import static dev.turnout.store.Result.RETRY;
+import static dev.turnout.store.Result.SUCCESS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnout.messages.Job;
+import dev.turnout.messages.Reason;
+import dev.turnout.messages.Routed;
+import dev.turnout.messages.Side;
+import dev.turnout.store.Result;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The shadow against the same messages on a live side, with no limit written. */
+class PairsTest extends RigTest {
+  private static final String CHARGE = "[{\"type\":\"charge\",\"sum\":5}]";
+  private static final String KEYED = "[{\"type\":\"charge\",\"idempotency_key\":\"k\"}]";
+
+  private int numbers;
+
+  private String mirror(Side live) {
+    String id = "p" + numbers++;
+    rig.route(live, "paid", id, id, Reason.BUCKET);
+    rig.route(
+        new Routed(
+            new Job("paid", id, 1, id, null),
+            SHADOW,
+            Reason.BUCKET,
+            null,
+            null,
+            live == CANDIDATE));
+    return id;
+  }
+
+  private void pairs(int count, Side live, Result onLive, Result onShadow) {
+    for (int i = 0; i < count; i++) {
+      String id = mirror(live);
+      rig.report(live, id, onLive);
+      rig.report(SHADOW, id, onShadow);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"SUCCESS, FAILED", "FAILED, SUCCESS"})
+  void oneOutcomeThatDiffersIsOverTheLimitUntilTheNamedLineIsWritten(
+      Result onLegacy, Result onShadow) {
+    given(0, "");
+    pairs(80, LEGACY, FAILED, FAILED);
+    pairs(920, LEGACY, SUCCESS, SUCCESS);
+    expectPass();
+    assertThat(rig.check("outcome_mismatch").detail())
+        .isEqualTo("No difference in 1,000 outcomes, which rules out a rate above 0.299%.");
+
+    pairs(1, LEGACY, onLegacy, onShadow);
+    assertThat(expect(ABORT, "outcome_mismatch").detail())
+        .endsWith("write `abort.outcome_mismatch: 0.3%`.");
+
+    rig.configure("abort: {outcome_mismatch: 0.3%}");
+    expectPass();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void countsTheEffectsOfEveryAttemptAndOneIdempotencyKeyOnce(boolean keyed) {
+    given(0, "abort: {effect_mismatch: 5%}");
+    for (int i = 0; i < 100; i++) {
+      String id = mirror(LEGACY);
+      rig.report(LEGACY, id, SUCCESS, 10, keyed ? KEYED : CHARGE);
+      rig.report(SHADOW, id, RETRY, 10, keyed ? KEYED : CHARGE);
+      rig.report(SHADOW, id, SUCCESS, 10, keyed ? KEYED : CHARGE);
+    }
+    expect(keyed ? PASS : ABORT);
+    assertThat(rig.report().effects().onlyShadow()).isEqualTo(keyed ? 0 : 100);
+  }
+
+  @Test
+  void effectsThatOnlyTheShadowReportsAreNoPassUntilLeftUnjudged() {
+    given(0, "");
+    for (int i = 0; i < 100; i++) {
+      String id = mirror(LEGACY);
+      rig.report(LEGACY, id, SUCCESS);
+      rig.report(SHADOW, id, SUCCESS, 10, CHARGE);
+    }
+    expect(INCONCLUSIVE, "effect_mismatch");
+
+    rig.configure("effects: {ignore: [charge]}");
+    expectPass();
+  }
+
+  @Test
+  void leavesOutWhatASharedOutageMadeDiffer() {
+    given(0, "");
+    Deque<List<String>> queued = new ArrayDeque<>();
+    for (int minute = 0; minute < 60; minute++) {
+      Result result = minute >= 30 && minute < 35 ? FAILED : SUCCESS;
+      List<String> ids = IntStream.range(0, 50).mapToObj(i -> mirror(LEGACY)).toList();
+      ids.forEach(id -> rig.report(LEGACY, id, result));
+      queued.add(ids);
+      if (queued.size() > 2) {
+        queued.remove().forEach(id -> rig.report(SHADOW, id, result));
+      }
+      assertThat(rig.judge().verdict()).as("minute %d", minute).isNotEqualTo(ABORT);
+      rig.pass(minute < 59 ? 1 : 0);
+    }
+    expectPass();
+    assertThat(rig.check("outcome_mismatch").detail()).contains("Left out: 200 messages");
+  }
+
+  @ParameterizedTest
+  @CsvSource({",, true", "v1, v1, true", "v2, v1, false"})
+  void aShadowThatDiffersAtShareFiftyBlamesACandidateOfItsVersion(
+      String shadow, String candidate, boolean blamed) {
+    given(50, "");
+    rig.versions.put(SHADOW, shadow);
+    rig.versions.put(CANDIDATE, candidate);
+    rig.traffic(CANDIDATE, 100, SUCCESS);
+    pairs(100, LEGACY, SUCCESS, SUCCESS);
+    expectPass();
+
+    pairs(1, LEGACY, SUCCESS, FAILED);
+    expect(ABORT, "outcome_mismatch");
+    assertThat(rig.judge().blamesCandidate()).isEqualTo(blamed);
+  }
+
+  @Test
+  void aShadowThatWasStoppedHoldsNoLiveCandidateBack() {
+    given(50, "");
+    pairs(10, LEGACY, SUCCESS, SUCCESS);
+    rig.traffic(CANDIDATE, 200, SUCCESS);
+    rig.mirrored(200, null);
+    rig.pass(120);
+    expectPass();
+  }
+
+  @Test
+  void shadowsTheNextReleaseAtShareOneHundred() {
+    given(100, "abort: {error_rate: 5%}");
+    rig.versions.putAll(Map.of(CANDIDATE, "v1", SHADOW, "v2"));
+    pairs(100, CANDIDATE, SUCCESS, SUCCESS);
+    expectPass();
+
+    pairs(1, CANDIDATE, SUCCESS, FAILED);
+    expect(ABORT, "outcome_mismatch");
+    assertThat(rig.judge().blamesCandidate()).isFalse();
+
+    rig.pass(1);
+    rig.versions.put(CANDIDATE, "v2");
+    pairs(100, CANDIDATE, SUCCESS, SUCCESS);
+    assertThat(rig.judge().blamesCandidate()).isTrue();
+  }
+
+  @Test
+  void aNewVersionStartsItsEvidenceAgain() {
+    given(0, "");
+    rig.versions.put(SHADOW, "v1");
+    pairs(100, LEGACY, SUCCESS, FAILED);
+    expect(ABORT);
+    rig.pass(60);
+    rig.judge();
+
+    rig.versions.put(SHADOW, "v2");
+    pairs(10, LEGACY, SUCCESS, SUCCESS);
+    expect(INCONCLUSIVE);
+    pairs(50, LEGACY, SUCCESS, SUCCESS);
+    expectPass();
+    assertThat(rig.judge().versions())
+        .isEqualTo(Map.of("shadow", "v2"))
+        .isEqualTo(rig.report().versions());
+  }
+
+  @Test
+  void twoVersionsAtOnceAreNoPassAndOneThatIsTakenBackEnds() {
+    given(0, "");
+    for (String version : List.of("v1", "v2", "v1")) {
+      rig.versions.put(SHADOW, version);
+      pairs(100, LEGACY, SUCCESS, SUCCESS);
+      rig.pass(1);
+    }
+    assertThat(expect(INCONCLUSIVE, "version").detail())
+        .isEqualTo("Beside v2, the shadow is still running v1.");
+
+    rig.pass(10);
+    pairs(10, LEGACY, SUCCESS, SUCCESS);
+    expectPass();
+    assertThat(rig.judge().versions()).containsValue("v1");
+    assertThat(rig.check("outcome_mismatch").detail()).contains("110 outcomes");
+  }
+
+  @Test
+  void aVersionThatChangesWithEveryMessageHidesNothing() {
+    given(0, "");
+    for (int i = 0; i < 100; i++) {
+      rig.versions.put(SHADOW, "host" + i);
+      pairs(1, LEGACY, SUCCESS, i == 3 ? FAILED : SUCCESS);
+      rig.pass(0.01);
+    }
+    expect(ABORT, "outcome_mismatch");
+  }
+}
