@@ -192,7 +192,7 @@ class RowsAndEffectsTest extends SceneTest {
         List.of(
             "[" + "{},".repeat(1_000_000) + "{}]",
             "[" + "1,".repeat(50_000) + "1]",
-            "[{'" + "a".repeat(40_000) + "':[" + "1,".repeat(40_000) + "1]}]")) {
+            "[{'" + "a".repeat(2000) + "':[" + "1,".repeat(40_000) + "1]}]")) {
       scene.store.expire(Instant.now().plusSeconds(60), Instant.now());
       mirror(101, "77.25", effects);
       assertThat(scene.check("effects").detail()).contains("too large");

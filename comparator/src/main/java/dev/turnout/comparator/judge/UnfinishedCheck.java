@@ -93,7 +93,7 @@ final class UnfinishedCheck {
 
   private Optional<Check> abort(Scope scope, Rate overdue, long age, double leastRate) {
     if (scope.legacy().size() == 0 && scope.finishedOnLegacy() == 0) {
-      return abortWithoutLegacy(scope, overdue);
+      return abortWithoutLegacy(scope);
     }
     return Excess.anywhere(scope, overdue, asSlow(age), tolerance).stream()
         .filter(found -> found.aborts(found.overall()) && found.tested().rate() >= leastRate)
@@ -102,7 +102,7 @@ final class UnfinishedCheck {
   }
 
   /** A consumer that has never reported may simply have no hook, and nothing says what is usual. */
-  private Optional<Check> abortWithoutLegacy(Scope scope, Rate overdue) {
+  private Optional<Check> abortWithoutLegacy(Scope scope) {
     Bin all = trial.whole().tested().whole();
     long deadline = deadline(scope);
     AbsoluteRate absolute =
