@@ -142,10 +142,11 @@ components:
         application/json:
           schema:
             type: object
-            required: [route, verdict, judged_at, effective_share, latched, checks, problem]
+            required: [route, verdict, versions, judged_at, effective_share, latched, checks, problem]
             properties:
               route: {type: string}
               verdict: {$ref: "#/components/schemas/Verdict"}
+              versions: {type: object, additionalProperties: {type: string}, description: The last that each side reported}
               judged_at: {$ref: "#/components/schemas/Time"}
               effective_share: {type: [number, "null"]}
               latched: {type: [boolean, "null"]}
@@ -216,6 +217,7 @@ components:
             waits_for: {type: array, items: {type: string}}
             expected_at: {$ref: "#/components/schemas/Time"}
         verdict: {$ref: "#/components/schemas/Verdict"}
+        versions: {type: object, additionalProperties: {type: string}, description: The last that each side reported}
         judged_at: {$ref: "#/components/schemas/Time"}
         checks: {type: array, items: {$ref: "#/components/schemas/Check"}}
         warning: {type: [string, "null"], description: What would keep an abort from rolling back}

@@ -17,4 +17,3 @@ routes:
     key: order_id
     share: 0
     mirror: 100
-    abort: {error_rate: 2%, dlq_arrivals: 5, queue_age: 5m}

@@ -49,9 +49,7 @@ public final class Demo {
     out.println(
         "The queue is "
             + (broker == null ? "a jobs table in SQLite" : "on " + Url.parse(broker))
-            + ". The limits are written down in "
-            + folder.file()
-            + ".");
+            + ". No limit is written in " + folder.file() + ": the new worker is judged against the old.");
     try (Stage stage = new Stage(folder, ordersPerSecond)) {
       Demo demo = new Demo(folder, stage, out);
       demo.findTheBug();
@@ -157,7 +155,7 @@ public final class Demo {
     RouteReport route = requireNonNull(report.routes().get(Stage.ROUTE));
     say("$ turnout compare");
     for (Check check : route.checks()) {
-      boolean headline = check.name().equals("error_rate") || check.name().equals("row_mismatch");
+      boolean headline = Set.of("error_rate", "outcome_mismatch", "row_mismatch").contains(check.name());
       if (check.status() != Verdict.PASS || (headline && route.verdict() == Verdict.PASS)) {
         String side = check.side() == null ? "" : check.side().label() + " ";
         say(
