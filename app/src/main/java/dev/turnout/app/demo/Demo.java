@@ -49,7 +49,9 @@ public final class Demo {
     out.println(
         "The queue is "
             + (broker == null ? "a jobs table in SQLite" : "on " + Url.parse(broker))
-            + ". No limit is written in " + folder.file() + ": the new worker is judged against the old.");
+            + ". No limit is written in "
+            + folder.file()
+            + ": the new worker is judged against the old.");
     try (Stage stage = new Stage(folder, ordersPerSecond)) {
       Demo demo = new Demo(folder, stage, out);
       demo.findTheBug();
@@ -155,7 +157,8 @@ public final class Demo {
     RouteReport route = requireNonNull(report.routes().get(Stage.ROUTE));
     say("$ turnout compare");
     for (Check check : route.checks()) {
-      boolean headline = Set.of("error_rate", "outcome_mismatch", "row_mismatch").contains(check.name());
+      boolean headline =
+          Set.of("error_rate", "outcome_mismatch", "row_mismatch").contains(check.name());
       if (check.status() != Verdict.PASS || (headline && route.verdict() == Verdict.PASS)) {
         String side = check.side() == null ? "" : check.side().label() + " ";
         say(
