@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,10 +58,7 @@ public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
   /** Stores it for the steps after this one. */
   public void leave(Store store, String route, Instant step) {
     Map<String, Map<String, double[]>> types = new TreeMap<>();
-    jobTypes.forEach(
-        (type, bin) ->
-            types.put(
-                type, bin.events().stream().collect(Collectors.toMap(event -> event, bin::slots))));
+    jobTypes.forEach((type, bin) -> types.put(type, bin.byName()));
     write(store, route, NEXT, new Note(step.toEpochMilli(), types, proneKeys));
   }
 
@@ -100,16 +96,7 @@ public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
 
   private static Baseline of(Note note) {
     Map<String, Bin> types = new HashMap<>();
-    note.jobTypes()
-        .forEach(
-            (type, events) -> {
-              Bin bin = new Bin();
-              events.forEach(
-                  (event, slots) ->
-                      IntStream.range(0, slots.length)
-                          .forEach(slot -> bin.add(event, slot, slots[slot])));
-              types.put(type, bin);
-            });
+    note.jobTypes().forEach((type, counts) -> types.put(type, Bin.of(counts)));
     return new Baseline(types, note.proneKeys());
   }
 

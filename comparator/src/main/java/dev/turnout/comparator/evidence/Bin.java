@@ -6,64 +6,95 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
- * Counts of {@link Event events} among some messages. Most are kept by group of keys, which shows
- * whether many keys or a few busy ones are behind them.
+ * Counts among some messages: of {@link Event events}, and by name of what depends on the route,
+ * such as an {@link Output}. Most are kept by group of keys, which shows whether many keys or a few
+ * busy ones are behind them.
  */
+@SuppressWarnings("EnumOrdinal") // Every message of a report is counted several times.
 public final class Bin {
   public static final int GROUPS = 16;
 
   private static final double[] NONE = {};
+  private static final List<Event> EVENTS = List.of(Event.values());
+  private static final Map<String, Event> EVENTS_BY_NAME =
+      EVENTS.stream().collect(Collectors.toMap(Event::name, event -> event));
 
-  private final Map<String, double[]> counts = new HashMap<>();
+  private final double[][] events = new double[EVENTS.size()][];
+  private final Map<String, double[]> named = new HashMap<>();
+
+  public Bin() {
+    Arrays.fill(events, NONE);
+  }
 
   /** The group of a key's hash. */
   public static int groupOf(long key) {
     return (int) (key >>> 24) & (GROUPS - 1);
   }
 
-  public void add(String event, int slot, double amount) {
-    room(event, slot + 1)[slot] += amount;
+  public void add(Event event, int slot, double amount) {
+    double[] slots = events[event.ordinal()];
+    if (slot >= slots.length) {
+      slots = grown(slots, slot + 1);
+      events[event.ordinal()] = slots;
+    }
+    slots[slot] += amount;
+  }
+
+  void add(String name, int slot, double amount) {
+    double[] slots = slots(name);
+    if (slot >= slots.length) {
+      slots = grown(slots, slot + 1);
+      named.put(name, slots);
+    }
+    slots[slot] += amount;
   }
 
   public Bin add(Bin other, double factor) {
-    other.counts.forEach(
-        (event, theirs) -> {
-          double[] own = room(event, theirs.length);
-          for (int slot = 0; slot < theirs.length; slot++) {
-            own[slot] += factor * theirs[slot];
-          }
-        });
+    for (int event = 0; event < events.length; event++) {
+      events[event] = sum(events[event], other.events[event], factor);
+    }
+    other.named.forEach((name, theirs) -> named.put(name, sum(slots(name), theirs, factor)));
     return this;
+  }
+
+  private static double[] sum(double[] own, double[] theirs, double factor) {
+    double[] sum = own.length < theirs.length ? grown(own, theirs.length) : own;
+    for (int slot = 0; slot < theirs.length; slot++) {
+      sum[slot] += factor * theirs[slot];
+    }
+    return sum;
+  }
+
+  private static double[] grown(double[] slots, int length) {
+    return Arrays.copyOf(slots, length == 1 ? 1 : Math.max(length, GROUPS));
   }
 
   public Bin copy() {
     return new Bin().add(this, 1);
   }
 
-  private double[] room(String event, int slots) {
-    double[] own = counts.getOrDefault(event, NONE);
-    if (own.length < slots) {
-      own = Arrays.copyOf(own, slots == 1 ? 1 : Math.max(slots, GROUPS));
-      counts.put(event, own);
-    }
-    return own;
-  }
-
   /** Slots past its end are zero. The caller must not change it. */
-  public double[] slots(String event) {
-    return counts.getOrDefault(event, NONE);
+  public double[] slots(Event event) {
+    return events[event.ordinal()];
   }
 
-  public double count(String event, int slot) {
+  public double[] slots(String name) {
+    return named.getOrDefault(name, NONE);
+  }
+
+  public double count(Event event, int slot) {
     double[] slots = slots(event);
     return slot < slots.length ? slots[slot] : 0;
   }
 
-  public double total(String event) {
+  public double total(Event event) {
     double sum = 0;
     for (double count : slots(event)) {
       sum += count;
@@ -75,31 +106,55 @@ public final class Bin {
     return total(Event.SILENT) + total(Event.RETRYING);
   }
 
-  public Set<String> events() {
-    return Collections.unmodifiableSet(counts.keySet());
+  public Set<String> names() {
+    return Collections.unmodifiableSet(named.keySet());
+  }
+
+  /** Its stored form. */
+  Map<String, double[]> byName() {
+    Map<String, double[]> all = new TreeMap<>(named);
+    EVENTS.stream()
+        .filter(event -> slots(event).length > 0)
+        .forEach(event -> all.put(event.name(), slots(event)));
+    return all;
+  }
+
+  static Bin of(Map<String, double[]> byName) {
+    Bin bin = new Bin();
+    byName.forEach(
+        (name, slots) -> {
+          Event event = EVENTS_BY_NAME.get(name);
+          if (event == null) {
+            bin.named.put(name, slots);
+          } else {
+            bin.events[event.ordinal()] = slots;
+          }
+        });
+    return bin;
   }
 
   void write(DataOutput out) throws IOException {
-    out.writeInt(counts.size());
-    for (Map.Entry<String, double[]> event : counts.entrySet()) {
-      out.writeUTF(event.getKey());
-      out.writeByte(event.getValue().length);
-      for (double count : event.getValue()) {
+    Map<String, double[]> all = byName();
+    out.writeInt(all.size());
+    for (Map.Entry<String, double[]> counts : all.entrySet()) {
+      out.writeUTF(counts.getKey());
+      out.writeByte(counts.getValue().length);
+      for (double count : counts.getValue()) {
         out.writeDouble(count);
       }
     }
   }
 
   static Bin read(DataInput in) throws IOException {
-    Bin bin = new Bin();
+    Map<String, double[]> all = new HashMap<>();
     for (int left = in.readInt(); left > 0; left--) {
-      String event = in.readUTF().intern();
+      String name = in.readUTF().intern();
       double[] slots = new double[in.readUnsignedByte()];
       for (int slot = 0; slot < slots.length; slot++) {
         slots[slot] = in.readDouble();
       }
-      bin.counts.put(event, slots);
+      all.put(name, slots);
     }
-    return bin;
+    return of(all);
   }
 }

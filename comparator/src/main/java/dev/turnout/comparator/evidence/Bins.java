@@ -37,6 +37,9 @@ public final class Bins {
   /** Bins of the original, which a copy replaces before it changes them. */
   private final Set<Bin> borrowed = Collections.newSetFromMap(new IdentityHashMap<>());
 
+  /** Checks ask for the same sums many times. */
+  private final Map<Set<Lane>, Track> tracks = new HashMap<>();
+
   private long coarse;
   private long coarseBefore;
   private int size;
@@ -71,6 +74,9 @@ public final class Bins {
 
   /** The bin to count in, until the next call. */
   Bin at(Lane lane, long time, long now) {
+    if (!tracks.isEmpty()) {
+      tracks.clear();
+    }
     if (size > mergeAt) {
       merge(now);
     }
@@ -118,18 +124,20 @@ public final class Bins {
   }
 
   void clear(Side side) {
+    tracks.clear();
     lanes.keySet().removeIf(lane -> lane.side() == side);
     size = lanes.values().stream().mapToInt(Map::size).sum();
   }
 
   /** The sum of those lanes. */
   public Track track(Predicate<Lane> wanted) {
+    return tracks.computeIfAbsent(
+        lanes.keySet().stream().filter(wanted).collect(Collectors.toSet()), this::sum);
+  }
+
+  private Track sum(Set<Lane> wanted) {
     NavigableMap<Long, Bin> byStart = new TreeMap<>();
-    List<Map<Long, Bin>> parts =
-        lanes.entrySet().stream()
-            .filter(lane -> wanted.test(lane.getKey()))
-            .map(Map.Entry::getValue)
-            .toList();
+    List<Map<Long, Bin>> parts = wanted.stream().map(lanes::get).toList();
     if (parts.size() == 1) {
       byStart.putAll(parts.get(0));
     } else {

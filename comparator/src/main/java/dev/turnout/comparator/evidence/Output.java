@@ -16,7 +16,7 @@ public record Output(boolean effect, String name, int atLeast) {
     return atLeast < 4 ? atLeast + 1 : 2 * atLeast;
   }
 
-  /** Empty for any other {@link Event}. */
+  /** Empty for any other of a bin's names. */
   public static Optional<Output> of(String event) {
     Matcher parts = EVENT.matcher(event);
     return parts.matches()

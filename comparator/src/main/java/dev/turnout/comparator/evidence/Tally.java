@@ -209,9 +209,9 @@ public final class Tally {
     if (!pair.shadow().finished()) {
       return;
     }
-    String event = pair.differs() ? difference(pair, now) : Event.PAIRS;
+    Event event = pair.differs() ? difference(pair, now) : Event.PAIRS;
     bin.add(event, 0, 1);
-    if (event.equals(Event.DIFFERING_PAIRS)) {
+    if (event == Event.DIFFERING_PAIRS) {
       bin.add(Event.PAIRS, 0, 1);
     }
     if (pair.live().side() == Side.CANDIDATE) {
@@ -221,8 +221,7 @@ public final class Tally {
     compared(bin, pair.rows(), Event.ROWS, Event.DIFFERING_ROWS);
   }
 
-  private static void compared(
-      Bin bin, EffectComparer.Counts counts, String all, String differing) {
+  private static void compared(Bin bin, EffectComparer.Counts counts, Event all, Event differing) {
     if (counts.matched() + counts.differing() > 0) {
       bin.add(all, 0, (double) counts.matched() + counts.differing());
       bin.add(differing, 0, (double) counts.differing());
@@ -230,7 +229,7 @@ public final class Tally {
   }
 
   /** A failure is not a difference when the side that succeeded was failing too at that time. */
-  private String difference(MessageSummary.Pair pair, long now) {
+  private Event difference(MessageSummary.Pair pair, long now) {
     MessageResult failure = pair.shadow().failed() ? pair.shadow() : pair.live();
     SideActivity other = activity.of(pair.shadow().failed() ? pair.live().side() : Side.SHADOW);
     if (!failure.attempted()) {

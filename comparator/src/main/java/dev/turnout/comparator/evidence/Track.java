@@ -42,7 +42,7 @@ public final class Track {
   }
 
   /** The same for one event. */
-  public double[] slots(String event, long from, long to) {
+  public double[] slots(Event event, long from, long to) {
     double[] sum = new double[Ages.OLDEST + 1];
     for (Bin bin : bins.subList(indexOf(from), indexOf(to))) {
       double[] slots = bin.slots(event);

@@ -64,7 +64,7 @@ record DurationCheck(Trial trial, Ruling ruling) {
       Series.Stretch stretch,
       Bin own,
       Bin legacy,
-      String sum,
+      Event sum,
       DoubleUnaryOperator toMillis) {
     double usual = toMillis.applyAsDouble(legacy.total(sum) / legacy.total(Event.TIMED));
     double most = Math.max(MOST_TIMES * usual, usual + LEAST_GAP_MILLIS);

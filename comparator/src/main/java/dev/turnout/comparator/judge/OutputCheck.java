@@ -37,7 +37,7 @@ record OutputCheck(Trial trial, Ruling ruling) {
   }
 
   private static Stream<Output> outputs(Bin bin) {
-    return bin.events().stream().sorted().flatMap(event -> Output.of(event).stream());
+    return bin.names().stream().sorted().flatMap(event -> Output.of(event).stream());
   }
 
   private void judge(Scope scope, boolean effects) {
@@ -50,9 +50,10 @@ record OutputCheck(Trial trial, Ruling ruling) {
         outputs(scope.reference().add(scope.tested().whole(), 1))
             .filter(one -> one.effect() == effects)
             .toList()) {
+      String event = output.event();
       Rate has =
           new Rate(
-              bin -> bin.slots(output.event()),
+              bin -> bin.slots(event),
               bin -> Rate.minus(bin.slots(Event.FINISHED), bin.slots(Event.FAILED)));
       for (boolean more : List.of(true, false)) {
         Rate rate = more ? has : has.inverted();

@@ -1,13 +1,14 @@
 package dev.turnout.comparator.judge;
 
 import dev.turnout.comparator.evidence.Bin;
+import dev.turnout.comparator.evidence.Event;
 import java.util.Arrays;
 import java.util.function.Function;
 
 /** Which of a bin's messages a check is about, and which of them are bad, by group of keys. */
 record Rate(Function<Bin, double[]> bad, Function<Bin, double[]> total) {
 
-  static Rate of(String bad, String total) {
+  static Rate of(Event bad, Event total) {
     return new Rate(bin -> bin.slots(bad), bin -> bin.slots(total));
   }
 

@@ -70,7 +70,7 @@ record WrittenLimits(Trial trial, Ruling ruling) {
                 scope,
                 "duration_p" + percentile.toPlainString(),
                 BigDecimal.ONE.subtract(percentile.movePointLeft(2)),
-                Rate.of(Event.slowerThan(most), Event.TIMED),
+                new Rate(bin -> bin.slots(Event.slowerThan(most)), bin -> bin.slots(Event.TIMED)),
                 "took longer than " + Words.duration(most),
                 " with a `duration_ms`"));
   }
