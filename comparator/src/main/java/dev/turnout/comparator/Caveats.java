@@ -58,7 +58,7 @@ final class Caveats {
         .forEach(
             (side, version) ->
                 notes.add(
-                    "The limits judge version %s of the %s; the other sections count every version."
+                    "Version %s of the %s is judged and compared; the counts of messages and job types include earlier ones."
                         .formatted(version, side)));
     when(
         candidate != null

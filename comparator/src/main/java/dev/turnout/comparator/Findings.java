@@ -69,7 +69,7 @@ final class Findings {
     long rows = route.rows().values().stream().mapToLong(RowsReport::compared).sum();
     compared.add(Words.count(rows, "row"));
     compared.add(Words.count(route.effects() == null ? 0 : route.effects().compared(), "effect"));
-    return ": no difference in %s, which rules out one in more than %s of messages."
+    return ": no difference on the shadow in %s, which rules out one in more than %s of messages."
         .formatted(String.join(", ", compared), Words.ruledOut((double) pairs.finished()));
   }
 

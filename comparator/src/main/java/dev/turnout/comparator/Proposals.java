@@ -11,13 +11,15 @@ import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Limits that legacy's own figures would keep, for a file that has none. */
 final class Proposals {
   private static final int FEWEST_MESSAGES = 60;
-  private static final int MOST_JOB_TYPES = 5;
+  private static final int MOST_JOB_TYPES = 10;
   private static final double LEAST_ERROR_RATE = 0.01;
   private static final long LEAST_DEAD_LETTERS = 5;
   private static final double LEAST_MILLIS = 100;
@@ -72,17 +74,38 @@ final class Proposals {
         .orElse(0);
   }
 
-  /** One limit for all types, so it is the slowest one's. */
+  /** For each busy type apart, since a written `duration` takes the place of the relative check. */
   private static void durations(RouteReport report, List<String> lines) {
-    report.jobTypes().values().stream()
-        .limit(MOST_JOB_TYPES)
-        .flatMap(sides -> Stream.ofNullable(sides.get(Side.LEGACY.label())))
-        .flatMap(legacy -> Stream.ofNullable(legacy.durationMs()))
-        .mapToDouble(JobTypeReport.Percentiles::p95)
-        .max()
-        .ifPresent(
-            p95 ->
-                lines.add("duration: {p95: " + roundedUp(Math.max(LEAST_MILLIS, 3 * p95)) + "ms}"));
+    Map<String, String> byType = new LinkedHashMap<>();
+    report
+        .jobTypes()
+        .forEach(
+            (type, sides) -> {
+              JobTypeReport legacy = sides.get(Side.LEGACY.label());
+              JobTypeReport.Percentiles times = legacy == null ? null : legacy.durationMs();
+              if (legacy != null
+                  && times != null
+                  && legacy.messages() >= FEWEST_MESSAGES
+                  && byType.size() < MOST_JOB_TYPES) {
+                byType.put(
+                    type,
+                    "duration: {p95: "
+                        + roundedUp(Math.max(LEAST_MILLIS, Math.max(3 * times.p95(), times.p99())))
+                        + "ms}");
+              }
+            });
+    if (report.jobTypes().size() == 1) {
+      lines.addAll(byType.values());
+      return;
+    }
+    // Those in brackets stand for no type, or for many.
+    byType.keySet().removeIf(type -> type.startsWith("("));
+    if (!byType.isEmpty()) {
+      lines.add(
+          byType.entrySet().stream()
+              .map(type -> Words.yaml(type.getKey()) + ": {" + type.getValue() + "}")
+              .collect(Collectors.joining(", ", "jobs: {", "}")));
+    }
   }
 
   private static String roundedUp(double value) {

@@ -73,6 +73,11 @@ class MoreLimitsTest extends SceneTest {
         .containsExactly("error_rate: 6%", "duration: {p95: 600ms}");
     assertThat(ReportFormat.TEXT.render(scene.whole(false))).contains("error_rate: 6%");
 
+    run(LEGACY, "App\\Export", 100, "success", 4000);
+    assertThat(scene.compare().proposedLimits())
+        .contains(
+            "jobs: {paid: {duration: {p95: 600ms}}, 'App\\Export': {duration: {p95: 12000ms}}}");
+
     scene.close();
     given("abort: {error_rate: 6%}");
     assertThat(scene.compare().proposedLimits()).isEmpty();

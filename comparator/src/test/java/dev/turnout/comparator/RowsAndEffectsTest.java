@@ -95,7 +95,7 @@ class RowsAndEffectsTest extends SceneTest {
     assertThat(report.findings()).isEmpty();
     assertThat(report.summary())
         .isEqualTo(
-            "The shadow did what legacy does: no difference in 100 outcomes, 100 rows, 100 effects, which rules out one in more than 2.95% of messages.");
+            "The shadow did what legacy does: no difference on the shadow in 100 outcomes, 100 rows, 100 effects, which rules out one in more than 2.95% of messages.");
     assertThat(report.verdict()).isEqualTo(Verdict.PASS);
     assertThat(report.rows().get("invoices").matched()).isEqualTo(100);
     assertThat(report.effects().matched()).isEqualTo(100);

@@ -12,7 +12,7 @@ record Move(State state, List<Move.Entry> entries) {
   static final String STEP = "step";
   static final String ORDER_BREAK = "order_break";
 
-  /** {@code startsStep} is whether earlier evidence stops counting. */
+  /** {@code startsStep} is as in {@link dev.turnout.store.Change}. */
   record Entry(String cause, String text, boolean startsStep) {}
 
   static Move to(State state) {

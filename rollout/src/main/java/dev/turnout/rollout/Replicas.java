@@ -44,14 +44,11 @@ record Replicas(List<Heartbeats.Heard> heard) {
                 one.silence().compareTo(SILENCE) >= 0 && one.beat().effectiveShare().signum() > 0);
   }
 
-  /** Whether a router cannot send to a live side. */
+  /** Whether a router cannot send to the candidate. A breaker that gets no traffic never closes. */
   boolean isAnyBlocked() {
     return live().stream()
-        .anyMatch(
-            beat ->
-                Stream.of(Side.LEGACY, Side.CANDIDATE)
-                    .anyMatch(
-                        side -> !beat.breakers().getOrDefault(side, "closed").equals("closed")));
+        .filter(beat -> beat.effectiveShare().signum() > 0)
+        .anyMatch(beat -> !beat.breakers().getOrDefault(Side.CANDIDATE, "closed").equals("closed"));
   }
 
   boolean includes(String router) {

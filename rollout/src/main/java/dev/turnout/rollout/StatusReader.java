@@ -94,6 +94,7 @@ final class StatusReader {
   private final State state;
   private final List<Heartbeat> beats;
   private final Percent cap;
+  private final boolean blocked;
   private final Instant now;
 
   private StatusReader(
@@ -108,6 +109,7 @@ final class StatusReader {
     state = notebook.state(name);
     route = intent.apply(state, replicas);
     beats = replicas.live();
+    blocked = replicas.isAnyBlocked();
     cap = route.share().min(replicas.lowest());
   }
 
@@ -257,8 +259,10 @@ final class StatusReader {
         plan.steps().stream().map(PlanConfig::nameOf).toList(),
         PlanConfig.nameOf(Plan.allowed(plan, state)),
         outlook.next() == null ? null : PlanConfig.nameOf(outlook.next()),
-        outlook.waitsFor(),
-        outlook.expectedAt(),
+        blocked && outlook.next() != null
+            ? List.of("the candidate's queue to take messages")
+            : outlook.waitsFor(),
+        blocked ? null : outlook.expectedAt(),
         judgement == null || state.latch() != null ? null : judgement.promotion());
   }
 

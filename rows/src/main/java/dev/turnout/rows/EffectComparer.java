@@ -27,9 +27,8 @@ public final class EffectComparer {
    * How one message's effects compare.
    *
    * @param differing pairs that differ, and effects without a partner
-   * @param ofLegacy without repeats and ignored types, as is {@code ofShadow}
    */
-  public record Counts(long matched, long differing, long ofLegacy, long ofShadow) {}
+  public record Counts(long matched, long differing) {}
 
   private final EffectRules rules;
   private final ZoneId legacyZone;
@@ -53,11 +52,6 @@ public final class EffectComparer {
    */
   public static Map<String, Integer> countByType(EffectsConfig config, List<String> attempts) {
     return new EffectCensus(config, attempts).byType();
-  }
-
-  /** For a message with one attempt on each side. */
-  public void add(String message, String legacyJson, String shadowJson) {
-    add(message, List.of(legacyJson), List.of(shadowJson));
   }
 
   /**
@@ -98,7 +92,7 @@ public final class EffectComparer {
       differing +=
           pairing.mismatched().size() + pairing.onlyLegacy().size() + pairing.onlyShadow().size();
     }
-    return new Counts(matched, differing, size(legacy), size(shadow));
+    return new Counts(matched, differing);
   }
 
   /** Counts effects, not messages. A column is a type and a path, such as {@code email.to}. */
@@ -122,7 +116,7 @@ public final class EffectComparer {
       pairs += type.getValue();
     }
     tally.matched(pairs);
-    return new Counts(pairs, 0, pairs, pairs);
+    return new Counts(pairs, 0);
   }
 
   private void countPairs(String type, long pairs) {
@@ -146,10 +140,6 @@ public final class EffectComparer {
     for (Effect effect : pairing.onlyShadow()) {
       tally.alone(false, () -> new Example(message, key, Map.of(), show(type, effect)));
     }
-  }
-
-  private static long size(Map<String, List<Effect>> byType) {
-    return byType.values().stream().mapToLong(List::size).sum();
   }
 
   /**

@@ -33,11 +33,6 @@ public final class RowComparer {
     this.budgetBytes = budgetBytes;
   }
 
-  /** Legacy against the shadow, key by key. */
-  public RowResult compare() {
-    return compare(Side.LEGACY);
-  }
-
   /**
    * A live side against the shadow, key by key. The result says "legacy" for the reference, and
    * columns keep legacy's names.

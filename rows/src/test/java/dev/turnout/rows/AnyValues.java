@@ -46,9 +46,9 @@ public final class AnyValues {
     EffectComparer effects =
         new EffectComparer(new EffectsConfig(Set.of("a.b"), Map.of()), ZONE, ZONE);
     try {
-      effects.add("m", texts[0], texts[0]);
+      effects.add("m", List.of(texts[0]), List.of(texts[0]));
       assertThat(effects.result().differences()).isEmpty();
-      effects.add("m", texts[0], other);
+      effects.add("m", List.of(texts[0]), List.of(other));
       effects.result();
     } catch (RowsException refused) {
       assertThat(refused).hasMessageContaining("too large");

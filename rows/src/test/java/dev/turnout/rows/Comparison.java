@@ -123,7 +123,7 @@ final class Comparison implements RowEvidence {
   }
 
   RowResult compare() {
-    return comparer().compare();
+    return comparer().compare(Side.LEGACY);
   }
 
   @Override

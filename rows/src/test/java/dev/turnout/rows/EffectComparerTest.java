@@ -84,26 +84,26 @@ class EffectComparerTest {
       quoteCharacter = '~',
       textBlock =
           """
-          [{'n':1}] | [{'n':1}];[{'n':1}] | 1 | 1 | 1 | 2
-          [{'n':1}];[] | [];[{'n':1}] | 1 | 0 | 1 | 1
-          [{KEY:'k','n':1}] | [{KEY:'k','n':1}];[{'n':1.0,KEY:'k'}] | 1 | 0 | 1 | 1
-          [{KEY:7}];[{KEY:7}] | [{KEY:7}];[{KEY:7}] | 1 | 0 | 1 | 1
-          [{KEY:'k','n':1}] | [{KEY:'k','n':1}];[{KEY:'k','n':2}] | 1 | 1 | 1 | 2
-          [{KEY:'k','n':1},{KEY:'k','n':2}] | [{KEY:'k','n':1},{KEY:'k','n':2}] | 2 | 0 | 2 | 2
-          [{KEY:''}] | [{KEY:''}];[{KEY:''}] | 1 | 1 | 1 | 2
-          [{KEY:null}] | [{KEY:null}];[{KEY:null}] | 1 | 1 | 1 | 2
-          [{KEY:'a'}] | [{KEY:'b'}] | 0 | 1 | 1 | 1
-          [{'type':'a',KEY:'k'},{'type':'b',KEY:'k'}] | [{'type':'a',KEY:'k'}] | 1 | 1 | 2 | 1
-          [{'type':'pay',KEY:'a'}] | [{'type':'pay',KEY:'b'}];[{'type':'pay',KEY:'b'}] | 1 | 0 | 1 | 1
-          [{'type':'pay',KEY:'a'}] | [{'type':'pay',KEY:'b'}];[{'type':'pay',KEY:'c'}] | 1 | 1 | 1 | 2
-          [{'type':'log'},{'n':1,'log':1}] | [{'n':1}] | 1 | 0 | 1 | 1
-          [{'type':'log'},{'n':1},[2],3] | [{'type':'log'},{'n':1},[2],3] | 3 | 0 | 3 | 3
+          [{'n':1}] | [{'n':1}];[{'n':1}] | 1 | 1
+          [{'n':1}];[] | [];[{'n':1}] | 1 | 0
+          [{KEY:'k','n':1}] | [{KEY:'k','n':1}];[{'n':1.0,KEY:'k'}] | 1 | 0
+          [{KEY:7}];[{KEY:7}] | [{KEY:7}];[{KEY:7}] | 1 | 0
+          [{KEY:'k','n':1}] | [{KEY:'k','n':1}];[{KEY:'k','n':2}] | 1 | 1
+          [{KEY:'k','n':1},{KEY:'k','n':2}] | [{KEY:'k','n':1},{KEY:'k','n':2}] | 2 | 0
+          [{KEY:''}] | [{KEY:''}];[{KEY:''}] | 1 | 1
+          [{KEY:null}] | [{KEY:null}];[{KEY:null}] | 1 | 1
+          [{KEY:'a'}] | [{KEY:'b'}] | 0 | 1
+          [{'type':'a',KEY:'k'},{'type':'b',KEY:'k'}] | [{'type':'a',KEY:'k'}] | 1 | 1
+          [{'type':'pay',KEY:'a'}] | [{'type':'pay',KEY:'b'}];[{'type':'pay',KEY:'b'}] | 1 | 0
+          [{'type':'pay',KEY:'a'}] | [{'type':'pay',KEY:'b'}];[{'type':'pay',KEY:'c'}] | 1 | 1
+          [{'type':'log'},{'n':1,'log':1}] | [{'n':1}] | 1 | 0
+          [{'type':'log'},{'n':1},[2],3] | [{'type':'log'},{'n':1},[2],3] | 3 | 0
           """)
   void countsEveryAttemptAndEachIdempotencyKeyOnce(
-      String legacy, String shadow, long matched, long differing, long ofLegacy, long ofShadow) {
+      String legacy, String shadow, long matched, long differing) {
     EffectComparer inOneZone = new EffectComparer(LENIENT, ZoneOffset.UTC, ZoneOffset.UTC);
     assertThat(inOneZone.add("m", attempts(legacy), attempts(shadow)))
-        .isEqualTo(new EffectComparer.Counts(matched, differing, ofLegacy, ofShadow));
+        .isEqualTo(new EffectComparer.Counts(matched, differing));
     assertThat(inOneZone.result().matched()).isEqualTo(matched);
     assertThat(inOneZone.result().differing()).isEqualTo(differing);
   }
@@ -149,6 +149,6 @@ class EffectComparerTest {
   }
 
   private void add(String message, String legacy, String shadow) {
-    comparer.add(message, legacy.replace('\'', '"'), shadow.replace('\'', '"'));
+    comparer.add(message, List.of(legacy.replace('\'', '"')), List.of(shadow.replace('\'', '"')));
   }
 }

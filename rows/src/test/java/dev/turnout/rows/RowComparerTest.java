@@ -98,7 +98,9 @@ class RowComparerTest {
     Comparison comparison = Comparison.ofAll(legacy, shadow, "key: k");
     assertThat(counts(comparison.compare())).containsExactly(2999, 1, 0, 1);
     assertThatThrownBy(
-            new RowComparer(comparison.config(), comparison, Progress.NONE, 10_000)::compare)
+            () ->
+                new RowComparer(comparison.config(), comparison, Progress.NONE, 10_000)
+                    .compare(Side.LEGACY))
         .hasMessageContaining("6001 rows share one key");
   }
 
@@ -145,7 +147,7 @@ class RowComparerTest {
                 comparison,
                 (read, done) -> progress.add(List.of(read, done)),
                 100_000)
-            .compare();
+            .compare(Side.LEGACY);
     assertThat(counts(result)).containsExactly(59_397, 600, 3, 3);
     assertThat(result).isEqualTo(comparison.compare());
     assertThat(progress).hasSizeGreaterThan(10).last().isEqualTo(List.of(120_000L, 120_000L));

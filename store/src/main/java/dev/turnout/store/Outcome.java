@@ -27,37 +27,4 @@ public record Outcome(
     float[] measures,
     byte[] rows,
     byte[] effects,
-    @Nullable String version) {
-
-  /** From a consumer that names no version. */
-  public Outcome(
-      Result result,
-      long time,
-      boolean timed,
-      long fingerprint,
-      @Nullable String messageId,
-      @Nullable String jobType,
-      int attempt,
-      @Nullable String key,
-      @Nullable String traceId,
-      @Nullable String errorType,
-      float[] measures,
-      byte[] rows,
-      byte[] effects) {
-    this(
-        result,
-        time,
-        timed,
-        fingerprint,
-        messageId,
-        jobType,
-        attempt,
-        key,
-        traceId,
-        errorType,
-        measures,
-        rows,
-        effects,
-        null);
-  }
-}
+    @Nullable String version) {}

@@ -1,5 +1,6 @@
 package dev.turnout.app.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.app.cli.Terminal.Tone;
@@ -133,11 +134,20 @@ final class StatusText {
           "",
           Tone.of(check.status()),
           "%-13s".formatted(check.status().label()),
-          check.name() + figures + (check.status() == Verdict.PASS ? "" : ". " + check.detail()));
+          check.name()
+              + (isOnSeveralSides(check) ? " (" + requireNonNull(check.side()).label() + ")" : "")
+              + figures
+              + (check.status() == Verdict.PASS ? "" : ". " + check.detail()));
     }
     if (route.warning() != null) {
       Terminal.field(out, "warning", Tone.DOUBTFUL, route.warning(), "");
     }
+  }
+
+  private boolean isOnSeveralSides(Check check) {
+    return check.side() != null
+        && route.checks().stream()
+            .anyMatch(other -> other.name().equals(check.name()) && other.side() != check.side());
   }
 
   private void routers() {

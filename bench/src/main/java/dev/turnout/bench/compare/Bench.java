@@ -212,7 +212,7 @@ public final class Bench {
       Callable<Reading> trial =
           () -> {
             long started = System.nanoTime();
-            compare(turnout, 0, "/pairs/both_succeeded", agreeing);
+            compare(turnout, 1, "/pairs/both_succeeded", agreeing);
             return timed(messages, started);
           };
       Medians medians =

@@ -124,7 +124,8 @@ final class Traffic {
                 failed ? "Timeout" : null,
                 measures,
                 NONE,
-                NONE));
+                NONE,
+                null));
       }
       if (blocks.sizeBytes() > 32 << 20 || number == messages - 1) {
         store.evidence().append(route, blocks.drain(), List.of());

@@ -59,6 +59,19 @@ final class Blocks {
     into.outcome(
         side,
         new Outcome(
-            result, at, true, at, id, "order.paid", 1, null, null, null, DURATION, NONE, NONE));
+            result,
+            at,
+            true,
+            at,
+            id,
+            "order.paid",
+            1,
+            null,
+            null,
+            null,
+            DURATION,
+            NONE,
+            NONE,
+            null));
   }
 }

@@ -100,7 +100,8 @@ record LiveSplit(Path file, int rows) {
               null,
               measures,
               none,
-              none));
+              none,
+              null));
       if (blocks.sizeBytes() > 32 << 20 || n == messages - 1) {
         store.evidence().append("orders", blocks.drain(), List.of());
       }

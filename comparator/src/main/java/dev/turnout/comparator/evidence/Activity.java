@@ -79,6 +79,7 @@ public final class Activity {
 
   private void sent(SideActivity side, long time, long messages) {
     side.sends.add(time, messages);
+    side.lastSent = Math.max(side.lastSent, time);
     if (span.contains(time)) {
       side.firstRouted = Math.min(side.firstRouted, time);
       side.lastRouted = Math.max(side.lastRouted, time);
@@ -92,14 +93,22 @@ public final class Activity {
       side.failures.add(time, 1);
     }
     side.outages.add(names.of(outcome.jobType()), time, outcome.result() != Result.SUCCESS);
+    side.firstReported = Math.min(side.firstReported, time);
     if (outcome.hasDetails()) {
-      side.reportsRows |= outcome.hasRows();
-      side.reportsEffects |= outcome.hasEffects();
+      side.firstRows = outcome.hasRows() ? Math.min(side.firstRows, time) : side.firstRows;
+      side.firstEffects =
+          outcome.hasEffects() ? Math.min(side.firstEffects, time) : side.firstEffects;
     }
     if (outcome.side() != Side.LEGACY && (span.open() || time < span.to())) {
+      // A release whose clock is behind must not look older than the one that it replaces. A
+      // running router reads outcomes at once, so none is much older than the ledger before it.
+      long earliest =
+          side.lastSent == Long.MIN_VALUE
+              ? time
+              : Math.min(outcome.arrivedAt(), side.lastSent) - Versions.CLOCK_SLACK;
       side.versions.add(
           outcome.version() == Names.NONE ? "" : names.of(outcome.version()),
-          time,
+          Math.max(time, earliest),
           outcome.arrivedAt());
     }
   }

@@ -11,9 +11,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,6 +34,7 @@ public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
   private static final String IN_FORCE = "baseline";
   private static final String NEXT = "next baseline";
   private static final int MOST_KEYS = 2000;
+  private static final int FEWEST_IN_AN_OUTAGE = 10;
 
   /** Earlier steps weigh as much as the latest, or as this many messages where that is short. */
   private static final double LEAST_WEIGHT = 5000;
@@ -65,16 +69,19 @@ public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
   /** With a later step's figures of legacy. A key with a rate of zero has recovered. */
   public Baseline then(Bins bins, Map<Long, Double> keys) {
     Map<String, Bin> types = new HashMap<>(jobTypes);
+    Set<Long> outages = outages(bins.track(lane -> lane.side() == Side.LEGACY));
     for (String type : bins.jobTypes(Side.LEGACY)) {
-      Bin later =
-          bins.track(lane -> lane.side() == Side.LEGACY && lane.jobType().equals(type)).whole();
+      Track track = bins.track(lane -> lane.side() == Side.LEGACY && lane.jobType().equals(type));
+      Set<Long> own = outages(track);
+      Bin later = new Bin();
+      IntStream.range(0, track.size())
+          .filter(i -> !outages.contains(track.start(i)) && !own.contains(track.start(i)))
+          .forEach(i -> later.add(track.bin(i), 1));
       Bin earlier = jobTypes.getOrDefault(type, new Bin());
       double weight = Math.max(LEAST_WEIGHT, later.total(Event.FINISHED));
       types.put(
           type,
-          later
-              .copy()
-              .add(earlier, Math.min(1, weight / Math.max(1, earlier.total(Event.FINISHED)))));
+          later.add(earlier, Math.min(1, weight / Math.max(1, earlier.total(Event.FINISHED)))));
     }
     Map<Long, Double> prone = new LinkedHashMap<>(keys);
     proneKeys.forEach(prone::putIfAbsent);
@@ -84,6 +91,29 @@ public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
             .filter(key -> key.getValue() > 0)
             .limit(MOST_KEYS)
             .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+  }
+
+  /** The starts of the bins that failed far more than most. They say nothing of what is usual. */
+  private static Set<Long> outages(Track track) {
+    double[] rates =
+        IntStream.range(0, track.size()).mapToDouble(i -> failureRate(track.bin(i))).toArray();
+    double usual =
+        DoubleStream.of(rates)
+            .sorted()
+            .skip(Math.max(0, rates.length - 1) / 2)
+            .findFirst()
+            .orElse(0);
+    return IntStream.range(0, track.size())
+        .filter(
+            i ->
+                track.bin(i).total(Event.FAILED) >= FEWEST_IN_AN_OUTAGE
+                    && rates[i] >= Outages.threshold(usual))
+        .mapToObj(track::start)
+        .collect(Collectors.toSet());
+  }
+
+  private static double failureRate(Bin bin) {
+    return bin.total(Event.FAILED) / Math.max(1, bin.total(Event.FINISHED));
   }
 
   public Bin sum(Predicate<String> wanted) {

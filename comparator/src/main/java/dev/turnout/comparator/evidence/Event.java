@@ -64,6 +64,17 @@ public enum Event {
   EFFECTS,
   DIFFERING_EFFECTS,
 
+  /** The new consumer's effects from a time when the side that it is set against reported none. */
+  UNCOMPARED_EFFECTS,
+
+  /** The successful messages whose effects were counted, and those whose rows were. */
+  EFFECTS_COUNTED,
+
+  ROWS_COUNTED,
+
+  /** The failed messages whose effects were. */
+  FAILED_EFFECTS_COUNTED,
+
   /** Rows that both sides gave in their outcomes. */
   ROWS,
 

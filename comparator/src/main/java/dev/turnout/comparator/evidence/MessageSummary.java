@@ -47,7 +47,8 @@ public record MessageSummary(
   /** Whether a side still owes its final outcome. */
   public boolean isOpen() {
     for (MessageResult result : results) {
-      if (!result.finished() && (result.judged() || !result.routed())) {
+      if (!result.finished()
+          && (result.judged() || !result.routed() || result.side() == Side.SHADOW)) {
         return true;
       }
     }

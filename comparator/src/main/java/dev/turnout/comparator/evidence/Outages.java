@@ -85,7 +85,8 @@ public final class Outages {
         && bad >= attempts * threshold(usual.computeIfAbsent(jobType, type -> usual(quarters)));
   }
 
-  private static double threshold(double usual) {
+  /** The rate of bad attempts from which a side is in an outage. */
+  static double threshold(double usual) {
     return Math.max(2 * usual, usual + 0.2);
   }
 

@@ -5,11 +5,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * That a message had at least so many effects of one type, or rows of one table. Successful
- * messages are counted under each that holds for them.
+ * That a message had at least so many effects of one type, or rows of one table. Finished messages
+ * are counted under each that holds for them.
+ *
+ * @param failed whether the message failed; its rows are not counted then
  */
-public record Output(boolean effect, String name, int atLeast) {
-  private static final Pattern EVENT = Pattern.compile("(effect|row) (\\d+) (.*)", Pattern.DOTALL);
+public record Output(boolean effect, boolean failed, String name, int atLeast) {
+  private static final Pattern EVENT =
+      Pattern.compile("(effect|effect despite failure|row) (\\d+) (.*)", Pattern.DOTALL);
 
   /** Exact up to four, and then by doubling. */
   static int next(int atLeast) {
@@ -22,11 +25,21 @@ public record Output(boolean effect, String name, int atLeast) {
     return parts.matches()
         ? Optional.of(
             new Output(
-                parts.group(1).equals("effect"), parts.group(3), Integer.parseInt(parts.group(2))))
+                !parts.group(1).equals("row"),
+                parts.group(1).endsWith("failure"),
+                parts.group(3),
+                Integer.parseInt(parts.group(2))))
         : Optional.empty();
   }
 
+  static boolean isEffect(String event) {
+    return event.startsWith("effect ");
+  }
+
   public String event() {
-    return (effect ? "effect " : "row ") + atLeast + " " + name;
+    return (failed ? "effect despite failure " : effect ? "effect " : "row ")
+        + atLeast
+        + " "
+        + name;
   }
 }

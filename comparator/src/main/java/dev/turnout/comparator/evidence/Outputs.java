@@ -42,26 +42,26 @@ final class Outputs {
   }
 
   /** The {@link Output#event() events} that hold for a finished run. */
-  List<String> of(Leg leg) {
+  List<String> of(Leg leg, boolean failed) {
     if (!leg.hasDetails()) {
       return List.of();
     }
     List<String> found = new ArrayList<>(2);
     try {
       EffectComparer.countByType(config, effectsOf(leg))
-          .forEach((type, count) -> add(found, true, type, count));
+          .forEach((type, count) -> add(found, true, failed, type, count));
     } catch (RowsException e) {
       problem = e.getMessage();
     }
     Entry finish = leg.finishWithRows();
-    if (finish != null && finish.hasRows()) {
+    if (!failed && finish != null && finish.hasRows()) {
       ReportedRows.countByTable(finish.rows())
-          .forEach((table, count) -> add(found, false, table, count));
+          .forEach((table, count) -> add(found, false, false, table, count));
     }
     return found;
   }
 
-  private void add(List<String> found, boolean effect, String name, int count) {
+  private void add(List<String> found, boolean effect, boolean failed, String name, int count) {
     if (config.ignore().contains(name)) {
       return;
     }
@@ -69,7 +69,7 @@ final class Outputs {
     for (int atLeast = 1; atLeast <= count; atLeast = Output.next(atLeast)) {
       String event =
           events.computeIfAbsent(
-              new Output(effect, listed ? name : Names.OTHER_NAME, atLeast), Output::event);
+              new Output(effect, failed, listed ? name : Names.OTHER_NAME, atLeast), Output::event);
       if (listed || !found.contains(event)) {
         found.add(event);
       }

@@ -13,33 +13,40 @@ import dev.turnout.rows.RowResult;
 import dev.turnout.store.Entry;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Compares what the shadow and one live side say that they did, message by message. */
 public final class PairComparer {
-  static final EffectComparer.Counts NOTHING = new EffectComparer.Counts(0, 0, 0, 0);
+  static final EffectComparer.Counts NOTHING = new EffectComparer.Counts(0, 0);
 
   private final EffectComparer effects;
   private final EffectComparer rows;
 
-  /** These are compared with the user's database instead. */
-  private final Set<String> configuredTables = new HashSet<>();
+  private final Set<String> configuredTables;
 
   PairComparer(RouteConfig route, Side live) {
     effects = new EffectComparer(route.effects(), zone(route, live), zone(route, Side.SHADOW));
     rows = new EffectComparer(route.effects(), zone(route, live), zone(route, Side.SHADOW));
+    configuredTables = configuredTables(route);
+  }
+
+  /** Those that are compared with the user's database instead. */
+  public static SortedSet<String> configuredTables(RouteConfig route) {
+    SortedSet<String> tables = new TreeSet<>();
     for (RowsConfig config : route.rows()) {
       Stream.of(config.legacy(), config.other(), config.candidate())
           .flatMap(side -> Stream.ofNullable(side.table()))
-          .forEach(configuredTables::add);
-      configuredTables.add(config.name());
+          .forEach(tables::add);
+      tables.add(config.name());
     }
+    return tables;
   }
 
-  private static ZoneId zone(RouteConfig route, Side side) {
+  public static ZoneId zone(RouteConfig route, Side side) {
     SideConfig config = route.sides().get(side);
     return config == null ? ZoneOffset.UTC : config.zone();
   }

@@ -70,7 +70,7 @@ public final class ResultReader {
         names.of(trail.jobType()),
         keyed == null ? 0 : keyed.hash(Entry.Text.KEY),
         slowest(run),
-        !finished || failed || isPaired(trail, side) ? List.of() : outputs.of(run));
+        !finished || isPaired(trail, side) ? List.of() : outputs.of(run, failed));
   }
 
   /** Then its effects and rows are compared one by one, and need not be counted. */

@@ -1,5 +1,6 @@
 package dev.turnout.comparator.evidence;
 
+import dev.turnout.config.AbortLimits;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -35,9 +36,14 @@ public final class SideActivity {
 
   long firstRouted = Long.MAX_VALUE;
   long lastRouted = Long.MIN_VALUE;
+
+  /** Of all the entries so far, in the period or not. */
+  long lastSent = Long.MIN_VALUE;
+
   long deadLettersReadAt = Long.MIN_VALUE;
-  boolean reportsRows;
-  boolean reportsEffects;
+  long firstReported = Long.MAX_VALUE;
+  long firstRows = Long.MAX_VALUE;
+  long firstEffects = Long.MAX_VALUE;
 
   SideActivity(Duration maturity) {
     versions = new Versions(maturity);
@@ -53,11 +59,21 @@ public final class SideActivity {
   }
 
   public boolean reportsRows() {
-    return reportsRows;
+    return firstRows != Long.MAX_VALUE;
   }
 
-  public boolean reportsEffects() {
-    return reportsEffects;
+  /**
+   * From when its outcomes can be taken to hold its effects, or its rows. A hook for them may be
+   * added in the middle of a period, and takes a while to reach every worker.
+   */
+  long reportsFrom(boolean effects, AbortLimits limits) {
+    long first = effects ? firstEffects : firstRows;
+    if (first == Long.MAX_VALUE) {
+      return first;
+    }
+    return first - firstReported < limits.window().toMillis()
+        ? Long.MIN_VALUE
+        : first + limits.maturity().toMillis();
   }
 
   /** Whether its dead letters have been counted at all. */
@@ -78,9 +94,11 @@ public final class SideActivity {
   void write(DataOutput out) throws IOException {
     out.writeLong(firstRouted);
     out.writeLong(lastRouted);
+    out.writeLong(lastSent);
     out.writeLong(deadLettersReadAt);
-    out.writeBoolean(reportsRows);
-    out.writeBoolean(reportsEffects);
+    out.writeLong(firstReported);
+    out.writeLong(firstRows);
+    out.writeLong(firstEffects);
     versions.write(out);
     outages.write(out);
     for (Sends counts : all()) {
@@ -91,9 +109,11 @@ public final class SideActivity {
   void read(DataInput in) throws IOException {
     firstRouted = in.readLong();
     lastRouted = in.readLong();
+    lastSent = in.readLong();
     deadLettersReadAt = in.readLong();
-    reportsRows = in.readBoolean();
-    reportsEffects = in.readBoolean();
+    firstReported = in.readLong();
+    firstRows = in.readLong();
+    firstEffects = in.readLong();
     versions.read(in);
     outages.read(in);
     for (Sends counts : all()) {

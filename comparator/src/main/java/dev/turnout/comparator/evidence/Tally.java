@@ -31,6 +31,8 @@ public final class Tally {
   private final Baseline baseline;
   private final Span span;
   private final Bins bins;
+  private final boolean earlierEffects;
+  private final boolean earlierRows;
   private final Map<String, Double> slowLimits = new HashMap<>();
   private final Set<String> jobTypes;
   private final Map<Side, FailingKeys> keys = new EnumMap<>(Side.class);
@@ -50,6 +52,9 @@ public final class Tally {
     this.baseline = baseline;
     this.span = span;
     this.bins = bins;
+    Bin earlier = baseline.sum(type -> true);
+    earlierEffects = earlier.total(Event.EFFECTS_COUNTED) > 0;
+    earlierRows = earlier.total(Event.ROWS_COUNTED) > 0;
     jobTypes = new HashSet<>(route.abort().jobs().keySet());
     durations(route.abort())
         .forEach(limit -> slowLimits.put(Event.slowerThan(limit), limit.toNanos() / 1e6));
@@ -93,9 +98,8 @@ public final class Tally {
 
   /** Whether it belongs to the period and to its side's present version. */
   public boolean counts(MessageResult result) {
-    if ((result.routed() && !result.judged())
-        || !((result.routed() && span.contains(result.routedAt()))
-            || (result.attempted() && span.contains(result.reportedAt())))) {
+    if (!(result.routed() && span.contains(result.routedAt()))
+        && !(result.attempted() && span.contains(result.reportedAt()))) {
       return false;
     }
     Versions.Present version = activity.of(result.side()).versions.present();
@@ -115,33 +119,46 @@ public final class Tally {
    */
   public void add(MessageSummary message, int weight, boolean first, long now, boolean settled) {
     for (MessageResult result : message.results()) {
-      if (!counts(result) || !(result.finished() || result.routed() || result.named())) {
+      MessageSummary.Pair pair = result.side() == Side.SHADOW ? message.pair() : null;
+      // A message that could never leave legacy says nothing of rates, but its pair can still
+      // differ.
+      boolean rated = result.routed() ? result.judged() : result.finished() || result.named();
+      if ((!rated && pair == null) || !counts(result)) {
         continue;
       }
       long from = Math.max(span.from(), activity.of(result.side()).versions.present().noticedAt());
       long time = result.routed() ? result.routedAt() : result.reportedAt();
       Bin bin = bins.at(lane(result), Math.max(time, from), now);
-      int group =
-          result.key() == 0 ? Math.floorMod(keyless++, Bin.GROUPS) : Bin.groupOf(result.key());
-      if (weight > 1) {
-        bin.add(Event.SAMPLING, 0, weight * (weight - 1.0));
+      if (rated) {
+        rate(
+            bin,
+            result,
+            weight,
+            first,
+            settled ? Ages.OLDEST : Ages.of(now - Math.max(time, from)));
       }
-      if (result.namesakes() > 0) {
-        bin.add(Event.NAMESAKES, 0, (double) weight * result.namesakes());
-      }
-      if (result.finished()) {
-        finished(bin, result, group, weight, first);
-      } else {
-        int age = settled ? Ages.OLDEST : Ages.of(now - Math.max(time, from));
-        bin.add(result.attempted() ? Event.RETRYING : Event.SILENT, age, weight);
-      }
-      MessageSummary.Pair pair = message.pair();
-      if (pair != null && result.side() == Side.SHADOW) {
+      if (pair != null) {
         paired(bin, pair, settled ? Long.MAX_VALUE : now);
       }
       if (message.problem() != null) {
         problems.put(result.side(), message.problem());
       }
+    }
+  }
+
+  private void rate(Bin bin, MessageResult result, int weight, boolean first, int age) {
+    if (weight > 1) {
+      bin.add(Event.SAMPLING, 0, weight * (weight - 1.0));
+    }
+    if (result.namesakes() > 0) {
+      bin.add(Event.NAMESAKES, 0, (double) weight * result.namesakes());
+    }
+    if (result.finished()) {
+      int group =
+          result.key() == 0 ? Math.floorMod(keyless++, Bin.GROUPS) : Bin.groupOf(result.key());
+      finished(bin, result, group, weight, first);
+    } else {
+      bin.add(result.attempted() ? Event.RETRYING : Event.SILENT, age, weight);
     }
   }
 
@@ -170,9 +187,32 @@ public final class Tally {
     }
     byKey(bin, result, group, weight);
     timed(bin, result.slowestMillis(), group, weight);
-    for (String output : result.outputs()) {
-      bin.add(output, group, weight);
+    outputs(bin, result, group, weight);
+  }
+
+  private void outputs(Bin bin, MessageResult result, int group, int weight) {
+    boolean effects = isReported(Side.LEGACY, true, result);
+    boolean rows = isReported(Side.LEGACY, false, result);
+    if (effects) {
+      bin.add(
+          result.failed() ? Event.FAILED_EFFECTS_COUNTED : Event.EFFECTS_COUNTED, group, weight);
     }
+    if (rows && !result.failed()) {
+      bin.add(Event.ROWS_COUNTED, group, weight);
+    }
+    for (String output : result.outputs()) {
+      if (Output.isEffect(output) ? effects : rows) {
+        bin.add(output, group, weight);
+      } else if (Output.isEffect(output)) {
+        bin.add(Event.UNCOMPARED_EFFECTS, 0, weight);
+      }
+    }
+  }
+
+  /** Whether that side was reporting its effects, or its rows, when this message ended. */
+  private boolean isReported(Side side, boolean effects, MessageResult when) {
+    return (side == Side.LEGACY && (effects ? earlierEffects : earlierRows))
+        || when.reportedAt() >= activity.of(side).reportsFrom(effects, route.abort());
   }
 
   private void byKey(Bin bin, MessageResult result, int group, int weight) {
@@ -217,8 +257,14 @@ public final class Tally {
     if (pair.live().side() == Side.CANDIDATE) {
       bin.add(Event.RELEASE_PAIRS, 0, 1);
     }
-    compared(bin, pair.effects(), Event.EFFECTS, Event.DIFFERING_EFFECTS);
-    compared(bin, pair.rows(), Event.ROWS, Event.DIFFERING_ROWS);
+    if (isReported(pair.live().side(), true, pair.live())) {
+      compared(bin, pair.effects(), Event.EFFECTS, Event.DIFFERING_EFFECTS);
+    } else if (pair.effects().differing() > 0) {
+      bin.add(Event.UNCOMPARED_EFFECTS, 0, 1);
+    }
+    if (isReported(pair.live().side(), false, pair.live())) {
+      compared(bin, pair.rows(), Event.ROWS, Event.DIFFERING_ROWS);
+    }
   }
 
   private static void compared(Bin bin, EffectComparer.Counts counts, Event all, Event differing) {

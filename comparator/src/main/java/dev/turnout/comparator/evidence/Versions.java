@@ -7,6 +7,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -16,18 +17,23 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The versions that one side has reported, and when. It may be told of them in any order. */
+/**
+ * The versions that one side has reported, and when. Their order need not be that of their times.
+ */
 public final class Versions {
   /**
    * The version whose evidence counts.
    *
    * @param name empty when the side reports none
-   * @param since by the consumer's clock; earlier outcomes belong to another version
+   * @param since earlier outcomes belong to another version
    * @param noticedAt the same moment by the store's clock
+   * @param returned whether it had run before the version that it replaced
    * @param beside other versions that are still at work
    */
-  public record Present(String name, long since, long noticedAt, List<String> beside) {
-    static final Present UNNAMED = new Present("", Long.MIN_VALUE, Long.MIN_VALUE, List.of());
+  public record Present(
+      String name, long since, long noticedAt, boolean returned, List<String> beside) {
+    static final Present UNNAMED =
+        new Present("", Long.MIN_VALUE, Long.MIN_VALUE, false, List.of());
 
     /** Whether an earlier version's evidence has to be left out. */
     public boolean replacedAnother() {
@@ -36,13 +42,21 @@ public final class Versions {
 
     /** On a live side an old version that is still running does real harm, so it counts too. */
     public boolean includes(MessageResult attempted) {
-      return !replacedAnother()
-          || (attempted.reportedAt() >= since
-              && (attempted.side() != Side.SHADOW
-                  || attempted.version().isEmpty()
-                  || attempted.version().equals(name)));
+      boolean own = attempted.version().equals(name);
+      if (!replacedAnother() || (own && !returned)) {
+        return true;
+      }
+      boolean later =
+          attempted.reportedAt() >= since || attempted.heardAt() > noticedAt + CLOCK_SLACK;
+      return later && (own || attempted.side() != Side.SHADOW || attempted.version().isEmpty());
     }
   }
+
+  /** How far behind a consumer's clock is believed to be. */
+  static final long CLOCK_SLACK = 60_000;
+
+  /** With fewer outcomes than this, a version does not displace one that is still at work. */
+  private static final int ESTABLISHED = 5;
 
   /** With more at work at once, the field holds something else, such as a host's name. */
   private static final int MOST_AT_ONCE = 20;
@@ -65,7 +79,9 @@ public final class Versions {
 
   private final long pause;
   private final Map<String, TreeMap<Long, Run>> runs = new HashMap<>();
+  private final Map<String, Integer> outcomes = new HashMap<>();
   private long firstUnnamed = Long.MAX_VALUE;
+  private long lastUnnamed = Long.MIN_VALUE;
   private @Nullable Present present;
 
   /** A version has ended once others have gone on without it for the pause. */
@@ -77,11 +93,14 @@ public final class Versions {
     present = null;
     if (version.isEmpty()) {
       firstUnnamed = Math.min(firstUnnamed, time);
+      lastUnnamed = Math.max(lastUnnamed, time);
       return;
     }
     if (runs.size() >= MOST_KEPT && !runs.containsKey(version)) {
       runs.remove(Collections.min(runs.keySet(), Comparator.comparingLong(this::last)));
+      outcomes.keySet().retainAll(runs.keySet());
     }
+    outcomes.merge(version, 1, (before, one) -> Math.min(ESTABLISHED, before + one));
     TreeMap<Long, Run> own = runs.computeIfAbsent(version, added -> new TreeMap<>());
     Map.Entry<Long, Run> before = own.floorEntry(time);
     if (before != null && time <= before.getValue().last + pause) {
@@ -108,33 +127,48 @@ public final class Versions {
     return present;
   }
 
-  /** Of the versions still at work, the one that started last. */
+  /** Of the versions still at work, the one that appeared last: a straggler displaces nobody. */
   private Present find() {
     long newest = runs.keySet().stream().mapToLong(this::last).max().orElseThrow();
     List<String> atWork =
         runs.keySet().stream().filter(name -> last(name) >= newest - pause).sorted().toList();
     if (atWork.size() > MOST_AT_ONCE) {
-      return new Present("", Long.MIN_VALUE, Long.MIN_VALUE, atWork);
+      return new Present("", Long.MIN_VALUE, Long.MIN_VALUE, false, atWork);
     }
     String name =
         Collections.max(
             atWork,
-            Comparator.<String>comparingLong(one -> start(one).first)
+            Comparator.comparing(this::isEstablished)
+                .thenComparingLong(this::first)
                 .thenComparingLong(this::last));
     Run start = start(name);
+    List<String> beside =
+        new ArrayList<>(
+            atWork.stream()
+                .filter(other -> !other.equals(name) && last(other) > start.first)
+                .toList());
+    if (lastUnnamed > newest + pause) {
+      beside.add("a release that names no version");
+    }
     long since = start.first;
+    boolean replaced = firstUnnamed < since || since > first(name);
     for (String other : runs.keySet()) {
+      replaced |=
+          first(other) < first(name) || (first(other) == first(name) && !other.equals(name));
       // That one was tried and taken back, while this one ran throughout or came back at once.
-      if (!atWork.contains(other) && start(other).first > start.first) {
+      if (!atWork.contains(other) && isEstablished(other) && first(other) > first(name)) {
         since = Math.max(since, last(other) + 1);
+        replaced = true;
       }
     }
-    if (runs.size() == 1 && firstUnnamed >= since) {
-      return new Present(name, Long.MIN_VALUE, Long.MIN_VALUE, List.of());
-    }
-    List<String> beside =
-        atWork.stream().filter(other -> !other.equals(name) && last(other) > start.first).toList();
-    return new Present(name, since, start.firstArrival + (since - start.first), beside);
+    return replaced
+        ? new Present(
+            name, since, start.firstArrival + (since - start.first), since > first(name), beside)
+        : new Present(name, Long.MIN_VALUE, Long.MIN_VALUE, false, beside);
+  }
+
+  private boolean isEstablished(String name) {
+    return outcomes.getOrDefault(name, 0) >= ESTABLISHED;
   }
 
   /** The first run after the last pause that another version filled. */
@@ -156,16 +190,22 @@ public final class Versions {
         .anyMatch(run -> run.getValue().last > from);
   }
 
+  private long first(String name) {
+    return requireNonNull(runs.get(name)).firstKey();
+  }
+
   private long last(String name) {
     return requireNonNull(runs.get(name)).lastEntry().getValue().last;
   }
 
   void write(DataOutput out) throws IOException {
     out.writeLong(firstUnnamed);
+    out.writeLong(lastUnnamed);
     out.writeInt(runs.values().stream().mapToInt(Map::size).sum());
     for (Map.Entry<String, TreeMap<Long, Run>> version : runs.entrySet()) {
       for (Run run : version.getValue().values()) {
         out.writeUTF(version.getKey());
+        out.writeByte(outcomes.getOrDefault(version.getKey(), 0));
         out.writeLong(run.first);
         out.writeLong(run.firstArrival);
         out.writeLong(run.last);
@@ -175,8 +215,11 @@ public final class Versions {
 
   void read(DataInput in) throws IOException {
     firstUnnamed = in.readLong();
+    lastUnnamed = in.readLong();
     for (int left = in.readInt(); left > 0; left--) {
-      TreeMap<Long, Run> own = runs.computeIfAbsent(in.readUTF(), added -> new TreeMap<>());
+      String name = in.readUTF();
+      outcomes.put(name, (int) in.readByte());
+      TreeMap<Long, Run> own = runs.computeIfAbsent(name, added -> new TreeMap<>());
       Run run = new Run(in.readLong(), in.readLong(), in.readLong());
       own.put(run.first, run);
     }

@@ -109,7 +109,12 @@ public final class Guard {
     List<String> doubts = new ArrayList<>(ruling.doubts());
     tables.doubt(evidence.route(), now).ifPresent(doubts::add);
     boolean sameCode = judge.shadowSpeaksForCandidate(step.compares());
-    Promotion promotion = new Promotion(evidence, step, current.census(), sameCode, doubts);
+    // A shadow that names no version cannot vouch for a candidate that is known to have changed.
+    boolean vouches =
+        sameCode
+            && (versions.containsKey(Side.SHADOW.label())
+                || !evidence.version(Side.CANDIDATE).replacedAnother());
+    Promotion promotion = new Promotion(evidence, step, current.census(), vouches, doubts);
     List<Check> checks = ruling.checks();
     return new Judgement(
         now,

@@ -61,9 +61,7 @@ final class Promotion {
     this.census = census;
     this.doubts = doubts;
     limits = evidence.route().abort();
-    margin =
-        limits.margin()
-            + requireNonNullElse(limits.outcomeMismatch(), BigDecimal.ZERO).doubleValue();
+    margin = limits.margin();
     Proof best = step.isShadow() ? byPairs() : byKeys();
     if (!step.isShadow() && byShadow && !best.holds()) {
       Proof pairs = byPairs();
@@ -98,6 +96,7 @@ final class Promotion {
         Math.min(
             1,
             margin
+                + requireNonNullElse(limits.outcomeMismatch(), BigDecimal.ZERO).doubleValue()
                 + (limits.ratio() - 1)
                     * new Sample(shadow.total(Event.FAILED), shadow.total(Event.FINISHED)).rate());
     Double needed = needed(seen, seen.rate() < bound ? seen.surpriseAt(bound) : 0);
@@ -239,6 +238,10 @@ final class Promotion {
     }
     if (step.isShadow()) {
       return " Messages need an id that their outcomes give too.";
+    }
+    if (2 * census.keys() > census.messages()
+        && evidence.count(Side.CANDIDATE, own -> own.sends) > 0) {
+      return " At this pace that takes over 90 days.";
     }
     String keys = " The route has shown " + Words.count(census.keys(), "key");
     return evidence.count(Side.CANDIDATE, own -> own.sends) == 0

@@ -35,7 +35,8 @@ final class TableWatch {
   private record Question(
       Step step, Map<String, String> versions, List<RowsConfig> rows, AbortLimits limits) {}
 
-  private record Answer(Question question, Instant askedAt, Duration took, List<Check> checks) {}
+  private record Answer(
+      Question question, Instant from, Instant askedAt, Duration took, List<Check> checks) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(TableWatch.class);
   private static final Duration HOUR = Duration.ofHours(1);
@@ -76,9 +77,9 @@ final class TableWatch {
     wanted = question;
     Answer last = current();
     if (!busy && (last == null || !now.isBefore(due(last)))) {
-      Instant from = start(evidence, step, now);
+      Instant from = start(evidence, step, last, now);
       busy = true;
-      background.execute(() -> answerInTurn(route, question, from, now));
+      background.execute(() -> answerInTurn(route, question, from));
       last = current();
     }
     if (last == null) {
@@ -116,7 +117,8 @@ final class TableWatch {
   }
 
   /** The last hour and window, and as much more of the step as is cheap. */
-  private static Instant start(RouteEvidence evidence, Step step, Instant now) {
+  private static Instant start(
+      RouteEvidence evidence, Step step, @Nullable Answer last, Instant now) {
     Instant from = now.minus(HOUR).minus(evidence.route().abort().window());
     for (int hours = 0; hours < MOST_HOURS && from.isAfter(step.since()); hours++) {
       long earlier = from.minus(HOUR).toEpochMilli();
@@ -129,23 +131,33 @@ final class TableWatch {
       }
       from = from.minus(HOUR);
     }
+    // An invariant's violation is tied to work that must stay in sight for as long as in a report.
+    if (last != null
+        && last.checks().stream()
+            .anyMatch(
+                check -> check.name().startsWith("invariant:") && check.status() != Verdict.PASS)) {
+      from =
+          Collections.min(
+              List.of(from, Collections.max(List.of(last.from(), now.minus(Duration.ofDays(1))))));
+    }
     return Collections.max(List.of(step.since(), from));
   }
 
-  private void answerInTurn(RouteConfig route, Question question, Instant from, Instant now) {
+  private void answerInTurn(RouteConfig route, Question question, Instant from) {
     TURNS.acquireUninterruptibly();
     try {
+      Instant now = store.clock().instant();
       long started = System.nanoTime();
-      List<Check> checks = compare(route, question, from);
-      answer = new Answer(question, now, Duration.ofNanos(System.nanoTime() - started), checks);
+      List<Check> checks = compare(route, question, from, now.toEpochMilli());
+      answer =
+          new Answer(question, from, now, Duration.ofNanos(System.nanoTime() - started), checks);
     } finally {
       TURNS.release();
       busy = false;
     }
   }
 
-  private List<Check> compare(RouteConfig route, Question question, Instant from) {
-    long now = store.clock().millis();
+  private List<Check> compare(RouteConfig route, Question question, Instant from, long now) {
     Stage stage =
         (what, part) -> {
           if (!question.equals(wanted)) {

@@ -4,6 +4,7 @@ import dev.turnout.comparator.evidence.Baseline;
 import dev.turnout.comparator.evidence.Bin;
 import dev.turnout.comparator.evidence.Bins;
 import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.evidence.PairComparer;
 import dev.turnout.comparator.evidence.Probes;
 import dev.turnout.comparator.evidence.RouteEvidence;
 import dev.turnout.comparator.evidence.Sends;
@@ -15,7 +16,6 @@ import dev.turnout.comparator.judge.Attendance;
 import dev.turnout.comparator.judge.Sample;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.config.RouteConfig;
-import dev.turnout.config.RowsConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.store.BlockReader;
 import dev.turnout.store.Entry;
@@ -202,7 +202,8 @@ final class Watch {
                 new TreeMap<>(route.jobTypes()),
                 new TreeSet<>(route.effects().ignore()),
                 new TreeMap<>(route.effects().tolerance()),
-                route.rows().stream().map(RowsConfig::name).toList(),
+                PairComparer.configuredTables(route),
+                Stream.of(Side.values()).map(side -> PairComparer.zone(route, side)).toList(),
                 Stream.of(Side.values()).map(side -> RouteEvidence.hasDlq(route, side)).toList())
             .toString();
     return FORMAT

@@ -79,8 +79,13 @@ record DurationCheck(Trial trial, Ruling ruling) {
       return Optional.empty();
     }
     double typical = means[means.length / 2];
-    String line =
-        "duration: {p95: %dms}".formatted(Math.round(Math.ceil(3 * means[means.length - 1])));
+    // No more than a third of any durations exceed three times their mean.
+    double mean =
+        Stream.of(own, scope.tested().whole())
+            .mapToDouble(bin -> bin.total(Event.MILLIS) / bin.total(Event.TIMED))
+            .max()
+            .orElseThrow();
+    String line = "duration: {p50: %dms}".formatted(Math.round(Math.ceil(3 * mean)));
     String detail =
         "A %s takes about %s on the %s and %s on legacy. If over three times as long is fine, write `abort.%s`."
             .formatted(
@@ -90,7 +95,7 @@ record DurationCheck(Trial trial, Ruling ruling) {
                 Words.millis(usual),
                 scope.jobType() == null
                     ? line
-                    : "jobs: {'" + scope.jobType() + "': {" + line + "}}");
+                    : "jobs: {" + Words.yaml(scope.jobType()) + ": {" + line + "}}");
     return Optional.of(
         new Limit(scope.name("duration"), trial.side, most / 1000, Check.Unit.SECONDS)
             .between(stretch.from(), stretch.to(), Verdict.INCONCLUSIVE, typical / 1000, detail));

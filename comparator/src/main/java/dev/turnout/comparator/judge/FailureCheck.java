@@ -25,8 +25,10 @@ final class FailureCheck {
 
   private static final BigDecimal WHILE_WAITING = new BigDecimal("0.5");
 
-  /** The surprise at which a job type that has only ever failed is no pass. */
-  private static final double ALL_FAILED = 4;
+  /** A job type that has only ever failed is no pass, once legacy would do that this seldom. */
+  private static final double ALL_FAILED = 0.05;
+
+  private static final int FEWEST_NEWEST = 20;
 
   private static final Rate PLAIN = Rate.of(Event.FAILED, Event.FINISHED);
 
@@ -43,6 +45,7 @@ final class FailureCheck {
   private final Ruling ruling;
   private final AbortLimits limits;
   private final Excess.Tolerance tolerance;
+  private final double accepted;
   private final boolean testedSilent;
   private final boolean legacySilent;
 
@@ -50,8 +53,10 @@ final class FailureCheck {
     this.trial = trial;
     this.ruling = ruling;
     limits = trial.limits;
+    accepted = Trial.rate(limits.outcomeMismatch());
+    // The line that accepts a better consumer must not let a live one fail more.
     tolerance =
-        new Excess.Tolerance(limits.ratio(), Trial.rate(limits.outcomeMismatch()), 1, false);
+        new Excess.Tolerance(limits.ratio(), trial.side == Side.SHADOW ? accepted : 0, 1, false);
     testedSilent = trial.isSilenceReal(trial.side);
     legacySilent = trial.isSilenceReal(Side.LEGACY);
   }
@@ -98,26 +103,85 @@ final class FailureCheck {
                       .formatted(
                           Words.count(Math.round(bursts.newest()), "message"),
                           trial.side.label())));
-    } else {
+    } else if (!neverWorks(all) && !unknownToLegacy(all)) {
       more(scope);
       fewer(all);
     }
+  }
+
+  /** Failing as legacy does shows nothing, when everything fails. */
+  private boolean neverWorks(Scope scope) {
+    Series series = scope.series(PLAIN);
+    Sample all = series.whole();
+    Sample legacy = PLAIN.in(scope.reference()).sum();
+    Series.Stretch newest = series.endingWith(series.size() - 1, 1, FEWEST_NEWEST);
+    boolean never =
+        scope.jobType() == null
+            ? newest.sample().rate() == 1 && newest.sample().total() >= FEWEST_NEWEST
+            : all.rate() == 1
+                && all.total() >= 2
+                && Math.pow(legacy.rate(), all.total()) < ALL_FAILED;
+    if (never) {
+      Series.Stretch stretch = scope.jobType() == null ? newest : series.all();
+      ruling.add(
+          limit(scope, null)
+              .in(
+                  stretch,
+                  Verdict.INCONCLUSIVE,
+                  "The newest "
+                      + failed(scope, stretch.sample())
+                      + "; a pass needs some that work."));
+    }
+    return never;
+  }
+
+  private boolean unknownToLegacy(Scope scope) {
+    String type = scope.jobType();
+    Sample all = PLAIN.in(scope.tested().whole()).sum();
+    boolean failing =
+        type != null
+            && scope.finishedOnLegacy() == 0
+            && all.bad() >= AbsoluteRate.ENOUGH_TO_ABORT
+            && all.above(WITHOUT_LEGACY);
+    if (type != null && failing) {
+      ruling.add(
+          limit(scope, WITHOUT_LEGACY.doubleValue())
+              .whole(
+                  Verdict.INCONCLUSIVE,
+                  all.rate(),
+                  "%s, and legacy has finished none to compare with. If that is normal, write `abort.jobs: {%s: {error_rate: %s}}`."
+                      .formatted(
+                          failed(scope, all), Words.yaml(type), Trial.roundedUp(2 * all.rate()))));
+    }
+    return failing;
   }
 
   private static boolean isPaired(Scope scope) {
     return scope.tested().whole().total(Event.PAIRS) > 0;
   }
 
-  private static double open(Bin bin, boolean silenceIsReal) {
-    return bin.total(Event.RETRYING) + (silenceIsReal ? bin.total(Event.SILENT) : 0);
+  private double open(Bin bin) {
+    return bin.total(Event.RETRYING) + (testedSilent ? bin.total(Event.SILENT) : 0);
+  }
+
+  /** These may have failed. But where most stay silent for long, it is the log that has stopped. */
+  private double silentOnLegacy(Bin bin, long age) {
+    double[] silent = bin.slots(Event.SILENT);
+    boolean gap =
+        Ages.atLeast(silent, Tally.PATIENCE * limits.maturity().toMillis())
+            > bin.total(Event.FINISHED);
+    return legacySilent && !gap ? Ages.atLeast(silent, age) : 0;
   }
 
   /** Whatever has not finished counts against the abort: as failed on legacy, and as fine here. */
   private Optional<Check> abort(Scope scope) {
     Rate tested =
-        new Rate(
-            UNEXPECTED.bad(), bin -> Rate.plus(bin.slots(Event.FINISHED), open(bin, testedSilent)));
-    return Excess.anywhere(scope, tested, onLegacy(bin -> open(bin, legacySilent)), tolerance)
+        new Rate(UNEXPECTED.bad(), bin -> Rate.plus(bin.slots(Event.FINISHED), open(bin)));
+    return Excess.anywhere(
+            scope,
+            tested,
+            onLegacy(bin -> bin.total(Event.RETRYING) + silentOnLegacy(bin, 0)),
+            tolerance)
         .stream()
         .filter(found -> found.aborts(found.surprise()))
         .max(Comparator.comparingDouble(Excess.Finding::surprise))
@@ -157,21 +221,17 @@ final class FailureCheck {
 
   private void more(Scope scope) {
     long maturity = limits.maturity().toMillis();
-    Rate legacy =
-        onLegacy(bin -> legacySilent ? Ages.atLeast(bin.slots(Event.SILENT), maturity) : 0);
+    Rate legacy = onLegacy(bin -> silentOnLegacy(bin, maturity));
     Excess.lately(scope, UNEXPECTED, legacy, tolerance)
         .ifPresent(
-            found -> {
-              Sample whole = UNEXPECTED.in(scope.tested().whole()).sum();
-              boolean always = whole.rate() == 1 && found.surprise() >= ALL_FAILED;
-              ruling.suspect(
-                  check(
-                      scope,
-                      found,
-                      Verdict.INCONCLUSIVE,
-                      "more messages will show whether that is chance."),
-                  always ? Surprise.HOLDS : found.surprise());
-            });
+            found ->
+                ruling.suspect(
+                    check(
+                        scope,
+                        found,
+                        Verdict.INCONCLUSIVE,
+                        "more messages will show whether that is chance."),
+                    found.surprise()));
   }
 
   /** A consumer that skips a check fails less. So does a better one, which is why it only holds. */
@@ -180,15 +240,13 @@ final class FailureCheck {
       return;
     }
     Rate succeeded = ORDINARY_KEYS.inverted();
-    Excess.lately(
-            scope, succeeded, succeeded, new Excess.Tolerance(1, tolerance.allowance(), 1, true))
+    Excess.lately(scope, succeeded, succeeded, new Excess.Tolerance(1, accepted, 1, true))
         .ifPresent(
             found -> {
               Sample own =
                   new Sample(found.tested().total() - found.tested().bad(), found.tested().total());
               double onLegacy = 1 - found.legacy().rate();
-              if (own.rate() < onLegacy / 2
-                  && onLegacy - own.rate() > limits.margin() + tolerance.allowance()) {
+              if (own.rate() < onLegacy / 2 && onLegacy - own.rate() > limits.margin() + accepted) {
                 String detail =
                     "%s (%s), against %s on legacy, so it may let through what legacy refuses. If it is simply better, write `abort.outcome_mismatch: %s`."
                         .formatted(
@@ -239,7 +297,9 @@ final class FailureCheck {
     Limit limit = limit(scope, null);
     if (enough && known) {
       return Optional.of(
-          limit(scope, tolerance.over(legacy.rate()))
+          limit(
+                  scope,
+                  own.rate() > tolerance.over(legacy.rate()) ? null : tolerance.over(legacy.rate()))
               .whole(
                   Verdict.PASS,
                   own.rate(),
@@ -249,7 +309,7 @@ final class FailureCheck {
                           Words.percent(own.rate()),
                           Words.percent(legacy.rate()),
                           own.rate() > tolerance.over(legacy.rate())
-                              ? ", which chance or a few keys explain."
+                              ? "; that is not enough to show that it fails more."
                               : ".")));
     }
     if (written) {

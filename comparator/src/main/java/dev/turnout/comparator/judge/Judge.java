@@ -107,7 +107,7 @@ public final class Judge {
       new OutputCheck(trial, ruling).judge();
     }
     new DurationCheck(trial, ruling).judge();
-    QueueChecks queues = queues(trial, ruling);
+    TrafficChecks queues = queues(trial, ruling);
     queues.deadLetters();
     queues.waiting();
     queues.reach();
@@ -152,8 +152,8 @@ public final class Judge {
         .forEach(to::add);
   }
 
-  private QueueChecks queues(Trial trial, Ruling ruling) {
-    return new QueueChecks(
+  private TrafficChecks queues(Trial trial, Ruling ruling) {
+    return new TrafficChecks(
         trial,
         readings(trial.side, Math.max(evidence.readingsFrom(), evidence.from(trial.side))),
         ruling);

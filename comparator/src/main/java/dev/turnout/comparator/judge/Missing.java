@@ -44,7 +44,9 @@ record Missing(Trial trial, Side side) {
     Sample missing = missing(routed, strays, wait);
     if (missing.above(TOLERATED) && !hasRecovered(track, wait)) {
       String hint =
-          strays.total(Event.FINISHED) > routed.total(Event.FINISHED) && untracked == 0
+          strays.total(Event.FINISHED) - strays.total(Event.ANONYMOUS)
+                      > routed.total(Event.FINISHED)
+                  && untracked == 0
               ? " Its outcomes name other ids than the messages have; check the route's `id`."
               : "";
       return Optional.of(

@@ -3,19 +3,19 @@ package dev.turnout.comparator.judge;
 import dev.turnout.comparator.evidence.Bin;
 import dev.turnout.comparator.evidence.Event;
 import dev.turnout.comparator.evidence.Output;
+import dev.turnout.comparator.evidence.PairComparer;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.comparator.report.Words;
+import dev.turnout.messages.Side;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 
-/** Whether successful messages of each type have as many effects and reported rows as on legacy. */
+/** Whether the messages of each type have as many effects and reported rows as on legacy. */
 record OutputCheck(Trial trial, Ruling ruling) {
   /**
    * Times legacy's odds. Keys differ in what their messages do, so this is wider than for failures.
@@ -25,15 +25,25 @@ record OutputCheck(Trial trial, Ruling ruling) {
   private record Found(Output output, boolean more, Excess.Finding finding) {}
 
   void judge() {
-    Set<Boolean> reported = new HashSet<>();
-    outputs(trial.whole().reference()).forEach(output -> reported.add(output.effect()));
-    boolean ownEffects = outputs(trial.whole().tested().whole()).anyMatch(Output::effect);
-    if (ownEffects && !reported.contains(true) && trial.whole().finishedOnLegacy() > 0) {
-      PairCheck.effectsOnOneSide(trial, "effects_per_message").ifPresent(ruling::add);
+    Bin own = trial.whole().tested().whole();
+    if (own.total(Event.UNCOMPARED_EFFECTS) > 0 && own.total(Event.EFFECTS_COUNTED) == 0) {
+      PairCheck.effectsOnOneSide(trial, "effects_per_message", Side.LEGACY).ifPresent(ruling::add);
     }
     for (Scope scope : trial.eachJobType(type -> true)) {
-      reported.forEach(effects -> judge(scope, effects));
+      judge(scope, true);
+      judge(scope, false);
     }
+  }
+
+  /** Legacy need not report the rows of a table that is read from its database. */
+  private boolean isComparable(Output output) {
+    return output.effect()
+        || !PairComparer.configuredTables(trial.evidence.route()).contains(output.name())
+        || trial
+            .whole()
+            .reference()
+            .names()
+            .contains(new Output(false, false, output.name(), 1).event());
   }
 
   private static Stream<Output> outputs(Bin bin) {
@@ -48,14 +58,16 @@ record OutputCheck(Trial trial, Ruling ruling) {
     List<Found> suspects = new ArrayList<>();
     for (Output output :
         outputs(scope.reference().add(scope.tested().whole(), 1))
-            .filter(one -> one.effect() == effects)
+            .filter(one -> one.effect() == effects && isComparable(one))
             .toList()) {
       String event = output.event();
-      Rate has =
-          new Rate(
-              bin -> bin.slots(event),
-              bin -> Rate.minus(bin.slots(Event.FINISHED), bin.slots(Event.FAILED)));
-      for (boolean more : List.of(true, false)) {
+      Event counted =
+          output.failed()
+              ? Event.FAILED_EFFECTS_COUNTED
+              : effects ? Event.EFFECTS_COUNTED : Event.ROWS_COUNTED;
+      Rate has = new Rate(bin -> bin.slots(event), bin -> bin.slots(counted));
+      // What a failure does depends on where it struck, so only doing more is held against it.
+      for (boolean more : output.failed() ? List.of(true) : List.of(true, false)) {
         Rate rate = more ? has : has.inverted();
         Excess.anywhere(scope, rate, rate, tolerance).stream()
             .filter(found -> found.aborts(found.spread()))
@@ -87,13 +99,15 @@ record OutputCheck(Trial trial, Ruling ruling) {
               : "fewer than " + Words.count(output.atLeast(), things);
     }
     String detail =
-        "%s that succeeded on the %s had %s (%s), %s. To accept that, write `abort.%s: %s`."
+        "%s that %s on the %s had %s (%s), %s. To accept that, write `effects: {ignore: [%s]}`, or for every type `abort.%s: %s`."
             .formatted(
                 finding.tested().of(scope.noun()),
+                output.failed() ? "failed" : "succeeded",
                 trial.side.label(),
                 amount,
                 Words.percent(finding.tested().rate()),
                 finding.against(),
+                Words.yaml(output.name()),
                 output.effect() ? "effect_mismatch" : "row_mismatch",
                 Trial.roundedUp(finding.tested().rate() - finding.legacy().rate()));
     return scope

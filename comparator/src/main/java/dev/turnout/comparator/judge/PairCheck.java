@@ -28,21 +28,22 @@ record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
     return limits.effectMismatch() == null ? limits.rowMismatch() : limits.effectMismatch();
   }
 
-  /** Either legacy's hook leaves its effects out, or the new consumer has effects of its own. */
-  static Optional<Check> effectsOnOneSide(Trial trial, String name) {
+  /** Either the live side leaves its effects out, or the new consumer has effects of its own. */
+  static Optional<Check> effectsOnOneSide(Trial trial, String name, Side live) {
     return Trial.rate(trial.limits.effectMismatch()) >= 1
         ? Optional.empty()
         : Optional.of(
             new Limit(name, trial.side, null, Check.Unit.FRACTION)
                 .unknown(
-                    "The %s reports effects, but legacy has reported none to compare them with. Have legacy report its own, or write `abort.effect_mismatch: 100%%` to leave effects unjudged."
-                        .formatted(trial.side.label())));
+                    "The %s reports effects, but the %s side has not reported any to compare them with. Have it report its own, or write `abort.effect_mismatch: 100%%` to leave effects unjudged."
+                        .formatted(trial.side.label(), live.label())));
   }
 
   void judge() {
     Scope scope = trial.whole();
     Bin all = scope.tested().whole();
     outcomes(scope, all);
+    neverFinished(scope, all);
     effects(scope, all);
     if (all.total(Event.ROWS) > 0) {
       Mismatch rows =
@@ -89,6 +90,32 @@ record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
     }
   }
 
+  /** Too few to abort on may still be every run of some code, and a run that never ends differs. */
+  private void neverFinished(Scope scope, Bin all) {
+    long deadline = UnfinishedCheck.deadline(scope);
+    boolean silent = mustProve && trial.isSilenceReal(Side.SHADOW);
+    Sample own = overdue(all, deadline, silent);
+    Sample legacy = overdue(scope.legacy().whole(), deadline, true);
+    if (own.rate() > 3 * legacy.rate() + Trial.rate(trial.limits.outcomeMismatch())
+        && !ruling.has("unfinished", Side.SHADOW)) {
+      ruling.add(
+          new Limit("unfinished", Side.SHADOW, null, Check.Unit.FRACTION)
+              .whole(
+                  Verdict.INCONCLUSIVE,
+                  own.rate(),
+                  "%s were not finished by the shadow after %s, against %s on legacy. To accept that, write `abort.outcome_mismatch: %s`."
+                      .formatted(
+                          own.of("message"),
+                          Words.millis((double) deadline),
+                          Words.percent(legacy.rate()),
+                          Trial.roundedUp(Math.max(own.rate(), 2 / own.total())))));
+    }
+  }
+
+  private static Sample overdue(Bin bin, long age, boolean silent) {
+    return UnfinishedCheck.olderThan(age, silent).in(bin).sum();
+  }
+
   private void outcomes(Scope scope, Bin all) {
     AbortLimits limits = trial.limits;
     Mismatch mismatch =
@@ -102,6 +129,13 @@ record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
                 .limit()
                 .unknown(
                     "`outcome_mismatch` is written, but no message has finished on both sides."));
+      } else if (mustProve
+          && all.total(Event.EFFECTS_COUNTED) + all.total(Event.ROWS_COUNTED) > 0) {
+        ruling.add(
+            mismatch
+                .limit()
+                .unknown(
+                    "No message is known to have finished on both sides, so their rows and effects cannot be compared. Outcomes need a `message_id`."));
       }
       return;
     }
@@ -133,19 +167,17 @@ record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
             IGNORE,
             trial.limits.window());
     Side live = all.total(Event.RELEASE_PAIRS) > 0 ? Side.CANDIDATE : Side.LEGACY;
-    if (all.total(Event.EFFECTS) == 0) {
-      if (mustProve
-          && trial.limits.effectMismatch() != null
-          && Trial.rate(trial.limits.effectMismatch()) < 1) {
-        ruling.add(
-            mismatch
-                .limit()
-                .unknown("`effect_mismatch` is written, but there were no effects to compare."));
-      }
-    } else if (live == Side.LEGACY && !trial.evidence.activity().of(live).reportsEffects()) {
-      effectsOnOneSide(trial, "effect_mismatch").ifPresent(ruling::add);
-    } else {
+    if (all.total(Event.EFFECTS) > 0) {
       add(mismatch.judge(scope.series(Rate.of(Event.DIFFERING_EFFECTS, Event.EFFECTS))));
+    } else if (all.total(Event.UNCOMPARED_EFFECTS) > 0) {
+      effectsOnOneSide(trial, "effect_mismatch", live).ifPresent(ruling::add);
+    } else if (mustProve
+        && trial.limits.effectMismatch() != null
+        && Trial.rate(trial.limits.effectMismatch()) < 1) {
+      ruling.add(
+          mismatch
+              .limit()
+              .unknown("`effect_mismatch` is written, but there were no effects to compare."));
     }
   }
 }

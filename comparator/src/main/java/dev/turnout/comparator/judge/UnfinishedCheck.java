@@ -115,10 +115,16 @@ final class UnfinishedCheck {
         ? Optional.empty()
         : absolute
             .breach(scope.series(olderThan(deadline, silenceCounts)), trial.limits.window())
-            .map(breach -> absolute.abort(breach, ""));
+            .map(
+                breach ->
+                    absolute.abort(
+                        breach,
+                        " Legacy's own time is not known; if they need longer, raise `abort.maturity`."))
+            // One job type that is new may be meant to run later.
+            .map(check -> scope.jobType() == null ? check : check.with(Verdict.INCONCLUSIVE, ""));
   }
 
-  private static Rate olderThan(long age, boolean silent) {
+  static Rate olderThan(long age, boolean silent) {
     return among(
         bin ->
             Ages.atLeast(bin.slots(Event.RETRYING), age)
@@ -168,6 +174,12 @@ final class UnfinishedCheck {
     Bin legacy = scope.legacy().whole();
     Bin reference = scope.reference();
     double stragglers = 1 / (reference.total(Event.FINISHED) + own.total(Event.FINISHED) + 100);
+    // Those that legacy still has open, or had when its step ended, are the ones that take longest.
+    double stillOpen =
+        trial.isSilenceReal(Side.LEGACY)
+            ? Ages.atLeast(reference.slots(Event.SILENT), maturity)
+                + reference.total(Event.RETRYING)
+            : 0;
     List<Sample> open = new ArrayList<>();
     List<Double> usual = new ArrayList<>();
     for (int age = youngest; age <= oldest; age++) {
@@ -177,7 +189,7 @@ final class UnfinishedCheck {
       usual.add(
           here.total()
               * Math.max(
-                  Math.max(slowerThan(own, earlier), slowerThan(reference, earlier)),
+                  Math.max(slowerThan(own, earlier, 0), slowerThan(reference, earlier, stillOpen)),
                   Math.max(stragglers, openAt(Side.LEGACY, legacy, age).rate())));
     }
     double worst = 0;
@@ -215,10 +227,11 @@ final class UnfinishedCheck {
                     Words.millis((double) deadline(scope))));
   }
 
-  /** The part of the finished messages that were heard of later than that. */
-  private static double slowerThan(Bin bin, long millis) {
+  /** The part of the messages that were heard of later than that, or are among the open ones. */
+  private static double slowerThan(Bin bin, long millis, double open) {
     double[] heard = bin.slots(Event.HEARD);
-    return new Sample(Ages.atLeast(heard, Ages.start(Ages.of(millis))), Ages.atLeast(heard, 0))
+    return new Sample(
+            Ages.atLeast(heard, Ages.start(Ages.of(millis))) + open, Ages.atLeast(heard, 0) + open)
         .rate();
   }
 

@@ -47,6 +47,11 @@ public final class Words {
         + "%";
   }
 
+  /** A name as the file takes it. */
+  public static String yaml(String name) {
+    return name.matches("\\p{L}[\\w.]*") ? name : "'" + name.replace("'", "''") + "'";
+  }
+
   /** The first few, and how many more there are. */
   public static String some(List<String> all) {
     return all.stream().limit(LISTED).collect(Collectors.joining(", "))

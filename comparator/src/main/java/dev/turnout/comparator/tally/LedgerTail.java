@@ -13,7 +13,9 @@ import java.util.function.Consumer;
 
 /** The newest part of a route's evidence, which a user's database can be ahead of. */
 final class LedgerTail {
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  /** Longer than a router that was killed can still be counted. */
+  private static final Duration PATIENCE = Duration.ofSeconds(8);
+
   private static final Duration POLL = Duration.ofMillis(100);
 
   private final Store store;

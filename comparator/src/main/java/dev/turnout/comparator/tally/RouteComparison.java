@@ -211,7 +211,8 @@ public final class RouteComparison implements AutoCloseable {
     if ((legacy || candidate) && scan.reader.ranOnBoth(trail)) {
       both.add(trail, trail.leg(Side.CANDIDATE));
     }
-    if (shadow) {
+    MessageResult copy = summary.on(Side.SHADOW);
+    if (shadow && (copy == null || isOfPresentVersion(copy))) {
       pairs.add(trail, trail.leg(Side.SHADOW));
     }
     if (replay) {

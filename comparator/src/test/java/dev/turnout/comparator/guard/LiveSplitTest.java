@@ -13,6 +13,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.Side;
 import dev.turnout.store.Result;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -21,6 +23,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The candidate against legacy, with no limit written. */
 class LiveSplitTest extends RigTest {
@@ -98,6 +101,8 @@ class LiveSplitTest extends RigTest {
 
     rig.configure("abort: {outcome_mismatch: 6%}");
     expectPass();
+    minutes(60, 4, 9);
+    expect(ABORT, "error_rate");
   }
 
   @Test
@@ -196,9 +201,9 @@ class LiveSplitTest extends RigTest {
     succeed(LEGACY, 100, 50, "");
     succeed(CANDIDATE, 100, 1000, "");
     assertThat(expect(INCONCLUSIVE, "duration").detail())
-        .contains("`abort.duration: {p95: 3000ms}`");
+        .contains("`abort.duration: {p50: 3000ms}`");
 
-    rig.configure("abort: {duration: {p95: 3000ms}}");
+    rig.configure("abort: {duration: {p50: 3000ms}}");
     expectPass();
   }
 
@@ -267,6 +272,79 @@ class LiveSplitTest extends RigTest {
 
     minutes(2, 0, 0);
     expectPass();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {10, 300})
+  void judgesANewVersionWhoseClockIsBehind(int minutesBehind) {
+    given(50, "");
+    rig.versions.put(CANDIDATE, "v1");
+    minutes(30, 0, 0);
+    rig.versions.put(CANDIDATE, "v2");
+    rig.traffic(LEGACY, 100, SUCCESS);
+    List<String> ids = rig.traffic(CANDIDATE, 100, null);
+    Instant now = rig.now;
+    rig.now = now.minus(Duration.ofMinutes(minutesBehind));
+    ids.forEach(id -> rig.report(CANDIDATE, id, FAILED));
+    rig.now = now;
+
+    expect(ABORT, "error_rate");
+    assertThat(rig.judge().versions()).containsValue("v2");
+  }
+
+  @Test
+  void abortsOnEffectsOfMessagesThatFailed() {
+    given(50, "");
+    for (Side side : List.of(LEGACY, CANDIDATE)) {
+      succeed(side, 920, 10, EMAIL);
+      rig.traffic(side, 80, null)
+          .forEach(id -> rig.report(side, id, FAILED, 10, side == LEGACY ? "" : EMAIL));
+    }
+    assertThat(expect(ABORT, "effects_per_message").detail())
+        .startsWith("80 of 80 messages that failed on the candidate had at least 1 email effect");
+  }
+
+  @Test
+  void anEarlierOutageLoosensNothingAtShareOneHundred() {
+    given(50, "");
+    minutes(25, 0, 0);
+    minutes(10, 100, 100);
+    minutes(25, 0, 0);
+    rig.judge();
+    rig.step(100);
+    rig.traffic(CANDIDATE, 700, SUCCESS);
+    rig.traffic(CANDIDATE, 300, FAILED);
+    expect(ABORT, "error_rate");
+  }
+
+  @Test
+  void failingEverythingLikeLegacyIsNoPass() {
+    given(50, "");
+    minutes(20, 100, 100);
+    expect(INCONCLUSIVE, "error_rate");
+  }
+
+  @Test
+  void aLegacyLogThatHasStoppedShieldsNoFailuresForLong() {
+    given(50, "");
+    minutes(30, 0, 0);
+    for (int minute = 0; minute < 70; minute++) {
+      rig.traffic(LEGACY, 100, null);
+      rig.traffic(CANDIDATE, 60, SUCCESS);
+      rig.traffic(CANDIDATE, 40, FAILED);
+      rig.pass(1);
+    }
+    expect(ABORT, "error_rate");
+  }
+
+  @Test
+  void aCandidateThatTrafficHasPassedByIsNoPass() {
+    given(50, "");
+    minutes(10, 0, 0);
+    rig.pass(120);
+    expectPass();
+    rig.traffic(LEGACY, 100, SUCCESS);
+    expect(INCONCLUSIVE, "recent");
   }
 
   @Test

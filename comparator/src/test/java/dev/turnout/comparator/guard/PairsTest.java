@@ -103,6 +103,56 @@ class PairsTest extends RigTest {
   }
 
   @Test
+  void comparesEffectsFromWhenLegacyBeginsToReportThem() {
+    given(0, "");
+    for (int minute = 0; minute < 60; minute++) {
+      for (int i = 0; i < 10; i++) {
+        String id = mirror(LEGACY);
+        rig.report(LEGACY, id, SUCCESS, 10, minute < 30 ? "" : CHARGE);
+        rig.report(SHADOW, id, SUCCESS, 10, CHARGE);
+      }
+      expect(minute < 35 ? INCONCLUSIVE : PASS);
+      rig.pass(1);
+    }
+    expectPass();
+  }
+
+  @Test
+  void aKeylessMessageThatDiffersCounts() {
+    given(0, "");
+    pairs(100, LEGACY, SUCCESS, SUCCESS);
+    for (Side side : List.of(LEGACY, SHADOW)) {
+      rig.route(side, "paid", "keyless", null, Reason.KEY_MISSING);
+      rig.report(side, "keyless", side == LEGACY ? SUCCESS : FAILED);
+    }
+    expect(ABORT, "outcome_mismatch");
+  }
+
+  @Test
+  void aStragglerOfTheOldVersionWipesOutNothing() {
+    given(0, "");
+    for (int minute = 0; minute < 40; minute++) {
+      rig.versions.put(SHADOW, minute < 5 ? "v1" : "v2");
+      pairs(10, LEGACY, SUCCESS, minute == 10 ? FAILED : SUCCESS);
+      rig.versions.put(SHADOW, "v1");
+      pairs(minute == 20 ? 1 : 0, LEGACY, SUCCESS, SUCCESS);
+      assertThat(rig.judge().verdict() == ABORT).as("minute %d", minute).isEqualTo(minute >= 10);
+      rig.pass(1);
+    }
+    expect(ABORT, "outcome_mismatch");
+  }
+
+  @Test
+  void aRunThatNeverEndsIsNoPass() {
+    given(0, "");
+    pairs(2500, LEGACY, SUCCESS, SUCCESS);
+    pairs(1, LEGACY, SUCCESS, RETRY);
+    rig.pass(60);
+    assertThat(expect(INCONCLUSIVE, "unfinished").detail())
+        .startsWith("1 of 2,501 messages were not finished");
+  }
+
+  @Test
   void leavesOutWhatASharedOutageMadeDiffer() {
     given(0, "");
     Deque<List<String>> queued = new ArrayDeque<>();

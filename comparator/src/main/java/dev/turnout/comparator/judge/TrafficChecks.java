@@ -2,16 +2,18 @@ package dev.turnout.comparator.judge;
 
 import dev.turnout.brokers.Topology;
 import dev.turnout.comparator.evidence.RouteEvidence;
+import dev.turnout.comparator.evidence.Sends;
 import dev.turnout.comparator.evidence.SideActivity;
 import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.report.Words;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import java.time.Duration;
 
-/** What the readings of one side's queues and files say. */
-record QueueChecks(Trial trial, SideReadings readings, Ruling ruling) {
+/** What one side's queue and dead letters show, and whether messages still reach it. */
+record TrafficChecks(Trial trial, SideReadings readings, Ruling ruling) {
   /**
    * The part of the newest messages that may fall back, and of the newest copies that may be
    * skipped.
@@ -19,6 +21,7 @@ record QueueChecks(Trial trial, SideReadings readings, Ruling ruling) {
   private static final double MOST_FALLBACKS = 0.01;
 
   private static final double MOST_SKIPPED = 0.5;
+  private static final int STALE_WINDOWS = 4;
 
   void deadLetters() {
     RouteConfig route = trial.evidence.route();
@@ -83,6 +86,25 @@ record QueueChecks(Trial trial, SideReadings readings, Ruling ruling) {
                   Verdict.INCONCLUSIVE,
                   "Of the newest meant for the %s, %s %s."
                       .formatted(trial.side.label(), newest.of("message"), what)));
+    } else if (own.lastRouted() != Long.MIN_VALUE && isPassedBy(own, to, window)) {
+      ruling.add(
+          new Limit("recent", trial.side, null, Check.Unit.MESSAGES)
+              .unknown(
+                  "The %s has had no message for %s, while legacy has had many."
+                      .formatted(trial.side.label(), Words.millis((double) (to - lastRouted)))));
     }
+  }
+
+  /** Whether legacy has gone on working for a while, enough for this side to have had its part. */
+  private boolean isPassedBy(SideActivity own, long to, long window) {
+    Sends legacy = trial.evidence.activity().of(Side.LEGACY).sends;
+    long from = trial.evidence.from(trial.side);
+    double part =
+        Math.min(
+            1,
+            (double) own.sends.between(from, own.lastRouted())
+                / Math.max(1, legacy.between(from, own.lastRouted())));
+    return to - own.lastRouted() > STALE_WINDOWS * window
+        && part * legacy.between(own.lastRouted() + window, to) >= Trial.ENOUGH;
   }
 }
