@@ -14,8 +14,8 @@ import dev.turnout.store.Entry;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
@@ -35,8 +35,8 @@ public final class PairComparer {
   }
 
   /** Those that are compared with the user's database instead. */
-  public static SortedSet<String> configuredTables(RouteConfig route) {
-    SortedSet<String> tables = new TreeSet<>();
+  public static NavigableSet<String> configuredTables(RouteConfig route) {
+    NavigableSet<String> tables = new TreeSet<>();
     for (RowsConfig config : route.rows()) {
       Stream.of(config.legacy(), config.other(), config.candidate())
           .flatMap(side -> Stream.ofNullable(side.table()))
