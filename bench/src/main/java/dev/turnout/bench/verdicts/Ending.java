@@ -33,7 +33,7 @@ record Ending(
     FINISHED,
     /** The plan climbed after the fault had shown. */
     CLIMBED,
-    /** The fault showed at share 100, and a quarter of an hour later the verdict was a pass. */
+    /** The fault showed at share 100, and from a quarter of an hour later a verdict was a pass. */
     PASSED,
     ROLLED_BACK,
     FROZEN,

@@ -155,7 +155,10 @@ final class Run {
     if (now < shownAt + GRACE) {
       return null;
     }
-    return verdict == Verdict.PASS ? Cause.PASSED : Cause.HELD;
+    if (verdict == Verdict.PASS) {
+      return Cause.PASSED;
+    }
+    return now >= shownAt + GRACE + STAY ? Cause.HELD : null;
   }
 
   private Ending ending(Cause cause, Judgement judgement) {
