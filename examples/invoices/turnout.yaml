@@ -17,6 +17,8 @@ routes:
       outcomes: logs/turnout/invoices.shadow/*.jsonl
     share: 0
     mirror: 100
+    abort:
+      duration: {p95: 10s}
     rows:
       invoices:
         legacy: {database: "${DATABASE_URL}", table: invoices}

@@ -105,7 +105,6 @@ public final class EffectComparer {
                 .map(Map.Entry::getValue)
                 .orElse(0L),
         Side.LEGACY,
-        RowResult.KeyCounts.NONE,
         DifferingKeys.NONE);
   }
 

@@ -135,9 +135,12 @@ final class RouteKeyCheck {
     return field.name().equalsIgnoreCase(ROW_ID);
   }
 
-  /** A key named {@code id} says nothing: nearly every table has an id of its own. */
+  /** A bare {@code id} or {@code number} says nothing: many a table has one of its own. */
   private boolean isNamedAsTheKey(Field field) {
-    return !isRowId(field) && ("_" + keyName).endsWith("_" + Generated.words(field.name()));
+    String name = Generated.words(field.name());
+    return !isRowId(field)
+        && (keyName.equals(name)
+            || (keyName.endsWith("_" + name) && !KEY_NAME.matcher(name).matches()));
   }
 
   /** In a large table every key may meet an id by accident, and only the name gives that away. */

@@ -147,8 +147,7 @@ public final class RowComparer {
           advance(read, compared, (long) legacy.size() + shadow.size());
         });
     progress.update(read, compared.get());
-    return tally.result(
-        column -> tally.pairs(), reference, scope.keyCounts(), judge.differingKeys());
+    return tally.result(column -> tally.pairs(), reference, judge.differingKeys());
   }
 
   private Scope liveKeys(Layout layout, Side side) {

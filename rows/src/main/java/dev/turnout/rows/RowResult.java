@@ -25,7 +25,6 @@ public record RowResult(
     List<Example> onlyLegacyExamples,
     List<Example> onlyShadowExamples,
     List<Suggestion> suggestions,
-    KeyCounts keys,
     DifferingKeys differingKeys) {
 
   /** Zero means that the comparison is inconclusive. */
@@ -61,18 +60,9 @@ public record RowResult(
         .collect(Collectors.joining(", ", "ignore: [", "]"));
   }
 
-  /** A column as the configuration names it. A star is no name, so the path ends before it. */
-  private static String setting(String column) {
-    String name = column.replaceFirst("\\.\\*.*", "");
+  /** A column as the configuration names it. */
+  private static String setting(String name) {
     return name.matches("[\\w.]+") ? name : "'" + name.replace("'", "''") + "'";
-  }
-
-  /**
-   * How many keys were asked for, and how many of them have a row on either side. Both are 0 for
-   * effects and with {@code scope: all}.
-   */
-  public record KeyCounts(long inScope, long withRows) {
-    static final KeyCounts NONE = new KeyCounts(0, 0);
   }
 
   /**

@@ -44,9 +44,12 @@ final class Scope {
     return keys == null ? 0 : keys.spelt().size();
   }
 
+  /** How many keys were asked for, and how many of them have a row on either side. */
+  record KeyCounts(long inScope, long withRows) {}
+
   /** Complete once the sides are read. */
-  synchronized RowResult.KeyCounts keyCounts() {
-    return new RowResult.KeyCounts(keys == null ? 0 : keys.folded().size(), withRows.cardinality());
+  synchronized KeyCounts keyCounts() {
+    return new KeyCounts(keys == null ? 0 : keys.folded().size(), withRows.cardinality());
   }
 
   boolean contains(String foldedKey) {

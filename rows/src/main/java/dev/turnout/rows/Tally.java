@@ -79,11 +79,7 @@ final class Tally {
    * @param pairsWith the number of pairs that have a column
    * @param reference the side that stands in legacy's place
    */
-  RowResult result(
-      ToLongFunction<String> pairsWith,
-      Side reference,
-      RowResult.KeyCounts keys,
-      DifferingKeys differingKeys) {
+  RowResult result(ToLongFunction<String> pairsWith, Side reference, DifferingKeys differingKeys) {
     Map<String, Long> generated = new HashMap<>();
     groups.forEach((label, group) -> generated.merge(label.column(), group.generated, Long::sum));
     // A generated value differs every time. An id that is wrong now and then is a fault.
@@ -129,7 +125,6 @@ final class Tally {
         List.copyOf(onlyLegacy.examples),
         List.copyOf(onlyShadow.examples),
         List.copyOf(suggestions),
-        keys,
         differingKeys);
   }
 

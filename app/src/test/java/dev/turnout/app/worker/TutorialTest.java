@@ -105,8 +105,8 @@ class TutorialTest {
         .filteredOn(line -> line.matches("Turnout report: (pass|abort)"))
         .containsExactly("Turnout report: pass", "Turnout report: pass");
     assertThat(run.out())
-        .containsPattern("0 of \\d{3} rows in invoices differ")
-        .containsPattern("0 of \\d{3} effects differ");
+        .containsPattern("No difference in \\d{3} rows in invoices")
+        .containsPattern("No difference in \\d{3} effects");
   }
 
   private static List<String> blocks(String languages) throws IOException {

@@ -17,6 +17,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -73,10 +74,12 @@ public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
     for (String type : bins.jobTypes(Side.LEGACY)) {
       Track track = bins.track(lane -> lane.side() == Side.LEGACY && lane.jobType().equals(type));
       Set<Long> own = outages(track);
-      Bin later = new Bin();
-      IntStream.range(0, track.size())
-          .filter(i -> !outages.contains(track.start(i)) && !own.contains(track.start(i)))
-          .forEach(i -> later.add(track.bin(i), 1));
+      Bin usual = sumOutside(track, own);
+      Bin calm =
+          sumOutside(
+              track, Stream.concat(own.stream(), outages.stream()).collect(Collectors.toSet()));
+      // A type that runs mostly during the route's bad spells is their cause, such as a batch.
+      Bin later = 2 * calm.total(Event.FINISHED) > usual.total(Event.FINISHED) ? calm : usual;
       Bin earlier = jobTypes.getOrDefault(type, new Bin());
       double weight = Math.max(LEAST_WEIGHT, later.total(Event.FINISHED));
       types.put(
@@ -91,6 +94,14 @@ public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
             .filter(key -> key.getValue() > 0)
             .limit(MOST_KEYS)
             .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+  }
+
+  private static Bin sumOutside(Track track, Set<Long> starts) {
+    Bin sum = new Bin();
+    IntStream.range(0, track.size())
+        .filter(i -> !starts.contains(track.start(i)))
+        .forEach(i -> sum.add(track.bin(i), 1));
+    return sum;
   }
 
   /** The starts of the bins that failed far more than most. They say nothing of what is usual. */

@@ -103,13 +103,7 @@ public final class Tally {
       return false;
     }
     Versions.Present version = activity.of(result.side()).versions.present();
-    if (!version.replacedAnother()) {
-      return true;
-    }
-    if (!result.attempted()) {
-      return result.routedAt() >= version.noticedAt();
-    }
-    return version.includes(result);
+    return result.attempted() ? version.includes(result) : result.routedAt() >= version.noticedAt();
   }
 
   /**
@@ -120,8 +114,7 @@ public final class Tally {
   public void add(MessageSummary message, int weight, boolean first, long now, boolean settled) {
     for (MessageResult result : message.results()) {
       MessageSummary.Pair pair = result.side() == Side.SHADOW ? message.pair() : null;
-      // A message that could never leave legacy says nothing of rates, but its pair can still
-      // differ.
+      // A message that could never leave legacy says nothing of rates, but its pair may differ.
       boolean rated = result.routed() ? result.judged() : result.finished() || result.named();
       if ((!rated && pair == null) || !counts(result)) {
         continue;
@@ -257,14 +250,20 @@ public final class Tally {
     if (pair.live().side() == Side.CANDIDATE) {
       bin.add(Event.RELEASE_PAIRS, 0, 1);
     }
-    if (isReported(pair.live().side(), true, pair.live())) {
+    if (isComparable(pair.live(), true)) {
       compared(bin, pair.effects(), Event.EFFECTS, Event.DIFFERING_EFFECTS);
     } else if (pair.effects().differing() > 0) {
       bin.add(Event.UNCOMPARED_EFFECTS, 0, 1);
     }
-    if (isReported(pair.live().side(), false, pair.live())) {
+    if (isComparable(pair.live(), false)) {
       compared(bin, pair.rows(), Event.ROWS, Event.DIFFERING_ROWS);
     }
+  }
+
+  /** A run that lists some was reporting them, however rare they are. */
+  private boolean isComparable(MessageResult live, boolean effects) {
+    return isReported(live.side(), effects, live)
+        || live.outputs().stream().anyMatch(output -> Output.isEffect(output) == effects);
   }
 
   private static void compared(Bin bin, EffectComparer.Counts counts, Event all, Event differing) {

@@ -43,12 +43,14 @@ public final class Versions {
     /** On a live side an old version that is still running does real harm, so it counts too. */
     public boolean includes(MessageResult attempted) {
       boolean own = attempted.version().equals(name);
-      if (!replacedAnother() || (own && !returned)) {
-        return true;
+      boolean another = !own && !name.isEmpty() && !attempted.version().isEmpty();
+      if (another && attempted.side() == Side.SHADOW) {
+        return false;
       }
-      boolean later =
-          attempted.reportedAt() >= since || attempted.heardAt() > noticedAt + CLOCK_SLACK;
-      return later && (own || attempted.side() != Side.SHADOW || attempted.version().isEmpty());
+      return !replacedAnother()
+          || (own && !returned)
+          || attempted.reportedAt() >= since
+          || attempted.heardAt() > noticedAt + CLOCK_SLACK;
     }
   }
 

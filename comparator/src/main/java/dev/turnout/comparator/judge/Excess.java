@@ -78,6 +78,7 @@ final class Excess {
   private static final double MOST_USUAL_CLUSTER = 20;
 
   private final Scope scope;
+  private final Rate onLegacy;
   private final Series tested;
   private final Series legacy;
   private final KeyGroups earlier;
@@ -86,6 +87,7 @@ final class Excess {
 
   private Excess(Scope scope, Series tested, Rate onLegacy, Tolerance tolerance) {
     this.scope = scope;
+    this.onLegacy = onLegacy;
     this.tested = tested;
     this.tolerance = tolerance;
     legacy = new Series(scope.legacy(), onLegacy, scope.limits().window());
@@ -152,24 +154,39 @@ final class Excess {
       return 0;
     }
     Sample then = legacy.between(stretch.from(), stretch.to());
-    return stretch.sample().surpriseOver(tolerated(stretch.sample(), then.rate(), then.total()));
+    return stretch
+        .sample()
+        .surpriseOver(
+            isTooFew(stretch.sample(), then.total())
+                ? toleratedByEarlier(then.rate(), pooled().sum().rate())
+                : new Sample(tolerance.over(then.rate()) * then.total(), then.total()));
   }
 
-  private boolean isTooFew(Sample own, double onLegacy) {
-    return onLegacy < Math.min(own.total() / 4, ENOUGH_ON_LEGACY);
+  private static boolean isTooFew(Sample own, double legacyTotal) {
+    return legacyTotal < Math.min(own.total() / 4, ENOUGH_ON_LEGACY);
   }
 
   /** Figures from another time know nothing of the hour's traffic, so they get more room. */
-  private Sample tolerated(Sample own, double rate, double onLegacy) {
-    if (!isTooFew(own, onLegacy)) {
-      return new Sample(tolerance.over(rate) * onLegacy, onLegacy);
-    }
-    Sample all = pooled().sum();
+  private Sample toleratedByEarlier(double rateThen, double usual) {
+    double total = pooled().sum().total();
     Tolerance wider =
         new Tolerance(
             2 * tolerance.ratio(), tolerance.allowance() + 2 * scope.limits().margin(), 1, false);
-    return new Sample(
-        Math.max(tolerance.over(rate), wider.over(all.rate())) * all.total(), all.total());
+    return new Sample(Math.max(tolerance.over(rateThen), wider.over(usual)) * total, total);
+  }
+
+  /** Legacy's rate on the stretch's mix of job types, where that is above its rate on all. */
+  private double usualFor(Series.Stretch stretch) {
+    double overall = pooled().sum().rate();
+    double expected = 0;
+    double total = 0;
+    for (Scope part : scope.parts().get()) {
+      Sample known = onLegacy.in(part.reference()).sum();
+      double messages = part.series(onLegacy).between(stretch.from(), stretch.to()).total();
+      expected += messages * (known.total() < Trial.ENOUGH ? overall : known.rate());
+      total += messages;
+    }
+    return Math.max(overall, new Sample(expected, total).rate());
   }
 
   private KeyGroups pooled() {
@@ -182,11 +199,12 @@ final class Excess {
   private Finding examine(Series.Stretch stretch) {
     KeyGroups own = tested.groups(stretch.from(), stretch.to());
     KeyGroups then = legacy.groups(stretch.from(), stretch.to());
-    double onLegacy = legacy.between(stretch.from(), stretch.to()).total();
-    boolean fromEarlier = isTooFew(stretch.sample(), onLegacy);
+    double legacyTotal = legacy.between(stretch.from(), stretch.to()).total();
+    boolean fromEarlier = isTooFew(stretch.sample(), legacyTotal);
     KeyGroups reference = fromEarlier ? pooled() : then;
     double rate = Math.max(then.sum().rate(), new Lag(tested, legacy, stretch).legacyRate());
-    double tolerated = tolerated(stretch.sample(), rate, onLegacy).rate();
+    double tolerated =
+        fromEarlier ? toleratedByEarlier(rate, usualFor(stretch)).rate() : tolerance.over(rate);
     double size = reference.sum().total();
 
     double usual =
@@ -195,7 +213,7 @@ final class Excess {
     double cluster =
         Math.max(Math.max(usual, then.cluster()), Math.min(MOST_OWN_CLUSTER, own.cluster()));
     if (tolerance.keysDiffer() && earlier.sum().total() > 0) {
-      double traffic = (stretch.sample().total() + onLegacy) / earlier.sum().total();
+      double traffic = (stretch.sample().total() + legacyTotal) / earlier.sum().total();
       cluster = Math.max(cluster, 1 + (earlier.cluster() - 1) * traffic);
     }
     double overall = own.sum().surpriseOver(new Sample(tolerated * size, size)) / cluster;

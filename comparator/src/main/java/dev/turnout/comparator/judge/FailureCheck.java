@@ -164,12 +164,12 @@ final class FailureCheck {
     return bin.total(Event.RETRYING) + (testedSilent ? bin.total(Event.SILENT) : 0);
   }
 
-  /** These may have failed. But where most stay silent for long, it is the log that has stopped. */
+  /** These may have failed. But where all stay silent for long, it is the log that has stopped. */
   private double silentOnLegacy(Bin bin, long age) {
     double[] silent = bin.slots(Event.SILENT);
     boolean gap =
-        Ages.atLeast(silent, Tally.PATIENCE * limits.maturity().toMillis())
-            > bin.total(Event.FINISHED);
+        bin.total(Event.FINISHED) == 0
+            && Ages.atLeast(silent, Tally.PATIENCE * limits.maturity().toMillis()) > 0;
     return legacySilent && !gap ? Ages.atLeast(silent, age) : 0;
   }
 

@@ -26,7 +26,9 @@ record OutputCheck(Trial trial, Ruling ruling) {
 
   void judge() {
     Bin own = trial.whole().tested().whole();
-    if (own.total(Event.UNCOMPARED_EFFECTS) > 0 && own.total(Event.EFFECTS_COUNTED) == 0) {
+    if (own.total(Event.UNCOMPARED_EFFECTS) > 0
+        && own.total(Event.EFFECTS_COUNTED) == 0
+        && trial.whole().finishedOnLegacy() > 0) {
       PairCheck.effectsOnOneSide(trial, "effects_per_message", Side.LEGACY).ifPresent(ruling::add);
     }
     for (Scope scope : trial.eachJobType(type -> true)) {

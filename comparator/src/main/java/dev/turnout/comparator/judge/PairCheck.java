@@ -43,7 +43,9 @@ record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
     Scope scope = trial.whole();
     Bin all = scope.tested().whole();
     outcomes(scope, all);
-    neverFinished(scope, all);
+    if (mustProve) {
+      neverFinished(scope, all);
+    }
     effects(scope, all);
     if (all.total(Event.ROWS) > 0) {
       Mismatch rows =
@@ -93,8 +95,7 @@ record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
   /** Too few to abort on may still be every run of some code, and a run that never ends differs. */
   private void neverFinished(Scope scope, Bin all) {
     long deadline = UnfinishedCheck.deadline(scope);
-    boolean silent = mustProve && trial.isSilenceReal(Side.SHADOW);
-    Sample own = overdue(all, deadline, silent);
+    Sample own = overdue(all, deadline, trial.isSilenceReal(Side.SHADOW));
     Sample legacy = overdue(scope.legacy().whole(), deadline, true);
     if (own.rate() > 3 * legacy.rate() + Trial.rate(trial.limits.outcomeMismatch())
         && !ruling.has("unfinished", Side.SHADOW)) {
@@ -135,7 +136,7 @@ record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
             mismatch
                 .limit()
                 .unknown(
-                    "No message is known to have finished on both sides, so their rows and effects cannot be compared. Outcomes need a `message_id`."));
+                    "No message is known to have finished on both sides, so their rows and effects cannot be compared. If both are at work, check that their outcomes give a `message_id`."));
       }
       return;
     }

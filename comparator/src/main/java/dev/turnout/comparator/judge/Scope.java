@@ -6,6 +6,8 @@ import dev.turnout.comparator.evidence.Track;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.messages.Side;
+import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param jobType null for several
  * @param earlier legacy's figures from before the step
+ * @param parts one for each job type, where there are several
  */
 record Scope(
     Side side,
@@ -20,6 +23,7 @@ record Scope(
     Track tested,
     Track legacy,
     Bin earlier,
+    Supplier<List<Scope>> parts,
     AbortLimits limits) {
 
   /** Such as {@code error_rate:refund}. */
@@ -49,6 +53,6 @@ record Scope(
   }
 
   Scope withTested(Track other) {
-    return new Scope(side, jobType, other, legacy, earlier, limits);
+    return new Scope(side, jobType, other, legacy, earlier, parts, limits);
   }
 }

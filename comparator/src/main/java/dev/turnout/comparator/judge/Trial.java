@@ -83,6 +83,7 @@ final class Trial {
                             && types.contains(lane.jobType())),
                 bins.track(lane -> lane.side() == Side.LEGACY && types.contains(lane.jobType())),
                 evidence.baseline().sum(types::contains),
+                () -> types.size() < 2 ? List.of() : types.stream().map(this::jobType).toList(),
                 limits));
   }
 
@@ -92,7 +93,7 @@ final class Trial {
 
   Scope jobType(String type) {
     Scope one = scope(type::equals);
-    return new Scope(side, type, one.tested(), one.legacy(), one.earlier(), limits);
+    return new Scope(side, type, one.tested(), one.legacy(), one.earlier(), one.parts(), limits);
   }
 
   /** The types that are split as the route is. Others would give the sides different mixes. */

@@ -318,6 +318,45 @@ class LiveSplitTest extends RigTest {
   }
 
   @Test
+  void aBatchThatAlwaysFailsOftenMayDoSoAtShareOneHundred() {
+    given(50, "");
+    for (int hour = 0; hour < 3; hour++) {
+      minutes(30, 0, 0);
+      for (Side side : List.of(LEGACY, CANDIDATE)) {
+        rig.traffic(side, "dunning", 300, FAILED);
+        rig.traffic(side, "dunning", 200, SUCCESS);
+      }
+    }
+    rig.judge();
+    rig.pass(1);
+    rig.step(100);
+    rig.traffic(CANDIDATE, 1000, SUCCESS);
+    rig.traffic(CANDIDATE, "dunning", 600, FAILED);
+    rig.traffic(CANDIDATE, "dunning", 400, SUCCESS);
+    expect(PASS);
+
+    rig.pass(10);
+    rig.traffic(CANDIDATE, 900, SUCCESS);
+    rig.traffic(CANDIDATE, 100, FAILED);
+    expect(ABORT, "error_rate:paid");
+  }
+
+  @Test
+  void anOutageThatKillsLegacysWorkersIsStillShared() {
+    given(50, "");
+    minutes(30, 0, 0);
+    for (int minute = 0; minute < 9; minute++) {
+      rig.traffic(LEGACY, 70, null);
+      rig.traffic(LEGACY, 30, SUCCESS);
+      rig.traffic(CANDIDATE, 70, FAILED);
+      rig.traffic(CANDIDATE, 30, SUCCESS);
+      rig.pass(1);
+    }
+    minutes(60, 0, 0);
+    assertThat(rig.judge().verdict()).isNotEqualTo(ABORT);
+  }
+
+  @Test
   void failingEverythingLikeLegacyIsNoPass() {
     given(50, "");
     minutes(20, 100, 100);

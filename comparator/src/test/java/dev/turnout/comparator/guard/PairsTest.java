@@ -111,10 +111,37 @@ class PairsTest extends RigTest {
         rig.report(LEGACY, id, SUCCESS, 10, minute < 30 ? "" : CHARGE);
         rig.report(SHADOW, id, SUCCESS, 10, CHARGE);
       }
-      expect(minute < 35 ? INCONCLUSIVE : PASS);
+      expect(minute < 30 ? INCONCLUSIVE : PASS);
       rig.pass(1);
     }
     expectPass();
+  }
+
+  @Test
+  void comparesTheFirstEffectsOfAJobThatSeldomRuns() {
+    given(0, "");
+    pairs(100, LEGACY, SUCCESS, SUCCESS);
+    rig.pass(120);
+    String id = mirror(LEGACY);
+    rig.report(LEGACY, id, SUCCESS, 10, CHARGE);
+    rig.report(SHADOW, id, SUCCESS);
+    expect(ABORT, "effect_mismatch");
+  }
+
+  @Test
+  void theFirstRunsOfTheNextReleaseAreNotTheCandidatesFault() {
+    given(50, "");
+    rig.versions.putAll(Map.of(SHADOW, "v1", CANDIDATE, "v1"));
+    rig.traffic(CANDIDATE, 100, SUCCESS);
+    pairs(100, LEGACY, SUCCESS, SUCCESS);
+    rig.versions.put(SHADOW, "v2");
+    for (int run = 1; run <= 5; run++) {
+      rig.pass(0.2);
+      pairs(1, LEGACY, SUCCESS, run == 1 ? FAILED : SUCCESS);
+      Judgement judgement = rig.judge();
+      assertThat(judgement.verdict() == ABORT).as("run %d", run).isEqualTo(run == 5);
+    }
+    assertThat(rig.judge().blamesCandidate()).isFalse();
   }
 
   @Test
@@ -192,6 +219,7 @@ class PairsTest extends RigTest {
     given(50, "");
     pairs(10, LEGACY, SUCCESS, SUCCESS);
     rig.traffic(CANDIDATE, 200, SUCCESS);
+    rig.mirrored(1, RETRY);
     rig.mirrored(200, null);
     rig.pass(120);
     expectPass();
