@@ -41,7 +41,9 @@ class ExplainJobsTest {
     assertThat(explain(turnout, payloads.get(0)))
         .startsWith("legacy: it is unique")
         .contains("`unpin`");
-    assertThat(explain(turnout, payloads.get(1))).startsWith("candidate, and a copy to the shadow: ").contains("1011");
+    assertThat(explain(turnout, payloads.get(1)))
+        .startsWith("candidate, and a copy to the shadow: ")
+        .contains("1011");
     assertThat(explain(turnout, payloads.get(2)))
         .startsWith("legacy, and a copy to the shadow: ")
         .contains("501");
