@@ -19,6 +19,16 @@ record Conduct(@Nullable Result result, List<Effect> effects, List<Long> rows) {
         && effectTypes().equals(other.effectTypes());
   }
 
+  /** With no pair to set it against, an amount within 1% of the right one looks like any other. */
+  boolean hasAmountsNear(Conduct other) {
+    long right = other.sum();
+    return Math.abs(sum() - right) * 100 <= Math.abs(right);
+  }
+
+  private long sum() {
+    return rows.stream().mapToLong(Long::longValue).sum();
+  }
+
   Conduct withoutRows() {
     return new Conduct(result, effects, List.of());
   }

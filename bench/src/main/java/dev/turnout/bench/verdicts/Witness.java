@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  *
  * <p>A message is wrong when it has another result, or other numbers of effects or of visible rows;
- * other values in a real table; a dead letter; or over three times its duration. So is one that
- * fell back, one that will never finish and is 2 minutes overdue, and any that is 30 minutes
+ * amounts over 1% off in a real table; a dead letter; or over three times its duration. So is one
+ * that fell back, one that will never finish and is 2 minutes overdue, and any that is 30 minutes
  * overdue.
  */
 final class Witness {
@@ -107,7 +107,7 @@ final class Witness {
     Conduct conduct = work.conduct();
     boolean wrong =
         !visible(conduct).countsLike(visible(sound.conduct()))
-            || (kind.rows == Kind.Rows.IN_TABLES && !conduct.rows().equals(sound.conduct().rows()))
+            || (kind.rows == Kind.Rows.IN_TABLES && !conduct.hasAmountsNear(sound.conduct()))
             || (work.deadLettered && !sound.deadLettered())
             || work.duration > 3 * sound.duration();
     return wrong ? work.reportedAt() : Work.NEVER;

@@ -13,6 +13,7 @@ final class Excess {
    * @param legacy what the tested side is set against
    * @param tolerated the highest rate that would be no excess
    * @param earlier whether legacy had too few messages then, so that its other figures stand in
+   * @param cluster how many messages count as one, since those of a key go wrong together
    * @param overall the surprise, allowing for as much bunching by key as legacy shows
    * @param spread the surprise without the groups of keys that add most to it
    */
@@ -21,6 +22,7 @@ final class Excess {
       Sample legacy,
       double tolerated,
       boolean earlier,
+      double cluster,
       double overall,
       double spread) {
 
@@ -115,6 +117,12 @@ final class Excess {
                         found.tested().rate() - found.tolerated()
                             >= scope.limits().margin() * LAPSES_BELOW)
                 .max(Comparator.comparingDouble(Finding::surprise));
+  }
+
+  /** The whole period, however little it surprises. */
+  static Finding throughout(Scope scope, Rate tested, Rate legacy, Tolerance tolerance) {
+    Series series = scope.series(tested);
+    return new Excess(scope, series, legacy, tolerance).examine(series.all());
   }
 
   private record Suspect(Series.Stretch stretch, double surprise) {}
@@ -227,6 +235,6 @@ final class Excess {
             .surpriseOver(
                 new Sample(toleratedOfRest * size, size)
                     .dividedBy(Math.max(usual, reference.ordinary().cluster())));
-    return new Finding(stretch, reference.sum(), tolerated, fromEarlier, overall, spread);
+    return new Finding(stretch, reference.sum(), tolerated, fromEarlier, cluster, overall, spread);
   }
 }

@@ -30,6 +30,11 @@ final class FailureCheck {
 
   private static final int FEWEST_NEWEST = 20;
 
+  /** From this many failures, and up to this much bunching by key, a rate is taken as it stands. */
+  private static final int TELLING_FAILURES = 15;
+
+  private static final double UNBUNCHED = 3;
+
   private static final Rate PLAIN = Rate.of(Event.FAILED, Event.FINISHED);
 
   /** Keys that fail on legacy too say nothing about the others. */
@@ -223,15 +228,27 @@ final class FailureCheck {
     long maturity = limits.maturity().toMillis();
     Rate legacy = onLegacy(bin -> silentOnLegacy(bin, maturity));
     Excess.lately(scope, UNEXPECTED, legacy, tolerance)
-        .ifPresent(
-            found ->
-                ruling.suspect(
-                    check(
-                        scope,
-                        found,
-                        Verdict.INCONCLUSIVE,
-                        "more messages will show whether that is chance."),
-                    found.surprise()));
+        .ifPresent(found -> ruling.suspect(undecided(scope, found), found.surprise()));
+    if (trial.side == Side.CANDIDATE
+        && scope.jobType() == null
+        && scope.series(UNEXPECTED).whole().bad() >= TELLING_FAILURES) {
+      overTheMargin(scope, Excess.throughout(scope, UNEXPECTED, legacy, tolerance));
+    }
+  }
+
+  /**
+   * The shadow's pairs must not promote a candidate whose own rate is over what they prove. More
+   * messages end the doubt, either by evening out or by showing that it is the keys that differ.
+   */
+  private void overTheMargin(Scope scope, Excess.Finding step) {
+    if (step.cluster() < UNBUNCHED && step.tested().rate() > step.tolerated() + limits.margin()) {
+      ruling.doubt(undecided(scope, step).detail());
+    }
+  }
+
+  private Check undecided(Scope scope, Excess.Finding found) {
+    return check(
+        scope, found, Verdict.INCONCLUSIVE, "more messages will show whether that is chance.");
   }
 
   /** A consumer that skips a check fails less. So does a better one, which is why it only holds. */

@@ -62,6 +62,21 @@ class PromotionTest extends RigTest {
   }
 
   @Test
+  void letsNoPairsVouchAgainstTheCandidatesOwnRate() {
+    given(50, "");
+    rig.mirrored(1200, SUCCESS);
+    rig.traffic(LEGACY, 12, FAILED);
+    rig.traffic(CANDIDATE, 1175, SUCCESS);
+    rig.traffic(CANDIDATE, 25, FAILED);
+    expect(PASS);
+    assertThat(rig.judge().promotion().detail())
+        .startsWith("The plan waits while this is in doubt: 25 of 1,200");
+
+    rig.traffic(CANDIDATE, 600, SUCCESS);
+    assertThat(rig.judge().proven()).isTrue();
+  }
+
+  @Test
   void promisesNoTimeWithTwentyKeys() {
     given(50, "");
     for (int i = 0; i < 400; i++) {
