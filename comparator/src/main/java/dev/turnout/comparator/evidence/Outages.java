@@ -33,24 +33,39 @@ public final class Outages {
   private long lastAt = Long.MIN_VALUE;
   private boolean lastWasBad;
 
+  /** Most attempts fall in the same quarter as the one before: the counts of that, by job type. */
+  private final Map<String, int[]> open = new HashMap<>();
+
+  private long openQuarter;
+
   void add(String jobType, long time, boolean bad) {
-    usual.clear();
-    count(ROUTE, time, bad);
+    if (!usual.isEmpty()) {
+      usual.clear();
+    }
+    long slot = time / SLOT_MILLIS;
+    if (slot / SLOTS != openQuarter) {
+      openQuarter = slot / SLOTS;
+      open.clear();
+    }
+    count(ROUTE, (int) (slot % SLOTS), bad);
     if (counts.size() <= MOST_TYPES || counts.containsKey(jobType)) {
-      count(jobType, time, bad);
+      count(jobType, (int) (slot % SLOTS), bad);
     }
     lastWasBad = time >= lastAt ? bad : lastWasBad;
     lastAt = Math.max(lastAt, time);
   }
 
-  private void count(String jobType, long time, boolean bad) {
-    long slot = time / SLOT_MILLIS;
-    int[] quarter =
-        counts
-            .computeIfAbsent(jobType, added -> new HashMap<>())
-            .computeIfAbsent(slot / SLOTS, added -> new int[2 * SLOTS]);
-    quarter[(int) (slot % SLOTS)]++;
-    quarter[SLOTS + (int) (slot % SLOTS)] += bad ? 1 : 0;
+  private void count(String jobType, int slot, boolean bad) {
+    int[] quarter = open.get(jobType);
+    if (quarter == null) {
+      quarter =
+          counts
+              .computeIfAbsent(jobType, added -> new HashMap<>())
+              .computeIfAbsent(openQuarter, added -> new int[2 * SLOTS]);
+      open.put(jobType, quarter);
+    }
+    quarter[slot]++;
+    quarter[SLOTS + slot] += bad ? 1 : 0;
   }
 
   /** When its latest attempt ended. */
@@ -111,6 +126,7 @@ public final class Outages {
   }
 
   void forget(long before) {
+    open.clear();
     counts
         .values()
         .forEach(

@@ -96,7 +96,7 @@ public final class Tally {
     problems.remove(side);
   }
 
-  /** Whether it belongs to the period and to its side's present version. */
+  /** Whether it belongs to the period and to its side's present version. Safe beside an add. */
   public boolean counts(MessageResult result) {
     if (!(result.routed() && span.contains(result.routedAt()))
         && !(result.attempted() && span.contains(result.reportedAt()))) {
@@ -263,7 +263,8 @@ public final class Tally {
   /** A run that lists some was reporting them, however rare they are. */
   private boolean isComparable(MessageResult live, boolean effects) {
     return isReported(live.side(), effects, live)
-        || live.outputs().stream().anyMatch(output -> Output.isEffect(output) == effects);
+        || (!live.outputs().isEmpty()
+            && live.outputs().stream().anyMatch(output -> Output.isEffect(output) == effects));
   }
 
   private static void compared(Bin bin, EffectComparer.Counts counts, Event all, Event differing) {

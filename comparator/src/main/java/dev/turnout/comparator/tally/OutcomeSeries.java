@@ -15,10 +15,10 @@ final class OutcomeSeries {
   private final long binMillis;
   private final Map<Long, Counts> bins = new HashMap<>();
 
-  /** About 5,000 bins over the evidence, and from 15 to 900 in a window. */
+  /** About 500 bins over the evidence, and from 3 to 900 in a window. */
   OutcomeSeries(Duration window, long evidenceMillis) {
     long perWindow =
-        Math.max(15, Math.min(900, window.toMillis() * 5000 / Math.max(1, evidenceMillis)));
+        Math.max(3, Math.min(900, window.toMillis() * 500 / Math.max(1, evidenceMillis)));
     binMillis = Math.max(1, window.toMillis() / perWindow);
   }
 

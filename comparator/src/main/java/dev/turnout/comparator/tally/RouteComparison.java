@@ -12,6 +12,7 @@ import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.evidence.Summariser;
 import dev.turnout.comparator.evidence.Tally;
 import dev.turnout.comparator.invariants.Invariants;
+import dev.turnout.comparator.join.Handover;
 import dev.turnout.comparator.join.Join;
 import dev.turnout.comparator.join.Trail;
 import dev.turnout.comparator.judge.Judge;
@@ -56,6 +57,7 @@ public final class RouteComparison implements AutoCloseable {
   private final Summariser summariser;
   private final RouteEvidence evidence;
   private final Judge judge;
+  private final Handover<MessageSummary> summaries;
   private final Examples both;
   private final PairTally pairs;
   private final PairTally replays;
@@ -83,6 +85,7 @@ public final class RouteComparison implements AutoCloseable {
             Probes.of(store, route.name()),
             span.from());
     judge = new Judge(evidence);
+    summaries = new Handover<>(summary -> tally.add(summary, 1, false, span.now(), false));
     both = new Examples(scan.names);
     pairs = new PairTally(scan.names);
     replays = new PairTally(scan.names);
@@ -197,6 +200,7 @@ public final class RouteComparison implements AutoCloseable {
         sides.put(side, new SideTally(side, scan, span, route.abort()));
       }
       join.drain(this::add, part -> stage.reached("matching outcomes", part));
+      summaries.finish();
     }
   }
 
@@ -207,7 +211,7 @@ public final class RouteComparison implements AutoCloseable {
     Entry replayed = trail.replay().routed();
     boolean replay = replayed != null && span.contains(replayed.time());
     MessageSummary summary = summariser.summarise(trail, evidence.tally()::counts);
-    evidence.tally().add(summary, 1, false, span.now(), false);
+    summaries.add(summary);
     if ((legacy || candidate) && scan.reader.ranOnBoth(trail)) {
       both.add(trail, trail.leg(Side.CANDIDATE));
     }

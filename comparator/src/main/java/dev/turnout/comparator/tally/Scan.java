@@ -105,7 +105,6 @@ final class Scan {
   }
 
   private void routed(Entry entry, Join join, boolean inside) {
-
     if (reader.reclaimed(entry) && !entry.has(Entry.Text.ID)) {
       reclaims.add(entry);
     }

@@ -1,0 +1,41 @@
+package dev.turnout.comparator.join;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** Passes items to a consumer on another core, in order and a batch at a time. */
+public final class Handover<T> {
+  private static final int BATCH = 4096;
+
+  private final Consumer<T> consumer;
+  private List<T> batch = new ArrayList<>();
+  private CompletableFuture<Integer> passed = CompletableFuture.completedFuture(0);
+
+  public Handover(Consumer<T> consumer) {
+    this.consumer = consumer;
+  }
+
+  public void add(T item) {
+    batch.add(item);
+    if (batch.size() == BATCH) {
+      List<T> full = batch;
+      batch = new ArrayList<>(BATCH);
+      Ahead.await(passed);
+      passed = Ahead.start(() -> pass(full));
+    }
+  }
+
+  /** Returns once the consumer has had every item, and throws what it threw. */
+  public void finish() {
+    Ahead.await(passed);
+    pass(batch);
+    batch.clear();
+  }
+
+  private int pass(List<T> items) {
+    items.forEach(consumer);
+    return items.size();
+  }
+}
