@@ -183,7 +183,9 @@ final class FailureCheck {
     Rate tested =
         new Rate(UNEXPECTED.bad(), bin -> Rate.plus(bin.slots(Event.FINISHED), open(bin)));
     return Excess.anywhere(
-            scope,
+            testedSilent && legacySilent
+                ? scope.withLegacy(Backlog.legacyAtEqualPace(scope))
+                : scope,
             tested,
             onLegacy(bin -> bin.total(Event.RETRYING) + silentOnLegacy(bin, 0)),
             tolerance)

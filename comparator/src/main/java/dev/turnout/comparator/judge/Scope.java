@@ -52,6 +52,10 @@ record Scope(
     return earlier.total(Event.FINISHED) + legacy.whole().total(Event.FINISHED);
   }
 
+  Scope withLegacy(Track other) {
+    return new Scope(side, jobType, tested, other, earlier, parts, limits);
+  }
+
   Scope withTested(Track other) {
     return new Scope(side, jobType, other, legacy, earlier, parts, limits);
   }

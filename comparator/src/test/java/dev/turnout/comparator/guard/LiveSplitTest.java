@@ -341,6 +341,19 @@ class LiveSplitTest extends RigTest {
     expect(ABORT, "error_rate:paid");
   }
 
+  @ParameterizedTest
+  @CsvSource({"0, 200, true", "1, 200, true", "16, 16, false", "190, 200, false"})
+  void aBacklogOnBothSidesHidesNoFailures(int onLegacy, int onCandidate, boolean aborts) {
+    given(50, "");
+    for (Side side : List.of(LEGACY, CANDIDATE)) {
+      int failed = side == LEGACY ? onLegacy : onCandidate;
+      rig.traffic(side, failed, FAILED);
+      rig.traffic(side, 200 - failed, SUCCESS);
+      rig.traffic(side, 2000, null);
+    }
+    assertThat(rig.judge().verdict() == ABORT).isEqualTo(aborts);
+  }
+
   @Test
   void anOutageThatKillsLegacysWorkersIsStillShared() {
     given(50, "");
