@@ -176,6 +176,13 @@ public final class Judge {
         : !shadow.isEmpty() && shadow.equals(evidence.version(Side.CANDIDATE).name());
   }
 
+  /** Pairs are only the copies that it finished, so they prove nothing while it loses others. */
+  public boolean shadowKeepsUp() {
+    Ruling own = new Ruling();
+    new UnfinishedCheck(new Trial(evidence, Side.SHADOW, false), own, true).judge(false);
+    return own.checks().isEmpty() && own.doubts().isEmpty();
+  }
+
   /** The present version of each of those sides that names one, by the side's label. */
   public Map<String, String> versions(List<Side> sides) {
     Map<String, String> versions = new LinkedHashMap<>();

@@ -76,6 +76,18 @@ class PromotionTest extends RigTest {
     assertThat(rig.judge().proven()).isTrue();
   }
 
+  @ParameterizedTest
+  @CsvSource({"2, false", "60, false", "0, true"})
+  void letsNoShadowVouchThatLosesCopies(int minutesLater, boolean proven) {
+    given(1, "");
+    rig.mirrored(2000, SUCCESS);
+    rig.mirrored(200, null);
+    rig.traffic(CANDIDATE, 60, SUCCESS);
+    rig.pass(minutesLater);
+    expect(PASS);
+    assertThat(rig.judge().proven()).isEqualTo(proven);
+  }
+
   @Test
   void promisesNoTimeWithTwentyKeys() {
     given(50, "");
