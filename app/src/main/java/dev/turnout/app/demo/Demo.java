@@ -55,8 +55,7 @@ public final class Demo {
     try (Stage stage = new Stage(folder, ordersPerSecond)) {
       Demo demo = new Demo(folder, stage, out);
       demo.findTheBug();
-      demo.climb();
-      demo.abortAndRollBack();
+      demo.abortAndRollBack(demo.climb());
       demo.count();
       if (broker != null) {
         out.println(
@@ -85,23 +84,25 @@ public final class Demo {
     judge(fixed, Verdict.PASS);
   }
 
-  private void climb() throws InterruptedException {
+  /** Says when the last step began. */
+  private Instant climb() throws InterruptedException {
     act("3. Real traffic", "The share rises by an edit of the file. Nothing restarts.");
     Instant raised = Instant.now();
     share(10);
     sell(ORDERS_PER_ACT);
+    Instant step = Instant.now();
     share(50);
     sell(ORDERS_PER_ACT);
     judge(raised, Verdict.PASS);
+    return step;
   }
 
-  private void abortAndRollBack() throws InterruptedException {
+  private void abortAndRollBack(Instant step) throws InterruptedException {
     act(
         "4. A bad release",
         "It starts on a backlog, times out on its payment gateway, and crashes.");
-    Instant released = Instant.now();
     stage.crashCandidate(ORDERS_PER_ACT, Invoicing.FAILING_GATEWAY, ORDERS_PER_ACT / 5);
-    judge(released, Verdict.ABORT);
+    judge(step, Verdict.ABORT);
 
     act("5. Rollback", "Nobody types anything.");
     say(stage.awaitRollback().text());

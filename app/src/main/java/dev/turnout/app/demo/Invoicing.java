@@ -10,7 +10,7 @@ enum Invoicing {
   CORRECT(RoundingMode.HALF_UP),
   /** The planted bug: rounds half a cent to the even one, as Java's DecimalFormat does. */
   BANKERS_ROUNDING(RoundingMode.HALF_EVEN),
-  /** Correct, but its payment gateway is slow, and times out for every third order. */
+  /** Correct, but its payment gateway is slow, and times out for every other order. */
   FAILING_GATEWAY(RoundingMode.HALF_UP);
 
   private static final BigDecimal TAX_RATE = new BigDecimal("0.10");
@@ -28,7 +28,7 @@ enum Invoicing {
   void charge(Order order) throws GatewayTimeout, InterruptedException {
     if (this == FAILING_GATEWAY) {
       Thread.sleep(GATEWAY.toMillis());
-      if (order.number() % 3 == 0) {
+      if (order.number() % 2 == 0) {
         throw new GatewayTimeout();
       }
     }

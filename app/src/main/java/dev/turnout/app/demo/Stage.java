@@ -93,6 +93,10 @@ final class Stage implements AutoCloseable {
     worker.close();
     producer.produce(orders);
     awaitThat("the router has sent them", this::isAllRouted);
+    // What legacy has not finished might yet fail, and would excuse the candidate.
+    awaitThat(
+        "legacy has done its part",
+        () -> worker(Side.LEGACY).finished() >= store.counts().of(ROUTE).routed(Side.LEGACY));
     long before = worker.finished();
     worker.deploy(release);
     worker.start();
