@@ -66,8 +66,14 @@ public final class Judge {
 
   /** The side on trial, and the shadow if it has run beside the candidate. */
   public List<Side> judgedSides(Side onTrial) {
-    boolean beside =
-        onTrial == Side.CANDIDATE && evidence.count(Side.SHADOW, own -> own.reports) > 0;
+    // Over the whole period: a new version's outcomes may all be older than their arrival.
+    long reports =
+        evidence
+            .activity()
+            .of(Side.SHADOW)
+            .reports
+            .between(evidence.span().from(), evidence.span().to());
+    boolean beside = onTrial == Side.CANDIDATE && reports > 0;
     return beside ? List.of(Side.CANDIDATE, Side.SHADOW) : List.of(onTrial);
   }
 

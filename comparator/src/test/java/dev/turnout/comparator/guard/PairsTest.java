@@ -145,6 +145,19 @@ class PairsTest extends RigTest {
   }
 
   @Test
+  void judgesANewVersionWhoseOutcomesAllArriveLate() {
+    given(50, "");
+    rig.versions.put(SHADOW, "v1");
+    rig.traffic(CANDIDATE, 100, SUCCESS);
+    pairs(100, LEGACY, SUCCESS, SUCCESS);
+    rig.pass(10);
+    rig.versions.put(SHADOW, "v2");
+    pairs(9, LEGACY, SUCCESS, FAILED);
+    rig.now = rig.now.plusSeconds(30);
+    expect(ABORT, "outcome_mismatch");
+  }
+
+  @Test
   void aKeylessMessageThatDiffersCounts() {
     given(0, "");
     pairs(100, LEGACY, SUCCESS, SUCCESS);
