@@ -79,8 +79,9 @@ final class Attempt
     }
 
     /**
-     * Notes an email, webhook or follow-up job that the running attempt has just sent. It counts even
-     * if the attempt then fails. Effects with one 'idempotency_key' among their fields count once.
+     * Notes an email, webhook or follow-up job that the running attempt has just sent, or may have
+     * sent before a timeout. It counts even if the attempt then fails.
+     * Effects with one 'idempotency_key' among their fields count once.
      */
     public static function effect(string $type, array $fields = []): void
     {

@@ -169,14 +169,22 @@ final class Attempt implements JobContext {
     perform(type, fields, true, action);
   }
 
-  /** An action that throws is taken to have had no effect. */
+  /** The effect is noted first, since the job's timeout can end the attempt during the action. */
   private void perform(String type, Object fields, boolean transactional, Action action)
       throws Exception {
-    Optional<Deeds.Deed> effect = deeds.describeEffect(type, fields);
-    requireRunning();
-    if (!shadow) {
-      action.run();
+    Optional<Deeds.Effect> effect = deeds.describeEffect(type, fields, transactional);
+    synchronized (this) {
+      requireRunning();
+      effect.ifPresent(deeds::begin);
     }
-    effect.ifPresent(done -> deeds.addEffect(done, transactional));
+    if (shadow) {
+      return;
+    }
+    try {
+      action.run();
+    } catch (Exception e) {
+      effect.ifPresent(begun -> deeds.failed(begun, CallFailure.of(e)));
+      throw e;
+    }
   }
 }

@@ -18,7 +18,16 @@ final class Deeds {
 
   private record Row(String table, Deed deed) {}
 
-  private record Effect(Deed deed, boolean transactional) {}
+  /** One call. Compared by identity, since a job may make the same call twice. */
+  static final class Effect {
+    private final Deed deed;
+    private final boolean transactional;
+
+    private Effect(Deed deed, boolean transactional) {
+      this.deed = deed;
+      this.transactional = transactional;
+    }
+  }
 
   private static final String KEY = "idempotency_key";
   private static final int CHARS_WITH_VALUES = 1_000_000;
@@ -29,6 +38,7 @@ final class Deeds {
   private final boolean shadow;
   private final List<Row> rows = new ArrayList<>();
   private final List<Effect> effects = new ArrayList<>();
+  private final List<Effect> unexplained = new ArrayList<>();
   private long chars;
 
   Deeds(boolean shadow) {
@@ -41,23 +51,43 @@ final class Deeds {
         .ifPresent(deed -> rows.add(new Row(table, deed)));
   }
 
-  /** Call before the effect's action, which may change the fields. Empty when there is no room. */
-  synchronized Optional<Deed> describeEffect(String type, Object fields) {
+  /**
+   * Call before the effect's action, which may change the fields. Empty when there is no room.
+   *
+   * @param transactional whether it is undone with the attempt's transaction
+   */
+  synchronized Optional<Effect> describeEffect(String type, Object fields, boolean transactional) {
     ObjectNode values = tree(fields).put("type", type);
-    return fitting(values, values.deepCopy().retain("type", KEY));
+    return fitting(values, values.deepCopy().retain("type", KEY))
+        .map(deed -> new Effect(deed, transactional));
   }
 
-  /** A transactional effect is undone with the attempt's transaction. */
-  synchronized void addEffect(Deed effect, boolean transactional) {
-    effects.add(new Effect(effect, transactional));
+  /** From here on the effect counts, unless it turns out not to have happened. */
+  synchronized void begin(Effect effect) {
+    // A handler that repeats a call did not take its exception for the service's answer.
+    unexplained.removeIf(earlier -> earlier.deed.equals(effect.deed));
+    effects.add(effect);
+  }
+
+  synchronized void failed(Effect effect, CallFailure failure) {
+    if (effect.transactional || failure == CallFailure.REFUSED) {
+      effects.remove(effect);
+    } else if (failure == CallFailure.UNEXPLAINED) {
+      unexplained.add(effect);
+    }
+  }
+
+  /** Takes the exceptions that the handler has dealt with for refusals by their services. */
+  synchronized void dropUnexplained() {
+    effects.removeAll(unexplained);
   }
 
   /** The fields {@code rows} and {@code effects}, without what a rollback undid. */
   synchronized ObjectNode lasting(boolean committed) {
     ObjectNode fields = Binder.JSON.createObjectNode();
     for (Effect effect : effects) {
-      if (committed || !effect.transactional()) {
-        fields.withArrayProperty("effects").addRawValue(new RawValue(effect.deed().json()));
+      if (committed || !effect.transactional) {
+        fields.withArrayProperty("effects").addRawValue(new RawValue(effect.deed.json()));
       }
     }
     if (committed) {

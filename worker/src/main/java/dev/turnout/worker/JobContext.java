@@ -58,8 +58,9 @@ public interface JobContext {
   /**
    * Runs the action now. A shadow only reports the type and fields. An attempt that fails later
    * runs the action again, so pass {@link #idempotencyKey} to the service, and name it in the field
-   * {@code idempotency_key}: effects with one key count once. An action that throws is not
-   * reported.
+   * {@code idempotency_key}: effects with one key count once. An action that throws may have taken
+   * effect, and is reported too, unless its call was never sent or was refused. Throw {@link
+   * PermanentFailure} or {@link RetryLater} for a refusal.
    */
   void effect(String type, Object fields, Action action) throws Exception;
 

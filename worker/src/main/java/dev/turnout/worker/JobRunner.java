@@ -9,7 +9,6 @@ import io.opentelemetry.context.Scope;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,7 +17,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -162,6 +160,7 @@ final class JobRunner implements AutoCloseable {
       if (inTime && failure != null) {
         fail(failure);
       } else if (inTime) {
+        attempt.deeds().dropUnexplained();
         watch.succeeded(!done, attempt.deeds());
         ending.complete(Ending.DONE);
       }
@@ -203,15 +202,18 @@ final class JobRunner implements AutoCloseable {
       String reason = failure.getMessage() == null ? type : type + ": " + failure.getMessage();
       Duration delay = config.backoff().after(held.attempt());
       Ending next;
-      if (find(failure, PermanentFailure.class) != null) {
+      if (Causes.find(failure, PermanentFailure.class) != null) {
         next = new Ending.Dead(reason);
-      } else if (find(failure, Unavailable.class) != null) {
+      } else if (Causes.find(failure, Unavailable.class) != null) {
         next = new Ending.Again(delay, true);
       } else {
-        RetryLater asked = find(failure, RetryLater.class);
+        RetryLater asked = Causes.find(failure, RetryLater.class);
         // Never sooner than the backoff, so that a delay of zero makes no hot loop.
         boolean longer = asked != null && asked.delay().compareTo(delay) > 0;
         next = retryOrGiveUp(held, longer ? requireNonNull(asked).delay() : delay, reason);
+      }
+      if (CallFailure.isDeliberate(failure)) {
+        attempt.deeds().dropUnexplained();
       }
       boolean explained = failure instanceof Refusal || failure instanceof Unavailable;
       end(type, reason, next, explained ? null : failure);
@@ -249,15 +251,5 @@ final class JobRunner implements AutoCloseable {
 
   private static String printable(String text) {
     return text.replaceAll("\\p{Cc}", " ");
-  }
-
-  /** Looks through causes, since futures and frameworks wrap what a handler throws. */
-  private static <T> @Nullable T find(Throwable failure, Class<T> type) {
-    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-        .limit(16)
-        .filter(type::isInstance)
-        .map(type::cast)
-        .findFirst()
-        .orElse(null);
   }
 }

@@ -1,21 +1,35 @@
 package dev.turnout.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.testkit.tables.TestDatabase.Kind;
+import java.io.EOFException;
 import java.io.IOException;
+import java.net.ConnectException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpTimeoutException;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What an outcome line says that its attempt did. */
 class ReportingTest {
   private static final String JOB = "{'id':'a'}";
+  private static final String CHARGE = "[{'type':'charge'}]";
   private final Desk desk = new Desk();
 
   record Charge(int cents, String idempotencyKey) {}
@@ -43,7 +57,8 @@ class ReportingTest {
   }
 
   @Test
-  void anActionThatThrowsAndASkippedDuplicateReportNothing() throws IOException {
+  void aCallThatTimedOutCountsBesideItsRetryAndASkippedDuplicateReportsNothing()
+      throws IOException {
     Charges.in(Kind.SQLITE, desk);
     desk.set("attempts", 2)
         .set("key", "id")
@@ -52,21 +67,103 @@ class ReportingTest {
         .run(
             (payload, job) ->
                 job.effect(
-                    "email",
+                    "charge",
                     Map.of(),
                     () -> {
                       if (job.attempt() == 1) {
-                        throw new IOException("refused");
+                        throw new SocketTimeoutException();
                       }
                     }));
 
-    assertThat(desk.endings()).containsExactly("java.io.IOException", "success", "duplicate");
-    assertThat(field("effects")).containsExactly("", "[{'type':'email'}]", "");
+    assertThat(desk.endings())
+        .containsExactly("java.net.SocketTimeoutException", "success", "duplicate");
+    assertThat(field("effects")).containsExactly(CHARGE, CHARGE, "");
     assertThat(field("attempt_nonce")).doesNotHaveDuplicates();
   }
 
+  /** What a handler does about the exception of an effect's action. */
+  enum Reaction {
+    THROWS_IT,
+    FAILS_FOR_GOOD,
+    RETRIES_LATER,
+    GOES_ON,
+    CALLS_AGAIN
+  }
+
+  static Stream<Arguments> failedCalls() {
+    Set<Reaction> always = EnumSet.allOf(Reaction.class);
+    return Stream.of(
+        arguments(new TimeoutException(), always),
+        arguments(new IllegalStateException(new SocketException("Connection reset")), always),
+        arguments(new PermanentFailure("gave up", new HttpTimeoutException("")), always),
+        arguments(
+            new IllegalStateException("402"), Set.of(Reaction.THROWS_IT, Reaction.CALLS_AGAIN)),
+        arguments(new PermanentFailure("declined"), Set.of()),
+        arguments(new RetryLater("429", Duration.ZERO), Set.of()),
+        arguments(new IOException(new ConnectException()), Set.of()),
+        arguments(new HttpConnectTimeoutException(""), Set.of()));
+  }
+
+  @ParameterizedTest
+  @MethodSource("failedCalls")
+  void anActionThatThrowsIsReportedUnlessItsCallWasRefused(Exception error, Set<Reaction> reported)
+      throws IOException {
+    for (Reaction reaction : Reaction.values()) {
+      desk.add("{'id':'" + reaction + "'}");
+    }
+    desk.run(
+        (payload, job) -> {
+          try {
+            job.effect(
+                "charge",
+                Map.of(),
+                () -> {
+                  throw error;
+                });
+          } catch (Exception e) {
+            switch (Reaction.valueOf(payload.get("id").asText())) {
+              case THROWS_IT -> throw e;
+              case FAILS_FOR_GOOD -> throw new PermanentFailure("declined");
+              case RETRIES_LATER -> throw new RetryLater("busy", Duration.ZERO);
+              case CALLS_AGAIN -> job.effect("charge", Map.of(), () -> {});
+              case GOES_ON -> {}
+            }
+          }
+        });
+
+    assertThat(desk.lines()).hasSize(Reaction.values().length);
+    for (JsonNode line : desk.lines()) {
+      Reaction reaction = Reaction.valueOf(line.get("message_id").asText());
+      assertThat(line.path("effects").size())
+          .as(reaction.name())
+          .isEqualTo(
+              (reported.contains(reaction) ? 1 : 0) + (reaction == Reaction.CALLS_AGAIN ? 1 : 0));
+    }
+  }
+
   @Test
-  void anAttemptThatTimesOutReportsWhatItHadDone() throws IOException {
+  void aCallThatAnOpenBreakerStopsIsNotReported() throws IOException {
+    Dependency bank = new Dependency("bank", Duration.ofSeconds(30), 1, Duration.ofDays(1));
+    JobContext.Action broken =
+        () -> {
+          throw new EOFException();
+        };
+    desk.set("attempts", 3)
+        .add(JOB)
+        .run(
+            (payload, job) -> {
+              if (job.attempt() <= 2) {
+                job.effect("charge", Map.of(), () -> bank.run(broken));
+              }
+            });
+
+    assertThat(desk.endings())
+        .containsExactly("java.io.EOFException", Unavailable.class.getName(), "success");
+    assertThat(field("effects")).containsExactly(CHARGE, "", "");
+  }
+
+  @Test
+  void anAttemptThatTimesOutReportsWhatItHadBegun() throws IOException {
     desk.add(JOB)
         .run(
             desk.worker()
@@ -76,11 +173,11 @@ class ReportingTest {
                     Duration.ofSeconds(2),
                     (payload, job) -> {
                       job.effect("email", Map.of(), () -> {});
-                      new CountDownLatch(1).await();
+                      job.effect("charge", Map.of(), new CountDownLatch(1)::await);
                     }));
 
     assertThat(desk.endings()).containsExactly("Timeout");
-    assertThat(field("effects")).containsExactly("[{'type':'email'}]");
+    assertThat(field("effects")).containsExactly("[{'type':'email'},{'type':'charge'}]");
   }
 
   @Test

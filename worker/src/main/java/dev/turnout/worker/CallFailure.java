@@ -1,0 +1,53 @@
+package dev.turnout.worker;
+
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.UnknownHostException;
+
+/** What the exception of an effect's action says about whether the call took effect. */
+enum CallFailure {
+  /** It was never sent, or the service said no. */
+  REFUSED,
+
+  /** It timed out or its connection broke, so the service may have acted. */
+  UNANSWERED,
+
+  /** Perhaps a refusal, such as a client's exception for a declined card, and perhaps not. */
+  UNEXPLAINED;
+
+  static CallFailure of(Throwable failure) {
+    if (Causes.of(failure).anyMatch(CallFailure::isUnsent)) {
+      return REFUSED;
+    }
+    if (Causes.of(failure).anyMatch(CallFailure::isUnanswered)) {
+      return UNANSWERED;
+    }
+    return isDeliberate(failure) ? REFUSED : UNEXPLAINED;
+  }
+
+  /** Whether the handler understood what went wrong, and said what is to happen. */
+  static boolean isDeliberate(Throwable failure) {
+    return Causes.of(failure)
+        .anyMatch(cause -> cause instanceof PermanentFailure || cause instanceof RetryLater);
+  }
+
+  private static boolean isUnsent(Throwable cause) {
+    return cause instanceof Unavailable
+        || cause instanceof ConnectException
+        || cause instanceof NoRouteToHostException
+        || cause instanceof UnknownHostException
+        || isNamed(cause, "ConnectTimeout");
+  }
+
+  private static boolean isUnanswered(Throwable cause) {
+    return cause instanceof IOException
+        || cause instanceof InterruptedException
+        || isNamed(cause, "Timeout");
+  }
+
+  /** Each client library has its own exceptions for timeouts, with no common supertype. */
+  private static boolean isNamed(Throwable cause, String part) {
+    return cause.getClass().getSimpleName().contains(part);
+  }
+}

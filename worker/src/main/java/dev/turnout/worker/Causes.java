@@ -1,0 +1,19 @@
+package dev.turnout.worker;
+
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Looks through causes, since futures and frameworks wrap what a handler throws. */
+final class Causes {
+  private Causes() {}
+
+  /** The failure itself, then its causes. Bounded, since they can form a cycle. */
+  static Stream<Throwable> of(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(16);
+  }
+
+  static <T> @Nullable T find(Throwable failure, Class<T> type) {
+    return of(failure).filter(type::isInstance).map(type::cast).findFirst().orElse(null);
+  }
+}
