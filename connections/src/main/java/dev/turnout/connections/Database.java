@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
@@ -38,7 +39,9 @@ public record Database(Dialect dialect, Url url) {
   }
 
   /**
-   * Opens a connection on which no wait, for the network or a SQLite lock, outlasts the timeout.
+   * Opens a connection on which no wait, for the network or a SQLite lock, outlasts the timeout. On
+   * PostgreSQL it goes to a standby only if the URL names no primary that answers, and it may pass
+   * through a pooler: the caller must keep nothing in the session beyond a transaction.
    */
   public Connection connect(Duration timeout) throws SQLException {
     return connect(timeout, Map.of());
@@ -55,7 +58,12 @@ public record Database(Dialect dialect, Url url) {
             yield "jdbc:sqlite:" + Path.of(url.path()).toUri();
           }
           case POSTGRESQL -> {
-            properties.setProperty("connectTimeout", "10");
+            // A host that is switched off must not keep the caller from the next one for long.
+            properties.setProperty("connectTimeout", url.hosts().contains(",") ? "3" : "10");
+            properties.setProperty("targetServerType", "preferPrimary");
+            // A pooler would lose a statement that is kept on the server. On a jobs table, its plan
+            // would also outlive the backlog that it was made for.
+            properties.setProperty("prepareThreshold", "0");
             properties.setProperty(
                 "socketTimeout", Long.toString(Math.max(1, timeout.toSeconds())));
             properties.setProperty("ApplicationName", "turnout");
@@ -77,6 +85,16 @@ public record Database(Dialect dialect, Url url) {
     properties.putAll(driverProperties);
     properties.putAll(url.query());
     return DriverManager.getConnection(jdbc, properties);
+  }
+
+  /** Like {@link #connect}, but it fails where only a standby answers. */
+  public Connection connectToPrimary(Duration timeout, Map<String, String> driverProperties)
+      throws SQLException {
+    Map<String, String> properties = new HashMap<>(driverProperties);
+    if (dialect == Dialect.POSTGRESQL) {
+      properties.put("targetServerType", "primary");
+    }
+    return connect(timeout, properties);
   }
 
   /** A column's name as an SQL identifier, whatever characters it holds. */

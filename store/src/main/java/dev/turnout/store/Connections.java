@@ -40,7 +40,15 @@ final class Connections implements AutoCloseable {
   }
 
   <T> T read(Work<T> work) {
-    return use(work, "read");
+    return use(
+        connection ->
+            run(
+                connection,
+                sql -> {
+                  timekeeper.beforeUse(sql);
+                  return work.run(sql);
+                }),
+        "read");
   }
 
   void write(Writes writes) {
@@ -63,9 +71,16 @@ final class Connections implements AutoCloseable {
     }
     try {
       return use(
-          sql -> {
-            timekeeper.beforeWrite(sql);
-            return sql.inTransaction(work);
+          connection -> {
+            // Apart from the work, or every writer would wait for it on the clock's one row.
+            run(
+                connection,
+                sql -> {
+                  timekeeper.beforeUse(sql);
+                  timekeeper.beforeWrite(sql);
+                  return true;
+                });
+            return run(connection, sql -> sql.inTransaction(work));
           },
           "written");
     } finally {
@@ -84,14 +99,14 @@ final class Connections implements AutoCloseable {
     } while (deleted > 0);
   }
 
-  private <T> T use(Work<T> work, String verb) {
+  private <T> T run(Connection connection, Work<T> work) throws SQLException {
+    return engine.withinLimits(
+        connection, timeout, limited -> work.run(new Sql(limited, engine, timekeeper.clock())));
+  }
+
+  private <T> T use(Pool.Work<T> work, String verb) {
     try {
-      return pool.use(
-          connection -> {
-            Sql sql = new Sql(connection, engine, timekeeper.clock());
-            timekeeper.beforeUse(sql);
-            return work.run(sql);
-          });
+      return pool.use(work);
     } catch (SQLException e) {
       throw failure(verb, String.valueOf(e.getMessage()).lines().findFirst().orElse(""), e);
     }
@@ -105,8 +120,12 @@ final class Connections implements AutoCloseable {
       throw new SQLException("its folder cannot be created", e);
     }
     try {
-      Schema.update(new Sql(connection, engine, timekeeper.clock()), engine, database);
-      return connection;
+      return run(
+          connection,
+          sql -> {
+            Schema.update(sql, engine, database);
+            return connection;
+          });
     } catch (SQLException | RuntimeException e) {
       Pool.discard(connection);
       throw e;

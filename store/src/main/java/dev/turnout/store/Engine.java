@@ -1,12 +1,14 @@
 package dev.turnout.store;
 
 import dev.turnout.connections.Database;
+import dev.turnout.connections.Pool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -42,6 +44,12 @@ enum Engine {
               "journal_size_limit", "67108864",
               "jdbc.get_generated_keys", "false"));
     }
+
+    @Override
+    <T> T withinLimits(Connection connection, Duration timeout, Pool.Work<T> work)
+        throws SQLException {
+      return work.run(connection);
+    }
   },
 
   POSTGRESQL(
@@ -57,21 +65,27 @@ enum Engine {
 
     @Override
     Connection connect(Database database, Duration timeout) throws SQLException {
-      // A replica that freezes inside a transaction must not keep its locks from the others.
-      String options =
-          "-c statement_timeout=%d -c idle_in_transaction_session_timeout=%d"
-              .formatted(timeout.toMillis(), timeout.toMillis() / 2);
       // With error detail, a failed batch's text would bring its values, payloads too, into the
       // log.
-      return database.connect(
+      return database.connectToPrimary(
           timeout.plusSeconds(1),
-          Map.of(
-              "options",
-              options,
-              "reWriteBatchedInserts",
-              "true",
-              "logServerErrorDetail",
-              "false"));
+          Map.of("reWriteBatchedInserts", "true", "logServerErrorDetail", "false"));
+    }
+
+    @Override
+    <T> T withinLimits(Connection connection, Duration timeout, Pool.Work<T> work)
+        throws SQLException {
+      // Behind a pooler, only a transaction can carry settings. The second one keeps a router that
+      // freezes inside it from holding its locks.
+      connection.setAutoCommit(false);
+      try (Statement limits = connection.createStatement()) {
+        limits.execute(
+            "SET LOCAL statement_timeout = %s; SET LOCAL idle_in_transaction_session_timeout = %s"
+                .formatted(timeout.toMillis(), timeout.toMillis() / 2));
+      }
+      T result = work.run(connection);
+      connection.setAutoCommit(true);
+      return result;
     }
   };
 
@@ -99,4 +113,11 @@ enum Engine {
   abstract Instant time(ResultSet clockRow, InstantSource machine) throws SQLException;
 
   abstract Connection connect(Database database, Duration timeout) throws SQLException, IOException;
+
+  /**
+   * Runs work whose statements the database ends after the timeout. If the work has a transaction,
+   * that must be its last part. After a failure the connection must be closed.
+   */
+  abstract <T> T withinLimits(Connection connection, Duration timeout, Pool.Work<T> work)
+      throws SQLException;
 }

@@ -26,7 +26,8 @@ final class JobDatabase implements AutoCloseable {
   JobDatabase(Database database, String worker, WorkerConfig config, Duration longestJob) {
     this.database = database;
     processed = config.isShadow() ? null : new ProcessedMessages(database, config.processedTable());
-    Connections connections = new Connections(database, longestJob.plus(CONNECT));
+    Connections connections =
+        new Connections(database, longestJob.plus(CONNECT), config.isShadow());
     try (Connection first = connections.getConnection()) {
       if (processed != null) {
         processed.prepare(first);
@@ -85,12 +86,17 @@ final class JobDatabase implements AutoCloseable {
     pool.close();
   }
 
-  private record Connections(Database database, Duration timeout) implements DataSource {
+  private record Connections(Database database, Duration timeout, boolean shadow)
+      implements DataSource {
     @Override
     public Connection getConnection() throws SQLException {
       // As with PDO, a string may then go into a column of any type, such as JSON or an enum.
       boolean postgres = database.dialect() == Database.Dialect.POSTGRESQL;
-      return database.connect(timeout, postgres ? Map.of("stringtype", "unspecified") : Map.of());
+      Map<String, String> properties = postgres ? Map.of("stringtype", "unspecified") : Map.of();
+      // A shadow may be given a standby. There, a live worker would use up each job's attempts.
+      return shadow
+          ? database.connect(timeout, properties)
+          : database.connectToPrimary(timeout, properties);
     }
 
     @Override

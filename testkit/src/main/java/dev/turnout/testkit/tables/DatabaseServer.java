@@ -46,7 +46,8 @@ public abstract class DatabaseServer implements AutoCloseable {
     return database(name);
   }
 
-  private TestDatabase database(String name) {
+  /** One that exists, such as a primary's as its standby or a pooler serves it. */
+  public TestDatabase database(String name) {
     return new TestDatabase(kind, name, this);
   }
 

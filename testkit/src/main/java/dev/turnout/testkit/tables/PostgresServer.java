@@ -27,14 +27,33 @@ public final class PostgresServer extends DatabaseServer {
     super(TestDatabase.Kind.POSTGRESQL, "postgres");
     this.durable = durable;
     Path password = Scratch.write(folder.resolve("password"), PASSWORD);
-    if (ROOT) {
-      Command.run("chown", "-R", "postgres:", folder.toString()).assertExit(0);
-    }
+    handOver(folder);
     List<String> initdb = program("initdb");
     initdb.addAll(List.of("-U", USER, "--pwfile=" + password, "-A", "md5", "-E", "UTF8"));
     initdb.addAll(List.of("--no-locale", "--no-sync"));
     Command.run(new ProcessBuilder(initdb).directory(folder.toFile())).assertExit(0);
     start();
+  }
+
+  private PostgresServer(PostgresServer primary) {
+    super(TestDatabase.Kind.POSTGRESQL, "postgres");
+    durable = primary.durable;
+    handOver(folder);
+    List<String> backup = program("pg_basebackup");
+    backup.addAll(List.of("-d", primary.database("postgres").url(), "--write-recovery-conf"));
+    backup.addAll(List.of("--checkpoint=fast", "--no-sync", "--no-manifest"));
+    Command.run(new ProcessBuilder(backup).directory(folder.toFile())).assertExit(0);
+    start();
+  }
+
+  /** Starts a streaming replica of this server, which copies all its databases first. */
+  public PostgresServer standby() {
+    return new PostgresServer(this);
+  }
+
+  /** Makes this standby a primary. */
+  public void promote() {
+    database("postgres").execute("SELECT pg_promote()");
   }
 
   /** The one for this JVM, started on first use. */
@@ -56,11 +75,24 @@ public final class PostgresServer extends DatabaseServer {
     running.signal("INT");
   }
 
-  private List<String> program(String name) {
+  /** PostgreSQL's programs refuse to run as root, so their user must own the folder. */
+  static void handOver(Path folder) {
+    if (ROOT) {
+      Command.run("chown", "-R", "postgres:", folder.toString()).assertExit(0);
+    }
+  }
+
+  /** The start of a command line. */
+  static List<String> asItsUser() {
     List<String> command = new ArrayList<>();
     if (ROOT) {
       command.addAll(List.of("setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups"));
     }
+    return command;
+  }
+
+  private List<String> program(String name) {
+    List<String> command = asItsUser();
     File[] versions = new File("/usr/lib/postgresql").listFiles();
     command.add(
         Stream.of(versions == null ? new File[0] : versions)

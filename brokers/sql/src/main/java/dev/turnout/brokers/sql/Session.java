@@ -34,9 +34,8 @@ record Session(Database database, Connection connection) {
           // An update of many rows would write its undo log to a file. Each checkpoint waits for
           // the disk twice, and by default one follows every few batches.
           case SQLITE -> Map.of("temp_store", "MEMORY", "wal_autocheckpoint", "4000");
-          // Text is bound to columns of any type, and no statement is kept on the server, where a
-          // pooler would lose it and its plan would outlive the backlog that it was made for.
-          case POSTGRESQL -> Map.of("stringtype", "unspecified", "prepareThreshold", "0");
+          // Text is bound to columns of any type.
+          case POSTGRESQL -> Map.of("stringtype", "unspecified");
           // READ COMMITTED takes no gap locks, which would hold up producers. MySQL 8 would
           // otherwise report a table's next id from a day-old cache.
           case MYSQL ->
@@ -51,7 +50,7 @@ record Session(Database database, Connection connection) {
                   "SET time_zone = '+00:00', innodb_lock_wait_timeout = 5"
                       + " /*!80003 , information_schema_stats_expiry = 0 */");
         };
-    return database.connect(TIMEOUT, properties);
+    return database.connectToPrimary(TIMEOUT, properties);
   }
 
   Dialect dialect() {
