@@ -220,7 +220,7 @@ components:
         versions: {type: object, additionalProperties: {type: string}, description: The last that each side reported}
         judged_at: {$ref: "#/components/schemas/Time"}
         checks: {type: array, items: {$ref: "#/components/schemas/Check"}}
-        warning: {type: [string, "null"], description: What would keep an abort from rolling back}
+        warning: {type: [string, "null"], description: "That legacy has no consumer, where that keeps a rollback from happening or helping"}
         reclaim:
           type: [object, "null"]
           properties:

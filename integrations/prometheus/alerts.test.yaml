@@ -86,6 +86,19 @@ tests:
           - exp_labels: {severity: critical, route: live}
             exp_annotations: {summary: "live passed a limit, and its candidate still gets messages."}
 
+  - name: only the lease holder sees legacy stall
+    interval: 1m
+    input_series:
+      - {series: 'turnout_legacy_stalled{route="orders", instance="a"}', values: 0 1}
+      - {series: 'turnout_legacy_stalled{route="orders", instance="b"}', values: 0 0}
+    alert_rule_test:
+      - {eval_time: 0m, alertname: TurnoutLegacyStalled}
+      - eval_time: 1m
+        alertname: TurnoutLegacyStalled
+        exp_alerts:
+          - exp_labels: {severity: critical, route: orders}
+            exp_annotations: {summary: "orders is rolled back, and legacy takes nothing. Start its workers."}
+
   - name: replicas that see the same dead letters do not add up
     interval: 1m
     input_series:

@@ -36,6 +36,12 @@ groups:
         annotations:
           summary: "{{ $labels.route }} is rolled back until `turnout resume`."
 
+      - alert: TurnoutLegacyStalled
+        expr: max by (route) (turnout_legacy_stalled) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.route }} is rolled back, and legacy takes nothing. Start its workers."
+
       - alert: TurnoutAbortNotRolledBack
         expr: max by (route) (turnout_frozen) == 1 and max by (route) (turnout_share_percent) > 0
         labels: {severity: critical}

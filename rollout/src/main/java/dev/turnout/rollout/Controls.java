@@ -67,7 +67,7 @@ public final class Controls {
           "No router is running on this store. One that starts will follow the rollback; one that uses another store will not.");
     } else if (notebook.judgement(route, state).filter(last -> !last.legacyAlive()).isPresent()) {
       warnings.add(
-          "Legacy shows no sign of life: no consumer, no draining queue and no recent outcome. Start its workers.");
+          "Legacy shows no sign of life: no consumer, no draining queue and no recent outcome. Check that its workers run.");
     }
     if (replicas.hasSilentSender()) {
       warnings.add(

@@ -231,7 +231,9 @@ public final class Finish {
           "Stop the legacy workers, and run this command again: a worker that stops gives back what it held.",
           "Keep the queue %s and watch its depth. A message with no key, or one that the candidate's queue refuses, still goes there."
               .formatted(topology.legacy().name()),
-          "A rollback now has no consumer: the guard will alert instead.");
+          route.broker().countsEveryConsumer()
+              ? "A rollback now has no consumer: the guard will alert instead."
+              : "This broker does not show that legacy is gone, so an abort still rolls back. Messages then wait in that queue, and an alert says so.");
     }
     boolean back = ending == Ending.ABANDON;
     QueueRef source = topology.source();

@@ -37,7 +37,7 @@ public final class Rehearsal {
     Judgement judgement = step == null ? null : guard.judge(route, step.asStep(), now);
     Percent cap = route.split().share();
     if (judgement != null) {
-      Latch latch = Rules.latchFor(judgement);
+      Latch latch = Rules.latchFor(judgement, () -> !judgement.legacyAlive());
       Move move =
           latch == null ? Rules.judged(route, state, cap, judgement) : Rules.latch(state, latch);
       state = store(route, state, move);

@@ -3,7 +3,6 @@ package dev.turnout.rollout;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.Stopwatch;
 import dev.turnout.comparator.NightlyReport;
-import dev.turnout.comparator.guard.Guard;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.config.Config;
 import dev.turnout.config.Reload;
@@ -93,11 +92,13 @@ public final class Rollout implements AutoCloseable {
 
     Broker broker = access.broker();
     Recovery recovery = new Recovery(pilot, contact, broker, store, journal);
-    Sentry sentry = new Sentry(pilot, new Guard(store), notebook, alerts);
+    Sentry sentry = new Sentry(pilot, store, notebook, alerts);
+    LegacyWatch legacy = new LegacyWatch(pilot, store, journal, alerts);
     String route = " of route " + pilot.name();
     duties.add(
         "step" + route, new Stepper(pilot, contact, broker, recovery, journal, alerts, meters));
     duties.add("guard" + route, sentry);
+    duties.add("watch on legacy" + route, legacy);
     duties.add("reclaim" + route, recovery);
     duties.add("note of the reclaim" + route, new ReclaimNote(pilot, recovery, notebook));
     duties.add(
@@ -108,6 +109,7 @@ public final class Rollout implements AutoCloseable {
         "frozen",
         "has an abort that was not rolled back",
         () -> pilot.view().state().freeze() != null);
+    flag(pilot, "legacy.stalled", "is rolled back and legacy takes nothing", legacy::isStalled);
     flag(pilot, "lease.held", "is judged by this router", pilot::leads);
     for (Verdict verdict : Verdict.values()) {
       flag(

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -111,8 +112,8 @@ final class Rules {
   }
 
   /** The latch that a judgement calls for, if any. */
-  static @Nullable Latch latchFor(Judgement judgement) {
-    return judgement.blamesCandidate() && judgement.legacyAlive()
+  static @Nullable Latch latchFor(Judgement judgement, BooleanSupplier legacyDead) {
+    return judgement.blamesCandidate() && !legacyDead.getAsBoolean()
         ? abort("rolled back by the guard", judgement)
         : null;
   }
@@ -138,7 +139,7 @@ final class Rules {
       Latch freeze =
           abort(
               judgement.blamesCandidate()
-                  ? "not rolled back, because legacy shows no sign of life"
+                  ? "not rolled back, because legacy has no consumer"
                   : "the shadow is over a limit, and live traffic is left alone",
               judgement);
       return state.freeze() == null

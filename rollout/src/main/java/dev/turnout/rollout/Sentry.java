@@ -5,6 +5,9 @@ import dev.turnout.comparator.guard.Guard;
 import dev.turnout.comparator.guard.Judgement;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.config.Percent;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.store.Store;
+import dev.turnout.store.StoreException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -14,15 +17,17 @@ final class Sentry implements Duty {
   private static final Logger LOG = LoggerFactory.getLogger(Sentry.class);
 
   private final Pilot pilot;
+  private final Store store;
   private final Guard guard;
   private final Notebook notebook;
   private final Alerts alerts;
   private final Stopwatch sinceJudged = new Stopwatch();
   private volatile @Nullable Verdict verdict;
 
-  Sentry(Pilot pilot, Guard guard, Notebook notebook, Alerts alerts) {
+  Sentry(Pilot pilot, Store store, Notebook notebook, Alerts alerts) {
     this.pilot = pilot;
-    this.guard = guard;
+    this.store = store;
+    guard = new Guard(store);
     this.notebook = notebook;
     this.alerts = alerts;
   }
@@ -68,7 +73,7 @@ final class Sentry implements Duty {
       return;
     }
     verdict = judgement.verdict();
-    Latch latch = Rules.latchFor(judgement);
+    Latch latch = Rules.latchFor(judgement, () -> isLegacyDead(view.route(), judgement));
     if (latch == null) {
       // A route that holds its messages for a broken queue leaves no evidence, and looks merely
       // quiet.
@@ -84,5 +89,14 @@ final class Sentry implements Duty {
       alerts.send(view.route(), Latch.ABORT, latch.text(), latch.evidence());
     }
     notebook.judged(pilot.name(), step.asStep(), judgement);
+  }
+
+  /** A store that fails just now must not keep an abort from rolling back. */
+  private boolean isLegacyDead(RouteConfig route, Judgement judgement) {
+    try {
+      return !judgement.legacyAlive() && LegacyQueue.read(route, store, judgement.at()).isDead();
+    } catch (StoreException unknown) {
+      return false;
+    }
   }
 }

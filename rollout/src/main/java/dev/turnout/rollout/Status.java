@@ -29,7 +29,8 @@ public record Status(Instant at, Map<String, Route> routes, @Nullable String pro
    * @param stepSince when messages began to be split as they are now, or the version on trial began
    * @param verdict inconclusive too when the guard has not judged this step lately
    * @param versions the last that each side reported, by the side's label
-   * @param warning what would keep an abort from rolling back
+   * @param warning that legacy has no consumer, where that keeps a rollback from happening or
+   *     helping
    * @param routed messages per side since the store was created
    * @param reasons the same, by why they went where they did
    */

@@ -36,7 +36,7 @@ final class StatusReader {
   private static final Duration READING_LASTS = Duration.ofSeconds(30);
 
   private static final String NO_WAY_BACK =
-      "legacy shows no sign of life, so an abort would alert but not roll back. Where the broker counts no consumers, an idle legacy shows none";
+      "legacy has no consumer, so an abort would alert but not roll back";
 
   /** What a route is meant to do, by its file or else by its routers' word. */
   private record Intent(
@@ -46,7 +46,8 @@ final class StatusReader {
       Target target,
       @Nullable PlanConfig plan,
       Duration every,
-      Map<Side, String> queues) {
+      Map<Side, String> queues,
+      @Nullable RouteConfig file) {
 
     static Intent of(RouteConfig route, State state, Replicas replicas) {
       Split file = route.split();
@@ -65,7 +66,8 @@ final class StatusReader {
           target,
           route.plan(),
           route.abort().every(),
-          queues);
+          queues,
+          route);
     }
 
     static Intent ofRouters(String name, State state, Replicas replicas) {
@@ -84,7 +86,8 @@ final class StatusReader {
           target,
           null,
           AbortLimits.DEFAULT.every(),
-          queues);
+          queues,
+          null);
     }
   }
 
@@ -212,9 +215,7 @@ final class StatusReader {
         aborted
             ? requireNonNull(latch).evidence()
             : judgement.map(Judgement::checks).orElse(List.of()),
-        judgement.filter(last -> !last.legacyAlive() && !target.share().isNone()).isPresent()
-            ? NO_WAY_BACK
-            : null,
+        warning(judgement),
         state.reclaimOwed() && target.share().isNone() ? reclaim() : null,
         beats.stream()
             .sorted(Comparator.comparing(Heartbeat::router))
@@ -225,6 +226,21 @@ final class StatusReader {
         totals.skipped(),
         store.parked().count(route.name()),
         queues());
+  }
+
+  private @Nullable String warning(Optional<Judgement> judgement) {
+    RouteConfig file = route.file();
+    if (file == null) {
+      return null;
+    }
+    if (state.latch() != null) {
+      return LegacyQueue.read(file, store, now).stalled() ? LegacyQueue.STALLED : null;
+    }
+    return judgement.filter(last -> !last.legacyAlive()).isPresent()
+            && !route.target().share().isNone()
+            && LegacyQueue.read(file, store, now).isDead()
+        ? NO_WAY_BACK
+        : null;
   }
 
   private Map<String, String> versions(Optional<Judgement> judgement) {

@@ -33,7 +33,7 @@ class NotebookTest {
   private final Judgement abort = Given.judgement(5, Side.CANDIDATE, Verdict.ABORT, false, true);
   private final State state =
       new State(
-          Rules.latchFor(abort),
+          Rules.latchFor(abort, () -> false),
           null,
           percent(10),
           new State.Settled(START, percent(10), Percent.NONE, "r"),

@@ -238,7 +238,7 @@ class RulesTest {
   }
 
   private void judge(Judgement judgement) {
-    Latch latch = Rules.latchFor(judgement);
+    Latch latch = Rules.latchFor(judgement, () -> !judgement.legacyAlive());
     take(
         latch == null
             ? Rules.judged(route, state, route.split().share(), judgement)

@@ -65,18 +65,38 @@ class PlanTest extends OnJobsTable {
   }
 
   @Test
-  void abortWithoutALivingLegacyAlertsAndKeepsTheShare() {
-    route.configure(100, 0, ABORT, alerts(", dlq_depth: 2, dlq_arrivals: 3")).start();
+  void abortRollsBackToAnIdleLegacyAndAlertsWhenThatTakesNothing() {
+    route.configure(100, 0, ABORT, alerts("")).start();
     List<Sample> samples = route.publish(50);
     route.awaitAll();
+
+    route.report("candidate", "failed", samples);
+
+    turnout.awaitSplit(0, 0);
+    assertThat(hook.calls("legacy_stalled")).isEmpty();
+    List<Sample> waiting = route.publish(5);
+    assertThat(hook.await("legacy_stalled").path("text").asText()).contains("Start legacy's");
+    assertThat(turnout.metric("turnout_legacy_stalled")).isOne();
+    assertThat(command("status").out()).contains("with no sign of a consumer");
+    route.awaitIn(waiting, route.legacy);
+    Waits.forThat("the alarm ends").until(() -> turnout.metric("turnout_legacy_stalled") == 0);
+  }
+
+  @Test
+  void abortWithADeadLegacyAlertsAndKeepsTheShare() {
+    broker.publish(route.legacy, List.of(Sample.numbered(999)));
+    route.configure(100, 0, ABORT, alerts(", dlq_depth: 2, dlq_arrivals: 3")).start();
+    List<Sample> samples = route.publish(50);
+    route.awaitIn(samples, route.candidate);
     Waits.forThat("status warns")
         .until(() -> command("status").out().contains("an abort would alert but not roll back"));
     Waits.forThat("dead letters are being counted")
         .until(() -> turnout.metric("turnout_queue_readable") > 0);
+
     route.report("candidate", "failed", samples);
     broker.publish(route.candidateDlq, samples.subList(0, 4));
 
-    assertThat(hook.await("freeze").path("text").asText()).contains("legacy shows no sign of life");
+    assertThat(hook.await("freeze").path("text").asText()).contains("legacy has no consumer");
     Waits.forThat("both alerts came").until(() -> hook.calls("dead_letters").size() == 2);
     assertThat(hook.calls("dead_letters").toString())
         .contains("waiting on the candidate", "4 dead letters arrived");

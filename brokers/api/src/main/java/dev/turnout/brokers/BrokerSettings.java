@@ -16,6 +16,11 @@ public interface BrokerSettings {
     return false;
   }
 
+  /** Whether a probe that counts no consumer proves that there is none, not even one that polls. */
+  default boolean countsEveryConsumer() {
+    return false;
+  }
+
   /** How long a queue must look empty before {@link Broker#drained} believes it. */
   default Duration drainedAfter() {
     return Duration.ZERO;

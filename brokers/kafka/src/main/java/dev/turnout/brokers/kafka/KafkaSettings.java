@@ -41,6 +41,11 @@ record KafkaSettings(
   }
 
   @Override
+  public boolean countsEveryConsumer() {
+    return true;
+  }
+
+  @Override
   public Message asDelivered(Message plain) {
     return KafkaMessage.delivered(plain, topology.source().name());
   }
