@@ -41,8 +41,9 @@ class DashboardTest {
 
   @Test
   void followsARouteFromEmptyToRolledBack() throws IOException {
-    for (String table : List.of("a", "b")) {
-      shop.execute("CREATE TABLE " + table + " (order_id INTEGER, tax DECIMAL(10,2))");
+    shop.execute("CREATE TABLE totals (order_id INTEGER, a DECIMAL(10,2), b DECIMAL(10,2))");
+    for (String view : List.of("a", "b")) {
+      shop.execute("CREATE VIEW %s AS SELECT order_id, %s AS tax FROM totals".formatted(view, view));
     }
     route.configure(50, 20, SETTINGS).start();
     browser.open(turnout.request("/").build().uri());
@@ -51,8 +52,8 @@ class DashboardTest {
     assertThat(browser.text("#plan .current")).isEqualTo("30%");
     browser.photograph("empty");
 
-    shop.execute("INSERT INTO a VALUES (1, 12.35), (2, 7.00), (3, 1), (4, 1), (5, 1)");
-    shop.execute("INSERT INTO b VALUES (1, 12.34), (2, 7.00), (3, 1), (4, 1), (5, 1)");
+    shop.execute(
+        "WITH RECURSIVE n(i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 1499) INSERT INTO totals SELECT i, 12.35, IIF(i = 1000, 12.34, 12.35) FROM n");
     List<Sample> samples = route.publish(500);
     route.awaitAll();
     route.report("legacy", "success", between(30, 100, samples));
@@ -61,7 +62,7 @@ class DashboardTest {
     browser.awaitText(
         ".branch.candidate", between(0, 30, samples).size() + " routed", "0 dead letters");
     browser.awaitText("#standing", "PASS");
-    browser.awaitText("#checks", "error_rate");
+    browser.awaitText("#checks", "error_rate", "1 of 500 rows");
     browser.awaitText("#evidence", "Over time", "Rows: totals", "tax");
     // The page may still show a report that was made before the candidate's outcomes came.
     Waits.forThat("the candidate is charted")
