@@ -44,7 +44,7 @@ public final class Bench {
         List<Ending> endings = play(kind, harness.scaled(SEEDS));
         System.err.printf("%s: %.1f s%n", kind.name, (System.nanoTime() - started) / 1e9);
         endings.stream()
-            .filter(ending -> !ending.isRight() || !ending.agrees())
+            .filter(Ending::isNotable)
             .forEach(ending -> System.out.println(ending.describe()));
         all.addAll(endings);
         rows.add(row(kind, endings));
@@ -100,6 +100,8 @@ public final class Bench {
     }
     if (!healthy.isEmpty()) {
       harness.atLeast("Healthy runs that reached 100, %", percent(healthy, Ending::isRight), 99);
+      harness.atLeast(
+          "Healthy runs that pass at 100, %", percent(healthy, Ending::passesAtTheTop), 99);
       harness.atMost("Healthy runs rolled back", count(healthy, Cause.ROLLED_BACK), 0);
     }
     if (!fivefold.isEmpty()) {

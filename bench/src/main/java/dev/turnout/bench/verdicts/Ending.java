@@ -67,6 +67,14 @@ record Ending(
         : cause != Cause.CLIMBED && cause != Cause.PASSED;
   }
 
+  boolean passesAtTheTop() {
+    return cause == Cause.FINISHED && guard.verdict() == Verdict.PASS;
+  }
+
+  boolean isNotable() {
+    return !isRight() || !agrees() || !(trial.kind().isBroken() || passesAtTheTop());
+  }
+
   boolean agrees() {
     return guard.verdict() == report.verdict();
   }

@@ -86,6 +86,9 @@ final class HealthyKinds {
     return List.of(
         healthy("shared-outage").with(outage),
         healthy("shared-outage-with-lag").with(lags(2).onTheNewConsumer()).with(outage),
+        healthy("long-shared-outage-with-lag")
+            .with(lags(2).onTheNewConsumer())
+            .with(fails("Unavailable").lasting(60)),
         healthy("shared-outage-of-one-type").with(outage.of(JobType.SHIPMENT)),
         healthy("shared-outage-retried").with(retriesAfter(12).lasting(10)),
         healthy("shared-slowdown").with(takesTimes(20).lasting(10)),

@@ -9,13 +9,13 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -70,7 +70,11 @@ public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
   /** With a later step's figures of legacy. A key with a rate of zero has recovered. */
   public Baseline then(Bins bins, Map<Long, Double> keys) {
     Map<String, Bin> types = new HashMap<>(jobTypes);
-    Set<Long> outages = outages(bins.track(lane -> lane.side() == Side.LEGACY));
+    Track route = bins.track(lane -> lane.side() == Side.LEGACY);
+    Set<Long> outages = outages(route);
+    double calmPart =
+        sumOutside(route, outages).total(Event.FINISHED)
+            / Math.max(1, route.whole().total(Event.FINISHED));
     for (String type : bins.jobTypes(Side.LEGACY)) {
       Track track = bins.track(lane -> lane.side() == Side.LEGACY && lane.jobType().equals(type));
       Set<Long> own = outages(track);
@@ -78,8 +82,9 @@ public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
       Bin calm =
           sumOutside(
               track, Stream.concat(own.stream(), outages.stream()).collect(Collectors.toSet()));
-      // A type that runs mostly during the route's bad spells is their cause, such as a batch.
-      Bin later = 2 * calm.total(Event.FINISHED) > usual.total(Event.FINISHED) ? calm : usual;
+      // A type that keeps to the route's bad spells is their cause, such as a batch.
+      Bin later =
+          2 * calm.total(Event.FINISHED) > calmPart * usual.total(Event.FINISHED) ? calm : usual;
       Bin earlier = jobTypes.getOrDefault(type, new Bin());
       double weight = Math.max(LEAST_WEIGHT, later.total(Event.FINISHED));
       types.put(
@@ -106,25 +111,17 @@ public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
 
   /** The starts of the bins that failed far more than most. They say nothing of what is usual. */
   private static Set<Long> outages(Track track) {
-    double[] rates =
-        IntStream.range(0, track.size()).mapToDouble(i -> failureRate(track.bin(i))).toArray();
-    double usual =
-        DoubleStream.of(rates)
-            .sorted()
-            .skip(Math.max(0, rates.length - 1) / 2)
-            .findFirst()
-            .orElse(0);
+    List<Spell> spells =
+        IntStream.range(0, track.size())
+            .mapToObj(track::bin)
+            .map(bin -> new Spell(bin.total(Event.FINISHED), bin.total(Event.FAILED)))
+            .toList();
+    double outage = Outages.threshold(Spell.usualRate(spells, 0.5));
     return IntStream.range(0, track.size())
         .filter(
-            i ->
-                track.bin(i).total(Event.FAILED) >= FEWEST_IN_AN_OUTAGE
-                    && rates[i] >= Outages.threshold(usual))
+            i -> spells.get(i).bad() >= FEWEST_IN_AN_OUTAGE && spells.get(i).badRate() >= outage)
         .mapToObj(track::start)
         .collect(Collectors.toSet());
-  }
-
-  private static double failureRate(Bin bin) {
-    return bin.total(Event.FAILED) / Math.max(1, bin.total(Event.FINISHED));
   }
 
   public Bin sum(Predicate<String> wanted) {

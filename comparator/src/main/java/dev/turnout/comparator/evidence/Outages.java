@@ -3,10 +3,11 @@ package dev.turnout.comparator.evidence;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /**
@@ -24,7 +25,11 @@ public final class Outages {
   private static final int WIDEST_SLOTS = 32;
   private static final int FEWEST_ATTEMPTS = 5;
   private static final int FEWEST_BAD = 3;
-  private static final int FEWEST_FOR_USUAL = 30;
+
+  /** A few seconds of failures are lost in the reach, so this many in less time count too. */
+  private static final int FEWEST_IN_A_SPIKE = 8;
+
+  private static final double HARDLY_WORKS = 0.9;
 
   /** By job type and quarter of an hour: each slot's attempts, and then each slot's bad ones. */
   private final Map<String, Map<Long, int[]>> counts = new HashMap<>();
@@ -85,19 +90,41 @@ public final class Outages {
   }
 
   private boolean isFailing(String jobType, long from, int direction) {
-    Map<Long, int[]> quarters = counts.getOrDefault(jobType, Map.of());
-    long attempts = 0;
-    long bad = 0;
+    double usual = usual(jobType);
+    Spell near = Spell.NONE;
     for (int i = 0;
-        i < WIDEST_SLOTS && (i * SLOT_MILLIS < REACH_MILLIS || attempts < FEWEST_ATTEMPTS);
+        i < WIDEST_SLOTS && (i * SLOT_MILLIS < REACH_MILLIS || near.all() < FEWEST_ATTEMPTS);
         i++) {
-      long slot = from + (long) direction * i;
-      int[] quarter = quarters.get(slot / SLOTS);
-      attempts += quarter == null ? 0 : quarter[(int) (slot % SLOTS)];
-      bad += quarter == null ? 0 : quarter[SLOTS + (int) (slot % SLOTS)];
+      near = near.plus(in(jobType, from + (long) direction * i));
+      if (near.bad() >= FEWEST_IN_A_SPIKE
+          && near.badRate() >= Math.min(threshold(usual), 10 * usual + 0.02)) {
+        return true;
+      }
     }
-    return bad >= FEWEST_BAD
-        && bad >= attempts * threshold(usual.computeIfAbsent(jobType, type -> usual(quarters)));
+    return near.bad() >= FEWEST_BAD && near.badRate() >= threshold(usual);
+  }
+
+  /** Whether too few attempts have ended since that time to show an outage that began then. */
+  boolean hasFewSince(long time) {
+    double attempts = 0;
+    for (int i = 1; i < WIDEST_SLOTS && attempts < FEWEST_ATTEMPTS; i++) {
+      attempts += in(ROUTE, time / SLOT_MILLIS + i).all();
+    }
+    return attempts < FEWEST_ATTEMPTS;
+  }
+
+  /** Whether all that is known of the side may be one outage. */
+  boolean hasHardlyWorked() {
+    return usual(ROUTE) >= HARDLY_WORKS;
+  }
+
+  private Spell in(String jobType, long slot) {
+    int[] quarter = counts.getOrDefault(jobType, Map.of()).get(slot / SLOTS);
+    return quarter == null ? Spell.NONE : in(quarter, (int) (slot % SLOTS));
+  }
+
+  private static Spell in(int[] quarter, int slot) {
+    return new Spell(quarter[slot], quarter[SLOTS + slot]);
   }
 
   /** The rate of bad attempts from which a side is in an outage. */
@@ -105,24 +132,32 @@ public final class Outages {
     return Math.max(2 * usual, usual + 0.2);
   }
 
-  /** The lower quartile over time, so that a long outage does not pass for normal. */
-  private static double usual(Map<Long, int[]> quarters) {
-    DoubleStream.Builder rates = DoubleStream.builder();
-    long attempts = 0;
-    long bad = 0;
-    for (int[] quarter : new TreeMap<>(quarters).values()) {
+  private double usual(String jobType) {
+    return usual.computeIfAbsent(jobType, type -> outsideOutages(spells(type)));
+  }
+
+  private static double outsideOutages(List<Spell> spells) {
+    double outage = threshold(Spell.usualRate(spells, 0.25));
+    return spells.stream()
+        .filter(spell -> spell.badRate() < outage)
+        .reduce(Spell.NONE, Spell::plus)
+        .badRate();
+  }
+
+  /** Whole minutes with enough attempts for a rate, or all as one if there are none. */
+  private List<Spell> spells(String jobType) {
+    List<Spell> spells = new ArrayList<>();
+    Spell spell = Spell.NONE;
+    for (int[] quarter : new TreeMap<>(counts.getOrDefault(jobType, Map.of())).values()) {
       for (int slot = 0; slot < SLOTS; slot++) {
-        attempts += quarter[slot];
-        bad += quarter[SLOTS + slot];
-        if (attempts >= FEWEST_FOR_USUAL && slot % 3 == 2) {
-          rates.add((double) bad / attempts);
-          attempts = 0;
-          bad = 0;
+        spell = spell.plus(in(quarter, slot));
+        if (spell.all() >= Spell.ENOUGH && slot % 3 == 2) {
+          spells.add(spell);
+          spell = Spell.NONE;
         }
       }
     }
-    double[] sorted = rates.build().sorted().toArray();
-    return sorted.length == 0 ? (double) bad / Math.max(1, attempts) : sorted[sorted.length / 4];
+    return spells.isEmpty() ? List.of(spell) : spells;
   }
 
   void forget(long before) {

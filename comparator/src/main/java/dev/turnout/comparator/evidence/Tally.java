@@ -285,15 +285,25 @@ public final class Tally {
     if (other.outages.around(failure.jobType(), failedAt)) {
       return Event.OUTAGE_PAIRS;
     }
-    long age = now - failure.heardAt();
+    long age = now - Math.max(pair.live().heardAt(), pair.shadow().heardAt());
+    return age < waitForOutage(activity.of(failure.side()), other, failedAt)
+        ? Event.UNDECIDED_PAIRS
+        : Event.DIFFERING_PAIRS;
+  }
+
+  /** An outage's first failure comes before any sign of it on the other side. */
+  private long waitForOutage(SideActivity failing, SideActivity other, long failedAt) {
+    long maturity = route.abort().maturity().toMillis();
     long knownUntil = other.outages.lastAt();
-    boolean beginning =
-        age < Outages.REACH_MILLIS && other.outages.lastWasBad() && knownUntil >= failedAt;
     boolean unheard =
-        age < PATIENCE * route.abort().maturity().toMillis()
-            && knownUntil < failedAt - Outages.REACH_MILLIS
+        knownUntil < failedAt + Outages.REACH_MILLIS
             && other.lastRouted > knownUntil + Outages.REACH_MILLIS;
-    return beginning || unheard ? Event.UNDECIDED_PAIRS : Event.DIFFERING_PAIRS;
+    if (unheard || other.outages.hasHardlyWorked()) {
+      return PATIENCE * maturity;
+    }
+    return failing.outages.lastWasBad() && other.outages.hasFewSince(failedAt)
+        ? maturity
+        : Math.min(maturity, Outages.REACH_MILLIS);
   }
 
   public void write(DataOutput out) throws IOException {

@@ -3,6 +3,8 @@ package dev.turnout.comparator.evidence;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The bins of some messages in order of routing time. Nobody changes them. */
@@ -51,6 +53,15 @@ public final class Track {
       }
     }
     return sum;
+  }
+
+  /** Another track of the same times, whose bins the function gives by their index. */
+  public Track map(IntFunction<Bin> replacement) {
+    NavigableMap<Long, Bin> replaced = new TreeMap<>();
+    for (int i = 0; i < size(); i++) {
+      replaced.put(starts[i], replacement.apply(i));
+    }
+    return new Track(replaced);
   }
 
   public Bin whole() {

@@ -113,8 +113,7 @@ public final class Guard {
     boolean vouches =
         sameCode
             && (versions.containsKey(Side.SHADOW.label())
-                || !evidence.version(Side.CANDIDATE).replacedAnother())
-            && (step.isShadow() || judge.shadowKeepsUp());
+                || !evidence.version(Side.CANDIDATE).replacedAnother());
     Promotion promotion = new Promotion(evidence, step, current.census(), vouches, doubts);
     List<Check> checks = ruling.checks();
     return new Judgement(

@@ -6,6 +6,7 @@ import dev.turnout.comparator.evidence.Bin;
 import dev.turnout.comparator.evidence.Bins;
 import dev.turnout.comparator.evidence.Event;
 import dev.turnout.comparator.evidence.RouteEvidence;
+import dev.turnout.comparator.judge.Corroboration;
 import dev.turnout.comparator.judge.Sample;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
@@ -14,6 +15,7 @@ import dev.turnout.config.AbortLimits;
 import dev.turnout.messages.Side;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -59,11 +61,15 @@ final class Promotion {
     this.evidence = evidence;
     this.step = step;
     this.census = census;
-    this.doubts = doubts;
+    this.doubts = new ArrayList<>(doubts);
     limits = evidence.route().abort();
     margin = limits.margin();
     Proof best = step.isShadow() ? byPairs() : byKeys();
-    if (!step.isShadow() && byShadow && !best.holds()) {
+    Corroboration corroboration = new Corroboration(evidence);
+    if (!step.isShadow()) {
+      corroboration.doubtOfTheCandidate().ifPresent(this.doubts::add);
+    }
+    if (!step.isShadow() && byShadow && !best.holds() && corroboration.shadowKeepsUp()) {
       Proof pairs = byPairs();
       best = pairs.holds() || pairs.isSoonerThan(best) ? pairs : best;
     }

@@ -1,5 +1,7 @@
 package dev.turnout.comparator.guard;
 
+import dev.turnout.comparator.evidence.Bins;
+import dev.turnout.comparator.evidence.Event;
 import dev.turnout.comparator.evidence.RouteEvidence;
 import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.judge.TableChecks;
@@ -28,12 +30,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Compares rows and runs invariants in the background, so that a user's slow database delays no
- * other limit.
+ * Makes the slow checks in the background, so that they delay no other limit: rows, invariants, and
+ * the pairs that the guard's sample left out.
  */
 final class TableWatch {
   private record Question(
-      Step step, Map<String, String> versions, List<RowsConfig> rows, AbortLimits limits) {}
+      Step step,
+      Map<String, String> versions,
+      List<RowsConfig> rows,
+      AbortLimits limits,
+      boolean pairs) {
+    boolean hasTables() {
+      return !rows.isEmpty() || !limits.invariants().isEmpty();
+    }
+  }
 
   private record Answer(
       Question question, Instant from, Instant askedAt, Duration took, List<Check> checks) {}
@@ -69,11 +79,12 @@ final class TableWatch {
   List<Check> checks(RouteEvidence evidence, Step step, Map<String, String> versions, Instant now) {
     RouteConfig route = evidence.route();
     AbortLimits limits = route.abort();
-    if (route.rows().isEmpty() && limits.invariants().isEmpty()) {
+    Question question =
+        new Question(step, versions, route.rows(), limits, arePairsSampled(evidence));
+    if (!question.hasTables() && !question.pairs()) {
       wanted = null;
       return List.of();
     }
-    Question question = new Question(step, versions, route.rows(), limits);
     wanted = question;
     Answer last = current();
     if (!busy && (last == null || !now.isBefore(due(last)))) {
@@ -91,14 +102,27 @@ final class TableWatch {
         : last.checks();
   }
 
-  /** A plan climbs only just after a reading, however long the databases then rest. */
+  private static boolean arePairsSampled(RouteEvidence evidence) {
+    Bins bins = evidence.tally().bins();
+    return evidence.count(Side.SHADOW, own -> own.reports) > 0
+        && bins.track(lane -> lane.side() == Side.SHADOW).whole().total(Event.SAMPLING) > 0;
+  }
+
+  /** A plan climbs only just after a reading, however long the rest that follows. */
   Optional<String> doubt(RouteConfig route, Instant now) {
-    return Optional.ofNullable(current())
-        .filter(
-            last ->
-                now.isAfter(
-                    last.askedAt().plus(last.took()).plus(route.abort().every().multipliedBy(2))))
-        .map(last -> age(last, now));
+    Answer last = current();
+    boolean fresh =
+        last != null
+            && !now.isAfter(
+                last.askedAt().plus(last.took()).plus(route.abort().every().multipliedBy(2)));
+    Question question = wanted;
+    if (fresh || question == null) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        question.hasTables() && last != null
+            ? age(last, now)
+            : "The newest messages have not been compared in full yet.");
   }
 
   private static String age(Answer last, Instant now) {
@@ -167,14 +191,20 @@ final class TableWatch {
     try (RouteComparison comparison =
         new RouteComparison(
             store, route, new Span(from.toEpochMilli(), now, now, true), false, stage)) {
-      return comparison.tableChecks(question.step().side());
+      return comparison.slowChecks(question.step().side(), question.pairs());
     } catch (RuntimeException e) {
       LOG.debug("Route {}: the tables were not read", route.name(), e);
-      return unknown(question, "The tables could not be read: " + e.getMessage());
+      return question.hasTables()
+          ? unknown(question, "The tables could not be read: " + e.getMessage())
+          : List.of(Check.unread("evidence", "The pairs could not be compared: " + e.getMessage()));
     }
   }
 
+  /** The sample's own verdict stands meanwhile. */
   private static List<Check> unknown(Question question, String why) {
+    if (!question.hasTables()) {
+      return List.of();
+    }
     return List.of(
         question.rows().isEmpty()
             ? Check.unread("invariant", why)

@@ -3,8 +3,6 @@ package dev.turnout.comparator.judge;
 import dev.turnout.comparator.evidence.Bin;
 import dev.turnout.comparator.evidence.Event;
 import dev.turnout.comparator.evidence.Track;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 
 /**
  * Keeps a backlog on both sides from hiding failures. Legacy's silent messages may all have failed,
@@ -19,15 +17,13 @@ final class Backlog {
   /** Legacy's messages, with those beyond the tested side's progress taken to go like the rest. */
   static Track legacyAtEqualPace(Scope scope) {
     Track tested = scope.tested();
-    NavigableMap<Long, Bin> paced = new TreeMap<>();
-    for (int i = 0; i < scope.legacy().size(); i++) {
-      long start = scope.legacy().start(i);
-      int twin = tested.indexOf(start);
-      Bin bin = scope.legacy().bin(i);
-      boolean hasTwin = twin < tested.size() && tested.start(twin) == start;
-      paced.put(start, hasTwin ? atPace(bin, tested.bin(twin)) : bin);
-    }
-    return new Track(paced);
+    Track legacy = scope.legacy();
+    return legacy.map(
+        i -> {
+          int twin = tested.indexOf(legacy.start(i));
+          boolean hasTwin = twin < tested.size() && tested.start(twin) == legacy.start(i);
+          return hasTwin ? atPace(legacy.bin(i), tested.bin(twin)) : legacy.bin(i);
+        });
   }
 
   private static Bin atPace(Bin legacy, Bin tested) {

@@ -10,9 +10,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
@@ -82,20 +80,18 @@ record Bursts(Map<Long, Set<Integer>> groupsByBin, double newest) {
 
   /** The same track without their failed messages. */
   Track takenFrom(Track track) {
-    if (groupsByBin.isEmpty()) {
-      return track;
+    return groupsByBin.isEmpty()
+        ? track
+        : track.map(i -> without(track.bin(i), groupsByBin.getOrDefault(track.start(i), Set.of())));
+  }
+
+  private static Bin without(Bin bin, Set<Integer> groups) {
+    Bin rest = groups.isEmpty() ? bin : bin.copy();
+    for (int group : groups) {
+      double failed = rest.count(Event.FAILED, group);
+      rest.add(Event.FAILED, group, -failed);
+      rest.add(Event.FINISHED, group, -failed);
     }
-    NavigableMap<Long, Bin> rest = new TreeMap<>();
-    for (int i = 0; i < track.size(); i++) {
-      Set<Integer> groups = groupsByBin.getOrDefault(track.start(i), Set.of());
-      Bin bin = groups.isEmpty() ? track.bin(i) : track.bin(i).copy();
-      for (int group : groups) {
-        double failed = bin.count(Event.FAILED, group);
-        bin.add(Event.FAILED, group, -failed);
-        bin.add(Event.FINISHED, group, -failed);
-      }
-      rest.put(track.start(i), bin);
-    }
-    return new Track(rest);
+    return rest;
   }
 }

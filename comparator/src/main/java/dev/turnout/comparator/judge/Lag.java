@@ -2,6 +2,7 @@ package dev.turnout.comparator.judge;
 
 import dev.turnout.comparator.evidence.Ages;
 import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.evidence.Spell;
 import dev.turnout.comparator.evidence.Track;
 import java.util.stream.IntStream;
 
@@ -66,12 +67,12 @@ final class Lag {
   }
 
   private double usualRate() {
-    double[] rates =
+    return Spell.usualRate(
         IntStream.range(0, legacy.size())
-            .mapToDouble(i -> legacy.of(i, i + 1).rate())
-            .sorted()
-            .toArray();
-    return rates.length == 0 ? 0 : rates[(rates.length - 1) / 2];
+            .mapToObj(i -> legacy.of(i, i + 1))
+            .map(bin -> new Spell(bin.total(), bin.bad()))
+            .toList(),
+        0.5);
   }
 
   /** Legacy's bad messages beyond the usual, scaled to the tested side's traffic around then. */

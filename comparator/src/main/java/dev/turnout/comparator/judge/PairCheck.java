@@ -69,10 +69,29 @@ record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
             ? all.total(Event.FAILED_REPLAYS)
             : 0,
         "The replay of %s failed where legacy succeeded.");
-    unknown(
-        "outcome_mismatch",
-        all.total(Event.UNDECIDED_PAIRS),
-        "On one side only, %s failed; the next outcomes will show whether both sides are in an outage.");
+    inAnOutage(scope);
+  }
+
+  /** The newest pairs that an outage may explain are no abort, but they are no pass either. */
+  private void inAnOutage(Scope scope) {
+    Series pairs = scope.series(Rate.of(Event.DIFFERING_PAIRS, Event.PAIRS));
+    if (pairs.size() == 0) {
+      return;
+    }
+    Series.Stretch newest = pairs.endingWith(pairs.size() - 1, trial.limits.window().toMillis(), 1);
+    double undecided = scope.tested().whole().total(Event.UNDECIDED_PAIRS);
+    double excused = scope.tested().sum(newest.from(), newest.to()).total(Event.OUTAGE_PAIRS);
+    Sample atWorst = newest.sample().plus(new Sample(undecided + excused, undecided + excused));
+    if (atWorst.rate() > Trial.rate(trial.limits.outcomeMismatch())) {
+      unknown(
+          "outcome_mismatch",
+          undecided,
+          "On one side only, %s failed; the next outcomes will show whether both sides are in an outage.");
+      unknown(
+          "outcome_mismatch",
+          undecided > 0 ? 0 : excused,
+          "Lately, %s failed on one side only, while both were failing. A pass needs a window without that.");
+    }
   }
 
   /** A difference within a written limit that is not yet proven holds no live candidate back. */

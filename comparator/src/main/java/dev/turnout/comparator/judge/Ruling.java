@@ -16,22 +16,13 @@ public final class Ruling {
     checks.add(check);
   }
 
-  void doubt(String why) {
-    doubts.add(why);
-  }
-
   /** Too little for an abort: it holds the verdict, or only the plan, by how surprising it is. */
   void suspect(Check inconclusive, double surprise) {
     if (surprise >= Surprise.HOLDS) {
       add(inconclusive);
     } else if (surprise >= Surprise.DELAYS) {
-      doubt(inconclusive.detail());
+      doubts.add(inconclusive.detail());
     }
-  }
-
-  void addAll(Ruling other) {
-    checks.addAll(other.checks);
-    doubts.addAll(other.doubts);
   }
 
   boolean has(String name, Side side) {

@@ -155,10 +155,14 @@ public final class RouteComparison implements AutoCloseable {
         .between(route.name(), Instant.ofEpochMilli(span.from()), Instant.ofEpochMilli(span.to()));
   }
 
-  /** Only the checks of users' tables, with that side on trial. */
-  public List<Check> tableChecks(Side onTrial) {
+  /** The checks of users' tables with that side on trial, and with {@code pairs} their aborts. */
+  public List<Check> slowChecks(Side onTrial, boolean pairs) {
     tally();
-    return tables(judge.judgedSides(onTrial)).checks;
+    List<Check> checks = tables(judge.judgedSides(onTrial)).checks;
+    if (pairs) {
+      checks.addAll(judge.differingPairs());
+    }
+    return checks;
   }
 
   private TableComparison tables(List<Side> judged) {

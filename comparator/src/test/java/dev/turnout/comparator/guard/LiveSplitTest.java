@@ -105,15 +105,16 @@ class LiveSplitTest extends RigTest {
     expect(ABORT, "error_rate");
   }
 
-  @Test
-  void blamesNoLaggingCandidateForASharedOutage() {
+  @ParameterizedTest
+  @CsvSource({"10, 40, 50", "2, 4, 70"})
+  void blamesNoLaggingCandidateForASharedOutage(int lag, int from, int until) {
     given(50, "");
     Deque<List<String>> queued = new ArrayDeque<>();
     for (int minute = 0; minute < 90; minute++) {
-      Result result = minute >= 40 && minute < 50 ? FAILED : SUCCESS;
+      Result result = minute >= from && minute < until ? FAILED : SUCCESS;
       rig.traffic(LEGACY, 100, result);
       queued.add(rig.traffic(CANDIDATE, 100, null));
-      if (queued.size() > 10) {
+      if (queued.size() > lag) {
         queued.remove().forEach(id -> rig.report(CANDIDATE, id, result));
       }
       assertThat(rig.judge().verdict()).as("minute %d", minute).isNotEqualTo(ABORT);
@@ -304,17 +305,33 @@ class LiveSplitTest extends RigTest {
         .startsWith("80 of 80 messages that failed on the candidate had at least 1 email effect");
   }
 
-  @Test
-  void anEarlierOutageLoosensNothingAtShareOneHundred() {
+  @ParameterizedTest
+  @ValueSource(ints = {10, 90})
+  void anEarlierOutageLoosensNothingAtShareOneHundred(int length) {
     given(50, "");
     minutes(25, 0, 0);
-    minutes(10, 100, 100);
+    minutes(length, 100, 100);
     minutes(25, 0, 0);
     rig.judge();
     rig.step(100);
     rig.traffic(CANDIDATE, 700, SUCCESS);
     rig.traffic(CANDIDATE, 300, FAILED);
     expect(ABORT, "error_rate");
+  }
+
+  @Test
+  void aLongOutageIsNotWhatARareJobTypeUsuallyDoes() {
+    given(50, "");
+    for (int minute = 0; minute < 90; minute++) {
+      boolean down = minute >= 9 && minute < 69;
+      rig.traffic(LEGACY, "rare", 2, down ? FAILED : SUCCESS);
+      minutes(1, down ? 100 : 0, down ? 100 : 0);
+    }
+    rig.judge();
+    rig.step(100);
+    rig.traffic(CANDIDATE, 1000, SUCCESS);
+    rig.traffic(CANDIDATE, "rare", 100, SUCCESS);
+    expectPass();
   }
 
   @Test

@@ -4,6 +4,7 @@ import static dev.turnout.comparator.report.Verdict.ABORT;
 import static dev.turnout.comparator.report.Verdict.PASS;
 import static dev.turnout.messages.Side.CANDIDATE;
 import static dev.turnout.messages.Side.LEGACY;
+import static dev.turnout.messages.Side.SHADOW;
 import static dev.turnout.store.Result.FAILED;
 import static dev.turnout.store.Result.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +12,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.Routed;
+import dev.turnout.testkit.Waits;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -69,6 +72,26 @@ class MemoryTest extends RigTest {
 
     assertThat(expect(ABORT, "outcome_mismatch").detail())
         .startsWith("1 of 20,001 outcomes differ");
+  }
+
+  @Test
+  void findsOneDifferenceThatItsSampleLeftOut() {
+    given(0, "");
+    rig.budget(1 << 20);
+    List<String> waiting = new ArrayList<>();
+    for (int second = 0; second < 20; second++) {
+      waiting.addAll(rig.mirrored(1000, null));
+      rig.pass(1 / 60.0);
+    }
+    rig.judge();
+    waiting.forEach(id -> rig.report(SHADOW, id, id.equals(waiting.get(77)) ? FAILED : SUCCESS));
+    rig.pass(2);
+
+    Waits.forThat("every pair is compared").until(() -> rig.judge().verdict() == ABORT);
+    assertThat(rig.judge().checks())
+        .filteredOn(check -> check.name().equals("outcome_mismatch"))
+        .extracting(check -> check.detail().substring(0, 14))
+        .containsExactly("1 of 20,000 ou", "No difference ");
   }
 
   @Test

@@ -11,13 +11,13 @@ import static dev.turnout.store.Result.RETRY;
 import static dev.turnout.store.Result.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.comparator.report.Check;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.Routed;
 import dev.turnout.messages.Side;
 import dev.turnout.store.Result;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -55,6 +55,13 @@ class PairsTest extends RigTest {
     }
   }
 
+  /** Until it is clear that the difference was not the beginning of an outage. */
+  private Check expectAbortAfterAWait() {
+    assertThat(expect(INCONCLUSIVE, "outcome_mismatch").detail()).startsWith("On one side only");
+    rig.pass(5);
+    return expect(ABORT, "outcome_mismatch");
+  }
+
   @ParameterizedTest
   @CsvSource({"SUCCESS, FAILED", "FAILED, SUCCESS"})
   void oneOutcomeThatDiffersIsOverTheLimitUntilTheNamedLineIsWritten(
@@ -67,8 +74,7 @@ class PairsTest extends RigTest {
         .isEqualTo("No difference in 1,000 outcomes, which rules out a rate above 0.299%.");
 
     pairs(1, LEGACY, onLegacy, onShadow);
-    assertThat(expect(ABORT, "outcome_mismatch").detail())
-        .endsWith("write `abort.outcome_mismatch: 0.3%`.");
+    assertThat(expectAbortAfterAWait().detail()).endsWith("write `abort.outcome_mismatch: 0.3%`.");
 
     rig.configure("abort: {outcome_mismatch: 0.3%}");
     expectPass();
@@ -136,7 +142,7 @@ class PairsTest extends RigTest {
     pairs(100, LEGACY, SUCCESS, SUCCESS);
     rig.versions.put(SHADOW, "v2");
     for (int run = 1; run <= 5; run++) {
-      rig.pass(0.2);
+      rig.pass(0.4);
       pairs(1, LEGACY, SUCCESS, run == 1 ? FAILED : SUCCESS);
       Judgement judgement = rig.judge();
       assertThat(judgement.verdict() == ABORT).as("run %d", run).isEqualTo(run == 5);
@@ -154,7 +160,7 @@ class PairsTest extends RigTest {
     rig.versions.put(SHADOW, "v2");
     pairs(9, LEGACY, SUCCESS, FAILED);
     rig.now = rig.now.plusSeconds(30);
-    expect(ABORT, "outcome_mismatch");
+    expectAbortAfterAWait();
   }
 
   @Test
@@ -165,7 +171,7 @@ class PairsTest extends RigTest {
       rig.route(side, "paid", "keyless", null, Reason.KEY_MISSING);
       rig.report(side, "keyless", side == LEGACY ? SUCCESS : FAILED);
     }
-    expect(ABORT, "outcome_mismatch");
+    expectAbortAfterAWait();
   }
 
   @Test
@@ -176,7 +182,7 @@ class PairsTest extends RigTest {
       pairs(10, LEGACY, SUCCESS, minute == 10 ? FAILED : SUCCESS);
       rig.versions.put(SHADOW, "v1");
       pairs(minute == 20 ? 1 : 0, LEGACY, SUCCESS, SUCCESS);
-      assertThat(rig.judge().verdict() == ABORT).as("minute %d", minute).isEqualTo(minute >= 10);
+      assertThat(rig.judge().verdict() == ABORT).as("minute %d", minute).isEqualTo(minute >= 12);
       rig.pass(1);
     }
     expect(ABORT, "outcome_mismatch");
@@ -192,23 +198,54 @@ class PairsTest extends RigTest {
         .startsWith("1 of 2,501 messages were not finished");
   }
 
-  @Test
-  void leavesOutWhatASharedOutageMadeDiffer() {
+  /** Plays an hour second by second, with a shadow that lags, and judges at the outage's edges. */
+  private void outage(int secondsApart, int perBatch, int lag, int from, int until) {
     given(0, "");
-    Deque<List<String>> queued = new ArrayDeque<>();
-    for (int minute = 0; minute < 60; minute++) {
-      Result result = minute >= 30 && minute < 35 ? FAILED : SUCCESS;
-      List<String> ids = IntStream.range(0, 50).mapToObj(i -> mirror(LEGACY)).toList();
-      ids.forEach(id -> rig.report(LEGACY, id, result));
-      queued.add(ids);
-      if (queued.size() > 2) {
-        queued.remove().forEach(id -> rig.report(SHADOW, id, result));
+    Map<Integer, List<String>> queued = new HashMap<>();
+    for (int second = 0; second < 3600; second++) {
+      Result result = second >= from && second < until ? FAILED : SUCCESS;
+      queued.getOrDefault(second - lag, List.of()).forEach(id -> rig.report(SHADOW, id, result));
+      if (Math.abs(second - from) < 3 || Math.abs(second - until) < 3 || second % 45 == 0) {
+        assertThat(rig.judge().verdict()).as("second %d", second).isNotEqualTo(ABORT);
       }
-      assertThat(rig.judge().verdict()).as("minute %d", minute).isNotEqualTo(ABORT);
-      rig.pass(minute < 59 ? 1 : 0);
+      if (second % secondsApart == 0) {
+        queued.put(second, IntStream.range(0, perBatch).mapToObj(i -> mirror(LEGACY)).toList());
+        queued.get(second).forEach(id -> rig.report(LEGACY, id, result));
+      }
+      rig.now = rig.now.plusSeconds(1);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "in the middle, 2, 1, 120, 1800, 2100, 120",
+    "in the first minutes, 2, 1, 120, 180, 780, 120",
+    "for most of the hour, 2, 1, 120, 180, 2400, 120",
+    "from the start, 2, 1, 120, 0, 600, 60",
+    "on a quiet route, 40, 1, 120, 1200, 1800, 6",
+    "for three seconds, 1, 3, 1, 1200, 1203, 6"
+  })
+  void leavesOutWhatASharedOutageMadeDiffer(
+      String when, int secondsApart, int perBatch, int lag, int from, int until, int differing) {
+    outage(secondsApart, perBatch, lag, from, until);
     expectPass();
-    assertThat(rig.check("outcome_mismatch").detail()).contains("Left out: 200 messages");
+    assertThat(rig.check("outcome_mismatch").detail())
+        .contains("Left out: " + differing + " messages");
+  }
+
+  @Test
+  void anOutageInTheNewestWindowIsNoPass() {
+    outage(2, 1, 120, 3000, 3200);
+    assertThat(expect(INCONCLUSIVE, "outcome_mismatch").detail())
+        .startsWith("Lately, 120 messages");
+  }
+
+  @Test
+  void failuresThatTheFileAcceptsAreNotWaitedFor() {
+    given(0, "abort: {outcome_mismatch: 1%}");
+    pairs(1000, LEGACY, SUCCESS, SUCCESS);
+    pairs(2, LEGACY, SUCCESS, FAILED);
+    expectPass();
   }
 
   @ParameterizedTest
@@ -223,7 +260,7 @@ class PairsTest extends RigTest {
     expectPass();
 
     pairs(1, LEGACY, SUCCESS, FAILED);
-    expect(ABORT, "outcome_mismatch");
+    expectAbortAfterAWait();
     assertThat(rig.judge().blamesCandidate()).isEqualTo(blamed);
   }
 
@@ -246,7 +283,7 @@ class PairsTest extends RigTest {
     expectPass();
 
     pairs(1, CANDIDATE, SUCCESS, FAILED);
-    expect(ABORT, "outcome_mismatch");
+    expectAbortAfterAWait();
     assertThat(rig.judge().blamesCandidate()).isFalse();
 
     rig.pass(1);
@@ -300,6 +337,6 @@ class PairsTest extends RigTest {
       pairs(1, LEGACY, SUCCESS, i == 3 ? FAILED : SUCCESS);
       rig.pass(0.01);
     }
-    expect(ABORT, "outcome_mismatch");
+    expectAbortAfterAWait();
   }
 }
