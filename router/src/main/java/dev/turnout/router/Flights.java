@@ -1,17 +1,23 @@
 package dev.turnout.router;
 
 import dev.turnout.brokers.Batch;
+import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Source;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The batches in hand from one source, in the order fetched. One thread calls it. */
 final class Flights {
+  private static final Logger LOG = LoggerFactory.getLogger(Flights.class);
   private static final Duration BUSY_WAIT = Duration.ofMillis(2);
   private static final Duration HOLD_WAIT = Duration.ofMillis(20);
   private static final Duration LEASE_CARE = Duration.ofMillis(300);
@@ -21,6 +27,7 @@ final class Flights {
   private final Supplier<Course> course;
   private final Deque<Flight> flights = new ArrayDeque<>();
   private final Deque<CompletableFuture<?>> settling = new ArrayDeque<>();
+  private final AtomicBoolean settlementsFail = new AtomicBoolean();
   private @Nullable String problem;
   private long fetchedAt;
   private long settled;
@@ -79,10 +86,28 @@ final class Flights {
     }
     while (!flights.isEmpty() && flights.getFirst().isDone()) {
       Flight flight = flights.removeFirst();
-      settling.add(flight.settle());
+      settling.add(flight.settle().whenComplete((done, failure) -> noteSettlement(failure)));
       settled++;
     }
     settling.removeIf(CompletableFuture::isDone);
+  }
+
+  /** On any thread. A lost source fails every open batch, which is worth one line. */
+  private void noteSettlement(@Nullable Throwable failure) {
+    if (settlementsFail.getAndSet(failure != null) || failure == null) {
+      return;
+    }
+    Throwable cause =
+        failure instanceof CompletionException && failure.getCause() != null
+            ? failure.getCause()
+            : failure;
+    LOG.atWarn()
+        .setCause(cause instanceof BrokerException ? null : cause)
+        .log(
+            "Route {} could not settle a batch of {}, whose messages may be delivered again: {}",
+            route.topology().route(),
+            route.reclaiming() ? "the candidate's backlog" : "its source",
+            cause.getMessage());
   }
 
   /** Why nothing more is being fetched, if a destination is the cause. */

@@ -4,6 +4,10 @@ import static dev.turnout.router.ChoiceTest.split;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
+import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Finding;
 import dev.turnout.brokers.Heap;
 import dev.turnout.brokers.QueueRef;
@@ -39,6 +43,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.slf4j.LoggerFactory;
 
 class RouteVerticleTest implements Records {
   // Buckets 634 and 5480: at share 10 the first is the candidate's, the second legacy's.
@@ -241,6 +246,28 @@ class RouteVerticleTest implements Records {
     broker.publish(OLD);
     awaitEvents("legacy " + OLD, "settled", "legacy " + OLD, "settled");
     assertThat(ledger).isEmpty();
+  }
+
+  @Test
+  void failedSettlementsInARowAreLoggedOnce() {
+    ListAppender<ILoggingEvent> log = new ListAppender<>();
+    log.start();
+    Logger logger = (Logger) LoggerFactory.getLogger(Flights.class);
+    logger.addAppender(log);
+    try {
+      broker.settlementFailure = new BrokerException("The channel closed.");
+      start("0", "0");
+      Stream.of(OLD, OLD, OLD).forEach(broker::publish);
+      await().until(() -> Collections.frequency(broker.events, "settled") == 3);
+    } finally {
+      logger.detachAppender(log);
+    }
+
+    assertThat(log.list)
+        .map(ILoggingEvent::getFormattedMessage)
+        .singleElement()
+        .asString()
+        .contains("Route orders could not settle", "The channel closed.");
   }
 
   @Test

@@ -40,6 +40,7 @@ final class ScriptedBroker implements Broker, BrokerSettings {
   volatile long shadowDepth;
   volatile boolean held;
   volatile Boolean commits;
+  volatile BrokerException settlementFailure;
 
   void publish(String... bodies) {
     source.add(Stream.of(bodies).<Message>map(PlainMessage::of).toList());
@@ -71,7 +72,9 @@ final class ScriptedBroker implements Broker, BrokerSettings {
       @Override
       public CompletableFuture<Boolean> settle() {
         events.add("settled");
-        return CompletableFuture.completedFuture(commits == null || commits);
+        return settlementFailure != null
+            ? CompletableFuture.failedFuture(settlementFailure)
+            : CompletableFuture.completedFuture(commits == null || commits);
       }
 
       @Override
