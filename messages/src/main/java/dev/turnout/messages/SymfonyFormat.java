@@ -15,7 +15,7 @@ final class SymfonyFormat implements FormatReader {
   private static final String SERIALIZER = "Symfony\\Component\\Messenger\\Stamp\\SerializerStamp";
 
   /** On SQS, holds the headers whose names are not valid there. */
-  private static final String SQS_HEADERS = "X-Symfony-Messenger";
+  static final String SQS_HEADERS = "X-Symfony-Messenger";
 
   private static final String ID = "App\\IdStamp";
 

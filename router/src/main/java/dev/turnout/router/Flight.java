@@ -3,6 +3,7 @@ package dev.turnout.router;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.Batch;
+import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Topology;
@@ -10,8 +11,10 @@ import dev.turnout.config.Split;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.JobReader;
 import dev.turnout.messages.Message;
+import dev.turnout.messages.Revision;
 import dev.turnout.messages.Routed;
 import dev.turnout.messages.Side;
+import dev.turnout.messages.Tries;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -197,7 +200,11 @@ final class Flight {
     List<Side> sides = new ArrayList<>(due.size());
     for (Item item : due) {
       sides.add(item.choice.side());
-      sends.add(new Send(item.message, requireNonNull(route.topology().queue(item.choice.side()))));
+      QueueRef queue = requireNonNull(route.topology().queue(item.choice.side()));
+      // Legacy would fail a job unrun whose tries the candidate has used up.
+      Revision revision =
+          route.reclaiming() ? Tries.restore(route.topology().format(), item.message) : null;
+      sends.add(new Send(item.message, queue, revision));
     }
     sent = due;
     sentAt = route.tally().now();

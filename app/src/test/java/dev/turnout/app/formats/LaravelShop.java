@@ -57,4 +57,9 @@ record LaravelShop(FrameworkApp app, TestDatabase database, String brokerYaml) i
   public int deadLetters() {
     return database.column("SELECT id FROM failed_jobs").size();
   }
+
+  @Override
+  public void attemptOnce() {
+    app.work("--once").assertExit(0);
+  }
 }

@@ -39,15 +39,17 @@ class RecoveryTest {
 
   @ParameterizedTest
   @MethodSource("shops")
-  void legacyRunsTheBacklogWhenDueAndAReplayedJobFromItsFirstAttempt(Function<String, Shop> open) {
+  void legacyRunsTheBacklogWhenDueWithAllItsTriesAndAReplayedJobAnew(Function<String, Shop> open) {
     Shop shop = open.apply(candidate);
     configure(
         shop,
         "{database: \"%s\", table: %s}".formatted(shop.database().url(), shop.failureTable()));
-    History history = new History(shop.app());
+    History history = new History(shop.app(), /* movesRestartAttempts= */ true);
     turnout.start();
     history.dispatch(
-        List.of(new Charge(1, "ok", 0), new Charge(2, "broken", 0), new Charge(3, "ok", 5)));
+        List.of(new Charge(2, "broken", 0), new Charge(1, "ok", 0), new Charge(3, "ok", 5)));
+    shop.attemptOnce();
+    assertThat(shop.app().journal()).hasSize(1);
 
     command("rollback", "orders").assertExit(0);
     workers.addAll(shop.work(legacy));
@@ -56,6 +58,22 @@ class RecoveryTest {
         .until(() -> history.haveRunOut(history.all()) && shop.deadLetters() == 1);
     history.assertEachRanItsAttemptsAndNoneEarly();
     replayAndAwaitThreeMoreAttempts(shop.app());
+  }
+
+  @Test
+  void laravelRunsAJobWhoseTriesTheCandidateHasUsedUpInItsTable() {
+    Shop shop = LaravelShop.onDatabase(candidate);
+    configure(shop, candidate + ".dead");
+    turnout.start();
+    shop.app().run("demo:charge", "1:ok");
+    shop.database().execute("UPDATE jobs SET attempts = 5");
+
+    command("rollback", "orders").assertExit(0);
+    workers.addAll(shop.work(legacy));
+
+    Waits.forThat("it has left the table")
+        .until(() -> shop.database().column("SELECT id FROM jobs").isEmpty());
+    assertThat(shop.app().journal()).hasSize(1);
   }
 
   @Test

@@ -21,4 +21,7 @@ interface Shop {
 
   /** Starts workers that read these queues. */
   List<Server> work(String... queues);
+
+  /** Runs a worker for one attempt at one job of the application's own queue. */
+  void attemptOnce();
 }

@@ -77,4 +77,9 @@ record SymfonyShop(FrameworkApp app, TestDatabase database, String brokerYaml, S
   public int deadLetters() {
     return database.column("SELECT id FROM messenger_messages WHERE queue_name = 'failed'").size();
   }
+
+  @Override
+  public void attemptOnce() {
+    app.work("async", "--limit=1").assertExit(0);
+  }
 }

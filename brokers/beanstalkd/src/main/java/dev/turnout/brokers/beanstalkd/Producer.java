@@ -6,6 +6,7 @@ import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.connections.Url;
+import dev.turnout.messages.Revision;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.util.ArrayList;
@@ -58,8 +59,11 @@ final class Producer implements AutoCloseable {
       throws IOException {
     Connection open = use(tube);
     for (int i : chosen) {
+      BeanstalkdJob job = BeanstalkdJob.of(sends.get(i).message());
+      Revision revision = sends.get(i).revision();
       open.put(
-          BeanstalkdJob.of(sends.get(i).message()), tube.buried() ? NEVER_SECONDS : delaySeconds);
+          revision == null ? job : job.withBody(revision.body()),
+          tube.buried() ? NEVER_SECONDS : delaySeconds);
     }
     List<Connection.Reply> replies = new ArrayList<>(chosen.size());
     while (replies.size() < chosen.size()) {

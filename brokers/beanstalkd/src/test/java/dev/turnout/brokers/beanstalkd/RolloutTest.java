@@ -1,5 +1,6 @@
 package dev.turnout.brokers.beanstalkd;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.brokers.Batch;
@@ -7,8 +8,10 @@ import dev.turnout.brokers.DeadLetter;
 import dev.turnout.brokers.DeadLetters;
 import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Source;
+import dev.turnout.messages.Revision;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.beanstalkd.Beanstalkd;
 import dev.turnout.testkit.beanstalkd.BeanstalkdClient;
@@ -138,5 +141,21 @@ class RolloutTest {
       assertThat(box.next()).isEmpty();
     }
     Waits.forThat("the rest are ready").until(() -> client.count(scene.source, "ready") == 51);
+  }
+
+  @Test
+  void aRevisedJobArrivesWithItsNewBody() {
+    try (Scene own = new Scene(Beanstalkd.shared());
+        Source backlog = own.broker.backlog(QueueRef.named(own.source));
+        Source legacy = own.broker.source(QueueRef.named(own.legacy))) {
+      own.put(own.source, "old", 0, 60);
+      Batch batch = backlog.fetch(Waits.LIMIT);
+      Revision revision = Revision.ofBody("new".getBytes(UTF_8));
+      batch
+          .send(List.of(new Send(batch.messages().get(0), QueueRef.named(own.legacy), revision)))
+          .join();
+
+      assertThat(legacy.fetch(Waits.LIMIT).messages().get(0).body()).asString().isEqualTo("new");
+    }
   }
 }

@@ -85,7 +85,7 @@ final class Attempt {
     }
     Write write = new Write((KafkaMessage) send.message(), send.destination().name());
     try {
-      producer.send(write.message.to(write.topic), write);
+      producer.send(write.message.to(write.topic, send.revision()), write);
     } catch (RuntimeException e) {
       // An earlier write has failed, or the producer was fenced.
       write.onCompletion(null, e);

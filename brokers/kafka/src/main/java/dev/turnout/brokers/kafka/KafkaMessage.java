@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.messages.Message;
+import dev.turnout.messages.Revision;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -104,6 +105,20 @@ final class KafkaMessage implements Message {
     Integer partition = record.partition() == NO_PARTITION ? null : record.partition();
     return new ProducerRecord<>(
         topic, partition, timestamp, record.key(), record.value(), record.headers());
+  }
+
+  ProducerRecord<byte[], byte[]> to(String topic, @Nullable Revision revision) {
+    ProducerRecord<byte[], byte[]> same = to(topic);
+    if (revision == null) {
+      return same;
+    }
+    Headers headers = same.headers();
+    revision.removed().forEach(headers::remove);
+    revision
+        .changed()
+        .forEach((name, text) -> headers.remove(name).add(name, text.getBytes(UTF_8)));
+    return new ProducerRecord<>(
+        topic, same.partition(), same.timestamp(), same.key(), revision.body(), headers);
   }
 
   @Override

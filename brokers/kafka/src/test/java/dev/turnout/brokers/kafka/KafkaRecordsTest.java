@@ -2,13 +2,18 @@ package dev.turnout.brokers.kafka;
 
 import static dev.turnout.brokers.kafka.Rig.KAFKA;
 import static dev.turnout.brokers.kafka.Rig.bytes;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
+import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.messages.Message;
+import dev.turnout.messages.Revision;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.kafka.KafkaFixture;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -198,5 +204,29 @@ class KafkaRecordsTest {
         .out()
         .lines()
         .toList();
+  }
+
+  @Test
+  void aRevisionChangesOnlyWhatItNames() {
+    ProducerRecord<byte[], byte[]> record =
+        new ProducerRecord<>(rig.name, 1, Rig.bytes("k"), Rig.bytes("old"));
+    List.of("retries", "tenant", "stamps")
+        .forEach(name -> record.headers().add(name, Rig.bytes("2")));
+    KAFKA.send(Map.of(), List.of(record));
+    Pump pump = rig.pump();
+    Batch batch = pump.fetch();
+    Revision revision =
+        new Revision("new".getBytes(UTF_8), Set.of("retries"), Map.of("stamps", "none"));
+    batch.send(List.of(new Send(batch.messages().get(0), rig.legacy, revision))).join();
+    batch.settle();
+    rig.drain(pump);
+
+    Waits.forThat("the commit shows").until(() -> !KAFKA.topics.read(rig.legacy.name()).isEmpty());
+    KafkaMessage arrived = new KafkaMessage(KAFKA.topics.read(rig.legacy.name()).get(0));
+    assertThat(arrived.body()).asString().isEqualTo("new");
+    assertThat(arrived.headers()).isEqualTo(Map.of("tenant", "2", "stamps", "none"));
+    assertThat(arrived.properties())
+        .containsEntry("kafka_key", "k")
+        .containsEntry("partition", "1");
   }
 }

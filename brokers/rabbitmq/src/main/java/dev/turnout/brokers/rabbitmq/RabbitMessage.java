@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
+import dev.turnout.messages.Revision;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -85,6 +86,15 @@ record RabbitMessage(byte[] body, PropertyList wireProperties, String exchange, 
     headers.removeIf(entry -> headerName.test(entry.name()));
     return new RabbitMessage(
         body, wireProperties.with(new HeaderTable(headers)), exchange, routingKey);
+  }
+
+  RabbitMessage revised(@Nullable Revision revision) {
+    if (revision == null) {
+      return this;
+    }
+    RabbitMessage revised =
+        new RabbitMessage(revision.body(), wireProperties, exchange, routingKey);
+    return revised.without(revision.removed()::contains).withHeaders(revision.changed());
   }
 
   /** These may come from headers, so a name that AMQP could not carry is left as it was. */

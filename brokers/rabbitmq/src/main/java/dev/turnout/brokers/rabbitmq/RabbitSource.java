@@ -215,8 +215,8 @@ final class RabbitSource implements Source {
         String destination = send.destination().name();
         Publication publication = owed.remove(send.message());
         if (publication == null || !publication.queue().equals(destination)) {
-          publication =
-              Publication.of(RabbitMessage.of(send.message(), destination), destination, settings);
+          RabbitMessage message = RabbitMessage.of(send.message(), destination);
+          publication = Publication.of(message.revised(send.revision()), destination, settings);
           fresh.add(publication);
         }
         all.add(publication);

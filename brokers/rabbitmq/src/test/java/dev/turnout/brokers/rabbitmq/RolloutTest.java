@@ -3,19 +3,26 @@ package dev.turnout.brokers.rabbitmq;
 import static dev.turnout.brokers.rabbitmq.Node.RABBIT;
 import static dev.turnout.brokers.rabbitmq.Route.awaitReady;
 import static dev.turnout.brokers.rabbitmq.Route.move;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.GetResponse;
+import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.DeadLetter;
 import dev.turnout.brokers.DeadLetters;
 import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Sink;
 import dev.turnout.brokers.Source;
+import dev.turnout.messages.Format;
+import dev.turnout.messages.Message;
+import dev.turnout.messages.Revision;
+import dev.turnout.messages.Tries;
 import dev.turnout.testkit.Waits;
 import java.time.Duration;
 import java.time.Instant;
@@ -171,5 +178,26 @@ class RolloutTest {
       }
     }
     return ids;
+  }
+
+  @Test
+  void aReclaimedJobLosesItsFrameworksCountAndKeepsItsOtherHeaders() {
+    try (Route own = new Route().create()) {
+      Map<String, Object> headers = Map.of("laravel", Map.of("attempts", 2), "tenant", 7);
+      RABBIT.publish(
+          own.candidate,
+          new AMQP.BasicProperties.Builder().headers(headers).build(),
+          List.of("{\"attempts\":2}".getBytes(UTF_8)));
+      try (Source backlog = own.broker().backlog(QueueRef.named(own.candidate))) {
+        Batch batch = Route.fetch(backlog);
+        Message job = batch.messages().get(0);
+        Revision fresh = Tries.restore(Format.LARAVEL, job);
+        batch.send(List.of(new Send(job, QueueRef.named(own.legacy), fresh))).join();
+      }
+
+      GetResponse reclaimed = RABBIT.next(own.legacy);
+      assertThat(reclaimed.getBody()).asString().isEqualTo("{\"attempts\":0}");
+      assertThat(reclaimed.getProps().getHeaders()).isEqualTo(Map.of("tenant", 7));
+    }
   }
 }

@@ -142,7 +142,7 @@ final class Lists implements Structure {
             .arg(plan.targets())
             .arg(plan.batchSize());
     Unfetched.addBodies(request, plan.messages());
-    return Plan.results(link.call(request));
+    return Plan.results(link.call(plan.withRevised(request)));
   }
 
   @Override

@@ -90,10 +90,11 @@ record Loans(Link link, Structure structure, Structure.Items items, QueueRef que
     while (results.size() < targets.length) {
       int target = targets[results.size()];
       Request request = request("loan-move", target == 0 ? null : plan.queues().get(target));
-      for (int i = results.size(); i < targets.length && targets[i] == target; i++) {
-        request.arg(requireNonNull(tokens.get(plan.messages().get(i))));
+      int end = results.size();
+      for (; end < targets.length && targets[end] == target; end++) {
+        request.arg(requireNonNull(tokens.get(plan.messages().get(end))));
       }
-      results.addAll(Plan.results(link.call(request)));
+      results.addAll(Plan.results(link.call(plan.withRevised(request, results.size(), end))));
     }
     return results;
   }

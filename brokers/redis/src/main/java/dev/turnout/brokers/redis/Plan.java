@@ -4,10 +4,14 @@ import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.messages.Message;
+import dev.turnout.messages.Revision;
+import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import io.vertx.redis.client.ResponseType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Where some of a batch's messages go, in the form that the move scripts take.
@@ -15,8 +19,14 @@ import java.util.List;
  * @param queues the source, then each destination once
  * @param targets for each message, its destination's place in {@code queues}; 0 removes it
  * @param batchSize how many messages were read together
+ * @param revised the bodies that replace those of some messages, by their places in the list
  */
-record Plan(List<QueueRef> queues, List<Message> messages, byte[] targets, int batchSize) {
+record Plan(
+    List<QueueRef> queues,
+    List<Message> messages,
+    byte[] targets,
+    int batchSize,
+    Map<Integer, byte[]> revised) {
   private static final SendResult GONE = new SendResult.Gone();
   private static final SendResult WRONG_TYPE =
       new SendResult.Refused("its key holds another type of value");
@@ -29,7 +39,12 @@ record Plan(List<QueueRef> queues, List<Message> messages, byte[] targets, int b
   static Plan sending(QueueRef source, List<Send> sends, int batchSize) {
     List<QueueRef> destinations = new ArrayList<>();
     byte[] targets = new byte[sends.size()];
+    Map<Integer, byte[]> revised = new HashMap<>();
     for (int i = 0; i < targets.length; i++) {
+      Revision revision = sends.get(i).revision();
+      if (revision != null) {
+        revised.put(i, revision.body());
+      }
       QueueRef destination = sends.get(i).destination();
       int place = destinations.indexOf(destination);
       if (place < 0) {
@@ -39,11 +54,24 @@ record Plan(List<QueueRef> queues, List<Message> messages, byte[] targets, int b
       targets[i] = (byte) (place + 1);
     }
     destinations.add(0, source);
-    return new Plan(destinations, sends.stream().map(Send::message).toList(), targets, batchSize);
+    return new Plan(
+        destinations, sends.stream().map(Send::message).toList(), targets, batchSize, revised);
   }
 
   static Plan removing(QueueRef source, List<Message> messages, int batchSize) {
-    return new Plan(List.of(source), messages, new byte[messages.size()], batchSize);
+    return new Plan(List.of(source), messages, new byte[messages.size()], batchSize, Map.of());
+  }
+
+  /** Ends a script's arguments with the revised bodies, for {@code take_revised}. */
+  Request withRevised(Request request) {
+    return withRevised(request, 0, messages.size());
+  }
+
+  /** The same for a script that is given only the messages from one place up to another. */
+  Request withRevised(Request request, int from, int to) {
+    List<Integer> places = revised.keySet().stream().filter(at -> at >= from && at < to).toList();
+    places.forEach(at -> request.arg(at - from + 1).arg(revised.get(at)));
+    return request.arg(places.size());
   }
 
   /** Reads a script's answers, which {@code common.lua} defines. */

@@ -55,6 +55,6 @@ final class Schedule {
             .arg(plan.targets())
             .arg(Script.flag(onlyDue));
     Unfetched.addBodies(request, plan.messages());
-    return Plan.results(link.call(request));
+    return Plan.results(link.call(plan.withRevised(request)));
   }
 }

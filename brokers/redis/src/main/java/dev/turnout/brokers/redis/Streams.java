@@ -85,9 +85,10 @@ final class Streams implements Structure {
                       .on(plan.queues().stream().map(settings::key).toList())
                       .arg(group)
                       .arg(idle)
-                      .arg(plan.targets());
+                      .arg(plan.targets())
+                      .arg(Objects.requireNonNullElse(settings.field(), StreamEntry.USUAL_FIELD));
               plan.messages().forEach(entry -> request.arg(((StreamEntry) entry).id()));
-              return Plan.results(link.call(request));
+              return Plan.results(link.call(plan.withRevised(request)));
             });
     List<Reader> parts = new ArrayList<>(List.of(loans(link, queue).backlog(), unread));
     if (settings.convention() == Convention.SYMFONY) {

@@ -19,6 +19,17 @@ local function now_ms(router_ms)
   return math.min(tonumber(router_ms), time[1] * 1000 + math.floor(time[2] / 1000))
 end
 
+-- Takes the bodies that replace those of some messages off the end of ARGV: each after its
+-- message's number, and last how many there are.
+local function take_revised()
+  local revised = {}
+  for _ = 1, tonumber(table.remove(ARGV)) do
+    local body = table.remove(ARGV)
+    revised[tonumber(table.remove(ARGV))] = body
+  end
+  return revised
+end
+
 local function length(text)
   return #text
 end

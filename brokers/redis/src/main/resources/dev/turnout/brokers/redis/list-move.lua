@@ -1,6 +1,7 @@
 -- List 0 is the source, and a message bound for it is only removed.
 -- Further ARGV: the size of the batch, the bodies, and the last one's digest if it was withheld.
 -- An element has no id, so it is known by its bytes: identical ones are interchangeable.
+local revised = take_revised()
 local source, count = KEYS[1], #targets
 local batch, digest = tonumber(ARGV[4]), ARGV[5 + count]
 if digest then
@@ -49,7 +50,7 @@ redis.call('LTRIM', source, 0, -1)
 for i = 1, count do
   if results[i] == DONE then
     local bodies = outgoing[targets:byte(i)]
-    bodies[#bodies + 1] = ARGV[4 + i]
+    bodies[#bodies + 1] = revised[i] or ARGV[4 + i]
   end
 end
 for target, bodies in pairs(outgoing) do

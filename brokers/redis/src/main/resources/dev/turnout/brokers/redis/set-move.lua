@@ -10,7 +10,7 @@ local function is_due(score)
   return false
 end
 
-local targets = ARGV[2]
+local revised, targets = take_revised(), ARGV[2]
 local usable = {}
 for target = 1, #KEYS - 1 do
   usable[target] = can_hold(KEYS[target + 1], 'zset')
@@ -34,7 +34,8 @@ for i = 1, #targets do
     results[i] = WRONG_TYPE
   elseif score and (ARGV[3] == '0' or is_due(tonumber(score))) then
     -- An identical member would merge with it, so it waits in the source until that one is taken.
-    if target == 0 or redis.call('ZADD', KEYS[target + 1], 'NX', score, member) == 1 then
+    local added = revised[i] or member
+    if target == 0 or redis.call('ZADD', KEYS[target + 1], 'NX', score, added) == 1 then
       results[i] = DONE
       moved[#moved + 1] = member
     end

@@ -17,6 +17,9 @@ import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Settlement;
 import dev.turnout.brokers.Sink;
 import dev.turnout.brokers.Source;
+import dev.turnout.messages.Format;
+import dev.turnout.messages.Revision;
+import dev.turnout.messages.Tries;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.redis.RedisServer;
 import java.time.Duration;
@@ -46,6 +49,46 @@ class FrameworkRolloutTest {
       assertThat(redis.texts("ZRANGE", legacy + ":delayed", 0, -1, "WITHSCORES"))
           .containsExactly("later", Long.toString(now + 600));
       assertThat(redis.texts("KEYS", candidate + "*")).containsExactly(candidate + ":reserved");
+    }
+  }
+
+  @Test
+  void laravelsJobsGetTheirTriesBackWhereverTheyWait() {
+    try (Routes route = new Routes(Convention.LARAVEL);
+        Intake worker = route.worker(null, Waits.LIMIT)) {
+      String candidate = route.key(route.candidate);
+      String legacy = route.key(route.legacy);
+      route.add(route.candidate, job("lent", 1), job("new", 0), job("ready", 2));
+      worker.settle(
+          List.of(new Settlement.Retry(worker.take(1, Waits.LIMIT).get(0), Duration.ofHours(1))));
+      redis.call("ZADD", candidate + ":delayed", now + 600, job("later", 10));
+      redis.call("ZADD", candidate + ":reserved", now - 5, job("expired", 3));
+
+      route.reclaim(message -> Tries.restore(Format.LARAVEL, message));
+
+      assertThat(redis.texts("LRANGE", legacy, 0, -1))
+          .containsExactly(job("new", 0), job("ready", 0), job("expired", 0));
+      assertThat(redis.texts("ZRANGE", legacy + ":delayed", 0, -1))
+          .containsExactly(job("later", 0), job("lent", 0));
+      assertThat(redis.number("ZSCORE", legacy + ":delayed", job("later", 0))).isEqualTo(now + 600);
+      assertThat(route.broker.probe(route.candidate).isEmpty()).isTrue();
+    }
+  }
+
+  private static String job(String id, int attempts) {
+    return "{\"id\":\"%s\",\"attempts\":%d}".formatted(id, attempts);
+  }
+
+  @Test
+  void aStreamEntrysRevisionReplacesOnlyItsBody() {
+    try (Routes route = new Routes(Convention.STREAM)) {
+      redis.call("XADD", route.key(route.candidate), "*", "tenant", "7", "message", "old");
+
+      route.reclaim(message -> Revision.ofBody("new".getBytes(UTF_8)));
+
+      assertThat(redis.call("XRANGE", route.key(route.legacy), "-", "+").get(0).get(1))
+          .map(Object::toString)
+          .containsExactly("tenant", "7", "message", "new");
     }
   }
 

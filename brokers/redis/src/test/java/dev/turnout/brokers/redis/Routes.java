@@ -18,6 +18,7 @@ import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
+import dev.turnout.messages.Revision;
 import dev.turnout.messages.Side;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.redis.RedisServer;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A route of fresh queues on a Redis server, and the router's steps on it. */
@@ -112,10 +114,20 @@ final class Routes implements AutoCloseable {
 
   /** Moves the candidate's backlog to legacy, and gives the bodies that moved. */
   List<String> reclaim() {
+    return reclaim(message -> null);
+  }
+
+  List<String> reclaim(Function<Message, Revision> revise) {
     List<Message> moved = new ArrayList<>();
     try (Source backlog = broker.backlog(candidate)) {
       for (Batch batch; (batch = backlog.fetch(Duration.ofMillis(50))) != null; ) {
-        List<SendResult> results = sendAll(batch, legacy);
+        List<SendResult> results =
+            batch
+                .send(
+                    batch.messages().stream()
+                        .map(m -> new Send(m, legacy, revise.apply(m)))
+                        .toList())
+                .join();
         for (int i = 0; i < results.size(); i++) {
           if (results.get(i) instanceof SendResult.Confirmed) {
             moved.add(batch.messages().get(i));

@@ -11,6 +11,7 @@ import dev.turnout.messages.Message;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One row of a jobs table. */
@@ -94,6 +95,10 @@ final class RowMessage implements Message {
     ObjectNode all = storedHeaders();
     more.forEach(all::put);
     return all.toString();
+  }
+
+  String headersWithout(Set<String> names) {
+    return storedHeaders().remove(names).toString();
   }
 
   /** The column's text or bytes, as they are to be written again. */

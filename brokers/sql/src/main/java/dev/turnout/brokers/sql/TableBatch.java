@@ -7,10 +7,10 @@ import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.sql.RowReader.Row;
 import dev.turnout.messages.Message;
+import dev.turnout.messages.Revision;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -24,12 +24,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows that were read together. Each change locks them by id and checks that they are ours. */
 final class TableBatch implements PollingSource.Look {
-  private record Move(Row row, String destination) {}
+  private record Move(Row row, String destination, @Nullable Revision revision) {}
 
   private static final SendResult GONE = new SendResult.Gone();
 
   private final Mover mover;
-  private final boolean frees;
+  private final boolean reclaims;
   private final boolean inOrder;
   private final Function<JobsTable, Condition> takeable;
   private final List<Message> messages;
@@ -48,11 +48,11 @@ final class TableBatch implements PollingSource.Look {
   TableBatch(
       Mover mover,
       Function<JobsTable, Condition> takeable,
-      boolean frees,
+      boolean reclaims,
       boolean inOrder,
       List<Row> read) {
     this.inOrder = inOrder;
-    this.frees = frees;
+    this.reclaims = reclaims;
     this.mover = mover;
     this.takeable = takeable;
     messages = read.stream().<Message>map(Row::message).toList();
@@ -85,7 +85,12 @@ final class TableBatch implements PollingSource.Look {
   public CompletableFuture<List<SendResult>> send(List<Send> sends) {
     List<Move> moves =
         sends.stream()
-            .map(s -> new Move(requireNonNull(rows.get(s.message())), s.destination().name()))
+            .map(
+                s ->
+                    new Move(
+                        requireNonNull(rows.get(s.message())),
+                        s.destination().name(),
+                        s.revision()))
             .toList();
     lastSend = mover.submit((session, table) -> write(session, table, moves));
     return lastSend;
@@ -117,24 +122,30 @@ final class TableBatch implements PollingSource.Look {
       ours.add(row.label());
     }
     ours.removeAll(left);
-    Map<String, List<Row>> byDestination = new TreeMap<>();
+    Map<String, List<Move>> byDestination = new TreeMap<>();
     List<SendResult> results = new ArrayList<>();
     for (Move move : moves) {
       Row row = move.row();
       if (ours.contains(row.label())) {
-        byDestination.computeIfAbsent(move.destination(), name -> new ArrayList<>()).add(row);
+        byDestination.computeIfAbsent(move.destination(), name -> new ArrayList<>()).add(move);
         results.add(new SendResult.Confirmed(row.label()));
       } else {
         results.add(GONE);
       }
     }
-    for (Map.Entry<String, List<Row>> group : byDestination.entrySet()) {
-      Map<Column, @Nullable Object> values = new HashMap<>();
-      values.put(table.column(Role.QUEUE), group.getKey());
-      if (frees && table.has(Role.RESERVED)) {
-        values.put(table.column(Role.RESERVED), null);
+    for (Map.Entry<String, List<Move>> group : byDestination.entrySet()) {
+      if (reclaims) {
+        ReclaimedRows reclaimed = new ReclaimedRows(session, table, group.getKey());
+        List<LockedRows.Change> changes = new ArrayList<>();
+        for (Move move : group.getValue()) {
+          changes.add(reclaimed.change(move.row(), move.revision()));
+        }
+        locked.update(changes);
+      } else {
+        locked.update(
+            group.getValue().stream().map(Move::row).toList(),
+            Collections.singletonMap(table.column(Role.QUEUE), group.getKey()));
       }
-      locked.update(group.getValue(), values);
       table.wake(session, group.getKey());
     }
     return results;

@@ -30,7 +30,7 @@ final class TableSource extends PollingSource {
   private final Mover mover;
   private final String queue;
   private final Stopwatch heldBack = new Stopwatch();
-  private final boolean frees;
+  private final boolean reclaims;
   private final boolean inOrder;
   private final Function<Schedule, String> takeable;
 
@@ -42,12 +42,15 @@ final class TableSource extends PollingSource {
 
   /**
    * @param takeable which of the queue's rows to give
-   * @param frees whether a move also ends an abandoned reservation
+   * @param reclaims whether a move also undoes what the queue's consumers did to a row
    */
   TableSource(
-      TableSettings settings, QueueRef queue, Function<Schedule, String> takeable, boolean frees) {
+      TableSettings settings,
+      QueueRef queue,
+      Function<Schedule, String> takeable,
+      boolean reclaims) {
     super(settings.poll());
-    this.frees = frees;
+    this.reclaims = reclaims;
     inOrder = settings.inOrder();
     link = new Link(settings.database(), settings.mapping(), Purpose.MOVING);
     second = new Link(settings.database(), settings.mapping(), Purpose.MOVING);
@@ -89,7 +92,7 @@ final class TableSource extends PollingSource {
 
   private @Nullable Look batch(List<Row> rows) {
     lastId = rows.size() < BATCH_ROWS ? null : rows.get(rows.size() - 1).id();
-    last = rows.isEmpty() ? null : new TableBatch(mover, this::takeable, frees, inOrder, rows);
+    last = rows.isEmpty() ? null : new TableBatch(mover, this::takeable, reclaims, inOrder, rows);
     return last;
   }
 

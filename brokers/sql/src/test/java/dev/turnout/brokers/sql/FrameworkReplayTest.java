@@ -5,15 +5,20 @@ import static dev.turnout.brokers.sql.Tables.LEGACY;
 import static dev.turnout.brokers.sql.Tables.SOURCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.DeadLetter;
 import dev.turnout.brokers.Letterbox;
+import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Sink;
+import dev.turnout.brokers.Source;
 import dev.turnout.brokers.Topology;
 import dev.turnout.connections.Database;
 import dev.turnout.messages.Format;
+import dev.turnout.messages.Message;
 import dev.turnout.messages.Side;
+import dev.turnout.messages.Tries;
 import dev.turnout.testkit.frameworks.FrameworkApp;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.time.Instant;
@@ -66,6 +71,33 @@ class FrameworkReplayTest {
       assertThat(letter.reason()).isEqualTo("DomainException: card declined\nfor order 1");
       assertThat(letter.failedAt()).isBetween(start, Instant.now());
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"php", "json"})
+  void symfonyGetsAllTheTriesOfAReclaimedJob(String serializer) {
+    String dsn = "doctrine://default?check_delayed_interval=20&queue_name=";
+    FrameworkApp app =
+        FrameworkApp.symfony(database)
+            .with("SERIALIZER", serializer)
+            .with("RETRY_DELAY", 0)
+            .with("MESSENGER_DSN", dsn + CANDIDATE.name())
+            .with("FAILED_DSN", "doctrine://default?queue_name=failed");
+    app.run("demo:charge", "1:broken");
+    app.work("async", "--limit=2", "--sleep=0.02").assertExit(0);
+
+    try (Broker broker = Tables.open(database, "messenger_messages");
+        Source backlog = broker.backlog(CANDIDATE)) {
+      Batch batch = Tables.next(backlog);
+      Message job = batch.messages().get(0);
+      batch.send(List.of(new Send(job, LEGACY, Tries.restore(Format.SYMFONY, job)))).join();
+    }
+    app.with("MESSENGER_DSN", dsn + LEGACY.name())
+        .work("async", "--limit=2", "--sleep=0.02")
+        .assertExit(0);
+
+    assertThat(database.column("SELECT queue_name FROM messenger_messages"))
+        .containsExactly(LEGACY.name());
   }
 
   private DeadLetter replay(String jobs, String failures, Format format, String mark) {

@@ -42,7 +42,7 @@ class RecoveryTest {
   }
 
   @Test
-  void aBacklogIsAllButLiveReservationsAndKeepsDueTimesAndAttempts() {
+  void aBacklogIsAllButLiveReservationsAndKeepsDueTimesButNotAttempts() {
     Schemas.laravelJobs(database);
     add(CANDIDATE, "ready", 0, null, now);
     add(CANDIDATE, "delayed", 2, null, now + 600);
@@ -62,7 +62,7 @@ class RecoveryTest {
           .containsExactly("ready", "delayed", "abandoned");
       assertThat(
               database.query("SELECT attempts, available_at FROM jobs WHERE payload = 'delayed'"))
-          .containsExactly(List.of("2", Long.toString(now + 600)));
+          .containsExactly(List.of("0", Long.toString(now + 600)));
       assertThat(backlog.fetch(Duration.ZERO)).isNull();
       BooleanSupplier drained = broker.drained(CANDIDATE);
       assertThat(drained.getAsBoolean()).isFalse();

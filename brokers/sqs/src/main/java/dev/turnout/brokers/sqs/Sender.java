@@ -57,7 +57,7 @@ final class Sender implements AutoCloseable {
     List<Outgoing> all = new ArrayList<>(sends.size());
     Map<QueueRef, List<Outgoing>> byQueue = new HashMap<>();
     for (Send send : sends) {
-      Outgoing outgoing = new Outgoing(SqsMessage.of(send.message()));
+      Outgoing outgoing = new Outgoing(SqsMessage.of(send.message()).revised(send.revision()));
       all.add(outgoing);
       if (send.message() instanceof SqsMessage || Wire.isText(send.message().body())) {
         byQueue.computeIfAbsent(send.destination(), queue -> new ArrayList<>()).add(outgoing);

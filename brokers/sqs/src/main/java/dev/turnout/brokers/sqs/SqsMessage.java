@@ -3,6 +3,7 @@ package dev.turnout.brokers.sqs;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.messages.Message;
+import dev.turnout.messages.Revision;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -98,6 +99,16 @@ final class SqsMessage implements Message {
     Map<String, Attribute> kept = new LinkedHashMap<>(attributes);
     REPLY_ATTRIBUTES.forEach(kept::remove);
     return with(body, kept);
+  }
+
+  SqsMessage revised(@Nullable Revision revision) {
+    if (revision == null) {
+      return this;
+    }
+    Map<String, Attribute> kept = new LinkedHashMap<>(attributes);
+    kept.keySet().removeAll(revision.removed());
+    revision.changed().forEach((name, text) -> kept.put(name, new Attribute("String", text, null)));
+    return with(revision.body(), kept);
   }
 
   SqsMessage with(byte[] otherBody, Map<String, Attribute> otherAttributes) {

@@ -2,15 +2,19 @@ package dev.turnout.brokers.sqs;
 
 import static dev.turnout.brokers.sqs.Scene.SQS;
 import static dev.turnout.brokers.sqs.Scene.entry;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.brokers.Batch;
+import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
+import dev.turnout.messages.Revision;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -140,5 +144,30 @@ class FidelityTest {
           MessageAttributeValue.builder().dataType("String").stringValue(" é ").build());
     }
     return attributes;
+  }
+
+  @Test
+  void aRevisionChangesOnlyWhatItNames() {
+    try (Scene own = Scene.standard()) {
+      Map<String, String> headers = Map.of("retries", "2", "stamps", "two", "tenant", "7");
+      own.sink(own.source, List.of(new PlainMessage("old".getBytes(UTF_8), headers, Map.of())));
+      Batch batch = own.fetch();
+      Revision revision =
+          new Revision("new".getBytes(UTF_8), Set.of("retries"), Map.of("stamps", "none"));
+      batch
+          .send(List.of(new Send(batch.messages().get(0), own.topology.legacy(), revision)))
+          .join();
+
+      var arrived =
+          Scene.SQS
+              .client()
+              .receiveMessage(
+                  r -> r.queueUrl(Scene.SQS.url(own.legacy)).messageAttributeNames("All"))
+              .messages()
+              .get(0);
+      assertThat(arrived.body()).isEqualTo("new");
+      assertThat(arrived.messageAttributes()).containsOnlyKeys("stamps", "tenant");
+      assertThat(arrived.messageAttributes().get("stamps").stringValue()).isEqualTo("none");
+    }
   }
 }
