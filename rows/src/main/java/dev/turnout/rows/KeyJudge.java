@@ -18,6 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares the rows of one key at a time by meaning, into a tally. */
 final class KeyJudge {
+  /** Takes a pair that differs, or a row that stands alone. */
+  interface Differences {
+    void add(@Nullable Packed legacy, @Nullable Packed shadow);
+  }
+
   private final Layout layout;
   private final Scope scope;
   private final Supplier<Scope> findPending;
@@ -35,19 +40,34 @@ final class KeyJudge {
     this.tally = tally;
   }
 
-  void judge(List<byte[]> legacy, List<byte[]> shadow) {
-    Pairing<Packed> pairing = Pairing.of(unpack(legacy), unpack(shadow), rules);
+  /** Counts what matches or is pending, and hands on the rest. */
+  void judge(List<byte[]> legacy, List<byte[]> shadow, Differences rest) {
+    Pairing<Packed> pairing = pair(unpack(legacy), unpack(shadow));
     tally.matched(pairing.matched());
     for (Pairing.Pair<Packed> pair : pairing.mismatched()) {
       if (isPending(pair.legacy(), true)) {
         tally.pending(2);
       } else {
-        differing.add(layout.foldedKeyOf(pair.legacy(), true));
-        tally.mismatched(diagnose(pair), () -> example(pair.legacy(), pair.shadow()));
+        rest.add(pair.legacy(), pair.shadow());
       }
     }
-    pairing.onlyLegacy().forEach(row -> alone(row, true));
-    pairing.onlyShadow().forEach(row -> alone(row, false));
+    pairing.onlyLegacy().forEach(row -> alone(row, true, rest));
+    pairing.onlyShadow().forEach(row -> alone(row, false, rest));
+  }
+
+  Pairing<Packed> pair(List<Packed> legacy, List<Packed> shadow) {
+    return Pairing.of(legacy, shadow, rules);
+  }
+
+  /** Counts a difference. */
+  void count(@Nullable Packed legacy, @Nullable Packed shadow) {
+    boolean ofLegacy = legacy != null;
+    differing.add(layout.foldedKeyOf(requireNonNull(ofLegacy ? legacy : shadow), ofLegacy));
+    if (legacy != null && shadow != null) {
+      tally.mismatched(diagnose(new Pairing.Pair<>(legacy, shadow)), () -> example(legacy, shadow));
+    } else {
+      tally.alone(ofLegacy, () -> example(legacy, shadow));
+    }
   }
 
   /** Called once, when all keys are judged. */
@@ -55,19 +75,18 @@ final class KeyJudge {
     return differing.build();
   }
 
-  private boolean isPending(Packed row, boolean legacy) {
+  boolean isPending(Packed row, boolean legacy) {
     if (pending == null) {
       pending = findPending.get();
     }
     return pending.contains(layout.foldedKeyOf(row, legacy));
   }
 
-  private void alone(Packed row, boolean legacy) {
+  private void alone(Packed row, boolean legacy, Differences rest) {
     if (isPending(row, legacy)) {
       tally.pending(1);
     } else {
-      differing.add(layout.foldedKeyOf(row, legacy));
-      tally.alone(legacy, () -> legacy ? example(row, null) : example(null, row));
+      rest.add(legacy ? row : null, legacy ? null : row);
     }
   }
 

@@ -8,6 +8,7 @@ import dev.turnout.rows.spill.KeyGroups;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares the rows that two consumers wrote. Each call opens its own read-only connections, blocks
@@ -40,6 +41,11 @@ public final class RowComparer {
    * @param reference the side on which the evidence's mirrored keys ran
    */
   public RowResult compare(Side reference) {
+    return compare(reference, null);
+  }
+
+  /** Likewise, but without what the keys' past explains. With {@code scope: all}, nothing does. */
+  public RowResult compare(Side reference, @Nullable KeyHistory history) {
     if (reference == Side.SHADOW) {
       throw new IllegalArgumentException("the shadow cannot be compared with itself");
     }
@@ -61,7 +67,7 @@ public final class RowComparer {
         new RouteKeyCheck(config, layout, sides, List.of(scope), evidence.keyName()).run();
       }
       sieve.flush();
-      return judge(reference, layout, scope, sieve, groups);
+      return judge(reference, layout, scope, sieve, groups, config.all() ? null : history);
     }
   }
 
@@ -133,7 +139,12 @@ public final class RowComparer {
   }
 
   private RowResult judge(
-      Side reference, Layout layout, Scope scope, Sieve sieve, KeyGroups groups) {
+      Side reference,
+      Layout layout,
+      Scope scope,
+      Sieve sieve,
+      KeyGroups groups,
+      @Nullable KeyHistory history) {
     Tally tally = new Tally();
     tally.matched(sieve.matched());
     KeyJudge judge =
@@ -141,11 +152,17 @@ public final class RowComparer {
             layout, scope, () -> new Scope(layout, Percent.ALL, evidence::pendingKeys), tally);
     long read = sieve.read();
     AtomicLong compared = new AtomicLong(2 * sieve.matched());
-    groups.forEach(
-        (legacy, shadow) -> {
-          judge.judge(legacy, shadow);
-          advance(read, compared, (long) legacy.size() + shadow.size());
-        });
+    try (EarlierWork earlier = new EarlierWork(config, layout, scope, judge, tally, budgetBytes)) {
+      KeyJudge.Differences rest = history == null ? judge::count : earlier;
+      groups.forEach(
+          (legacy, shadow) -> {
+            judge.judge(legacy, shadow, rest);
+            advance(read, compared, (long) legacy.size() + shadow.size());
+          });
+      if (history != null) {
+        earlier.settle(reference, evidence, history);
+      }
+    }
     progress.update(read, compared.get());
     return tally.result(column -> tally.pairs(), reference, judge.differingKeys());
   }
@@ -154,10 +171,14 @@ public final class RowComparer {
     return new Scope(layout, config.sample(), keys -> evidence.liveKeys(side, keys));
   }
 
-  private void advance(long read, AtomicLong compared, long rows) {
+  static void stopIfInterrupted() {
     if (Thread.currentThread().isInterrupted()) {
       throw new RowsException("the comparison was interrupted");
     }
+  }
+
+  private void advance(long read, AtomicLong compared, long rows) {
+    stopIfInterrupted();
     if (compared.addAndGet(rows) % 4096 < rows) {
       progress.update(read, compared.get());
     }

@@ -1,12 +1,14 @@
 package dev.turnout.rows;
 
 import dev.turnout.config.Percent;
+import dev.turnout.rows.sources.Column;
 import dev.turnout.rows.sources.Packed;
 import dev.turnout.rows.sources.RowSource;
 import dev.turnout.rows.spill.HashedKeys;
 import dev.turnout.rows.spill.Spool;
 import dev.turnout.rows.values.KeySpellings;
 import java.util.BitSet;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,8 @@ final class Scope {
   /** By a key's slot among the folded ones. */
   private final BitSet withRows = new BitSet();
 
+  private final BitSet withShadowRows = new BitSet();
+
   /** Without keys, every row in the sample. */
   Scope(Layout layout, Percent sample, @Nullable Consumer<Consumer<String>> keys) {
     this.layout = layout;
@@ -56,6 +60,25 @@ final class Scope {
     return keys == null ? isSampled(foldedKey) : keys.folded().contains(hash(foldedKey));
   }
 
+  /**
+   * A number below {@link #slots} that no other key has, or -1 for a key that was not asked for.
+   */
+  int slotOf(String foldedKey) {
+    return keys == null ? -1 : keys.folded().slotOf(hash(foldedKey));
+  }
+
+  int slots() {
+    return keys == null ? 0 : keys.folded().slots();
+  }
+
+  synchronized boolean hasShadowRows(int slot) {
+    return withShadowRows.get(slot);
+  }
+
+  synchronized boolean hasShadowRows() {
+    return !withShadowRows.isEmpty();
+  }
+
   boolean isSampled(String foldedKey) {
     return Long.remainderUnsigned(hash(foldedKey), Percent.BUCKETS) < sample.buckets();
   }
@@ -68,12 +91,18 @@ final class Scope {
   /**
    * Streams the side's rows that are in scope. The two sides may be read at once.
    *
+   * @param columns the side's columns of the layout, and any more after them
    * @param stopIfCancelled runs for every row fetched, in scope or not
    */
-  void read(RowSource source, boolean ofLegacy, Runnable stopIfCancelled, Consumer<byte[]> each) {
+  void read(
+      RowSource source,
+      boolean ofLegacy,
+      List<Column> columns,
+      Runnable stopIfCancelled,
+      Consumer<byte[]> each) {
     if (keys == null) {
       source.read(
-          layout.columns(ofLegacy),
+          columns,
           null,
           row -> {
             stopIfCancelled.run();
@@ -83,7 +112,7 @@ final class Scope {
             }
           });
     } else if (keyCount() > 0) {
-      readKeys(keys, source, ofLegacy, stopIfCancelled, each);
+      readKeys(keys, source, ofLegacy, columns, stopIfCancelled, each);
     }
   }
 
@@ -91,14 +120,15 @@ final class Scope {
       Keys wanted,
       RowSource source,
       boolean ofLegacy,
+      List<Column> columns,
       Runnable stopIfCancelled,
       Consumer<byte[]> each) {
     BitSet speltAlike = new BitSet();
     BitSet speltOtherwise = new BitSet();
     try (Spool doubtful = new Spool()) {
       source.read(
-          layout.columns(ofLegacy),
-          lookup.in(source, layout.routeKey().column(ofLegacy)),
+          columns,
+          lookup.in(source, layout.routeKey().column(ofLegacy), stopIfCancelled),
           bytes -> {
             stopIfCancelled.run();
             Packed row = new Packed(bytes);
@@ -124,6 +154,10 @@ final class Scope {
     synchronized (this) {
       withRows.or(speltAlike);
       withRows.or(speltOtherwise);
+      if (!ofLegacy) {
+        withShadowRows.or(speltAlike);
+        withShadowRows.or(speltOtherwise);
+      }
     }
     speltOtherwise.and(speltAlike);
     refuseTwoSpellings(wanted, speltOtherwise.cardinality(), speltAlike.cardinality());

@@ -58,7 +58,7 @@ final class Sides implements AutoCloseable {
 
   /** Gives one side's rows that are in scope. */
   void read(boolean ofLegacy, Scope scope, Consumer<byte[]> each) {
-    scope.read(source(ofLegacy), ofLegacy, this::stopIfFailed, each);
+    scope.read(source(ofLegacy), ofLegacy, layout().columns(ofLegacy), this::stopIfFailed, each);
   }
 
   RowSource source(boolean ofLegacy) {

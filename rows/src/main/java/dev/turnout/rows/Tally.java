@@ -7,7 +7,9 @@ import dev.turnout.rows.RowResult.Suggestion;
 import dev.turnout.rows.values.Diagnosis;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,6 +46,8 @@ final class Tally {
   private final Map<Label, Group> groups = new HashMap<>();
   private final Group onlyLegacy = new Group();
   private final Group onlyShadow = new Group();
+  private final Map<NotCompared, Long> notCompared = new EnumMap<>(NotCompared.class);
+  private double missedPart;
   private long matched;
   private long mismatched;
   private long pending;
@@ -55,6 +59,16 @@ final class Tally {
 
   void pending(long rows) {
     pending += rows;
+  }
+
+  void notCompared(NotCompared why, long rows) {
+    if (rows > 0) {
+      notCompared.merge(why, rows, Long::sum);
+    }
+  }
+
+  void missedPart(double part) {
+    missedPart = part;
   }
 
   void alone(boolean legacy, Supplier<Example> example) {
@@ -121,6 +135,8 @@ final class Tally {
         onlyLegacy.count,
         onlyShadow.count,
         pending,
+        Collections.unmodifiableMap(new EnumMap<>(notCompared)),
+        missedPart,
         differences,
         List.copyOf(onlyLegacy.examples),
         List.copyOf(onlyShadow.examples),

@@ -86,17 +86,17 @@ class RouteKeyCheckTest {
           """
           100; n, n * 10, n * 7, n * 3; 1; 1000; key: order_id; 100
           100; n, n, n * 7, n * 3; 1; 1000; key: order_id; 100
-          500; n, (n + 4) / 5 * 10, n * 2, n; 1; 1000; key: [order_id, id]; 100
+          500; n, (n + 4) / 5 * 10, n * 2, n; 1; 1000; key: [order_id, id]; 500
           3000; n, n * 10, n % 900, n; 29001; 30000; key: order_id; 100
           3000; n, n * 10, n, n; 1001; 2000; key: order_id; 100
           5000; n, n % 900, n % 1000, n % 1000; 1; 1000; key: id; 1000
           300; n * 10, n, n, n; 2001; 3000; key: id; 100
           """)
   void doesNotBlameAJobThatWritesNowAndThen(
-      int rows, String values, int firstKey, int lastKey, String settings, int withRows) {
+      int rows, String values, int firstKey, int lastKey, String settings, int matched) {
     Comparison comparison = twins(Kind.POSTGRESQL, rows, values, settings);
     comparison.mirrored.addAll(keys(firstKey, lastKey));
-    assertThat(comparison.compare().matched()).isGreaterThanOrEqualTo(withRows);
+    assertThat(Comparison.counts(comparison.compare())).containsExactly(matched, 0, 0, 0);
   }
 
   @Test

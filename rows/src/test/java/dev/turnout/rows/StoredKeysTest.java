@@ -89,11 +89,27 @@ class StoredKeysTest {
           rpad(n::text, 9); 25000
           lpad(n::text, 32, 'a'); aaaaaaaa-aaaa-aaaa-aaaa-aaaaaaa25000
           """)
-  void areFoundInATableTooLargeToSurvey(String stored, String sent) {
+  void areFoundInALargeTable(String stored, String sent) {
     Table legacy = table(Kind.POSTGRESQL, "k text").insert(series(Kind.POSTGRESQL, 25_000, stored));
     Comparison comparison = new Comparison(legacy.side(), "{}", "key: k");
     comparison.mirrored.add(sent);
     assertThat(counts(comparison.compare())).containsExactly(0, 0, 1, 0);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void areFoundThoughAllEarlierRowsSpellTheirKeysPlainly(Kind kind) {
+    Table legacy =
+        table(kind, kind == Kind.MARIADB ? "k varchar(40) COLLATE utf8mb4_bin" : "k text")
+            .insert(series(kind, 20_001, "n + 100"))
+            .insert(withUuid("('Ord-A'), ('0007'), (' b'), ('8.50'), ('$HEX')"));
+    Comparison comparison = new Comparison(legacy.side(), "{}", "key: k");
+    comparison.keyName = "k";
+    comparison.mirrored.addAll(List.of("ord-a", "7", "b", "8.5", UUID));
+    assertThat(counts(comparison.compare())).containsExactly(0, 0, 5, 0);
+
+    legacy.insert("('ord-a'), ('7'), ('b')");
+    assertThatThrownBy(comparison::compare).hasMessageContaining("3 keys stand in");
   }
 
   @Test

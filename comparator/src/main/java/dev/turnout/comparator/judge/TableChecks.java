@@ -12,6 +12,7 @@ import dev.turnout.comparator.report.Words;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.messages.Side;
+import dev.turnout.rows.NotCompared;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
@@ -42,9 +43,6 @@ public final class TableChecks {
               .formatted(ignore, config.name());
     } else if (!rows.differences().isEmpty()) {
       otherwise = ", or give the column a `tolerance` in `rows.%s`".formatted(config.name());
-    } else if (rows.onlyLegacy() != null && rows.onlyLegacy() > 0) {
-      otherwise =
-          "; if those keys had rows before they were mirrored, select the recent ones with a `query`";
     }
     mismatch =
         new Mismatch(
@@ -66,18 +64,48 @@ public final class TableChecks {
    * Legacy's rows against the shadow's.
    *
    * @param overTime {@link Event#ROWS} and {@link Event#DIFFERING_ROWS}, by their messages' routing
+   * @param inDoubt how many of the rows that were not compared may be the shadow's fault
    * @param mustProve whether too few rows are inconclusive, as where the shadow is all that runs
    */
-  public Optional<Check> paired(Track overTime, boolean mustProve) {
+  public Optional<Check> paired(Track overTime, long inDoubt, boolean mustProve) {
+    // Rows in doubt hold a live candidate too: if they could be told, they might abort it.
+    boolean doubtful = wouldExceed(inDoubt);
+    return judge(overTime, mustProve || doubtful)
+        .map(check -> withOmissions(check, doubtful && check.status() != Verdict.ABORT));
+  }
+
+  private Check withOmissions(Check check, boolean doubtful) {
+    String omissions = rows.omissions().map(sentence -> " " + sentence).orElse("");
+    if (!doubtful) {
+      return check.with(check.status(), omissions);
+    }
+    boolean undated =
+        rows.notCompared().stream()
+            .anyMatch(left -> left.reason().equals(NotCompared.UNKNOWN_AGE.label()));
+    return check.with(
+        Verdict.INCONCLUSIVE,
+        omissions
+            + " That may hide a fault; "
+            + (undated ? "give the rows an `updated_at` column, or " : "")
+            + "use a `query` that selects only what both sides have worked on.");
+  }
+
+  /** Whether the limit is exceeded if that many more rows differ. */
+  private boolean wouldExceed(long more) {
+    return more > 0
+        && new Sample((double) rows.differing() + more, (double) rows.compared() + more)
+            .above(requireNonNullElse(mismatch.written(), BigDecimal.ZERO));
+  }
+
+  private Optional<Check> judge(Track overTime, boolean mustProve) {
     if (rows.compared() == 0) {
+      String advice =
+          rows.notCompared().isEmpty() ? "; if the job writes some, check its `route_key`." : ".";
       return onlyIf(
           mustProve,
           mismatch
               .limit()
-              .unknown(
-                  "There were no rows of "
-                      + config.name()
-                      + " to compare; if the job writes some, check its `route_key`."));
+              .unknown("There were no rows of " + config.name() + " to compare" + advice));
     }
     Check check =
         mismatch.judge(
@@ -88,10 +116,7 @@ public final class TableChecks {
     }
     // A busy key's equal rows count and its others do not, so keys that never rest would pass.
     long pending = requireNonNullElse(rows.pending(), 0L);
-    Sample worst =
-        new Sample((double) rows.differing() + pending, (double) rows.compared() + pending);
-    if (pending > MOST_PENDING * worst.total()
-        && worst.above(requireNonNullElse(mismatch.written(), BigDecimal.ZERO))) {
+    if (pending > MOST_PENDING * (rows.compared() + pending) && wouldExceed(pending)) {
       return onlyIf(
           mustProve,
           check.with(

@@ -35,6 +35,7 @@ final class RowTables {
           Objects.equals(rows.pending(), 0L) ? null : rows.pending());
       parts.add(counts.table(""));
     }
+    parts.add(rows.omissions().stream().map(Page.Remark::new));
     Grid causes =
         new Grid()
             .with(Style.CODE, noun.equals("rows") ? "Column" : "Field")

@@ -2,6 +2,8 @@ package dev.turnout.comparator.report;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One comparison of rows, or that of effects. The counts are null when it was not made.
  *
  * @param pending rows whose key a side is still working on
+ * @param notCompared rows that differ or stand alone, and that their key's past may explain
  * @param coverage the part of the messages finished on both sides whose key could be compared
  * @param problem why a read failed
  * @param split how the two groups of keys compare in a live split
@@ -19,6 +22,7 @@ public record RowsReport(
     @Nullable Long onlyLegacy,
     @Nullable Long onlyShadow,
     @Nullable Long pending,
+    List<NotCompared> notCompared,
     @Nullable Double coverage,
     @Nullable String problem,
     List<Difference> differences,
@@ -35,6 +39,9 @@ public record RowsReport(
   public record Difference(
       String column, String cause, String explanation, long count, List<Example> examples) {}
 
+  /** {@code reason} is a label for programs; {@code explanation} follows the count. */
+  public record NotCompared(String reason, String explanation, long count) {}
+
   /** Values are masked unless the report shows them. A side that lacks the row is null. */
   public record Example(
       Map<String, String> key,
@@ -49,6 +56,16 @@ public record RowsReport(
   /** A column in which the groups differ by more than chance. */
   public record Flag(
       String column, String kind, String summary, List<String> legacy, List<String> candidate) {}
+
+  /** A sentence on the rows that were not compared, if there are any. */
+  public Optional<String> omissions() {
+    return notCompared.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            notCompared.stream()
+                .map(left -> Words.count(left.count(), "row") + " " + left.explanation())
+                .collect(Collectors.joining("; ", "Not compared: ", ".")));
+  }
 
   public long differing() {
     return Stream.of(mismatched, onlyLegacy, onlyShadow).mapToLong(n -> n == null ? 0 : n).sum();

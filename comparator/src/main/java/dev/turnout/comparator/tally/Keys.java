@@ -10,8 +10,10 @@ import dev.turnout.comparator.join.Leg;
 import dev.turnout.comparator.join.Trail;
 import dev.turnout.comparator.report.Words;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.config.RowsConfig;
 import dev.turnout.messages.JobLayout;
 import dev.turnout.messages.Side;
+import dev.turnout.rows.KeyHistory;
 import dev.turnout.rows.RowEvidence;
 import dev.turnout.rows.RowsException;
 import dev.turnout.store.Entry;
@@ -47,6 +49,7 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
 
   private final KeyLog log = new KeyLog();
   private final WorkLog work = new WorkLog();
+  private final Store store;
   private final LedgerTail tail;
   private final Scan scan;
   private final Span span;
@@ -56,6 +59,7 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
   private long comparable;
 
   Keys(Store store, RouteConfig route, Scan scan, Span span) {
+    this.store = store;
     this.route = route;
     tail = new LedgerTail(store, route.name());
     this.scan = scan;
@@ -126,7 +130,16 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
         });
   }
 
-  /** How many those were. */
+  KeyHistory history(RowsConfig config, Stage stage) {
+    return new LedgerHistory(store, route.name(), this, config, stage);
+  }
+
+  /** The entry that holds each message's key, in the period or not. */
+  void forEachKeyed(Consumer<Entry> each) {
+    log.forEach((state, keyed, outcome) -> each.accept(keyed));
+  }
+
+  /** How many {@link #mirroredMessages} there were. */
   long comparable() {
     return comparable;
   }

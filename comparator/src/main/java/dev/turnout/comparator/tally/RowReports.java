@@ -53,8 +53,8 @@ final class RowReports {
                 split.flags().stream().map(this::flag).toList());
     if (rows == null) {
       return new RowsReport(
-          null, null, null, null, null, null, problem, List.of(), List.of(), List.of(), List.of(),
-          groups);
+          null, null, null, null, null, List.of(), null, problem, List.of(), List.of(), List.of(),
+          List.of(), groups);
     }
     return new RowsReport(
         rows.matched(),
@@ -62,6 +62,12 @@ final class RowReports {
         rows.onlyLegacy(),
         rows.onlyShadow(),
         rows.pending(),
+        rows.notCompared().entrySet().stream()
+            .map(
+                left ->
+                    new RowsReport.NotCompared(
+                        left.getKey().label(), left.getKey().words(), left.getValue()))
+            .toList(),
         coverage,
         problem,
         rows.differences().stream().map(this::difference).toList(),

@@ -85,7 +85,7 @@ final class TableComparison {
       // router.
       boolean paired =
           judged.contains(Side.SHADOW) || (config.all() && successes(Side.CANDIDATE) == 0);
-      result = paired ? comparer.compare(reference) : null;
+      result = paired ? comparer.compare(reference, keys.history(config, stage)) : null;
       split =
           onTrial == Side.CANDIDATE && successes(Side.CANDIDATE) > 0
               ? comparer.compareSplit()
@@ -107,7 +107,9 @@ final class TableComparison {
               limits));
     }
     if (result != null) {
-      table.paired(overTime(config, result), onTrial == Side.SHADOW).ifPresent(checks::add);
+      table
+          .paired(overTime(config, result), result.inDoubt(), onTrial == Side.SHADOW)
+          .ifPresent(checks::add);
     }
     if (report.split() != null) {
       table

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.config.RowsConfig.Rows;
-import dev.turnout.rows.RowEvidence;
 import dev.turnout.rows.RowsException;
 import dev.turnout.rows.spill.Spool;
 import dev.turnout.rows.values.Jsons;
@@ -25,10 +24,9 @@ final class InertSource implements RowSource {
   private final Spool spool = new Spool();
   private final Map<String, Column> columns = new LinkedHashMap<>();
 
-  InertSource(Rows rows, RowEvidence evidence) {
-    String table = requireNonNull(rows.table());
+  InertSource(Rows rows, Consumer<Consumer<String>> reported) {
     try {
-      evidence.inertRows(table, json -> add(json, table, rows.zone()));
+      reported.accept(json -> add(json, requireNonNull(rows.table()), rows.zone()));
     } catch (RuntimeException e) {
       spool.close();
       throw e;

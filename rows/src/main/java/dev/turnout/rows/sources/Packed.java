@@ -1,5 +1,6 @@
 package dev.turnout.rows.sources;
 
+import com.dynatrace.hash4j.hashing.Hasher64;
 import dev.turnout.rows.values.Value;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -41,6 +42,16 @@ public final class Packed {
       }
     }
     return row.array();
+  }
+
+  /** Not a copy. */
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  /** Of that many leading fields. */
+  public long hash(int fields, Hasher64 hasher) {
+    return hasher.hashBytesToLong(bytes, starts[0], starts[fields] - starts[0]);
   }
 
   public Value value(int field, Column column) {

@@ -1,5 +1,7 @@
 package dev.turnout.rows.sources;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.config.RowsConfig.Rows;
 import dev.turnout.connections.Database;
 import dev.turnout.rows.RowEvidence;
@@ -17,7 +19,7 @@ public interface RowSource extends AutoCloseable {
   static RowSource open(String side, Rows rows, Duration timeout, RowEvidence evidence) {
     Database database = rows.database();
     if (database == null) {
-      return new InertSource(rows, evidence);
+      return reported(rows, each -> evidence.inertRows(requireNonNull(rows.table()), each));
     }
     SqlSource source =
         switch (database.dialect()) {
@@ -29,9 +31,14 @@ public interface RowSource extends AutoCloseable {
     return source;
   }
 
+  /** Rows that the shadow reported, each a JSON object. */
+  static RowSource reported(Rows rows, Consumer<Consumer<String>> reported) {
+    return new InertSource(rows, reported);
+  }
+
   List<Column> columns();
 
-  /** Streams {@link Packed} rows of these columns from one snapshot. Called at most once. */
+  /** Streams {@link Packed} rows of these columns from one snapshot. */
   void read(List<Column> wanted, @Nullable Lookup lookup, Consumer<byte[]> each);
 
   /**

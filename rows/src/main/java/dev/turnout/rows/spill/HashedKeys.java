@@ -51,6 +51,11 @@ public final class HashedKeys {
     return slotOf(hash) >= 0;
   }
 
+  /** Every slot is below this. */
+  public int slots() {
+    return slots.capacity();
+  }
+
   public long size() {
     return size;
   }

@@ -20,6 +20,7 @@ public final class Generated {
       Pattern.compile(
           "(^|_)((created|updated|modified|inserted|written|processed|sent)(_(at|on|time|ts))?"
               + "|timestamp|ts)$");
+  private static final Pattern UPDATE_NAME = Pattern.compile("(^|_)(updated|modified)");
   private static final Pattern TOKEN = Pattern.compile("[\\w+/=$-]{16,512}");
   private static final Pattern TURN = Pattern.compile("\\d(?=\\p{Alpha})|\\p{Alpha}(?=\\d)");
 
@@ -27,12 +28,21 @@ public final class Generated {
 
   /** By its name alone, for a column that only one side has. */
   public static boolean isLikely(String column) {
-    String name = words(column);
-    return name.equals("id") || WRITING_NAME.matcher(name).find();
+    return words(column).equals("id") || isTimeOfWriting(column);
+  }
+
+  /** By its name, such as {@code created_at}. */
+  public static boolean isTimeOfWriting(String column) {
+    return WRITING_NAME.matcher(words(column)).find();
+  }
+
+  /** Whether a time of writing is, by its name, set again at every change. */
+  public static boolean isTimeOfUpdate(String column) {
+    return UPDATE_NAME.matcher(words(column)).find();
   }
 
   static boolean areTimes(String column, Duration apart) {
-    return apart.abs().compareTo(USUAL_LAG) < 0 || WRITING_NAME.matcher(words(column)).find();
+    return apart.abs().compareTo(USUAL_LAG) < 0 || isTimeOfWriting(column);
   }
 
   static boolean areValues(String column, Value legacy, Value shadow) {

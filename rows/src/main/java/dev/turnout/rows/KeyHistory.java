@@ -1,0 +1,32 @@
+package dev.turnout.rows;
+
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * The messages behind the mirrored keys. A table holds all that was ever done to a key, while a
+ * comparison is about its recent messages. Asked only when rows differ, on the comparing thread.
+ */
+public interface KeyHistory {
+  /**
+   * @param jobType the same number for the same type
+   * @param routedAt in epoch milliseconds
+   */
+  record Recent(String key, int jobType, long routedAt) {}
+
+  /**
+   * @param mirrored whether the shadow ran it too, and with the same outcome
+   * @param rows what the shadow reported for the table, each a JSON object
+   */
+  record Earlier(String key, boolean mirrored, List<String> rows) {}
+
+  /** The messages that {@link RowEvidence} goes by. Those of other keys may be among them. */
+  void recent(Consumer<Recent> each);
+
+  /**
+   * The mirrored keys' messages before those, as far back as the ledger goes. May be slow.
+   *
+   * @return false if copies were skipped whose keys the ledger cannot tell
+   */
+  boolean earlier(Consumer<Earlier> each);
+}
