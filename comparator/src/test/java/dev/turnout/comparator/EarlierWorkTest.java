@@ -144,6 +144,18 @@ class EarlierWorkTest extends SceneTest {
   }
 
   @Test
+  void soAreRowsThatEqualTheRecentOnes() {
+    tables(Kind.SQLITE, ", created_at $TIME");
+    forEachKey(key -> key + ", 1, 10, " + time(60));
+    forEachKey(key -> key + ", 1, 10, " + time(2));
+    mirrorAll(2, 1);
+    expect(PASS, "40 0 0 0, 40 older");
+
+    shop.execute("INSERT INTO live VALUES (7, 1, 10, " + time(2) + ")");
+    expect(ABORT, "40 0 1 0, 40 older");
+  }
+
+  @Test
   void anOldRowThatOnlyLegacyUpdatedDiffers() {
     tables(Kind.SQLITE, ", created_at $TIME, updated_at $TIME");
     forEachKey(key -> key + ", 1, 10, " + time(60) + ", " + time(key <= 31 ? 2 : 60));

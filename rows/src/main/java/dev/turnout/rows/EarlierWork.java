@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.RowAges.Age;
+import dev.turnout.rows.RowAges.Stamp;
 import dev.turnout.rows.sources.Packed;
 import dev.turnout.rows.sources.RowSource;
 import dev.turnout.rows.spill.HashedKeys;
@@ -100,7 +101,8 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
     RowAges ages = new RowAges(layout, source.columns(), accounts.routed());
     HashedKeys alone = HashedKeys.of(onlyLegacy);
     long[] older = {0};
-    try (KeyGroups twins = new KeyGroups(budgetBytes)) {
+    try (KeyGroups twins = new KeyGroups(budgetBytes);
+        Spool dated = new Spool()) {
       onlyLegacy.forEach((hash, row) -> twins.add(hash, true, row));
       scope.read(
           source,
@@ -119,21 +121,35 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
               ages.paired(ages.stamp(row));
             }
           });
-      twins.forEach(
-          (rows, stamped) -> {
-            // Of equal rows, the shadow's partners are the newest.
-            List<Age> found =
-                stamped.stream().map(row -> ages.of(ages.stamp(new Packed(row)))).sorted().toList();
-            for (int at = 0; at < rows.size(); at++) {
-              byte[] row = rows.get(at);
-              Age age = at < found.size() ? found.get(at) : Age.UNKNOWN;
-              older[0] += isOlder(age, slotOf(new Packed(row), true)) ? 1 : 0;
-              byKey.add(
-                  layout.keyHash(row, true), true, joined(new byte[] {(byte) age.ordinal()}, row));
-            }
+      twins.forEach((rows, stamped) -> stampAlone(rows, stamped, ages, dated));
+      dated.forEach(
+          (time, idAndRow) -> {
+            Age age = ages.of(new Stamp(time, ByteBuffer.wrap(idAndRow).getLong()));
+            byte[] row = Arrays.copyOfRange(idAndRow, Long.BYTES, idAndRow.length);
+            older[0] += isOlder(age, slotOf(new Packed(row), true)) ? 1 : 0;
+            byKey.add(
+                layout.keyHash(row, true), true, joined(new byte[] {(byte) age.ordinal()}, row));
           });
     }
     return older[0];
+  }
+
+  /**
+   * Of rows that are equal but for their stamps, the oldest stand alone and the rest are paired.
+   */
+  private static void stampAlone(
+      List<byte[]> alone, List<byte[]> stamped, RowAges ages, Spool dated) {
+    List<Stamp> stamps =
+        stamped.stream()
+            .map(row -> ages.stamp(new Packed(row)))
+            .sorted(Stamp.OLDEST_FIRST)
+            .toList();
+    for (int at = 0; at < alone.size(); at++) {
+      Stamp stamp = at < stamps.size() ? stamps.get(at) : Stamp.UNKNOWN;
+      byte[] id = ByteBuffer.allocate(Long.BYTES).putLong(stamp.id()).array();
+      dated.add(stamp.time(), joined(id, alone.get(at)));
+    }
+    stamps.stream().skip(alone.size()).forEach(ages::paired);
   }
 
   /** Where the shadow has no row at all for the key, it may have missed an update. */

@@ -7,6 +7,7 @@ import dev.turnout.rows.values.Readings;
 import dev.turnout.rows.values.Value;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.stream.Stream;
@@ -29,7 +30,11 @@ final class RowAges {
   }
 
   /** Epoch milliseconds, and an id. Either may be {@link #NONE}. */
-  record Stamp(long time, long id) {}
+  record Stamp(long time, long id) {
+    static final Stamp UNKNOWN = new Stamp(NONE, NONE);
+    static final Comparator<Stamp> OLDEST_FIRST =
+        Comparator.comparingLong(Stamp::time).thenComparingLong(Stamp::id);
+  }
 
   private static final long NONE = Long.MIN_VALUE;
   private static final long WIDEST_ZONE_MILLIS = Duration.ofHours(14).toMillis();
