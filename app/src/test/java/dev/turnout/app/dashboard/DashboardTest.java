@@ -43,7 +43,8 @@ class DashboardTest {
   void followsARouteFromEmptyToRolledBack() throws IOException {
     shop.execute("CREATE TABLE totals (order_id INTEGER, a DECIMAL(10,2), b DECIMAL(10,2))");
     for (String view : List.of("a", "b")) {
-      shop.execute("CREATE VIEW %s AS SELECT order_id, %s AS tax FROM totals".formatted(view, view));
+      shop.execute(
+          "CREATE VIEW %s AS SELECT order_id, %s AS tax FROM totals".formatted(view, view));
     }
     route.configure(50, 20, SETTINGS).start();
     browser.open(turnout.request("/").build().uri());

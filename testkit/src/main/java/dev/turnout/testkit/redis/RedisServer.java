@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Server;
+import dev.turnout.testkit.Waits;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.redis.client.Command;
@@ -100,6 +101,28 @@ public final class RedisServer implements AutoCloseable {
   public List<String> texts(String name, Object... arguments) {
     Response reply = call(name, arguments);
     return reply == null ? List.of() : reply.stream().map(Response::toString).toList();
+  }
+
+  /** Starts a replica of this server, and returns once that has all its data. */
+  public RedisServer replica() {
+    call("CONFIG", "SET", "repl-diskless-sync", "no");
+    RedisServer replica = new RedisServer("--replicaof", "127.0.0.1", Integer.toString(port));
+    replica.catchUpWith(this);
+    return replica;
+  }
+
+  /** Returns once this replica has all that was written to its primary. */
+  public void catchUpWith(RedisServer primary) {
+    String mark = UUID.randomUUID().toString();
+    primary.call("SET", "replicated", mark);
+    Waits.forThat("the replica has caught up")
+        .ignoreExceptions()
+        .until(() -> mark.equals(String.valueOf(call("GET", "replicated"))));
+  }
+
+  /** It still accepts connections, and answers nothing. */
+  public synchronized void freeze() {
+    process.signal("STOP");
   }
 
   /** Stops the server and starts it again with its data. */

@@ -3,6 +3,8 @@ package dev.turnout.brokers.redis;
 import dev.turnout.connections.Tls;
 import dev.turnout.connections.Url;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,12 +13,34 @@ import org.jspecify.annotations.Nullable;
  * @param tls null for plain connections
  */
 record Endpoint(Url url, int database, @Nullable Tls tls) {
+  static final String MASTER = "sentinel_master";
+  static final String USER = "sentinel_user";
+  static final String PASSWORD = "sentinel_password";
+  static final Set<String> OPTIONS = Set.of(MASTER, USER, PASSWORD);
+
+  /** The name under which Sentinels know the primary; null when the URL lists Redis itself. */
+  @Nullable String master() {
+    return url.query().get(MASTER);
+  }
+
+  /** Those that the URL lists, which are Sentinels if there is a {@link #master}. */
   List<Url.Host> servers() {
-    return url.servers(6379);
+    return url.servers(master() == null ? 6379 : 26_379);
+  }
+
+  /** For talking to the Sentinels themselves, which have their own login and no databases. */
+  Endpoint sentinels() {
+    Map<String, String> query = url.query();
+    return new Endpoint(
+        new Url(url.scheme(), query.get(USER), query.get(PASSWORD), url.hosts(), "", query),
+        0,
+        tls);
   }
 
   @Override
   public String toString() {
-    return "Redis at " + url.hosts();
+    return master() == null
+        ? "Redis at " + url.hosts()
+        : "Redis " + master() + " behind Sentinel at " + url.hosts();
   }
 }

@@ -8,6 +8,9 @@ import javax.net.ssl.SSLException;
 
 /** Puts the client's and the server's errors into a sentence. */
 final class Failures {
+  private static final String LOGIN_REFUSED =
+      "(WRONGPASS|NOAUTH|ERR AUTH|ERR invalid password|ERR Client sent AUTH).*";
+
   private Failures() {}
 
   static Throwable cause(ExecutionException e) {
@@ -16,12 +19,27 @@ final class Failures {
 
   /** The server's error code, such as {@code OOM}; empty when it never answered. */
   static String code(BrokerException e) {
-    return e.getCause() instanceof Response ? text(e.getCause()).split(" ")[0] : "";
+    return answer(e).split(" ")[0];
+  }
+
+  /** The server's error; empty when it never answered. */
+  static String answer(BrokerException e) {
+    return e.getCause() instanceof Response ? text(e.getCause()) : "";
+  }
+
+  static boolean isLoginRefused(BrokerException e) {
+    return e.getCause() != null && text(e.getCause()).matches(LOGIN_REFUSED);
+  }
+
+  /** Leaves the thread interrupted. */
+  static BrokerException interrupted(Endpoint endpoint, InterruptedException e) {
+    Thread.currentThread().interrupt();
+    return new BrokerException("The wait for " + endpoint + " was interrupted.", e);
   }
 
   static BrokerException explain(Endpoint endpoint, Throwable cause) {
     String text = text(cause);
-    if (text.matches("(WRONGPASS|NOAUTH|ERR AUTH|ERR invalid password|ERR Client sent AUTH).*")) {
+    if (text.matches(LOGIN_REFUSED)) {
       return BrokerException.needsOperator(
           endpoint + " refused the login; check the user and password.", cause);
     }

@@ -8,6 +8,7 @@ import dev.turnout.messages.Limits;
 import dev.turnout.messages.Message;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,8 +46,12 @@ record RedisSettings(
 
   @Override
   public String namespace() {
-    return "redis %s/%s %s"
-        .formatted(endpoint.servers(), endpoint.database(), convention.key(prefix, ""));
+    return "redis %s%s/%s %s"
+        .formatted(
+            endpoint.servers(),
+            Objects.toString(endpoint.master(), ""),
+            endpoint.database(),
+            convention.key(prefix, ""));
   }
 
   String key(QueueRef queue) {

@@ -76,8 +76,19 @@ public final class RedisType implements BrokerType {
   }
 
   private static Endpoint endpoint(Url url, Options route) {
-    if (!url.path().matches("\\d{0,5}") || !url.query().isEmpty()) {
+    if (!url.path().matches("\\d{0,5}")) {
       throw route.wrong("broker", "may end only in a database's number; write redis://host:6379/0");
+    }
+    Map<String, String> options = url.query();
+    if (!options.isEmpty()
+        && (!Endpoint.OPTIONS.containsAll(options.keySet())
+            || !options.containsKey(Endpoint.MASTER)
+            || options.containsValue("")
+            || (options.containsKey(Endpoint.USER) && !options.containsKey(Endpoint.PASSWORD)))) {
+      throw route.wrong(
+          "broker",
+          "takes only Sentinel's options; write"
+              + " ?sentinel_master=NAME[&sentinel_password=PASSWORD[&sentinel_user=USER]]");
     }
     if (url.user() != null && url.password() == null) {
       throw route.wrong("broker", "has a user and no password; write redis://:PASSWORD@host");

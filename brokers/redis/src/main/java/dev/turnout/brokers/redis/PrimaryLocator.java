@@ -1,0 +1,164 @@
+package dev.turnout.brokers.redis;
+
+import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.Daemons;
+import dev.turnout.brokers.Stopwatch;
+import dev.turnout.connections.Url;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the server to connect to, among the URL's or through its Sentinels. All links to an
+ * endpoint share one, so that they agree. Thread-safe; its lock covers no I/O.
+ */
+final class PrimaryLocator {
+  /** How long an answer is used before the servers are asked again. */
+  private static final Duration FRESH = Duration.ofSeconds(2);
+
+  /** How long the others are waited for once one server has answered. */
+  private static final Duration STRAGGLERS = Duration.ofSeconds(2);
+
+  private static final Map<Endpoint, PrimaryLocator> SHARED = new ConcurrentHashMap<>();
+  private static final Executor THREADS =
+      Executors.newCachedThreadPool(Daemons.named("redis-locator"));
+
+  private final Endpoint endpoint;
+  private final boolean sentinel;
+  private final Stopwatch sinceAnswered = Stopwatch.started();
+
+  /** The URL's servers, the preferred one first. */
+  private final List<Url.Host> servers;
+
+  private Url.@Nullable Host latest;
+  private @Nullable CompletableFuture<Url.Host> search;
+
+  private PrimaryLocator(Endpoint endpoint) {
+    this.endpoint = endpoint;
+    sentinel = endpoint.master() != null;
+    servers = new ArrayList<>(endpoint.servers());
+  }
+
+  static PrimaryLocator of(Endpoint endpoint) {
+    return SHARED.computeIfAbsent(endpoint, PrimaryLocator::new);
+  }
+
+  /** The caller must still ask that server for its role. */
+  Url.Host find() {
+    if (!sentinel && endpoint.servers().size() == 1) {
+      return endpoint.servers().get(0);
+    }
+    try {
+      return search().get();
+    } catch (ExecutionException e) {
+      throw Failures.cause(e) instanceof RuntimeException known
+          ? known
+          : Failures.explain(endpoint, Failures.cause(e));
+    } catch (InterruptedException e) {
+      throw Failures.interrupted(endpoint, e);
+    }
+  }
+
+  /** Whether another server is known to be the primary. Sentinels are asked in the background. */
+  synchronized boolean hasLeft(Url.Host host) {
+    if (sentinel) {
+      var unused = search();
+    }
+    return latest != null && !latest.equals(host);
+  }
+
+  /** Makes what {@link #find} gave the last choice of a new search. */
+  synchronized void avoid(Url.Host found) {
+    if (servers.get(0).equals(found)) {
+      Collections.rotate(servers, -1);
+      search = null;
+    }
+  }
+
+  private synchronized CompletableFuture<Url.Host> search() {
+    if (search == null
+        || search.isCompletedExceptionally()
+        || (search.isDone() && sinceAnswered.isOver(FRESH))) {
+      search = askAll();
+    }
+    return search;
+  }
+
+  /** All at once, so that a server that hangs does not hide the next. */
+  private CompletableFuture<Url.Host> askAll() {
+    CompletableFuture<Boolean> enough = new CompletableFuture<>();
+    List<CompletableFuture<Nomination>> asked = new ArrayList<>();
+    for (Url.Host server : servers) {
+      CompletableFuture<Nomination> one = CompletableFuture.supplyAsync(() -> ask(server), THREADS);
+      // Any Sentinel may know better than the first, but no server beats the preferred one.
+      long wait = !sentinel && asked.isEmpty() ? 0 : STRAGGLERS.toMillis();
+      var unused =
+          one.thenCompose(answer -> enough.completeOnTimeout(true, wait, TimeUnit.MILLISECONDS));
+      asked.add(one);
+    }
+    var unused =
+        CompletableFuture.allOf(asked.toArray(CompletableFuture<?>[]::new))
+            .whenComplete((all, failure) -> enough.complete(true));
+    return enough.thenApply(over -> choose(asked));
+  }
+
+  private Nomination ask(Url.Host server) {
+    return sentinel
+        ? Nomination.bySentinel(endpoint, server)
+        : Nomination.ofItself(endpoint, server);
+  }
+
+  private synchronized Url.Host choose(List<CompletableFuture<Nomination>> asked) {
+    List<Nomination> answers = new ArrayList<>();
+    List<BrokerException> failures = new ArrayList<>();
+    for (CompletableFuture<Nomination> one : asked) {
+      try {
+        if (one.isDone()) {
+          answers.add(one.join());
+        }
+      } catch (CompletionException e) {
+        if (!(e.getCause() instanceof BrokerException failure)) {
+          throw e;
+        }
+        failures.add(failure);
+      }
+    }
+    // Among equals the first wins. While no Sentinel answers, their last word holds.
+    if (!answers.isEmpty()) {
+      latest = Collections.max(answers, Comparator.comparingLong(Nomination::epoch)).primary();
+    } else if (!sentinel || latest == null) {
+      throw summary(failures);
+    }
+    if (!sentinel) {
+      Collections.rotate(servers, -servers.indexOf(latest));
+    }
+    sinceAnswered.start();
+    return latest;
+  }
+
+  private static BrokerException summary(List<BrokerException> failures) {
+    return failures.stream()
+        .filter(BrokerException::needsOperator)
+        .findFirst()
+        .orElseGet(
+            () ->
+                new BrokerException(
+                    failures.stream()
+                        .map(BrokerException::getMessage)
+                        .distinct()
+                        .collect(Collectors.joining(" ")),
+                    failures.get(0)));
+  }
+}
