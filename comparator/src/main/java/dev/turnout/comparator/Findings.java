@@ -70,7 +70,11 @@ final class Findings {
     compared.add(Words.count(rows, "row"));
     compared.add(Words.count(route.effects() == null ? 0 : route.effects().compared(), "effect"));
     return ": no difference on the shadow in %s, which rules out one in more than %s of messages."
-        .formatted(String.join(", ", compared), Words.ruledOut((double) pairs.finished()));
+            .formatted(String.join(", ", compared), Words.ruledOut((double) pairs.finished()))
+        + route.rows().values().stream()
+            .flatMap(table -> table.omissions().stream())
+            .map(sentence -> " " + sentence)
+            .collect(Collectors.joining());
   }
 
   static List<String> of(RouteReport route) {

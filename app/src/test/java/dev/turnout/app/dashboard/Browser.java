@@ -73,7 +73,7 @@ final class Browser implements AutoCloseable {
 
   void awaitText(String selector, String... parts) {
     Waits.forThat(selector + " shows it")
-        .untilAsserted(() -> assertThat(text(selector)).as(() -> text("#checks")).contains(parts));
+        .untilAsserted(() -> assertThat(text(selector)).as(() -> text("main")).contains(parts));
   }
 
   void click(String selector) {

@@ -92,7 +92,7 @@ public final class Activity {
     if (outcome.result() == Result.FAILED) {
       side.failures.add(time, 1);
     }
-    side.outages.add(names.of(outcome.jobType()), time, outcome.result() != Result.SUCCESS);
+    side.outages.add(names.of(outcome.jobType()), time, outcome.result());
     side.firstReported = Math.min(side.firstReported, time);
     if (outcome.hasDetails()) {
       side.firstRows = outcome.hasRows() ? Math.min(side.firstRows, time) : side.firstRows;

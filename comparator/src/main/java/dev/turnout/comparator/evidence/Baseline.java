@@ -1,5 +1,7 @@
 package dev.turnout.comparator.evidence;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -12,12 +14,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,22 +29,26 @@ import org.slf4j.LoggerFactory;
  *
  * @param jobTypes the sum of legacy's bins, by job type
  * @param proneKeys the failure rate of keys that fail much more often than the rest, by their hash
+ * @param badSpells by job type; they are not in the sums
  */
-public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
-  public static final Baseline NONE = new Baseline(Map.of(), Map.of());
+public record Baseline(
+    Map<String, Bin> jobTypes, Map<Long, Double> proneKeys, Map<String, BadSpells> badSpells) {
+  public static final Baseline NONE = new Baseline(Map.of(), Map.of(), Map.of());
 
   private static final Logger LOG = LoggerFactory.getLogger(Baseline.class);
   private static final String IN_FORCE = "baseline";
   private static final String NEXT = "next baseline";
   private static final int MOST_KEYS = 2000;
-  private static final int FEWEST_IN_AN_OUTAGE = 10;
 
   /** Earlier steps weigh as much as the latest, or as this many messages where that is short. */
   private static final double LEAST_WEIGHT = 5000;
 
   /** The stored form. {@code step} is the start of the last step that went into it. */
   private record Note(
-      long step, Map<String, Map<String, double[]>> jobTypes, Map<Long, Double> proneKeys) {}
+      long step,
+      Map<String, Map<String, double[]>> jobTypes,
+      Map<Long, Double> proneKeys,
+      @Nullable Map<String, BadSpells> badSpells) {}
 
   private static final ObjectMapper JSON =
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
@@ -64,24 +70,24 @@ public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
   public void leave(Store store, String route, Instant step) {
     Map<String, Map<String, double[]>> types = new TreeMap<>();
     jobTypes.forEach((type, bin) -> types.put(type, bin.byName()));
-    write(store, route, NEXT, new Note(step.toEpochMilli(), types, proneKeys));
+    write(store, route, NEXT, new Note(step.toEpochMilli(), types, proneKeys, badSpells));
   }
 
   /** With a later step's figures of legacy. A key with a rate of zero has recovered. */
-  public Baseline then(Bins bins, Map<Long, Double> keys) {
+  public Baseline then(Bins bins, long width, Map<Long, Double> keys) {
+    Map<String, BadSpells> spells = new TreeMap<>(badSpells);
     Map<String, Bin> types = new HashMap<>(jobTypes);
     Track route = bins.track(lane -> lane.side() == Side.LEGACY);
-    Set<Long> outages = outages(route);
+    List<BadSpells.Run> outages = outages(route, width);
     double calmPart =
         sumOutside(route, outages).total(Event.FINISHED)
             / Math.max(1, route.whole().total(Event.FINISHED));
     for (String type : bins.jobTypes(Side.LEGACY)) {
       Track track = bins.track(lane -> lane.side() == Side.LEGACY && lane.jobType().equals(type));
-      Set<Long> own = outages(track);
+      List<BadSpells.Run> own = outages(track, width);
+      spells.put(type, spells.getOrDefault(type, BadSpells.NONE).and(own));
       Bin usual = sumOutside(track, own);
-      Bin calm =
-          sumOutside(
-              track, Stream.concat(own.stream(), outages.stream()).collect(Collectors.toSet()));
+      Bin calm = sumOutside(track, Stream.concat(own.stream(), outages.stream()).toList());
       // A type that keeps to the route's bad spells is their cause, such as a batch.
       Bin later =
           2 * calm.total(Event.FINISHED) > calmPart * usual.total(Event.FINISHED) ? calm : usual;
@@ -98,30 +104,23 @@ public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
         prone.entrySet().stream()
             .filter(key -> key.getValue() > 0)
             .limit(MOST_KEYS)
-            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
+        spells);
   }
 
-  private static Bin sumOutside(Track track, Set<Long> starts) {
+  private static Bin sumOutside(Track track, List<BadSpells.Run> runs) {
     Bin sum = new Bin();
     IntStream.range(0, track.size())
-        .filter(i -> !starts.contains(track.start(i)))
+        .filter(i -> runs.stream().noneMatch(run -> run.contains(track.start(i))))
         .forEach(i -> sum.add(track.bin(i), 1));
     return sum;
   }
 
-  /** The starts of the bins that failed far more than most. They say nothing of what is usual. */
-  private static Set<Long> outages(Track track) {
-    List<Spell> spells =
-        IntStream.range(0, track.size())
-            .mapToObj(track::bin)
-            .map(bin -> new Spell(bin.total(Event.FINISHED), bin.total(Event.FAILED)))
-            .toList();
-    double outage = Outages.threshold(Spell.usualRate(spells, 0.5));
-    return IntStream.range(0, track.size())
-        .filter(
-            i -> spells.get(i).bad() >= FEWEST_IN_AN_OUTAGE && spells.get(i).badRate() >= outage)
-        .mapToObj(track::start)
-        .collect(Collectors.toSet());
+  /** The bins that failed far more than most. They say nothing of what is usual. */
+  private static List<BadSpells.Run> outages(Track track, long width) {
+    List<Spell> bins =
+        IntStream.range(0, track.size()).mapToObj(i -> Spell.of(track.bin(i))).toList();
+    return BadSpells.above(Spell.usualRate(bins, 0.5), track, width);
   }
 
   public Bin sum(Predicate<String> wanted) {
@@ -135,7 +134,7 @@ public record Baseline(Map<String, Bin> jobTypes, Map<Long, Double> proneKeys) {
   private static Baseline of(Note note) {
     Map<String, Bin> types = new HashMap<>();
     note.jobTypes().forEach((type, counts) -> types.put(type, Bin.of(counts)));
-    return new Baseline(types, note.proneKeys());
+    return new Baseline(types, note.proneKeys(), requireNonNullElse(note.badSpells(), Map.of()));
   }
 
   private static Optional<Note> read(Store store, String route, String name) {

@@ -56,10 +56,17 @@ public enum Event {
   /** Pairs whose live side is the candidate. */
   RELEASE_PAIRS,
 
-  /** Pairs that differ while both sides were failing, and those for which that may yet show. */
+  /**
+   * Pairs that differ because one ran in a shared outage, and those for which that may yet show.
+   */
   OUTAGE_PAIRS,
 
   UNDECIDED_PAIRS,
+
+  /** Pairs that failed on one side while the other was failing more than usual, but not always. */
+  TROUBLED_ON_SHADOW,
+
+  TROUBLED_ON_LIVE,
 
   EFFECTS,
   DIFFERING_EFFECTS,

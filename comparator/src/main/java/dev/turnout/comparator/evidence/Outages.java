@@ -1,5 +1,6 @@
 package dev.turnout.comparator.evidence;
 
+import dev.turnout.store.Result;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -8,45 +9,65 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.stream.LongStream;
 
 /**
- * When one side's attempts went wrong far more often than usual, for the route and for each job
- * type. Two sides that work at different paces meet one outage on different messages.
+ * When one side's messages failed for good, for the route and for each job type. Two sides that
+ * work at different paces meet one outage on different messages. A retry is no failure yet.
  */
 public final class Outages {
-  /** How far from a failure the other side's attempts are looked at. */
-  static final long REACH_MILLIS = 80_000;
+  /** Stands for all job types. */
+  static final String ROUTE = "";
 
-  private static final String ROUTE = "";
   private static final int MOST_TYPES = 30;
   private static final long SLOT_MILLIS = 20_000;
   private static final int SLOTS = 45;
-  private static final int WIDEST_SLOTS = 32;
-  private static final int FEWEST_ATTEMPTS = 5;
-  private static final int FEWEST_BAD = 3;
 
-  /** A few seconds of failures are lost in the reach, so this many in less time count too. */
-  private static final int FEWEST_IN_A_SPIKE = 8;
+  /** How far a side's next few outcomes are looked for, and a raised rate of failures. */
+  private static final int WIDEST_SLOTS = 120;
 
-  private static final double HARDLY_WORKS = 0.9;
+  private static final int TROUBLE_SLOTS = 12;
+  private static final int FEWEST = 3;
 
-  /** By job type and quarter of an hour: each slot's attempts, and then each slot's bad ones. */
+  /** A run of failures is no outage if the usual rate gives it more often than this. */
+  private static final double BY_CHANCE = 1e-3;
+
+  /**
+   * How a side was doing just before or just after some moment. At an outage's edge, all three
+   * hold.
+   *
+   * @param down nearly everything failed
+   * @param troubled clearly more failed than usual
+   * @param up most succeeded
+   */
+  record Health(boolean down, boolean troubled, boolean up) {}
+
+  private record Moment(String jobType, long slot) {}
+
+  /** By job type and quarter of an hour: each slot's final outcomes, and then its failures. */
   private final Map<String, Map<Long, int[]>> counts = new HashMap<>();
 
   private final Map<String, Double> usual = new HashMap<>();
+  private final Map<Moment, Health> health = new HashMap<>();
   private long lastAt = Long.MIN_VALUE;
   private boolean lastWasBad;
 
-  /** Most attempts fall in the same quarter as the one before: the counts of that, by job type. */
+  /** Most outcomes fall in the same quarter as the one before: the counts of that, by job type. */
   private final Map<String, int[]> open = new HashMap<>();
 
   private long openQuarter;
 
-  void add(String jobType, long time, boolean bad) {
+  void add(String jobType, long time, Result result) {
+    lastWasBad = time >= lastAt ? result != Result.SUCCESS : lastWasBad;
+    lastAt = Math.max(lastAt, time);
+    if (result == Result.RETRY) {
+      return;
+    }
     if (!usual.isEmpty()) {
       usual.clear();
+      health.clear();
     }
+    boolean bad = result == Result.FAILED;
     long slot = time / SLOT_MILLIS;
     if (slot / SLOTS != openQuarter) {
       openQuarter = slot / SLOTS;
@@ -56,8 +77,6 @@ public final class Outages {
     if (counts.size() <= MOST_TYPES || counts.containsKey(jobType)) {
       count(jobType, (int) (slot % SLOTS), bad);
     }
-    lastWasBad = time >= lastAt ? bad : lastWasBad;
-    lastAt = Math.max(lastAt, time);
   }
 
   private void count(String jobType, int slot, boolean bad) {
@@ -74,7 +93,7 @@ public final class Outages {
   }
 
   /** When its latest attempt ended. */
-  long lastAt() {
+  public long lastAt() {
     return lastAt;
   }
 
@@ -82,40 +101,69 @@ public final class Outages {
     return lastWasBad;
   }
 
-  /** Whether the side was failing just before or just after that time. */
-  boolean around(String jobType, long time) {
-    long slot = time / SLOT_MILLIS;
-    return Stream.of(ROUTE, jobType)
-        .anyMatch(type -> isFailing(type, slot, 1) || isFailing(type, slot, -1));
+  /** The job type if its outcomes are counted apart, and else the route. */
+  String scopeOf(String jobType) {
+    return counts.containsKey(jobType) ? jobType : ROUTE;
   }
 
-  private boolean isFailing(String jobType, long from, int direction) {
-    double usual = usual(jobType);
+  Health at(String jobType, long time) {
+    return health.computeIfAbsent(new Moment(jobType, time / SLOT_MILLIS), this::examine);
+  }
+
+  private Health examine(Moment moment) {
+    double usual = usual(moment.jobType());
+    double run = Math.max(FEWEST, Math.log(BY_CHANCE) / Math.log(Math.min(usual, 0.999)));
+    List<Spell> beside = List.of(next(moment, -1, run), next(moment, 1, run));
+    return new Health(
+        beside.stream().anyMatch(near -> near.all() >= run && near.badRate() >= Spell.HARDLY_WORKS),
+        isRaised(moment, -1, usual) || isRaised(moment, 1, usual),
+        beside.stream().anyMatch(near -> near.all() > 0 && near.badRate() < 0.5));
+  }
+
+  /** The nearest slots that hold so many outcomes. Its own is left out, since it may be mixed. */
+  private Spell next(Moment from, int direction, double outcomes) {
     Spell near = Spell.NONE;
-    for (int i = 0;
-        i < WIDEST_SLOTS && (i * SLOT_MILLIS < REACH_MILLIS || near.all() < FEWEST_ATTEMPTS);
-        i++) {
-      near = near.plus(in(jobType, from + (long) direction * i));
-      if (near.bad() >= FEWEST_IN_A_SPIKE
-          && near.badRate() >= Math.min(threshold(usual), 10 * usual + 0.02)) {
+    for (int i = 1; i <= WIDEST_SLOTS && near.all() < outcomes; i++) {
+      near = near.plus(in(from.jobType(), from.slot() + (long) direction * i));
+    }
+    return near;
+  }
+
+  private boolean isRaised(Moment from, int direction, double usual) {
+    Spell near = Spell.NONE;
+    for (int i = 0; i < TROUBLE_SLOTS; i++) {
+      near = near.plus(in(from.jobType(), from.slot() + (long) direction * i));
+      if (near.isWellAbove(usual)) {
         return true;
       }
     }
-    return near.bad() >= FEWEST_BAD && near.badRate() >= threshold(usual);
+    return false;
   }
 
-  /** Whether too few attempts have ended since that time to show an outage that began then. */
-  boolean hasFewSince(long time) {
-    double attempts = 0;
-    for (int i = 1; i < WIDEST_SLOTS && attempts < FEWEST_ATTEMPTS; i++) {
-      attempts += in(ROUTE, time / SLOT_MILLIS + i).all();
+  /** The next few outcomes after that time, as far as they are known. */
+  Spell after(String jobType, long time) {
+    return next(new Moment(jobType, time / SLOT_MILLIS), 1, FEWEST);
+  }
+
+  /** How long the next few outcomes may take, going by the last few. Zero once they have come. */
+  long untilNextFew(String jobType, long time) {
+    int slots = 0;
+    for (double outcomes = 0; slots < WIDEST_SLOTS && outcomes <= FEWEST; slots++) {
+      outcomes += in(jobType, time / SLOT_MILLIS - slots).all();
     }
-    return attempts < FEWEST_ATTEMPTS;
+    return after(jobType, time).all() >= FEWEST ? 0 : 2 * slots * SLOT_MILLIS;
+  }
+
+  /** The route's failures from about one time until the other. */
+  public double failures(long from, long to) {
+    return LongStream.rangeClosed(from / SLOT_MILLIS, to / SLOT_MILLIS)
+        .mapToDouble(slot -> in(ROUTE, slot).bad())
+        .sum();
   }
 
   /** Whether all that is known of the side may be one outage. */
   boolean hasHardlyWorked() {
-    return usual(ROUTE) >= HARDLY_WORKS;
+    return usual(ROUTE) >= Spell.HARDLY_WORKS;
   }
 
   private Spell in(String jobType, long slot) {
@@ -127,7 +175,7 @@ public final class Outages {
     return new Spell(quarter[slot], quarter[SLOTS + slot]);
   }
 
-  /** The rate of bad attempts from which a side is in an outage. */
+  /** The rate of failures from which a side is in an outage. */
   static double threshold(double usual) {
     return Math.max(2 * usual, usual + 0.2);
   }
@@ -138,13 +186,14 @@ public final class Outages {
 
   private static double outsideOutages(List<Spell> spells) {
     double outage = threshold(Spell.usualRate(spells, 0.25));
+    double median = Spell.usualRate(spells, 0.5);
     return spells.stream()
-        .filter(spell -> spell.badRate() < outage)
+        .filter(spell -> spell.badRate() < outage && !spell.isWellAbove(median))
         .reduce(Spell.NONE, Spell::plus)
         .badRate();
   }
 
-  /** Whole minutes with enough attempts for a rate, or all as one if there are none. */
+  /** Whole minutes with enough outcomes for a rate, or all as one if there are none. */
   private List<Spell> spells(String jobType) {
     List<Spell> spells = new ArrayList<>();
     Spell spell = Spell.NONE;

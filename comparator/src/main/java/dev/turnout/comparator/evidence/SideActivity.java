@@ -31,8 +31,7 @@ public final class SideActivity {
 
   public final Sends deadLetters = new Sends();
   public final Versions versions;
-
-  final Outages outages = new Outages();
+  public final Outages outages = new Outages();
 
   long firstRouted = Long.MAX_VALUE;
   long lastRouted = Long.MIN_VALUE;
@@ -56,6 +55,14 @@ public final class SideActivity {
 
   public long lastRouted() {
     return lastRouted;
+  }
+
+  /**
+   * Whether it has had more messages than it has reported, or one so long after its last report.
+   */
+  boolean owesOutcomes(long millis) {
+    return lastRouted > outages.lastAt() + millis
+        || sends.between(0, Long.MAX_VALUE) > reports.between(0, Long.MAX_VALUE);
   }
 
   public boolean reportsRows() {

@@ -242,7 +242,10 @@ public final class Tally {
     if (!pair.shadow().finished()) {
       return;
     }
-    Event event = pair.differs() ? difference(pair, now) : Event.PAIRS;
+    Event event =
+        pair.differs()
+            ? new OneSidedFailure(pair, activity).event(now, route.abort().maturity().toMillis())
+            : Event.PAIRS;
     bin.add(event, 0, 1);
     if (event == Event.DIFFERING_PAIRS) {
       bin.add(Event.PAIRS, 0, 1);
@@ -272,38 +275,6 @@ public final class Tally {
       bin.add(all, 0, (double) counts.matched() + counts.differing());
       bin.add(differing, 0, (double) counts.differing());
     }
-  }
-
-  /** A failure is not a difference when the side that succeeded was failing too at that time. */
-  private Event difference(MessageSummary.Pair pair, long now) {
-    MessageResult failure = pair.shadow().failed() ? pair.shadow() : pair.live();
-    SideActivity other = activity.of(pair.shadow().failed() ? pair.live().side() : Side.SHADOW);
-    if (!failure.attempted()) {
-      return Event.DIFFERING_PAIRS;
-    }
-    long failedAt = Math.max(failure.reportedAt(), failure.routedAt());
-    if (other.outages.around(failure.jobType(), failedAt)) {
-      return Event.OUTAGE_PAIRS;
-    }
-    long age = now - Math.max(pair.live().heardAt(), pair.shadow().heardAt());
-    return age < waitForOutage(activity.of(failure.side()), other, failedAt)
-        ? Event.UNDECIDED_PAIRS
-        : Event.DIFFERING_PAIRS;
-  }
-
-  /** An outage's first failure comes before any sign of it on the other side. */
-  private long waitForOutage(SideActivity failing, SideActivity other, long failedAt) {
-    long maturity = route.abort().maturity().toMillis();
-    long knownUntil = other.outages.lastAt();
-    boolean unheard =
-        knownUntil < failedAt + Outages.REACH_MILLIS
-            && other.lastRouted > knownUntil + Outages.REACH_MILLIS;
-    if (unheard || other.outages.hasHardlyWorked()) {
-      return PATIENCE * maturity;
-    }
-    return failing.outages.lastWasBad() && other.outages.hasFewSince(failedAt)
-        ? maturity
-        : Math.min(maturity, Outages.REACH_MILLIS);
   }
 
   public void write(DataOutput out) throws IOException {

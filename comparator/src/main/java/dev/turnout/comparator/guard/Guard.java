@@ -44,7 +44,7 @@ public final class Guard {
 
   private final Store store;
   private final long budget;
-  private final TableWatch tables;
+  private final SlowChecks slowChecks;
   private @Nullable Watch watch;
   private List<Evidence.Page> again = List.of();
   private Instant savedAt = Instant.EPOCH;
@@ -58,7 +58,7 @@ public final class Guard {
     this(store, task -> Daemons.named("tables").newThread(task).start());
   }
 
-  /** {@code background} runs the reading of users' tables, which may take minutes. */
+  /** {@code background} runs the {@link SlowChecks}, which may take minutes. */
   public Guard(Store store, Executor background) {
     this(store, background, Math.max(LEAST_BYTES, Heap.bound(Watch.BUDGET_BYTES)));
   }
@@ -66,7 +66,7 @@ public final class Guard {
   Guard(Store store, Executor background, long budget) {
     this.store = store;
     this.budget = budget;
-    tables = new TableWatch(store, background);
+    slowChecks = new SlowChecks(store, background);
   }
 
   /** Blocks on the store only. While that cannot be read, the verdict is inconclusive. */
@@ -105,9 +105,9 @@ public final class Guard {
   private Judgement judge(Watch current, RouteEvidence evidence, Step step, Instant now) {
     Judge judge = new Judge(evidence);
     Map<String, String> versions = judge.versions(judge.judgedSides(step.side()));
-    Ruling ruling = judge.rule(step.side(), tables.checks(evidence, step, versions, now));
+    Ruling ruling = judge.rule(step.side(), slowChecks.latest(evidence, step, versions, now));
     List<String> doubts = new ArrayList<>(ruling.doubts());
-    tables.doubt(evidence.route(), now).ifPresent(doubts::add);
+    slowChecks.doubt(evidence.route(), now).ifPresent(doubts::add);
     boolean sameCode = judge.shadowSpeaksForCandidate(step.compares());
     // A shadow that names no version cannot vouch for a candidate that is known to have changed.
     boolean vouches =

@@ -124,7 +124,10 @@ final class Memory {
 
   /** Settles a message of which nothing has been heard for the span, unless an outcome is due. */
   private void retire(Held held, long now, long patience) {
-    if (now - held.touchedAt > span + (summary(held).isOpen() ? patience : 0)) {
+    long silence = now - held.touchedAt;
+    if (silence > span + (summary(held).isOpen() ? patience : 0)
+        && (!differs(summary(held))
+            || silence > Tally.PATIENCE * route.abort().maturity().toMillis())) {
       settle(held, now);
     }
   }

@@ -17,6 +17,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,7 @@ final class Promotion {
   private final KeyCensus census;
   private final List<String> doubts;
   private final Proof proof;
+  private final Optional<String> doubtOfTheShadow;
 
   /** {@code byShadow} is whether the shadow runs the version that is on trial. */
   Promotion(
@@ -69,7 +71,9 @@ final class Promotion {
     if (!step.isShadow()) {
       corroboration.doubtOfTheCandidate().ifPresent(this.doubts::add);
     }
-    if (!step.isShadow() && byShadow && !best.holds() && corroboration.shadowKeepsUp()) {
+    boolean needsPairs = !step.isShadow() && byShadow && !best.holds();
+    doubtOfTheShadow = needsPairs ? corroboration.doubtOfTheShadow() : Optional.empty();
+    if (needsPairs && doubtOfTheShadow.isEmpty()) {
       Proof pairs = byPairs();
       best = pairs.holds() || pairs.isSoonerThan(best) ? pairs : best;
     }
@@ -239,6 +243,10 @@ final class Promotion {
   }
 
   private String obstacle() {
+    if (doubtOfTheShadow.isPresent()) {
+      return " The shadow's pairs do not count until it catches up, or `turnout resume` starts afresh: "
+          + doubtOfTheShadow.get();
+    }
     if (proof.provenIn() != null || !census.isTelling()) {
       return "";
     }

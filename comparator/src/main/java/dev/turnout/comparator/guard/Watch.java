@@ -45,7 +45,7 @@ final class Watch {
   static final int BUDGET_BYTES = 32 << 20;
 
   /** Raise it with any change to what a checkpoint holds; the step is then read again. */
-  private static final int FORMAT = 3;
+  private static final int FORMAT = 4;
 
   private static final int BUFFER_BYTES = 64 << 10;
   private static final long MOST_MADE_UP = Duration.ofHours(1).toMillis();
@@ -162,7 +162,8 @@ final class Watch {
                         .rate())
             .sorted()
             .toArray()[Bin.GROUPS / 2];
-    return baseline.then(bins, memory.proneKeys.rates(usual));
+    return baseline.then(
+        bins, Bins.width(evidence.route().abort().window()), memory.proneKeys.rates(usual));
   }
 
   /** Signs from before the step count: a step to share 100 takes all of legacy's work away. */

@@ -1,8 +1,12 @@
 package dev.turnout.comparator.judge;
 
+import dev.turnout.comparator.evidence.Ages;
 import dev.turnout.comparator.evidence.Bin;
 import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.evidence.Outages;
 import dev.turnout.comparator.evidence.Track;
+import dev.turnout.messages.Side;
+import java.util.Arrays;
 
 /**
  * Keeps a backlog on both sides from hiding failures. Legacy's silent messages may all have failed,
@@ -12,7 +16,21 @@ final class Backlog {
   /** A smaller part of a bin is just the messages in flight. */
   private static final double LEAST_PART = 0.1;
 
+  private static final long SLACK_MILLIS = 2000;
+
   private Backlog() {}
+
+  /** Whether legacy has been heard from up to nearly all of the side's newest failures. */
+  static boolean isLegacyHeard(Trial trial) {
+    Outages own = trial.evidence.activity().of(trial.side).outages;
+    long heardUntil = trial.evidence.activity().of(Side.LEGACY).outages.lastAt();
+    if (heardUntil >= own.lastAt()) {
+      return true;
+    }
+    long from = own.lastAt() - trial.limits.window().toMillis();
+    return own.failures(Math.max(from, heardUntil), own.lastAt())
+        <= LEAST_PART * own.failures(from, own.lastAt());
+  }
 
   /** Legacy's messages, with those beyond the tested side's progress taken to go like the rest. */
   static Track legacyAtEqualPace(Scope scope) {
@@ -22,24 +40,38 @@ final class Backlog {
         i -> {
           int twin = tested.indexOf(legacy.start(i));
           boolean hasTwin = twin < tested.size() && tested.start(twin) == legacy.start(i);
-          return hasTwin ? atPace(legacy.bin(i), tested.bin(twin)) : legacy.bin(i);
+          return hasTwin
+              ? atPace(legacy.bin(i), tested.bin(twin), queued(legacy, i))
+              : legacy.bin(i);
         });
   }
 
-  private static Bin atPace(Bin legacy, Bin tested) {
-    double part = Math.min(silentPart(legacy), silentPart(tested));
+  /** Those silent for much longer than legacy's finished messages waited are stuck, not queued. */
+  private static double[] queued(Track legacy, int index) {
+    double[] silent = legacy.bin(index).slots(Event.SILENT);
+    if (silent.length == 0) {
+      return silent;
+    }
+    long from = legacy.start(Math.max(0, index - 1));
+    long waited = Ages.quantile(legacy.slots(Event.HEARD, from, Long.MAX_VALUE), 0.98);
+    return Arrays.copyOf(
+        silent, Math.min(silent.length, Ages.of(Math.max(SLACK_MILLIS, 2 * waited)) + 1));
+  }
+
+  private static Bin atPace(Bin legacy, Bin tested, double[] queued) {
+    double onLegacy = partOf(legacy, Ages.atLeast(queued, 0));
+    double part = Math.min(onLegacy, partOf(tested, tested.total(Event.SILENT)));
     if (part < LEAST_PART || part >= 1) {
       return legacy;
     }
     Bin reached = legacy.copy();
-    double[] silent = legacy.slots(Event.SILENT);
-    for (int age = 0; age < silent.length; age++) {
-      reached.add(Event.SILENT, age, -silent[age] * part / silentPart(legacy));
+    for (int age = 0; age < queued.length; age++) {
+      reached.add(Event.SILENT, age, -queued[age] * part / onLegacy);
     }
     return new Bin().add(reached, 1 / (1 - part));
   }
 
-  private static double silentPart(Bin bin) {
-    return new Sample(bin.total(Event.SILENT), bin.total(Event.FINISHED) + bin.unfinished()).rate();
+  private static double partOf(Bin bin, double messages) {
+    return new Sample(messages, bin.total(Event.FINISHED) + bin.unfinished()).rate();
   }
 }

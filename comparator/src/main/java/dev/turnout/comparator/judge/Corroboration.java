@@ -1,8 +1,10 @@
 package dev.turnout.comparator.judge;
 
 import dev.turnout.comparator.evidence.RouteEvidence;
+import dev.turnout.comparator.report.Check;
 import dev.turnout.messages.Side;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What must hold besides, before the shadow's pairs promote a live candidate. */
 public record Corroboration(RouteEvidence evidence) {
@@ -12,10 +14,11 @@ public record Corroboration(RouteEvidence evidence) {
   private static final double UNBUNCHED = 3;
 
   /** Pairs are only the copies that it finished, so they prove nothing while it loses others. */
-  public boolean shadowKeepsUp() {
+  public Optional<String> doubtOfTheShadow() {
     Ruling own = new Ruling();
     new UnfinishedCheck(new Trial(evidence, Side.SHADOW, false), own, true).judge(false);
-    return own.checks().isEmpty() && own.doubts().isEmpty();
+    return Stream.concat(own.checks().stream().map(Check::detail), own.doubts().stream())
+        .findFirst();
   }
 
   /**
@@ -25,14 +28,20 @@ public record Corroboration(RouteEvidence evidence) {
   public Optional<String> doubtOfTheCandidate() {
     Trial trial = new Trial(evidence, Side.CANDIDATE, false);
     Failures failures = new Failures(trial);
-    Scope route = trial.evenlySplit(type -> !trial.hasOwnErrorRate(type));
-    Scope scope = route.withTested(failures.bursts().takenFrom(route.tested()));
+    return trial.routeAndJobTypes(type -> !trial.hasOwnErrorRate(type)).stream()
+        .filter(scope -> scope.jobType() == null)
+        .map(scope -> scope.withTested(failures.bursts().takenFrom(scope.tested())))
+        .flatMap(scope -> overTheMargin(scope, failures).stream())
+        .findFirst();
+  }
+
+  private static Optional<String> overTheMargin(Scope scope, Failures failures) {
     if (scope.series(Failures.UNEXPECTED).whole().bad() < TELLING_FAILURES) {
       return Optional.empty();
     }
     return Optional.of(failures.throughout(scope))
         .filter(step -> step.cluster() < UNBUNCHED)
-        .filter(step -> step.tested().rate() > step.tolerated() + trial.limits.margin())
+        .filter(step -> step.tested().rate() > step.tolerated() + scope.limits().margin())
         .map(step -> failures.undecided(scope, step).detail());
   }
 }

@@ -39,17 +39,18 @@ final class FailureCheck {
   void judge() {
     List<Scope> scopes = trial.routeAndJobTypes(type -> !trial.hasOwnErrorRate(type));
     Bursts bursts = failures.bursts();
-    scopes.forEach(scope -> judge(scope, bursts));
+    KnownSpells spells = KnownSpells.in(trial);
+    scopes.forEach(scope -> judge(scope, bursts, spells));
     if (!ruling.has(failures.limit(scopes.get(0), null).name(), trial.side)) {
       new FailureSummary(trial, failures).of(scopes.get(0)).ifPresent(ruling::add);
     }
   }
 
-  private void judge(Scope all, Bursts bursts) {
+  private void judge(Scope all, Bursts bursts, KnownSpells spells) {
     if (all.tested().size() == 0) {
       return;
     }
-    Scope scope = all.withTested(bursts.takenFrom(all.tested()));
+    Scope scope = all.withTested(spells.takenFrom(bursts.takenFrom(all.tested())));
     Optional<Check> abort = abort(scope).or(() -> abortWithoutLegacy(all));
     if (abort.isPresent()) {
       ruling.add(abort.get());
@@ -62,6 +63,14 @@ final class FailureCheck {
                       .formatted(
                           Words.count(Math.round(bursts.newest()), "message"),
                           trial.side.label())));
+    } else if (all.jobType() == null
+        && spells.reach(trial.evidence.span().to() - limits.window().toMillis())) {
+      ruling.add(
+          failures
+              .limit(all, null)
+              .unknown(
+                  "Many messages have just failed on the %s, as they did from time to time on legacy. That aborts if it lasts longer, or is worse."
+                      .formatted(trial.side.label())));
     } else if (!neverWorks(all) && !unknownToLegacy(all)) {
       failures
           .lately(scope)

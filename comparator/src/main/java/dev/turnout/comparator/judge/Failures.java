@@ -32,6 +32,7 @@ final class Failures {
   private final long maturity;
   private final boolean testedSilent;
   private final boolean legacySilent;
+  private final boolean paced;
 
   Failures(Trial trial) {
     this.trial = trial;
@@ -41,6 +42,7 @@ final class Failures {
     tolerance = new Excess.Tolerance(trial.limits.ratio(), accepted, 1, false);
     testedSilent = trial.isSilenceReal(trial.side);
     legacySilent = trial.isSilenceReal(Side.LEGACY);
+    paced = testedSilent && legacySilent && Backlog.isLegacyHeard(trial);
   }
 
   /** A key that fails on legacy may fail here about as often. */
@@ -61,7 +63,7 @@ final class Failures {
   /** Whatever has not finished counts against an abort: as failed on legacy, and as fine here. */
   List<Excess.Finding> anywhere(Scope scope) {
     return Excess.anywhere(
-        testedSilent && legacySilent ? scope.withLegacy(Backlog.legacyAtEqualPace(scope)) : scope,
+        paced ? scope.withLegacy(Backlog.legacyAtEqualPace(scope)) : scope,
         new Rate(UNEXPECTED.bad(), bin -> Rate.plus(bin.slots(Event.FINISHED), open(bin))),
         onLegacy(bin -> bin.total(Event.RETRYING) + silentOnLegacy(bin, 0)),
         tolerance);

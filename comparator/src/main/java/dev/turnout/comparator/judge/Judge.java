@@ -77,15 +77,15 @@ public final class Judge {
     return beside ? List.of(Side.CANDIDATE, Side.SHADOW) : List.of(onTrial);
   }
 
-  /** {@code slow} are the checks that take too long to make here, such as of users' tables. */
-  public Ruling rule(Side onTrial, List<Check> slow) {
+  public Ruling rule(Side onTrial, SlowFindings slow) {
     Ruling ruling = new Ruling();
     Trial main = new Trial(evidence, onTrial, false);
     tryFully(main, ruling);
     if (judgedSides(onTrial).size() > 1) {
       tryBeside(new Trial(evidence, Side.SHADOW, false), ruling);
     }
-    slow.forEach(ruling::add);
+    slow.pairs().forEach(ruling::overrule);
+    slow.tables().forEach(ruling::add);
     if (evidence.route().abort().rowMismatch() != null
         && evidence.route().rows().isEmpty()
         && !evidence.activity().of(Side.LEGACY).reportsRows()
@@ -182,11 +182,11 @@ public final class Judge {
         : !shadow.isEmpty() && shadow.equals(evidence.version(Side.CANDIDATE).name());
   }
 
-  /** What the shadow's pairs show beyond doubt, and nothing of the live sides. */
-  public List<Check> differingPairs() {
+  /** The checks of the shadow's pairs that are no pass. */
+  public List<Check> objectionsToPairs() {
     Ruling ruling = new Ruling();
     new PairCheck(new Trial(evidence, Side.SHADOW, false), ruling, false).judge();
-    return ruling.checks().stream().filter(check -> check.status() == Verdict.ABORT).toList();
+    return ruling.checks().stream().filter(check -> check.status() != Verdict.PASS).toList();
   }
 
   /** The present version of each of those sides that names one, by the side's label. */

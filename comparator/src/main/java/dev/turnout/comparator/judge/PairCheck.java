@@ -40,7 +40,8 @@ record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
   }
 
   void judge() {
-    Scope scope = trial.whole();
+    Scope scope =
+        trial.whole().withTested(SharedTrouble.resolve(trial.whole(), trial.evidence.span().now()));
     Bin all = scope.tested().whole();
     outcomes(scope, all);
     if (mustProve) {
@@ -78,15 +79,22 @@ record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
     if (pairs.size() == 0) {
       return;
     }
-    Series.Stretch newest = pairs.endingWith(pairs.size() - 1, trial.limits.window().toMillis(), 1);
+    long window = trial.limits.window().toMillis();
+    long from =
+        mustProve
+            ? pairs.endingWith(pairs.size() - 1, window, 1).from()
+            : trial.evidence.span().to() - window;
     double undecided = scope.tested().whole().total(Event.UNDECIDED_PAIRS);
-    double excused = scope.tested().sum(newest.from(), newest.to()).total(Event.OUTAGE_PAIRS);
-    Sample atWorst = newest.sample().plus(new Sample(undecided + excused, undecided + excused));
+    double excused = scope.tested().sum(from, Long.MAX_VALUE).total(Event.OUTAGE_PAIRS);
+    Sample atWorst =
+        pairs
+            .between(from, Long.MAX_VALUE)
+            .plus(new Sample(undecided + excused, undecided + excused));
     if (atWorst.rate() > Trial.rate(trial.limits.outcomeMismatch())) {
       unknown(
           "outcome_mismatch",
           undecided,
-          "On one side only, %s failed; the next outcomes will show whether both sides are in an outage.");
+          "On one side only, %s failed; the next outcomes will show whether an outage explains that.");
       unknown(
           "outcome_mismatch",
           undecided > 0 ? 0 : excused,

@@ -6,6 +6,7 @@ import dev.turnout.messages.Side;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What the checks have found. */
 public final class Ruling {
@@ -25,7 +26,19 @@ public final class Ruling {
     }
   }
 
-  boolean has(String name, Side side) {
+  /** Puts it in the place of the same check, unless that is as bad already. */
+  void overrule(Check fuller) {
+    checks.removeIf(
+        own ->
+            own.name().equals(fuller.name())
+                && own.side() == fuller.side()
+                && own.status().compareTo(fuller.status()) < 0);
+    if (!has(fuller.name(), fuller.side())) {
+      checks.add(fuller);
+    }
+  }
+
+  boolean has(String name, @Nullable Side side) {
     return checks.stream().anyMatch(check -> check.name().equals(name) && check.side() == side);
   }
 

@@ -12,11 +12,12 @@ import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.evidence.Summariser;
 import dev.turnout.comparator.evidence.Tally;
 import dev.turnout.comparator.invariants.Invariants;
-import dev.turnout.comparator.join.Handover;
+import dev.turnout.comparator.join.BackgroundConsumer;
 import dev.turnout.comparator.join.Join;
 import dev.turnout.comparator.join.Trail;
 import dev.turnout.comparator.judge.Judge;
 import dev.turnout.comparator.judge.Ruling;
+import dev.turnout.comparator.judge.SlowFindings;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.RowsReport;
@@ -57,7 +58,7 @@ public final class RouteComparison implements AutoCloseable {
   private final Summariser summariser;
   private final RouteEvidence evidence;
   private final Judge judge;
-  private final Handover<MessageSummary> summaries;
+  private final BackgroundConsumer<MessageSummary> summaries;
   private final Examples both;
   private final PairTally pairs;
   private final PairTally replays;
@@ -85,7 +86,8 @@ public final class RouteComparison implements AutoCloseable {
             Probes.of(store, route.name()),
             span.from());
     judge = new Judge(evidence);
-    summaries = new Handover<>(summary -> tally.add(summary, 1, false, span.now(), false));
+    summaries =
+        new BackgroundConsumer<>(summary -> tally.add(summary, 1, false, span.now(), false));
     both = new Examples(scan.names);
     pairs = new PairTally(scan.names);
     replays = new PairTally(scan.names);
@@ -98,7 +100,7 @@ public final class RouteComparison implements AutoCloseable {
     Side onTrial = judge.sideOnTrial();
     List<Side> judged = judge.judgedSides(onTrial);
     TableComparison tables = tables(judged);
-    Ruling ruling = judge.rule(onTrial, tables.checks);
+    Ruling ruling = judge.rule(onTrial, SlowFindings.of(tables.checks));
     Map<String, RowsReport> rows = new LinkedHashMap<>(tables.reports);
     paired(PairComparer::rows, null).ifPresent(reported -> rows.put(REPORTED_ROWS, reported));
     sides.values().removeIf(tally -> !judged.contains(tally.side) && !worthShowing(tally));
@@ -155,14 +157,11 @@ public final class RouteComparison implements AutoCloseable {
         .between(route.name(), Instant.ofEpochMilli(span.from()), Instant.ofEpochMilli(span.to()));
   }
 
-  /** The checks of users' tables with that side on trial, and with {@code pairs} their aborts. */
-  public List<Check> slowChecks(Side onTrial, boolean pairs) {
+  /** With that side on trial, and of the pairs only if asked. */
+  public SlowFindings slowFindings(Side onTrial, boolean pairs) {
     tally();
-    List<Check> checks = tables(judge.judgedSides(onTrial)).checks;
-    if (pairs) {
-      checks.addAll(judge.differingPairs());
-    }
-    return checks;
+    return new SlowFindings(
+        tables(judge.judgedSides(onTrial)).checks, pairs ? judge.objectionsToPairs() : List.of());
   }
 
   private TableComparison tables(List<Side> judged) {

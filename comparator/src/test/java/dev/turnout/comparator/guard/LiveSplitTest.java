@@ -372,6 +372,17 @@ class LiveSplitTest extends RigTest {
   }
 
   @Test
+  void anOutageThatHangsLegacyIsNoBacklogThoughTheCandidateLags() {
+    given(50, "");
+    rig.traffic(LEGACY, 300, SUCCESS);
+    rig.traffic(CANDIDATE, 100, FAILED);
+    rig.traffic(LEGACY, 100, null);
+    rig.traffic(CANDIDATE, 300, null);
+    rig.pass(0.5);
+    assertThat(rig.judge().verdict()).isNotEqualTo(ABORT);
+  }
+
+  @Test
   void anOutageThatKillsLegacysWorkersIsStillShared() {
     given(50, "");
     minutes(30, 0, 0);

@@ -9,6 +9,7 @@ import static dev.turnout.store.Result.FAILED;
 import static dev.turnout.store.Result.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.comparator.report.Check;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.Routed;
@@ -85,13 +86,23 @@ class MemoryTest extends RigTest {
     }
     rig.judge();
     waiting.forEach(id -> rig.report(SHADOW, id, id.equals(waiting.get(77)) ? FAILED : SUCCESS));
-    rig.pass(2);
 
-    Waits.forThat("every pair is compared").until(() -> rig.judge().verdict() == ABORT);
-    assertThat(rig.judge().checks())
-        .filteredOn(check -> check.name().equals("outcome_mismatch"))
-        .extracting(check -> check.detail().substring(0, 14))
-        .containsExactly("1 of 20,000 ou", "No difference ");
+    awaitOutcomeCheck("On one side only, 1 message failed");
+    rig.pass(5);
+    awaitOutcomeCheck("1 of 20,000 outcomes differ");
+    expect(ABORT, "outcome_mismatch");
+  }
+
+  private void awaitOutcomeCheck(String beginning) {
+    Waits.forThat("every pair is compared")
+        .untilAsserted(
+            () ->
+                assertThat(rig.judge().checks())
+                    .filteredOn(check -> check.name().equals("outcome_mismatch"))
+                    .singleElement()
+                    .extracting(Check::detail)
+                    .asString()
+                    .startsWith(beginning));
   }
 
   @Test

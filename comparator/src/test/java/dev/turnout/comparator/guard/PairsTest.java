@@ -17,7 +17,6 @@ import dev.turnout.messages.Reason;
 import dev.turnout.messages.Routed;
 import dev.turnout.messages.Side;
 import dev.turnout.store.Result;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -198,46 +197,36 @@ class PairsTest extends RigTest {
         .startsWith("1 of 2,501 messages were not finished");
   }
 
-  /** Plays an hour second by second, with a shadow that lags, and judges at the outage's edges. */
-  private void outage(int secondsApart, int perBatch, int lag, int from, int until) {
+  @Test
+  void oneCalmMinuteDoesNotMakeAnOutageOfAJobThatPolls() {
     given(0, "");
-    Map<Integer, List<String>> queued = new HashMap<>();
-    for (int second = 0; second < 3600; second++) {
-      Result result = second >= from && second < until ? FAILED : SUCCESS;
-      queued.getOrDefault(second - lag, List.of()).forEach(id -> rig.report(SHADOW, id, result));
-      if (Math.abs(second - from) < 3 || Math.abs(second - until) < 3 || second % 45 == 0) {
-        assertThat(rig.judge().verdict()).as("second %d", second).isNotEqualTo(ABORT);
+    pairs(60, LEGACY, SUCCESS, SUCCESS);
+    for (int minute = 0; minute < 30; minute++) {
+      rig.pass(1);
+      for (int i = 0; i < 10; i++) {
+        String id = mirror(LEGACY);
+        for (Side side : List.of(LEGACY, SHADOW)) {
+          IntStream.range(0, 3).forEach(attempt -> rig.report(side, id, RETRY));
+          rig.report(side, id, side == SHADOW && minute == 20 && i == 0 ? FAILED : SUCCESS);
+        }
       }
-      if (second % secondsApart == 0) {
-        queued.put(second, IntStream.range(0, perBatch).mapToObj(i -> mirror(LEGACY)).toList());
-        queued.get(second).forEach(id -> rig.report(LEGACY, id, result));
-      }
-      rig.now = rig.now.plusSeconds(1);
     }
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "in the middle, 2, 1, 120, 1800, 2100, 120",
-    "in the first minutes, 2, 1, 120, 180, 780, 120",
-    "for most of the hour, 2, 1, 120, 180, 2400, 120",
-    "from the start, 2, 1, 120, 0, 600, 60",
-    "on a quiet route, 40, 1, 120, 1200, 1800, 6",
-    "for three seconds, 1, 3, 1, 1200, 1203, 6"
-  })
-  void leavesOutWhatASharedOutageMadeDiffer(
-      String when, int secondsApart, int perBatch, int lag, int from, int until, int differing) {
-    outage(secondsApart, perBatch, lag, from, until);
-    expectPass();
-    assertThat(rig.check("outcome_mismatch").detail())
-        .contains("Left out: " + differing + " messages");
+    expect(ABORT, "outcome_mismatch");
   }
 
   @Test
-  void anOutageInTheNewestWindowIsNoPass() {
-    outage(2, 1, 120, 3000, 3200);
-    assertThat(expect(INCONCLUSIVE, "outcome_mismatch").detail())
-        .startsWith("Lately, 120 messages");
+  void waitsForLegacysStuckLogAsLongAsAReportDoes() {
+    given(0, "");
+    pairs(100, LEGACY, SUCCESS, SUCCESS);
+    String id = mirror(LEGACY);
+    rig.report(LEGACY, id, SUCCESS);
+    rig.pass(2);
+    rig.report(SHADOW, id, FAILED);
+    rig.traffic(LEGACY, 100, null);
+    rig.pass(25);
+    expect(INCONCLUSIVE, "outcome_mismatch");
+    rig.pass(20);
+    expect(ABORT, "outcome_mismatch");
   }
 
   @Test

@@ -86,6 +86,12 @@ class PromotionTest extends RigTest {
     rig.pass(minutesLater);
     expect(PASS);
     assertThat(rig.judge().proven()).isEqualTo(proven);
+    assertThat(
+            rig.judge()
+                .promotion()
+                .detail()
+                .contains("200 of 2,200 messages were not finished by the shadow"))
+        .isEqualTo(!proven);
   }
 
   @Test

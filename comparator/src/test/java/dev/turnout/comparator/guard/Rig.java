@@ -98,12 +98,16 @@ final class Rig implements AutoCloseable {
   }
 
   void report(Side side, String id, Result result, float millis, String effects) {
+    report(side, id, result, millis, effects, now);
+  }
+
+  void report(Side side, String id, Result result, float millis, String effects, Instant ended) {
     float[] measures = {millis};
     blocks.outcome(
         side,
         new Outcome(
             result,
-            now.toEpochMilli(),
+            ended.toEpochMilli(),
             true,
             numbers++,
             id,

@@ -1,9 +1,10 @@
 package dev.turnout.comparator.guard;
 
-import dev.turnout.comparator.evidence.Bins;
+import dev.turnout.comparator.evidence.Bin;
 import dev.turnout.comparator.evidence.Event;
 import dev.turnout.comparator.evidence.RouteEvidence;
 import dev.turnout.comparator.evidence.Span;
+import dev.turnout.comparator.judge.SlowFindings;
 import dev.turnout.comparator.judge.TableChecks;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
@@ -33,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * Makes the slow checks in the background, so that they delay no other limit: rows, invariants, and
  * the pairs that the guard's sample left out.
  */
-final class TableWatch {
+final class SlowChecks {
   private record Question(
       Step step,
       Map<String, String> versions,
@@ -43,12 +44,16 @@ final class TableWatch {
     boolean hasTables() {
       return !rows.isEmpty() || !limits.invariants().isEmpty();
     }
+
+    String subject() {
+      return hasTables() ? "The tables" : "The pairs that the guard's sample leaves out";
+    }
   }
 
   private record Answer(
-      Question question, Instant from, Instant askedAt, Duration took, List<Check> checks) {}
+      Question question, Instant from, Instant askedAt, Duration took, SlowFindings findings) {}
 
-  private static final Logger LOG = LoggerFactory.getLogger(TableWatch.class);
+  private static final Logger LOG = LoggerFactory.getLogger(SlowChecks.class);
   private static final Duration HOUR = Duration.ofHours(1);
 
   /**
@@ -70,20 +75,21 @@ final class TableWatch {
   private volatile @Nullable Answer answer;
   private volatile boolean busy;
 
-  TableWatch(Store store, Executor background) {
+  SlowChecks(Store store, Executor background) {
     this.store = store;
     this.background = background;
   }
 
-  /** The latest checks. Never waits. */
-  List<Check> checks(RouteEvidence evidence, Step step, Map<String, String> versions, Instant now) {
+  /** Never waits. */
+  SlowFindings latest(
+      RouteEvidence evidence, Step step, Map<String, String> versions, Instant now) {
     RouteConfig route = evidence.route();
     AbortLimits limits = route.abort();
     Question question =
         new Question(step, versions, route.rows(), limits, arePairsSampled(evidence));
     if (!question.hasTables() && !question.pairs()) {
       wanted = null;
-      return List.of();
+      return SlowFindings.of(List.of());
     }
     wanted = question;
     Answer last = current();
@@ -94,41 +100,31 @@ final class TableWatch {
       last = current();
     }
     if (last == null) {
-      return unknown(question, "The tables have not been read yet.");
+      return unknown(question, question.subject() + " have not been read yet.");
     }
     boolean stale = now.isAfter(due(last).plus(limits.window()).plus(limits.every()));
-    return stale && last.checks().stream().noneMatch(check -> check.status() == Verdict.ABORT)
-        ? unknown(question, age(last, now))
-        : last.checks();
+    return stale && !last.findings().aborts() ? unknown(question, age(last, now)) : last.findings();
   }
 
   private static boolean arePairsSampled(RouteEvidence evidence) {
-    Bins bins = evidence.tally().bins();
-    return evidence.count(Side.SHADOW, own -> own.reports) > 0
-        && bins.track(lane -> lane.side() == Side.SHADOW).whole().total(Event.SAMPLING) > 0;
+    Bin shadow = evidence.tally().bins().track(lane -> lane.side() == Side.SHADOW).whole();
+    return shadow.total(Event.PAIRS) > 0 && shadow.total(Event.SAMPLING) > 0;
   }
 
   /** A plan climbs only just after a reading, however long the rest that follows. */
   Optional<String> doubt(RouteConfig route, Instant now) {
-    Answer last = current();
-    boolean fresh =
-        last != null
-            && !now.isAfter(
-                last.askedAt().plus(last.took()).plus(route.abort().every().multipliedBy(2)));
-    Question question = wanted;
-    if (fresh || question == null) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        question.hasTables() && last != null
-            ? age(last, now)
-            : "The newest messages have not been compared in full yet.");
+    return Optional.ofNullable(current())
+        .filter(
+            last ->
+                now.isAfter(
+                    last.askedAt().plus(last.took()).plus(route.abort().every().multipliedBy(2))))
+        .map(last -> age(last, now));
   }
 
   private static String age(Answer last, Instant now) {
-    return "The tables were last read "
-        + Words.duration(Duration.between(last.askedAt(), now))
-        + " ago.";
+    return "%s were last read %s ago."
+        .formatted(
+            last.question().subject(), Words.duration(Duration.between(last.askedAt(), now)));
   }
 
   private @Nullable Answer current() {
@@ -157,7 +153,7 @@ final class TableWatch {
     }
     // An invariant's violation is tied to work that must stay in sight for as long as in a report.
     if (last != null
-        && last.checks().stream()
+        && last.findings().tables().stream()
             .anyMatch(
                 check -> check.name().startsWith("invariant:") && check.status() != Verdict.PASS)) {
       from =
@@ -172,16 +168,20 @@ final class TableWatch {
     try {
       Instant now = store.clock().instant();
       long started = System.nanoTime();
-      List<Check> checks = compare(route, question, from, now.toEpochMilli());
+      SlowFindings found = compare(route, question, from, now.toEpochMilli());
+      Answer last = answer;
+      if (last != null && last.question().equals(question)) {
+        found = found.after(last.findings());
+      }
       answer =
-          new Answer(question, from, now, Duration.ofNanos(System.nanoTime() - started), checks);
+          new Answer(question, from, now, Duration.ofNanos(System.nanoTime() - started), found);
     } finally {
       TURNS.release();
       busy = false;
     }
   }
 
-  private List<Check> compare(RouteConfig route, Question question, Instant from, long now) {
+  private SlowFindings compare(RouteConfig route, Question question, Instant from, long now) {
     Stage stage =
         (what, part) -> {
           if (!question.equals(wanted)) {
@@ -191,23 +191,18 @@ final class TableWatch {
     try (RouteComparison comparison =
         new RouteComparison(
             store, route, new Span(from.toEpochMilli(), now, now, true), false, stage)) {
-      return comparison.slowChecks(question.step().side(), question.pairs());
+      return comparison.slowFindings(question.step().side(), question.pairs());
     } catch (RuntimeException e) {
-      LOG.debug("Route {}: the tables were not read", route.name(), e);
-      return question.hasTables()
-          ? unknown(question, "The tables could not be read: " + e.getMessage())
-          : List.of(Check.unread("evidence", "The pairs could not be compared: " + e.getMessage()));
+      LOG.debug("Route {}: the background comparison failed", route.name(), e);
+      return unknown(question, question.subject() + " could not be read: " + e.getMessage());
     }
   }
 
-  /** The sample's own verdict stands meanwhile. */
-  private static List<Check> unknown(Question question, String why) {
-    if (!question.hasTables()) {
-      return List.of();
-    }
-    return List.of(
-        question.rows().isEmpty()
-            ? Check.unread("invariant", why)
-            : TableChecks.unread(why, question.step().side(), question.limits()));
+  private static SlowFindings unknown(Question question, String why) {
+    return SlowFindings.of(
+        List.of(
+            question.rows().isEmpty()
+                ? Check.unread(question.hasTables() ? "invariant" : "evidence", why)
+                : TableChecks.unread(why, question.step().side(), question.limits())));
   }
 }

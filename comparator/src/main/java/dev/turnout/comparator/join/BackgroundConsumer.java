@@ -6,14 +6,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** Passes items to a consumer on another core, in order and a batch at a time. */
-public final class Handover<T> {
+public final class BackgroundConsumer<T> {
   private static final int BATCH = 4096;
 
   private final Consumer<T> consumer;
   private List<T> batch = new ArrayList<>();
   private CompletableFuture<Integer> passed = CompletableFuture.completedFuture(0);
 
-  public Handover(Consumer<T> consumer) {
+  public BackgroundConsumer(Consumer<T> consumer) {
     this.consumer = consumer;
   }
 
