@@ -89,6 +89,7 @@ public final class Activity {
   private void reported(SideActivity side, Entry outcome) {
     long time = outcome.time();
     side.reports.add(time, 1);
+    side.finalOutcomes += outcome.result() == Result.RETRY ? 0 : 1;
     if (outcome.result() == Result.FAILED) {
       side.failures.add(time, 1);
     }

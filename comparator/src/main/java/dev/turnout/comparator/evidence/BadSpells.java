@@ -7,15 +7,20 @@ import java.util.List;
  * The times at which a job type failed far more than usual on legacy, though not wholly.
  *
  * @param worstRate in any one bin
+ * @param observedMillis the time in which it had them
  */
-public record BadSpells(int count, double worstRate, long longestMillis) {
-  public static final BadSpells NONE = new BadSpells(0, 0, 0);
+public record BadSpells(int count, double worstRate, long longestMillis, long observedMillis) {
+  public static final BadSpells NONE = new BadSpells(0, 0, 0, 0);
 
   private static final int FEWEST_FAILURES = 10;
 
   /** Consecutive bins, from the start of the first until that of the next. */
   public record Run(long from, long to, Spell worst) {
-    public boolean contains(long start) {
+    long millis() {
+      return to - from;
+    }
+
+    boolean contains(long start) {
       return start >= from && start < to;
     }
   }
@@ -38,24 +43,27 @@ public record BadSpells(int count, double worstRate, long longestMillis) {
     return runs;
   }
 
-  BadSpells and(List<Run> runs) {
-    BadSpells all = this;
-    for (Run run : runs) {
-      if (run.worst().badRate() < Spell.HARDLY_WORKS) {
-        all =
-            new BadSpells(
-                all.count + 1,
-                Math.max(all.worstRate, run.worst().badRate()),
-                Math.max(all.longestMillis, run.to() - run.from()));
-      }
-    }
-    return all;
+  BadSpells and(List<Run> runs, long millis) {
+    List<Run> partial =
+        runs.stream().filter(run -> run.worst().badRate() < Spell.HARDLY_WORKS).toList();
+    return new BadSpells(
+        count + partial.size(),
+        partial.stream().mapToDouble(run -> run.worst().badRate()).reduce(worstRate, Math::max),
+        partial.stream().mapToLong(Run::millis).reduce(longestMillis, Math::max),
+        observedMillis + millis);
   }
 
-  /** Whether they recur, as with a run of renewals, and this one is no longer and hardly worse. */
-  public boolean explain(Run run, double ratio, long width) {
-    return count >= 2
-        && run.to() - run.from() <= longestMillis + width
-        && run.worst().badRate() <= Math.min(Spell.HARDLY_WORKS, ratio * worstRate);
+  /** Whether they recur, as with a run of renewals. */
+  public boolean recur() {
+    return count >= 2;
+  }
+
+  /** Those of a later period that are like them: no longer, and hardly worse or more frequent. */
+  public List<Run> explain(List<Run> later, long period, double ratio, long width) {
+    return later.stream()
+        .filter(run -> run.millis() <= longestMillis + width)
+        .filter(run -> run.worst().badRate() <= Math.min(Spell.HARDLY_WORKS, ratio * worstRate))
+        .limit(1 + (long) (ratio * (count + 1) * period / observedMillis))
+        .toList();
   }
 }

@@ -85,7 +85,11 @@ public record Baseline(
     for (String type : bins.jobTypes(Side.LEGACY)) {
       Track track = bins.track(lane -> lane.side() == Side.LEGACY && lane.jobType().equals(type));
       List<BadSpells.Run> own = outages(track, width);
-      spells.put(type, spells.getOrDefault(type, BadSpells.NONE).and(own));
+      spells.put(
+          type,
+          spells
+              .getOrDefault(type, BadSpells.NONE)
+              .and(own, route.start(route.size() - 1) - route.start(0) + width));
       Bin usual = sumOutside(track, own);
       Bin calm = sumOutside(track, Stream.concat(own.stream(), outages.stream()).toList());
       // A type that keeps to the route's bad spells is their cause, such as a batch.
@@ -118,9 +122,7 @@ public record Baseline(
 
   /** The bins that failed far more than most. They say nothing of what is usual. */
   private static List<BadSpells.Run> outages(Track track, long width) {
-    List<Spell> bins =
-        IntStream.range(0, track.size()).mapToObj(i -> Spell.of(track.bin(i))).toList();
-    return BadSpells.above(Spell.usualRate(bins, 0.5), track, width);
+    return BadSpells.above(Spell.usualRate(track), track, width);
   }
 
   public Bin sum(Predicate<String> wanted) {

@@ -57,16 +57,15 @@ public enum Event {
   RELEASE_PAIRS,
 
   /**
-   * Pairs that differ because one ran in a shared outage, and those for which that may yet show.
+   * Pairs that differ because one ran in a shared outage, and those that differ while both sides
+   * were failing more than usual. The second slot has those that failed on the shadow.
    */
   OUTAGE_PAIRS,
 
+  TROUBLED_PAIRS,
+
+  /** Pairs that differ, and for which an outage may yet show. */
   UNDECIDED_PAIRS,
-
-  /** Pairs that failed on one side while the other was failing more than usual, but not always. */
-  TROUBLED_ON_SHADOW,
-
-  TROUBLED_ON_LIVE,
 
   EFFECTS,
   DIFFERING_EFFECTS,

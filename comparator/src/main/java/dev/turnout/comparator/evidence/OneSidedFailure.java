@@ -1,6 +1,5 @@
 package dev.turnout.comparator.evidence;
 
-import dev.turnout.messages.Side;
 import java.util.List;
 
 /** Tells a pair that ended differently from one that met a shared outage on one side only. */
@@ -36,7 +35,7 @@ final class OneSidedFailure {
       return Event.OUTAGE_PAIRS;
     }
     if (scopes.stream().anyMatch(scope -> other.outages.at(scope, failedAt).troubled())) {
-      return failure.side() == Side.SHADOW ? Event.TROUBLED_ON_SHADOW : Event.TROUBLED_ON_LIVE;
+      return Event.TROUBLED_PAIRS;
     }
     long age = now - Math.max(failure.heardAt(), success.heardAt());
     return age < Math.min(Tally.PATIENCE * maturity, waitMillis(scopes.get(1), maturity))

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.comparator.join.Leg;
 import dev.turnout.comparator.join.Trail;
+import dev.turnout.config.EffectsConfig;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.config.SideConfig;
@@ -14,6 +15,7 @@ import dev.turnout.store.Entry;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -23,12 +25,14 @@ import java.util.stream.Stream;
 public final class PairComparer {
   static final EffectComparer.Counts NOTHING = new EffectComparer.Counts(0, 0);
 
+  private final EffectsConfig config;
   private final EffectComparer effects;
   private final EffectComparer rows;
 
   private final Set<String> configuredTables;
 
   PairComparer(RouteConfig route, Side live) {
+    config = route.effects();
     effects = new EffectComparer(route.effects(), zone(route, live), zone(route, Side.SHADOW));
     rows = new EffectComparer(route.effects(), zone(route, live), zone(route, Side.SHADOW));
     configuredTables = configuredTables(route);
@@ -53,7 +57,26 @@ public final class PairComparer {
 
   /** Throws {@link RowsException} when they cannot be read. */
   EffectComparer.Counts effects(Trail trail, Leg live, Leg shadow) {
-    return compare(effects, trail, Outputs.effectsOf(live), Outputs.effectsOf(shadow));
+    List<String> onLive = Outputs.effectsOf(live);
+    boolean retriedAlone = live.attempts().size() > shadow.attempts().size();
+    return compare(
+        effects, trail, retriedAlone ? withoutRepeats(onLive) : onLive, Outputs.effectsOf(shadow));
+  }
+
+  /** Only the live side's calls can time out, and the shadow need not repeat them as that did. */
+  private List<String> withoutRepeats(List<String> attempts) {
+    if (attempts.size() < 2) {
+      return attempts;
+    }
+    String last = attempts.get(attempts.size() - 1);
+    Map<String, Integer> done = EffectComparer.countByType(config, List.of(last));
+    Stream<String> notRepeated =
+        attempts.subList(0, attempts.size() - 1).stream()
+            .filter(
+                attempt ->
+                    EffectComparer.countByType(config, List.of(attempt)).entrySet().stream()
+                        .anyMatch(type -> type.getValue() > done.getOrDefault(type.getKey(), 0)));
+    return Stream.concat(notRepeated, Stream.of(last)).toList();
   }
 
   /** The same for the rows of the two final outcomes. */

@@ -40,6 +40,7 @@ public final class SideActivity {
   long lastSent = Long.MIN_VALUE;
 
   long deadLettersReadAt = Long.MIN_VALUE;
+  long finalOutcomes;
   long firstReported = Long.MAX_VALUE;
   long firstRows = Long.MAX_VALUE;
   long firstEffects = Long.MAX_VALUE;
@@ -58,11 +59,11 @@ public final class SideActivity {
   }
 
   /**
-   * Whether it has had more messages than it has reported, or one so long after its last report.
+   * Whether it has had more messages than it has finished, or one so long after its last report.
    */
   boolean owesOutcomes(long millis) {
     return lastRouted > outages.lastAt() + millis
-        || sends.between(0, Long.MAX_VALUE) > reports.between(0, Long.MAX_VALUE);
+        || sends.between(0, Long.MAX_VALUE) > finalOutcomes;
   }
 
   public boolean reportsRows() {
@@ -103,6 +104,7 @@ public final class SideActivity {
     out.writeLong(lastRouted);
     out.writeLong(lastSent);
     out.writeLong(deadLettersReadAt);
+    out.writeLong(finalOutcomes);
     out.writeLong(firstReported);
     out.writeLong(firstRows);
     out.writeLong(firstEffects);
@@ -118,6 +120,7 @@ public final class SideActivity {
     lastRouted = in.readLong();
     lastSent = in.readLong();
     deadLettersReadAt = in.readLong();
+    finalOutcomes = in.readLong();
     firstReported = in.readLong();
     firstRows = in.readLong();
     firstEffects = in.readLong();

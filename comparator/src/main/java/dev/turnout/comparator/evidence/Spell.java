@@ -1,6 +1,7 @@
 package dev.turnout.comparator.evidence;
 
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** The messages of some stretch of time, and those of them that went wrong. */
 public record Spell(double all, double bad) {
@@ -30,6 +31,12 @@ public record Spell(double all, double bad) {
   boolean isWellAbove(double rate) {
     double expected = rate * all;
     return bad >= Math.max(FEWEST_BAD, 2 * expected + 2 * Math.sqrt(expected));
+  }
+
+  /** The part of its messages that usually fail, by its middle bin. */
+  public static double usualRate(Track track) {
+    return usualRate(
+        IntStream.range(0, track.size()).mapToObj(i -> of(track.bin(i))).toList(), 0.5);
   }
 
   /** That quantile of their rates, measured so that a long outage does not pass for normal. */

@@ -246,7 +246,8 @@ public final class Tally {
         pair.differs()
             ? new OneSidedFailure(pair, activity).event(now, route.abort().maturity().toMillis())
             : Event.PAIRS;
-    bin.add(event, 0, 1);
+    boolean byDirection = event == Event.OUTAGE_PAIRS || event == Event.TROUBLED_PAIRS;
+    bin.add(event, byDirection && pair.shadow().failed() ? 1 : 0, 1);
     if (event == Event.DIFFERING_PAIRS) {
       bin.add(Event.PAIRS, 0, 1);
     }

@@ -45,7 +45,7 @@ final class Watch {
   static final int BUDGET_BYTES = 32 << 20;
 
   /** Raise it with any change to what a checkpoint holds; the step is then read again. */
-  private static final int FORMAT = 4;
+  private static final int FORMAT = 5;
 
   private static final int BUFFER_BYTES = 64 << 10;
   private static final long MOST_MADE_UP = Duration.ofHours(1).toMillis();

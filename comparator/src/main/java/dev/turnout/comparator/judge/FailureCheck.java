@@ -50,7 +50,7 @@ final class FailureCheck {
     if (all.tested().size() == 0) {
       return;
     }
-    Scope scope = all.withTested(spells.takenFrom(bursts.takenFrom(all.tested())));
+    Scope scope = spells.takenFrom(all.withTested(bursts.takenFrom(all.tested())));
     Optional<Check> abort = abort(scope).or(() -> abortWithoutLegacy(all));
     if (abort.isPresent()) {
       ruling.add(abort.get());

@@ -5,53 +5,60 @@ import dev.turnout.comparator.evidence.Bin;
 import dev.turnout.comparator.evidence.Bins;
 import dev.turnout.comparator.evidence.Event;
 import dev.turnout.comparator.evidence.Track;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Bad spells like those that legacy kept having, at times when it has no traffic to show whether it
  * would have had these too.
  */
-record KnownSpells(List<BadSpells.Run> runs, long width) {
+record KnownSpells(Map<String, List<BadSpells.Run>> byJobType, long width) {
 
   static KnownSpells in(Trial trial) {
     long width = Bins.width(trial.limits.window());
-    List<BadSpells.Run> runs = new ArrayList<>();
-    trial
-        .evidence
-        .baseline()
-        .badSpells()
-        .forEach((type, known) -> runs.addAll(explained(trial, type, known, width)));
+    Map<String, List<BadSpells.Run>> runs = new HashMap<>();
+    trial.evidence.baseline().badSpells().entrySet().stream()
+        .filter(known -> known.getValue().recur())
+        .forEach(
+            known ->
+                runs.put(
+                    known.getKey(), explained(trial, known.getKey(), known.getValue(), width)));
     return new KnownSpells(runs, width);
   }
 
   private static List<BadSpells.Run> explained(
       Trial trial, String type, BadSpells known, long width) {
-    if (known.count() == 0) {
-      return List.of();
-    }
     Scope scope = trial.jobType(type);
-    return BadSpells.above(Failures.PLAIN.in(scope.earlier()).sum().rate(), scope.tested(), width)
-        .stream()
-        .filter(run -> known.explain(run, trial.limits.ratio(), width))
-        .filter(
-            run ->
-                scope.legacy().sum(run.from(), run.to()).total(Event.FINISHED) < Trial.ENOUGH / 3.0)
-        .toList();
+    List<BadSpells.Run> alone =
+        BadSpells.above(Failures.PLAIN.in(scope.earlier()).sum().rate(), scope.tested(), width)
+            .stream()
+            .filter(run -> scope.legacy().sum(run.from(), run.to()).total(Event.FINISHED) == 0)
+            .toList();
+    long period = trial.evidence.span().to() - trial.evidence.from(trial.side);
+    return known.explain(alone, period, trial.limits.ratio(), width);
+  }
+
+  private List<BadSpells.Run> of(@Nullable String jobType) {
+    return jobType == null
+        ? byJobType.values().stream().flatMap(List::stream).toList()
+        : byJobType.getOrDefault(jobType, List.of());
   }
 
   boolean reach(long time) {
-    return runs.stream().anyMatch(run -> run.to() > time);
+    return of(null).stream().anyMatch(run -> run.to() > time);
   }
 
-  /** The same track without their messages. Each begins and ends in the neighbouring bins. */
-  Track takenFrom(Track track) {
+  /** The same scope without their times. Each begins and ends in the neighbouring bins. */
+  Scope takenFrom(Scope scope) {
+    List<BadSpells.Run> runs = of(scope.jobType());
+    Track track = scope.tested();
+    LongPredicate covered =
+        start -> runs.stream().anyMatch(run -> start >= run.from() - width && start <= run.to());
     return runs.isEmpty()
-        ? track
-        : track.map(i -> covers(track.start(i)) ? new Bin() : track.bin(i));
-  }
-
-  private boolean covers(long start) {
-    return runs.stream().anyMatch(run -> start >= run.from() - width && start <= run.to());
+        ? scope
+        : scope.withTested(track.map(i -> covered.test(track.start(i)) ? new Bin() : track.bin(i)));
   }
 }

@@ -41,7 +41,7 @@ record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
 
   void judge() {
     Scope scope =
-        trial.whole().withTested(SharedTrouble.resolve(trial.whole(), trial.evidence.span().now()));
+        trial.whole().withTested(new SharedTrouble(trial.whole(), trial.evidence).resolved());
     Bin all = scope.tested().whole();
     outcomes(scope, all);
     if (mustProve) {

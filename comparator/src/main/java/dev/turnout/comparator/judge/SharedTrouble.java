@@ -1,8 +1,14 @@
 package dev.turnout.comparator.judge;
 
 import dev.turnout.comparator.evidence.Bin;
+import dev.turnout.comparator.evidence.Bins;
 import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.evidence.RouteEvidence;
+import dev.turnout.comparator.evidence.Sends;
+import dev.turnout.comparator.evidence.Span;
+import dev.turnout.comparator.evidence.Spell;
 import dev.turnout.comparator.evidence.Track;
+import dev.turnout.messages.Side;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,28 +18,30 @@ import java.util.stream.IntStream;
  * Decides on the pairs that differ while both sides fail more than usual. Trouble that they share
  * hits either side about as often. A difference in their code points one way.
  */
-final class SharedTrouble {
+record SharedTrouble(Scope scope, RouteEvidence evidence) {
   /** Trouble is over once this many windows have passed without it. */
   private static final int CALM_WINDOWS = 4;
 
   private static final double MOST_LOPSIDED = 4;
 
-  private SharedTrouble() {}
+  /** A short outage may split a few pairs at one edge alone: one for so many that it fails. */
+  private static final double MOST_AT_ONE_EDGE = 4;
+
+  private static final double FAILURES_PER_EDGE_PAIR = 10;
 
   /** The shadow's track, with each such pair counted as differing, undecided or of an outage. */
-  static Track resolve(Scope scope, long now) {
+  Track resolved() {
     Track track = scope.tested();
     if (troubled(track.whole()) == 0) {
       return track;
     }
-    long calm = CALM_WINDOWS * scope.limits().window().toMillis();
     List<Integer> bins =
         IntStream.range(0, track.size()).filter(i -> troubled(track.bin(i)) > 0).boxed().toList();
     Map<Integer, Event> events = new HashMap<>();
     for (int first = 0, last = 0; last < bins.size(); last++) {
       long end = track.start(bins.get(last));
-      if (last + 1 == bins.size() || track.start(bins.get(last + 1)) - end > calm) {
-        Event event = decide(scope, track.start(bins.get(first)), end + 1, now - end > calm);
+      if (last + 1 == bins.size() || track.start(bins.get(last + 1)) - end > calm()) {
+        Event event = decide(track.start(bins.get(first)), end);
         bins.subList(first, last + 1).forEach(i -> events.put(i, event));
         first = last + 1;
       }
@@ -42,16 +50,48 @@ final class SharedTrouble {
         i -> events.containsKey(i) ? countedAs(track.bin(i), events.get(i)) : track.bin(i));
   }
 
-  private static Event decide(Scope scope, long from, long to, boolean over) {
-    Bin spell = scope.tested().sum(from, to);
-    double onShadow = spell.total(Event.TROUBLED_ON_SHADOW);
-    double onLive = spell.total(Event.TROUBLED_ON_LIVE);
-    if (Math.max(onShadow, onLive) <= MOST_LOPSIDED * Math.min(onShadow, onLive)) {
+  private long calm() {
+    return CALM_WINDOWS * scope.limits().window().toMillis();
+  }
+
+  /** Of the bins from the first start to the last, and their neighbours. */
+  private Event decide(long first, long last) {
+    long width = Bins.width(scope.limits().window());
+    Bin spell = scope.tested().sum(first - width, last + width + 1);
+    if (pointsBothWays(spell)) {
       return Event.OUTAGE_PAIRS;
     }
-    // The pairs that point the other way may still be in a backlog.
-    boolean complete = spell.unfinished() + scope.legacy().sum(from, to).unfinished() == 0;
-    return over && complete ? Event.DIFFERING_PAIRS : Event.UNDECIDED_PAIRS;
+    // The pairs that point the other way may be in a backlog still, or outside the period.
+    Bin both = scope.legacy().sum(first - width, last + width + 1).add(spell, 1);
+    long deadline = UnfinishedCheck.deadline(scope);
+    boolean waiting =
+        both.unfinished() > UnfinishedCheck.olderThan(deadline, true).in(both).sum().bad();
+    return waiting || isCut(first, last, width) || evidence.span().now() - last <= calm()
+        ? Event.UNDECIDED_PAIRS
+        : Event.DIFFERING_PAIRS;
+  }
+
+  /** Whether it touches an end of the period beyond which the shadow had messages too. */
+  private boolean isCut(long first, long last, long width) {
+    Span span = evidence.span();
+    Sends sends = evidence.activity().of(Side.SHADOW).sends;
+    return (first < span.from() + width
+            && sends.between(span.from() - width, span.from() - 1000) > 0)
+        || (last >= span.to() - 2 * width && sends.between(span.to(), span.to() + width) > 0);
+  }
+
+  private boolean pointsBothWays(Bin spell) {
+    double onLive = spell.count(Event.TROUBLED_PAIRS, 0);
+    double onShadow = spell.count(Event.TROUBLED_PAIRS, 1);
+    double unusual =
+        spell.total(Event.FAILED)
+            - 2 * Spell.usualRate(scope.tested()) * spell.total(Event.FINISHED);
+    double atOneEdge = Math.min(MOST_AT_ONE_EDGE, Math.max(0, unusual) / FAILURES_PER_EDGE_PAIR);
+    // One edge of an outage may have shown as such, and the other only as trouble.
+    double surplus =
+        onShadow - onLive + spell.count(Event.OUTAGE_PAIRS, 1) - spell.count(Event.OUTAGE_PAIRS, 0);
+    return Math.max(onShadow, onLive) <= MOST_LOPSIDED * Math.min(onShadow, onLive) + atOneEdge
+        || Math.abs(surplus) <= spell.total(Event.OUTAGE_PAIRS) / MOST_LOPSIDED;
   }
 
   private static Bin countedAs(Bin bin, Event event) {
@@ -64,6 +104,6 @@ final class SharedTrouble {
   }
 
   private static double troubled(Bin bin) {
-    return bin.total(Event.TROUBLED_ON_SHADOW) + bin.total(Event.TROUBLED_ON_LIVE);
+    return bin.total(Event.TROUBLED_PAIRS);
   }
 }

@@ -12,6 +12,7 @@ import static dev.turnout.store.Result.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.Verdict;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.Routed;
@@ -91,6 +92,19 @@ class PairsTest extends RigTest {
     }
     expect(keyed ? PASS : ABORT);
     assertThat(rig.report().effects().onlyShadow()).isEqualTo(keyed ? 0 : 100);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"charge, PASS", "email, ABORT"})
+  void theShadowNeedNotRepeatWhatLegacyRetriedButMustDoTheRest(String first, Verdict verdict) {
+    given(0, "");
+    for (int i = 0; i < 100; i++) {
+      String id = mirror(LEGACY);
+      rig.report(LEGACY, id, RETRY, 10, CHARGE.replace("charge", first));
+      rig.report(LEGACY, id, SUCCESS, 10, CHARGE);
+      rig.report(SHADOW, id, SUCCESS, 10, CHARGE);
+    }
+    expect(verdict);
   }
 
   @Test

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -107,6 +108,8 @@ class SharedOutageTest extends RigTest {
     "on a quiet route, 40, 1, 120, 1200, 1800, 1, 6",
     "for hours on a very quiet route, 600, 1, 30, 60002, 67202, 1, 2",
     "for three seconds, 1, 3, 1, 1200, 1203, 1, 6",
+    "for half a minute off the clock's beat, 1, 1, 1, 1210, 1240, 1, 2",
+    "that splits one pair, 2, 1, 1, 1211, 1240, 1, 1",
     "of a quarter of the calls, 2, 1, 1, 1200, 1800, 0.25, 105",
     "of a tenth of the calls, 2, 1, 1, 1200, 1800, 0.1, 48"
   })
@@ -117,7 +120,7 @@ class SharedOutageTest extends RigTest {
         .doesNotContain(ABORT);
     expectPass();
     assertThat(rig.check("outcome_mismatch").detail())
-        .contains("Left out: " + leftOut + " messages");
+        .contains("Left out: " + leftOut + " message");
   }
 
   @Test
@@ -142,6 +145,9 @@ class SharedOutageTest extends RigTest {
   @EnumSource(names = {"SHADOW", "CANDIDATE"})
   void waitsForLegacysLateLogWhileBothDrainABatch(Side side) {
     given(side == SHADOW ? 0 : 50, "");
+    String retried = send(LEGACY);
+    IntStream.range(0, 3000).forEach(attempt -> rig.report(LEGACY, retried, RETRY));
+    rig.report(LEGACY, retried, SUCCESS);
     IntFunction<Result> world = at -> at >= 550 && at < 570 ? FAILED : SUCCESS;
     for (int i = 0; i < 3000; i++) {
       String id = side == SHADOW ? mirror() : send(LEGACY);
@@ -161,6 +167,9 @@ class SharedOutageTest extends RigTest {
             () -> {
               if (second % 2 == 0) {
                 ordinaryPair(0.02);
+              }
+              if (second == 700) {
+                send(LEGACY);
               }
               if (second >= 600 && second < 780) {
                 pair(FAILED, 1, second % 2 == 0 ? FAILED : SUCCESS);
@@ -200,6 +209,36 @@ class SharedOutageTest extends RigTest {
         play(1800, at -> at % 120 == 0, () -> renewals(List.of(CANDIDATE), rate, length));
     assertThat(verdicts.contains(ABORT)).isEqualTo(aborts);
     expect(aborts ? ABORT : PASS, "error_rate");
+  }
+
+  @Test
+  void twoOldSpellsDoNotExcuseOneEveryHalfHour() {
+    given(50, "");
+    play(3600, at -> false, () -> renewals(List.of(LEGACY, CANDIDATE), 0.4, 300));
+    rig.pass(24 * 60);
+    rig.traffic(LEGACY, 100, SUCCESS);
+    rig.judge();
+    rig.step(100);
+    play(3600, at -> false, () -> renewals(List.of(CANDIDATE), 0.4, 300));
+    expect(ABORT, "error_rate");
+  }
+
+  @Test
+  void anOutageThatThePeriodCutsInHalfIsNoAbort() {
+    given(0, "");
+    IntFunction<Result> world = at -> failing(at >= 600 && at < 720 ? 0.5 : 0);
+    Runnable legacyLags =
+        () -> {
+          if (second % 2 == 0) {
+            String id = mirror();
+            ends(SHADOW, id, second, world.apply(second));
+            ends(LEGACY, id, second + 120, world.apply(second + 120));
+          }
+        };
+    play(600, at -> false, legacyLags);
+    rig.step(0);
+    play(4200, at -> false, legacyLags);
+    expect(INCONCLUSIVE, "outcome_mismatch");
   }
 
   private void renewals(List<Side> sides, double rate, int length) {
