@@ -31,5 +31,10 @@
       <artifactId>turnout-broker-sql</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.turnout</groupId>
+      <artifactId>turnout-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

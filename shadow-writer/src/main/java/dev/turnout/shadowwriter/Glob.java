@@ -11,7 +11,7 @@ import java.nio.file.PathMatcher;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -43,8 +43,8 @@ final class Glob {
   }
 
   /** Leaves out the archives that log rotation makes of lines already read. */
-  List<Path> files() throws IOException {
-    List<Path> files = new ArrayList<>();
+  List<LogFile> files(Runnable progress) throws IOException {
+    List<LogFile> files = new ArrayList<>();
     Files.walkFileTree(
         base,
         Set.of(FileVisitOption.FOLLOW_LINKS),
@@ -52,11 +52,18 @@ final class Glob {
         new SimpleFileVisitor<>() {
           @Override
           public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+            progress.run();
             if (attributes.isRegularFile()
                 && matches(file)
                 && (depth == 0 || !ARCHIVE.matcher(file.toString()).find())) {
-              files.add(file);
+              files.add(LogFile.of(file, attributes));
             }
+            return FileVisitResult.CONTINUE;
+          }
+
+          @Override
+          public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
+            progress.run();
             return FileVisitResult.CONTINUE;
           }
 
@@ -68,7 +75,7 @@ final class Glob {
             throw e;
           }
         });
-    Collections.sort(files);
+    files.sort(Comparator.comparing(LogFile::path));
     return files;
   }
 }

@@ -10,15 +10,16 @@ import java.util.Optional;
 
 /** A file at one moment. {@code identity} survives a rename. */
 record LogFile(Path path, String identity, long size, long modified) {
+  static LogFile of(Path path, BasicFileAttributes file) {
+    String identity = Objects.requireNonNullElse(file.fileKey(), path).toString();
+    return new LogFile(path, identity, file.size(), file.lastModifiedTime().toMillis());
+  }
+
   /** Empty when it has gone, or is not a file. */
   static Optional<LogFile> at(Path path) throws IOException {
     try {
       BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
-      String identity = Objects.requireNonNullElse(file.fileKey(), path).toString();
-      return file.isRegularFile()
-          ? Optional.of(
-              new LogFile(path, identity, file.size(), file.lastModifiedTime().toMillis()))
-          : Optional.empty();
+      return file.isRegularFile() ? Optional.of(of(path, file)) : Optional.empty();
     } catch (NoSuchFileException e) {
       return Optional.empty();
     }

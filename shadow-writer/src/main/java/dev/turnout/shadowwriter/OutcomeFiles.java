@@ -11,11 +11,11 @@ import dev.turnout.store.Store;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Semaphore;
 import java.util.function.ObjDoubleConsumer;
 import java.util.regex.PatternSyntaxException;
 import org.slf4j.Logger;
@@ -28,7 +28,11 @@ import org.slf4j.LoggerFactory;
 public final class OutcomeFiles {
   private static final Logger LOG = LoggerFactory.getLogger(OutcomeFiles.class);
 
+  /** Each pass holds megabytes of lines, so those of many routes take turns. */
+  private static final Semaphore PASSES = new Semaphore(2, true);
+
   private final Store store;
+  private final Replica replica;
   private final Path folder;
   private final ObjDoubleConsumer<String> progress;
 
@@ -38,12 +42,17 @@ public final class OutcomeFiles {
 
   /** {@code progress} is told which part of a large file has been read. */
   public OutcomeFiles(Store store, Config config, ObjDoubleConsumer<String> progress) {
+    this(store, config, progress, Replica.HERE);
+  }
+
+  OutcomeFiles(Store store, Config config, ObjDoubleConsumer<String> progress, Replica replica) {
+    this.replica = replica;
     this.progress = progress;
     this.store = store;
     this.folder = requireNonNull(config.file().toAbsolutePath().normalize().getParent());
   }
 
-  /** Returns once every line that was complete at the call is stored. */
+  /** Returns once every line that was complete at the call is stored, or its file has failed. */
   public void read(RouteConfig route) {
     Map<String, Side> owners = new HashMap<>();
     for (Side side : Side.values()) {
@@ -69,14 +78,8 @@ public final class OutcomeFiles {
       RouteConfig route, Side side, List<String> patterns, Map<String, Side> owners)
       throws Tail.Overtaken {
     try {
-      List<Glob> globs = patterns.stream().map(pattern -> new Glob(folder, pattern)).toList();
-      List<LogFile> files = new ArrayList<>();
-      for (Glob glob : globs) {
-        for (Path path : glob.files()) {
-          LogFile.at(path).ifPresent(files::add);
-        }
-      }
-      for (LogFile file : files) {
+      Listing listing = Listing.of(folder, patterns, replica.watchdog());
+      for (LogFile file : listing.files()) {
         Side owner = owners.computeIfAbsent(file.identity(), unclaimed -> side);
         if (owner != side) {
           return failed(
@@ -85,16 +88,17 @@ public final class OutcomeFiles {
                   .formatted(file.path(), owner.label()));
         }
       }
-      List<String> torn = new Tail(store, route, side, folder, progress).read(globs, files);
+      Tail.Census census = pass(route, side, listing);
+      List<String> torn = census.torn();
       String doubt = torn.isEmpty() ? null : torn.get(0) + " ends in a half-written line.";
-      if (files.isEmpty()) {
+      if (census.files() == 0) {
         doubt = "No file matches " + String.join(" or ", patterns) + ".";
       }
       return new Reading(
           side,
           Reading.Subject.FILES,
           store.clock().instant(),
-          (long) files.size(),
+          (long) census.files(),
           null,
           null,
           doubt);
@@ -107,14 +111,32 @@ public final class OutcomeFiles {
     }
   }
 
+  private Tail.Census pass(RouteConfig route, Side side, Listing listing)
+      throws IOException, Tail.Overtaken {
+    PASSES.acquireUninterruptibly();
+    try {
+      return new Tail(store, route, side, folder, progress, replica).read(listing);
+    } finally {
+      PASSES.release();
+    }
+  }
+
   private Reading failed(Side side, String why) {
     return Reading.failed(side, Reading.Subject.FILES, store.clock().instant(), why);
   }
 
   /** Only changes are stored. */
-  private void note(RouteConfig route, Reading reading) {
-    Reading last =
-        store.readings().latest(route.name(), reading.side(), reading.subject()).orElse(null);
+  private void note(RouteConfig route, Reading own) {
+    Side side = own.side();
+    Reading last = store.readings().latest(route.name(), side, own.subject()).orElse(null);
+    Reading reading = own;
+    if (!own.known() || (last != null && !last.known())) {
+      reading =
+          new ReadFailures(store, route.name(), side)
+              .report(replica.host(), own.known() ? null : own.doubt())
+              .map(why -> failed(side, why))
+              .orElse(own);
+    }
     if (last == null || !Objects.equals(last.doubt(), reading.doubt())) {
       store.readings().add(route.name(), List.of(reading));
       if (!reading.known()) {

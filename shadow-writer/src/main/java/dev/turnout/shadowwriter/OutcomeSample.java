@@ -29,7 +29,7 @@ public record OutcomeSample(
   public static OutcomeSample of(Path folder, SideConfig side) throws IOException {
     Set<Path> files = new TreeSet<>();
     for (String glob : side.outcomes()) {
-      files.addAll(new Glob(folder, glob).files());
+      new Glob(folder, glob).files(() -> {}).forEach(file -> files.add(file.path()));
     }
     for (Path file : files) {
       Files.newByteChannel(file).close();

@@ -6,10 +6,14 @@ import dev.turnout.store.Entry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far one file has been read.
@@ -18,6 +22,8 @@ import java.util.stream.Stream;
  * @param check a hash of the bytes before {@code offset}, which tells whether they are still there
  * @param size with {@code modified}, the file when it was last read to its end
  * @param torn whether it ended in a half-written line
+ * @param reader the replica that last saw the file; null where an earlier version stored this
+ * @param seen roughly when, in milliseconds
  */
 record Position(
     String origin,
@@ -28,12 +34,14 @@ record Position(
     long check,
     long size,
     long modified,
-    boolean torn) {
+    boolean torn,
+    @Nullable String reader,
+    long seen) {
   private static final int CHECKED_BYTES = 2048;
 
   static Position start(LogFile file) {
     String path = file.path().toString();
-    return new Position(path, path, file.identity(), 0, 0, 0, -1, -1, false);
+    return new Position(path, path, file.identity(), 0, 0, 0, -1, -1, false, null, 0);
   }
 
   Position in(LogFile file) {
@@ -46,16 +54,34 @@ record Position(
         check,
         size,
         modified,
-        torn);
+        torn,
+        reader,
+        seen);
+  }
+
+  Position seenBy(String replica, long at) {
+    return new Position(
+        origin, path, identity, offset, lines, check, size, modified, torn, replica, at);
   }
 
   Position advanced(FileChannel file, long to, long linesRead) throws IOException {
-    return new Position(origin, path, identity, to, linesRead, checkOf(file, to), -1, -1, false);
+    return new Position(
+        origin, path, identity, to, linesRead, checkOf(file, to), -1, -1, false, reader, seen);
   }
 
   Position atEndOf(LogFile file, boolean halfLine) {
     return new Position(
-        origin, path, identity, offset, lines, check, file.size(), file.modified(), halfLine);
+        origin,
+        path,
+        identity,
+        offset,
+        lines,
+        check,
+        file.size(),
+        file.modified(),
+        halfLine,
+        reader,
+        seen);
   }
 
   boolean hasSeenAll(LogFile file) {
@@ -65,8 +91,11 @@ record Position(
   /**
    * The file that holds what was read: this one, or what rotation renamed or copied it to. A worker
    * may go on writing to a renamed file for as long as it lives.
+   *
+   * @param searched the files of the folders that need no new search; it adds to them
    */
-  Optional<LogFile> follow() throws IOException {
+  Optional<LogFile> follow(Map<Path, List<LogFile>> searched, Runnable progress)
+      throws IOException {
     Path last = Path.of(path);
     Optional<LogFile> same = LogFile.at(last);
     if (same.isPresent() && same.get().identity().equals(identity) && continuesIn(same.get())) {
@@ -78,33 +107,46 @@ record Position(
       return Optional.empty();
     }
     Optional<LogFile> copy = Optional.empty();
-    try (Stream<Path> siblings = Files.list(folder)) {
-      for (Path sibling : siblings.toList()) {
-        LogFile file = Files.isRegularFile(sibling) ? LogFile.at(sibling).orElse(null) : null;
-        boolean related = String.valueOf(sibling.getFileName()).startsWith(name);
-        // An identity can be reused, so an empty start proves nothing without the name.
-        if (file != null && file.identity().equals(identity) && (related || offset > 0)) {
-          if (continuesIn(file)) {
-            return Optional.of(file);
-          }
-        } else if (file != null
-            && related
-            && offset > 0
-            && Files.isReadable(sibling)
-            && continuesIn(file)) {
-          copy = Optional.of(file);
+    for (LogFile file : filesIn(folder, searched, progress)) {
+      boolean related = String.valueOf(file.path().getFileName()).startsWith(name);
+      progress.run();
+      // An identity can be reused, so an empty start proves nothing without the name.
+      if (file.identity().equals(identity) && (related || offset > 0)) {
+        if (continuesIn(file)) {
+          return Optional.of(file);
         }
+      } else if (related && offset > 0 && Files.isReadable(file.path()) && continuesIn(file)) {
+        copy = Optional.of(file);
       }
     }
     return copy;
   }
 
-  private boolean continuesIn(LogFile file) throws IOException {
-    if (hasSeenAll(file) || file.size() < offset) {
-      return hasSeenAll(file);
+  private static List<LogFile> filesIn(
+      Path folder, Map<Path, List<LogFile>> searched, Runnable progress) throws IOException {
+    List<LogFile> files = searched.get(folder);
+    if (files == null) {
+      files = new ArrayList<>();
+      try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+        for (Path entry : entries) {
+          progress.run();
+          if (Files.isRegularFile(entry)) {
+            LogFile.at(entry).ifPresent(files::add);
+          }
+        }
+      }
+      searched.put(folder, files);
     }
+    return files;
+  }
+
+  private boolean continuesIn(LogFile file) throws IOException {
+    if (hasSeenAll(file)) {
+      return true;
+    }
+    // On NFS only an open file's size is current, and another replica may have read further.
     try (FileChannel channel = FileChannel.open(file.path())) {
-      return checkOf(channel, offset) == check;
+      return channel.size() >= offset && checkOf(channel, offset) == check;
     }
   }
 

@@ -2,6 +2,7 @@ package dev.turnout.shadowwriter;
 
 import dev.turnout.config.Config;
 import dev.turnout.config.Retention;
+import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Routed;
 import dev.turnout.store.Copy;
 import dev.turnout.store.Store;
@@ -11,6 +12,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
@@ -24,6 +26,7 @@ public final class ShadowWriter implements AutoCloseable {
   private static final long LEDGER_BYTES = 32 << 20;
   private static final long KEPT_COPIES_BYTES = 1 << 30;
   private static final Duration FLUSH = Duration.ofMillis(400);
+  private static final Duration LOOK = Duration.ofMillis(500);
 
   private final Store store;
   private final Supplier<Config> config;
@@ -32,6 +35,7 @@ public final class ShadowWriter implements AutoCloseable {
   private final Chores chores = new Chores();
   private final Map<String, Supplier<Instant>> recordedUntil = new ConcurrentHashMap<>();
   private final Map<String, Instant> storedUntil = new ConcurrentHashMap<>();
+  private final Set<String> routesRead = ConcurrentHashMap.newKeySet();
 
   private ShadowWriter(Store store, Supplier<Config> config) {
     this.store = store;
@@ -45,7 +49,7 @@ public final class ShadowWriter implements AutoCloseable {
     ShadowWriter writer = new ShadowWriter(store, config);
     writer.chores.every(FLUSH, "storing of the ledger", writer::storeLedger);
     writer.chores.every(FLUSH, "storing of copies", writer.copies::writeSome);
-    writer.chores.every(Duration.ofMillis(500), "reading of outcomes", writer::readOutcomes);
+    writer.chores.every(LOOK, "search for new routes", writer::startReadingOutcomes);
     writer.chores.every(Duration.ofMinutes(1), "expiry of evidence", writer::expire);
     // This one reads every kept copy's size.
     writer.chores.every(
@@ -105,9 +109,23 @@ public final class ShadowWriter implements AutoCloseable {
     storedUntil.putAll(reached);
   }
 
-  private void readOutcomes() {
+  /** Each route has its own chore, so that none waits for another's files. */
+  private void startReadingOutcomes() {
+    for (RouteConfig route : config.get().routes().values()) {
+      String name = route.name();
+      if (route.sides().values().stream().anyMatch(side -> !side.outcomes().isEmpty())
+          && routesRead.add(name)) {
+        chores.every(LOOK, "reading of route " + name + "'s outcomes", () -> readOutcomes(name));
+      }
+    }
+  }
+
+  private void readOutcomes(String name) {
     Config now = config.get();
-    now.routes().values().forEach(route -> new OutcomeFiles(store, now).read(route));
+    RouteConfig route = now.routes().get(name);
+    if (route != null) {
+      new OutcomeFiles(store, now).read(route);
+    }
   }
 
   private void expire() {

@@ -1,7 +1,6 @@
 package dev.turnout.shadowwriter;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.store.Block;
@@ -15,11 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.ObjDoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +25,13 @@ final class Tail {
    */
   static final class Overtaken extends Exception {}
 
-  private static final ObjectMapper JSON = new ObjectMapper();
+  /**
+   * The files that all replicas see.
+   *
+   * @param torn the names of those that end mid-line
+   */
+  record Census(int files, List<String> torn) {}
+
   private static final Duration ABANDONED = Duration.ofMinutes(5);
   private static final Duration SAME_TIME = Duration.ofMillis(100);
 
@@ -39,42 +40,42 @@ final class Tail {
   private final Side side;
   private final Path folder;
   private final ObjDoubleConsumer<String> progress;
+  private final FileWatchdog watchdog;
   private final String cursor;
-  private final List<Position> positions = new ArrayList<>();
-  private final List<IOException> failures = new ArrayList<>();
-  private final Set<String> unreadable = new HashSet<>();
+  private final Positions positions;
   private @Nullable String stored;
 
-  Tail(Store store, RouteConfig route, Side side, Path folder, ObjDoubleConsumer<String> progress) {
+  Tail(
+      Store store,
+      RouteConfig route,
+      Side side,
+      Path folder,
+      ObjDoubleConsumer<String> progress,
+      Replica replica)
+      throws IOException {
     this.progress = progress;
     this.store = store;
     this.route = route;
     this.side = side;
     this.folder = folder;
-    this.cursor = "outcomes " + side.label();
-    this.stored = store.cursors().get(route.name(), cursor).orElse(null);
+    watchdog = replica.watchdog();
+    cursor = "outcomes " + side.label();
+    stored = store.cursors().get(route.name(), cursor).orElse(null);
+    positions = new Positions(stored, replica, store.clock().millis());
   }
 
-  /** Reads all that it can, then throws the first failure. Returns the files that end mid-line. */
-  List<String> read(List<Glob> globs, List<LogFile> found) throws IOException, Overtaken {
-    Map<String, LogFile> files = new HashMap<>();
-    for (Position known :
-        stored == null ? new Position[0] : JSON.readValue(stored, Position[].class)) {
-      if (globs.stream().anyMatch(glob -> glob.matches(Path.of(known.origin())))) {
-        follow(known, files);
-      }
+  /** Reads all that it can, then throws the first failure. */
+  Census read(Listing listing) throws IOException, Overtaken {
+    List<IOException> failures = new ArrayList<>(listing.failures());
+    try {
+      positions.pairWith(listing, failures);
+    } catch (NoSuchFileException rotatedJustNow) {
+      throw new Overtaken();
     }
-    for (LogFile file : found) {
-      if (!unreadable.contains(file.identity())
-          && files.putIfAbsent(file.identity(), file) == null) {
-        positions.add(Position.start(file));
-      }
-    }
-    for (int i = 0; i < positions.size(); i++) {
-      LogFile file = files.get(positions.get(i).identity());
+    for (Positions.Slot slot : positions.slots()) {
       try {
-        if (file != null) {
-          readFile(i, file);
+        if (slot.file != null) {
+          readFile(slot, slot.file);
         }
       } catch (NoSuchFileException rotatedJustNow) {
         throw new Overtaken();
@@ -86,44 +87,48 @@ final class Tail {
     if (!failures.isEmpty()) {
       throw failures.get(0);
     }
-    return positions.stream().filter(Position::torn).map(p -> name(Path.of(p.path()))).toList();
+    List<Position> present = positions.present();
+    return new Census(
+        present.size(),
+        present.stream().filter(Position::torn).map(p -> name(Path.of(p.path()))).toList());
   }
 
-  private void follow(Position known, Map<String, LogFile> files) throws Overtaken {
-    try {
-      LogFile file = known.follow().orElse(null);
-      if (file != null && files.putIfAbsent(file.identity(), file) == null) {
-        positions.add(known.in(file));
-      }
-    } catch (NoSuchFileException rotatedJustNow) {
-      throw new Overtaken();
-    } catch (IOException e) {
-      // Its place is kept, or it would be read from its start once it can be read again.
-      failures.add(e);
-      unreadable.add(known.identity());
-      positions.add(known);
-    }
-  }
-
-  private void readFile(int index, LogFile file) throws IOException, Overtaken {
-    Position start = positions.get(index);
+  private void readFile(Positions.Slot slot, LogFile file) throws IOException, Overtaken {
     Instant now = Instant.now();
     Instant modified = Instant.ofEpochMilli(Math.min(file.modified(), now.toEpochMilli()));
     boolean abandoned = modified.plus(ABANDONED).isBefore(now);
-    if (start.hasSeenAll(file) && !(start.torn() && abandoned)) {
+    if (slot.position.hasSeenAll(file) && !(slot.position.torn() && abandoned)) {
       return;
     }
     OutcomeBatch batch = new OutcomeBatch(route, side, name(file.path()), inStoreTime(modified));
+    while (true) {
+      Position from = positions.mine(slot.position);
+      slot.position =
+          watchdog.call(file.path().toString(), step -> fill(batch, file, from, abandoned, step));
+      commit(batch.drain());
+      if (slot.position.hasSeenAll(file)) {
+        return;
+      }
+      progress.accept(
+          "reading " + name(file.path()), (double) slot.position.offset() / file.size());
+    }
+  }
+
+  /** Reads until the batch is full or the file ends, and gives the position reached. */
+  private static Position fill(
+      OutcomeBatch batch, LogFile file, Position start, boolean abandoned, Runnable step)
+      throws IOException {
     long source = start.origin().hashCode() * 0x1_0000_0001L;
     long offset = start.offset();
     long number = start.lines();
     boolean torn = false;
     try (FileChannel channel = FileChannel.open(file.path())) {
       if (LogFile.at(file.path()).filter(at -> at.identity().equals(file.identity())).isEmpty()) {
-        throw new Overtaken();
+        throw new NoSuchFileException(file.path().toString());
       }
       Lines lines = new Lines(Channels.newInputStream(channel.position(offset)), offset);
       while (offset < file.size() && lines.next()) {
+        step.run();
         if (!lines.ended() && !abandoned) {
           // The position stays before it: more may follow, and reading it twice changes nothing.
           torn = !batch.addIfWhole(lines, source + offset);
@@ -132,14 +137,11 @@ final class Tail {
         batch.add(lines, ++number, source + offset);
         offset = lines.endOffset();
         if (batch.full()) {
-          positions.set(index, start.advanced(channel, offset, number));
-          commit(batch.drain());
-          progress.accept("reading " + name(file.path()), (double) offset / file.size());
+          return start.advanced(channel, offset, number);
         }
       }
-      positions.set(index, start.advanced(channel, offset, number).atEndOf(file, torn));
+      return start.advanced(channel, offset, number).atEndOf(file, torn);
     }
-    commit(batch.drain());
   }
 
   /** A file is dated by this machine's clock, which may be set differently from the store's. */
@@ -149,7 +151,7 @@ final class Tail {
   }
 
   private void commit(List<Block> blocks) throws JsonProcessingException, Overtaken {
-    String next = JSON.writeValueAsString(positions);
+    String next = positions.toJson();
     if (blocks.isEmpty() && next.equals(stored)) {
       return;
     }

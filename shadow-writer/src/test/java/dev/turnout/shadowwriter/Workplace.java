@@ -25,6 +25,10 @@ final class Workplace implements AutoCloseable {
   final Store store;
 
   Workplace(Path folder) {
+    this(folder, "");
+  }
+
+  Workplace(Path folder, String moreRoutes) {
     String yaml =
         """
         routes:
@@ -39,7 +43,7 @@ final class Workplace implements AutoCloseable {
     config =
         ConfigFile.load(
             folder.resolve("turnout.yaml"),
-            yaml.getBytes(UTF_8),
+            (yaml + moreRoutes).getBytes(UTF_8),
             Map.of(),
             ConfigFile.installedBrokers());
     route = config.routes().get("orders");

@@ -1,0 +1,40 @@
+package dev.turnout.shadowwriter;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What a side's patterns find on this machine now.
+ *
+ * @param globs those that could be searched
+ * @param failures why the others could not
+ */
+record Listing(List<Glob> globs, List<LogFile> files, List<IOException> failures) {
+  private record Found(Glob glob, List<LogFile> files) {}
+
+  static Listing of(Path folder, List<String> patterns, FileWatchdog watchdog) {
+    Listing all = new Listing(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    for (String pattern : patterns) {
+      try {
+        Found found =
+            watchdog.call(
+                folder.resolve(pattern).toString(),
+                progress -> {
+                  Glob glob = new Glob(folder, pattern);
+                  return new Found(glob, glob.files(progress));
+                });
+        all.globs.add(found.glob());
+        all.files.addAll(found.files());
+      } catch (IOException e) {
+        all.failures.add(e);
+      }
+    }
+    return all;
+  }
+
+  boolean covers(Path file) {
+    return globs.stream().anyMatch(glob -> glob.matches(file));
+  }
+}

@@ -1,0 +1,151 @@
+package dev.turnout.shadowwriter;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The positions in one side's files, of all replicas, paired with the files that this one sees. A
+ * file that is missing here may be on another's disk, so only its last reader forgets it at once.
+ */
+final class Positions {
+  /** A position, and its file if this replica has that. */
+  static final class Slot {
+    Position position;
+    @Nullable LogFile file;
+
+    Slot(Position position) {
+      this.position = position;
+    }
+  }
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** Files that do not change are marked as seen once in each such period, all in one write. */
+  private static final Duration PERIOD = Duration.ofMinutes(10);
+
+  private static final Duration FORGET_AFTER = Duration.ofDays(1);
+
+  private final Replica replica;
+  private final long period;
+  private final List<Slot> slots = new ArrayList<>();
+
+  /** Spares a search of the folder for each of the other replicas' files. */
+  private final Map<Path, List<LogFile>> folders = new ConcurrentHashMap<>();
+
+  Positions(@Nullable String stored, Replica replica, long nowMillis) throws IOException {
+    this.replica = replica;
+    period = nowMillis - nowMillis % PERIOD.toMillis();
+    if (stored != null) {
+      for (Position known : JSON.readValue(stored, Position[].class)) {
+        slots.add(new Slot(known));
+      }
+    }
+  }
+
+  /**
+   * Finds each position's file, and starts a position for each new file. A file that cannot be
+   * looked at adds to the failures and keeps its position.
+   *
+   * @throws NoSuchFileException when a file was rotated just now
+   */
+  void pairWith(Listing listing, List<IOException> failures) throws NoSuchFileException {
+    Map<Path, LogFile> listed = new HashMap<>();
+    listing.files().forEach(file -> listed.put(file.path(), file));
+    Set<String> paired = new HashSet<>();
+    Set<Slot> forgotten = new HashSet<>();
+    for (Slot slot : furthestFirst()) {
+      Position known = slot.position;
+      boolean covered = listing.covers(Path.of(known.origin()));
+      LogFile sameName = listed.get(Path.of(known.path()));
+      try {
+        LogFile file = covered ? find(known, sameName) : null;
+        if (file != null && paired.add(file.identity())) {
+          slot.file = file;
+          slot.position = known.seen() < period ? mine(known.in(file)) : known.in(file);
+        } else if ((covered && isMine(known))
+            || (listing.failures().isEmpty() && period - known.seen() > FORGET_AFTER.toMillis())) {
+          forgotten.add(slot);
+        }
+      } catch (NoSuchFileException rotatedJustNow) {
+        throw rotatedJustNow;
+      } catch (IOException e) {
+        failures.add(e);
+        // Or it would count as new, and be read from its start.
+        paired.add(known.identity());
+        paired.add(sameName == null ? known.identity() : sameName.identity());
+      }
+    }
+    slots.removeAll(forgotten);
+    for (LogFile file : listing.files()) {
+      if (paired.add(file.identity())) {
+        Slot slot = new Slot(mine(Position.start(file)));
+        slot.file = file;
+        slots.add(slot);
+      }
+    }
+  }
+
+  /** Two positions fit one file when another machine's file begins with the same lines. */
+  private List<Slot> furthestFirst() {
+    return slots.stream()
+        .sorted(Comparator.comparingLong(slot -> -slot.position.offset()))
+        .toList();
+  }
+
+  private @Nullable LogFile find(Position known, @Nullable LogFile sameName) throws IOException {
+    if (sameName != null && known.hasSeenAll(sameName)) {
+      return sameName;
+    }
+    // A position that is about to be forgotten needs a fresh search.
+    Map<Path, List<LogFile>> searched = isMine(known) ? new HashMap<>() : folders;
+    return replica
+        .watchdog()
+        .call(known.path(), progress -> known.follow(searched, progress))
+        .orElse(null);
+  }
+
+  private boolean isMine(Position position) {
+    return replica.id().equals(position.reader());
+  }
+
+  /** The same place, noted as seen by this replica now. */
+  Position mine(Position position) {
+    return position.seenBy(replica.id(), period);
+  }
+
+  /** In the order in which their files were found. */
+  List<Slot> slots() {
+    return slots;
+  }
+
+  /** Those whose file exists, here or lately on another host. */
+  List<Position> present() {
+    return slots.stream()
+        .filter(slot -> slot.file != null || isElsewhere(slot.position))
+        .map(slot -> slot.position)
+        .toList();
+  }
+
+  private boolean isElsewhere(Position position) {
+    return position.reader() != null
+        && !replica.sharesHostWith(position.reader())
+        && period - position.seen() <= PERIOD.toMillis();
+  }
+
+  String toJson() throws JsonProcessingException {
+    return JSON.writeValueAsString(slots.stream().map(slot -> slot.position).toList());
+  }
+}

@@ -1,0 +1,35 @@
+package dev.turnout.shadowwriter;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.UUID;
+
+/**
+ * One of the processes that read outcome files into a store. Each may see other files, even under
+ * the same names.
+ *
+ * @param host outlasts a restart, but two containers can have the same
+ * @param id the host, and something that no other process has
+ */
+record Replica(String host, String id, FileWatchdog watchdog) {
+  static final Replica HERE = new Replica(hostName(), new FileWatchdog(Duration.ofSeconds(10)));
+
+  Replica(String host, FileWatchdog watchdog) {
+    this(host, host + "/" + UUID.randomUUID().toString().substring(0, 8), watchdog);
+  }
+
+  boolean sharesHostWith(String otherId) {
+    return otherId.startsWith(host + "/");
+  }
+
+  /** Not by InetAddress, which waits for DNS. */
+  private static String hostName() {
+    try {
+      return Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).get(0);
+    } catch (IOException notLinux) {
+      return System.getenv().getOrDefault("HOSTNAME", "localhost");
+    }
+  }
+}

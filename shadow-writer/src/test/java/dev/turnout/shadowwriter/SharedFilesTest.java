@@ -1,0 +1,257 @@
+package dev.turnout.shadowwriter;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnout.messages.Side;
+import dev.turnout.store.Cursors;
+import dev.turnout.store.Entry;
+import dev.turnout.store.Reading;
+import dev.turnout.store.Store;
+import dev.turnout.testkit.Scratch;
+import dev.turnout.testkit.Server;
+import dev.turnout.testkit.Waits;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Outcome files that hang, and replicas that see different ones. */
+class SharedFilesTest {
+  /** While one process has a write lease on a file, another's open() blocks, as on a dead mount. */
+  private static final String HOLD =
+      """
+      import fcntl, signal, sys
+      signal.signal(signal.SIGIO, signal.SIG_IGN)
+      file = open(sys.argv[1], 'r+')
+      fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+      print('held', flush=True)
+      signal.pause()
+      """;
+
+  private static final String REFUNDS =
+      """
+        refunds:
+          broker: sqlite:jobs.db
+          table: jobs
+          source: refunds
+          legacy: {queue: refunds.old, outcomes: logs/refunds.log}
+          key: order_id
+      """;
+
+  private final Path root = Scratch.folder("files");
+  private final Workplace place = new Workplace(root, REFUNDS);
+
+  @AfterEach
+  void close() {
+    place.close();
+  }
+
+  @Test
+  void aHungFileHoldsUpNoOtherRoute() throws IOException {
+    Path hung = append("logs/php.log", "a");
+    try (Server lease = hold(hung);
+        ShadowWriter writer = ShadowWriter.start(place.store, () -> place.config)) {
+      append("logs/refunds.log", "r");
+      Waits.forThat("the other route's file is read")
+          .until(() -> positions("refunds").contains("\"lines\":1"));
+      assertThat(ids()).isEmpty();
+      lease.kill();
+      Waits.forThat("the hung one is read").until(this::ids, List.of("a")::equals);
+    }
+  }
+
+  @Test
+  void aHungFileIsNamedAndKeepsItsPlaceWhileTheRestAreRead() throws IOException {
+    Replica replica = new Replica("one", new FileWatchdog(Duration.ofMillis(200)));
+    Path hung = append("logs/php-1.log", "a");
+    awaitIds(replica, "a");
+    append("logs/php-1.log", "b");
+    append("logs/php-2.log", "c");
+    append("logs/jvm.log", "d");
+    try (Server lease = hold(hung)) {
+      awaitIds(replica, "a", "c", "d");
+      assertThat(state().known()).isFalse();
+      assertThat(state().doubt()).contains("php-1.log gives no answer");
+    }
+    awaitIds(replica, "a", "b", "c", "d");
+    Waits.forThat("it is known again")
+        .until(
+            () -> {
+              read(replica);
+              return state().known();
+            });
+  }
+
+  @Test
+  void replicasWithTheirOwnDisksReadEachLineOnce() throws IOException {
+    Host one = new Host("one");
+    Host two = new Host("two");
+    append("one/php.log", "a");
+    append("one/php-1.log", "b");
+    append("two/php.log", "c");
+    one.read();
+    two.read();
+    append("one/php.log", "d");
+    Files.move(root.resolve("one/php.log"), root.resolve("one/php.log.1"));
+    two.read();
+    new Host("one").read();
+    two.read();
+
+    assertThat(ids()).containsExactlyInAnyOrder("a", "b", "c", "d");
+  }
+
+  @Test
+  void aReplicaThatSeesNoFileChangesNothing() throws IOException {
+    Host one = new Host("one");
+    append("one/php.log", "a");
+    for (int round = 0; round < 3; round++) {
+      one.read();
+      new Host("two").read();
+    }
+
+    assertThat(ids()).containsExactly("a");
+    assertThat(
+            place
+                .store
+                .readings()
+                .since("orders", Side.LEGACY, Reading.Subject.FILES, Instant.EPOCH))
+        .singleElement()
+        .matches(reading -> reading.doubt() == null);
+  }
+
+  @Test
+  void oneReplicasFailureStandsUntilItIsMendedOrThatReplicaIsGone() throws IOException {
+    Host one = new Host("one");
+    Host two = new Host("two");
+    append("two/php.log", "a");
+    append("one/php-1.log", "b");
+    one.read();
+    two.read();
+    Path loop = root.resolve("one/php-1.log");
+    Files.delete(loop);
+    Files.createSymbolicLink(loop, loop.getFileName());
+    one.read();
+    two.read();
+    assertThat(state().known()).isFalse();
+
+    Files.delete(loop);
+    new Host("one").read();
+    assertThat(state().known()).isTrue();
+
+    Files.createSymbolicLink(loop, loop.getFileName());
+    one.read();
+    assertThat(state().known()).isFalse();
+    two.readAfter(Duration.ofMinutes(2));
+    assertThat(state().known()).isTrue();
+  }
+
+  @Test
+  void forgetsItsOwnDeletedFileAtOnceAndAnothersAfterADay() throws IOException {
+    Host one = new Host("one");
+    Host two = new Host("two");
+    append("one/php-1.log", "a");
+    append("one/php-2.log", "b");
+    Path deleted = append("two/php-3.log", "c");
+    one.read();
+    two.read();
+    Files.delete(deleted);
+    two.read();
+    assertThat(positions("orders")).contains("php-1", "php-2").doesNotContain("php-3");
+
+    Files.delete(root.resolve("one/php-2.log"));
+    new Host("one").readAfter(Duration.ofHours(20));
+    two.readAfter(Duration.ofHours(30));
+    assertThat(positions("orders")).contains("php-1").doesNotContain("php-2");
+  }
+
+  @Test
+  void goesOnFromPositionsThatNameNoReader() throws IOException {
+    append("logs/php.log", "a");
+    read(Replica.HERE);
+    String stored = positions("orders");
+    String released = stored.replaceAll("(\"torn\":false),[^}]*", "$1");
+    assertThat(released).isNotEqualTo(stored);
+    place
+        .store
+        .evidence()
+        .append("orders", List.of(), new Cursors.Move("outcomes legacy", stored, released));
+    append("logs/php.log", "b");
+    read(Replica.HERE);
+
+    assertThat(ids()).containsExactly("a", "b");
+  }
+
+  /** A new process on a machine whose own folder appears as {@code logs} while it reads. */
+  private final class Host {
+    private final String name;
+    private final Replica replica;
+
+    Host(String name) {
+      this.name = name;
+      replica = new Replica(name, new FileWatchdog(Waits.LIMIT));
+    }
+
+    void read() throws IOException {
+      readAfter(Duration.ZERO);
+    }
+
+    void readAfter(Duration time) throws IOException {
+      Path logs = root.resolve("logs");
+      Files.createSymbolicLink(logs, Files.createDirectories(root.resolve(name)));
+      Clock clock = Clock.offset(Clock.systemUTC(), time);
+      try (Store store = new Store(place.config.store(), Waits.LIMIT, clock)) {
+        new OutcomeFiles(store, place.config, (file, part) -> {}, replica).read(place.route);
+      }
+      Files.delete(logs);
+    }
+  }
+
+  private void read(Replica replica) {
+    new OutcomeFiles(place.store, place.config, (file, part) -> {}, replica).read(place.route);
+  }
+
+  private void awaitIds(Replica replica, String... expected) {
+    Waits.forThat("they are read")
+        .untilAsserted(
+            () -> {
+              read(replica);
+              assertThat(ids()).containsExactlyInAnyOrder(expected);
+            });
+  }
+
+  private Server hold(Path file) {
+    Server holder =
+        Server.start(
+            new ProcessBuilder("python3", "-c", HOLD, file.toString()), root.resolve("holder.out"));
+    return holder.awaitThat("the file is held", () -> holder.log().contains("held"));
+  }
+
+  private Path append(String name, String id) throws IOException {
+    Path file = root.resolve(name);
+    Files.createDirectories(file.getParent());
+    String line = "{\"message_id\":\"" + id + "\",\"outcome\":\"success\"}\n";
+    return Files.writeString(file, line, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+  }
+
+  private List<String> ids() {
+    return place.entries(Entry.Kind.OUTCOME).stream().map(Workplace.Seen::id).toList();
+  }
+
+  private String positions(String route) {
+    return place.store.cursors().get(route, "outcomes legacy").orElse("");
+  }
+
+  private Reading state() {
+    return place
+        .store
+        .readings()
+        .latest("orders", Side.LEGACY, Reading.Subject.FILES)
+        .orElseThrow();
+  }
+}
