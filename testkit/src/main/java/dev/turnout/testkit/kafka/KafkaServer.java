@@ -98,6 +98,16 @@ public final class KafkaServer implements AutoCloseable {
     process = launch();
   }
 
+  /** Meanwhile the server keeps its connections and answers nothing. */
+  public void freeze(Runnable meanwhile) {
+    process.signal("STOP");
+    try {
+      meanwhile.run();
+    } finally {
+      process.signal("CONT");
+    }
+  }
+
   private Server launch() {
     return Server.start(command("kafka.Kafka"), folder.resolve("server.log")).awaitPort(port);
   }

@@ -41,6 +41,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The administrative calls, each blocking, bounded in time and failing with a plain sentence. */
 final class Cluster implements AutoCloseable {
+  /** Lets the client time out by itself, which is when a silent one is replaced. */
+  private static final Duration CLIENTS_OWN_LIMIT = Duration.ofMillis(Long.MAX_VALUE);
+
   private final KafkaSettings settings;
   private final String address;
   private @Nullable SharedAdmin shared;
@@ -104,9 +107,6 @@ final class Cluster implements AutoCloseable {
 
   /** The offset of the first such record, for each partition that has one. */
   Map<TopicPartition, Long> undecided(Collection<TopicPartition> partitions) {
-    if (partitions.isEmpty()) {
-      return Map.of();
-    }
     Map<TopicPartition, Long> written =
         offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
     Map<TopicPartition, Long> stable =
@@ -117,11 +117,23 @@ final class Cluster implements AutoCloseable {
 
   Map<TopicPartition, Long> offsets(
       Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
+    return offsets(partitions, which, isolation, CLIENTS_OWN_LIMIT);
+  }
+
+  Map<TopicPartition, Long> offsets(
+      Collection<TopicPartition> partitions,
+      OffsetSpec which,
+      IsolationLevel isolation,
+      Duration within) {
+    if (partitions.isEmpty()) {
+      return new HashMap<>();
+    }
     Map<TopicPartition, OffsetSpec> wanted =
         partitions.stream().collect(Collectors.toMap(each -> each, each -> which));
     Map<TopicPartition, Long> offsets = new HashMap<>();
     call(
             "read the offsets of topic " + partitions.iterator().next().topic(),
+            within,
             admin -> admin.listOffsets(wanted, new ListOffsetsOptions(isolation)).all())
         .forEach((partition, found) -> offsets.put(partition, found.offset()));
     return offsets;
@@ -234,7 +246,7 @@ final class Cluster implements AutoCloseable {
   }
 
   <T> @Nullable T run(String doing, Function<Admin, KafkaFuture<T>> request) {
-    return run(doing, Long.MAX_VALUE, request);
+    return run(doing, CLIENTS_OWN_LIMIT.toMillis(), request);
   }
 
   private <T> @Nullable T run(String doing, long millis, Function<Admin, KafkaFuture<T>> request) {

@@ -1,12 +1,20 @@
 package dev.turnout.brokers.kafka;
 
+import static java.util.Objects.requireNonNull;
+import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
+import static org.apache.kafka.common.IsolationLevel.READ_UNCOMMITTED;
+
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Stopwatch;
+import dev.turnout.brokers.kafka.Transactions.Open;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.slf4j.Logger;
@@ -26,10 +34,12 @@ record LastCommit(Set<TopicPartition> written, String group, Set<TopicPartition>
    * Waits until it is seen to be over everywhere. A partition that missed the marker would take the
    * producer's next transaction for more of this one, and an abort would then lose both.
    */
-  boolean awaitMarkers(Transactions transactions, long producerId) {
+  boolean awaitMarkers(Transactions transactions, String id, long producerId) {
     Stopwatch waiting = Stopwatch.started();
     try {
-      return await(waiting, () -> !isOpen(transactions, producerId))
+      // Every record was acknowledged, so it lies below these.
+      Map<TopicPartition, Long> ends = transactions.ends(written, READ_UNCOMMITTED, PATIENCE);
+      return await(waiting, () -> isOver(transactions, ends, id, producerId))
           && await(waiting, () -> !transactions.holdOffsets(group, read, PATIENCE));
     } catch (BrokerException e) {
       LOG.debug("The last commit could not be confirmed", e);
@@ -37,17 +47,49 @@ record LastCommit(Set<TopicPartition> written, String group, Set<TopicPartition>
     }
   }
 
-  private boolean isOpen(Transactions transactions, long producerId) {
+  /**
+   * A leader describes a transaction as ended once it has the marker itself, which a change of
+   * leader can still undo. The last stable offset moves only when the marker is replicated.
+   */
+  private boolean isOver(
+      Transactions transactions, Map<TopicPartition, Long> ends, String id, long producerId) {
+    Map<TopicPartition, Long> behind = transactions.ends(written, READ_COMMITTED, PATIENCE);
+    behind
+        .entrySet()
+        .removeIf(stable -> stable.getValue() >= requireNonNull(ends.get(stable.getKey())));
+    return behind.isEmpty() || isOverBehindOthers(transactions, behind, id, producerId);
+  }
+
+  /**
+   * Where another producer's transaction holds the last stable offset back, that says nothing of
+   * this one. The coordinator completes a commit once each marker that it sent is replicated, and
+   * the leaders show whether it left one out.
+   */
+  private static boolean isOverBehindOthers(
+      Transactions transactions, Map<TopicPartition, Long> stable, String id, long producerId) {
     try {
-      return transactions.openOn(written, PATIENCE).stream()
-          .anyMatch(open -> open.producerId() == producerId);
+      return areHeldByOthers(transactions, stable, producerId)
+          && transactions
+              .describe(id)
+              .filter(found -> found.state() == TransactionState.COMPLETE_COMMIT)
+              .isPresent();
     } catch (BrokerException e) {
       if (!e.needsOperator() && !(e.getCause() instanceof UnsupportedVersionException)) {
         throw e;
       }
-      // This needs no Read, but cannot tell whose transaction it is.
-      return transactions.cluster().hasOpenTransaction(written);
+      // Without Read, or on an old cluster, nothing tells whose transaction it is.
+      return false;
     }
+  }
+
+  private static boolean areHeldByOthers(
+      Transactions transactions, Map<TopicPartition, Long> stable, long producerId) {
+    List<Open> open = transactions.openOn(stable.keySet(), PATIENCE);
+    return open.stream().noneMatch(each -> each.producerId() == producerId)
+        && open.stream()
+                .filter(each -> each.offset() == requireNonNull(stable.get(each.partition())))
+                .count()
+            == stable.size();
   }
 
   private static boolean await(Stopwatch waiting, BooleanSupplier over) {

@@ -12,10 +12,12 @@ import org.apache.kafka.clients.admin.FinalizedVersionRange;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.ProducerState;
 import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
@@ -97,6 +99,12 @@ record Transactions(Cluster cluster) {
               }
             });
     return open;
+  }
+
+  /** Each partition's high watermark or, for committed reads, its last stable offset. */
+  Map<TopicPartition, Long> ends(
+      Collection<TopicPartition> partitions, IsolationLevel isolation, Duration within) {
+    return cluster.offsets(partitions, OffsetSpec.latest(), isolation, within);
   }
 
   /** Whether an open transaction holds any of these offsets of the group. */

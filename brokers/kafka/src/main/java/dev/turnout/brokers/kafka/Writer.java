@@ -90,7 +90,8 @@ final class Writer {
     LastCommit last = unconfirmed;
     unconfirmed = null;
     if (last != null
-        && (commits >= COMMITS_PER_ID || !last.awaitMarkers(transactions, producerId))) {
+        && (commits >= COMMITS_PER_ID
+            || !last.awaitMarkers(transactions, requireNonNull(transactionalId), producerId))) {
       abort();
     }
     Producer<byte[], byte[]> opened = open();

@@ -6,16 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
+import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Finding;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.kafka.KafkaFixture;
 import dev.turnout.testkit.kafka.KafkaServer;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AccessControlEntry;
@@ -29,12 +33,16 @@ import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 
 /**
  * Kafka writes no marker to a partition that has no leader when its transaction ends. A second
  * broker holds such partitions here, and is away once, for the end of three transactions.
  */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class HangingTransactionsTest {
   private static final TopicPartition OFFSETS = new TopicPartition(Transactions.OFFSETS_TOPIC, 1);
 
@@ -130,6 +138,66 @@ class HangingTransactionsTest {
     awaitMended(successor.broker);
     KILLED.drain(successor.pump);
     successor.awaitSides(List.of(0, 6), List.of());
+  }
+
+  /** Last, because on a slow machine the cluster may give up the frozen broker. */
+  @Test
+  @Order(Integer.MAX_VALUE)
+  void aMarkerThatOnlyTheLeaderHasConfirmsNothing() {
+    TopicPartition partition = new TopicPartition(KILLED.name + "-replicated", 0);
+    NewTopic topic = new NewTopic(partition.topic(), Map.of(0, List.of(1, 2)));
+    get(KAFKA.topics.admin.createTopics(List.of(topic)).all());
+    String id = partition.topic();
+    Transactions transactions = KILLED.transactions();
+    LastCommit commit = new LastCommit(Set.of(partition), id, Set.of());
+    try (Producer<byte[], byte[]> producer = writing(id, partition)) {
+      long producerId = transactions.producerId(id);
+      second.freeze(
+          () -> {
+            producer.commitTransaction();
+            Waits.forThat("the leader has the marker")
+                .ignoreException(BrokerException.class)
+                .until(
+                    () -> transactions.openOn(Set.of(partition), Duration.ofMillis(300)).isEmpty());
+            if (commit.awaitMarkers(transactions, id, producerId)) {
+              // Right only if the follower has been dropped from the replicas in sync.
+              assertThat(transactions.cluster().undecided(Set.of(partition))).isEmpty();
+            }
+          });
+      Waits.forThat("it is confirmed")
+          .until(() -> commit.awaitMarkers(transactions, id, producerId));
+    } finally {
+      KAFKA.topics.delete(partition.topic());
+    }
+  }
+
+  @Test
+  void anotherProducersOpenTransactionDoesNotHoldUpTheConfirmation() {
+    TopicPartition partition = new TopicPartition(KILLED.name + "-shared", 0);
+    KAFKA.topics.create(partition.topic(), 1, Map.of());
+    String id = partition.topic();
+    Transactions transactions = KILLED.transactions();
+    LastCommit commit = new LastCommit(Set.of(partition), id, Set.of());
+    try (Producer<byte[], byte[]> other = writing(id + "-other", partition);
+        Producer<byte[], byte[]> producer = writing(id, partition)) {
+      long producerId = transactions.producerId(id);
+      producer.commitTransaction();
+      Waits.forThat("it is confirmed")
+          .until(() -> commit.awaitMarkers(transactions, id, producerId));
+      assertThat(transactions.cluster().undecided(Set.of(partition))).isNotEmpty();
+      other.abortTransaction();
+    } finally {
+      KAFKA.topics.delete(partition.topic());
+    }
+  }
+
+  /** With one record in an open transaction. */
+  private static Producer<byte[], byte[]> writing(String id, TopicPartition partition) {
+    Producer<byte[], byte[]> producer = KAFKA.topics.producer(Map.of("transactional.id", id));
+    producer.initTransactions();
+    producer.beginTransaction();
+    get(producer.send(Rig.numbered(partition.topic(), partition.partition())));
+    return producer;
   }
 
   private static Rig withOffsetsIn(int partition) {

@@ -118,6 +118,10 @@ final class Rig implements AutoCloseable {
     return intake;
   }
 
+  Transactions transactions() {
+    return new Transactions(closing(new Cluster(settings(topology()))));
+  }
+
   private KafkaSettings settings(Topology topology) {
     return new KafkaSettings(
         List.of(address), topology, delivery, Duration.ofMillis(50), "turnout", Map.copyOf(client));
