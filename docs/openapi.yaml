@@ -86,7 +86,7 @@ paths:
     post:
       operationId: rollback
       summary: Hold the share at 0 until a resume
-      description: Needs `token`. A 503 means that it was not stored.
+      description: Needs `token`. It does not wait for the routers. A 503 means that neither the store nor the broker took it.
       requestBody:
         content:
           application/json:
@@ -153,7 +153,7 @@ components:
               checks: {type: array, items: {$ref: "#/components/schemas/Check"}}
               problem: {type: [string, "null"], description: Why the store could not be read}
     Control:
-      description: It is stored
+      description: It is recorded
       content:
         application/json:
           schema:
@@ -182,10 +182,11 @@ components:
         detail: {type: string}
     Latch:
       type: [object, "null"]
-      required: [at, cause, text, evidence]
+      required: [at, cause, text, evidence, id]
       properties:
         at: {$ref: "#/components/schemas/Time"}
         cause: {enum: [abort, rollback]}
+        id: {type: string, description: How the broker's copy names it}
         text: {type: string}
         evidence: {type: array, items: {$ref: "#/components/schemas/Check"}}
     Status:

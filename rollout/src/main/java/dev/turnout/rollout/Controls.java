@@ -1,16 +1,15 @@
 package dev.turnout.rollout;
 
+import dev.turnout.brokers.Broker;
+import dev.turnout.brokers.BrokerException;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
 import dev.turnout.store.Heartbeat;
 import dev.turnout.store.Store;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Rolls a route back and resumes it, through the store alone. Fails with {@link StoreException}.
- */
+/** Resumes a route, and tells how it runs. Fails with {@link StoreException}. */
 public final class Controls {
   /**
    * @param changed false when the route already was as asked
@@ -27,23 +26,38 @@ public final class Controls {
   }
 
   /**
-   * @param by such as "by command"
+   * Clears the broker's copy first, since routers would restore the store's from it.
+   *
+   * @throws BrokerException when the broker may hold a latch that was not cleared
    */
-  public Result rollback(String route, String by, @Nullable String reason) {
-    String why = reason == null ? "" : reason.replaceAll("\\p{Cc}+", " ").strip();
-    Latch latch =
-        new Latch(
-            store.now(),
-            Latch.ROLLBACK,
-            "rolled back " + by + (why.isEmpty() ? "" : ": " + why),
-            List.of());
-    Move move = notebook.edit(route, state -> Rules.latch(state, latch));
-    return new Result(route, true, !move.entries().isEmpty(), warning(route, move.state()));
-  }
-
-  public Result resume(String route) {
-    Move move = notebook.edit(route, state -> Rules.resume(state, notebook.now()));
-    return new Result(route, false, !move.entries().isEmpty(), null);
+  public Result resume(RouteConfig route) {
+    State before = notebook.state(route.name());
+    Mark mark = Mark.NONE;
+    String warning = null;
+    try (Broker broker = route.broker().open()) {
+      BrokerCopy copy = BrokerCopy.of(route, broker);
+      if (copy != null) {
+        mark = copy.read();
+        if (mark.held() || before.latch() != null) {
+          copy.write(mark.resuming(before.latch()));
+        }
+      }
+    } catch (BrokerException e) {
+      // A login that may not use the broker's copy must still be able to resume.
+      if (mark.held() || !e.needsOperator()) {
+        throw new BrokerException(e.getMessage() + " Nothing is resumed.", e);
+      }
+      warning = "Only the store was cleared. " + e.getMessage();
+    }
+    Mark cleared = mark.resuming(before.latch());
+    notebook.edit(
+        route.name(),
+        state ->
+            state.latch() == null
+                ? Rules.resume(state, notebook.now())
+                : Rules.resume(state, cleared, notebook.now()));
+    boolean changed = mark.held() || before.latch() != null || before.freeze() != null;
+    return new Result(route.name(), false, changed, warning);
   }
 
   /** The routes that have a living router on this store, in order. */
@@ -57,22 +71,5 @@ public final class Controls {
     State state = notebook.state(route.name());
     Target target = Target.of(route, state, Replicas.read(store).apply(route.name()).lowest());
     return route.split().withShare(target.share().min(state.share())).withMirror(target.mirror());
-  }
-
-  private @Nullable String warning(String route, State state) {
-    Replicas replicas = Replicas.read(store).apply(route);
-    List<String> warnings = new ArrayList<>();
-    if (replicas.live().isEmpty()) {
-      warnings.add(
-          "No router is running on this store. One that starts will follow the rollback; one that uses another store will not.");
-    } else if (notebook.judgement(route, state).filter(last -> !last.legacyAlive()).isPresent()) {
-      warnings.add(
-          "Legacy shows no sign of life: no consumer, no draining queue and no recent outcome. Check that its workers run.");
-    }
-    if (replicas.hasSilentSender()) {
-      warnings.add(
-          "A router fell silent within the last 10 minutes without stopping. If it still runs, it may miss the rollback: stop it, or set the share to 0 in its file.");
-    }
-    return warnings.isEmpty() ? null : String.join(" ", warnings);
   }
 }

@@ -43,6 +43,9 @@ final class Pilot {
   private @Nullable State stored;
   private Replicas replicas = Replicas.NONE;
   private @Nullable Latch unstored;
+  private @Nullable Latch inBroker;
+  private boolean brokerHeard;
+  private @Nullable String brokerProblem;
   private Percent loweredAlone = Percent.ALL;
   private long editedAt = System.nanoTime();
   private boolean starting = true;
@@ -52,6 +55,7 @@ final class Pilot {
     this.verticle = verticle;
     this.contact = contact;
     this.notebook = notebook;
+    brokerHeard = verticle.route().topology().candidate() == null;
     latest = new View(verticle.route(), State.NEW, replicas, Percent.NONE, Percent.NONE);
   }
 
@@ -74,7 +78,8 @@ final class Pilot {
 
   /** Without the store any router may, unless two at once would mix up a key's messages. */
   boolean mayReclaim() {
-    return leads() || (!contact.isInTouch() && !standsBy());
+    boolean cutOff = !contact.isInTouch() && (contact.hasBeaten() || !contact.isWorthWaitingFor());
+    return leads() || (cutOff && !standsBy());
   }
 
   private boolean standsBy() {
@@ -99,6 +104,37 @@ final class Pilot {
       }
     }
     steer();
+  }
+
+  /**
+   * A latch that the broker once held stays, whatever the store says, until a mark clears it.
+   *
+   * @param held the latch that the mark holds, if any
+   */
+  synchronized void heardBroker(Mark mark, @Nullable Latch held) {
+    if (held != null || mark.clears(inBroker)) {
+      inBroker = held;
+    }
+    if (mark.clears(unstored)) {
+      unstored = null;
+    }
+    brokerHeard = true;
+    steer();
+  }
+
+  /** Until the broker has said whether it holds a latch, the candidate gets nothing. */
+  synchronized boolean waitsForBroker() {
+    return !brokerHeard;
+  }
+
+  synchronized void waitForBroker(@Nullable String why) {
+    brokerProblem = why;
+    steer();
+  }
+
+  /** The latch in the store, or on its way there. */
+  synchronized @Nullable Latch ownLatch() {
+    return stored != null && stored.latch() != null ? stored.latch() : unstored;
   }
 
   /** Stores a move that was made from this state, unless the state has changed since. */
@@ -158,7 +194,8 @@ final class Pilot {
   private View look() {
     RouteConfig route = verticle.route();
     State state = requireNonNullElse(stored, State.NEW);
-    state = state.latch() == null && unstored != null ? state.withLatch(unstored) : state;
+    Latch own = ownLatch();
+    state = state.withLatch(own != null ? own : inBroker);
     Percent cap =
         ownShare().min(replicas.cap(contact.router(), contact.isSettled(), state.share()));
     boolean anywhere = stored == null && route.ordered() && route.topology().candidate() != null;
@@ -189,10 +226,17 @@ final class Pilot {
         new Course(
             view.route().split().withShare(share).withMirror(target.mirror()),
             mode,
-            mode == Course.Mode.WAIT && view.route().ordered() && !contact.isWorthWaitingFor()
-                ? "an ordered route needs the store to tell where its keys are, unless its share is 0"
-                : null,
+            mode == Course.Mode.WAIT ? whyWaiting(view) : null,
             mode == Course.Mode.ROUTE ? null : view.state().pause()));
+  }
+
+  private @Nullable String whyWaiting(View view) {
+    if (!brokerHeard) {
+      return brokerProblem;
+    }
+    return view.route().ordered() && !contact.isWorthWaitingFor()
+        ? "an ordered route needs the store to tell where its keys are, unless its share is 0"
+        : null;
   }
 
   private Course.Mode mode(View view) {
@@ -200,6 +244,9 @@ final class Pilot {
     State state = view.state();
     if (standsBy()) {
       return Course.Mode.STAND_BY;
+    }
+    if (!brokerHeard && !view.target().share().isNone()) {
+      return Course.Mode.WAIT;
     }
     boolean aboutToRise =
         view.target().share().isAbove(view.standing()) && state.handover() == null;
@@ -209,7 +256,7 @@ final class Pilot {
     if (!route.ordered()) {
       return Course.Mode.ROUTE;
     }
-    if (stored == null && !ownShare().isNone()) {
+    if (stored == null && !ownShare().isNone() && state.latch() == null) {
       return Course.Mode.WAIT;
     }
     if (view.isLowering()) {

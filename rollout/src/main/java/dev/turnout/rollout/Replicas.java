@@ -36,6 +36,10 @@ record Replicas(List<Heartbeats.Heard> heard) {
     return present(true).map(Heartbeats.Heard::beat).toList();
   }
 
+  boolean hasLiveSender() {
+    return live().stream().anyMatch(beat -> beat.effectiveShare().signum() > 0);
+  }
+
   /** Whether a router that fed the candidate is dead or cut off, which look the same. */
   boolean hasSilentSender() {
     return present(false)

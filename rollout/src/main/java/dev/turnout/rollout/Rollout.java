@@ -35,6 +35,7 @@ public final class Rollout implements AutoCloseable {
   private static final Duration BEAT = Duration.ofSeconds(1);
 
   private final Store store;
+  private final Supplier<Config> config;
   private final Supplier<Map<String, Instant>> ledgerStoredUntil;
   private final MeterRegistry meters;
   private final Notebook notebook;
@@ -59,6 +60,7 @@ public final class Rollout implements AutoCloseable {
       MeterRegistry meters) {
     this.ledgerStoredUntil = ledgerStoredUntil;
     this.store = store;
+    this.config = config;
     this.meters = meters;
     notebook = new Notebook(store);
     journal = new Journal(store);
@@ -95,6 +97,10 @@ public final class Rollout implements AutoCloseable {
     Sentry sentry = new Sentry(pilot, store, notebook, alerts);
     LegacyWatch legacy = new LegacyWatch(pilot, store, journal, alerts);
     String route = " of route " + pilot.name();
+    BrokerCopy copy = BrokerCopy.of(verticle.route(), broker);
+    if (copy != null) {
+      duties.add("latch" + route, new LatchKeeper(pilot, contact, broker, copy, config));
+    }
     duties.add(
         "step" + route, new Stepper(pilot, contact, broker, recovery, journal, alerts, meters));
     duties.add("guard" + route, sentry);

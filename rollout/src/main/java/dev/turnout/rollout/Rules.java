@@ -209,9 +209,20 @@ final class Rules {
 
   /** The first latch keeps its evidence. */
   static Move latch(State state, Latch latch) {
-    return state.latch() == null
+    return state.latch() == null || latch.explains(state.latch())
         ? Move.to(state.withLatch(latch)).saying(latch.cause(), latch.text())
         : Move.to(state);
+  }
+
+  /** A latch that is there takes the new id, since a resume may already have cleared its own. */
+  static Move rollback(State state, Latch latch) {
+    Latch first = state.latch();
+    return first == null ? latch(state, latch) : Move.to(state.withLatch(first.withId(latch.id())));
+  }
+
+  /** Leaves a latch that came after the resume. */
+  static Move resume(State state, Mark mark, Instant now) {
+    return mark.clears(state.latch()) ? resume(state, now) : Move.to(state);
   }
 
   /** After a rollback the plan starts over. Either way, earlier evidence no longer counts. */

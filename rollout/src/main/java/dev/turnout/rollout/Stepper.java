@@ -107,6 +107,9 @@ final class Stepper implements Duty {
   private void lead(Pilot.View view, Course course) {
     State state = view.state();
     boolean raise = view.target().share().isAbove(state.share());
+    if (raise && pilot.waitsForBroker()) {
+      return;
+    }
     boolean drained =
         state.pause() != null
             && view.replicas().allPausedFor(state.pause(), contact.isSettled())

@@ -55,9 +55,11 @@ class NotebookTest {
     notebook.edit("orders", old -> Move.to(versioned));
     assertThat(store.notes().get("orders", "state"))
         .contains(
-            STORED.replaceFirst(
-                "}$",
-                ",\"versions\":{\"shadow\":{\"name\":\"v2\",\"since\":\"2027-01-01T00:00:00Z\"}}}"));
+            STORED
+                .replace("}]},", "}],\"id\":\"" + state.latch().id() + "\"},")
+                .replaceFirst(
+                    "}$",
+                    ",\"versions\":{\"shadow\":{\"name\":\"v2\",\"since\":\"2027-01-01T00:00:00Z\"}}}"));
     assertThat(notebook.state("orders")).isEqualTo(versioned);
   }
 

@@ -73,6 +73,7 @@ class PilotTest {
   private void hear(State state, Heartbeats.Heard... heard) {
     contact.beaten(Set.of());
     contact.read();
+    pilot.heardBroker(Mark.NONE, null);
     pilot.heard(state, new Replicas(List.of(heard)), System.nanoTime() + 1);
   }
 

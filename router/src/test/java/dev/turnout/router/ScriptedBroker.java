@@ -7,6 +7,7 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.Finding;
+import dev.turnout.brokers.LatchSlot;
 import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.QueueState;
@@ -139,6 +140,11 @@ final class ScriptedBroker implements Broker, BrokerSettings {
 
   @Override
   public void create(QueueRef queue) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public LatchSlot latch(QueueRef queue) {
     throw new UnsupportedOperationException();
   }
 

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.turnout.brokers.BrokerException;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.rollout.Controls;
+import dev.turnout.rollout.Rollback;
 import dev.turnout.rollout.Status;
 import dev.turnout.store.Change;
 import dev.turnout.store.Store;
@@ -25,9 +27,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Status, history, the verdict, rollback and resume. All go through the store, like the commands.
- */
+/** Status, history, the verdict, rollback and resume. They work as the commands do. */
 public final class RolloutEndpoints implements Endpoints {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String ROUTE = "/api/routes/:route/";
@@ -64,9 +64,8 @@ public final class RolloutEndpoints implements Endpoints {
         call -> new History(store.history().last(route(call).name(), limit(call))));
     answer(api.get(ROUTE + "verdict"), this::judged);
     api.post(ROUTE + "verdict", Right.READ).blockingHandler(this::gate, false);
-    Controls controls = new Controls(store);
-    answer(api.post(ROUTE + "rollback", Right.CONTROL), call -> rollback(controls, call));
-    answer(api.post(ROUTE + "resume", Right.CONTROL), call -> controls.resume(route(call).name()));
+    answer(api.post(ROUTE + "rollback", Right.CONTROL), this::rollback);
+    answer(api.post(ROUTE + "resume", Right.CONTROL), this::resume);
   }
 
   /** Unordered, so that a rollback never waits in line behind a slow reading. */
@@ -98,15 +97,23 @@ public final class RolloutEndpoints implements Endpoints {
     Replies.json(call, expected.contains(judged.verdict().label()) ? 200 : 412, judged);
   }
 
-  private Controls.Result rollback(Controls controls, RoutingContext call) {
+  private Controls.Result rollback(RoutingContext call) {
     RouteConfig route = route(call);
-    try {
-      return controls.rollback(route.name(), "over HTTP", reason(call));
+    try (Rollback rollback = new Rollback(store, config.get(), route)) {
+      return rollback.make("over HTTP", reason(call));
     } catch (StoreException e) {
       throw new Refusal(
           503,
           "The rollback was not stored; run `turnout share %s 0`, which needs no store. %s"
               .formatted(route.name(), e.getMessage()));
+    }
+  }
+
+  private Controls.Result resume(RoutingContext call) {
+    try {
+      return new Controls(store).resume(route(call));
+    } catch (BrokerException e) {
+      throw new Refusal(503, String.valueOf(e.getMessage()));
     }
   }
 

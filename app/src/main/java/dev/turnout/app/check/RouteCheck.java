@@ -82,6 +82,14 @@ public final class RouteCheck {
     for (Finding finding : found.created().isEmpty() ? findings : broker.check()) {
       (finding.isError() ? found.errors() : found.warnings()).add(finding.text() + fix(finding));
     }
+    QueueRef candidate = route.topology().candidate();
+    if (candidate != null) {
+      try {
+        broker.latch(candidate).check();
+      } catch (BrokerException e) {
+        warn(e.getMessage() + " Until then, only the store keeps a rollback.");
+      }
+    }
   }
 
   private String fix(Finding finding) {

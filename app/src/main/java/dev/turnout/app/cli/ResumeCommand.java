@@ -21,7 +21,7 @@ final class ResumeCommand extends ResultCommand {
     Config config = config();
     RouteConfig route = route(config, name);
     try (Store store = new Store(config.store())) {
-      Controls.Result result = new Controls(store).resume(name);
+      Controls.Result result = new Controls(store).resume(route);
       String words =
           !result.changed()
               ? " was neither rolled back nor frozen."
@@ -29,6 +29,9 @@ final class ResumeCommand extends ResultCommand {
                   ? " is resumed, and returns to share " + route.split().share() + "."
                   : " is resumed, and its plan climbs on fresh evidence.";
       print(result, name + words);
+      if (result.warning() != null) {
+        warn(result.warning());
+      }
     }
     return Exit.OK;
   }

@@ -2,8 +2,10 @@ package dev.turnout.app.cli;
 
 import dev.turnout.app.Failure;
 import dev.turnout.config.Config;
+import dev.turnout.config.RouteConfig;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.rollout.Controls;
+import dev.turnout.rollout.Rollback;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +16,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "rollback",
     description =
-        "Holds the share at 0 on every router until `resume`, and reclaims the candidate's backlog. Leaves the file alone.",
+        "Holds the share at 0 on every router until `resume`, and reclaims the candidate's backlog. Waits until the routers have followed. Leaves the file alone.",
     footer = {"%nExample:", "  turnout rollback orders --reason \"invoices are a cent off\""})
 final class RollbackCommand extends ResultCommand {
   @Parameters(paramLabel = "ROUTE", description = "The route.")
@@ -26,44 +28,48 @@ final class RollbackCommand extends ResultCommand {
   @Override
   public Integer call() {
     String otherWay = " Nothing is rolled back; use `turnout share " + name + " 0`.";
-    Controls.Result result;
     try {
-      result = rollBack();
+      return rollBack();
     } catch (ConfigException e) {
       throw new ConfigException(e.getMessage() + otherWay, e);
     } catch (StoreException e) {
       throw new Failure(e.getMessage() + otherWay, e);
     }
-    String words = result.changed() ? " is rolled back" : " was already rolled back";
-    print(
-        result,
-        name
-            + words
-            + ". `turnout status` shows the reclaim, and `turnout resume "
-            + name
-            + "` undoes it.");
-    if (result.warning() != null) {
-      warn(result.warning());
-    }
-    return Exit.OK;
   }
 
-  private Controls.Result rollBack() {
+  private int rollBack() {
     try {
       Config config = config();
-      route(config, name);
+      RouteConfig route = route(config, name);
       try (Store store = new Store(config.store())) {
-        return rollBack(store);
+        return carryOut(new Rollback(store, config, route));
       }
     } catch (ConfigException mistake) {
-      Controls.Result result =
-          RunningRouters.ask(file(), name, mistake, (store, routes) -> rollBack(store));
+      int exit =
+          RunningRouters.ask(
+              file(), name, mistake, (store, routes) -> carryOut(new Rollback(store, name)));
       warn("the file has a mistake, which did not stop the rollback: " + mistake.getMessage());
-      return result;
+      return exit;
     }
   }
 
-  private Controls.Result rollBack(Store store) {
-    return new Controls(store).rollback(name, "by command", reason);
+  private int carryOut(Rollback rollback) {
+    try (rollback) {
+      Controls.Result result = rollback.make("by command", reason);
+      if (result.warning() != null) {
+        warn(result.warning());
+      }
+      String doubt = rollback.awaitRouters();
+      if (doubt != null) {
+        throw new Failure(
+            "The rollback is recorded, but the candidate may still be fed. %s To be sure, set the share to 0 in every router's file."
+                .formatted(doubt));
+      }
+      print(
+          result,
+          "%s %s rolled back. `turnout status` shows the reclaim, and `turnout resume %s` undoes it."
+              .formatted(name, result.changed() ? "is" : "was already", name));
+      return Exit.OK;
+    }
   }
 }

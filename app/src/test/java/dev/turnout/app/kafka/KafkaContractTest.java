@@ -1,10 +1,10 @@
 package dev.turnout.app.kafka;
 
-import dev.turnout.testkit.BrokerContract;
+import dev.turnout.app.LatchContract;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.kafka.KafkaFixture;
 
-class KafkaContractTest extends BrokerContract {
+class KafkaContractTest extends LatchContract {
   @Override
   protected BrokerFixture broker() {
     return KafkaFixture.shared();

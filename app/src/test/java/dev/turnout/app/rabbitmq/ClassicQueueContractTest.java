@@ -1,11 +1,11 @@
 package dev.turnout.app.rabbitmq;
 
-import dev.turnout.testkit.BrokerContract;
+import dev.turnout.app.LatchContract;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.rabbitmq.RabbitFixture;
 import dev.turnout.testkit.rabbitmq.RabbitServer;
 
-class ClassicQueueContractTest extends BrokerContract {
+class ClassicQueueContractTest extends LatchContract {
   private static final RabbitFixture CLASSIC = new RabbitFixture(RabbitServer.shared(), "classic");
 
   @Override

@@ -139,8 +139,8 @@ class RunTest extends OnJobsTable {
       route.configure(0, 0);
       turnout.awaitSplit(0, 0);
       route.awaitIn(route.publish(300), route.legacy);
-      assertThat(command("rollback", "orders").assertExit(4).err())
-          .contains("turnout share orders 0");
+      assertThat(command("rollback", "orders").assertExit(0).err())
+          .contains("Only the broker has the rollback");
       lock.execute("ROLLBACK");
     }
     Waits.forThat("the step is stored")

@@ -1,10 +1,10 @@
 package dev.turnout.app.sqs;
 
-import dev.turnout.testkit.BrokerContract;
+import dev.turnout.app.LatchContract;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.sqs.SqsFixture;
 
-class SqsStandardContractTest extends BrokerContract {
+class SqsStandardContractTest extends LatchContract {
   private static final SqsFixture SQS = SqsFixture.standard();
 
   @Override

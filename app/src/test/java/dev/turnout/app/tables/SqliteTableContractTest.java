@@ -1,11 +1,11 @@
 package dev.turnout.app.tables;
 
-import dev.turnout.testkit.BrokerContract;
+import dev.turnout.app.LatchContract;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.tables.TableFixture;
 import dev.turnout.testkit.tables.TestDatabase;
 
-class SqliteTableContractTest extends BrokerContract {
+class SqliteTableContractTest extends LatchContract {
   private static final BrokerFixture BROKER = new TableFixture(TestDatabase.Kind.SQLITE.create());
 
   @Override

@@ -72,6 +72,9 @@ public interface Broker extends AutoCloseable {
     return null;
   }
 
+  /** Where a rollback is kept beside a queue. Does no I/O. */
+  LatchSlot latch(QueueRef queue);
+
   /** Opens a dead-letter queue, to look through it and send letters back. */
   Letterbox letterbox(QueueRef dlq);
 

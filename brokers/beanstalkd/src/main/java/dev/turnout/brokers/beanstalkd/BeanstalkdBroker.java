@@ -4,6 +4,7 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.DeadLetters;
 import dev.turnout.brokers.Finding;
+import dev.turnout.brokers.LatchSlot;
 import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.QueueState;
@@ -62,6 +63,26 @@ final class BeanstalkdBroker implements Broker {
   @Override
   public Source backlog(QueueRef queue) {
     return opened(() -> new BeanstalkdBacklog(server, consumable(queue), inOrder));
+  }
+
+  @Override
+  public LatchSlot latch(QueueRef queue) {
+    TubeLatch latch = TubeLatch.beside(Tube.of(queue));
+    return new LatchSlot() {
+      @Override
+      public @Nullable String read() {
+        return inspect(latch::read).orElse(null);
+      }
+
+      @Override
+      public void write(String text) {
+        inspect(connection -> latch.write(connection, text));
+      }
+
+      /** Beanstalkd has no logins. */
+      @Override
+      public void check() {}
+    };
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.DeadLetters;
 import dev.turnout.brokers.Finding;
+import dev.turnout.brokers.LatchSlot;
 import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.QueueState;
@@ -191,6 +192,11 @@ final class KafkaBroker implements Broker {
     return group == null
         ? null
         : Positions.keep(cluster, cluster.topic(queue.name()), group, saved);
+  }
+
+  @Override
+  public LatchSlot latch(QueueRef queue) {
+    return new KafkaLatch(cluster, queue.name());
   }
 
   @Override

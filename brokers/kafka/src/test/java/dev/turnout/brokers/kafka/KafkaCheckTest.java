@@ -86,6 +86,7 @@ class KafkaCheckTest {
             .admin
             .createAcls(
                 List.of(
+                    allow(ResourceType.GROUP, "turnout-latch-" + rig.name, "User:*"),
                     allow(ResourceType.GROUP, rig.name, "User:*"),
                     allow(ResourceType.TRANSACTIONAL_ID, "turnout-" + rig.name, "User:other")))
             .all());
@@ -102,6 +103,8 @@ class KafkaCheckTest {
                                 .contains("UNUSABLE", "allow Write on the transactional ids"),
                         starts("WARNING A rollback cannot reclaim"),
                         starts("WARNING A rollback cannot reclaim")));
+    assertThatThrownBy(broker.latch(rig.candidate)::check)
+        .hasMessageContaining("needs Read on group turnout-latch-" + rig.candidate.name());
   }
 
   private static AclBinding allow(ResourceType type, String prefix, String user) {

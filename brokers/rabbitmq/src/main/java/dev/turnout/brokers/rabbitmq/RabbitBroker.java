@@ -5,6 +5,7 @@ import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.DeadLetters;
 import dev.turnout.brokers.Finding;
 import dev.turnout.brokers.LastingEmpty;
+import dev.turnout.brokers.LatchSlot;
 import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.QueueState;
@@ -151,6 +152,11 @@ final class RabbitBroker implements Broker {
   @Override
   public BooleanSupplier drained(QueueRef queue) {
     return new LastingEmpty(() -> probe(queue), settings.drainedAfter());
+  }
+
+  @Override
+  public LatchSlot latch(QueueRef queue) {
+    return new RabbitLatch(inspector, settings.virtualHost(), queue.name());
   }
 
   @Override

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Finding;
+import dev.turnout.brokers.LatchSlot;
+import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.testkit.Ports;
@@ -62,6 +64,30 @@ class ConnectingTest {
     assertThat(findings.get(0).text())
         .startsWith(start)
         .contains("refused for user '" + user + "'", "set_permissions");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"no-read", "no-write", "no-configure"})
+  void aLoginThatMayNotWriteTheLatchIsToldAndErasesNothing(String user) {
+    QueueRef candidate = QueueRef.named(route.candidate);
+    route.brokerAt(Node.url("app")).latch(candidate).write("held.a");
+    LatchSlot denied = route.brokerAt(Node.url(user)).latch(candidate);
+
+    assertThatThrownBy(denied::check).hasMessageContaining("configure, write and read on");
+    assertThatThrownBy(() -> denied.write("held.b"))
+        .matches(failure -> ((BrokerException) failure).needsOperator());
+    assertThat(route.brokerAt(Node.url("app")).latch(candidate).read()).isEqualTo("held.a");
+  }
+
+  @Test
+  void theLongestLatchFitsARefusalWhateverTheQueuesName() {
+    String longest = "x".repeat(LatchSlot.MOST_CHARACTERS);
+    for (int length : new int[] {57, 58, 255}) {
+      QueueRef queue = QueueRef.named(route.candidate.repeat(50).substring(0, length));
+      route.brokerAt(Node.url("app")).latch(queue).write(longest);
+
+      assertThat(route.brokerAt(Node.url("app")).latch(queue).read()).isEqualTo(longest);
+    }
   }
 
   @Test

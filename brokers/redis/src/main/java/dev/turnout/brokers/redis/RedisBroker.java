@@ -3,6 +3,7 @@ package dev.turnout.brokers.redis;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.DeadLetters;
 import dev.turnout.brokers.Finding;
+import dev.turnout.brokers.LatchSlot;
 import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.QueueState;
@@ -59,6 +60,11 @@ final class RedisBroker implements Broker {
   @Override
   public Sink liveSink(QueueRef queue) {
     return sink(queue, false);
+  }
+
+  @Override
+  public LatchSlot latch(QueueRef queue) {
+    return new RedisLatch(link, settings.key(queue));
   }
 
   @Override

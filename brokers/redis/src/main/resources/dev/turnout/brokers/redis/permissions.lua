@@ -4,6 +4,7 @@ local NEEDED = {
   list = {'LLEN #', 'LRANGE # 0 0', 'LPUSH # x', 'RPUSH # x', 'LTRIM # 0 0', 'LREM # 1 x'},
   zset = {'ZCARD #', 'ZCOUNT # 0 0', 'ZRANGE # 0 0', 'ZRANGEBYSCORE # 0 0', 'ZSCORE # x',
     'ZMSCORE # x', 'ZADD # 0 x', 'ZREM # x', 'ZREMRANGEBYRANK # 0 0'},
+  string = {'MGET #', 'SET # x'},
   hash = {'HGET # x', 'HDEL # x'},
   stream = {'XLEN #', 'XRANGE # - +', 'XINFO GROUPS #', 'XPENDING # g', 'XADD # * x x', 'XDEL # 0',
     'XREADGROUP GROUP g c STREAMS # 0', 'XAUTOCLAIM # g c 0 0', 'XACK # g 0',

@@ -4,6 +4,7 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.DeadLetters;
 import dev.turnout.brokers.Finding;
+import dev.turnout.brokers.LatchSlot;
 import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.QueueState;
@@ -84,6 +85,11 @@ final class TableBroker implements Broker {
               .formatted(mapping.table()),
           null);
     };
+  }
+
+  @Override
+  public LatchSlot latch(QueueRef queue) {
+    return new TableLatch(settings, link, queue.name());
   }
 
   @Override

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Finding;
+import dev.turnout.brokers.LatchSlot;
 import dev.turnout.brokers.Sink;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.testkit.tables.DatabaseServer;
@@ -63,6 +64,18 @@ class DatabaseQuirksTest {
           .satisfiesExactly(
               text -> assertThat(text).contains("grant INSERT"),
               text -> assertThat(text).contains("grant DELETE"));
+
+      LatchSlot latch = broker.latch(Tables.CANDIDATE);
+      assertThatThrownBy(latch::check).hasMessageContaining("CREATE until it exists");
+      try (Broker owner = Tables.open(database, "jobs")) {
+        owner.latch(Tables.CANDIDATE).write("held.a");
+      }
+      database.execute("GRANT SELECT ON turnout_latches TO " + user);
+      assertThatThrownBy(latch::check).hasMessageContaining("grant SELECT, INSERT and UPDATE");
+      database.execute("GRANT INSERT, UPDATE ON turnout_latches TO " + user);
+      latch.check();
+      latch.write("held.b");
+      assertThat(latch.read()).isEqualTo("held.b");
     }
   }
 

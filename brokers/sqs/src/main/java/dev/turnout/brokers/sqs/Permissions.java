@@ -3,6 +3,7 @@ package dev.turnout.brokers.sqs;
 import dev.turnout.brokers.QueueRef;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -54,6 +55,20 @@ final class Permissions {
         "SendMessage",
         queue,
         () -> client.sendMessageBatch(r -> r.queueUrl(queues.url(queue)).entries(none)));
+  }
+
+  List<String> toTag(QueueRef queue) {
+    return Stream.of(
+            attempt(
+                "ListQueueTags",
+                queue,
+                () -> client.listQueueTags(r -> r.queueUrl(queues.url(queue)))),
+            attempt(
+                "TagQueue",
+                queue,
+                () -> client.tagQueue(r -> r.queueUrl(queues.url(queue)).tags(Map.of()))))
+        .flatMap(List::stream)
+        .toList();
   }
 
   private List<String> attempt(String action, QueueRef queue, Runnable call) {

@@ -7,6 +7,7 @@ import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.DeadLetters;
 import dev.turnout.brokers.Finding;
 import dev.turnout.brokers.LastingEmpty;
+import dev.turnout.brokers.LatchSlot;
 import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.QueueState;
@@ -127,6 +128,11 @@ final class SqsBroker implements Broker {
   @Override
   public BooleanSupplier drained(QueueRef queue) {
     return new LastingEmpty(() -> probe(queue), settings.drainedAfter());
+  }
+
+  @Override
+  public LatchSlot latch(QueueRef queue) {
+    return new SqsLatch(clients.general(), queues, permissions, queue);
   }
 
   @Override

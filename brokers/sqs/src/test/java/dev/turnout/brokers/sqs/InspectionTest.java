@@ -12,6 +12,7 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.DeadLetters;
 import dev.turnout.brokers.Finding;
+import dev.turnout.brokers.LatchSlot;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.QueueState;
 import dev.turnout.brokers.Topology;
@@ -85,6 +86,18 @@ class InspectionTest {
           .contains(permission);
       PROXY.mend(call, scene.source);
       assertThat(scene.broker.check()).noneMatch(Finding::isError);
+    }
+  }
+
+  @Test
+  void namesThePermissionsThatALatchLacks() {
+    try (Scene scene = Scene.standard()) {
+      PROXY.on("ListQueueTags", scene.legacy, Rules.error(403, "AccessDenied"));
+      PROXY.on("TagQueue", scene.legacy, Rules.error(403, "AccessDenied"));
+      LatchSlot latch = scene.broker.latch(ref(scene.legacy));
+
+      assertThatThrownBy(latch::check).hasMessageContainingAll("sqs:ListQueueTags", "sqs:TagQueue");
+      assertThatThrownBy(latch::read).matches(e -> ((BrokerException) e).needsOperator());
     }
   }
 

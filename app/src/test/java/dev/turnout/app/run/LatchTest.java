@@ -1,0 +1,162 @@
+package dev.turnout.app.run;
+
+import static dev.turnout.testkit.TestRoute.between;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnout.app.cli.InProcess;
+import dev.turnout.testkit.Command;
+import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestRoute;
+import dev.turnout.testkit.Turnout;
+import dev.turnout.testkit.Waits;
+import dev.turnout.testkit.redis.ListFixture;
+import dev.turnout.testkit.redis.RedisServer;
+import dev.turnout.testkit.tables.DatabaseServer;
+import dev.turnout.testkit.tables.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** A rollback that routers cannot learn of from the store that it was written to. */
+class LatchTest {
+  private final RedisServer redis = RedisServer.shared();
+  @AutoClose private final TestRoute route = new TestRoute(ListFixture.plain(redis));
+  @AutoClose private final Turnout elsewhere = new Turnout();
+  private final Turnout turnout = route.turnout;
+  private final String yaml = route.yaml(50, 0);
+  private final String key = route.candidate + ":turnout-latch";
+  private final String user = "u" + UUID.randomUUID().toString().substring(0, 8);
+
+  @Test
+  void outlastsTheRoutesName() {
+    turnout.configure(yaml);
+    command(turnout, "rollback", "orders").assertExit(0);
+
+    turnout.configure(yaml.replace("orders:", "sales:"));
+
+    assertStartsRolledBack("sales");
+  }
+
+  @Test
+  void outlastsTheStoresFile() throws IOException {
+    turnout.configure(yaml);
+    command(turnout, "rollback", "orders").assertExit(0);
+
+    Files.delete(turnout.folder().resolve("turnout.db"));
+
+    assertStartsRolledBack("orders");
+  }
+
+  private void assertStartsRolledBack(String name) {
+    List<Sample> waiting = route.publish(100);
+    turnout.start();
+    route.awaitIn(waiting, route.legacy, route.candidate);
+    assertThat(turnout.metric("turnout_routed_total", "side=\"candidate\"")).isZero();
+    assertThat(route.deliveries.in(route.candidate)).isEmpty();
+    Waits.forThat("the store has it again")
+        .until(() -> command(turnout, "status").out().contains("as the broker records"));
+
+    command(turnout, "resume", name).assertExit(0);
+    turnout.awaitSplit(50, 0);
+  }
+
+  @Test
+  void reachesARouterOfAnotherStoreAndSoDoesTheResume() {
+    elsewhere.configure(yaml).launch();
+    turnout.configure(yaml).start().awaitSplit(50, 0);
+    elsewhere.router().awaitThat("it is ready", elsewhere::isReady);
+    elsewhere.awaitSplit(50, 0);
+
+    command(turnout, "rollback", "orders").assertExit(0);
+    elsewhere.awaitSplit(0, 0);
+
+    String held = redis.texts("MGET", key).get(0);
+    redis.call("DEL", key);
+    Waits.forThat("the routers restore the broker's copy")
+        .until(() -> redis.number("EXISTS", key) == 1);
+    assertThat(redis.texts("MGET", key)).containsExactly(held);
+    // Each router may be writing it, and one that wrote after the resume would latch again.
+    command(turnout, "rollback", "orders").assertExit(0);
+
+    command(turnout, "resume", "orders").assertExit(0);
+    turnout.awaitSplit(50, 0);
+    elsewhere.awaitSplit(50, 0);
+    assertThat(redis.texts("MGET", key).get(0)).startsWith("resumed.");
+  }
+
+  @Test
+  void reachesARouterFromACopyOfItsFileAndReclaims() {
+    turnout.configure(yaml).start().awaitSplit(50, 0);
+    List<Sample> samples = route.publish(100);
+    route.awaitIn(between(50, 100, samples), route.legacy);
+
+    command(elsewhere.configure(yaml), "rollback", "orders").assertExit(0);
+
+    turnout.awaitSplit(0, 0);
+    route.awaitIn(samples, route.legacy);
+  }
+
+  @Test
+  void holdsWithTheStoreOutOfReachAndWhenItComesBackBehind() {
+    TestDatabase store = TestDatabase.Kind.POSTGRESQL.create();
+    store.execute(
+        "CREATE USER %s SUPERUSER PASSWORD '%s'".formatted(user, DatabaseServer.PASSWORD));
+    String file = "store: \"" + store.url() + "\"\n" + yaml;
+    elsewhere.configure(file);
+    turnout.configure(file.replace("//app:", "//" + user + ":")).start().awaitSplit(50, 0);
+    String before = store.column("SELECT note FROM notes WHERE name = 'state'").get(0);
+
+    command(turnout, "rollback", "orders").assertExit(0);
+    // What a standby has that was promoted before the rollback reached it.
+    store.execute("UPDATE notes SET note = ? WHERE name = 'state'", before);
+    awaitLatched();
+    route.awaitIn(route.publish(100), route.legacy);
+    assertThat(turnout.metric("turnout_routed_total", "side=\"candidate\"")).isZero();
+    command(turnout, "resume", "orders").assertExit(0);
+    turnout.awaitSplit(50, 0);
+
+    store.execute("ALTER USER " + user + " NOLOGIN");
+    store.query("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = ?", user);
+    assertThat(command(turnout, "rollback", "orders").assertExit(0).err())
+        .contains("Only the broker has the rollback");
+    turnout.awaitSplit(0, 0);
+
+    store.execute("ALTER USER " + user + " LOGIN");
+    awaitLatched();
+  }
+
+  private void awaitLatched() {
+    Waits.forThat("the store agrees with the broker")
+        .until(
+            () ->
+                command(elsewhere, "status", "--json")
+                    .json()
+                    .at("/routes/orders/latched")
+                    .asBoolean());
+  }
+
+  @Test
+  void aLoginThatMayNotUseTheBrokersCopyRoutesAndIsTold() {
+    redis.call("ACL", "SETUSER", user, "on", ">secret", "~*", "+@all", "-set", "-mget");
+    String denied = yaml.replace("redis://", "redis://" + user + ":secret@");
+    turnout.configure(denied).start().awaitSplit(50, 0);
+
+    Command check = command(elsewhere.configure(denied), "check").assertExit(0);
+    assertThat(check.out() + check.err()).contains("grant it ~" + key + " +mget +set");
+    assertThat(command(elsewhere, "rollback", "orders").assertExit(4).err())
+        .contains("may still be fed", "its routers may use another");
+
+    assertThat(command(turnout, "rollback", "orders").assertExit(0).err())
+        .contains("Only the store has the rollback");
+    assertThat(turnout.metric("turnout_share_percent")).isZero();
+    command(turnout, "resume", "orders").assertExit(0);
+    turnout.awaitSplit(50, 0);
+  }
+
+  private static Command command(Turnout where, String... arguments) {
+    return InProcess.turnout(where.folder(), arguments);
+  }
+}

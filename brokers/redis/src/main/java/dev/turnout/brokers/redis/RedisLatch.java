@@ -1,0 +1,55 @@
+package dev.turnout.brokers.redis;
+
+import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.LatchSlot;
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A string whose key starts with the queue's own, and so shares its hash slot and its ACL rule. */
+final class RedisLatch implements LatchSlot {
+  private static final Script PERMISSIONS = Script.of("permissions");
+
+  private final Link link;
+  private final String key;
+
+  RedisLatch(Link link, String queueKey) {
+    this.link = link;
+    key = queueKey + ":turnout-latch";
+  }
+
+  @Override
+  public @Nullable String read() {
+    // GET would answer nil, which a link does not take.
+    return Objects.toString(call(Request.cmd(Command.MGET, key)).get(0), null);
+  }
+
+  @Override
+  public void write(String text) {
+    call(Request.cmd(Command.SET, key, text));
+  }
+
+  @Override
+  public void check() {
+    if (call(PERMISSIONS.on(List.of(key)).arg("string")).size() > 0) {
+      throw denied();
+    }
+  }
+
+  private Response call(Request request) {
+    try {
+      return link.call(request);
+    } catch (BrokerException e) {
+      throw Failures.code(e).equals("NOPERM") ? denied() : e;
+    }
+  }
+
+  private BrokerException denied() {
+    return BrokerException.needsOperator(
+        "The Redis user may not use the key %s; grant it ~%s +mget +set.".formatted(key, key),
+        null);
+  }
+}

@@ -1,0 +1,157 @@
+package dev.turnout.rollout;
+
+import dev.turnout.brokers.Broker;
+import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.Stopwatch;
+import dev.turnout.config.Config;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Follows the broker's copy of the latch, and restores whichever copy is missing. Only a resume
+ * ever writes that a latch is cleared, so a router that writes late errs towards legacy.
+ */
+final class LatchKeeper implements Duty {
+  private static final Logger LOG = LoggerFactory.getLogger(LatchKeeper.class);
+  private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
+  private static final Duration AFTER_REFUSAL = Duration.ofMinutes(1);
+
+  /** How long a starting router waits for the latch on a broker that answers other calls. */
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+  /** Kafka forgets an offset that has not been committed for days. */
+  private static final Duration RENEW_EVERY = Duration.ofHours(1);
+
+  private final Pilot pilot;
+  private final Contact contact;
+  private final Broker broker;
+  private final BrokerCopy copy;
+  private final Supplier<Config> config;
+  private final Stopwatch sinceRun = new Stopwatch();
+  private final Stopwatch sinceRenewed = Stopwatch.started();
+  private final Stopwatch sinceWriteRefused = new Stopwatch();
+  private final Stopwatch failingAlone = new Stopwatch();
+  private Duration pause = Duration.ZERO;
+  private @Nullable Latch seen;
+  private @Nullable Latch missed;
+  private @Nullable String problem;
+
+  LatchKeeper(
+      Pilot pilot, Contact contact, Broker broker, BrokerCopy copy, Supplier<Config> config) {
+    this.pilot = pilot;
+    this.contact = contact;
+    this.broker = broker;
+    this.copy = copy;
+    this.config = config;
+  }
+
+  @Override
+  public boolean isDue() {
+    return !sinceRun.isUnder(pause) || !Objects.equals(pilot.ownLatch(), seen);
+  }
+
+  @Override
+  public void run() {
+    sinceRun.start();
+    pause = copy.readEvery(config.get());
+    // Taken before the reading, so that no mark is applied to a later rollback or resume.
+    seen = pilot.ownLatch();
+    Latch known = seen != null ? seen : pilot.view().state().latch();
+    try {
+      follow(copy.read(), known);
+      problem = sinceWriteRefused.isUnder(AFTER_REFUSAL) ? problem : null;
+    } catch (BrokerException e) {
+      failed(e);
+    }
+  }
+
+  private void follow(Mark mark, @Nullable Latch known) {
+    Latch missedBefore = missed;
+    missed = null;
+    if (mark.held()) {
+      Latch latch = mark.name(known != null ? known : Latch.found(pilot.now()));
+      pilot.heardBroker(mark, latch);
+      store(latch);
+      if (sinceRenewed.lap(RENEW_EVERY)) {
+        write(mark);
+      }
+      return;
+    }
+    pilot.heardBroker(mark, null);
+    if (mark.clears(known)) {
+      if (seen != null && canStore()) {
+        pilot.edit(state -> Rules.resume(state, mark, pilot.now()));
+      }
+    } else if (known != null) {
+      missed = known;
+      // A command writes its own copy. Doing so beside it could land after a prompt resume.
+      if (known.equals(missedBefore) || known.cause().equals(Latch.ABORT)) {
+        write(mark.holding(known));
+      }
+    }
+  }
+
+  private void store(Latch latch) {
+    if (!latch.equals(seen) && canStore()) {
+      pilot.edit(
+          state ->
+              seen != null && seen.equals(state.latch())
+                  ? Move.to(state.withLatch(latch))
+                  : Rules.latch(state, latch));
+    }
+  }
+
+  private boolean canStore() {
+    return contact.isInTouch() && pilot.isInformed();
+  }
+
+  private void write(Mark mark) {
+    if (!sinceWriteRefused.isUnder(AFTER_REFUSAL)) {
+      try {
+        copy.write(mark);
+      } catch (BrokerException e) {
+        if (e.needsOperator()) {
+          sinceWriteRefused.start();
+        }
+        warn(e);
+      }
+    }
+  }
+
+  private void failed(BrokerException failure) {
+    // A refused login is tried as often as the route tries it, and a refused permission is not.
+    boolean refused = failure.needsOperator() && pilot.verticle().status().state().isReady();
+    pause = refused ? AFTER_REFUSAL : AFTER_FAILURE;
+    if (pilot.waitsForBroker()) {
+      failingAlone.runWhile(!failure.needsOperator() && brokerAnswers());
+      if (!failure.needsOperator() && !failingAlone.isOver(PATIENCE)) {
+        pilot.waitForBroker(failure.getMessage());
+        return;
+      }
+      pilot.heardBroker(Mark.NONE, null);
+    }
+    if (pilot.verticle().status().state().isReady()) {
+      warn(failure);
+    }
+  }
+
+  private boolean brokerAnswers() {
+    try {
+      broker.probe(pilot.verticle().route().topology().legacy());
+      return true;
+    } catch (BrokerException down) {
+      return false;
+    }
+  }
+
+  private void warn(BrokerException failure) {
+    if (!Objects.equals(problem, failure.getMessage())) {
+      problem = failure.getMessage();
+      LOG.warn("Route {}: only the store can keep a rollback. {}", pilot.name(), problem);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package dev.turnout.rollout;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the broker keeps of a route's rollbacks. A resume names the latches that it clears, so a
+ * router can tell a latch that was resumed from one that the broker has lost or never had.
+ *
+ * @param held whether the first latch is in force; otherwise all of them are cleared
+ * @param latches the ids of the last few, newest first
+ */
+record Mark(boolean held, List<String> latches) {
+  static final Mark NONE = new Mark(false, List.of());
+
+  private static final String HELD = "held";
+  private static final String RESUMED = "resumed";
+  private static final int MOST_LATCHES = 4;
+
+  static Mark parse(@Nullable String text) {
+    List<String> words = text == null ? List.of() : List.of(text.split("\\.", -1));
+    return words.size() < 2
+        ? NONE
+        : new Mark(!words.get(0).equals(RESUMED), words.subList(1, words.size()));
+  }
+
+  String text() {
+    return (held ? HELD : RESUMED) + "." + String.join(".", latches);
+  }
+
+  Mark holding(Latch latch) {
+    return new Mark(
+        true,
+        Stream.concat(Stream.of(latch.id()), latches.stream())
+            .distinct()
+            .limit(MOST_LATCHES)
+            .toList());
+  }
+
+  /** Clears its own latches, and the store's. */
+  Mark resuming(@Nullable Latch stored) {
+    return new Mark(false, stored == null ? latches : holding(stored).latches());
+  }
+
+  boolean clears(@Nullable Latch latch) {
+    return !held && latch != null && latches.contains(latch.id());
+  }
+
+  /** A router's latch under an id that this mark names, so that one resume clears both. */
+  Latch name(Latch latch) {
+    return latches.contains(latch.id()) ? latch : latch.withId(latches.get(0));
+  }
+}
