@@ -16,7 +16,7 @@ import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Reclaims the candidate's backlog for as long as the share is 0 and there may be one. */
+/** Reclaims the candidate's backlog for as long as the share is 0. A job can come back to it at any time. */
 final class Recovery implements Duty {
   private static final String POSITION = "position";
   private static final Duration SOON = Duration.ofMillis(500);
@@ -28,7 +28,7 @@ final class Recovery implements Duty {
   /** The same where the broker shows no running job, so that only a falling depth tells. */
   private static final Duration UNMOVED = Duration.ofSeconds(10);
 
-  /** Covers a replica that is slow to follow, and SQS's late counts. */
+  /** After this long with nothing to move, it looks less often. */
   private static final Duration QUIET = Duration.ofMinutes(1);
 
   /**
@@ -46,7 +46,6 @@ final class Recovery implements Duty {
   private final Stopwatch sinceMoved = new Stopwatch();
   private final Stopwatch sinceKept = new Stopwatch();
   private final Stopwatch sinceTold = new Stopwatch();
-  private final Stopwatch empty = new Stopwatch();
   private final Stopwatch unattended = new Stopwatch();
   private final Stopwatch unmoved = new Stopwatch();
   private @Nullable QueueState seen;
@@ -100,7 +99,6 @@ final class Recovery implements Duty {
     tell(null);
     begun = false;
     look = null;
-    empty.runWhile(false);
     if (isPositionDue()) {
       sinceKept.start();
       keepLegacyPosition();
@@ -156,16 +154,10 @@ final class Recovery implements Duty {
     if (verticle.reclaimed() > before) {
       sinceMoved.start();
     }
-    empty.runWhile(
-        problem == null && left != null && isFinished(left) && verticle.reclaimed() == before);
     if (!sinceTold.isUnder(NOW_AND_THEN.multipliedBy(2))) {
       tell(left);
     }
     note(left, problem);
-    State state = pilot.view().state();
-    if (pilot.leads() && empty.isOver(QUIET) && state.share().isNone()) {
-      pilot.apply(state, Move.to(state.reclaimed()));
-    }
   }
 
   /** A working consumer could take a key's next message while legacy has the one before. */
@@ -182,11 +174,6 @@ final class Recovery implements Duty {
             || unmoved.isOver(UNMOVED)
             || unattended.isOver(UNATTENDED.plus(route.broker().drainedAfter()));
     return route.ordered() && view.isLowering() && !abandoned && !queue.isEmpty();
-  }
-
-  /** A consumer can give back what the broker does not count. */
-  private static boolean isFinished(QueueState queue) {
-    return queue.isEmpty() && (queue.inFlight() != null || Objects.equals(queue.consumers(), 0));
   }
 
   private void tell(@Nullable QueueState left) {

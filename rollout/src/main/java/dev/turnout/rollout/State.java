@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param freeze an abort that stops the plan and leaves traffic alone
  * @param planShare how far the plan has climbed
  * @param step null until a router has first run. No router gives the candidate more than its share
- * @param reclaimOwed whether the candidate may have been sent messages that it still has
+ * @param reclaimOwed whether the candidate's queue has been fed or rolled back, and so is Turnout's to empty
  * @param versions the last that each side reported, by the side's label
  */
 record State(
@@ -32,6 +32,7 @@ record State(
   /** A stored state may have no versions. */
   State {
     versions = requireNonNullElse(versions, Map.of());
+    reclaimOwed |= latch != null;
   }
 
   /** {@code since} is when the guard first saw it. */
@@ -115,9 +116,5 @@ record State(
 
   State withoutVersions() {
     return new State(latch, freeze, planShare, step, handover, reclaimOwed, Map.of());
-  }
-
-  State reclaimed() {
-    return new State(latch, freeze, planShare, step, handover, false, versions);
   }
 }

@@ -50,6 +50,13 @@ class NotebookTest {
   }
 
   @Test
+  void aStoredLatchIsOwedAReclaimAlthoughAnEarlierOneHadEnded() {
+    store.notes().put("orders", "state", STORED.replace("owed\":true", "owed\":false"));
+
+    assertThat(notebook.state("orders").reclaimOwed()).isTrue();
+  }
+
+  @Test
   void keepsVersionsBesideTheFirstForm() {
     State versioned = state.withVersion("shadow", new State.Version("v2", START));
     notebook.edit("orders", old -> Move.to(versioned));

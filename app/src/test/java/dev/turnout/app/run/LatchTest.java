@@ -1,5 +1,7 @@
 package dev.turnout.app.run;
 
+import dev.turnout.testkit.Ports;
+import dev.turnout.testkit.BrokerFixture;
 import static dev.turnout.testkit.TestRoute.between;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,7 +25,8 @@ import org.junit.jupiter.api.Test;
 /** A rollback that routers cannot learn of from the store that it was written to. */
 class LatchTest {
   private final RedisServer redis = RedisServer.shared();
-  @AutoClose private final TestRoute route = new TestRoute(ListFixture.plain(redis));
+  private final BrokerFixture broker = ListFixture.plain(redis);
+  @AutoClose private final TestRoute route = new TestRoute(broker);
   @AutoClose private final Turnout elsewhere = new Turnout();
   private final Turnout turnout = route.turnout;
   private final String yaml = route.yaml(50, 0);
@@ -50,9 +53,36 @@ class LatchTest {
     assertStartsRolledBack("orders");
   }
 
+  @Test
+  void reclaimsAlthoughTheStoreIsDownFromTheStart() {
+    turnout.configure("store: postgresql://app@127.0.0.1:" + Ports.free() + "/gone\n" + yaml);
+    leaveOnTheCandidate();
+    redis.call("SET", key, "held.a");
+
+    turnout.start();
+
+    awaitReclaim();
+  }
+
+  private void leaveOnTheCandidate() {
+    List<Sample> left = route.publish(1);
+    broker.take(route.source);
+    broker.publish(route.candidate, left);
+  }
+
+  private void awaitReclaim() {
+    turnout
+        .router()
+        .awaitThat(
+            "the backlog is reclaimed",
+            () -> turnout.metric("turnout_routed_total", "reason=\"reclaimed\"") == 1);
+  }
+
   private void assertStartsRolledBack(String name) {
+    leaveOnTheCandidate();
     List<Sample> waiting = route.publish(100);
     turnout.start();
+    awaitReclaim();
     route.awaitIn(waiting, route.legacy, route.candidate);
     assertThat(turnout.metric("turnout_routed_total", "side=\"candidate\"")).isZero();
     assertThat(route.deliveries.in(route.candidate)).isEmpty();

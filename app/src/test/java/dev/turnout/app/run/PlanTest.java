@@ -126,12 +126,18 @@ class PlanTest extends OnJobsTable {
   }
 
   @Test
-  void leavesAloneACandidateQueueThatItNeverFed() {
-    broker.publish(route.candidate, List.of(Sample.numbered(999)));
+  void leavesAloneACandidateQueueThatItNeverFedUntilARollback() {
+    List<Sample> strangers = List.of(Sample.numbered(999));
+    broker.publish(route.candidate, strangers);
     route.configure(0, 0).start();
     route.awaitIn(route.publish(10), route.legacy);
     assertThat(status().path("reclaim").isNull()).isTrue();
-    assertThat(broker.take(route.candidate)).hasSize(1);
+    assertThat(broker.isDrained(route.candidate)).isFalse();
+
+    command("rollback", "orders").assertExit(0);
+
+    Waits.forThat("it is reclaimed").until(() -> broker.isDrained(route.candidate));
+    assertThat(broker.take(route.legacy)).containsExactly(strangers.get(0).body());
   }
 
   private JsonNode status() {
