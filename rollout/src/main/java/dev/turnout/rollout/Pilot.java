@@ -268,10 +268,13 @@ final class Pilot {
   synchronized Heartbeat heartbeat(@Nullable String fileProblem) {
     Course course = verticle.course();
     RouteStatus status = verticle.status();
+    // The lease holder cannot see this file, and must keep the share at 0 until the files agree.
+    boolean disagrees =
+        contact.isAnotherHolding(name()) && Rules.reshuffles(latest.route(), latest.state());
     return new Heartbeat(
         contact.router(),
         name(),
-        ownShare().value(),
+        (disagrees ? Percent.NONE : ownShare()).value(),
         course.split().share().value(),
         course.split().mirror().value(),
         status.state().label(),

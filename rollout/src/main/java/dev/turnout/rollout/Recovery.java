@@ -16,7 +16,10 @@ import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Reclaims the candidate's backlog for as long as the share is 0. A job can come back to it at any time. */
+/**
+ * Reclaims the candidate's backlog for as long as the share is 0. A job can come back to it at any
+ * time.
+ */
 final class Recovery implements Duty {
   private static final String POSITION = "position";
   private static final Duration SOON = Duration.ofMillis(500);

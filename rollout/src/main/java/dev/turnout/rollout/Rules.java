@@ -12,7 +12,6 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -100,15 +99,33 @@ final class Rules {
 
   private static String rulesOf(RouteConfig route) {
     Split split = route.split();
-    return Arrays.asList(
+    return "[%s%s%s, %s, %s, %s]"
+        .formatted(
             split.salt(),
-            route.layout().key(),
-            new TreeMap<>(route.layout().keyByType()),
+            keysOf(route),
             split.jobs() == null ? null : new TreeSet<>(split.jobs()),
             new TreeMap<>(split.jobShares()),
             new TreeSet<>(split.pin()),
-            new TreeSet<>(split.unpin()))
-        .toString();
+            new TreeSet<>(split.unpin()));
+  }
+
+  private static String keysOf(RouteConfig route) {
+    return ", %s, %s, ".formatted(route.layout().key(), new TreeMap<>(route.layout().keyByType()));
+  }
+
+  /**
+   * Whether this file would put an ordered route's keys on other sides than the step does. They
+   * would move both ways at once, which no single handover can make safe.
+   */
+  static boolean reshuffles(RouteConfig route, State state) {
+    State.Settled step = state.step();
+    if (step == null || !route.ordered()) {
+      return false;
+    }
+    // At share 100 the salt decides nothing.
+    return step.share().equals(Percent.ALL)
+        ? !step.rules().contains(keysOf(route))
+        : !step.rules().startsWith("[" + route.split().salt() + keysOf(route));
   }
 
   /** The latch that a judgement calls for, if any. */

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param freeze an abort that stops the plan and leaves traffic alone
  * @param planShare how far the plan has climbed
  * @param step null until a router has first run. No router gives the candidate more than its share
- * @param reclaimOwed whether the candidate's queue has been fed or rolled back, and so is Turnout's to empty
+ * @param reclaimOwed whether the candidate's queue has been fed or rolled back, and so is Turnout's
+ *     to empty
  * @param versions the last that each side reported, by the side's label
  */
 record State(

@@ -28,6 +28,10 @@ record Target(Percent share, Percent mirror, String reason) {
         reason = "the plan is at step " + PlanConfig.nameOf(allowed);
       }
     }
+    if (!share.isNone() && Rules.reshuffles(route, state)) {
+      share = Percent.NONE;
+      reason = "the salt or key has changed, so all keys go back to legacy first";
+    }
     return new Target(share, mirror, reason).under(state.latch());
   }
 

@@ -26,8 +26,8 @@ final class Given {
 
   static RouteConfig route(String settings) {
     String yaml =
-        "routes: {orders: {broker: 'sqlite:jobs.db', table: jobs, source: a, legacy: b, candidate: c, shadow: d, key: order_id, %s}}"
-            .formatted(settings);
+        "routes: {orders: {broker: 'sqlite:jobs.db', table: jobs, source: a, legacy: b, candidate: c, shadow: d, %s}}"
+            .formatted(settings.contains("key:") ? settings : "key: order_id, " + settings);
     return ConfigFile.load(
             Path.of("turnout.yaml"), yaml.getBytes(UTF_8), Map.of(), ConfigFile.installedBrokers())
         .routes()

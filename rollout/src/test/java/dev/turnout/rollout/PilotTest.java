@@ -70,6 +70,20 @@ class PilotTest {
     assertThat(ofOrdered.mayReclaim()).isTrue();
   }
 
+  @Test
+  void aReplicaWithAnotherSaltHoldsAnOrderedRouteAtZero() {
+    RouteConfig first = Given.route("share: 50, ordered: true");
+    State step = Rules.settle(first, State.NEW, Percent.NONE, false, Given.START).state();
+    verticle.reconfigure(first);
+    hear(step, heard(contact.router(), 50, 0));
+    assertThat(pilot.heartbeat(null).share()).isEqualByComparingTo("50");
+
+    verticle.reconfigure(Given.route("share: 50, ordered: true, salt: other"));
+    pilot.steer();
+
+    assertThat(pilot.heartbeat(null).share()).isZero();
+  }
+
   private void hear(State state, Heartbeats.Heard... heard) {
     contact.beaten(Set.of());
     contact.read();

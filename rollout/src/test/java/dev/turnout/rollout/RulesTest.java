@@ -8,12 +8,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.comparator.guard.Judgement;
 import dev.turnout.comparator.report.Verdict;
+import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RulesTest {
   private static final String PLAN = "plan: {steps: [shadow, 10, 50, 100], hold: 1h}";
@@ -213,6 +216,37 @@ class RulesTest {
     settle(70, false);
     assertSplit(10, 0);
     assertThat(causes).containsExactly("step", "order_break", "step");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"salt: other", "key: customer_id"})
+  void newKeysOnAnOrderedRouteGoThroughTwoHandovers(String change) {
+    String ordered = "share: 100, ordered: true, plan: {steps: [10, 50], hold: 1s}";
+    settle(ordered, 0);
+    settle(1, true);
+    pass(HOUR);
+    settle(HOUR, true);
+    assertSplit(50, 0);
+
+    settle(ordered + ", " + change, HOUR + 1);
+    assertThat(state.handover().share()).isEqualTo(Percent.NONE);
+    settle(HOUR + 2, true);
+    settle(HOUR + 3, false);
+    assertSplit(0, 0);
+    assertThat(state.handover().share()).isEqualTo(percent(50));
+    settle(HOUR + 4, true);
+    assertSplit(50, 0);
+  }
+
+  @Test
+  void aNewSaltAtShare100NeedsNoHandoverAndIsStoredAsEver() {
+    settle("share: 100, ordered: true", 0);
+    settle(1, true);
+    settle("share: 100, ordered: true, salt: other", 2);
+
+    assertSplit(100, 0);
+    assertThat(state.handover()).isNull();
+    assertThat(state.step().rules()).isEqualTo("[other, [order_id], {}, null, {}, [], []]");
   }
 
   @Test

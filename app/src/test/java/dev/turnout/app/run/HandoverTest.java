@@ -65,6 +65,26 @@ class HandoverTest {
     }
   }
 
+  @Test
+  void aNewSaltWaitsForBothSidesToFinish() {
+    BrokerFixture broker = ListFixture.plain(RedisServer.shared());
+    try (TestRoute route = new TestRoute(broker)) {
+      Turnout turnout = route.configure(50, 0, "ordered: true").start();
+      turnout.awaitSplit(50, 0);
+      List<Sample> before = route.publish(100);
+      Waits.forThat("all are routed").until(() -> broker.isDrained(route.source));
+
+      assertThat(turnout.router().stop()).isZero();
+      route.configure(50, 0, "ordered: true", "salt: other").start();
+      assertThat(turnout.metric("turnout_share_percent")).isZero();
+      route.awaitIn(before, route.candidate, route.legacy);
+
+      turnout.awaitSplit(50, 0);
+      assertThat(turnout.log()).containsSubsequence("share 50 -> 0: the salt", "share 0 -> 50");
+      assertThat(turnout.metric("turnout_order_breaks_total")).isZero();
+    }
+  }
+
   private void keepsOrder(BrokerFixture broker) {
     Queue<Run> runs = new ConcurrentLinkedQueue<>();
     try (TestRoute route = new TestRoute(broker);

@@ -1,12 +1,12 @@
 package dev.turnout.app.run;
 
-import dev.turnout.testkit.Ports;
-import dev.turnout.testkit.BrokerFixture;
 import static dev.turnout.testkit.TestRoute.between;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.app.cli.InProcess;
+import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.Command;
+import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
