@@ -122,7 +122,7 @@ final class RedisIntake implements Intake {
       }
       if (settlement instanceof Settlement.Retry retry) {
         retries.put(token, retry.delay());
-      } else if (settlement instanceof Settlement.Bury bury && !((Lease) bury.claim()).buried) {
+      } else if (settlement instanceof Settlement.Bury bury) {
         burials.add(bury);
       } else {
         finished.add(token);
@@ -151,7 +151,8 @@ final class RedisIntake implements Intake {
     List<Settlement> later = new ArrayList<>();
     for (int i = 0; i < results.size(); i++) {
       if (results.get(i) instanceof SendResult.Confirmed) {
-        ((Lease) burials.get(i).claim()).buried = true;
+        // If removing the job fails, it comes back: a failover may have undone its letter.
+        leases.remove(token(burials.get(i)));
         finished.add(token(burials.get(i)));
       } else {
         later.add(burials.get(i));
@@ -180,9 +181,6 @@ final class RedisIntake implements Intake {
     final Loans.Loan loan;
     volatile long endsAt;
     volatile boolean lost;
-
-    /** Its dead letter is stored, and must not be stored again if removing the job fails. */
-    boolean buried;
 
     Lease(Loans.Loan loan, long endsAt) {
       this.loan = loan;

@@ -5,14 +5,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.Claim;
+import dev.turnout.brokers.FailureMarks;
 import dev.turnout.brokers.Finding;
+import dev.turnout.brokers.Intake;
 import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.Settlement;
 import dev.turnout.brokers.Source;
 import dev.turnout.connections.Url;
 import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.redis.RedisServer;
 import dev.turnout.testkit.redis.SentinelServer;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
@@ -93,6 +99,32 @@ class FailoverTest {
       assertThat(route.consume(route.legacy)).containsExactly("a", "b");
       assertThat(route.route()).isEmpty();
     }
+  }
+
+  @Test
+  void aWorkerKeepsAJobWhoseDeadLetterOnlyTheOldPrimaryGot() {
+    RedisServer second = open(first.replica());
+    Routes route = route(url(first.port(), second.port()));
+    route.add(route.candidate, "a");
+    Intake worker = open(route.worker(QueueRef.named("dead"), Duration.ofHours(1)));
+    Claim claim = worker.take(1, Waits.LIMIT).get(0);
+    List<Settlement> burial =
+        List.of(new Settlement.Bury(claim, new FailureMarks("bad", 1, Instant.now())));
+    second.catchUpWith(first);
+    second.call("REPLICAOF", "NO", "ONE");
+
+    // The letter is stored, and the primary goes before the job is removed.
+    first.call("ACL", "SETUSER", "default", "-zrem");
+    assertThatThrownBy(() -> worker.settle(burial)).isInstanceOf(BrokerException.class);
+    assertThat(first.number("LLEN", "dead")).isOne();
+    first.call("REPLICAOF", "127.0.0.1", Ports.free());
+    Waits.forThat("it is settled")
+        .ignoreException(BrokerException.class)
+        .until(() -> worker.settle(burial).isEmpty());
+
+    assertThat(second.texts("KEYS", "*"))
+        .as("the job or its letter")
+        .anyMatch(key -> key.equals("dead") || key.startsWith(route.key(route.candidate)));
   }
 
   @Test
