@@ -21,9 +21,7 @@ public final class SymfonyWrapper {
 
   /** What is inside; null when the bytes are not this wrapper. */
   public static @Nullable Message open(byte[] wrapped) {
-    try (JsonParser json =
-        JSON.createParser(
-            Bytes.startsWith(wrapped, 0, "s:") ? PhpValue.read(wrapped).bytes() : wrapped)) {
+    try (JsonParser json = parser(wrapped)) {
       if (json.nextToken() != JsonToken.START_OBJECT) {
         return null;
       }
@@ -46,6 +44,11 @@ public final class SymfonyWrapper {
     }
   }
 
+  private static JsonParser parser(byte[] wrapped) throws IOException {
+    return JSON.createParser(
+        Bytes.startsWith(wrapped, 0, "s:") ? PhpValue.read(wrapped).bytes() : wrapped);
+  }
+
   /** PHP writes no headers as an empty array. */
   private static Map<String, String> headers(JsonParser json) throws IOException {
     Map<String, String> headers = new LinkedHashMap<>();
@@ -61,11 +64,16 @@ public final class SymfonyWrapper {
 
   /** The body that a worker can decode: the message wrapped, unless it is already. */
   public static byte[] around(Message message) {
-    if (message.headers().isEmpty() && open(message.body()) != null) {
-      return message.body();
-    }
+    return message.headers().isEmpty() && open(message.body()) != null
+        ? message.body()
+        : replacing("{}".getBytes(UTF_8), message);
+  }
+
+  /** Keeps the wrapper's other members: {@code uniqid} tells equal jobs apart in a sorted set. */
+  static byte[] replacing(byte[] wrapped, Message message) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (JsonGenerator json = JSON.createGenerator(bytes)) {
+    try (JsonGenerator json = JSON.createGenerator(bytes);
+        JsonParser old = parser(wrapped)) {
       json.writeStartObject();
       json.writeStringField("body", new String(message.body(), UTF_8));
       json.writeObjectFieldStart("headers");
@@ -73,6 +81,15 @@ public final class SymfonyWrapper {
         json.writeStringField(header.getKey(), header.getValue());
       }
       json.writeEndObject();
+      old.nextToken();
+      for (String name = old.nextFieldName(); name != null; name = old.nextFieldName()) {
+        if (name.equals("body") || name.equals("headers")) {
+          old.nextToken();
+          old.skipChildren();
+        } else {
+          json.copyCurrentStructure(old);
+        }
+      }
       json.writeEndObject();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -73,7 +73,8 @@ public final class Tries {
       return new Revision(fresh.body(), removed, packedStamps(message));
     }
     boolean same = removed.isEmpty() && Arrays.equals(fresh.body(), inner.body());
-    return Revision.ofBody(same ? message.body() : SymfonyWrapper.around(fresh.message()));
+    return Revision.ofBody(
+        same ? message.body() : SymfonyWrapper.replacing(message.body(), fresh.message()));
   }
 
   /** On SQS the stamps share one attribute, in which the list of retries is emptied. */

@@ -49,6 +49,20 @@ class TriesTest {
         .isEqualTo(Map.of(SymfonyFormat.SQS_HEADERS, packed.formatted("[]")));
   }
 
+  @Test
+  void twoEqualSymfonyJobsStayDistinct() {
+    String wrapper = "{\"body\":\"{}\",\"headers\":{\"type\":\"T\"%s},\"uniqid\":\"7\"}";
+    String stamp =
+        ",\""
+            + SymfonyFormat.STAMP_HEADER.replace("\\", "\\\\")
+            + SymfonyFormat.REDELIVERY.replace("\\", "\\\\")
+            + "\":\"[{\\\"retryCount\\\":2}]\"";
+
+    assertThat(Tries.restore(Format.SYMFONY, PlainMessage.of(wrapper.formatted(stamp))).body())
+        .asString(UTF_8)
+        .isEqualTo(wrapper.formatted(""));
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
