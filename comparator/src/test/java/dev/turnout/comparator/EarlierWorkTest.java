@@ -12,10 +12,12 @@ import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.tally.Stage;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.Routed;
 import dev.turnout.messages.Side;
+import dev.turnout.rows.RowsException;
 import dev.turnout.store.BlockWriter;
 import dev.turnout.store.Count;
 import dev.turnout.store.Entry;
@@ -24,11 +26,13 @@ import dev.turnout.testkit.tables.TestDatabase.Kind;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -37,9 +41,12 @@ class EarlierWorkTest extends SceneTest {
   private static final int KEYS = 40;
   private static final double LAST_WEEK = 7 * 24 * 60;
   private static final String INERT = "{}";
+  private static final String OWN = "{database: '$URL', table: mirrored}";
 
   private TestDatabase shop;
   private int messages;
+  private Stage stage = Stage.UNWATCHED;
+  private String version = "";
 
   /** The table {@code live} has {@code customer}, {@code n}, {@code total} and those columns. */
   private void tables(Kind kind, String columns, String shadow, String settings) {
@@ -47,7 +54,7 @@ class EarlierWorkTest extends SceneTest {
     shop.execute(
         "CREATE TABLE live (customer int, n int, total int%s)"
             .formatted(columns.replace("$TIME", shop.wallClock())));
-    shop.execute("CREATE TABLE mirrored (customer int, n int, total int)");
+    shop.execute("CREATE TABLE mirrored AS SELECT * FROM live");
     given(
         """
         %s
@@ -66,7 +73,7 @@ class EarlierWorkTest extends SceneTest {
   }
 
   private void balances(Kind kind) {
-    tables(kind, "", "{database: '$URL', table: mirrored}", "mirror: 100");
+    tables(kind, "", OWN, "mirror: 100");
     forEachKey(key -> key + ", 1, 10");
     shop.execute("INSERT INTO mirrored SELECT * FROM live");
   }
@@ -84,23 +91,31 @@ class EarlierWorkTest extends SceneTest {
   }
 
   private String live(double minutesAgo, Side side, String type, int key) {
+    return live(minutesAgo, minutesAgo, side, type, key);
+  }
+
+  private String live(double minutesAgo, double finished, Side side, String type, int key) {
     String id = "m-" + messages++;
     scene.route(
         minutesAgo,
         new Routed(new Job(type, id, 1, "" + key, null), side, Reason.BUCKET, null, null));
-    scene.report(minutesAgo, side, id, "success");
+    scene.report(finished, side, id, "success");
     return id;
   }
 
   /** The shadow reports the key's rows with those numbers, each with a total of 10. */
   private void mirror(double minutesAgo, String type, int key, int... numbers) {
-    String id = live(minutesAgo, LEGACY, type, key);
+    mirror(minutesAgo, minutesAgo, type, key, numbers);
+  }
+
+  private void mirror(double minutesAgo, double finished, String type, int key, int... numbers) {
+    String id = live(minutesAgo, finished, LEGACY, type, key);
     scene.route(minutesAgo, SHADOW, id, "" + key);
     String rows =
         IntStream.of(numbers)
             .mapToObj(n -> "{'customer':%d,'n':%d,'total':10}".formatted(key, n))
             .collect(Collectors.joining(","));
-    scene.report(minutesAgo, SHADOW, id, "success", "'rows':{'live':[" + rows + "]}");
+    scene.report(finished, SHADOW, id, "success", version + "'rows':{'live':[" + rows + "]}");
   }
 
   private void mirrorAll(double minutesAgo, int... numbers) {
@@ -110,7 +125,12 @@ class EarlierWorkTest extends SceneTest {
 
   /** The counts are matched, mismatched, only legacy and only shadow, then those not compared. */
   private Check expect(Verdict verdict, String counts) {
-    RouteReport report = scene.compare();
+    scene.save();
+    RouteReport report =
+        new Comparison(scene.config, scene.store, stage)
+            .report(List.of("orders"), Period.since(scene.ago(24 * 60)), false)
+            .routes()
+            .get("orders");
     RowsReport rows = report.rows().get("t");
     assertThat(rows.problem()).isNull();
     String found =
@@ -267,13 +287,13 @@ class EarlierWorkTest extends SceneTest {
 
   @ParameterizedTest
   @EnumSource
-  void aCopyThatWasSkippedLastWeekExplainsOnlyItsOwnKey(Kind kind) {
+  void aCopyThatWasSkippedLastWeekLeavesOnlyItsOwnKeyInDoubt(Kind kind) {
     balances(kind);
     live(LAST_WEEK, LEGACY, "order.paid", 7);
     mirrorAll(LAST_WEEK);
     mirrorAll(2);
     shop.execute("UPDATE live SET total = 20 WHERE customer = 7");
-    expect(PASS, "39 0 0 0, 1 not_mirrored");
+    expect(INCONCLUSIVE, "39 0 0 0, 1 not_mirrored");
 
     shop.execute("UPDATE live SET total = 20 WHERE customer = 8");
     expect(ABORT, "38 1 0 0, 1 not_mirrored");
@@ -291,18 +311,6 @@ class EarlierWorkTest extends SceneTest {
     scene.save();
     mirrorAll(2);
     shop.execute("UPDATE live SET total = 20 WHERE customer = 7");
-    expect(PASS, "39 0 0 0, 1 not_mirrored");
-  }
-
-  @Test
-  void aDifferenceAmongManyKeysThatMissedACopyIsNoPass() {
-    balances(Kind.SQLITE);
-    IntStream.rangeClosed(1, 5).forEach(key -> live(LAST_WEEK, LEGACY, "order.paid", key));
-    scene.save();
-    mirrorAll(2);
-    expect(PASS, "40 0 0 0");
-
-    shop.execute("UPDATE live SET total = 20 WHERE customer = 1");
     expect(INCONCLUSIVE, "39 0 0 0, 1 not_mirrored");
   }
 
@@ -328,5 +336,148 @@ class EarlierWorkTest extends SceneTest {
 
     shop.execute("UPDATE live SET total = 20 WHERE customer = 8");
     expect(ABORT, "38 1 0 0, 1 unknown_history");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, KEYS})
+  void aWrongNewRowDiffersWhateverItsKeyMissed(int keys) {
+    tables(Kind.SQLITE, ", created_at $TIME");
+    IntStream.rangeClosed(1, keys).forEach(key -> live(LAST_WEEK, LEGACY, "order.paid", key));
+    scene.save();
+    forEachKey(key -> key + ", 2, " + (key <= keys ? 1000 : 10) + ", " + time(2));
+    mirrorAll(2, 2);
+    expect(ABORT, (KEYS - keys) + " " + keys + " 0 0");
+  }
+
+  @Test
+  void aMissedCopyExplainsOneUndatedRowAndNoWrongOne() {
+    tables(Kind.SQLITE, "");
+    live(LAST_WEEK, LEGACY, "order.paid", 7);
+    scene.save();
+    shop.execute("INSERT INTO live VALUES (7, 1, 10)");
+    forEachKey(key -> key + ", 2, 10");
+    mirrorAll(2, 2);
+    expect(PASS, "40 0 0 0, 1 older");
+
+    shop.execute("UPDATE live SET total = 1000 WHERE customer = 7 AND n = 2");
+    expect(INCONCLUSIVE, "39 0 0 0, 1 older, 1 not_mirrored");
+
+    shop.execute("INSERT INTO live VALUES (7, 3, 10)");
+    mirror(2, "order.paid", 7);
+    expect(INCONCLUSIVE, "39 0 0 0, 1 older, 2 not_mirrored");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"id", "created_at"})
+  void rowsLeftOutAtTheStartOfASlowBatchAreNotOlder(String stamp) {
+    boolean counted = stamp.equals("id");
+    tables(Kind.SQLITE, counted ? ", id int" : ", created_at $TIME");
+    forEachKey(key -> key + ", 1, 10, " + (counted ? "" + key : time(30)));
+    forEachKey(key -> key + ", 2, 10, " + (counted ? "" + (100 + key) : time(30)));
+    forEachKey(key -> key + ", 3, 10, " + (counted ? "" + (200 + key) : time(2)));
+    for (int key = 1; key <= KEYS; key++) {
+      mirror(32, 30, "order.paid", key);
+      mirror(32, 2, "order.shipped", key, 3);
+    }
+    if (!counted) {
+      expect(ABORT, "40 0 80 0");
+      shop.execute("UPDATE live SET created_at = " + time(-60) + " WHERE customer = 7 AND n = 3");
+    }
+    expect(INCONCLUSIVE, "40 0 0 0, 80 unknown_age");
+  }
+
+  @Test
+  void aRowThatAnEarlierMessageWroteLateIsNotNew() {
+    tables(Kind.SQLITE, ", created_at $TIME");
+    mirror(26 * 60, 10, "order.paid", 7, 1);
+    scene.save();
+    shop.execute("INSERT INTO live VALUES (7, 1, 10, " + time(10) + ")");
+    forEachKey(key -> key + ", 2, 10, " + time(2));
+    IntStream.rangeClosed(1, KEYS).forEach(key -> mirror(30, 2, "order.paid", key, 2));
+    expect(PASS, "40 0 0 0, 1 older");
+  }
+
+  @Test
+  void aDoubledRowDoesNotPairWithLastMonths() {
+    tables(Kind.SQLITE, ", created_at $TIME");
+    forEachKey(key -> key + ", 1, 10, " + time(LAST_WEEK));
+    forEachKey(key -> key + ", 1, 10, " + time(2));
+    mirrorAll(2, 1, 1);
+    expect(ABORT, "40 0 0 40, 40 older");
+  }
+
+  @Test
+  void norDoesARowThatLegacyDidNotAddAgain() {
+    tables(Kind.SQLITE, ", created_at $TIME");
+    forEachKey(key -> key + ", 1, 10, " + time(LAST_WEEK));
+    shop.execute("INSERT INTO live SELECT customer, 1, 10, " + time(2) + " FROM live LIMIT 39");
+    mirrorAll(2, 1);
+    expect(INCONCLUSIVE, "39 0 0 0, 39 older, 1 unknown_age");
+  }
+
+  @Test
+  void aReportedUpdateOfAnOldRowMatches() {
+    tables(Kind.SQLITE, ", created_at $TIME");
+    forEachKey(key -> key + ", 1, 10, " + time(key <= 5 ? LAST_WEEK : 2));
+    mirrorAll(2, 1);
+    expect(PASS, "40 0 0 0");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "updated_at,525600,older",
+    "created_at,525600,unknown_age",
+    "updated_at,300,unknown_age",
+    "due,0,unknown_age"
+  })
+  void anOldRowDoesNotAbortAShadowThatHasHadNothingToWrite(String stamp, int age, String reason) {
+    tables(Kind.SQLITE, ", " + stamp + " $TIME");
+    shop.execute("INSERT INTO live VALUES (7, 1, 10, " + time(age) + ")");
+    mirrorAll(2);
+    expect(INCONCLUSIVE, "0 0 0 0, 1 " + reason);
+  }
+
+  @Test
+  void newRowsDifferThoughTheLedgerCannotBeRead() {
+    tables(Kind.SQLITE, ", created_at $TIME");
+    mirrorAll(LAST_WEEK);
+    forEachKey(key -> key + ", 2, 1000, " + time(2));
+    mirrorAll(2, 2);
+    AtomicInteger readings = new AtomicInteger();
+    stage =
+        (what, part) -> {
+          if (what.endsWith("reading earlier messages")) {
+            readings.incrementAndGet();
+            throw new RowsException("timed out");
+          }
+        };
+    expect(ABORT, "0 40 0 0");
+    assertThat(readings).hasValue(0);
+
+    shop.execute("INSERT INTO live VALUES (7, 1, 10, NULL)");
+    expect(ABORT, "0 40 0 0, 1 unknown_history");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"created_at", "updated_at"})
+  void wrongRowsThatAnEarlierVersionLeftAreNotThePresentOnes(String stamp) {
+    tables(Kind.SQLITE, ", " + stamp + " $TIME", OWN, "mirror: 100");
+    forEachKey(key -> key + ", 1, 10, " + time(LAST_WEEK));
+    forEachKey(key -> key + ", 2, 10, " + time(2));
+    shop.execute("INSERT INTO mirrored SELECT * FROM live");
+    shop.execute("UPDATE mirrored SET total = 1000 WHERE n = 1");
+    version = "'version':'v1',";
+    mirrorAll(LAST_WEEK);
+    version = "'version':'v2',";
+    mirrorAll(2);
+    if (stamp.equals("updated_at")) {
+      expect(PASS, "40 0 0 0, 40 older");
+      shop.execute("UPDATE mirrored SET updated_at = " + time(2) + " WHERE customer = 7");
+      expect(INCONCLUSIVE, "40 0 0 0, 39 older, 1 earlier_version");
+    } else {
+      expect(INCONCLUSIVE, "40 0 0 0, 40 earlier_version");
+      shop.execute("UPDATE mirrored SET total = 1000 WHERE customer = 7");
+      expect(ABORT, "39 1 0 0, 40 earlier_version");
+    }
   }
 }

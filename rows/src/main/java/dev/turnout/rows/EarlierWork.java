@@ -5,27 +5,21 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.RowAges.Age;
-import dev.turnout.rows.RowAges.Stamp;
 import dev.turnout.rows.sources.Packed;
 import dev.turnout.rows.sources.RowSource;
-import dev.turnout.rows.spill.HashedKeys;
 import dev.turnout.rows.spill.KeyGroups;
 import dev.turnout.rows.spill.Spool;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the rows that differ, then takes out those that a key's past explains or may explain. The
- * others go back to the judge as differences. Used once.
+ * others go back to the judge as differences. The rows' own stamps decide first, and the ledger,
+ * which can be long, is read only for what they leave open. Used once.
  */
-@SuppressWarnings("EnumOrdinal") // An age is spooled as one byte.
 final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
-  private static final Age[] AGES = Age.values();
-
   private final RowsConfig config;
   private final Layout layout;
   private final Scope scope;
@@ -33,11 +27,15 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
   private final Tally tally;
   private final long budgetBytes;
 
-  /** Each is tagged with its {@link #hash}. */
-  private final Spool onlyLegacy = new Spool();
+  /** Whether the shadow's rows are only what it reported for the recent messages. */
+  private final boolean inert;
 
-  /** Legacy's row, if any, and then the shadow's. The tag is the length of legacy's. */
-  private final Spool others = new Spool();
+  // Each holds discrepancies, for one step after the other.
+  private final Spool undated = new Spool();
+  private final Spool legacyDated = new Spool();
+  private final Spool open = new Spool();
+
+  private boolean anyShadowRow;
 
   EarlierWork(
       RowsConfig config,
@@ -52,122 +50,135 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
     this.judge = judge;
     this.tally = tally;
     this.budgetBytes = budgetBytes;
+    inert = config.other().database() == null;
   }
 
   @Override
   public void add(@Nullable Packed legacy, @Nullable Packed shadow) {
-    if (shadow == null) {
-      onlyLegacy.add(hash(requireNonNull(legacy)), legacy.bytes());
-    } else {
-      byte[] first = legacy == null ? new byte[0] : legacy.bytes();
-      others.add(first.length, joined(first, shadow.bytes()));
-    }
+    anyShadowRow |= shadow != null;
+    undated.add(0, new Discrepancy(legacy, shadow).bytes());
   }
 
   void settle(Side reference, RowEvidence evidence, KeyHistory history) {
-    if (onlyLegacy.records() + others.records() == 0) {
+    if (undated.records() == 0 && !(inert && tally.pairs() > 0)) {
       return;
     }
     KeyAccounts accounts = new KeyAccounts(scope, history);
-    try (KeyGroups byKey = new KeyGroups(budgetBytes)) {
-      long older = 0;
-      if (onlyLegacy.records() > 0) {
-        RowsConfig.Rows rows = reference == Side.LEGACY ? config.legacy() : config.candidate();
-        try (RowSource source =
-            RowSource.open(reference.label(), rows, config.timeout(), evidence)) {
-          older = date(source, accounts, byKey);
-        }
-      }
-      // The ledger can be long, so it is read only for what the rows leave open.
-      if (older == onlyLegacy.records() + others.records()) {
-        tally.notCompared(NotCompared.OLDER, older);
+    dateLegacy(reference, evidence, accounts);
+    if (!inert && anyShadowRow) {
+      dateShadow(evidence, accounts);
+    } else {
+      forEach(legacyDated, this::settleByAge);
+    }
+    if (open.records() > 0) {
+      settleByLedger(accounts);
+    }
+  }
+
+  private void dateLegacy(Side reference, RowEvidence evidence, KeyAccounts accounts) {
+    RowsConfig.Rows rows = reference == Side.LEGACY ? config.legacy() : config.candidate();
+    try (RowSource source = RowSource.open(reference.label(), rows, config.timeout(), evidence)) {
+      RowAges ages = new RowAges(layout, true, source.columns(), accounts.work(true), inert);
+      boolean datesMatches = inert && ages.hasTimes();
+      if (undated.records() == 0 && !datesMatches) {
         return;
       }
+      try (RowDating dating = new RowDating(layout, true, ages, datesMatches, budgetBytes)) {
+        dating.read(
+            source,
+            scope,
+            judge,
+            undated,
+            row -> accounts.addLegacyRow(scope.slotOf(layout.foldedKeyOf(row, true))));
+        dating.forEachDiscrepancy(dated -> legacyDated.add(0, dated.bytes()));
+        dating.forEachOldMatch(this::unmatch);
+      }
+    }
+  }
+
+  private void dateShadow(RowEvidence evidence, KeyAccounts accounts) {
+    try (RowSource source =
+        RowSource.open(Side.SHADOW.label(), config.other(), config.timeout(), evidence)) {
+      RowAges ages = new RowAges(layout, false, source.columns(), accounts.work(false), false);
+      if (!ages.hasTimes()) {
+        forEach(legacyDated, this::settleByAge);
+        return;
+      }
+      try (RowDating dating = new RowDating(layout, false, ages, false, budgetBytes)) {
+        dating.read(source, scope, judge, legacyDated, row -> {});
+        dating.forEachDiscrepancy(this::settleByAge);
+      }
+    }
+  }
+
+  /** The shadow reported a row that equals an old one: an update, or a row too many. */
+  private void unmatch(Packed legacy, boolean hasRecentTwin) {
+    tally.matched(-1);
+    if (judge.isPending(legacy, true)) {
+      tally.pending(2);
+    } else if (hasRecentTwin) {
+      tally.notCompared(NotCompared.OLDER, 1);
+      judge.countRepeat(legacy);
+    } else {
+      tally.notCompared(NotCompared.UNKNOWN_AGE, 1);
+    }
+  }
+
+  private void settleByAge(Discrepancy rows) {
+    int slot = slotOf(rows);
+    boolean isNew =
+        rows.legacy() == null ? inert || rows.shadowAge() == Age.NEW : rows.legacyAge() == Age.NEW;
+    // Where the shadow has no row at all for the key, it may have missed an update.
+    boolean isOlder =
+        rows.legacyAge() == Age.UNCHANGED
+            || (rows.legacyAge() == Age.CREATED_BEFORE && slot >= 0 && scope.hasShadowRows(slot));
+    if (rows.shadow() == null && isOlder) {
+      count(NotCompared.OLDER, rows);
+    } else if (isNew || slot < 0) {
+      count(null, rows);
+    } else {
+      open.add(0, rows.bytes());
+    }
+  }
+
+  private void settleByLedger(KeyAccounts accounts) {
+    try (KeyGroups byKey = new KeyGroups(budgetBytes)) {
       try (RowSource reported = RowSource.reported(config.other(), accounts::readEarlier)) {
         reported.read(
             layout.columns(false), null, row -> byKey.add(layout.keyHash(row, false), false, row));
+      } catch (RowsException e) {
+        RowComparer.stopIfInterrupted();
+        if (tally.differing() == 0) {
+          throw e;
+        }
+        // The differences that are certain must still be able to abort.
+        tally.notCompared(NotCompared.UNKNOWN_HISTORY, open.records());
+        return;
       }
+      forEach(
+          open,
+          rows -> {
+            if (rows.shadow() == null) {
+              byKey.add(
+                  layout.keyHash(requireNonNull(rows.legacy()).bytes(), true), true, rows.bytes());
+            } else {
+              count(excuseShadowRow(rows, accounts), rows);
+            }
+          });
       byKey.forEach((alone, reported) -> settleAlone(alone, reported, accounts));
     }
-    others.forEach((length, both) -> settleOther((int) length, both, accounts));
-    tally.missedPart(accounts.missedPart());
-  }
-
-  /**
-   * Reads legacy's rows again, now with their stamps, and adds each that stands alone to the
-   * groups, behind its age. Returns how many are plainly older.
-   */
-  private long date(RowSource source, KeyAccounts accounts, KeyGroups byKey) {
-    RowAges ages = new RowAges(layout, source.columns(), accounts.routed());
-    HashedKeys alone = HashedKeys.of(onlyLegacy);
-    long[] older = {0};
-    try (KeyGroups twins = new KeyGroups(budgetBytes);
-        Spool dated = new Spool()) {
-      onlyLegacy.forEach((hash, row) -> twins.add(hash, true, row));
-      scope.read(
-          source,
-          true,
-          ages.columns(),
-          RowComparer::stopIfInterrupted,
-          bytes -> {
-            Packed row = new Packed(bytes);
-            int slot = slotOf(row, true);
-            if (slot >= 0) {
-              accounts.addLegacyRow(slot);
-            }
-            if (alone.contains(hash(row))) {
-              twins.add(hash(row), false, bytes);
-            } else if (!judge.isPending(row, true)) {
-              ages.paired(ages.stamp(row));
-            }
-          });
-      twins.forEach((rows, stamped) -> stampAlone(rows, stamped, ages, dated));
-      dated.forEach(
-          (time, idAndRow) -> {
-            Age age = ages.of(new Stamp(time, ByteBuffer.wrap(idAndRow).getLong()));
-            byte[] row = Arrays.copyOfRange(idAndRow, Long.BYTES, idAndRow.length);
-            older[0] += isOlder(age, slotOf(new Packed(row), true)) ? 1 : 0;
-            byKey.add(
-                layout.keyHash(row, true), true, joined(new byte[] {(byte) age.ordinal()}, row));
-          });
-    }
-    return older[0];
-  }
-
-  /**
-   * Of rows that are equal but for their stamps, the oldest stand alone and the rest are paired.
-   */
-  private static void stampAlone(
-      List<byte[]> alone, List<byte[]> stamped, RowAges ages, Spool dated) {
-    List<Stamp> stamps =
-        stamped.stream()
-            .map(row -> ages.stamp(new Packed(row)))
-            .sorted(Stamp.OLDEST_FIRST)
-            .toList();
-    for (int at = 0; at < alone.size(); at++) {
-      Stamp stamp = at < stamps.size() ? stamps.get(at) : Stamp.UNKNOWN;
-      byte[] id = ByteBuffer.allocate(Long.BYTES).putLong(stamp.id()).array();
-      dated.add(stamp.time(), joined(id, alone.get(at)));
-    }
-    stamps.stream().skip(alone.size()).forEach(ages::paired);
-  }
-
-  /** Where the shadow has no row at all for the key, it may have missed an update. */
-  private boolean isOlder(Age age, int slot) {
-    return age == Age.UNCHANGED
-        || (age == Age.CREATED_BEFORE && slot >= 0 && scope.hasShadowRows(slot));
   }
 
   /** An earlier report explains one row, and the oldest choose first. */
   private void settleAlone(List<byte[]> alone, List<byte[]> reported, KeyAccounts accounts) {
+    List<Discrepancy> all = alone.stream().map(Discrepancy::of).toList();
     List<Packed> unused = reported.stream().map(Packed::new).toList();
-    for (Age age : AGES) {
-      List<Packed> rows = new ArrayList<>();
-      for (byte[] row : alone) {
-        if (row[0] == age.ordinal()) {
-          rows.add(new Packed(Arrays.copyOfRange(row, 1, row.length)));
-        }
-      }
+    for (Age age : Age.values()) {
+      List<Packed> rows =
+          all.stream()
+              .filter(row -> row.legacyAge() == age)
+              .map(row -> requireNonNull(row.legacy()))
+              .toList();
       if (rows.isEmpty()) {
         continue;
       }
@@ -176,7 +187,8 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
       Stream.concat(
               pairing.onlyLegacy().stream(),
               pairing.mismatched().stream().map(Pairing.Pair::legacy))
-          .forEach(row -> count(excuse(age, slotOf(row, true), accounts), row, null));
+          .map(row -> new Discrepancy(row, null))
+          .forEach(row -> count(excuseAlone(age, slotOf(row), accounts), row));
       unused =
           Stream.concat(
                   pairing.onlyShadow().stream(),
@@ -185,54 +197,63 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
     }
   }
 
-  private @Nullable NotCompared excuse(Age age, int slot, KeyAccounts accounts) {
-    if (isOlder(age, slot)) {
-      return NotCompared.OLDER;
-    } else if (slot < 0) {
-      return null;
-    }
-    NotCompared excuse = accounts.excuse(slot);
-    if (age == Age.RECENT || (age != Age.CREATED_BEFORE && accounts.accountsForRows(slot))) {
+  private @Nullable NotCompared excuseAlone(Age age, int slot, KeyAccounts accounts) {
+    NotCompared excuse = accounts.excuse(slot, true);
+    if (age == Age.RECENT) {
       return excuse;
-    } else if (age == Age.COUNTED_BEFORE && scope.hasShadowRows(slot)) {
+    } else if (inert && accounts.takeRowOfMissedCopy(slot)) {
+      return NotCompared.OLDER;
+    } else if ((age == Age.UNKNOWN || age == Age.COUNTED_BEFORE)
+        && accounts.accountsForRows(slot)) {
+      return excuse;
+    } else if (age == Age.COUNTED_BEFORE && accounts.lowIdsAreOlder(slot)) {
       return NotCompared.OLDER;
     }
     return excuse == null ? NotCompared.UNKNOWN_AGE : excuse;
   }
 
-  private void settleOther(int legacyLength, byte[] both, KeyAccounts accounts) {
-    Packed legacy = legacyLength == 0 ? null : new Packed(Arrays.copyOf(both, legacyLength));
-    Packed shadow = new Packed(Arrays.copyOfRange(both, legacyLength, both.length));
-    int slot = slotOf(shadow, false);
-    count(slot < 0 ? null : accounts.excuse(slot), legacy, shadow);
+  /** For a pair, or a row that only the shadow has. What it has just reported is this version's. */
+  private @Nullable NotCompared excuseShadowRow(Discrepancy rows, KeyAccounts accounts) {
+    int slot = slotOf(rows);
+    NotCompared excuse = accounts.excuse(slot, !inert);
+    Age shadow = rows.shadowAge();
+    boolean seemsOld =
+        rows.isPair()
+            ? rows.legacyAge() == Age.UNCHANGED && shadow != Age.RECENT && shadow != Age.NEW
+            : shadow == Age.UNCHANGED || shadow == Age.CREATED_BEFORE;
+    if (inert || !seemsOld || !accounts.isReturning(slot)) {
+      return excuse;
+    }
+    // A shadow can spoil a row without stamping it, or keep one that legacy has just deleted.
+    if (excuse == null) {
+      return NotCompared.UNKNOWN_AGE;
+    }
+    boolean known =
+        rows.isPair() && shadow == Age.UNCHANGED && excuse != NotCompared.UNKNOWN_HISTORY;
+    return known ? NotCompared.OLDER : excuse;
   }
 
-  private void count(
-      @Nullable NotCompared excuse, @Nullable Packed legacy, @Nullable Packed shadow) {
+  private void count(@Nullable NotCompared excuse, Discrepancy rows) {
     if (excuse == null) {
-      judge.count(legacy, shadow);
+      judge.count(rows.legacy(), rows.shadow());
     } else {
       tally.notCompared(excuse, 1);
     }
   }
 
-  private int slotOf(Packed row, boolean ofLegacy) {
-    return scope.slotOf(layout.foldedKeyOf(row, ofLegacy));
+  private int slotOf(Discrepancy rows) {
+    return scope.slotOf(rows.foldedKey(layout));
   }
 
-  /** The same for a row with and without its stamps. */
-  private long hash(Packed row) {
-    return row.hash(layout.read().size(), Layout.HASHER);
-  }
-
-  private static byte[] joined(byte[] first, byte[] second) {
-    return ByteBuffer.allocate(first.length + second.length).put(first).put(second).array();
+  private static void forEach(Spool spool, Consumer<Discrepancy> each) {
+    spool.forEach((unused, bytes) -> each.accept(Discrepancy.of(bytes)));
   }
 
   @Override
   public void close() {
-    try (others) {
-      onlyLegacy.close();
+    try (legacyDated;
+        open) {
+      undated.close();
     }
   }
 }

@@ -14,36 +14,53 @@ final class KeyAccounts {
   private final Scope scope;
   private final KeyHistory history;
   private final LongSummaryStatistics routed = new LongSummaryStatistics();
+  private final LongSummaryStatistics liveDone = new LongSummaryStatistics();
+  private final LongSummaryStatistics shadowDone = new LongSummaryStatistics();
 
   /** Legacy's rows less the messages. Only zero matters, so it may wrap around. */
   private final byte[] surplus;
 
+  /** Earlier messages that the shadow missed, and whose row has not been named yet. */
+  private final byte[] unreported;
+
+  private final BitSet withMessage = new BitSet();
+  private final BitSet withSeveralMessages = new BitSet();
+  private final BitSet withEarlyMessage = new BitSet();
+  private final BitSet withOtherVersion = new BitSet();
   private final BitSet returning = new BitSet();
   private final BitSet missedACopy = new BitSet();
   private final BitSet withSilentType = new BitSet();
   private boolean complete = true;
   private boolean oneRowAMessage;
   private boolean shadowWroteNothing;
-  private long messagesOfMissed;
+  private long firstPairedBy = Long.MAX_VALUE;
 
   KeyAccounts(Scope scope, KeyHistory history) {
     this.scope = scope;
     this.history = history;
     surplus = new byte[scope.slots()];
+    unreported = new byte[scope.slots()];
     forEachRecent(
         (slot, message) -> {
           surplus[slot]--;
+          (withMessage.get(slot) ? withSeveralMessages : withMessage).set(slot);
           routed.accept(message.routedAt());
+          liveDone.accept(message.liveDoneAt());
+          shadowDone.accept(message.shadowDoneAt());
         });
   }
 
-  /** When the recent messages were routed. */
-  LongSummaryStatistics routed() {
-    return routed;
+  RowAges.Work work(boolean ofLegacy) {
+    return new RowAges.Work(
+        routed.getMin(),
+        Math.max(routed.getMin(), history.earlierWorkEnded()),
+        Math.max(routed.getMax(), (ofLegacy ? liveDone : shadowDone).getMax()));
   }
 
   void addLegacyRow(int slot) {
-    surplus[slot]++;
+    if (slot >= 0) {
+      surplus[slot]++;
+    }
   }
 
   /** Called once, after legacy's rows are added and before any question below. */
@@ -57,6 +74,12 @@ final class KeyAccounts {
                 returning.set(slot);
                 if (!message.mirrored()) {
                   missedACopy.set(slot);
+                  if (message.rows().isEmpty() && unreported[slot] < Byte.MAX_VALUE) {
+                    unreported[slot]++;
+                  }
+                }
+                if (message.otherVersion()) {
+                  withOtherVersion.set(slot);
                 }
                 message.rows().forEach(reportedRows);
               }
@@ -66,7 +89,9 @@ final class KeyAccounts {
     forEachRecent(
         (slot, message) -> {
           even.set(slot, surplus[slot] == 0);
-          messagesOfMissed += missedACopy.get(slot) ? 1 : 0;
+          if (!withSeveralMessages.get(slot) && scope.hasShadowRows(slot)) {
+            firstPairedBy = Math.min(firstPairedBy, message.liveDoneAt());
+          }
           if (surplus[slot] == 0 && scope.hasShadowRows(slot)) {
             writingTypes.set(message.jobType());
           }
@@ -76,16 +101,24 @@ final class KeyAccounts {
           if (!writingTypes.get(message.jobType())) {
             withSilentType.set(slot);
           }
+          if (withSeveralMessages.get(slot) && message.liveDoneAt() <= firstPairedBy) {
+            withEarlyMessage.set(slot);
+          }
         });
     long keys = scope.keyCounts().inScope();
     oneRowAMessage = keys >= FEWEST_KEYS && even.cardinality() >= NEARLY_ALL * keys;
-    shadowWroteNothing = keys >= FEWEST_KEYS && !scope.hasShadowRows();
+    shadowWroteNothing =
+        keys >= FEWEST_KEYS
+            && !scope.hasShadowRows()
+            && scope.keyCounts().withRows() >= NEARLY_ALL * keys;
   }
 
   /** Why the key's rows may differ though the consumers do the same; null if they may not. */
-  @Nullable NotCompared excuse(int slot) {
+  @Nullable NotCompared excuse(int slot, boolean versionMatters) {
     if (missedACopy.get(slot)) {
       return NotCompared.NOT_MIRRORED;
+    } else if (versionMatters && withOtherVersion.get(slot)) {
+      return NotCompared.EARLIER_VERSION;
     }
     return !complete && returning.get(slot) ? NotCompared.UNKNOWN_HISTORY : null;
   }
@@ -96,9 +129,22 @@ final class KeyAccounts {
     return shadowWroteNothing ? even || !returning.get(slot) : even && !withSilentType.get(slot);
   }
 
-  /** The part of the recent messages whose key missed a copy earlier. */
-  double missedPart() {
-    return (double) messagesOfMissed / Math.max(1, routed.getCount());
+  /** Where each message has one row, a missed copy explains one that only legacy has. */
+  boolean takeRowOfMissedCopy(int slot) {
+    boolean explained = unreported[slot] > 0 && accountsForRows(slot);
+    if (explained) {
+      unreported[slot]--;
+    }
+    return explained;
+  }
+
+  /** A message that was done before any row had a partner may have written the low ids itself. */
+  boolean lowIdsAreOlder(int slot) {
+    return scope.hasShadowRows(slot) && !withEarlyMessage.get(slot);
+  }
+
+  boolean isReturning(int slot) {
+    return returning.get(slot);
   }
 
   private interface Visitor {

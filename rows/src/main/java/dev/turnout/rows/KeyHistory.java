@@ -5,23 +5,29 @@ import java.util.function.Consumer;
 
 /**
  * The messages behind the mirrored keys. A table holds all that was ever done to a key, while a
- * comparison is about its recent messages. Asked only when rows differ, on the comparing thread.
+ * comparison is about its recent messages. Asked on the comparing thread.
  */
 public interface KeyHistory {
   /**
    * @param jobType the same number for the same type
    * @param routedAt in epoch milliseconds
+   * @param liveDoneAt when the store had the live side's final outcome
+   * @param shadowDoneAt likewise for the shadow's
    */
-  record Recent(String key, int jobType, long routedAt) {}
+  record Recent(String key, int jobType, long routedAt, long liveDoneAt, long shadowDoneAt) {}
 
   /**
    * @param mirrored whether the shadow ran it too, and with the same outcome
+   * @param otherVersion whether that shadow was another version than the present one
    * @param rows what the shadow reported for the table, each a JSON object
    */
-  record Earlier(String key, boolean mirrored, List<String> rows) {}
+  record Earlier(String key, boolean mirrored, boolean otherVersion, List<String> rows) {}
 
   /** The messages that {@link RowEvidence} goes by. Those of other keys may be among them. */
   void recent(Consumer<Recent> each);
+
+  /** When a side last reported on a message that was routed before those, if it did since. */
+  long earlierWorkEnded();
 
   /**
    * The mirrored keys' messages before those, as far back as the ledger goes. May be slow.

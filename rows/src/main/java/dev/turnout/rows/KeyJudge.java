@@ -70,6 +70,17 @@ final class KeyJudge {
     }
   }
 
+  /** Counts a row that only the shadow has, and that equals this one of legacy's. */
+  void countRepeat(Packed legacy) {
+    differing.add(layout.foldedKeyOf(legacy, true));
+    tally.alone(
+        false,
+        () -> {
+          Example equal = example(legacy, null);
+          return new Example(equal.routeKey(), equal.key(), Map.of(), equal.legacy());
+        });
+  }
+
   /** Called once, when all keys are judged. */
   DifferingKeys differingKeys() {
     return differing.build();
@@ -80,6 +91,11 @@ final class KeyJudge {
       pending = findPending.get();
     }
     return pending.contains(layout.foldedKeyOf(row, legacy));
+  }
+
+  /** False until a difference has made it worth asking. */
+  boolean isKnownPending(Packed row, boolean legacy) {
+    return pending != null && isPending(row, legacy);
   }
 
   private void alone(Packed row, boolean legacy, Differences rest) {

@@ -6,8 +6,9 @@ import java.util.Locale;
 public enum NotCompared {
   OLDER("that legacy wrote before the compared messages"),
   NOT_MIRRORED("whose key had an earlier message that the shadow did not carry out"),
-  UNKNOWN_AGE("that only legacy has, and may have written before the compared messages"),
-  UNKNOWN_HISTORY("whose key may have missed a copy that the ledger can no longer name");
+  EARLIER_VERSION("whose key another version of the shadow worked on"),
+  UNKNOWN_AGE("that may have been written before the compared messages"),
+  UNKNOWN_HISTORY("whose key may have missed a copy that the ledger could not name");
 
   private final String words;
 

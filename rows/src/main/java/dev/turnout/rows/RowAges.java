@@ -6,6 +6,7 @@ import dev.turnout.rows.values.Generated;
 import dev.turnout.rows.values.Readings;
 import dev.turnout.rows.values.Value;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -13,8 +14,9 @@ import java.util.LongSummaryStatistics;
 import java.util.stream.Stream;
 
 /**
- * Tells when legacy wrote a row, by its times of writing or else its counted id. Both are held
- * against those of the rows that the shadow has too, so no clock or zone has to be right.
+ * Tells when a side wrote a row, by its times of writing or else its counted id. Both are held
+ * against those of the rows that the other side has too, which show how far off its clock or zone
+ * is.
  */
 final class RowAges {
   /** Against the recent messages, oldest first. */
@@ -25,54 +27,93 @@ final class RowAges {
     CREATED_BEFORE,
     /** Its id is below that of every paired row. */
     COUNTED_BEFORE,
+    /** Written before them, unless its zone is wrong. */
+    PERHAPS_BEFORE,
     UNKNOWN,
-    RECENT
+    /** Written during them, and perhaps created earlier. */
+    RECENT,
+    /** Created by them. */
+    NEW
   }
 
-  /** Epoch milliseconds, and an id. Either may be {@link #NONE}. */
-  record Stamp(long time, long id) {
-    static final Stamp UNKNOWN = new Stamp(NONE, NONE);
+  /**
+   * When a side worked on the recent messages, in epoch milliseconds.
+   *
+   * @param start the first was routed
+   * @param alone from then on, it is not known to have worked on earlier ones
+   * @param end the last was reported
+   */
+  record Work(long start, long alone, long end) {}
+
+  /** The last writing and the creation in epoch milliseconds, and an id; each may be NONE. */
+  record Stamp(long time, long created, long id) {
+    static final int BYTES = 3 * Long.BYTES;
+    static final Stamp UNKNOWN = new Stamp(NONE, NONE, NONE);
     static final Comparator<Stamp> OLDEST_FIRST =
         Comparator.comparingLong(Stamp::time).thenComparingLong(Stamp::id);
+
+    static Stamp read(ByteBuffer in) {
+      return new Stamp(in.getLong(), in.getLong(), in.getLong());
+    }
+
+    ByteBuffer write(ByteBuffer out) {
+      return out.putLong(time).putLong(created).putLong(id);
+    }
   }
 
   private static final long NONE = Long.MIN_VALUE;
   private static final long WIDEST_ZONE_MILLIS = Duration.ofHours(14).toMillis();
   private static final long LEAST_EPOCH_SECONDS = 1_000_000_000;
 
+  /** Columns and logs often hold whole seconds. */
+  private static final long SLACK_MILLIS = 2000;
+
   private final Layout layout;
   private final List<Column> times;
+  private final List<Column> creations;
   private final List<Column> ids;
   private final boolean timesUpdates;
-  private final LongSummaryStatistics routed;
+  private final boolean ofLegacy;
+  private final Work work;
+  private final boolean pairsAreRecent;
   private final LongSummaryStatistics pairedTimes = new LongSummaryStatistics();
   private final LongSummaryStatistics pairedIds = new LongSummaryStatistics();
 
-  /** {@code routed} has the routing times of the recent messages. */
-  RowAges(Layout layout, List<Column> all, LongSummaryStatistics routed) {
+  /** {@code pairsAreRecent} where only the recent messages' rows can have a partner. */
+  RowAges(Layout layout, boolean ofLegacy, List<Column> all, Work work, boolean pairsAreRecent) {
     this.layout = layout;
-    this.routed = routed;
+    this.ofLegacy = ofLegacy;
+    this.work = work;
+    this.pairsAreRecent = pairsAreRecent;
     times = all.stream().filter(column -> Generated.isTimeOfWriting(column.name())).toList();
+    creations = times.stream().filter(time -> Generated.isTimeOfCreation(time.name())).toList();
     timesUpdates = times.stream().anyMatch(column -> Generated.isTimeOfUpdate(column.name()));
     ids =
         all.stream()
             .filter(column -> column.name().equalsIgnoreCase("id"))
-            .filter(column -> !column.equals(layout.routeKey().legacy()))
+            .filter(column -> !column.equals(layout.routeKey().column(ofLegacy)))
             .toList();
   }
 
-  /** Legacy's columns of the layout, then those that {@link #stamp} needs. */
+  boolean hasTimes() {
+    return !times.isEmpty();
+  }
+
+  /** The side's columns of the layout, then those that {@link #stamp} needs. */
   List<Column> columns() {
-    return Stream.of(layout.columns(true), times, ids).flatMap(List::stream).toList();
+    return Stream.of(layout.columns(ofLegacy), times, ids).flatMap(List::stream).toList();
   }
 
   Stamp stamp(Packed row) {
     int field = layout.read().size();
     long time = NONE;
+    long created = NONE;
     for (Column column : times) {
-      time = Math.max(time, millis(row.value(field++, column)));
+      long millis = millis(row.value(field++, column));
+      time = Math.max(time, millis);
+      created = creations.contains(column) ? millis : created;
     }
-    return new Stamp(time, ids.isEmpty() ? NONE : whole(row.value(field, ids.get(0))));
+    return new Stamp(time, created, ids.isEmpty() ? NONE : whole(row.value(field, ids.get(0))));
   }
 
   /** Takes each row that has a partner, before any age is asked for. */
@@ -86,19 +127,48 @@ final class RowAges {
   }
 
   Age of(Stamp stamp) {
+    boolean unpaired = pairedTimes.getCount() == 0;
     // Where no paired row is recent, the job does not set these times.
-    if (stamp.time() != NONE && pairedTimes.getMax() >= routed.getMin() - WIDEST_ZONE_MILLIS) {
-      long firstMessage = pairedTimes.getMax() - (routed.getMax() - routed.getMin());
-      if (stamp.time() < Math.min(firstMessage, pairedTimes.getMin())) {
+    if (stamp.time() != NONE
+        && (unpaired || pairedTimes.getMax() >= work.start() - WIDEST_ZONE_MILLIS)) {
+      long earliest = unpaired ? work.start() - WIDEST_ZONE_MILLIS : earliestStart();
+      long likely = unpaired ? work.start() + WIDEST_ZONE_MILLIS : likelyStart();
+      if (stamp.time() < earliest - SLACK_MILLIS) {
         return timesUpdates ? Age.UNCHANGED : Age.CREATED_BEFORE;
-      } else if (stamp.time() >= Math.max(firstMessage, pairedTimes.getMin())) {
-        return Age.RECENT;
+      } else if (stamp.time() >= likely - SLACK_MILLIS) {
+        // A message from an earlier backlog may have created the row.
+        long overlap = work.alone() - work.start();
+        long createdFrom = overlap > 0 ? likely + overlap + SLACK_MILLIS : likely - SLACK_MILLIS;
+        return stamp.created() >= createdFrom ? Age.NEW : Age.RECENT;
+      } else if (unpaired && stamp.time() < work.start() - SLACK_MILLIS) {
+        return Age.PERHAPS_BEFORE;
       }
     }
     // A higher id proves nothing, since the paired rows may be old ones that were updated.
     return stamp.id() != NONE && pairedIds.getCount() > 0 && stamp.id() < pairedIds.getMin()
         ? Age.COUNTED_BEFORE
         : Age.UNKNOWN;
+  }
+
+  /** By the side's clock, had the newest paired row been the last thing that it wrote. */
+  private long startByPairs() {
+    return pairedTimes.getMax() - (work.end() - work.start());
+  }
+
+  /** One row that was touched later must not make the side's clock seem ahead. */
+  private long earliestStart() {
+    long byOldestPair = pairedTimes.getMin() - (work.end() - work.start());
+    return Math.min(startByPairs(), Math.max(work.start(), byOldestPair));
+  }
+
+  /** The ledger's start holds unless the paired rows show that the side's clock is off. */
+  private long likelyStart() {
+    if (startByPairs() > work.start() + SLACK_MILLIS) {
+      return Math.max(startByPairs(), pairedTimes.getMin());
+    }
+    return pairsAreRecent
+        ? Math.max(startByPairs(), Math.min(pairedTimes.getMin(), work.start()))
+        : work.start();
   }
 
   /** A time, or a number of seconds or milliseconds since 1970. */

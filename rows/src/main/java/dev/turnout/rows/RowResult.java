@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  * @param pending rows that differ or stand alone while a side is still working on their key
  * @param notCompared rows that differ or stand alone, and that their key's past may explain; a pair
  *     is one
- * @param missedPart the part of the messages whose key missed a copy earlier; known only where that
- *     left rows out
  * @param differences the largest group first; a pair counts once for each column that differs
  * @param differingKeys read through {@link #differingRowsOf}
  */
@@ -26,14 +24,11 @@ public record RowResult(
     long onlyShadow,
     long pending,
     Map<NotCompared, Long> notCompared,
-    double missedPart,
     List<Difference> differences,
     List<Example> onlyLegacyExamples,
     List<Example> onlyShadowExamples,
     List<Suggestion> suggestions,
     DifferingKeys differingKeys) {
-
-  private static final double MOST_MISSED = 0.1;
 
   /** Zero means that the comparison is inconclusive. */
   public long compared() {
@@ -42,10 +37,10 @@ public record RowResult(
 
   /** The rows that were not compared, and may well be the shadow's fault. */
   public long inDoubt() {
-    // A few keys that missed a copy are like any others. Many may be the ones that a fault hits.
-    return notCompared.getOrDefault(NotCompared.UNKNOWN_AGE, 0L)
-        + notCompared.getOrDefault(NotCompared.UNKNOWN_HISTORY, 0L)
-        + (missedPart > MOST_MISSED ? notCompared.getOrDefault(NotCompared.NOT_MIRRORED, 0L) : 0);
+    return notCompared.entrySet().stream()
+        .filter(left -> left.getKey() != NotCompared.OLDER)
+        .mapToLong(Map.Entry::getValue)
+        .sum();
   }
 
   public long differing() {

@@ -47,7 +47,6 @@ final class Tally {
   private final Group onlyLegacy = new Group();
   private final Group onlyShadow = new Group();
   private final Map<NotCompared, Long> notCompared = new EnumMap<>(NotCompared.class);
-  private double missedPart;
   private long matched;
   private long mismatched;
   private long pending;
@@ -65,10 +64,6 @@ final class Tally {
     if (rows > 0) {
       notCompared.merge(why, rows, Long::sum);
     }
-  }
-
-  void missedPart(double part) {
-    missedPart = part;
   }
 
   void alone(boolean legacy, Supplier<Example> example) {
@@ -136,12 +131,15 @@ final class Tally {
         onlyShadow.count,
         pending,
         Collections.unmodifiableMap(new EnumMap<>(notCompared)),
-        missedPart,
         differences,
         List.copyOf(onlyLegacy.examples),
         List.copyOf(onlyShadow.examples),
         List.copyOf(suggestions),
         differingKeys);
+  }
+
+  long differing() {
+    return mismatched + onlyLegacy.count + onlyShadow.count;
   }
 
   long pairs() {

@@ -87,6 +87,7 @@ public final class TableChecks {
         omissions
             + " That may hide a fault; "
             + (undated ? "give the rows an `updated_at` column, or " : "")
+            + (config.other().database() == null ? "" : "copy legacy's rows over the shadow's, or ")
             + "use a `query` that selects only what both sides have worked on.");
   }
 

@@ -13,20 +13,25 @@ final class KeyLog implements AutoCloseable {
     void visit(int state, Entry keyed, Entry outcome);
   }
 
+  interface TimedVisitor {
+    void visit(int state, Entry keyed, Entry outcome, long liveDoneAt);
+  }
+
   private static final int CHUNK_BYTES = 1 << 20;
+  private static final int HEAD_BYTES = 1 + Long.BYTES;
 
   private final Spill spill = new Spill();
   private final List<Spill.Chunk> chunks = new ArrayList<>();
   private ByteBuffer buffer = Entry.wrap(new byte[CHUNK_BYTES]);
   private long size;
 
-  void add(int state, Entry keyed, Entry outcome) {
-    int length = 1 + keyed.length() + outcome.length();
+  void add(int state, Entry keyed, Entry outcome, long liveDoneAt) {
+    int length = HEAD_BYTES + keyed.length() + outcome.length();
     if (buffer.remaining() < length) {
       chunks.add(spill.write(buffer.flip()));
       buffer = length > buffer.capacity() ? Entry.wrap(new byte[length]) : buffer.clear();
     }
-    keyed.copyTo(buffer.put((byte) state));
+    keyed.copyTo(buffer.put((byte) state).putLong(liveDoneAt));
     outcome.copyTo(buffer);
     size++;
   }
@@ -36,6 +41,10 @@ final class KeyLog implements AutoCloseable {
   }
 
   void forEach(Visitor visitor) {
+    forEachTimed((state, keyed, outcome, liveDoneAt) -> visitor.visit(state, keyed, outcome));
+  }
+
+  void forEachTimed(TimedVisitor visitor) {
     byte[] bytes = new byte[buffer.capacity()];
     for (Spill.Chunk chunk : chunks) {
       spill.read(chunk, bytes, 0);
@@ -44,12 +53,16 @@ final class KeyLog implements AutoCloseable {
     visit(buffer, buffer.position(), visitor);
   }
 
-  private static void visit(ByteBuffer records, int end, Visitor visitor) {
+  private static void visit(ByteBuffer records, int end, TimedVisitor visitor) {
     Entry keyed = new Entry();
     Entry outcome = new Entry();
-    for (int at = 0; at < end; at += 1 + keyed.length() + outcome.length()) {
-      keyed.moveTo(records, at + 1);
-      visitor.visit(records.get(at), keyed, outcome.moveTo(records, at + 1 + keyed.length()));
+    for (int at = 0; at < end; at += HEAD_BYTES + keyed.length() + outcome.length()) {
+      keyed.moveTo(records, at + HEAD_BYTES);
+      visitor.visit(
+          records.get(at),
+          keyed,
+          outcome.moveTo(records, at + HEAD_BYTES + keyed.length()),
+          records.getLong(at + 1));
     }
   }
 

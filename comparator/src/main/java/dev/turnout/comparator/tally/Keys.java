@@ -57,6 +57,7 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
   private final Map<Integer, Long> mirrored = new HashMap<>();
   private int paired = MIRRORED;
   private long comparable;
+  private long earlierWorkEnded = Long.MIN_VALUE;
 
   Keys(Store store, RouteConfig route, Scan scan, Span span) {
     this.store = store;
@@ -72,6 +73,7 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
   void add(Trail trail, boolean current, boolean inPeriod) {
     Entry keyed = trail.keyed();
     if (keyed == null) {
+      noteEarlierWork(trail);
       return;
     }
     Leg legacy = trail.leg(Side.LEGACY);
@@ -94,10 +96,23 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
             | (onlyCandidate && current ? CANDIDATE : 0)
             | (working(legacy) || working(candidate) || working(shadow) ? PENDING : 0);
     Entry outcome = shadow.finish() != null ? shadow.finish() : legacy.finish();
-    log.add(state, keyed, outcome == null ? keyed : outcome);
+    Entry live = (onlyCandidate ? candidate : legacy).finish();
+    log.add(
+        state, keyed, outcome == null ? keyed : outcome, (live == null ? keyed : live).arrivedAt());
     if (inPeriod && pairing != 0) {
       mirrored.merge(pairing, 1L, Long::sum);
     }
+  }
+
+  /** Outcomes with no ledger entry in the scan may be those of a backlog from before it. */
+  private void noteEarlierWork(Trail trail) {
+    if (trail.entries().stream().allMatch(entry -> entry.kind() != Entry.Kind.ROUTED)) {
+      trail.entries().forEach(entry -> earlierWorkEnded = Math.max(earlierWorkEnded, entry.time()));
+    }
+  }
+
+  long earlierWorkEnded() {
+    return earlierWorkEnded;
   }
 
   /** The live side whose rows the shadow's are set against; legacy until this is called. */
@@ -130,13 +145,25 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
         });
   }
 
-  KeyHistory history(RowsConfig config, Stage stage) {
-    return new LedgerHistory(store, route.name(), this, config, stage);
+  KeyHistory history(RowsConfig config, String shadowVersion, Stage stage) {
+    return new LedgerHistory(store, route.name(), this, config, shadowVersion, stage);
   }
 
   /** The entry that holds each message's key, in the period or not. */
   void forEachKeyed(Consumer<Entry> each) {
     log.forEach((state, keyed, outcome) -> each.accept(keyed));
+  }
+
+  void forEachRecent(Consumer<KeyHistory.Recent> each) {
+    log.forEachTimed(
+        (state, keyed, outcome, liveDoneAt) ->
+            each.accept(
+                new KeyHistory.Recent(
+                    requireNonNull(keyed.text(Text.KEY)),
+                    keyed.jobType(),
+                    keyed.time(),
+                    liveDoneAt,
+                    outcome.arrivedAt())));
   }
 
   /** How many {@link #mirroredMessages} there were. */

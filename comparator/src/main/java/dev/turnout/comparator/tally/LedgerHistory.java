@@ -7,6 +7,8 @@ import dev.turnout.comparator.evidence.ReportedRows;
 import dev.turnout.comparator.join.FloodException;
 import dev.turnout.comparator.join.Join;
 import dev.turnout.comparator.join.Leg;
+import dev.turnout.comparator.join.Names;
+import dev.turnout.comparator.join.Renamer;
 import dev.turnout.comparator.join.Trail;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.config.Values;
@@ -23,6 +25,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -35,26 +38,32 @@ final class LedgerHistory implements KeyHistory {
   private final String route;
   private final Keys keys;
   private final RowsConfig config;
+  private final String shadowVersion;
   private final Stage stage;
+  private final Renamer renamer = new Renamer(Map.of());
   private final Set<Long> minutesWithSkips = new HashSet<>();
   private final Set<Long> minutesUntracked = new HashSet<>();
   private long skips;
   private long deadline;
 
-  LedgerHistory(Store store, String route, Keys keys, RowsConfig config, Stage stage) {
+  LedgerHistory(
+      Store store, String route, Keys keys, RowsConfig config, String shadowVersion, Stage stage) {
     this.store = store;
     this.route = route;
     this.keys = keys;
     this.config = config;
+    this.shadowVersion = shadowVersion;
     this.stage = stage;
   }
 
   @Override
   public void recent(Consumer<Recent> each) {
-    keys.forEachKeyed(
-        keyed ->
-            each.accept(
-                new Recent(requireNonNull(keyed.text(Text.KEY)), keyed.jobType(), keyed.time())));
+    keys.forEachRecent(each);
+  }
+
+  @Override
+  public long earlierWorkEnded() {
+    return keys.earlierWorkEnded();
   }
 
   @Override
@@ -140,7 +149,12 @@ final class LedgerHistory implements KeyHistory {
     }
     boolean mirrored =
         reported != null && live.finish() != null && live.failed() == shadow.failed();
-    each.accept(new Earlier(requireNonNull(keyed.text(Text.KEY)), mirrored, rows));
+    boolean otherVersion = reported != null && !version(reported).equals(shadowVersion);
+    each.accept(new Earlier(requireNonNull(keyed.text(Text.KEY)), mirrored, otherVersion, rows));
+  }
+
+  private String version(Entry outcome) {
+    return outcome.version() == Names.NONE ? "" : renamer.names().of(outcome.version());
   }
 
   private static long identity(Entry routed) {
@@ -152,11 +166,7 @@ final class LedgerHistory implements KeyHistory {
     long done = 0;
     for (Evidence.Page page : selection.pages()) {
       for (BlockReader block : store.evidence().read(page)) {
-        block.forEach(
-            entry -> {
-              entry.stamp(block.writtenAt());
-              each.accept(entry);
-            });
+        renamer.forEach(block, block.writtenAt(), each);
       }
       done += page.bytes();
       reached((double) done / total);

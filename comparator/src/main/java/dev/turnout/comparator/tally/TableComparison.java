@@ -85,7 +85,11 @@ final class TableComparison {
       // router.
       boolean paired =
           judged.contains(Side.SHADOW) || (config.all() && successes(Side.CANDIDATE) == 0);
-      result = paired ? comparer.compare(reference, keys.history(config, stage)) : null;
+      result =
+          paired
+              ? comparer.compare(
+                  reference, keys.history(config, evidence.version(Side.SHADOW).name(), stage))
+              : null;
       split =
           onTrial == Side.CANDIDATE && successes(Side.CANDIDATE) > 0
               ? comparer.compareSplit()

@@ -20,6 +20,7 @@ public final class Generated {
       Pattern.compile(
           "(^|_)((created|updated|modified|inserted|written|processed|sent)(_(at|on|time|ts))?"
               + "|timestamp|ts)$");
+  private static final Pattern CREATION_NAME = Pattern.compile("(^|_)(created|inserted)");
   private static final Pattern UPDATE_NAME = Pattern.compile("(^|_)(updated|modified)");
   private static final Pattern TOKEN = Pattern.compile("[\\w+/=$-]{16,512}");
   private static final Pattern TURN = Pattern.compile("\\d(?=\\p{Alpha})|\\p{Alpha}(?=\\d)");
@@ -39,6 +40,11 @@ public final class Generated {
   /** Whether a time of writing is, by its name, set again at every change. */
   public static boolean isTimeOfUpdate(String column) {
     return UPDATE_NAME.matcher(words(column)).find();
+  }
+
+  /** Whether a time of writing is, by its name, set only when the row is added. */
+  public static boolean isTimeOfCreation(String column) {
+    return CREATION_NAME.matcher(words(column)).find();
   }
 
   static boolean areTimes(String column, Duration apart) {

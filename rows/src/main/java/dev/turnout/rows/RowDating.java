@@ -1,0 +1,164 @@
+package dev.turnout.rows;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.rows.RowAges.Age;
+import dev.turnout.rows.RowAges.Stamp;
+import dev.turnout.rows.sources.Packed;
+import dev.turnout.rows.sources.RowSource;
+import dev.turnout.rows.spill.HashedKeys;
+import dev.turnout.rows.spill.KeyGroups;
+import dev.turnout.rows.spill.Spool;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Reads one side's rows again, now with their stamps, to tell their age. Rows that are equal but
+ * for their stamps are twins. Used once.
+ */
+final class RowDating implements AutoCloseable {
+  /** Takes a matched row from before the recent messages, in a table that they add twins to. */
+  interface OldMatches {
+    void add(Packed row, boolean hasRecentTwin);
+  }
+
+  /** A matched row stands here as a discrepancy with no other side. */
+  private record Stamped(Stamp stamp, Stamp newestTwin, Discrepancy rows) {
+    static Stamped of(byte[] bytes) {
+      ByteBuffer in = ByteBuffer.wrap(bytes);
+      return new Stamped(Stamp.read(in), Stamp.read(in), Discrepancy.read(in));
+    }
+
+    byte[] bytes() {
+      byte[] rest = rows.bytes();
+      ByteBuffer out = ByteBuffer.allocate(2 * Stamp.BYTES + rest.length);
+      return newestTwin.write(stamp.write(out)).put(rest).array();
+    }
+  }
+
+  private final Layout layout;
+  private final boolean ofLegacy;
+  private final RowAges ages;
+  private final boolean datesMatches;
+  private final KeyGroups twins;
+  private final Spool differing = new Spool();
+  private final Spool matched = new Spool();
+  private boolean twinsAdded;
+
+  RowDating(Layout layout, boolean ofLegacy, RowAges ages, boolean datesMatches, long budgetBytes) {
+    this.layout = layout;
+    this.ofLegacy = ofLegacy;
+    this.ages = ages;
+    this.datesMatches = datesMatches;
+    twins = new KeyGroups(budgetBytes);
+  }
+
+  /** {@code eachRow} is given all of the side's rows in scope. */
+  void read(
+      RowSource source,
+      Scope scope,
+      KeyJudge judge,
+      Spool discrepancies,
+      Consumer<Packed> eachRow) {
+    HashedKeys wanted =
+        HashedKeys.of(
+            hashes ->
+                discrepancies.forEach(
+                    (unused, bytes) -> {
+                      Discrepancy rows = Discrepancy.of(bytes);
+                      Packed row = rows.row(ofLegacy);
+                      if (row == null) {
+                        differing.add(0, new Stamped(Stamp.UNKNOWN, Stamp.UNKNOWN, rows).bytes());
+                      } else {
+                        hashes.accept(hash(row));
+                        twins.add(hash(row), true, bytes);
+                      }
+                    }));
+    scope.read(
+        source,
+        ofLegacy,
+        ages.columns(),
+        RowComparer::stopIfInterrupted,
+        bytes -> {
+          Packed row = new Packed(bytes);
+          eachRow.accept(row);
+          if (judge.isKnownPending(row, ofLegacy)) {
+            return;
+          }
+          if (datesMatches || wanted.contains(hash(row))) {
+            twins.add(hash(row), false, bytes);
+          } else {
+            ages.paired(ages.stamp(row));
+          }
+        });
+    twins.forEach(this::stamp);
+  }
+
+  /** Of twins, the oldest stand alone, the next differ, and the newest have matched. */
+  private void stamp(List<byte[]> discrepancies, List<byte[]> rows) {
+    List<Stamp> stamps =
+        rows.stream().map(row -> ages.stamp(new Packed(row))).sorted(Stamp.OLDEST_FIRST).toList();
+    Stamp newest = stamps.isEmpty() ? Stamp.UNKNOWN : stamps.get(stamps.size() - 1);
+    List<Discrepancy> unmatched =
+        discrepancies.stream()
+            .map(Discrepancy::of)
+            .sorted(Comparator.comparing(Discrepancy::isPair))
+            .toList();
+    for (int at = 0; at < Math.max(stamps.size(), unmatched.size()); at++) {
+      Stamp stamp = at < stamps.size() ? stamps.get(at) : Stamp.UNKNOWN;
+      if (at < unmatched.size()) {
+        differing.add(0, new Stamped(stamp, newest, unmatched.get(at)).bytes());
+      } else if (datesMatches) {
+        Discrepancy row = new Discrepancy(new Packed(rows.get(0)), null);
+        matched.add(0, new Stamped(stamp, newest, row).bytes());
+      }
+      if (at >= unmatched.size() || unmatched.get(at).isPair()) {
+        ages.paired(stamp);
+      }
+    }
+  }
+
+  /** Each that was read, with this side's age. */
+  void forEachDiscrepancy(Consumer<Discrepancy> each) {
+    forEach(differing, row -> each.accept(row.rows().aged(ofLegacy, ages.of(row.stamp()))));
+  }
+
+  /** Where the job adds no twins, a match with an old row is an update. */
+  void forEachOldMatch(OldMatches each) {
+    forEach(differing, row -> twinsAdded |= isOld(row.stamp()) && !isOld(row.newestTwin()));
+    forEach(matched, row -> twinsAdded |= isOld(row.stamp()) && !isOld(row.newestTwin()));
+    if (twinsAdded) {
+      forEach(
+          matched,
+          row -> {
+            if (isOld(row.stamp())) {
+              each.add(requireNonNull(row.rows().legacy()), !isOld(row.newestTwin()));
+            }
+          });
+    }
+  }
+
+  private boolean isOld(Stamp stamp) {
+    Age age = ages.of(stamp);
+    return age == Age.UNCHANGED || age == Age.CREATED_BEFORE;
+  }
+
+  private static void forEach(Spool spool, Consumer<Stamped> each) {
+    spool.forEach((unused, bytes) -> each.accept(Stamped.of(bytes)));
+  }
+
+  /** The same for a row with and without its stamps. */
+  private long hash(Packed row) {
+    return row.hash(layout.read().size(), Layout.HASHER);
+  }
+
+  @Override
+  public void close() {
+    try (differing;
+        matched) {
+      twins.close();
+    }
+  }
+}
