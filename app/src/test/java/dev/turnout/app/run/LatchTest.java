@@ -108,7 +108,7 @@ class LatchTest {
     Waits.forThat("the routers restore the broker's copy")
         .until(() -> redis.number("EXISTS", key) == 1);
     assertThat(redis.texts("MGET", key)).containsExactly(held);
-    // Each router may be writing it, and one that wrote after the resume would latch again.
+    // One resume must clear both rollbacks, whichever of them each store has.
     command(turnout, "rollback", "orders").assertExit(0);
 
     command(turnout, "resume", "orders").assertExit(0);
@@ -140,6 +140,8 @@ class LatchTest {
     String before = store.column("SELECT note FROM notes WHERE name = 'state'").get(0);
 
     command(turnout, "rollback", "orders").assertExit(0);
+    Waits.forThat("the router has stored its step")
+        .until(() -> store.column("SELECT id FROM history WHERE cause = 'step'").size() >= 2);
     // What a standby has that was promoted before the rollback reached it.
     store.execute("UPDATE notes SET note = ? WHERE name = 'state'", before);
     awaitLatched();
