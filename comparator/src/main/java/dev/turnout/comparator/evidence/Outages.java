@@ -151,7 +151,7 @@ public final class Outages {
     for (double outcomes = 0; slots < WIDEST_SLOTS && outcomes <= FEWEST; slots++) {
       outcomes += in(jobType, time / SLOT_MILLIS - slots).all();
     }
-    return after(jobType, time).all() >= FEWEST ? 0 : 2 * slots * SLOT_MILLIS;
+    return after(jobType, time).all() >= FEWEST ? 0 : 2 * SLOT_MILLIS * slots;
   }
 
   /** The route's failures from about one time until the other. */
