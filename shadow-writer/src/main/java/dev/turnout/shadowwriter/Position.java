@@ -84,6 +84,10 @@ record Position(
         seen);
   }
 
+  boolean isAt(Position other) {
+    return origin.equals(other.origin) && offset == other.offset && check == other.check;
+  }
+
   boolean hasSeenAll(LogFile file) {
     return file.identity().equals(identity) && file.size() == size && file.modified() == modified;
   }

@@ -1,5 +1,7 @@
 package dev.turnout.shadowwriter;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Positions {
   /** A position, and its file if this replica has that. */
-  static final class Slot {
+  private static final class Slot {
     Position position;
     @Nullable LogFile file;
 
@@ -41,6 +44,9 @@ final class Positions {
   private final Replica replica;
   private final long period;
   private final List<Slot> slots = new ArrayList<>();
+
+  /** The slots that have a file here, by its identity. */
+  private final Map<String, Slot> here = new HashMap<>();
 
   /** Spares a search of the folder for each of the other replicas' files. */
   private final Map<Path, List<LogFile>> folders = new ConcurrentHashMap<>();
@@ -74,6 +80,7 @@ final class Positions {
         LogFile file = covered ? find(known, sameName) : null;
         if (file != null && paired.add(file.identity())) {
           slot.file = file;
+          here.put(file.identity(), slot);
           slot.position = known.seen() < period ? mine(known.in(file)) : known.in(file);
         } else if ((covered && isMine(known))
             || (listing.failures().isEmpty() && period - known.seen() > FORGET_AFTER.toMillis())) {
@@ -93,6 +100,7 @@ final class Positions {
       if (paired.add(file.identity())) {
         Slot slot = new Slot(mine(Position.start(file)));
         slot.file = file;
+        here.put(file.identity(), slot);
         slots.add(slot);
       }
     }
@@ -126,9 +134,27 @@ final class Positions {
     return position.seenBy(replica.id(), period);
   }
 
-  /** In the order in which their files were found. */
-  List<Slot> slots() {
-    return slots;
+  /** This replica's files, in the order in which they were found. */
+  List<LogFile> files() {
+    return slots.stream().flatMap(slot -> Stream.ofNullable(slot.file)).toList();
+  }
+
+  boolean hasFilesOf(Positions other) {
+    return here.keySet().equals(other.here.keySet());
+  }
+
+  Position in(LogFile file) {
+    return requireNonNull(here.get(file.identity())).position;
+  }
+
+  void move(LogFile file, Position to) {
+    requireNonNull(here.get(file.identity())).position = to;
+  }
+
+  /** False once the file has been truncated, which makes its start look unread. */
+  boolean isStillIn(Position reached, LogFile file) throws IOException {
+    LogFile found = find(reached, null);
+    return found != null && found.identity().equals(file.identity());
   }
 
   /** Those whose file exists, here or lately on another host. */

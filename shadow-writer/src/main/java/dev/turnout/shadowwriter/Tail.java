@@ -40,9 +40,10 @@ final class Tail {
   private final Side side;
   private final Path folder;
   private final ObjDoubleConsumer<String> progress;
-  private final FileWatchdog watchdog;
+  private final Replica replica;
   private final String cursor;
-  private final Positions positions;
+  private final List<IOException> failures = new ArrayList<>();
+  private Positions positions;
   private @Nullable String stored;
 
   Tail(
@@ -58,7 +59,7 @@ final class Tail {
     this.route = route;
     this.side = side;
     this.folder = folder;
-    watchdog = replica.watchdog();
+    this.replica = replica;
     cursor = "outcomes " + side.label();
     stored = store.cursors().get(route.name(), cursor).orElse(null);
     positions = new Positions(stored, replica, store.clock().millis());
@@ -66,24 +67,24 @@ final class Tail {
 
   /** Reads all that it can, then throws the first failure. */
   Census read(Listing listing) throws IOException, Overtaken {
-    List<IOException> failures = new ArrayList<>(listing.failures());
+    failures.addAll(listing.failures());
     try {
       positions.pairWith(listing, failures);
     } catch (NoSuchFileException rotatedJustNow) {
       throw new Overtaken();
     }
-    for (Positions.Slot slot : positions.slots()) {
+    for (LogFile file : positions.files()) {
       try {
-        if (slot.file != null) {
-          readFile(slot, slot.file);
-        }
+        readFile(file, listing);
       } catch (NoSuchFileException rotatedJustNow) {
         throw new Overtaken();
       } catch (IOException e) {
         failures.add(e);
       }
     }
-    commit(List.of());
+    if (!commit(List.of())) {
+      throw new Overtaken();
+    }
     if (!failures.isEmpty()) {
       throw failures.get(0);
     }
@@ -93,24 +94,36 @@ final class Tail {
         present.stream().filter(Position::torn).map(p -> name(Path.of(p.path()))).toList());
   }
 
-  private void readFile(Positions.Slot slot, LogFile file) throws IOException, Overtaken {
+  private void readFile(LogFile file, Listing listing) throws IOException, Overtaken {
     Instant now = Instant.now();
     Instant modified = Instant.ofEpochMilli(Math.min(file.modified(), now.toEpochMilli()));
     boolean abandoned = modified.plus(ABANDONED).isBefore(now);
-    if (slot.position.hasSeenAll(file) && !(slot.position.torn() && abandoned)) {
+    Position reached = positions.in(file);
+    if (reached.hasSeenAll(file) && !(reached.torn() && abandoned)) {
       return;
     }
     OutcomeBatch batch = new OutcomeBatch(route, side, name(file.path()), inStoreTime(modified));
     while (true) {
-      Position from = positions.mine(slot.position);
-      slot.position =
-          watchdog.call(file.path().toString(), step -> fill(batch, file, from, abandoned, step));
-      commit(batch.drain());
-      if (slot.position.hasSeenAll(file)) {
+      Position from = positions.mine(reached);
+      reached =
+          replica
+              .watchdog()
+              .call(file.path().toString(), step -> fill(batch, file, from, abandoned, step));
+      List<Block> blocks = batch.drain();
+      positions.move(file, reached);
+      while (!commit(blocks)) {
+        // Should reloading fail, no later commit may store this position without its lines.
+        positions.move(file, from);
+        reload(listing);
+        if (!positions.in(file).isAt(from) || !positions.isStillIn(reached, file)) {
+          throw new Overtaken();
+        }
+        positions.move(file, reached);
+      }
+      if (reached.hasSeenAll(file)) {
         return;
       }
-      progress.accept(
-          "reading " + name(file.path()), (double) slot.position.offset() / file.size());
+      progress.accept("reading " + name(file.path()), (double) reached.offset() / file.size());
     }
   }
 
@@ -150,15 +163,32 @@ final class Tail {
     return offset.abs().compareTo(SAME_TIME) < 0 ? modified : modified.plus(offset);
   }
 
-  private void commit(List<Block> blocks) throws JsonProcessingException, Overtaken {
-    String next = positions.toJson();
-    if (blocks.isEmpty() && next.equals(stored)) {
-      return;
-    }
-    if (!store.evidence().append(route.name(), blocks, new Cursors.Move(cursor, stored, next))) {
+  /**
+   * Takes in what other replicas have stored, with the same files. All share one cursor, so a slow
+   * one that dropped its batch whenever another wrote might never store any.
+   */
+  private void reload(Listing listing) throws IOException, Overtaken {
+    String latest = store.cursors().get(route.name(), cursor).orElse(null);
+    Positions reloaded = new Positions(latest, replica, store.clock().millis());
+    reloaded.pairWith(listing, failures);
+    if (!reloaded.hasFilesOf(positions)) {
       throw new Overtaken();
     }
+    stored = latest;
+    positions = reloaded;
+  }
+
+  /** False when another process has moved the cursor. */
+  private boolean commit(List<Block> blocks) throws JsonProcessingException {
+    String next = positions.toJson();
+    if (blocks.isEmpty() && next.equals(stored)) {
+      return true;
+    }
+    if (!store.evidence().append(route.name(), blocks, new Cursors.Move(cursor, stored, next))) {
+      return false;
+    }
     stored = next;
+    return true;
   }
 
   private String name(Path file) {

@@ -1,6 +1,8 @@
 package dev.turnout.shadowwriter;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.messages.Side;
 import dev.turnout.store.Cursors;
@@ -104,6 +106,45 @@ class SharedFilesTest {
     two.read();
 
     assertThat(ids()).containsExactlyInAnyOrder("a", "b", "c", "d");
+  }
+
+  @Test
+  void keepsItsBatchWhenAnotherReplicaMovesOnlyItsOwnPositions() throws IOException {
+    append("two/php-2.log", "b");
+    new Host("two").read();
+    append("logs/php.log", "a");
+    Tail tail = tail();
+
+    String stored = positions("orders");
+    String moved = stored.replace("\"lines\":1", "\"lines\":7");
+    place
+        .store
+        .evidence()
+        .append("orders", List.of(), new Cursors.Move("outcomes legacy", stored, moved));
+
+    assertThatNoException().isThrownBy(() -> tail.read(listing()));
+    assertThat(ids()).containsExactlyInAnyOrder("a", "b");
+    assertThat(positions("orders")).contains("\"lines\":7", "\"lines\":1");
+  }
+
+  @Test
+  void dropsItsBatchWhenAnotherReplicaStoredTheSameLines() throws IOException {
+    for (String id : List.of("a", "b")) {
+      append("logs/php.log", id);
+      Tail tail = tail();
+      read(new Replica("two", Replica.HERE.watchdog()));
+      assertThatThrownBy(() -> tail.read(listing())).isInstanceOf(Tail.Overtaken.class);
+    }
+    assertThat(ids()).containsExactly("a", "b");
+  }
+
+  /** It has read the positions, and no file yet. */
+  private Tail tail() throws IOException {
+    return new Tail(place.store, place.route, Side.LEGACY, root, (file, part) -> {}, Replica.HERE);
+  }
+
+  private Listing listing() throws IOException {
+    return Listing.of(root, List.of("logs/php*.log"), Replica.HERE.watchdog());
   }
 
   @Test
