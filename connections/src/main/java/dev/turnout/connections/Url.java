@@ -37,7 +37,8 @@ public record Url(
       Pattern.compile("(\\[[0-9A-Fa-f:.]+]|[\\w.-]+)(?::(\\d{1,5}))?");
 
   /** A "password" that is really the rest of a URL, up to an '@' in one of its options. */
-  private static final Pattern OPTIONS = Pattern.compile("(\\d++|[^/]*+/.*)\\?[\\w.-]++=.*");
+  private static final Pattern OPTIONS =
+      Pattern.compile("(\\d++|[^/]*+/.*)\\?[\\w.-]++=.*|.*[?&][\\w.-]*(?i:password)=.*");
 
   /** One server of {@link #hosts}. */
   public record Host(String name, int port) {}
@@ -79,6 +80,18 @@ public record Url(
         parts.group(4),
         decode(parts.group(5)),
         Collections.unmodifiableMap(query));
+  }
+
+  public boolean hasSecret() {
+    return secretCount() > 0;
+  }
+
+  /** The login's password, and options such as {@code sentinel_password} or {@code sslpassword}. */
+  public long secretCount() {
+    return (password == null ? 0 : 1)
+        + query.keySet().stream()
+            .filter(name -> name.toLowerCase(Locale.ROOT).endsWith("password"))
+            .count();
   }
 
   public List<Host> servers(int defaultPort) {

@@ -29,6 +29,8 @@ class UrlTest {
         "amqp://app:a@b/c\ns3cret@rabbit/shop",
         "amqp://app:s3cret@host:99999",
         "postgresql://db:5432/shop?password=a@s3cret",
+        "redis://one:26379,two:26379?sentinel_master=m&sentinel_password=a@s3cret",
+        "redis://:pw@one?sentinel_password=a@s3cret",
         "postgresql://app:pw@db/shop?sslpassword=a@s3cret"
       })
   void refusesAWrongUrlWithoutQuotingIt(String text) {

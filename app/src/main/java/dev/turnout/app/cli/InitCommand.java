@@ -7,6 +7,7 @@ import dev.turnout.app.Failure;
 import dev.turnout.config.ConfigFile;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.connections.ConfigException;
+import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.Guess;
 import dev.turnout.messages.Limits;
@@ -44,7 +45,7 @@ import picocli.CommandLine.Option;
 final class InitCommand extends ResultCommand {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)");
   private static final Pattern PASSWORD_VARIABLE =
-      Pattern.compile("^\\$\\{\\w+}$|:\\$\\{\\w+}@|password=\\$\\{\\w+}");
+      Pattern.compile(":\\$\\{\\w+}@|(?i:password)=\\$\\{\\w+}");
   private static final String KEY_NOTE = "messages with the same value stay on one side";
 
   @Option(
@@ -186,8 +187,7 @@ final class InitCommand extends ResultCommand {
           "Nothing was written: " + String.valueOf(e.getMessage()).replaceFirst("^.*?:\\d+: ", ""),
           e);
     }
-    boolean secret = route.url().password() != null || route.url().query().containsKey("password");
-    if (secret && !PASSWORD_VARIABLE.matcher(starter.broker()).find()) {
+    if (spellsOutASecret(starter.broker(), route.url())) {
       OutputFile.write(file(), "");
       try {
         Files.setPosixFilePermissions(file(), PosixFilePermissions.fromString("rw-------"));
@@ -198,6 +198,11 @@ final class InitCommand extends ResultCommand {
           "Only you may read the file. Before sharing it, replace the password with ${NAME}.");
     }
     OutputFile.write(file(), starter.text());
+  }
+
+  private static boolean spellsOutASecret(String written, Url url) {
+    return !written.matches("\\$\\{\\w+}")
+        && url.secretCount() > PASSWORD_VARIABLE.matcher(written).results().count();
   }
 
   private void print(StarterFile starter, List<String> otherKeys, List<String> notes) {

@@ -54,9 +54,8 @@ record DemoFolder(Path path, Map<String, String> environment, Map<String, String
     // A shared broker may hold an earlier run's messages, so each run there has its own queues.
     String queue =
         broker == null ? "orders" : "turnout-demo-" + UUID.randomUUID().toString().substring(0, 8);
-    boolean secret = url.password() != null || url.query().containsKey("password");
     String brokerLines =
-        secret ? "${" + BROKER_VARIABLE + "}" : "'" + text.replace("'", "''") + "'";
+        url.hasSecret() ? "${" + BROKER_VARIABLE + "}" : "'" + text.replace("'", "''") + "'";
     if (sql) {
       brokerLines += "\n    table: " + table;
     }

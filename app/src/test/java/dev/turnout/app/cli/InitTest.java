@@ -102,6 +102,8 @@ class InitTest {
   @ValueSource(
       strings = {
         "amqp://app:hunter2@${MQ_HOST}",
+        "redis://127.0.0.1?sentinel_master=m&sentinel_password=hunter2",
+        "redis://:${PASSWORD}@127.0.0.1?sentinel_master=m&sentinel_password=hunter2",
         "postgresql://app@127.0.0.1/shop?password=hunter2"
       })
   void keepsAnyFileWithAPasswordPrivate(String broker) throws IOException {
