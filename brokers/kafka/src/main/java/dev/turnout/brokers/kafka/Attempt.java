@@ -31,6 +31,9 @@ final class Attempt {
   private final Consumer<Failure> onFailure;
   private final Map<String, SendResult> byTopic = new HashMap<>();
 
+  /** Filled on the writer's thread and the producer's, and read only once nothing is awaited. */
+  private final Map<String, Receipts> receipts = new HashMap<>();
+
   /** The unacknowledged writes, and one more until all have been counted. */
   private final AtomicInteger awaited = new AtomicInteger(1);
 
@@ -83,7 +86,12 @@ final class Attempt {
     if (failed) {
       return;
     }
-    Write write = new Write((KafkaMessage) send.message(), send.destination().name());
+    String topic = send.destination().name();
+    Write write =
+        new Write(
+            (KafkaMessage) send.message(),
+            topic,
+            receipts.computeIfAbsent(topic, first -> new Receipts()));
     try {
       producer.send(write.message.to(write.topic, send.revision()), write);
     } catch (RuntimeException e) {
@@ -96,8 +104,10 @@ final class Attempt {
   private final class Write implements Callback {
     final KafkaMessage message;
     final String topic;
+    final Receipts offsets;
 
-    Write(KafkaMessage message, String topic) {
+    Write(KafkaMessage message, String topic, Receipts offsets) {
+      this.offsets = offsets;
       this.message = message;
       this.topic = topic;
     }
@@ -105,10 +115,22 @@ final class Attempt {
     @Override
     public void onCompletion(@Nullable RecordMetadata written, @Nullable Exception cause) {
       if (cause == null) {
+        offsets.add(written == null ? -1 : written.offset());
         arrive();
       } else {
         fail(new Failure(message, topic, cause));
       }
+    }
+  }
+
+  /** One topic's acknowledged offsets. Kafka may give none for a write that was repeated. */
+  private static final class Receipts {
+    long first = Long.MAX_VALUE;
+    long last = -1;
+
+    void add(long offset) {
+      first = Math.min(first, offset);
+      last = Math.max(last, offset);
     }
   }
 
@@ -150,6 +172,21 @@ final class Attempt {
     return byTopic.keySet().stream()
         .filter(topic -> byTopic.get(topic) instanceof SendResult.Confirmed)
         .toList();
+  }
+
+  /** Where the records are, by topic. */
+  Map<String, WrittenRange> written() {
+    Map<String, WrittenRange> written = new HashMap<>();
+    if (!isAcknowledged()) {
+      topics().forEach(topic -> written.put(topic, WrittenRange.UNKNOWN));
+    } else if (!unfit) {
+      receipts.forEach(
+          (topic, got) ->
+              written.put(
+                  topic,
+                  got.last < 0 ? WrittenRange.UNKNOWN : new WrittenRange(got.first, got.last)));
+    }
+    return written;
   }
 
   @Nullable KafkaMessage firstRefused() {

@@ -4,7 +4,6 @@ import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Stopwatch;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -69,12 +68,16 @@ final class Commits {
 
   /** What the transaction holds, once these batches have joined it. */
   LastCommit joinedWith(List<KafkaBatch> batches) {
-    Set<TopicPartition> written = new HashSet<>();
+    Map<TopicPartition, WrittenRange> written = new HashMap<>();
     for (KafkaBatch batch : batches) {
       for (Attempt attempt : batch.attempts) {
-        for (String topic : attempt.topics()) {
-          written.add(new TopicPartition(topic, batch.partition.partition()));
-        }
+        int partition = batch.partition.partition();
+        attempt
+            .written()
+            .forEach(
+                (topic, range) ->
+                    written.merge(
+                        new TopicPartition(topic, partition), range, WrittenRange::including));
       }
     }
     return new LastCommit(written, consumer.groupMetadata().groupId(), Set.copyOf(joined.keySet()));

@@ -2,7 +2,6 @@ package dev.turnout.brokers.kafka;
 
 import static java.util.Objects.requireNonNull;
 import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
-import static org.apache.kafka.common.IsolationLevel.READ_UNCOMMITTED;
 
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Stopwatch;
@@ -23,10 +22,11 @@ import org.slf4j.LoggerFactory;
 /**
  * A transaction that the coordinator has promised to commit.
  *
- * @param written the partitions that have its records
+ * @param written where its records are
  * @param read the partitions whose offsets it holds for the group
  */
-record LastCommit(Set<TopicPartition> written, String group, Set<TopicPartition> read) {
+record LastCommit(
+    Map<TopicPartition, WrittenRange> written, String group, Set<TopicPartition> read) {
   private static final Logger LOG = LoggerFactory.getLogger(LastCommit.class);
   private static final Duration PATIENCE = Duration.ofSeconds(1);
 
@@ -37,9 +37,7 @@ record LastCommit(Set<TopicPartition> written, String group, Set<TopicPartition>
   boolean awaitMarkers(Transactions transactions, String id, long producerId) {
     Stopwatch waiting = Stopwatch.started();
     try {
-      // Every record was acknowledged, so it lies below these.
-      Map<TopicPartition, Long> ends = transactions.ends(written, READ_UNCOMMITTED, PATIENCE);
-      return await(waiting, () -> isOver(transactions, ends, id, producerId))
+      return await(waiting, () -> isOver(transactions, id, producerId))
           && await(waiting, () -> !transactions.holdOffsets(group, read, PATIENCE));
     } catch (BrokerException e) {
       LOG.debug("The last commit could not be confirmed", e);
@@ -51,13 +49,20 @@ record LastCommit(Set<TopicPartition> written, String group, Set<TopicPartition>
    * A leader describes a transaction as ended once it has the marker itself, which a change of
    * leader can still undo. The last stable offset moves only when the marker is replicated.
    */
-  private boolean isOver(
-      Transactions transactions, Map<TopicPartition, Long> ends, String id, long producerId) {
-    Map<TopicPartition, Long> behind = transactions.ends(written, READ_COMMITTED, PATIENCE);
-    behind
-        .entrySet()
-        .removeIf(stable -> stable.getValue() >= requireNonNull(ends.get(stable.getKey())));
-    return behind.isEmpty() || isOverBehindOthers(transactions, behind, id, producerId);
+  private boolean isOver(Transactions transactions, String id, long producerId) {
+    Map<TopicPartition, Long> behind =
+        transactions.ends(written.keySet(), READ_COMMITTED, PATIENCE);
+    behind.entrySet().removeIf(stable -> stable.getValue() > rangeIn(stable.getKey()).last());
+    // Held at this transaction's first record, it waits for the marker, and no more need be asked.
+    boolean heldByThis =
+        behind.entrySet().stream()
+            .anyMatch(stable -> stable.getValue() == rangeIn(stable.getKey()).first());
+    return behind.isEmpty()
+        || (!heldByThis && isOverBehindOthers(transactions, behind, id, producerId));
+  }
+
+  private WrittenRange rangeIn(TopicPartition partition) {
+    return requireNonNull(written.get(partition));
   }
 
   /**

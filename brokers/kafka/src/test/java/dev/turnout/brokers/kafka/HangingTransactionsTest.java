@@ -75,6 +75,8 @@ class HangingTransactionsTest {
     try (Producer<byte[], byte[]> killed = KILLED.departedBeforeCommit()) {
       KafkaBatch first = committed.write(0, 3);
       KafkaBatch undone = aborted.write(0, 3);
+      assertThat(first.attempts.get(0).written())
+          .containsEntry(COMMITTED.legacy.name(), new WrittenRange(0, 0));
       withoutLeaders(
           away,
           () -> {
@@ -149,7 +151,7 @@ class HangingTransactionsTest {
     get(KAFKA.topics.admin.createTopics(List.of(topic)).all());
     String id = partition.topic();
     Transactions transactions = KILLED.transactions();
-    LastCommit commit = new LastCommit(Set.of(partition), id, Set.of());
+    LastCommit commit = new LastCommit(Map.of(partition, new WrittenRange(0, 0)), id, Set.of());
     try (Producer<byte[], byte[]> producer = writing(id, partition)) {
       long producerId = transactions.producerId(id);
       second.freeze(
@@ -177,7 +179,7 @@ class HangingTransactionsTest {
     KAFKA.topics.create(partition.topic(), 1, Map.of());
     String id = partition.topic();
     Transactions transactions = KILLED.transactions();
-    LastCommit commit = new LastCommit(Set.of(partition), id, Set.of());
+    LastCommit commit = new LastCommit(Map.of(partition, new WrittenRange(1, 1)), id, Set.of());
     try (Producer<byte[], byte[]> other = writing(id + "-other", partition);
         Producer<byte[], byte[]> producer = writing(id, partition)) {
       long producerId = transactions.producerId(id);
