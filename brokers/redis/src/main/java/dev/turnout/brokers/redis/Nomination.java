@@ -13,12 +13,12 @@ import io.vertx.redis.client.Response;
  *
  * @param epoch rises with each failover that a Sentinel knows of
  */
-record Nomination(Url.Host primary, long epoch) {
+record Nomination(Url.Host by, Url.Host primary, long epoch) {
   /** Throws for a replica. */
   static Nomination ofItself(Endpoint endpoint, Url.Host server) {
     try (Node node = new Node(endpoint, server)) {
       node.requireWritable();
-      return new Nomination(server, 0);
+      return new Nomination(server, server, 0);
     }
   }
 
@@ -36,6 +36,7 @@ record Nomination(Url.Host primary, long epoch) {
       Response address =
           node.call(Request.cmd(Command.SENTINEL, "GET-MASTER-ADDR-BY-NAME", master));
       return new Nomination(
+          sentinel,
           new Url.Host(address.get(0).toString(), address.get(1).toInteger()),
           Long.parseLong(Node.field(state, "config-epoch")));
     } catch (BrokerException e) {

@@ -7,7 +7,6 @@ import dev.turnout.connections.Url;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -42,6 +41,7 @@ final class PrimaryLocator {
   /** The URL's servers, the preferred one first. */
   private final List<Url.Host> servers;
 
+  private final BestNomination best;
   private Url.@Nullable Host latest;
   private @Nullable CompletableFuture<Url.Host> search;
 
@@ -49,6 +49,7 @@ final class PrimaryLocator {
     this.endpoint = endpoint;
     sentinel = endpoint.master() != null;
     servers = new ArrayList<>(endpoint.servers());
+    best = new BestNomination(servers.size());
   }
 
   static PrimaryLocator of(Endpoint endpoint) {
@@ -135,9 +136,9 @@ final class PrimaryLocator {
         failures.add(failure);
       }
     }
-    // Among equals the first wins. While no Sentinel answers, their last word holds.
+    // While no Sentinel answers, their last word holds.
     if (!answers.isEmpty()) {
-      latest = Collections.max(answers, Comparator.comparingLong(Nomination::epoch)).primary();
+      latest = best.weigh(answers);
     } else if (!sentinel || latest == null) {
       throw summary(failures);
     }

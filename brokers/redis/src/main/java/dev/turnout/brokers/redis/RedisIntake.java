@@ -54,10 +54,7 @@ final class RedisIntake implements Intake {
     structure.enlist(link, spec.queue());
     for (Finding finding : new LinkedHashSet<>(new RedisCheck(settings, structure, link).run())) {
       if (finding.kind() == Finding.Kind.UNUSABLE) {
-        // With several servers, the next try may find the primary.
-        throw settings.endpoint().servers().size() > 1
-            ? new BrokerException(finding.text())
-            : BrokerException.needsOperator(finding.text(), null);
+        throw BrokerException.needsOperator(finding.text(), null);
       }
       LOG.warn("{}", finding.text());
     }

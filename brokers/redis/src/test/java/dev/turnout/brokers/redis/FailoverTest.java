@@ -44,7 +44,8 @@ class FailoverTest {
 
   @Test
   void passesOverAReplicaAndWaitsWhereThereIsNothingElse() {
-    RedisServer replica = open(first.replica());
+    RedisServer replica = open(new RedisServer());
+    replica.call("REPLICAOF", "127.0.0.1", Ports.free());
     Routes both = route(url(replica.port(), first.port()));
     assertThat(both.broker.check()).noneMatch(Finding::isError);
     both.add(ORDERS, "a");
@@ -58,11 +59,10 @@ class FailoverTest {
   /** No command fails on a replica whose queue is empty, so nothing else would make it look. */
   @Test
   void leavesADemotedPrimaryThatKeepsTheConnection() {
-    RedisServer second = open(first.replica());
+    RedisServer second = open(new RedisServer());
     Routes route = route(url(first.port(), second.port()));
     assertThat(route.broker.probe(ORDERS).ready()).isZero();
 
-    second.call("REPLICAOF", "NO", "ONE");
     first.call("REPLICAOF", "127.0.0.1", Ports.free());
     second.call("RPUSH", "orders", "a");
 
