@@ -63,7 +63,9 @@ final class ClockTable implements Timekeeper {
     if (began - markDue >= 0) {
       Instant now = clock.instant();
       Instant silent = now.minus(SILENCE);
-      sql.update(MARK, now, silent, silent, now, now, now.plus(SteadyTime.LONGEST_LEAD));
+      Instant mistaken = now.plus(SteadyTime.LONGEST_LEAD);
+      // Committed first, because other writers rely on the mark as soon as it is no longer due.
+      sql.inTransaction(own -> own.update(MARK, now, silent, silent, now, now, mistaken));
       markDue = began + SteadyTime.MARK_EVERY.toNanos();
     }
   }

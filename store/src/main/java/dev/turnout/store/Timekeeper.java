@@ -16,9 +16,11 @@ interface Timekeeper {
 
   Clock clock();
 
-  /** Called outside any transaction, before every read and write. */
+  /**
+   * Called before every read and write. On PostgreSQL a transaction is open, with no writes yet.
+   */
   void beforeUse(Sql sql) throws SQLException;
 
-  /** Called outside any transaction, after {@link #beforeUse}. */
+  /** Called after {@link #beforeUse}, and commits what it writes before the write itself begins. */
   void beforeWrite(Sql sql) throws SQLException;
 }
