@@ -10,6 +10,7 @@ import dev.turnout.brokers.QueueState;
 import dev.turnout.brokers.Stopwatch;
 import dev.turnout.comparator.report.Words;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.router.Course;
 import dev.turnout.router.RouteVerticle;
 import dev.turnout.store.Store;
 import java.time.Duration;
@@ -21,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * time.
  */
 final class Recovery implements Duty {
-  private static final String POSITION = "position";
   private static final Duration SOON = Duration.ofMillis(500);
   private static final Duration NOW_AND_THEN = Duration.ofSeconds(5);
 
@@ -40,14 +40,14 @@ final class Recovery implements Duty {
   private record Look(Status.Reclaim progress, long reclaimed) {}
 
   private final Pilot pilot;
-  private final Contact contact;
   private final Broker broker;
-  private final Store store;
-
+  private final SavedPosition legacyPosition;
+  private final SavedPosition candidatePosition;
   private final Journal journal;
   private final Stopwatch sincePass = new Stopwatch();
   private final Stopwatch sinceMoved = new Stopwatch();
   private final Stopwatch sinceKept = new Stopwatch();
+  private final Stopwatch sinceFed = new Stopwatch();
   private final Stopwatch sinceTold = new Stopwatch();
   private final Stopwatch unattended = new Stopwatch();
   private final Stopwatch unmoved = new Stopwatch();
@@ -60,14 +60,13 @@ final class Recovery implements Duty {
   private boolean kept;
   private long beforeDrop;
   private long told;
-  private @Nullable String position;
 
   Recovery(Pilot pilot, Contact contact, Broker broker, Store store, Journal journal) {
     this.pilot = pilot;
-    this.contact = contact;
     this.broker = broker;
-    this.store = store;
-
+    legacyPosition = new SavedPosition(pilot.name(), "position", contact, broker, store);
+    candidatePosition =
+        new SavedPosition(pilot.name(), "candidate position", contact, broker, store);
     this.journal = journal;
   }
 
@@ -84,6 +83,10 @@ final class Recovery implements Duty {
     if (pilot.verticle().route().topology().candidate() == null) {
       return false;
     }
+    Course course = pilot.verticle().course();
+    if (course.mode() == Course.Mode.ROUTE && !course.split().share().isNone()) {
+      sinceFed.start();
+    }
     return isWanted()
         ? !begun || !sincePass.isUnder(sinceMoved.isUnder(QUIET) ? SOON : NOW_AND_THEN)
         : begun || isPositionDue();
@@ -95,8 +98,9 @@ final class Recovery implements Duty {
 
   @Override
   public void run() {
+    QueueRef candidate = requireNonNull(pilot.verticle().route().topology().candidate());
     if (isWanted()) {
-      pass(requireNonNull(pilot.verticle().route().topology().candidate()));
+      pass(candidate);
       return;
     }
     tell(null);
@@ -104,7 +108,11 @@ final class Recovery implements Duty {
     look = null;
     if (isPositionDue()) {
       sinceKept.start();
-      keepLegacyPosition();
+      try {
+        keepLegacyPosition();
+      } finally {
+        keepCandidatePosition(candidate);
+      }
     }
   }
 
@@ -132,12 +140,18 @@ final class Recovery implements Duty {
     String problem = null;
     busy = true;
     try {
-      if (!kept) {
+      if (!kept || !sinceKept.isUnder(QUIET)) {
         keepLegacyPosition();
+        sinceKept.start();
         kept = true;
       }
       left = broker.probe(candidate);
-      if (wouldOvertake(left)) {
+      // After the probe, so that offsets which expired just before it are back for the reclaim.
+      String doubt = keepCandidatePosition(candidate);
+      if (doubt != null && !left.isEmpty()) {
+        problem = doubt;
+        left = null;
+      } else if (wouldOvertake(left)) {
         problem =
             "to keep the order, the candidate's consumers are given time to finish. Stopping them would recover "
                 + Words.number(left.total())
@@ -147,6 +161,7 @@ final class Recovery implements Duty {
         note(left, last == null ? null : last.progress().problem());
         verticle.reclaim(this::isWanted, this::noteHold);
         left = broker.probe(candidate);
+        keepCandidatePosition(candidate);
       }
     } catch (BrokerException e) {
       problem = e.getMessage();
@@ -218,16 +233,11 @@ final class Recovery implements Duty {
         : last.progress().after(pilot.verticle().reclaimed() - last.reclaimed());
   }
 
-  /** A Kafka group that has been stopped for days loses its offsets, and would skip or repeat. */
   private void keepLegacyPosition() {
-    String route = pilot.name();
-    if (contact.isInTouch()) {
-      position = store.notes().get(route, POSITION).orElse(position);
-    }
-    String now = broker.keepPosition(pilot.verticle().route().topology().legacy(), position);
-    if (now != null && !now.equals(position) && contact.isInTouch()) {
-      store.notes().put(route, POSITION, now);
-      position = now;
-    }
+    legacyPosition.keep(pilot.verticle().route().topology().legacy(), false);
+  }
+
+  private @Nullable String keepCandidatePosition(QueueRef candidate) {
+    return candidatePosition.keep(candidate, sinceFed.isUnder(QUIET));
   }
 }

@@ -67,8 +67,9 @@ public interface Broker extends AutoCloseable {
    * otherwise null. Whatever the broker has forgotten is first put back from {@code saved}.
    *
    * @param saved an earlier answer, perhaps to another process
+   * @param fed whether the queue is being fed, so that consumers with no position have yet to begin
    */
-  default @Nullable String keepPosition(QueueRef queue, @Nullable String saved) {
+  default @Nullable Position keepPosition(QueueRef queue, @Nullable String saved, boolean fed) {
     return null;
   }
 

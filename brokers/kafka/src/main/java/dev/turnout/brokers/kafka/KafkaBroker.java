@@ -6,6 +6,7 @@ import dev.turnout.brokers.DeadLetters;
 import dev.turnout.brokers.Finding;
 import dev.turnout.brokers.LatchSlot;
 import dev.turnout.brokers.Letterbox;
+import dev.turnout.brokers.Position;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.QueueState;
 import dev.turnout.brokers.Sink;
@@ -187,11 +188,11 @@ final class KafkaBroker implements Broker {
   }
 
   @Override
-  public @Nullable String keepPosition(QueueRef queue, @Nullable String saved) {
+  public @Nullable Position keepPosition(QueueRef queue, @Nullable String saved, boolean fed) {
     String group = queue.group();
     return group == null
         ? null
-        : Positions.keep(cluster, cluster.topic(queue.name()), group, saved);
+        : Positions.keep(cluster, cluster.topic(queue.name()), group, saved, fed);
   }
 
   @Override

@@ -3,9 +3,13 @@ package dev.turnout.brokers.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.Position;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -15,51 +19,104 @@ import org.slf4j.LoggerFactory;
 /** A place in a topic as text, to be kept outside the cluster: its id, then each offset. */
 final class Positions {
   private static final Logger LOG = LoggerFactory.getLogger(Positions.class);
-  private static final String NONE = "-";
+
+  /** No offset, and it may have had one. */
+  private static final String UNKNOWN = "-";
+
+  /** No offset, because the group has yet to commit its first. */
+  private static final String UNREAD = "^";
 
   private Positions() {}
 
   /** Puts back the group's offsets that have expired, and gives its position. */
-  static String keep(Cluster cluster, Topic topic, String group, @Nullable String saved) {
-    Map<TopicPartition, Long> position = cluster.committed(group, topic);
-    Map<TopicPartition, Long> expired = saved == null ? new HashMap<>() : parse(topic, saved);
-    expired.keySet().retainAll(topic.partitions());
-    expired.keySet().removeAll(position.keySet());
-    // Running consumers have already chosen a place, and will commit it.
-    if (!expired.isEmpty() && cluster.readers(group, topic.name()) == 0) {
-      if (!cluster.members(group).isEmpty()) {
-        throw new BrokerException(
-            "Group %s has lost its offsets in topic %s. Stop its consumers to have them restored."
-                .formatted(group, topic.name()));
-      }
-      // An offset that retention has passed would leave the consumer to its reset policy.
-      Map<TopicPartition, Span> kept = cluster.spans(topic);
-      expired.replaceAll(
-          (partition, offset) -> Math.max(offset, requireNonNull(kept.get(partition)).from()));
-      cluster.commit(group, expired);
-      LOG.info("Restored the expired offsets of group {}: {}", group, expired);
+  static Position keep(
+      Cluster cluster, Topic topic, String group, @Nullable String saved, boolean fed) {
+    Map<TopicPartition, Long> committed = cluster.committed(group, topic);
+    if (committed.size() == topic.size()) {
+      return new Position(format(topic, committed), null);
     }
-    position.putAll(expired);
-    return format(topic, position);
+    Map<TopicPartition, Span> kept = cluster.spans(topic);
+    Map<TopicPartition, String> fields = saved == null ? new HashMap<>() : fields(topic, saved);
+    committed.forEach((partition, offset) -> fields.put(partition, offset.toString()));
+    Map<TopicPartition, Long> expired = new HashMap<>();
+    List<Integer> unknown = new ArrayList<>();
+    for (TopicPartition partition : topic.partitions()) {
+      Span span = requireNonNull(kept.get(partition));
+      String field = fields.getOrDefault(partition, fed ? UNREAD : UNKNOWN);
+      if (field.equals(UNKNOWN) && span.length() == 0) {
+        field = UNREAD;
+      } else if (field.equals(UNKNOWN)) {
+        unknown.add(partition.partition());
+      } else if (isOffset(field) && !committed.containsKey(partition)) {
+        // An offset that retention has passed would leave the consumer to its reset policy.
+        expired.put(partition, Math.max(Long.parseLong(field), span.from()));
+      }
+      fields.put(partition, field);
+    }
+    String doubt = expired.isEmpty() ? null : restore(cluster, topic, group, expired);
+    if (!unknown.isEmpty()) {
+      doubt =
+          ("Group %s has no offset in partitions %s of topic %s, so their records may be finished"
+                  + " and nothing is reclaimed. Set its offsets with kafka-consumer-groups.sh"
+                  + " --reset-offsets: --to-latest if all are finished, --to-earliest if none is.")
+              .formatted(group, unknown, topic.name());
+    }
+    return new Position(join(topic, fields::get), doubt);
+  }
+
+  /** Null once they are back; otherwise why they are not. */
+  private static @Nullable String restore(
+      Cluster cluster, Topic topic, String group, Map<TopicPartition, Long> expired) {
+    String lost =
+        "Group %s has lost its offsets in topic %s. Stop its consumers to have them restored."
+            .formatted(group, topic.name());
+    // Running consumers have already chosen a place, and will commit it.
+    if (cluster.readers(group, topic.name()) > 0) {
+      return lost;
+    }
+    if (!cluster.members(group).isEmpty()) {
+      throw new BrokerException(lost);
+    }
+    cluster.commit(group, expired);
+    LOG.info("Restored the expired offsets of group {}: {}", group, expired);
+    return null;
   }
 
   static String format(Topic topic, Map<TopicPartition, Long> offsets) {
+    return join(topic, offsets::get);
+  }
+
+  private static String join(Topic topic, Function<TopicPartition, @Nullable Object> field) {
     return topic.partitions().stream()
-        .map(partition -> Objects.toString(offsets.get(partition), NONE))
+        .map(partition -> Objects.toString(field.apply(partition), UNKNOWN))
         .collect(Collectors.joining(",", topic.description().topicId() + ",", ""));
   }
 
   /** Empty when the text is about an earlier topic of the same name. */
   static Map<TopicPartition, Long> parse(Topic topic, String text) {
-    String[] fields = text.split(",");
     Map<TopicPartition, Long> offsets = new HashMap<>();
-    if (fields[0].equals(String.valueOf(topic.description().topicId()))) {
-      for (int i = 1; i < fields.length; i++) {
-        if (!fields[i].equals(NONE)) {
-          offsets.put(new TopicPartition(topic.name(), i - 1), Long.parseLong(fields[i]));
-        }
+    fields(topic, text)
+        .forEach(
+            (partition, field) -> {
+              if (isOffset(field)) {
+                offsets.put(partition, Long.parseLong(field));
+              }
+            });
+    return offsets;
+  }
+
+  private static Map<TopicPartition, String> fields(Topic topic, String text) {
+    String[] words = text.split(",");
+    Map<TopicPartition, String> fields = new HashMap<>();
+    if (words[0].equals(String.valueOf(topic.description().topicId()))) {
+      for (int i = 1; i < words.length; i++) {
+        fields.put(new TopicPartition(topic.name(), i - 1), words[i]);
       }
     }
-    return offsets;
+    return fields;
+  }
+
+  private static boolean isOffset(String field) {
+    return !field.equals(UNKNOWN) && !field.equals(UNREAD);
   }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
+import dev.turnout.brokers.Position;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.kafka.KafkaTopics;
@@ -191,22 +192,37 @@ class KafkaRollbackTest {
     Broker broker = rig.broker();
     List<TopicPartition> partitions = KAFKA.topics.partitions(rig.candidate.name());
     KAFKA.commit(group, Map.of(partitions.get(0), 1L, partitions.get(1), 2L));
-    String saved = broker.keepPosition(rig.candidate, null);
+    String saved = broker.keepPosition(rig.candidate, null, false).text();
 
     KafkaTopics.get(KAFKA.topics.admin.deleteConsumerGroups(List.of(group)).all());
     KAFKA.commit(group, Map.of(partitions.get(1), 4L));
-    String restored = broker.keepPosition(rig.candidate, saved);
+    String restored = broker.keepPosition(rig.candidate, saved, false).text();
     assertThat(offsets()).isEqualTo(Map.of(0, 1L, 1, 4L));
 
     KafkaTopics.get(KAFKA.topics.admin.deleteConsumerGroups(List.of(group)).all());
     deleteBefore(partitions.get(0), 3);
-    rig.broker().keepPosition(rig.candidate, restored);
+    rig.broker().keepPosition(rig.candidate, restored, false);
     assertThat(offsets()).isEqualTo(Map.of(0, 3L, 1, 4L));
 
     KAFKA.topics.delete(rig.candidate.name());
     KafkaTopics.get(KAFKA.topics.admin.deleteConsumerGroups(List.of(group)).all());
     KAFKA.create(rig.candidate.name());
-    broker.keepPosition(rig.candidate, restored);
+    broker.keepPosition(rig.candidate, restored, false);
+    assertThat(offsets()).isEmpty();
+  }
+
+  @Test
+  void recordsWithoutAnOffsetWaitOnlyIfTheyAreKnownToBeUnread() {
+    Broker broker = rig.broker();
+    String whileEmpty = broker.keepPosition(rig.candidate, null, false).text();
+    fillCandidate(0, 2);
+    String whileFed = broker.keepPosition(rig.candidate, null, true).text();
+    Position unknown = broker.keepPosition(rig.candidate, null, false);
+
+    assertThat(broker.keepPosition(rig.candidate, whileEmpty, false).doubt()).isNull();
+    assertThat(broker.keepPosition(rig.candidate, whileFed, false).doubt()).isNull();
+    assertThat(unknown.doubt()).contains("no offset in partitions [0, 1]");
+    assertThat(broker.keepPosition(rig.candidate, unknown.text(), true)).isEqualTo(unknown);
     assertThat(offsets()).isEmpty();
   }
 

@@ -1,0 +1,51 @@
+package dev.turnout.rollout;
+
+import dev.turnout.brokers.Broker;
+import dev.turnout.brokers.Position;
+import dev.turnout.brokers.QueueRef;
+import dev.turnout.store.Store;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The store's copy of where one side's consumers stand. A Kafka group that has been stopped for
+ * days loses its offsets, and would skip or repeat.
+ */
+final class SavedPosition {
+  private final String route;
+  private final String note;
+  private final Contact contact;
+  private final Broker broker;
+  private final Store store;
+  private @Nullable String text;
+  private boolean needless;
+
+  SavedPosition(String route, String note, Contact contact, Broker broker, Store store) {
+    this.route = route;
+    this.note = note;
+    this.contact = contact;
+    this.broker = broker;
+    this.store = store;
+  }
+
+  /**
+   * Restores what the broker has forgotten, and saves what it knows.
+   *
+   * @return why the queue's finished messages cannot be told from its waiting ones, or null
+   */
+  @Nullable String keep(QueueRef queue, boolean fed) {
+    if (needless) {
+      return null;
+    }
+    String stored = contact.isInTouch() ? store.notes().get(route, note).orElse(null) : null;
+    Position now = broker.keepPosition(queue, stored != null ? stored : text, fed);
+    if (now == null) {
+      needless = true;
+      return null;
+    }
+    text = now.text();
+    if (!text.equals(stored) && contact.isInTouch()) {
+      store.notes().put(route, note, text);
+    }
+    return now.doubt();
+  }
+}
