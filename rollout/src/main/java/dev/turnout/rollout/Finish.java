@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.QueueState;
 import dev.turnout.brokers.Topology;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.SideReport;
@@ -25,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -75,8 +75,9 @@ public final class Finish {
 
   /**
    * @param lastDay the report of the {@link #QUIET} time before now
+   * @param progress hears of a wait, in a sentence
    */
-  public SignOff check(RouteReport lastDay, Instant now) {
+  public SignOff check(RouteReport lastDay, Instant now, Consumer<String> progress) {
     Status status = Status.of(List.of(route), store);
     if (status.problem() != null) {
       throw new StoreException(status.problem(), null);
@@ -97,10 +98,13 @@ public final class Finish {
               lastDay.verdict() == Verdict.PASS,
               "The last 24 hours: " + lastDay.summary() + firstReason(lastDay)));
     }
-    conditions.add(empty(Side.LEGACY));
-    if (ending != Ending.KEEP_ROUTER && route.topology().candidate() != null) {
-      conditions.add(empty(Side.CANDIDATE));
-    }
+    List<Side> emptied =
+        ending == Ending.KEEP_ROUTER || route.topology().candidate() == null
+            ? List.of(Side.LEGACY)
+            : List.of(Side.LEGACY, Side.CANDIDATE);
+    EmptyQueues queues =
+        new EmptyQueues(route, access.broker(), emptied, back ? Side.LEGACY : Side.CANDIDATE);
+    int queuesAt = conditions.size();
     Side leaving = back ? Side.CANDIDATE : Side.LEGACY;
     if (access.deadLetterSides().contains(leaving)) {
       conditions.add(noDeadLetters(leaving));
@@ -111,6 +115,10 @@ public final class Finish {
             "parked",
             parked == 0,
             "The store holds " + Words.count(parked, "parked message") + "."));
+    // The watch can take a minute, which is wasted while anything else is unmet.
+    conditions.addAll(
+        queuesAt,
+        conditions.stream().allMatch(Condition::met) ? queues.watch(progress) : queues.look());
     boolean ready = conditions.stream().allMatch(Condition::met);
     return new SignOff(
         route.name(),
@@ -173,29 +181,6 @@ public final class Finish {
     return new Condition(name, true, "Legacy received nothing in the last 24 hours.");
   }
 
-  private Condition empty(Side side) {
-    QueueRef queue = requireNonNull(route.topology().queue(side));
-    String name = side.label() + "_queue";
-    try {
-      QueueState state = access.broker().probe(queue);
-      Long total = state.total();
-      boolean stays = side == (ending == Ending.ABANDON ? Side.LEGACY : Side.CANDIDATE);
-      String advice =
-          stays && !state.isEmpty()
-              ? " Stop the router and let its consumer finish; new messages wait in the source."
-              : "";
-      return new Condition(
-          name,
-          state.isEmpty(),
-          total == null
-              ? "The depth of " + queue.name() + " is unknown."
-              : queue.name() + " holds " + Words.count(total, "message") + "." + advice);
-    } catch (BrokerException e) {
-      return new Condition(
-          name, false, "The depth of " + queue.name() + " is unknown: " + e.getMessage());
-    }
-  }
-
   private Condition noDeadLetters(Side side) {
     String name = side.label() + "_dlq";
     try {
@@ -253,6 +238,6 @@ public final class Finish {
                         .formatted(source.group())),
         "Delete "
             + topology.destinations().stream().map(QueueRef::name).collect(Collectors.joining(", "))
-            + ". Keep the reports; the store is no longer needed for this route.");
+            + ", and any latch beside them (turnout.latch.*, *turnout-latch* or the table turnout_latches). Keep the reports; the store is no longer needed for this route.");
   }
 }

@@ -69,7 +69,7 @@ final class FinishCommand extends ResultCommand {
       report = new Comparison(config, store, progress).report(List.of(name), lastDay, false);
       signOff =
           new Finish(route, connections, store, ending)
-              .check(requireNonNull(report.routes().get(name)), store.now());
+              .check(requireNonNull(report.routes().get(name)), store.now(), err()::println);
     }
     if (json) {
       printJson(signOff);

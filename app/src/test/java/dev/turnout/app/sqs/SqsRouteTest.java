@@ -53,6 +53,19 @@ class SqsRouteTest {
   }
 
   @Test
+  void finishDoesNotTrustOneEmptyReading() {
+    assertThat(route.configure(0, 0, "drained_after: 5m").start().router().stop()).isZero();
+
+    try (Server finish = route.turnout.spawn("finish", "orders", "--abandon")) {
+      finish.awaitThat("it watches", () -> finish.log().contains("stay empty for"));
+      SQS.publish(route.candidate, List.of(Sample.numbered(1)));
+
+      assertThat(finish.awaitExit()).isEqualTo(4);
+      assertThat(finish.log()).contains(route.candidate + " holds 1 message");
+    }
+  }
+
+  @Test
   void anOutageLongerThanTheLeaseSendsNothingToTheSourcesDeadLetterQueue() {
     String dlq = route.source + "-dlq";
     SQS.create(dlq);

@@ -1,0 +1,98 @@
+package dev.turnout.rollout;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.brokers.Broker;
+import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.Stopwatch;
+import dev.turnout.comparator.report.Words;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.messages.Side;
+import dev.turnout.rollout.Finish.Condition;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** The conditions of ending a migration that concern the sides' queues. */
+final class EmptyQueues {
+  private static final Duration LOOK_EVERY = Duration.ofMillis(250);
+
+  /** Beyond the broker's own time, for slow readings and open transactions. */
+  private static final Duration SLACK = Duration.ofSeconds(10);
+
+  private final RouteConfig route;
+  private final Broker broker;
+  private final List<Side> sides;
+  private final Side staying;
+
+  EmptyQueues(RouteConfig route, Broker broker, List<Side> sides, Side staying) {
+    this.route = route;
+    this.broker = broker;
+    this.sides = sides;
+    this.staying = staying;
+  }
+
+  /** One reading of each, which can show that a queue holds messages but not that it is empty. */
+  List<Condition> look() {
+    return sides.stream().map(side -> read(side, () -> true)).toList();
+  }
+
+  /** Met only for queues that stay empty for as long as the broker's counts can be wrong. */
+  List<Condition> watch(Consumer<String> progress) {
+    Map<Side, BooleanSupplier> drained = new EnumMap<>(Side.class);
+    sides.forEach(side -> drained.put(side, broker.drained(queue(side))));
+    Duration time = route.broker().drainedAfter();
+    Stopwatch watching = Stopwatch.started();
+    for (boolean first = true; ; first = false) {
+      List<Condition> found =
+          sides.stream().map(side -> read(side, requireNonNull(drained.get(side)))).toList();
+      if (allMet(found) || watching.isOver(time.plus(SLACK))) {
+        return found;
+      }
+      List<Condition> plain = look();
+      if (!allMet(plain)) {
+        return plain;
+      }
+      if (first && !time.isZero()) {
+        progress.accept("Watching that the queues stay empty for " + Words.duration(time) + ".");
+      }
+      LockSupport.parkNanos(LOOK_EVERY.toNanos());
+    }
+  }
+
+  private static boolean allMet(List<Condition> conditions) {
+    return conditions.stream().allMatch(Condition::met);
+  }
+
+  private Condition read(Side side, BooleanSupplier drained) {
+    String name = side.label() + "_queue";
+    String queue = queue(side).name();
+    try {
+      Long total = broker.probe(queue(side)).total();
+      if (total == null) {
+        return new Condition(name, false, "The depth of " + queue + " is unknown.");
+      }
+      if (total == 0 && !drained.getAsBoolean()) {
+        return new Condition(
+            name, false, queue + " does not stay empty. Does anything write to it?");
+      }
+      String advice =
+          side == staying && total > 0
+              ? " Stop the router and let its consumer finish; new messages wait in the source."
+              : "";
+      return new Condition(
+          name, total == 0, queue + " holds " + Words.count(total, "message") + "." + advice);
+    } catch (BrokerException e) {
+      return new Condition(name, false, "The depth of " + queue + " is unknown: " + e.getMessage());
+    }
+  }
+
+  private QueueRef queue(Side side) {
+    return requireNonNull(route.topology().queue(side));
+  }
+}
