@@ -3,14 +3,20 @@ package dev.turnout.rollout;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.comparator.evidence.Span;
+import dev.turnout.comparator.guard.Judgement;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
+import dev.turnout.store.BlockReader;
+import dev.turnout.store.Entry;
+import dev.turnout.store.Evidence;
 import dev.turnout.store.Reading;
 import dev.turnout.store.Store;
+import dev.turnout.store.StoreException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * What recent readings of legacy's queue prove about its workers. An empty queue proves nothing,
@@ -28,8 +34,49 @@ record LegacyQueue(boolean stalled, boolean deserted) {
   /** Fails as the store does. */
   static LegacyQueue read(RouteConfig route, Store store, Instant now) {
     Instant from = now.minus(PATIENCE).minus(READING_LASTS);
-    return of(
-        route, store.readings().since(route.name(), Side.LEGACY, Reading.Subject.QUEUE, from), now);
+    LegacyQueue queue =
+        of(
+            route,
+            store.readings().since(route.name(), Side.LEGACY, Reading.Subject.QUEUE, from),
+            now);
+    // Busy workers behind a growing queue that gives no age show only by their outcomes.
+    return queue.stalled() && hasReported(route, store.evidence(), now)
+        ? new LegacyQueue(false, queue.deserted())
+        : queue;
+  }
+
+  /** Whether an abort must leave the share alone. A store that fails just now proves nothing. */
+  static boolean isDead(RouteConfig route, Store store, Judgement judgement) {
+    try {
+      return !judgement.legacyAlive() && read(route, store, judgement.at()).isDead();
+    } catch (StoreException unknown) {
+      return false;
+    }
+  }
+
+  private static boolean hasReported(RouteConfig route, Evidence evidence, Instant now) {
+    Instant from = now.minus(patience(route));
+    AtomicBoolean found = new AtomicBoolean();
+    for (Evidence.Page page : evidence.select(route.name(), from, now, 0).pages()) {
+      for (BlockReader block : evidence.read(page)) {
+        block.forEach(
+            entry -> {
+              if (entry.kind() == Entry.Kind.OUTCOME
+                  && entry.side() == Side.LEGACY
+                  && entry.time() >= from.toEpochMilli()) {
+                found.set(true);
+              }
+            });
+      }
+      if (found.get()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static Duration patience(RouteConfig route) {
+    return Collections.min(List.of(PATIENCE, route.abort().maturity()));
   }
 
   static LegacyQueue of(RouteConfig route, Iterable<Reading> readings, Instant now) {
@@ -48,9 +95,8 @@ record LegacyQueue(boolean stalled, boolean deserted) {
     if (last.age() != null) {
       untouchedSince = Collections.max(List.of(untouchedSince, last.at().minus(last.age())));
     }
-    Duration patience = Collections.min(List.of(PATIENCE, route.abort().maturity()));
     return new LegacyQueue(
-        waits(last) && untouchedSince.plus(patience).isBefore(now),
+        waits(last) && untouchedSince.plus(patience(route)).isBefore(now),
         !last.attended() && route.broker().countsEveryConsumer());
   }
 

@@ -21,10 +21,12 @@ public final class Rehearsal {
       boolean frozen,
       @Nullable Judgement judgement) {}
 
+  private final Store store;
   private final Guard guard;
   private final Notebook notebook;
 
   public Rehearsal(Store store, Guard guard) {
+    this.store = store;
     this.guard = guard;
     notebook = new Notebook(store);
   }
@@ -37,7 +39,7 @@ public final class Rehearsal {
     Judgement judgement = step == null ? null : guard.judge(route, step.asStep(), now);
     Percent cap = route.split().share();
     if (judgement != null) {
-      Latch latch = Rules.latchFor(judgement, () -> !judgement.legacyAlive());
+      Latch latch = Rules.latchFor(judgement, () -> LegacyQueue.isDead(route, store, judgement));
       Move move =
           latch == null ? Rules.judged(route, state, cap, judgement) : Rules.latch(state, latch);
       state = store(route, state, move);

@@ -5,9 +5,7 @@ import dev.turnout.comparator.guard.Guard;
 import dev.turnout.comparator.guard.Judgement;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.config.Percent;
-import dev.turnout.config.RouteConfig;
 import dev.turnout.store.Store;
-import dev.turnout.store.StoreException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -73,7 +71,8 @@ final class Sentry implements Duty {
       return;
     }
     verdict = judgement.verdict();
-    Latch latch = Rules.latchFor(judgement, () -> isLegacyDead(view.route(), judgement));
+    Latch latch =
+        Rules.latchFor(judgement, () -> LegacyQueue.isDead(view.route(), store, judgement));
     if (latch == null) {
       // A route that holds its messages for a broken queue leaves no evidence, and looks merely
       // quiet.
@@ -89,14 +88,5 @@ final class Sentry implements Duty {
       alerts.send(view.route(), Latch.ABORT, latch.text(), latch.evidence());
     }
     notebook.judged(pilot.name(), step.asStep(), judgement);
-  }
-
-  /** A store that fails just now must not keep an abort from rolling back. */
-  private boolean isLegacyDead(RouteConfig route, Judgement judgement) {
-    try {
-      return !judgement.legacyAlive() && LegacyQueue.read(route, store, judgement.at()).isDead();
-    } catch (StoreException unknown) {
-      return false;
-    }
   }
 }

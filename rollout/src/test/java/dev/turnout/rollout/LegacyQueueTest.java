@@ -3,8 +3,16 @@ package dev.turnout.rollout;
 import static dev.turnout.rollout.Given.after;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.config.RouteConfig;
+import dev.turnout.connections.Database;
+import dev.turnout.connections.Url;
 import dev.turnout.messages.Side;
+import dev.turnout.store.BlockWriter;
+import dev.turnout.store.Outcome;
 import dev.turnout.store.Reading;
+import dev.turnout.store.Result;
+import dev.turnout.store.Store;
+import dev.turnout.testkit.Scratch;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -27,6 +35,45 @@ class LegacyQueueTest {
     assertThat(isDead(depth(20, 5), depth(40, 4), depth(50, 9))).isFalse();
     assertThat(isDead(depth(20, 5), reading(50, 9, null, true))).isFalse();
     assertThat(isDead(depth(20, 5), reading(50, 9, Duration.ofSeconds(3), false))).isFalse();
+  }
+
+  @Test
+  void workersThatFallBehindAreNotStalled() {
+    RouteConfig route = Given.route("share: 100");
+    try (Store store =
+        new Store(Database.of(Url.parse("sqlite:store.db"), Scratch.folder("store")))) {
+      store.readings().add("orders", List.of(depth(20, 5), depth(50, 9)));
+      report(store, Side.LEGACY, 20);
+      report(store, Side.CANDIDATE, 55);
+      assertThat(LegacyQueue.read(route, store, after(60)).stalled()).isTrue();
+
+      report(store, Side.LEGACY, 55);
+      assertThat(LegacyQueue.read(route, store, after(60)).stalled()).isFalse();
+    }
+  }
+
+  private static void report(Store store, Side side, long second) {
+    BlockWriter writer = new BlockWriter();
+    byte[] none = {};
+    long at = after(second).toEpochMilli();
+    writer.outcome(
+        side,
+        new Outcome(
+            Result.SUCCESS,
+            at,
+            true,
+            1,
+            "m",
+            null,
+            1,
+            null,
+            null,
+            null,
+            new float[0],
+            none,
+            none,
+            null));
+    store.evidence().append("orders", writer.drain(), List.of());
   }
 
   private static boolean isDead(Reading... readings) {

@@ -25,11 +25,6 @@ public record BeanstalkdSettings(Url.Host server, Topology topology, boolean inO
   }
 
   @Override
-  public boolean countsEveryConsumer() {
-    return true;
-  }
-
-  @Override
   public Message asDelivered(Message plain) {
     return BeanstalkdJob.of(plain);
   }
