@@ -44,7 +44,7 @@ public final class Controls {
       }
     } catch (BrokerException e) {
       // A login that may not use the broker's copy must still be able to resume.
-      if (mark.held() || !e.needsOperator()) {
+      if (mark.held() || !e.isDenied()) {
         throw new BrokerException(e.getMessage() + " Nothing is resumed.", e);
       }
       warning = "Only the store was cleared. " + e.getMessage();

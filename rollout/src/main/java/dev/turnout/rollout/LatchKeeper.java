@@ -4,6 +4,7 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Stopwatch;
 import dev.turnout.config.Config;
+import dev.turnout.router.RouteStatus;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -114,7 +115,7 @@ final class LatchKeeper implements Duty {
       try {
         copy.write(mark);
       } catch (BrokerException e) {
-        if (e.needsOperator()) {
+        if (e.isDenied()) {
           sinceWriteRefused.start();
         }
         warn(e);
@@ -123,18 +124,21 @@ final class LatchKeeper implements Duty {
   }
 
   private void failed(BrokerException failure) {
-    // A refused login is tried as often as the route tries it, and a refused permission is not.
-    boolean refused = failure.needsOperator() && pilot.verticle().status().state().isReady();
-    pause = refused ? AFTER_REFUSAL : AFTER_FAILURE;
+    pause = failure.isDenied() ? AFTER_REFUSAL : AFTER_FAILURE;
     if (pilot.waitsForBroker()) {
-      failingAlone.runWhile(!failure.needsOperator() && brokerAnswers());
-      if (!failure.needsOperator() && !failingAlone.isOver(PATIENCE)) {
-        pilot.waitForBroker(failure.getMessage());
+      boolean alone = failure.isDenied() || brokerAnswers();
+      failingAlone.runWhile(alone);
+      if (!failure.isDenied() && !failingAlone.isOver(PATIENCE)) {
+        RouteStatus.State state =
+            failure.needsOperator() && !alone
+                ? RouteStatus.State.BLOCKED
+                : RouteStatus.State.CONNECTING;
+        pilot.explainWait(new RouteStatus(state, failure.getMessage()));
         return;
       }
       pilot.heardBroker(Mark.NONE, null);
     }
-    if (pilot.verticle().status().state().isReady()) {
+    if (failure.isDenied() || pilot.verticle().status().state().isReady()) {
       warn(failure);
     }
   }

@@ -30,6 +30,15 @@ final class Pilot {
       return Target.of(route, state, cap);
     }
 
+    /** On an ordered route with a new name or a new store, any key may be on the candidate. */
+    boolean knowsNoKeys() {
+      return route.ordered()
+          && route.topology().candidate() != null
+          && state.step() == null
+          && state.handover() == null
+          && state.latch() == null;
+    }
+
     boolean isLowering() {
       return standing.isAbove(target().share());
     }
@@ -45,7 +54,7 @@ final class Pilot {
   private @Nullable Latch unstored;
   private @Nullable Latch inBroker;
   private boolean brokerHeard;
-  private @Nullable String brokerProblem;
+  private @Nullable RouteStatus waiting;
   private Percent loweredAlone = Percent.ALL;
   private long editedAt = System.nanoTime();
   private boolean starting = true;
@@ -118,6 +127,7 @@ final class Pilot {
     if (mark.clears(unstored)) {
       unstored = null;
     }
+    waiting = brokerHeard ? waiting : null;
     brokerHeard = true;
     steer();
   }
@@ -127,8 +137,8 @@ final class Pilot {
     return !brokerHeard;
   }
 
-  synchronized void waitForBroker(@Nullable String why) {
-    brokerProblem = why;
+  synchronized void explainWait(RouteStatus why) {
+    waiting = why;
     steer();
   }
 
@@ -230,12 +240,14 @@ final class Pilot {
             mode == Course.Mode.ROUTE ? null : view.state().pause()));
   }
 
-  private @Nullable String whyWaiting(View view) {
-    if (!brokerHeard) {
-      return brokerProblem;
+  private @Nullable RouteStatus whyWaiting(View view) {
+    if (!brokerHeard || (stored != null && view.knowsNoKeys())) {
+      return waiting;
     }
     return view.route().ordered() && !contact.isWorthWaitingFor()
-        ? "an ordered route needs the store to tell where its keys are, unless its share is 0"
+        ? new RouteStatus(
+            RouteStatus.State.CONNECTING,
+            "an ordered route needs the store to tell where its keys are, unless its share is 0")
         : null;
   }
 
@@ -259,6 +271,9 @@ final class Pilot {
     if (stored == null && !ownShare().isNone() && state.latch() == null) {
       return Course.Mode.WAIT;
     }
+    if (stored != null && view.knowsNoKeys() && contact.isInTouch()) {
+      return Course.Mode.WAIT;
+    }
     if (view.isLowering()) {
       return Course.Mode.PAUSE_CANDIDATE;
     }
@@ -270,7 +285,9 @@ final class Pilot {
     RouteStatus status = verticle.status();
     // The lease holder cannot see this file, and must keep the share at 0 until the files agree.
     boolean disagrees =
-        contact.isAnotherHolding(name()) && Rules.reshuffles(latest.route(), latest.state());
+        status.state() != RouteStatus.State.STOPPED
+            && contact.isAnotherHolding(name())
+            && Rules.reshuffles(latest.route(), latest.state());
     return new Heartbeat(
         contact.router(),
         name(),

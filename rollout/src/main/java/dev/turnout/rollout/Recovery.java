@@ -119,7 +119,7 @@ final class Recovery implements Duty {
   private boolean isWanted() {
     Pilot.View view = pilot.view();
     return !stopping
-        && view.state().reclaimOwed()
+        && view.state().owesReclaimOf(requireNonNull(view.route().topology().candidate()))
         && view.target().share().isNone()
         && pilot.mayReclaim();
   }

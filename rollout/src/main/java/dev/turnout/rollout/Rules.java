@@ -38,6 +38,9 @@ final class Rules {
   static Move settle(RouteConfig route, State before, Percent cap, boolean drained, Instant now) {
     State state = before.withPlanShare(before.planShare().min(cap));
     Target target = Target.of(route, state, cap);
+    state =
+        state.withCandidate(
+            route.topology().candidate(), !target.share().min(state.share()).isNone());
     Move move = Move.to(state.withHandover(null));
     if (!route.ordered() || target.share().equals(state.share())) {
       return step(route, move, target, now);

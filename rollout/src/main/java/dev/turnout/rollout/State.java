@@ -2,6 +2,7 @@ package dev.turnout.rollout;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnout.brokers.QueueRef;
 import dev.turnout.comparator.guard.Step;
 import dev.turnout.config.Percent;
 import dev.turnout.messages.Side;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param reclaimOwed whether the candidate's queue has been fed or rolled back, and so is Turnout's
  *     to empty
  * @param versions the last that each side reported, by the side's label
+ * @param candidate the queue that {@code reclaimOwed} is about; null until a router has named it
  */
 record State(
     @Nullable Latch latch,
@@ -27,8 +29,9 @@ record State(
     @Nullable Settled step,
     @Nullable Handover handover,
     boolean reclaimOwed,
-    Map<String, Version> versions) {
-  static final State NEW = new State(null, null, Percent.NONE, null, null, false, Map.of());
+    Map<String, Version> versions,
+    @Nullable String candidate) {
+  static final State NEW = new State(null, null, Percent.NONE, null, null, false, Map.of(), null);
 
   /** A stored state may have no versions. */
   State {
@@ -82,16 +85,36 @@ record State(
         : version.since();
   }
 
+  /** Having fed one queue gives no right to empty another. */
+  boolean owesReclaimOf(QueueRef queue) {
+    return latch != null || (reclaimOwed && (candidate == null || candidate.equals(queue.name())));
+  }
+
+  /** {@code fed} is whether that queue is getting messages now. */
+  State withCandidate(@Nullable QueueRef queue, boolean fed) {
+    return queue == null
+        ? this
+        : new State(
+            latch,
+            freeze,
+            planShare,
+            step,
+            handover,
+            fed || owesReclaimOf(queue),
+            versions,
+            queue.name());
+  }
+
   State withLatch(@Nullable Latch other) {
-    return new State(other, freeze, planShare, step, handover, reclaimOwed, versions);
+    return new State(other, freeze, planShare, step, handover, reclaimOwed, versions, candidate);
   }
 
   State withFreeze(@Nullable Latch other) {
-    return new State(latch, other, planShare, step, handover, reclaimOwed, versions);
+    return new State(latch, other, planShare, step, handover, reclaimOwed, versions, candidate);
   }
 
   State withPlanShare(Percent other) {
-    return new State(latch, freeze, other, step, handover, reclaimOwed, versions);
+    return new State(latch, freeze, other, step, handover, reclaimOwed, versions, candidate);
   }
 
   State withStep(Settled other) {
@@ -102,20 +125,21 @@ record State(
         other,
         handover,
         reclaimOwed || !other.share().isNone(),
-        versions);
+        versions,
+        candidate);
   }
 
   State withHandover(@Nullable Handover other) {
-    return new State(latch, freeze, planShare, step, other, reclaimOwed, versions);
+    return new State(latch, freeze, planShare, step, other, reclaimOwed, versions, candidate);
   }
 
   State withVersion(String side, Version version) {
     Map<String, Version> all = new TreeMap<>(versions);
     all.put(side, version);
-    return new State(latch, freeze, planShare, step, handover, reclaimOwed, all);
+    return new State(latch, freeze, planShare, step, handover, reclaimOwed, all, candidate);
   }
 
   State withoutVersions() {
-    return new State(latch, freeze, planShare, step, handover, reclaimOwed, Map.of());
+    return new State(latch, freeze, planShare, step, handover, reclaimOwed, Map.of(), candidate);
   }
 }

@@ -1,5 +1,7 @@
 package dev.turnout.rollout;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
@@ -9,6 +11,7 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
 import dev.turnout.messages.Side;
 import dev.turnout.router.Course;
+import dev.turnout.router.RouteStatus;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -41,6 +44,7 @@ final class Stepper implements Duty {
   private final Alerts alerts;
   private final Counter breaks;
   private final Stopwatch lowering = new Stopwatch();
+  private final Stopwatch inherited = new Stopwatch();
   private final long startedNanos = System.nanoTime();
   private boolean startTold;
   private @Nullable Watched watched;
@@ -107,7 +111,8 @@ final class Stepper implements Duty {
   private void lead(Pilot.View view, Course course) {
     State state = view.state();
     boolean raise = view.target().share().isAbove(state.share());
-    if (raise && pilot.waitsForBroker()) {
+    if (((raise || view.knowsNoKeys()) && pilot.waitsForBroker())
+        || awaitsInherited(view, course)) {
       return;
     }
     boolean drained =
@@ -126,6 +131,35 @@ final class Stepper implements Duty {
         && move.says(Move.STEP)
         && !state.share().isNone()) {
       alerts.send(view.route(), Latch.ROLLBACK, latch.text(), latch.evidence());
+    }
+  }
+
+  /** Holds a store's first step until the candidate has finished what an earlier store gave it. */
+  private boolean awaitsInherited(Pilot.View view, Course course) {
+    RouteConfig route = view.route();
+    inherited.runWhile(
+        view.knowsNoKeys() && (inherited.isOver(Duration.ZERO) || candidateHasMessages(route)));
+    if (!inherited.isOver(Duration.ZERO) || isDrained(route, Side.CANDIDATE, course)) {
+      return false;
+    }
+    if (inherited.isUnder(Rules.handoverLimit(route))) {
+      pilot.explainWait(
+          new RouteStatus(
+              RouteStatus.State.CONNECTING,
+              "to keep the order, the candidate first finishes messages that this store does not know of"));
+      return true;
+    }
+    breaks.increment();
+    journal.add(pilot, Move.ORDER_BREAK, Rules.breakText(route, Percent.NONE));
+    return false;
+  }
+
+  private boolean candidateHasMessages(RouteConfig route) {
+    try {
+      Long total = broker.probe(requireNonNull(route.topology().candidate())).total();
+      return total != null && total > 0;
+    } catch (BrokerException missing) {
+      return false;
     }
   }
 

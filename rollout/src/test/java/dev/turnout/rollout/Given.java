@@ -25,9 +25,14 @@ final class Given {
   private Given() {}
 
   static RouteConfig route(String settings) {
+    return route("c", settings);
+  }
+
+  static RouteConfig route(String candidate, String settings) {
     String yaml =
-        "routes: {orders: {broker: 'sqlite:jobs.db', table: jobs, source: a, legacy: b, candidate: c, shadow: d, %s}}"
-            .formatted(settings.contains("key:") ? settings : "key: order_id, " + settings);
+        "routes: {orders: {broker: 'sqlite:jobs.db', table: jobs, source: a, legacy: b, candidate: %s, shadow: d, %s}}"
+            .formatted(
+                candidate, settings.contains("key:") ? settings : "key: order_id, " + settings);
     return ConfigFile.load(
             Path.of("turnout.yaml"), yaml.getBytes(UTF_8), Map.of(), ConfigFile.installedBrokers())
         .routes()

@@ -86,9 +86,26 @@ class LatchKeeperTest {
         };
     keeper.run();
     assertThat(verticle.course().mode()).isEqualTo(Course.Mode.WAIT);
-    assertThat(verticle.course().why()).isEqualTo("It is down.");
+    assertThat(verticle.course().waiting().problem()).isEqualTo("It is down.");
 
     afterReading = () -> {};
+    keeper.run();
+    assertThat(verticle.course().mode()).isEqualTo(Course.Mode.ROUTE);
+  }
+
+  @Test
+  void onlyAMissingPermissionLetsAStartingRouterGoByTheStore() {
+    afterReading =
+        () -> {
+          throw BrokerException.needsOperator("The password is wrong.", null);
+        };
+    keeper.run();
+    assertThat(verticle.course().mode()).isEqualTo(Course.Mode.WAIT);
+
+    afterReading =
+        () -> {
+          throw BrokerException.denied("Grant it.", null);
+        };
     keeper.run();
     assertThat(verticle.course().mode()).isEqualTo(Course.Mode.ROUTE);
   }

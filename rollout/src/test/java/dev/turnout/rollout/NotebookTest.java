@@ -39,7 +39,8 @@ class NotebookTest {
           new State.Settled(START, percent(10), Percent.NONE, "r"),
           new State.Handover(after(6), Percent.NONE, null),
           true,
-          Map.of());
+          Map.of(),
+          null);
   private final Store store =
       new Store(Database.of(Url.parse("sqlite:store.db"), Scratch.folder("store")));
   private final Notebook notebook = new Notebook(store);
@@ -66,7 +67,7 @@ class NotebookTest {
                 .replace("}]},", "}],\"id\":\"" + state.latch().id() + "\"},")
                 .replaceFirst(
                     "}$",
-                    ",\"versions\":{\"shadow\":{\"name\":\"v2\",\"since\":\"2027-01-01T00:00:00Z\"}}}"));
+                    ",\"versions\":{\"shadow\":{\"name\":\"v2\",\"since\":\"2027-01-01T00:00:00Z\"}},\"candidate\":null}"));
     assertThat(notebook.state("orders")).isEqualTo(versioned);
   }
 

@@ -6,6 +6,7 @@ import static dev.turnout.rollout.Given.percent;
 import static dev.turnout.rollout.Given.route;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.brokers.QueueRef;
 import dev.turnout.comparator.guard.Judgement;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.config.Percent;
@@ -256,6 +257,24 @@ class RulesTest {
     settle("share: 0, ordered: true", 2);
     assertThat(state.handover()).isNull();
     assertThat(state.reclaimOwed()).isFalse();
+  }
+
+  @Test
+  void feedingOneQueueGivesNoRightToEmptyAnother() {
+    settle("share: 50", 0);
+    RouteConfig other = Given.route("other", "share: 0");
+    QueueRef unfed = other.topology().candidate();
+    assertThat(state.owesReclaimOf(route.topology().candidate())).isTrue();
+    assertThat(state.owesReclaimOf(unfed)).isFalse();
+
+    State stopped = Rules.settle(other, state, Percent.NONE, false, after(1)).state();
+    State fed =
+        Rules.settle(Given.route("other", "share: 50"), state, Percent.ALL, false, after(1))
+            .state();
+
+    assertThat(stopped.owesReclaimOf(unfed)).isFalse();
+    assertThat(stopped.withLatch(Latch.found(after(2))).owesReclaimOf(unfed)).isTrue();
+    assertThat(fed.owesReclaimOf(unfed)).isTrue();
   }
 
   private void settle(String settings, long seconds) {

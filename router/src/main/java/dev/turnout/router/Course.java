@@ -7,10 +7,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a route is told to do.
  *
- * @param why in a few words, when it is not simply routing
+ * @param waiting what a waiting route reports, when the reason is known
  * @param handover when the handover began that a pause is for, once it has
  */
-public record Course(Split split, Mode mode, @Nullable String why, @Nullable Instant handover) {
+public record Course(
+    Split split, Mode mode, @Nullable RouteStatus waiting, @Nullable Instant handover) {
   /** Only a route that is routing takes messages. */
   public enum Mode {
     ROUTE,

@@ -1,5 +1,7 @@
 package dev.turnout.router;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Source;
@@ -141,7 +143,7 @@ final class Pipeline implements Runnable {
       case ROUTE -> CONSUMING;
       case PAUSE, PAUSE_CANDIDATE -> new RouteStatus(State.HANDING_OVER, null);
       case STAND_BY -> new RouteStatus(State.STANDING_BY, null);
-      case WAIT -> new RouteStatus(State.CONNECTING, course.why());
+      case WAIT -> requireNonNullElse(course.waiting(), new RouteStatus(State.CONNECTING, null));
     };
   }
 

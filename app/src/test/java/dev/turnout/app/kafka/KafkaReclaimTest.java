@@ -2,6 +2,7 @@ package dev.turnout.app.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.app.cli.InProcess;
 import dev.turnout.config.ConfigFile;
 import dev.turnout.store.Store;
 import dev.turnout.testkit.Sample;
@@ -26,8 +27,8 @@ class KafkaReclaimTest {
   @Test
   void aGroupWithoutOffsetsNeverSendsFinishedWorkToLegacy() throws IOException {
     kafka.publish(route.candidate, List.of(Sample.numbered(1)));
-    route.configure(0, 0).start();
-    route.turnout.command("rollback", "orders").assertExit(0);
+    InProcess.turnout(route.configure(0, 0).folder(), "rollback", "orders").assertExit(0);
+    route.turnout.start();
     Waits.forThat("the reclaim has looked")
         .until(() -> problem().contains("has no offset") || reclaimed() > 0);
     assertThat(reclaimed()).isZero();

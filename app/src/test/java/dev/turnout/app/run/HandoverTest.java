@@ -85,6 +85,26 @@ class HandoverTest {
     }
   }
 
+  @Test
+  void aRenamedRouteWaitsForWhatTheCandidateGotUnderTheOldName() {
+    BrokerFixture broker = ListFixture.plain(RedisServer.shared());
+    try (TestRoute route = new TestRoute(broker)) {
+      Turnout turnout = route.configure(100, 0, "ordered: true").start();
+      List<Sample> before = route.publish(20);
+      Waits.forThat("all are routed").until(() -> broker.isDrained(route.source));
+      assertThat(turnout.router().stop()).isZero();
+      List<Sample> after = route.publish(20);
+
+      turnout.configure(route.yaml(0, 0, "ordered: true").replace("orders:", "sales:")).launch();
+      turnout.router().awaitThat("it waits", () -> turnout.log().contains("first finishes"));
+      assertThat(broker.take(route.legacy)).isEmpty();
+
+      route.awaitIn(before, route.candidate);
+      route.awaitIn(after, route.legacy);
+      assertThat(turnout.metric("turnout_order_breaks_total")).isZero();
+    }
+  }
+
   private void keepsOrder(BrokerFixture broker) {
     Queue<Run> runs = new ConcurrentLinkedQueue<>();
     try (TestRoute route = new TestRoute(broker);

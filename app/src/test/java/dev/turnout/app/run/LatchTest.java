@@ -188,6 +188,18 @@ class LatchTest {
     turnout.awaitSplit(50, 0);
   }
 
+  @Test
+  void aResumeThatCannotLogInClearsNothing() {
+    command(turnout.configure(yaml), "rollback", "orders").assertExit(0);
+
+    turnout.configure(yaml.replace("redis://", "redis://" + user + ":wrong@"));
+
+    assertThat(command(turnout, "resume", "orders").assertExit(4).err())
+        .contains("Nothing is resumed");
+    assertThat(command(turnout, "status", "--json").json().at("/routes/orders/latched").asBoolean())
+        .isTrue();
+  }
+
   private static Command command(Turnout where, String... arguments) {
     return InProcess.turnout(where.folder(), arguments);
   }

@@ -4,28 +4,43 @@ import org.jspecify.annotations.Nullable;
 
 /** A broker call failed. The message is one plain sentence for the user, with no secret. */
 public final class BrokerException extends RuntimeException {
-  private final boolean needsOperator;
+  private enum Kind {
+    PASSING,
+    LASTING,
+    DENIED
+  }
+
+  private final Kind kind;
 
   /** A failure that may pass, such as a lost connection. */
   public BrokerException(String sentence) {
-    this(sentence, null, false);
+    this(sentence, null, Kind.PASSING);
   }
 
   public BrokerException(String sentence, @Nullable Throwable cause) {
-    this(sentence, cause, false);
+    this(sentence, cause, Kind.PASSING);
   }
 
-  private BrokerException(String sentence, @Nullable Throwable cause, boolean needsOperator) {
+  private BrokerException(String sentence, @Nullable Throwable cause, Kind kind) {
     super(sentence, cause);
-    this.needsOperator = needsOperator;
+    this.kind = kind;
   }
 
   /** A failure that waiting will not mend, such as a wrong password. It ends a starting router. */
   public static BrokerException needsOperator(String sentence, @Nullable Throwable cause) {
-    return new BrokerException(sentence, cause, true);
+    return new BrokerException(sentence, cause, Kind.LASTING);
+  }
+
+  /** The login works, and lacks a permission for this call. That too needs the operator. */
+  public static BrokerException denied(String sentence, @Nullable Throwable cause) {
+    return new BrokerException(sentence, cause, Kind.DENIED);
+  }
+
+  public boolean isDenied() {
+    return kind == Kind.DENIED;
   }
 
   public boolean needsOperator() {
-    return needsOperator;
+    return kind != Kind.PASSING;
   }
 }

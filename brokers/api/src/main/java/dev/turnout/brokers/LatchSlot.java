@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One short text that a broker keeps beside a queue, for a rollback that all routers must see.
  * Consumers never meet it. Thread-safe; calls fail as a {@link Broker}'s do, and a missing
- * permission {@link BrokerException#needsOperator needs the operator}.
+ * permission is {@link BrokerException#denied denied}.
  */
 public interface LatchSlot {
   /** The longest text, of lower-case letters, digits and dots. */

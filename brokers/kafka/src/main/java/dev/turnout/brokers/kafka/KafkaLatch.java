@@ -70,7 +70,7 @@ record KafkaLatch(Cluster cluster, String topic) implements LatchSlot {
       return call.get();
     } catch (BrokerException e) {
       throw e.getCause() instanceof AuthorizationException
-          ? BrokerException.needsOperator(
+          ? BrokerException.denied(
               "This user needs Read on group %s and on topic %s.".formatted(group(), topic), e)
           : e;
     }

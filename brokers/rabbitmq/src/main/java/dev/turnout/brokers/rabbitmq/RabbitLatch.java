@@ -118,7 +118,7 @@ final class RabbitLatch implements LatchSlot {
         return reply.detail();
       }
       throw reply.isForbidden()
-          ? BrokerException.needsOperator(
+          ? BrokerException.denied(
               "This user may not use exchange %s; grant configure, write and read on ^turnout\\. with `rabbitmqctl set_permissions`."
                   .formatted(exchange),
               e)
@@ -127,7 +127,7 @@ final class RabbitLatch implements LatchSlot {
   }
 
   private BrokerException unreadable() {
-    return BrokerException.needsOperator(
+    return BrokerException.denied(
         "Exchange %s cannot be read: Turnout did not declare it, or the virtual host's name is over 45 bytes."
             .formatted(exchange),
         null);

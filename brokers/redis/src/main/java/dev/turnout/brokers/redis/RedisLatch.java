@@ -48,7 +48,7 @@ final class RedisLatch implements LatchSlot {
   }
 
   private BrokerException denied() {
-    return BrokerException.needsOperator(
+    return BrokerException.denied(
         "The Redis user may not use the key %s; grant it ~%s +mget +set.".formatted(key, key),
         null);
   }

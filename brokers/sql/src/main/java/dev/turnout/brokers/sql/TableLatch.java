@@ -114,7 +114,7 @@ final class TableLatch implements LatchSlot {
   }
 
   private BrokerException denied(@Nullable SQLException cause) {
-    return BrokerException.needsOperator(
+    return BrokerException.denied(
         "This user may not use the table %s; grant SELECT, INSERT and UPDATE on it, and CREATE until it exists."
             .formatted(table),
         cause);

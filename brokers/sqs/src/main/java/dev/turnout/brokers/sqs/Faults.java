@@ -89,6 +89,10 @@ final class Faults {
     String sentence =
         "The call sqs:%s for %s failed: %s."
             .formatted(action, QueueNames.bare(queue), reason(failure));
+    // Bad credentials get a 403 as well, with another code.
+    if (failure instanceof AwsServiceException reply && code(reply).contains("AccessDenied")) {
+      return BrokerException.denied(sentence, null);
+    }
     if (isDenied(failure) || lacksCredentials(failure)) {
       return BrokerException.needsOperator(sentence, null);
     }

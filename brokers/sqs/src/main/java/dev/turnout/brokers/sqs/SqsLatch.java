@@ -39,7 +39,7 @@ record SqsLatch(SqsClient client, Queues queues, Permissions permissions, QueueR
   public void check() {
     List<String> lacking = permissions.toTag(queue);
     if (!lacking.isEmpty()) {
-      throw BrokerException.needsOperator(String.join(" ", lacking), null);
+      throw BrokerException.denied(String.join(" ", lacking), null);
     }
   }
 
