@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
@@ -38,8 +39,9 @@ import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Kafka server that the tests of one JVM share. Like a broker with default settings, it creates
- * any topic that a client asks it to. Each topic's consumer group has the topic's name.
+ * The Kafka server that the tests of one JVM share, or a {@link KafkaCluster}. Like a broker with
+ * default settings, it creates any topic that a client asks it to. Each topic's consumer group has
+ * the topic's name.
  */
 public final class KafkaFixture implements BrokerFixture {
   public static final int PARTITIONS = 3;
@@ -55,7 +57,7 @@ public final class KafkaFixture implements BrokerFixture {
 
   public final String secureAddress = "127.0.0.1:" + Ports.free();
 
-  private final KafkaServer server;
+  private final List<KafkaServer> nodes;
   private final Map<String, Map<TopicPartition, Long>> positions = new ConcurrentHashMap<>();
 
   private KafkaFixture() {
@@ -73,8 +75,8 @@ public final class KafkaFixture implements BrokerFixture {
             "-keystore",
             keyStore.toString())
         .assertExit(0);
-    server = node(secureAddress, null);
-    topics = new KafkaTopics(server.address());
+    nodes = List.of(node(secureAddress, null));
+    topics = new KafkaTopics(address());
     ScramCredentialInfo scram = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096);
     get(
         topics
@@ -82,6 +84,12 @@ public final class KafkaFixture implements BrokerFixture {
             .alterUserScramCredentials(
                 List.of(new UserScramCredentialUpsertion(USER, scram, PASSWORD)))
             .all());
+  }
+
+  /** Without the secure listener, and without permissions. */
+  KafkaFixture(List<KafkaServer> nodes) {
+    this.nodes = nodes;
+    topics = new KafkaTopics(address(), nodes.size());
   }
 
   private KafkaServer node(String secure, @Nullable KafkaServer first) {
@@ -121,7 +129,7 @@ public final class KafkaFixture implements BrokerFixture {
 
   /** Starts broker 2. The caller must leave nothing on it that other tests need. */
   public KafkaServer addBroker() {
-    return node("127.0.0.1:" + Ports.free(), server);
+    return node("127.0.0.1:" + Ports.free(), nodes.get(0));
   }
 
   public static synchronized KafkaFixture shared() {
@@ -132,7 +140,7 @@ public final class KafkaFixture implements BrokerFixture {
   }
 
   public String address() {
-    return server.address();
+    return nodes.stream().map(KafkaServer::address).collect(Collectors.joining(","));
   }
 
   @Override
@@ -211,14 +219,14 @@ public final class KafkaFixture implements BrokerFixture {
 
   @Override
   public void restart() {
-    server.restart();
+    nodes.forEach(KafkaServer::restart);
   }
 
   @Override
   public List<Outage> outages() {
-    return List.of(
-        new Outage("a deleted topic", true, topics::delete, this::create),
-        new Outage("a revoked permission", true, this::denyWrites, this::allowWrites));
+    Outage deleted = new Outage("a deleted topic", true, topics::delete, this::create);
+    Outage revoked = new Outage("a revoked permission", true, this::denyWrites, this::allowWrites);
+    return nodes.size() == 1 ? List.of(deleted, revoked) : List.of(deleted);
   }
 
   public void denyWrites(String topic) {

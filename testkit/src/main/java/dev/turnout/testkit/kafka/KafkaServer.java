@@ -1,5 +1,6 @@
 package dev.turnout.testkit.kafka;
 
+import dev.turnout.testkit.ClusterNode;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.Scratch;
@@ -11,19 +12,36 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/** A KRaft node on loopback: a cluster of its own, or a broker that has joined one. */
-public final class KafkaServer implements AutoCloseable {
-  private static final String JOINING = "process.roles=broker\nnode.id=2\nlisteners=";
-
+/** A KRaft node on loopback: a broker, and a controller too unless it joined a running cluster. */
+public final class KafkaServer implements ClusterNode, AutoCloseable {
   private final Path folder = Scratch.folder("kafka");
   private final int port = Ports.free();
   private final List<String> java;
-  private final String cluster;
-  private final int controller;
+  private final Quorum quorum;
   private Server process;
+  private volatile boolean up = true;
+
+  /**
+   * @param ports the controllers', from node 1 on
+   */
+  private record Quorum(String cluster, List<Integer> ports) {
+    static Quorum of(int size) {
+      return new Quorum(
+          Uuid.randomUuid().toString(), Stream.generate(Ports::free).limit(size).toList());
+    }
+
+    String voters() {
+      return IntStream.range(0, ports.size())
+          .mapToObj(index -> (index + 1) + "@127.0.0.1:" + ports.get(index))
+          .collect(Collectors.joining(","));
+    }
+  }
 
   /**
    * @param java the start of the command line
@@ -38,21 +56,34 @@ public final class KafkaServer implements AutoCloseable {
    * @param first the node to join as broker 2, or null to be node 1
    */
   KafkaServer(List<String> java, String listener, String properties, @Nullable KafkaServer first) {
+    this(
+        java,
+        listener,
+        properties,
+        first == null ? Quorum.of(1) : first.quorum,
+        first == null ? 1 : 2);
+    process.awaitPort(port);
+  }
+
+  private KafkaServer(
+      List<String> java, String listener, String properties, Quorum quorum, int id) {
     this.java = java;
-    cluster = first == null ? Uuid.randomUuid().toString() : first.cluster;
-    controller = first == null ? Ports.free() : first.controller;
+    this.quorum = quorum;
+    boolean votes = id <= quorum.ports().size();
     String served = "PLAINTEXT://" + address() + (listener.isEmpty() ? "" : "," + listener);
+    String listeners =
+        votes ? served + ",CONTROLLER://127.0.0.1:" + quorum.ports().get(id - 1) : served;
     try {
       Files.writeString(
           config(),
           """
-          process.roles=broker,controller
-          node.id=1
-          controller.quorum.voters=1@127.0.0.1:%1$d
-          listeners=%2$s,CONTROLLER://127.0.0.1:%1$d
-          advertised.listeners=%2$s
+          process.roles=%s
+          node.id=%d
+          controller.quorum.voters=%s
+          listeners=%s
+          advertised.listeners=%s
           controller.listener.names=CONTROLLER
-          log.dirs=%3$s
+          log.dirs=%s
           offsets.topic.replication.factor=1
           offsets.topic.num.partitions=1
           transaction.state.log.replication.factor=1
@@ -60,23 +91,41 @@ public final class KafkaServer implements AutoCloseable {
           transaction.state.log.num.partitions=1
           group.initial.rebalance.delay.ms=0
           log.segment.delete.delay.ms=0
-          %4$s
+          %s
           """
-                  .formatted(controller, served, folder.resolve("data"), properties)
-              + (first == null ? "" : JOINING + served));
-      if (first != null) {
+              .formatted(
+                  votes ? "broker,controller" : "broker",
+                  id,
+                  quorum.voters(),
+                  listeners,
+                  served,
+                  folder.resolve("data"),
+                  properties));
+      if (!votes) {
         // All that formatting does for a broker, without the seconds that another JVM takes.
         Files.writeString(
             Files.createDirectory(folder.resolve("data")).resolve("meta.properties"),
-            "version=1\nnode.id=2\ncluster.id=" + cluster);
+            "version=1\nnode.id=" + id + "\ncluster.id=" + quorum.cluster());
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    if (first == null) {
-      Command.run(command("kafka.tools.StorageTool", "format", "-t", cluster, "-c")).assertExit(0);
+    if (votes) {
+      Command.run(command("kafka.tools.StorageTool", "format", "-t", quorum.cluster(), "-c"))
+          .assertExit(0);
     }
     process = launch();
+  }
+
+  /** None opens its port before most of them run. */
+  static List<KafkaServer> cluster(int size, String properties) {
+    Quorum quorum = Quorum.of(size);
+    List<KafkaServer> nodes =
+        IntStream.rangeClosed(1, size)
+            .mapToObj(id -> new KafkaServer(Server.java(), "", properties, quorum, id))
+            .toList();
+    nodes.forEach(node -> node.process.awaitPort(node.port));
+    return nodes;
   }
 
   public String address() {
@@ -95,21 +144,49 @@ public final class KafkaServer implements AutoCloseable {
   public void restart(Runnable meanwhile) {
     process.stop();
     meanwhile.run();
-    process = launch();
+    start();
   }
 
-  /** Meanwhile the server keeps its connections and answers nothing. */
+  @Override
+  public void kill() {
+    up = false;
+    process.kill();
+  }
+
+  @Override
+  public void start() {
+    process = launch().awaitPort(port);
+    up = true;
+  }
+
   public void freeze(Runnable meanwhile) {
-    process.signal("STOP");
+    freeze();
     try {
       meanwhile.run();
     } finally {
-      process.signal("CONT");
+      thaw();
     }
   }
 
+  @Override
+  public void freeze() {
+    up = false;
+    process.signal("STOP");
+  }
+
+  @Override
+  public void thaw() {
+    process.signal("CONT");
+    up = true;
+  }
+
+  @Override
+  public boolean isUp() {
+    return up;
+  }
+
   private Server launch() {
-    return Server.start(command("kafka.Kafka"), folder.resolve("server.log")).awaitPort(port);
+    return Server.start(command("kafka.Kafka"), folder.resolve("server.log"));
   }
 
   private Path config() {
@@ -127,6 +204,6 @@ public final class KafkaServer implements AutoCloseable {
 
   @Override
   public void close() {
-    process.kill();
+    kill();
   }
 }

@@ -9,12 +9,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -36,8 +38,14 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 public final class KafkaTopics implements AutoCloseable {
   public final Admin admin;
   private final String address;
+  private final short replicas;
 
   public KafkaTopics(String address) {
+    this(address, 1);
+  }
+
+  KafkaTopics(String address, int replicas) {
+    this.replicas = (short) replicas;
     this.address = address;
     this.admin = Admin.create(Map.of("bootstrap.servers", address));
   }
@@ -53,7 +61,7 @@ public final class KafkaTopics implements AutoCloseable {
   public void create(String topic, int partitions, Map<String, String> config) {
     get(
         admin
-            .createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(config)))
+            .createTopics(List.of(new NewTopic(topic, partitions, replicas).configs(config)))
             .all());
     Waits.forThat("topic " + topic + " exists").until(() -> exists(topic));
   }
@@ -86,6 +94,22 @@ public final class KafkaTopics implements AutoCloseable {
             .orElseThrow()
             .leader();
     return leader == null ? -1 : leader.id();
+  }
+
+  int brokers() {
+    return get(admin.describeCluster().nodes()).size();
+  }
+
+  /** Describes each partition with a replica that is not in sync, in Kafka's own topics too. */
+  List<String> outOfSync() {
+    Set<String> names = get(admin.listTopics(new ListTopicsOptions().listInternal(true)).names());
+    return get(admin.describeTopics(names).allTopicNames()).values().stream()
+        .flatMap(
+            topic ->
+                topic.partitions().stream()
+                    .filter(partition -> partition.isr().size() < partition.replicas().size())
+                    .map(partition -> topic.name() + partition))
+        .toList();
   }
 
   public boolean exists(String topic) {

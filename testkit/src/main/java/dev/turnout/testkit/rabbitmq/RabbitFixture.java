@@ -25,8 +25,9 @@ import java.util.function.Consumer;
 
 /** RabbitMQ queues of one type. */
 public final class RabbitFixture implements BrokerFixture {
-  private final RabbitServer server;
+  private final List<RabbitServer> nodes;
   private final String queueType;
+  private RabbitServer connected;
   private Connection connection;
 
   /** Work on a channel. */
@@ -38,9 +39,19 @@ public final class RabbitFixture implements BrokerFixture {
    * @param queueType classic or quorum
    */
   public RabbitFixture(RabbitServer server, String queueType) {
-    this.server = server;
+    this(List.of(server), queueType);
+  }
+
+  /** Uses the first of a cluster's nodes that is up, and stays there while it is. */
+  public RabbitFixture(List<RabbitServer> nodes, String queueType) {
+    this.nodes = nodes;
     this.queueType = queueType;
-    connection = server.connect();
+    connected = server();
+    connection = connected.connect();
+  }
+
+  private RabbitServer server() {
+    return nodes.stream().filter(RabbitServer::isUp).findFirst().orElseThrow();
   }
 
   /** Runs the call on a fresh channel, and waits for the confirms of what it published. */
@@ -56,15 +67,16 @@ public final class RabbitFixture implements BrokerFixture {
   }
 
   private synchronized Connection connection() {
-    if (!connection.isOpen()) {
-      connection = server.connect();
+    if (!connection.isOpen() || !connected.isUp()) {
+      connected = server();
+      connection = connected.connect();
     }
     return connection;
   }
 
   @Override
   public String routeYaml() {
-    return "broker: " + server.url() + "\ndrained_after: 2s";
+    return "broker: " + RabbitCluster.url(nodes) + "\ndrained_after: 2s";
   }
 
   @Override
@@ -154,7 +166,7 @@ public final class RabbitFixture implements BrokerFixture {
 
   /** Asked of every channel, because a quorum queue's own count lags by seconds. */
   private boolean nothingIsUnacknowledged() {
-    return server
+    return server()
         .control("list_channels", "--silent", "messages_unacknowledged")
         .lines()
         .allMatch("0"::equals);
@@ -162,7 +174,7 @@ public final class RabbitFixture implements BrokerFixture {
 
   @Override
   public void restart() {
-    server.restart();
+    nodes.forEach(RabbitServer::restart);
   }
 
   @Override
@@ -175,11 +187,11 @@ public final class RabbitFixture implements BrokerFixture {
 
   private void limit(String queue) {
     String definition = "{\"max-length\":0,\"overflow\":\"reject-publish\"}";
-    server.control("set_policy", queue, "^" + queue + "$", definition);
+    server().control("set_policy", queue, "^" + queue + "$", definition);
   }
 
   private void lift(String queue) {
-    server.control("clear_policy", queue);
+    server().control("clear_policy", queue);
   }
 
   @Override
