@@ -7,6 +7,9 @@ import java.util.List;
  * properties, a partition or a group. That envelope is given as text, with each value's type.
  */
 public interface Envelopes {
+  /** The header that marks a shadow's copy. It is left out of the envelope's text. */
+  String SHADOW_MARK = "x-turnout-shadow";
+
   /** A message as a consumer got it. */
   record Opened(String body, String envelope) {}
 

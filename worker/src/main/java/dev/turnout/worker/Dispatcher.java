@@ -8,6 +8,7 @@ import dev.turnout.brokers.Daemons;
 import dev.turnout.brokers.FailureMarks;
 import dev.turnout.brokers.Intake;
 import dev.turnout.brokers.Settlement;
+import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.JobReader;
 import dev.turnout.messages.Reason;
@@ -49,6 +50,7 @@ final class Dispatcher {
   private final BlockingQueue<Ended> ended = new LinkedBlockingQueue<>();
   private final Map<Settlement, Held> toSettle = new LinkedHashMap<>();
   private final Map<Settlement, Held> refused = new LinkedHashMap<>();
+  private List<Claim> unchecked = List.of();
   private long nextChores = System.nanoTime();
   private long nextWarning = System.nanoTime();
   private boolean warnedOfNoKey;
@@ -123,6 +125,7 @@ final class Dispatcher {
   private Duration open() {
     intake.open();
     opened = true;
+    refuseShadowsQueue();
     LOG.info(
         "Consuming {} as a {} worker.",
         config.spec().queue().name(),
@@ -139,7 +142,14 @@ final class Dispatcher {
       return lanes.running() < config.spec().concurrency() ? BUSY : IDLE;
     }
     boolean idle = lanes.running() + lanes.waiting() == 0;
-    List<Claim> claims = intake.take(room, idle ? IDLE : BRIEFLY);
+    if (unchecked.isEmpty()) {
+      unchecked = intake.take(room, idle ? IDLE : BRIEFLY);
+    }
+    List<Claim> claims = unchecked;
+    if (!claims.isEmpty()) {
+      refuseShadowsQueue();
+      unchecked = List.of();
+    }
     for (Claim claim : claims) {
       Held held = new Held(claim, reader.read(claim.message()));
       warnOfNoKey(held.job);
@@ -147,6 +157,18 @@ final class Dispatcher {
     }
     startReady();
     return claims.isEmpty() && !idle ? BUSY : Duration.ZERO;
+  }
+
+  /** Asked anew for all claims, since the queue is marked only when its first copy is sent. */
+  private void refuseShadowsQueue() {
+    String mark = config.isShadow() ? null : intake.shadowMark(unchecked);
+    if (mark != null) {
+      throw new ConfigException(
+          ("live_queue is %s, a route's shadow queue, whose jobs have already run. Name it as"
+                  + " shadow_queue, or name the candidate's queue. If it is no shadow any more,"
+                  + " empty it and remove %s.")
+              .formatted(config.spec().queue().name(), mark));
+    }
   }
 
   /** A misspelt path would otherwise take all order away in silence. */

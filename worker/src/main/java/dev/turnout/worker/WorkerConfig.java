@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A worker's settings, checked. The queue's setting decides the mode, so that no one slip can put a
- * shadow on a live queue, where it would swallow jobs, or a live worker on the shadow's copies.
+ * A worker's settings, checked. The queue's setting decides the mode, so that no forgotten flag can
+ * put a shadow on a live queue, where it would swallow jobs.
  *
  * @param requireId whether a job that cannot be recognised when it comes again is refused
  */

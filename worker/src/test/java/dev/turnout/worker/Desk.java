@@ -56,6 +56,7 @@ final class Desk implements Intake, AutoCloseable {
   final Map<String, String> variables = new HashMap<>();
   final Queue<Outcome> outcomes = new ConcurrentLinkedQueue<>();
   final Queue<FailureMarks> buried = new ConcurrentLinkedQueue<>();
+  volatile String shadowMark;
   private final BlockingQueue<Claim> queue = new LinkedBlockingQueue<>();
   private final AtomicInteger unsettled = new AtomicInteger();
 
@@ -135,6 +136,11 @@ final class Desk implements Intake, AutoCloseable {
       LockSupport.parkNanos(wait.toNanos());
     }
     return claims;
+  }
+
+  @Override
+  public String shadowMark(List<Claim> taken) {
+    return shadowMark;
   }
 
   @Override

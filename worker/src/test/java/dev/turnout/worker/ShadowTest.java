@@ -2,9 +2,11 @@ package dev.turnout.worker;
 
 import static dev.turnout.worker.Charges.job;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.connections.Database;
+import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.tables.TestDatabase;
 import dev.turnout.testkit.tables.TestDatabase.Kind;
 import java.io.IOException;
@@ -137,6 +139,17 @@ class ShadowTest {
     TestDatabase database = Charges.in(Kind.SQLITE, desk);
     new Desk().set("database", database.url()).add(job("a")).run(Charges::charge);
     assertThat(desk.add(job("a")).run(Charges::charge).endings()).containsExactly("success");
+  }
+
+  @Test
+  void aLiveWorkerDoesNotStartOnAQueueThatIsMarkedAsAShadows() {
+    Desk live = new Desk();
+    live.shadowMark = "the key orders:turnout:shadow";
+    try (RunningWorker worker =
+        live.worker().handle("*", JsonNode.class, Charges::charge).start()) {
+      Waits.forThat("it has stopped").until(worker::hasStopped);
+      assertThatThrownBy(worker::await).hasMessageContaining(live.shadowMark);
+    }
   }
 
   @Test

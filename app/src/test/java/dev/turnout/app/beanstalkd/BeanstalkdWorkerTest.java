@@ -12,4 +12,9 @@ class BeanstalkdWorkerTest extends WorkerContract {
   protected BrokerFixture broker() {
     return BEANSTALKD;
   }
+
+  @Override
+  protected boolean marksItsShadow() {
+    return false;
+  }
 }

@@ -6,9 +6,12 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.DeadLetter;
 import dev.turnout.brokers.Letterbox;
+import dev.turnout.brokers.SendResult;
+import dev.turnout.brokers.Sink;
 import dev.turnout.brokers.Topology;
 import dev.turnout.config.ConfigFile;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.messages.PlainMessage;
 import dev.turnout.messages.Side;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.Command;
@@ -125,6 +128,20 @@ public final class Stage implements AutoCloseable {
         IntStream.range(from, to).mapToObj(n -> new Sample(n, key.apply(n).toString())).toList();
     fixture.publish(queue, samples);
     return samples;
+  }
+
+  /** Points the workers that start from now on at the route's shadow queue, and gives its name. */
+  public String readTheShadowsQueue() {
+    addYaml("", "{" + fixture.queueYaml(route.shadow, true) + "}");
+    return variables.remove("TURNOUT_QUEUE");
+  }
+
+  /** Sends the shadow a copy, as the router does. */
+  public void mirror(Sample sample) {
+    try (Sink sink = broker.sink(topology.shadow())) {
+      assertThat(sink.send(List.of(PlainMessage.of(sample.body()))).join())
+          .hasOnlyElementsOfType(SendResult.Confirmed.class);
+    }
   }
 
   /** One message's attempts, such as {@code 1 RETRY}. */

@@ -4,6 +4,7 @@ import static dev.turnout.worker.Outcome.Result.FAILED;
 import static dev.turnout.worker.Outcome.Result.SUCCESS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
@@ -58,6 +59,10 @@ public abstract class WorkerContract {
     return true;
   }
 
+  protected boolean marksItsShadow() {
+    return true;
+  }
+
   private interface Scenario {
     void play(Stage stage) throws Exception;
   }
@@ -76,6 +81,9 @@ public abstract class WorkerContract {
                 "kill", this::aKilledWorkersJobComesBack,
                 "outage", this::holdsAFailedJobWhileTheDlqIsOut,
                 "shadow", this::aShadowDeadLettersNothing));
+    if (marksItsShadow()) {
+      scenarios.put("copies", this::aLiveWorkerRunsNoCopy);
+    }
     scenarios.keySet().removeIf(name -> !name.matches(System.getProperty("scenario", ".*")));
     // All queues first, since some fixtures cannot create them from several threads.
     Map<String, Stage> stages = new TreeMap<>();
@@ -324,5 +332,20 @@ public abstract class WorkerContract {
     stage.awaitResults(SUCCESS, 1);
     stage.finish();
     assertThat(stage.deadLetters()).isEmpty();
+  }
+
+  /** The worker is there before the first copy, when nothing can tell it yet. */
+  private void aLiveWorkerRunsNoCopy(Stage stage) {
+    String shadow = stage.readTheShadowsQueue();
+    RunningWorker live = stage.set("live_queue", shadow).start((order, job) -> {});
+    Waits.forThat("it consumes").until(live::isHealthy);
+    stage.mirror(Sample.numbered(0));
+    Waits.forThat("it has met the copy")
+        .until(() -> live.hasStopped() || !stage.outcomes.isEmpty());
+
+    assertThat(stage.outcomes).isEmpty();
+    assertThatThrownBy(live::await).hasMessageContaining("a route's shadow queue");
+    stage.set("live_queue", "").set("shadow_queue", shadow).start((order, job) -> {});
+    stage.awaitResults(SUCCESS, 1);
   }
 }

@@ -2,6 +2,7 @@ package dev.turnout.brokers;
 
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A worker's end of one queue: it claims messages, keeps them claimed, and settles each on its own.
@@ -30,6 +31,12 @@ public interface Intake extends AutoCloseable {
    *     and a long poll carries on between calls
    */
   List<Claim> take(int most, Duration wait);
+
+  /**
+   * What shows this queue to be a route's shadow, in words that let an operator remove it; null if
+   * nothing does. A live worker asks at its start, and after each take before it runs those claims.
+   */
+  @Nullable String shadowMark(List<Claim> taken);
 
   /**
    * Takes nothing, and keeps the session and every unsettled claim alive, for however long. Called

@@ -32,6 +32,10 @@ public record Topology(
     };
   }
 
+  public boolean isShadow(String queue) {
+    return shadow != null && shadow.name().equals(queue);
+  }
+
   /** The queues that the router writes to. */
   public List<QueueRef> destinations() {
     return Stream.of(legacy, candidate, shadow).filter(Objects::nonNull).toList();

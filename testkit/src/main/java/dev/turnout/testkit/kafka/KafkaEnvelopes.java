@@ -80,6 +80,9 @@ public final class KafkaEnvelopes implements Envelopes {
             partition,
             time,
             Arrays.toString(key),
-            Stream.of(headers).map(one -> one.key() + Arrays.toString(one.value())).toList());
+            Stream.of(headers)
+                .filter(one -> !one.key().equals(SHADOW_MARK))
+                .map(one -> one.key() + Arrays.toString(one.value()))
+                .toList());
   }
 }

@@ -72,6 +72,7 @@ record RabbitEnvelopes(RabbitFixture rabbit) implements Envelopes {
     Map<String, Object> headers =
         new TreeMap<>(requireNonNullElse(properties.getHeaders(), Map.of()));
     headers.keySet().removeAll(COUNTERS);
+    headers.remove(SHADOW_MARK);
     headers.replaceAll((name, value) -> typed(value));
     return properties.builder().headers(null).build() + " " + headers;
   }

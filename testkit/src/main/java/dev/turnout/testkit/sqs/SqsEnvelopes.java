@@ -64,6 +64,7 @@ record SqsEnvelopes(SqsFixture sqs) implements Envelopes {
                 value.dataType()
                     + " "
                     + requireNonNullElse(value.stringValue(), value.binaryValue())));
+    typed.remove(SHADOW_MARK);
     return "group " + group + ", attributes " + typed;
   }
 }

@@ -53,6 +53,12 @@ final class BeanstalkdIntake implements Intake {
   }
 
   @Override
+  public @Nullable String shadowMark(List<Claim> taken) {
+    Tube mark = Tube.of(spec.queue()).shadowMark();
+    return producer.hasDelayed(mark) ? "the delayed jobs of tube " + mark.name() : null;
+  }
+
+  @Override
   public void keep() {
     connected(
         open -> {

@@ -81,17 +81,32 @@ final class Producer implements AutoCloseable {
     }
   }
 
+  boolean hasDelayed(Tube tube) {
+    try {
+      Stats stats = connected().stats("stats-tube " + tube.name());
+      return stats != null && stats.number("current-jobs-delayed") > 0;
+    } catch (IOException e) {
+      close();
+      throw Connection.failure(server, e);
+    }
+  }
+
   /** Waits for the answer: puts behind a {@code use} that failed would land in another tube. */
   private Connection use(Tube tube) throws IOException {
+    Connection open = connected();
+    if (!tube.name().equals(using)) {
+      open.ask("use " + tube.name()).require("USING");
+      using = tube.name();
+    }
+    return open;
+  }
+
+  private Connection connected() throws IOException {
     if (connection != null && connection.isStale()) {
       close();
     }
     if (connection == null) {
       connection = new Connection(server);
-    }
-    if (!tube.name().equals(using)) {
-      connection.ask("use " + tube.name()).require("USING");
-      using = tube.name();
     }
     return connection;
   }

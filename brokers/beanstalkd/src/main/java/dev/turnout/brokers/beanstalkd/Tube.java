@@ -24,4 +24,10 @@ record Tube(String name, boolean buried) {
         ? new Tube(name.substring(0, name.length() - BURIED.length()), true)
         : new Tube(name, false);
   }
+
+  /** The tube that holds a job, never due, once this one has been sent a shadow's copies. */
+  Tube shadowMark() {
+    String marked = "turnout-shadow." + name;
+    return new Tube(marked.substring(0, Math.min(marked.length(), 200)), false);
+  }
 }

@@ -2,6 +2,7 @@ package dev.turnout.brokers.kafka;
 
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Heap;
+import dev.turnout.brokers.Topology;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -46,6 +47,10 @@ final class Clients {
 
   Clients(KafkaSettings settings) {
     this.settings = settings;
+  }
+
+  Topology topology() {
+    return settings.topology();
   }
 
   /** Fails for the operator if a client would refuse the user's properties. Does no I/O. */

@@ -7,6 +7,7 @@ import dev.turnout.brokers.Claim;
 import dev.turnout.brokers.Intake;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Settlement;
+import dev.turnout.brokers.ShadowMark;
 import dev.turnout.brokers.WorkerSpec;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -109,6 +110,11 @@ final class KafkaIntake implements Intake {
       Thread.currentThread().interrupt();
       return List.of();
     }
+  }
+
+  @Override
+  public @Nullable String shadowMark(List<Claim> taken) {
+    return ShadowMark.inHeaders(taken, spec.queue().name());
   }
 
   @Override

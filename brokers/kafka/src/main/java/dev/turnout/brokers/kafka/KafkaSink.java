@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.SendResult;
+import dev.turnout.brokers.ShadowMark;
 import dev.turnout.brokers.Sink;
 import dev.turnout.messages.Message;
 import java.util.ArrayList;
@@ -24,10 +25,12 @@ final class KafkaSink implements Sink {
   private final Destinations destinations;
   private final Writer writer;
   private final boolean copies;
+  private final boolean shadow;
 
   private KafkaSink(Clients clients, Cluster cluster, String topic, boolean copies) {
     this.topic = topic;
     this.copies = copies;
+    this.shadow = clients.topology().isShadow(topic);
     this.destinations = new Destinations(cluster);
     // An original may have fitted its first topic only because it was compressed.
     this.writer = new Writer(clients, cluster, destinations, copies ? "none" : "gzip");
@@ -68,6 +71,9 @@ final class KafkaSink implements Sink {
   @SuppressWarnings("FutureReturnValueIgnored")
   private CompletableFuture<SendResult> write(Message message) {
     ProducerRecord<byte[], byte[]> record = record(message);
+    if (shadow) {
+      record.headers().remove(ShadowMark.HEADER).add(ShadowMark.HEADER, topic.getBytes(UTF_8));
+    }
     String obstacle =
         destinations.obstacle(topic, Objects.requireNonNullElse(record.partition(), 0));
     if (obstacle != null) {

@@ -11,6 +11,7 @@ import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.SendLog;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Settlement;
+import dev.turnout.brokers.ShadowMark;
 import dev.turnout.brokers.WorkerSpec;
 import dev.turnout.messages.Message;
 import java.io.IOException;
@@ -131,6 +132,11 @@ final class RabbitIntake implements Intake {
     return due.stream()
         .map(held -> new Held(held.feed, held.item, held.attempt + 1))
         .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  @Override
+  public @Nullable String shadowMark(List<Claim> taken) {
+    return ShadowMark.inHeaders(taken, queue);
   }
 
   @Override

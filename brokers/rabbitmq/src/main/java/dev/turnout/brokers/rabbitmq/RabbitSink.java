@@ -1,10 +1,12 @@
 package dev.turnout.brokers.rabbitmq;
 
 import dev.turnout.brokers.SendResult;
+import dev.turnout.brokers.ShadowMark;
 import dev.turnout.brokers.Sink;
 import dev.turnout.messages.Message;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** Sends copies and new messages to one queue. */
@@ -12,12 +14,14 @@ final class RabbitSink implements Sink {
   private final RabbitSettings settings;
   private final String queue;
   private final boolean live;
+  private final boolean shadow;
   private final Publisher publisher;
 
   RabbitSink(RabbitSettings settings, String queue, boolean live, Publisher publisher) {
     this.live = live;
     this.settings = settings;
     this.queue = queue;
+    shadow = settings.topology().isShadow(queue);
     this.publisher = publisher;
   }
 
@@ -35,7 +39,10 @@ final class RabbitSink implements Sink {
 
   private Publication publication(Message message) {
     try {
-      Publication whole = Publication.of(RabbitMessage.of(message, queue), queue, settings);
+      RabbitMessage own = RabbitMessage.of(message, queue);
+      Publication whole =
+          Publication.of(
+              shadow ? own.withHeaders(Map.of(ShadowMark.HEADER, queue)) : own, queue, settings);
       return live ? whole : whole.asCopy();
     } catch (IllegalArgumentException e) {
       String reason = "AMQP cannot carry the message: " + e.getMessage() + ".";

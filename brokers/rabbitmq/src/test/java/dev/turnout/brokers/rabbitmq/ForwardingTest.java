@@ -206,11 +206,13 @@ class ForwardingTest {
       assertThat(results.get(1)).isInstanceOf(SendResult.Unfit.class);
     }
 
-    assertThat(RABBIT.next(route.shadow).getProps())
+    AMQP.BasicProperties copy = RABBIT.next(route.shadow).getProps();
+    assertThat(copy.getHeaders()).hasToString("{x-turnout-shadow=" + route.shadow + "}");
+    assertThat(copy.builder().headers(null).build())
         .isEqualTo(new AMQP.BasicProperties.Builder().messageId("m-1").build());
     AMQP.BasicProperties made = RABBIT.next(route.shadow).getProps();
-    assertThat(List.of(made.getDeliveryMode(), made.getType(), made.getHeaders()))
-        .hasToString("[2, t, {k=v}]");
+    assertThat(List.of(made.getDeliveryMode(), made.getType(), made.getHeaders().get("k")))
+        .hasToString("[2, t, v]");
   }
 
   private static AMQP.BasicProperties fromGuest() {

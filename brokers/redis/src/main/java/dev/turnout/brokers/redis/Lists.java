@@ -46,6 +46,11 @@ final class Lists implements Structure {
   }
 
   @Override
+  public RedisSettings settings() {
+    return settings;
+  }
+
+  @Override
   public Map<String, String> keys(QueueRef queue) {
     String key = settings.key(queue);
     Map<String, String> keys = new LinkedHashMap<>();

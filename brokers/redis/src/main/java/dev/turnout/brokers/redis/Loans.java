@@ -41,13 +41,22 @@ record Loans(Link link, Structure structure, Structure.Items items, QueueRef que
    */
   record Loan(String token, int attempt, Message message) {}
 
-  List<Loan> take(int most, Duration lease, String tokenStart) {
-    return loans(
-        request("loan-take", queue)
-            .arg(Math.min(most, Structure.BATCH_MESSAGES))
-            .arg(Structure.batchBytes())
-            .arg(lease.toMillis())
-            .arg(tokenStart));
+  /**
+   * @param marked whether the queue had a shadow's mark at that moment
+   */
+  record Taken(List<Loan> loans, boolean marked) {}
+
+  Taken take(int most, Duration lease, String tokenStart) {
+    List<String> keys = new ArrayList<>(structure.keys(queue).keySet());
+    keys.add(structure.settings().shadowMark(queue));
+    Response reply =
+        link.call(
+            requestOn("loan-take", keys)
+                .arg(Math.min(most, Structure.BATCH_MESSAGES))
+                .arg(Structure.batchBytes())
+                .arg(lease.toMillis())
+                .arg(tokenStart));
+    return new Taken(loans(reply.get(1)), reply.get(0).toInteger() > 0);
   }
 
   /** Gives the tokens that are no longer held. */
@@ -76,7 +85,7 @@ record Loans(Link link, Structure structure, Structure.Items items, QueueRef que
     return new Structure.Reader(
         limit -> {
           List<Loan> loans =
-              loans(request("loan-read", queue).arg(limit).arg(Structure.batchBytes()));
+              loans(link.call(request("loan-read", queue).arg(limit).arg(Structure.batchBytes())));
           tokens.clear();
           loans.forEach(loan -> tokens.put(loan.message(), loan.token()));
           return loans.stream().map(Loan::message).toList();
@@ -99,8 +108,8 @@ record Loans(Link link, Structure structure, Structure.Items items, QueueRef que
     return results;
   }
 
-  private List<Loan> loans(Request request) {
-    return link.call(request).stream()
+  private List<Loan> loans(Response jobs) {
+    return jobs.stream()
         .map(job -> new Loan(job.get(0).toString(), job.get(1).toInteger(), message(job.get(2))))
         .toList();
   }
@@ -111,7 +120,10 @@ record Loans(Link link, Structure structure, Structure.Items items, QueueRef que
   }
 
   private Request request(String script, @Nullable QueueRef other) {
-    Collection<String> keys = other == null ? List.of() : structure.keys(other).keySet();
+    return requestOn(script, other == null ? List.of() : structure.keys(other).keySet());
+  }
+
+  private Request requestOn(String script, Collection<String> keys) {
     Request request =
         Script.of("loans", items.helpers(), items.script(), script)
             .on(after(keys, items.owner()))

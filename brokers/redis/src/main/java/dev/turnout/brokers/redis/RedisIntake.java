@@ -11,6 +11,7 @@ import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Settlement;
 import dev.turnout.brokers.WorkerSpec;
 import dev.turnout.messages.Message;
+import io.vertx.redis.client.Command;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -37,6 +38,7 @@ final class RedisIntake implements Intake {
   private final String name = UUID.randomUUID().toString();
   private final Map<String, Lease> leases = new LinkedHashMap<>();
   private long takes;
+  private boolean markedAtTake;
   private long renewedAt = System.nanoTime();
 
   RedisIntake(RedisSettings settings, WorkerSpec spec) {
@@ -72,7 +74,9 @@ final class RedisIntake implements Intake {
     // Tokens sort in the order taken, which is how jobs with one expiry come back.
     String tokenStart = name + "-" + HexFormat.of().toHexDigits(takes++);
     try {
-      for (Loans.Loan loan : loans.take(most, spec.lease(), tokenStart)) {
+      Loans.Taken taken = loans.take(most, spec.lease(), tokenStart);
+      markedAtTake = taken.marked();
+      for (Loans.Loan loan : taken.loans()) {
         Lease lease = new Lease(loan, start + spec.lease().toNanos());
         leases.put(loan.token(), lease);
         claims.add(lease);
@@ -84,6 +88,13 @@ final class RedisIntake implements Intake {
       structure.enlist(link, spec.queue());
     }
     return claims;
+  }
+
+  @Override
+  public @Nullable String shadowMark(List<Claim> taken) {
+    String key = settings.shadowMark(spec.queue());
+    boolean marked = taken.isEmpty() ? link.call(Command.EXISTS, key).toLong() > 0 : markedAtTake;
+    return marked ? "the key " + key : null;
   }
 
   @Override

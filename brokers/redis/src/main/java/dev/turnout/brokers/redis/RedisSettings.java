@@ -57,4 +57,9 @@ record RedisSettings(
   String key(QueueRef queue) {
     return convention.key(prefix, queue.name());
   }
+
+  /** The key that exists once the queue has been sent a shadow's copies. */
+  String shadowMark(QueueRef queue) {
+    return key(queue) + ":turnout:shadow";
+  }
 }

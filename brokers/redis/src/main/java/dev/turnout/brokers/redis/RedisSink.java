@@ -5,6 +5,7 @@ import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Sink;
 import dev.turnout.messages.Message;
+import io.vertx.redis.client.Command;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,6 +25,7 @@ record RedisSink(Link link, Structure structure, QueueRef queue, UnaryOperator<M
     while (results.size() < messages.size()) {
       List<Message> step = step(messages.subList(results.size(), messages.size()));
       try {
+        markIfShadow();
         results.addAll(structure.append(link, queue, step.stream().map(outgoing).toList()));
       } catch (BrokerException e) {
         String reason = String.valueOf(e.getMessage());
@@ -35,6 +37,14 @@ record RedisSink(Link link, Structure structure, QueueRef queue, UnaryOperator<M
       }
     }
     return CompletableFuture.completedFuture(results);
+  }
+
+  /** Before every step, since the server may have been emptied. */
+  private void markIfShadow() {
+    RedisSettings settings = structure.settings();
+    if (settings.topology().isShadow(queue.name())) {
+      link.call(Command.SET, settings.shadowMark(queue), settings.topology().route(), "NX");
+    }
   }
 
   private static List<Message> step(List<Message> rest) {

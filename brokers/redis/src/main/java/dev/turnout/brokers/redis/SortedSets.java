@@ -42,6 +42,11 @@ record SortedSets(RedisSettings settings) implements Structure {
   }
 
   @Override
+  public RedisSettings settings() {
+    return settings;
+  }
+
+  @Override
   public Map<String, String> keys(QueueRef queue) {
     return Map.of(settings.key(queue), "zset");
   }

@@ -41,6 +41,11 @@ final class Streams implements Structure {
   }
 
   @Override
+  public RedisSettings settings() {
+    return settings;
+  }
+
+  @Override
   public Map<String, String> keys(QueueRef queue) {
     Map<String, String> keys = new LinkedHashMap<>(Map.of(settings.key(queue), "stream"));
     if (settings.convention() == Convention.SYMFONY) {

@@ -59,6 +59,8 @@ interface Structure {
     };
   }
 
+  RedisSettings settings();
+
   /** Every key of the queue, the main one first, with what {@code TYPE} must say of it. */
   Map<String, String> keys(QueueRef queue);
 

@@ -1,5 +1,7 @@
--- Lends the next jobs to a worker, and gives each one's token, attempt and item.
+-- Lends the next jobs to a worker, and gives each one's token, attempt and item, after
+-- whether the queue has a shadow's mark. KEYS: that mark follows the queue's own.
 -- Further ARGV: most jobs, most bytes, the lease, the start of the new tokens.
+local marked = redis.call('EXISTS', table.remove(KEYS))
 local most, lent = tonumber(ARGV[5]), {}
 local function lend(attempt, item)
   local token = string.format('%s%04d', ARGV[8], #lent)
@@ -16,4 +18,4 @@ end
 if #lent == 0 then
   pop(most, ARGV[6], lend)
 end
-return lent
+return {marked, lent}

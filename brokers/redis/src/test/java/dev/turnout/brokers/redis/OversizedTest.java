@@ -72,7 +72,7 @@ class OversizedTest {
     try (Link link = new Link(route.settings.endpoint())) {
       structure.enlist(link, route.candidate);
       Loans loans = structure.loans(link, route.candidate);
-      assertThat(loans.take(1, Duration.ofSeconds(-1), "t")).hasSize(1);
+      assertThat(loans.take(1, Duration.ofSeconds(-1), "t").loans()).hasSize(1);
     }
     String delayed = convention == Convention.LARAVEL ? ":delayed" : "__queue";
     boolean delays = convention == Convention.LARAVEL || convention == Convention.SYMFONY;

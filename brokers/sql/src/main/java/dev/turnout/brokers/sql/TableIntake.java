@@ -18,7 +18,9 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,6 +37,7 @@ final class TableIntake implements Intake {
   private final Link link;
   private final PollingClaims looks;
   private final Set<RowClaim> held = new LinkedHashSet<>();
+  private Optional<String> markAtTake = Optional.empty();
   private boolean delays;
   private long nextRenewal = System.nanoTime();
 
@@ -74,7 +77,15 @@ final class TableIntake implements Intake {
     }
     int limit = Math.min(most, LockedRows.MOST_ROWS);
     try {
-      return session.transaction(open -> rows(open, table).reserve(limit, spec.lease()));
+      return session.transaction(
+          open -> {
+            List<RowClaim> claims = rows(open, table).reserve(limit, spec.lease());
+            // Here, since waiting for a connection again would use up the claims' leases.
+            if (!claims.isEmpty() && spec.dlq() != null) {
+              markAtTake = findMark(open, table);
+            }
+            return claims;
+          });
     } catch (SQLException e) {
       // Competing workers can deadlock. The loser has reserved nothing, and looks again.
       if (Failures.isContention(session.dialect(), e)) {
@@ -82,6 +93,15 @@ final class TableIntake implements Intake {
       }
       throw e;
     }
+  }
+
+  @Override
+  public @Nullable String shadowMark(List<Claim> taken) {
+    return (taken.isEmpty() ? link.onTable(this::findMark) : markAtTake).orElse(null);
+  }
+
+  private Optional<String> findMark(Session session, JobsTable table) throws SQLException {
+    return new ShadowRows(session, table).find(spec.queue().name());
   }
 
   @Override

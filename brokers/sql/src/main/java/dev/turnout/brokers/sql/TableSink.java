@@ -18,12 +18,16 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Inserts new rows, which keep every column but the id, the queue and the reservation. A live sink
  * also keeps an id that the application chose, and moves a dead letter that is in this table.
  */
 final class TableSink implements Sink {
+  private static final Logger LOG = LoggerFactory.getLogger(TableSink.class);
+
   /** Short transactions, because on SQLite each one keeps every other writer waiting. */
   private static final int STEP_ROWS = 250;
 
@@ -33,11 +37,14 @@ final class TableSink implements Sink {
   private final String queue;
 
   private final boolean live;
+  private final boolean shadow;
+  private boolean warned;
 
   TableSink(TableSettings settings, QueueRef queue, boolean live) {
     this.live = live;
     link = new Link(settings.database(), settings.mapping(), Purpose.INSERTING);
     this.queue = queue.name();
+    shadow = settings.topology().isShadow(queue.name());
   }
 
   @Override
@@ -64,12 +71,42 @@ final class TableSink implements Sink {
   private List<SendResult> write(List<Message> step) {
     return link.onTable(
         (session, table) ->
-            new Writes<Message>(session, some -> insert(session, table, some), BUSY)
-                .all(step, message -> queue));
+            shadow && !markAsShadow(session, table, step.get(0))
+                ? Collections.nCopies(step.size(), BUSY)
+                : write(session, table, step, queue));
   }
 
-  private List<SendResult> insert(Session session, JobsTable table, List<Message> messages)
+  private List<SendResult> write(Session session, JobsTable table, List<Message> rows, String to)
       throws SQLException {
+    return new Writes<Message>(session, some -> insert(session, table, some, to), BUSY)
+        .all(rows, message -> to);
+  }
+
+  /** Before every step, since the table may have been emptied. False while the table is locked. */
+  private boolean markAsShadow(Session session, JobsTable table, Message copy) throws SQLException {
+    if (new ShadowRows(session, table).find(queue).isPresent()) {
+      return true;
+    }
+    SendResult result = BUSY;
+    for (Message form : ShadowRows.forms(queue, copy)) {
+      result = write(session, table, List.of(form), ShadowRows.QUEUE).get(0);
+      if (result instanceof SendResult.Confirmed || result.equals(BUSY)) {
+        return !result.equals(BUSY);
+      }
+    }
+    if (!warned) {
+      warned = true;
+      LOG.warn(
+          "Nothing keeps a live worker off queue {}, since a row in queue {} cannot be added: {}.",
+          queue,
+          ShadowRows.QUEUE,
+          SendResult.reasonOf(result));
+    }
+    return true;
+  }
+
+  private List<SendResult> insert(
+      Session session, JobsTable table, List<Message> messages, String to) throws SQLException {
     Instant now = Instant.now();
     SendResult[] results = new SendResult[messages.size()];
     // Neighbours with the same columns share a statement, which keeps the messages' order.
@@ -92,6 +129,7 @@ final class TableSink implements Sink {
                 table,
                 message instanceof DeadRows.Revived letter ? letter.row() : message,
                 now);
+        values.put(table.column(Role.QUEUE), to);
       } catch (CharacterCodingException e) {
         results[i] = RowWriter.NOT_TEXT;
         continue;
@@ -105,9 +143,9 @@ final class TableSink implements Sink {
     if (!run.isEmpty()) {
       flush(session, table, run, places, results);
     }
-    Iterator<SendResult> revived = new Revival(session, table, queue, now).of(letters).iterator();
+    Iterator<SendResult> revived = new Revival(session, table, to, now).of(letters).iterator();
     letterPlaces.forEach(place -> results[place] = revived.next());
-    table.wake(session, queue);
+    table.wake(session, to);
     return List.of(results);
   }
 
@@ -126,7 +164,6 @@ final class TableSink implements Sink {
       addDefaults(table, message, now, values);
     }
     values.put(table.column(Role.PAYLOAD), new RowWriter(session, table).payload(message.body()));
-    values.put(table.column(Role.QUEUE), queue);
     Column id = table.column(Role.ID);
     if (!live || !(message instanceof RowMessage)) {
       values.put(id, newId(id));

@@ -251,9 +251,11 @@ class MovingRowsTest {
 
     try (Sink sink = broker.sink(SHADOW)) {
       assertThat(sink.send(List.of(row, broker.restore(row.body(), row.metadata()))).join())
-          .containsExactly(new Confirmed("2"), new Confirmed("3"));
+          .containsExactly(new Confirmed("3"), new Confirmed("4"));
     }
 
+    assertThat(database.column("SELECT payload FROM jobs WHERE queue = ?", ShadowRows.QUEUE))
+        .containsExactly("[\"orders.shadow\"]");
     assertThat(
             database.query(
                 "SELECT payload, attempts, reserved_at, available_at FROM jobs WHERE queue = ?",

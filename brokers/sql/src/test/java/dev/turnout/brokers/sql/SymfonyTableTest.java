@@ -90,7 +90,12 @@ class SymfonyTableTest {
       sink.send(List.of(row)).join();
 
       assertThat(row.header("type")).isEqualTo("App\\Charge");
-      var rows = database.query("SELECT headers, body, created_at, available_at FROM " + TABLE);
+      var rows =
+          database.query(
+              "SELECT headers, body, created_at, available_at FROM "
+                  + TABLE
+                  + " WHERE queue_name <> ?",
+              ShadowRows.QUEUE);
       assertThat(rows).hasSize(2).containsOnly(rows.get(0));
     }
   }

@@ -2,11 +2,20 @@ package dev.turnout.brokers.sqs;
 
 import dev.turnout.brokers.DeadLetter;
 import dev.turnout.brokers.FailureMarks;
+import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.ShadowMark;
+import dev.turnout.messages.Message;
+import dev.turnout.messages.Revision;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Where a dead letter records its failure: in attributes while there is room, else in the body. */
+/**
+ * Where a dead letter records its failure: in attributes while there is room, else in the body. A
+ * shadow's copy is marked only in an attribute, since any consumer must be able to read its body.
+ */
 final class Marking {
   private static final int MOST_ATTRIBUTES = 10;
 
@@ -24,6 +33,13 @@ final class Marking {
             ? message.with(message.body(), marked)
             : message.with(marks.markBody(message.body()), own),
         message.with(message.body(), own));
+  }
+
+  /** Null for a copy that has no room for the mark. */
+  static @Nullable Revision asShadows(Message copy, QueueRef shadow) {
+    return copy.headers().size() < MOST_ATTRIBUTES
+        ? new Revision(copy.body(), Set.of(), Map.of(ShadowMark.HEADER, QueueNames.bare(shadow)))
+        : null;
   }
 
   /** Its identity stays the id in this queue, so a FIFO side drops a replay that is repeated. */

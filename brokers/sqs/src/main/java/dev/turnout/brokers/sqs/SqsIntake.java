@@ -11,6 +11,7 @@ import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendLog;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Settlement;
+import dev.turnout.brokers.ShadowMark;
 import dev.turnout.brokers.WorkerSpec;
 import dev.turnout.messages.Message;
 import java.time.Duration;
@@ -94,6 +95,11 @@ final class SqsIntake implements Intake {
     return current.receiver().claim(most, wait).stream()
         .<Claim>map(lease -> new Held(current.leases(), lease, QueueNames.isFifo(spec.queue())))
         .toList();
+  }
+
+  @Override
+  public @Nullable String shadowMark(List<Claim> taken) {
+    return ShadowMark.inHeaders(taken, QueueNames.bare(spec.queue()));
   }
 
   @Override

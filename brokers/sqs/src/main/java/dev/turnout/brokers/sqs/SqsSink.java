@@ -16,6 +16,7 @@ final class SqsSink implements Sink {
 
   private final QueueRef queue;
   private final boolean live;
+  private final boolean shadow;
   private final Clients clients;
   private final Sender sender;
   private CompletableFuture<List<SendResult>> last = CompletableFuture.completedFuture(List.of());
@@ -23,6 +24,7 @@ final class SqsSink implements Sink {
   SqsSink(SqsSettings settings, QueueRef queue, boolean live, Function<QueueRef, SendLog> logs) {
     this.live = live;
     this.queue = queue;
+    shadow = settings.topology().isShadow(queue.name());
     clients = new Clients(settings);
     sender = new Sender(clients, logs, MOST_CALLS);
   }
@@ -31,7 +33,10 @@ final class SqsSink implements Sink {
   public CompletableFuture<List<SendResult>> send(List<Message> messages) {
     List<Send> sends =
         messages.stream()
-            .map(message -> new Send(live ? message : copyOf(message), queue))
+            .map(message -> live ? message : copyOf(message))
+            .map(
+                message ->
+                    new Send(message, queue, shadow ? Marking.asShadows(message, queue) : null))
             .toList();
     if (!QueueNames.isFifo(queue)) {
       return sender.send(sends);

@@ -99,7 +99,7 @@ class FidelityTest {
       scene.send(batch);
 
       assertThat(SQS.takeMessages(scene.shadow).get(0).messageAttributes())
-          .containsOnlyKeys("tenant");
+          .containsOnlyKeys("tenant", "x-turnout-shadow");
       assertThat(SQS.takeMessages(scene.legacy).get(0).messageAttributes()).isEqualTo(attributes);
     }
   }

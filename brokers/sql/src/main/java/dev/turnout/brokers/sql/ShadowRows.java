@@ -1,0 +1,40 @@
+package dev.turnout.brokers.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnout.brokers.sql.RowReader.Row;
+import dev.turnout.messages.Message;
+import dev.turnout.messages.PlainMessage;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The rows that name a table's shadow queues, one for each. They wait in a queue that nobody reads.
+ */
+record ShadowRows(Session session, JobsTable table) {
+  static final String QUEUE = "turnout:shadows";
+
+  /** As {@link dev.turnout.brokers.Intake#shadowMark}. */
+  Optional<String> find(String shadow) throws SQLException {
+    String name = RowMessage.toJson(shadow);
+    for (Row row :
+        new RowReader(session, table).readUpToLimit(table.inQueue(QUEUE), LockedRows.MOST_ROWS)) {
+      // A JSON column changes the spaces around it.
+      if (new String(row.message().body(), UTF_8).contains(name)) {
+        return Optional.of("row %s of %s, in queue %s".formatted(row.label(), table.name(), QUEUE));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * The forms to try in turn. A table may demand columns that only one of its own rows can fill.
+   */
+  static List<Message> forms(String shadow, Message copy) {
+    byte[] payload = RowMessage.toJson(List.of(shadow)).getBytes(UTF_8);
+    Message plain = new PlainMessage(payload, Map.of(), Map.of());
+    return copy instanceof RowMessage row ? List.of(plain, row.withBody(payload)) : List.of(plain);
+  }
+}
