@@ -152,6 +152,7 @@ final class Dispatcher {
     }
     for (Claim claim : claims) {
       Held held = new Held(claim, reader.read(claim.message()));
+      held.suspect = runner.mustRunAlone(held);
       warnOfNoKey(held.job);
       lanes.add(held);
     }
@@ -209,9 +210,11 @@ final class Dispatcher {
     // Should the runner itself fail, as when memory runs out, the job must not stay held for ever.
     Ending ending = new Ending.Again(Duration.ofSeconds(1), true);
     try {
-      if (!stopping) {
+      held.claim.enter();
+      if (!stopping && !held.claim.isLost()) {
         ending = runner.run(held);
       }
+      held.claim.leave();
     } finally {
       ended.add(new Ended(held, ending));
     }

@@ -19,6 +19,9 @@ final class Held {
 
   int excused;
 
+  /** Whether its next attempt runs alone, because it may be what keeps ending the process. */
+  boolean suspect;
+
   /** When a job that rests may run again, by {@link System#nanoTime}. */
   long dueNanos;
 

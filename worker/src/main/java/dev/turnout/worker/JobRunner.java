@@ -26,15 +26,13 @@ import org.slf4j.event.Level;
 final class JobRunner implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.ATTEMPTS_LOGGER);
 
-  /** Deliveries past its attempts at which a job is taken to be what keeps killing its worker. */
-  private static final int CRASHES = 20;
-
   private final String name;
   private final WorkerConfig config;
   private final Map<String, Registration<?>> handlers;
   private final @Nullable JobDatabase database;
   private final Telemetry telemetry;
   private final Payloads payloads;
+  private final CrashRule crashes;
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, Daemons.named("turnout-timeouts"));
   private final ExecutorService helpers =
@@ -53,6 +51,7 @@ final class JobRunner implements AutoCloseable {
     this.database = database;
     this.telemetry = telemetry;
     payloads = new Payloads(config.layout().format());
+    crashes = new CrashRule(config.attempts());
     timer.setRemoveOnCancelPolicy(true);
   }
 
@@ -60,6 +59,10 @@ final class JobRunner implements AutoCloseable {
     return new Refusal(
         "NoMessageId",
         "The message has no id, so a repeat could not be recognised; set `id` to where it has one.");
+  }
+
+  boolean mustRunAlone(Held held) {
+    return crashes.isSuspect(held.claim);
   }
 
   /** Returns only when the handler has, however long after its timeout that is. */
@@ -179,8 +182,10 @@ final class JobRunner implements AutoCloseable {
                 ? "The message has no job type; set `type` to where it has one."
                 : "No handler takes " + held.job.type() + ".");
       }
-      if (held.claim.attempt() > config.attempts() + CRASHES) {
-        throw new Refusal("TooManyDeliveries", "It keeps coming back without an outcome.");
+      if (crashes.condemns(held)) {
+        throw new Refusal(
+            "TooManyDeliveries",
+            "It keeps coming back without an outcome, as when it ends its worker's process.");
       }
       JobContext.Action work = handler.bind(payload.json(), attempt);
       if (database != null && identity == null && config.requireId()) {

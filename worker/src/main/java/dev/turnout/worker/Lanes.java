@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,8 @@ final class Lanes {
   private final Deque<Held> ready = new ArrayDeque<>();
   private final Queue<Held> resting =
       new PriorityQueue<>((one, other) -> Long.signum(one.dueNanos - other.dueNanos));
+  private final List<Held> suspects = new ArrayList<>();
+  private boolean suspectRuns;
   private int running;
   private int held;
   private long bytes;
@@ -40,7 +43,7 @@ final class Lanes {
 
   /** How many more jobs to claim: only as many as could start at once. */
   int room() {
-    if (bytes >= MOST_BYTES) {
+    if (bytes >= MOST_BYTES || suspectRuns || !suspects.isEmpty()) {
       return 0;
     }
     return Math.max(0, Math.min(concurrency - running - ready.size(), capacity - held));
@@ -64,7 +67,11 @@ final class Lanes {
         return;
       }
     }
-    ready.add(job);
+    makeReady(job);
+  }
+
+  private void makeReady(Held job) {
+    (job.suspect ? suspects : ready).add(job);
   }
 
   /** At the end, except that a redelivery goes where its lost claim is. */
@@ -80,12 +87,13 @@ final class Lanes {
   /** The next job to run, which counts as running until {@link #stopped}. */
   @Nullable Held start(long nanos) {
     while (!resting.isEmpty() && nanos - resting.element().dueNanos >= 0) {
-      ready.add(resting.remove());
+      makeReady(resting.remove());
     }
-    while (running < concurrency && !ready.isEmpty()) {
-      Held job = ready.remove();
+    for (Held job = next(); job != null; job = next()) {
       if (job.claim.start()) {
         running++;
+        suspectRuns = job.suspect;
+        job.suspect = false;
         return job;
       }
       if (isAwaited(job, nanos)) {
@@ -96,6 +104,19 @@ final class Lanes {
       }
     }
     return null;
+  }
+
+  /** Suspects go first, one at a time, once all other jobs have ended. */
+  private @Nullable Held next() {
+    if (suspectRuns || running >= concurrency) {
+      return null;
+    }
+    if (suspects.isEmpty()) {
+      return ready.poll();
+    }
+    return running > 0
+        ? null
+        : suspects.remove(ThreadLocalRandom.current().nextInt(suspects.size()));
   }
 
   /**
@@ -118,6 +139,7 @@ final class Lanes {
 
   void stopped() {
     running--;
+    suspectRuns = false;
   }
 
   /** Keeps the job first in its lane, without a thread, until it is due. */
@@ -137,7 +159,7 @@ final class Lanes {
       if (lane.isEmpty()) {
         lanes.remove(job.key);
       } else {
-        ready.add(lane.get(0));
+        makeReady(lane.get(0));
       }
     }
   }
@@ -147,7 +169,7 @@ final class Lanes {
     for (Held job : List.copyOf(resting)) {
       if (job.claim.isLost()) {
         resting.remove(job);
-        ready.add(job);
+        makeReady(job);
       }
     }
   }

@@ -29,8 +29,17 @@ import java.util.concurrent.locks.LockSupport;
 
 /** A worker on a queue in memory, for what does not depend on the broker. */
 final class Desk implements Intake, AutoCloseable {
-  record Letter(byte[] body, Map<String, String> headers, Map<String, String> properties)
+  record Letter(
+      byte[] body,
+      Map<String, String> headers,
+      Map<String, String> properties,
+      int attempt,
+      int crashes)
       implements Message, Claim {
+    Letter(byte[] body, Map<String, String> headers, Map<String, String> properties) {
+      this(body, headers, properties, 1, 0);
+    }
+
     @Override
     public byte[] metadata() {
       return new byte[0];
@@ -39,11 +48,6 @@ final class Desk implements Intake, AutoCloseable {
     @Override
     public Message message() {
       return this;
-    }
-
-    @Override
-    public int attempt() {
-      return 1;
     }
 
     @Override
@@ -84,6 +88,14 @@ final class Desk implements Intake, AutoCloseable {
   Desk add(String body, Map<String, String> headers) {
     unsettled.incrementAndGet();
     queue.add(new Letter(body.getBytes(UTF_8), headers, Map.of()));
+    return this;
+  }
+
+  /** Adds a message that earlier workers have left unfinished. */
+  Desk addAgain(String json, int delivery, int crashes) {
+    unsettled.incrementAndGet();
+    queue.add(
+        new Letter(json.replace('\'', '"').getBytes(UTF_8), Map.of(), Map.of(), delivery, crashes));
     return this;
   }
 

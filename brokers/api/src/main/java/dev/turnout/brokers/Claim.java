@@ -53,4 +53,21 @@ public interface Claim {
 
   /** Called on the intake's thread when an attempt has ended and the claim stays held. */
   default void rest() {}
+
+  /**
+   * How often in a row a worker has died while this job ran, where that is recorded apart from
+   * {@link #attempt}.
+   */
+  default int crashes() {
+    return 0;
+  }
+
+  /**
+   * Called on the job's thread just before its handler. It may wait, for a bounded time, until the
+   * broker has a record that outlives this process. It never fails.
+   */
+  default void enter() {}
+
+  /** Called on the job's thread once the process has survived its handler. It never fails. */
+  default void leave() {}
 }

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * What one worker asks of its broker.
  *
  * @param queue its {@code start} is where a group with no position begins
- * @param dlq null for a shadow worker, which never dead-letters and writes to no other queue
+ * @param dlq null for a shadow worker, which never dead-letters and sends its jobs to no other
+ *     queue
  * @param concurrency how many jobs run at once
  * @param capacity the most claims that are held at once: those running, and those that wait for
  *     their key or for a retry

@@ -20,7 +20,7 @@ final class Finished {
   /** Brokers take 4096 unless offset.metadata.max.bytes says otherwise. */
   static final int METADATA_CHARS = 4000;
 
-  private static final int RADIX = 36;
+  static final int RADIX = 36;
 
   private final NavigableMap<Long, Span> spans = new TreeMap<>();
 
@@ -52,7 +52,7 @@ final class Finished {
     return new Finished(spans);
   }
 
-  private static String heading(long offset) {
+  static String heading(long offset) {
     return "turnout:" + offset + ":";
   }
 

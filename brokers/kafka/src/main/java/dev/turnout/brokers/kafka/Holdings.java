@@ -21,12 +21,22 @@ import org.jspecify.annotations.Nullable;
 final class Holdings {
   private static final long READ_AHEAD_BYTES = 16 << 20;
 
+  /** After this a job starts although no commit lists it. */
+  private static final Duration COMMIT_WAIT = Duration.ofSeconds(2);
+
   private final long leaseNanos;
   private final int readAhead;
   private final Map<TopicPartition, PartitionWork> partitions = new LinkedHashMap<>();
   private long confirmedAt = System.nanoTime();
   private boolean over;
   private int turn;
+
+  /**
+   * How many jobs have waited for a commit before they began, and how many of those have had it.
+   */
+  private long asked;
+
+  private long answered;
 
   /**
    * @param readAhead a partition with this many unclaimed records is not fetched
@@ -113,6 +123,32 @@ final class Holdings {
     return commits;
   }
 
+  /** Read before {@link #commits}, and given to {@link #answer} once those are stored. */
+  synchronized long asked() {
+    return asked;
+  }
+
+  synchronized boolean awaitsCommit() {
+    return answered < asked;
+  }
+
+  synchronized void answer(long upTo) {
+    answered = upTo;
+    notifyAll();
+  }
+
+  private synchronized void awaitCommit() {
+    long ticket = ++asked;
+    long deadline = System.nanoTime() + COMMIT_WAIT.toNanos();
+    try {
+      while (answered < ticket && !over && deadline - System.nanoTime() > 0) {
+        TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
   synchronized List<Claim> take(int most, Duration wait) throws InterruptedException {
     long deadline = System.nanoTime() + wait.toNanos();
     List<Claim> claims = claim(most);
@@ -144,10 +180,12 @@ final class Holdings {
   final class Claimed implements Claim {
     private final PartitionWork work;
     private final KafkaMessage message;
+    private final int crashes;
 
     private Claimed(PartitionWork work, KafkaMessage message) {
       this.work = work;
       this.message = message;
+      this.crashes = work.crashes(message.offset());
     }
 
     @Override
@@ -195,6 +233,27 @@ final class Holdings {
     public void rest() {
       synchronized (Holdings.this) {
         work.rest(message.offset());
+      }
+    }
+
+    @Override
+    public int crashes() {
+      return crashes;
+    }
+
+    @Override
+    public void enter() {
+      synchronized (Holdings.this) {
+        if (work.enter(message.offset())) {
+          awaitCommit();
+        }
+      }
+    }
+
+    @Override
+    public void leave() {
+      synchronized (Holdings.this) {
+        work.survive(message.offset());
       }
     }
 

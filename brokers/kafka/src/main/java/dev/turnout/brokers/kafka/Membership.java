@@ -120,7 +120,7 @@ final class Membership implements AutoCloseable {
   }
 
   private void commitIfDue() {
-    if (sinceCommit.isOver(COMMIT_EVERY)) {
+    if (sinceCommit.isOver(COMMIT_EVERY) || holdings.awaitsCommit()) {
       commit();
     }
   }
@@ -129,13 +129,16 @@ final class Membership implements AutoCloseable {
   private boolean commit() {
     long now = System.nanoTime();
     sinceCommit.start();
+    long asked = holdings.asked();
     Map<TopicPartition, OffsetAndMetadata> commits = holdings.commits(metadataChars);
     if (commits.equals(committed) && holdings.unconfirmedFor() < lease.toNanos() / 4) {
+      holdings.answer(asked);
       return true;
     }
     try {
       consumer.commitSync(commits, COMMIT_TIMEOUT);
       committed = commits;
+      holdings.answer(asked);
       holdings.confirm(now);
       return true;
     } catch (RebalanceInProgressException e) {

@@ -1,18 +1,25 @@
 package dev.turnout.brokers.kafka;
 
+import dev.turnout.brokers.Stopwatch;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** One partition for as long as a worker owns it. {@link Holdings}'s lock guards it. */
 final class PartitionWork {
+  /** A job that ended the last worker before any commit could list it starts again within this. */
+  private static final Duration WARY = Duration.ofSeconds(1);
+
   private final String name;
   private final Finished inherited;
   private final Deque<KafkaMessage> unclaimed = new ArrayDeque<>();
@@ -21,6 +28,12 @@ final class PartitionWork {
   private final Set<Long> unsettled = new LinkedHashSet<>();
 
   private final Set<Long> running = new HashSet<>();
+
+  /** Those whose handlers are running. */
+  private final Set<Long> entered = new HashSet<>();
+
+  private final NavigableMap<Long, Integer> crashes;
+  private final Stopwatch wary = new Stopwatch();
   private long bytes;
   private boolean leaving;
 
@@ -33,6 +46,7 @@ final class PartitionWork {
   PartitionWork(String name, @Nullable OffsetAndMetadata committed) {
     this.name = name;
     this.inherited = Finished.of(committed);
+    this.crashes = CrashCounts.of(committed);
     this.fetched = committed == null ? -1 : committed.offset();
   }
 
@@ -85,6 +99,25 @@ final class PartitionWork {
     running.remove(offset);
   }
 
+  int crashes(long offset) {
+    return crashes.getOrDefault(offset, 0);
+  }
+
+  /** Whether the handler must wait until a commit lists it as running. */
+  boolean enter(long offset) {
+    entered.add(offset);
+    wary.runWhile(true);
+    return crashes.containsKey(offset) || wary.isUnder(WARY);
+  }
+
+  void survive(long offset) {
+    entered.remove(offset);
+    // What started next may have been the last thing that the last worker did.
+    if (crashes.remove(offset) != null) {
+      wary.start();
+    }
+  }
+
   boolean isUnsettled(long offset) {
     return unsettled.contains(offset);
   }
@@ -121,6 +154,10 @@ final class PartitionWork {
       from = offset + 1;
     }
     finished.add(new Span(from, claimed));
-    return new Finished(finished).commitAt(0, mostChars);
+    NavigableMap<Long, Integer> counts = new TreeMap<>(crashes);
+    entered.forEach(offset -> counts.merge(offset, 1, Integer::sum));
+    int forCounts = Math.min(mostChars / 2, counts.size() * CrashCounts.ENTRY_CHARS);
+    OffsetAndMetadata commit = new Finished(finished).commitAt(0, mostChars - forCounts);
+    return CrashCounts.addTo(commit, counts, mostChars);
   }
 }

@@ -12,6 +12,7 @@ import dev.turnout.brokers.FailureMarks;
 import dev.turnout.brokers.Intake;
 import dev.turnout.brokers.Settlement;
 import dev.turnout.testkit.Waits;
+import dev.turnout.testkit.kafka.KafkaTopics;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ import java.util.Random;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
@@ -95,6 +97,36 @@ class KafkaIntakeTest {
     assertThat(take(second, moving.size()))
         .map(Claim::permanentId)
         .containsExactlyInAnyOrderElementsOf(moving.stream().map(Claim::permanentId).toList());
+  }
+
+  /** An intake that closes during a job leaves what a killed worker does. */
+  @Test
+  void countsTheWorkersThatDiedDuringAJobAndNotThoseThatOnlyHeldIt() {
+    fill(7);
+    Intake first = rig.intake("earliest");
+    List<Claim> claims = take(first, 7);
+    finish(first, claims, number -> number != 0 && number != 6);
+    claims.stream().filter(claim -> number(claim) == 6).forEach(Claim::enter);
+    OffsetAndMetadata beforeTheHandler =
+        KafkaTopics.get(
+                KAFKA
+                    .topics
+                    .admin
+                    .listConsumerGroupOffsets(rig.candidate.group())
+                    .partitionsToOffsetAndMetadata())
+            .get(new TopicPartition(rig.candidate.name(), 0));
+    assertThat(CrashCounts.of(beforeTheHandler)).isEqualTo(Map.of(2L, 1));
+    first.close();
+
+    Intake second = rig.intake(null);
+    List<Claim> again = take(second, 2);
+    assertThat(again).map(KafkaIntakeTest::number).containsExactly(0, 6);
+    assertThat(again).map(Claim::crashes).containsExactly(0, 1);
+    again.forEach(Claim::enter);
+    again.get(0).leave();
+    second.close();
+
+    assertThat(take(rig.intake(null), 2)).map(Claim::crashes).containsExactly(0, 2);
   }
 
   @Test

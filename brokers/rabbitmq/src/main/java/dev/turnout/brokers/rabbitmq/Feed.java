@@ -7,6 +7,9 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +24,7 @@ final class Feed implements AutoCloseable {
   private final int prefetch;
 
   private final Inbox inbox = new Inbox();
+  private final Set<Long> redelivered = ConcurrentHashMap.newKeySet();
   private final Link link;
   private final Channel channel;
   private Subscription subscription;
@@ -34,7 +38,7 @@ final class Feed implements AutoCloseable {
   private int kept;
   private volatile boolean alive = true;
 
-  record Item(long tag, RabbitMessage message) {}
+  record Item(long tag, RabbitMessage message, boolean redelivered) {}
 
   Feed(RabbitSettings settings, String purpose, String queue, int prefetch, boolean renews) {
     this.queue = queue;
@@ -77,7 +81,9 @@ final class Feed implements AutoCloseable {
     List<RabbitMessage> messages = inbox.take(most, wait);
     inbox.release(messages);
     kept += messages.size();
-    return messages.stream().map(message -> new Item(++takenTag, message)).toList();
+    return messages.stream()
+        .map(message -> new Item(++takenTag, message, redelivered.remove(takenTag)))
+        .toList();
   }
 
   void acknowledge(Item item) {
@@ -111,7 +117,9 @@ final class Feed implements AutoCloseable {
   }
 
   private Subscription subscribe() throws IOException {
-    return Subscription.start(channel, Subscription.Terms.of(queue), prefetch, link.wire(), inbox);
+    Subscription.Terms terms =
+        new Subscription.Terms(queue, 0, UnaryOperator.identity(), redelivered::add);
+    return Subscription.start(channel, terms, prefetch, link.wire(), inbox);
   }
 
   private BrokerException fail(Throwable cause) {

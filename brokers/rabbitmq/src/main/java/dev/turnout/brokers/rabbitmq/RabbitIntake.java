@@ -40,6 +40,7 @@ final class RabbitIntake implements Intake {
   private final String queue;
   private final WaitQueues waits;
   private final Publisher publisher;
+  private final CrashNotes notes;
   private final Map<Held, Publication> leaving = new HashMap<>();
 
   /** Retries that their wait queue refused, and when they are due. */
@@ -53,6 +54,7 @@ final class RabbitIntake implements Intake {
     this.spec = spec;
     queue = spec.queue().name();
     waits = new WaitQueues(queue);
+    notes = new CrashNotes(settings, queue);
     publisher = new Publisher(settings, "worker publisher", name -> new SendLog());
   }
 
@@ -108,15 +110,14 @@ final class RabbitIntake implements Intake {
     Feed current = requireNonNull(feed);
     List<Claim> claims = due(most);
     if (claims.isEmpty()) {
-      onFeed(
-          () ->
-              current
-                  .take(most, wait)
-                  .forEach(
-                      item ->
-                          claims.add(new Held(current, item, History.attempt(item.message())))));
+      onFeed(() -> current.take(most, wait).forEach(item -> claims.add(claim(current, item))));
     }
     return claims;
+  }
+
+  private Held claim(Feed from, Feed.Item item) {
+    CrashNotes.Note note = item.redelivered() ? notes.new Note(item.message()) : null;
+    return new Held(from, item, History.attempt(item.message()), note);
   }
 
   private List<Claim> due(int most) {
@@ -130,7 +131,7 @@ final class RabbitIntake implements Intake {
             .toList();
     due.forEach(resting::remove);
     return due.stream()
-        .map(held -> new Held(held.feed, held.item, held.attempt + 1))
+        .map(held -> new Held(held.feed, held.item, held.attempt + 1, null))
         .collect(Collectors.toCollection(ArrayList::new));
   }
 
@@ -249,6 +250,7 @@ final class RabbitIntake implements Intake {
   @Override
   public void close() {
     try (publisher;
+        notes;
         Feed closing = feed) {
       leaving.forEach(
           (held, publication) -> {
@@ -268,10 +270,12 @@ final class RabbitIntake implements Intake {
     private final Feed.Item item;
     private final RabbitMessage message;
     private final int attempt;
+    private final CrashNotes.@Nullable Note note;
     private boolean settled;
     private boolean tooLargeWithMarks;
 
-    Held(Feed feed, Feed.Item item, int attempt) {
+    Held(Feed feed, Feed.Item item, int attempt, CrashNotes.@Nullable Note note) {
+      this.note = note;
       this.feed = feed;
       this.item = item;
       this.attempt = attempt;
@@ -286,6 +290,25 @@ final class RabbitIntake implements Intake {
     @Override
     public int attempt() {
       return attempt;
+    }
+
+    @Override
+    public int crashes() {
+      return note == null ? 0 : note.crashes();
+    }
+
+    @Override
+    public void enter() {
+      if (note != null) {
+        note.hold();
+      }
+    }
+
+    @Override
+    public void leave() {
+      if (note != null) {
+        note.erase();
+      }
     }
 
     @Override

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +27,14 @@ final class Subscription extends DefaultConsumer {
   /**
    * @param priority among the queue's consumers
    * @param arriving changes each message as it comes
+   * @param redelivered is told the tag of each that was delivered before, ahead of the inbox
    */
-  record Terms(String queue, int priority, UnaryOperator<RabbitMessage> arriving) {
+  record Terms(
+      String queue, int priority, UnaryOperator<RabbitMessage> arriving, LongConsumer redelivered) {
+    Terms(String queue, int priority, UnaryOperator<RabbitMessage> arriving) {
+      this(queue, priority, arriving, tag -> {});
+    }
+
     static Terms of(String queue) {
       return new Terms(queue, 0, UnaryOperator.identity());
     }
@@ -79,6 +86,9 @@ final class Subscription extends DefaultConsumer {
   @Override
   public void handleDelivery(
       String consumerTag, Envelope envelope, AMQP.BasicProperties withheld, byte[] body) {
+    if (envelope.isRedeliver()) {
+      terms.redelivered().accept(envelope.getDeliveryTag());
+    }
     inbox.add(
         envelope.getDeliveryTag(),
         terms

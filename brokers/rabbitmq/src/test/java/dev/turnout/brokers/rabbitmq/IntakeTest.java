@@ -21,6 +21,7 @@ import dev.turnout.messages.Format;
 import dev.turnout.testkit.Waits;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -71,6 +72,29 @@ class IntakeTest {
     Waits.forThat("none is left")
         .ignoreException(BrokerException.class)
         .until(() -> broker.probe(candidate).isEmpty());
+  }
+
+  /** An intake that closes during a job leaves what a killed worker does. */
+  @Test
+  void countsTheWorkersThatDiedDuringAJobAndNotThoseThatOnlyHeldIt() {
+    RABBIT.publish(
+        route.candidate, null, List.of("fatal".getBytes(UTF_8), "waiting".getBytes(UTF_8)));
+    List<List<Integer>> counts = new ArrayList<>();
+    for (int start = 0; start < 5; start++) {
+      awaitReady(route.candidate, 2);
+      try (Intake intake = open("app")) {
+        Claim fatal = next(intake);
+        counts.add(List.of(fatal.crashes(), next(intake).crashes()));
+        fatal.enter();
+        if (start == 3) {
+          fatal.leave();
+          assertThat(fatal.crashes()).isOne();
+        }
+      }
+    }
+
+    assertThat(counts)
+        .containsExactly(List.of(0, 0), List.of(1, 1), List.of(2, 1), List.of(3, 1), List.of(1, 1));
   }
 
   @Test

@@ -1,0 +1,173 @@
+package dev.turnout.brokers.rabbitmq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.GetResponse;
+import com.rabbitmq.client.MessageProperties;
+import com.rabbitmq.client.ShutdownSignalException;
+import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.Stopwatch;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Counts the workers that died during a job. A classic queue says only that a message has been
+ * delivered before, and publishing it again with a count would let its key's later jobs pass.
+ *
+ * <p>So such a job gets a queue of its own. While it runs, its worker holds a note from that queue
+ * unacknowledged, which the broker shows to others only if that worker dies. Thread-safe.
+ */
+final class CrashNotes implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(CrashNotes.class);
+  private static final Duration CONFIRM_WAIT = Duration.ofSeconds(2);
+  private static final Duration AFTER_FAILURE = Duration.ofMinutes(1);
+  private static final Map<String, Object> ARGUMENTS =
+      Map.of(
+          Declaration.TYPE,
+          "classic",
+          "x-max-length",
+          1,
+          "x-expires",
+          Duration.ofDays(1).toMillis());
+
+  private interface Step<T> {
+    T on(Channel channel) throws IOException, InterruptedException, TimeoutException;
+  }
+
+  private final RabbitSettings settings;
+  private final String queue;
+  private final Stopwatch sinceFailure = new Stopwatch();
+  private volatile @Nullable Link link;
+  private @Nullable Channel channel;
+  private volatile boolean closed;
+
+  CrashNotes(RabbitSettings settings, String queue) {
+    this.settings = settings;
+    this.queue = queue;
+  }
+
+  /** The record of a message that has been delivered before. */
+  final class Note {
+    private final String name;
+    private volatile int crashes;
+    private @Nullable Channel holder;
+    private long tag;
+
+    Note(RabbitMessage message) {
+      CRC32C body = new CRC32C();
+      body.update(message.body());
+      byte[] properties = message.without(Publication.DROPPED::contains).wireProperties().bytes();
+      // Named like the wait queues, so that one permission covers both.
+      name =
+          "%s.retry.crashes.%08x%08x"
+              .formatted(queue, body.getValue(), Arrays.hashCode(properties));
+      crashes = attempt(this::read, 1);
+    }
+
+    /** At least one, since whatever gave the message back may have been a crash. */
+    int crashes() {
+      return crashes;
+    }
+
+    private int read(Channel open) throws IOException {
+      declare(open);
+      GetResponse note = open.basicGet(name, /* autoAck= */ false);
+      if (note == null) {
+        return 1;
+      }
+      open.basicReject(note.getEnvelope().getDeliveryTag(), /* requeue= */ true);
+      String count = new String(note.getBody(), UTF_8);
+      return count.matches("\\d{1,9}") ? Integer.parseInt(count) : 1;
+    }
+
+    void hold() {
+      attempt(
+          open -> {
+            declare(open);
+            byte[] count = Integer.toString(crashes + 1).getBytes(UTF_8);
+            open.basicPublish("", name, MessageProperties.MINIMAL_PERSISTENT_BASIC, count);
+            open.waitForConfirms(CONFIRM_WAIT.toMillis());
+            GetResponse note = open.basicGet(name, /* autoAck= */ false);
+            holder = note == null ? null : open;
+            tag = note == null ? 0 : note.getEnvelope().getDeliveryTag();
+            return true;
+          },
+          false);
+    }
+
+    /** The job has shown that it can be survived, so a retry of it starts the count again. */
+    void erase() {
+      crashes = 1;
+      attempt(
+          open -> {
+            if (open.equals(holder)) {
+              open.basicAck(tag, /* multiple= */ false);
+            }
+            holder = null;
+            open.queueDelete(name);
+            return true;
+          },
+          false);
+    }
+
+    private void declare(Channel open) throws IOException {
+      open.queueDeclare(
+          name, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, ARGUMENTS);
+    }
+  }
+
+  /** Jobs run whether or not their crashes can be counted. */
+  private synchronized <T> T attempt(Step<T> step, T otherwise) {
+    if (closed || sinceFailure.isUnder(AFTER_FAILURE)) {
+      return otherwise;
+    }
+    try {
+      return step.on(connected());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (IOException
+        | TimeoutException
+        | ShutdownSignalException
+        | BrokerException
+        | IllegalArgumentException e) {
+      sinceFailure.start();
+      LOG.warn(
+          "{} Meanwhile a job that ends this process is not dead-lettered.",
+          Failures.sentence("use the queues " + queue + ".retry.crashes.*", e));
+    }
+    return otherwise;
+  }
+
+  private Channel connected() throws IOException {
+    if (channel == null || !channel.isOpen()) {
+      disconnect();
+      Link fresh = Dialer.dial(settings, "worker crash notes");
+      link = fresh;
+      channel = fresh.channel();
+      channel.confirmSelect();
+    }
+    return channel;
+  }
+
+  private void disconnect() {
+    Link open = link;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  /** Takes no lock, which a call to a silent broker may hold. */
+  @Override
+  public void close() {
+    closed = true;
+    disconnect();
+  }
+}

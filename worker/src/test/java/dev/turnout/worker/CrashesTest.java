@@ -1,0 +1,48 @@
+package dev.turnout.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Test;
+
+/** Jobs that were running when earlier workers died. */
+class CrashesTest {
+  private final Desk desk = new Desk();
+  private final List<String> events = new CopyOnWriteArrayList<>();
+
+  @Test
+  void suspectsRunAloneAndOnlyOneThatDiedAloneTwiceIsGivenUp() {
+    desk.addAgain("{'id':'once'}", 1, 1).add("{'id':'new'}");
+    desk.addAgain("{'id':'twice'}", 1, 2).addAgain("{'id':'thrice'}", 1, 3);
+    desk.addAgain("{'id':'delivered often'}", 4, 0).addAgain("{'id':'fatal'}", 1, 4);
+    CountDownLatch together = new CountDownLatch(2);
+    desk.run(
+        (payload, job) -> {
+          events.add(job.messageId());
+          if (List.of("once", "new").contains(job.messageId())) {
+            together.countDown();
+            together.await();
+          }
+          Thread.sleep(20);
+          events.add(job.messageId());
+        });
+
+    assertThat(events)
+        .containsSequence("twice", "twice")
+        .containsSequence("thrice", "thrice")
+        .containsSequence("delivered often", "delivered often")
+        .doesNotContain("fatal");
+    assertThat(desk.buried).singleElement().asString().contains("TooManyDeliveries");
+  }
+
+  @Test
+  void jobsThatWaitedBehindTheFatalOneOfTheirKeyStillRun() {
+    desk.set("key", "order");
+    desk.addAgain("{'id':'fatal','order':7}", 22, 0).addAgain("{'id':'next','order':7}", 22, 0);
+
+    assertThat(desk.run((payload, job) -> {}).endings())
+        .containsExactly("TooManyDeliveries", "success");
+  }
+}
