@@ -12,9 +12,4 @@ class BeanstalkdWorkerTest extends WorkerContract {
   protected BrokerFixture broker() {
     return BEANSTALKD;
   }
-
-  @Override
-  protected boolean marksItsShadow() {
-    return false;
-  }
 }

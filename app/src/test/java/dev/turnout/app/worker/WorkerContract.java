@@ -59,10 +59,6 @@ public abstract class WorkerContract {
     return true;
   }
 
-  protected boolean marksItsShadow() {
-    return true;
-  }
-
   private interface Scenario {
     void play(Stage stage) throws Exception;
   }
@@ -72,18 +68,26 @@ public abstract class WorkerContract {
     Map<String, Scenario> scenarios =
         new TreeMap<>(
             Map.of(
-                "order", this::runsKeysInParallelAndEachInOrder,
-                "bound", this::holdsNoMoreThanItCanRun,
-                "retries", this::retriesAndDeadLetters,
-                "stall", this::aFailingKeyHoldsUpOnlyItself,
-                "lease", this::aLongJobKeepsItsLease,
-                "shutdown", this::finishesWhatItCanAndGivesBackTheRest,
-                "kill", this::aKilledWorkersJobComesBack,
-                "outage", this::holdsAFailedJobWhileTheDlqIsOut,
-                "shadow", this::aShadowDeadLettersNothing));
-    if (marksItsShadow()) {
-      scenarios.put("copies", this::aLiveWorkerRunsNoCopy);
-    }
+                "order",
+                this::runsKeysInParallelAndEachInOrder,
+                "bound",
+                this::holdsNoMoreThanItCanRun,
+                "retries",
+                this::retriesAndDeadLetters,
+                "stall",
+                this::aFailingKeyHoldsUpOnlyItself,
+                "lease",
+                this::aLongJobKeepsItsLease,
+                "shutdown",
+                this::finishesWhatItCanAndGivesBackTheRest,
+                "kill",
+                this::aKilledWorkersJobComesBack,
+                "outage",
+                this::holdsAFailedJobWhileTheDlqIsOut,
+                "shadow",
+                this::aShadowDeadLettersNothing,
+                "copies",
+                this::aLiveWorkerRunsNoCopy));
     scenarios.keySet().removeIf(name -> !name.matches(System.getProperty("scenario", ".*")));
     // All queues first, since some fixtures cannot create them from several threads.
     Map<String, Stage> stages = new TreeMap<>();

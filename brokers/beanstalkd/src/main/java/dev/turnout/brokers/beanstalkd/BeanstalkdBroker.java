@@ -8,8 +8,6 @@ import dev.turnout.brokers.LatchSlot;
 import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.QueueState;
-import dev.turnout.brokers.Send;
-import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Sink;
 import dev.turnout.brokers.Source;
 import dev.turnout.brokers.Topology;
@@ -20,7 +18,6 @@ import dev.turnout.messages.SymfonyWrapper;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -122,21 +119,8 @@ final class BeanstalkdBroker implements Broker {
   }
 
   private Sink sink(QueueRef queue, UnaryOperator<Message> outgoing) {
-    Producer producer = new Producer(server);
-    return new Sink() {
-      @Override
-      public CompletableFuture<List<SendResult>> send(List<Message> messages) {
-        return CompletableFuture.completedFuture(
-            producer.put(
-                messages.stream().map(message -> new Send(outgoing.apply(message), queue)).toList(),
-                0));
-      }
-
-      @Override
-      public void close() {
-        producer.close();
-      }
-    };
+    return new BeanstalkdSink(
+        new Producer(server), queue, topology.isShadow(queue.name()), outgoing);
   }
 
   /**
