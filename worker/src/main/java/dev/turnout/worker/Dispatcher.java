@@ -65,7 +65,12 @@ final class Dispatcher {
     this.intake = intake;
     this.runner = runner;
     reader = new JobReader(config.layout());
-    lanes = new Lanes(config.spec().concurrency(), config.spec().capacity(), config.spec().lease());
+    lanes =
+        new Lanes(
+            config.spec().concurrency(),
+            config.spec().capacity(),
+            config.spec().lease(),
+            runner::overdue);
     threads =
         Executors.newFixedThreadPool(config.spec().concurrency(), Daemons.named("turnout-job"));
   }
@@ -98,11 +103,21 @@ final class Dispatcher {
         stopping = true;
         // Before the intake closes, so that no job that is given back can still commit here.
         runner.abandon();
+        acquitRunningJobs();
       }
       drain(AFTER_ABANDONING);
     } finally {
       threads.shutdownNow();
     }
+  }
+
+  /** A long job may be cut short by one deploy after another, and none of those is a crash. */
+  private void acquitRunningJobs() throws InterruptedException {
+    List<Held> cut = lanes.runningJobs();
+    Thread telling =
+        Daemons.named("turnout-stop").newThread(() -> cut.forEach(job -> job.claim.leave()));
+    telling.start();
+    telling.join(AFTER_ABANDONING.toMillis());
   }
 
   /** One round with the broker, which gives how long to wait for a job to end afterwards. */
@@ -223,7 +238,7 @@ final class Dispatcher {
   private void collect(Duration wait) throws InterruptedException {
     Ended next = ended.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
     for (; next != null; next = ended.poll()) {
-      lanes.stopped();
+      lanes.stopped(next.held());
       conclude(next.held(), next.ending());
     }
     if (System.nanoTime() - nextChores >= 0) {

@@ -8,11 +8,14 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,12 +33,17 @@ final class Lanes {
   private final Queue<Held> resting =
       new PriorityQueue<>((one, other) -> Long.signum(one.dueNanos - other.dueNanos));
   private final List<Held> suspects = new ArrayList<>();
-  private boolean suspectRuns;
-  private int running;
+  private final Set<Held> running = new HashSet<>();
+  private final IntSupplier overdue;
+  private @Nullable Held alone;
   private int held;
   private long bytes;
 
-  Lanes(int concurrency, int capacity, Duration lease) {
+  /**
+   * @param overdue how many running jobs have timed out. They may never end, so none waits for them
+   */
+  Lanes(int concurrency, int capacity, Duration lease, IntSupplier overdue) {
+    this.overdue = overdue;
     this.lease = lease;
     this.concurrency = concurrency;
     this.capacity = capacity;
@@ -43,18 +51,18 @@ final class Lanes {
 
   /** How many more jobs to claim: only as many as could start at once. */
   int room() {
-    if (bytes >= MOST_BYTES || suspectRuns || !suspects.isEmpty()) {
+    if (bytes >= MOST_BYTES || runsAlone() || !suspects.isEmpty()) {
       return 0;
     }
-    return Math.max(0, Math.min(concurrency - running - ready.size(), capacity - held));
+    return Math.max(0, Math.min(concurrency - running.size() - ready.size(), capacity - held));
   }
 
   int running() {
-    return running;
+    return running.size();
   }
 
   int waiting() {
-    return held - running;
+    return held - running.size();
   }
 
   void add(Held job) {
@@ -91,8 +99,8 @@ final class Lanes {
     }
     for (Held job = next(); job != null; job = next()) {
       if (job.claim.start()) {
-        running++;
-        suspectRuns = job.suspect;
+        running.add(job);
+        alone = job.suspect ? job : null;
         job.suspect = false;
         return job;
       }
@@ -108,15 +116,13 @@ final class Lanes {
 
   /** Suspects go first, one at a time, once all other jobs have ended. */
   private @Nullable Held next() {
-    if (suspectRuns || running >= concurrency) {
+    if (runsAlone() || running.size() >= concurrency) {
       return null;
     }
     if (suspects.isEmpty()) {
       return ready.poll();
     }
-    return running > 0
-        ? null
-        : suspects.remove(ThreadLocalRandom.current().nextInt(suspects.size()));
+    return isBusy() ? null : suspects.remove(ThreadLocalRandom.current().nextInt(suspects.size()));
   }
 
   /**
@@ -137,9 +143,20 @@ final class Lanes {
     return followed && nanos - requireNonNull(lost.awaitedUntil) < 0;
   }
 
-  void stopped() {
-    running--;
-    suspectRuns = false;
+  private boolean runsAlone() {
+    return alone != null && running.contains(alone) && isBusy();
+  }
+
+  private boolean isBusy() {
+    return running.size() > overdue.getAsInt();
+  }
+
+  List<Held> runningJobs() {
+    return List.copyOf(running);
+  }
+
+  void stopped(Held job) {
+    running.remove(job);
   }
 
   /** Keeps the job first in its lane, without a thread, until it is due. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 
 /** Jobs that were running when earlier workers died. */
@@ -44,5 +45,22 @@ class CrashesTest {
 
     assertThat(desk.run((payload, job) -> {}).endings())
         .containsExactly("TooManyDeliveries", "success");
+  }
+
+  @Test
+  void aSuspectDoesNotWaitForAHandlerThatHangs() {
+    Semaphore released = new Semaphore(0);
+    desk.set("timeout", "200ms").add("{'id':'hangs'}");
+    desk.run(
+        (payload, job) -> {
+          if (job.messageId().equals("hangs")) {
+            desk.addAgain("{'id':'suspect'}", 1, 2);
+            released.acquireUninterruptibly();
+          }
+          events.add(job.messageId());
+          released.release();
+        });
+
+    assertThat(events).containsExactlyInAnyOrder("suspect", "hangs");
   }
 }

@@ -41,7 +41,7 @@ class LanesTest {
     }
   }
 
-  private final Lanes lanes = new Lanes(4, 100, LEASE);
+  private final Lanes lanes = new Lanes(4, 100, LEASE, () -> 0);
 
   private Lease add(String body, int attempt) {
     Lease lease = new Lease(body, attempt);
@@ -54,7 +54,7 @@ class LanesTest {
     lanes.wakeLost();
     for (Held job = lanes.start(now.toNanos()); job != null; job = lanes.start(now.toNanos())) {
       ran.add(job.messageId());
-      lanes.stopped();
+      lanes.stopped(job);
       lanes.remove(job);
     }
     return ran;
@@ -64,7 +64,7 @@ class LanesTest {
   private Lease loseTheFirstTwoOfThree() {
     List<Lease> leases = List.of(add("a", 1), add("b", 1), add("c", 1));
     Held first = lanes.start(0);
-    lanes.stopped();
+    lanes.stopped(first);
     lanes.rest(first, Duration.ofHours(1).toNanos());
     leases.get(0).lost = true;
     leases.get(1).lost = true;

@@ -30,6 +30,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -88,6 +89,7 @@ public abstract class WorkerContract {
                 this::aShadowDeadLettersNothing,
                 "copies",
                 this::aLiveWorkerRunsNoCopy));
+    scenarios.put("deploys", this::aLongJobOutlastsOneDeployAfterAnother);
     scenarios.keySet().removeIf(name -> !name.matches(System.getProperty("scenario", ".*")));
     // All queues first, since some fixtures cannot create them from several threads.
     Map<String, Stage> stages = new TreeMap<>();
@@ -292,6 +294,29 @@ public abstract class WorkerContract {
     stage.awaitResults(SUCCESS, 30);
     stage.finish();
     assertThat(stage.attemptsAt(0)).containsExactly("1 SUCCESS");
+  }
+
+  /** The handler is deaf to its interruption, so it still runs when its worker has gone. */
+  private void aLongJobOutlastsOneDeployAfterAnother(Stage stage) {
+    stage.publish(0, 1, n -> n);
+    stage.set("lease", "10m").set("timeout", "10m").set("shutdown", "0");
+    Semaphore released = new Semaphore(0);
+    for (int deploy = 0; deploy < 4; deploy++) {
+      AtomicInteger entered = new AtomicInteger();
+      try (RunningWorker old =
+          stage.start(
+              (order, job) -> {
+                entered.incrementAndGet();
+                released.acquireUninterruptibly();
+              })) {
+        Waits.forThat("it runs").until(() -> entered.get() == 1);
+      } finally {
+        released.release();
+      }
+    }
+
+    stage.start((order, job) -> {});
+    stage.awaitResults(SUCCESS, 1);
   }
 
   /** Later jobs have finished around it, which must not carry a position past it. */

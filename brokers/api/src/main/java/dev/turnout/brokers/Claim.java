@@ -68,6 +68,9 @@ public interface Claim {
    */
   default void enter() {}
 
-  /** Called on the job's thread once the process has survived its handler. It never fails. */
+  /**
+   * Called once the process has survived the handler, and also, on another thread, when the worker
+   * is stopped during it. It never fails.
+   */
   default void leave() {}
 }

@@ -127,8 +127,10 @@ final class PartitionWork {
     unsettled.remove(offset);
   }
 
+  /** A job that outlasts a rebalance has ended no worker. */
   void leave() {
     leaving = true;
+    entered.clear();
   }
 
   boolean isBusy() {

@@ -12,6 +12,7 @@ import dev.turnout.brokers.SendLog;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Settlement;
 import dev.turnout.brokers.ShadowMark;
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.brokers.WorkerSpec;
 import dev.turnout.messages.Message;
 import java.io.IOException;
@@ -35,12 +36,16 @@ final class RabbitIntake implements Intake {
   private static final Duration CONFIRM_WAIT = Duration.ofMillis(500);
   private static final int WIDEST_PREFETCH = 65_535;
 
+  /** What comes again this soon was given back by the outage, and gets no crash note. */
+  private static final Duration AFTER_RECONNECTING = Duration.ofSeconds(30);
+
   private final RabbitSettings settings;
   private final WorkerSpec spec;
   private final String queue;
   private final WaitQueues waits;
   private final Publisher publisher;
   private final CrashNotes notes;
+  private final Stopwatch sinceReconnected = new Stopwatch();
   private final Map<Held, Publication> leaving = new HashMap<>();
 
   /** Retries that their wait queue refused, and when they are due. */
@@ -106,6 +111,7 @@ final class RabbitIntake implements Intake {
   public List<Claim> take(int most, Duration wait) {
     if (feed == null) {
       open();
+      sinceReconnected.start();
     }
     Feed current = requireNonNull(feed);
     List<Claim> claims = due(most);
@@ -116,7 +122,8 @@ final class RabbitIntake implements Intake {
   }
 
   private Held claim(Feed from, Feed.Item item) {
-    CrashNotes.Note note = item.redelivered() ? notes.new Note(item.message()) : null;
+    boolean suspicious = item.redelivered() && !sinceReconnected.isUnder(AFTER_RECONNECTING);
+    CrashNotes.Note note = suspicious ? notes.new Note(item.message()) : null;
     return new Held(from, item, History.attempt(item.message()), note);
   }
 

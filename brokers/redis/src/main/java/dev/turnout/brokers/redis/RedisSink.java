@@ -4,20 +4,39 @@ import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Sink;
+import dev.turnout.brokers.Stopwatch;
 import dev.turnout.messages.Message;
 import io.vertx.redis.client.Command;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Adds messages to a queue, in steps short enough not to hold up the server's other clients. */
-record RedisSink(Link link, Structure structure, QueueRef queue, UnaryOperator<Message> outgoing)
-    implements Sink {
+final class RedisSink implements Sink {
+  private static final Logger LOG = LoggerFactory.getLogger(RedisSink.class);
+  private static final Duration AFTER_DENIAL = Duration.ofMinutes(10);
+
   /** The errors with which Redis turns a script down before it has written anything. */
   private static final Set<String> REFUSALS = Set.of("OOM", "NOPERM", "READONLY", "LOADING");
+
+  private final Link link;
+  private final Structure structure;
+  private final QueueRef queue;
+  private final UnaryOperator<Message> outgoing;
+  private final Stopwatch sinceDenied = new Stopwatch();
+
+  RedisSink(Link link, Structure structure, QueueRef queue, UnaryOperator<Message> outgoing) {
+    this.link = link;
+    this.structure = structure;
+    this.queue = queue;
+    this.outgoing = outgoing;
+  }
 
   @Override
   public CompletableFuture<List<SendResult>> send(List<Message> messages) {
@@ -42,8 +61,20 @@ record RedisSink(Link link, Structure structure, QueueRef queue, UnaryOperator<M
   /** Before every step, since the server may have been emptied. */
   private void markIfShadow() {
     RedisSettings settings = structure.settings();
-    if (settings.topology().isShadow(queue.name())) {
-      link.call(Command.SET, settings.shadowMark(queue), settings.topology().route(), "NX");
+    if (!settings.topology().isShadow(queue.name()) || sinceDenied.isUnder(AFTER_DENIAL)) {
+      return;
+    }
+    try {
+      link.call(Command.SETNX, settings.shadowMark(queue), settings.topology().route());
+    } catch (BrokerException e) {
+      if (!Failures.code(e).equals("NOPERM")) {
+        throw e;
+      }
+      sinceDenied.start();
+      LOG.warn(
+          "Nothing keeps a live worker off queue {}, since this user may not SETNX {}.",
+          queue.name(),
+          settings.shadowMark(queue));
     }
   }
 

@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.brokers.Finding;
 import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.Sink;
 import dev.turnout.connections.Url;
+import dev.turnout.messages.PlainMessage;
 import dev.turnout.testkit.redis.RedisServer;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What {@code check} says of permissions, and of jobs that would be stranded or dropped. */
 class CheckTest {
@@ -146,6 +149,18 @@ class CheckTest {
           .containsExactly("{\"queue\":\"other\"}", job.formatted(2));
     } finally {
       redis.call("DEL", "schedule");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"~*", "~* -setnx"})
+  void mirrorsAgainAndAgainWhetherOrNotTheUserMayMarkTheShadowsQueue(String rules) {
+    try (Routes route = as(Convention.LIST, Routes.freshName(), rules);
+        Sink sink = route.broker.sink(route.shadow)) {
+      sink.send(List.of(PlainMessage.of("a"))).join();
+      sink.send(List.of(PlainMessage.of("b"))).join();
+
+      assertThat(route.broker.probe(route.shadow).ready()).isEqualTo(2);
     }
   }
 }

@@ -35,6 +35,12 @@ record Column(String name, String type, boolean computed, boolean filled, boolea
     return dialect == Database.Dialect.SQLITE || isNumber() || type.matches("(date|timestamp).*");
   }
 
+  /** False for an enum or a number, which a server may refuse even to compare with other text. */
+  boolean takesAnyText(Database.Dialect dialect) {
+    return dialect == Database.Dialect.SQLITE
+        || type.matches("((ci|tiny|medium|long)?text|(var)?char(acter)?|varbinary)\\b.*");
+  }
+
   boolean isBinary() {
     return BINARY.matcher(type).matches();
   }

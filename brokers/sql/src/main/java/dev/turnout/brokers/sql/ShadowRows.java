@@ -16,8 +16,15 @@ import java.util.Optional;
 record ShadowRows(Session session, JobsTable table) {
   static final String QUEUE = "turnout:shadows";
 
+  boolean areAllowed() {
+    return table.column(Role.QUEUE).takesAnyText(session.dialect());
+  }
+
   /** As {@link dev.turnout.brokers.Intake#shadowMark}. */
   Optional<String> find(String shadow) throws SQLException {
+    if (!areAllowed()) {
+      return Optional.empty();
+    }
     String name = RowMessage.toJson(shadow);
     for (Row row :
         new RowReader(session, table).readUpToLimit(table.inQueue(QUEUE), LockedRows.MOST_ROWS)) {

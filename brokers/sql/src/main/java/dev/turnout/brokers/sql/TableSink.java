@@ -84,11 +84,12 @@ final class TableSink implements Sink {
 
   /** Before every step, since the table may have been emptied. False while the table is locked. */
   private boolean markAsShadow(Session session, JobsTable table, Message copy) throws SQLException {
-    if (new ShadowRows(session, table).find(queue).isPresent()) {
+    ShadowRows marks = new ShadowRows(session, table);
+    if (marks.find(queue).isPresent()) {
       return true;
     }
-    SendResult result = BUSY;
-    for (Message form : ShadowRows.forms(queue, copy)) {
+    SendResult result = new SendResult.Refused("the queue column takes only certain values");
+    for (Message form : marks.areAllowed() ? ShadowRows.forms(queue, copy) : List.<Message>of()) {
       result = write(session, table, List.of(form), ShadowRows.QUEUE).get(0);
       if (result instanceof SendResult.Confirmed || result.equals(BUSY)) {
         return !result.equals(BUSY);

@@ -7,6 +7,7 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Finding;
 import dev.turnout.brokers.LatchSlot;
+import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Sink;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.testkit.tables.DatabaseServer;
@@ -120,5 +121,25 @@ class DatabaseQuirksTest {
 
       assertThat(broker.check()).isEmpty();
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRESQL", "MARIADB"})
+  void mirrorsWhereTheQueueColumnHasNoValueForTheShadowsMark(Kind kind) {
+    TestDatabase database = new TableFixture(kind.create()).database();
+    String names = "ENUM ('orders', 'orders.legacy', 'orders.candidate', 'orders.shadow')";
+    if (kind == Kind.POSTGRESQL) {
+      database.execute("CREATE TYPE queue_name AS " + names);
+      database.execute("ALTER TABLE jobs ALTER queue TYPE queue_name USING queue::queue_name");
+    } else {
+      database.execute("ALTER TABLE jobs MODIFY queue " + names);
+    }
+    try (Broker broker = Tables.open(database, "jobs");
+        Sink sink = broker.sink(Tables.SHADOW)) {
+      assertThat(sink.send(List.of(PlainMessage.of("{}"))).join())
+          .hasOnlyElementsOfType(SendResult.Confirmed.class);
+    }
+
+    assertThat(database.column("SELECT queue FROM jobs")).containsExactly("orders.shadow");
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where a dead letter records its failure: in attributes while there is room, else in the body. A
- * shadow's copy is marked only in an attribute, since any consumer must be able to read its body.
+ * shadow's copy is never marked in its body, since any consumer must be able to read that.
  */
 final class Marking {
   private static final int MOST_ATTRIBUTES = 10;
@@ -37,9 +37,13 @@ final class Marking {
 
   /** Null for a copy that has no room for the mark. */
   static @Nullable Revision asShadows(Message copy, QueueRef shadow) {
-    return copy.headers().size() < MOST_ATTRIBUTES
-        ? new Revision(copy.body(), Set.of(), Map.of(ShadowMark.HEADER, QueueNames.bare(shadow)))
-        : null;
+    return isFull(copy)
+        ? null
+        : new Revision(copy.body(), Set.of(), Map.of(ShadowMark.HEADER, QueueNames.bare(shadow)));
+  }
+
+  static boolean isFull(Message message) {
+    return message.headers().size() >= MOST_ATTRIBUTES;
   }
 
   /** Its identity stays the id in this queue, so a FIFO side drops a replay that is repeated. */

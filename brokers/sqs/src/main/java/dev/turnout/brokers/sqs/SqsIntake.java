@@ -34,7 +34,8 @@ final class SqsIntake implements Intake {
   private final Map<Claim, CompletableFuture<Boolean>> burying = new HashMap<>();
   private @Nullable Session session;
 
-  private record Session(Clients clients, Leases leases, Receiver receiver, Sender sender) {}
+  private record Session(
+      Clients clients, Leases leases, Receiver receiver, Sender sender, ShadowTag tag) {}
 
   SqsIntake(SqsSettings settings, WorkerSpec spec) {
     this.settings = settings;
@@ -66,7 +67,11 @@ final class SqsIntake implements Intake {
       leases.onRoom(receiver::proceed);
       session =
           new Session(
-              clients, leases, receiver, new Sender(clients, queue -> new SendLog(), MOST_SENDS));
+              clients,
+              leases,
+              receiver,
+              new Sender(clients, queue -> new SendLog(), MOST_SENDS),
+              new ShadowTag(clients.general(), spec.queue()));
     } catch (RuntimeException e) {
       clients.close();
       throw e;
@@ -99,7 +104,10 @@ final class SqsIntake implements Intake {
 
   @Override
   public @Nullable String shadowMark(List<Claim> taken) {
-    return ShadowMark.inHeaders(taken, QueueNames.bare(spec.queue()));
+    String mark = ShadowMark.inHeaders(taken, QueueNames.bare(spec.queue()));
+    return mark == null && taken.stream().map(Claim::message).anyMatch(Marking::isFull)
+        ? requireNonNull(session).tag().find()
+        : mark;
   }
 
   @Override

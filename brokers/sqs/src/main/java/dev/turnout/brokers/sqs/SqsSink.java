@@ -19,6 +19,7 @@ final class SqsSink implements Sink {
   private final boolean shadow;
   private final Clients clients;
   private final Sender sender;
+  private final ShadowTag tag;
   private CompletableFuture<List<SendResult>> last = CompletableFuture.completedFuture(List.of());
 
   SqsSink(SqsSettings settings, QueueRef queue, boolean live, Function<QueueRef, SendLog> logs) {
@@ -27,6 +28,7 @@ final class SqsSink implements Sink {
     shadow = settings.topology().isShadow(queue.name());
     clients = new Clients(settings);
     sender = new Sender(clients, logs, MOST_CALLS);
+    tag = new ShadowTag(clients.general(), queue);
   }
 
   @Override
@@ -38,6 +40,9 @@ final class SqsSink implements Sink {
                 message ->
                     new Send(message, queue, shadow ? Marking.asShadows(message, queue) : null))
             .toList();
+    if (shadow && sends.stream().anyMatch(send -> send.revision() == null)) {
+      tag.write();
+    }
     if (!QueueNames.isFifo(queue)) {
       return sender.send(sends);
     }

@@ -6,6 +6,7 @@ import static dev.turnout.brokers.sqs.Scene.SEND;
 import static dev.turnout.brokers.sqs.Scene.SQS;
 import static dev.turnout.brokers.sqs.Scene.bodies;
 import static dev.turnout.brokers.sqs.Scene.ref;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,13 +19,18 @@ import dev.turnout.brokers.Settlement;
 import dev.turnout.brokers.Source;
 import dev.turnout.brokers.WorkerSpec;
 import dev.turnout.messages.Format;
+import dev.turnout.messages.Message;
+import dev.turnout.messages.PlainMessage;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.sqs.Rules;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class IntakeTest {
@@ -108,8 +114,30 @@ class IntakeTest {
     }
   }
 
+  @Test
+  void aCopyWithNoRoomForTheMarkIsKnownByItsQueuesTag() {
+    Map<String, String> ten = new HashMap<>();
+    IntStream.range(0, 10).forEach(number -> ten.put("a" + number, "x"));
+    List<Message> full = List.of(new PlainMessage("{}".getBytes(UTF_8), ten, Map.of()));
+    Duration lease = Duration.ofMinutes(1);
+    try (Scene scene = Scene.standard()) {
+      scene.sink(scene.legacy, full);
+      scene.sink(scene.shadow, full);
+
+      try (Intake live = open(scene, scene.legacy, lease);
+          Intake misplaced = open(scene, scene.shadow, lease)) {
+        assertThat(live.shadowMark(next(live))).isNull();
+        assertThat(misplaced.shadowMark(next(misplaced))).isEqualTo("its tag turnout-shadow");
+      }
+    }
+  }
+
   private static Intake open(Scene scene, Duration lease) {
-    WorkerSpec spec = new WorkerSpec(ref(scene.source), ref(scene.dlq), Format.JSON, 2, 10, lease);
+    return open(scene, scene.source, lease);
+  }
+
+  private static Intake open(Scene scene, String queue, Duration lease) {
+    WorkerSpec spec = new WorkerSpec(ref(queue), ref(scene.dlq), Format.JSON, 2, 10, lease);
     Intake intake = new SqsIntake(Scene.settings(spec.topology(), lease), spec);
     intake.open();
     return intake;

@@ -1,0 +1,62 @@
+package dev.turnout.brokers.sqs;
+
+import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.Stopwatch;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.services.sqs.SqsClient;
+
+/**
+ * Marks a shadow's queue itself, for copies that have no room for the attribute. Work goes on when
+ * the tag cannot be written or read. An account may make only a few tagging calls a second.
+ */
+final class ShadowTag {
+  private static final Logger LOG = LoggerFactory.getLogger(ShadowTag.class);
+  private static final String TAG = "turnout-shadow";
+  private static final Duration ANSWER_LASTS = Duration.ofMinutes(10);
+
+  private final SqsClient client;
+  private final Queues queues;
+  private final QueueRef queue;
+  private final Stopwatch sinceAnswer = new Stopwatch();
+
+  ShadowTag(SqsClient client, QueueRef queue) {
+    this.client = client;
+    this.queues = new Queues(client);
+    this.queue = queue;
+  }
+
+  void write() {
+    if (sinceAnswer.lap(ANSWER_LASTS)) {
+      try {
+        client.tagQueue(r -> r.queueUrl(queues.url(queue)).tags(Map.of(TAG, "true")));
+      } catch (RuntimeException e) {
+        LOG.warn(
+            "{} Meanwhile a live worker would run the copies that have ten attributes.",
+            Faults.of("TagQueue", queue, e).getMessage());
+      }
+    }
+  }
+
+  /** As {@link dev.turnout.brokers.Intake#shadowMark}. A passing failure is thrown. */
+  @Nullable String find() {
+    if (sinceAnswer.isUnder(ANSWER_LASTS)) {
+      return null;
+    }
+    try {
+      if (client.listQueueTags(r -> r.queueUrl(queues.url(queue))).tags().containsKey(TAG)) {
+        return "its tag " + TAG;
+      }
+    } catch (RuntimeException e) {
+      if (Faults.isThrottling(e) || Faults.isTimeout(e)) {
+        throw Faults.of("ListQueueTags", queue, e);
+      }
+      LOG.debug("The queue's tags cannot be read", e);
+    }
+    sinceAnswer.start();
+    return null;
+  }
+}
