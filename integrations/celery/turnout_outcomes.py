@@ -46,13 +46,19 @@ def _end(task, task_id, state, retval, **_):
     started = getattr(request, "turnout_started", None)
     if started is None:
         return
-    optional = {"version": os.environ.get("TURNOUT_VERSION", "").strip(), "effects": _running.effects}
+    queue = (request.delivery_info or {}).get("routing_key") or "celery"
+    optional = {
+        "version": os.environ.get("TURNOUT_VERSION", "").strip(),
+        "effects": _running.effects,
+        # Shows Turnout a worker that reads the shadow's queue, and so does everything twice.
+        "live_queue": None if os.environ.get("TURNOUT_INERT") == "true" else queue,
+    }
     _running.effects = None
     outcome = _outcome(state, retval)
     error = getattr(retval, "exc", None) or retval
     now = datetime.now(timezone.utc)
     try:
-        _append((request.delivery_info or {}).get("routing_key") or "celery", now, {
+        _append(queue, now, {
             "message_id": task_id,
             "job_type": task.name,
             "attempt": request.retries + 1,

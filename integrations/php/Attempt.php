@@ -31,6 +31,10 @@ final class Attempt
         if ($version !== '') {
             $this->fields['version'] = $version;
         }
+        // Shows Turnout a worker that reads the shadow's queue, and so does everything twice.
+        if (self::variable('TURNOUT_INERT') !== 'true') {
+            $this->fields['live_queue'] = $queue;
+        }
         if (! self::$watchingExit) {
             // After a fatal error or exit() the broker hands the job out again.
             register_shutdown_function([self::class, 'abandonAll'], 'WorkerDied');
@@ -45,10 +49,15 @@ final class Attempt
         $this->startedNs = hrtime(true);
     }
 
-    /** TURNOUT_VERSION, unless it is blank. The frameworks' .env files may fill only PHP's arrays. */
     public static function version(): ?string
     {
-        foreach ([$_SERVER['TURNOUT_VERSION'] ?? '', $_ENV['TURNOUT_VERSION'] ?? '', getenv('TURNOUT_VERSION')] as $value) {
+        return self::variable('TURNOUT_VERSION');
+    }
+
+    /** Null when it is blank. The frameworks' .env files may fill only PHP's arrays. */
+    private static function variable(string $name): ?string
+    {
+        foreach ([$_SERVER[$name] ?? '', $_ENV[$name] ?? '', getenv($name)] as $value) {
             if (is_scalar($value) && trim((string) $value) !== '') {
                 return trim((string) $value);
             }

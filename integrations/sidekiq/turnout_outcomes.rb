@@ -46,6 +46,8 @@ module TurnoutOutcomes
       job = JSON.parse(json)
       error = error.cause while error.is_a?(Sidekiq::JobRetry::Handled)
       optional = {version: ENV["TURNOUT_VERSION"].to_s.strip, effects: effects.to_a}
+      # Shows Turnout a worker that reads the shadow's queue, and so does everything twice.
+      optional[:live_queue] = queue.to_s unless ENV["TURNOUT_INERT"] == "true"
       append(queue, {
         message_id: job["jid"],
         job_type: job["wrapped"] || job["class"],

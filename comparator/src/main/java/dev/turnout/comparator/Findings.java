@@ -23,6 +23,9 @@ final class Findings {
   private Findings() {}
 
   static String summary(RouteReport route, List<String> findings) {
+    if (route.checks().stream().anyMatch(check -> check.name().equals(Check.REAL_EFFECTS))) {
+      return "A worker with real effects has read the shadow's queue, so jobs ran twice.";
+    }
     String sides =
         Stream.of(Side.CANDIDATE, Side.SHADOW)
             .filter(side -> route.checks().stream().anyMatch(check -> check.side() == side))

@@ -22,6 +22,7 @@ final class Outcomes {
         lines.stream().filter(line -> line.get("message_id").asText().equals(job.id())).toList();
     for (JsonNode line : own) {
       assertThat(line.get("job_type").asText()).isEqualTo(job.type());
+      assertThat(line.path("live_queue").asText()).isNotEmpty();
       assertThat(line.get("duration_ms").asDouble()).isPositive();
       assertThat(line.get("cpu_ms").asDouble(-1)).isNotNegative();
       assertThat(OffsetDateTime.parse(line.get("time").asText())).isBefore(OffsetDateTime.now());

@@ -8,6 +8,7 @@ import dev.turnout.messages.Side;
 import dev.turnout.store.Block;
 import dev.turnout.store.BlockWriter;
 import dev.turnout.store.Outcome;
+import dev.turnout.store.Store;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ final class OutcomeBatch {
   private final List<String> problems = new ArrayList<>();
   private final Tally suspect = new Tally(true);
   private final Tally foreign = new Tally(false);
+  private final LiveRuns liveRuns;
   private long accepted;
 
   /** Sampled apart, so that a log's other records cannot crowd out its broken outcomes. */
@@ -59,8 +61,9 @@ final class OutcomeBatch {
   }
 
   /** {@code arrived} is the time of bad lines, and of outcomes that give none. */
-  OutcomeBatch(RouteConfig route, Side side, String source, Instant arrived) {
+  OutcomeBatch(Store store, RouteConfig route, Side side, String source, Instant arrived) {
     SideConfig config = route.sides().get(side);
+    liveRuns = new LiveRuns(store, route, side, source);
     this.side = side;
     this.source = source;
     this.arrived = arrived.toEpochMilli();
@@ -93,6 +96,7 @@ final class OutcomeBatch {
     if (!line.blank()) {
       Outcome outcome = parser.parse(line.bytes(), line.from(), line.to(), arrived, place);
       blocks.outcome(side, outcome);
+      liveRuns.note(parser.liveQueue(), Math.min(outcome.time(), arrived));
       accepted++;
     }
   }
@@ -101,7 +105,9 @@ final class OutcomeBatch {
     return blocks.sizeBytes() >= FULL_BYTES;
   }
 
+  /** First stores any {@link LiveRuns}, so that their outcomes never count without them. */
   List<Block> drain() {
+    liveRuns.store();
     suspect.write();
     foreign.write();
     return blocks.drain();

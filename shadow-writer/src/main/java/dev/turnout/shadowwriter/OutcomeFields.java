@@ -28,6 +28,7 @@ final class OutcomeFields {
   @Nullable String key;
   @Nullable String errorType;
   @Nullable String version;
+  @Nullable String liveQueue;
   @Nullable String time;
   @Nullable String loggedAt;
   @Nullable String misshapen;
@@ -62,6 +63,7 @@ final class OutcomeFields {
         case "key" -> key = text();
         case "error_type" -> errorType = text();
         case "version" -> version = text();
+        case "live_queue" -> liveQueue = text();
         case "time" -> time = time();
         case "datetime", "timestamp", "@timestamp" -> loggedAt = time();
         case "rows" -> rows = raw(name, JsonToken.START_OBJECT, "an object of tables");

@@ -61,6 +61,7 @@ public final class OutcomeFiles {
         note(route, readToTheEnd(route, side, config.outcomes(), owners));
       }
     }
+    new ShadowFolder(store, route, folder, replica.watchdog()).search(owners.keySet());
   }
 
   private Reading readToTheEnd(

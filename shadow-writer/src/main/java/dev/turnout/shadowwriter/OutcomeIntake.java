@@ -22,7 +22,7 @@ public final class OutcomeIntake {
    * again is harmless.
    */
   public Ingested ingest(RouteConfig route, Side side, InputStream body) {
-    OutcomeBatch batch = new OutcomeBatch(route, side, "HTTP", store.now());
+    OutcomeBatch batch = new OutcomeBatch(store, route, side, "HTTP", store.now());
     Lines lines = new Lines(body, 0);
     // Equal lines that name no message are different messages, unless they are a resend, and
     // counting a failure twice is the safer mistake.

@@ -34,6 +34,7 @@ final class OutcomeParser {
   private static final String ONE_PER_LINE = "write one JSON object per line, in UTF-8";
 
   private final Times times;
+  private @Nullable String liveQueue;
 
   OutcomeParser(ZoneId zone) {
     times = new Times(zone);
@@ -49,6 +50,7 @@ final class OutcomeParser {
       throw new BadLine(fields.misshapen);
     }
     Result result = result(fields.outcome);
+    liveQueue = fields.liveQueue;
     long given = time(fields);
     // An unset time, such as Go's year 1, would put the outcome outside every period.
     boolean timed = Times.isOfOurAge(given);
@@ -101,6 +103,11 @@ final class OutcomeParser {
         fields.rows,
         fields.effects,
         version);
+  }
+
+  /** That of the outcome which was parsed last. */
+  @Nullable String liveQueue() {
+    return liveQueue;
   }
 
   /** Zero when the line gives none. */

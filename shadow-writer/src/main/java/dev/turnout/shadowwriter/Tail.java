@@ -102,7 +102,8 @@ final class Tail {
     if (reached.hasSeenAll(file) && !(reached.torn() && abandoned)) {
       return;
     }
-    OutcomeBatch batch = new OutcomeBatch(route, side, name(file.path()), inStoreTime(modified));
+    OutcomeBatch batch =
+        new OutcomeBatch(store, route, side, name(file.path()), inStoreTime(modified));
     while (true) {
       Position from = positions.mine(reached);
       reached =

@@ -40,7 +40,9 @@ public record Reading(
   public enum Subject {
     QUEUE,
     DLQ,
-    FILES
+    FILES,
+    /** A worker with real effects ran a shadow's copy then. The doubt names its outcome's place. */
+    LIVE_RUN
   }
 
   public static Reading failed(Side side, Subject subject, Instant at, String why) {

@@ -123,7 +123,9 @@ public final class Guard {
         ruling.verdict(),
         checks,
         !step.isShadow()
+            // A rollback would only send the misplaced worker more copies.
             && checks.stream()
+                .filter(check -> !check.name().equals(Check.REAL_EFFECTS))
                 .anyMatch(
                     check ->
                         check.status() == Verdict.ABORT

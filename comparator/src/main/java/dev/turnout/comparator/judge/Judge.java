@@ -3,6 +3,7 @@ package dev.turnout.comparator.judge;
 import dev.turnout.comparator.evidence.Event;
 import dev.turnout.comparator.evidence.RouteEvidence;
 import dev.turnout.comparator.evidence.SideActivity;
+import dev.turnout.comparator.evidence.Span;
 import dev.turnout.comparator.evidence.Versions;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
@@ -10,8 +11,11 @@ import dev.turnout.comparator.report.Words;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
 import dev.turnout.messages.Side;
+import dev.turnout.store.Reading;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -79,6 +83,7 @@ public final class Judge {
 
   public Ruling rule(Side onTrial, SlowFindings slow) {
     Ruling ruling = new Ruling();
+    realEffects().ifPresent(ruling::add);
     Trial main = new Trial(evidence, onTrial, false);
     tryFully(main, ruling);
     if (judgedSides(onTrial).size() > 1) {
@@ -99,6 +104,26 @@ public final class Judge {
     new Missing(main, Side.LEGACY).judge().ifPresent(ruling::add);
     unreadable(Side.LEGACY).forEach(ruling::add);
     return ruling;
+  }
+
+  /** Whichever side is on trial, and whatever the versions: the harm is not the new code's. */
+  private Optional<Check> realEffects() {
+    Span span = evidence.span();
+    Iterator<Reading> runs =
+        evidence
+            .probes()
+            .since(Side.SHADOW, Reading.Subject.LIVE_RUN, Instant.ofEpochMilli(span.from()))
+            .iterator();
+    return Optional.ofNullable(runs.hasNext() ? runs.next() : null)
+        .filter(first -> span.open() || span.contains(first.at().toEpochMilli()))
+        .map(
+            first ->
+                new Limit(Check.REAL_EFFECTS, Side.SHADOW, null, Check.Unit.MESSAGES)
+                    .whole(
+                        Verdict.ABORT,
+                        null,
+                        "A worker with real effects has read the shadow's queue, so jobs ran twice; its outcomes are from %s. Take it off that queue, or set `mirror: 0`."
+                            .formatted(first.doubt())));
   }
 
   private void tryFully(Trial trial, Ruling ruling) {

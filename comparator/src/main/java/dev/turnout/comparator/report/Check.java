@@ -22,6 +22,9 @@ public record Check(
     @Nullable Instant windowTo,
     String detail) {
 
+  /** The name of the check that fails when a worker with real effects has run a shadow's copy. */
+  public static final String REAL_EFFECTS = "real_effects";
+
   /** Stands in for all limits when their evidence could not be read. */
   public static Check unread(String name, String why) {
     return new Check(name, null, Verdict.INCONCLUSIVE, null, null, Unit.MESSAGES, null, null, why);

@@ -1,0 +1,60 @@
+package dev.turnout.shadowwriter;
+
+import dev.turnout.brokers.QueueRef;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.messages.Side;
+import dev.turnout.store.Reading;
+import dev.turnout.store.Store;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** When one source of outcomes shows a worker with real effects at the shadow's copies. */
+final class LiveRuns {
+  private static final long MINUTE_MILLIS = 60_000;
+
+  private final Store store;
+  private final String route;
+  private final Side side;
+  private final String source;
+  private final @Nullable String shadow;
+  private final Map<Long, Long> lastOfEachMinute = new HashMap<>();
+
+  /** {@code side} is the one whose outcomes the source is meant to hold. */
+  LiveRuns(Store store, RouteConfig route, Side side, String source) {
+    this.store = store;
+    this.route = route.name();
+    this.side = side;
+    this.source = source;
+    QueueRef queue = route.topology().shadow();
+    shadow = queue == null ? null : nameInHooks(queue);
+  }
+
+  /** On SQS a queue may be given as a URL. */
+  static String nameInHooks(QueueRef queue) {
+    return queue.name().replaceFirst("^https?://.*/", "");
+  }
+
+  void note(@Nullable String liveQueue, long time) {
+    if (liveQueue != null && (side == Side.SHADOW || liveQueue.equals(shadow))) {
+      add(time);
+    }
+  }
+
+  void add(long time) {
+    lastOfEachMinute.merge(time / MINUTE_MILLIS, time, Math::max);
+  }
+
+  void store() {
+    if (!lastOfEachMinute.isEmpty()) {
+      store.readings().add(route, lastOfEachMinute.values().stream().map(this::reading).toList());
+      lastOfEachMinute.clear();
+    }
+  }
+
+  private Reading reading(long time) {
+    return new Reading(
+        Side.SHADOW, Reading.Subject.LIVE_RUN, Instant.ofEpochMilli(time), 1L, null, null, source);
+  }
+}

@@ -1,0 +1,112 @@
+package dev.turnout.shadowwriter;
+
+import dev.turnout.brokers.QueueRef;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.config.SideConfig;
+import dev.turnout.messages.Side;
+import dev.turnout.store.Reading;
+import dev.turnout.store.Store;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The folder beside a live side's own, in which its hook files the shadow queue's jobs. No side
+ * reads that folder, so it is searched for a sign of a worker that was given both queues.
+ */
+record ShadowFolder(Store store, RouteConfig route, Path folder, FileWatchdog watchdog) {
+  private static final Logger LOG = LoggerFactory.getLogger(ShadowFolder.class);
+  private static final int TAIL_BYTES = 64 << 10;
+
+  /**
+   * @param read the identities of the files that are some side's outcomes
+   */
+  void search(Set<String> read) {
+    try {
+      Optional<LogFile> newest =
+          Listing.of(folder, patterns(), watchdog).files().stream()
+              .filter(file -> !read.contains(file.identity()))
+              .max(Comparator.comparingLong(LogFile::modified));
+      if (newest.isPresent()) {
+        readEnd(newest.get());
+      }
+    } catch (IOException | PatternSyntaxException e) {
+      LOG.debug("Route {}: a hook's folder for the shadow's queue cannot be read", route.name(), e);
+    }
+  }
+
+  private List<String> patterns() {
+    QueueRef shadow = route.topology().shadow();
+    return shadow == null
+        ? List.of()
+        : Stream.of(Side.LEGACY, Side.CANDIDATE).flatMap(side -> beside(side, shadow)).toList();
+  }
+
+  private Stream<String> beside(Side side, QueueRef shadow) {
+    SideConfig config = route.sides().get(side);
+    QueueRef own = route.topology().queue(side);
+    if (config == null || own == null) {
+      return Stream.empty();
+    }
+    String ownFolder = "/" + folderOf(own) + "/";
+    return config.outcomes().stream()
+        .filter(pattern -> ("/" + pattern).contains(ownFolder))
+        .map(pattern -> pattern.substring(0, ("/" + pattern).lastIndexOf(ownFolder)))
+        .map(parent -> parent + folderOf(shadow) + "/*.jsonl");
+  }
+
+  private static String folderOf(QueueRef queue) {
+    return LiveRuns.nameInHooks(queue).replaceAll("[^\\w.-]", "_");
+  }
+
+  private void readEnd(LogFile file) throws IOException {
+    Path path = file.path();
+    long time = watchdog.call(path.toString(), progress -> lastLiveRun(file));
+    if (time > 0
+        && store
+            .readings()
+            .latest(route.name(), Side.SHADOW, Reading.Subject.LIVE_RUN)
+            .filter(known -> known.at().toEpochMilli() >= time)
+            .isEmpty()) {
+      LiveRuns runs = new LiveRuns(store, route, Side.SHADOW, path.toString());
+      runs.add(Math.min(time, store.clock().millis()));
+      runs.store();
+    }
+  }
+
+  /** Zero when the file's last lines show none. */
+  private static long lastLiveRun(LogFile file) throws IOException {
+    OutcomeParser parser = new OutcomeParser(ZoneOffset.UTC);
+    long last = 0;
+    try (FileChannel channel = FileChannel.open(file.path())) {
+      long from = Math.max(0, file.size() - TAIL_BYTES);
+      Lines lines = new Lines(Channels.newInputStream(channel.position(from)), from);
+      while (lines.next()) {
+        last = Math.max(last, liveRunIn(lines, parser, file.modified()));
+      }
+    }
+    return last;
+  }
+
+  private static long liveRunIn(Lines line, OutcomeParser parser, long written) {
+    if (line.blank() || line.tooLong()) {
+      return 0;
+    }
+    try {
+      long time = parser.parse(line.bytes(), line.from(), line.to(), written, 0).time();
+      return parser.liveQueue() == null ? 0 : Math.min(time, written);
+    } catch (BadLine cutOff) {
+      return 0;
+    }
+  }
+}
