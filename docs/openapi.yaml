@@ -246,6 +246,7 @@ components:
         parked: {type: [integer, "null"]}
         queues:
           type: object
+          description: The `source`, and each side that has a queue
           additionalProperties:
             type: object
             properties:

@@ -46,6 +46,20 @@ tests:
           - exp_labels: {severity: critical, route: orders, side: candidate}
             exp_annotations: {summary: "The oldest candidate message of orders has waited 8m 0s."}
 
+  - name: work waits in one source, and flows through a deep one
+    interval: 1m
+    input_series:
+      - {series: 'turnout_queue_age_seconds{route="orders", side="source"}', values: 0+60x10}
+      - {series: 'turnout_queue_age_seconds{route="busy", side="source"}', values: 15x10}
+    alert_rule_test:
+      - {eval_time: 7m, alertname: TurnoutSourceWaiting}
+      - {eval_time: 8m, alertname: TurnoutQueueAge}
+      - eval_time: 8m
+        alertname: TurnoutSourceWaiting
+        exp_alerts:
+          - exp_labels: {severity: critical, route: orders}
+            exp_annotations: {summary: "Work has waited 8m 0s in the source of orders; `turnout status` says why."}
+
   - name: a queue is unreadable or refuses for long
     interval: 1m
     input_series:

@@ -16,8 +16,15 @@ groups:
         annotations:
           summary: No router takes messages on {{ $labels.route }}; `turnout status` says why.
 
+      - alert: TurnoutSourceWaiting
+        expr: max by (route) (turnout_queue_age_seconds{side="source"}) > 300
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Work has waited {{ $value | humanizeDuration }} in the source of {{ $labels.route }}; `turnout status` says why.
+
       - alert: TurnoutQueueAge
-        expr: max by (route, side) (turnout_queue_age_seconds{side!="shadow"}) > 300
+        expr: max by (route, side) (turnout_queue_age_seconds{side!~"source|shadow"}) > 300
         for: 2m
         labels: {severity: critical}
         annotations:

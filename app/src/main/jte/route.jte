@@ -31,7 +31,7 @@
 </div>
 </div>
 <div id="flow" class="flow" data-live>
-<div class="node source"><b>source</b> <code>${view.source()}</code><p>${view.sourceRate()}</p></div>
+<div class="node source"><b>source</b> <code>${view.source()}</code><p>${String.join(" · ", view.sourceFacts())}</p></div>
 <div class="branches">
 @for(RouteView.Branch branch : view.branches())
 <div class="branch ${branch.side()}${branch.isUnused() ? " unused" : ""}${branch.moving() ? " moving" : ""}">

@@ -1,6 +1,7 @@
 package dev.turnout.config;
 
 import java.net.URI;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,18 +10,29 @@ import org.jspecify.annotations.Nullable;
  * @param webhook a secret
  * @param dlqDepth the most dead letters that a side may hold
  * @param dlqArrivals the most that may arrive on a side within {@code abort.window}
+ * @param sourceAge the longest that a message may wait in the source
  */
 public record AlertsConfig(
-    @Nullable URI webhook, @Nullable Integer dlqDepth, @Nullable Integer dlqArrivals) {
+    @Nullable URI webhook,
+    @Nullable Integer dlqDepth,
+    @Nullable Integer dlqArrivals,
+    Duration sourceAge) {
   static AlertsConfig read(Section alerts) {
     return new AlertsConfig(
         alerts.value("webhook", Values::webhook).orElse(null),
         alerts.integer("dlq_depth", 0, Integer.MAX_VALUE).orElse(null),
-        alerts.integer("dlq_arrivals", 0, Integer.MAX_VALUE).orElse(null));
+        alerts.integer("dlq_arrivals", 0, Integer.MAX_VALUE).orElse(null),
+        alerts.duration("source_age").orElse(Duration.ofMinutes(5)));
   }
 
   @Override
   public String toString() {
-    return "above " + dlqDepth + " dead letters or " + dlqArrivals + " arrivals";
+    return "above "
+        + dlqDepth
+        + " dead letters or "
+        + dlqArrivals
+        + " arrivals, or "
+        + sourceAge.toSeconds()
+        + " s in the source";
   }
 }

@@ -33,6 +33,7 @@ final class Notebook {
   private static final String STATE = "state";
   private static final String JUDGEMENT = "judgement";
   private static final String RECLAIM = "reclaim";
+  private static final String SOURCE = "source";
   private static final ObjectMapper JSON =
       JsonMapper.builder()
           .addModule(new JavaTimeModule())
@@ -124,6 +125,14 @@ final class Notebook {
 
   Optional<Status.Reclaim> reclaim(String route) {
     return notes.get(route, RECLAIM).map(note -> read(note, Status.Reclaim.class));
+  }
+
+  void sawSource(String route, SourceWatch.Note seen) {
+    notes.put(route, SOURCE, write(seen));
+  }
+
+  Optional<SourceWatch.Note> source(String route) {
+    return notes.get(route, SOURCE).map(note -> read(note, SourceWatch.Note.class));
   }
 
   private static State stateIn(Optional<String> note) {

@@ -105,6 +105,9 @@ public final class Rollout implements AutoCloseable {
         "step" + route, new Stepper(pilot, contact, broker, recovery, journal, alerts, meters));
     duties.add("guard" + route, sentry);
     duties.add("watch on legacy" + route, legacy);
+    duties.add(
+        "watch on the source" + route,
+        new SourceWatch(pilot, contact.router(), broker, store, journal, alerts));
     duties.add("reclaim" + route, recovery);
     duties.add("note of the reclaim" + route, new ReclaimNote(pilot, recovery, notebook));
     duties.add(

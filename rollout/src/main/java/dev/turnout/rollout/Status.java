@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * @param problem why the store could not be read
  */
 public record Status(Instant at, Map<String, Route> routes, @Nullable String problem) {
+  /** The key of the source among a route's queues, beside the sides' labels. */
+  public static final String SOURCE = "source";
+
   /**
    * @param share as in the file, like {@code mirror}
    * @param effectiveShare the most that any running router gives the candidate
@@ -29,8 +32,8 @@ public record Status(Instant at, Map<String, Route> routes, @Nullable String pro
    * @param stepSince when messages began to be split as they are now, or the version on trial began
    * @param verdict inconclusive too when the guard has not judged this step lately
    * @param versions the last that each side reported, by the side's label
-   * @param warning that legacy has no consumer, where that keeps a rollback from happening or
-   *     helping
+   * @param warning that work waits in the source, or that legacy has no consumer, where that keeps
+   *     a rollback from happening or helping
    * @param routed messages per side since the store was created
    * @param reasons the same, by why they went where they did
    */

@@ -194,6 +194,10 @@ final class StatusReader {
     for (Side side : Side.values()) {
       routed.put(side.label(), totals.routed(side));
     }
+    Optional<SourceWatch.Note> source =
+        notebook
+            .source(route.name())
+            .filter(note -> beats.stream().anyMatch(beat -> beat.router().equals(note.router())));
     Latch latch = state.latch();
     boolean aborted = latch != null && latch.cause().equals(Latch.ABORT);
     return new Status.Route(
@@ -215,7 +219,7 @@ final class StatusReader {
         aborted
             ? requireNonNull(latch).evidence()
             : judgement.map(Judgement::checks).orElse(List.of()),
-        warning(judgement),
+        warnings(source, judgement),
         state.reclaimOwed() && target.share().isNone() ? reclaim() : null,
         beats.stream()
             .sorted(Comparator.comparing(Heartbeat::router))
@@ -225,7 +229,16 @@ final class StatusReader {
         totals.reasons(),
         totals.skipped(),
         store.parked().count(route.name()),
-        queues());
+        queues(source));
+  }
+
+  private @Nullable String warnings(
+      Optional<SourceWatch.Note> source, Optional<Judgement> judgement) {
+    String ofLegacy = warning(judgement);
+    if (source.filter(SourceWatch.Note::overdue).isEmpty()) {
+      return ofLegacy;
+    }
+    return SourceWatch.WAITING + (ofLegacy == null ? "" : "; " + ofLegacy);
   }
 
   private @Nullable String warning(Optional<Judgement> judgement) {
@@ -295,8 +308,13 @@ final class StatusReader {
         beat.router(), beat.state(), beat.problem(), beat.share(), beat.effectiveShare(), breakers);
   }
 
-  private Map<String, Status.Queue> queues() {
+  private Map<String, Status.Queue> queues(Optional<SourceWatch.Note> source) {
     Map<String, Status.Queue> queues = new LinkedHashMap<>();
+    RouteConfig file = route.file();
+    String sourceName = file == null ? "(its queue)" : file.topology().source().name();
+    queues.put(
+        Status.SOURCE,
+        source.map(SourceWatch.Note::source).orElse(new Status.Queue(sourceName, null, null)));
     route
         .queues()
         .forEach(

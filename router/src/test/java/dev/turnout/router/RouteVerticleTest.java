@@ -461,7 +461,7 @@ class RouteVerticleTest implements Records {
         Map.of(),
         AbortLimits.DEFAULT,
         null,
-        new AlertsConfig(null, null, null),
+        new AlertsConfig(null, null, null, Duration.ofMinutes(5)),
         List.of(),
         EffectsConfig.EXACT);
   }

@@ -119,7 +119,7 @@ public abstract class BrokerContract {
                     outage.name(),
                     () -> {
                       try (TestRoute route = new TestRoute(broker())) {
-                        route.configure(30, 100).start();
+                        route.configure(30, 100, "alerts: {source_age: 2s}").start();
                         outage.begin().accept(route.shadow);
                         assertLiveTrafficIgnoresTheShadow(route);
                         assertCandidateOutageLosesNothing(route, outage);
@@ -166,6 +166,12 @@ public abstract class BrokerContract {
     double failures = failedSends(route, "legacy");
     route.publish(200);
     awaitHeld(route, "legacy", failures);
+    route
+        .turnout
+        .router()
+        .awaitThat(
+            "the source shows a wait",
+            () -> route.turnout.metric("turnout_queue_age_seconds", "side=\"source\"") > 0);
     outage.end().accept(route.legacy);
     route.awaitAll();
     assertThat(between(30, 100, route.deliveries.in(route.candidate))).isEmpty();

@@ -171,12 +171,19 @@ public final class RouteView {
     return route.topology().source().name();
   }
 
-  public String sourceRate() {
-    return rates.isEmpty()
-        ? ""
-        : rate(
-            rates.getOrDefault(Side.LEGACY.label(), 0.0)
-                + rates.getOrDefault(Side.CANDIDATE.label(), 0.0));
+  public List<String> sourceFacts() {
+    List<String> facts = new ArrayList<>();
+    if (!rates.isEmpty()) {
+      facts.add(
+          rate(
+              rates.getOrDefault(Side.LEGACY.label(), 0.0)
+                  + rates.getOrDefault(Side.CANDIDATE.label(), 0.0)));
+    }
+    Status.Queue queue = now.queues().get(Status.SOURCE);
+    if (queue != null) {
+      facts.add(queue.words());
+    }
+    return facts;
   }
 
   public List<Branch> branches() {

@@ -34,19 +34,21 @@ final class Tables {
     Grid grid =
         new Grid()
             .with(Page.Style.WORD, "Route", "State")
-            .with(Page.Style.NUMBER, "Share", "In the file", "Routers")
+            .with(Page.Style.NUMBER, "Share", "In the file", "Routers", "In the source")
             .with(Page.Style.PROSE, "Why");
     status.routes().entrySet().stream()
         .sorted(Comparator.comparing(entry -> RouteView.tone(entry.getValue()) != Verdict.ABORT))
         .forEach(
             entry -> {
               Status.Route route = entry.getValue();
+              Status.Queue source = route.queues().get(Status.SOURCE);
               grid.row(
                   new Page.Cell(entry.getKey(), "", link(".", entry.getKey())),
                   new Page.Cell(RouteView.headline(route), RouteView.tone(route).label(), ""),
                   percent(route.effectiveShare()),
                   percent(route.share()),
                   route.routed() == null ? Words.UNKNOWN : route.routers().size(),
+                  Words.number(source == null ? null : source.ready()),
                   route.routers().stream()
                       .map(Status.Router::problem)
                       .filter(Objects::nonNull)

@@ -91,7 +91,7 @@ class PlanTest extends OnJobsTable {
     Waits.forThat("status warns")
         .until(() -> command("status").out().contains("an abort would alert but not roll back"));
     Waits.forThat("dead letters are being counted")
-        .until(() -> turnout.metric("turnout_queue_readable") > 0);
+        .until(() -> turnout.metric("turnout_queue_readable", "side=\"legacy\"") > 0);
 
     route.report("candidate", "failed", samples);
     broker.publish(route.candidateDlq, samples.subList(0, 4));

@@ -1,0 +1,120 @@
+package dev.turnout.rollout;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnout.brokers.Broker;
+import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.QueueState;
+import dev.turnout.brokers.Stopwatch;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.messages.Side;
+import dev.turnout.router.RouteStatus;
+import dev.turnout.store.Counts;
+import dev.turnout.store.Store;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Notes the source's depth and age for {@link Status}, and alerts when work waits there: once, and
+ * again after it has flowed. Only the lease holder looks, and it stores only changes.
+ */
+final class SourceWatch implements Duty {
+  static final String WAITING = "work waits in the source";
+
+  private static final Logger LOG = LoggerFactory.getLogger(SourceWatch.class);
+  private static final String EVENT = "source_waiting";
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
+
+  /** It stands for as long as that router runs, unless another takes the lease and replaces it. */
+  record Note(String router, Status.Queue source, boolean overdue) {}
+
+  private final Pilot pilot;
+  private final String router;
+  private final Broker broker;
+  private final Store store;
+  private final Journal journal;
+  private final Alerts alerts;
+  private final SourceWait wait = new SourceWait();
+  private final Stopwatch sinceLook = new Stopwatch();
+  private volatile @Nullable Note stored;
+  private boolean raised;
+
+  SourceWatch(
+      Pilot pilot, String router, Broker broker, Store store, Journal journal, Alerts alerts) {
+    this.pilot = pilot;
+    this.router = router;
+    this.broker = broker;
+    this.store = store;
+    this.journal = journal;
+    this.alerts = alerts;
+  }
+
+  @Override
+  public boolean isDue() {
+    if (!pilot.leads()) {
+      // The next lease holder replaces the note.
+      stored = null;
+      return false;
+    }
+    Duration quarter = pilot.verticle().route().alerts().sourceAge().dividedBy(4);
+    return !sinceLook.isUnder(Collections.min(List.of(quarter, LONGEST_PAUSE)));
+  }
+
+  @Override
+  public void run() {
+    sinceLook.start();
+    RouteConfig route = pilot.verticle().route();
+    Note note = look(route);
+    if (note.overdue() && !raised) {
+      String text =
+          "%s %s: %s. `turnout status` says why"
+              .formatted(WAITING, note.source().name(), note.source().words());
+      journal.add(pilot, EVENT, text);
+      alerts.send(route, EVENT, text, List.of());
+    }
+    raised = note.overdue();
+    if (!note.equals(stored)) {
+      new Notebook(store).sawSource(route.name(), note);
+      stored = note;
+    }
+  }
+
+  private Note look(RouteConfig route) {
+    QueueRef source = route.topology().source();
+    QueueState state = probe(source);
+    // Messages in the hands of a router that cannot send them are not ready, and wait all the same.
+    boolean holding = pilot.verticle().status().state() == RouteStatus.State.HOLDING;
+    long waiting = Math.max(requireNonNullElse(state.ready(), 0L), holding ? 1 : 0);
+    Duration seen = Duration.ZERO;
+    if (waiting > 0) {
+      Counts.Totals totals = store.counts().of(route.name());
+      seen =
+          wait.after(
+              pilot.now(), waiting, totals.routed(Side.LEGACY) + totals.routed(Side.CANDIDATE));
+    } else if (state.ready() != null) {
+      wait.forget();
+    }
+    Duration age = Collections.max(List.of(seen, requireNonNullElse(state.age(), seen)));
+    boolean known = state.ready() != null;
+    // A producer's old timestamps show an age even where every message leaves at once.
+    boolean overdue = !seen.isZero() && age.compareTo(route.alerts().sourceAge()) > 0;
+    return new Note(
+        router,
+        new Status.Queue(source.name(), state.ready(), known ? age.toSeconds() : null),
+        overdue || (raised && !known));
+  }
+
+  private QueueState probe(QueueRef source) {
+    try {
+      return broker.probe(source);
+    } catch (BrokerException e) {
+      LOG.debug("Route {}: the source cannot be read", pilot.name(), e);
+      return new QueueState(null, null, null, null, null);
+    }
+  }
+}
