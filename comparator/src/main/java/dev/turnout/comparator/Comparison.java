@@ -9,6 +9,7 @@ import dev.turnout.comparator.report.Report;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.comparator.tally.FixtureSearch;
+import dev.turnout.comparator.tally.Headroom;
 import dev.turnout.comparator.tally.RouteComparison;
 import dev.turnout.comparator.tally.Stage;
 import dev.turnout.config.Config;
@@ -64,6 +65,8 @@ public final class Comparison {
                 last.map(past -> past.changes(name, figures)).orElse(List.of())));
       } catch (FloodException e) {
         reports.put(name, unjudged(route, span, String.valueOf(e.getMessage())));
+      } catch (Headroom.Lacking | OutOfMemoryError e) {
+        reports.put(name, unjudged(route, span, Headroom.LACKING));
       } catch (ConfigException e) {
         throw new ConfigException("Route " + name + ": " + e.getMessage(), e);
       }

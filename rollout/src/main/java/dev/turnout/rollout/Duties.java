@@ -50,7 +50,7 @@ final class Duties implements AutoCloseable {
   private static void run(Entry entry) {
     try {
       entry.duty().run();
-    } catch (RuntimeException | OutOfMemoryError e) {
+    } catch (RuntimeException | VirtualMachineError e) {
       if (entry.sinceWarned().lap(WARN_EVERY)) {
         LOG.warn("The {} failed, and will run again: {}", entry.name(), e.toString());
         LOG.debug("The cause", e);

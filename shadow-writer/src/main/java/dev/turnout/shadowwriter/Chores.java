@@ -47,7 +47,7 @@ public final class Chores implements AutoCloseable {
         LOG.info("The {} works again", name);
       }
       return null;
-    } catch (RuntimeException | OutOfMemoryError e) {
+    } catch (RuntimeException | VirtualMachineError e) {
       boolean expected = e instanceof StoreException || e instanceof BrokerException;
       String failure = expected ? e.getMessage() : e.toString();
       if (last == null || !Objects.equals(failure, last.why())) {

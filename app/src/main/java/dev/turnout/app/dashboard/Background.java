@@ -7,6 +7,7 @@ import dev.turnout.comparator.Period;
 import dev.turnout.comparator.ReportFolder;
 import dev.turnout.comparator.render.ReportIndex;
 import dev.turnout.comparator.report.Report;
+import dev.turnout.comparator.tally.Headroom;
 import dev.turnout.config.Config;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Side;
@@ -78,7 +79,7 @@ final class Background {
       latest = read(config.get());
     } catch (StoreException | ConfigException e) {
       latest = new Findings(null, Map.of(), List.of(), e.getMessage());
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | VirtualMachineError e) {
       LOG.warn("Route {}: the dashboard's report failed: {}", route, e.toString());
       latest = new Findings(null, Map.of(), List.of(), "The report failed; see Turnout's log.");
     } finally {
@@ -102,7 +103,8 @@ final class Background {
     }
     Period period = Period.since(store.now().minus(PERIOD));
     return new Findings(
-        new Comparison(now, store).report(List.of(route), period, now.reports().showValues()),
+        new Comparison(now, store, new Headroom())
+            .report(List.of(route), period, now.reports().showValues()),
         letters,
         new ReportFolder(now.reports().directory())
             .lines(PAST_REPORTS).stream().filter(line -> line.route().equals(route)).toList(),

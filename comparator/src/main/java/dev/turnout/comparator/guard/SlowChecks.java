@@ -9,6 +9,7 @@ import dev.turnout.comparator.judge.TableChecks;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.comparator.report.Words;
+import dev.turnout.comparator.tally.Headroom;
 import dev.turnout.comparator.tally.RouteComparison;
 import dev.turnout.comparator.tally.Stage;
 import dev.turnout.config.AbortLimits;
@@ -182,8 +183,10 @@ final class SlowChecks {
   }
 
   private SlowFindings compare(RouteConfig route, Question question, Instant from, long now) {
+    Stage headroom = new Headroom();
     Stage stage =
         (what, part) -> {
+          headroom.reached(what, part);
           if (!question.equals(wanted)) {
             throw new CancellationException("the step has changed");
           }
@@ -192,7 +195,9 @@ final class SlowChecks {
         new RouteComparison(
             store, route, new Span(from.toEpochMilli(), now, now, true), false, stage)) {
       return comparison.slowFindings(question.step().side(), question.pairs());
-    } catch (RuntimeException e) {
+    } catch (Headroom.Lacking | OutOfMemoryError e) {
+      return unknown(question, Headroom.LACKING);
+    } catch (RuntimeException | StackOverflowError e) {
       LOG.debug("Route {}: the background comparison failed", route.name(), e);
       return unknown(question, question.subject() + " could not be read: " + e.getMessage());
     }

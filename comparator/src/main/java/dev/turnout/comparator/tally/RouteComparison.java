@@ -63,6 +63,8 @@ public final class RouteComparison implements AutoCloseable {
   private final PairTally pairs;
   private final PairTally replays;
   private final Map<Side, SideTally> sides = new EnumMap<>(Side.class);
+  private long trails;
+  private double partMatched;
 
   public RouteComparison(
       Store store, RouteConfig route, Span span, boolean showValues, Stage stage) {
@@ -202,12 +204,21 @@ public final class RouteComparison implements AutoCloseable {
       for (Side side : Side.values()) {
         sides.put(side, new SideTally(side, scan, span, route.abort()));
       }
-      join.drain(this::add, part -> stage.reached("matching outcomes", part));
+      join.drain(this::add, this::matched);
       summaries.finish();
     }
   }
 
+  private void matched(double part) {
+    partMatched = part;
+    stage.reached("matching outcomes", part);
+  }
+
   private void add(Trail trail) {
+    // The tallies can grow by many times a partition's size, and the stage may watch the heap.
+    if (++trails % 1024 == 0) {
+      matched(partMatched);
+    }
     boolean legacy = side(Side.LEGACY).add(trail);
     boolean candidate = side(Side.CANDIDATE).add(trail);
     boolean shadow = side(Side.SHADOW).add(trail);

@@ -1,0 +1,39 @@
+package dev.turnout.comparator.tally;
+
+/**
+ * Ends a comparison in a router before the heap is full. By then the error would strike whichever
+ * thread allocates next, and that may be one which routes.
+ */
+public final class Headroom implements Stage {
+  /** Why there is no result, here or when the heap did run out. */
+  public static final String LACKING =
+      "The comparison did not fit in memory; give Turnout a larger heap, as with TURNOUT_JAVA_OPTS=-Xmx1g.";
+
+  private static final double WORTH_COLLECTING = 0.9;
+
+  /** Far enough below the other that collections stay rare. */
+  private static final double MOST_IN_USE = 0.7;
+
+  /** Thrown in place of an {@link OutOfMemoryError}. */
+  public static final class Lacking extends RuntimeException {
+    Lacking() {
+      super(LACKING);
+    }
+  }
+
+  @Override
+  public void reached(String what, double part) {
+    if (used() > WORTH_COLLECTING) {
+      // Only a collection tells garbage from what is in use.
+      System.gc();
+      if (used() > MOST_IN_USE) {
+        throw new Lacking();
+      }
+    }
+  }
+
+  private static double used() {
+    Runtime heap = Runtime.getRuntime();
+    return (double) (heap.totalMemory() - heap.freeMemory()) / heap.maxMemory();
+  }
+}
