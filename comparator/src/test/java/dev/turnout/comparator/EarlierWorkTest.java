@@ -398,6 +398,16 @@ class EarlierWorkTest extends SceneTest {
   }
 
   @Test
+  void anEarlierReportDoesNotExcuseAnUpdateThatTheShadowLeftOut() {
+    tables(Kind.SQLITE, ", created_at $TIME, updated_at $TIME");
+    mirrorAll(LAST_WEEK, 1);
+    forEachKey(key -> key + ", 1, 10, " + time(LAST_WEEK) + ", " + time(2));
+    IntStream.range(1, KEYS).forEach(key -> mirror(2, "order.paid", key, 1));
+    mirror(2, "order.paid", KEYS);
+    expect(INCONCLUSIVE, "39 0 0 0, 1 unknown_age");
+  }
+
+  @Test
   void aDoubledRowDoesNotPairWithLastMonths() {
     tables(Kind.SQLITE, ", created_at $TIME");
     forEachKey(key -> key + ", 1, 10, " + time(LAST_WEEK));

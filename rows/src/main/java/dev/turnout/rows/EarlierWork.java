@@ -183,7 +183,9 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
         continue;
       }
       Pairing<Packed> pairing = judge.pair(rows, unused);
-      tally.notCompared(NotCompared.OLDER, pairing.matched());
+      // A recent update can put back what the shadow once reported, and may now have left out.
+      tally.notCompared(
+          age == Age.RECENT ? NotCompared.UNKNOWN_AGE : NotCompared.OLDER, pairing.matched());
       Stream.concat(
               pairing.onlyLegacy().stream(),
               pairing.mismatched().stream().map(Pairing.Pair::legacy))
@@ -199,7 +201,7 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
 
   private @Nullable NotCompared excuseAlone(Age age, int slot, KeyAccounts accounts) {
     NotCompared excuse = accounts.excuse(slot, true);
-    if (age == Age.RECENT) {
+    if (age.isRecent()) {
       return excuse;
     } else if (inert && accounts.takeRowOfMissedCopy(slot)) {
       return NotCompared.OLDER;
@@ -219,7 +221,7 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
     Age shadow = rows.shadowAge();
     boolean seemsOld =
         rows.isPair()
-            ? rows.legacyAge() == Age.UNCHANGED && shadow != Age.RECENT && shadow != Age.NEW
+            ? rows.legacyAge() == Age.UNCHANGED && !shadow.isRecent()
             : shadow == Age.UNCHANGED || shadow == Age.CREATED_BEFORE;
     if (inert || !seemsOld || !accounts.isReturning(slot)) {
       return excuse;

@@ -81,18 +81,32 @@ public final class EffectComparer {
     long differing = 0;
     for (String type : types) {
       Pairing<Effect> pairing =
-          Pairing.of(
-              legacy.getOrDefault(type, List.of()),
-              shadow.getOrDefault(type, List.of()),
-              new Pairing.Rules<>(
-                  (one, other) -> rules.diagnose(type, one, other).size(),
-                  EffectComparer::fingerprint));
+          pair(type, legacy.getOrDefault(type, List.of()), shadow.getOrDefault(type, List.of()));
       count(message, type, pairing);
       matched += pairing.matched();
       differing +=
           pairing.mismatched().size() + pairing.onlyLegacy().size() + pairing.onlyShadow().size();
     }
     return new Counts(matched, differing);
+  }
+
+  /** Whether one of legacy's attempts did all that an earlier one did. Nothing is counted. */
+  public boolean repeats(String attempt, String earlier) {
+    Map<String, List<Effect>> done = EffectReader.byType(rules, List.of(attempt), legacyZone);
+    return EffectReader.byType(rules, List.of(earlier), legacyZone).entrySet().stream()
+        .allMatch(
+            type ->
+                pair(type.getKey(), type.getValue(), done.getOrDefault(type.getKey(), List.of()))
+                        .matched()
+                    == type.getValue().size());
+  }
+
+  private Pairing<Effect> pair(String type, List<Effect> legacy, List<Effect> shadow) {
+    return Pairing.of(
+        legacy,
+        shadow,
+        new Pairing.Rules<>(
+            (one, other) -> rules.diagnose(type, one, other).size(), EffectComparer::fingerprint));
   }
 
   /** Counts effects, not messages. A column is a type and a path, such as {@code email.to}. */

@@ -30,10 +30,16 @@ final class RowAges {
     /** Written before them, unless its zone is wrong. */
     PERHAPS_BEFORE,
     UNKNOWN,
+    /** Written during them, while earlier ones were still being worked on. */
+    OVERLAPPING,
     /** Written during them, and perhaps created earlier. */
     RECENT,
     /** Created by them. */
-    NEW
+    NEW;
+
+    boolean isRecent() {
+      return compareTo(OVERLAPPING) >= 0;
+    }
   }
 
   /**
@@ -139,6 +145,9 @@ final class RowAges {
         // A message from an earlier backlog may have created the row.
         long overlap = work.alone() - work.start();
         long createdFrom = overlap > 0 ? likely + overlap + SLACK_MILLIS : likely - SLACK_MILLIS;
+        if (stamp.time() < createdFrom) {
+          return Age.OVERLAPPING;
+        }
         return stamp.created() >= createdFrom ? Age.NEW : Age.RECENT;
       } else if (unpaired && stamp.time() < work.start() - SLACK_MILLIS) {
         return Age.PERHAPS_BEFORE;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.comparator.join.Leg;
 import dev.turnout.comparator.join.Trail;
-import dev.turnout.config.EffectsConfig;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.config.SideConfig;
@@ -15,7 +14,6 @@ import dev.turnout.store.Entry;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -25,14 +23,12 @@ import java.util.stream.Stream;
 public final class PairComparer {
   static final EffectComparer.Counts NOTHING = new EffectComparer.Counts(0, 0);
 
-  private final EffectsConfig config;
   private final EffectComparer effects;
   private final EffectComparer rows;
 
   private final Set<String> configuredTables;
 
   PairComparer(RouteConfig route, Side live) {
-    config = route.effects();
     effects = new EffectComparer(route.effects(), zone(route, live), zone(route, Side.SHADOW));
     rows = new EffectComparer(route.effects(), zone(route, live), zone(route, Side.SHADOW));
     configuredTables = configuredTables(route);
@@ -69,13 +65,9 @@ public final class PairComparer {
       return attempts;
     }
     String last = attempts.get(attempts.size() - 1);
-    Map<String, Integer> done = EffectComparer.countByType(config, List.of(last));
     Stream<String> notRepeated =
         attempts.subList(0, attempts.size() - 1).stream()
-            .filter(
-                attempt ->
-                    EffectComparer.countByType(config, List.of(attempt)).entrySet().stream()
-                        .anyMatch(type -> type.getValue() > done.getOrDefault(type.getKey(), 0)));
+            .filter(earlier -> !effects.repeats(last, earlier));
     return Stream.concat(notRepeated, Stream.of(last)).toList();
   }
 

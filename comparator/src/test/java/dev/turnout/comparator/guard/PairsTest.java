@@ -95,12 +95,13 @@ class PairsTest extends RigTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"charge, PASS", "email, ABORT"})
-  void theShadowNeedNotRepeatWhatLegacyRetriedButMustDoTheRest(String first, Verdict verdict) {
+  @CsvSource({"charge, 5, PASS", "email, 5, ABORT", "charge, 7, ABORT"})
+  void theShadowNeedNotRepeatWhatLegacyRetriedButMustDoTheRest(
+      String first, String sum, Verdict verdict) {
     given(0, "");
     for (int i = 0; i < 100; i++) {
       String id = mirror(LEGACY);
-      rig.report(LEGACY, id, RETRY, 10, CHARGE.replace("charge", first));
+      rig.report(LEGACY, id, RETRY, 10, CHARGE.replace("charge", first).replace("5", sum));
       rig.report(LEGACY, id, SUCCESS, 10, CHARGE);
       rig.report(SHADOW, id, SUCCESS, 10, CHARGE);
     }
