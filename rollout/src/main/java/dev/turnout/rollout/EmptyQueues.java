@@ -11,19 +11,13 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.Finish.Condition;
 import java.time.Duration;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** The conditions of ending a migration that concern the sides' queues. */
 final class EmptyQueues {
   private static final Duration LOOK_EVERY = Duration.ofMillis(250);
-
-  /** Beyond the broker's own time, for slow readings and open transactions. */
-  private static final Duration SLACK = Duration.ofSeconds(10);
 
   private final RouteConfig route;
   private final Broker broker;
@@ -39,47 +33,36 @@ final class EmptyQueues {
 
   /** One reading of each, which can show that a queue holds messages but not that it is empty. */
   List<Condition> look() {
-    return sides.stream().map(side -> read(side, () -> true)).toList();
+    return sides.stream().map(this::read).toList();
   }
 
   /** Met only for queues that stay empty for as long as the broker's counts can be wrong. */
   List<Condition> watch(Consumer<String> progress) {
-    Map<Side, BooleanSupplier> drained = new EnumMap<>(Side.class);
-    sides.forEach(side -> drained.put(side, broker.drained(queue(side))));
     Duration time = route.broker().drainedAfter();
-    Stopwatch watching = Stopwatch.started();
-    for (boolean first = true; ; first = false) {
-      List<Condition> found =
-          sides.stream().map(side -> read(side, requireNonNull(drained.get(side)))).toList();
-      if (allMet(found) || watching.isOver(time.plus(SLACK))) {
-        return found;
-      }
-      List<Condition> plain = look();
-      if (!allMet(plain)) {
-        return plain;
-      }
-      if (first && !time.isZero()) {
-        progress.accept("Watching that the queues stay empty for " + Words.duration(time) + ".");
-      }
-      LockSupport.parkNanos(LOOK_EVERY.toNanos());
+    List<Condition> found = look();
+    if (time.isZero() || !allMet(found)) {
+      return found;
     }
+    progress.accept("Watching that the queues stay empty for " + Words.duration(time) + ".");
+    Stopwatch watching = Stopwatch.started();
+    while (allMet(found) && watching.isUnder(time)) {
+      LockSupport.parkNanos(LOOK_EVERY.toNanos());
+      found = look();
+    }
+    return found;
   }
 
   private static boolean allMet(List<Condition> conditions) {
     return conditions.stream().allMatch(Condition::met);
   }
 
-  private Condition read(Side side, BooleanSupplier drained) {
+  private Condition read(Side side) {
     String name = side.label() + "_queue";
     String queue = queue(side).name();
     try {
       Long total = broker.probe(queue(side)).total();
       if (total == null) {
         return new Condition(name, false, "The depth of " + queue + " is unknown.");
-      }
-      if (total == 0 && !drained.getAsBoolean()) {
-        return new Condition(
-            name, false, queue + " does not stay empty. Does anything write to it?");
       }
       String advice =
           side == staying && total > 0

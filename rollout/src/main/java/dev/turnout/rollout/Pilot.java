@@ -35,8 +35,7 @@ final class Pilot {
       return route.ordered()
           && route.topology().candidate() != null
           && state.step() == null
-          && state.handover() == null
-          && state.latch() == null;
+          && state.handover() == null;
     }
 
     boolean isLowering() {

@@ -10,18 +10,20 @@ import dev.turnout.brokers.QueueState;
 import dev.turnout.brokers.Stopwatch;
 import dev.turnout.comparator.report.Words;
 import dev.turnout.config.RouteConfig;
-import dev.turnout.router.Course;
 import dev.turnout.router.RouteVerticle;
 import dev.turnout.store.Store;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reclaims the candidate's backlog for as long as the share is 0. A job can come back to it at any
  * time.
  */
 final class Recovery implements Duty {
+  private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
   private static final Duration SOON = Duration.ofMillis(500);
   private static final Duration NOW_AND_THEN = Duration.ofSeconds(5);
 
@@ -47,7 +49,6 @@ final class Recovery implements Duty {
   private final Stopwatch sincePass = new Stopwatch();
   private final Stopwatch sinceMoved = new Stopwatch();
   private final Stopwatch sinceKept = new Stopwatch();
-  private final Stopwatch sinceFed = new Stopwatch();
   private final Stopwatch sinceTold = new Stopwatch();
   private final Stopwatch unattended = new Stopwatch();
   private final Stopwatch unmoved = new Stopwatch();
@@ -70,6 +71,17 @@ final class Recovery implements Duty {
     this.journal = journal;
   }
 
+  /**
+   * Notes where the candidate stands, so that all it is given from now on is known to be unread.
+   */
+  void beforeFeeding() {
+    try {
+      candidatePosition.keep(requireNonNull(pilot.verticle().route().topology().candidate()));
+    } catch (BrokerException e) {
+      LOG.debug("Route {}: the candidate's position is unknown", pilot.name(), e);
+    }
+  }
+
   boolean isBusy() {
     return busy;
   }
@@ -82,10 +94,6 @@ final class Recovery implements Duty {
   public boolean isDue() {
     if (pilot.verticle().route().topology().candidate() == null) {
       return false;
-    }
-    Course course = pilot.verticle().course();
-    if (course.mode() == Course.Mode.ROUTE && !course.split().share().isNone()) {
-      sinceFed.start();
     }
     return isWanted()
         ? !begun || !sincePass.isUnder(sinceMoved.isUnder(QUIET) ? SOON : NOW_AND_THEN)
@@ -111,7 +119,7 @@ final class Recovery implements Duty {
       try {
         keepLegacyPosition();
       } finally {
-        keepCandidatePosition(candidate);
+        candidatePosition.keep(candidate);
       }
     }
   }
@@ -147,7 +155,7 @@ final class Recovery implements Duty {
       }
       left = broker.probe(candidate);
       // After the probe, so that offsets which expired just before it are back for the reclaim.
-      String doubt = keepCandidatePosition(candidate);
+      String doubt = candidatePosition.keep(candidate);
       if (doubt != null && !left.isEmpty()) {
         problem = doubt;
         left = null;
@@ -161,7 +169,7 @@ final class Recovery implements Duty {
         note(left, last == null ? null : last.progress().problem());
         verticle.reclaim(this::isWanted, this::noteHold);
         left = broker.probe(candidate);
-        keepCandidatePosition(candidate);
+        candidatePosition.keep(candidate);
       }
     } catch (BrokerException e) {
       problem = e.getMessage();
@@ -191,7 +199,10 @@ final class Recovery implements Duty {
         Objects.equals(queue.consumers(), 0)
             || unmoved.isOver(UNMOVED)
             || unattended.isOver(UNATTENDED.plus(route.broker().drainedAfter()));
-    return route.ordered() && view.isLowering() && !abandoned && !queue.isEmpty();
+    return route.ordered()
+        && (view.isLowering() || view.knowsNoKeys())
+        && !abandoned
+        && !queue.isEmpty();
   }
 
   private void tell(@Nullable QueueState left) {
@@ -234,10 +245,6 @@ final class Recovery implements Duty {
   }
 
   private void keepLegacyPosition() {
-    legacyPosition.keep(pilot.verticle().route().topology().legacy(), false);
-  }
-
-  private @Nullable String keepCandidatePosition(QueueRef candidate) {
-    return candidatePosition.keep(candidate, sinceFed.isUnder(QUIET));
+    legacyPosition.keep(pilot.verticle().route().topology().legacy());
   }
 }

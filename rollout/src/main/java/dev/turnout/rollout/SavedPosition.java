@@ -32,12 +32,12 @@ final class SavedPosition {
    *
    * @return why the queue's finished messages cannot be told from its waiting ones, or null
    */
-  @Nullable String keep(QueueRef queue, boolean fed) {
+  synchronized @Nullable String keep(QueueRef queue) {
     if (needless) {
       return null;
     }
     String stored = contact.isInTouch() ? store.notes().get(route, note).orElse(null) : null;
-    Position now = broker.keepPosition(queue, stored != null ? stored : text, fed);
+    Position now = broker.keepPosition(queue, stored != null ? stored : text);
     if (now == null) {
       needless = true;
       return null;

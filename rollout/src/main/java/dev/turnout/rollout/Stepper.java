@@ -1,7 +1,5 @@
 package dev.turnout.rollout;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
@@ -27,6 +25,9 @@ final class Stepper implements Duty {
   /** Long enough for a new lease holder to end the handover instead. */
   private static final Duration GRACE = Duration.ofSeconds(15);
 
+  /** A queue that cannot be read for this long is taken not to exist yet. */
+  private static final Duration MISSING_AFTER = Duration.ofSeconds(3);
+
   private record Watched(QueueRef queue, Course pause, BooleanSupplier drained) {}
 
   /** All that the step depends on, outside a handover. */
@@ -44,6 +45,7 @@ final class Stepper implements Duty {
   private final Alerts alerts;
   private final Counter breaks;
   private final Stopwatch lowering = new Stopwatch();
+  private final Stopwatch unreadable = new Stopwatch();
   private final Stopwatch inherited = new Stopwatch();
   private final long startedNanos = System.nanoTime();
   private boolean startTold;
@@ -115,6 +117,9 @@ final class Stepper implements Duty {
         || awaitsInherited(view, course)) {
       return;
     }
+    if (raise && state.share().isNone() && state.handover() == null) {
+      recovery.beforeFeeding();
+    }
     boolean drained =
         state.pause() != null
             && view.replicas().allPausedFor(state.pause(), contact.isSettled())
@@ -137,30 +142,22 @@ final class Stepper implements Duty {
   /** Holds a store's first step until the candidate has finished what an earlier store gave it. */
   private boolean awaitsInherited(Pilot.View view, Course course) {
     RouteConfig route = view.route();
-    inherited.runWhile(
-        view.knowsNoKeys() && (inherited.isOver(Duration.ZERO) || candidateHasMessages(route)));
-    if (!inherited.isOver(Duration.ZERO) || isDrained(route, Side.CANDIDATE, course)) {
+    inherited.runWhile(view.knowsNoKeys());
+    if (!view.knowsNoKeys()
+        || isDrained(route, Side.CANDIDATE, course)
+        || unreadable.isOver(MISSING_AFTER)) {
       return false;
     }
     if (inherited.isUnder(Rules.handoverLimit(route))) {
       pilot.explainWait(
           new RouteStatus(
               RouteStatus.State.CONNECTING,
-              "to keep the order, the candidate first finishes messages that this store does not know of"));
+              "to keep the order, a new store or name waits until the candidate's queue is drained"));
       return true;
     }
     breaks.increment();
     journal.add(pilot, Move.ORDER_BREAK, Rules.breakText(route, Percent.NONE));
     return false;
-  }
-
-  private boolean candidateHasMessages(RouteConfig route) {
-    try {
-      Long total = broker.probe(requireNonNull(route.topology().candidate())).total();
-      return total != null && total > 0;
-    } catch (BrokerException missing) {
-      return false;
-    }
   }
 
   private void lowerAlone(Course course) {
@@ -185,8 +182,12 @@ final class Stepper implements Duty {
         watched = new Watched(queue, pause, broker.drained(queue));
       }
       // A reclaim that is winding down may still add to legacy's queue.
-      return !(side == Side.LEGACY && recovery.isBusy()) && watched.drained().getAsBoolean();
+      boolean drained =
+          !(side == Side.LEGACY && recovery.isBusy()) && watched.drained().getAsBoolean();
+      unreadable.reset();
+      return drained;
     } catch (BrokerException e) {
+      unreadable.runWhile(true);
       LOG.debug("Route {}: the handover cannot see {}", route.name(), queue.name(), e);
       return false;
     }

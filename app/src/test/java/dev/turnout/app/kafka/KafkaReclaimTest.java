@@ -28,7 +28,7 @@ class KafkaReclaimTest {
   void aGroupWithoutOffsetsNeverSendsFinishedWorkToLegacy() throws IOException {
     kafka.publish(route.candidate, List.of(Sample.numbered(1)));
     InProcess.turnout(route.configure(0, 0).folder(), "rollback", "orders").assertExit(0);
-    route.turnout.start();
+    route.turnout.launch();
     Waits.forThat("the reclaim has looked")
         .until(() -> problem().contains("has no offset") || reclaimed() > 0);
     assertThat(reclaimed()).isZero();
@@ -48,6 +48,18 @@ class KafkaReclaimTest {
 
     Waits.forThat("the group has offsets again").until(() -> !offsets().isEmpty());
     assertThat(kafka.topics.read(route.legacy)).hasSize(1);
+  }
+
+  @Test
+  void aCandidateThatNeverCommittedHasAllThatItWasFedReclaimed() {
+    route.configure(100, 0, "ordered: false");
+    List<Sample> samples = route.publish(20);
+    route.turnout.start();
+    Waits.forThat("all are routed").until(() -> kafka.topics.read(route.candidate).size() == 20);
+
+    route.configure(0, 0, "ordered: false");
+
+    route.awaitIn(samples, route.legacy);
   }
 
   private Store store() throws IOException {

@@ -3,6 +3,7 @@ package dev.turnout.app.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
+import dev.turnout.app.cli.InProcess;
 import dev.turnout.app.worker.Stage;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.Sample;
@@ -96,12 +97,29 @@ class HandoverTest {
       List<Sample> after = route.publish(20);
 
       turnout.configure(route.yaml(0, 0, "ordered: true").replace("orders:", "sales:")).launch();
-      turnout.router().awaitThat("it waits", () -> turnout.log().contains("first finishes"));
+      turnout.router().awaitThat("it waits", () -> turnout.log().contains("queue is drained"));
       assertThat(broker.take(route.legacy)).isEmpty();
 
       route.awaitIn(before, route.candidate);
       route.awaitIn(after, route.legacy);
       assertThat(turnout.metric("turnout_order_breaks_total")).isZero();
+    }
+  }
+
+  @Test
+  void aRollbackOnANewStoreMovesTheBacklogAheadOfNewMessages() {
+    BrokerFixture broker = ListFixture.plain(RedisServer.shared());
+    try (TestRoute route = new TestRoute(broker)) {
+      broker.publish(route.candidate, IntStream.range(0, 20).mapToObj(Sample::numbered).toList());
+      broker.publish(route.source, IntStream.range(20, 40).mapToObj(Sample::numbered).toList());
+      Turnout turnout = route.configure(50, 0, "ordered: true");
+      InProcess.turnout(turnout.folder(), "rollback", "orders").assertExit(0);
+
+      turnout.start();
+
+      Waits.forThat("all are on legacy")
+          .until(() -> broker.isDrained(route.source) && broker.isDrained(route.candidate));
+      assertThat(broker.take(route.legacy).stream().map(Sample::numberIn)).hasSize(40).isSorted();
     }
   }
 

@@ -67,9 +67,8 @@ public interface Broker extends AutoCloseable {
    * otherwise null. Whatever the broker has forgotten is first put back from {@code saved}.
    *
    * @param saved an earlier answer, perhaps to another process
-   * @param fed whether the queue is being fed, so that consumers with no position have yet to begin
    */
-  default @Nullable Position keepPosition(QueueRef queue, @Nullable String saved, boolean fed) {
+  default @Nullable Position keepPosition(QueueRef queue, @Nullable String saved) {
     return null;
   }
 

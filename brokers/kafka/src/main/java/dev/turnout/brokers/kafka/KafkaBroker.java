@@ -188,11 +188,11 @@ final class KafkaBroker implements Broker {
   }
 
   @Override
-  public @Nullable Position keepPosition(QueueRef queue, @Nullable String saved, boolean fed) {
+  public @Nullable Position keepPosition(QueueRef queue, @Nullable String saved) {
     String group = queue.group();
     return group == null
         ? null
-        : Positions.keep(cluster, cluster.topic(queue.name()), group, saved, fed);
+        : Positions.keep(cluster, cluster.topic(queue.name()), group, saved);
   }
 
   @Override

@@ -29,20 +29,21 @@ final class Positions {
   private Positions() {}
 
   /** Puts back the group's offsets that have expired, and gives its position. */
-  static Position keep(
-      Cluster cluster, Topic topic, String group, @Nullable String saved, boolean fed) {
+  static Position keep(Cluster cluster, Topic topic, String group, @Nullable String saved) {
     Map<TopicPartition, Long> committed = cluster.committed(group, topic);
     if (committed.size() == topic.size()) {
       return new Position(format(topic, committed), null);
     }
     Map<TopicPartition, Span> kept = cluster.spans(topic);
     Map<TopicPartition, String> fields = saved == null ? new HashMap<>() : fields(topic, saved);
+    // A partition that the saved text lacks has been added since.
+    String unlisted = fields.isEmpty() ? UNKNOWN : UNREAD;
     committed.forEach((partition, offset) -> fields.put(partition, offset.toString()));
     Map<TopicPartition, Long> expired = new HashMap<>();
     List<Integer> unknown = new ArrayList<>();
     for (TopicPartition partition : topic.partitions()) {
       Span span = requireNonNull(kept.get(partition));
-      String field = fields.getOrDefault(partition, fed ? UNREAD : UNKNOWN);
+      String field = fields.getOrDefault(partition, unlisted);
       if (field.equals(UNKNOWN) && span.length() == 0) {
         field = UNREAD;
       } else if (field.equals(UNKNOWN)) {

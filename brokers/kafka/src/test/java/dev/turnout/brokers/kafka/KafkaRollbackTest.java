@@ -192,37 +192,35 @@ class KafkaRollbackTest {
     Broker broker = rig.broker();
     List<TopicPartition> partitions = KAFKA.topics.partitions(rig.candidate.name());
     KAFKA.commit(group, Map.of(partitions.get(0), 1L, partitions.get(1), 2L));
-    String saved = broker.keepPosition(rig.candidate, null, false).text();
+    String saved = broker.keepPosition(rig.candidate, null).text();
 
     KafkaTopics.get(KAFKA.topics.admin.deleteConsumerGroups(List.of(group)).all());
     KAFKA.commit(group, Map.of(partitions.get(1), 4L));
-    String restored = broker.keepPosition(rig.candidate, saved, false).text();
+    String restored = broker.keepPosition(rig.candidate, saved).text();
     assertThat(offsets()).isEqualTo(Map.of(0, 1L, 1, 4L));
 
     KafkaTopics.get(KAFKA.topics.admin.deleteConsumerGroups(List.of(group)).all());
     deleteBefore(partitions.get(0), 3);
-    rig.broker().keepPosition(rig.candidate, restored, false);
+    rig.broker().keepPosition(rig.candidate, restored);
     assertThat(offsets()).isEqualTo(Map.of(0, 3L, 1, 4L));
 
     KAFKA.topics.delete(rig.candidate.name());
     KafkaTopics.get(KAFKA.topics.admin.deleteConsumerGroups(List.of(group)).all());
     KAFKA.create(rig.candidate.name());
-    broker.keepPosition(rig.candidate, restored, false);
+    broker.keepPosition(rig.candidate, restored);
     assertThat(offsets()).isEmpty();
   }
 
   @Test
   void recordsWithoutAnOffsetWaitOnlyIfTheyAreKnownToBeUnread() {
     Broker broker = rig.broker();
-    String whileEmpty = broker.keepPosition(rig.candidate, null, false).text();
+    String whileEmpty = broker.keepPosition(rig.candidate, null).text();
     fillCandidate(0, 2);
-    String whileFed = broker.keepPosition(rig.candidate, null, true).text();
-    Position unknown = broker.keepPosition(rig.candidate, null, false);
+    Position unknown = broker.keepPosition(rig.candidate, null);
 
-    assertThat(broker.keepPosition(rig.candidate, whileEmpty, false).doubt()).isNull();
-    assertThat(broker.keepPosition(rig.candidate, whileFed, false).doubt()).isNull();
+    assertThat(broker.keepPosition(rig.candidate, whileEmpty).doubt()).isNull();
     assertThat(unknown.doubt()).contains("no offset in partitions [0, 1]");
-    assertThat(broker.keepPosition(rig.candidate, unknown.text(), true)).isEqualTo(unknown);
+    assertThat(broker.keepPosition(rig.candidate, unknown.text())).isEqualTo(unknown);
     assertThat(offsets()).isEmpty();
   }
 
