@@ -83,6 +83,7 @@ final class Flight {
   private final List<Item> open;
   private List<Item> sent = List.of();
   private @Nullable CompletableFuture<List<SendResult>> results;
+  private long sentNanos;
   private Split split;
   private Instant sentAt = Instant.EPOCH;
   private long retryAt = System.nanoTime();
@@ -150,6 +151,11 @@ final class Flight {
     return due;
   }
 
+  /** When the send that is under way began, if that is before the given time. */
+  long unansweredSince(long nanos) {
+    return results != null && sentNanos - nanos < 0 ? sentNanos : nanos;
+  }
+
   boolean isDone() {
     return open.isEmpty();
   }
@@ -207,6 +213,7 @@ final class Flight {
       sends.add(new Send(item.message, queue, revision));
     }
     sent = due;
+    sentNanos = System.nanoTime();
     sentAt = route.tally().now();
     if (!batch.stagesSends()) {
       route.unrecorded().begin(this, sentAt);

@@ -115,6 +115,15 @@ final class Flights {
     return problem;
   }
 
+  /** The {@link System#nanoTime} up to which every send has been answered. */
+  long answeredUntil() {
+    long nanos = System.nanoTime();
+    for (Flight flight : flights) {
+      nanos = flight.unansweredSince(nanos);
+    }
+    return nanos;
+  }
+
   boolean hasSettledAny() {
     return settled > 0;
   }

@@ -23,8 +23,12 @@ final class Pipeline implements Runnable {
 
   private static final Duration FINISH_WITHIN = Duration.ofSeconds(10);
   private static final Duration OUTWAIT = Duration.ofSeconds(90);
+  private static final long OUTWAIT_POLL_NANOS = Duration.ofSeconds(1).toNanos();
+  private static final long SILENCE_NANOS = Duration.ofSeconds(10).toNanos();
   private static final long STAND_BY_NANOS = Duration.ofMillis(50).toNanos();
   private static final RouteStatus CONSUMING = new RouteStatus(State.CONSUMING, null);
+  private static final RouteStatus UNANSWERED =
+      new RouteStatus(State.HOLDING, "the broker has not answered for 10 seconds");
 
   private final Broker broker;
   private final Flight.Route route;
@@ -34,6 +38,7 @@ final class Pipeline implements Runnable {
   private final CountDownLatch stop = new CountDownLatch(1);
   private final Stopwatch held = new Stopwatch();
   private volatile RouteStatus status = new RouteStatus(State.CONNECTING, null);
+  private volatile long answeredUntil;
   private volatile @Nullable Course restingOn;
 
   Pipeline(Broker broker, Flight.Route route, Supplier<Course> course) {
@@ -47,8 +52,14 @@ final class Pipeline implements Runnable {
     return pause.equals(restingOn);
   }
 
+  /** Judged as it is asked for, since the live thread may be stuck in a call. */
   RouteStatus status() {
-    return status;
+    RouteStatus reported = status;
+    return reported.equals(CONSUMING) && isUnanswered() ? UNANSWERED : reported;
+  }
+
+  private boolean isUnanswered() {
+    return System.nanoTime() - answeredUntil > SILENCE_NANOS;
   }
 
   /** Makes {@link #run} finish or return what is in flight, and end. */
@@ -72,6 +83,9 @@ final class Pipeline implements Runnable {
           }
           route.unrecorded().abandon();
           pauseNanos = reconnect.nextNanos();
+          if (held.isUnder(OUTWAIT)) {
+            pauseNanos = Math.min(pauseNanos, OUTWAIT_POLL_NANOS);
+          }
         } else {
           held.reset();
           report(statusOn(now));
@@ -111,10 +125,12 @@ final class Pipeline implements Runnable {
         if (now.mode().pauses() && flights.isAtRest(now)) {
           restingOn = now;
         }
-        report(
-            flights.problem() == null
-                ? statusOn(now)
-                : new RouteStatus(State.HOLDING, flights.problem()));
+        answeredUntil = flights.answeredUntil();
+        if (flights.problem() != null) {
+          report(new RouteStatus(State.HOLDING, flights.problem()));
+        } else {
+          report(isUnanswered() ? UNANSWERED : statusOn(now));
+        }
         if (flights.hasSettledAny()) {
           reconnect.reset();
         }

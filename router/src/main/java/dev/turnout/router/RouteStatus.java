@@ -13,7 +13,7 @@ public record RouteStatus(State state, @Nullable String problem) {
     HANDING_OVER,
     /** Another router consumes this ordered route. */
     STANDING_BY,
-    /** Connected, and taking nothing until a destination takes what is in hand. */
+    /** Connected, and taking nothing until the broker or a destination takes what is in hand. */
     HOLDING,
     /** Not connected for a reason that waiting will not mend. It keeps trying all the same. */
     BLOCKED,

@@ -439,6 +439,20 @@ class RouteVerticleTest implements Records {
     awaitEvents("legacy " + OLD, "settled");
   }
 
+  @Test
+  void aRouteIsNotReadyWhileItsSendsGoUnanswered() {
+    broker.liveAnswers = new CompletableFuture<>();
+    broker.publish(OLD);
+    start("0", "0");
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> verticle.status().state() == RouteStatus.State.HOLDING);
+    assertThat(verticle.status().problem()).contains("has not answered");
+
+    broker.liveAnswers.complete(null);
+    await().until(() -> verticle.status().state().isReady());
+  }
+
   private void start(String share, String mirror) {
     verticle = new RouteVerticle(route(share, mirror), broker, this, new SimpleMeterRegistry());
     verticle.steer(Course.routing(split(share, mirror)));

@@ -38,6 +38,7 @@ final class ScriptedBroker implements Broker, BrokerSettings {
   volatile BiFunction<String, String, SendResult> answer = (queue, body) -> SendResult.CONFIRMED;
   volatile List<Finding> findings = List.of();
   volatile CompletableFuture<Void> shadowAnswers = CompletableFuture.completedFuture(null);
+  volatile CompletableFuture<Void> liveAnswers = CompletableFuture.completedFuture(null);
   volatile long shadowDepth;
   volatile boolean held;
   volatile Boolean commits;
@@ -66,8 +67,8 @@ final class ScriptedBroker implements Broker, BrokerSettings {
 
       @Override
       public CompletableFuture<List<SendResult>> send(List<Send> sends) {
-        return CompletableFuture.completedFuture(
-            sends.stream().map(send -> put(send.destination(), send.message())).toList());
+        return liveAnswers.thenApply(
+            now -> sends.stream().map(send -> put(send.destination(), send.message())).toList());
       }
 
       @Override
