@@ -10,8 +10,8 @@
   <artifactId>turnout-app</artifactId>
 
   <properties>
-    <!-- The demo on real brokers takes minutes. -Dleft.out=none runs it too. -->
-    <left.out>slow</left.out>
+    <!-- The demo on real brokers, and clusters, take minutes. -Dleft.out=none runs them too. -->
+    <left.out>slow, cluster</left.out>
   </properties>
 
   <dependencyManagement>

@@ -6,8 +6,10 @@ import com.rabbitmq.client.ShutdownSignalException;
 import dev.turnout.brokers.Daemons;
 import dev.turnout.brokers.SendLog;
 import dev.turnout.brokers.SendResult;
+import dev.turnout.brokers.Stopwatch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -26,10 +28,14 @@ final class ConfirmChannel {
   private static final Pattern TOO_LARGE =
       Pattern.compile("message size \\d+ is larger than (?:configured )?max size (\\d+)");
 
+  private static final Duration REFUSING_TOO_LONG = Duration.ofSeconds(1);
+
   private final Channel channel;
   private final String queue;
   private final SendLog log;
   private final Admission admission;
+  private final Nacks nacks;
+  private final Stopwatch refusing = new Stopwatch();
   private final NavigableMap<Long, Publication> unanswered = new TreeMap<>();
   private @Nullable SendResult ending;
   private volatile boolean bound;
@@ -38,6 +44,7 @@ final class ConfirmChannel {
     this.queue = queue;
     this.log = log;
     this.admission = admission;
+    nacks = new Nacks(link, queue);
     channel = link.channel();
     channel.confirmSelect();
     channel.addConfirmListener(this::confirmed, this::rejected);
@@ -51,6 +58,13 @@ final class ConfirmChannel {
 
   synchronized boolean isOpen() {
     return ending == null;
+  }
+
+  /** A channel that first met a quorum queue while that had no leader refuses for ever. */
+  synchronized void endIfStuck() {
+    if (isOpen() && unanswered.isEmpty() && refusing.isOver(REFUSING_TOO_LONG)) {
+      abandon("Queue " + queue + " is not taking messages.");
+    }
   }
 
   /** True at first, and again after a message has found no way to the queue. */
@@ -108,13 +122,14 @@ final class ConfirmChannel {
 
   private void confirmed(long number, boolean andEarlier) {
     List<Publication> stored = take(number, andEarlier);
+    refusing.reset();
     log.record(stored.size(), System.nanoTime());
     complete(stored, SendResult.CONFIRMED);
   }
 
   private void rejected(long number, boolean andEarlier) {
-    String reason = "Queue " + queue + " is full or not taking messages.";
-    complete(take(number, andEarlier), new SendResult.Refused(reason));
+    refusing.runWhile(true);
+    nacks.decide(take(number, andEarlier));
   }
 
   /**

@@ -160,6 +160,10 @@ record Declaration(
     return known() && "classic".equals(arguments.getOrDefault(TYPE, "classic"));
   }
 
+  boolean mayBeQuorum() {
+    return !known() || "quorum".equals(text(TYPE));
+  }
+
   boolean isBounded() {
     return arguments.containsKey("x-max-length") || arguments.containsKey("x-max-length-bytes");
   }

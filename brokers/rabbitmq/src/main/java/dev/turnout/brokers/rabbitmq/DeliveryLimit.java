@@ -44,6 +44,11 @@ record DeliveryLimit(int returns) {
     return returns >= 0;
   }
 
+  /** Whether two crashes in a row could drop a message before it is parked. */
+  boolean isTight() {
+    return exists() && returns < 2;
+  }
+
   /** Whether the message must not go back again. It leaves one return spare where there is room. */
   boolean isSpentBy(Message message) {
     return exists() && timesReturned(message) >= Math.max(2, returns - 1);

@@ -6,6 +6,7 @@ import com.rabbitmq.client.Address;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.DefaultSaslConfig;
+import com.rabbitmq.client.MissedHeartbeatException;
 import com.rabbitmq.client.ShutdownSignalException;
 import com.rabbitmq.client.impl.DefaultExceptionHandler;
 import com.rabbitmq.client.impl.FrameHandler;
@@ -19,9 +20,13 @@ import dev.turnout.connections.Url;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.AbstractExecutorService;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +38,15 @@ final class Dialer extends ConnectionFactory {
   static final Duration CALL_TIMEOUT = Duration.ofSeconds(15);
 
   private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
-  private static final int HEARTBEAT_SECONDS = 15;
+
+  /** Either end gives the other up after two or three of these. */
+  private static final int HEARTBEAT_SECONDS = 5;
+
+  /** For each step of connecting, while other hosts are left to try. */
+  private static final Duration BRIEFLY = Duration.ofSeconds(3);
+
+  /** When each host last failed to answer. A frozen one would delay every new connection. */
+  private static final Map<Url.Host, Long> FAILED_AT = new ConcurrentHashMap<>();
 
   /** The most that a server's {@code max_message_size} can be. */
   private static final int LARGEST_BODY_BYTES = 512 << 20;
@@ -47,21 +60,45 @@ final class Dialer extends ConnectionFactory {
    */
   static Link dial(RabbitSettings settings, String purpose) {
     String name = "turnout " + settings.topology().route() + " " + purpose;
-    List<Address> addresses =
-        settings.servers().stream().map(host -> new Address(host.name(), host.port())).toList();
-    Dialer dialer = new Dialer();
-    try {
-      dialer.configure(settings, name);
-      Connection connection = dialer.newConnection(new OnReadingThread(), addresses, name);
-      return new Link(connection, requireNonNull(dialer.wire));
-    } catch (ConfigException e) {
-      throw BrokerException.needsOperator(String.valueOf(e.getMessage()), e);
-    } catch (IOException | TimeoutException | ShutdownSignalException e) {
-      throw Failures.connecting(settings, e);
+    Map<Url.Host, Long> failedAt = Map.copyOf(FAILED_AT);
+    Iterator<Url.Host> hosts =
+        settings.servers().stream()
+            .sorted(Comparator.comparing(host -> failedAt.getOrDefault(host, Long.MIN_VALUE)))
+            .iterator();
+    BrokerException refusal = null;
+    while (true) {
+      Url.Host host = hosts.next();
+      try {
+        return new Dialer().connect(settings, name, host, hosts.hasNext() ? BRIEFLY : CALL_TIMEOUT);
+      } catch (ConfigException e) {
+        throw BrokerException.needsOperator(String.valueOf(e.getMessage()), e);
+      } catch (IOException | TimeoutException | ShutdownSignalException e) {
+        FAILED_AT.put(host, System.nanoTime());
+        BrokerException failure = Failures.connecting(settings, e);
+        refusal = failure.needsOperator() ? failure : refusal;
+        if (!hosts.hasNext()) {
+          throw Objects.requireNonNullElse(refusal, failure);
+        }
+      }
     }
   }
 
-  private void configure(RabbitSettings settings, String name) {
+  private Link connect(RabbitSettings settings, String name, Url.Host host, Duration patience)
+      throws IOException, TimeoutException {
+    configure(settings, name, (int) patience.toMillis());
+    Connection connection =
+        newConnection(new OnReadingThread(), List.of(new Address(host.name(), host.port())), name);
+    FAILED_AT.remove(host);
+    connection.addShutdownListener(
+        signal -> {
+          if (signal.getCause() instanceof MissedHeartbeatException) {
+            FAILED_AT.put(host, System.nanoTime());
+          }
+        });
+    return new Link(connection, requireNonNull(wire));
+  }
+
+  private void configure(RabbitSettings settings, String name, int patienceMillis) {
     Url url = settings.url();
     setVirtualHost(settings.virtualHost());
     if (url.user() != null) {
@@ -77,8 +114,8 @@ final class Dialer extends ConnectionFactory {
       }
     }
     setAutomaticRecoveryEnabled(false);
-    setConnectionTimeout((int) CALL_TIMEOUT.toMillis());
-    setHandshakeTimeout((int) CALL_TIMEOUT.toMillis() * 2); // the client gives each step half
+    setConnectionTimeout(patienceMillis);
+    setHandshakeTimeout(patienceMillis * 2); // the client gives each step half
     setChannelRpcTimeout((int) CALL_TIMEOUT.toMillis());
     setRequestedHeartbeat(HEARTBEAT_SECONDS);
     setRequestedFrameMax(Wire.LARGEST_FRAME_BYTES);

@@ -53,6 +53,10 @@ final class Failures {
     return new BrokerException(start + why(failure) + ".", failure);
   }
 
+  static BrokerException leaderless(String queue) {
+    return new BrokerException("Queue " + queue + " has no leader that answers in time.");
+  }
+
   static String sentence(String action, Throwable failure) {
     return String.valueOf(
         (failure instanceof BrokerException ? failure : during(action, failure)).getMessage());

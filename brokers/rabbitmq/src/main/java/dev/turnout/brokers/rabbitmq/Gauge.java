@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Gauge {
   private static final Duration SLOW = Duration.ofMillis(240);
   private static final Duration ELECTION = Duration.ofSeconds(5);
-  private static final QueueState UNKNOWN = new QueueState(null, null, null, null, null);
+  static final QueueState UNKNOWN = new QueueState(null, null, null, null, null);
 
   private final SendLog log = new SendLog();
   private boolean hadMessages;

@@ -84,6 +84,10 @@ final class Inbox {
     return unsettledBytes > mostBytes();
   }
 
+  synchronized long lastTag() {
+    return lastTag;
+  }
+
   /** How many deliveries have arrived and not been released. */
   synchronized long unsettled() {
     return lastTag - released;

@@ -17,10 +17,12 @@ final class Inspector implements AutoCloseable {
   /** Kept because each discovery leaves refused declarations in the broker's log. */
   private final Map<String, Declaration> declarations = new ConcurrentHashMap<>();
 
+  private final EmptyCheck emptyCheck;
   private @Nullable Link link;
 
   Inspector(RabbitSettings settings) {
     this.settings = settings;
+    emptyCheck = new EmptyCheck(settings);
   }
 
   synchronized Link link() {
@@ -55,6 +57,20 @@ final class Inspector implements AutoCloseable {
       if (tries == MEASURE_TRIES || !counts.mayHaveTimedOut()) {
         return counts;
       }
+    }
+  }
+
+  /** Whether an answer of "no messages, no consumers" can be believed. */
+  boolean confirmsEmpty(String queue) {
+    try {
+      Declaration known = declarations.get(queue);
+      Declaration declaration = known == null ? declaration(queue) : known;
+      return !declaration.mayBeQuorum()
+          // A message that came just then would be taken and given back.
+          || deliveryLimit(queue, declaration).isTight()
+          || emptyCheck.confirms(queue);
+    } catch (IOException e) {
+      throw Failures.during("look at queue " + queue, e);
     }
   }
 
@@ -94,6 +110,7 @@ final class Inspector implements AutoCloseable {
 
   @Override
   public synchronized void close() {
+    emptyCheck.close();
     if (link != null) {
       link.close();
     }

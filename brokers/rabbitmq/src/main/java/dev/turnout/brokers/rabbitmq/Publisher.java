@@ -149,6 +149,9 @@ final class Publisher implements AutoCloseable {
 
   private ConfirmChannel channel(Session current, String queue) throws IOException {
     ConfirmChannel channel = current.channels().get(queue);
+    if (channel != null) {
+      channel.endIfStuck();
+    }
     if (channel == null || !channel.isOpen()) {
       channel = new ConfirmChannel(current.link(), queue, logs.apply(queue), current.admission());
       current.channels().put(queue, channel);

@@ -37,6 +37,7 @@ final class RabbitBroker implements Broker {
   private final RabbitSettings settings;
   private final Inspector inspector;
   private final PermissionCheck permissions;
+  private final Readers readers;
   private final Map<String, Gauge> gauges = new ConcurrentHashMap<>();
 
   private final Map<QueueRef, WaitQueues> waits = new ConcurrentHashMap<>();
@@ -45,6 +46,7 @@ final class RabbitBroker implements Broker {
     this.settings = settings;
     inspector = new Inspector(settings);
     permissions = new PermissionCheck(settings, inspector);
+    readers = new Readers(inspector, settings.topology().source().name());
   }
 
   @Override
@@ -79,7 +81,12 @@ final class RabbitBroker implements Broker {
 
   @Override
   public Source source(QueueRef queue) {
-    return read(queue, Subscription.Terms.of(queue.name()), declaration(queue));
+    Declaration declaration = declaration(queue);
+    // The broker would accept the consumer, and deliver nothing.
+    if (declaration.mayBeQuorum() && count(queue).mayHaveTimedOut()) {
+      throw Failures.leaderless(queue.name());
+    }
+    return read(queue, Subscription.Terms.of(queue.name()), declaration);
   }
 
   @Override
@@ -127,10 +134,13 @@ final class RabbitBroker implements Broker {
     DeliveryLimit limit = inspector.deliveryLimit(queue.name(), declaration);
     Publisher publisher = publisher("publisher");
     try {
-      if (queue.equals(settings.topology().source())) {
+      boolean routing = queue.equals(settings.topology().source());
+      if (routing) {
         publisher.connect();
       }
-      return new RabbitSource(settings, terms, declaration, limit, publisher);
+      boolean marked = routing && settings.keepsOrder() && declaration.mayBeQuorum();
+      return new RabbitSource(
+          settings, terms, declaration, limit, publisher, marked ? readers : null);
     } catch (BrokerException e) {
       publisher.close();
       throw e;
@@ -185,7 +195,11 @@ final class RabbitBroker implements Broker {
   /** AMQP shows the consumers, but not what they hold. */
   @Override
   public boolean isHeld(QueueRef queue) {
-    return Objects.requireNonNullElse(probe(queue).consumers(), 0) > 0;
+    Integer consumers = probe(queue).consumers();
+    if (consumers == null) {
+      throw Failures.leaderless(queue.name());
+    }
+    return declaration(queue).mayBeQuorum() ? readers.mayHold(consumers) : consumers > 0;
   }
 
   @Override
@@ -195,6 +209,9 @@ final class RabbitBroker implements Broker {
         queue.equals(settings.topology().legacy()) || queue.equals(settings.topology().candidate());
     Long delayed = live ? waits(queue).waiting(inspector, counts.consumers()) : null;
     QueueState state = gauge(queue.name()).read(counts, inspector.knowsAsClassic(queue.name()));
+    if (counts.isBlank() && state.isEmpty() && !inspector.confirmsEmpty(queue.name())) {
+      state = Gauge.UNKNOWN;
+    }
     return new QueueState(state.ready(), delayed, null, state.consumers(), state.age());
   }
 

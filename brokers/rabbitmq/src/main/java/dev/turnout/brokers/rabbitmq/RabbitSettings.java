@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param deliveryLimit what a policy sets on the source, which AMQP does not show; -1 for none
  * @param drainedAfter how long consumers are given to finish what they hold, which AMQP does not
  *     show
+ * @param keepsOrder the route's {@code ordered}
  */
 record RabbitSettings(
     Url url,
@@ -28,7 +29,8 @@ record RabbitSettings(
     UserId userId,
     @Nullable Integer deliveryLimit,
     Duration confirmTimeout,
-    Duration drainedAfter)
+    Duration drainedAfter,
+    boolean keepsOrder)
     implements BrokerSettings {
 
   /** The routing key that consumers see. */

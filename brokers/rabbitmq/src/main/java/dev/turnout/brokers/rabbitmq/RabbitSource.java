@@ -53,6 +53,12 @@ final class RabbitSource implements Source {
   /** A cancel would delete the queue, or make another router active while we hold messages. */
   private final boolean staysSubscribed;
 
+  /**
+   * A quorum queue with no delivery limit puts the deliveries that cross a cancel at its back.
+   * Those of a closed connection stay in front.
+   */
+  private final boolean cancelReorders;
+
   private final Publisher publisher;
   private final Inbox inbox = new Inbox();
   private final Deque<Deliveries> open = new ArrayDeque<>();
@@ -65,28 +71,37 @@ final class RabbitSource implements Source {
   private boolean stopped;
   private boolean warned;
   private long fetchedTag;
+  private long lastWantedTag = Long.MAX_VALUE;
 
   /** A step on the channel, any failure of which ends this source. */
   private interface Step {
     void run() throws IOException;
   }
 
+  /**
+   * @param readers where the connection is to be marked
+   */
   RabbitSource(
       RabbitSettings settings,
       Subscription.Terms terms,
       Declaration declaration,
       DeliveryLimit limit,
-      Publisher publisher) {
+      Publisher publisher,
+      @Nullable Readers readers) {
     this.settings = settings;
     this.terms = terms;
     queue = terms.queue();
     this.limit = limit;
     this.publisher = publisher;
     staysSubscribed = declaration.hasSingleActiveConsumer() || declaration.autoDelete();
+    cancelReorders = settings.keepsOrder() && declaration.mayBeQuorum() && !limit.exists();
     prefetch = staysSubscribed ? settings.prefetch() : 1;
     link = Dialer.dial(settings, "consumer");
     link.wire().whenCaughtUp(inbox::announce);
     try {
+      if (readers != null) {
+        readers.mark(link);
+      }
       channel = link.channel();
       channel.addShutdownListener(signal -> inbox.fail(lost(signal)));
       subscription = Subscription.start(channel, terms, prefetch, link.wire(), inbox);
@@ -103,7 +118,8 @@ final class RabbitSource implements Source {
     if (!stopped && subscription.isCancelled() && inbox.unsettled() == 0) {
       attempt(this::resubscribe);
     }
-    List<RabbitMessage> messages = inbox.take(BATCH_MESSAGES, wait);
+    List<RabbitMessage> messages =
+        inbox.take((int) Math.min(BATCH_MESSAGES, lastWantedTag - fetchedTag), wait);
     if (messages.isEmpty()) {
       return null;
     }
@@ -117,7 +133,7 @@ final class RabbitSource implements Source {
   public void hold() {
     inbox.requireAlive();
     held.runWhile(true);
-    if (!staysSubscribed && held.isOver(PATIENCE)) {
+    if (!staysSubscribed && !cancelReorders && held.isOver(PATIENCE)) {
       attempt(subscription::cancel);
     }
   }
@@ -125,6 +141,10 @@ final class RabbitSource implements Source {
   @Override
   public void stop() {
     stopped = true;
+    if (cancelReorders) {
+      lastWantedTag = inbox.lastTag();
+      return;
+    }
     attempt(subscription::cancel);
     if (!inbox.isFull()) {
       subscription.awaitEnd(PATIENCE);

@@ -37,7 +37,8 @@ public final class RabbitType implements BrokerType {
             route.choice("user_id", UserId.class).orElse(UserId.KEEP),
             route.integer("delivery_limit", -1, Integer.MAX_VALUE).orElse(null),
             confirmTimeout(route),
-            route.duration("drained_after").orElse(DRAINED_AFTER)),
+            route.duration("drained_after").orElse(DRAINED_AFTER),
+            route.flag("ordered").orElse(false)),
         route);
   }
 
@@ -54,7 +55,8 @@ public final class RabbitType implements BrokerType {
             options.choice("user_id", UserId.class).orElse(UserId.HEADER),
             null,
             confirmTimeout(options),
-            DRAINED_AFTER);
+            DRAINED_AFTER,
+            /* keepsOrder= */ false);
     return new RabbitIntake(checked(settings, options), spec);
   }
 

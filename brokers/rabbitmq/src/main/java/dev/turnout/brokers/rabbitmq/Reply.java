@@ -33,6 +33,10 @@ record Reply(int code, String text) {
     return code >= AMQP.ACCESS_REFUSED && code <= AMQP.PRECONDITION_FAILED;
   }
 
+  boolean isLocked() {
+    return code == AMQP.RESOURCE_LOCKED;
+  }
+
   boolean isPreconditionFailure() {
     return code == AMQP.PRECONDITION_FAILED;
   }

@@ -19,9 +19,6 @@ import java.util.Objects;
 /** One inspection of a route's queues. */
 @SuppressWarnings("AnnotateFormatMethod") // the annotation would be a dependency
 final class RouteCheck {
-  /** Below this, two crashes in a row could drop a message before it is parked. */
-  private static final int LEAST_SAFE_LIMIT = 2;
-
   private static final String TTL = "x-message-ttl";
 
   private final RabbitSettings settings;
@@ -113,7 +110,7 @@ final class RouteCheck {
     DeliveryLimit limit = inspector.deliveryLimit(queue.name(), declaration);
     if (declaration.known() && limit.exists() && declaration.text(DEAD_LETTER_EXCHANGE) == null) {
       add(
-          limit.returns() < LEAST_SAFE_LIMIT ? Kind.UNUSABLE : Kind.WARNING,
+          limit.isTight() ? Kind.UNUSABLE : Kind.WARNING,
           queue,
           "has a delivery limit of %d and shows no dead-letter exchange, so it drops a message that"
               + " goes back more often, as in a crash. Raise the limit or add a dead-letter"

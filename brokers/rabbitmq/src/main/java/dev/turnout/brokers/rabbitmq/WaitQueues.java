@@ -1,9 +1,7 @@
 package dev.turnout.brokers.rabbitmq;
 
-import dev.turnout.brokers.BrokerException;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,12 +98,14 @@ final class WaitQueues {
         && now - absence.nanos() < ABSENCE_KEPT.toNanos()) {
       return null;
     }
-    Collection<Gauge.Counts> counts = count(inspector).values();
+    Map<String, Gauge.Counts> counts = count(inspector);
     absence = counts.isEmpty() ? new Absence(consumers, now) : null;
-    if (counts.stream().anyMatch(Gauge.Counts::mayHaveTimedOut)) {
-      throw new BrokerException(
-          "RabbitMQ did not count the retries of queue " + queue + " in time.");
-    }
-    return counts.isEmpty() ? null : counts.stream().mapToLong(Gauge.Counts::ready).sum();
+    counts.forEach(
+        (name, found) -> {
+          if (found.mayHaveTimedOut() || (found.isBlank() && !inspector.confirmsEmpty(name))) {
+            throw Failures.leaderless(name);
+          }
+        });
+    return counts.isEmpty() ? null : counts.values().stream().mapToLong(Gauge.Counts::ready).sum();
   }
 }

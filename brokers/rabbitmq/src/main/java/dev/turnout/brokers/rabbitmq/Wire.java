@@ -35,10 +35,14 @@ final class Wire extends SocketFrameHandler {
   private static final int BUFFER_BYTES = 128 << 10;
   private static final int LEAST_BUFFER_BYTES = 16 << 10;
 
+  /** A read times out four times a heartbeat, and the client allows two heartbeats of silence. */
+  private static final int MOST_SILENT_READS = 8;
+
   private final Socket socket;
   private final DataInputStream in;
   private final DataOutputStream out;
   private PropertyList lastProperties = PropertyList.EMPTY;
+  private int silentReads;
   private volatile Runnable caughtUp = () -> {};
 
   Wire(Socket socket) throws IOException {
@@ -87,6 +91,10 @@ final class Wire extends SocketFrameHandler {
   @Override
   public @Nullable Frame readFrame() throws IOException {
     Frame frame = Frame.readFrom(in, () -> LARGEST_FRAME_BYTES);
+    silentReads = frame == null ? silentReads + 1 : 0;
+    if (silentReads > MOST_SILENT_READS) {
+      close(); // the client now gives the connection up, and would wait for a writer that is stuck
+    }
     if (frame == null || frame.getType() != AMQP.FRAME_HEADER) {
       return frame;
     }

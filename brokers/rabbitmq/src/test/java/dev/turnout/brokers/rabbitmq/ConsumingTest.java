@@ -9,12 +9,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.rabbitmq.client.Channel;
 import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Source;
 import dev.turnout.testkit.Waits;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,7 +24,12 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -181,6 +188,53 @@ class ConsumingTest {
     assertThat(parked).containsExactly("0", "1", "2");
     assertThat(RABBIT.next(route.legacy).getProps().getHeaders()).isNull();
     assertThat(RABBIT.take(route.legacy)).containsExactly(Arrays.copyOfRange(numbers(20), 4, 20));
+  }
+
+  @Test
+  void anOrderedRouteThatStopsUnderTrafficSendsNoMessageToTheBack() {
+    RABBIT.create(route.source, Map.of("x-queue-type", "quorum"));
+    Broker broker = route.create().broker("ordered: true");
+    AtomicBoolean producing = new AtomicBoolean(true);
+    CompletableFuture<Integer> published =
+        CompletableFuture.supplyAsync(
+            () -> RABBIT.call(channel -> publishWhile(channel, producing)),
+            work -> new Thread(work).start());
+    List<String> seen = new ArrayList<>();
+    try {
+      for (int restart = 0; restart < 12; restart++) {
+        try (Source source = route.read(broker, route.source)) {
+          for (int batches = 0; batches < 5; batches++) {
+            settle(fetch(source), seen);
+          }
+          source.stop();
+          Stream.generate(() -> source.fetch(Duration.ZERO))
+              .takeWhile(Objects::nonNull)
+              .forEach(batch -> settle(batch, seen));
+        }
+        Waits.forThat("it has let go")
+            .until(() -> RABBIT.call(channel -> channel.consumerCount(route.source)) == 0);
+      }
+    } finally {
+      producing.set(false);
+    }
+    String[] all = numbers(published.join());
+    seen.addAll(RABBIT.take(route.source));
+
+    assertThat(seen.stream().distinct().toList()).isEqualTo(List.of(all));
+  }
+
+  private int publishWhile(Channel channel, AtomicBoolean producing) throws IOException {
+    int count = 0;
+    for (; producing.get(); count++) {
+      channel.basicPublish("", route.source, null, Integer.toString(count).getBytes(UTF_8));
+      LockSupport.parkNanos(1_000_000);
+    }
+    return count;
+  }
+
+  private static void settle(Batch batch, List<String> seen) {
+    batch.messages().forEach(message -> seen.add(new String(message.body(), UTF_8)));
+    batch.settle().join();
   }
 
   @Test

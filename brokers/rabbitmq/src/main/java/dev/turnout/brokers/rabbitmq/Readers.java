@@ -1,0 +1,73 @@
+package dev.turnout.brokers.rabbitmq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.Stopwatch;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * Tells whether an earlier reader may still hold messages of an ordered route's quorum source. The
+ * queue goes on counting the consumers of a node that is down, long after it has taken their
+ * messages back. So each router marks its connection with an exclusive queue, which the cluster
+ * deletes when it gives that connection up.
+ */
+final class Readers {
+  /** Nodes give a silent one up within a quarter of {@code net_ticktime} of each other. */
+  private static final Duration AGREEING = Duration.ofSeconds(15);
+
+  private final Inspector inspector;
+  private final String mark;
+  private final Stopwatch unmarked = new Stopwatch();
+
+  Readers(Inspector inspector, String source) {
+    this.inspector = inspector;
+    String stem = "turnout.reader.";
+    mark =
+        stem
+            + (Property.isShort(stem + source)
+                ? source
+                : UUID.nameUUIDFromBytes(source.getBytes(UTF_8)));
+  }
+
+  /** Awaits no answer, and a refusal closes only a channel that nothing else uses. */
+  void mark(Link link) throws IOException {
+    link.channel()
+        .queueDeclareNoWait(mark, false, true, false, Map.of(Declaration.TYPE, "classic"));
+  }
+
+  /**
+   * @param consumers as the source counts them
+   */
+  boolean mayHold(int consumers) {
+    Reply reply = askForMark();
+    if (reply.isForbidden()) {
+      return consumers > 0;
+    }
+    unmarked.runWhile(consumers > 0 && !reply.isLocked());
+    if (reply.isLocked() || unmarked.isUnder(AGREEING)) {
+      return true;
+    }
+    unmarked.reset();
+    return false;
+  }
+
+  /** No queue can be made with this argument. The refusal says whether one exists, or may. */
+  private Reply askForMark() {
+    try {
+      inspector
+          .link()
+          .call(channel -> channel.queueDeclare(mark, false, true, false, Map.of("x-expires", -1)));
+      throw new BrokerException("RabbitMQ accepted a queue with a negative x-expires.");
+    } catch (IOException e) {
+      Reply reply = Reply.in(e);
+      if (!reply.isAboutChannel()) {
+        throw Failures.during("look at queue " + mark, e);
+      }
+      return reply;
+    }
+  }
+}
