@@ -88,10 +88,14 @@ final class Cluster implements AutoCloseable {
 
   /** Each partition's committed records: from the first kept to the first open transaction. */
   Map<TopicPartition, Span> spans(Topic topic) {
+    return spans(topic.partitions());
+  }
+
+  Map<TopicPartition, Span> spans(Collection<TopicPartition> partitions) {
     Map<TopicPartition, Long> ends =
-        offsets(topic.partitions(), OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+        offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
     Map<TopicPartition, Span> spans = new HashMap<>();
-    offsets(topic.partitions(), OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED)
+    offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED)
         .forEach(
             (partition, first) ->
                 spans.put(

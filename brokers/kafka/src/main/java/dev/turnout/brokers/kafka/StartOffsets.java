@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -109,9 +110,12 @@ final class StartOffsets {
           "Group %s has no offsets in topic %s. Give the source a `start`: earliest, latest or group:NAME."
               .formatted(group, topic.name()));
     }
-    OffsetSpec edge = source.start().equals("latest") ? OffsetSpec.latest() : OffsetSpec.earliest();
+    boolean latest = source.start().equals("latest");
+    // A partition that gets no offset is read from its beginning, so only "latest" needs them all.
+    List<TopicPartition> wanted = latest ? topic.partitions() : topic.ledPartitions();
+    OffsetSpec edge = latest ? OffsetSpec.latest() : OffsetSpec.earliest();
     Map<TopicPartition, Long> offsets =
-        cluster.offsets(topic.partitions(), edge, IsolationLevel.READ_COMMITTED);
+        cluster.offsets(wanted, edge, IsolationLevel.READ_COMMITTED);
     String predecessor = predecessor(source);
     if (predecessor != null) {
       Map<TopicPartition, Long> left = cluster.committed(predecessor, topic);
@@ -153,7 +157,7 @@ final class StartOffsets {
       }
       Map<TopicPartition, Long> offsets = new HashMap<>();
       cluster
-          .spans(topic)
+          .spans(topic.ledPartitions())
           .forEach(
               (partition, span) -> {
                 if (span.length() == 0 && !placed.contains(partition)) {
@@ -168,11 +172,13 @@ final class StartOffsets {
     }
   }
 
+  /** A partition with no leader is left to the consumer, which meets a gap when it reads there. */
   private void requireInRange(String owner, Topic topic, Map<TopicPartition, Long> offsets) {
     IsolationLevel all = IsolationLevel.READ_UNCOMMITTED;
     Map<TopicPartition, Long> firsts =
-        cluster.offsets(topic.partitions(), OffsetSpec.earliest(), all);
-    Map<TopicPartition, Long> ends = cluster.offsets(topic.partitions(), OffsetSpec.latest(), all);
+        cluster.offsets(topic.ledPartitions(), OffsetSpec.earliest(), all);
+    Map<TopicPartition, Long> ends =
+        cluster.offsets(topic.ledPartitions(), OffsetSpec.latest(), all);
     // A running group may have moved on while retention deleted what it had read.
     Map<TopicPartition, Long> since = cluster.committed(owner, topic);
     offsets.forEach(
