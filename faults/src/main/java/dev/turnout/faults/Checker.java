@@ -2,6 +2,7 @@ package dev.turnout.faults;
 
 import dev.turnout.faults.Event.Origin;
 import dev.turnout.testkit.Sample;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,12 +20,16 @@ enum Checker {
   ALTERED,
   DUPLICATED,
   ABOVE_SHARE,
+  FED_AFTER_ROLLBACK,
   STRAYED,
   SHADOW_IN_LIVE,
   OUT_OF_ORDER,
   FALSE_PASS,
   FALSE_ZERO,
+  SLOW_FAILOVER,
   STALLED;
+
+  static final Duration FAILOVER_LIMIT = Duration.ofSeconds(30);
 
   /** The broken promises, each with its cases. */
   static Map<Checker, List<String>> judge(History history) {
@@ -69,6 +74,7 @@ enum Checker {
                           : history.terms.replaysOnce())
               .map(Checker::name);
       case ABOVE_SHARE -> new Sides(history).aboveShare();
+      case FED_AFTER_ROLLBACK -> new Sides(history).fedAfterRollback();
       case STRAYED -> new Sides(history).strayed();
       case SHADOW_IN_LIVE ->
           history
@@ -78,6 +84,11 @@ enum Checker {
       case OUT_OF_ORDER -> history.terms.ordered() ? overtaken(history) : Stream.empty();
       case FALSE_PASS -> new Claims(history).falsePasses.stream();
       case FALSE_ZERO -> new Claims(history).falseZeros.stream();
+      case SLOW_FAILOVER ->
+          history
+              .all(Event.Rerouted.class)
+              .filter(rerouted -> rerouted.took().compareTo(FAILOVER_LIMIT) > 0)
+              .map(rerouted -> "routing resumed after " + rerouted.took().toSeconds() + " s");
       case STALLED -> history.all(Event.Stalled.class).map(Event.Stalled::what);
     };
   }
@@ -93,6 +104,7 @@ enum Checker {
 
   /** Across both live sides, by each message's first arrival. */
   private static Stream<String> overtaken(History history) {
+    Set<Sample> excused = new Sides(history).underWayInIsolation();
     Set<Sample> seen = new HashSet<>();
     Map<String, Integer> latest = new HashMap<>();
     return history
@@ -102,6 +114,7 @@ enum Checker {
             arrival ->
                 latest.merge(arrival.sample().key(), arrival.sample().number(), Math::max)
                     > arrival.sample().number())
+        .filter(arrival -> !excused.contains(arrival.sample()))
         .map(arrival -> name(arrival) + " after m-" + latest.get(arrival.sample().key()));
   }
 

@@ -5,32 +5,72 @@ import dev.turnout.faults.Event.Side;
 import dev.turnout.faults.Event.Tally;
 import dev.turnout.faults.Schedule.Trouble;
 import dev.turnout.testkit.Sample;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The waits for flow during an outage and for a reclaim. Either holds at once when there is nothing
- * to wait for, so each records how much it had to go on.
+ * The waits for flow, during an outage or a rollback, and for a reclaim. Each holds at once when
+ * there is nothing to wait for, so each records how much it had to go on.
  */
 record Duties(Queues queues, Traffic traffic, Progress progress) {
   static final int PROBES = 50;
   private static final int TRIES = 3;
 
-  /** New messages arrive, apart from those that the share may give to an absent candidate. */
   void awaitFlow(Trouble trouble, int ceiling) {
+    countProbes(trouble, flow("during " + trouble, ceiling));
+  }
+
+  /** Records how long after the loss of a node new messages had arrived. */
+  void awaitFailover(Trouble trouble, int ceiling, Instant lost) {
+    int probes = flow("during " + trouble, ceiling);
+    if (probes > 0) {
+      history().add(new Event.Rerouted(Duration.between(lost, Instant.now())));
+    }
+    countProbes(trouble, probes);
+  }
+
+  private void countProbes(Trouble trouble, int probes) {
+    count(
+        switch (trouble) {
+          case SHADOW_OUT -> Tally.SHADOW_PROBES;
+          case CLOCK_FORWARD, CLOCK_BACK -> Tally.CLOCK_PROBES;
+          case NODE_KILLED, NODE_FROZEN -> Tally.NODE_PROBES;
+          default -> Tally.STORE_PROBES;
+        },
+        probes);
+    count(Tally.OUTAGES_WITHOUT_PROBES, probes == 0 ? 1 : 0);
+  }
+
+  /**
+   * New messages arrive, apart from those that the share may give to an absent candidate.
+   *
+   * @return how many
+   */
+  int flow(String when, int ceiling) {
     int away = traffic.attends(Side.CANDIDATE) ? 0 : ceiling;
-    List<Integer> probes =
-        confirmedProbes().stream()
-            .filter(sample -> !isCovered(sample, away))
-            .map(Sample::number)
-            .toList();
+    return deliver(when, sample -> !isCovered(sample, away)).size();
+  }
+
+  /** The candidate's consumer must be there, or a reclaim would hide what it is sent. */
+  void probeRollback(int fileShare) {
+    List<Sample> probes = deliver("after a rollback", sample -> true);
+    count(
+        Tally.ROLLBACK_PROBES,
+        probes.stream().filter(probe -> isCovered(probe, fileShare)).count());
+  }
+
+  private List<Sample> deliver(String when, Predicate<Sample> owed) {
+    List<Sample> probes = confirmedProbes().stream().filter(owed).toList();
+    List<Integer> numbers = probes.stream().map(Sample::number).toList();
     progress.await(
-        "messages flow during " + trouble, () -> Collections.disjoint(history().awaited(), probes));
-    count(trouble == Trouble.SHADOW_OUT ? Tally.SHADOW_PROBES : Tally.STORE_PROBES, probes.size());
-    count(Tally.OUTAGES_WITHOUT_PROBES, probes.isEmpty() ? 1 : 0);
+        "messages flow " + when, () -> Collections.disjoint(history().awaited(), numbers));
+    return probes;
   }
 
   /** Nobody awaits an unconfirmed message, so it would seem to have arrived. */

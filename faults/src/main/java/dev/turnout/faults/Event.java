@@ -2,6 +2,7 @@ package dev.turnout.faults;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.testkit.Sample;
+import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -30,13 +31,19 @@ sealed interface Event {
   /** What the harness knows for certain. */
   enum Fact {
     STORE_UNREACHABLE,
-    SHADOW_HOLDS_MESSAGES
+    SHADOW_HOLDS_MESSAGES,
+    /** From the command's success, or from when every router has shown it, until the resume. */
+    ROLLED_BACK
   }
 
   /** What the waits of {@link Duties} had to go on. */
   enum Tally {
     STORE_PROBES,
     SHADOW_PROBES,
+    CLOCK_PROBES,
+    NODE_PROBES,
+    ROLLBACK_PROBES,
+    ROLLBACKS_IN_DOUBT,
     OUTAGES_WITHOUT_PROBES,
     RECLAIMED,
     DROPS_WITHOUT_BACKLOG;
@@ -65,6 +72,12 @@ sealed interface Event {
 
   /** Since that position, a router may have fallen back after a failed send to the candidate. */
   record Refused(int since) implements Event {}
+
+  /** Since that position, a router has been cut off from the store that the others share. */
+  record Isolated(int since) implements Event {}
+
+  /** From the loss of a node until new messages had arrived. */
+  record Rerouted(Duration took) implements Event {}
 
   /** Outcomes, recorded before they are sent. */
   record Reported(Side side, int count) implements Event {}

@@ -2,6 +2,7 @@ package dev.turnout.faults;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnout.faults.Schedule.Trouble;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.TestBroker;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -30,6 +32,9 @@ import picocli.CommandLine.Option;
     description =
         "Runs routers under seeded faults. Exits 1 on a broken promise, and 4 if a run could not be finished.")
 public final class Faults implements Callable<Integer> {
+  /** How far it looks for a seed with the wanted trouble. */
+  private static final int SEEDS_PER_RUN = 10_000;
+
   @Option(
       names = "--seed",
       paramLabel = "N",
@@ -47,7 +52,14 @@ public final class Faults implements Callable<Integer> {
       paramLabel = "NAME",
       split = ",",
       description = "Only these, of ${COMPLETION-CANDIDATES}.")
-  private List<TestBroker> brokers = List.of(TestBroker.values());
+  private List<Deployment> brokers = List.of(Deployment.values());
+
+  @Option(
+      names = "--trouble",
+      paramLabel = "NAME",
+      split = ",",
+      description = "Only the seeds that have one of these, of ${COMPLETION-CANDIDATES}.")
+  private List<Trouble> troubles = List.of(Trouble.values());
 
   @Option(
       names = "--parallel",
@@ -91,20 +103,30 @@ public final class Faults implements Callable<Integer> {
     }
     launcher = launcher.toAbsolutePath();
     if (soak != null) {
-      return Soak.run(brokers, Duration.ofMinutes(soak), launcher) ? 0 : 1;
+      List<TestBroker> servers = brokers.stream().map(each -> each.broker).distinct().toList();
+      return Soak.run(servers, Duration.ofMinutes(soak), launcher) ? 0 : 1;
+    }
+    List<Schedule> schedules =
+        LongStream.range(seed, seed + (long) count * SEEDS_PER_RUN)
+            .mapToObj(each -> Schedule.of(each, brokers.get(Math.floorMod(each, brokers.size()))))
+            .filter(schedule -> troubles.stream().anyMatch(schedule::has))
+            .limit(count)
+            .toList();
+    if (schedules.size() < count) {
+      throw new CommandLine.ParameterException(
+          new CommandLine(this), "That --trouble does not occur on that --broker.");
     }
     Path failures = Scratch.checkout().resolve("faults/target/failures");
     ExecutorService threads = Executors.newFixedThreadPool(parallel);
-    Map<TestBroker, CompletableFuture<?>> turns = new EnumMap<>(TestBroker.class);
+    Map<Deployment, CompletableFuture<?>> turns = new EnumMap<>(Deployment.class);
     List<CompletableFuture<Run.Result>> pending = new ArrayList<>();
-    for (long each = seed; each < seed + count; each++) {
-      Schedule schedule = Schedule.of(each, brokers.get(Math.floorMod(each, brokers.size())));
+    for (Schedule schedule : schedules) {
       CompletableFuture<Run.Result> run =
           turns
-              .getOrDefault(schedule.broker(), CompletableFuture.completedFuture(0))
+              .getOrDefault(schedule.deployment(), CompletableFuture.completedFuture(0))
               .thenApplyAsync(
                   earlier -> tell(Run.of(schedule, launcher, failures), failures), threads);
-      turns.put(schedule.broker(), run);
+      turns.put(schedule.deployment(), run);
       pending.add(run);
     }
     List<Run.Result> results = pending.stream().map(CompletableFuture::join).toList();
@@ -134,29 +156,34 @@ public final class Faults implements Callable<Integer> {
       }
       System.out.printf(
           "  Logs: %s%n  Again: scripts/faults --seed %d --broker %s%n",
-          failures, schedule.seed(), schedule.broker().label());
+          failures, schedule.seed(), schedule.deployment());
     }
     return result;
   }
 
   private static void summarise(List<Run.Result> results) {
     System.out.printf(
-        "%n| Broker | Runs | Failed | Messages | Duplicates | On both sides |%n|---|--:|--:|--:|--:|--:|%n");
+        "%n| Broker | Runs | Failed | Messages | Duplicates | On both sides | Longest failover |%n|---|--:|--:|--:|--:|--:|--:|%n");
     results.stream()
         .collect(
             Collectors.groupingBy(
-                result -> result.schedule().broker(), TreeMap::new, Collectors.toList()))
+                result -> result.schedule().deployment(), TreeMap::new, Collectors.toList()))
         .forEach(
             (broker, own) ->
                 System.out.printf(
                     Locale.ROOT,
-                    "| %s | %d | %d | %,d | %,d | %,d |%n",
-                    broker.label(),
+                    "| %s | %d | %d | %,d | %,d | %,d | %s |%n",
+                    broker,
                     own.size(),
                     own.stream().filter(result -> !result.passed()).count(),
                     own.stream().mapToLong(Run.Result::messages).sum(),
                     own.stream().mapToLong(Run.Result::duplicates).sum(),
-                    own.stream().mapToLong(Run.Result::onBothSides).sum()));
+                    own.stream().mapToLong(Run.Result::onBothSides).sum(),
+                    own.stream()
+                        .flatMap(result -> result.failovers().stream())
+                        .max(Duration::compareTo)
+                        .map(took -> took.toSeconds() + " s")
+                        .orElse("")));
     System.out.println(
         "\nFaults: "
             + results.stream()

@@ -5,11 +5,8 @@ import dev.turnout.faults.Event.Side;
 import dev.turnout.faults.Schedule.Blow;
 import dev.turnout.faults.Schedule.Episode;
 import dev.turnout.faults.Schedule.Trouble;
-import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.Server;
-import dev.turnout.testkit.TestBroker;
-import dev.turnout.testkit.Waits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.function.Consumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
@@ -33,6 +30,14 @@ final class Nemesis {
   private final RandomGenerator dice;
   private final Traffic traffic;
   private final boolean drops;
+  private final Disturbance disturbance;
+
+  /**
+   * Whether the candidate's consumer stays through a rollback, and so sees any message that it is
+   * sent from the first moment. It takes no locks, so there must then be nothing to reclaim.
+   */
+  private boolean watched;
+
   private final List<String> done = new ArrayList<>();
 
   Nemesis(Scene scene, Episode episode) {
@@ -41,6 +46,7 @@ final class Nemesis {
     dice = new SplittableRandom(episode.dice());
     traffic = scene.traffic;
     drops = episode.share() == 0 && scene.share() > 0;
+    disturbance = new Disturbance(scene, episode, dice, drops);
   }
 
   /** Gives the name of each fault that took place. */
@@ -52,22 +58,30 @@ final class Nemesis {
     Trouble trouble = episode.trouble();
     boolean outage = trouble == Trouble.LEGACY_OUT || trouble == Trouble.CANDIDATE_OUT;
     Set<Sample> backlog = Set.of();
-    if (drops && !outage) {
+    watched = episode.rollback() && canBeWatched() && dice.nextBoolean();
+    if (watched) {
+      traffic.hold();
+      scene.progress.awaitArrivals();
+    } else if (drops && !outage) {
       pileUp();
       backlog = knownBacklog();
     }
-    prepareFloor(trouble);
-    Runnable mend = begin(trouble);
+    Runnable mend = disturbance.begin();
     try {
-      if (drops && outage) {
+      if (drops && outage && !watched) {
         pileUp();
       }
       if (!drops) {
         traffic.burst(scene.burst());
       }
       Progress.pass(Duration.ofMillis(dice.nextInt(300, 1000)));
+      // Any other blow or change pauses traffic by itself, and would count as the failover's time.
+      if (!episode.rollback() || episode.blow() != Blow.NONE || scene.schedule.ordered()) {
+        disturbance.awaitFailover();
+      }
       strike();
-      if (mustNotHoldUpTraffic(trouble)) {
+      disturbance.awaitFailover();
+      if (disturbance.mustNotHoldUpTraffic()) {
         scene.duties.awaitFlow(trouble, scene.ceiling());
       }
     } finally {
@@ -75,7 +89,7 @@ final class Nemesis {
     }
     scene.note("mended");
     scene.replicas.stream().filter(replica -> !replica.isRunning()).forEach(this::start);
-    scene.floor.suspend(false);
+    disturbance.outlast();
     if (trouble != Trouble.NONE) {
       done.add(trouble.name());
     }
@@ -84,53 +98,37 @@ final class Nemesis {
       traffic.stopProducing();
       scene.duties.awaitReclaim(backlog);
     }
+    if (scene.isLatched()) {
+      tryRollback();
+    }
     traffic.produce();
     return done;
   }
 
-  private void prepareFloor(Trouble trouble) {
-    if (keysMustStay()) {
-      if (episode.blow() == Blow.KILL || episode.blow() == Blow.KILL_UNSETTLED) {
-        // Or a restart on the wrong share would go unseen.
-        Progress.within(Duration.ofSeconds(2), scene.floor::hasRisen);
-      }
-      return;
+  private boolean canBeWatched() {
+    return traffic.attends(Side.CANDIDATE)
+        && !episode.trouble().losesNode()
+        && episode.trouble() != Trouble.CANDIDATE_OUT
+        && episode.trouble() != Trouble.FILE_HALF_WRITTEN;
+  }
+
+  /** Brings the candidate's consumer back, and restarts routers whose files still feed it. */
+  private void tryRollback() {
+    traffic.stopProducing();
+    scene.recallCandidate();
+    traffic.produce();
+    if (drops) {
+      List<Replica> restarted =
+          dice.nextBoolean() ? scene.replicas : List.of(Schedule.pick(dice, scene.replicas));
+      restarted.forEach(dice.nextBoolean() ? Replica::kill : Replica::stop);
+      // It waits for a router's first moments.
+      traffic.publish(scene.queues.source, Origin.SOURCE, Traffic.KEYS);
+      scene.note("restarting " + restarted.size() + " after the rollback");
+      restarted.forEach(Replica::launch);
+      restarted.forEach(Replica::awaitStart);
+      done.add("RESTART_AFTER_ROLLBACK");
     }
-    // A cut file can lower the share, and a router that starts without its store feeds only legacy.
-    scene.floor.suspend(
-        switch (trouble) {
-          case FILE_HALF_WRITTEN -> true;
-          case STORE_STOPPED, STORE_SILENT, STORE_LOCKED, STORE_FULL ->
-              scene.replicas.stream().anyMatch(replica -> replica.share() != scene.share());
-          default -> false;
-        });
-  }
-
-  /** Whether the trouble gives no router a reason to send the candidate's keys to legacy. */
-  private boolean keysMustStay() {
-    return scene.schedule.ordered()
-        || Set.of(Trouble.NONE, Trouble.CONNECTIONS_DELAYED, Trouble.SHADOW_OUT)
-            .contains(episode.trouble());
-  }
-
-  private void kill(Replica victim) {
-    victim.kill();
-    if (!keysMustStay()) {
-      scene.floor.suspendFromLastReading(victim);
-    }
-  }
-
-  /** An ordered route may wait for its store. */
-  private boolean mustNotHoldUpTraffic(Trouble trouble) {
-    Schedule schedule = scene.schedule;
-    return switch (trouble) {
-      case SHADOW_OUT -> true;
-      case STORE_STOPPED, STORE_SILENT, STORE_LOCKED -> !schedule.ordered();
-      // A full disk fails a SQLite jobs table too.
-      case STORE_FULL ->
-          !schedule.ordered() && (schedule.postgres() || schedule.broker() != TestBroker.SQLITE);
-      default -> false;
-    };
+    scene.duties.probeRollback(scene.fileShare());
   }
 
   /** Leaves the candidate a backlog to reclaim. */
@@ -152,112 +150,12 @@ final class Nemesis {
     return scene.duties.backlog(share);
   }
 
-  private Runnable begin(Trouble trouble) {
-    return switch (trouble) {
-      case NONE -> () -> {};
-      case BROKER_RESTART -> restartBroker();
-      case CONNECTIONS_CUT -> onWires(Wire::cut);
-      case CONNECTIONS_DELAYED ->
-          onWires(wire -> wire.delay(Duration.ofMillis(dice.nextInt(10, 100))));
-      case CONNECTIONS_SILENT -> onWires(Wire::silence);
-      case LEGACY_OUT -> putOut(Side.LEGACY);
-      case CANDIDATE_OUT -> putOut(Side.CANDIDATE);
-      case SHADOW_OUT -> putOutShadow();
-      case STORE_STOPPED -> withoutStore(scene.store.stop());
-      case STORE_SILENT -> withoutStore(scene.store.silence(dice.nextBoolean()));
-      case STORE_LOCKED -> scene.store.lock();
-      case STORE_FULL -> scene.store.fill(scene.replicas);
-      case FILE_HALF_WRITTEN -> writeHalf();
-    };
-  }
-
-  private Runnable withoutStore(Runnable mend) {
-    scene.history.add(new Event.Known(Event.Fact.STORE_UNREACHABLE, true));
-    return () -> {
-      scene.history.add(new Event.Known(Event.Fact.STORE_UNREACHABLE, false));
-      mend.run();
-    };
-  }
-
-  private Runnable restartBroker() {
-    if (scene.schedule.broker() == TestBroker.SQLITE) {
-      // Its restart hides the table, and a router that is still starting would give up.
-      scene.awaitShare();
-    }
-    traffic.publish(scene.queues.source, Origin.SOURCE, scene.burst());
-    return traffic.between(scene.queues.broker::restart)::join;
-  }
-
-  private Runnable onWires(Consumer<Wire> fault) {
-    List<Replica> hit =
-        dice.nextBoolean() ? scene.replicas : List.of(Schedule.pick(dice, scene.replicas));
-    boolean tellRouter = dice.nextBoolean();
-    traffic.publish(scene.queues.source, Origin.SOURCE, scene.burst());
-    hit.forEach(replica -> fault.accept(replica.wire));
-    return () -> hit.forEach(replica -> replica.wire.mend(tellRouter));
-  }
-
-  /** The queue is emptied first, since deleting it would lose what it holds. */
-  private Runnable putOut(Side side) {
-    BrokerFixture.Outage outage = Schedule.pick(dice, scene.queues.broker.outages());
-    String queue = scene.queues.of(side);
-    traffic.stopProducing();
-    // A router that is still starting would give up.
-    scene.awaitShare();
-    scene.progress.awaitArrivals();
-    traffic.leave(side);
-    outage.begin().accept(queue);
-    scene.note(side + " is out: " + outage.name());
-    traffic.produce();
-    return () -> {
-      outage.end().accept(queue);
-      if (side == Side.LEGACY || !drops) {
-        traffic.attend(side);
-      }
-    };
-  }
-
-  private Runnable putOutShadow() {
-    BrokerFixture.Outage outage = Schedule.pick(dice, scene.queues.broker.outages());
-    String queue = scene.queues.of(Side.SHADOW);
-    traffic.stopProducing();
-    scene.history.add(new Event.Known(Event.Fact.SHADOW_HOLDS_MESSAGES, false));
-    // A table closes only an empty queue, and the last copies may still be on their way.
-    Waits.forThat("the shadow's queue is closed")
-        .ignoreExceptions()
-        .untilAsserted(
-            () ->
-                traffic
-                    .between(
-                        () -> {
-                          traffic.receive(Side.SHADOW);
-                          outage.begin().accept(queue);
-                        })
-                    .join());
-    traffic.produce();
-    scene.note("the shadow is out: " + outage.name());
-    return () -> outage.end().accept(queue);
-  }
-
-  /**
-   * A cut inside the share can lower it, which on an ordered route needs the candidate's consumer.
-   */
-  private Runnable writeHalf() {
-    boolean ordered = scene.schedule.ordered();
-    if (!ordered) {
-      traffic.leave(Side.CANDIDATE);
-    }
-    double fraction = dice.nextDouble();
-    scene.replicas.forEach(replica -> replica.writeHalf(ordered ? "broker:" : "", fraction));
-    return () -> scene.replicas.forEach(Replica::finishWriting);
-  }
-
   private void strike() {
     Replica victim = Schedule.pick(dice, scene.replicas);
     switch (episode.blow()) {
       case NONE -> last(this::changeShare);
       case KILL -> {
-        kill(victim);
+        disturbance.kill(victim);
         done.add("KILL");
         last(this::changeShare);
         restart(victim);
@@ -278,8 +176,7 @@ final class Nemesis {
 
   private void changeShare() {
     if (episode.rollback()) {
-      scene.rollBack();
-      done.add("ROLLBACK");
+      rollBack();
     } else if (scene.schedule.ordered()
         && episode.share() > scene.share()
         && traffic.attends(Side.LEGACY)) {
@@ -288,6 +185,27 @@ final class Nemesis {
     } else if (episode.share() != scene.share()) {
       scene.writeShare(episode.share());
       done.add("SHARE_CHANGE");
+    }
+  }
+
+  /** Where it may not have held, the operator does as told, and writes a share of 0. */
+  private void rollBack() {
+    Replica beside = Schedule.pick(dice, scene.replicas);
+    boolean overHttp = dice.nextInt(4) == 0 && !watched && beside.isRunning() && !beside.isPaused();
+    BooleanSupplier attempt =
+        () -> overHttp ? scene.rollBackOverHttp(beside) : scene.rollBackByCommand(beside);
+    if (disturbance.sparesBroker()) {
+      scene.progress.await("the rollback holds", attempt::getAsBoolean);
+    } else if (!attempt.getAsBoolean()) {
+      scene.history.add(new Event.Counted(Event.Tally.ROLLBACKS_IN_DOUBT, 1));
+      traffic.leave(Side.CANDIDATE);
+      scene.writeShare(0);
+    }
+    done.add("ROLLBACK");
+    if (watched) {
+      traffic.release();
+      traffic.burst(scene.burst());
+      done.add("WATCHED_ROLLBACK");
     }
   }
 
@@ -333,8 +251,8 @@ final class Nemesis {
     boolean sprung =
         Progress.within(Duration.ofSeconds(drops ? 6 : 2), () -> caught.get().isPresent());
     Replica victim = caught.get().orElse(otherwise);
-    kill(victim);
-    done.add(!sprung ? "KILL" : drops ? "KILL_IN_RECLAIM" : "KILL_UNSETTLED");
+    disturbance.kill(victim);
+    done.add(!sprung ? "KILL" : drops && !watched ? "KILL_IN_RECLAIM" : "KILL_UNSETTLED");
     scene.note("killed router " + scene.replicas.indexOf(victim) + (sprung ? " in the trap" : ""));
     open.forEach(replica -> replica.wire.clearTrap());
     last(() -> {});

@@ -9,8 +9,11 @@ import java.util.concurrent.CompletionException;
 
 /** The consumers' reports: a success for each message that they got. One thread at a time. */
 final class Outcomes {
-  /** For a route whose guard judges at once, and passes on a few outcomes. */
-  static final String QUICK_GUARD = "abort: {error_rate: 50%, every: 500ms}";
+  /**
+   * For a route whose guard judges at once, and passes on a few outcomes. No jump of the clock is
+   * long enough to make the others overdue.
+   */
+  static final String QUICK_GUARD = "abort: {error_rate: 50%, every: 500ms, maturity: 4d}";
 
   /** What that limit needs. */
   static final int TO_PASS = 6;

@@ -24,7 +24,7 @@ final class Replica implements AutoCloseable {
   private final Progress progress;
   private String yaml = "";
   private boolean running;
-  private boolean paused;
+  private volatile boolean paused;
   private final AtomicInteger starts = new AtomicInteger();
 
   Replica(@Nullable Path launcher, Wire wire, Progress progress) {
@@ -115,6 +115,12 @@ final class Replica implements AutoCloseable {
 
   void kill() {
     turnout.router().kill();
+    running = false;
+  }
+
+  /** As a deployment does, with SIGTERM. */
+  void stop() {
+    turnout.router().stop();
     running = false;
   }
 

@@ -25,6 +25,7 @@ final class Run {
 
   /**
    * @param faults the name of each that took place
+   * @param failovers how long routing took to resume after each lost node
    * @param checked how much the checks of sides, verdicts, depths, flow and reclaim had to go on
    * @param error what kept the harness itself from finishing
    */
@@ -33,6 +34,7 @@ final class Run {
       Map<Checker, List<String>> broken,
       @Nullable Throwable error,
       List<String> faults,
+      List<Duration> failovers,
       Map<String, Long> checked,
       int messages,
       int duplicates,
@@ -59,14 +61,14 @@ final class Run {
       Run run = new Run(scene);
       Result result = run.judged();
       if (!result.passed()) {
-        run.keep(
-            failures.resolve(schedule.broker().label() + "-" + schedule.seed()), result.error());
+        run.keep(failures.resolve(schedule.deployment() + "-" + schedule.seed()), result.error());
       }
       return result;
     } catch (IOException | RuntimeException | AssertionError e) {
       // There is no scene, and so no folder to keep the cause in.
       e.printStackTrace(System.err);
-      return new Result(schedule, Map.of(), e, List.of(), Map.of(), 0, 0, 0, Duration.ZERO);
+      return new Result(
+          schedule, Map.of(), e, List.of(), List.of(), Map.of(), 0, 0, 0, Duration.ZERO);
     }
   }
 
@@ -94,6 +96,7 @@ final class Run {
         broken,
         error,
         faults,
+        history.all(Event.Rerouted.class).map(Event.Rerouted::took).toList(),
         checked(history),
         history.publishedCount(),
         history.repeats().size(),
@@ -138,10 +141,8 @@ final class Run {
         evidence == Schedule.Evidence.LEGACY_ONLY
             ? onlookers.compare()
             : CompletableFuture.completedFuture(null);
-    if (scene.share() > 0 && !traffic.attends(Side.CANDIDATE)) {
-      // These consumers take no locks, so they must not meet a reclaim that is winding down.
-      Progress.pass(Duration.ofSeconds(2));
-      traffic.attend(Side.CANDIDATE);
+    if (scene.share() > 0) {
+      scene.recallCandidate();
     }
     scene.progress.awaitArrivals();
     scene.progress.await("new messages are split at the share", this::splitsExactly);

@@ -2,36 +2,74 @@ package dev.turnout.faults;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.testkit.TestBroker;
+import dev.turnout.faults.Schedule.Trouble;
 import dev.turnout.testkit.tables.DatabaseServer;
 import dev.turnout.testkit.tables.PostgresServer;
 import dev.turnout.testkit.tables.TestDatabase;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The store that a run's routers share, and the ways to break it. Each gives the way to mend it.
  */
 final class RunStore implements AutoCloseable {
-  private static final Map<TestBroker, PostgresServer> SERVERS = new ConcurrentHashMap<>();
+  private static final Map<Deployment, PostgresServer> SERVERS = new ConcurrentHashMap<>();
 
-  private final TestDatabase database;
-  private final Wire wire;
+  /** A server of the run's own, since it does not come back from a failover. */
+  private record Pair(PostgresServer primary, PostgresServer standby) {}
+
+  private final @Nullable Pair pair;
+  private final String url;
+
+  /** For each router, one to each server. */
+  private final List<List<Wire>> wires;
+
+  private TestDatabase database;
 
   /** A broker's runs take turns, so they can share a server and still stop it. */
-  RunStore(TestBroker broker, boolean postgres) {
-    database =
-        postgres
-            ? SERVERS.computeIfAbsent(broker, unused -> new PostgresServer(false)).newDatabase()
-            : TestDatabase.Kind.SQLITE.create();
-    wire = new Wire(database.url());
+  RunStore(Schedule schedule) {
+    List<String> servers = new ArrayList<>();
+    if (schedule.has(Trouble.STORE_FAILOVER) || schedule.has(Trouble.STORE_FAILOVER_LAGGING)) {
+      PostgresServer primary = new PostgresServer(false);
+      database = primary.newDatabase();
+      pair = new Pair(primary, primary.standby());
+      servers.add("127.0.0.1:" + pair.standby().port());
+      url = database.url().replace("@", "@" + servers.get(0) + ",");
+    } else {
+      database =
+          schedule.postgres()
+              ? SERVERS
+                  .computeIfAbsent(schedule.deployment(), unused -> new PostgresServer(false))
+                  .newDatabase()
+              : TestDatabase.Kind.SQLITE.create();
+      pair = null;
+      url = database.url();
+    }
+    servers.add(database.url());
+    wires =
+        Stream.generate(() -> servers.stream().map(Wire::new).toList())
+            .limit(schedule.replicas())
+            .toList();
   }
 
-  String yaml() {
-    return "store: \"" + wire.divert(database.url()) + "\"\n";
+  String yaml(int router) {
+    String diverted = url;
+    for (Wire wire : wires.get(router)) {
+      diverted = wire.divert(diverted);
+    }
+    return "store: \"" + diverted + "\"\n";
   }
 
   Runnable stop() {
@@ -41,8 +79,76 @@ final class RunStore implements AutoCloseable {
   }
 
   Runnable silence(boolean tellRouter) {
-    wire.silence();
-    return () -> wire.mend(tellRouter);
+    return disturb(allWires(), Wire::silence, tellRouter);
+  }
+
+  Runnable cutOff(int router, boolean silently, boolean tellRouter) {
+    return disturb(wires.get(router), silently ? Wire::silence : Wire::cut, tellRouter);
+  }
+
+  private static Runnable disturb(List<Wire> hit, Consumer<Wire> fault, boolean tellRouter) {
+    hit.forEach(fault);
+    return () -> hit.forEach(wire -> wire.mend(tellRouter));
+  }
+
+  private List<Wire> allWires() {
+    return wires.stream().flatMap(List::stream).toList();
+  }
+
+  /** Stops the primary. The mend promotes a standby that has everything. */
+  Runnable failOver() {
+    Pair servers = requireNonNull(pair);
+    servers.standby().catchUpWith(servers.primary());
+    // A clean shutdown sends the rest.
+    servers.primary().stop();
+    return () -> promote(servers);
+  }
+
+  /** The mend promotes a standby that has nothing of what is stored from now on. */
+  Runnable lag() {
+    Pair servers = requireNonNull(pair);
+    servers.standby().catchUpWith(servers.primary());
+    servers.standby().fallBehind();
+    return () -> {
+      servers.primary().stop();
+      promote(servers);
+    };
+  }
+
+  private void promote(Pair servers) {
+    servers.standby().promote();
+    database = servers.standby().database(database.name());
+  }
+
+  /** How many routers have written to it since then. */
+  int routersHeardSince(Instant time) {
+    return database
+        .column("SELECT router FROM heartbeats WHERE beat_at > ?", time.toEpochMilli())
+        .size();
+  }
+
+  /**
+   * Only while no router runs.
+   *
+   * @param keepFile whether SQLite's file is emptied, and not deleted
+   */
+  void lose(boolean keepFile) {
+    DatabaseServer server = database.server();
+    if (server != null) {
+      server.database("postgres").execute("DROP DATABASE " + database.name() + " WITH (FORCE)");
+      server.database("postgres").execute("CREATE DATABASE " + database.name());
+      return;
+    }
+    try {
+      for (String suffix : List.of("", "-wal", "-shm")) {
+        Files.deleteIfExists(Path.of(database.name() + suffix));
+      }
+      if (keepFile) {
+        Files.createFile(Path.of(database.name()));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   Runnable lock() {
@@ -102,6 +208,10 @@ final class RunStore implements AutoCloseable {
 
   @Override
   public void close() {
-    wire.close();
+    allWires().forEach(Wire::close);
+    if (pair != null) {
+      pair.standby().close();
+      pair.primary().close();
+    }
   }
 }

@@ -1,5 +1,7 @@
 package dev.turnout.faults;
 
+import dev.turnout.faults.Schedule.Trouble;
+import dev.turnout.testkit.Command;
 import dev.turnout.testkit.tables.TableFixture;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,6 +16,7 @@ final class Scene implements AutoCloseable {
   static final String ROUTE = "orders";
 
   final Schedule schedule;
+  final @Nullable Cluster cluster;
   final Queues queues;
   final History history;
   final Progress progress;
@@ -23,6 +26,9 @@ final class Scene implements AutoCloseable {
   final Floor floor;
   final Duties duties;
 
+  /** The first router's, in a run with a jump. */
+  final @Nullable FalseClock clock;
+
   private final List<String> diary = new ArrayList<>();
   private int fileShare;
   private boolean latched;
@@ -31,7 +37,10 @@ final class Scene implements AutoCloseable {
 
   Scene(Schedule schedule, @Nullable Path launcher) {
     this.schedule = schedule;
-    queues = new Queues(schedule.broker().fixture(schedule.layout()));
+    cluster = schedule.deployment().startCluster(schedule.layout());
+    queues =
+        new Queues(
+            cluster == null ? schedule.broker().fixture(schedule.layout()) : cluster.fixture());
     history =
         new History(
             new History.Terms(
@@ -40,11 +49,17 @@ final class Scene implements AutoCloseable {
                 queues.broker instanceof TableFixture,
                 schedule.ordered()));
     progress = new Progress(history, Progress.LIMIT);
-    store = new RunStore(schedule.broker(), schedule.postgres());
+    store = new RunStore(schedule);
+    // A cluster tells its clients the nodes' own addresses, so they would go around a wire.
+    String wired = cluster == null ? queues.broker.routeYaml() : "";
     replicas =
-        Stream.generate(() -> new Replica(launcher, new Wire(queues.broker.routeYaml()), progress))
+        Stream.generate(() -> new Replica(launcher, new Wire(wired), progress))
             .limit(schedule.replicas())
             .toList();
+    clock =
+        schedule.has(Trouble.CLOCK_FORWARD) || schedule.has(Trouble.CLOCK_BACK)
+            ? new FalseClock(replicas.get(0).turnout)
+            : null;
     floor = new Floor(history, replicas);
     traffic = new Traffic(queues, history, Duration.ofMillis(250), burst() / 25);
     duties = new Duties(queues, traffic, progress);
@@ -56,7 +71,7 @@ final class Scene implements AutoCloseable {
     return Math.min(500, queues.broker.backlog() / 5);
   }
 
-  void note(String text) {
+  synchronized void note(String text) {
     diary.add("%s at m-%d: %s".formatted(Instant.now(), history.publishedCount(), text));
   }
 
@@ -73,26 +88,48 @@ final class Scene implements AutoCloseable {
     raiseCeiling(share);
     floor.expect(share);
     fileShare = share;
-    String yaml =
-        store.yaml()
-            + "routes:\n"
-            + queues.yaml(history.terms, share, schedule.mirror(), Outcomes.QUICK_GUARD);
-    replicas.forEach(replica -> replica.configure(yaml));
+    String routes =
+        "routes:\n" + queues.yaml(history.terms, share, schedule.mirror(), Outcomes.QUICK_GUARD);
+    for (int i = 0; i < replicas.size(); i++) {
+      replicas.get(i).configure(store.yaml(i) + routes);
+    }
   }
 
-  /** Where that cannot be stored, the operator does as told, and writes a share of 0. */
-  void rollBack() {
+  int fileShare() {
+    return fileShare;
+  }
+
+  boolean isLatched() {
+    return latched;
+  }
+
+  /** Types it in that router's folder, so that it meets the same trouble. Says whether it held. */
+  boolean rollBackByCommand(Replica replica) {
+    expectRollback();
+    Command command = replica.turnout.command("rollback", ROUTE);
+    latched = command.exit() == 0;
+    if (latched) {
+      history.add(new Event.Known(Event.Fact.ROLLED_BACK, true));
+    }
+    note(
+        "rollback beside router %d, exit %d: %s"
+            .formatted(replicas.indexOf(replica), command.exit(), command.err().strip()));
+    return latched;
+  }
+
+  /** This does not wait for the routers, so it counts only from {@link #awaitLowering}. */
+  boolean rollBackOverHttp(Replica replica) {
+    expectRollback();
+    latched = replica.control("rollback");
+    note(
+        "rollback over HTTP to router %d: %s"
+            .formatted(replicas.indexOf(replica), latched ? "stored" : "refused"));
+    return latched;
+  }
+
+  private void expectRollback() {
     floor.expect(0);
     mayBeLatched = true;
-    latched =
-        replicas.stream()
-            .filter(replica -> replica.isRunning() && !replica.isPaused())
-            .limit(1)
-            .anyMatch(replica -> replica.control("rollback"));
-    note(latched ? "rolled back" : "the rollback was not stored");
-    if (!latched) {
-      writeShare(0);
-    }
   }
 
   /** Clears any latch, with this share in the files. */
@@ -103,9 +140,19 @@ final class Scene implements AutoCloseable {
       raiseCeiling(fileShare);
       writeShare(share);
       Progress.pass(Duration.ofSeconds(1));
+      history.add(new Event.Known(Event.Fact.ROLLED_BACK, false));
       progress.await("the resume is stored", () -> replicas.get(0).control("resume"));
       mayBeLatched = false;
       latched = false;
+    }
+  }
+
+  /** Only with nothing left to reclaim. */
+  void recallCandidate() {
+    if (!traffic.attends(Event.Side.CANDIDATE)) {
+      // These consumers take no locks, so they must not meet a reclaim that is winding down.
+      Progress.pass(Duration.ofSeconds(2));
+      traffic.attend(Event.Side.CANDIDATE);
     }
   }
 
@@ -127,6 +174,9 @@ final class Scene implements AutoCloseable {
                   .allMatch(replica -> replica.share() <= share()));
       ceiling = share();
       history.add(new Event.Ceiling(ceiling));
+      if (latched) {
+        history.add(new Event.Known(Event.Fact.ROLLED_BACK, true));
+      }
       note("the share is at most " + ceiling);
     }
   }
@@ -149,5 +199,8 @@ final class Scene implements AutoCloseable {
     traffic.close();
     replicas.forEach(Replica::close);
     store.close();
+    if (cluster != null) {
+      cluster.close();
+    }
   }
 }

@@ -14,7 +14,7 @@ import java.util.random.RandomGenerator;
  */
 record Schedule(
     long seed,
-    TestBroker broker,
+    Deployment deployment,
     String layout,
     boolean ordered,
     int replicas,
@@ -48,7 +48,31 @@ record Schedule(
     STORE_SILENT,
     STORE_LOCKED,
     STORE_FULL,
-    FILE_HALF_WRITTEN
+    /** For one router alone. */
+    STORE_CUT_OFF,
+    STORE_FAILOVER,
+    /** To a standby that has missed the episode. */
+    STORE_FAILOVER_LAGGING,
+    /** At the episode's end, while the routers restart. */
+    STORE_LOST,
+    FILE_HALF_WRITTEN,
+    CLOCK_FORWARD,
+    CLOCK_BACK,
+    NODE_KILLED,
+    NODE_FROZEN;
+
+    boolean losesNode() {
+      return this == NODE_KILLED || this == NODE_FROZEN;
+    }
+
+    boolean failsOver() {
+      return this == STORE_FAILOVER || this == STORE_FAILOVER_LAGGING;
+    }
+
+    /** Whether the store forgets what the episode wrote to it. */
+    boolean forgets() {
+      return this == STORE_LOST || this == STORE_FAILOVER_LAGGING;
+    }
   }
 
   /** Hits one process in the middle of the trouble. */
@@ -67,7 +91,7 @@ record Schedule(
    * A trouble, a blow within it, and a change of share within both.
    *
    * @param share the new one, or the old one for no change
-   * @param rollback whether a drop to 0 is asked of the store and not of the file
+   * @param rollback whether a drop to 0 is a rollback, and not an edit of the file
    * @param dice for the smaller choices, such as which replica is hit
    */
   record Episode(
@@ -79,9 +103,11 @@ record Schedule(
     }
   }
 
-  static Schedule of(long seed, TestBroker broker) {
+  static Schedule of(long seed, Deployment deployment) {
+    TestBroker broker = deployment.broker;
+    boolean cluster = deployment.isCluster();
     RandomGenerator random = new SplittableRandom(seed);
-    String layout = pick(random, broker.layouts);
+    String layout = pick(random, deployment.layouts());
     boolean ordered =
         switch (layout) {
           case "topics", "fifo" -> true;
@@ -97,7 +123,10 @@ record Schedule(
     boolean attended = true;
     List<Episode> episodes = new ArrayList<>();
     while (episodes.size() < EPISODES) {
-      Trouble trouble = pick(random, List.of(Trouble.values()));
+      Trouble trouble =
+          cluster && (episodes.isEmpty() || random.nextBoolean())
+              ? pick(random, List.of(Trouble.NODE_KILLED, Trouble.NODE_FROZEN))
+              : pick(random, List.of(Trouble.values()));
       Blow blow =
           pick(
               random,
@@ -113,15 +142,24 @@ record Schedule(
                   Blow.PAUSE,
                   Blow.KILL_REPLAY));
       int next = pick(random, List.of(share, 0, someShare(random), someShare(random)));
+      if ((trouble.forgets() || trouble == Trouble.STORE_CUT_OFF) && random.nextBoolean()) {
+        next = 0;
+      }
+      // Without a rollback, a store that has lost the step does not know that a reclaim is owed.
+      boolean rollback = next == 0 && share > 0 && (trouble.forgets() || random.nextInt(4) > 0);
       boolean possible =
           switch (trouble) {
-            case BROKER_RESTART -> broker != TestBroker.SQS;
+            case BROKER_RESTART -> !cluster && broker != TestBroker.SQS;
             case CONNECTIONS_CUT, CONNECTIONS_DELAYED, CONNECTIONS_SILENT ->
-                broker != TestBroker.SQLITE;
-            case LEGACY_OUT -> attended;
-            case CANDIDATE_OUT -> attended && share > 0;
-            case SHADOW_OUT -> mirror > 0;
+                !cluster && broker != TestBroker.SQLITE;
+            case LEGACY_OUT -> !cluster && attended;
+            case CANDIDATE_OUT -> !cluster && attended && share > 0;
+            case SHADOW_OUT -> !cluster && mirror > 0;
             case STORE_STOPPED, STORE_SILENT -> postgres;
+            case STORE_CUT_OFF -> replicas > 1;
+            case STORE_FAILOVER, STORE_FAILOVER_LAGGING ->
+                postgres && episodes.stream().noneMatch(earlier -> earlier.trouble().failsOver());
+            case NODE_KILLED, NODE_FROZEN -> cluster;
             default -> true;
           };
       boolean replayable =
@@ -130,7 +168,13 @@ record Schedule(
               || trouble == Trouble.CANDIDATE_OUT;
       // With no consumer, such a lowering times out, which is a documented break of the order.
       boolean breaksOrder = ordered && !attended && next > 0 && next < share;
-      if (possible && (blow != Blow.KILL_REPLAY || replayable) && !breaksOrder) {
+      boolean strikable =
+          switch (blow) {
+            case KILL_REPLAY -> replayable;
+            case KILL_UNSETTLED -> !cluster;
+            default -> true;
+          };
+      if (possible && strikable && !breaksOrder) {
         // A pause may outlast a lease, which is 6 s.
         int longest = blow == Blow.PAUSE || random.nextInt(4) == 0 ? 9000 : 2500;
         episodes.add(
@@ -138,7 +182,7 @@ record Schedule(
                 trouble,
                 blow,
                 next,
-                next == 0 && share > 0 && random.nextBoolean(),
+                rollback,
                 Duration.ofMillis(random.nextInt(300, longest)),
                 random.nextLong()));
         attended &= next > 0 && (ordered || trouble != Trouble.FILE_HALF_WRITTEN);
@@ -148,7 +192,15 @@ record Schedule(
     // From a stream of its own, which no change to the episodes can shift.
     Evidence evidence = pick(new SplittableRandom(~seed), List.of(Evidence.values()));
     return new Schedule(
-        seed, broker, layout, ordered, replicas, postgres, first, mirror, evidence, episodes);
+        seed, deployment, layout, ordered, replicas, postgres, first, mirror, evidence, episodes);
+  }
+
+  TestBroker broker() {
+    return deployment.broker;
+  }
+
+  boolean has(Trouble trouble) {
+    return episodes.stream().anyMatch(episode -> episode.trouble() == trouble);
   }
 
   private static int someShare(RandomGenerator random) {
@@ -163,7 +215,7 @@ record Schedule(
     return "seed %d, %s %s%s, %s on %s, outcomes %s"
         .formatted(
             seed,
-            broker.label(),
+            deployment,
             layout,
             ordered ? ", ordered" : "",
             replicas == 1 ? "1 router" : replicas + " routers",

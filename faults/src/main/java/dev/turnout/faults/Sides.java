@@ -9,14 +9,26 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Holds each message's side against the shares between its publishing and its arrival. */
 final class Sides {
-  /** An arrival, with the positions of both ends and the range of shares in between. */
+  /**
+   * An arrival, with the positions of both ends and the range of shares in between.
+   *
+   * @param rolledBack whether one rollback held all the way
+   */
   private record Trip(
-      History.Arrival arrival, int bucket, int from, int to, int floor, int ceiling) {
+      History.Arrival arrival,
+      int bucket,
+      int from,
+      int to,
+      int floor,
+      int ceiling,
+      boolean rolledBack) {
     String at(int share) {
       return "%s in bucket %d at share %d".formatted(arrival.sample().id(), bucket, share);
     }
@@ -24,11 +36,13 @@ final class Sides {
 
   private final List<Trip> trips = new ArrayList<>();
   private final NavigableMap<Integer, Event.Refused> refusals = new TreeMap<>();
+  private final NavigableMap<Integer, Event.Isolated> isolations = new TreeMap<>();
 
   Sides(History history) {
     NavigableMap<Integer, Integer> floors = new TreeMap<>(Map.of(-1, 0));
     NavigableMap<Integer, Integer> ceilings = new TreeMap<>(Map.of(-1, 0));
     Map<Sample, Integer> publishedAt = new HashMap<>();
+    int rolledBackSince = Integer.MAX_VALUE;
     List<Event> events = history.events();
     for (int position = 0; position < events.size(); position++) {
       Event event = events.get(position);
@@ -38,6 +52,10 @@ final class Sides {
         ceilings.put(position, ceiling.share());
       } else if (event instanceof Event.Refused refused) {
         refusals.put(position, refused);
+      } else if (event instanceof Event.Isolated isolated) {
+        isolations.put(position, isolated);
+      } else if (event instanceof Event.Known known && known.fact() == Event.Fact.ROLLED_BACK) {
+        rolledBackSince = known.holds() ? Math.min(rolledBackSince, position) : Integer.MAX_VALUE;
       } else if (event instanceof Event.Published sent) {
         publishedAt.put(sent.sample(), position);
       } else if (event instanceof Event.Received received) {
@@ -51,7 +69,8 @@ final class Sides {
                   from,
                   position,
                   Collections.min(floors.tailMap(floors.floorKey(from)).values()),
-                  Collections.max(ceilings.tailMap(ceilings.floorKey(from)).values())));
+                  Collections.max(ceilings.tailMap(ceilings.floorKey(from)).values()),
+                  rolledBackSince < from));
         }
       }
     }
@@ -62,6 +81,24 @@ final class Sides {
     return trips.stream()
         .filter(trip -> trip.arrival.side() == Side.CANDIDATE && trip.bucket >= trip.ceiling * 100)
         .map(trip -> trip.at(trip.ceiling));
+  }
+
+  /** On the candidate, although it was published after a rollback that nobody has resumed. */
+  Stream<String> fedAfterRollback() {
+    return trips.stream()
+        .filter(trip -> trip.arrival.side() == Side.CANDIDATE && trip.rolledBack)
+        .map(trip -> trip.arrival.sample().id());
+  }
+
+  /** Their order is not promised, since a router that is cut off misses handovers. */
+  Set<Sample> underWayInIsolation() {
+    return trips.stream()
+        .filter(
+            trip ->
+                isolations.tailMap(trip.from).values().stream()
+                    .anyMatch(isolated -> isolated.since() <= trip.to))
+        .map(trip -> trip.arrival.sample())
+        .collect(Collectors.toSet());
   }
 
   /** On legacy, although every share covered it and the candidate refused nothing. */

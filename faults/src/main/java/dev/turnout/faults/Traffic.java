@@ -30,6 +30,7 @@ final class Traffic implements AutoCloseable {
   private final Set<Side> attended = ConcurrentHashMap.newKeySet();
   private final AtomicInteger burst = new AtomicInteger();
   private volatile boolean producing;
+  private volatile boolean held;
   private volatile @Nullable Throwable lastFailure;
   private int next;
 
@@ -56,6 +57,9 @@ final class Traffic implements AutoCloseable {
   }
 
   private List<Sample> put(String queue, Origin origin, int count) {
+    if (held && origin == Origin.SOURCE) {
+      return List.of();
+    }
     List<Sample> samples =
         IntStream.range(next, next + count)
             .mapToObj(number -> new Sample(number, Integer.toString(1000 + number % KEYS)))
@@ -119,6 +123,15 @@ final class Traffic implements AutoCloseable {
               burst.set(0);
             })
         .join();
+  }
+
+  /** Nothing is published to the source, whoever asks, until {@link #release}. */
+  void hold() {
+    between(() -> held = true).join();
+  }
+
+  void release() {
+    held = false;
   }
 
   void attend(Side side) {

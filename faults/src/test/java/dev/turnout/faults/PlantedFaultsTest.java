@@ -29,6 +29,7 @@ class PlantedFaultsTest {
     "DROPS_A_HEADER, ALTERED",
     "SENDS_AGAIN_AFTER_A_KILL, DUPLICATED",
     "IGNORES_A_LOWERING, ABOVE_SHARE",
+    "FORGETS_A_ROLLBACK_IN_A_RESTART, FED_AFTER_ROLLBACK",
     "RESTARTS_AT_SHARE_0, STRAYED",
     "RECLAIMS_THE_SHADOW, SHADOW_IN_LIVE",
     "RETRIES_OUT_OF_TURN, OUT_OF_ORDER",
@@ -46,7 +47,7 @@ class PlantedFaultsTest {
   void aSoundRouterBreaksNothing() {
     History history = run(Defect.NONE, true);
     assertThat(Checker.judge(history)).isEmpty();
-    assertThat(history.arrivals()).hasSize(600);
+    assertThat(history.arrivals()).hasSize(900);
     assertThat(history.all(Event.Shown.class).map(Event.Shown::pass))
         .containsExactly(false, false, true, false, false);
   }
@@ -69,6 +70,15 @@ class PlantedFaultsTest {
   }
 
   @Test
+  void onlyAnIsolatedRouterOnItsWayLetsAMessageBeOvertaken() {
+    History history = run(Defect.RETRIES_OUT_OF_TURN, true);
+    history.add(new Event.Isolated(history.size()));
+    assertThat(Checker.judge(history)).containsOnlyKeys(Checker.OUT_OF_ORDER);
+    history.add(new Event.Isolated(0));
+    assertThat(Checker.judge(history)).isEmpty();
+  }
+
+  @Test
   void aRouterThatNeverGoesOnHasStalled() {
     History history = run(Defect.NEVER_RECONNECTS, true);
     Progress progress = new Progress(history, Duration.ofMillis(300));
@@ -85,7 +95,10 @@ class PlantedFaultsTest {
         .allMatch(usage -> usage.levelsOff(warming));
   }
 
-  /** A batch at a share of 100, a pass, an outage, and a batch with the defect at a share of 50. */
+  /**
+   * A batch at a share of 100, a pass, an outage, a rollback, and a batch with the defect at a
+   * share of 50.
+   */
   private History run(Defect defect, boolean exactlyOnce) {
     History history = new History(new History.Terms(Scene.ROUTE, exactlyOnce, false, true));
     PlantedRouter router = new PlantedRouter(redis, queues, history, defect);
@@ -114,13 +127,31 @@ class PlantedFaultsTest {
       setShare(history, router, 50);
       look.run();
       history.add(new Event.Known(Fact.SHADOW_HOLDS_MESSAGES, false));
-      traffic.sweep();
+      rollBackAndResume(history, router, traffic);
       traffic.publish(queues.of(Side.SHADOW), Origin.SHADOW, 1);
       traffic.publish(queues.source, Origin.SOURCE, 300);
       router.route(defect);
       traffic.sweep();
     }
     return history;
+  }
+
+  /** The candidate rightly gets what came before the rollback, and what waited for the resume. */
+  private void rollBackAndResume(History history, PlantedRouter router, Traffic traffic) {
+    history.add(new Event.Floor(0));
+    router.latch(true);
+    history.add(new Event.Known(Fact.ROLLED_BACK, true));
+    traffic.sweep();
+    router.restart();
+    traffic.publish(queues.source, Origin.SOURCE, 200);
+    router.route(Defect.NONE);
+    traffic.sweep();
+    traffic.publish(queues.source, Origin.SOURCE, 100);
+    history.add(new Event.Known(Fact.ROLLED_BACK, false));
+    router.latch(false);
+    router.route(Defect.NONE);
+    traffic.sweep();
+    history.add(new Event.Floor(50));
   }
 
   private static void setShare(History history, PlantedRouter router, int share) {

@@ -22,6 +22,7 @@ final class PlantedRouter {
     SENDS_AGAIN_AFTER_A_KILL,
     IGNORES_A_LOWERING,
     RESTARTS_AT_SHARE_0,
+    FORGETS_A_ROLLBACK_IN_A_RESTART,
     RECLAIMS_THE_SHADOW,
     RETRIES_OUT_OF_TURN,
     NEVER_RECONNECTS,
@@ -42,6 +43,7 @@ final class PlantedRouter {
   private int share;
   private int outcomes;
   private boolean cutOff;
+  private boolean latched;
   private Trouble trouble = Trouble.NONE;
 
   PlantedRouter(StreamFixture redis, Queues queues, History history, Defect lasting) {
@@ -54,6 +56,14 @@ final class PlantedRouter {
   void beginStep(int next) {
     share = next;
     outcomes = lasting == Defect.KEEPS_THE_LAST_STEPS_PASS ? outcomes : 0;
+  }
+
+  void latch(boolean on) {
+    latched = on;
+  }
+
+  void restart() {
+    latched &= lasting != Defect.FORGETS_A_ROLLBACK_IN_A_RESTART;
   }
 
   void hear(Side side, int successes) {
@@ -124,7 +134,7 @@ final class PlantedRouter {
   private Side sideOf(String body) {
     return history
         .original(body)
-        .filter(sent -> sent.sample().bucket(Scene.ROUTE) < share * 100)
+        .filter(sent -> !latched && sent.sample().bucket(Scene.ROUTE) < share * 100)
         .map(sent -> Side.CANDIDATE)
         .orElse(Side.LEGACY);
   }

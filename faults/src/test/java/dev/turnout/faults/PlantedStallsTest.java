@@ -12,6 +12,7 @@ import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.redis.RedisServer;
 import dev.turnout.testkit.redis.StreamFixture;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -73,6 +74,17 @@ class PlantedStallsTest {
     patient.awaitFlow(Trouble.STORE_STOPPED, 100);
     assertThat(history.total(Tally.STORE_PROBES)).isZero();
     assertThat(history.total(Tally.OUTAGES_WITHOUT_PROBES)).isOne();
+  }
+
+  @Test
+  void aFailoverIsTimedFromTheLossOfTheNode() {
+    start(Defect.NONE, SHARE);
+    patient.awaitFailover(Trouble.NODE_KILLED, SHARE, Instant.now());
+    assertThat(history.total(Tally.NODE_PROBES)).isEqualTo(Duties.PROBES);
+    assertThat(Checker.judge(history)).isEmpty();
+
+    patient.awaitFailover(Trouble.NODE_KILLED, SHARE, Instant.now().minus(Checker.FAILOVER_LIMIT));
+    assertThat(Checker.judge(history)).containsOnlyKeys(Checker.SLOW_FAILOVER);
   }
 
   @Test

@@ -3,7 +3,6 @@ package dev.turnout.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import dev.turnout.testkit.TestBroker;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -15,12 +14,13 @@ class QuickSeedsTest {
   @TestFactory
   List<DynamicTest> keepsEveryPromise() {
     return List.of(
-        started(1123, TestBroker.REDIS, "BROKER_RESTART", "CONNECTIONS_CUT"),
-        started(816, TestBroker.BEANSTALKD, "STORE_STOPPED", "PAUSE", "ROLLBACK"),
-        started(1154, TestBroker.SQLITE, "STORE_FULL", "SHADOW_OUT"));
+        started(261_136, Deployment.REDIS, "BROKER_RESTART", "CONNECTIONS_CUT"),
+        started(
+            3_237_396, Deployment.BEANSTALKD, "STORE_STOPPED", "PAUSE", "RESTART_AFTER_ROLLBACK"),
+        started(155_182, Deployment.SQLITE, "STORE_FULL", "SHADOW_OUT"));
   }
 
-  private static DynamicTest started(long seed, TestBroker broker, String... faults) {
+  private static DynamicTest started(long seed, Deployment broker, String... faults) {
     Schedule schedule = Schedule.of(seed, broker);
     CompletableFuture<Run.Result> run =
         CompletableFuture.supplyAsync(

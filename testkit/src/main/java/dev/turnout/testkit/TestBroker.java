@@ -5,10 +5,8 @@ import dev.turnout.testkit.beanstalkd.BeanstalkdFixture;
 import dev.turnout.testkit.kafka.KafkaFixture;
 import dev.turnout.testkit.rabbitmq.RabbitFixture;
 import dev.turnout.testkit.rabbitmq.RabbitServer;
-import dev.turnout.testkit.redis.ListFixture;
+import dev.turnout.testkit.redis.RedisFixture;
 import dev.turnout.testkit.redis.RedisServer;
-import dev.turnout.testkit.redis.SortedSetFixture;
-import dev.turnout.testkit.redis.StreamFixture;
 import dev.turnout.testkit.sqs.SqsFixture;
 import dev.turnout.testkit.tables.TableFixture;
 import dev.turnout.testkit.tables.TestDatabase.Kind;
@@ -52,13 +50,7 @@ public enum TestBroker {
       case RABBITMQ -> new RabbitFixture(RabbitServer.shared(), layout);
       case KAFKA -> KafkaFixture.shared();
       case SQS -> layout.equals("fifo") ? SqsFixture.fifo() : SqsFixture.standard();
-      case REDIS ->
-          switch (layout) {
-            case "list" -> ListFixture.plain(RedisServer.shared());
-            case "laravel" -> ListFixture.laravel(RedisServer.shared());
-            case "symfony" -> new StreamFixture(RedisServer.shared());
-            default -> new SortedSetFixture(RedisServer.shared());
-          };
+      case REDIS -> RedisFixture.of(RedisServer.shared(), layout);
       case BEANSTALKD -> new BeanstalkdFixture(Beanstalkd.shared());
       case POSTGRESQL, MARIADB, SQLITE ->
           new TableFixture(

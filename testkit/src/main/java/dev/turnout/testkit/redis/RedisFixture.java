@@ -7,17 +7,33 @@ import java.util.stream.Stream;
 
 /** One of Redis's structures as a queue. Outages put a string where the queue's key should be. */
 public abstract class RedisFixture implements BrokerFixture {
-  final RedisServer redis;
-  private final String yaml;
+  private final RedisSetup setup;
+  private final String structure;
+  private final String prefix;
 
-  RedisFixture(RedisServer redis, String yaml) {
-    this.redis = redis;
-    this.yaml = yaml;
+  RedisFixture(RedisSetup setup, String structure, String prefix) {
+    this.setup = setup;
+    this.structure = structure;
+    this.prefix = setup.keyPrefix() + prefix;
+  }
+
+  /** One of {@code TestBroker.REDIS}'s layouts. */
+  public static RedisFixture of(RedisSetup setup, String layout) {
+    return switch (layout) {
+      case "list" -> ListFixture.plain(setup);
+      case "laravel" -> ListFixture.laravel(setup);
+      case "symfony" -> new StreamFixture(setup);
+      default -> new SortedSetFixture(setup);
+    };
+  }
+
+  RedisServer redis() {
+    return setup.primary();
   }
 
   /** The queue's main key. */
   public String key(String queue) {
-    return queue;
+    return prefix + (structure.equals("laravel") ? "queues:" : "") + queue;
   }
 
   /** Stores bodies that are due now. */
@@ -25,7 +41,8 @@ public abstract class RedisFixture implements BrokerFixture {
 
   @Override
   public String routeYaml() {
-    return "broker: " + redis.url() + "\n" + yaml;
+    return "broker: %s\nstructure: %s%s"
+        .formatted(setup.url(), structure, prefix.isEmpty() ? "" : "\nprefix: \"" + prefix + "\"");
   }
 
   @Override
@@ -40,7 +57,7 @@ public abstract class RedisFixture implements BrokerFixture {
 
   @Override
   public void restart() {
-    redis.restart();
+    redis().restart();
   }
 
   @Override
@@ -49,12 +66,12 @@ public abstract class RedisFixture implements BrokerFixture {
         new Outage(
             "key of the wrong type",
             true,
-            queue -> redis.call("SET", key(queue), "not a queue"),
-            queue -> redis.call("DEL", key(queue))));
+            queue -> redis().call("SET", key(queue), "not a queue"),
+            queue -> redis().call("DEL", key(queue))));
   }
 
   boolean isOut(String queue) {
-    return String.valueOf(redis.call("TYPE", key(queue))).equals("string");
+    return String.valueOf(redis().call("TYPE", key(queue))).equals("string");
   }
 
   @Override

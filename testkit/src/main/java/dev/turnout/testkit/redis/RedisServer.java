@@ -23,7 +23,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Redis from Debian's package, on loopback with an append-only file, and a client for it. */
-public final class RedisServer implements AutoCloseable {
+public final class RedisServer implements RedisSetup, RedisProcess {
   private static final Vertx VERTX =
       Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setUseDaemonThread(true));
 
@@ -71,8 +71,14 @@ public final class RedisServer implements AutoCloseable {
     return port;
   }
 
+  @Override
   public String url() {
     return "redis://127.0.0.1:" + port;
+  }
+
+  @Override
+  public RedisServer primary() {
+    return this;
   }
 
   /** Arguments are byte arrays, or anything whose text is meant. */
@@ -103,6 +109,16 @@ public final class RedisServer implements AutoCloseable {
     return reply == null ? List.of() : reply.stream().map(Response::toString).toList();
   }
 
+  /** One field of {@code INFO replication}; empty if there is none. */
+  String replication(String field) {
+    return String.valueOf(call("INFO", "replication"))
+        .lines()
+        .filter(line -> line.startsWith(field + ":"))
+        .map(line -> line.substring(field.length() + 1))
+        .findFirst()
+        .orElse("");
+  }
+
   /** Starts a replica of this server, and returns once that has all its data. */
   public RedisServer replica() {
     call("CONFIG", "SET", "repl-diskless-sync", "no");
@@ -113,19 +129,34 @@ public final class RedisServer implements AutoCloseable {
 
   /** Returns once this replica has all that was written to its primary. */
   public void catchUpWith(RedisServer primary) {
-    String mark = UUID.randomUUID().toString();
-    primary.call("SET", "replicated", mark);
+    Waits.forThat("the replica follows")
+        .ignoreExceptions()
+        .until(
+            () ->
+                replication("master_link_status").equals("up")
+                    && replication("master_replid").equals(primary.replication("master_replid")));
+    long written = Long.parseLong(primary.replication("master_repl_offset"));
     Waits.forThat("the replica has caught up")
         .ignoreExceptions()
-        .until(() -> mark.equals(String.valueOf(call("GET", "replicated"))));
+        .until(() -> Long.parseLong(replication("master_repl_offset")) >= written);
   }
 
-  /** It still accepts connections, and answers nothing. */
+  @Override
   public synchronized void freeze() {
     process.signal("STOP");
   }
 
-  /** Stops the server and starts it again with its data. */
+  @Override
+  public synchronized void thaw() {
+    process.signal("CONT");
+  }
+
+  @Override
+  public synchronized void kill() {
+    process.kill();
+  }
+
+  @Override
   public synchronized void restart() {
     process.stop();
     client.close().await();

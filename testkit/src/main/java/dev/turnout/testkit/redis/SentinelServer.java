@@ -8,27 +8,34 @@ import java.nio.file.Path;
 /**
  * One Redis Sentinel on loopback, with a quorum of one, that knows a primary as {@link #MASTER}.
  */
-public final class SentinelServer implements AutoCloseable {
+public final class SentinelServer implements RedisProcess {
   public static final String MASTER = "shop";
 
   private final int port;
-  private final Server process;
+  private final Path file;
+  private Server process;
 
   /** The further lines are added to its configuration. */
   public SentinelServer(int port, RedisServer primary, String... lines) {
     this.port = port;
-    Path folder = Scratch.folder("sentinel");
-    Path file =
+    file =
         Scratch.write(
-            folder.resolve("sentinel.conf"),
+            Scratch.folder("sentinel").resolve("sentinel.conf"),
             "bind 127.0.0.1\nport %s\nsentinel monitor %s 127.0.0.1 %s 1\n%s\n"
                 .formatted(port, MASTER, primary.port(), String.join("\n", lines)));
-    process =
-        Server.start(
-                new ProcessBuilder("redis-server", file.toString(), "--sentinel")
-                    .directory(folder.toFile()),
-                folder.resolve("sentinel.log"))
-            .awaitPort(port);
+    process = start();
+  }
+
+  private Server start() {
+    return Server.start(
+            new ProcessBuilder("redis-server", file.toString(), "--sentinel")
+                .directory(file.resolveSibling(".").toFile()),
+            file.resolveSibling("sentinel.log"))
+        .awaitPort(port);
+  }
+
+  int port() {
+    return port;
   }
 
   /** As a route's {@code broker} names it. */
@@ -40,6 +47,12 @@ public final class SentinelServer implements AutoCloseable {
   public void awaitReplica() {
     process.awaitThat(
         "Sentinel knows the replica", () -> ask("REPLICAS").contains("master-link-status\nok"));
+  }
+
+  /** Returns once it knows that many other Sentinels, whose votes a failover needs. */
+  void awaitPeers(int count) {
+    process.awaitThat(
+        "Sentinel knows the others", () -> ask("MASTER").contains("num-other-sentinels\n" + count));
   }
 
   /** Promotes the replica now, without waiting to find the primary down. */
@@ -58,6 +71,27 @@ public final class SentinelServer implements AutoCloseable {
   private String ask(String subcommand) {
     return Command.run("redis-cli", "-p", Integer.toString(port), "SENTINEL", subcommand, MASTER)
         .out();
+  }
+
+  @Override
+  public void freeze() {
+    process.signal("STOP");
+  }
+
+  @Override
+  public void thaw() {
+    process.signal("CONT");
+  }
+
+  @Override
+  public void kill() {
+    process.kill();
+  }
+
+  @Override
+  public void restart() {
+    process.stop();
+    process = start();
   }
 
   @Override

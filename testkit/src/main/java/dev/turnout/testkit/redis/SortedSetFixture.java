@@ -6,14 +6,15 @@ import java.util.stream.Stream;
 
 /** Queues that are sorted sets, scored by due time in seconds. */
 public final class SortedSetFixture extends RedisFixture {
-  public SortedSetFixture(RedisServer redis) {
-    super(redis, "structure: sorted-set");
+  public SortedSetFixture(RedisSetup setup) {
+    super(setup, "sorted-set", "");
   }
 
   @Override
   public void add(String queue, List<String> bodies) {
     long now = Instant.now().getEpochSecond();
-    redis.call("ZADD", arguments(queue, bodies.stream().flatMap(body -> Stream.of(now, body))));
+    redis()
+        .call("ZADD", arguments(key(queue), bodies.stream().flatMap(body -> Stream.of(now, body))));
   }
 
   @Override
@@ -22,15 +23,15 @@ public final class SortedSetFixture extends RedisFixture {
       return List.of();
     }
     double now = System.currentTimeMillis() / 1000.0;
-    List<String> due = redis.texts("ZRANGEBYSCORE", queue, "-inf", now, "LIMIT", 0, 10_000);
+    List<String> due = redis().texts("ZRANGEBYSCORE", key(queue), "-inf", now, "LIMIT", 0, 10_000);
     if (!due.isEmpty()) {
-      redis.call("ZREM", arguments(queue, due.stream()));
+      redis().call("ZREM", arguments(key(queue), due.stream()));
     }
     return due;
   }
 
   @Override
   public boolean isDrained(String source) {
-    return redis.number("EXISTS", source) == 0;
+    return redis().number("EXISTS", key(source)) == 0;
   }
 }

@@ -11,13 +11,13 @@ import java.util.stream.Stream;
 public final class StreamFixture extends RedisFixture {
   private static final String GROUP = "symfony";
 
-  public StreamFixture(RedisServer redis) {
-    super(redis, "structure: symfony");
+  public StreamFixture(RedisSetup setup) {
+    super(setup, "symfony", "");
   }
 
   @Override
   public void create(String queue) {
-    redis.call("XGROUP", "CREATE", queue, GROUP, 0, "MKSTREAM");
+    redis().call("XGROUP", "CREATE", key(queue), GROUP, 0, "MKSTREAM");
   }
 
   @Override
@@ -27,11 +27,13 @@ public final class StreamFixture extends RedisFixture {
 
   /** Each entry is its fields' names and values in turn. */
   public void addEntries(String queue, List<List<String>> entries) {
-    redis.pipeline(
-        entries.stream()
-            .map(fields -> arguments(queue, Stream.concat(Stream.of("*"), fields.stream())))
-            .map(arguments -> RedisServer.request("XADD", arguments))
-            .toList());
+    redis()
+        .pipeline(
+            entries.stream()
+                .map(
+                    fields -> arguments(key(queue), Stream.concat(Stream.of("*"), fields.stream())))
+                .map(arguments -> RedisServer.request("XADD", arguments))
+                .toList());
   }
 
   @Override
@@ -48,9 +50,10 @@ public final class StreamFixture extends RedisFixture {
     if (isOut(queue)) {
       return List.of();
     }
-    Response entries = requireNonNull(redis.call("XRANGE", queue, "-", "+", "COUNT", 10_000));
+    Response entries =
+        requireNonNull(redis().call("XRANGE", key(queue), "-", "+", "COUNT", 10_000));
     if (entries.size() > 0) {
-      redis.call("XDEL", arguments(queue, entries.stream().map(entry -> entry.get(0))));
+      redis().call("XDEL", arguments(key(queue), entries.stream().map(entry -> entry.get(0))));
     }
     return entries.stream()
         .map(entry -> entry.get(1).stream().map(Response::toString).toList())
@@ -59,10 +62,10 @@ public final class StreamFixture extends RedisFixture {
 
   @Override
   public boolean isDrained(String source) {
-    Response group = requireNonNull(redis.call("XINFO", "GROUPS", source)).get(0);
+    Response group = requireNonNull(redis().call("XINFO", "GROUPS", key(source))).get(0);
     List<String> fields = group.stream().map(String::valueOf).toList();
     String last = fields.get(fields.indexOf("last-delivered-id") + 1);
     return fields.get(fields.indexOf("pending") + 1).equals("0")
-        && redis.texts("XRANGE", source, "(" + last, "+", "COUNT", 1).isEmpty();
+        && redis().texts("XRANGE", key(source), "(" + last, "+", "COUNT", 1).isEmpty();
   }
 }

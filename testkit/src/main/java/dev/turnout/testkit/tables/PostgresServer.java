@@ -3,6 +3,7 @@ package dev.turnout.testkit.tables;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Server;
+import dev.turnout.testkit.Waits;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -49,6 +50,25 @@ public final class PostgresServer extends DatabaseServer {
   /** Starts a streaming replica of this server, which copies all its databases first. */
   public PostgresServer standby() {
     return new PostgresServer(this);
+  }
+
+  /** Returns once this standby has all that its primary has committed. */
+  public void catchUpWith(PostgresServer primary) {
+    String written =
+        primary.database("postgres").column("SELECT pg_current_wal_flush_lsn()").get(0);
+    Waits.forThat("the standby has caught up")
+        .until(
+            () -> database("postgres").column("SELECT pg_last_wal_replay_lsn() >= ?", written),
+            List.of("t")::equals);
+  }
+
+  /** This standby gets nothing more from its primary. */
+  public void fallBehind() {
+    TestDatabase own = database("postgres");
+    own.execute("ALTER SYSTEM SET primary_conninfo = ''");
+    own.execute("SELECT pg_reload_conf()");
+    Waits.forThat("replication has ended")
+        .until(() -> own.column("SELECT pid FROM pg_stat_wal_receiver").isEmpty());
   }
 
   /** Makes this standby a primary. */
