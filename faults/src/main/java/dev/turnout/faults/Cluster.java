@@ -1,6 +1,7 @@
 package dev.turnout.faults;
 
 import dev.turnout.testkit.BrokerFixture;
+import dev.turnout.testkit.Envelopes;
 import java.time.Instant;
 import java.util.random.RandomGenerator;
 
@@ -12,6 +13,8 @@ interface Cluster extends AutoCloseable {
   record Loss(Instant at, Runnable mend) {}
 
   BrokerFixture fixture();
+
+  Envelopes envelopes();
 
   /** Kills or freezes one node, with messages on their way. */
   Loss loseNode(Scene scene, boolean freeze, RandomGenerator dice);

@@ -16,6 +16,8 @@ enum Deployment {
   POSTGRESQL(TestBroker.POSTGRESQL),
   MARIADB(TestBroker.MARIADB),
   SQLITE(TestBroker.SQLITE),
+  RABBITMQ_CLUSTER(TestBroker.RABBITMQ),
+  KAFKA_CLUSTER(TestBroker.KAFKA),
   REDIS_SENTINEL(TestBroker.REDIS),
   REDIS_CLUSTER(TestBroker.REDIS);
 
@@ -30,12 +32,14 @@ enum Deployment {
   }
 
   List<String> layouts() {
-    return broker.layouts;
+    return this == RABBITMQ_CLUSTER ? List.of("quorum") : broker.layouts;
   }
 
   /** For one run; null for a single server, which all runs share. */
   @Nullable Cluster startCluster(String layout) {
     return switch (this) {
+      case RABBITMQ_CLUSTER -> QuorumNodes.rabbitMq();
+      case KAFKA_CLUSTER -> QuorumNodes.kafka();
       case REDIS_SENTINEL -> new RedisNodes(RedisGroup.underSentinel(), layout);
       case REDIS_CLUSTER -> new RedisNodes(RedisGroup.inCluster(), layout);
       default -> null;

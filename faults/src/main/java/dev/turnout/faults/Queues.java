@@ -18,9 +18,14 @@ final class Queues {
   private final String base = "q" + UUID.randomUUID().toString().substring(0, 8);
 
   Queues(BrokerFixture broker) {
+    this(
+        broker,
+        broker instanceof KafkaFixture kafka ? new KafkaEnvelopes(kafka) : broker.envelopes());
+  }
+
+  Queues(BrokerFixture broker, Envelopes envelopes) {
     this.broker = broker;
-    envelopes =
-        broker instanceof KafkaFixture kafka ? new KafkaEnvelopes(kafka) : broker.envelopes();
+    this.envelopes = envelopes;
     source = broker.queueName(base);
     candidateDlq = broker.queueName(base + "-candidate-dlq");
     shadowDlq = broker.queueName(base + "-shadow-dlq");

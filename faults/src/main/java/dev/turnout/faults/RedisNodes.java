@@ -2,6 +2,7 @@ package dev.turnout.faults;
 
 import dev.turnout.faults.Event.Origin;
 import dev.turnout.testkit.BrokerFixture;
+import dev.turnout.testkit.Envelopes;
 import dev.turnout.testkit.redis.RedisFixture;
 import dev.turnout.testkit.redis.RedisGroup;
 import dev.turnout.testkit.redis.RedisProcess;
@@ -26,6 +27,11 @@ final class RedisNodes implements Cluster {
   @Override
   public BrokerFixture fixture() {
     return fixture;
+  }
+
+  @Override
+  public Envelopes envelopes() {
+    return fixture.envelopes();
   }
 
   @Override

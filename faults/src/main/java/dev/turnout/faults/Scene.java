@@ -39,8 +39,9 @@ final class Scene implements AutoCloseable {
     this.schedule = schedule;
     cluster = schedule.deployment().startCluster(schedule.layout());
     queues =
-        new Queues(
-            cluster == null ? schedule.broker().fixture(schedule.layout()) : cluster.fixture());
+        cluster == null
+            ? new Queues(schedule.broker().fixture(schedule.layout()))
+            : new Queues(cluster.fixture(), cluster.envelopes());
     history =
         new History(
             new History.Terms(
