@@ -65,14 +65,14 @@ final class RedisSink implements Sink {
       return;
     }
     try {
-      link.call(Command.SETNX, settings.shadowMark(queue), settings.topology().route());
+      link.call(Command.SET, settings.shadowMark(queue), settings.topology().route());
     } catch (BrokerException e) {
       if (!Failures.code(e).equals("NOPERM")) {
         throw e;
       }
       sinceDenied.start();
       LOG.warn(
-          "Nothing keeps a live worker off queue {}, since this user may not SETNX {}.",
+          "Nothing keeps a live worker off queue {}, since this user may not SET {}.",
           queue.name(),
           settings.shadowMark(queue));
     }

@@ -153,7 +153,7 @@ class CheckTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"~*", "~* -setnx"})
+  @ValueSource(strings = {"~*", "~* -set"})
   void mirrorsAgainAndAgainWhetherOrNotTheUserMayMarkTheShadowsQueue(String rules) {
     try (Routes route = as(Convention.LIST, Routes.freshName(), rules);
         Sink sink = route.broker.sink(route.shadow)) {
