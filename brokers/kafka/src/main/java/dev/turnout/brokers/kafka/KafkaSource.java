@@ -35,6 +35,7 @@ final class KafkaSource implements Source {
   private final String topic;
   private final TransactionIds ids;
   private final Consumer<byte[], byte[]> consumer;
+  private final WallClock clock = new WallClock();
   private final PollLimit limit = new PollLimit();
   private final Polled polled;
   private final OpenBatches open;
@@ -132,6 +133,9 @@ final class KafkaSource implements Source {
   }
 
   private void poll(Duration wait, boolean pause) {
+    if (clock.wasSetBack()) {
+      throw new BrokerException("The clock was set back, so the Kafka clients start again.");
+    }
     if (pause) {
       consumer.pause(consumer.assignment());
     } else if (paused) {

@@ -19,6 +19,7 @@ final class SharedAdmin {
   private final KafkaSettings settings;
   private int users;
   private @Nullable Admin admin;
+  private WallClock clock = new WallClock();
 
   private SharedAdmin(KafkaSettings settings) {
     this.settings = settings;
@@ -49,7 +50,11 @@ final class SharedAdmin {
   }
 
   synchronized Admin get() {
+    if (admin != null && clock.wasSetBack()) {
+      replace(admin);
+    }
     if (admin == null) {
+      clock = new WallClock();
       admin = new Clients(settings).admin();
     }
     return admin;

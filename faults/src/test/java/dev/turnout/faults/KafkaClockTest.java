@@ -1,0 +1,32 @@
+package dev.turnout.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestRoute;
+import dev.turnout.testkit.kafka.KafkaFixture;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class KafkaClockTest {
+  @Test
+  void aRouterWhoseClockIsSetBackJoinsItsGroupAgain() {
+    try (TestRoute route = new TestRoute(KafkaFixture.shared())) {
+      FalseClock clock = new FalseClock(route.turnout);
+      route.configure(0, 0).start();
+      route.awaitIn(route.publish(10), route.legacy);
+
+      clock.set(Duration.ofDays(-3));
+      List<Sample> samples = route.publish(10);
+
+      route
+          .turnout
+          .router()
+          .awaitThat("it notices", () -> route.turnout.log().contains("set back, so the Kafka"));
+      route.awaitIn(samples, route.legacy);
+      route.awaitIn(route.publish(10), route.legacy);
+      assertThat(KafkaFixture.shared().topics.read(route.legacy)).hasSize(30);
+    }
+  }
+}
