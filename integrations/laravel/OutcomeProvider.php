@@ -31,11 +31,12 @@ final class OutcomeProvider extends ServiceProvider
     private ?Job $job = null;
     private ?Attempt $attempt = null;
 
-    /** With a cached configuration Laravel reads no .env, so the version goes into that cache. */
+    /** With a cached configuration Laravel reads no .env, so these settings go into that cache. */
     public function register(): void
     {
         $config = $this->app['config'];
         $config->set('queue.turnout_version', Attempt::version() ?? $config->get('queue.turnout_version'));
+        $config->set('queue.turnout_inert', Attempt::inert() ?? $config->get('queue.turnout_inert'));
     }
 
     public function boot(): void
@@ -84,6 +85,7 @@ final class OutcomeProvider extends ServiceProvider
                 'attempt' => $job->attempts(),
                 'trace_id' => $payload['trace_id'] ?? explode('-', $payload['traceparent'] ?? '')[1] ?? null,
                 'version' => $this->app['config']['queue.turnout_version'],
+                'inert' => $this->app['config']['queue.turnout_inert'],
                 'db_ms' => 0,
             ]
         );

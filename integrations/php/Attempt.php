@@ -32,7 +32,8 @@ final class Attempt
             $this->fields['version'] = $version;
         }
         // Shows Turnout a worker that reads the shadow's queue, and so does everything twice.
-        if (self::variable('TURNOUT_INERT') !== 'true') {
+        unset($this->fields['inert']);
+        if (($fields['inert'] ?? self::inert()) !== 'true') {
             $this->fields['live_queue'] = $queue;
         }
         if (! self::$watchingExit) {
@@ -52,6 +53,11 @@ final class Attempt
     public static function version(): ?string
     {
         return self::variable('TURNOUT_VERSION');
+    }
+
+    public static function inert(): ?string
+    {
+        return self::variable('TURNOUT_INERT');
     }
 
     /** Null when it is blank. The frameworks' .env files may fill only PHP's arrays. */

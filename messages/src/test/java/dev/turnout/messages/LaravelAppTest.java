@@ -105,11 +105,11 @@ class LaravelAppTest {
   }
 
   @Test
-  void takesItsVersionFromTheEnvironmentThenFromDotEnvOrItsCache() throws IOException {
+  void takesItsSettingsFromTheEnvironmentThenFromDotEnvOrItsCache() throws IOException {
     app.run("demo:charge", "1:ok", "2:ok", "3:ok", "4:ok");
     Path project = app.outcomeFolder("").resolveSibling("laravel-app");
     app.work("--once").assertExit(0);
-    Files.writeString(project.resolve(".env"), "TURNOUT_VERSION=1.10\n");
+    Files.writeString(project.resolve(".env"), "TURNOUT_VERSION=1.10\nTURNOUT_INERT=true\n");
     app.work("--once").assertExit(0);
     Files.writeString(
         project.resolve("bootstrap/app.php"),
@@ -126,6 +126,8 @@ class LaravelAppTest {
 
     assertThat(Outcomes.field(app.outcomes("orders"), "version"))
         .containsExactly("", "'1.10'", "'1.10'", "'2'");
+    assertThat(Outcomes.field(app.outcomes("orders"), "live_queue"))
+        .containsExactly("'orders'", "", "", "");
   }
 
   @Test

@@ -99,10 +99,13 @@ final class SourceWatch implements Duty {
     } else if (state.ready() != null) {
       wait.forget();
     }
-    Duration age = Collections.max(List.of(seen, requireNonNullElse(state.age(), seen)));
-    boolean known = state.ready() != null;
     // A producer's old timestamps show an age even where every message leaves at once.
-    boolean overdue = !seen.isZero() && age.compareTo(route.alerts().sourceAge()) > 0;
+    Duration age =
+        seen.isZero()
+            ? seen
+            : Collections.max(List.of(seen, requireNonNullElse(state.age(), seen)));
+    boolean known = state.ready() != null;
+    boolean overdue = age.compareTo(route.alerts().sourceAge()) > 0;
     return new Note(
         router,
         new Status.Queue(source.name(), state.ready(), known ? age.toSeconds() : null),

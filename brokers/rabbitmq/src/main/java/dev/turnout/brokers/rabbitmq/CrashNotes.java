@@ -30,13 +30,7 @@ final class CrashNotes implements AutoCloseable {
   private static final Duration CONFIRM_WAIT = Duration.ofSeconds(2);
   private static final Duration AFTER_FAILURE = Duration.ofMinutes(1);
   private static final Map<String, Object> ARGUMENTS =
-      Map.of(
-          Declaration.TYPE,
-          "classic",
-          "x-max-length",
-          1,
-          "x-expires",
-          Duration.ofDays(1).toMillis());
+      Map.of(Declaration.TYPE, "classic", "x-expires", Duration.ofDays(1).toMillis());
 
   private interface Step<T> {
     T on(Channel channel) throws IOException, InterruptedException, TimeoutException;
@@ -93,8 +87,9 @@ final class CrashNotes implements AutoCloseable {
           open -> {
             declare(open);
             byte[] count = Integer.toString(crashes + 1).getBytes(UTF_8);
+            open.queuePurge(name);
             open.basicPublish("", name, MessageProperties.MINIMAL_PERSISTENT_BASIC, count);
-            open.waitForConfirms(CONFIRM_WAIT.toMillis());
+            open.waitForConfirmsOrDie(CONFIRM_WAIT.toMillis());
             GetResponse note = open.basicGet(name, /* autoAck= */ false);
             holder = note == null ? null : open;
             tag = note == null ? 0 : note.getEnvelope().getDeliveryTag();

@@ -7,6 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.services.sqs.SqsClient;
 
 /**
@@ -16,6 +17,7 @@ import software.amazon.awssdk.services.sqs.SqsClient;
 final class ShadowTag {
   private static final Logger LOG = LoggerFactory.getLogger(ShadowTag.class);
   private static final String TAG = "turnout-shadow";
+  private static final int NOT_IMPLEMENTED = 501;
   private static final Duration ANSWER_LASTS = Duration.ofMinutes(10);
 
   private final SqsClient client;
@@ -30,15 +32,28 @@ final class ShadowTag {
   }
 
   void write() {
-    if (sinceAnswer.lap(ANSWER_LASTS)) {
-      try {
-        client.tagQueue(r -> r.queueUrl(queues.url(queue)).tags(Map.of(TAG, "true")));
-      } catch (RuntimeException e) {
-        LOG.warn(
-            "{} Meanwhile a live worker would run the copies that have ten attributes.",
-            Faults.of("TagQueue", queue, e).getMessage());
-      }
+    if (sinceAnswer.isUnder(ANSWER_LASTS)) {
+      return;
     }
+    try {
+      client.tagQueue(r -> r.queueUrl(queues.url(queue)).tags(Map.of(TAG, "true")));
+    } catch (RuntimeException e) {
+      if (!isFinal(e)) {
+        // The copies must not go out unmarked, and the next batch asks again.
+        throw Faults.of("TagQueue", queue, e);
+      }
+      LOG.warn(
+          "{} Meanwhile a live worker would run the copies that have ten attributes.",
+          Faults.of("TagQueue", queue, e).getMessage());
+    }
+    sinceAnswer.start();
+  }
+
+  /** A missing permission, or a server that has no tags. */
+  private static boolean isFinal(RuntimeException failure) {
+    return failure instanceof AwsServiceException reply
+        && !Faults.isThrottling(reply)
+        && (reply.statusCode() / 100 == 4 || reply.statusCode() == NOT_IMPLEMENTED);
   }
 
   /** As {@link dev.turnout.brokers.Intake#shadowMark}. A passing failure is thrown. */
@@ -51,7 +66,7 @@ final class ShadowTag {
         return "its tag " + TAG;
       }
     } catch (RuntimeException e) {
-      if (Faults.isThrottling(e) || Faults.isTimeout(e)) {
+      if (!isFinal(e)) {
         throw Faults.of("ListQueueTags", queue, e);
       }
       LOG.debug("The queue's tags cannot be read", e);

@@ -1,11 +1,13 @@
 package dev.turnout.brokers.sqs;
 
+import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Send;
 import dev.turnout.brokers.SendLog;
 import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Sink;
 import dev.turnout.messages.Message;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -41,7 +43,12 @@ final class SqsSink implements Sink {
                     new Send(message, queue, shadow ? Marking.asShadows(message, queue) : null))
             .toList();
     if (shadow && sends.stream().anyMatch(send -> send.revision() == null)) {
-      tag.write();
+      try {
+        tag.write();
+      } catch (BrokerException e) {
+        SendResult refused = new SendResult.Refused(String.valueOf(e.getMessage()));
+        return CompletableFuture.completedFuture(Collections.nCopies(sends.size(), refused));
+      }
     }
     if (!QueueNames.isFifo(queue)) {
       return sender.send(sends);

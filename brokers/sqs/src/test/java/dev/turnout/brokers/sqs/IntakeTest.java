@@ -15,6 +15,7 @@ import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Claim;
 import dev.turnout.brokers.FailureMarks;
 import dev.turnout.brokers.Intake;
+import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Settlement;
 import dev.turnout.brokers.Source;
 import dev.turnout.brokers.WorkerSpec;
@@ -122,6 +123,11 @@ class IntakeTest {
     Duration lease = Duration.ofMinutes(1);
     try (Scene scene = Scene.standard()) {
       scene.sink(scene.legacy, full);
+      PROXY.on("TagQueue", scene.shadow, Rules.error(503, "ServiceUnavailable"));
+      assertThat(scene.sink(scene.shadow, full))
+          .singleElement()
+          .isInstanceOf(SendResult.Refused.class);
+      PROXY.mend("TagQueue", scene.shadow);
       scene.sink(scene.shadow, full);
 
       try (Intake live = open(scene, scene.legacy, lease);
