@@ -14,6 +14,7 @@ import java.util.random.RandomGenerator;
 /**
  * Three nodes that confirm only what two of them have, so that no promise is weakened.
  *
+ * @param nodes those that may be lost
  * @param awaitWhole returns once another node could be lost
  */
 record QuorumNodes(
@@ -28,11 +29,10 @@ record QuorumNodes(
 
   static QuorumNodes rabbitMq() {
     RabbitCluster cluster = new RabbitCluster("");
-    BrokerFixture fixture = cluster.fixture();
     return new QuorumNodes(
-        cluster.nodes(),
-        fixture,
-        fixture.envelopes(),
+        cluster.nodes().subList(0, 2),
+        cluster.fixture(),
+        new LastingRabbitClients(cluster.nodes().get(2).connect()),
         () -> cluster.nodes().get(0).control("await_online_nodes", "3"),
         cluster::close);
   }
@@ -54,7 +54,7 @@ record QuorumNodes(
   @Override
   public Loss loseNode(Scene scene, boolean freeze, RandomGenerator dice) {
     // Routers try the first node first, and on RabbitMQ it begins as every queue's leader.
-    int index = Schedule.pick(dice, List.of(0, 0, 1, 2));
+    int index = dice.nextBoolean() ? 0 : dice.nextInt(nodes.size());
     ClusterNode node = nodes.get(index);
     scene.note("losing node " + index);
     scene.traffic.publish(scene.queues.source, Origin.SOURCE, scene.burst());

@@ -143,7 +143,12 @@ final class Traffic implements AutoCloseable {
   }
 
   void leave(Side side) {
-    between(() -> attended.remove(side)).join();
+    between(
+            () -> {
+              attended.remove(side);
+              queues.envelopes.leave(queues.of(side));
+            })
+        .join();
   }
 
   /** Takes what is left on every side. */

@@ -22,6 +22,9 @@ public interface Envelopes {
   /** As {@link BrokerFixture#take}. */
   List<Opened> take(String queue);
 
+  /** Gives back what the queue's consumer holds, and is none until the next {@link #take}. */
+  default void leave(String queue) {}
+
   /** For queues that hold nothing but bodies. */
   static Envelopes none(BrokerFixture broker) {
     return new Envelopes() {
