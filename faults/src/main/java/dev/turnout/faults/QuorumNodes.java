@@ -15,24 +15,28 @@ import java.util.random.RandomGenerator;
  * Three nodes that confirm only what two of them have, so that no promise is weakened.
  *
  * @param nodes those that may be lost
+ * @param thaws whether a frozen node can go on as it was, or has to be started again
  * @param awaitWhole returns once another node could be lost
  */
 record QuorumNodes(
     List<? extends ClusterNode> nodes,
     BrokerFixture fixture,
     Envelopes envelopes,
+    boolean thaws,
     Runnable awaitWhole,
     Runnable stop)
     implements Cluster {
-  /** RabbitMQ gives a silent node up after 45 to 75 s, and takes it back only after a restart. */
-  private static final Duration LONGEST_FREEZE = Duration.ofSeconds(40);
-
+  /**
+   * RabbitMQ keeps what it delivered to a frozen node until net_ticktime has passed, whatever the
+   * router does. The default of 60 s would hide how long the router itself takes.
+   */
   static QuorumNodes rabbitMq() {
-    RabbitCluster cluster = new RabbitCluster("");
+    RabbitCluster cluster = new RabbitCluster("net_ticktime = 10\n");
     return new QuorumNodes(
         cluster.nodes().subList(0, 2),
         cluster.fixture(),
         new LastingRabbitClients(cluster.nodes().get(2).connect()),
+        /* thaws= */ false,
         () -> cluster.nodes().get(0).control("await_online_nodes", "3"),
         cluster::close);
   }
@@ -44,6 +48,7 @@ record QuorumNodes(
         cluster.nodes(),
         cluster.fixture(),
         clients,
+        /* thaws= */ true,
         cluster::awaitWhole,
         () -> {
           clients.close();
@@ -59,11 +64,10 @@ record QuorumNodes(
     scene.note("losing node " + index);
     scene.traffic.publish(scene.queues.source, Origin.SOURCE, scene.burst());
     scene.traffic.between(freeze ? node::freeze : node::kill).join();
-    Instant lost = Instant.now();
     return new Loss(
-        lost,
+        Instant.now(),
         () -> {
-          if (freeze && Instant.now().isBefore(lost.plus(LONGEST_FREEZE))) {
+          if (freeze && thaws) {
             node.thaw();
           } else {
             node.kill();
