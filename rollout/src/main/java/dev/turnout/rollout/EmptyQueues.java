@@ -11,13 +11,17 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.Finish.Condition;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** The conditions of ending a migration that concern the sides' queues. */
 final class EmptyQueues {
   private static final Duration LOOK_EVERY = Duration.ofMillis(250);
+  private static final Duration LEEWAY = Duration.ofSeconds(3);
 
   private final RouteConfig route;
   private final Broker broker;
@@ -33,36 +37,54 @@ final class EmptyQueues {
 
   /** One reading of each, which can show that a queue holds messages but not that it is empty. */
   List<Condition> look() {
-    return sides.stream().map(this::read).toList();
+    return sides.stream().map(side -> read(side, () -> true)).toList();
   }
 
-  /** Met only for queues that stay empty for as long as the broker's counts can be wrong. */
+  /** Met only for queues that the broker confirms as drained, since its counts can be wrong. */
   List<Condition> watch(Consumer<String> progress) {
-    Duration time = route.broker().drainedAfter();
     List<Condition> found = look();
-    if (time.isZero() || !allMet(found)) {
+    if (!allMet(found)) {
       return found;
     }
-    progress.accept("Watching that the queues stay empty for " + Words.duration(time) + ".");
-    Stopwatch watching = Stopwatch.started();
-    while (allMet(found) && watching.isUnder(time)) {
-      LockSupport.parkNanos(LOOK_EVERY.toNanos());
-      found = look();
+    Duration time = route.broker().drainedAfter();
+    if (!time.isZero()) {
+      progress.accept("Watching that the queues stay empty for " + Words.duration(time) + ".");
     }
-    return found;
+    Map<Side, BooleanSupplier> drained = new EnumMap<>(Side.class);
+    sides.forEach(side -> drained.put(side, broker.drained(queue(side))));
+    Stopwatch watching = Stopwatch.started();
+    while (true) {
+      found = sides.stream().map(side -> read(side, requireNonNull(drained.get(side)))).toList();
+      if (allMet(found) || watching.isOver(time.plus(LEEWAY))) {
+        return found;
+      }
+      List<Condition> counted = look();
+      if (!allMet(counted)) {
+        return counted;
+      }
+      LockSupport.parkNanos(LOOK_EVERY.toNanos());
+    }
   }
 
   private static boolean allMet(List<Condition> conditions) {
     return conditions.stream().allMatch(Condition::met);
   }
 
-  private Condition read(Side side) {
+  private Condition read(Side side, BooleanSupplier drained) {
     String name = side.label() + "_queue";
     String queue = queue(side).name();
     try {
       Long total = broker.probe(queue(side)).total();
       if (total == null) {
         return new Condition(name, false, "The depth of " + queue + " is unknown.");
+      }
+      if (total == 0 && !drained.getAsBoolean()) {
+        return new Condition(
+            name,
+            false,
+            queue
+                + " counts no message, but the broker does not confirm that it is empty. It may have"
+                + " no leader, or an open transaction that a running router would end.");
       }
       String advice =
           side == staying && total > 0
