@@ -15,15 +15,12 @@ import dev.turnout.store.Store;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Reclaims the candidate's backlog for as long as the share is 0. A job can come back to it at any
  * time.
  */
 final class Recovery implements Duty {
-  private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
   private static final Duration SOON = Duration.ofMillis(500);
   private static final Duration NOW_AND_THEN = Duration.ofSeconds(5);
 
@@ -74,12 +71,8 @@ final class Recovery implements Duty {
   /**
    * Notes where the candidate stands, so that all it is given from now on is known to be unread.
    */
-  void beforeFeeding() {
-    try {
-      candidatePosition.keep(requireNonNull(pilot.verticle().route().topology().candidate()));
-    } catch (BrokerException e) {
-      LOG.debug("Route {}: the candidate's position is unknown", pilot.name(), e);
-    }
+  void saveCandidatePosition() {
+    candidatePosition.keep(requireNonNull(pilot.verticle().route().topology().candidate()));
   }
 
   boolean isBusy() {
@@ -191,12 +184,14 @@ final class Recovery implements Duty {
     Pilot.View view = pilot.view();
     RouteConfig route = view.route();
     unattended.runWhile(Objects.equals(queue.inFlight(), 0L) && !queue.isEmpty());
-    boolean blind = queue.inFlight() == null && queue.consumers() == null;
+    // A consumer that polls, as Symfony's does on RabbitMQ, is in no count.
+    boolean noneCounted = Objects.equals(queue.consumers(), 0);
+    boolean blind = queue.inFlight() == null && (queue.consumers() == null || noneCounted);
     unmoved.runWhile(
         blind && !queue.isEmpty() && seen != null && Objects.equals(queue.total(), seen.total()));
     seen = queue;
     abandoned |=
-        Objects.equals(queue.consumers(), 0)
+        (noneCounted && route.broker().countsEveryConsumer())
             || unmoved.isOver(UNMOVED)
             || unattended.isOver(UNATTENDED.plus(route.broker().drainedAfter()));
     return route.ordered()

@@ -25,8 +25,7 @@ final class Stepper implements Duty {
   /** Long enough for a new lease holder to end the handover instead. */
   private static final Duration GRACE = Duration.ofSeconds(15);
 
-  /** A queue that cannot be read for this long is taken not to exist yet. */
-  private static final Duration MISSING_AFTER = Duration.ofSeconds(3);
+  private static final Duration CHECK_EVERY = Duration.ofSeconds(5);
 
   private record Watched(QueueRef queue, Course pause, BooleanSupplier drained) {}
 
@@ -45,10 +44,11 @@ final class Stepper implements Duty {
   private final Alerts alerts;
   private final Counter breaks;
   private final Stopwatch lowering = new Stopwatch();
-  private final Stopwatch unreadable = new Stopwatch();
+  private final Stopwatch sinceChecked = new Stopwatch();
   private final Stopwatch inherited = new Stopwatch();
   private final long startedNanos = System.nanoTime();
   private boolean startTold;
+  private boolean candidateUnusable;
   private @Nullable Watched watched;
   private @Nullable Basis settled;
 
@@ -117,8 +117,8 @@ final class Stepper implements Duty {
         || awaitsInherited(view, course)) {
       return;
     }
-    if (raise && state.share().isNone() && state.handover() == null) {
-      recovery.beforeFeeding();
+    if (raise && state.share().isNone() && state.handover() == null && !isReadyToFeed(view)) {
+      return;
     }
     boolean drained =
         state.pause() != null
@@ -139,14 +139,45 @@ final class Stepper implements Duty {
     }
   }
 
+  /** A reclaim can take only what lies beyond a known position, so a raise waits for that. */
+  private boolean isReadyToFeed(Pilot.View view) {
+    try {
+      recovery.saveCandidatePosition();
+      return true;
+    } catch (BrokerException e) {
+      // Before its first step an ordered route routes nothing, and it has already had its wait.
+      return view.knowsNoKeys() || isLasting(view.route(), e);
+    }
+  }
+
+  /** Whether the candidate's queue is missing or unusable, as opposed to out of reach for now. */
+  private boolean isLasting(RouteConfig route, BrokerException failure) {
+    if (!failure.needsOperator() && sinceChecked.lap(CHECK_EVERY)) {
+      LOG.warn("Route {} waits for the candidate's queue: {}", route.name(), failure.getMessage());
+      QueueRef candidate = route.topology().candidate();
+      try {
+        candidateUnusable =
+            broker.check().stream()
+                .anyMatch(found -> found.isError() && found.queue().equals(candidate));
+      } catch (BrokerException e) {
+        candidateUnusable = false;
+      }
+    }
+    return failure.needsOperator() || candidateUnusable;
+  }
+
   /** Holds a store's first step until the candidate has finished what an earlier store gave it. */
   private boolean awaitsInherited(Pilot.View view, Course course) {
     RouteConfig route = view.route();
     inherited.runWhile(view.knowsNoKeys());
-    if (!view.knowsNoKeys()
-        || isDrained(route, Side.CANDIDATE, course)
-        || unreadable.isOver(MISSING_AFTER)) {
-      return false;
+    try {
+      if (!view.knowsNoKeys() || readsDrained(route, Side.CANDIDATE, course)) {
+        return false;
+      }
+    } catch (BrokerException e) {
+      if (isLasting(route, e)) {
+        return false;
+      }
     }
     if (inherited.isUnder(Rules.handoverLimit(route))) {
       pilot.explainWait(
@@ -173,23 +204,23 @@ final class Stepper implements Duty {
   }
 
   private boolean isDrained(RouteConfig route, Side side, Course pause) {
+    try {
+      return readsDrained(route, side, pause);
+    } catch (BrokerException e) {
+      LOG.debug("Route {}: the handover cannot see the {} queue", route.name(), side.label(), e);
+      return false;
+    }
+  }
+
+  private boolean readsDrained(RouteConfig route, Side side, Course pause) {
     QueueRef queue = route.topology().queue(side);
     if (queue == null) {
       return true;
     }
-    try {
-      if (watched == null || !watched.queue().equals(queue) || !watched.pause().equals(pause)) {
-        watched = new Watched(queue, pause, broker.drained(queue));
-      }
-      // A reclaim that is winding down may still add to legacy's queue.
-      boolean drained =
-          !(side == Side.LEGACY && recovery.isBusy()) && watched.drained().getAsBoolean();
-      unreadable.reset();
-      return drained;
-    } catch (BrokerException e) {
-      unreadable.runWhile(true);
-      LOG.debug("Route {}: the handover cannot see {}", route.name(), queue.name(), e);
-      return false;
+    if (watched == null || !watched.queue().equals(queue) || !watched.pause().equals(pause)) {
+      watched = new Watched(queue, pause, broker.drained(queue));
     }
+    // A reclaim that is winding down may still add to legacy's queue.
+    return !(side == Side.LEGACY && recovery.isBusy()) && watched.drained().getAsBoolean();
   }
 }
