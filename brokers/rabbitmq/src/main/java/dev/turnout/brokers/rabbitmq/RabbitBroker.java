@@ -161,7 +161,7 @@ final class RabbitBroker implements Broker {
 
   @Override
   public BooleanSupplier drained(QueueRef queue) {
-    return new LastingEmpty(() -> probe(queue), settings.drainedAfter());
+    return new LastingEmpty(() -> probe(queue, /* confirmEmpty= */ true), settings.drainedAfter());
   }
 
   @Override
@@ -195,7 +195,7 @@ final class RabbitBroker implements Broker {
   /** AMQP shows the consumers, but not what they hold. */
   @Override
   public boolean isHeld(QueueRef queue) {
-    Integer consumers = probe(queue).consumers();
+    Integer consumers = probe(queue, /* confirmEmpty= */ true).consumers();
     if (consumers == null) {
       throw Failures.leaderless(queue.name());
     }
@@ -204,12 +204,25 @@ final class RabbitBroker implements Broker {
 
   @Override
   public QueueState probe(QueueRef queue) {
+    // Confirming takes and returns a message that has just come, which the next could overtake.
+    boolean inOrder =
+        settings.keepsOrder() && (isLiveSide(queue) || queue.equals(settings.topology().source()));
+    return probe(queue, !inOrder);
+  }
+
+  private boolean isLiveSide(QueueRef queue) {
+    return queue.equals(settings.topology().legacy())
+        || queue.equals(settings.topology().candidate());
+  }
+
+  private QueueState probe(QueueRef queue, boolean confirmEmpty) {
     Gauge.Counts counts = count(queue);
-    boolean live =
-        queue.equals(settings.topology().legacy()) || queue.equals(settings.topology().candidate());
-    Long delayed = live ? waits(queue).waiting(inspector, counts.consumers()) : null;
+    Long delayed = isLiveSide(queue) ? waits(queue).waiting(inspector, counts.consumers()) : null;
     QueueState state = gauge(queue.name()).read(counts, inspector.knowsAsClassic(queue.name()));
-    if (counts.isBlank() && state.isEmpty() && !inspector.confirmsEmpty(queue.name())) {
+    if (confirmEmpty
+        && counts.isBlank()
+        && state.isEmpty()
+        && !inspector.confirmsEmpty(queue.name())) {
       state = Gauge.UNKNOWN;
     }
     return new QueueState(state.ready(), delayed, null, state.consumers(), state.age());
