@@ -31,6 +31,7 @@ final class Disturbance {
   private final boolean drops;
   private CompletableFuture<Void> rerouted = CompletableFuture.completedFuture(null);
   private int began;
+  private int shareBefore;
 
   Disturbance(Scene scene, Episode episode, RandomGenerator dice, boolean drops) {
     this.scene = scene;
@@ -45,6 +46,7 @@ final class Disturbance {
   Runnable begin() {
     prepareFloor();
     began = scene.history.size();
+    shareBefore = scene.share();
     return switch (trouble) {
       case NONE -> () -> {};
       case BROKER_RESTART -> restartBroker();
@@ -88,7 +90,10 @@ final class Disturbance {
     }
     if (trouble == Trouble.STORE_CUT_OFF) {
       scene.duties.flow("once the router is back", scene.ceiling());
-      scene.history.add(new Event.Isolated(began));
+      // Where the broker keeps the order among routers, only a missed handover can break it.
+      if (!scene.queues.broker.ordered() || drops || episode.share() != shareBefore) {
+        scene.history.add(new Event.Isolated(began));
+      }
     }
     scene.floor.suspend(false);
   }

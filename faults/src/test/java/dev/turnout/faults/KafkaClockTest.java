@@ -7,17 +7,20 @@ import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.kafka.KafkaFixture;
 import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KafkaClockTest {
-  @Test
-  void aRouterWhoseClockIsSetBackJoinsItsGroupAgain() {
+  @ParameterizedTest
+  @ValueSource(ints = {0, 5})
+  void aRouterWhoseClockIsSetBackJoinsItsGroupAgain(int secondsAheadBefore) {
     try (TestRoute route = new TestRoute(KafkaFixture.shared())) {
       FalseClock clock = new FalseClock(route.turnout);
       route.configure(0, 0).start();
+      clock.set(Duration.ofSeconds(secondsAheadBefore));
       route.awaitIn(route.publish(10), route.legacy);
 
-      clock.set(Duration.ofDays(-3));
+      clock.set(secondsAheadBefore > 0 ? Duration.ZERO : Duration.ofDays(-3));
       List<Sample> samples = route.publish(10);
 
       route

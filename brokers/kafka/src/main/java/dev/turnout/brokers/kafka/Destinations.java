@@ -6,6 +6,8 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +26,21 @@ final class Destinations {
   private record Suspension(String reason, Stopwatch age) {}
 
   private final Cluster cluster;
+  private final Consumer<Topic> onDescribed;
   private final Map<String, Look> looks = new HashMap<>();
   private final Map<String, Suspension> suspensions = new HashMap<>();
 
   Destinations(Cluster cluster) {
+    this(cluster, topic -> {});
+  }
+
+  /**
+   * @param onDescribed gets each new description of a topic, before anything is written on its
+   *     strength
+   */
+  Destinations(Cluster cluster, Consumer<Topic> onDescribed) {
     this.cluster = cluster;
+    this.onDescribed = onDescribed;
   }
 
   /** Why the partition takes no records now, or null. */
@@ -52,7 +64,9 @@ final class Destinations {
   private @Nullable Topic look(String name, Duration maxAge) {
     Look look = looks.get(name);
     if (look == null || look.age().isOver(maxAge)) {
-      look = new Look(cluster.find(name).orElse(null), Stopwatch.started());
+      Optional<Topic> found = cluster.find(name);
+      found.ifPresent(onDescribed);
+      look = new Look(found.orElse(null), Stopwatch.started());
       looks.put(name, look);
     }
     return look.topic();

@@ -118,7 +118,7 @@ final class KafkaBroker implements Broker {
     String group = groupOf(queue);
     Topic topic = cluster.topic(queue.name());
     boolean routing = queue.name().equals(topology.source().name());
-    Destinations destinations = new Destinations(cluster);
+    Destinations destinations = new Destinations(cluster, start::seedRest);
     if (routing) {
       start.begin(topic);
       topology.destinations().forEach(side -> prepare(side, destinations));

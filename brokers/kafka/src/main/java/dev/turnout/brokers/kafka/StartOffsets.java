@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
@@ -24,6 +25,7 @@ final class StartOffsets {
   private final Cluster cluster;
   private final QueueRef source;
   private final String group;
+  private final Map<String, QueueRef> unseeded = new ConcurrentHashMap<>();
   private volatile boolean begun;
 
   StartOffsets(Cluster cluster, QueueRef source) {
@@ -155,6 +157,13 @@ final class StartOffsets {
       if (placed.size() == topic.size() || !cluster.members(side.group()).isEmpty()) {
         return;
       }
+      if (topic.ledPartitions().size() < topic.size()) {
+        LOG.warn(
+            "A partition of topic {} has no leader, so group {} gets no offset there yet.",
+            topic.name(),
+            side.group());
+        unseeded.put(topic.name(), side);
+      }
       Map<TopicPartition, Long> offsets = new HashMap<>();
       cluster
           .spans(topic.ledPartitions())
@@ -169,6 +178,16 @@ final class StartOffsets {
       }
     } catch (BrokerException e) {
       LOG.warn("{} Its consumers need auto.offset.reset=earliest.", e.getMessage());
+    }
+  }
+
+  /** Seeds the partitions that had no leader before, once all have one. */
+  void seedRest(Topic topic) {
+    if (topic.ledPartitions().size() == topic.size()) {
+      QueueRef side = unseeded.remove(topic.name());
+      if (side != null) {
+        seed(side, topic);
+      }
     }
   }
 

@@ -9,13 +9,18 @@ import java.util.concurrent.TimeUnit;
 final class WallClock {
   private static final long TOLERANCE_MILLIS = 2000;
 
-  // The two clocks are read in such an order that a pause in between never looks like a step back.
-  private final long offset = System.currentTimeMillis() - steadyMillis();
+  private long furthestAhead = ahead();
 
-  /** Since this was made. */
+  /** Since this was made, and also from a time that was itself a jump forwards. */
   boolean wasSetBack() {
+    furthestAhead = Math.max(furthestAhead, ahead());
+    // The clocks are read in such an order that a pause in between never looks like a step back.
     long steady = steadyMillis();
-    return System.currentTimeMillis() - steady < offset - TOLERANCE_MILLIS;
+    return System.currentTimeMillis() - steady < furthestAhead - TOLERANCE_MILLIS;
+  }
+
+  private static long ahead() {
+    return System.currentTimeMillis() - steadyMillis();
   }
 
   private static long steadyMillis() {
