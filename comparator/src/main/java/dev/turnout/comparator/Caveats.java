@@ -18,7 +18,7 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Says in sentences what a route's evidence does not cover. */
+/** Writes the report's notes on what a route's evidence does not cover. */
 final class Caveats {
 
   private final List<String> notes;

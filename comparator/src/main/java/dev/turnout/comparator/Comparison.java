@@ -26,7 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Judges the evidence in the store. It reads users' tables, and never a broker or a log file. */
+/** Builds reports from the store and the user's tables. It never reads a broker or a log file. */
 public final class Comparison {
   private final Config config;
   private final Store store;
@@ -88,7 +88,7 @@ public final class Comparison {
     }
   }
 
-  /** Empty when the period knows no such message. {@code restore} is the broker's. */
+  /** Empty if the period has no such message. {@code restore} decodes the broker's stored copy. */
   public Optional<Fixture> fixture(
       RouteConfig route,
       Period period,

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Says in sentences how the new consumer differs. */
+/** Writes the report's summary, and its sentences on how the new consumer differs from legacy. */
 final class Findings {
   private static final int CAUSES = 3;
 
@@ -62,7 +62,7 @@ final class Findings {
     return side.label() + (version == null ? "" : " at version " + version);
   }
 
-  /** Never just "no difference": on how much, and what that rules out. */
+  /** Ends a passing summary with how much was compared, and the highest rate that this allows. */
   private static String sameness(RouteReport route) {
     Pairs pairs = route.pairs();
     if (pairs == null || pairs.finished() == 0) {

@@ -71,7 +71,7 @@ public final class NightlyReport {
       written.add(folder.write(date, report));
       LOG.info(
           "Wrote the report of {} in {}: {}", date, reports.directory(), report.verdict().label());
-      // A first start has nothing to tell about the night before it.
+      // On a first start, an empty report of the night before is not sent to the webhook.
       unannounced = existing.isEmpty() && empty(report) ? null : report;
     }
     if (!written.isEmpty()) {
@@ -86,7 +86,7 @@ public final class NightlyReport {
   }
 
   private static boolean empty(Report report) {
-    // A route without figures is news.
+    // A route with no sides could not be judged, which is worth announcing.
     return report.routes().values().stream()
         .allMatch(
             route ->

@@ -15,13 +15,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** An earlier nightly report, read as a tree so that one from another version still serves. */
+/** An earlier nightly report. It is read as a JSON tree, so that any Turnout version's works. */
 record PastReport(LocalDate date, JsonNode json) {
   boolean endsBefore(Instant time) {
     return json.hasNonNull("to") && Instant.parse(json.path("to").asText()).isBefore(time);
   }
 
-  /** How a route's report differs from this one, in sentences. */
+  /** Sentences on what has changed for a route since this report. */
   List<String> changes(String name, RouteReport now) {
     JsonNode then = json.path("routes").path(name);
     if (then.isMissingNode()) {

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Limits that legacy's own figures would keep, for a file that has none. */
+/** Proposes {@code abort} limits that legacy would stay within, for a route that has none. */
 final class Proposals {
   private static final int FEWEST_MESSAGES = 60;
   private static final int MOST_JOB_TYPES = 10;
@@ -27,7 +27,7 @@ final class Proposals {
 
   private Proposals() {}
 
-  /** Lines of YAML for under {@code abort}; none once any limit is written. */
+  /** Returns YAML lines for the {@code abort} section, or none if a limit is already set. */
   static List<String> of(RouteReport report, AbortLimits limits) {
     SideReport legacy = report.sides().get(Side.LEGACY.label());
     if (isAnyWritten(limits)
@@ -63,9 +63,7 @@ final class Proposals {
         || !limits.jobs().isEmpty();
   }
 
-  /**
-   * The most messages that legacy finished in one window, or as near to that as the chart shows.
-   */
+  /** The most messages that legacy finished in one window, estimated from the chart's steps. */
   private static double busiestWindow(RouteReport report, Duration window) {
     return report.timeline().sides().getOrDefault(Side.LEGACY.label(), List.of()).stream()
         .mapToDouble(
@@ -74,7 +72,7 @@ final class Proposals {
         .orElse(0);
   }
 
-  /** For each busy type apart, since a written `duration` takes the place of the relative check. */
+  /** Proposes a limit per busy job type, as {@code duration} turns off the relative check. */
   private static void durations(RouteReport report, List<String> lines) {
     Map<String, String> byType = new LinkedHashMap<>();
     report
@@ -98,7 +96,7 @@ final class Proposals {
       lines.addAll(byType.values());
       return;
     }
-    // Those in brackets stand for no type, or for many.
+    // Names in brackets, "(none)" and "(other)", are not real job types.
     byType.keySet().removeIf(type -> type.startsWith("("));
     if (!byType.isEmpty()) {
       lines.add(

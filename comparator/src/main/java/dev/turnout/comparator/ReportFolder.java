@@ -21,12 +21,12 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The nightly reports on disk, a file per date and format. It touches no file of another name. */
+/** Keeps the nightly reports on disk, one file per date and format. It leaves other files alone. */
 public final class ReportFolder {
   private static final Logger LOG = LoggerFactory.getLogger(ReportFolder.class);
   private static final Pattern NAME =
       Pattern.compile("report-(\\d{4}-(?:0[1-9]|1[0-2])-[0-3]\\d)\\.json");
-  // JSON comes last: a report exists once that is there.
+  // JSON is written last, because a report counts as complete once its JSON file exists.
   private static final List<ReportFormat> FORMATS =
       List.of(ReportFormat.HTML, ReportFormat.MARKDOWN, ReportFormat.JSON);
 
@@ -78,7 +78,7 @@ public final class ReportFolder {
     replace(folder.resolve("index.html"), ReportIndex.html(lines(Integer.MAX_VALUE)));
   }
 
-  /** A report or the index, by the name that {@link #lines} and the index use. */
+  /** Finds a report or the index by the file name that {@link #lines} and the index link to. */
   public Optional<Path> page(String name) {
     boolean ours =
         name.equals("index.html") || NAME.matcher(name.replaceFirst("html$", "json")).matches();
@@ -87,7 +87,7 @@ public final class ReportFolder {
         : Optional.empty();
   }
 
-  /** A line per route of the newest reports. */
+  /** One line for each route of the newest {@code reports} reports. */
   public List<ReportIndex.Line> lines(int reports) throws IOException {
     List<ReportIndex.Line> lines = new ArrayList<>();
     for (LocalDate date : dates().stream().limit(reports).toList()) {
@@ -126,7 +126,7 @@ public final class ReportFolder {
     return folder.resolve("report-" + date + "." + format.extension());
   }
 
-  /** Nobody ever sees half a file. */
+  /** Writes a temporary file and renames it, so that readers never see a partial report. */
   private static void replace(Path file, String text) throws IOException {
     Path partial = file.resolveSibling("." + file.getFileName() + ".partial");
     Files.write(partial, text.getBytes(UTF_8));

@@ -6,7 +6,7 @@ import dev.turnout.comparator.render.Markdown;
 import dev.turnout.comparator.render.PlainText;
 import dev.turnout.comparator.report.Report;
 
-/** The forms of a report. */
+/** The formats in which a report can be written. */
 public enum ReportFormat {
   TEXT("txt"),
   JSON("json"),

@@ -13,7 +13,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.regex.Pattern;
 
-/** Reports and fixtures as JSON. */
+/** Writes reports and fixtures as JSON. */
 public final class ReportJson {
   static final ObjectMapper MAPPER =
       JsonMapper.builder()
@@ -26,7 +26,7 @@ public final class ReportJson {
                   .addSerializer(ZoneId.class, ToStringSerializer.instance))
           .build();
 
-  // Jackson escapes only the lowest of the characters that a terminal obeys.
+  // Terminals act on these control characters, and Jackson escapes only those below 0x20.
   private static final Pattern CONTROL =
       Pattern.compile("[\\x7f-\\x9f\\u202a-\\u202e\\u2066-\\u2069]");
 

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Posts text as Slack takes it. The address is a secret, and is never logged. */
+/** Posts messages to a Slack-compatible webhook. Its URL is a secret, and is never logged. */
 public final class Webhook {
   private static final Logger LOG = LoggerFactory.getLogger(Webhook.class);
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
@@ -35,9 +35,9 @@ public final class Webhook {
   }
 
   /**
-   * Returns false when it is worth trying again.
+   * Returns false if the post failed and should be retried.
    *
-   * @param payload has a {@code text} in which users' words went through {@link #plain}
+   * @param payload has a {@code text} field, with all users' text escaped by {@link #plain}
    */
   public static boolean post(URI address, Record payload) {
     HttpRequest request =
@@ -94,8 +94,8 @@ public final class Webhook {
   }
 
   /**
-   * Slack reads angle brackets as mentions and links. For its other markup, and that of the
-   * services that take its webhooks, there is no escape, so an invisible word joiner breaks it up.
+   * Escapes text for Slack, which reads angle brackets as mentions and links. Its other markup, and
+   * that of compatible services, has no escape, so an invisible word joiner breaks it up.
    */
   public static String plain(String text) {
     return MARKUP

@@ -17,7 +17,7 @@ import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** Counts each of a route's entries into its side's {@link SideActivity}. */
+/** Counts a route's evidence entries, one by one, into each side's {@link SideActivity}. */
 public final class Activity {
   private final Map<Side, SideActivity> sides = new EnumMap<>(Side.class);
   private final Names names;
@@ -27,7 +27,7 @@ public final class Activity {
   private final int fallback;
 
   /**
-   * @param span only its bounds matter
+   * @param span only its start and end are used
    * @param routing whether a router is known to run, even if it has recorded nothing yet
    */
   public Activity(RouteConfig route, Names names, ResultReader reader, Span span, boolean routing) {
@@ -50,7 +50,7 @@ public final class Activity {
     return routing || sides.values().stream().anyMatch(side -> side.firstRouted != Long.MAX_VALUE);
   }
 
-  /** Takes each entry once, renamed and stamped. */
+  /** Call once for each entry, after {@code Renamer} has renumbered and stamped it. */
   public void add(Entry entry) {
     SideActivity side = of(entry.side());
     long time = entry.time();
@@ -101,8 +101,8 @@ public final class Activity {
           outcome.hasEffects() ? Math.min(side.firstEffects, time) : side.firstEffects;
     }
     if (outcome.side() != Side.LEGACY && (span.open() || time < span.to())) {
-      // A release whose clock is behind must not look older than the one that it replaces. A
-      // running router reads outcomes at once, so none is much older than the ledger before it.
+      // A version with a slow clock must not look older than the one that it replaces. A running
+      // router reads outcomes at once, so none is much older than the ledger entries before it.
       long earliest =
           side.lastSent == Long.MIN_VALUE
               ? time
@@ -114,7 +114,7 @@ public final class Activity {
     }
   }
 
-  /** Takes the readings of dead letters that are new since the last call. */
+  /** Counts the dead-letter readings that were stored since the last call. */
   public void countDeadLetters(RouteConfig route, Probes probes) {
     sides.forEach(
         (side, own) -> {
@@ -125,7 +125,7 @@ public final class Activity {
         });
   }
 
-  /** Arrivals in a long gap between readings are dated by the failures, which explain most. */
+  /** After a long gap between readings, counts only arrivals that no reported failure explains. */
   private void count(SideActivity side, Reading reading) {
     Long arrivals = reading.count();
     long at = reading.at().toEpochMilli();
@@ -141,7 +141,7 @@ public final class Activity {
     }
   }
 
-  /** Keeps less detail of what happened before that time. */
+  /** Saves memory by keeping less detail of what happened before that time. */
   public void compact(long before) {
     sides.values().forEach(side -> side.compact(before));
   }

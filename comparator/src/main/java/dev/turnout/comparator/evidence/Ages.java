@@ -3,9 +3,9 @@ package dev.turnout.comparator.evidence;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** Classes of age for histograms: the first is under a second, and then four to a doubling. */
+/** The slots of a histogram of ages: one for under a second, then four for each doubling. */
 public final class Ages {
-  /** The last class, from three days up. */
+  /** The last slot, for ages of three days and more. */
   public static final int OLDEST = 73;
 
   private static final long[] STARTS =
@@ -27,7 +27,7 @@ public final class Ages {
     return STARTS[Math.min(age, OLDEST)];
   }
 
-  /** How many are certainly at least that old. */
+  /** Counts the messages in the slots that start at {@code millis} or later. */
   public static double atLeast(double[] histogram, long millis) {
     double sum = 0;
     for (int age = histogram.length - 1; age >= 0 && STARTS[age] >= millis; age--) {
@@ -36,7 +36,7 @@ public final class Ages {
     return sum;
   }
 
-  /** An age that this part of them is below; zero when there are none. */
+  /** An age that the given fraction of the messages is below; zero for an empty histogram. */
   public static long quantile(double[] histogram, double part) {
     double left = part * atLeast(histogram, 0);
     for (int age = 0; age < histogram.length && left > 0; age++) {

@@ -4,17 +4,17 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The times at which a job type failed far more than usual on legacy, though not wholly.
+ * Sums up the spikes in which a job type failed far more than usual on legacy, but not entirely.
  *
- * @param worstRate in any one bin
- * @param observedMillis the time in which it had them
+ * @param worstRate the highest failure rate of any one bin
+ * @param observedMillis how long legacy was observed
  */
 public record BadSpells(int count, double worstRate, long longestMillis, long observedMillis) {
   public static final BadSpells NONE = new BadSpells(0, 0, 0, 0);
 
   private static final int FEWEST_FAILURES = 10;
 
-  /** Consecutive bins, from the start of the first until that of the next. */
+  /** Consecutive bins with a raised failure rate; {@code to} is the end of the last one. */
   public record Run(long from, long to, Spell worst) {
     long millis() {
       return to - from;
@@ -25,7 +25,7 @@ public record BadSpells(int count, double worstRate, long longestMillis, long ob
     }
   }
 
-  /** The runs of bins that fail far more than that. */
+  /** Finds the consecutive bins whose failure rate is far above {@code usual}. */
   public static List<Run> above(double usual, Track track, long width) {
     List<Run> runs = new ArrayList<>();
     for (int i = 0; i < track.size(); i++) {
@@ -53,12 +53,12 @@ public record BadSpells(int count, double worstRate, long longestMillis, long ob
         observedMillis + millis);
   }
 
-  /** Whether they recur, as with a run of renewals. */
+  /** Whether legacy has such spikes repeatedly, as a regular batch of renewals may cause. */
   public boolean recur() {
     return count >= 2;
   }
 
-  /** Those of a later period that are like them: no longer, and hardly worse or more frequent. */
+  /** Picks the later spikes that match these: no longer, and hardly worse or more frequent. */
   public List<Run> explain(List<Run> later, long period, double ratio, long width) {
     return later.stream()
         .filter(run -> run.millis() <= longestMillis + width)

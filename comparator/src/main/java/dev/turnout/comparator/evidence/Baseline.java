@@ -24,12 +24,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What legacy did in earlier steps. It stands in where legacy has too little traffic now, as at
- * share 100, and it knows the keys that would fail on either side.
+ * Legacy's figures from earlier steps. Checks use them when legacy has too little traffic, as at
+ * share 100, and to recognise keys that would fail on either side.
  *
  * @param jobTypes the sum of legacy's bins, by job type
  * @param proneKeys the failure rate of keys that fail much more often than the rest, by their hash
- * @param badSpells by job type; they are not in the sums
+ * @param badSpells legacy's failure spikes by job type, which {@code jobTypes} leaves out
  */
 public record Baseline(
     Map<String, Bin> jobTypes, Map<Long, Double> proneKeys, Map<String, BadSpells> badSpells) {
@@ -40,7 +40,7 @@ public record Baseline(
   private static final String NEXT = "next baseline";
   private static final int MOST_KEYS = 2000;
 
-  /** Earlier steps weigh as much as the latest, or as this many messages where that is short. */
+  /** Earlier steps weigh at most as much as the latest step, or as this many messages if more. */
   private static final double LEAST_WEIGHT = 5000;
 
   /** The stored form. {@code step} is the start of the last step that went into it. */
@@ -53,12 +53,12 @@ public record Baseline(
   private static final ObjectMapper JSON =
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
-  /** The one that the route's latest step is judged with. */
+  /** The baseline that the route's latest step is judged with. */
   public static Baseline inForce(Store store, String route) {
     return read(store, route, IN_FORCE).map(Baseline::of).orElse(NONE);
   }
 
-  /** Puts in force what the steps before this one left, unless that has been done. */
+  /** Puts in force the baseline that earlier steps saved, if that is still due, and returns it. */
   public static Baseline forStep(Store store, String route, Instant step) {
     Optional<Note> next =
         read(store, route, NEXT).filter(note -> note.step() != step.toEpochMilli());
@@ -66,14 +66,14 @@ public record Baseline(
     return next.map(Baseline::of).orElseGet(() -> inForce(store, route));
   }
 
-  /** Stores it for the steps after this one. */
+  /** Saves this baseline for the steps that follow {@code step}. */
   public void leave(Store store, String route, Instant step) {
     Map<String, Map<String, double[]>> types = new TreeMap<>();
     jobTypes.forEach((type, bin) -> types.put(type, bin.byName()));
     write(store, route, NEXT, new Note(step.toEpochMilli(), types, proneKeys, badSpells));
   }
 
-  /** With a later step's figures of legacy. A key with a rate of zero has recovered. */
+  /** Adds legacy's figures from a later step. A key whose rate is zero has recovered. */
   public Baseline then(Bins bins, long width, Map<Long, Double> keys) {
     Map<String, BadSpells> spells = new TreeMap<>(badSpells);
     Map<String, Bin> types = new HashMap<>(jobTypes);
@@ -92,7 +92,7 @@ public record Baseline(
               .and(own, route.start(route.size() - 1) - route.start(0) + width));
       Bin usual = sumOutside(track, own);
       Bin calm = sumOutside(track, Stream.concat(own.stream(), outages.stream()).toList());
-      // A type that keeps to the route's bad spells is their cause, such as a batch.
+      // A job type that runs mostly during the route's spikes causes them, as a batch may.
       Bin later =
           2 * calm.total(Event.FINISHED) > calmPart * usual.total(Event.FINISHED) ? calm : usual;
       Bin earlier = jobTypes.getOrDefault(type, new Bin());
@@ -120,7 +120,7 @@ public record Baseline(
     return sum;
   }
 
-  /** The bins that failed far more than most. They say nothing of what is usual. */
+  /** The bins that failed far more than most, which must not count towards the usual rate. */
   private static List<BadSpells.Run> outages(Track track, long width) {
     return BadSpells.above(Spell.usualRate(track), track, width);
   }

@@ -13,9 +13,9 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * Counts among some messages: of {@link Event events}, and by name of what depends on the route,
- * such as an {@link Output}. Most are kept by group of keys, which shows whether many keys or a few
- * busy ones are behind them.
+ * Counters for a set of messages: the fixed ones of {@link Event}, and named ones that depend on
+ * the route, such as an {@link Output}. Most have a slot for each group of keys, so that a check
+ * can tell whether many keys or a few busy ones are behind a count.
  */
 @SuppressWarnings("EnumOrdinal") // Every message of a report is counted several times.
 public final class Bin {
@@ -33,7 +33,7 @@ public final class Bin {
     Arrays.fill(events, NONE);
   }
 
-  /** The group of a key's hash. */
+  /** The group, and so the slot, that a key's hash belongs to. */
   public static int groupOf(long key) {
     return (int) (key >>> 24) & (GROUPS - 1);
   }
@@ -80,7 +80,7 @@ public final class Bin {
     return new Bin().add(this, 1);
   }
 
-  /** Slots past its end are zero. The caller must not change it. */
+  /** The array may be short: missing slots are zero. The caller must not change it. */
   public double[] slots(Event event) {
     return events[event.ordinal()];
   }
@@ -110,7 +110,7 @@ public final class Bin {
     return Collections.unmodifiableSet(named.keySet());
   }
 
-  /** Its stored form. */
+  /** All counters by name, which is how a bin is stored. */
   Map<String, double[]> byName() {
     Map<String, double[]> all = new TreeMap<>(named);
     EVENTS.stream()

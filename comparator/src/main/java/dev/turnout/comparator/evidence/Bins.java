@@ -19,11 +19,11 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * Bins by side, job type and routing time, in bounded number. When there are too many, those older
- * than a few windows are merged into wider ones, alike on every side.
+ * Holds a bounded number of bins, by side, job type and routing time. When there are too many, bins
+ * older than a few windows are merged into wider ones, in the same way on every side.
  */
 public final class Bins {
-  /** {@code stray} is for messages that the ledger does not show going to that side. */
+  /** One side and job type. The flag marks messages that the ledger does not show sent there. */
   public record Lane(Side side, boolean stray, String jobType) {}
 
   private static final int PER_WINDOW = 5;
@@ -34,10 +34,10 @@ public final class Bins {
   private final int most;
   private final Map<Lane, Map<Long, Bin>> lanes = new HashMap<>();
 
-  /** Bins of the original, which a copy replaces before it changes them. */
+  /** In a copy, the bins that are still shared with the original. Each is copied on write. */
   private final Set<Bin> borrowed = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  /** Checks ask for the same sums many times. */
+  /** Caches sums, because checks ask for the same ones many times. */
   private final Map<Set<Lane>, Track> tracks = new HashMap<>();
 
   private long coarse;
@@ -52,7 +52,7 @@ public final class Bins {
     mergeAt = most;
   }
 
-  /** The time that a recent bin covers. */
+  /** The width of a recent bin, in milliseconds. */
   public static long width(Duration window) {
     return Math.max(1, window.toMillis() / PER_WINDOW);
   }
@@ -72,7 +72,7 @@ public final class Bins {
     return copy;
   }
 
-  /** The bin to count in, until the next call. */
+  /** Returns the bin for that time. The next call may merge it away, so do not keep it. */
   Bin at(Lane lane, long time, long now) {
     if (!tracks.isEmpty()) {
       tracks.clear();
@@ -129,7 +129,7 @@ public final class Bins {
     size = lanes.values().stream().mapToInt(Map::size).sum();
   }
 
-  /** The sum of those lanes. */
+  /** Adds up the wanted slices, bin by bin. */
   public Track track(Predicate<Lane> wanted) {
     return tracks.computeIfAbsent(
         lanes.keySet().stream().filter(wanted).collect(Collectors.toSet()), this::sum);

@@ -3,8 +3,8 @@ package dev.turnout.comparator.evidence;
 import java.time.Duration;
 
 /**
- * What a {@link Bin} counts. A stored {@link Baseline} holds their names, so those do not change.
- * The slots of a count are groups of keys, unless it says that they are {@link Ages}.
+ * The fixed counters of a {@link Bin}. Do not rename them: a stored {@link Baseline} holds their
+ * names. A counter's slots are groups of keys, except that those "by age" use {@link Ages}.
  */
 public enum Event {
   FINISHED,
@@ -23,7 +23,7 @@ public enum Event {
 
   RETRYING,
 
-  /** Finished messages by age: when they ended, and when the store heard of that. */
+  /** Finished messages by age: when they ended, and when their outcome reached the store. */
   ENDED,
 
   HEARD,
@@ -42,10 +42,10 @@ public enum Event {
   /** Final outcomes that name no message. */
   ANONYMOUS,
 
-  /** Messages whose id another message has too. */
+  /** Messages that share their id with another message. */
   NAMESAKES,
 
-  /** The sum of w(w - 1) over messages that stand for w each, which measures what sampling lost. */
+  /** The sum of w(w - 1) over sampled messages of weight w. It measures what sampling lost. */
   SAMPLING,
 
   /** Messages that the shadow and a live side both finished, and those that ended differently. */
@@ -57,20 +57,20 @@ public enum Event {
   RELEASE_PAIRS,
 
   /**
-   * Pairs that differ because one ran in a shared outage, and those that differ while both sides
-   * were failing more than usual. The second slot has those that failed on the shadow.
+   * Pairs that differ because one side ran during a shared outage, and pairs that differ while both
+   * sides failed more than usual. Slot 0 counts failures on the live side, slot 1 on the shadow.
    */
   OUTAGE_PAIRS,
 
   TROUBLED_PAIRS,
 
-  /** Pairs that differ, and for which an outage may yet show. */
+  /** Pairs that differ, but that later outcomes may yet explain by an outage. */
   UNDECIDED_PAIRS,
 
   EFFECTS,
   DIFFERING_EFFECTS,
 
-  /** The new consumer's effects from a time when the side that it is set against reported none. */
+  /** The new consumer's effects from a time when the side it is compared with reported none. */
   UNCOMPARED_EFFECTS,
 
   /** The successful messages whose effects were counted, and those whose rows were. */
@@ -78,7 +78,7 @@ public enum Event {
 
   ROWS_COUNTED,
 
-  /** The failed messages whose effects were. */
+  /** The failed messages whose effects were counted. */
   FAILED_EFFECTS_COUNTED,
 
   /** Rows that both sides gave in their outcomes. */
@@ -86,12 +86,12 @@ public enum Event {
 
   DIFFERING_ROWS,
 
-  /** Replays with no final outcome, and those that failed where the live side succeeded. */
+  /** Replays with no final outcome, and replays that failed where the live side succeeded. */
   OPEN_REPLAYS,
 
   FAILED_REPLAYS;
 
-  /** The name under which a bin counts finished messages with an attempt that took longer. */
+  /** The name of the counter of finished messages with an attempt slower than {@code limit}. */
   public static String slowerThan(Duration limit) {
     return "slower than " + limit.toMillis();
   }

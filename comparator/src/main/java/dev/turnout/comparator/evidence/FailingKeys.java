@@ -7,11 +7,11 @@ import java.util.HashMap;
 import java.util.Map;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The keys that failed on one side, and whether they ever succeeded there. */
+/** Tracks which keys have failed on one side, and whether they ever succeeded there. */
 public final class FailingKeys {
   private static final int MOST = 4096;
 
-  /** A key that shares its bit with another can pass for one that succeeded. */
+  /** Only 24 bits of a hash are kept, so a collision can make a key seem to have succeeded. */
   private static final int KEY_MASK = (1 << 24) - 1;
 
   private final Map<Long, Integer> failures = new HashMap<>();

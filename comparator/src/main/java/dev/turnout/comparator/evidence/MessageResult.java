@@ -4,18 +4,18 @@ import dev.turnout.messages.Side;
 import java.util.List;
 
 /**
- * What became of one message on one side. Times are epoch milliseconds.
+ * The result of one message on one side. Times are epoch milliseconds.
  *
  * @param routedAt {@link #NEVER} when the ledger does not show it going there
- * @param judged whether the limits concern it: only a bucket could have sent it either way
- * @param failed in its first run, whatever became of a replay of its dead letter
- * @param named whether its last outcome names it
+ * @param judged whether limits apply, which they do when its bucket chose its side
+ * @param failed whether its first run failed, even if its dead letter later succeeded
+ * @param named whether its last outcome has a message id
  * @param reportedAt when its last attempt ended, or {@link #NEVER}
  * @param heardAt when that outcome reached the store
- * @param version of its last attempt; empty for none
- * @param key a hash; zero for none
+ * @param version the consumer's version in its last attempt; empty for none
+ * @param key the hash of its key; zero for none
  * @param slowestMillis its longest attempt; NaN when not given
- * @param outputs the {@link Output#event() events} that hold for it
+ * @param outputs the {@link Output#event() counter names} of the thresholds that it reaches
  */
 public record MessageResult(
     Side side,

@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a verdict needs of one message.
+ * One message, reduced to what the checks need.
  *
  * @param results one for each side that had it
  * @param pair null unless a live side has finished it, and the shadow was given it
@@ -16,7 +16,7 @@ public record MessageSummary(
     List<MessageResult> results, @Nullable Pair pair, @Nullable String problem) {
 
   /**
-   * The shadow's run against the live side's.
+   * The shadow's run of a message, compared with the live side's.
    *
    * @param differs whether one succeeded and the other failed
    */
@@ -28,7 +28,7 @@ public record MessageSummary(
       EffectComparer.Counts effects,
       EffectComparer.Counts rows) {}
 
-  /** How the latest replay went, where the live side succeeded or the replay has not ended. */
+  /** Whether the latest replay is unfinished, or failed where the live side succeeded. */
   public enum Replay {
     NONE_OR_FINE,
     OPEN,
@@ -44,7 +44,7 @@ public record MessageSummary(
     return null;
   }
 
-  /** Whether a side still owes its final outcome. */
+  /** Whether a final outcome is still expected from any side. */
   public boolean isOpen() {
     for (MessageResult result : results) {
       if (!result.finished()

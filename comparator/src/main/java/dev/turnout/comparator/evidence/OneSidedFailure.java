@@ -2,9 +2,9 @@ package dev.turnout.comparator.evidence;
 
 import java.util.List;
 
-/** Tells a pair that ended differently from one that met a shared outage on one side only. */
+/** Decides whether a pair that failed on one side only is a real difference or a shared outage. */
 final class OneSidedFailure {
-  /** An outage's first failure comes before any sign of it on the other side. */
+  /** Time for an outage to show on the other side after its first failure on this one. */
   private static final long LEAST_WAIT_MILLIS = 80_000;
 
   private final MessageResult failure;
@@ -25,7 +25,7 @@ final class OneSidedFailure {
     return Math.max(run.reportedAt(), run.routedAt());
   }
 
-  /** What to count it as. */
+  /** The counter that this pair belongs in. */
   Event event(long now, long maturity) {
     if (!failure.attempted()) {
       return Event.DIFFERING_PAIRS;
@@ -43,7 +43,7 @@ final class OneSidedFailure {
         : Event.DIFFERING_PAIRS;
   }
 
-  /** Each side would have done as the other did, had it run the message at that time. */
+  /** Whether the other side was down at the failure, and the failing side up at the success. */
   private boolean straddlesAnOutage(String scope) {
     return other.outages.at(scope, failedAt).down()
         && failing.outages.at(scope, endOf(success)).up();

@@ -12,29 +12,28 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 
 /**
- * When one side's messages failed for good, for the route and for each job type. Two sides that
- * work at different paces meet one outage on different messages. A retry is no failure yet.
+ * Records when one side's messages failed for good, per route and job type, to find outages. Sides
+ * that work at different speeds meet one outage on different messages. Retries are not failures.
  */
 public final class Outages {
-  /** Stands for all job types. */
+  /** Passed in place of a job type to mean the whole route. */
   static final String ROUTE = "";
 
   private static final int MOST_TYPES = 30;
   private static final long SLOT_MILLIS = 20_000;
   private static final int SLOTS = 45;
 
-  /** How far a side's next few outcomes are looked for, and a raised rate of failures. */
+  /** How many slots are searched for the nearest outcomes, and for a raised failure rate. */
   private static final int WIDEST_SLOTS = 120;
 
   private static final int TROUBLE_SLOTS = 12;
   private static final int FEWEST = 3;
 
-  /** A run of failures is no outage if the usual rate gives it more often than this. */
+  /** A run of failures is an outage only if the usual rate makes it less likely than this. */
   private static final double BY_CHANCE = 1e-3;
 
   /**
-   * How a side was doing just before or just after some moment. At an outage's edge, all three
-   * hold.
+   * A side's state just before or after a moment. At an outage's start or end, all three are true.
    *
    * @param down nearly everything failed
    * @param troubled clearly more failed than usual
@@ -52,7 +51,7 @@ public final class Outages {
   private long lastAt = Long.MIN_VALUE;
   private boolean lastWasBad;
 
-  /** Most outcomes fall in the same quarter as the one before: the counts of that, by job type. */
+  /** Caches the current quarter's counts by job type, since most outcomes fall in it. */
   private final Map<String, int[]> open = new HashMap<>();
 
   private long openQuarter;
@@ -92,7 +91,7 @@ public final class Outages {
     quarter[SLOTS + slot] += bad ? 1 : 0;
   }
 
-  /** When its latest attempt ended. */
+  /** When the side's latest attempt ended. */
   public long lastAt() {
     return lastAt;
   }
@@ -120,7 +119,7 @@ public final class Outages {
         beside.stream().anyMatch(near -> near.all() > 0 && near.badRate() < 0.5));
   }
 
-  /** The nearest slots that hold so many outcomes. Its own is left out, since it may be mixed. */
+  /** Adds up neighbouring slots until they hold that many outcomes. Skips its own, mixed, slot. */
   private Spell next(Moment from, int direction, double outcomes) {
     Spell near = Spell.NONE;
     for (int i = 1; i <= WIDEST_SLOTS && near.all() < outcomes; i++) {
@@ -154,14 +153,14 @@ public final class Outages {
     return after(jobType, time).all() >= FEWEST ? 0 : 2 * SLOT_MILLIS * slots;
   }
 
-  /** The route's failures from about one time until the other. */
+  /** The route's failures between two times, rounded out to whole slots. */
   public double failures(long from, long to) {
     return LongStream.rangeClosed(from / SLOT_MILLIS, to / SLOT_MILLIS)
         .mapToDouble(slot -> in(ROUTE, slot).bad())
         .sum();
   }
 
-  /** Whether all that is known of the side may be one outage. */
+  /** Whether nearly everything has failed so far, so that all of it may be one outage. */
   boolean hasHardlyWorked() {
     return usual(ROUTE) >= Spell.HARDLY_WORKS;
   }
@@ -175,7 +174,7 @@ public final class Outages {
     return new Spell(quarter[slot], quarter[SLOTS + slot]);
   }
 
-  /** The rate of failures from which a side is in an outage. */
+  /** The failure rate at which a side with that usual rate counts as in an outage. */
   static double threshold(double usual) {
     return Math.max(2 * usual, usual + 0.2);
   }
@@ -193,7 +192,7 @@ public final class Outages {
         .badRate();
   }
 
-  /** Whole minutes with enough outcomes for a rate, or all as one if there are none. */
+  /** Groups whole minutes until each has enough outcomes for a rate. Too few make one group. */
   private List<Spell> spells(String jobType) {
     List<Spell> spells = new ArrayList<>();
     Spell spell = Spell.NONE;

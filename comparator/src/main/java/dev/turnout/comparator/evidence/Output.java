@@ -5,8 +5,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * That a message had at least so many effects of one type, or rows of one table. Finished messages
- * are counted under each that holds for them.
+ * The condition that a message had at least so many effects of one type, or rows of one table. A
+ * bin counts each finished message under every such threshold that it reaches.
  *
  * @param failed whether the message failed; its rows are not counted then
  */
@@ -14,12 +14,12 @@ public record Output(boolean effect, boolean failed, String name, int atLeast) {
   private static final Pattern EVENT =
       Pattern.compile("(effect|effect despite failure|row) (\\d+) (.*)", Pattern.DOTALL);
 
-  /** Exact up to four, and then by doubling. */
+  /** The thresholds are 1, 2, 3 and 4, and double from there. */
   static int next(int atLeast) {
     return atLeast < 4 ? atLeast + 1 : 2 * atLeast;
   }
 
-  /** Empty for any other of a bin's names. */
+  /** Parses a counter's name. Empty if the counter is of another kind. */
   public static Optional<Output> of(String event) {
     Matcher parts = EVENT.matcher(event);
     return parts.matches()

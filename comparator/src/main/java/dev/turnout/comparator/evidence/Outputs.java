@@ -41,7 +41,7 @@ final class Outputs {
     return effects;
   }
 
-  /** The {@link Output#event() events} that hold for a finished run. */
+  /** The {@link Output#event() counter names} of the thresholds that a finished run reaches. */
   List<String> of(Leg leg, boolean failed) {
     if (!leg.hasDetails()) {
       return List.of();
@@ -76,7 +76,7 @@ final class Outputs {
     }
   }
 
-  /** Why some effects could not be read since the last call. */
+  /** Why some effects could not be read since the last call; null if all could. */
   @Nullable String takeProblem() {
     String was = problem;
     problem = null;

@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Compares what the shadow and one live side say that they did, message by message. */
+/** Compares the effects and rows that the shadow and one live side report for each message. */
 public final class PairComparer {
   static final EffectComparer.Counts NOTHING = new EffectComparer.Counts(0, 0);
 
@@ -34,7 +34,7 @@ public final class PairComparer {
     configuredTables = configuredTables(route);
   }
 
-  /** Those that are compared with the user's database instead. */
+  /** The tables that are compared in the user's database, and so not from reported rows. */
   public static NavigableSet<String> configuredTables(RouteConfig route) {
     NavigableSet<String> tables = new TreeSet<>();
     for (RowsConfig config : route.rows()) {
@@ -51,7 +51,7 @@ public final class PairComparer {
     return config == null ? ZoneOffset.UTC : config.zone();
   }
 
-  /** Throws {@link RowsException} when they cannot be read. */
+  /** Compares two runs' effects. Throws {@link RowsException} when they cannot be read. */
   EffectComparer.Counts effects(Trail trail, Leg live, Leg shadow) {
     List<String> onLive = Outputs.effectsOf(live);
     boolean retriedAlone = live.attempts().size() > shadow.attempts().size();
@@ -59,7 +59,7 @@ public final class PairComparer {
         effects, trail, retriedAlone ? withoutRepeats(onLive) : onLive, Outputs.effectsOf(shadow));
   }
 
-  /** Only the live side's calls can time out, and the shadow need not repeat them as that did. */
+  /** Drops attempts that the last one repeats: live calls can time out, the shadow's cannot. */
   private List<String> withoutRepeats(List<String> attempts) {
     if (attempts.size() < 2) {
       return attempts;
@@ -71,7 +71,7 @@ public final class PairComparer {
     return Stream.concat(notRepeated, Stream.of(last)).toList();
   }
 
-  /** The same for the rows of the two final outcomes. */
+  /** Compares the rows that the two final outcomes report. */
   EffectComparer.Counts rows(Trail trail, Entry live, Entry shadow) {
     return compare(rows, trail, asEffects(live), asEffects(shadow));
   }

@@ -6,7 +6,7 @@ import dev.turnout.store.Store;
 import java.time.Instant;
 import java.util.Optional;
 
-/** One route's readings of queues, dead letters and outcome files. */
+/** Gives the checks one route's readings of queues, dead letters and outcome files. */
 public interface Probes {
   /** Oldest first. */
   Iterable<Reading> since(Side side, Reading.Subject subject, Instant from);

@@ -68,7 +68,7 @@ public final class ReportedRows {
     return counts;
   }
 
-  /** As a list of effects whose types are the tables, so that they compare in the same way. */
+  /** Rewrites rows as effects whose types are the tables, so that the same code compares both. */
   static String asEffects(byte[] rows, Set<String> leftOut) {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = JSON.createGenerator(text)) {
@@ -107,10 +107,7 @@ public final class ReportedRows {
     }
   }
 
-  /**
-   * * Rows or effects for any JSON parser: NaN and Infinity become text, and numbers keep their
-   * digits.
-   */
+  /** Rewrites rows or effects as standard JSON: NaN and Infinity become strings, digits stay. */
   public static String strict(byte[] reported) {
     StringWriter text = new StringWriter();
     try (JsonParser json = JSON.createParser(reported);

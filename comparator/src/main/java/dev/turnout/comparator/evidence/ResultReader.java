@@ -11,7 +11,7 @@ import dev.turnout.store.Measure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads trails, minding messages that a rollback or a replay of dead letters sent again. */
+/** Reads a side's result from a message's history, allowing for reclaims and resends. */
 public final class ResultReader {
   private static final int DURATION = Measure.ALL.indexOf(Measure.DURATION_MS);
 
@@ -30,7 +30,7 @@ public final class ResultReader {
     resent = names.label(Reason.RESENT.label());
   }
 
-  /** Whether the limits concern this ledger entry: only a bucket could have sent it either way. */
+  /** Whether limits apply to this ledger entry. They do when its bucket chose the side. */
   public boolean judged(Entry routed) {
     return routed.label() == bucket;
   }
@@ -40,7 +40,7 @@ public final class ResultReader {
   }
 
   /**
-   * @param run the side's leg, or the shadow's replay
+   * @param run the message's history on that side, or the shadow's replay
    * @param deadIsFailed whether a dead letter outweighs a reported success
    */
   MessageResult read(Trail trail, Side side, Leg run, boolean deadIsFailed) {
@@ -73,7 +73,7 @@ public final class ResultReader {
         !finished || isPaired(trail, side) ? List.of() : outputs.of(run, failed));
   }
 
-  /** Then its effects and rows are compared one by one, and need not be counted. */
+  /** A paired shadow run has its effects and rows compared directly, so they are not counted. */
   private static boolean isPaired(Trail trail, Side side) {
     return side == Side.SHADOW && trail.leg(trail.mirroredSide()).isInvolved();
   }
@@ -91,13 +91,13 @@ public final class ResultReader {
     return slowest;
   }
 
-  /** Whether it was taken to the other live side before it had a final outcome on this one. */
+  /** Whether the message was moved to the other live side before it finished on this one. */
   public boolean moved(Trail trail, Side side) {
     Leg leg = trail.leg(side);
     return leg.routed() != null && leg.finish() == null && left(trail, side);
   }
 
-  /** Whether both live sides ran it, other than by taking over what one had not got done. */
+  /** Whether both live sides ran the message. A failed run before a move does not count. */
   public boolean ranOnBoth(Trail trail) {
     return ran(trail, Side.LEGACY) && ran(trail, Side.CANDIDATE);
   }
@@ -107,7 +107,7 @@ public final class ResultReader {
     return leg.last() != null && (leg.successes() > 0 || !left(trail, side));
   }
 
-  /** Replicas' clocks differ, so a first routing counts as earlier than any move. */
+  /** Whether the latest move went to the other side. Clocks differ, so only moves are compared. */
   private boolean left(Trail trail, Side side) {
     if (side == Side.SHADOW) {
       return false;
@@ -127,7 +127,7 @@ public final class ResultReader {
         && (entry.label() == reclaimed || entry.label() == resent);
   }
 
-  /** How often it came to this side again as a replayed dead letter. */
+  /** How many times the message was sent to this side again from the dead letters. */
   public int resends(Trail trail, Side side) {
     Leg leg = trail.leg(side);
     if (leg.repeats() == 0) {

@@ -6,7 +6,7 @@ import dev.turnout.messages.Side;
 import java.util.function.Function;
 
 /**
- * All that a route is judged on, apart from its users' tables.
+ * Everything that the checks read about a route, apart from the user's tables.
  *
  * @param readingsFrom where the readings of queues start; the guard looks only at recent ones
  */
@@ -29,12 +29,12 @@ public record RouteEvidence(
     return activity.of(side).versions.present();
   }
 
-  /** When that side's evidence starts: with the period, or with its present version. */
+  /** When a side's evidence starts: with the period, or later with its present version. */
   public long from(Side side) {
     return Math.min(span.to(), Math.max(span.from(), version(side).noticedAt()));
   }
 
-  /** How many of those there were since then. */
+  /** Totals one of a side's counts from {@link #from} to the end of the period. */
   public long count(Side side, Function<SideActivity, Sends> what) {
     return what.apply(activity.of(side)).between(from(side), span.to());
   }

@@ -12,14 +12,14 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** When things happened, such as the routing of one side's messages, to the second. */
+/** Counts events by the second in which they happened, such as the messages sent to one side. */
 @SuppressWarnings("ByteBufferBackingArray") // The buffers are its own.
 public final class Sends {
   private static final int MINUTE = 60;
   private static final int HOUR = 3600;
   private static final int KEPT_HOURS = 90 * 24;
 
-  /** Each hour's minutes, and then its seconds unless it has been compacted. */
+  /** For each hour: 60 counts by minute, then 3,600 by second unless it has been compacted. */
   private final NavigableMap<Long, int[]> byHour = new TreeMap<>();
 
   private final int slots;
@@ -27,7 +27,7 @@ public final class Sends {
   private long[] totals = {};
   private boolean indexed = true;
 
-  /** Most times fall in the same hour as the one before. */
+  /** Caches the hour that was last added to, since most times fall in it. */
   private int @Nullable [] lastCounts;
 
   private long lastHour;
@@ -40,7 +40,7 @@ public final class Sends {
     this.slots = slots;
   }
 
-  /** For counts that need no finer times, in a sixtieth of the memory. */
+  /** Keeps only minutes, which takes a sixtieth of the memory. */
   static Sends byTheMinute() {
     return new Sends(MINUTE);
   }
@@ -61,7 +61,7 @@ public final class Sends {
     indexed = false;
   }
 
-  /** How many there were from the one time's second to the other's, or their minutes. */
+  /** The count between two times, inclusive, to the second or, where compacted, to the minute. */
   public long between(long from, long to) {
     long first = Math.max(0, from) / 1000;
     long last = to / 1000;
@@ -84,7 +84,7 @@ public final class Sends {
     return sum;
   }
 
-  /** Keeps only the minutes of the hours that ended before that time, and those for 90 days. */
+  /** Drops the seconds of hours that ended before that time, and hours 90 days older still. */
   void compact(long before) {
     long hour = before / 1000 / HOUR;
     byHour.headMap(hour - KEPT_HOURS).clear();
@@ -142,7 +142,7 @@ public final class Sends {
     indexed = true;
   }
 
-  /** The first send from that time's second on, or the end of time. Empty with no ledger. */
+  /** The first event from that second on; the largest long if none. Empty with no events at all. */
   public OptionalLong nextFrom(long time) {
     long before = until(time - 1000);
     if (totals.length == 0) {
@@ -152,7 +152,7 @@ public final class Sends {
         before == totals[totals.length - 1] ? Long.MAX_VALUE : timeOf(before + 1) - 999);
   }
 
-  /** How many had been routed by the end of that time's second. */
+  /** The count up to the end of that time's second. */
   public long until(long time) {
     index();
     int found = Arrays.binarySearch(seconds, time / 1000);
@@ -160,7 +160,7 @@ public final class Sends {
     return index < 0 ? 0 : totals[index];
   }
 
-  /** The end of the second in which the nth message, from 1, was routed. */
+  /** The end of the second in which the nth event happened, counting from 1. */
   public long timeOf(long nth) {
     index();
     int found = Arrays.binarySearch(totals, nth);

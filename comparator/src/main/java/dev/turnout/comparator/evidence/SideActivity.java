@@ -7,26 +7,26 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 
-/** What is counted of one side entry by entry, before any message is put together or sampled. */
+/** One side's counts of single entries, taken before messages are joined or sampled. */
 public final class SideActivity {
   private static final long OUTAGES_KEPT = Duration.ofHours(6).toMillis();
 
-  /** Messages sent to it, and attempts and failures that it reported. */
+  /** Messages sent to the side. The next two count the attempts and failures that it reported. */
   public final Sends sends = new Sends();
 
   public final Sends reports = new Sends();
   public final Sends failures = Sends.byTheMinute();
 
-  /** Messages that were meant for it and did not go: fallbacks, or skipped copies. */
+  /** Messages meant for the side that did not reach it: fallbacks, or skipped copies. */
   public final Sends turnedAway = new Sends();
 
-  /** Messages that the limits concern, and that no outcome can be matched to. */
+  /** Messages that limits apply to, but that no outcome can be matched to. */
   public final Sends untracked = new Sends();
 
-  /** Those that a rollback took back. */
+  /** Messages with no id that a rollback reclaimed from the side. */
   public final Sends takenBack = new Sends();
 
-  /** Bad lines that may have been outcomes, by their arrival. */
+  /** Unreadable lines that may have been outcomes, by when they arrived. */
   public final Sends suspectLines = new Sends();
 
   public final Sends deadLetters = new Sends();
@@ -36,7 +36,7 @@ public final class SideActivity {
   long firstRouted = Long.MAX_VALUE;
   long lastRouted = Long.MIN_VALUE;
 
-  /** Of all the entries so far, in the period or not. */
+  /** The latest send in any entry so far, even outside the period. */
   long lastSent = Long.MIN_VALUE;
 
   long deadLettersReadAt = Long.MIN_VALUE;
@@ -49,7 +49,7 @@ public final class SideActivity {
     versions = new Versions(maturity);
   }
 
-  /** In the period; the end of time when it got nothing. */
+  /** The side's first send in the period; {@link Long#MAX_VALUE} if it was sent nothing. */
   public long firstRouted() {
     return firstRouted;
   }
@@ -58,9 +58,7 @@ public final class SideActivity {
     return lastRouted;
   }
 
-  /**
-   * Whether it has had more messages than it has finished, or one so long after its last report.
-   */
+  /** Whether sends outnumber final outcomes, or one came {@code millis} after the last outcome. */
   boolean owesOutcomes(long millis) {
     return lastRouted > outages.lastAt() + millis
         || sends.between(0, Long.MAX_VALUE) > finalOutcomes;
@@ -71,8 +69,8 @@ public final class SideActivity {
   }
 
   /**
-   * From when its outcomes can be taken to hold its effects, or its rows. A hook for them may be
-   * added in the middle of a period, and takes a while to reach every worker.
+   * The time from which the side's outcomes can be trusted to list its effects, or its rows. A hook
+   * for them may be added in the middle of a period, and takes a while to reach every worker.
    */
   long reportsFrom(boolean effects, AbortLimits limits) {
     long first = effects ? firstEffects : firstRows;

@@ -1,12 +1,12 @@
 package dev.turnout.comparator.evidence;
 
 /**
- * A period as it stands at one moment. Times are epoch milliseconds.
+ * The period that is judged, and the time of judging, in epoch milliseconds.
  *
- * @param open whether it runs up to now
+ * @param open whether the period runs up to now
  */
 public record Span(long from, long to, long now, boolean open) {
-  /** Readings this close to a moment stand for it. */
+  /** A reading this close to a moment counts as a reading at that moment. */
   public static final long SLACK_MILLIS = 30_000;
 
   public boolean contains(long time) {

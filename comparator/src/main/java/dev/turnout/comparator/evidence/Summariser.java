@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a message's trail into its {@link MessageSummary}, for the guard and for reports. */
+/** Turns a message's history into its {@link MessageSummary}, for the guard and for reports. */
 public final class Summariser {
   private static final List<Side> SIDES = List.of(Side.values());
 
@@ -33,18 +33,18 @@ public final class Summariser {
     shadowHasDlq = RouteEvidence.hasDlq(route, Side.SHADOW);
   }
 
-  /** What it has found in the messages so far. */
+  /** Holds the differences found so far between the shadow and that live side. */
   public PairComparer comparer(Side live) {
     return live == Side.LEGACY ? withLegacy : withCandidate;
   }
 
-  /** {@code counts} says whether a run of the shadow is among those being judged. */
+  /** {@code counts} says whether a run of the shadow is of the judged period and version. */
   public MessageSummary summarise(Trail trail, Predicate<MessageResult> counts) {
     List<MessageResult> results = new ArrayList<>(2);
     for (Side side : SIDES) {
       Leg run = side == Side.SHADOW ? judgedRun(trail) : trail.leg(side);
       if (run.isInvolved()) {
-        // Without legacy's own dead letters, one after a success may be what legacy does too.
+        // A dead letter overrides a success only if legacy's are read, as legacy may do that too.
         results.add(reader.read(trail, side, run, legacyHasDlq));
       }
     }
@@ -63,7 +63,7 @@ public final class Summariser {
     return new MessageSummary(results, pair, problem);
   }
 
-  /** The first run, so that replaying until it works is no pass. A new version starts afresh. */
+  /** The first run counts, so replaying until it works is no pass. A new version's replay wins. */
   private static Leg judgedRun(Trail trail) {
     Entry first = trail.leg(Side.SHADOW).last();
     Entry replayed = trail.replay().last();
@@ -72,7 +72,7 @@ public final class Summariser {
         : trail.leg(Side.SHADOW);
   }
 
-  /** A version says nothing about itself. */
+  /** Comparing a version with itself is no evidence about it. */
   private static boolean isSameRelease(MessageResult live, MessageResult shadow) {
     return live.side() == Side.CANDIDATE
         && !live.version().isEmpty()
@@ -115,7 +115,7 @@ public final class Summariser {
     Leg original = trail.leg(live.side());
     boolean liveFailed =
         (shadowHasDlq || original.finish() == null) ? live.failed() : original.failed();
-    // People retry failed jobs in production, and nobody does that for the shadow.
+    // People retry failed jobs in production, but nobody does that for the shadow.
     boolean retriedByHand = shadow.failed() && original.everFailed();
     return shadow.finished() && liveFailed != shadow.failed() && !retriedByHand;
   }

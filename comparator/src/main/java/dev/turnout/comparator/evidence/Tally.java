@@ -18,12 +18,12 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Adds messages up into {@link Bins}. The order in which they come makes no difference. */
+/** Adds message summaries up into {@link Bins}. They may come in any order. */
 public final class Tally {
   /** Job types past this many are judged together. */
   private static final int MOST_JOB_TYPES = 200;
 
-  /** How long a side's outcomes may take to come, in multiples of {@code maturity}. */
+  /** How long a side's outcomes are waited for, in multiples of {@code maturity}. */
   public static final int PATIENCE = 8;
 
   private final RouteConfig route;
@@ -38,10 +38,10 @@ public final class Tally {
   private final Map<Side, FailingKeys> keys = new EnumMap<>(Side.class);
   private final Map<Side, String> problems = new EnumMap<>(Side.class);
 
-  /** Messages with no known key are dealt out among the groups. */
+  /** Counts messages with no known key, to spread them evenly over the groups of keys. */
   private int keyless;
 
-  /** Only the span's bounds matter. */
+  /** Only the span's start and end are used. */
   public Tally(RouteConfig route, Activity activity, Baseline baseline, Span span, int mostBins) {
     this(route, activity, baseline, span, new Bins(Bins.width(route.abort().window()), mostBins));
   }
@@ -60,14 +60,14 @@ public final class Tally {
         .forEach(limit -> slowLimits.put(Event.slowerThan(limit), limit.toNanos() / 1e6));
   }
 
-  /** Every written limit on a duration, since each is counted as the messages go by. */
+  /** Every configured duration limit. Each has its own counter, so it must be known up front. */
   public static SortedSet<Duration> durations(AbortLimits limits) {
     SortedSet<Duration> all = new TreeSet<>(limits.duration().values());
     limits.jobs().values().forEach(own -> all.addAll(own.duration().values()));
     return all;
   }
 
-  /** To add to for one judgement. This one must not change meanwhile. */
+  /** A copy to add to for one judgement. The original must not change while it is in use. */
   public Tally copy() {
     Tally copy = new Tally(route, activity, baseline, span, bins.copy());
     copy.jobTypes.addAll(jobTypes);
@@ -89,14 +89,14 @@ public final class Tally {
     return problems.get(side);
   }
 
-  /** Forgets a side's earlier version. */
+  /** Discards a side's counts, when a new version of its consumer starts. */
   public void clear(Side side) {
     bins.clear(side);
     keys.remove(side);
     problems.remove(side);
   }
 
-  /** Whether it belongs to the period and to its side's present version. Safe beside an add. */
+  /** Whether a result is of the period and its side's present version. Safe during an add. */
   public boolean counts(MessageResult result) {
     if (!(result.routed() && span.contains(result.routedAt()))
         && !(result.attempted() && span.contains(result.reportedAt()))) {
@@ -107,14 +107,14 @@ public final class Tally {
   }
 
   /**
-   * @param weight how many messages it stands for
-   * @param first whether it is its key's first
-   * @param settled whether nothing more about it is waited for
+   * @param weight how many messages it stands for in a sample
+   * @param first whether it is its key's first message
+   * @param settled whether the caller has stopped waiting for more evidence about it
    */
   public void add(MessageSummary message, int weight, boolean first, long now, boolean settled) {
     for (MessageResult result : message.results()) {
       MessageSummary.Pair pair = result.side() == Side.SHADOW ? message.pair() : null;
-      // A message that could never leave legacy says nothing of rates, but its pair may differ.
+      // A message that could never leave legacy is left out of rates, but its pair may differ.
       boolean rated = result.routed() ? result.judged() : result.finished() || result.named();
       if ((!rated && pair == null) || !counts(result)) {
         continue;
@@ -231,7 +231,7 @@ public final class Tally {
     }
   }
 
-  /** Pairs are not scaled up: what they rule out depends on how many were really compared. */
+  /** Pairs ignore sampling weights: only pairs that were really compared rule anything out. */
   private void paired(Bin bin, MessageSummary.Pair pair, long now) {
     if (pair.replay() != MessageSummary.Replay.NONE_OR_FINE) {
       bin.add(
@@ -264,7 +264,7 @@ public final class Tally {
     }
   }
 
-  /** A run that lists some was reporting them, however rare they are. */
+  /** A run that lists effects or rows proves that its side reported them, however rarely. */
   private boolean isComparable(MessageResult live, boolean effects) {
     return isReported(live.side(), effects, live)
         || (!live.outputs().isEmpty()

@@ -7,7 +7,7 @@ import java.util.TreeMap;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The bins of some messages in order of routing time. Nobody changes them. */
+/** A read-only sequence of bins, in order of routing time. */
 public final class Track {
   private final long[] starts;
   private final List<Bin> bins;
@@ -30,20 +30,20 @@ public final class Track {
     return bins.get(index);
   }
 
-  /** The first bin that starts at that time or later, or the size. */
+  /** The index of the first bin that starts at that time or later; the size if there is none. */
   public int indexOf(long time) {
     int found = Arrays.binarySearch(starts, time);
     return found >= 0 ? found : -found - 1;
   }
 
-  /** Of the bins that start from the one time and before the other. */
+  /** Adds up the bins that start at or after {@code from} and before {@code to}. */
   public Bin sum(long from, long to) {
     Bin sum = new Bin();
     bins.subList(indexOf(from), indexOf(to)).forEach(bin -> sum.add(bin, 1));
     return sum;
   }
 
-  /** The same for one event. */
+  /** Like {@link #sum}, for one counter only. */
   public double[] slots(Event event, long from, long to) {
     double[] sum = new double[Ages.OLDEST + 1];
     for (Bin bin : bins.subList(indexOf(from), indexOf(to))) {
@@ -55,7 +55,7 @@ public final class Track {
     return sum;
   }
 
-  /** Another track of the same times, whose bins the function gives by their index. */
+  /** A sequence with the same start times, and the bins that the function gives for each index. */
   public Track map(IntFunction<Bin> replacement) {
     NavigableMap<Long, Bin> replaced = new TreeMap<>();
     for (int i = 0; i < size(); i++) {

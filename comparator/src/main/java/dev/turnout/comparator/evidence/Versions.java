@@ -17,9 +17,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The versions that one side has reported, and when. Their order need not be that of their times.
- */
+/** Works out which version one side runs from its outcomes, which may arrive out of order. */
 public final class Versions {
   /**
    * The version whose evidence counts.
@@ -27,8 +25,8 @@ public final class Versions {
    * @param name empty when the side reports none
    * @param since earlier outcomes belong to another version
    * @param noticedAt the same moment by the store's clock
-   * @param returned whether it had run before the version that it replaced
-   * @param beside other versions that are still at work
+   * @param returned whether it had also run before the version that it replaced
+   * @param beside other versions that are still running
    */
   public record Present(
       String name, long since, long noticedAt, boolean returned, List<String> beside) {
@@ -40,7 +38,7 @@ public final class Versions {
       return since != Long.MIN_VALUE;
     }
 
-    /** On a live side an old version that is still running does real harm, so it counts too. */
+    /** Whether a result counts. An old version's does while it runs live, as it does real harm. */
     public boolean includes(MessageResult attempted) {
       boolean own = attempted.version().equals(name);
       boolean another = !own && !name.isEmpty() && !attempted.version().isEmpty();
@@ -54,13 +52,13 @@ public final class Versions {
     }
   }
 
-  /** How far behind a consumer's clock is believed to be. */
+  /** The most that a consumer's clock is assumed to be behind. */
   static final long CLOCK_SLACK = 60_000;
 
-  /** With fewer outcomes than this, a version does not displace one that is still at work. */
+  /** With fewer outcomes than this, a version does not replace one that is still running. */
   private static final int ESTABLISHED = 5;
 
-  /** With more at work at once, the field holds something else, such as a host's name. */
+  /** With more versions running at once, the field holds something else, such as a host name. */
   private static final int MOST_AT_ONCE = 20;
 
   private static final int MOST_KEPT = 200;
@@ -86,7 +84,7 @@ public final class Versions {
   private long lastUnnamed = Long.MIN_VALUE;
   private @Nullable Present present;
 
-  /** A version has ended once others have gone on without it for the pause. */
+  /** A version has ended once others have reported for {@code pause} without it. */
   Versions(Duration pause) {
     this.pause = Math.max(1000, pause.toMillis());
   }
@@ -129,7 +127,7 @@ public final class Versions {
     return present;
   }
 
-  /** Of the versions still at work, the one that appeared last: a straggler displaces nobody. */
+  /** Picks the running version that appeared last, so that a leftover worker displaces nothing. */
   private Present find() {
     long newest = runs.keySet().stream().mapToLong(this::last).max().orElseThrow();
     List<String> atWork =
@@ -157,7 +155,7 @@ public final class Versions {
     for (String other : runs.keySet()) {
       replaced |=
           first(other) < first(name) || (first(other) == first(name) && !other.equals(name));
-      // That one was tried and taken back, while this one ran throughout or came back at once.
+      // The other version was rolled back, while this one ran throughout or came back at once.
       if (!atWork.contains(other) && isEstablished(other) && first(other) > first(name)) {
         since = Math.max(since, last(other) + 1);
         replaced = true;
@@ -173,7 +171,7 @@ public final class Versions {
     return outcomes.getOrDefault(name, 0) >= ESTABLISHED;
   }
 
-  /** The first run after the last pause that another version filled. */
+  /** The version's first run after the last pause in which another version reported. */
   private Run start(String name) {
     Run start = null;
     for (Run run : requireNonNull(runs.get(name)).descendingMap().values()) {

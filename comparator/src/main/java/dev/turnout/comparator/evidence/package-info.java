@@ -1,4 +1,4 @@
-/** What a verdict rests on, counted in one way for the guard and for reports. */
+/** The evidence behind a verdict, counted in the same way for the guard and for reports. */
 @NullMarked
 package dev.turnout.comparator.evidence;
 

@@ -32,12 +32,12 @@ public final class Guard {
   private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
   private static final Duration SAVE_EVERY = Duration.ofMinutes(5);
 
-  /** Less new evidence than this is quicker read again than saved, so it waits this long. */
+  /** Less new evidence is quicker to read again than to save, so it is saved only every 6 hours. */
   private static final long WORTH_SAVING_BYTES = 4 << 20;
 
   private static final Duration SAVE_AT_LEAST_EVERY = Duration.ofHours(6);
 
-  /** About 200 MB, so that catching up with a long step is not done twice. */
+  /** The most pages read again: about 200 MB, so that a long catch-up is not done twice. */
   private static final int PAGES_AGAIN = 100;
 
   private static final int LEAST_BYTES = 1 << 20;
@@ -93,7 +93,7 @@ public final class Guard {
           false,
           unread);
     }
-    // A new abort does not wait for a write.
+    // A new abort is returned at once, without waiting for the checkpoint to be written.
     boolean urgent = !aborting && judgement.verdict() == Verdict.ABORT;
     aborting = judgement.verdict() == Verdict.ABORT;
     if (!urgent) {
@@ -109,7 +109,7 @@ public final class Guard {
     List<String> doubts = new ArrayList<>(ruling.doubts());
     slowChecks.doubt(evidence.route(), now).ifPresent(doubts::add);
     boolean sameCode = judge.shadowSpeaksForCandidate(step.compares());
-    // A shadow that names no version cannot vouch for a candidate that is known to have changed.
+    // A shadow that names no version is no evidence for a candidate whose version has changed.
     boolean vouches =
         sameCode
             && (versions.containsKey(Side.SHADOW.label())
@@ -123,7 +123,7 @@ public final class Guard {
         ruling.verdict(),
         checks,
         !step.isShadow()
-            // A rollback would only send the misplaced worker more copies.
+            // A live worker on the shadow's queue would only get more copies after a rollback.
             && checks.stream()
                 .filter(check -> !check.name().equals(Check.REAL_EFFECTS))
                 .anyMatch(
@@ -138,7 +138,7 @@ public final class Guard {
 
   private Watch watch(RouteConfig route, Step step, Instant now) {
     Watch own = watch != null && watch.follows(route, step) ? watch : null;
-    // After a pause, another process may have got further.
+    // After a pause, another process may have saved a checkpoint that is further ahead.
     if (own == null || now.isAfter(own.judgedAt().plus(SAVE_EVERY).plus(route.abort().every()))) {
       Baseline baseline = Baseline.forStep(store, route.name(), step.since());
       Watch stored =
@@ -183,7 +183,8 @@ public final class Guard {
   }
 
   /**
-   * Legacy's figures are also saved whenever they have grown by half, since a step may be short.
+   * Saves the checkpoint and baseline when due. A step may be short, so the baseline is also saved
+   * whenever legacy's outcomes have grown by half.
    */
   private void save(Watch current, RouteEvidence evidence, Step step, Instant now) {
     String route = evidence.route().name();

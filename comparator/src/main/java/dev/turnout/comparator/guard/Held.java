@@ -12,21 +12,21 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One message whose evidence may still change. */
+/** A message that the guard keeps in memory, because more evidence about it may still arrive. */
 final class Held {
-  /** With its summary. */
+  /** The estimated size of this object and its summary, without the entries. */
   private static final int OVERHEAD_BYTES = 500;
 
   private static final int MOST_ATTEMPTS = 64;
   private static final int MOST_ENTRIES = 256;
 
-  /** It is in the sample of one message in two to this power, and in all larger ones. */
+  /** The message stays in any sample that keeps at least one message in 2^level. */
   final int level;
 
   final boolean routed;
   final int stratum;
 
-  /** It stands for two to this power of messages. */
+  /** In the sample, the message stands for 2^power messages. */
   int power;
 
   long touchedAt;
@@ -36,7 +36,7 @@ final class Held {
   long[] names = {};
   boolean dropped;
 
-  /** Null after a change. */
+  /** A cache, cleared whenever an entry is added. */
   @Nullable MessageSummary summary;
 
   private byte[] bytes = {};
@@ -52,7 +52,7 @@ final class Held {
     return 1 << Math.min(power, Integer.SIZE - 2);
   }
 
-  /** Ignores a line that was read before, and what an id that is not unique would pile up. */
+  /** Ignores duplicate outcomes, and caps the entries so that a reused id cannot fill memory. */
   void add(Entry entry, long arrivedAt) {
     boolean outcome = entry.kind() == Entry.Kind.OUTCOME;
     List<Entry> known = entries();
@@ -84,7 +84,7 @@ final class Held {
     return entries;
   }
 
-  /** What it takes in memory, roughly. */
+  /** The approximate bytes that it takes in memory. */
   int size() {
     return OVERHEAD_BYTES + bytes.length;
   }

@@ -12,16 +12,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the guard makes of a step so far.
+ * The guard's verdict on a step so far.
  *
  * @param side the one that the verdict is about: the candidate above share 0, otherwise the shadow
  * @param versions the version that was judged, by the label of each side that names one
  * @param checks the worst first
  * @param blamesCandidate whether an abort is the candidate's, by its own checks or its shadow's
- * @param proven whether the promotion test is, which the verdict does not depend on
+ * @param proven whether the promotion check has passed; the verdict does not depend on it
  * @param provenIn an estimate of how much longer that takes; null when there is none
  * @param legacyAlive whether legacy has a consumer, a draining queue or a recent outcome
- * @param promotion the promotion test, as what it has seen and what it needs
+ * @param promotion the promotion check, with what it has seen and what it needs
  */
 public record Judgement(
     Instant at,

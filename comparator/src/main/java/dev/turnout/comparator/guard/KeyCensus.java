@@ -7,11 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
-/**
- * Finds each key's first message, and tells from the growth so far how many more keys will come.
- */
+/** Finds each key's first message, and estimates how many more new keys will come. */
 final class KeyCensus {
-  /** Two keys that share a bit count as one, which costs evidence and favours neither side. */
+  /** Keys whose low 24 bits collide count as one, which costs evidence but favours no side. */
   private static final int KEY_MASK = (1 << 24) - 1;
 
   private static final int FEWEST_TO_TELL = 128;
@@ -20,9 +18,7 @@ final class KeyCensus {
 
   private final RoaringBitmap seen = new RoaringBitmap();
 
-  /**
-   * The keys seen by the time that the messages had grown by each further quarter of a doubling.
-   */
+  /** The number of keys seen each time the message count grew by a quarter of a doubling. */
   private final List<Long> marks = new ArrayList<>();
 
   private long messages;
@@ -57,7 +53,7 @@ final class KeyCensus {
     return messages >= FEWEST_TO_TELL;
   }
 
-  /** How many more messages bring that many new keys; infinite if they never will, or may not. */
+  /** Estimates the messages needed for that many new keys; infinite if unknown or unreachable. */
   double messagesFor(double moreKeys) {
     if (!isTelling()) {
       return Double.POSITIVE_INFINITY;

@@ -25,14 +25,14 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * All that the guard remembers of a step, within a fixed size: the recent messages one by one, and
- * the earlier ones added up in a {@link Tally}.
+ * Holds the guard's evidence for a step within a fixed size: recent messages one by one, and
+ * earlier ones added up in a {@link Tally}.
  */
 final class Memory {
   private static final long WAIT_FOR_OUTCOME = Duration.ofHours(24).toMillis();
   private static final long WAIT_WHEN_FULL = Duration.ofHours(1).toMillis();
 
-  /** Time for a finished message's copy to reach the ledger. */
+  /** A finished message is kept at least this long, so that its copy can reach the ledger. */
   private static final long LEAST_HELD = Duration.ofSeconds(5).toMillis();
 
   private static final int BYTES_PER_BIN = 8 << 10;
@@ -42,7 +42,7 @@ final class Memory {
   final Recent recent = new Recent(sample);
   final ProneKeys proneKeys;
 
-  /** How long a finished message is held, for a repeat or a correction. */
+  /** How long a finished message is kept, in case a repeat or a later outcome arrives. */
   final long span;
 
   private final RouteConfig route;
@@ -72,7 +72,7 @@ final class Memory {
     return census;
   }
 
-  /** Everything so far. It is good until more is read. */
+  /** Adds up all messages so far. The result is valid until more evidence is read. */
   Tally tally(long now) {
     followVersions();
     recent.all().forEach(held -> retire(held, now, WAIT_FOR_OUTCOME));
@@ -83,7 +83,7 @@ final class Memory {
     return all;
   }
 
-  /** A new version starts its side's evidence again. */
+  /** Discards a side's evidence when its consumer's version changes. */
   private void followVersions() {
     for (Side side : List.of(Side.CANDIDATE, Side.SHADOW)) {
       long since = activity.of(side).versions.present().since();
@@ -99,7 +99,7 @@ final class Memory {
     }
   }
 
-  /** Call it in the ledger's order, in which each key's first message is found. */
+  /** Call it in the ledger's order, because it also records each key's first message. */
   private MessageSummary summary(Held held) {
     if (held.summary != null) {
       return held.summary;
@@ -122,7 +122,7 @@ final class Memory {
     return summary;
   }
 
-  /** Settles a message of which nothing has been heard for the span, unless an outcome is due. */
+  /** Moves a message into the tally once its evidence has stopped, later if an outcome is due. */
   private void retire(Held held, long now, long patience) {
     long silence = now - held.touchedAt;
     if (silence > span + (summary(held).isOpen() ? patience : 0)
@@ -138,8 +138,8 @@ final class Memory {
   }
 
   /**
-   * Gets back within the budget, with room to spare so that this stays rare. Finished messages go
-   * first, which loses nothing, and only those still in flight are ever sampled.
+   * Shrinks to well below the budget, so that it is seldom needed. Finished messages are added to
+   * the tally first, which loses nothing. Only messages still in flight are ever sampled.
    */
   void makeRoom(long now) {
     if (recent.bytes() <= budget) {
@@ -165,14 +165,12 @@ final class Memory {
     trim(now);
   }
 
-  /** Whether that is an outage may show only later. */
+  /** A pair that differs is kept longer, because an outage that explains it may show later. */
   private static boolean differs(MessageSummary summary) {
     return summary.pair() != null && summary.pair().differs();
   }
 
-  /**
-   * Those that stay stand for those that go. A pair that has been compared is never thrown away.
-   */
+  /** Drops a message or raises its weight to fit the sample. A compared pair is never dropped. */
   private void thin(Held held, long now) {
     int power = sample.power(held.stratum);
     MessageSummary summary = summary(held);

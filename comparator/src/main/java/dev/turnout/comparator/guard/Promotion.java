@@ -22,11 +22,11 @@ import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether a plan may climb: the failure rate is proven to be within {@code ratio} times legacy's
- * plus the margin, by the shadow's pairs or by the candidate's keys, and nothing is in doubt.
+ * Decides whether a plan may raise the share. The shadow's pairs or the candidate's keys must prove
+ * a failure rate within {@code ratio} times legacy's plus the margin, with nothing in doubt.
  */
 final class Promotion {
-  /** The surprise that a proof takes. With no failure, that is this over the margin in messages. */
+  /** The significance that a proof needs. With no failures, it takes this / margin messages. */
   private static final double PROVES = 5.5;
 
   private static final double ENOUGH_LIVE = 60;
@@ -34,8 +34,8 @@ final class Promotion {
   private static final Duration FURTHEST = Duration.ofDays(90);
 
   /**
-   * @param needed null when it will not be proven, as things are going
-   * @param provenIn null when time alone will not get there
+   * @param needed how many must be seen; null if the current rate can never be proven
+   * @param provenIn null when waiting alone will not complete the proof
    */
   private record Proof(
       Sample seen, String noun, @Nullable Double needed, @Nullable Duration provenIn) {
@@ -57,7 +57,7 @@ final class Promotion {
   private final Proof proof;
   private final Optional<String> doubtOfTheShadow;
 
-  /** {@code byShadow} is whether the shadow runs the version that is on trial. */
+  /** {@code byShadow} is whether the shadow runs the same version as the side under test. */
   Promotion(
       RouteEvidence evidence, Step step, KeyCensus census, boolean byShadow, List<String> doubts) {
     this.evidence = evidence;
@@ -134,7 +134,7 @@ final class Promotion {
     return new Proof(seen, "key", needed, provenIn);
   }
 
-  /** Against the likeliest pair of true rates in which the candidate is just too bad. */
+  /** Tests the counts against the likeliest true rates that put the candidate at the limit. */
   private double surpriseBelow(Sample seen, Sample legacy) {
     if (seen.rate() >= limits.ratio() * legacy.rate() + margin) {
       return 0;
@@ -155,9 +155,7 @@ final class Promotion {
     return surprise.applyAsDouble(low);
   }
 
-  /**
-   * Never fewer than a fault as rare as the margin needs to show. Surprise grows with the count.
-   */
+  /** The count that gives enough significance; at least what shows a fault at the margin. */
   private @Nullable Double needed(Sample seen, double surprise) {
     double least = Math.ceil(PROVES / limits.margin());
     if (seen.bad() == 0) {
@@ -167,7 +165,7 @@ final class Promotion {
     return needed > MOST_NEEDED ? null : Math.max(least, needed);
   }
 
-  /** Whatever the shadow has shown, the live consumer has to have run. */
+  /** Whatever the shadow has shown, the candidate must also have finished some live messages. */
   private Proof withLiveMessages(Proof best) {
     Bin live =
         evidence
@@ -199,7 +197,7 @@ final class Promotion {
     return step.compares() && proof.holds() && doubts.isEmpty();
   }
 
-  /** Null when it will not be, as things are going. */
+  /** The estimated time until the proof is complete; null if waiting will not complete it. */
   @Nullable Duration provenIn() {
     return step.compares() && (doubts.isEmpty() || !proof.holds()) ? proof.provenIn() : null;
   }

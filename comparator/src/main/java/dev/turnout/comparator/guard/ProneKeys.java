@@ -8,14 +8,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/**
- * Finds the keys whose messages keep failing on legacy, so that later steps expect that of them.
- */
+/** Finds keys whose messages keep failing on legacy, so that later steps expect them to fail. */
 final class ProneKeys {
   private static final int MOST = 10_000;
   private static final int FEWEST_FAILURES = 3;
 
-  /** A rate is of about this many of a key's latest messages, so that a burst is forgotten. */
+  /** A key's rate averages about this many of its latest messages, so that a burst fades. */
   private static final int MEMORY = 50;
 
   private static final class Key {
@@ -47,9 +45,7 @@ final class ProneKeys {
     }
   }
 
-  /**
-   * The rates of those far above the usual one, most failures first; zero for those that are not.
-   */
+  /** Key rates by most failures first. A key that is not far above {@code usual} gets zero. */
   Map<Long, Double> rates(double usual) {
     Map<Long, Double> rates = new LinkedHashMap<>();
     keys.entrySet().stream()

@@ -31,7 +31,7 @@ final class Recent {
     this.sample = sample;
   }
 
-  /** Takes a ledger entry that {@link Join#identifies} its message. */
+  /** Adds a ledger entry, which must have an id: see {@link Join#identifies}. */
   void routed(Entry entry, long arrivedAt) {
     boolean own = entry.has(Text.ID);
     boolean copy = !own && entry.hasOriginalId();
@@ -60,14 +60,13 @@ final class Recent {
     }
   }
 
-  /** Takes a dead letter's entry. */
   void dead(Entry entry, long arrivedAt) {
     if (entry.has(Text.ID)) {
       reported(entry, arrivedAt, false);
     }
   }
 
-  /** Returns whether it was kept. {@code alone} lets it stand with no ledger entry. */
+  /** Returns whether the outcome was kept. With {@code alone}, it needs no ledger entry. */
   boolean reported(Entry outcome, long arrivedAt, boolean alone) {
     long hash = outcome.has(Text.ID) ? outcome.hash(Text.ID) : outcome.fingerprint();
     long name = Join.onSide(hash, outcome.side());
@@ -111,7 +110,7 @@ final class Recent {
     }
   }
 
-  /** Takes over the outcomes that came before the ledger entry. */
+  /** Merges in the outcomes that arrived before the message's ledger entry. */
   private void adopt(Held held, long name) {
     Held early = byName.get(name);
     if (early != null && !early.routed && early != held) {
@@ -128,7 +127,7 @@ final class Recent {
     }
   }
 
-  /** In the order of the ledger. They may be dropped while the list is gone through. */
+  /** In the order of the ledger. The caller may {@link #drop} messages while iterating. */
   List<Held> all() {
     messages.removeIf(held -> held.dropped);
     return messages;

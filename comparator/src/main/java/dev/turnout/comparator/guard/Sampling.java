@@ -9,9 +9,9 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Which messages the guard follows once there are too many: one in two to some power, by a hash of
- * the id. Each job type on each live side is a stratum with its own power, so that a small share or
- * a rare type is followed in full beside a flood.
+ * Chooses which messages the guard tracks when there are too many: one in 2^power, by a hash of the
+ * id. Each job type on each live side is a stratum with its own power, so that a small share or a
+ * rare type is still tracked in full under heavy traffic.
  */
 final class Sampling {
   private static final int REVIEWS_PER_SPAN = 20;
@@ -47,7 +47,7 @@ final class Sampling {
     reviewedAt = now;
   }
 
-  /** Follows more again once traffic has fallen, so that a burst does not leave the guard blind. */
+  /** Widens the sample again once traffic has fallen, so that a burst does not leave it small. */
   void review(long now, long span, long budget) {
     long elapsed = now - reviewedAt;
     if (elapsed <= span / REVIEWS_PER_SPAN) {

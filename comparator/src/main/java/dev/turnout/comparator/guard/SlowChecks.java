@@ -32,7 +32,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes the slow checks in the background, so that they delay no other limit: rows, invariants, and
+ * Runs the slow checks in the background, so that they delay no other check: rows, invariants, and
  * the pairs that the guard's sample left out.
  */
 final class SlowChecks {
@@ -57,17 +57,15 @@ final class SlowChecks {
   private static final Logger LOG = LoggerFactory.getLogger(SlowChecks.class);
   private static final Duration HOUR = Duration.ofHours(1);
 
-  /**
-   * Up to this many keys are looked up by index, so a quiet route's whole step is cheap to read.
-   */
+  /** Up to this many keys are looked up by index, so a quiet route's step is cheap to read. */
   private static final long MOST_MESSAGES = 50_000;
 
   private static final int MOST_HOURS = 7 * 24;
 
-  /** The databases get nine times as long to rest as a comparison took. */
+  /** A comparison runs for at most a tenth of the time, to limit the load on the databases. */
   private static final int CYCLE = 10;
 
-  /** For all routes together, since each comparison may take an eighth of the heap. */
+  /** Limits comparisons across all routes, since each may take an eighth of the heap. */
   private static final Semaphore TURNS = new Semaphore(2, true);
 
   private final Store store;
@@ -81,7 +79,7 @@ final class SlowChecks {
     this.background = background;
   }
 
-  /** Never waits. */
+  /** Returns the latest findings without waiting, and starts a new comparison if one is due. */
   SlowFindings latest(
       RouteEvidence evidence, Step step, Map<String, String> versions, Instant now) {
     RouteConfig route = evidence.route();
@@ -112,7 +110,7 @@ final class SlowChecks {
     return shadow.total(Event.PAIRS) > 0 && shadow.total(Event.SAMPLING) > 0;
   }
 
-  /** A plan climbs only just after a reading, however long the rest that follows. */
+  /** Present when the findings are old, so that a plan advances only just after a comparison. */
   Optional<String> doubt(RouteConfig route, Instant now) {
     return Optional.ofNullable(current())
         .filter(
@@ -137,7 +135,7 @@ final class SlowChecks {
     return last.askedAt().plus(last.took().multipliedBy(CYCLE));
   }
 
-  /** The last hour and window, and as much more of the step as is cheap. */
+  /** Where a comparison starts: an hour and a window ago, or earlier while that stays cheap. */
   private static Instant start(
       RouteEvidence evidence, Step step, @Nullable Answer last, Instant now) {
     Instant from = now.minus(HOUR).minus(evidence.route().abort().window());
@@ -152,7 +150,7 @@ final class SlowChecks {
       }
       from = from.minus(HOUR);
     }
-    // An invariant's violation is tied to work that must stay in sight for as long as in a report.
+    // While an invariant is violated, keep reading the work behind it for a day, as a report does.
     if (last != null
         && last.findings().tables().stream()
             .anyMatch(

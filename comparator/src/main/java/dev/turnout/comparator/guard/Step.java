@@ -15,7 +15,7 @@ public record Step(Instant since, Percent share, Percent mirror) {
     return share.equals(Percent.NONE);
   }
 
-  /** The side that is on trial. */
+  /** The side under test. */
   Side side() {
     return isShadow() ? Side.SHADOW : Side.CANDIDATE;
   }

@@ -40,11 +40,11 @@ import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 
-/** Follows one step of one route. It does no I/O of its own and reads no clock. Not thread-safe. */
+/** Tracks the evidence of one step of one route, with no I/O and no clock. Not thread-safe. */
 final class Watch {
   static final int BUDGET_BYTES = 32 << 20;
 
-  /** Raise it with any change to what a checkpoint holds; the step is then read again. */
+  /** Raise this whenever the checkpoint's content changes. The guard then reads the step again. */
   private static final int FORMAT = 5;
 
   private static final int BUFFER_BYTES = 64 << 10;
@@ -76,7 +76,7 @@ final class Watch {
     memory = new Memory(route, step, baseline, budget, renamer.names());
   }
 
-  /** Takes each block once, in the order in which they were written. */
+  /** Call once for each block, in the order in which the blocks were written. */
   void read(BlockReader block) {
     renamer.forEach(block, block.writtenAt(), entry -> take(entry, block.writtenAt()));
     memory.makeRoom(block.writtenAt());
@@ -86,10 +86,10 @@ final class Watch {
     memory.activity.add(entry);
     switch (entry.kind()) {
       case OUTCOME -> {
-        // Some logs give whole seconds.
+        // Some logs give whole seconds, so the outcome may be up to 999 ms later than it says.
         boolean kept = memory.recent.reported(entry, arrivedAt, entry.time() + 999 >= since);
         passedOver |= !kept;
-        // A consumer whose clock is behind still shows that it lives.
+        // Count it at its arrival too, so that a consumer with a slow clock is seen to be alive.
         if (kept && arrivedAt - entry.time() > Span.SLACK_MILLIS) {
           memory.activity.of(entry.side()).reports.add(arrivedAt, 1);
         }
@@ -105,8 +105,8 @@ final class Watch {
   }
 
   /**
-   * Whether an outcome may have been passed over since the last call. Its ledger entry may have
-   * been on its way, so those blocks should be {@link #readAgain read again} after the next ones.
+   * Whether an outcome may have been ignored since the last call. Its ledger entry may arrive
+   * later, so the caller should {@link #readAgain read those blocks again} after the next ones.
    */
   boolean takePassedOver() {
     boolean was = passedOver || memory.sample.isPartial();
@@ -125,11 +125,11 @@ final class Watch {
         });
   }
 
-  /** What there is to judge now. It is good until more is read. */
+  /** The evidence to judge at that time. It is valid until more blocks are read. */
   RouteEvidence evidence(RouteConfig route, Probes probes, Instant at) {
     long now = at.toEpochMilli();
     long usual = now - Math.max(memory.span, Attendance.reach(route.abort()).toMillis());
-    // What the queues showed while nobody was judging is made up for.
+    // After a gap in judging, also read up to an hour of the queue readings that were missed.
     long readingsFrom = Math.max(since, Math.max(usual - MOST_MADE_UP, Math.min(usual, judgedAt)));
     memory.activity.countDeadLetters(route, probes);
     memory.tidy(now);
@@ -148,11 +148,11 @@ final class Watch {
     return memory.census();
   }
 
-  /** What the next step will know of legacy. */
+  /** The baseline for the next step, with this step's figures of legacy added. */
   Baseline nextBaseline(RouteEvidence evidence) {
     Bins bins = evidence.tally().bins();
     Bin legacy = bins.track(lane -> lane.side() == Side.LEGACY).whole();
-    // The middle group of keys, since one busy key can be most of the failures.
+    // Use the median group of keys, since one busy key can cause most of the failures.
     double usual =
         IntStream.range(0, Bin.GROUPS)
             .mapToDouble(
@@ -166,7 +166,7 @@ final class Watch {
         bins, Bins.width(evidence.route().abort().window()), memory.proneKeys.rates(usual));
   }
 
-  /** Signs from before the step count: a step to share 100 takes all of legacy's work away. */
+  /** Readings from before the step count too, since legacy gets no work at share 100. */
   boolean isLegacyAlive(Probes probes, Instant at) {
     long now = at.toEpochMilli();
     Span span = new Span(now - memory.span, now, now, true);
@@ -179,7 +179,7 @@ final class Watch {
             .seen();
   }
 
-  /** From when on blocks matter. */
+  /** The earliest time whose evidence can concern this step. */
   Instant start() {
     return step.since().minusMillis(memory.span);
   }
@@ -192,7 +192,7 @@ final class Watch {
     return identity.equals(identity(route, other));
   }
 
-  /** Has every setting that decides how messages are added up, since a sum cannot be undone. */
+  /** Covers every setting that affects the counts, so that a change to one forces a recount. */
   private static String identity(RouteConfig route, Step step) {
     AbortLimits limits = route.abort();
     String settings =

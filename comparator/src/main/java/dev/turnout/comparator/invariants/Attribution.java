@@ -16,13 +16,13 @@ import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Decides, key by key, whose fault the changes since the previous look are. Used once. */
+/** Decides for each key whether the candidate caused what changed between snapshots. Used once. */
 final class Attribution {
   /**
-   * The circumstances of this look.
+   * The conditions under which this snapshot was taken.
    *
    * @param seenAt no earlier than the routing of any message that the query can have seen
-   * @param knownSince the start of the evidence; a look before it proves nothing
+   * @param knownSince the start of the evidence; a snapshot before it proves nothing
    * @param sampled whether the ledger has left messages out lately
    * @param steps when recent steps began
    */
@@ -34,7 +34,7 @@ final class Attribution {
       Duration maturity,
       List<Long> steps) {}
 
-  /** Looks that are closer count as one: a replica, or a commit, may trail an outcome that long. */
+  /** Closer snapshots count as one, since a replica or a commit can lag an outcome this long. */
   private static final long SPACING_MILLIS = 5_000;
 
   private static final int RESTING_LOOKS = 2;
@@ -66,9 +66,7 @@ final class Attribution {
     keys.put(key, next(before, rows, work, covered));
   }
 
-  /**
-   * A job that rewrites a key's rows can hide an old violation for a moment; it is not new then.
-   */
+  /** Keeps a vanished violation briefly: a job that rewrites its rows can hide it for a moment. */
   void addGone(long key, KeyWork work) {
     Violation before = previous.of(key);
     long goneAt = Objects.requireNonNullElse(before.goneAt(), setting.at());
@@ -90,7 +88,7 @@ final class Attribution {
   private Violation next(Violation before, Rows rows, KeyWork work, boolean covered) {
     Rows settled = before.settled();
     if (rows.equals(settled) || rows.count() < settled.count()) {
-      // Rows that a job in flight has taken away for a moment would look new on their return.
+      // A running job may have removed rows for a moment, and they must not look new on return.
       return new Violation(work.isResting() ? rows : settled, null, before.doubt());
     }
     boolean grown = rows.count() > settled.count();
@@ -129,7 +127,7 @@ final class Attribution {
     } else if (!work.hadMessages()) {
       return doubt(Cause.STRAY);
     }
-    // A report on a longer period may know of work that this look does not.
+    // A report on a longer period may know of work that this snapshot does not.
     return covered ? null : doubt(Cause.FIRST_LOOK);
   }
 
@@ -155,7 +153,7 @@ final class Attribution {
     return new Violation(rows, null, new Doubt(again.cause(), again.seenAt()));
   }
 
-  /** A key that never rests is judged once the violation has outlasted the jobs that it met. */
+  /** A key that is always busy is judged once the violation outlasts the jobs then in flight. */
   private boolean isConfirmed(Suspicion suspicion, KeyWork work) {
     return suspicion.restingLooks() >= RESTING_LOOKS
         || (suspicion.looks() >= BUSY_LOOKS
@@ -167,7 +165,7 @@ final class Attribution {
     return work.isResting() && !setting.sampled() ? 1 : 0;
   }
 
-  /** A breach reaches up to now only within its step, so that it never aborts a later version. */
+  /** A breach extends to now only within its own step, so that it never aborts a later version. */
   private void blame(Suspicion suspicion) {
     long workedAt = suspicion.workedAt();
     long laterSteps = setting.steps().stream().filter(start -> start > workedAt).count();

@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One look at one invariant: the previous look, the query's rows, the keys' work, the check. */
+/** Checks one invariant once: runs its query, and compares the rows with the last snapshot. */
 final class Inquiry {
   private final Store store;
   private final RouteConfig route;
@@ -33,7 +33,7 @@ final class Inquiry {
   private String problem = "";
   private long lastRouted;
 
-  /** The note is read first: only a look that precedes the query can prove a row new. */
+  /** Reads the stored snapshot first, as only one from before the query can prove a row new. */
   Inquiry(Store store, RouteConfig route, Invariant invariant, JudgedPeriod period) {
     this.store = store;
     this.route = route;
@@ -58,7 +58,7 @@ final class Inquiry {
     return found != null && (found.rows() > 0 || !work.isEmpty());
   }
 
-  /** Whether any key's rows are not the settled ones, so that the newest work matters. */
+  /** Whether any key's rows have changed, in which case the newest work must be read too. */
   boolean hasNews() {
     Violations violations = found;
     return violations != null
@@ -66,7 +66,7 @@ final class Inquiry {
             .anyMatch(key -> !violations.of(key).equals(previous.of(key).settled()));
   }
 
-  /** The look is then not saved, so the next one still compares with the previous. */
+  /** No snapshot is saved after a failure, so the next run compares with the previous one. */
   void fail(RowsException e) {
     found = null;
     problem = String.valueOf(e.getMessage());
@@ -118,7 +118,7 @@ final class Inquiry {
         at, Math.max(at, lastRouted), knownSince, sampled, maturity, steps);
   }
 
-  /** Where another process has looked meanwhile, its look stays, and the next finds the rest. */
+  /** If another process has saved a snapshot meanwhile, that stays, and the next run catches up. */
   private void save(Look look) {
     String next = look.note();
     store
@@ -129,7 +129,7 @@ final class Inquiry {
             stored -> new Notes.Edit(stored.equals(note) ? next : stored.orElse(next), List.of()));
   }
 
-  /** Another query's rows prove nothing. Hosts and logins differ between machines, so not those. */
+  /** A changed query gets a new snapshot. Hosts and logins vary by machine, so are not hashed. */
   private String noteName() {
     long query =
         Entry.HASHER

@@ -18,9 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What a look means for one period, in a sentence that shows no value of the user's rows. */
+/** Turns a snapshot into the check for one period. Its text shows no value of the user's rows. */
 final class InvariantCheck {
-  /** Two looks in a row often meet different jobs of a busy key between their commits. */
+  /** Two snapshots in a row can each catch a different job of a busy key between its commits. */
   private static final int LOOKS_THAT_HOLD = 3;
 
   private final String name;
@@ -37,7 +37,7 @@ final class InvariantCheck {
     this.look = look;
   }
 
-  /** When the query or the ledger failed. What earlier looks have proven stands. */
+  /** The check when the query or the ledger failed. A breach that was proven earlier stands. */
   Check unknown(String why) {
     return breach()
         .orElseGet(
@@ -101,7 +101,7 @@ final class InvariantCheck {
     return (anyKey ? route : own).candidateBeganBy(doubt.seenAt());
   }
 
-  /** Some job is nearly always between two commits, and a plan must be able to climb past that. */
+  /** Whether a suspicion blocks a pass. Some job is nearly always mid-commit, so not all do. */
   private boolean holds(Suspicion suspicion, KeyWork own, Duration maturity) {
     return own.isResting()
         || suspicion.restingLooks() > 0

@@ -15,11 +15,11 @@ public final class Invariants {
   private Invariants() {}
 
   /**
-   * Runs each query once, and stores what it saw for the next look. It blocks while they run. A
-   * query that fails gives an inconclusive check; a failure of the store passes through.
+   * Runs each query once, and stores a snapshot for the next run. It blocks while they run. A query
+   * that fails gives an inconclusive check; a failure of the store is thrown.
    *
    * @param from the start of the judged period
-   * @param keys read before this call
+   * @param keys must have been read before this call
    */
   public static List<Check> check(
       Store store, RouteConfig route, Instant now, Instant from, KeyEvidence keys) {

@@ -4,7 +4,7 @@ import dev.turnout.comparator.invariants.KeyEvidence.Work;
 import dev.turnout.messages.Side;
 import org.jspecify.annotations.Nullable;
 
-/** The work on one key, reduced to what decides whose a violation is. */
+/** Sums up the sides' work on one key, to decide which side caused a violation. */
 final class KeyWork {
   /** Some logs give whole seconds, so work can seem to have ended before it did. */
   private static final long ROUNDING_MILLIS = 1_000;
@@ -47,8 +47,8 @@ final class KeyWork {
   }
 
   /**
-   * The candidate's first work since the previous look. Failing that, its last, unless legacy has
-   * had the key since: a query such as "paid ten minutes ago and not invoiced" shows a fault late.
+   * The candidate's first work since the previous snapshot; else its last, unless legacy has had
+   * the key since. A query such as "paid ten minutes ago and not invoiced" shows a fault late.
    */
   @Nullable Work suspect() {
     if (candidateFirstRecent != null) {

@@ -10,11 +10,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of one invariant after a run of its query. The store keeps the latest. Nothing in
- * it depends on the period that was judged, so the guard and any report can continue each other's.
+ * What is known of one invariant after a run of its query. The store keeps the latest. It does not
+ * depend on the judged period, so the guard and reports can build on each other's snapshots.
  *
- * @param at no later than the query began, in epoch milliseconds; 0 before the first look
- * @param ceiling keys with a higher hash were not looked at
+ * @param at no later than the query began, in epoch milliseconds; 0 before the first run
+ * @param ceiling keys with a higher hash were not examined
  * @param keys those that violate the invariant, by hash
  * @param matched how many violations were of a key that a message had
  * @param strays how many violations appeared for a key that no message had
@@ -28,12 +28,12 @@ record Look(
     long strays) {
 
   /**
-   * One violating key.
+   * One key that violates the invariant.
    *
-   * @param settled its rows when it was last decided whose they are
+   * @param settled its rows when their cause was last decided
    * @param suspicion present while its rows differ from those, and the candidate may be the cause
-   * @param doubt present when some of the settled rows may be the candidate's
-   * @param goneAt when a look first missed it while a job was in flight
+   * @param doubt present when the candidate may have caused some of the settled rows
+   * @param goneAt when a snapshot first lacked it while a job was in flight
    */
   record Violation(
       Rows settled, @Nullable Suspicion suspicion, @Nullable Doubt doubt, @Nullable Long goneAt) {
@@ -44,15 +44,15 @@ record Look(
     }
   }
 
-  /** What speaks for, or against, blaming the candidate. */
+  /** Why the candidate is suspected of a violation, or cannot be cleared of it. */
   enum Cause {
-    /** The key has more rows than at the look before, and only the candidate worked on it. */
+    /** The key has more rows than in the last snapshot, and only the candidate worked on it. */
     NEW,
-    /** The same, but legacy worked on it too. */
+    /** The key has more rows, and both sides worked on it. */
     SHARED,
     /** An older violation has other values, which may be better or worse. */
     CHANGED,
-    /** No earlier look covers the key. */
+    /** No earlier snapshot covers the key. */
     FIRST_LOOK,
     /** The ledger left messages out. */
     SAMPLED,
@@ -63,10 +63,10 @@ record Look(
   record Doubt(Cause cause, long seenAt) {}
 
   /**
-   * A difference that may yet turn out to be a job between two commits.
+   * A change that may yet turn out to be a job between two commits.
    *
    * @param workedAt the end of the candidate's first work that could have caused it
-   * @param looks how many looks in a row have seen it, the last at {@code countedAt}
+   * @param looks how many snapshots in a row have shown it, the last at {@code countedAt}
    * @param restingLooks how many of those found no work in flight for the key
    */
   record Suspicion(
@@ -94,7 +94,7 @@ record Look(
   private static final ObjectMapper JSON =
       new ObjectMapper().setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
 
-  /** A note that cannot be read counts as no earlier look, which proves nothing. */
+  /** Unreadable JSON counts as no earlier snapshot, so that no row is proven new. */
   static Look parse(String note) {
     try {
       return JSON.readValue(note, Look.class);

@@ -7,7 +7,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 
-/** Work done on another core while the comparison goes on. */
+/** Runs work on another thread while the comparison goes on. */
 final class Ahead {
   // With two cores, the common pool would start a thread for each task.
   private static final Executor THREADS =
@@ -19,7 +19,7 @@ final class Ahead {
     return CompletableFuture.supplyAsync(work, THREADS);
   }
 
-  /** Waits for it, and throws what it threw. */
+  /** Waits for the work, and rethrows its exception unwrapped. */
   static <T> T await(CompletableFuture<T> work) {
     try {
       return work.join();

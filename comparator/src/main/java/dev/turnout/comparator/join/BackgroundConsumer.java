@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** Passes items to a consumer on another core, in order and a batch at a time. */
+/** Passes items to a consumer on another thread, in order and a batch at a time. */
 public final class BackgroundConsumer<T> {
   private static final int BATCH = 4096;
 

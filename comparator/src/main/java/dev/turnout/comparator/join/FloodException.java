@@ -1,6 +1,6 @@
 package dev.turnout.comparator.join;
 
-/** More evidence belongs together than fits in memory. */
+/** Thrown when the evidence for one message id, or for the whole period, is too large to join. */
 public final class FloodException extends RuntimeException {
   FloodException() {
     super(

@@ -10,8 +10,8 @@ import java.util.function.DoubleConsumer;
 import java.util.stream.Stream;
 
 /**
- * Brings together entries that have the same hash. They are dealt into partitions, which go to a
- * temporary file when they outgrow 16 MB in all, and are then grouped one partition at a time.
+ * Groups entries by hash. It spreads them over partitions, which go to a temporary file when they
+ * outgrow 16 MB in all, and then groups one partition at a time.
  */
 final class Groups implements AutoCloseable {
   interface Visitor {
@@ -70,7 +70,7 @@ final class Groups implements AutoCloseable {
     }
   }
 
-  /** Visits each group once, and forgets it. {@code progress} gets the part that is done. */
+  /** Visits each group once, and forgets it. {@code progress} gets the fraction that is done. */
   void drain(Visitor visitor, DoubleConsumer progress) {
     int largest = (int) Stream.of(partitions).mapToLong(p -> p.size).max().orElse(0);
     byte[][] buffers = new byte[Math.min(2, partitions.length)][largest];
@@ -99,7 +99,7 @@ final class Groups implements AutoCloseable {
     return new Chains(Entry.wrap(loaded), partition.entries);
   }
 
-  /** Chains the entries of each hash through an open-addressed table of their latest. */
+  /** One loaded partition, in which the entries of each hash are linked into a list. */
   private static final class Chains {
     private final ByteBuffer bytes;
     private final long[] hashes;

@@ -30,13 +30,13 @@ public final class Join implements AutoCloseable {
     return routed.has(Text.ID) || routed.has(Text.OTHER_ID);
   }
 
-  /** Takes an outcome, or a ledger entry or dead letter that {@link #identifies} its message. */
+  /** Adds an outcome, or a ledger entry or dead letter that {@link #identifies} its message. */
   public void add(Entry entry) {
     destinationIds |= entry.kind() != Kind.OUTCOME && entry.has(Text.OTHER_ID);
     byId.add(identity(entry), entry);
   }
 
-  /** The trail is valid only during each call. */
+  /** Gives each message's history to {@code action}. It is valid only during that call. */
   public void drain(Consumer<Trail> action, DoubleConsumer progress) {
     Groups.Visitor finish = (hash, entries) -> action.accept(trail.of(entries));
     byId.drain(
@@ -50,7 +50,7 @@ public final class Join implements AutoCloseable {
     rejoined.drain(finish, done -> {});
   }
 
-  /** Keeps for later what a destination's id might still complete. */
+  /** Returns true if it held the entries back for the second join, on the destination's id. */
   private boolean putAside(long hash, List<Entry> entries) {
     boolean routed = false;
     boolean waiting = false;
@@ -92,7 +92,7 @@ public final class Join implements AutoCloseable {
     }
   }
 
-  /** A message with no id of its own goes by the one that its live queue gave it. */
+  /** The hash to join on. A message with no id of its own uses the one from its live queue. */
   private static long identity(Entry entry) {
     if (entry.has(Text.ID)) {
       return entry.hash(Text.ID);
@@ -105,7 +105,7 @@ public final class Join implements AutoCloseable {
         : onSide(entry.hash(Text.OTHER_ID), entry.side());
   }
 
-  /** Two queues may hand out the same ids. */
+  /** Mixes the side into an id's hash, because two queues may hand out the same ids. */
   public static long onSide(long hash, Side side) {
     return hash + 0x9E3779B97F4A7C15L * side.label().hashCode();
   }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What happened to one message on one side. */
+/** The ledger entries and outcomes of one message on one side. */
 public final class Leg {
   private static final int SCANNED = 16;
 
@@ -86,12 +86,12 @@ public final class Leg {
     return ((timed && byTime != 0) || byAttempt == 0 ? byTime : byAttempt) >= 0;
   }
 
-  /** Its first ledger entry. */
+  /** The message's first ledger entry for this side. */
   public @Nullable Entry routed() {
     return routed;
   }
 
-  /** Each reported attempt once. */
+  /** The reported attempts, without duplicates. */
   public List<Entry> attempts() {
     return attempts;
   }
@@ -101,12 +101,12 @@ public final class Leg {
     return last;
   }
 
-  /** The final outcome. */
+  /** Null until the side reports a success or a final failure. */
   public @Nullable Entry finish() {
     return last == null || last.result() == Result.RETRY ? null : last;
   }
 
-  /** The final outcome, unless that is a skipped repeat of one that gave the rows. */
+  /** The final outcome, or the earlier success with the rows if the last was a skipped repeat. */
   public @Nullable Entry finishWithRows() {
     Entry finish = finish();
     if (finish == null || finish.hasRows() || successes < 2) {
@@ -126,12 +126,12 @@ public final class Leg {
     return dead || attempts.stream().anyMatch(attempt -> attempt.result() == Result.FAILED);
   }
 
-  /** Whether it was seen among this side's dead letters. */
+  /** Whether the message was seen among this side's dead letters. */
   public boolean dead() {
     return dead;
   }
 
-  /** Whether it was sent here, or reported here. */
+  /** Whether the message was sent to this side, or reported by it. */
   public boolean isInvolved() {
     return routed != null || last != null;
   }
@@ -150,12 +150,12 @@ public final class Leg {
     return successes;
   }
 
-  /** How many more times it was routed here. */
+  /** How many more times the same message was routed to this side. */
   public int repeats() {
     return repeats;
   }
 
-  /** Other messages that were routed here with the same id, and another key or job type. */
+  /** How many messages with the same id, but another key or job type, were routed to this side. */
   public int namesakes() {
     return namesakes;
   }

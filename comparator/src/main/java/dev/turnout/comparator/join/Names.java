@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Job types and labels of a whole period, by number, so that entries can leave their blocks. */
+/** Numbers the job types, labels and versions of a whole period. Each block has its own numbers. */
 public final class Names {
   public static final int NONE = 0;
   public static final int OTHER = 1;
@@ -39,9 +39,7 @@ public final class Names {
     return label(messageNames.getOrDefault(name, name));
   }
 
-  /**
-   * The job type under which reports count this one: the same on every side, so that they compare.
-   */
+  /** The job type that reports list this one under. Past a cap it is "(other)", on every side. */
   public int listed(int jobType) {
     if (!listed.get(jobType) && listedCount < LISTED_JOB_TYPES) {
       listed.set(jobType);

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Points entries into one list of names, so that they can leave their blocks. */
+/** Maps each block's numbers for names to one {@link Names}, so that entries can be mixed. */
 public final class Renamer {
   private final Names names;
   private int highest = Names.OTHER;
@@ -23,7 +23,7 @@ public final class Renamer {
     return names;
   }
 
-  /** Also stamps the entries. It changes the block, so each is good for one call. */
+  /** Renumbers each entry and stamps its arrival. That changes the block, so call it only once. */
   public void forEach(BlockReader block, long arrivedAt, Consumer<Entry> action) {
     List<String> own = block.names();
     int[] types = own.stream().mapToInt(names::jobType).toArray();

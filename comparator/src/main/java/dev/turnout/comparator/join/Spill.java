@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A private temporary file, made on first use and gone when closed or when the process dies. */
 public final class Spill implements AutoCloseable {
-  /** Where some bytes were put. */
+  /** The place of one write in the file. */
   public record Chunk(long position, int length) {}
 
   private static final int STAGE_BYTES = 1 << 20;
@@ -24,7 +24,7 @@ public final class Spill implements AutoCloseable {
   private ByteBuffer filling = ByteBuffer.allocate(0);
   private CompletableFuture<ByteBuffer> writing = CompletableFuture.completedFuture(filling);
 
-  /** Takes the buffer's remaining bytes. */
+  /** Appends the buffer's remaining bytes. */
   public Chunk write(ByteBuffer bytes) {
     Chunk chunk = new Chunk(size, bytes.remaining());
     if (file == null) {

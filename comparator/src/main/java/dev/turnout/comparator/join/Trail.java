@@ -5,7 +5,7 @@ import dev.turnout.store.Entry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Everything known about one message. One instance is reused for all of them. */
+/** All ledger entries and outcomes of one message, by side. One instance is reused for all. */
 public final class Trail {
   private final Leg legacy = new Leg();
   private final Leg candidate = new Leg();
@@ -50,7 +50,7 @@ public final class Trail {
       }
       jobType = jobType == Names.NONE ? entry.jobType() : jobType;
     }
-    // Where the ledger knows no type, both sides must still agree on one.
+    // If the ledger has no job type, use legacy's, so that all sides count it under one type.
     Entry legacyOutcome = legacy.last();
     if (legacyOutcome != null && legacyOutcome.jobType() != Names.NONE && !typedByLedger()) {
       jobType = legacyOutcome.jobType();
@@ -58,7 +58,7 @@ public final class Trail {
     return this;
   }
 
-  /** The first replay that repeats a run. That of a copy which no shadow has run yet does not. */
+  /** The time of the first replay that repeats a run. A copy that never ran is not repeated. */
   private long firstRunEnds() {
     List<Entry> outcomes =
         entries.stream()
@@ -98,7 +98,7 @@ public final class Trail {
     };
   }
 
-  /** The live side that the shadow's run is set against. */
+  /** The live side that the shadow's run is compared with. */
   public Side mirroredSide() {
     Entry copy = shadow.routed();
     boolean ofCandidate =
@@ -112,7 +112,7 @@ public final class Trail {
     return replay.routed() == null ? shadow : replay;
   }
 
-  /** The latest replay. The shadow's own leg holds only the message's first run. */
+  /** The latest replay. The shadow's own history holds only the message's first run. */
   public Leg replay() {
     return replay;
   }
@@ -122,7 +122,7 @@ public final class Trail {
     return jobType;
   }
 
-  /** Its own id, else the one that a queue gave it. */
+  /** The message's own id, else the one that a queue gave it. */
   public @Nullable String id() {
     Entry named = first(Entry.Text.ID);
     if (named != null) {

@@ -14,16 +14,16 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A fixed limit on the part of some things that is bad, judged on the worst window.
+ * Judges a rate against a fixed limit, in the worst window.
  *
- * @param describe says what a sample is, such as "3 of 200 messages failed on the shadow"
+ * @param describe puts counts into words, such as "3 of 200 messages failed on the shadow"
  * @param sampled whether the counts may be the guard's estimates
  */
 record AbsoluteRate(
     Limit limit, BigDecimal rate, Function<Sample, String> describe, boolean sampled) {
   static final int ENOUGH_TO_ABORT = 10;
 
-  /** How many a pass needs: with none bad among them, a higher rate is ruled out at 95%. */
+  /** The count that a pass needs: if none of them is bad, a higher rate is ruled out at 95%. */
   static long needed(BigDecimal rate) {
     return rate.signum() == 0
         ? Long.MAX_VALUE
@@ -33,7 +33,7 @@ record AbsoluteRate(
             .longValue();
   }
 
-  /** Each window, the same reaching back until it has enough for a pass, and the whole period. */
+  /** Each window, each window extended back until it has enough for a pass, and the period. */
   private Stream<Series.Stretch> stretches(Series series, Duration window) {
     long needed = needed(rate);
     return Stream.concat(
@@ -43,7 +43,7 @@ record AbsoluteRate(
                 end ->
                     Stream.of(
                         series.endingWith(end, window.toMillis(), 0),
-                        // A window seldom starts where a bin does.
+                        // One bin more, since a window seldom starts where a bin does.
                         series.endingWith(end, window.toMillis() + series.width(), 0),
                         series.endingWith(end, window.toMillis(), (double) needed))),
         Stream.of(series.all()));
@@ -69,7 +69,7 @@ record AbsoluteRate(
     return limit.in(breach, Verdict.ABORT, words(breach) + ", above " + limit.shown() + "." + more);
   }
 
-  /** For a series with no {@link #breach}, and with something in it. */
+  /** The check for a series that is not empty and has no {@link #breach}. */
   Check within(Series series, Duration window) {
     Series.Stretch all = series.all();
     long needed = needed(rate);

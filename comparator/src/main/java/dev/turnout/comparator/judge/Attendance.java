@@ -16,8 +16,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether anything consumes one side's queue. Many brokers count no consumers, and a worker that
- * polls RabbitMQ is not counted either, so a falling depth or an outcome is a sign of life too.
+ * Checks that something consumes one side's queue. Many brokers count no consumers, and RabbitMQ
+ * does not count a worker that polls, so a falling depth or an outcome also counts as a sign.
  */
 public final class Attendance {
   private static final Duration UNWRITTEN = Duration.ofMinutes(5);
@@ -75,7 +75,7 @@ public final class Attendance {
         && last.at().toEpochMilli() >= span.to() - Span.SLACK_MILLIS;
   }
 
-  /** Unwritten, the limit concerns only the candidate, and is shown only when it is exceeded. */
+  /** With no limit configured, only the candidate is checked, and only an abort is reported. */
   Optional<Check> judge(Side side, @Nullable Duration written) {
     long most = Objects.requireNonNullElse(written, UNWRITTEN).toMillis();
     Limit limit = new Limit("no_consumer", side, most / 1000.0, Check.Unit.SECONDS);

@@ -9,18 +9,18 @@ import dev.turnout.messages.Side;
 import java.util.Arrays;
 
 /**
- * Keeps a backlog on both sides from hiding failures. Legacy's silent messages may all have failed,
- * but that excuses the tested side only as far as it has got with its own.
+ * Keeps a backlog on both sides from hiding failures. Legacy's messages with no outcome may all
+ * have failed, but that excuses the tested side only for as many as it has worked through itself.
  */
 final class Backlog {
-  /** A smaller part of a bin is just the messages in flight. */
+  /** A smaller fraction of a bin is just the messages in flight, and no backlog. */
   private static final double LEAST_PART = 0.1;
 
   private static final long SLACK_MILLIS = 2000;
 
   private Backlog() {}
 
-  /** Whether legacy has been heard from up to nearly all of the side's newest failures. */
+  /** Whether legacy's latest outcome is later than nearly all of the side's newest failures. */
   static boolean isLegacyHeard(Trial trial) {
     Outages own = trial.evidence.activity().of(trial.side).outages;
     long heardUntil = trial.evidence.activity().of(Side.LEGACY).outages.lastAt();
@@ -32,7 +32,7 @@ final class Backlog {
         <= LEAST_PART * own.failures(from, own.lastAt());
   }
 
-  /** Legacy's messages, with those beyond the tested side's progress taken to go like the rest. */
+  /** Legacy's bins, assuming that messages still queued on both sides will end like the rest. */
   static Track legacyAtEqualPace(Scope scope) {
     Track tested = scope.tested();
     Track legacy = scope.legacy();
@@ -46,7 +46,7 @@ final class Backlog {
         });
   }
 
-  /** Those silent for much longer than legacy's finished messages waited are stuck, not queued. */
+  /** Legacy's queued messages by age. Those far older than its usual wait are stuck instead. */
   private static double[] queued(Track legacy, int index) {
     double[] silent = legacy.bin(index).slots(Event.SILENT);
     if (silent.length == 0) {

@@ -14,12 +14,12 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Short runs of failures among a few keys that otherwise work. They come with the messages, such as
- * a customer's bad import, and would have failed on legacy too. One that goes on, comes often, or
- * is all that a key has ever done is no burst.
+ * Finds short bursts of failures among a few keys that otherwise work. The messages cause them, as
+ * with a customer's bad import, so legacy would have failed too. Failures that go on, come often,
+ * or are all that a key has ever done do not count as a burst.
  *
- * @param groupsByBin the groups of keys that had one, by the start of each bin that it touched
- * @param newest the failures in those of the newest window
+ * @param groupsByBin the groups of keys that had a burst, by the start of each bin that it touched
+ * @param newest how many failures the bursts of the newest window have
  */
 record Bursts(Map<Long, Set<Integer>> groupsByBin, double newest) {
   private static final int FEWEST_FAILURES = 20;
@@ -39,7 +39,7 @@ record Bursts(Map<Long, Set<Integer>> groupsByBin, double newest) {
         continue;
       }
       for (int i : group.getValue()) {
-        // Its beginning and its end lie in the neighbouring bins.
+        // A burst may start and end in the neighbouring bins.
         for (long start = track.start(i) - width; start <= track.start(i) + width; start += width) {
           groupsByBin.computeIfAbsent(start, added -> new HashSet<>()).add(group.getKey());
         }
@@ -78,7 +78,7 @@ record Bursts(Map<Long, Set<Integer>> groupsByBin, double newest) {
                         < window);
   }
 
-  /** The same track without their failed messages. */
+  /** The same bins without the bursts' failed messages. */
   Track takenFrom(Track track) {
     return groupsByBin.isEmpty()
         ? track

@@ -6,14 +6,14 @@ import dev.turnout.messages.Side;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What must hold besides, before the shadow's pairs promote a live candidate. */
+/** Finds reasons to delay a live candidate's promotion, whatever the shadow's pairs prove. */
 public record Corroboration(RouteEvidence evidence) {
-  /** From this many failures, and up to this much bunching by key, a rate is taken as it stands. */
+  /** A rate is trusted with at least this many failures, and a cluster size below the next. */
   private static final int TELLING_FAILURES = 15;
 
   private static final double UNBUNCHED = 3;
 
-  /** Pairs are only the copies that it finished, so they prove nothing while it loses others. */
+  /** Present while the shadow leaves copies unfinished, since pairs cover only finished ones. */
   public Optional<String> doubtOfTheShadow() {
     Ruling own = new Ruling();
     new UnfinishedCheck(new Trial(evidence, Side.SHADOW, false), own, true).judge(false);
@@ -22,8 +22,8 @@ public record Corroboration(RouteEvidence evidence) {
   }
 
   /**
-   * Present where the candidate's own rate is over what is to be proven. More messages end the
-   * doubt, either by evening out or by showing that it is the keys that differ.
+   * Present while the candidate's own failure rate is above the one to be proven. More messages end
+   * the doubt, by lowering the rate or by showing that a few keys cause it.
    */
   public Optional<String> doubtOfTheCandidate() {
     Trial trial = new Trial(evidence, Side.CANDIDATE, false);

@@ -13,11 +13,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where no {@code dlq_arrivals} is written, whether dead letters arrive that neither the side's own
- * failures nor legacy's dead letters explain. Failures are judged as such.
+ * When {@code dlq_arrivals} is not set, checks for dead letters that neither the side's reported
+ * failures nor legacy's dead letters explain. Reported failures have their own check.
  */
 final class DeadLetterCheck {
-  /** Without legacy's count, fewer than this may be what legacy does too, and only hold. */
+  /** Without enough of legacy's figures, a smaller excess is inconclusive and does not abort. */
   private static final double SURELY_TOO_MANY = 0.01;
 
   private static final int MOST_WINDOWS = 3000;
@@ -45,7 +45,7 @@ final class DeadLetterCheck {
             evidence.from(trial.side), own.firstRouted() == Long.MAX_VALUE ? 0 : own.firstRouted());
     long to = evidence.span().to();
     if (own.deadLetters.between(from, to) > 0) {
-      // A message that is still open may have failed, and its outcome be on its way.
+      // An unfinished message may have failed, with its outcome still on the way.
       double open =
           trial.isSilenceReal(trial.side) ? trial.whole().tested().whole().unfinished() : 0;
       long step = Math.max(window / 2, (to - from) / MOST_WINDOWS) + 1;
@@ -120,7 +120,7 @@ final class DeadLetterCheck {
         ruling.add(check);
         return;
       }
-      // A past window that chance explains must not hold the plan for the rest of the step.
+      // A past window that may be chance must not block the plan for the rest of the step.
       boolean current = found.stretch().to() == to;
       ruling.suspect(check, current ? found.surprise() : 0);
     }

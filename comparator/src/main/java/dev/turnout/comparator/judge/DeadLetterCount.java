@@ -70,7 +70,7 @@ public final class DeadLetterCount {
     return known ? total() : null;
   }
 
-  /** Why there may have been more. */
+  /** Why the count may be too low; null when it is complete. */
   public @Nullable String doubt() {
     return doubt;
   }
@@ -90,7 +90,7 @@ public final class DeadLetterCount {
     long possible = 0;
     for (int i = 0; i < arrivals.size(); i++) {
       Arrived end = arrivals.get(i);
-      // Spread over a long gap as thinly as can be, this many still fall in one window.
+      // Even if spread evenly over a long gap, at least this many arrivals fall in one window.
       long windows = Math.max(1, (end.to() - end.from() + window - 1) / window);
       long sure = within(end) ? (end.count() + windows - 1) / windows : 0;
       long maybe = end.count();

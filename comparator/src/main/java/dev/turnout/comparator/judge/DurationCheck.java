@@ -11,11 +11,11 @@ import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Where no {@code duration} is written, whether a job type takes far longer than on legacy. */
+/** When {@code duration} is not set, checks whether a job type takes far longer than on legacy. */
 record DurationCheck(Trial trial, Ruling ruling) {
   private static final double MOST_TIMES = 3;
 
-  /** A smaller gap is the noise of a runtime, and harms no queue. */
+  /** A smaller difference is runtime noise, and harms no queue. */
   private static final double LEAST_GAP_MILLIS = 10;
 
   private static final int FEWEST = 5;
@@ -44,9 +44,7 @@ record DurationCheck(Trial trial, Ruling ruling) {
     }
   }
 
-  /**
-   * The mean finds a slow tail, and the geometric mean a slow body beside a tail that both have.
-   */
+  /** The mean finds a slow tail. The geometric mean finds a slowdown that a shared tail hides. */
   private Optional<Check> judge(Scope scope, Series.Stretch stretch) {
     Bin own = scope.tested().sum(stretch.from(), stretch.to());
     Bin then = scope.legacy().sum(stretch.from(), stretch.to());
@@ -79,7 +77,7 @@ record DurationCheck(Trial trial, Ruling ruling) {
       return Optional.empty();
     }
     double typical = means[means.length / 2];
-    // No more than a third of any durations exceed three times their mean.
+    // At most a third of durations exceed three times their mean, so the suggested p50 passes.
     double mean =
         Stream.of(own, scope.tested().whole())
             .mapToDouble(bin -> bin.total(Event.MILLIS) / bin.total(Event.TIMED))

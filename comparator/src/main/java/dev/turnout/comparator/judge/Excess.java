@@ -10,12 +10,14 @@ import org.jspecify.annotations.Nullable;
 /** Finds stretches of time in which the tested side has more bad messages than legacy's explain. */
 final class Excess {
   /**
-   * @param legacy what the tested side is set against
+   * One stretch of time, with the tested side's rate compared with legacy's.
+   *
+   * @param legacy the counts that the tested side is compared with
    * @param tolerated the highest rate that would be no excess
    * @param earlier whether legacy had too few messages then, so that its other figures stand in
    * @param cluster how many messages count as one, since those of a key go wrong together
-   * @param overall the surprise, allowing for as much bunching by key as legacy shows
-   * @param spread the surprise without the groups of keys that add most to it
+   * @param overall the significance, allowing for as much clustering by key as legacy shows
+   * @param spread the significance without the groups of keys that add most to it
    */
   record Finding(
       Series.Stretch stretch,
@@ -48,11 +50,11 @@ final class Excess {
   }
 
   /**
-   * What is no excess.
+   * How far the tested side's rate may be above legacy's before it is an excess.
    *
-   * @param ratio times legacy's odds
-   * @param allowance a rate on top of that
-   * @param leastCluster how many messages go together at least
+   * @param ratio the factor allowed on legacy's odds
+   * @param allowance a rate that is allowed on top of that
+   * @param leastCluster the smallest cluster size to assume
    * @param keysDiffer whether keys that were unlike the rest in earlier steps may explain an excess
    */
   record Tolerance(double ratio, double allowance, double leastCluster, boolean keysDiffer) {
@@ -63,18 +65,18 @@ final class Excess {
 
   private static final int FEWEST_TO_ABORT = 5;
 
-  /** A suspicion that later messages have diluted to this part of the margin holds nothing. */
+  /** An excess is ignored once later messages have diluted it below this part of the margin. */
   private static final double LAPSES_BELOW = 0.2;
 
-  /** In bins: one, a window, and on by fours. The whole period comes last. */
+  /** The stretch lengths to try, in bins: one, a window, and so on up to the whole period. */
   private static final long[] LENGTHS = {1, 5, 20, 80, 320, 1L << 30};
 
-  /** Of each length, this many separate stretches get a closer look. */
+  /** How many separate stretches of each length are examined in full. */
   private static final int CLOSER_LOOKS = 8;
 
   private static final double ENOUGH_ON_LEGACY = 1000;
 
-  /** Bounds on the clusters that are believed without seeing them on legacy at the time. */
+  /** Caps on cluster sizes taken from the tested side, and from legacy at other times. */
   private static final double MOST_OWN_CLUSTER = 5;
 
   private static final double MOST_USUAL_CLUSTER = 20;
@@ -96,7 +98,7 @@ final class Excess {
     earlier = onLegacy.in(scope.earlier());
   }
 
-  /** Those that may abort, anywhere in the period. */
+  /** The stretches, anywhere in the period, that may be significant enough to abort. */
   static List<Finding> anywhere(Scope scope, Rate tested, Rate legacy, Tolerance tolerance) {
     Series series = scope.series(tested);
     return series.whole().bad() < FEWEST_TO_ABORT
@@ -104,7 +106,7 @@ final class Excess {
         : new Excess(scope, series, legacy, tolerance).find(0, Surprise.ABORTS);
   }
 
-  /** The strongest among the stretches that run up to the newest messages. */
+  /** The most significant of the stretches that end with the newest messages. */
   static Optional<Finding> lately(Scope scope, Rate tested, Rate legacy, Tolerance tolerance) {
     Series series = scope.series(tested);
     return series.whole().bad() <= 0
@@ -119,7 +121,7 @@ final class Excess {
                 .max(Comparator.comparingDouble(Finding::surprise));
   }
 
-  /** The whole period, however little it surprises. */
+  /** The finding for the whole period, significant or not. */
   static Finding throughout(Scope scope, Rate tested, Rate legacy, Tolerance tolerance) {
     Series series = scope.series(tested);
     return new Excess(scope, series, legacy, tolerance).examine(series.all());
@@ -156,7 +158,7 @@ final class Excess {
     return findings;
   }
 
-  /** No less than a closer look would find. */
+  /** A cheap upper bound on the significance that {@link #examine} would find. */
   private double roughSurprise(Series.Stretch stretch) {
     if (stretch.sample().bad() <= 0) {
       return 0;
@@ -174,7 +176,7 @@ final class Excess {
     return legacyTotal < Math.min(own.total() / 4, ENOUGH_ON_LEGACY);
   }
 
-  /** Figures from another time know nothing of the hour's traffic, so they get more room. */
+  /** Legacy's figures from other times may be of other traffic, so the tolerance is wider. */
   private Sample toleratedByEarlier(double rateThen, double usual) {
     double total = pooled().sum().total();
     Tolerance wider =
@@ -183,7 +185,7 @@ final class Excess {
     return new Sample(Math.max(tolerance.over(rateThen), wider.over(usual)) * total, total);
   }
 
-  /** Legacy's rate on the stretch's mix of job types, where that is above its rate on all. */
+  /** Legacy's rate for the stretch's mix of job types, or its overall rate if that is higher. */
   private double usualFor(Series.Stretch stretch) {
     double overall = pooled().sum().rate();
     double expected = 0;

@@ -12,14 +12,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** Whether more messages fail than on legacy. */
+/** Checks whether more messages fail on the tested side than on legacy. */
 final class FailureCheck {
-  /** What aborts where legacy's rate is unknown: for good, and while it may yet be heard. */
+  /** The rates that abort when legacy's is unknown; the second while its outcomes may yet come. */
   private static final BigDecimal WITHOUT_LEGACY = new BigDecimal("0.05");
 
   private static final BigDecimal WHILE_WAITING = new BigDecimal("0.5");
 
-  /** A job type that has only ever failed is no pass, once legacy would do that this seldom. */
+  /** A job type that has always failed cannot pass if legacy's chance of that is below this. */
   private static final double ALL_FAILED = 0.05;
 
   private static final int FEWEST_NEWEST = 20;
@@ -81,7 +81,7 @@ final class FailureCheck {
     }
   }
 
-  /** Failing as legacy does shows nothing, when everything fails. */
+  /** Blocks a pass when everything fails, even if legacy fails as well. */
   private boolean neverWorks(Scope scope) {
     Series series = scope.series(Failures.PLAIN);
     Sample all = series.whole();

@@ -6,7 +6,7 @@ import dev.turnout.comparator.report.Verdict;
 import dev.turnout.comparator.report.Words;
 import java.util.Optional;
 
-/** Where no failures stand out, says whether there were enough messages for any to show. */
+/** The failure check's result when nothing stands out: a pass, if there were enough messages. */
 record FailureSummary(Trial trial, Failures failures) {
 
   Optional<Check> of(Scope route) {

@@ -14,11 +14,11 @@ import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** How one side's failures are counted, and set against legacy's. */
+/** Defines how one side's failures are counted and compared with legacy's. */
 final class Failures {
   static final Rate PLAIN = Rate.of(Event.FAILED, Event.FINISHED);
 
-  /** Keys that fail on legacy too say nothing about the others. */
+  /** Leaves out the keys that often fail on legacy, which say nothing about the other keys. */
   static final Rate ORDINARY_KEYS =
       new Rate(
           bin -> Rate.minus(bin.slots(Event.FAILED), bin.slots(Event.PRONE_FAILED)),
@@ -37,7 +37,7 @@ final class Failures {
   Failures(Trial trial) {
     this.trial = trial;
     maturity = trial.limits.maturity().toMillis();
-    // The line that accepts a better consumer must not let a live one fail more.
+    // The mismatch limit may be set for a better consumer, and must not let a live one fail more.
     double accepted = trial.side == Side.SHADOW ? Trial.rate(trial.limits.outcomeMismatch()) : 0;
     tolerance = new Excess.Tolerance(trial.limits.ratio(), accepted, 1, false);
     testedSilent = trial.isSilenceReal(trial.side);
@@ -45,7 +45,7 @@ final class Failures {
     paced = testedSilent && legacySilent && Backlog.isLegacyHeard(trial);
   }
 
-  /** A key that fails on legacy may fail here about as often. */
+  /** Failures, less those expected from keys that also fail on legacy. */
   private static double[] unexpected(Bin bin) {
     double[] failed = bin.slots(Event.PRONE_FAILED);
     double[] expected = bin.slots(Event.PRONE_EXPECTED);
@@ -60,7 +60,7 @@ final class Failures {
     return Bursts.in(trial.whole(), UNEXPECTED, trial.evidence.tally().keys(trial.side));
   }
 
-  /** Whatever has not finished counts against an abort: as failed on legacy, and as fine here. */
+  /** To avoid a false abort, unfinished messages count as failed on legacy and as fine here. */
   List<Excess.Finding> anywhere(Scope scope) {
     return Excess.anywhere(
         paced ? scope.withLegacy(Backlog.legacyAtEqualPace(scope)) : scope,
@@ -91,7 +91,7 @@ final class Failures {
     return bin.total(Event.RETRYING) + (testedSilent ? bin.total(Event.SILENT) : 0);
   }
 
-  /** These may have failed. But where all stay silent for long, it is the log that has stopped. */
+  /** Messages with no outcome may have failed. If none has one for long, the log has stopped. */
   private double silentOnLegacy(Bin bin, long age) {
     double[] silent = bin.slots(Event.SILENT);
     boolean gap =
@@ -99,7 +99,7 @@ final class Failures {
     return legacySilent && !gap ? Ages.atLeast(silent, age) : 0;
   }
 
-  /** Beside a written {@code error_rate}, the route's check is named {@code sequential}. */
+  /** When {@code error_rate} is set too, the route's relative check is named {@code sequential}. */
   Limit limit(Scope scope, @Nullable Double value) {
     boolean beside = scope.jobType() == null && trial.limits.errorRate() != null;
     return scope.limit(beside ? "sequential" : "error_rate", value);

@@ -3,7 +3,10 @@ package dev.turnout.comparator.judge;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.comparator.report.Words;
 
-/** A consumer that skips a check fails less. So does a better one, which is why this only holds. */
+/**
+ * Flags a consumer that fails far less than legacy, since it may skip a validation. It may also
+ * just be better, so this check never aborts.
+ */
 record FewerFailuresCheck(Trial trial, Failures failures, Ruling ruling) {
 
   void judge(Scope scope) {

@@ -22,11 +22,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The one judge behind the guard, reports, the HTTP gate and {@code finish}: the same evidence
- * gives the same checks.
+ * Runs all checks on a route's evidence. The guard, reports, the HTTP gate and {@code finish} all
+ * use it, so the same evidence always gives the same checks.
  *
- * <p>The side on trial has to prove itself. A shadow beside a live candidate does not: it can show
- * a difference, but nobody has to keep it running or up to date.
+ * <p>The side under test needs enough evidence to pass. A shadow beside a live candidate does not:
+ * it can show a difference, but nobody has to keep it running or up to date.
  */
 public final class Judge {
   private record From(Side side, long time) {}
@@ -38,7 +38,7 @@ public final class Judge {
     this.evidence = evidence;
   }
 
-  /** Over the whole period, whatever the versions. */
+  /** A side's readings over the whole period, whichever versions ran. */
   public SideReadings readings(Side side) {
     return readings(side, evidence.readingsFrom());
   }
@@ -48,7 +48,7 @@ public final class Judge {
         new From(side, from), added -> new SideReadings(evidence, side, from));
   }
 
-  /** For a period of any steps: the candidate if it had traffic, or gets it now. */
+  /** The side that a report judges: the candidate if it had traffic, or gets it now. */
   public Side sideOnTrial() {
     RouteConfig route = evidence.route();
     Split split = route.split();
@@ -68,9 +68,9 @@ public final class Judge {
         || own.suspectLines.between(evidence.span().from(), Long.MAX_VALUE) > 0;
   }
 
-  /** The side on trial, and the shadow if it has run beside the candidate. */
+  /** The side under test, and also the shadow if it has run beside the candidate. */
   public List<Side> judgedSides(Side onTrial) {
-    // Over the whole period: a new version's outcomes may all be older than their arrival.
+    // Count over the whole period: a new version's outcomes may all be dated before it was seen.
     long reports =
         evidence
             .activity()
@@ -106,7 +106,7 @@ public final class Judge {
     return ruling;
   }
 
-  /** Whichever side is on trial, and whatever the versions: the harm is not the new code's. */
+  /** Aborts if a live worker has read the shadow's queue, whichever side or version is judged. */
   private Optional<Check> realEffects() {
     Span span = evidence.span();
     Iterator<Reading> runs =
@@ -197,8 +197,8 @@ public final class Judge {
   }
 
   /**
-   * Whether what the shadow did wrong is the candidate's fault too. Against legacy it is, unless
-   * their versions are known to differ. Against the candidate itself it takes equal names.
+   * Whether the shadow's results apply to the candidate. If it was compared with legacy, they do
+   * unless the versions are known to differ. Otherwise both must name the same version.
    */
   public boolean shadowSpeaksForCandidate(boolean againstLegacy) {
     String shadow = evidence.version(Side.SHADOW).name();
@@ -207,7 +207,6 @@ public final class Judge {
         : !shadow.isEmpty() && shadow.equals(evidence.version(Side.CANDIDATE).name());
   }
 
-  /** The checks of the shadow's pairs that are no pass. */
   public List<Check> objectionsToPairs() {
     Ruling ruling = new Ruling();
     new PairCheck(new Trial(evidence, Side.SHADOW, false), ruling, false).judge();

@@ -6,12 +6,12 @@ import java.util.Comparator;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
-/** A sample by group of keys. A key's messages share a side and tend to go wrong together. */
+/** Bad and total counts for each group of keys. A key's messages tend to go wrong together. */
 final class KeyGroups {
   /** How many groups are left out to show that more than a few busy keys are behind a rate. */
   private static final int TRIMMED = 3;
 
-  /** What the most unusual of the groups scores by chance. */
+  /** The significance that the most unusual group reaches by chance alone. */
   private static final double USUAL_OUTLIER = 7.5;
 
   private final double[] bad = new double[Bin.GROUPS];
@@ -50,7 +50,7 @@ final class KeyGroups {
     return sum;
   }
 
-  /** How many messages count as one piece of evidence, judging by how much the groups differ. */
+  /** The cluster size: how many messages count as one, given how much the groups' rates differ. */
   double cluster() {
     Sample all = sum();
     double rate = all.rate();

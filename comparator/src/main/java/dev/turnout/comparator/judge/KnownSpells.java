@@ -12,8 +12,8 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bad spells like those that legacy kept having, at times when it has no traffic to show whether it
- * would have had these too.
+ * Finds failure spikes like those that legacy had repeatedly. They are excused only when legacy had
+ * no traffic to show whether it would have failed too.
  */
 record KnownSpells(Map<String, List<BadSpells.Run>> byJobType, long width) {
 
@@ -51,7 +51,7 @@ record KnownSpells(Map<String, List<BadSpells.Run>> byJobType, long width) {
     return of(null).stream().anyMatch(run -> run.to() > time);
   }
 
-  /** The same scope without their times. Each begins and ends in the neighbouring bins. */
+  /** The same scope with the spikes' bins emptied, and their neighbours, where spikes may start. */
   Scope takenFrom(Scope scope) {
     List<BadSpells.Run> runs = of(scope.jobType());
     Track track = scope.tested();

@@ -7,8 +7,8 @@ import dev.turnout.comparator.evidence.Track;
 import java.util.stream.IntStream;
 
 /**
- * The rate that legacy's messages lead one to expect of a stretch on the tested side. A shared
- * outage hits a side that is behind on earlier messages, so legacy's neighbouring bins count too.
+ * Estimates legacy's rate for a stretch when one side lags behind the other. A shared outage hits
+ * the slower side on earlier messages, so legacy's neighbouring bins count too.
  */
 final class Lag {
   private static final int MOST_BINS = 20;
@@ -18,7 +18,7 @@ final class Lag {
   private final Series.Stretch stretch;
   private final long width;
 
-  /** In bins: how far the tested side is behind, and how far legacy is. */
+  /** How many bins the tested side lags; the next field is the same for legacy. */
   private final int ahead;
 
   private final int behind;
@@ -37,7 +37,7 @@ final class Lag {
         Math.min(MOST_BINS, 1 + Ages.quantile(track.slots(Event.HEARD, from, to), 0.98) / width);
   }
 
-  /** The higher of the best single offset, and of all that was unusual within reach. */
+  /** The higher of legacy's rate at its worst offset, and its rate with nearby excess added. */
   double legacyRate() {
     double usual = usualRate();
     double nearby =
@@ -48,7 +48,7 @@ final class Lag {
         IntStream.rangeClosed(-behind, ahead).mapToDouble(this::rateAt).max().orElseThrow());
   }
 
-  /** Bin by bin, since the share may have changed within the stretch. */
+  /** Legacy's rate, shifted by some bins. Weighted per bin, since the share may have changed. */
   private double rateAt(int offset) {
     Sample expected = Sample.NONE;
     for (int i = tested.track.indexOf(stretch.from());
@@ -56,7 +56,7 @@ final class Lag {
         i++) {
       long start = tested.track.start(i);
       Sample moved = legacy.between(start + offset * width, start + (offset + 1) * width);
-      // A sliver of a bin, such as the newest, does not stand for a whole one.
+      // A nearly empty bin, such as the newest, must not count as much as a full one.
       double size = Math.max(moved.total(), legacy.between(start, start + 1).total() / 2);
       if (size > 0) {
         double own = tested.of(i, i + 1).total();

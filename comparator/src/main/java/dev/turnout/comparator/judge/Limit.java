@@ -6,13 +6,13 @@ import dev.turnout.messages.Side;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** A limit on one side, from which its check is made. */
+/** One limit on one side. Its methods build the {@link Check} that reports on it. */
 record Limit(String name, @Nullable Side side, @Nullable Double value, Check.Unit unit) {
   Check unknown(String why) {
     return whole(Verdict.INCONCLUSIVE, null, why);
   }
 
-  /** For what is observed over the whole period. */
+  /** A check of the whole period, with no worst window. */
   Check whole(Verdict status, @Nullable Double observed, String detail) {
     return new Check(name, side, status, observed, value, unit, null, null, detail);
   }

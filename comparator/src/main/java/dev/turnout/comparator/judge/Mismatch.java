@@ -12,7 +12,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A limit on differences between two runs of the same messages. Unwritten, it is zero.
+ * A limit on differences between two runs of the same messages. It is zero unless configured.
  *
  * @param name the key under {@code abort}
  * @param noun what is compared, such as "effect"
@@ -27,14 +27,14 @@ record Mismatch(
     String otherwise,
     Duration window) {
 
-  /** The surprise at which even a few differences are no accident of a rate within the limit. */
+  /** At this significance, even a few differences show that the true rate is over the limit. */
   private static final double PLAINLY_ABOVE = 5;
 
   Limit limit() {
     return new Limit(name, Side.SHADOW, Trial.rate(written), Check.Unit.FRACTION);
   }
 
-  /** Something must have been compared. */
+  /** The series must not be empty. */
   Check judge(Series series) {
     Series.Stretch all = series.all();
     Sample sample = all.sample();
@@ -83,7 +83,7 @@ record Mismatch(
                     Words.count(Math.round(compared), noun), place, Words.ruledOut(compared)));
   }
 
-  /** A limit that the worst window keeps, and that what was compared is enough to prove. */
+  /** Suggests a limit that the worst window meets, and that the count compared can prove. */
   private String acceptance(double worst, Sample all) {
     return " To accept that, write `abort.%s: %s`%s."
         .formatted(name, Trial.roundedUp(Math.max(worst, 2 / all.total())), otherwise);

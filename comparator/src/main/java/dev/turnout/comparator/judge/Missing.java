@@ -16,11 +16,11 @@ import java.math.BigDecimal;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Whether a side reported on enough of its messages for its other checks to mean anything. */
+/** Checks that a side reported on enough of its messages for its other checks to mean anything. */
 record Missing(Trial trial, Side side) {
   private static final BigDecimal TOLERATED = new BigDecimal("0.01");
 
-  /** A gap in legacy's outcomes stops counting once this many windows have been whole since. */
+  /** A gap in legacy's outcomes stops counting after this many windows with none missing. */
   private static final int RECENT_WINDOWS = 4;
 
   /** Empty for a side that was sent nothing, and wrote nothing unreadable. */
@@ -108,7 +108,7 @@ record Missing(Trial trial, Side side) {
             .above(TOLERATED);
   }
 
-  /** A bad line has no time of its own, so any that came after the period began may be of it. */
+  /** An unreadable line has no time, so any that came after the period began may belong to it. */
   private Optional<Check> badLines(Limit limit, Bin routed, Bin strays, long untracked) {
     RouteEvidence evidence = trial.evidence;
     double lines =

@@ -15,11 +15,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Whether the messages of each type have as many effects and reported rows as on legacy. */
+/** Checks that each job type's messages have as many effects and reported rows as on legacy. */
 record OutputCheck(Trial trial, Ruling ruling) {
-  /**
-   * Times legacy's odds. Keys differ in what their messages do, so this is wider than for failures.
-   */
+  /** The factor allowed on legacy's odds. It is wider than for failures, as keys differ more. */
   private static final double RATIO = 1.5;
 
   private record Found(Output output, boolean more, Excess.Finding finding) {}
@@ -68,7 +66,7 @@ record OutputCheck(Trial trial, Ruling ruling) {
               ? Event.FAILED_EFFECTS_COUNTED
               : effects ? Event.EFFECTS_COUNTED : Event.ROWS_COUNTED;
       Rate has = new Rate(bin -> bin.slots(event), bin -> bin.slots(counted));
-      // What a failure does depends on where it struck, so only doing more is held against it.
+      // A failed run may stop at any point, so only having more effects counts against it.
       for (boolean more : output.failed() ? List.of(true) : List.of(true, false)) {
         Rate rate = more ? has : has.inverted();
         Excess.anywhere(scope, rate, rate, tolerance).stream()

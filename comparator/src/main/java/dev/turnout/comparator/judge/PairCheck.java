@@ -14,21 +14,21 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sets the shadow's outcomes, effects and reported rows against those of the same messages on the
+ * Compares the shadow's outcomes, effects and reported rows with those of the same messages on the
  * live side.
  *
- * @param mustProve whether too few pairs are inconclusive, as where the shadow is all that runs
+ * @param mustProve whether too few pairs are inconclusive, as when only the shadow runs
  */
 record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
   private static final String IGNORE =
       ", or name the field under `effects.ignore` or `effects.tolerance`";
 
-  /** Unwritten, the limit on effects is that on rows. */
+  /** {@code effect_mismatch} defaults to {@code row_mismatch}. */
   static @Nullable BigDecimal effectLimit(AbortLimits limits) {
     return limits.effectMismatch() == null ? limits.rowMismatch() : limits.effectMismatch();
   }
 
-  /** Either the live side leaves its effects out, or the new consumer has effects of its own. */
+  /** Inconclusive: the live side may just not report effects, or the new ones may be extra. */
   static Optional<Check> effectsOnOneSide(Trial trial, String name, Side live) {
     return Trial.rate(trial.limits.effectMismatch()) >= 1
         ? Optional.empty()
@@ -73,7 +73,7 @@ record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
     inAnOutage(scope);
   }
 
-  /** The newest pairs that an outage may explain are no abort, but they are no pass either. */
+  /** Recent differences that an outage may explain do not abort, but they do block a pass. */
   private void inAnOutage(Scope scope) {
     Series pairs = scope.series(Rate.of(Event.DIFFERING_PAIRS, Event.PAIRS));
     if (pairs.size() == 0) {
@@ -102,7 +102,7 @@ record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
     }
   }
 
-  /** A difference within a written limit that is not yet proven holds no live candidate back. */
+  /** Unless a pass must be proven, drops an inconclusive check that is within its limit. */
   private void add(Check check) {
     if (mustProve
         || check.status() != Verdict.INCONCLUSIVE
@@ -119,7 +119,7 @@ record PairCheck(Trial trial, Ruling ruling, boolean mustProve) {
     }
   }
 
-  /** Too few to abort on may still be every run of some code, and a run that never ends differs. */
+  /** Blocks a pass on even a few runs that never end: they may be every run of some code path. */
   private void neverFinished(Scope scope, Bin all) {
     long deadline = UnfinishedCheck.deadline(scope);
     Sample own = overdue(all, deadline, trial.isSilenceReal(Side.SHADOW));

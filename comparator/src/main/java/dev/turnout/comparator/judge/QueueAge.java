@@ -20,9 +20,7 @@ import org.jspecify.annotations.Nullable;
  * depth of n, the oldest is taken to be the nth most recent that the ledger sent there.
  */
 public final class QueueAge {
-  /**
-   * @param atLeast whether the ledger ran out, so that the true age is greater
-   */
+  /** One reading's age. {@code atLeast} means that the ledger ran out, so the true age is more. */
   public record Point(long at, long ageMillis, boolean empty, boolean atLeast) {}
 
   private final Span span;
@@ -54,7 +52,7 @@ public final class QueueAge {
     }
   }
 
-  /** Drops a point that tells nothing between close neighbours, so that a month fits in memory. */
+  /** Drops a point that is no peak between close neighbours, so that a month fits in memory. */
   private void add(Point point) {
     int size = points.size();
     if (size >= 2) {
@@ -137,7 +135,7 @@ public final class QueueAge {
     return couldHide(previous, span.to(), most) ? gap(previous, span.to()) : null;
   }
 
-  /** An age grows by a second each second at most, and not at all in an empty queue. */
+  /** Whether the age could have passed the limit between readings. An empty queue does not age. */
   private boolean couldHide(Point last, long next, long most) {
     long from =
         last.empty()

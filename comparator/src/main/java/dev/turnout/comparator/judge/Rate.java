@@ -5,7 +5,7 @@ import dev.turnout.comparator.evidence.Event;
 import java.util.Arrays;
 import java.util.function.Function;
 
-/** Which of a bin's messages a check is about, and which of them are bad, by group of keys. */
+/** Defines a rate: which of a bin's messages count, and which are bad, by group of keys. */
 record Rate(Function<Bin, double[]> bad, Function<Bin, double[]> total) {
 
   static Rate of(Event bad, Event total) {
@@ -32,7 +32,7 @@ record Rate(Function<Bin, double[]> bad, Function<Bin, double[]> total) {
     return left;
   }
 
-  /** Adds messages whose keys are not known, to all groups alike. */
+  /** Adds messages whose keys are not known, spread evenly over the groups. */
   static double[] plus(double[] counts, double more) {
     if (more == 0) {
       return counts;

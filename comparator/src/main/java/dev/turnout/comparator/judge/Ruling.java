@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the checks have found. */
+/** Collects the results of the checks, which together give the verdict. */
 public final class Ruling {
   private final List<Check> checks = new ArrayList<>();
   private final List<String> doubts = new ArrayList<>();
@@ -17,7 +17,7 @@ public final class Ruling {
     checks.add(check);
   }
 
-  /** Too little for an abort: it holds the verdict, or only the plan, by how surprising it is. */
+  /** Records a finding too weak to abort: as inconclusive, or if weaker still, as a doubt. */
   void suspect(Check inconclusive, double surprise) {
     if (surprise >= Surprise.HOLDS) {
       add(inconclusive);
@@ -26,7 +26,7 @@ public final class Ruling {
     }
   }
 
-  /** Puts it in the place of the same check, unless that is as bad already. */
+  /** Adds a check from fuller evidence, unless the same check is already at least as bad. */
   void overrule(Check fuller) {
     checks.removeIf(
         own ->
@@ -51,7 +51,7 @@ public final class Ruling {
     return Verdict.worst(checks.stream().map(Check::status));
   }
 
-  /** What may well be chance, but should have cleared before a plan climbs. */
+  /** Findings that may well be chance. They leave the verdict alone, but delay a promotion. */
   public List<String> doubts() {
     return List.copyOf(doubts);
   }

@@ -3,7 +3,7 @@ package dev.turnout.comparator.judge;
 import dev.turnout.comparator.report.Words;
 import java.math.BigDecimal;
 
-/** So many bad ones among so many. Sampling and weighting make both fractional. */
+/** A count of bad items out of a total. Sampling and weighting can make both fractional. */
 public record Sample(double bad, double total) {
   static final Sample NONE = new Sample(0, 0);
 
@@ -19,12 +19,12 @@ public record Sample(double bad, double total) {
     return new Sample(bad - other.bad, total - other.total);
   }
 
-  /** The same rate on less evidence, as when that many always go together. */
+  /** The same rate on less evidence, for items that come in clusters of that size. */
   Sample dividedBy(double cluster) {
     return new Sample(bad / cluster, total / cluster);
   }
 
-  /** Exact, so that 2 of 100 is not above 2%. */
+  /** Compares exactly, so that 2 of 100 is not above 2%. */
   boolean above(BigDecimal limit) {
     return bad > 0
         && BigDecimal.valueOf(Math.round(bad))
@@ -32,14 +32,12 @@ public record Sample(double bad, double total) {
             > 0;
   }
 
-  /** The log of the odds against these counts, if the true rate is that one. */
+  /** The log-likelihood ratio of these counts against a true rate of {@code rate}. */
   public double surpriseAt(double rate) {
     return term(bad, rate * total) + term(total - bad, (1 - rate) * total);
   }
 
-  /**
-   * The log of the odds against a rate this much above the other's, if their true rates are one.
-   */
+  /** The log-likelihood ratio against both having one true rate; zero unless this one is higher. */
   double surpriseOver(Sample other) {
     if (other.total <= 0 || rate() <= other.rate()) {
       return 0;

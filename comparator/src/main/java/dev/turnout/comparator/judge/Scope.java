@@ -11,11 +11,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some job types on the side that is judged, and the same on legacy.
+ * The bins of one or more job types, on the tested side and on legacy.
  *
  * @param jobType null for several
  * @param earlier legacy's figures from before the step
- * @param parts one for each job type, where there are several
+ * @param parts one scope for each job type, where there are several
  */
 record Scope(
     Side side,

@@ -7,7 +7,7 @@ import dev.turnout.comparator.evidence.Track;
 import java.time.Duration;
 import java.util.Arrays;
 
-/** One {@link Rate} along a track, from which any stretch's counts can be read. */
+/** Running totals of one {@link Rate} over a sequence of bins, to get any stretch's counts fast. */
 final class Series {
   /** The messages routed from one time until another. */
   record Stretch(long from, long to, Sample sample) {}
@@ -50,7 +50,7 @@ final class Series {
     return of(0, size());
   }
 
-  /** Of the bins from the one index and before the other. */
+  /** The counts of the bins from index {@code from}, inclusive, to {@code to}, exclusive. */
   Sample of(int from, int to) {
     return new Sample(bad[to] - bad[from], total[to] - total[from]);
   }
@@ -59,7 +59,7 @@ final class Series {
     return of(track.indexOf(from), track.indexOf(to));
   }
 
-  /** The stretch of that length that ends with a bin, reaching back until it has that many. */
+  /** The stretch of that length up to bin {@code last}, extended back to {@code least} items. */
   Stretch endingWith(int last, long length, double least) {
     long to = track.start(last) + width;
     int first = Math.min(last, track.indexOf(to - length));
@@ -70,12 +70,12 @@ final class Series {
     return new Stretch(track.start(first), to, of(first, last + 1));
   }
 
-  /** There must be a bin. */
+  /** The whole series, which must not be empty. */
   Stretch all() {
     return endingWith(size() - 1, Long.MAX_VALUE / 2, 0);
   }
 
-  /** Scaled down to the messages that the guard really followed. */
+  /** The counts by group of keys, scaled down to the messages that the guard really sampled. */
   KeyGroups groups(long from, long to) {
     KeyGroups groups = new KeyGroups();
     for (int i = track.indexOf(from); i < track.indexOf(to); i++) {
@@ -84,7 +84,7 @@ final class Series {
     return groups.dividedBy(weight(from, to));
   }
 
-  /** How many messages each one that was followed stands for. */
+  /** How many messages each sampled one stands for. */
   double weight(long from, long to) {
     double lost = sum(track.slots(Event.SAMPLING, from, to));
     if (lost == 0) {

@@ -15,21 +15,21 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * Decides on the pairs that differ while both sides fail more than usual. Trouble that they share
- * hits either side about as often. A difference in their code points one way.
+ * Classifies the pairs that differ while both sides fail more than usual. A shared outage hits
+ * either side about as often, whereas a difference in their code mostly hits one.
  */
 record SharedTrouble(Scope scope, RouteEvidence evidence) {
-  /** Trouble is over once this many windows have passed without it. */
+  /** An episode of such pairs is over once this many windows pass without one. */
   private static final int CALM_WINDOWS = 4;
 
   private static final double MOST_LOPSIDED = 4;
 
-  /** A short outage may split a few pairs at one edge alone: one for so many that it fails. */
+  /** A short outage may split this many pairs one way only, at one pair for every ten failures. */
   private static final double MOST_AT_ONE_EDGE = 4;
 
   private static final double FAILURES_PER_EDGE_PAIR = 10;
 
-  /** The shadow's track, with each such pair counted as differing, undecided or of an outage. */
+  /** The shadow's bins, with each such pair counted as differing, undecided or due to an outage. */
   Track resolved() {
     Track track = scope.tested();
     if (troubled(track.whole()) == 0) {
@@ -54,14 +54,14 @@ record SharedTrouble(Scope scope, RouteEvidence evidence) {
     return CALM_WINDOWS * scope.limits().window().toMillis();
   }
 
-  /** Of the bins from the first start to the last, and their neighbours. */
+  /** Classifies one episode, given the starts of its first and last bins. */
   private Event decide(long first, long last) {
     long width = Bins.width(scope.limits().window());
     Bin spell = scope.tested().sum(first - width, last + width + 1);
     if (pointsBothWays(spell)) {
       return Event.OUTAGE_PAIRS;
     }
-    // The pairs that point the other way may be in a backlog still, or outside the period.
+    // Pairs that failed on the other side may still be in a backlog, or outside the period.
     Bin both = scope.legacy().sum(first - width, last + width + 1).add(spell, 1);
     long deadline = UnfinishedCheck.deadline(scope);
     boolean waiting =
@@ -71,7 +71,7 @@ record SharedTrouble(Scope scope, RouteEvidence evidence) {
         : Event.DIFFERING_PAIRS;
   }
 
-  /** Whether it touches an end of the period beyond which the shadow had messages too. */
+  /** Whether the episode touches an end of the period, and the shadow had messages beyond it. */
   private boolean isCut(long first, long last, long width) {
     Span span = evidence.span();
     Sends sends = evidence.activity().of(Side.SHADOW).sends;
@@ -87,7 +87,7 @@ record SharedTrouble(Scope scope, RouteEvidence evidence) {
         spell.total(Event.FAILED)
             - 2 * Spell.usualRate(scope.tested()) * spell.total(Event.FINISHED);
     double atOneEdge = Math.min(MOST_AT_ONE_EDGE, Math.max(0, unusual) / FAILURES_PER_EDGE_PAIR);
-    // One edge of an outage may have shown as such, and the other only as trouble.
+    // An outage's start may have been recognised while its end gave troubled pairs, or vice versa.
     double surplus =
         onShadow - onLive + spell.count(Event.OUTAGE_PAIRS, 1) - spell.count(Event.OUTAGE_PAIRS, 0);
     return Math.max(onShadow, onLive) <= MOST_LOPSIDED * Math.min(onShadow, onLive) + atOneEdge

@@ -59,7 +59,7 @@ public final class SideReadings {
     return new Attendance(read(Reading.Subject.QUEUE), activity.reports, span);
   }
 
-  /** The latest reading of its outcome files, if it has any. */
+  /** The latest reading of the side's outcome files, if it has any. */
   public Optional<Reading> files() {
     SideConfig config = evidence.route().sides().get(side);
     return config == null || config.outcomes().isEmpty()

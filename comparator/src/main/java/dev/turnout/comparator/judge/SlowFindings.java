@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Checks that take too long to make at each judgement.
+ * The results of the checks that take too long to run at each judgement.
  *
- * @param tables of rows and invariants
- * @param pairs the objections to all pairs, where the judge's own evidence is a sample
+ * @param tables the checks of rows and invariants
+ * @param pairs the checks of all pairs that did not pass, when the guard has only a sample
  */
 public record SlowFindings(List<Check> tables, List<Check> pairs) {
   public static SlowFindings of(List<Check> tables) {
@@ -20,7 +20,7 @@ public record SlowFindings(List<Check> tables, List<Check> pairs) {
     return Stream.concat(tables.stream(), pairs.stream()).anyMatch(SlowFindings::isAbort);
   }
 
-  /** A pair that differed still does, after it has left the time that is read. */
+  /** Keeps an earlier abort on pairs, even once those pairs are older than the period read. */
   public SlowFindings after(SlowFindings earlier) {
     Stream<Check> kept = earlier.pairs.stream().filter(SlowFindings::isAbort);
     return pairs.stream().anyMatch(SlowFindings::isAbort)

@@ -1,8 +1,8 @@
 package dev.turnout.comparator.judge;
 
-/** How unlikely chance must be, as the log of the odds against it, for each consequence. */
+/** How significant a finding must be for each consequence, as a log-likelihood ratio. */
 final class Surprise {
-  /** About one stretch in ten million, of the tens of thousands that a migration looks at. */
+  /** Chance gives this in about one stretch in ten million; a migration has tens of thousands. */
   static final double ABORTS = 14;
 
   /** About one in thirty thousand: the verdict is inconclusive. */

@@ -19,12 +19,12 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The checks of one comparison of users' tables. */
+/** Turns the comparison of one of the user's tables into checks. */
 public final class TableChecks {
   private static final double MOST_PENDING = 0.01;
   private static final double LEAST_COVERAGE = 0.2;
 
-  /** With this many rows on legacy's keys, none at all on the candidate's may be no accident. */
+  /** The candidate's keys having no rows can abort only if at least this many were expected. */
   private static final int FEWEST_EXPECTED = 30;
 
   private final RowsConfig config;
@@ -54,21 +54,21 @@ public final class TableChecks {
             limits.window());
   }
 
-  /** Why the comparison failed, as a check of the side that is judged. */
+  /** An inconclusive check that says why the comparison failed. */
   public static Check unread(String why, Side side, AbortLimits limits) {
     return new Limit("row_mismatch", side, Trial.rate(limits.rowMismatch()), Check.Unit.FRACTION)
         .unknown(why);
   }
 
   /**
-   * Legacy's rows against the shadow's.
+   * Judges legacy's rows against the shadow's.
    *
    * @param overTime {@link Event#ROWS} and {@link Event#DIFFERING_ROWS}, by their messages' routing
    * @param inDoubt how many of the rows that were not compared may be the shadow's fault
-   * @param mustProve whether too few rows are inconclusive, as where the shadow is all that runs
+   * @param mustProve whether too few rows are inconclusive, as when only the shadow runs
    */
   public Optional<Check> paired(Track overTime, long inDoubt, boolean mustProve) {
-    // Rows in doubt hold a live candidate too: if they could be told, they might abort it.
+    // Rows in doubt block a live candidate's pass too, since they might abort it if compared.
     boolean doubtful = wouldExceed(inDoubt);
     return judge(overTime, mustProve || doubtful)
         .map(check -> withOmissions(check, doubtful && check.status() != Verdict.ABORT));
@@ -115,7 +115,7 @@ public final class TableChecks {
       return onlyIf(
           mustProve || requireNonNull(check.observed()) > Trial.rate(mismatch.written()), check);
     }
-    // A busy key's equal rows count and its others do not, so keys that never rest would pass.
+    // A busy key's matching rows count and its others do not, so always-busy keys would pass.
     long pending = requireNonNullElse(rows.pending(), 0L);
     if (pending > MOST_PENDING * (rows.compared() + pending) && wouldExceed(pending)) {
       return onlyIf(
@@ -142,8 +142,8 @@ public final class TableChecks {
   }
 
   /**
-   * The rows of legacy's keys against those of the candidate's. A range does not count, since
-   * whatever grows with time differs once the share has changed within the period.
+   * Judges the rows of legacy's keys against the candidate's. Differing ranges are ignored, since
+   * any value that grows with time differs once the share has changed within the period.
    *
    * @param traffic the candidate's successful messages for each of legacy's
    */

@@ -12,12 +12,9 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import java.time.Duration;
 
-/** What one side's queue and dead letters show, and whether messages still reach it. */
+/** Checks one side's queue and dead letters, and that messages still reach the side. */
 record TrafficChecks(Trial trial, SideReadings readings, Ruling ruling) {
-  /**
-   * The part of the newest messages that may fall back, and of the newest copies that may be
-   * skipped.
-   */
+  /** The fraction of the newest messages that may fall back, and of copies that may be skipped. */
   private static final double MOST_FALLBACKS = 0.01;
 
   private static final double MOST_SKIPPED = 0.5;
@@ -63,7 +60,7 @@ record TrafficChecks(Trial trial, SideReadings readings, Ruling ruling) {
     }
   }
 
-  /** Old successes say nothing of a side that its newest messages no longer reach. */
+  /** Blocks a pass when new messages no longer reach the side, since its successes are then old. */
   void reach() {
     RouteEvidence evidence = trial.evidence;
     SideActivity own = evidence.activity().of(trial.side);
@@ -95,7 +92,7 @@ record TrafficChecks(Trial trial, SideReadings readings, Ruling ruling) {
     }
   }
 
-  /** Whether legacy has gone on working for a while, enough for this side to have had its part. */
+  /** Whether legacy has since had so many messages that this side should have had some too. */
   private boolean isPassedBy(SideActivity own, long to, long window) {
     Sends legacy = trial.evidence.activity().of(Side.LEGACY).sends;
     long from = trial.evidence.from(trial.side);

@@ -17,11 +17,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One side's evidence, set beside legacy's. */
+/** The side that a check judges, with its evidence and legacy's to compare it with. */
 final class Trial {
-  /**
-   * With no limit written, a pass needs this many finished messages, and a third as many on legacy.
-   */
+  /** With no limit set, a pass needs this many finished messages, and a third as many on legacy. */
   static final long ENOUGH = 60;
 
   final RouteEvidence evidence;
@@ -32,7 +30,7 @@ final class Trial {
   private final boolean straysCount;
   private final Map<Set<String>, Scope> scopes = new HashMap<>();
 
-  /** {@code allStrays} also counts outcomes of messages that the router did not send there. */
+  /** The flag makes outcomes count even for messages that the router did not send to the side. */
   Trial(RouteEvidence evidence, Side side, boolean allStrays) {
     this.evidence = evidence;
     this.side = side;
@@ -50,12 +48,12 @@ final class Trial {
     return bins.track(lane -> lane.side() == of && lane.stray()).whole();
   }
 
-  /** Finished messages that are left out, since they may abort but must not help to pass. */
+  /** Unrouted messages that are left out of rates. They may cause an abort, but never a pass. */
   long straysLeftOut() {
     return straysCount ? 0 : Math.round(strays(side).total(Event.FINISHED));
   }
 
-  /** False where outcomes come but cannot be matched, so that every message looks silent. */
+  /** Whether a missing outcome means an unfinished message. Not if outcomes cannot be matched. */
   boolean isSilenceReal(Side of) {
     double strays = strays(of).total(Event.FINISHED);
     return strays == 0
@@ -64,7 +62,7 @@ final class Trial {
                 / 2;
   }
 
-  /** The side's job types that the test accepts, together. */
+  /** The job types that {@code wanted} accepts, as one scope. */
   Scope scope(Predicate<String> wanted) {
     Set<String> types = new TreeSet<>(bins.jobTypes(side));
     types.addAll(bins.jobTypes(Side.LEGACY));
@@ -96,12 +94,12 @@ final class Trial {
     return new Scope(side, type, one.tested(), one.legacy(), one.earlier(), one.parts(), limits);
   }
 
-  /** The types that are split as the route is. Others would give the sides different mixes. */
+  /** Leaves out job types with a share of their own, which would give the sides different mixes. */
   Scope evenlySplit(Predicate<String> wanted) {
     return scope(wanted.and(type -> !evidence.route().split().jobShares().containsKey(type)));
   }
 
-  /** Each job type that the side has had. A route with only one has it under no name. */
+  /** A scope for each job type that the side has had. A route's only type gets an unnamed one. */
   List<Scope> eachJobType(Predicate<String> wanted) {
     Set<String> all = new TreeSet<>(bins.jobTypes(side));
     boolean single = all.size() == 1 && bins.jobTypes(Side.LEGACY).stream().allMatch(all::contains);
@@ -111,7 +109,7 @@ final class Trial {
         .toList();
   }
 
-  /** The route as a whole, and then each job type where that is something else. */
+  /** The route as a whole, and then each job type that is not the whole route. */
   List<Scope> routeAndJobTypes(Predicate<String> wanted) {
     Scope route = evenlySplit(wanted);
     return Stream.concat(
@@ -129,7 +127,7 @@ final class Trial {
     return written == null ? 0 : written.doubleValue();
   }
 
-  /** A rate to write in the file that is safely above this one. */
+  /** A limit to suggest for the configuration file, safely above this rate. */
   static String roundedUp(double rate) {
     return Words.percentAbove(1.5 * rate);
   }

@@ -16,18 +16,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 
-/** Whether messages get finished as they do on legacy. */
+/** Checks whether the tested side leaves more messages unfinished than legacy does. */
 final class UnfinishedCheck {
   private static final String NAME = "unfinished";
   private static final BigDecimal MOST = new BigDecimal("0.5");
 
-  /** Ages are not kept by key, so a key's messages are taken to be stuck in threes. */
+  /** Ages are not counted by key, so the check assumes that messages get stuck in threes. */
   private static final double CLUSTER = 3;
 
-  /** What the ledger and the reading of outcomes take by themselves. */
+  /** The delay that writing the ledger and reading outcomes add by themselves. */
   private static final long SLACK_MILLIS = 5000;
 
-  /** How much slower than usual is still usual. */
+  /** A message may take this many times the usual time and still count as normal. */
   private static final double LEEWAY = 1.25;
 
   private final Trial trial;
@@ -36,7 +36,7 @@ final class UnfinishedCheck {
   private final boolean silenceCounts;
   private final Excess.Tolerance tolerance;
 
-  /** {@code silenceCounts} is false for a side that nobody has to keep running. */
+  /** With {@code silenceCounts} false, only retries count: nobody has to keep that side running. */
   UnfinishedCheck(Trial trial, Ruling ruling, boolean silenceCounts) {
     this.trial = trial;
     this.ruling = ruling;
@@ -55,7 +55,7 @@ final class UnfinishedCheck {
     return Math.max(Tally.PATIENCE * scope.limits().maturity().toMillis(), legacyNeeds(scope));
   }
 
-  /** {@code unreadable} is whether the side's outcome files are, so that silence means nothing. */
+  /** {@code unreadable} means that the side's outcome files cannot be read, so nothing aborts. */
   void judge(boolean unreadable) {
     if (trial.whole().tested().whole().unfinished() == 0) {
       return;
@@ -73,8 +73,7 @@ final class UnfinishedCheck {
   private void overdue(Scope scope, boolean unreadable) {
     long deadline = deadline(scope);
     Rate overdue = olderThan(deadline, silenceCounts);
-    // An attempt shows that neither a backlog nor a late log is the cause, so retries need less
-    // time.
+    // A reported attempt rules out a backlog or a late log, so retries get a shorter deadline.
     long usual = Ages.quantile(scope.tested().whole().slots(Event.HEARD), 0.5);
     long sooner = Math.min(deadline, Math.max(maturity, legacyNeeds(scope)) + 4 * usual);
     Optional<Check> abort =
@@ -101,7 +100,7 @@ final class UnfinishedCheck {
         .map(found -> check(scope, found, age, Verdict.ABORT));
   }
 
-  /** A consumer that has never reported may simply have no hook, and nothing says what is usual. */
+  /** Uses a fixed limit. A consumer that has never reported is skipped, as it may have no hook. */
   private Optional<Check> abortWithoutLegacy(Scope scope) {
     Bin all = trial.whole().tested().whole();
     long deadline = deadline(scope);
@@ -120,7 +119,7 @@ final class UnfinishedCheck {
                     absolute.abort(
                         breach,
                         " Legacy's own time is not known; if they need longer, raise `abort.maturity`."))
-            // One job type that is new may be meant to run later.
+            // A job type that legacy never had may be meant to run later, so it does not abort.
             .map(check -> scope.jobType() == null ? check : check.with(Verdict.INCONCLUSIVE, ""));
   }
 
@@ -131,7 +130,7 @@ final class UnfinishedCheck {
                 + (silent ? Ages.atLeast(bin.slots(Event.SILENT), age) : 0));
   }
 
-  /** Legacy's messages that took, or have taken, half as long. */
+  /** Counts legacy's messages that took, or have been waiting, at least half of {@code age}. */
   private Rate asSlow(long age) {
     boolean silent = trial.isSilenceReal(Side.LEGACY);
     return among(
@@ -165,7 +164,7 @@ final class UnfinishedCheck {
         .formatted(sample.of(scope.noun()), trial.side.label(), Words.millis((double) age));
   }
 
-  /** Sets the open messages of each age against those that either side usually has open by then. */
+  /** Compares the unfinished messages of each age with what either side usually has by then. */
   private void newest(Scope scope) {
     long slack = Math.min(SLACK_MILLIS, maturity);
     int youngest = Ages.of(slack) + 1;
@@ -174,7 +173,7 @@ final class UnfinishedCheck {
     Bin legacy = scope.legacy().whole();
     Bin reference = scope.reference();
     double stragglers = 1 / (reference.total(Event.FINISHED) + own.total(Event.FINISHED) + 100);
-    // Those that legacy still has open, or had when its step ended, are the ones that take longest.
+    // Legacy's unfinished messages, now or at the end of a step, count among its slowest.
     double stillOpen =
         trial.isSilenceReal(Side.LEGACY)
             ? Ages.atLeast(reference.slots(Event.SILENT), maturity)
@@ -227,7 +226,7 @@ final class UnfinishedCheck {
                     Words.millis((double) deadline(scope))));
   }
 
-  /** The part of the messages that were heard of later than that, or are among the open ones. */
+  /** The fraction of messages whose outcome took longer than that, plus the {@code open} ones. */
   private static double slowerThan(Bin bin, long millis, double open) {
     double[] heard = bin.slots(Event.HEARD);
     return new Sample(

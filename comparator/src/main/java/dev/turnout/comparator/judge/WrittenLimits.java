@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** The file's {@code error_rate} and {@code duration}, for the route and its job types. */
+/** Checks the configured {@code error_rate} and {@code duration}, for the route and job types. */
 record WrittenLimits(Trial trial, Ruling ruling) {
 
   void judge() {
@@ -39,7 +39,7 @@ record WrittenLimits(Trial trial, Ruling ruling) {
             });
   }
 
-  /** A limit that nothing was held to protects nothing, unless the type cannot leave legacy. */
+  /** Blocks a pass for a job type with limits but no messages, unless it cannot leave legacy. */
   private void unseen(Scope scope, String type) {
     Split split = trial.evidence.route().split();
     if (split.pin().contains(type)
@@ -102,7 +102,7 @@ record WrittenLimits(Trial trial, Ruling ruling) {
     }
   }
 
-  /** A shared outage trips a written limit too, and legacy's rate is what tells it apart. */
+  /** A shared outage also trips a fixed limit. Legacy's rate lets the reader recognise that. */
   private static String onLegacy(Scope scope, Rate rate, Series.Stretch breach) {
     Sample then = rate.in(scope.legacy().sum(breach.from(), breach.to())).sum();
     return then.total() == 0 ? "" : " Legacy's rate then was " + Words.percent(then.rate()) + ".";

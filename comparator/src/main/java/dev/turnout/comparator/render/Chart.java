@@ -15,14 +15,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A line per side, as SVG paths in a box of 1000 by 100.
+ * A chart with one line per side, as SVG paths in a box of 1000 by 100.
  *
  * @param limit the limit's line; empty when there is none, or it lies far above the data
  * @param top the label of the box's upper edge
  */
 public record Chart(
     String title, List<Line> lines, String limit, String top, String from, String to) {
-  /** One side's line. */
   public record Line(String side, String path) {}
 
   private interface Value {

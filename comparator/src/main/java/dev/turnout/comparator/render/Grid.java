@@ -28,7 +28,7 @@ public final class Grid {
     rows.add(Arrays.stream(values).map(Grid::cell).toList());
   }
 
-  /** Text whose tone is itself: a verdict's or a side's label. */
+  /** A cell for a verdict's or a side's label, which also chooses its colour. */
   public static Cell label(String label) {
     return new Cell(label, label, "");
   }

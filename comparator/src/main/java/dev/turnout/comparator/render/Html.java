@@ -6,7 +6,7 @@ import gg.jte.output.StringOutput;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A page as one file that loads nothing and runs nothing. The templates escape all text. */
+/** Renders a page as one HTML file with no scripts or external files. Templates escape all text. */
 public final class Html {
   private static final TemplateEngine TEMPLATES =
       TemplateEngine.createPrecompiled(
@@ -18,7 +18,7 @@ public final class Html {
     return render("page.jte", page);
   }
 
-  /** A part of another page, which needs the {@link #style}. */
+  /** Renders sections for use in another page, which must include the {@link #style}. */
   public static String of(List<Page.Section> sections) {
     return render("sections.jte", sections);
   }

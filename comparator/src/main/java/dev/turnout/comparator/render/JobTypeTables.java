@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The tables with a row per job type and side. */
+/** Builds the report's tables that have a row per job type and side. */
 record JobTypeTables(RouteReport route) {
   private static final int ERRORS = 3;
 

@@ -5,9 +5,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A page as GitHub-flavoured Markdown. */
+/** Renders a page as GitHub-flavoured Markdown. */
 public final class Markdown {
-  // An underscore within a word is no emphasis. The last two would make a link.
+  // An underscore within a word needs no escape. The last two alternatives would make a link.
   private static final Pattern SPECIAL =
       Pattern.compile(
           "[\\\\`*\\[\\]<>|&~#$]|(?<![\\p{L}\\d])_|_(?![\\p{L}\\d])|^[-+=]|(?<=^\\d{1,9})[.)](?= )|(?<=www)\\.|:(?=//)");

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The tables that account for messages. */
+/** Builds the report's tables of what happened to the messages on each side. */
 record MessageTables(RouteReport route, DateTimeFormatter times) {
   Stream<Part> accounting() {
     Grid routed =

@@ -12,7 +12,6 @@ public record Page(String title, String subtitle, List<Chapter> chapters) {
   /** Sections with no parts are left out. */
   public record Section(String title, List<Part> parts) {}
 
-  /** Something in a section. */
   public sealed interface Part {}
 
   /** A caption or a remark. */
@@ -24,8 +23,7 @@ public record Page(String title, String subtitle, List<Chapter> chapters) {
   /**
    * A table.
    *
-   * @param folded whether it holds examples, which HTML shows on request and the terminal cuts
-   *     short
+   * @param folded whether it holds examples, which HTML collapses and the terminal cuts short
    */
   public record Table(String caption, boolean folded, List<Column> columns, List<List<Cell>> rows)
       implements Part {}
@@ -33,10 +31,9 @@ public record Page(String title, String subtitle, List<Chapter> chapters) {
   /** Charts side by side. Only HTML shows them. */
   public record Charts(List<Chart> charts) implements Part {}
 
-  /** A table's column. */
   public record Column(String title, Style style) {}
 
-  /** How a column's cells are set. */
+  /** How a column's cells are aligned and styled. */
   public enum Style {
     WORD,
     NUMBER,

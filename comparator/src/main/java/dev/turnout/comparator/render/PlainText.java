@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** A page for the terminal. */
+/** Renders a page as plain text for the terminal. */
 public final class PlainText {
   private static final int EXAMPLES = 3;
 

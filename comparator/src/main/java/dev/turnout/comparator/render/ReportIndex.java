@@ -5,7 +5,7 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The list of past reports. */
+/** Renders the list of past reports. */
 public final class ReportIndex {
   /** One route in one report. */
   public record Line(

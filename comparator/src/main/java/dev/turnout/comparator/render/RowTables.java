@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The tables of one comparison of rows or effects. */
+/** Builds the report's tables for one comparison of rows or effects. */
 final class RowTables {
   private RowTables() {}
 

@@ -5,7 +5,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One limit against what was observed in its worst window.
+ * The result of one check: a limit, and what was observed in the worst window.
  *
  * @param side null when it concerns the route
  * @param observed null when unknown
@@ -25,12 +25,12 @@ public record Check(
   /** The name of the check that fails when a worker with real effects has run a shadow's copy. */
   public static final String REAL_EFFECTS = "real_effects";
 
-  /** Stands in for all limits when their evidence could not be read. */
+  /** An inconclusive check that replaces all others when their evidence could not be read. */
   public static Check unread(String name, String why) {
     return new Check(name, null, Verdict.INCONCLUSIVE, null, null, Unit.MESSAGES, null, null, why);
   }
 
-  /** With another status, and more to say. */
+  /** A copy with another status, and with {@code more} appended to its detail. */
   public Check with(Verdict other, String more) {
     return new Check(name, side, other, observed, limit, unit, windowFrom, windowTo, detail + more);
   }

@@ -6,7 +6,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One message and what each consumer made of it, unmasked, for a test.
+ * One message and each consumer's result for it, unmasked, for use in a test.
  *
  * @param message null when the store holds no copy of it
  * @param results by side

@@ -25,6 +25,6 @@ public record JobTypeReport(
     @Nullable Percentiles queueWaitMs,
     Map<String, Double> means) {
 
-  /** To three digits. */
+  /** Rounded to three significant digits. */
   public record Percentiles(double p50, double p95, double p99, double max) {}
 }

@@ -2,5 +2,5 @@ package dev.turnout.comparator.report;
 
 import java.util.List;
 
-/** How many messages something happened to, and the earliest of them. */
+/** A count of messages, with the earliest of them as examples. */
 public record NamedMessages(long count, List<MessageRef> examples) {}

@@ -50,7 +50,7 @@ public record RowsReport(
       @Nullable String messageId,
       @Nullable String traceId) {}
 
-  /** The rows of legacy's keys and of the candidate's. */
+  /** The comparison of a live split: the rows of legacy's keys against the candidate's. */
   public record Groups(long legacyRows, long candidateRows, List<Flag> flags) {}
 
   /** A column in which the groups differ by more than chance. */

@@ -16,7 +16,7 @@ public enum Verdict {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  /** With nothing to go by, it is inconclusive. */
+  /** Inconclusive when there are no verdicts, because no evidence is never a pass. */
   public static Verdict worst(Stream<Verdict> verdicts) {
     return verdicts.max(Comparator.naturalOrder()).orElse(INCONCLUSIVE);
   }

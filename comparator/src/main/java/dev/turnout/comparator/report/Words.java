@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers as reports write them. */
+/** Formats numbers, durations and names for the sentences and tables of reports. */
 public final class Words {
   public static final String UNKNOWN = "unknown";
   private static final MathContext THREE_DIGITS = new MathContext(3);
@@ -27,7 +27,7 @@ public final class Words {
     return number(number) + " " + noun + (number == 1 ? "" : "s");
   }
 
-  /** Never rounds to all when some are left. */
+  /** Never rounds a fraction below 1 up to 100%. */
   public static String percent(@Nullable Double fraction) {
     if (fraction == null) {
       return UNKNOWN;
@@ -40,19 +40,19 @@ public final class Words {
     return percent(1 - Math.pow(0.05, 1 / compared));
   }
 
-  /** As the file takes it, rounded up to one digit. */
+  /** A percentage for the configuration file, rounded up to one significant digit. */
   public static String percentAbove(double fraction) {
     BigDecimal percent = BigDecimal.valueOf(Math.min(100, 100 * fraction)).round(THREE_DIGITS);
     return percent.round(new MathContext(1, RoundingMode.UP)).stripTrailingZeros().toPlainString()
         + "%";
   }
 
-  /** A name as the file takes it. */
+  /** Quotes a name for the configuration file, where YAML needs that. */
   public static String yaml(String name) {
     return name.matches("\\p{L}[\\w.]*") ? name : "'" + name.replace("'", "''") + "'";
   }
 
-  /** The first few, and how many more there are. */
+  /** Lists the first few items, and says how many more there are. */
   public static String some(List<String> all) {
     return all.stream().limit(LISTED).collect(Collectors.joining(", "))
         + (all.size() > LISTED ? " and " + (all.size() - LISTED) + " more" : "");

@@ -16,7 +16,7 @@ final class Durations {
   private final int digits;
   private AbstractHistogram micros;
 
-  /** A packed histogram is small, and a plain one fast. One that gets busy is unpacked. */
+  /** A packed histogram is small and a plain one is fast, so a busy one is converted to plain. */
   Durations(int digits, boolean packed) {
     this.digits = digits;
     micros = packed ? new PackedHistogram(digits) : new IntCountsHistogram(digits);

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** Counts messages, and names the earliest. */
+/** Counts messages, and keeps the earliest as examples for the report. */
 final class Examples {
   private static final int KEPT = 20;
 

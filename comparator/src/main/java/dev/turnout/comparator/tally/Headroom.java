@@ -1,17 +1,17 @@
 package dev.turnout.comparator.tally;
 
 /**
- * Ends a comparison in a router before the heap is full. By then the error would strike whichever
- * thread allocates next, and that may be one which routes.
+ * Stops a comparison inside a router before the heap is full. An {@link OutOfMemoryError} would hit
+ * whichever thread allocates next, and that may be one that routes messages.
  */
 public final class Headroom implements Stage {
-  /** Why there is no result, here or when the heap did run out. */
+  /** The reason that a report gives, both for this stop and when the heap did run out. */
   public static final String LACKING =
       "The comparison did not fit in memory; give Turnout a larger heap, as with TURNOUT_JAVA_OPTS=-Xmx1g.";
 
   private static final double WORTH_COLLECTING = 0.9;
 
-  /** Far enough below the other that collections stay rare. */
+  /** Far enough below {@link #WORTH_COLLECTING} that forced collections stay rare. */
   private static final double MOST_IN_USE = 0.7;
 
   /** Thrown in place of an {@link OutOfMemoryError}. */

@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** One job type on one side. */
+/** Adds up the outcomes, errors and timings of one job type on one side, for the report. */
 final class JobTypeTally {
   private static final int ERROR_TYPES = 50;
   private static final int COMMON_TYPES = 50;

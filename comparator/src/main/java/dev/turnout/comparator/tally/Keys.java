@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells the row comparison and the invariants which keys the sides have worked on and finished. */
 final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
-  /** The message behind a key. */
+  /** The ids of a message that had a key, for the report's examples. */
   record Origin(@Nullable String messageId, @Nullable String traceId) {}
 
   private static final int IN_PERIOD = 1;
@@ -44,7 +44,7 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
   private static final int CANDIDATE_MIRRORED = 32;
   private static final long KEYS_IN_MEMORY = 4_000_000;
 
-  /** A copy waits in a lane of its own, and is in the ledger only once it has been sent. */
+  /** How late a copy can reach the ledger. It waits in the shadow lane until it has been sent. */
   private static final Duration COPY_DELAY = Duration.ofSeconds(30);
 
   private final KeyLog log = new KeyLog();
@@ -67,9 +67,7 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
     this.span = span;
   }
 
-  /**
-   * {@code current} is false for a message that an earlier version ran, which rules its key out.
-   */
+  /** {@code current} is false if an earlier version ran the message, which excludes its key. */
   void add(Trail trail, boolean current, boolean inPeriod) {
     Entry keyed = trail.keyed();
     if (keyed == null) {
@@ -115,12 +113,12 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
     return earlierWorkEnded;
   }
 
-  /** The live side whose rows the shadow's are set against; legacy until this is called. */
+  /** Sets the live side whose rows the shadow's are compared with. The default is legacy. */
   void pairWith(Side live) {
     paired = live == Side.LEGACY ? MIRRORED : CANDIDATE_MIRRORED;
   }
 
-  /** For a route with invariants: each message, in the period or not. */
+  /** Records the message's work for the invariants. Call it for those outside the period too. */
   void addWork(Trail trail) {
     work.add(trail);
   }
@@ -171,9 +169,7 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
     return comparable;
   }
 
-  /**
-   * After {@link #mirroredKeys}: the part of the mirrored, finished messages that have such a key.
-   */
+  /** After {@link #mirroredKeys}: the fraction of finished, mirrored messages with such a key. */
   @Nullable Double coverage() {
     return Words.rate(comparable, mirrored.getOrDefault(paired, 0L));
   }
@@ -184,7 +180,7 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
         side == Side.LEGACY ? LEGACY : CANDIDATE, (key, time) -> each.accept(key));
   }
 
-  /** In slices of the keys, so that the hashes of those that are ruled out fit in memory. */
+  /** Works on a slice of the keys at a time, so that the excluded hashes fit in memory. */
   private void keysWhoseMessagesAreAll(int wanted, ObjLongConsumer<String> each) {
     long slices = 1 + log.size() / KEYS_IN_MEMORY;
     for (long i = 0; i < slices; i++) {
@@ -227,7 +223,7 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
         });
   }
 
-  /** The rows are read as they are now, so messages after the period count too. */
+  /** Whether the ledger was sampled. Rows are read as they are now, so later messages count too. */
   private boolean mayLackKeys() {
     return Stream.of(Side.values()).anyMatch(side -> scan.of(side).sampledOut > 0)
         || tail.sampledSince(Math.min(periodEnd(), span.now()) - Scan.LOOK_BACK.toMillis());
@@ -266,7 +262,7 @@ final class Keys implements RowEvidence, KeyEvidence, AutoCloseable {
         });
   }
 
-  /** A consumer can write its rows before the router's next flush shows the message. */
+  /** Gives messages stored after the scan, as rows can be written before the ledger has them. */
   private void forEachLate(Consumer<Work> each) {
     tail.awaitStored();
     tail.forEach(

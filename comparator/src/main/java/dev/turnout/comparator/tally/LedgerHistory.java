@@ -30,7 +30,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
-/** Finds the mirrored keys' earlier messages in all that the store has of a route. Used once. */
+/** Searches a route's whole stored evidence for the mirrored keys' earlier messages. Used once. */
 final class LedgerHistory implements KeyHistory {
   private static final long MINUTE = Duration.ofMinutes(1).toMillis();
 
@@ -69,7 +69,7 @@ final class LedgerHistory implements KeyHistory {
   @Override
   public boolean earlier(Consumer<Earlier> each) {
     deadline = System.nanoTime() + config.timeout().toNanos();
-    // Before the blocks are chosen, so that they hold every counted skip that has not expired.
+    // Read this total first, so that the blocks hold every counted skip that has not expired.
     long skipsEver =
         store.counts().of(route).skipped().values().stream().mapToLong(Long::longValue).sum();
     Evidence.Selection all = store.evidence().select(route, Instant.EPOCH, Scan.FOREVER, 0);
@@ -125,7 +125,7 @@ final class LedgerHistory implements KeyHistory {
     }
   }
 
-  /** The ledger notes both kinds of count up to a minute late. */
+  /** The ledger records skipped and untracked counts up to a minute late. */
   private boolean wasUntrackedAround(long minute) {
     return minutesUntracked.contains(minute - 1)
         || minutesUntracked.contains(minute)

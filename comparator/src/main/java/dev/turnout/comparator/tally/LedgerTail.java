@@ -11,9 +11,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** The newest part of a route's evidence, which a user's database can be ahead of. */
+/** Reads the newest part of a route's ledger, which the user's database can be ahead of. */
 final class LedgerTail {
-  /** Longer than a router that was killed can still be counted. */
+  /** Longer than it takes for a killed router to stop counting as running. */
   private static final Duration PATIENCE = Duration.ofSeconds(8);
 
   private static final Duration POLL = Duration.ofMillis(100);

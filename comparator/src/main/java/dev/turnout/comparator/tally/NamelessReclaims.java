@@ -7,26 +7,26 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The reclaimed messages that have no id of their own. Each queue gave them another, so only the
- * key ties one to its entry for the candidate.
+ * Matches reclaimed messages that have no id of their own to their ledger entries for the
+ * candidate. Each queue gave them a different id, so only the key can match them.
  */
 final class NamelessReclaims {
   private final LongStream.Builder added = LongStream.builder();
   private final BitSet taken = new BitSet();
   private long @Nullable [] keys;
 
-  /** Call for all of them before the first {@link #take}. */
+  /** Call it for every reclaimed message before the first {@link #take}. */
   void add(Entry reclaimed) {
     added.add(reclaimed.hash(Entry.Text.KEY));
   }
 
-  /** Whether one is left to stand for this unfinished message of the candidate. */
+  /** Uses up one reclaim with the key of this unfinished message. Returns false if none is left. */
   boolean take(Entry routed) {
     if (routed.has(Entry.Text.ID)) {
       return false;
     }
     if (keys == null) {
-      // Odd, so that a search for the even number before a key finds where its run starts.
+      // Hashes are made odd, so that searching for the even number below finds the first equal one.
       keys = added.build().map(key -> key | 1).sorted().toArray();
     }
     long key = routed.hash(Entry.Text.KEY) | 1;

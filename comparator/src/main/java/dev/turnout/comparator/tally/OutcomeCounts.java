@@ -6,7 +6,7 @@ import dev.turnout.comparator.join.Leg;
 import dev.turnout.store.Entry;
 import dev.turnout.store.Result;
 
-/** Messages by their final outcome, and attempts apart. */
+/** Counts messages by their final outcome, and also their attempts and retries. */
 final class OutcomeCounts {
   long messages;
   long attempts;

@@ -4,9 +4,8 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Finished and failed messages by when they ended, for a report's charts. */
+/** Counts finished and failed messages by when they ended, for a report's charts. */
 final class OutcomeSeries {
-  /** The messages of one stretch of time. */
   static final class Counts {
     long finished;
     long failed;

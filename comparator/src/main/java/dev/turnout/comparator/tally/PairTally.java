@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Pairs the live side's outcome of each message with a shadow's. */
+/** Counts mirrored messages by how the live side and the shadow ended them, for the report. */
 final class PairTally {
   private static final int MOST_ERROR_PAIRS = 1000;
   private static final int LISTED = 20;

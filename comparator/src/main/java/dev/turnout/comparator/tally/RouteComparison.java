@@ -41,7 +41,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Goes through one route's evidence for one period, in bounded memory. Used once. */
+/** Builds one route's report from a period's evidence, in bounded memory. Used once. */
 public final class RouteComparison implements AutoCloseable {
   /** About 60 MB: a day of 25 job types on three sides, before older bins are widened. */
   private static final int MOST_BINS = 36_000;
@@ -95,7 +95,7 @@ public final class RouteComparison implements AutoCloseable {
     replays = new PairTally(scan.names);
   }
 
-  /** The report has its figures and checks, and no sentences about them yet. */
+  /** Returns the figures and checks. The caller adds the summary and other sentences. */
   public RouteReport report(ZoneId zone) {
     tally();
     scan.activity.countDeadLetters(route, evidence.probes());
@@ -129,7 +129,7 @@ public final class RouteComparison implements AutoCloseable {
         List.of());
   }
 
-  /** An inconclusive report, where any count would be a wrong one. */
+  /** An inconclusive report with no counts, for when the evidence could not be read in full. */
   public RouteReport withoutFigures(String why) {
     return new RouteReport(
         Verdict.INCONCLUSIVE,
@@ -159,7 +159,7 @@ public final class RouteComparison implements AutoCloseable {
         .between(route.name(), Instant.ofEpochMilli(span.from()), Instant.ofEpochMilli(span.to()));
   }
 
-  /** With that side on trial, and of the pairs only if asked. */
+  /** Runs the checks of tables and invariants for the guard, and those of pairs if asked. */
   public SlowFindings slowFindings(Side onTrial, boolean pairs) {
     tally();
     return new SlowFindings(
@@ -175,7 +175,7 @@ public final class RouteComparison implements AutoCloseable {
     return tables;
   }
 
-  /** Against legacy, unless the shadow differs more from the candidate, or ran only beside that. */
+  /** Reports the comparison with the live side that has more differences, or else more items. */
   private Optional<RowsReport> paired(
       Function<PairComparer, RowResult> what, @Nullable String problem) {
     return Stream.of(Side.LEGACY, Side.CANDIDATE)
@@ -215,7 +215,7 @@ public final class RouteComparison implements AutoCloseable {
   }
 
   private void add(Trail trail) {
-    // The tallies can grow by many times a partition's size, and the stage may watch the heap.
+    // The tallies can grow a lot within one partition, so let the listener check the heap often.
     if (++trails % 1024 == 0) {
       matched(partMatched);
     }
@@ -247,7 +247,7 @@ public final class RouteComparison implements AutoCloseable {
     }
   }
 
-  /** Rows that an earlier version wrote are not the present one's to answer for. */
+  /** The present version is not judged on rows that an earlier version wrote. */
   private boolean isOfPresentVersion(MessageResult result) {
     return !result.attempted() || evidence.version(result.side()).includes(result);
   }

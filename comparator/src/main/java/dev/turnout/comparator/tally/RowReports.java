@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Puts the row comparison's results in the report's terms, masked and tied to messages. */
+/** Converts row comparison results for the report: masks values, and adds message ids. */
 final class RowReports {
   private static final int LONE_COLUMNS = 6;
 

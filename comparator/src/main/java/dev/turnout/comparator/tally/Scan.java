@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.function.DoubleConsumer;
 import java.util.stream.Stream;
 
-/** Reads a period's blocks once: counts what needs no join, and hands the rest to one. */
+/** Reads a period's blocks once. It counts what needs no join, and passes the rest to the join. */
 final class Scan {
   /** Earlier evidence is read too, to recognise outcomes of messages routed before the period. */
   static final Duration LOOK_BACK = Duration.ofHours(1);
@@ -51,7 +51,7 @@ final class Scan {
     names = renamer.names();
     reader = new ResultReader(route, names);
     activity = new Activity(route, names, reader, span, false);
-    // First, so that a flood of other names cannot take a type with its own limits out of sight.
+    // Register these first, so that a job type with its own limits never counts as "(other)".
     route.abort().jobs().keySet().forEach(names::jobType);
     Instant from = Instant.ofEpochMilli(span.from()).minus(LOOK_BACK);
     selection = store.evidence().select(route.name(), from, FOREVER, 0);
@@ -95,7 +95,7 @@ final class Scan {
         if (entry.kind() == Entry.Kind.DEAD && entry.has(Entry.Text.ID)) {
           join.add(entry);
         }
-        // A bad line has no time of its own, so one that was read later may be of the period.
+        // An unreadable line has no time, so one that was read later may belong to the period.
         if (inside
             || (entry.kind() == Entry.Kind.BAD_LINES && entry.suspect() && time >= span.from())) {
           count(entry, side);

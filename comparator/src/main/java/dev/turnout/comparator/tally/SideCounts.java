@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** What is counted for one side as the blocks go by, before any message is put together. */
+/** One side's counts for the report that come from single entries, and so need no join. */
 final class SideCounts {
   private static final int SAMPLES = 10;
 

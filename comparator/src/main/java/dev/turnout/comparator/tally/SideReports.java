@@ -22,7 +22,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Puts the sides' tallies in the report's terms. */
+/** Converts the sides' tallies into the report's records. */
 final class SideReports {
   private final Map<Side, SideTally> sides;
   private final Judge judge;
@@ -101,7 +101,7 @@ final class SideReports {
     Map<String, Map<String, JobTypeReport>> types = new TreeMap<>();
     sides.forEach(
         (side, tally) -> {
-          // Types are known only where every arrival could be read.
+          // Dead letters are shown by job type only if every one that arrived could be read.
           Long arrivals = judge.readings(side).deadLetters().arrivals();
           long read = tally.counts.deadLetters.values().stream().mapToLong(n -> n).sum();
           boolean allRead =

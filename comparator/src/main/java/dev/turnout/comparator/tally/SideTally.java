@@ -107,7 +107,7 @@ final class SideTally {
     }
   }
 
-  /** A line with no time is dated by its routing, or a file read late would be one great window. */
+  /** An outcome with no time gets its routing time, or a file read late would fill one window. */
   private static long timeOf(Entry outcome, @Nullable Entry routed) {
     return outcome.timed() || routed == null ? outcome.time() : routed.time();
   }

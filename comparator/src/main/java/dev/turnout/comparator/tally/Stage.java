@@ -1,9 +1,9 @@
 package dev.turnout.comparator.tally;
 
-/** Told what a long comparison is doing, many times a second. */
+/** Receives the progress of a long comparison, many times a second. */
 public interface Stage {
   Stage UNWATCHED = (what, part) -> {};
 
-  /** {@code part} runs from 0 to 1 within each stage. */
+  /** {@code part} runs from 0 to 1 for each value of {@code what}. */
   void reached(String what, double part);
 }

@@ -26,7 +26,7 @@ import java.util.TreeMap;
 
 /** Compares a route's tables for the keys of one period, and judges what it finds. Used once. */
 final class TableComparison {
-  /** Past this many differing rows, no window can be worse in a way that matters. */
+  /** With more differing rows than this, they are judged as a whole and not by window. */
   private static final long MOST_DATED = 200_000;
 
   final Map<String, RowsReport> reports = new LinkedHashMap<>();
@@ -44,7 +44,7 @@ final class TableComparison {
     this.stage = stage;
   }
 
-  /** {@code judged} has the side on trial first. */
+  /** {@code judged} has the side under test first. */
   void compare(List<Side> judged) {
     Bin shadow = sum(Side.SHADOW);
     Side reference =
@@ -122,7 +122,7 @@ final class TableComparison {
     }
   }
 
-  /** Rows carry no time, so each key's are dealt out evenly among its messages. */
+  /** Rows carry no time, so each key's rows are spread evenly over its messages' times. */
   private Track overTime(RowsConfig config, RowResult rows) {
     NavigableMap<Long, Bin> bins = new TreeMap<>();
     Map<String, Integer> messages = new HashMap<>();

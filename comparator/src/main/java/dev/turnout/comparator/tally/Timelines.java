@@ -14,7 +14,7 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 
-/** Folds fine bins of time into the steps that charts show. */
+/** Merges fine bins of time into the steps that charts show. */
 final class Timelines {
   private static final int STEPS = 96;
 
@@ -31,7 +31,7 @@ final class Timelines {
     long from = bins.first();
     long length = Math.max(span.to() - 1, bins.last()) - from + 1;
     long binsSpanned = 1 + (length - 1) / bin;
-    // The last step takes the remainder, so that no sliver shows as a fall in traffic.
+    // The last step takes the remainder, so that a short step does not show as a fall in traffic.
     long step = bin * (1 + (binsSpanned - 1) / STEPS);
     int steps = (int) Math.max(1, length / step);
     Map<String, List<Timeline.Step>> lines = new LinkedHashMap<>();

@@ -13,7 +13,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** When the live sides had each keyed message, in a temporary file when large. */
+/** Records when the live sides worked on each keyed message, in a temporary file when large. */
 final class WorkLog implements AutoCloseable {
   private static final int HEAD_BYTES = 1 + Long.BYTES + Integer.BYTES;
 
