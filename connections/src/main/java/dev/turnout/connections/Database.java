@@ -39,15 +39,15 @@ public record Database(Dialect dialect, Url url) {
   }
 
   /**
-   * Opens a connection on which no wait, for the network or a SQLite lock, outlasts the timeout. On
-   * PostgreSQL it goes to a standby only if the URL names no primary that answers, and it may pass
-   * through a pooler: the caller must keep nothing in the session beyond a transaction.
+   * Opens a connection on which no wait for the network or a SQLite lock exceeds the timeout. On
+   * PostgreSQL it uses a standby only if no primary in the URL answers. The connection may go
+   * through a pooler, so the caller must keep no session state between transactions.
    */
   public Connection connect(Duration timeout) throws SQLException {
     return connect(timeout, Map.of());
   }
 
-  /** The same, with properties of this dialect's driver. Those in the user's URL win. */
+  /** Connects with extra driver properties. Options in the user's URL override them. */
   public Connection connect(Duration timeout, Map<String, String> driverProperties)
       throws SQLException {
     Properties properties = new Properties();
@@ -58,11 +58,11 @@ public record Database(Dialect dialect, Url url) {
             yield "jdbc:sqlite:" + Path.of(url.path()).toUri();
           }
           case POSTGRESQL -> {
-            // A host that is switched off must not keep the caller from the next one for long.
+            // With several hosts, give up early on one that is down, so that the next is tried.
             properties.setProperty("connectTimeout", url.hosts().contains(",") ? "3" : "10");
             properties.setProperty("targetServerType", "preferPrimary");
-            // A pooler would lose a statement that is kept on the server. On a jobs table, its plan
-            // would also outlive the backlog that it was made for.
+            // No server-side prepared statements: a pooler would lose them, and on a jobs table
+            // their plan would outlive the backlog that it was made for.
             properties.setProperty("prepareThreshold", "0");
             properties.setProperty(
                 "socketTimeout", Long.toString(Math.max(1, timeout.toSeconds())));

@@ -9,8 +9,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads the values behind {@link Options}. Each method throws {@link IllegalArgumentException} with
- * the fix, in words that follow the value's name and never repeat the value.
+ * Parses the values of {@link Options}. Each method throws {@link IllegalArgumentException} with
+ * the fix, worded to follow the option's name. The message never repeats the value.
  */
 public final class Literals {
   public static final String NUMBER = "(\\d{1,18}(?:\\.\\d{1,30})?|\\.\\d{1,30})";
@@ -55,7 +55,7 @@ public final class Literals {
         .plusNanos(millis.remainder(BigDecimal.ONE).movePointRight(6).longValue());
   }
 
-  /** How long data is kept. Months are as likely here as minutes, and the mistake deletes data. */
+  /** Parses a retention period. A bare "m" is refused: if it meant months, data would be lost. */
   public static Duration retention(String text) {
     if (text.strip().matches(NUMBER + "\\h*m")) {
       throw minutesOrMonths();

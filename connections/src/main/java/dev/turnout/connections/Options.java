@@ -7,14 +7,13 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * One mapping of the configuration file. Asking for a name declares it valid: whatever nobody asked
- * for is reported afterwards as an unknown key. A wrong value throws {@link ConfigException} with
- * its line.
+ * One mapping of the configuration file. Reading a key marks it as valid, and keys that were never
+ * read are later reported as unknown. A wrong value throws {@link ConfigException} with its line.
  */
 public interface Options {
   Optional<String> text(String name);
 
-  /** The value through a parser, whose {@link IllegalArgumentException} gives the fix. */
+  /** Parses the value. The parser's {@link IllegalArgumentException} must state the fix. */
   <T> Optional<T> value(String name, Function<String, T> parser);
 
   default Optional<Boolean> flag(String name) {

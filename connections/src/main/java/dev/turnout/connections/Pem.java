@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** Certificates and keys from PEM files, which may hold both, with any text around them. */
+/** Reads certificates and keys from PEM files, which may hold both, with any text around them. */
 final class Pem {
   private static final Pattern BLOCK =
       Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END \\1-----", Pattern.DOTALL);
@@ -67,7 +67,7 @@ final class Pem {
     }
   }
 
-  /** Another certificate's key would otherwise show only as handshakes that fail. */
+  /** Checks that the key fits the certificate. A wrong key would only show as failed handshakes. */
   private static void requirePair(PrivateKey key, Certificate certificate)
       throws GeneralSecurityException {
     boolean paired;

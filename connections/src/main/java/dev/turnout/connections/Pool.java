@@ -14,8 +14,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A bounded set of connections that open on first use. Unlike a general pool, it fails a caller at
- * once with the database's own reason, and tests no connection before lending it. Thread-safe.
+ * A bounded pool of JDBC connections that open on first use. Unlike a general-purpose pool, it
+ * passes the database's own error to the caller at once, and does not test a connection before
+ * lending it. Thread-safe.
  */
 public final class Pool implements AutoCloseable {
   /** Makes a connection that is ready for use. */
@@ -23,7 +24,7 @@ public final class Pool implements AutoCloseable {
     Connection open() throws SQLException;
   }
 
-  /** Leaves no transaction open when it returns. */
+  /** Work on a borrowed connection. It must leave no transaction open when it returns. */
   public interface Work<T> {
     T run(Connection connection) throws SQLException;
   }
@@ -32,7 +33,7 @@ public final class Pool implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(Pool.class);
 
-  /** Left for longer, a connection may have been cut by the server or a firewall. */
+  /** A connection that is idle for longer may have been cut by the server or a firewall. */
   private static final Duration KEEP = Duration.ofSeconds(30);
 
   private final int most;
@@ -52,7 +53,7 @@ public final class Pool implements AutoCloseable {
     turns = new Semaphore(most, true);
   }
 
-  /** A connection on which the work fails is thrown away, so the pool recovers by itself. */
+  /** Runs the work. If it fails, its connection is discarded, so the pool recovers by itself. */
   public <T> T use(Work<T> work) throws SQLException {
     awaitTurn();
     Connection connection = null;
@@ -75,7 +76,7 @@ public final class Pool implements AutoCloseable {
 
   private void awaitTurn() throws SQLException {
     try {
-      // A thread that is being stopped may still have work to give back.
+      // An interrupted thread may still have work to give back, so it may take a free connection.
       boolean stopping = Thread.currentThread().isInterrupted();
       if (!(stopping
           ? turns.tryAcquire()

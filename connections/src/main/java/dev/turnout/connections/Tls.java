@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * effect at the next connection. A file that cannot be used throws {@link ConfigException}.
  *
  * @param ca the authorities to trust; null for the JVM's own
- * @param cert the client's certificate and its chain; null, like {@code key}, when it shows none
+ * @param cert the client's certificate and its chain; null, like {@code key}, if it has none
  */
 public record Tls(@Nullable Path ca, @Nullable Path cert, @Nullable Path key) {
   /**
@@ -42,7 +42,7 @@ public record Tls(@Nullable Path ca, @Nullable Path cert, @Nullable Path key) {
     return new Tls(ca, cert, key);
   }
 
-  /** The caller must still turn on host name verification. */
+  /** Builds the context. The caller must still turn on host name verification. */
   public SSLContext context() {
     try {
       SSLContext context = SSLContext.getInstance("TLS");

@@ -36,7 +36,7 @@ public record Url(
   private static final Pattern HOST =
       Pattern.compile("(\\[[0-9A-Fa-f:.]+]|[\\w.-]+)(?::(\\d{1,5}))?");
 
-  /** A "password" that is really the rest of a URL, up to an '@' in one of its options. */
+  /** Matches a "password" that is really the rest of a URL, up to an '@' in one of its options. */
   private static final Pattern OPTIONS =
       Pattern.compile("(\\d++|[^/]*+/.*)\\?[\\w.-]++=.*|.*[?&][\\w.-]*(?i:password)=.*");
 
@@ -86,7 +86,7 @@ public record Url(
     return secretCount() > 0;
   }
 
-  /** The login's password, and options such as {@code sentinel_password} or {@code sslpassword}. */
+  /** Counts the login's password and options such as {@code sentinel_password}. */
   public long secretCount() {
     return (password == null ? 0 : 1)
         + query.keySet().stream()
