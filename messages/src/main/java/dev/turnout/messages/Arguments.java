@@ -2,14 +2,14 @@ package dev.turnout.messages;
 
 import java.util.List;
 
-/** Where paths start in a call that has positional arguments. */
+/** Lets a key's path reach into the positional arguments of a Celery or Sidekiq job. */
 final class Arguments {
-  /** Each one costs a pass over the list, so a long list is not searched to its end. */
+  /** How many arguments are searched. Each costs a pass over the list, so the number is small. */
   private static final int SEARCHED = 8;
 
   private Arguments() {}
 
-  /** Adds {@code args} under that name, and the members of its maps under their own. */
+  /** Makes the list reachable as {@code args}, and the members of its maps by their own names. */
   static void addTo(List<Value> roots, Value args) {
     roots.add(Value.named("args", args));
     roots.add(step -> member(args, step));

@@ -8,7 +8,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.zip.InflaterInputStream;
 
-/** Undoes what producers and transports do to a body. The message itself is never changed. */
+/** Undoes the compression, base64 and escaping of a body. The message itself is never changed. */
 final class Bodies {
   /** How gzip, and zlib at each of its four levels, begin in base64. */
   private static final List<String> PACKED_IN_BASE64 = List.of("H4sI", "eA", "eF", "eJ", "eN");
@@ -18,8 +18,8 @@ final class Bodies {
   private Bodies() {}
 
   /**
-   * Decompresses gzip and zlib. It goes by the first bytes, which start no JSON or {@code
-   * serialize()} text, because most brokers have no field that names an encoding.
+   * Decompresses gzip and zlib. Most brokers have no field that names an encoding, so this goes by
+   * the first bytes, with which no JSON or {@code serialize()} text can start.
    */
   static byte[] unpack(byte[] body) {
     if (body.length > Limits.BODY_BYTES) {
@@ -55,7 +55,7 @@ final class Bodies {
         : body;
   }
 
-  /** Also in lines, as Ruby's {@code encode64} and PHP's {@code chunk_split} write it. */
+  /** Decodes base64, also with the line breaks of Ruby's and PHP's encoders. */
   static byte[] fromBase64(byte[] text) {
     try {
       return Base64.getMimeDecoder().decode(text);
@@ -64,7 +64,7 @@ final class Bodies {
     }
   }
 
-  /** Plain {@code serialize()} text, from a body that may also have been slashed or in base64. */
+  /** Returns plain {@code serialize()} text, undoing any base64 and {@code addslashes()}. */
   static byte[] serialized(byte[] body) {
     byte[] text = Bytes.at(body, Bytes.start(body) + 1) == ':' ? body : unpack(fromBase64(body));
     // No content can come before the first quote, so a backslash there is from addslashes().

@@ -1,10 +1,10 @@
 package dev.turnout.messages;
 
-/** Looking at bytes in place. */
+/** Helpers that inspect a byte array without copying it. */
 final class Bytes {
   private Bytes() {}
 
-  /** The byte there, or past the end 0, which no grammar here accepts. */
+  /** The byte at the index. Past the end it is 0, which no parser here accepts. */
   static byte at(byte[] bytes, int index) {
     return index < bytes.length ? bytes[index] : 0;
   }

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Celery's task messages with JSON bodies, in protocol 1 or 2, bare or in Kombu's wrapper. */
+/** Reads Celery's task messages with JSON bodies, in protocol 1 or 2, bare or wrapped by Kombu. */
 final class CeleryFormat implements FormatReader {
   private static final Selection WRAPPER =
       Selection.of(

@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message as its format understands it.
+ * What a {@link FormatReader} found in a message: the job's type, id and attempt, and its data.
  *
  * @param roots where a dotted path may start, in the order to try
  * @param headers headers that the transport kept inside the body

@@ -5,10 +5,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message that failed for good: what its framework noted in it, and the message without those
- * notes. Null means that nothing was noted.
+ * A message that failed for good, split into its framework's notes on the failure and a message
+ * that can be sent again. A null component means that the framework did not note it.
  *
- * @param body with {@code headers}, what a worker runs from its first attempt again
+ * @param body with {@code headers}, the message reset to its first attempt
  * @param transport the Symfony transport on which it failed
  */
 public record Failure(
@@ -21,7 +21,7 @@ public record Failure(
 
   /**
    * Reads a Laravel payload, or a Symfony envelope without a transport's wrapper. Any other
-   * message, and one that cannot be read, stays as it is.
+   * message, and one that cannot be read, is returned unchanged.
    */
   public static Failure read(Format format, byte[] body, Map<String, String> headers) {
     Failure unmarked = new Failure(body, headers, null, null, null, null);

@@ -2,12 +2,12 @@ package dev.turnout.messages;
 
 import java.util.List;
 
-/** Knows one {@link Format}. Thread-safe. */
+/** Reads the messages of one {@link Format}. Thread-safe. */
 interface FormatReader {
-  /** Throws {@link Unreadable} when nothing at all can be trusted. */
+  /** Throws {@link Unreadable} when no part of the message can be read reliably. */
   Envelope open(Message message);
 
-  /** A reader that finds these paths in its first pass. */
+  /** Creates the format's reader. Knowing the paths lets it find them in one pass over JSON. */
   static FormatReader of(Format format, List<List<String>> paths) {
     return switch (format) {
       case JSON, PHP -> new PlainFormat(format, paths);

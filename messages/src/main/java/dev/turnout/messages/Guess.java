@@ -20,8 +20,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * What one sample suggests about a queue's messages. Whatever it names, {@link JobReader} has read
- * from the sample.
+ * A queue's format and likely keys, guessed from one sample message. {@link JobReader} has read
+ * each suggested key from the sample.
  *
  * @param keys paths that look like business keys, the likeliest first
  */
@@ -40,7 +40,7 @@ public record Guess(Format format, List<Locator> keys) {
   private static final int MOST_STEPS = 4;
   private static final long MOST_BYTES_READ = 200 << 20;
 
-  /** Empty when no format reads it. The queue's name hints at what the key is of. */
+  /** Empty when no format can read the sample. Keys named like the queue are ranked first. */
   public static Optional<Guess> of(Message sample, String queue) {
     Set<String> words = new LinkedHashSet<>(List.of("args", "0"));
     collect(sample.content().body(), 2, words);
@@ -62,7 +62,7 @@ public record Guess(Format format, List<Locator> keys) {
         : "order";
   }
 
-  /** A plain message may have a `job` or a `task` too, so a framework must show a second mark. */
+  /** A plain message may also have `job` or `task`, so a framework needs a second typical field. */
   private static boolean fits(Format format, Message sample, Set<String> words) {
     Job job = read(format, sample, List.of("no such field"));
     Reason obstacle = requireNonNull(job.obstacle());
@@ -99,7 +99,7 @@ public record Guess(Format format, List<Locator> keys) {
           }
         } else if (obstacle == Reason.KEY_NOT_SCALAR
             ? path.size() < MOST_STEPS
-            // A framework's duty hides whether the path leads on.
+            // For a job that needs its framework, the reason hides whether this is a container.
             : parent.isEmpty() && requireNonNull(obstacle).needsFramework()) {
           parents.add(path);
         }
@@ -117,7 +117,7 @@ public record Guess(Format format, List<Locator> keys) {
         || (KEY_NAME.matcher(last).matches() && !PLUMBING.matcher(last).matches());
   }
 
-  /** A bare {@code id} is last: it is as often the message's own. */
+  /** Lower is likelier. A bare {@code id} comes last, as it is often the message's own id. */
   private static int rank(List<String> path, String subject) {
     String dotted = String.join(".", path).toLowerCase(Locale.ROOT);
     if (dotted.matches("(.*\\.)?" + Pattern.quote(subject) + "[._-]?id")) {

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.zip.GZIPInputStream;
 
-/** Reads gzip. The JDK calls itself once for each empty member, until the stack overflows. */
+/** A gzip stream that bounds the JDK's recursion on empty members, which can overflow the stack. */
 final class GzipMembers extends GZIPInputStream {
   private int depth;
 

@@ -3,11 +3,11 @@ package dev.turnout.messages;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What could be read from a message. Each part is null when it could not be.
+ * The job that was read from a message. A component is null when it could not be read.
  *
  * @param attempt the attempt that a worker would make with this message, from 1
- * @param obstacle why it should stay on legacy: never null when the key is, and otherwise set for a
- *     job that only its framework can run
+ * @param obstacle why the message should stay on legacy: always set when the key is null, and
+ *     otherwise set for a job that only its framework can run
  */
 public record Job(
     @Nullable String type,

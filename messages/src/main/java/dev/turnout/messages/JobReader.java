@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a message's job type, id, attempt and key, where a route's layout says. Thread-safe. */
+/** Reads a message's job type, id, attempt and key from where the layout says. Thread-safe. */
 public final class JobReader {
   private final JobLayout layout;
   private final FormatReader format;
@@ -28,7 +28,7 @@ public final class JobReader {
     Reason noKey = Reason.KEY_MISSING;
     String key = null;
     if (obstacle != null && !obstacle.needsFramework()) {
-      // A framework's job that cannot be read may be chained or unique, so no header may move it.
+      // An unreadable framework job may be chained or unique, so a key in a header is not used.
       noKey = obstacle;
     } else {
       for (Locator locator : keyOf(type)) {

@@ -9,7 +9,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.function.UnaryOperator;
 
-/** Edits a JSON object's own members, and keeps every other byte. */
+/** Edits the top-level members of a JSON object, and keeps every other byte. */
 final class JsonMembers {
   private static final JsonFactory JSON = new JsonFactory();
 

@@ -4,9 +4,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass over JSON that checks its grammar and notes where the selected values are. It allocates
- * nothing for what it skips, which a general parser cannot promise, and it reads to the end, so
- * that a truncated body is noticed and the last of two equal names wins, as in the consumers.
+ * Validates JSON in one pass and records where the selected values are. Unlike a general parser, it
+ * allocates nothing for what it skips. It reads to the end, so that a truncated body is noticed and
+ * the last of two equal names wins, as it does in the consumers.
  */
 final class JsonScanner {
   private final byte[] json;

@@ -35,7 +35,7 @@ final class JsonStrings {
     return Bytes.at(json, at) == '"' ? at : closeAfterEscapes(json, at);
   }
 
-  // Serialized PHP has an escape every few bytes. At a fixed stride no load waits for the last.
+  // Serialized PHP has an escape every few bytes. A fixed stride lets the CPU overlap the loads.
   private static int closeAfterEscapes(byte[] json, int from) {
     int escaped = -1;
     for (int base = from; ; base += Long.BYTES) {

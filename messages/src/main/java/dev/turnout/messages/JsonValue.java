@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A value in JSON. A selected member is known from the first pass; any other takes one more. */
+/** A value in JSON text. Selected members are known from the first pass; others need another. */
 final class JsonValue implements Value {
   private final JsonScanner pass;
   private final Selection selected;

@@ -3,13 +3,13 @@ package dev.turnout.messages;
 import java.time.Instant;
 import java.util.Map;
 
-/** Does to a payload what {@code queue:retry} does, and keeps every other byte. */
+/** Resets a failed Laravel payload as {@code queue:retry} does, and keeps every other byte. */
 final class LaravelFailure {
   private LaravelFailure() {}
 
   static Failure read(byte[] body, Map<String, String> headers, Instant now) {
-    // A worker fails a job past its deadline without running it, and only PHP can work out a new
-    // one.
+    // An expired deadline is removed: a worker would fail the job without running it, and only PHP
+    // can compute a new one.
     byte[] fresh =
         JsonMembers.replace(
             Tries.withoutLaravels(body),

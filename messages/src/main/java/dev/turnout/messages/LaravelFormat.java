@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Laravel's JSON payload, with a serialized command or a string job's plain data inside. */
+/** Reads Laravel's JSON payload, which holds a serialized command or a string job's plain data. */
 final class LaravelFormat implements FormatReader {
   /** The framework's jobs that carry the application's object, and the path to that object. */
   private static final Map<String, List<String>> WRAPPERS =
@@ -60,7 +60,7 @@ final class LaravelFormat implements FormatReader {
     } catch (Unreadable e) {
       obstacle = e.reason();
     }
-    // Under a name of its own: a job without an `id` must not be keyed by the payload's.
+    // Reachable only as `payload`, so that a job without an `id` is not keyed by the payload's.
     roots.add(Value.named("payload", payload));
     String uuid = payload.get("uuid").text();
     String attempts = message.property("attempts");
@@ -75,7 +75,7 @@ final class LaravelFormat implements FormatReader {
 
   private static @Nullable Reason openCommand(
       byte[] text, @Nullable List<String> wrapped, List<Value> roots) {
-    // Laravel's own test: whatever is not an object goes to the decrypter.
+    // Laravel makes the same test, and decrypts whatever is not a serialized object.
     if (!Bytes.startsWith(text, 0, "O:")) {
       return Bytes.startsWith(text, 0, "eyJ") ? Reason.ENCRYPTED : Reason.UNREADABLE;
     }
@@ -91,7 +91,7 @@ final class LaravelFormat implements FormatReader {
     return duty(command);
   }
 
-  /** What the framework does around this job, as far as its properties show. */
+  /** Why only Laravel can run this job, as far as its properties show; otherwise null. */
   private static @Nullable Reason duty(PhpValue command) {
     Reason duty = null;
     for (PhpMembers members = command.members(); members.next(); ) {
@@ -100,7 +100,7 @@ final class LaravelFormat implements FormatReader {
           return Reason.CHAINED;
         }
       } else if (members.isNamed(BATCH_ID)) {
-        // Laravel's are UUIDs; a number is the application's own.
+        // Laravel's batch ids are UUID strings. A number is a property of the application's own.
         duty = members.holds("s:") ? Reason.BATCHED : duty;
       } else if (duty == null
           && namesALock(members)

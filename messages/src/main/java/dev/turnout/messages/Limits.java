@@ -1,14 +1,14 @@
 package dev.turnout.messages;
 
-/** What the reader refuses, so that no message costs more than a bounded time and memory. */
+/** Size limits for reading messages, which bound the time and memory that one can cost. */
 public final class Limits {
-  /** A body, both as it arrived and decompressed. */
+  /** The largest body, both as it arrived and decompressed. */
   public static final int BODY_BYTES = 16 << 20;
 
-  /** Lists and objects inside one another. */
+  /** The deepest nesting of lists and objects. */
   static final int DEPTH = 512;
 
-  /** A key, id or job type. */
+  /** The longest key, id or job type. */
   static final int TEXT_BYTES = 2048;
 
   private static final class Oversized {
@@ -17,7 +17,7 @@ public final class Limits {
 
   private Limits() {}
 
-  /** A body that readers refuse as too large, to stand for one that was not fetched. */
+  /** A placeholder for a body that was too large to fetch. Readers refuse it as too large. */
   public static byte[] oversizedBody() {
     return Oversized.BODY;
   }

@@ -28,9 +28,7 @@ public interface Message {
   /** Everything but the body, in a versioned form from which its broker can restore it exactly. */
   byte[] metadata();
 
-  /**
-   * What the producer wrote, where the transport wrapped it (an SNS envelope). Only for reading.
-   */
+  /** The producer's message without a transport's wrapper, such as SNS's. Only for reading. */
   default Message content() {
     return this;
   }

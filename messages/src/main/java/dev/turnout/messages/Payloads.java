@@ -23,7 +23,7 @@ public final class Payloads {
 
   public Payloads(Format format) {
     this.format = format;
-    // A path makes the plain formats read the body even when properties give the id and type.
+    // Given no path, the plain formats would skip the body when properties hold the id and type.
     reader = FormatReader.of(format, List.of(List.of(TRACEPARENT)));
   }
 
@@ -36,7 +36,7 @@ public final class Payloads {
           || (envelope.obstacle() != null && !envelope.obstacle().needsFramework())) {
         throw new IllegalArgumentException(envelope.obstacle().explanation());
       }
-      // First, because a look-up is what makes an unreadable body give its own reason.
+      // Read first, because a look-up in an unreadable body throws the real reason.
       String traceparent = traceparent(message, envelope);
       return new Payload(json(envelope), traceparent);
     } catch (Unreadable e) {

@@ -28,7 +28,7 @@ final class PhpJson {
   private static final Map<String, String> NOT_FINITE =
       Map.of("INF", "Infinity", "-INF", "-Infinity", "NAN", "NaN");
 
-  /** Bytes scanned in all. Back-references could otherwise make a small text endlessly costly. */
+  /** The most bytes scanned. Back-references could otherwise make a small text endlessly costly. */
   private static final long MOST_WORK = 64L * Limits.BODY_BYTES;
 
   private final byte[] php;
@@ -131,8 +131,8 @@ final class PhpJson {
               .format(DateTimeFormatter.ISO_OFFSET_DATE_TIME));
       return true;
     } catch (DateTimeException e) {
-      // Such as an abbreviation for a zone, which names no one offset. The members stay as they
-      // are.
+      // A zone abbreviation, for example, names no single offset. The caller then writes the
+      // members as they are.
       return false;
     }
   }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A cursor over an array's or object's members, by the names that the programmer wrote. */
+/** Iterates over a PHP array's or object's members, by their names in the PHP source. */
 final class PhpMembers {
   private final byte[] php;
   private final PhpScanner scanner;
@@ -66,7 +66,7 @@ final class PhpMembers {
     return nameFrom == scanner.from() + 3 && php[nameFrom - 2] == '*';
   }
 
-  /** Whether it is private to a parent class, so that the object may have its own of that name. */
+  /** Whether the member is private to a parent class. The object may then have its own too. */
   boolean isParents() {
     return nameFrom > scanner.from() + 1
         && !isProtected()

@@ -1,8 +1,8 @@
 package dev.turnout.messages;
 
 /**
- * Steps over the text of PHP's {@code serialize()}. Strings are passed by their length in bytes, so
- * text that looks like a field is never taken for one. No object is built.
+ * Scans the text of PHP's {@code serialize()} without building objects. Strings are skipped by
+ * their length in bytes, so their content is never mistaken for a field.
  */
 final class PhpScanner {
   private final byte[] php;
@@ -44,10 +44,10 @@ final class PhpScanner {
     return to;
   }
 
-  /** Passes one value. Returns false when it stopped at a back-reference's target instead. */
+  /** Skips one value. Returns false when it stopped at a back-reference's target instead. */
   boolean skip(int depth) {
     byte tag = Bytes.at(php, at);
-    // Every value has a number but an R, and array keys are not values.
+    // PHP numbers every value except an R reference. Array keys are not numbered.
     if (untilTarget >= 0 && tag != 'R' && untilTarget-- == 0) {
       return false;
     }
@@ -68,7 +68,7 @@ final class PhpScanner {
     return true;
   }
 
-  /** Enters an array or object and returns its size. The text is then the class, if any. */
+  /** Enters an array or object and returns its size. An object's class is then at from..to. */
   int open() {
     boolean object = php[at++] == 'O';
     expect(':');
@@ -80,7 +80,7 @@ final class PhpScanner {
     return size;
   }
 
-  /** Passes a member's key, which becomes the text. */
+  /** Skips a member's key, which is then at from..to. */
   void key() {
     byte tag = Bytes.at(php, at);
     if (tag != 's' && tag != 'i') {
@@ -89,7 +89,7 @@ final class PhpScanner {
     scalar();
   }
 
-  /** Passes a value that has no members; its content becomes the text. */
+  /** Skips a value that has no members. Its content is then at from..to. */
   void scalar() {
     byte tag = Bytes.at(php, at++);
     if (tag == 'N') {
@@ -130,7 +130,7 @@ final class PhpScanner {
     to = at++;
   }
 
-  /** A class that wrote its own bytes, through {@code Serializable}. */
+  /** Skips an object that wrote its own bytes through PHP's {@code Serializable}. */
   private void custom() {
     if (untilTarget >= 0) {
       // Those bytes may hold numbered values, and only the class knows how many.

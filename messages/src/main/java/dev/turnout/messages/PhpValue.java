@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A value in {@code serialize()} text. A look-up reads only as far as the member it wants. */
 final class PhpValue implements Value {
-  /** Where an Eloquent model and a Laravel collection keep what look like their own members. */
+  /** The properties in which Eloquent models and Laravel collections keep their data. */
   private static final List<byte[]> HOLDERS =
       Stream.of("attributes", "relations", "items").map(name -> name.getBytes(UTF_8)).toList();
 
@@ -25,7 +25,7 @@ final class PhpValue implements Value {
     int start = Bytes.start(php);
     int end = Bytes.end(php);
     PhpValue root = new PhpValue(php, start);
-    // Look-ups stop early, so this is what notices most truncated bodies.
+    // Look-ups stop early, so only this check of the last byte notices most truncated bodies.
     if (start >= end || php[end - 1] != (root.hasMembers() ? '}' : ';')) {
       throw Unreadable.malformed();
     }
@@ -67,7 +67,7 @@ final class PhpValue implements Value {
     return new PhpMembers(php, at);
   }
 
-  /** The value there, or the one that it refers back to, which costs a pass from the start. */
+  /** The value at that index. Resolving a back-reference costs a pass from the start. */
   private PhpValue valueAt(int start) {
     int position = start;
     for (char reference : new char[] {'R', 'r'}) {

@@ -3,7 +3,7 @@ package dev.turnout.messages;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** JSON or {@code serialize()} text that follows no framework. */
+/** Reads JSON or {@code serialize()} text that follows no framework's format. */
 final class PlainFormat implements FormatReader {
   private final boolean php;
   private final boolean pathsReadBody;
@@ -34,7 +34,7 @@ final class PlainFormat implements FormatReader {
               ? type
               : Scalars.either(PhpValue.classOf(body), member(body, "job_type", "type"));
     } catch (Unreadable e) {
-      // With the key in a header, the body may be anything.
+      // An unreadable body is no error yet, since the key may be in a header.
       body = Value.failing(e);
     }
     return new Envelope(

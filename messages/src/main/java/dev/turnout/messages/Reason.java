@@ -35,7 +35,7 @@ public enum Reason {
     return explanation;
   }
 
-  /** Whether the job leans on its framework, so that it stays on legacy unless it is unpinned. */
+  /** Whether only its framework can run the job, which then stays on legacy unless unpinned. */
   public boolean needsFramework() {
     return this == CHAINED || this == BATCHED || this == UNIQUE || this == ENCRYPTED;
   }

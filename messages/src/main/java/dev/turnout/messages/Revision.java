@@ -4,9 +4,9 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * A change to a message on its way. All that it does not name stays as its broker delivered it.
+ * A change to make to a message before it is sent. The rest stays as its broker delivered it.
  *
- * @param changed headers that get another text
+ * @param changed the headers that get a new value
  */
 public record Revision(byte[] body, Set<String> removed, Map<String, String> changed) {
   public static Revision ofBody(byte[] body) {

@@ -17,7 +17,7 @@ public record Routed(
     @Nullable String originalId,
     boolean copiesCandidate) {
 
-  /** Anything but a copy of the candidate's message. */
+  /** For any entry except a copy of a message that went to the candidate. */
   public Routed(
       Job job,
       Side side,

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
-/** The text of a scalar, the same whichever encoding carried it. */
+/** Turns scalars into text that is the same whether they came from JSON or from PHP. */
 final class Scalars {
-  // PHP's own string forms, so that "$salt:$key" gives the same bucket there.
+  // Booleans are written as PHP writes them, so that "$salt:$key" gives the same bucket in PHP.
   static final String TRUE = "1";
   static final String FALSE = "";
 

@@ -10,14 +10,14 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The paths whose places one pass over a JSON document notes. Immutable. */
+/** A tree of the paths whose positions {@link JsonScanner} records in its pass. Immutable. */
 final class Selection {
   static final Selection NOTHING = of(List.of());
 
-  /** This step's index among the places of a pass. */
+  /** The index under which the scanner records this node's position. */
   final int slot;
 
-  /** How many slots this step and those under it take, in one run from {@link #slot}. */
+  /** How many consecutive slots this node and its descendants take, from {@link #slot} on. */
   final int slots;
 
   private final String step;
@@ -25,7 +25,7 @@ final class Selection {
   private final int index;
   private final Selection[] children;
 
-  /** Bit N is set when a child's name is N bytes long, modulo 64. Most members stop here. */
+  /** Bit N is set when a child's name is N bytes long, modulo 64. It rules out most members. */
   private final long lengths;
 
   private Selection(String step, int slot, List<List<String>> paths) {

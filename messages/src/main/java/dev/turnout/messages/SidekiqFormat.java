@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Sidekiq's job hash, also around an Active Job. */
+/** Reads Sidekiq's job hash, including one that wraps an Active Job. */
 final class SidekiqFormat implements FormatReader {
   private static final Selection FIELDS =
       Selection.of(
@@ -39,7 +39,7 @@ final class SidekiqFormat implements FormatReader {
         Value.MISSING);
   }
 
-  /** The marks of Sidekiq Pro and Enterprise, and of the sidekiq-unique-jobs gem. */
+  /** Why only Sidekiq Pro, Enterprise or sidekiq-unique-jobs can run this job; otherwise null. */
   private static @Nullable Reason duty(Value job) {
     if (job.get("bid").isSet()) {
       return Reason.BATCHED;

@@ -16,8 +16,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the stamps of a failed envelope and takes two of them out of use: the count of retries, and
- * the mark of the failure transport, with which Symfony would drop a message that fails again.
+ * Reads the stamps of a failed Symfony envelope, and disables two of them: the retry count, and the
+ * failure transport's stamp, with which Symfony would drop a message that fails again.
  */
 final class SymfonyFailure {
   private static final String STAMPS = "Symfony\\Component\\Messenger\\Stamp\\";
@@ -26,7 +26,7 @@ final class SymfonyFailure {
   private static final List<String> SPENT = List.of(SENT, SymfonyFormat.REDELIVERY);
   private static final int REASON_CHARS = 2000;
 
-  /** Each costs a pass over the list. Symfony itself keeps ten. */
+  /** How many stamps are read. Each costs a pass over the list, and Symfony itself keeps ten. */
   private static final int NEWEST_STAMPS = 16;
 
   private SymfonyFailure() {}
@@ -52,8 +52,8 @@ final class SymfonyFailure {
   }
 
   /**
-   * Files the spent stamps under keys that name no class. Cutting them out would renumber the
-   * values that the message's back-references point to.
+   * Disables the retry stamps by changing their keys to ones that name no class. Removing them
+   * would renumber the values that the message's back-references point to.
    */
   private static byte[] retire(byte[] php, PhpValue stamps) {
     byte[] fresh = php.clone();
@@ -99,7 +99,7 @@ final class SymfonyFailure {
         transport);
   }
 
-  /** The failure transport adds a stamp that counts zero, so the last one does not tell. */
+  /** Takes the highest count, since the failure transport adds a last stamp that counts zero. */
   private static int attempts(Value redeliveries) {
     int attempts = 1;
     int size = redeliveries.size();

@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Symfony Messenger's envelope, from either serializer, bare or in a transport's wrapper. */
+/** Reads Symfony Messenger's envelope, from either serializer, bare or in a transport's wrapper. */
 final class SymfonyFormat implements FormatReader {
   static final String STAMP_HEADER = "X-Message-Stamp-";
   static final String REDELIVERY = "Symfony\\Component\\Messenger\\Stamp\\RedeliveryStamp";

@@ -13,13 +13,13 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON in which Symfony carries a body and its headers on Redis and Beanstalkd. */
+/** Reads and writes the JSON in which Symfony wraps a body and headers on Redis and Beanstalkd. */
 public final class SymfonyWrapper {
   private static final JsonFactory JSON = new JsonFactory();
 
   private SymfonyWrapper() {}
 
-  /** What is inside; null when the bytes are not this wrapper. */
+  /** Returns the wrapped message, or null when the bytes are not this wrapper. */
   public static @Nullable Message open(byte[] wrapped) {
     try (JsonParser json = parser(wrapped)) {
       if (json.nextToken() != JsonToken.START_OBJECT) {
@@ -49,7 +49,7 @@ public final class SymfonyWrapper {
         Bytes.startsWith(wrapped, 0, "s:") ? PhpValue.read(wrapped).bytes() : wrapped);
   }
 
-  /** PHP writes no headers as an empty array. */
+  /** PHP writes an empty map of headers as an empty array. */
   private static Map<String, String> headers(JsonParser json) throws IOException {
     Map<String, String> headers = new LinkedHashMap<>();
     if (json.isExpectedStartObjectToken()) {
@@ -62,7 +62,7 @@ public final class SymfonyWrapper {
     return headers;
   }
 
-  /** The body that a worker can decode: the message wrapped, unless it is already. */
+  /** Wraps the message so that a worker can decode it, unless it is wrapped already. */
   public static byte[] around(Message message) {
     return message.headers().isEmpty() && open(message.body()) != null
         ? message.body()

@@ -8,9 +8,9 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The count of attempts that a framework keeps inside a message. */
+/** Resets the count of attempts that a framework keeps inside a message. */
 public final class Tries {
-  /** Where Laravel's RabbitMQ driver counts. */
+  /** The header in which Laravel's RabbitMQ driver counts attempts. */
   private static final String LARAVEL_HEADER = "laravel";
 
   private static final String CELERY_COUNT = "retries";
@@ -19,7 +19,7 @@ public final class Tries {
 
   private Tries() {}
 
-  /** What makes a message a first attempt again. Null if it is one, or cannot be read. */
+  /** The edit that makes the message a first attempt. Null if it is one, or cannot be read. */
   public static @Nullable Revision restore(Format format, Message message) {
     try {
       Revision revision =

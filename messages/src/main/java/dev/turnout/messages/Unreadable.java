@@ -1,6 +1,6 @@
 package dev.turnout.messages;
 
-/** The bytes are not what the format promises. It never leaves this package. */
+/** Thrown when bytes are malformed or over a limit. It never leaves this module. */
 final class Unreadable extends RuntimeException {
   private final Reason reason;
 

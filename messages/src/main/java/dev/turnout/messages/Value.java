@@ -2,7 +2,7 @@ package dev.turnout.messages;
 
 import org.jspecify.annotations.Nullable;
 
-/** A place in an encoded document. Nothing is decoded until it is asked for. */
+/** A value inside a JSON or {@code serialize()} document, decoded only when it is asked for. */
 @FunctionalInterface
 interface Value {
   enum Kind {
@@ -33,7 +33,7 @@ interface Value {
     return step -> step.equals(name) ? value : MISSING;
   }
 
-  /** Stands for a body that could not be read; that only matters if a path leads into it. */
+  /** A placeholder for an unreadable body, which throws only if a path leads into it. */
   static Value failing(Unreadable why) {
     return step -> {
       throw why;
