@@ -30,10 +30,7 @@ public final class BlockReader {
     return writtenAt;
   }
 
-  /**
-   * What the entries' job types, labels and versions point into. The first is empty, and means
-   * none.
-   */
+  /** The job types, labels and versions that the entries refer to by index. Index 0 means none. */
   public List<String> names() {
     List<String> names = new ArrayList<>(List.of(""));
     for (int at = end; at < buffer.capacity(); at += 2 + buffer.getChar(at)) {
@@ -42,7 +39,7 @@ public final class BlockReader {
     return names;
   }
 
-  /** The view moves on after each call, so it must not be kept. */
+  /** Visits each entry. One {@link Entry} object is reused, so the action must not keep it. */
   public void forEach(Consumer<Entry> action) {
     Entry entry = new Entry();
     for (int at = BlockWriter.FIRST_ENTRY; at < end; at += entry.length()) {

@@ -37,7 +37,7 @@ public final class BlockWriter {
   private long lastAt = Long.MIN_VALUE;
   private int entryStart;
 
-  /** A message that was routed, replayed or seen dead. */
+  /** Adds an entry for a message that was routed, replayed or seen among the dead letters. */
   public void message(Entry.Kind kind, long time, Routed routed) {
     Job job = routed.job();
     int flags = routed.copiesCandidate() ? Entry.COPIES_CANDIDATE : 0;
@@ -85,13 +85,13 @@ public final class BlockWriter {
     end();
   }
 
-  /** Untracked messages or skipped copies. */
+  /** Adds a count of untracked messages or of skipped copies. */
   public void count(Entry.Kind kind, Side side, long time, @Nullable String label, long count) {
     begin(kind, side, 0, 0, time, null, label);
     endCount(null, null, count);
   }
 
-  /** The place and the excerpt, which describe one of the lines, are its id and key. */
+  /** Adds a count of bad lines. One line's place and excerpt are stored as the id and key. */
   public void badLines(
       Side side, long time, String why, boolean suspect, String place, String excerpt, long count) {
     begin(Entry.Kind.BAD_LINES, side, 0, suspect ? Entry.SUSPECT : 0, time, null, why);
@@ -103,7 +103,7 @@ public final class BlockWriter {
     return sealedBytes + buffer.position() - FIRST_ENTRY;
   }
 
-  /** Hands over everything written, and starts afresh. */
+  /** Returns all blocks written so far, and empties the writer. */
   public List<Block> drain() {
     seal();
     List<Block> blocks = List.copyOf(sealed);
@@ -162,7 +162,7 @@ public final class BlockWriter {
     buffer.putChar((char) bytes.length).put(bytes);
   }
 
-  /** The hash keeps long texts that differ apart, so that they still join as they should. */
+  /** Cuts a long text and appends its hash, so that different ids stay different in joins. */
   private static String shorten(String text) {
     return text.length() <= MAX_TEXT_CHARS
         ? text

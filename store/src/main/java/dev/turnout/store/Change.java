@@ -9,8 +9,7 @@ import java.time.Instant;
  * @param share the effective share from then on, in percent
  * @param cause one word for programs, such as {@code start} or {@code reload}
  * @param text what changed, for people
- * @param startsStep whether messages are split differently from here on, or the version on trial is
- *     new
+ * @param startsStep whether a step starts here, because the split or the consumer's version changed
  */
 public record Change(
     Instant at,

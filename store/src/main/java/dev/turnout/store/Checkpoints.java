@@ -2,7 +2,7 @@ package dev.turnout.store;
 
 import java.util.Optional;
 
-/** What the guard has worked out for each route, so that no restart has to read a step again. */
+/** The guard's saved state for each route, so that a restart need not read a step again. */
 public final class Checkpoints {
   private static final String PUT =
       """

@@ -7,11 +7,11 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
 
-/** Shares one time among a store's processes: the database's clock, and a mark of its latest. */
+/** Keeps a store's processes on the database's clock, and stores the latest time as the "mark". */
 final class ClockTable implements Timekeeper {
   private static final Duration READ_EVERY = Duration.ofMillis(250);
 
-  /** A running router moves the mark every second, so this long without a move is an outage. */
+  /** Routers update the mark every second, so a gap this long is recorded as an outage. */
   private static final Duration SILENCE = Duration.ofSeconds(10);
 
   private static final String MARK =
@@ -64,7 +64,7 @@ final class ClockTable implements Timekeeper {
       Instant now = clock.instant();
       Instant silent = now.minus(SILENCE);
       Instant mistaken = now.plus(SteadyTime.LONGEST_LEAD);
-      // Committed first, because other writers rely on the mark as soon as it is no longer due.
+      // Commit before setting markDue: other writers then assume that the mark is stored.
       sql.inTransaction(own -> own.update(MARK, now, silent, silent, now, now, mistaken));
       markDue = began + SteadyTime.MARK_EVERY.toNanos();
     }

@@ -10,7 +10,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and transactions on the store, whose failures become sentences. */
+/** Runs reads and transactions on the store, and turns failures into {@link StoreException}. */
 final class Connections implements AutoCloseable {
   interface Work<T> {
     T run(Sql sql) throws SQLException;
@@ -27,7 +27,7 @@ final class Connections implements AutoCloseable {
   private final Duration timeout;
   private final Timekeeper timekeeper;
   private final Pool pool;
-  // SQLite's own lock is polled, so without a fair one a busy writer could starve parking.
+  // SQLite polls for its lock. Without this fair one, a busy writer could block parking for long.
   private final Semaphore writers;
 
   Connections(Database database, Duration timeout, Timekeeper timekeeper) {
@@ -59,7 +59,7 @@ final class Connections implements AutoCloseable {
         });
   }
 
-  /** All or nothing, and on disk when it returns. */
+  /** Runs the work in one transaction, which is on disk when this returns. */
   <T> T transaction(Work<T> work) {
     try {
       if (!writers.tryAcquire(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
@@ -72,7 +72,7 @@ final class Connections implements AutoCloseable {
     try {
       return use(
           connection -> {
-            // Apart from the work, or every writer would wait for it on the clock's one row.
+            // A separate transaction, or this work would hold the clock row's lock against others.
             run(
                 connection,
                 sql -> {

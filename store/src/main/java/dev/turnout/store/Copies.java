@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The inert table: copies of mirrored messages, which nothing moves into a live queue. */
+/** The inert table: copies of mirrored messages, which are never moved into a live queue. */
 public final class Copies {
   /**
    * Which copies to read.
@@ -30,12 +30,12 @@ public final class Copies {
     this.connections = connections;
   }
 
-  /** For a route with no shadow queue, where the table is the copies' destination. */
+  /** Stores copies for a route with no shadow queue, where this table is their destination. */
   public void addInert(String route, List<Copy> copies) {
     add(route, copies, false);
   }
 
-  /** For copies that also went to a shadow queue. {@link #trimQueued} may remove them early. */
+  /** Stores copies that also went to a shadow queue. {@link #trimQueued} may remove them early. */
   public void addQueued(String route, List<Copy> copies) {
     add(route, copies, true);
   }
@@ -75,7 +75,7 @@ public final class Copies {
     return connections.read(sql -> sql.number(query, values.toArray()));
   }
 
-  /** The oldest matches with a higher id, bounded in number and bytes. Empty at the end. */
+  /** The next page of matches after that id, bounded in number and bytes. Empty at the end. */
   public List<StoredMessage> after(Filter filter, long id) {
     List<Object> values = new ArrayList<>();
     String from = " FROM inert_copies WHERE " + where(filter, values) + " AND id > ?";

@@ -13,14 +13,14 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Exact totals since the store was created. {@link Evidence#append} adds to them. */
+/** Exact message totals since the store was created. {@link Evidence#append} adds to them. */
 public final class Counts {
   /** One route's totals. */
   public record Totals(List<Count> counts) {
     private static final Set<String> SENT_AGAIN =
         Set.of(Reason.RECLAIMED.label(), Reason.RESENT.label());
 
-    /** Where messages went first, so that each counts once. {@link #reasons} has their moves. */
+    /** Messages first routed to the side. Reclaims and resends are only in {@link #reasons}. */
     public long routed(Side side) {
       return counts.stream()
           .filter(
@@ -66,7 +66,7 @@ public final class Counts {
             sql -> sql.list("SELECT * FROM counts WHERE route = ?", Counts::count, route)));
   }
 
-  /** When a side was last sent anything. Unlike the ledger, it is never sampled or expired. */
+  /** When a side was last sent a message. Unlike the ledger, this is never sampled or expired. */
   public Optional<Instant> lastRouted(String route, Side side) {
     long at =
         connections.read(

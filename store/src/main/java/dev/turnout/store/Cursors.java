@@ -5,12 +5,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where each reader of files and dead letters has got to. A cursor moves in the transaction that
- * stores what was read, and only from the value that its reader saw, so several processes can read
- * one source and nothing is counted twice.
+ * How far each reader of outcome files and dead letters has got. A cursor moves in the transaction
+ * that stores what was read, and only if it still has the value that its reader saw. So several
+ * processes can read one source without counting anything twice.
  */
 public final class Cursors {
-  /** {@code from} is null for a cursor that does not exist yet. */
+  /** A compare-and-set of a cursor. {@code from} is null for one that does not exist yet. */
   public record Move(String name, @Nullable String from, String to) {}
 
   private final Connections connections;

@@ -15,7 +15,7 @@ import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 
-/** All that differs between the two databases that a store can be. */
+/** The SQL and settings that differ between a SQLite store and a PostgreSQL store. */
 enum Engine {
   SQLITE(
       "INTEGER PRIMARY KEY AUTOINCREMENT",
@@ -65,8 +65,7 @@ enum Engine {
 
     @Override
     Connection connect(Database database, Duration timeout) throws SQLException {
-      // With error detail, a failed batch's text would bring its values, payloads too, into the
-      // log.
+      // With error detail on, a failed batch would put its values, including payloads, in the log.
       return database.connectToPrimary(
           timeout.plusSeconds(1),
           Map.of("reWriteBatchedInserts", "true", "logServerErrorDetail", "false"));
@@ -75,8 +74,8 @@ enum Engine {
     @Override
     <T> T withinLimits(Connection connection, Duration timeout, Pool.Work<T> work)
         throws SQLException {
-      // Behind a pooler, only a transaction can carry settings. The second one keeps a router that
-      // freezes inside it from holding its locks.
+      // Behind a pooler, settings last only for a transaction. The idle timeout releases the locks
+      // of a router that freezes inside one.
       connection.setAutoCommit(false);
       try (Statement limits = connection.createStatement()) {
         limits.execute(

@@ -11,7 +11,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A movable view of one packed piece of evidence. It allocates nothing until asked for text.
+ * A reusable view of one entry in a {@link Block}. It allocates nothing until asked for text.
  *
  * <p>Little-endian: length (4 bytes), kind, side, result and flags (1 each), time (8), job type and
  * label (2 each, as places in a list of names), then three texts (2 for the length, then UTF-8) and
@@ -114,8 +114,8 @@ public final class Entry {
   }
 
   /**
-   * Notes in memory when the entry reached the store, so that it can leave its block. A later time
-   * of its own comes from a wrong clock, and is lowered to this one.
+   * Records in memory when the entry reached the store, so that it can be used without its block.
+   * An entry dated later than that comes from a wrong clock, and its time is lowered.
    */
   public void stamp(long arrivedAt) {
     long time = Math.max(0, Math.min(time(), arrivedAt));
@@ -124,29 +124,29 @@ public final class Entry {
   }
 
   /**
-   * What {@link #stamp} was given, up to a second early, and at most 12 days after {@link #time}.
-   * Without a stamp it is the entry's time.
+   * The time given to {@link #stamp}, up to a second early, and at most 12 days after {@link
+   * #time}. Without a stamp it is the entry's time.
    */
   public long arrivedAt() {
     return time() + 1000 * (buffer.getLong(start + 8) >>> TIME_BITS);
   }
 
-  /** A place in the list of names; zero for none. */
+  /** An index into the list of names; zero for none. */
   public int jobType() {
     return buffer.getChar(start + 16);
   }
 
-  /** A place in the list of names; zero for none. */
+  /** An index into the list of names; zero for none. */
   public int label() {
     return buffer.getChar(start + 18);
   }
 
-  /** Points this entry into another list of names, so that it can leave its block. */
+  /** Sets indexes into another list of names, so that the entry can be used without its block. */
   public void rename(int jobType, int label) {
     buffer.putChar(start + 16, (char) jobType).putChar(start + 18, (char) label);
   }
 
-  /** An outcome's version, as a place in the list of names; zero for none. */
+  /** An outcome's version, as an index into the list of names; zero for none. */
   public int version() {
     return isVersioned() ? buffer.getChar(detailsEnd()) : 0;
   }
@@ -181,7 +181,7 @@ public final class Entry {
     return hashAt(tail());
   }
 
-  /** For the kinds that are counts. */
+  /** The count, for the kinds of entry that hold one. */
   public long count() {
     return buffer.getLong(tail());
   }

@@ -8,8 +8,8 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /**
- * The ledger and the outcomes, as append-only blocks. Nothing is joined or de-duplicated here: a
- * row per message could not keep up with the router.
+ * Stores the ledger and the outcomes as append-only blocks, because a row per message could not
+ * keep up with the router. Nothing is joined or de-duplicated here.
  */
 public final class Evidence {
   /** The blocks that overlap a period, in the order in which they were written. */
@@ -47,7 +47,7 @@ public final class Evidence {
         });
   }
 
-  /** For blocks whose append failed, since the answer to a commit can be all that was lost. */
+  /** Retries a failed append, unless it did commit and only the database's answer was lost. */
   public void appendAgain(String route, List<Block> blocks, List<Count> counts) {
     Block first = blocks.get(0);
     connections.write(
@@ -86,7 +86,7 @@ public final class Evidence {
     return paged(sizes);
   }
 
-  /** The blocks that were written after that one, at a cost that earlier ones do not add to. */
+  /** Selects the blocks written after that id. The cost does not grow with the earlier ones. */
   public Selection after(String route, long id) {
     return paged(
         connections.read(
@@ -114,7 +114,7 @@ public final class Evidence {
     return new Selection(pages);
   }
 
-  /** A page per query, because one long read would keep SQLite's log from being folded in. */
+  /** Reads one page. A single long read would keep SQLite from checkpointing its log. */
   public List<BlockReader> read(Page page) {
     String ids =
         LongStream.of(page.ids()).mapToObj(Long::toString).collect(Collectors.joining(","));
@@ -125,7 +125,7 @@ public final class Evidence {
                 row -> new BlockReader(row.getBytes(1), row.getLong(2))));
   }
 
-  /** So that ids commit in order, and a reader that continues after one misses none. */
+  /** Makes a route's block ids commit in order, so that a reader that resumes misses none. */
   private static void lock(Sql sql, String route) throws SQLException {
     sql.lock("blocks " + route);
   }

@@ -7,9 +7,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one running router says about one route. Shares are in percent.
+ * The status that a running router reports for one route. Shares are in percent.
  *
- * @param router tells processes apart
+ * @param router the id of the router's process
  * @param share the share in that router's file
  * @param breakers the state of each destination's circuit breaker
  * @param pausedFor the start of the handover for which it has stopped sending, if it has

@@ -17,8 +17,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row per router and route, and each route's lease. Only the store's own clock is used, so that
- * replicas need not agree on the time. A killed router's rows stay.
+ * The routers' heartbeats, one row per router and route, and each route's lease. All times are by
+ * the store's clock, so replicas need not agree on the time. A killed router's rows stay.
  */
 public final class Heartbeats {
   /**
@@ -48,13 +48,13 @@ public final class Heartbeats {
       WHERE leases.router = excluded.router OR leases.ends_at <= ?
       """;
 
-  /** A router that has been silent for longer, while the store was not, routes no more. */
+  /** A router that sends no heartbeat for longer, while the store is up, counts as stopped. */
   private static final Duration PRESUMED_ROUTING = Duration.ofMinutes(1);
 
-  /** After an outage of the store, every living router has beaten again within this time. */
+  /** After an outage of the store, every running router sends a heartbeat within this time. */
   private static final Duration BACK_WITHIN = Duration.ofSeconds(6);
 
-  /** The last two cases are an outage that has just ended, and one that may still be going on. */
+  /** Finds the slowest ledger. The last two conditions cover a recent and an ongoing outage. */
   private static final String LEDGERS =
       """
       SELECT ledger_until, beat_at FROM heartbeats, clock
@@ -73,12 +73,12 @@ public final class Heartbeats {
   }
 
   /**
-   * Stores one router's beats, and takes or renews each route's lease where it can. A lease of no
-   * length gives them up.
+   * Stores one router's heartbeats, and takes or renews each route's lease where it can. A lease
+   * duration of zero releases them.
    *
    * @param ledgerStoredUntil by route, for {@link #ledgerStoredUntil}. A router leaves out a route
    *     once it has stopped and stored what it could
-   * @param mayTakeOver whether it may take another's lease that has ended. It is asked after the
+   * @param mayTakeOver whether it may take another router's expired lease. This is asked after the
    *     clock is read, since the store may have hung until then
    * @return the routes whose lease it holds
    */
@@ -87,7 +87,7 @@ public final class Heartbeats {
       Map<String, Instant> ledgerStoredUntil,
       Duration lease,
       BooleanSupplier mayTakeOver) {
-    // One order for all routers, or two could deadlock on the leases.
+    // All routers lock the leases in the same order, or two could deadlock.
     List<Heartbeat> sorted = beats.stream().sorted(Comparator.comparing(Heartbeat::route)).toList();
     return connections.transaction(
         sql -> {
@@ -104,7 +104,7 @@ public final class Heartbeats {
         });
   }
 
-  /** For a router that has no more ledger to store. */
+  /** Stores the heartbeats of a router that has no ledger entries left to store. */
   public Set<String> beat(List<Heartbeat> beats, Duration lease, BooleanSupplier mayTakeOver) {
     return beat(beats, Map.of(), lease, mayTakeOver);
   }
@@ -146,7 +146,7 @@ public final class Heartbeats {
         });
   }
 
-  /** Only a write tells a dead router from a locked store. It also moves the clock's mark. */
+  /** Tries a write, to tell a dead router from a locked store. It also updates the clock's mark. */
   private boolean takesWrites() {
     try {
       return connections.transaction(sql -> true);
@@ -155,7 +155,7 @@ public final class Heartbeats {
     }
   }
 
-  /** Those of all routes that are no older than this, newest first. */
+  /** The heartbeats of all routes that are no older than this, newest first. */
   public List<Heard> within(Duration age) {
     return connections.read(
         sql -> {
@@ -181,7 +181,7 @@ public final class Heartbeats {
             .map(breaker -> breaker.getKey() + "=" + breaker.getValue())
             .collect(Collectors.joining(" ")),
         beat.pausedFor(),
-        // A time from before the store first answered is by the machine's clock.
+        // A time taken before the store first answered is by the machine's clock, and may be ahead.
         ledgerUntil != null && ledgerUntil.isAfter(now) ? now : ledgerUntil,
         now,
         now);

@@ -39,7 +39,7 @@ public final class Notes {
     connections.write(sql -> put(sql, route, name, note));
   }
 
-  /** Reads and writes in one step that no other edit comes between. Returns the new text. */
+  /** Reads and rewrites a note atomically, and returns the new text. */
   public String edit(String route, String name, Function<Optional<String>, Edit> editor) {
     return connections.transaction(
         sql -> {

@@ -7,7 +7,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
 
-/** Messages that no live side could take. They are the only copy, and never expire. */
+/** Messages that no live side could take. The store has the only copy, so they never expire. */
 public final class Parked {
   /** A parked message, the side that it was meant for, and why that side refused it. */
   public record Item(Side side, String reason, StoredMessage message) {}
@@ -38,7 +38,7 @@ public final class Parked {
                 message.body()));
   }
 
-  /** For a message that a live side has confirmed after all. */
+  /** Removes a parked message once a live side has confirmed it. */
   public void remove(long id) {
     connections.write(sql -> sql.update("DELETE FROM parked WHERE id = ?", id));
   }
@@ -59,7 +59,7 @@ public final class Parked {
                 .get(0));
   }
 
-  /** The oldest with a higher id. One at a time, because being too large is what parks most. */
+  /** The next message after that id. They are read singly, as most are parked for their size. */
   public Optional<Item> after(String route, long id) {
     return connections
         .read(

@@ -6,14 +6,14 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One look at a side's queue, dead letters or outcome files.
+ * One measurement of a side's queue, dead letters or outcome files.
  *
  * @param count the queue's ready messages, the dead letters that arrived after {@code since}, or
  *     the number of files; null when unknown
  * @param age the oldest ready message's wait, where the broker gives it
  * @param since null for a queue, and for the reading that starts a count of dead letters
  * @param doubt why the reading failed, or why it may be incomplete
- * @param attended whether the broker shows a consumer on the queue, or a message in one's hands
+ * @param attended whether the broker shows a consumer on the queue, or a message being worked on
  */
 public record Reading(
     Side side,
@@ -36,12 +36,12 @@ public record Reading(
     this(side, subject, at, count, age, since, doubt, false);
   }
 
-  /** What was looked at. */
+  /** What was measured. */
   public enum Subject {
     QUEUE,
     DLQ,
     FILES,
-    /** A worker with real effects ran a shadow's copy then. The doubt names its outcome's place. */
+    /** A worker with real effects ran a shadow copy. {@code doubt} names the outcome's source. */
     LIVE_RUN
   }
 

@@ -11,7 +11,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Queue probes and counts of dead letters over time. */
+/** The stored readings of each side's queue, dead letters and outcome files. */
 public final class Readings {
   private static final int PAGE = 50_000;
   private static final String SELECT =

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The dead letters that were replayed from a queue that cannot delete them, like a Kafka topic. */
+/** Records which dead letters were replayed from a queue that cannot delete them, as on Kafka. */
 public final class Replayed {
   private final Connections connections;
 
@@ -23,7 +23,7 @@ public final class Replayed {
                 letter -> Sql.values(route, side, letter)));
   }
 
-  /** Those of a few thousand letters at most that were replayed. */
+  /** Returns which of these dead letters were replayed. Pass a few thousand at most. */
   public Set<String> among(String route, Side side, List<String> letters) {
     if (letters.isEmpty()) {
       return Set.of();

@@ -14,7 +14,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 
-/** Brings a store to this version, in one transaction that any number of processes may race for. */
+/** Migrates a store's schema in one transaction. Several processes may try at the same time. */
 final class Schema {
   /** The scripts in {@code migrations/}, in order. A released one never changes. */
   private static final List<String> MIGRATIONS = List.of("1-evidence.sql", "2-clock.sql");
@@ -42,7 +42,7 @@ final class Schema {
         });
   }
 
-  /** SQLite does not wait for the lock that this needs, so two first openers must retry. */
+  /** Turns on WAL mode. SQLite does not wait for the lock that this needs, so this retries. */
   private static void useWriteAheadLog(Sql sql) throws SQLException {
     try {
       Failsafe.with(

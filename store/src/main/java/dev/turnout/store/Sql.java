@@ -15,7 +15,7 @@ import java.util.Locale;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Statements on one connection. Instants are stored as epoch milliseconds, sides by label. */
+/** Runs statements on one connection. Instants are stored as epoch milliseconds, sides by label. */
 final class Sql {
   interface Row<T> {
     T read(ResultSet row) throws SQLException;
@@ -39,14 +39,14 @@ final class Sql {
     return result;
   }
 
-  /** Until this transaction ends, others that lock the name wait. On SQLite all writers do. */
+  /** Takes a named lock until the transaction ends. SQLite needs none, as it has one writer. */
   void lock(String name) throws SQLException {
     if (engine == Engine.POSTGRESQL) {
       list("SELECT pg_advisory_xact_lock(hashtext(?))", row -> true, "turnout " + name);
     }
   }
 
-  /** By the store's own clock. */
+  /** The current time by the store's clock. */
   Instant now() {
     return Instant.ofEpochMilli(clock.millis());
   }

@@ -10,20 +10,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Follows the database's clock forwards, but never backwards. When that clock is set back, this one
- * runs a tenth slower than real time until they agree again. Thread-safe; its lock covers no I/O.
+ * A clock that follows the database's, but does not run backwards. When the database's clock is set
+ * back, this one runs a tenth slower until they agree again. Thread-safe; its lock covers no I/O.
  */
 final class SteadyTime implements InstantSource {
-  /** Being further ahead than this was a mistake, which would take weeks to wait out. */
+  /** A larger lead over the database's clock is dropped, as it would take weeks to wait out. */
   static final Duration LONGEST_LEAD = Duration.ofDays(1);
 
-  /** How much later than the store's mark a time can be that was stored with it. */
+  /** How often the mark is updated, and so how far a stored time can be ahead of it. */
   static final Duration MARK_EVERY = Duration.ofSeconds(1);
 
   private static final Logger LOG = LoggerFactory.getLogger(SteadyTime.class);
   private static final Duration NOTABLE_LEAD = Duration.ofSeconds(30);
 
-  /** What the database's clock and this one said when the timer stood at {@code nanos}. */
+  /** The database's time and this clock's when {@code System.nanoTime()} was {@code nanos}. */
   private record Anchor(Instant database, Instant steady, long nanos) {
     Instant at(long now) {
       long elapsed = now - nanos;

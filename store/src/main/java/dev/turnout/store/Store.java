@@ -33,9 +33,9 @@ public final class Store implements AutoCloseable {
   }
 
   /**
-   * The time that orders steps and evidence, in whole milliseconds. It never blocks or fails. Every
-   * read and write sets it by the database, and it does not run backwards after the first. Before
-   * that it is the machine's time, so a command begins with {@link #now}.
+   * The clock that orders steps and evidence, in whole milliseconds. It never blocks or fails.
+   * Reads and writes synchronize it with the database, and after the first it does not run
+   * backwards. Until then it is the machine's clock, so a command should call {@link #now} first.
    */
   public Clock clock() {
     return clock;

@@ -3,9 +3,9 @@ package dev.turnout.store;
 import java.sql.SQLException;
 import java.time.Clock;
 
-/** Keeps a process on the store's time, as a side effect of using the store. Thread-safe. */
+/** Synchronizes a process's clock with the store's whenever the store is used. Thread-safe. */
 interface Timekeeper {
-  /** A simulation's time, which the database neither sets nor learns. */
+  /** A simulation's clock, which is never read from or written to the database. */
   record Simulated(Clock clock) implements Timekeeper {
     @Override
     public void beforeUse(Sql sql) {}
