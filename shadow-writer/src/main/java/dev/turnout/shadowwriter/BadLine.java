@@ -1,10 +1,10 @@
 package dev.turnout.shadowwriter;
 
-/** A line holds no outcome. The message says why, and quotes at most one short value. */
+/** Thrown for a line that holds no outcome. The message says why, and quotes one value at most. */
 final class BadLine extends Exception {
   private final boolean suspect;
 
-  /** A line that may have been meant as an outcome. */
+  /** For a "suspect" line: one that may have been meant as an outcome. */
   BadLine(String why) {
     this(why, true);
   }
@@ -14,7 +14,7 @@ final class BadLine extends Exception {
     this.suspect = suspect;
   }
 
-  /** Some other record of a shared log. */
+  /** For a "foreign" line: an unrelated record in a log that also holds outcomes. */
   static BadLine foreign(String why) {
     return new BadLine(why, false);
   }

@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Repeats blocking work. Each run has its own thread, so a stuck store delays nothing else. */
+/** Repeats blocking tasks. Each run has its own thread, so a stuck one delays no other. */
 public final class Chores implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
   private static final Duration FINISH_WITHIN = Duration.ofSeconds(1);
 
-  /** A run that had nothing to do proves no recovery, so one good run is not enough. */
+  /** How long a task must go without failing to count as recovered. An idle run proves nothing. */
   private static final Duration MENDED_AFTER = Duration.ofSeconds(15);
 
   private record Failed(@Nullable String why, long at) {}
@@ -27,7 +27,7 @@ public final class Chores implements AutoCloseable {
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(Daemons.named("chore-timer"));
 
-  /** Runs it now, and again a pause after each end. A failure is logged when it is new. */
+  /** Runs the task now, and again a pause after each run. A repeated failure is logged once. */
   public void every(Duration pause, String name, Runnable chore) {
     after(Duration.ZERO, () -> repeat(pause, name, chore, null));
   }
@@ -65,7 +65,7 @@ public final class Chores implements AutoCloseable {
     }
   }
 
-  /** Waits a second at most: every chore can be cut short without harm. */
+  /** Waits a second at most, since every task can be cut short without harm. */
   @Override
   public void close() {
     synchronized (this) {

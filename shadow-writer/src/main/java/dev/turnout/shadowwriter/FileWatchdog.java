@@ -19,13 +19,13 @@ import java.util.concurrent.TimeoutException;
  * interrupted, so it runs on another thread, which is left behind. Thread-safe.
  */
 final class FileWatchdog {
-  /** Must change nothing that the caller uses after a failure. */
+  /** A file operation. It may outlive a failed call, so it must change nothing still in use. */
   interface Access<T> {
     /** {@code progress} is to be run at each step of long work. */
     T run(Runnable progress) throws IOException;
   }
 
-  /** Patience is counted in several waits, so that a pause of this whole process uses only one. */
+  /** The timeout is split into this many waits, so a pause of the whole process uses only one. */
   private static final int WAITS = 10;
 
   private static final ExecutorService THREADS =
@@ -49,7 +49,7 @@ final class FileWatchdog {
         try {
           return result.get(patience.toNanos() / WAITS, TimeUnit.NANOSECONDS);
         } catch (TimeoutException stillRunning) {
-          // The loop looks at its progress.
+          // Still running: the loop checks whether it made progress.
         } catch (InterruptedException e) {
           Thread.currentThread().interrupt();
           progress.abandoned = true;
@@ -88,7 +88,7 @@ final class FileWatchdog {
       }
     }
 
-    /** Since it was last asked. */
+    /** Whether there was progress since the last call. */
     boolean wasMade() {
       boolean was = made;
       made = false;

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** One entry of {@code outcomes}. Only the user's text is a pattern, never the folder's name. */
+/** Finds the files of one {@code outcomes} pattern. Wildcards in the base folder are literal. */
 final class Glob {
   private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
   private static final Pattern ARCHIVE = Pattern.compile("\\.(gz|bz2|xz|zst|zip)$");
@@ -42,7 +42,7 @@ final class Glob {
     return file.startsWith(base) && matcher.matches(base.relativize(file));
   }
 
-  /** Leaves out the archives that log rotation makes of lines already read. */
+  /** Lists the matching files, except log rotation's archives, whose lines were already read. */
   List<LogFile> files(Runnable progress) throws IOException {
     List<LogFile> files = new ArrayList<>();
     Files.walkFileTree(

@@ -2,5 +2,5 @@ package dev.turnout.shadowwriter;
 
 import java.util.List;
 
-/** What became of some lines, with the place and cause of the first bad ones. */
+/** How many outcome lines were accepted or bad, with the place and cause of the first bad ones. */
 public record Ingested(long accepted, long bad, List<String> problems) {}

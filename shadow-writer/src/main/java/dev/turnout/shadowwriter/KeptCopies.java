@@ -10,8 +10,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Copies that went to a shadow queue, on their way into the store. A row costs more than routing
- * the message did, so they are written at a limited pace and dropped when the buffer is full.
+ * Buffers the copies that went to a shadow queue until they are stored. Storing a copy costs more
+ * than routing the message, so the write rate is limited and a full buffer drops new copies.
  */
 final class KeptCopies {
   private record Waiting(String route, Copy copy, int bytes) {}

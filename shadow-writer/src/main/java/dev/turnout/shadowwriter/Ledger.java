@@ -10,8 +10,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The ledger entries that wait for the store. Once half of the bound is used, it keeps ever smaller
- * samples of whole keys, and only counts the rest.
+ * Buffers ledger entries until they are stored. Once the buffer is half full, it keeps entries for
+ * an ever smaller sample of the keys, and only counts the other messages.
  */
 public final class Ledger {
   private final Store store;
@@ -25,7 +25,7 @@ public final class Ledger {
     this.maxBytes = maxBytes;
   }
 
-  /** Never waits for the store. */
+  /** Buffers the entries, and never waits for the store. */
   public void record(String route, Instant at, List<Routed> routed) {
     usedBytes.addAndGet(of(route).record(at.toEpochMilli(), routed, sampleBits()));
   }
@@ -34,7 +34,7 @@ public final class Ledger {
     of(route).skipped(cause, copies);
   }
 
-  /** What cannot be stored is kept for the next call. */
+  /** Stores the buffered entries. What cannot be stored is kept for the next call. */
   public synchronized void flush() {
     routes.forEach(
         (route, ledger) -> {
@@ -61,7 +61,7 @@ public final class Ledger {
     return routes.computeIfAbsent(route, added -> new RouteLedger());
   }
 
-  /** One key in two to this power is kept: a quarter as many each time the free space halves. */
+  /** One key in 2^bits is kept, which is a quarter as many each time the free space halves. */
   private int sampleBits() {
     long free = maxBytes - Math.max(0, usedBytes.get());
     return free <= 0 ? Long.SIZE : 2 * (63 - Long.numberOfLeadingZeros(maxBytes / free));

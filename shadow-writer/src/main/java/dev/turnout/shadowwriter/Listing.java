@@ -6,9 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What a side's patterns find on this machine now.
+ * The files on this machine that match a side's {@code outcomes} patterns.
  *
- * @param globs those that could be searched
+ * @param globs the patterns that could be searched
  * @param failures why the others could not
  */
 record Listing(List<Glob> globs, List<LogFile> files, List<IOException> failures) {

@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** When one source of outcomes shows a worker with real effects at the shadow's copies. */
+/** Stores when outcomes show a "live run": a worker with real effects running a shadow copy. */
 final class LiveRuns {
   private static final long MINUTE_MILLIS = 60_000;
 
@@ -31,7 +31,7 @@ final class LiveRuns {
     shadow = queue == null ? null : nameInHooks(queue);
   }
 
-  /** On SQS a queue may be given as a URL. */
+  /** The queue's name as outcome hooks write it. On SQS the configuration may give a URL. */
   static String nameInHooks(QueueRef queue) {
     return queue.name().replaceFirst("^https?://.*/", "");
   }

@@ -8,7 +8,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
 import java.util.Optional;
 
-/** A file at one moment. {@code identity} survives a rename. */
+/** A snapshot of an outcome file's attributes. {@code identity} survives a rename. */
 record LogFile(Path path, String identity, long size, long modified) {
   static LogFile of(Path path, BasicFileAttributes file) {
     String identity = Objects.requireNonNullElse(file.fileKey(), path).toString();

@@ -14,7 +14,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Packs one source's lines for the store. Every line that is not blank is kept or counted. */
+/** Packs the lines of one file or request into blocks. Each non-blank line is kept or counted. */
 final class OutcomeBatch {
   private static final int SAMPLES = 10;
   private static final int EXCERPT_BYTES = 200;
@@ -31,7 +31,7 @@ final class OutcomeBatch {
   private final LiveRuns liveRuns;
   private long accepted;
 
-  /** Sampled apart, so that a log's other records cannot crowd out its broken outcomes. */
+  /** Counts and samples one kind of bad line, so other log records cannot hide broken outcomes. */
   private final class Tally {
     private final boolean suspects;
     private long seen;
@@ -79,7 +79,7 @@ final class OutcomeBatch {
     }
   }
 
-  /** For a line that may still be growing: takes it only if it is a whole outcome already. */
+  /** Adds a line that may be half written, but only if it is already a complete outcome. */
   boolean addIfWhole(Lines line, long place) {
     try {
       accept(line, place);
@@ -105,7 +105,7 @@ final class OutcomeBatch {
     return blocks.sizeBytes() >= FULL_BYTES;
   }
 
-  /** First stores any {@link LiveRuns}, so that their outcomes never count without them. */
+  /** Returns the blocks. Live runs are stored first, so no outcome is judged without them. */
   List<Block> drain() {
     liveRuns.store();
     suspect.write();

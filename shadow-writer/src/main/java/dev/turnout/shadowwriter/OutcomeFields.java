@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The fields of one line as they were written, from its top level or Monolog's context. */
+/** The raw fields of one outcome line, from its top level or from Monolog's {@code context}. */
 final class OutcomeFields {
   private static final byte[] NONE = {};
   private static final Map<String, Integer> MEASURES =
@@ -82,7 +82,7 @@ final class OutcomeFields {
     }
   }
 
-  /** Without such a field, the line would count for another message or for none. */
+  /** Refuses a list or object. Taken as absent, it would misplace or lose the outcome. */
   private @Nullable String vital(String name) throws IOException {
     if (json.currentToken().isStructStart()) {
       misshapen = "`" + name + "` must be one value, not a list or an object";

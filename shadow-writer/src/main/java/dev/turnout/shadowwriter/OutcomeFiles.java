@@ -22,13 +22,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads the new lines of outcome files into the store, and notes there how that went. Any number of
- * processes may do so at once.
+ * Reads the new lines of outcome files into the store, and stores whether the files could be read.
+ * Any number of processes may do so at once.
  */
 public final class OutcomeFiles {
   private static final Logger LOG = LoggerFactory.getLogger(OutcomeFiles.class);
 
-  /** Each pass holds megabytes of lines, so those of many routes take turns. */
+  /** Limits the passes that run at once, since each holds megabytes of lines. */
   private static final Semaphore PASSES = new Semaphore(2, true);
 
   private final Store store;
@@ -126,7 +126,7 @@ public final class OutcomeFiles {
     return Reading.failed(side, Reading.Subject.FILES, store.clock().instant(), why);
   }
 
-  /** Only changes are stored. */
+  /** Stores the state of a side's files, but only when it has changed. */
   private void note(RouteConfig route, Reading own) {
     Side side = own.side();
     Reading last = store.readings().latest(route.name(), side, own.subject()).orElse(null);

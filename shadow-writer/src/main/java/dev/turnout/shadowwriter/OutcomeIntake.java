@@ -9,7 +9,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Takes outcome lines that a consumer sends. Thread-safe. */
+/** Stores the outcome lines that a consumer posts over HTTP. Thread-safe. */
 public final class OutcomeIntake {
   private final Store store;
 
@@ -24,8 +24,8 @@ public final class OutcomeIntake {
   public Ingested ingest(RouteConfig route, Side side, InputStream body) {
     OutcomeBatch batch = new OutcomeBatch(store, route, side, "HTTP", store.now());
     Lines lines = new Lines(body, 0);
-    // Equal lines that name no message are different messages, unless they are a resend, and
-    // counting a failure twice is the safer mistake.
+    // Equal lines without a message id count separately, even in a request that is sent again:
+    // counting a failure twice is safer than missing one.
     long request = ThreadLocalRandom.current().nextLong();
     try {
       for (long number = 1; lines.next(); number++) {

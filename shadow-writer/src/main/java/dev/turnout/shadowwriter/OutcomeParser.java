@@ -42,7 +42,7 @@ final class OutcomeParser {
 
   /**
    * @param arrived the time of a line that gives none
-   * @param place tells apart equal lines that name no message
+   * @param place a number for the line's position, which keeps equal lines without an id apart
    */
   Outcome parse(byte[] line, int from, int to, long arrived, long place) throws BadLine {
     OutcomeFields fields = fields(line, from, to);
@@ -58,7 +58,7 @@ final class OutcomeParser {
     float[] measures = new float[fields.measures.length];
     for (int i = 0; i < measures.length; i++) {
       double number = number(fields.measures[i]);
-      // A clock that stepped back spoils the measurement, not the outcome.
+      // A negative duration, as after a clock change, is dropped, but the outcome is kept.
       measures[i] = number >= 0 && number < 1e15 ? (float) number : Float.NaN;
     }
     String version =
@@ -78,7 +78,7 @@ final class OutcomeParser {
                 fields.messageId == null ? Entry.HASHER.hashBytesToLong(line, from, to - from) : 0)
             .putByteArray(fields.rows)
             .putByteArray(fields.effects);
-    // These add nothing when absent, so that lines without them keep the fingerprints in the store.
+    // These are hashed only when present, so lines without them match stored fingerprints.
     if (version != null) {
       fingerprint.putString(version);
     }
@@ -105,7 +105,7 @@ final class OutcomeParser {
         version);
   }
 
-  /** That of the outcome which was parsed last. */
+  /** The {@code live_queue} field of the outcome that was parsed last. */
   @Nullable String liveQueue() {
     return liveQueue;
   }
@@ -121,7 +121,7 @@ final class OutcomeParser {
         : own;
   }
 
-  /** A line that names a result in any other shape may hide a failure, so it is never foreign. */
+  /** Parses the line. A bad one that mentions a result may hide a failure, so it is suspect. */
   private static OutcomeFields fields(byte[] line, int from, int to) throws BadLine {
     try {
       OutcomeFields fields =

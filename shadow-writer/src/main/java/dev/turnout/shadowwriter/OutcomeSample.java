@@ -14,7 +14,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A look at the end of a side's outcome files, which stores nothing.
+ * A summary of the last lines of a side's outcome files, made without storing anything.
  *
  * @param files all that the globs match
  * @param unjoinable outcomes without a {@code message_id}

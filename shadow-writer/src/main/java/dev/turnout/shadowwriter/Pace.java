@@ -2,7 +2,7 @@ package dev.turnout.shadowwriter;
 
 import java.util.concurrent.locks.LockSupport;
 
-/** Keeps a replay to a rate, in steps of a tenth of a second. */
+/** Limits a replay to a rate, in steps of a tenth of a second. */
 public final class Pace {
   private final long perSecond;
   private final long started = System.nanoTime();
@@ -11,7 +11,7 @@ public final class Pace {
     this.perSecond = perSecond;
   }
 
-  /** Waits until more may be sent, and says how many of those that are ready. */
+  /** Waits until more may be sent, and returns how many of the ready messages may go. */
   public int await(long sent, long ready) {
     long due = started + (long) (sent * 1e9 / perSecond);
     while (System.nanoTime() - due < 0) {

@@ -16,14 +16,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far one file has been read.
+ * How far one outcome file has been read. It is stored as JSON, so keep the components' names.
  *
  * @param origin its name when a pattern found it
- * @param check a hash of the bytes before {@code offset}, which tells whether they are still there
+ * @param check a hash of the bytes before {@code offset}, to notice a truncated or replaced file
  * @param size with {@code modified}, the file when it was last read to its end
  * @param torn whether it ended in a half-written line
  * @param reader the replica that last saw the file; null where an earlier version stored this
- * @param seen roughly when, in milliseconds
+ * @param seen roughly when it saw the file, in epoch milliseconds
  */
 record Position(
     String origin,
@@ -93,10 +93,10 @@ record Position(
   }
 
   /**
-   * The file that holds what was read: this one, or what rotation renamed or copied it to. A worker
-   * may go on writing to a renamed file for as long as it lives.
+   * Finds the file that holds what was read: this one, or what rotation renamed or copied it to. A
+   * worker may go on writing to a renamed file for as long as it lives.
    *
-   * @param searched the files of the folders that need no new search; it adds to them
+   * @param searched a cache of folder listings, which this adds to
    */
   Optional<LogFile> follow(Map<Path, List<LogFile>> searched, Runnable progress)
       throws IOException {
@@ -114,7 +114,7 @@ record Position(
     for (LogFile file : filesIn(folder, searched, progress)) {
       boolean related = String.valueOf(file.path().getFileName()).startsWith(name);
       progress.run();
-      // An identity can be reused, so an empty start proves nothing without the name.
+      // Inodes are reused, so with nothing read yet to compare, the name must match as well.
       if (file.identity().equals(identity) && (related || offset > 0)) {
         if (continuesIn(file)) {
           return Optional.of(file);

@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The positions in one side's files, of all replicas, paired with the files that this one sees. A
- * file that is missing here may be on another's disk, so only its last reader forgets it at once.
+ * All replicas' positions in one side's outcome files, matched to the files on this machine. A
+ * missing file may be on another machine, so only its last reader drops its position at once.
  */
 final class Positions {
   /** A position, and its file if this replica has that. */
@@ -48,7 +48,7 @@ final class Positions {
   /** The slots that have a file here, by its identity. */
   private final Map<String, Slot> here = new HashMap<>();
 
-  /** Spares a search of the folder for each of the other replicas' files. */
+  /** Caches folder listings, so that each of the other replicas' files costs no new search. */
   private final Map<Path, List<LogFile>> folders = new ConcurrentHashMap<>();
 
   Positions(@Nullable String stored, Replica replica, long nowMillis) throws IOException {
@@ -90,7 +90,7 @@ final class Positions {
         throw rotatedJustNow;
       } catch (IOException e) {
         failures.add(e);
-        // Or it would count as new, and be read from its start.
+        // Otherwise the file would count as new, and be read again from its start.
         paired.add(known.identity());
         paired.add(sameName == null ? known.identity() : sameName.identity());
       }
@@ -106,7 +106,7 @@ final class Positions {
     }
   }
 
-  /** Two positions fit one file when another machine's file begins with the same lines. */
+  /** If two machines' files start alike, two positions fit one file, and the furthest wins. */
   private List<Slot> furthestFirst() {
     return slots.stream()
         .sorted(Comparator.comparingLong(slot -> -slot.position.offset()))
@@ -129,7 +129,7 @@ final class Positions {
     return replica.id().equals(position.reader());
   }
 
-  /** The same place, noted as seen by this replica now. */
+  /** The same position, marked as seen by this replica now. */
   Position mine(Position position) {
     return position.seenBy(replica.id(), period);
   }
@@ -151,13 +151,13 @@ final class Positions {
     requireNonNull(here.get(file.identity())).position = to;
   }
 
-  /** False once the file has been truncated, which makes its start look unread. */
+  /** Whether the file still holds what was read up to that position. False after a truncation. */
   boolean isStillIn(Position reached, LogFile file) throws IOException {
     LogFile found = find(reached, null);
     return found != null && found.identity().equals(file.identity());
   }
 
-  /** Those whose file exists, here or lately on another host. */
+  /** The positions whose file exists here, or was seen lately on another host. */
   List<Position> present() {
     return slots.stream()
         .filter(slot -> slot.file != null || isElsewhere(slot.position))

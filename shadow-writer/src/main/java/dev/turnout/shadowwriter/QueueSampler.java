@@ -51,7 +51,7 @@ public final class QueueSampler {
     this.jobs = jobs;
   }
 
-  /** One thread calls it. It blocks on the broker, and throws only {@link StoreException}. */
+  /** Stores one round of readings. Blocks, and throws only {@link StoreException}. One thread. */
   public void sample() {
     // The first reading must not be dated before the store has set its clock.
     Instant unused = store.now();
@@ -74,7 +74,7 @@ public final class QueueSampler {
     }
   }
 
-  /** A reading like the last is stored only now and then, to show that someone is looking. */
+  /** An unchanged reading is stored only now and then, to show that sampling still runs. */
   private boolean isNews(Reading reading) {
     Reading last = stored.get(reading.side() + " " + reading.subject());
     return last == null
@@ -156,14 +156,14 @@ public final class QueueSampler {
               reading,
               seen.drain(),
               new Cursors.Move(name, cursor, now + " " + arrivals.cursor()));
-      // The reading that starts a count counts nothing, so the next one is always stored.
+      // The first reading only sets the cursor. It is not remembered, so the next is stored.
       if (parts != null) {
         remember(reading);
       }
     }
   }
 
-  /** Names the place too: a cursor means nothing once the side has another dead-letter queue. */
+  /** The name includes the dead-letter queue or table, since a cursor is valid only for that. */
   private String cursorName(Side side) {
     SideConfig config = route.sides().get(side);
     SideConfig.FailureTable table = config == null ? null : config.failureTable();

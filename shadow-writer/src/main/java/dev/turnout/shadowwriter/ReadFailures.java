@@ -15,8 +15,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The hosts that cannot read a side's outcome files. One that can read its own says nothing about
- * theirs, so a failure stands until its host takes it back or falls silent.
+ * Tracks the hosts that cannot read a side's outcome files. Each host has its own files, so a
+ * failure lasts until that host reports success or stops reporting.
  */
 record ReadFailures(Store store, String route, Side side) {
   private static final Duration REPEAT_EVERY = Duration.ofSeconds(15);
@@ -25,7 +25,7 @@ record ReadFailures(Store store, String route, Side side) {
 
   private record Failure(String why, long at) {}
 
-  /** Stores how a host fared, and gives a failure that stands: the same one on every host. */
+  /** Stores a host's failure or success. Returns a current failure, the same one on every host. */
   Optional<String> report(String host, @Nullable String why) {
     String name = "outcome failures " + side.label();
     try {

@@ -24,10 +24,10 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Sends recorded copies to a route's shadow queue again. It can send nowhere else. */
+/** Sends stored copies to a route's shadow queue again, and never to any other queue. */
 public final class Replay {
   /**
-   * How it ended.
+   * The result of a replay.
    *
    * @param unfit copies that the queue will never take
    * @param stopped why it ended early; otherwise null
@@ -55,7 +55,7 @@ public final class Replay {
     this.shadow = queue;
   }
 
-  /** Oldest first, never past the queue's depth limit. {@code progress} gets the number sent. */
+  /** Sends oldest first, within the queue's depth limit. {@code progress} gets the number sent. */
   public Summary run(Copies.Filter filter, long limit, long perSecond, LongConsumer progress) {
     Pace pace = new Pace(perSecond);
     long after = 0;
@@ -111,7 +111,7 @@ public final class Replay {
         sent++;
         ledger.message(Entry.Kind.REPLAYED, now, entry(copies.get(i), confirmed.destinationId()));
       } else if (result instanceof SendResult.Unknown unknown) {
-        // It may have arrived, and then its outcome must not pass for the first run's.
+        // The copy may have arrived. Record it, or its outcome would count for the first run.
         ledger.message(Entry.Kind.REPLAYED, now, entry(copies.get(i), null));
         refusal = unknown.reason();
       } else if (result instanceof SendResult.Refused refused) {

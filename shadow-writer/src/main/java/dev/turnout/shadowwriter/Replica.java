@@ -7,11 +7,11 @@ import java.time.Duration;
 import java.util.UUID;
 
 /**
- * One of the processes that read outcome files into a store. Each may see other files, even under
- * the same names.
+ * Identifies one of the processes that read outcome files into a store. Each may see different
+ * files, even under the same names.
  *
- * @param host outlasts a restart, but two containers can have the same
- * @param id the host, and something that no other process has
+ * @param host the host name, which survives a restart but may be the same in two containers
+ * @param id the host name and a suffix that is unique to this process
  */
 record Replica(String host, String id, FileWatchdog watchdog) {
   static final Replica HERE = new Replica(hostName(), new FileWatchdog(Duration.ofSeconds(10)));
@@ -24,7 +24,7 @@ record Replica(String host, String id, FileWatchdog watchdog) {
     return otherId.startsWith(host + "/");
   }
 
-  /** Not by InetAddress, which waits for DNS. */
+  /** Avoids InetAddress, which waits for DNS. */
   private static String hostName() {
     try {
       return Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).get(0);

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One route's entries and exact counts since they were last taken. Its lock covers no I/O. */
+/** Buffers one route's ledger entries and exact counts. Its lock covers no I/O. */
 @SuppressWarnings("EnumOrdinal") // Counting in arrays keeps the router's hot path cheap.
 final class RouteLedger {
   /** {@code bytes} is the sum of what {@link #record} returned. */
@@ -32,7 +32,7 @@ final class RouteLedger {
   private long lastAt;
   private long bytes;
 
-  /** Returns the memory that it took. */
+  /** Adds the messages, and returns the bytes of memory that they take. */
   synchronized long record(long at, List<Routed> messages, int sampleBits) {
     long before = blocks.sizeBytes();
     if (at - untrackedSince > UNTRACKED_SPAN_MILLIS) {
@@ -89,7 +89,7 @@ final class RouteLedger {
     Arrays.fill(untracked, 0);
   }
 
-  /** By another hash than the bucket's, so that the sample favours no side. */
+  /** Samples by a different hash than the bucket's, so that the sample favours no side. */
   private static boolean sampled(@Nullable String key, int bits) {
     return key != null
         && bits < Long.SIZE

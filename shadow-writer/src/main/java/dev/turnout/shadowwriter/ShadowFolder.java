@@ -21,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The folder beside a live side's own, in which its hook files the shadow queue's jobs. No side
- * reads that folder, so it is searched for a sign of a worker that was given both queues.
+ * Detects a live worker that also consumes the shadow queue. Its hook writes those outcomes to a
+ * folder named after that queue, beside the live side's own, and nothing else reads that folder.
  */
 record ShadowFolder(Store store, RouteConfig route, Path folder, FileWatchdog watchdog) {
   private static final Logger LOG = LoggerFactory.getLogger(ShadowFolder.class);
@@ -84,7 +84,7 @@ record ShadowFolder(Store store, RouteConfig route, Path folder, FileWatchdog wa
     }
   }
 
-  /** Zero when the file's last lines show none. */
+  /** The time of the last live run in the file's last lines, or zero if they show none. */
   private static long lastLiveRun(LogFile file) throws IOException {
     OutcomeParser parser = new OutcomeParser(ZoneOffset.UTC);
     long last = 0;

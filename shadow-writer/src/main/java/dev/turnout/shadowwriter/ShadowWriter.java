@@ -19,8 +19,8 @@ import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes evidence while the router runs, on threads of its own. No method that the router calls
- * waits for the store or fails with it.
+ * Stores evidence on its own threads while the router runs. No method that the router calls waits
+ * for the store or fails when the store does.
  */
 public final class ShadowWriter implements AutoCloseable {
   private static final long LEDGER_BYTES = 32 << 20;
@@ -51,7 +51,7 @@ public final class ShadowWriter implements AutoCloseable {
     writer.chores.every(FLUSH, "storing of copies", writer.copies::writeSome);
     writer.chores.every(LOOK, "search for new routes", writer::startReadingOutcomes);
     writer.chores.every(Duration.ofMinutes(1), "expiry of evidence", writer::expire);
-    // This one reads every kept copy's size.
+    // This task reads the size of every kept copy, so it runs rarely.
     writer.chores.every(
         Duration.ofMinutes(10),
         "trimming of copies",
@@ -59,13 +59,13 @@ public final class ShadowWriter implements AutoCloseable {
     return writer;
   }
 
-  /** Messages or copies that their destinations confirmed. */
+  /** Adds the messages or copies that their destinations confirmed to the ledger. */
   public void record(String route, Instant at, List<Routed> routed) {
     ledger.record(route, at, routed);
   }
 
   /**
-   * Call before the route sends anything.
+   * Starts tracking how much of a route's ledger is stored. Call before the route sends anything.
    *
    * @param until says up to when the route has given {@link #record} all that it sent
    */
@@ -91,7 +91,7 @@ public final class ShadowWriter implements AutoCloseable {
   /** Takes a reading now and every two seconds, or up to five among many routes, until closed. */
   public void watch(QueueSampler sampler) {
     long pause = Math.min(5000, Math.max(2000, 50L * config.get().routes().size()));
-    // Routes drift apart, so that many of them do not all need a thread at the same moment.
+    // The jitter keeps many routes from all needing a thread at the same moment.
     Duration own = Duration.ofMillis(pause - ThreadLocalRandom.current().nextInt(200));
     chores.every(own, "reading of queues", sampler::sample);
   }
@@ -109,7 +109,7 @@ public final class ShadowWriter implements AutoCloseable {
     storedUntil.putAll(reached);
   }
 
-  /** Each route has its own chore, so that none waits for another's files. */
+  /** Starts a task for each new route, so that no route waits for another's files. */
   private void startReadingOutcomes() {
     for (RouteConfig route : config.get().routes().values()) {
       String name = route.name();

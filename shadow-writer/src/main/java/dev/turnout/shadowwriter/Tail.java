@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.function.ObjDoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** One pass over one side's files. Lines and positions are stored together. */
+/** Makes one pass over a side's outcome files, storing new lines and positions atomically. */
 final class Tail {
   /**
    * Another process stored these lines first, or a file was rotated, so the pass must start again.
@@ -26,7 +26,7 @@ final class Tail {
   static final class Overtaken extends Exception {}
 
   /**
-   * The files that all replicas see.
+   * A summary of the side's files on all replicas.
    *
    * @param torn the names of those that end mid-line
    */
@@ -113,7 +113,7 @@ final class Tail {
       List<Block> blocks = batch.drain();
       positions.move(file, reached);
       while (!commit(blocks)) {
-        // Should reloading fail, no later commit may store this position without its lines.
+        // Move back first: if reloading fails, a later commit must not skip these lines.
         positions.move(file, from);
         reload(listing);
         if (!positions.in(file).isAt(from) || !positions.isStillIn(reached, file)) {
@@ -144,7 +144,7 @@ final class Tail {
       while (offset < file.size() && lines.next()) {
         step.run();
         if (!lines.ended() && !abandoned) {
-          // The position stays before it: more may follow, and reading it twice changes nothing.
+          // The position stays before this unfinished line. Reading it twice does no harm.
           torn = !batch.addIfWhole(lines, source + offset);
           break;
         }
@@ -165,8 +165,8 @@ final class Tail {
   }
 
   /**
-   * Takes in what other replicas have stored, with the same files. All share one cursor, so a slow
-   * one that dropped its batch whenever another wrote might never store any.
+   * Reloads the positions after another replica has written, so that this one can keep its batch.
+   * All replicas share one cursor, so a slow one that dropped its batch might never store any.
    */
   private void reload(Listing listing) throws IOException, Overtaken {
     String latest = store.cursors().get(route.name(), cursor).orElse(null);

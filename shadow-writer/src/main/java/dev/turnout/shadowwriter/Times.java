@@ -99,7 +99,7 @@ final class Times {
             .replaceFirst(" ([+-][\\d:]+)( [A-Z]{3,5})?", "$1"));
   }
 
-  /** Seconds, milliseconds, microseconds or nanoseconds: only one gives a date of our age. */
+  /** Converts seconds, milli-, micro- or nanoseconds. Only one unit gives a plausible date. */
   private static long unix(double value) {
     double millis = value * 1000;
     while (millis >= 1e14) {
