@@ -1,17 +1,17 @@
 package dev.turnout.rows;
 
 /**
- * Tells whether chance explains a difference. The hash deals keys to the sides at random, so with
- * equal consumers each row lands on a side in proportion to that side's size.
+ * Tests whether a difference in a live split is too large to be chance. The hash assigns keys at
+ * random, so with equal consumers each side's rows are in proportion to its size.
  *
- * @param surprise the log of the odds against chance that a difference needs
- * @param clump how many rows land together, and so count as one
+ * @param surprise the log of the odds against chance that a difference must reach
+ * @param clump how many rows go to a side together under one key, and so count as one sample
  */
 record Chance(double surprise, double clump) {
-  /** A smaller part of the rows may only be those that one side is behind with. */
+  /** A shift in a smaller part of the rows may only mean that one side is lagging. */
   private static final double LEAST_SHIFT = 0.05;
 
-  /** Once in a million; the views by key are many, and share one such chance between them. */
+  /** Sets odds of one in a million, or ten times stricter for each of the weightings by key. */
   static Chance of(View view, Clumps old, Clumps fresh) {
     return new Chance(
         Math.log(view == View.ROWS ? 1e6 : 1e7), Math.max(old.clump(), fresh.clump()));
@@ -21,14 +21,14 @@ record Chance(double surprise, double clump) {
     return logRatio(one, other, oneSize, otherSize) >= surprise * clump;
   }
 
-  /** For counts that are a part of their sizes, so that the rest is evidence too. */
+  /** Compares two rates. Each count is a part of its size, so the remainder is evidence too. */
   boolean ratesDiffer(double one, double other, double oneSize, double otherSize) {
     return logRatio(one, other, oneSize, otherSize)
             + logRatio(oneSize - one, otherSize - other, oneSize, otherSize)
         >= surprise * clump;
   }
 
-  /** The two-sample Kolmogorov-Smirnov test: 1 if the fresh are higher, -1 if lower, else 0. */
+  /** The two-sample Kolmogorov-Smirnov test: 1 if the candidate is higher, -1 if lower, else 0. */
   int shift(Sizes old, double oldSize, Sizes fresh, double freshSize) {
     if (old.isEmpty() || fresh.isEmpty()) {
       return 0;
@@ -43,13 +43,13 @@ record Chance(double surprise, double clump) {
     return higher > lower ? 1 : -1;
   }
 
-  /** The log-likelihood ratio against "in proportion to the sizes". */
+  /** The log-likelihood ratio against the hypothesis that counts are in proportion to sizes. */
   private static double logRatio(double one, double other, double oneSize, double otherSize) {
     double perUnit = (one + other) / (oneSize + otherSize);
     return term(one, perUnit * oneSize) + term(other, perUnit * otherSize);
   }
 
-  /** Sums of fractions can leave a trace on either side of zero. */
+  /** Rounding errors can leave a count slightly below zero, which has no logarithm. */
   private static double term(double observed, double expected) {
     return observed <= 0 || expected <= 0 ? 0 : observed * Math.log(observed / expected);
   }

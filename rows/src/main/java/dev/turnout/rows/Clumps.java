@@ -1,6 +1,6 @@
 package dev.turnout.rows;
 
-/** Counts rows, and how much they clump together under their keys. */
+/** Counts rows, and measures how strongly they cluster under their keys. */
 final class Clumps {
   private long rows;
   private double squares;
@@ -14,7 +14,7 @@ final class Clumps {
     return rows;
   }
 
-  /** How many rows the mean row's key has. A few busy keys raise it far above the mean key's. */
+  /** How many rows the average row's key has. A few busy keys raise this far above the mean. */
   double clump() {
     return rows == 0 ? 1 : squares / rows;
   }

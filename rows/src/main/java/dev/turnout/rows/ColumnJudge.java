@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 
-/** The tests of one column of a live split, in one view. */
+/** Runs the statistical tests on one column of a live split, under one {@link View}. */
 record ColumnJudge(
     String column, View view, ColumnProfile old, ColumnProfile fresh, Chance chance) {
   private static final int SHOWN_VALUES = 5;
@@ -77,7 +77,7 @@ record ColumnJudge(
     if (other.hasMoreDistinct()) {
       return List.of();
     }
-    // By key alone, as one busy key can fill the list by itself.
+    // Not when weighting by rows, since one busy key can fill the list of distinct values.
     boolean farMoreVaried =
         view != View.ROWS
             && other.distinct.size() < ColumnProfile.MAX_DISTINCT / 4
@@ -109,7 +109,7 @@ record ColumnJudge(
   private boolean dwarfs(ColumnProfile one, ColumnProfile other) {
     BigDecimal above = other.highest.firstKey().multiply(FAR).max(BigDecimal.ZERO);
     BigDecimal below = other.lowest.firstKey().multiply(FAR).min(BigDecimal.ZERO);
-    // Not their sum, which could count a key twice.
+    // Takes the larger count, since their sum could count a key twice.
     return isOneSided(Math.max(beyond(one.highest, above), beyond(one.lowest, below)), one, other);
   }
 
@@ -145,7 +145,7 @@ record ColumnJudge(
         : flag(Kind.RANGE, String.join(" and ", findings), ends(old), ends(fresh));
   }
 
-  /** Whether that much is too much for one side to have, where the other has none. */
+  /** Whether chance cannot explain that one side has this weight and the other has none. */
   private boolean isOneSided(double weight, ColumnProfile one, ColumnProfile other) {
     return chance.isLopsided(weight, 0, one.values.ofKeys(), other.values.ofKeys());
   }

@@ -12,14 +12,14 @@ import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** One side's values of a column: how many are null, the first distinct ones, and their spread. */
+/** Statistics of one side's column: its nulls, its first distinct values and their spread. */
 final class ColumnProfile {
   static final int MAX_DISTINCT = 200;
 
   private static final int MAX_EXTREMES = 2048;
   private static final int SHOWN_CHARS = 200;
 
-  /** A value, read once for all the profiles that it goes to. */
+  /** A value that is parsed once and then added to several profiles. */
   record Cell(
       Value value, long print, @Nullable Integer size, @Nullable Point point, boolean isTime) {
     static Cell of(Value value) {
@@ -38,7 +38,7 @@ final class ColumnProfile {
     }
   }
 
-  /** A number or a time, and where it lies. */
+  /** A number or a time, with its position on a numeric axis. */
   record Point(BigDecimal position, Value value) {}
 
   /** A value, and how often it was seen. */
@@ -51,7 +51,7 @@ final class ColumnProfile {
     }
   }
 
-  /** A key's numbers of about one size, or all its times. */
+  /** The range of one key's numbers of about the same magnitude, or of all its times. */
   private record Band(Point least, Point greatest, double weight) {
     Band and(Band other) {
       return new Band(
@@ -61,13 +61,13 @@ final class ColumnProfile {
     }
   }
 
-  /** By the hash of their fingerprint. */
+  /** The first distinct values, by the hash of their fingerprint. */
   final Map<Long, Seen> distinct = new HashMap<>();
 
   /** The values that {@link #distinct} had no room for. */
   final Weight unlisted = new Weight();
 
-  /** Each starts with its most extreme value, and holds only the ends of each key's bands. */
+  /** This and {@link #highest} start at the extreme, and hold only the ends of each key's bands. */
   final NavigableMap<BigDecimal, Seen> lowest = new TreeMap<>();
 
   final NavigableMap<BigDecimal, Seen> highest = new TreeMap<>(Comparator.reverseOrder());
@@ -104,7 +104,7 @@ final class ColumnProfile {
     }
   }
 
-  /** Beyond a bound, a key counts as one if any of its values is there, and more as more are. */
+  /** Records the key's extremes. It weighs 1 beyond a bound if any value is there, more if many. */
   void endKey() {
     Band whole = bands.values().stream().reduce(Band::and).orElse(null);
     if (whole != null) {

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** The route keys of the first 2,000,000 rows that differ or stand alone, as hashes. */
+/** The hashed route keys of the first 2,000,000 rows that differ or have no partner. */
 public final class DifferingKeys {
   static final DifferingKeys NONE = new DifferingKeys(new long[0]);
 
@@ -39,7 +39,7 @@ public final class DifferingKeys {
     if (sortedHashes.length == 0) {
       return 0;
     }
-    // Neither neighbour of an odd hash is in the array, so each search ends at an edge of its run.
+    // All hashes are odd, so searching for the even neighbours finds both ends of a run.
     long hash = hash(KeySpellings.folded(messageKey));
     return Arrays.binarySearch(sortedHashes, hash - 1)
         - Arrays.binarySearch(sortedHashes, hash + 1);

@@ -7,7 +7,7 @@ import dev.turnout.rows.sources.Packed;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A pair that differs or a row that stands alone, and when each side wrote its row. */
+/** A pair that differs or a row without a partner, with the age of each side's row. */
 @SuppressWarnings("EnumOrdinal") // An age is spooled as one byte.
 record Discrepancy(@Nullable Packed legacy, @Nullable Packed shadow, Age legacyAge, Age shadowAge) {
   private static final Age[] AGES = Age.values();

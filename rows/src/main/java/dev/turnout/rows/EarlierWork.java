@@ -15,9 +15,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the rows that differ, then takes out those that a key's past explains or may explain. The
- * others go back to the judge as differences. The rows' own stamps decide first, and the ledger,
- * which can be long, is read only for what they leave open. Used once.
+ * Collects the rows that differ, and leaves out those that a key's earlier messages may explain.
+ * The rest go back to {@link KeyJudge} as differences. A row's own timestamps and id decide first.
+ * The ledger can be long, so it is read only for the undecided rows. Use an instance once.
  */
 final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
   private final RowsConfig config;
@@ -30,7 +30,7 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
   /** Whether the shadow's rows are only what it reported for the recent messages. */
   private final boolean inert;
 
-  // Each holds discrepancies, for one step after the other.
+  // The discrepancies at each stage: without ages, with legacy's age, and still undecided.
   private final Spool undated = new Spool();
   private final Spool legacyDated = new Spool();
   private final Spool open = new Spool();
@@ -111,7 +111,7 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
     }
   }
 
-  /** The shadow reported a row that equals an old one: an update, or a row too many. */
+  /** Takes back a match with an old legacy row: the shadow's row is an update, or one too many. */
   private void unmatch(Packed legacy, boolean hasRecentTwin) {
     tally.matched(-1);
     if (judge.isPending(legacy, true)) {
@@ -151,7 +151,7 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
         if (tally.differing() == 0) {
           throw e;
         }
-        // The differences that are certain must still be able to abort.
+        // Some differences are certain. Failing here would keep them from aborting the rollout.
         tally.notCompared(NotCompared.UNKNOWN_HISTORY, open.records());
         return;
       }
@@ -169,7 +169,7 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
     }
   }
 
-  /** An earlier report explains one row, and the oldest choose first. */
+  /** Decides on rows that only legacy has. An earlier report explains one row, oldest first. */
   private void settleAlone(List<byte[]> alone, List<byte[]> reported, KeyAccounts accounts) {
     List<Discrepancy> all = alone.stream().map(Discrepancy::of).toList();
     List<Packed> unused = reported.stream().map(Packed::new).toList();
@@ -183,7 +183,7 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
         continue;
       }
       Pairing<Packed> pairing = judge.pair(rows, unused);
-      // A recent update can put back what the shadow once reported, and may now have left out.
+      // A recent update may have restored an old value, and the shadow may have missed that update.
       tally.notCompared(
           age == Age.RECENT ? NotCompared.UNKNOWN_AGE : NotCompared.OLDER, pairing.matched());
       Stream.concat(
@@ -214,7 +214,7 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
     return excuse == null ? NotCompared.UNKNOWN_AGE : excuse;
   }
 
-  /** For a pair, or a row that only the shadow has. What it has just reported is this version's. */
+  /** For a pair or a shadow-only row. A row that was just reported is from the current version. */
   private @Nullable NotCompared excuseShadowRow(Discrepancy rows, KeyAccounts accounts) {
     int slot = slotOf(rows);
     NotCompared excuse = accounts.excuse(slot, !inert);
@@ -226,7 +226,7 @@ final class EarlierWork implements KeyJudge.Differences, AutoCloseable {
     if (inert || !seemsOld || !accounts.isReturning(slot)) {
       return excuse;
     }
-    // A shadow can spoil a row without stamping it, or keep one that legacy has just deleted.
+    // A shadow can corrupt a row without dating it, or keep one that legacy has just deleted.
     if (excuse == null) {
       return NotCompared.UNKNOWN_AGE;
     }

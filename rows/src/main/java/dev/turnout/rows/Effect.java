@@ -4,7 +4,7 @@ import dev.turnout.rows.values.Value;
 import java.util.NavigableMap;
 
 /**
- * One thing that a consumer says it did.
+ * One side effect that a consumer reported, such as an email that it sent.
  *
  * @param fields the compared values by path, such as {@code .items[0].price}
  * @param reusesKey an earlier effect of its side has its idempotency key and other values, so the
@@ -19,7 +19,7 @@ record Effect(NavigableMap<String, Value> fields, boolean reusesKey) {
 
   private static final int MAX_NAME_CHARS = 200;
 
-  /** What the effects that count once have in common. */
+  /** Effects with the same identity are repeats of one another, and count once. */
   record Identity(String type, String idempotencyKey) {}
 
   static String cut(String name) {

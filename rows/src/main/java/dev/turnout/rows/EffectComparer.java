@@ -36,7 +36,7 @@ public final class EffectComparer {
   private final Tally tally = new Tally();
   private final Map<String, Long> pairsByType = new HashMap<>();
 
-  /** The zones are those of times that name none. */
+  /** Each zone applies to that side's times that name no zone. */
   public EffectComparer(EffectsConfig config, ZoneId legacyZone, ZoneId shadowZone) {
     this.rules = new EffectRules(config);
     this.legacyZone = legacyZone;
@@ -90,7 +90,7 @@ public final class EffectComparer {
     return new Counts(matched, differing);
   }
 
-  /** Whether one of legacy's attempts did all that an earlier one did. Nothing is counted. */
+  /** Whether legacy's attempt has every effect of the earlier attempt. Nothing is counted. */
   public boolean repeats(String attempt, String earlier) {
     Map<String, List<Effect>> done = EffectReader.byType(rules, List.of(attempt), legacyZone);
     return EffectReader.byType(rules, List.of(earlier), legacyZone).entrySet().stream()

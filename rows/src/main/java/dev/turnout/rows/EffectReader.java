@@ -16,7 +16,7 @@ final class EffectReader {
   private static final int MAX_VALUES = 50_000;
   private static final int MAX_PATH_CHARS = 8 << 20;
 
-  /** Each effect is held against these, which must not take quadratic time. */
+  /** Bounds the earlier effects that each one is compared with, to avoid quadratic time. */
   private static final int MAX_VERSIONS_OF_A_KEY = 16;
 
   private final EffectRules rules;

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the configuration says about each field of an effect, and so how two effects differ. */
+/** Compares two effects field by field, with the configured tolerances and ignored fields. */
 record EffectRules(EffectsConfig config) {
   private static final Pattern POSITION = Pattern.compile("\\[\\d+]");
   private static final Pattern NAME = Pattern.compile("\\.(?:[^.\\\\]++|\\\\.)*+", Pattern.DOTALL);

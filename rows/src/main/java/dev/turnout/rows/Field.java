@@ -15,7 +15,7 @@ import java.math.BigDecimal;
 import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
-/** A column as both sides have it, and its place in their packed rows. */
+/** A column of legacy's paired with the shadow's, and its index in their packed rows. */
 record Field(int index, String name, Column legacy, Column shadow, @Nullable Tolerance tolerance) {
   Column column(boolean ofLegacy) {
     return ofLegacy ? legacy : shadow;
@@ -30,7 +30,7 @@ record Field(int index, String name, Column legacy, Column shadow, @Nullable Tol
         || Equality.equal(value(legacyRow, true), value(shadowRow, false), tolerance);
   }
 
-  /** Gives a value the type that the other side's column has, so that both are spelt alike. */
+  /** Converts a value to the type of the other side's column, so that both give the same text. */
   Value align(Value value) {
     if (legacy.encoding().isNumber() || shadow.encoding().isNumber()) {
       BigDecimal number = value instanceof Value.Text ? Readings.anyNumber(value) : null;
@@ -53,8 +53,8 @@ record Field(int index, String name, Column legacy, Column shadow, @Nullable Tol
   }
 
   /**
-   * Brings together rows whose key is spelt in two ways; whether that is a difference is decided
-   * later.
+   * The folded text of a key column, which brings together rows whose key is spelt in two ways.
+   * Whether that is a difference is decided later.
    */
   String keyPrint(Packed row, boolean ofLegacy) {
     Value value = align(value(row, ofLegacy));

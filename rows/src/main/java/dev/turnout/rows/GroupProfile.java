@@ -7,9 +7,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** What one live side's rows look like, column by column, in each {@link View}. */
+/** Statistics of one live side's rows, column by column, under each {@link View}. */
 final class GroupProfile {
-  /** The keys of one view. */
+  /** The statistics under one weighting. */
   static final class Part {
     final View view;
     final Clumps weights = new Clumps();
@@ -34,7 +34,7 @@ final class GroupProfile {
   GroupProfile(Layout layout, boolean legacy, long keys) {
     this.legacy = legacy;
     this.keys = keys;
-    // The two groups have different keys by design.
+    // Key columns are left out, since the two sides have different keys by design.
     fields =
         layout.compared().stream()
             .filter(field -> !layout.key().contains(field) && !field.equals(layout.routeKey()))
@@ -42,7 +42,7 @@ final class GroupProfile {
     parts = Arrays.stream(View.values()).map(view -> new Part(view, fields)).toList();
   }
 
-  /** Takes all the rows of one key. */
+  /** Adds all the rows of one key. */
   void addKey(long count, Consumer<Consumer<byte[]>> rows) {
     all.addKey(count);
     List<Part> within = new ArrayList<>();

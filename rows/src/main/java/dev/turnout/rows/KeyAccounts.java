@@ -6,7 +6,7 @@ import java.util.LongSummaryStatistics;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Sets each key's messages against its rows. A key goes by its {@link Scope#slotOf slot}. */
+/** Compares each key's number of messages with its rows. Keys are indexed by their scope's slot. */
 final class KeyAccounts {
   private static final int FEWEST_KEYS = 20;
   private static final double NEARLY_ALL = 0.9;
@@ -17,10 +17,10 @@ final class KeyAccounts {
   private final LongSummaryStatistics liveDone = new LongSummaryStatistics();
   private final LongSummaryStatistics shadowDone = new LongSummaryStatistics();
 
-  /** Legacy's rows less the messages. Only zero matters, so it may wrap around. */
+  /** Per key, legacy's rows minus messages. Only zero matters, so the byte may overflow. */
   private final byte[] surplus;
 
-  /** Earlier messages that the shadow missed, and whose row has not been named yet. */
+  /** Per key, the earlier messages that the shadow missed and that explain no row yet. */
   private final byte[] unreported;
 
   private final BitSet withMessage = new BitSet();
@@ -63,7 +63,7 @@ final class KeyAccounts {
     }
   }
 
-  /** Called once, after legacy's rows are added and before any question below. */
+  /** Reads the earlier messages. Call once, after adding legacy's rows and before any query. */
   void readEarlier(Consumer<String> reportedRows) {
     complete =
         history.earlier(
@@ -113,7 +113,7 @@ final class KeyAccounts {
             && scope.keyCounts().withRows() >= NEARLY_ALL * keys;
   }
 
-  /** Why the key's rows may differ though the consumers do the same; null if they may not. */
+  /** Why the key's rows may differ even if both consumers behave alike; otherwise null. */
   @Nullable NotCompared excuse(int slot, boolean versionMatters) {
     if (missedACopy.get(slot)) {
       return NotCompared.NOT_MIRRORED;
@@ -123,13 +123,13 @@ final class KeyAccounts {
     return !complete && returning.get(slot) ? NotCompared.UNKNOWN_HISTORY : null;
   }
 
-  /** Whether the counts show that the key's rows are the work of its known messages. */
+  /** Whether the counts show that the key's known messages wrote all its rows. */
   boolean accountsForRows(int slot) {
     boolean even = oneRowAMessage && surplus[slot] == 0;
     return shadowWroteNothing ? even || !returning.get(slot) : even && !withSilentType.get(slot);
   }
 
-  /** Where each message has one row, a missed copy explains one that only legacy has. */
+  /** If each message writes one row, uses up a missed copy to explain a legacy-only row. */
   boolean takeRowOfMissedCopy(int slot) {
     boolean explained = unreported[slot] > 0 && accountsForRows(slot);
     if (explained) {
@@ -138,7 +138,7 @@ final class KeyAccounts {
     return explained;
   }
 
-  /** A message that was done before any row had a partner may have written the low ids itself. */
+  /** Whether low ids mean old rows. Not if a message of the key ended before any paired row. */
   boolean lowIdsAreOlder(int slot) {
     return scope.hasShadowRows(slot) && !withEarlyMessage.get(slot);
   }

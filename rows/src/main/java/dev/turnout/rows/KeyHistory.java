@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * The messages behind the mirrored keys. A table holds all that was ever done to a key, while a
- * comparison is about its recent messages. Asked on the comparing thread.
+ * Gives the recent and earlier messages of the mirrored keys. A table holds all that was ever done
+ * to a key, while a comparison is about its recent messages. Called on the comparing thread.
  */
 public interface KeyHistory {
   /**
@@ -23,16 +23,16 @@ public interface KeyHistory {
    */
   record Earlier(String key, boolean mirrored, boolean otherVersion, List<String> rows) {}
 
-  /** The messages that {@link RowEvidence} goes by. Those of other keys may be among them. */
+  /** Streams the messages that {@link RowEvidence} is based on. It may include other keys. */
   void recent(Consumer<Recent> each);
 
-  /** When a side last reported on a message that was routed before those, if it did since. */
+  /** When a side last reported on an earlier message, if that was after the recent ones began. */
   long earlierWorkEnded();
 
   /**
-   * The mirrored keys' messages before those, as far back as the ledger goes. May be slow.
+   * Streams the mirrored keys' earlier messages, as far back as the ledger goes. May be slow.
    *
-   * @return false if copies were skipped whose keys the ledger cannot tell
+   * @return false if copies were skipped and the ledger does not have their keys
    */
   boolean earlier(Consumer<Earlier> each);
 }

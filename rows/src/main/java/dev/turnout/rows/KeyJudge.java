@@ -16,9 +16,9 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Compares the rows of one key at a time by meaning, into a tally. */
+/** Compares the rows of one key at a time by value, and counts the results in a {@link Tally}. */
 final class KeyJudge {
-  /** Takes a pair that differs, or a row that stands alone. */
+  /** Receives a pair that differs, or a row without a partner. */
   interface Differences {
     void add(@Nullable Packed legacy, @Nullable Packed shadow);
   }
@@ -32,7 +32,7 @@ final class KeyJudge {
   private final Pairing.Rules<Packed> rules =
       new Pairing.Rules<>(this::distance, this::fingerprint);
 
-  /** The pending keys are asked for at the first difference: finding them waits for the ledger. */
+  /** Finding the pending keys waits for the ledger, so it is put off until the first difference. */
   KeyJudge(Layout layout, Scope scope, Supplier<Scope> findPending, Tally tally) {
     this.layout = layout;
     this.scope = scope;
@@ -40,7 +40,7 @@ final class KeyJudge {
     this.tally = tally;
   }
 
-  /** Counts what matches or is pending, and hands on the rest. */
+  /** Counts the rows that match or are pending, and passes the others to {@code rest}. */
   void judge(List<byte[]> legacy, List<byte[]> shadow, Differences rest) {
     Pairing<Packed> pairing = pair(unpack(legacy), unpack(shadow));
     tally.matched(pairing.matched());
@@ -93,7 +93,7 @@ final class KeyJudge {
     return pending.contains(layout.foldedKeyOf(row, legacy));
   }
 
-  /** False until a difference has made it worth asking. */
+  /** Like {@link #isPending}, but false if the pending keys have not been loaded yet. */
   boolean isKnownPending(Packed row, boolean legacy) {
     return pending != null && isPending(row, legacy);
   }

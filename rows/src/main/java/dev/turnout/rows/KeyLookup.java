@@ -16,8 +16,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys in scope while they are few, and the spellings under which to ask a database for them.
- * No SQL function folds a key as {@link KeySpellings} does, so a text column is read to find them.
+ * Holds the keys in scope, if they are few, so that a query can ask for only their rows. No SQL
+ * function folds a key as {@link KeySpellings} does, so a text column is scanned for its spellings.
  */
 final class KeyLookup {
   private static final int MAX_KEYS = 50_000;
@@ -46,7 +46,7 @@ final class KeyLookup {
     return keys.contains(stored) ? stored : keyByFolded.getOrDefault(folded, stored);
   }
 
-  /** What to ask that column for; null to read all of its rows. */
+  /** The key values to ask that column for; null to read all rows. */
   RowSource.@Nullable Lookup in(RowSource source, Column column, Runnable stopIfCancelled) {
     if (tooMany) {
       return null;

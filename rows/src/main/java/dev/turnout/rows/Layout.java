@@ -151,7 +151,7 @@ record Layout(List<Field> read, List<Field> compared, List<Field> key, Field rou
     return find(name, fields, Field::name).or(() -> find(name, fields, f -> f.shadow().name()));
   }
 
-  /** Databases fold the case of names in different ways, so the exact name only goes first. */
+  /** Ignores case, since databases fold names in different ways, but prefers an exact match. */
   private static <T> Optional<T> find(String name, List<T> items, Function<T, String> nameOf) {
     return items.stream()
         .filter(item -> nameOf.apply(item).equalsIgnoreCase(name))
@@ -163,8 +163,8 @@ record Layout(List<Field> read, List<Field> compared, List<Field> key, Field rou
   }
 
   /**
-   * Whether two rows with the same bytes can be paired at sight. With a tolerance that could take
-   * the only partner of another row of the key.
+   * Whether rows with identical bytes can be paired at once. With a tolerance they cannot, since
+   * that could take the only partner of another row of the key.
    */
   boolean sameBytesMatch() {
     return read.stream().allMatch(f -> f.legacy().readsLike(f.shadow()) && f.tolerance() == null);

@@ -3,7 +3,7 @@ package dev.turnout.rows;
 import dev.turnout.messages.Side;
 import java.util.function.Consumer;
 
-/** For reading a database without the store. */
+/** Evidence with no keys and no rows, for reading a database without the store. */
 final class NoKeys implements RowEvidence {
   @Override
   public void mirroredKeys(Consumer<String> each) {}

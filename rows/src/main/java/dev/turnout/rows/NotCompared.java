@@ -2,7 +2,7 @@ package dev.turnout.rows;
 
 import java.util.Locale;
 
-/** Why a row that differs or stands alone does not count as a difference. */
+/** Why a row that differs or has no partner does not count as a difference. */
 public enum NotCompared {
   OLDER("that legacy wrote before the compared messages"),
   NOT_MIRRORED("whose key had an earlier message that the shadow did not carry out"),
@@ -20,7 +20,7 @@ public enum NotCompared {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  /** Follows a count of rows. */
+  /** A phrase to put after a count of rows. */
   public String words() {
     return words;
   }

@@ -34,7 +34,7 @@ record Pairing<T>(int matched, List<Pair<T>> mismatched, List<T> onlyLegacy, Lis
     if ((long) legacy.size() * shadow.size() <= FEW_PAIRS) {
       return best(legacy, shadow, rules);
     }
-    // Too many to try each against each: pair off the evident twins first.
+    // There are too many to try every pair, so first pair those with equal fingerprints.
     NavigableMap<String, Pair<List<T>>> alike = new TreeMap<>();
     Function<String, Pair<List<T>>> empty =
         print -> new Pair<>(new ArrayList<>(), new ArrayList<>());
@@ -114,9 +114,7 @@ record Pairing<T>(int matched, List<Pair<T>> mismatched, List<T> onlyLegacy, Lis
             .toList());
   }
 
-  /**
-   * An augmenting path: within a tolerance, an item may have to give up its partner for another.
-   */
+  /** Searches for an augmenting path: with a tolerance, an item may have to change its partner. */
   private static boolean findEqual(int item, int[][] distance, int[] partner, BitSet tried) {
     for (int s = 0; s < partner.length; s++) {
       if (distance[item][s] == 0 && partner[s] < 0) {

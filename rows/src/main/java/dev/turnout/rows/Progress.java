@@ -1,6 +1,6 @@
 package dev.turnout.rows;
 
-/** Told how far a comparison is, many times a second, by one thread at a time. */
+/** Receives a row comparison's progress, many times a second, from one thread at a time. */
 @FunctionalInterface
 public interface Progress {
   Progress NONE = (rowsRead, rowsCompared) -> {};

@@ -23,10 +23,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a {@code route_key} column that does not hold the route's key, such as a counted id that
- * overlaps with some order numbers. That few keys have rows proves nothing, since many jobs write
- * only now and then. The evidence is in the table's newest rows: another column holds the keys, or
- * the column is a counter that the keys run past.
+ * Detects a {@code route_key} column that does not hold the route's key, such as an auto-increment
+ * id that overlaps with some order numbers. Keys without rows prove nothing, since many jobs write
+ * only now and then. So it checks the table's newest rows for two signs: another column holds the
+ * keys, or the column is a counter and many keys lie outside its range.
  */
 final class RouteKeyCheck {
   private static final int SURVEYED_ROWS = 20_000;
@@ -55,7 +55,7 @@ final class RouteKeyCheck {
   private final long inScope;
   private final long withRows;
 
-  /** Takes scopes whose rows have been read. */
+  /** The scopes' rows must have been read already. */
   RouteKeyCheck(RowsConfig config, Layout layout, Sides sides, List<Scope> scopes, String keyName) {
     this.config = config;
     this.layout = layout;
@@ -88,7 +88,7 @@ final class RouteKeyCheck {
     }
   }
 
-  /** Gives the side's values of the {@code route_key} column. */
+  /** Throws if another column holds the keys. Returns the side's {@code route_key} values. */
   private Surveyed checkRivals(List<Field> rivals, boolean ofLegacy) {
     List<Surveyed> columns = survey(rivals, ofLegacy);
     Surveyed own = columns.get(0);
@@ -113,7 +113,7 @@ final class RouteKeyCheck {
     return withRows < NEARLY_ALL * inScope;
   }
 
-  /** The shadow's reported rows are all of this route, so few of them can be strangers. */
+  /** Whether the column may be a counter. Reported rows are all this route's, so should be keys. */
   private boolean mayBeCounted() {
     return isRowId(layout.routeKey()) || layout.routeKey().shadow().encoding() == Encoding.REPORTED;
   }
@@ -135,7 +135,7 @@ final class RouteKeyCheck {
     return field.name().equalsIgnoreCase(ROW_ID);
   }
 
-  /** A bare {@code id} or {@code number} says nothing: many a table has one of its own. */
+  /** A bare {@code id} or {@code number} does not count, since many tables have their own. */
   private boolean isNamedAsTheKey(Field field) {
     String name = Generated.words(field.name());
     return !isRowId(field)
@@ -143,7 +143,7 @@ final class RouteKeyCheck {
             || (keyName.endsWith("_" + name) && !KEY_NAME.matcher(name).matches()));
   }
 
-  /** In a large table every key may meet an id by accident, and only the name gives that away. */
+  /** In a large table every key may equal some id by accident, so only the name shows the error. */
   private boolean contradictsByName(Surveyed rival, Surveyed own) {
     if (!isNamedAsTheKey(rival.field()) || !config.routeKey().equals(config.key().get(0))) {
       return false;
@@ -158,7 +158,7 @@ final class RouteKeyCheck {
     return missed.size() >= FEWEST_KEYS;
   }
 
-  /** Among the newest rows, as far back as the rival mostly holds keys. */
+  /** Compares both columns over the newest rows, as far back as the other mostly holds keys. */
   private boolean holdsMoreKeys(Surveyed rival, Surveyed own) {
     int rows = 0;
     int sampled = 0;
@@ -174,7 +174,7 @@ final class RouteKeyCheck {
     List<String> ownKeys = keysAmong(own, rows);
     int distinct = Set.copyOf(rivalKeys).size();
     long toBeat = sawEveryKeyWithRows(own) ? withRows : Set.copyOf(ownKeys).size();
-    // A line number is a key on every row if the keys start at 1, but always one of the same few.
+    // If keys start at 1, a line number equals a key on every row, but has few distinct values.
     boolean ownIsNarrow =
         toBeat * FAR_MORE < distinct && distinct >= MOSTLY * Math.min(inScope, rows);
     return distinct >= FEWEST_KEYS
@@ -183,8 +183,9 @@ final class RouteKeyCheck {
   }
 
   /**
-   * A job that writes now and then leaves gaps among its keys. A column without gaps that many keys
-   * miss, and that holds many values which are no keys, overlaps with them by accident.
+   * Whether the column is a counter that overlaps with the keys by accident: it has almost no gaps,
+   * many keys lie outside it, and many of its values are not keys. A real key column would have
+   * gaps where the job wrote nothing.
    */
   private boolean isACounterThatKeysRunPast(Surveyed own) {
     List<String> values = present(own.values()).distinct().toList();

@@ -14,12 +14,11 @@ import java.util.LongSummaryStatistics;
 import java.util.stream.Stream;
 
 /**
- * Tells when a side wrote a row, by its times of writing or else its counted id. Both are held
- * against those of the rows that the other side has too, which show how far off its clock or zone
- * is.
+ * Estimates when a side wrote a row, from its timestamps or else its auto-increment id. Both are
+ * compared with those of the paired rows, which show how far off the side's clock or zone is.
  */
 final class RowAges {
-  /** Against the recent messages, oldest first. */
+  /** A row's age relative to the recent messages ("them" below), oldest first. */
   enum Age {
     /** Last written before them. */
     UNCHANGED,
@@ -45,13 +44,13 @@ final class RowAges {
   /**
    * When a side worked on the recent messages, in epoch milliseconds.
    *
-   * @param start the first was routed
-   * @param alone from then on, it is not known to have worked on earlier ones
-   * @param end the last was reported
+   * @param start when the first was routed
+   * @param alone when the side's known work on earlier messages ended
+   * @param end when the last was reported
    */
   record Work(long start, long alone, long end) {}
 
-  /** The last writing and the creation in epoch milliseconds, and an id; each may be NONE. */
+  /** A row's last write and creation in epoch milliseconds, and its id. Each may be NONE. */
   record Stamp(long time, long created, long id) {
     static final int BYTES = 3 * Long.BYTES;
     static final Stamp UNKNOWN = new Stamp(NONE, NONE, NONE);
@@ -85,7 +84,7 @@ final class RowAges {
   private final LongSummaryStatistics pairedTimes = new LongSummaryStatistics();
   private final LongSummaryStatistics pairedIds = new LongSummaryStatistics();
 
-  /** {@code pairsAreRecent} where only the recent messages' rows can have a partner. */
+  /** {@code pairsAreRecent} is true if only the recent messages' rows can have a partner. */
   RowAges(Layout layout, boolean ofLegacy, List<Column> all, Work work, boolean pairsAreRecent) {
     this.layout = layout;
     this.ofLegacy = ofLegacy;
@@ -122,7 +121,7 @@ final class RowAges {
     return new Stamp(time, created, ids.isEmpty() ? NONE : whole(row.value(field, ids.get(0))));
   }
 
-  /** Takes each row that has a partner, before any age is asked for. */
+  /** Adds a row that has a partner. Call it for all of them before asking for any age. */
   void paired(Stamp stamp) {
     if (stamp.time() != NONE) {
       pairedTimes.accept(stamp.time());
@@ -159,12 +158,12 @@ final class RowAges {
         : Age.UNKNOWN;
   }
 
-  /** By the side's clock, had the newest paired row been the last thing that it wrote. */
+  /** When the work began by the side's clock, if the newest paired row was its last write. */
   private long startByPairs() {
     return pairedTimes.getMax() - (work.end() - work.start());
   }
 
-  /** One row that was touched later must not make the side's clock seem ahead. */
+  /** The earliest possible start. One row updated later must not make the clock seem ahead. */
   private long earliestStart() {
     long byOldestPair = pairedTimes.getMin() - (work.end() - work.start());
     return Math.min(startByPairs(), Math.max(work.start(), byOldestPair));

@@ -44,7 +44,7 @@ public final class RowComparer {
     return compare(reference, null);
   }
 
-  /** Likewise, but without what the keys' past explains. With {@code scope: all}, nothing does. */
+  /** Also leaves out rows that earlier messages explain, except with {@code scope: all}. */
   public RowResult compare(Side reference, @Nullable KeyHistory history) {
     if (reference == Side.SHADOW) {
       throw new IllegalArgumentException("the shadow cannot be compared with itself");
@@ -71,7 +71,7 @@ public final class RowComparer {
     }
   }
 
-  /** The rows of legacy's keys against those of the candidate's keys, as two groups. */
+  /** Compares the rows of legacy's keys with those of the candidate's keys, statistically. */
   public SplitResult compareSplit() {
     // A row's weight depends on how many its key has, which is known only once all are read.
     try (KeyGroups groups = new KeyGroups(budgetBytes)) {

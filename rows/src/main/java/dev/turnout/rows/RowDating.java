@@ -15,16 +15,16 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Reads one side's rows again, now with their stamps, to tell their age. Rows that are equal but
- * for their stamps are twins. Used once.
+ * Reads one side's rows again with their stamps (timestamps and id), to tell their age. Rows that
+ * are equal except for their stamps are called duplicates here. Use an instance once.
  */
 final class RowDating implements AutoCloseable {
-  /** Takes a matched row from before the recent messages, in a table that they add twins to. */
+  /** Receives a matched row from before the recent messages, if the job adds duplicates. */
   interface OldMatches {
     void add(Packed row, boolean hasRecentTwin);
   }
 
-  /** A matched row stands here as a discrepancy with no other side. */
+  /** A row with its stamps. A matched row is held as a discrepancy with one side only. */
   private record Stamped(Stamp stamp, Stamp newestTwin, Discrepancy rows) {
     static Stamped of(byte[] bytes) {
       ByteBuffer in = ByteBuffer.wrap(bytes);
@@ -96,7 +96,7 @@ final class RowDating implements AutoCloseable {
     twins.forEach(this::stamp);
   }
 
-  /** Of twins, the oldest stand alone, the next differ, and the newest have matched. */
+  /** Assigns duplicates' stamps: oldest to lone rows, then to differing pairs, then to matches. */
   private void stamp(List<byte[]> discrepancies, List<byte[]> rows) {
     List<Stamp> stamps =
         rows.stream().map(row -> ages.stamp(new Packed(row))).sorted(Stamp.OLDEST_FIRST).toList();
@@ -120,12 +120,12 @@ final class RowDating implements AutoCloseable {
     }
   }
 
-  /** Each that was read, with this side's age. */
+  /** Gives each discrepancy that was read, with the age of this side's row. */
   void forEachDiscrepancy(Consumer<Discrepancy> each) {
     forEach(differing, row -> each.accept(row.rows().aged(ofLegacy, ages.of(row.stamp()))));
   }
 
-  /** Where the job adds no twins, a match with an old row is an update. */
+  /** Gives the matches with old rows, if the job adds duplicates. Otherwise they are updates. */
   void forEachOldMatch(OldMatches each) {
     forEach(differing, row -> twinsAdded |= isOld(row.stamp()) && !isOld(row.newestTwin()));
     forEach(matched, row -> twinsAdded |= isOld(row.stamp()) && !isOld(row.newestTwin()));
@@ -149,7 +149,7 @@ final class RowDating implements AutoCloseable {
     spool.forEach((unused, bytes) -> each.accept(Stamped.of(bytes)));
   }
 
-  /** The same for a row with and without its stamps. */
+  /** Hashes the layout's columns only, so a row has the same hash with and without its stamps. */
   private long hash(Packed row) {
     return row.hash(layout.read().size(), Layout.HASHER);
   }

@@ -6,14 +6,14 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How two sets of rows, or of effects, compare. No values stand outside {@link Shown} and {@link
- * Example#routeKey}.
+ * The result of comparing two sets of rows or effects. Users' values appear only in {@link Shown}
+ * and {@link Example#routeKey}.
  *
  * @param matched pairs that are equal
  * @param mismatched pairs that share a key and differ
- * @param pending rows that differ or stand alone while a side is still working on their key
- * @param notCompared rows that differ or stand alone, and that their key's past may explain; a pair
- *     is one
+ * @param pending rows that differ or have no partner while a side is still working on their key
+ * @param notCompared rows that differ or have no partner, and that their key's earlier messages may
+ *     explain; a pair counts once
  * @param differences the largest group first; a pair counts once for each column that differs
  * @param differingKeys read through {@link #differingRowsOf}
  */
@@ -35,7 +35,7 @@ public record RowResult(
     return matched + differing();
   }
 
-  /** The rows that were not compared, and may well be the shadow's fault. */
+  /** The rows that were not compared, but may be the shadow's fault. */
   public long inDoubt() {
     return notCompared.entrySet().stream()
         .filter(left -> left.getKey() != NotCompared.OLDER)
@@ -48,8 +48,8 @@ public record RowResult(
   }
 
   /**
-   * How many rows of a message's key differ or stand alone; a pair is one. Only the first 2,000,000
-   * such rows are known, and no effects.
+   * How many rows of a message's key differ or have no partner; a pair counts once. Only the first
+   * 2,000,000 such rows are known, and no effects.
    */
   public int differingRowsOf(String messageKey) {
     return differingKeys.rowsOf(messageKey);
@@ -92,7 +92,7 @@ public record RowResult(
       boolean generated) {}
 
   /**
-   * A pair, or a row that stands alone. Long values are cut short.
+   * A differing pair, or a row without a partner. Long values are cut short.
    *
    * @param routeKey finds the messages behind it; for effects, the caller's name for the message
    * @param legacy by column; empty when only the shadow has the row

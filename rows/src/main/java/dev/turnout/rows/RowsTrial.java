@@ -3,7 +3,7 @@ package dev.turnout.rows;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.messages.Side;
 
-/** Opens a comparison's tables and queries and pairs their columns, without reading a row. */
+/** Checks that a comparison's tables and queries open and have its key columns, reading no row. */
 public final class RowsTrial {
 
   private RowsTrial() {}

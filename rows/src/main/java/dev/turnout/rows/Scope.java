@@ -14,8 +14,8 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which rows take part, by their route key. The database is asked for the keys where they are few,
- * but the decision is always made here, so that no collation has a say.
+ * Selects the rows to compare, by their route key. When the keys are few, the query asks for them,
+ * but rows are always filtered here too, so that no database collation affects the result.
  *
  * <p>A key's rows are those that spell it as the message does. Where a side has none, they are
  * those with the same {@linkplain KeySpellings folded spelling}. So a key stored in lower case is
@@ -32,12 +32,12 @@ final class Scope {
   private final KeyLookup lookup = new KeyLookup();
   private final @Nullable Keys keys;
 
-  /** By a key's slot among the folded ones. */
+  /** The keys that have rows, by {@link #slotOf}. */
   private final BitSet withRows = new BitSet();
 
   private final BitSet withShadowRows = new BitSet();
 
-  /** Without keys, every row in the sample. */
+  /** With null keys, every row in the sample is in scope. */
   Scope(Layout layout, Percent sample, @Nullable Consumer<Consumer<String>> keys) {
     this.layout = layout;
     this.sample = sample;
@@ -51,7 +51,7 @@ final class Scope {
   /** How many keys were asked for, and how many of them have a row on either side. */
   record KeyCounts(long inScope, long withRows) {}
 
-  /** Complete once the sides are read. */
+  /** The counts are complete only once both sides have been read. */
   synchronized KeyCounts keyCounts() {
     return new KeyCounts(keys == null ? 0 : keys.folded().size(), withRows.cardinality());
   }
@@ -60,9 +60,7 @@ final class Scope {
     return keys == null ? isSampled(foldedKey) : keys.folded().contains(hash(foldedKey));
   }
 
-  /**
-   * A number below {@link #slots} that no other key has, or -1 for a key that was not asked for.
-   */
+  /** The key's unique index below {@link #slots}, or -1 for a key that was not asked for. */
   int slotOf(String foldedKey) {
     return keys == null ? -1 : keys.folded().slotOf(hash(foldedKey));
   }
@@ -163,7 +161,7 @@ final class Scope {
     refuseTwoSpellings(wanted, speltOtherwise.cardinality(), speltAlike.cardinality());
   }
 
-  /** Chance gives a few keys a twin in another case. More than that are rows that were left out. */
+  /** A few keys differ only in case by chance. If many do, rows were left out, so this fails. */
   private void refuseTwoSpellings(Keys wanted, int speltTwice, int found) {
     boolean messagesTellThemApart = wanted.spelt().size() > wanted.folded().size();
     if (speltTwice >= FEWEST_KEYS_SPELT_TWICE

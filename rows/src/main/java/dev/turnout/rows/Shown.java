@@ -3,7 +3,7 @@ package dev.turnout.rows;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A user's value in a result. Its text form is the masked one.
+ * A user's value in a result. {@code toString} gives the masked form.
  *
  * @param value null for NULL
  * @param masked its kind and size only, such as "number with 2 decimals"

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Legacy's rows and the new consumer's, open for one reading. */
+/** The two open sources of a comparison: legacy's rows and the new consumer's. */
 final class Sides implements AutoCloseable {
   private final RowSource legacy;
   private final RowSource other;
@@ -27,7 +27,7 @@ final class Sides implements AutoCloseable {
     this(config, Side.LEGACY, side, evidence);
   }
 
-  /** The reference's rows stand in legacy's place. */
+  /** The reference side's rows take the place of legacy's. */
   Sides(RowsConfig config, Side reference, Side side, RowEvidence evidence) {
     this.reference = reference;
     this.config = config;

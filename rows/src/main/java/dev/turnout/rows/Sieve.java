@@ -10,8 +10,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pairs off rows with the same bytes as the two sides stream in, and passes the rest to the key
- * groups. Tables written in about the same order never touch the disk. Thread-safe.
+ * Pairs rows with identical bytes as both sides stream in, and passes the rest to {@link
+ * KeyGroups}. Tables written in about the same order never touch the disk. Thread-safe.
  */
 final class Sieve {
   private static final int BATCH_BYTES = 128 << 10;
@@ -20,7 +20,7 @@ final class Sieve {
   private static final int ROWS_PER_UPDATE = 16_384;
   private static final long WAIT_MILLIS = 50;
 
-  /** A row that waits for its twin. The count is above 0 for legacy and below for the shadow. */
+  /** A row that waits for an identical one. The count is positive for legacy, else negative. */
   private static final class Waiting {
     final byte[] row;
     final long hash;
@@ -62,7 +62,7 @@ final class Sieve {
     this.pairing = layout.sameBytesMatch();
   }
 
-  /** One side's way in, for one thread. */
+  /** Collects one side's rows into batches. Only one thread may use it. */
   final class Feed {
     private final boolean legacy;
     private final List<Waiting> batch = new ArrayList<>();
@@ -100,7 +100,7 @@ final class Sieve {
     return matched;
   }
 
-  /** Hands every waiting row to the key groups. */
+  /** Passes every waiting row on, to be grouped by key. */
   synchronized void flush() {
     for (Waiting row : waiting.keySet()) {
       boolean legacy = row.count > 0;
@@ -135,7 +135,7 @@ final class Sieve {
     letOtherSideCatchUp(sign);
   }
 
-  /** Only briefly: a server drops a client that stops reading. */
+  /** Waits only briefly, because a database server drops a client that stops reading. */
   private void letOtherSideCatchUp(int sign) {
     long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(WAIT_MILLIS);
     try {

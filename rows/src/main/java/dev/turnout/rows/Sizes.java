@@ -5,13 +5,13 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** How many numbers there are of each size, in steps of 1%. */
+/** A weighted histogram of numbers, in logarithmic steps of 1%. */
 final class Sizes {
   private static final double STEP = Math.log(1.01);
 
   private final Map<Integer, Double> weights = new HashMap<>();
 
-  /** Zero stands for all that is nearly zero, and the largest for all beyond 10^30. */
+  /** The number's step. All numbers near zero share one, and so do all beyond 10^30. */
   static int of(double number) {
     double steps = Math.log(Math.min(Math.abs(number), 1e30) / 1e-9) / STEP;
     return (int) Math.copySign(Math.max(0, steps), number);
@@ -25,7 +25,7 @@ final class Sizes {
     return weights.isEmpty();
   }
 
-  /** By how much more of these lie below some size. The other is given a step's grace. */
+  /** The largest lead of this cumulative distribution over the other, allowing one step's error. */
   double lead(double total, Sizes other, double otherTotal) {
     NavigableMap<Integer, Double> steps = new TreeMap<>();
     weights.forEach((size, weight) -> steps.put(size, weight / total));

@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Flags the differences between two groups of keys that {@link Chance} does not explain. */
+/** Flags the differences between the two sides of a live split that chance does not explain. */
 record SplitJudge(GroupProfile legacy, GroupProfile candidate) {
   SplitResult result(Layout layout) {
     List<Flag> flags = new ArrayList<>();
@@ -21,7 +21,7 @@ record SplitJudge(GroupProfile legacy, GroupProfile candidate) {
       List<ColumnJudge> views = views(column);
       first(views, ColumnJudge::nullRate).ifPresent(flags::add);
       List<ColumnJudge> filled = views.stream().filter(ColumnJudge::bothHaveValues).toList();
-      // A range comes last, as it alone holds no plan.
+      // The range test comes last, since it is the only one whose flag does not hold the plan.
       first(filled, ColumnJudge::values)
           .or(() -> first(filled, ColumnJudge::scale))
           .or(() -> first(filled, ColumnJudge::shift))

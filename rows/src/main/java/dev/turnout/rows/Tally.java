@@ -39,7 +39,7 @@ final class Tally {
     long count;
     long generated;
 
-    /** The one offset that all its times have, if they have one. */
+    /** The offset between the two sides' times, if it is the same in every pair. */
     @Nullable Duration offset;
   }
 

@@ -1,11 +1,11 @@
 package dev.turnout.rows;
 
 /**
- * A way to look at a side's keys. Each is judged apart, so that neither the busy keys nor the quiet
- * ones can drown what happens to the others.
+ * Which keys of a live split are tested, and how much each weighs. Each weighting is tested
+ * separately, so that busy keys cannot hide a fault in quiet ones, or the reverse.
  */
 enum View {
-  /** A key weighs as much as its rows, up to a limit. */
+  /** A key weighs as much as its number of rows, up to a limit. */
   ROWS(1, Long.MAX_VALUE, 16, ""),
   KEYS(1, Long.MAX_VALUE, 1, ""),
   SINGLE(1, 1, 1, ", among keys with one row"),
@@ -13,7 +13,7 @@ enum View {
   BUSY(17, 256, 1, ", among keys with 17 to 256 rows"),
   BUSIEST(257, Long.MAX_VALUE, 1, ", among keys with over 256 rows");
 
-  /** Ends a flag's summary. */
+  /** The phrase that ends a flag's summary. */
   final String among;
 
   private final long leastRows;
@@ -27,7 +27,7 @@ enum View {
     this.among = among;
   }
 
-  /** What a key with that many rows weighs, which they share evenly; 0 if it is left out. */
+  /** The weight of a key with that many rows, which they share evenly; 0 if it is left out. */
   long weight(long rows) {
     return rows < leastRows || rows > mostRows ? 0 : Math.min(rows, mostWeight);
   }

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 
 /** The rows that an invariant's query returned, by route key. It holds hashes and no values. */
 public final class Violations {
-  /** One key's rows. The digest does not depend on their order. */
+  /** The number and digest of one key's rows. The digest does not depend on their order. */
   public record Rows(long count, long digest) {
     public static final Rows NONE = new Rows(0, 0);
 
@@ -69,14 +69,14 @@ public final class Violations {
   }
 
   /**
-   * The same for a message's key and for that key as a database may store it: in another case,
-   * padded, as a number, or as a UUID's bytes.
+   * A hash that is the same for a message's key and for that key as a database may store it: in
+   * another case, padded, as a number, or as a UUID's bytes.
    */
   public static long hashOfKey(String key) {
     return Layout.HASHER.hashCharsToLong(KeySpellings.folded(key));
   }
 
-  /** By {@link #hashOfKey}: every key whose hash is at most {@link #ceiling}. */
+  /** The {@link #hashOfKey} of each key with rows, up to {@link #ceiling}. */
   public Set<Long> keys() {
     return Collections.unmodifiableSet(byKey.keySet());
   }

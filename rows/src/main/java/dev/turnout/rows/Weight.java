@@ -1,6 +1,6 @@
 package dev.turnout.rows;
 
-/** How much of a group's rows have some trait. Rows must come key by key. */
+/** The total weight of the rows that have some property. Rows must be added key by key. */
 final class Weight {
   private double ofRows;
   private double ofKeys;
@@ -22,7 +22,7 @@ final class Weight {
     return ofRows;
   }
 
-  /** The same, but a key with any such row counts as one at least, however many others it has. */
+  /** Like {@link #ofRows}, but a key with any such row weighs at least 1. */
   double ofKeys() {
     return ofKeys;
   }

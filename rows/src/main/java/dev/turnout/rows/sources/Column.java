@@ -18,7 +18,7 @@ import java.util.Arrays;
 import org.postgresql.util.ByteConverter;
 
 /**
- * One side's column.
+ * A column of one side's table or query, and how to decode its values.
  *
  * @param select the SQL expression that gives its values in its encoding
  * @param digits how many digits of a second it can hold
@@ -108,7 +108,7 @@ public record Column(String name, String select, Encoding encoding, int digits, 
     return new String(row, at, length, UTF_8);
   }
 
-  /** Bytes that are not UTF-8 stay bytes: decoding would make all of them one character. */
+  /** Invalid UTF-8 stays binary, since decoding would make different bytes look equal. */
   private Value text(byte[] row, int at, int length) {
     String text = string(row, at, length);
     return text.indexOf('\uFFFD') < 0

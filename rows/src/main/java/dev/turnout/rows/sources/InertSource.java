@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The rows that the shadow reported. Its columns are all the names that any of them has. */
+/** The rows that the shadow reported in its outcomes. Its columns are all the names in them. */
 final class InertSource implements RowSource {
   private static final int MAX_COLUMNS = 1600;
 

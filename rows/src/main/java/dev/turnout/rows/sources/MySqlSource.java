@@ -31,7 +31,8 @@ final class MySqlSource extends SqlSource {
   private static final int MAX_CONDITION_CHARS = 4_100_000;
 
   /**
-   * Past group_concat_max_len or max_allowed_packet the server only warns, and values look alike.
+   * The server's warnings that it cut a value at group_concat_max_len or max_allowed_packet. They
+   * fail the read, since different values could look equal.
    */
   private static final Set<Integer> VALUE_CUT_WARNINGS = Set.of(1260, 1301);
 
@@ -59,7 +60,7 @@ final class MySqlSource extends SqlSource {
     statement.execute("START TRANSACTION READ ONLY");
   }
 
-  /** A star leaves out the INVISIBLE ones. */
+  /** Lists the columns by name, since {@code SELECT *} leaves out INVISIBLE ones. */
   @Override
   String allColumns(Statement statement, String quotedTable) throws SQLException {
     StringJoiner names = new StringJoiner(", ");

@@ -44,12 +44,12 @@ public final class Packed {
     return row.array();
   }
 
-  /** Not a copy. */
+  /** Returns the row's own array, not a copy. */
   public byte[] bytes() {
     return bytes;
   }
 
-  /** Of that many leading fields. */
+  /** Hashes that many leading fields. */
   public long hash(int fields, Hasher64 hasher) {
     return hasher.hashBytesToLong(bytes, starts[0], starts[fields] - starts[0]);
   }

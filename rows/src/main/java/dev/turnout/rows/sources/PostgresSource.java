@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
-/** Reads with binary COPY, whose rows are already {@link Packed}. */
+/** Reads PostgreSQL with binary COPY, whose rows already have the layout of {@link Packed}. */
 final class PostgresSource extends SqlSource {
   private static final int HEADER_BYTES = 19;
   private static final Pattern UUID_FORM =

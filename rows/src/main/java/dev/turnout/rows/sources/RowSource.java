@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One side's rows. Failures throw {@link RowsException}. */
+/** Reads one side's rows. Failures throw {@link RowsException}. */
 public interface RowSource extends AutoCloseable {
   /** Asks for the rows with one of these keys. A source may give other rows as well. */
   record Lookup(Column column, Set<String> keys) {}
@@ -44,8 +44,8 @@ public interface RowSource extends AutoCloseable {
   /**
    * Streams a few rows of these columns, whatever their keys.
    *
-   * @param counter the rows with its greatest values come first, which are the newest if it counts
-   *     them; reported rows always come newest first
+   * @param counter a column to sort by, greatest first, which is newest first if it is a counter;
+   *     reported rows always come newest first
    */
   void survey(List<Column> wanted, @Nullable Column counter, int most, Consumer<byte[]> each);
 

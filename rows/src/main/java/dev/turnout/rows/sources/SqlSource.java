@@ -65,7 +65,7 @@ abstract class SqlSource implements RowSource {
 
   final void open() {
     try {
-      // The server's own limit gives the clearer message, so the socket's is a little longer.
+      // The server's timeout gives the clearer message, so the socket's is a little longer.
       connection = database.connect(timeout.plusSeconds(2), driverProperties());
       try (Statement statement = connection().createStatement()) {
         statement.setEscapeProcessing(false);
@@ -196,7 +196,7 @@ abstract class SqlSource implements RowSource {
                 + Values.words(timeout)
                 + "; index the route key's column, or raise timeout"
             : String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-    // The SQL class of data errors, whose text quotes a row's value.
+    // SQLSTATE class 22 is data errors, whose text quotes a row's value that must not be shown.
     if (String.valueOf(e.getSQLState()).startsWith("22")) {
       reason = reason.replaceFirst("[\"'].*", "(a value)");
     }

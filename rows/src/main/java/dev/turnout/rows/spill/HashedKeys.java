@@ -33,20 +33,20 @@ public final class HashedKeys {
     }
   }
 
-  /** The spool's tags. */
+  /** Builds the set from the spool's tags. */
   public static HashedKeys of(Spool hashes) {
     HashedKeys keys = new HashedKeys(hashes.records());
     hashes.forEach((hash, nothing) -> keys.add(hash));
     return keys;
   }
 
-  /** A small number that no other hash of the set has, or -1 if it is not in it. Thread-safe. */
+  /** The hash's unique index, or -1 if it is not in the set. Thread-safe. */
   public int slotOf(long hash) {
     int slot = find(hash);
     return slots.get(slot) == 0 ? -1 : slot;
   }
 
-  /** Thread-safe. */
+  /** Whether the hash is in the set. Thread-safe. */
   public boolean contains(long hash) {
     return slotOf(hash) >= 0;
   }

@@ -10,8 +10,8 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
- * Brings both sides' rows together by their key's hash, in bounded memory: rows are spread over
- * spools by the hash's leading bits, and a spool too large to load is spread again.
+ * Groups both sides' rows by their key's hash, in bounded memory. Rows are partitioned into spools
+ * by the hash's leading bits, and a spool that is too large to load is partitioned again.
  */
 public final class KeyGroups implements AutoCloseable {
   private static final int BITS = 8;
@@ -19,9 +19,7 @@ public final class KeyGroups implements AutoCloseable {
 
   private record Entry(long tag, byte[] row) {}
 
-  /**
-   * Takes one side's rows of one key. They are given to the consumer that {@code rows} is handed.
-   */
+  /** Receives one side's rows of one key. Calling {@code rows} with a consumer streams them. */
   @FunctionalInterface
   public interface Run {
     void accept(boolean legacy, long count, Consumer<Consumer<byte[]>> rows);
@@ -59,7 +57,7 @@ public final class KeyGroups implements AutoCloseable {
         });
   }
 
-  /** Likewise, but one side at a time, and a key may have more rows than fit in memory. */
+  /** Like {@link #forEach}, but one side at a time, so a key's rows need not fit in memory. */
   public void forEachRun(Run run) {
     visit(
         entries ->
@@ -76,7 +74,7 @@ public final class KeyGroups implements AutoCloseable {
         spool -> stream(spool, run));
   }
 
-  /** Spreads one key's rows by their own hash, which gives them an order. */
+  /** Streams an oversized key's rows, partitioned by their own hash to give a stable order. */
   private void stream(Spool spool, Run run) {
     try (KeyGroups legacy = new KeyGroups(budgetBytes);
         KeyGroups other = new KeyGroups(budgetBytes)) {

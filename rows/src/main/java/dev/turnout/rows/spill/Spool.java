@@ -79,7 +79,7 @@ public final class Spool implements AutoCloseable {
             new FilterInputStream(Channels.newInputStream(file.position(0))) {
               @Override
               public void close() {
-                // A sequence closes each stream at its end, but the file may be read again.
+                // SequenceInputStream closes each stream at its end, but the file may be reread.
               }
             };
         stream = new SequenceInputStream(written, stream);

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** An SQL array against another, a JSON array or PostgreSQL's text for one, item by item. */
+/** Compares an SQL array, item by item, with another, a JSON array or PostgreSQL's array text. */
 final class ArrayItems {
   private static final Pattern LITERAL_ITEM =
       Pattern.compile("\\G(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"|([^\",{}]++))(?:,|}$)", Pattern.DOTALL);
@@ -44,7 +44,7 @@ final class ArrayItems {
     return tree.isArray() ? tree.valueStream().map(item -> Jsons.value(item, zone)).toList() : null;
   }
 
-  /** Of one dimension, such as <code>{"2026-03-01 10:00:00+00",NULL}</code>. */
+  /** Parses a one-dimensional literal, such as <code>{"2026-03-01 10:00:00+00",NULL}</code>. */
   private static @Nullable List<Value> ofLiteral(Value.Text literal) {
     String text = literal.text();
     if (!text.startsWith("{") || !text.endsWith("}")) {

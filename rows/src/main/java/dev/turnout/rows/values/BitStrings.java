@@ -7,7 +7,7 @@ import java.math.BigInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A BIT value against the forms in which drivers give one: digits, a number, a flag or bytes. */
+/** Compares a BIT value with the forms that drivers give: digits, a number, a boolean or bytes. */
 final class BitStrings {
   private static final Pattern DIGITS = Pattern.compile("(?:0b|[bB]')?([01]+)'?");
 

@@ -30,7 +30,7 @@ public record Diagnosis(Cause cause, String detail, @Nullable Duration offset, b
     boolean generated =
         switch (found.cause) {
           case TIME -> Generated.areTimes(column, requireNonNull(found.offset));
-          // Two counters, or two clocks, can be a digit apart by chance.
+          // Generated ids or times can differ only in the last digit, which looks like rounding.
           case VALUE, ROUNDING -> Generated.areValues(column, legacy, shadow);
           default -> false;
         };
@@ -128,7 +128,7 @@ public record Diagnosis(Cause cause, String detail, @Nullable Duration offset, b
     int coarser = Math.max(0, Math.min(one.scale(), other.scale()));
     int finer = Math.max(0, Math.max(legacy.scale(), shadow.scale()));
     boolean fewerDigits = gap.compareTo(BigDecimal.ONE.movePointLeft(coarser)) < 0;
-    // Half-up against half-even or a cut moves the last digit: of a decimal, or of whole cents.
+    // Rounding modes differ by one in the last digit, of a decimal or of whole cents.
     boolean lastDigit =
         gap.compareTo(BigDecimal.ONE.movePointLeft(finer)) == 0
             && (finer > 1 || one.abs().compareTo(BigDecimal.valueOf(100)) >= 0);

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Whether two values mean the same. Where that is in doubt, they do not. */
+/** Decides whether two values mean the same. In case of doubt, they count as different. */
 public final class Equality {
   private static final int UUID_BYTES = 16;
   private static final int UUID_CHARS = 36;

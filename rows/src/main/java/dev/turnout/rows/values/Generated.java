@@ -6,8 +6,8 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /**
- * Whether two values look as if each consumer made up its own: ids, tokens and times of writing.
- * Only these are safe to suggest for {@code ignore}.
+ * Guesses whether each consumer generated its own value, as with ids, tokens and timestamps. Only
+ * such columns are safe to suggest for {@code ignore}.
  */
 public final class Generated {
   private static final Duration USUAL_LAG = Duration.ofMinutes(10);
@@ -27,12 +27,12 @@ public final class Generated {
 
   private Generated() {}
 
-  /** By its name alone, for a column that only one side has. */
+  /** Guesses from the name alone, for a column that only one side has. */
   public static boolean isLikely(String column) {
     return words(column).equals("id") || isTimeOfWriting(column);
   }
 
-  /** By its name, such as {@code created_at}. */
+  /** Whether the name, such as {@code created_at}, suggests the time when a row was written. */
   public static boolean isTimeOfWriting(String column) {
     return WRITING_NAME.matcher(words(column)).find();
   }
@@ -63,7 +63,7 @@ public final class Generated {
     } else if (WRITING_NAME.matcher(name).find()) {
       return isEpoch(legacy) && isEpoch(shadow);
     }
-    // Random text turns between letters and digits far more often than a code or an IBAN does.
+    // Random text switches between letters and digits far more often than a code or an IBAN.
     return TOKEN.matcher(one).matches()
         && TOKEN.matcher(other).matches()
         && TURN.matcher(one + " " + other).results().count() >= TURNS_IN_TWO_TOKENS;

@@ -17,9 +17,9 @@ import java.time.ZoneId;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** JSON with exact numbers. */
+/** Parses and writes JSON strictly, keeping numbers exact. */
 public final class Jsons {
-  /** A tree of more would not fit in memory. A longer document is compared as text. */
+  /** A larger tree would not fit in memory, so a longer document is compared as text. */
   private static final int MAX_TOKENS = 500_000;
 
   // With duplicate names or trailing text, a lenient parser would drop what may differ.
@@ -83,7 +83,7 @@ public final class Jsons {
     return text.toString();
   }
 
-  /** With loops: streams would overflow the stack at the depth that the parser allows. */
+  /** Uses loops, since streams would overflow the stack at the depth that the parser allows. */
   private static void write(JsonNode node, StringBuilder text) {
     if (node.isObject()) {
       text.append('{');

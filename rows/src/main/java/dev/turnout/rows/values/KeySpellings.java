@@ -6,8 +6,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A key without what a consumer or a column may change when it stores one: case, padding, the form
- * of a number, a UUID or a time. Two different keys can share this folded spelling.
+ * Normalizes ("folds") a key by removing what a consumer or column may change in storing it: case,
+ * padding, and the form of a number, UUID or time. Two different keys can fold to the same text.
  */
 public final class KeySpellings {
   private KeySpellings() {}
@@ -73,7 +73,7 @@ public final class KeySpellings {
     return number == null ? null : Spellings.plain(new Value.Num(number));
   }
 
-  /** Most keys are, and every row of a table may come through here. */
+  /** A fast path: most keys are plain integers, and this may run for every row of a table. */
   private static boolean isPlainInteger(String text) {
     for (int at = 0; at < text.length(); at++) {
       if (text.charAt(at) < (at == 0 ? '1' : '0') || text.charAt(at) > '9') {

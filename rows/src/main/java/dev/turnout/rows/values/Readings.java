@@ -17,7 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a value as another kind. Each method gives null when the value does not spell one. */
+/** Converts a value to another type. Each method returns null when that is not possible. */
 public final class Readings {
   /** The precision of a time that no column limits. */
   public static final int EXACT = 9;
@@ -33,12 +33,12 @@ public final class Readings {
 
   private Readings() {}
 
-  /** Arithmetic on 1e999999999 would not end. */
+  /** Refuses exponents like that of 1e999999999, on which arithmetic would not finish. */
   static boolean isWorkable(BigDecimal number) {
     return Math.abs((long) number.scale()) <= MAX_SCALE;
   }
 
-  /** Text with a leading zero or plus is a code or a phone number, which a number would change. */
+  /** Refuses text with a leading zero or plus, which is likely a code or a phone number. */
   public static @Nullable BigDecimal number(Value value) {
     return value instanceof Value.Text text && PADDED.matcher(text.text()).lookingAt()
         ? null
@@ -137,7 +137,7 @@ public final class Readings {
     return tree == null ? TextNode.valueOf(text) : tree;
   }
 
-  /** The object or array that text spells: MariaDB and SQLite keep JSON in text columns. */
+  /** Parses text that is a JSON object or array. MariaDB and SQLite keep JSON in text columns. */
   static @Nullable JsonNode document(Value value) {
     if (value instanceof Value.Text text) {
       String start = text.text().stripLeading();

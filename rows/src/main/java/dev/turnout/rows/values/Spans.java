@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Intervals and times of day, as databases and languages print them. A day is 24 hours. */
+/** Parses and compares intervals and times of day, as databases and languages print them. */
 public final class Spans {
   private static final BigDecimal MINUTE = BigDecimal.valueOf(60);
   private static final BigDecimal HOUR = BigDecimal.valueOf(3600);
@@ -30,7 +30,7 @@ public final class Spans {
 
   private Spans() {}
 
-  /** Null when the value is none. A number counts seconds. */
+  /** Null when the value is no interval. A number counts as seconds, and a day as 24 hours. */
   public static Value.@Nullable Span of(Value value) {
     if (value instanceof Value.Span span) {
       return span;

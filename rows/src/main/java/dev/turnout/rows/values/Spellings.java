@@ -8,11 +8,11 @@ import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.HexFormat;
 
-/** A value as text: to hash, and to show. */
+/** Turns a value into text, for hashing and for showing. */
 public final class Spellings {
   private Spellings() {}
 
-  /** Without what carries no meaning, so that 1001, 1001.0 and "1001" are all spelt the same. */
+  /** The normalized text of a value, which is the same for 1001, 1001.0 and "1001". */
   public static String plain(Value value) {
     if (value instanceof Value.Text text) {
       return text.text();
@@ -41,8 +41,8 @@ public final class Spellings {
   }
 
   /**
-   * The same for most values that are equal, and for few that are not. It only brings values
-   * together; {@link Equality} decides.
+   * Text that is the same for most equal values, and for few unequal ones. It only finds likely
+   * partners; {@link Equality} decides whether they are equal.
    */
   public static String fingerprint(Value value) {
     Value.Time time = Readings.time(value);

@@ -7,7 +7,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.List;
 
-/** A value by its meaning, whatever database held it. */
+/** A column's value, in a form that does not depend on the database that held it. */
 public sealed interface Value {
   Value NULL = new Null();
 
@@ -38,7 +38,7 @@ public sealed interface Value {
   /** Binary digits; {@code varying} where their number is not fixed by the column. */
   record Bits(String digits, boolean varying) implements Value {}
 
-  /** JSON; the zone is for times in it that are held against those of an SQL array. */
+  /** JSON. The zone applies to times in it when they are compared with an SQL array's. */
   record Json(JsonNode tree, ZoneId zone) implements Value {}
 
   /** An SQL array, whose items have its type. */
