@@ -18,9 +18,8 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** One call of a batch's {@code send}. The writer's and the producer's threads report to it. */
+/** Tracks the writes of one {@link KafkaBatch#send}, as the producer acknowledges them. */
 final class Attempt {
-  /** A write that failed. */
   record Failure(KafkaMessage message, String topic, Exception cause) {}
 
   final CompletableFuture<List<SendResult>> results = new CompletableFuture<>();
@@ -31,10 +30,10 @@ final class Attempt {
   private final Consumer<Failure> onFailure;
   private final Map<String, SendResult> byTopic = new HashMap<>();
 
-  /** Filled on the writer's thread and the producer's, and read only once nothing is awaited. */
+  /** Filled on the writer's and the producer's threads, and read only once no write is pending. */
   private final Map<String, Receipts> receipts = new HashMap<>();
 
-  /** The unacknowledged writes, and one more until all have been counted. */
+  /** The unacknowledged writes, plus one until {@link #prepare} has counted them all. */
   private final AtomicInteger awaited = new AtomicInteger(1);
 
   private volatile boolean failed;
@@ -42,7 +41,7 @@ final class Attempt {
   private @Nullable KafkaMessage firstRefused;
 
   /**
-   * @param onFailure hears of a write that makes the open batches void, before the caller does
+   * @param onFailure is told, before the caller is, of a failure that undoes the open batches
    */
   Attempt(int size, boolean single, Consumer<Failure> onFailure) {
     this.answers = new SendResult[size];
@@ -52,8 +51,9 @@ final class Attempt {
   }
 
   /**
-   * @param verdicts what to answer for a topic without trying; confirmed means to try
-   * @return what starts the writing
+   * @param verdicts gives a topic's result without writing to it; confirmed means go ahead and
+   *     write
+   * @return a task that starts the writes
    */
   Runnable prepare(List<Send> sends, Writer writer, Function<String, SendResult> verdicts) {
     List<Send> accepted = new ArrayList<>(sends.size());
@@ -100,7 +100,7 @@ final class Attempt {
     }
   }
 
-  /** Not a lambda: without the optimising compiler, making one calls into the JVM. */
+  /** Not a lambda, since creating one is a slow JVM call without the optimising compiler. */
   private final class Write implements Callback {
     final KafkaMessage message;
     final String topic;
@@ -174,7 +174,7 @@ final class Attempt {
         .toList();
   }
 
-  /** Where the records are, by topic. */
+  /** The offsets at which the records were written, by topic. */
   Map<String, WrittenRange> written() {
     Map<String, WrittenRange> written = new HashMap<>();
     if (!isAcknowledged()) {

@@ -11,8 +11,9 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What waits in one topic. Offsets alone would count transaction markers and aborted records, which
- * are half of a quiet destination, so the waiting records are read, each only once.
+ * Measures how many records wait in a topic, and for how long. Offsets alone would also count
+ * transaction markers and aborted records, which are half of a quiet destination, so this reads the
+ * waiting records, each only once.
  */
 final class Backlog {
   /** Beyond this many offsets only the front of each partition is read, and the rest estimated. */

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds whether a record or a topic made writes fail, so that the next try avoids it. */
+/** Works out whether a record or a topic made writes fail, so that the next try avoids it. */
 final class Blame {
   private static final Logger LOG = LoggerFactory.getLogger(Blame.class);
 
@@ -20,7 +20,7 @@ final class Blame {
     this.polled = polled;
   }
 
-  /** Keeps the first failure, or the first that points at a record: the rest are its echoes. */
+  /** Keeps the first failure, preferring one about a record. Later ones only follow from it. */
   void note(Attempt.Failure next) {
     failure.updateAndGet(
         first ->
@@ -36,9 +36,10 @@ final class Blame {
   }
 
   /**
-   * Call once the producer is closed, and so has reported on every record.
+   * Isolates the record or suspends the topic. Call it once the producer is closed, and so has
+   * reported on every record.
    *
-   * @param cause the failure before it was closed; the writes that closing dropped blame nothing
+   * @param cause the first failure from before the close, since closing fails pending writes too
    */
   void assign(Attempt.@Nullable Failure cause) {
     Attempt.Failure last = failure.getAndSet(null);

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A worker's dead letters, from their sending until the topic has confirmed them. */
+/** Sends a worker's dead letters, and tracks each until the dead-letter topic confirms it. */
 final class Burials implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Burials.class);
   private static final long PATIENCE_MILLIS = 1000;
@@ -36,7 +36,7 @@ final class Burials implements AutoCloseable {
     this.sink = KafkaSink.forOriginals(clients, cluster, topic);
   }
 
-  /** Finishes the claims whose letters are confirmed, and gives back the others. */
+  /** Finishes the claims whose dead letters are confirmed, and returns the unconfirmed ones. */
   List<Settlement> bury(List<Settlement.Bury> burials) {
     sent.keySet().removeIf(claim -> !claim.isOpen());
     tooLargeWithMarks.removeIf(claim -> !claim.isOpen());

@@ -11,9 +11,9 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The route's {@code client} section: any Kafka client property that breaks no promise. */
+/** Reads the route's {@code client} section, refusing properties that break a guarantee. */
 final class ClientProperties {
-  /** The values that the promises rest on. */
+  /** The values that Turnout's delivery guarantees depend on. */
   static final Map<String, String> FIXED =
       Map.of(
           "acks", "all",

@@ -27,7 +27,7 @@ import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
-/** Makes Kafka clients: our defaults, under the user's properties, under the fixed values. */
+/** Makes Kafka clients. The user's properties override our defaults, but not fixed values. */
 final class Clients {
   static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
   static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
@@ -53,7 +53,7 @@ final class Clients {
     return settings.topology();
   }
 
-  /** Fails for the operator if a client would refuse the user's properties. Does no I/O. */
+  /** Throws an operator error if a client would refuse the user's properties. Does no I/O. */
   void validate() {
     try {
       for (ConfigDef definition : List.of(ConsumerConfig.configDef(), ProducerConfig.configDef())) {
@@ -80,7 +80,7 @@ final class Clients {
     return consumer(config("source", ConsumerConfig.configNames(), defaults), limit);
   }
 
-  /** A passing member of a side's group, whose own consumers must be able to join at any time. */
+  /** Joins a side's group briefly. That group's own consumers must still be able to join. */
   Consumer<byte[], byte[]> reclaimer(String group, PollLimit limit) {
     Map<String, Object> config = config("reclaim", ConsumerConfig.configNames(), membership(group));
     config.put("client.id", RECLAIMER + "-" + SERIAL.incrementAndGet());
@@ -91,11 +91,11 @@ final class Clients {
     return consumer(config, limit);
   }
 
-  /** Cooperative, so that a rebalance disturbs only the partitions that move. */
+  /** A worker's consumer. It is cooperative, so a rebalance stops only partitions that move. */
   Consumer<byte[], byte[]> worker(String group, Duration session, int records, PollLimit limit) {
     Map<String, Object> defaults = membership(group);
     defaults.put("max.poll.records", records);
-    // A partition that is resumed waits for the fetch of the idle ones.
+    // A resumed partition is not fetched until the idle partitions' fetch has returned.
     defaults.put("fetch.max.wait.ms", 100);
     if (!settings.consumerProtocol()) {
       defaults.put("session.timeout.ms", (int) session.toMillis());
@@ -128,10 +128,10 @@ final class Clients {
     // The next fetch is sent only once a poll has taken all of the last one.
     defaults.put("max.poll.records", 8000);
     defaults.put("fetch.max.bytes", Heap.bound(16 * MIB));
-    // The time in which an added partition is noticed.
+    // An added partition is noticed within this time.
     defaults.put("metadata.max.age.ms", 2000);
     if (!settings.consumerProtocol()) {
-      // The least that brokers allow by default. It is how long a killed router is waited for.
+      // The least that brokers allow by default. A killed router's partitions wait this long.
       defaults.put("session.timeout.ms", 6000);
       defaults.put("heartbeat.interval.ms", 1000);
     }
@@ -149,7 +149,7 @@ final class Clients {
   }
 
   /**
-   * @param batchBytes a default, as is {@code compression}
+   * @param batchBytes a default that the user's properties override, as is {@code compression}
    */
   Producer<byte[], byte[]> producer(
       @Nullable String transactionalId, int batchBytes, String compression) {
@@ -196,7 +196,7 @@ final class Clients {
     config.put("bootstrap.servers", settings.servers());
     config.put("client.id", NAME_PREFIX + role + "-" + SERIAL.incrementAndGet());
     config.put("request.timeout.ms", (int) CALL_TIMEOUT.toMillis());
-    // The system's own sizing grows far beyond what a program may ask for.
+    // -1 lets the OS size the buffers, which then grow far beyond what a program may ask for.
     config.put("send.buffer.bytes", -1);
     config.put("receive.buffer.bytes", -1);
     config.put("metric.reporters", "");

@@ -39,9 +39,9 @@ import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
-/** The administrative calls, each blocking, bounded in time and failing with a plain sentence. */
+/** Makes admin calls. Each blocks, has a time limit, and fails with a readable message. */
 final class Cluster implements AutoCloseable {
-  /** Lets the client time out by itself, which is when a silent one is replaced. */
+  /** Lets the client time out by itself, because only then is an unresponsive one replaced. */
   private static final Duration CLIENTS_OWN_LIMIT = Duration.ofMillis(Long.MAX_VALUE);
 
   private final KafkaSettings settings;
@@ -58,7 +58,7 @@ final class Cluster implements AutoCloseable {
         .map(found -> new Topic(found, config(ConfigResource.Type.TOPIC, name)));
   }
 
-  /** Without its settings and this user's rights, which cost more to ask for than all the rest. */
+  /** Leaves out the topic's settings and this user's rights, which are most of a call's cost. */
   Topic topic(String name) {
     return describe(name, new DescribeTopicsOptions())
         .map(found -> new Topic(found, Map.of()))
@@ -86,7 +86,7 @@ final class Cluster implements AutoCloseable {
         .collect(Collectors.toMap(ConfigEntry::name, entry -> entry));
   }
 
-  /** Each partition's committed records: from the first kept to the first open transaction. */
+  /** Each partition's readable offsets: from the first one kept to the first open transaction. */
   Map<TopicPartition, Span> spans(Topic topic) {
     return spans(topic.partitions());
   }
@@ -109,7 +109,7 @@ final class Cluster implements AutoCloseable {
     return !undecided(partitions).isEmpty();
   }
 
-  /** The offset of the first such record, for each partition that has one. */
+  /** The offset of the first record in an open transaction, for each partition that has one. */
   Map<TopicPartition, Long> undecided(Collection<TopicPartition> partitions) {
     Map<TopicPartition, Long> written =
         offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
@@ -230,7 +230,7 @@ final class Cluster implements AutoCloseable {
     return requireNonNull(run(doing, request));
   }
 
-  /** Gives up sooner than the client does. */
+  /** Waits only for the given time, which is shorter than the client's own timeout. */
   <T> T call(String doing, Duration within, Function<Admin, KafkaFuture<T>> request) {
     return requireNonNull(run(doing, within.toMillis(), request));
   }

@@ -16,11 +16,11 @@ import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A source's finished offsets, and when and how they reach its group. */
+/** Collects the offsets of a source's finished batches, and commits them to its group. */
 final class Commits {
   private static final Logger LOG = LoggerFactory.getLogger(Commits.class);
 
-  /** A commit stalls the flow, which matters more than latency while there is a backlog. */
+  /** Commits are this far apart during a backlog, since each one briefly stops the routing. */
   private static final Duration BACKLOG_INTERVAL = Duration.ofMillis(500);
 
   private final Consumer<byte[], byte[]> consumer;
@@ -34,7 +34,7 @@ final class Commits {
     this.interval = interval;
   }
 
-  /** Takes note of a batch that nothing can undo. */
+  /** Adds the offset of a finished batch that can no longer be undone. */
   void add(KafkaBatch batch) {
     finished.put(batch.partition, batch.next);
   }
@@ -43,7 +43,7 @@ final class Commits {
     return !finished.isEmpty();
   }
 
-  /** Counted from the last commit, so that a lone record on a quiet route does not wait. */
+  /** The interval runs from the last commit, so a lone record on a quiet route does not wait. */
   boolean isDue(boolean behind) {
     return sinceCommit.isOver(interval) && (!behind || sinceCommit.isOver(BACKLOG_INTERVAL));
   }
@@ -66,7 +66,7 @@ final class Commits {
     }
   }
 
-  /** What the transaction holds, once these batches have joined it. */
+  /** Where the transaction wrote and read, once these batches have been added to it. */
   LastCommit joinedWith(List<KafkaBatch> batches) {
     Map<TopicPartition, WrittenRange> written = new HashMap<>();
     for (KafkaBatch batch : batches) {
@@ -88,7 +88,6 @@ final class Commits {
     sinceCommit.start();
   }
 
-  /** Commits outside any transaction. */
   void alone() {
     if (finished.isEmpty()) {
       return;

@@ -9,14 +9,14 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How often a worker will have died during the job at each offset, should this commit be its last.
- * The counts follow the spans of {@link Finished} in the metadata. Each number is written as a span
- * of no length, which every reader of those spans passes over.
+ * Stores in a commit's metadata how many workers have died during the job at each offset. A running
+ * job is counted in advance, in case this commit is its worker's last. The counts follow the ranges
+ * of {@link Finished}, written as empty ranges so that readers of those skip them.
  */
 final class CrashCounts {
   private static final String NUMBER = "[0-9a-z]{1,9}\\+0";
 
-  /** An offset and its count at their longest. */
+  /** The most characters that one offset and its count take. */
   static final int ENTRY_CHARS = 24;
 
   private CrashCounts() {}

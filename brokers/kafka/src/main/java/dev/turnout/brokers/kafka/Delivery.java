@@ -1,6 +1,6 @@
 package dev.turnout.brokers.kafka;
 
-/** The route's {@code delivery}. */
+/** The values of a route's {@code delivery} setting. */
 enum Delivery {
   EXACTLY_ONCE,
   AT_LEAST_ONCE

@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one sender knows about the topics that it writes to. A failed write dooms its whole
- * transaction, so whatever can be foreseen is refused before the producer sees it.
+ * Caches the state of the topics that one sender writes to. A failed write aborts its whole
+ * transaction, so a write that is sure to fail is refused before the producer sees it.
  */
 final class Destinations {
   private static final Duration TRUST = Duration.ofSeconds(5);
@@ -43,7 +43,7 @@ final class Destinations {
     this.onDescribed = onDescribed;
   }
 
-  /** Why the partition takes no records now, or null. */
+  /** Why the partition cannot be written to at present, or null if it can. */
   @Nullable String obstacle(String topic, int partition) {
     return obstacle(topic, partition, TRUST) == null ? null : freshObstacle(topic, partition);
   }
@@ -72,23 +72,23 @@ final class Destinations {
     return look.topic();
   }
 
-  /** Rests a topic that failed a write, in case its description shows no cause. */
+  /** Suspends writes to a topic for 5 s after a failure that its description does not explain. */
   void suspend(String topic, String reason) {
     suspensions.put(topic, new Suspension(reason, Stopwatch.started()));
   }
 
-  /** Why the topic is being rested, or null. */
+  /** Why the topic is suspended, or null if it is not. */
   @Nullable String suspension(String topic) {
     Suspension found = suspensions.get(topic);
     return found != null && found.age().isUnder(TRUST) ? found.reason() : null;
   }
 
-  /** The size that every topic seen so far takes without compression. */
+  /** The largest uncompressed record that every topic seen so far accepts. */
   int maxBytes() {
     return topics().mapToInt(Topic::maxBytes).min().orElse(Topic.DEFAULT_MAX_BYTES);
   }
 
-  /** How long every topic seen so far keeps a record. */
+  /** The shortest retention among the topics seen so far. */
   long retentionMillis() {
     return topics()
         .mapToLong(topic -> topic.number("retention.ms", Duration.ofDays(7).toMillis()))
@@ -97,7 +97,7 @@ final class Destinations {
         .orElse(Long.MAX_VALUE);
   }
 
-  /** As large as the topics allow, and small enough that every partition can have one open. */
+  /** The producer's batch size: within the topics' limits, and with memory for each partition. */
   int batchBytes() {
     int partitions = Math.max(1, topics().mapToInt(Topic::size).sum());
     int share = Math.max(16 << 10, Heap.bound(ALL_BATCHES_BYTES) / partitions);

@@ -28,11 +28,11 @@ import org.apache.kafka.common.requests.FindCoordinatorRequest.CoordinatorType;
 import org.apache.kafka.common.requests.WriteTxnMarkersRequest;
 import org.apache.kafka.common.utils.internals.LogContext;
 
-/** Two requests of Kafka's protocol that the admin client can send but has no method for. */
+/** Sends two requests that end a transaction, for which the admin client has no public method. */
 final class EndRequests {
   private EndRequests() {}
 
-  /** The client's own call can only abort. */
+  /** Writes a commit or abort marker to one partition. The client's own call can only abort. */
   static KafkaFuture<Void> mark(Admin admin, Transactions.Open open, boolean commit) {
     AbortTransactionSpec spec =
         new AbortTransactionSpec(

@@ -21,9 +21,9 @@ import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.common.utils.internals.LogContext;
 
 /**
- * Producer metadata that never asks the broker to create a topic. The stock producer always asks,
- * with no setting against it, so a destination deleted mid-run would come back by itself with
- * default partitions and retention. It needs the client's internals.
+ * Producer metadata that never asks the broker to create a topic. The standard producer always asks
+ * and has no setting against it, so a destination deleted mid-run would come back with default
+ * partitions and retention.
  */
 final class ExistingTopicsOnly extends ProducerMetadata {
   private ExistingTopicsOnly(ProducerConfig config) {

@@ -18,7 +18,7 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 
-/** The headers in which frameworks say why a record is a dead letter, and where it came from. */
+/** Reads and writes the headers that say why a record is a dead letter, and its origin. */
 final class FailureHeaders {
   private static final String PARTITION = "x-turnout-partition";
   private static final String TIMESTAMP = "x-turnout-timestamp";
@@ -60,7 +60,7 @@ final class FailureHeaders {
   private static final List<String> COUNTS =
       List.of(FailureMarks.ATTEMPTS, "kafka_deliveryAttempt");
 
-  /** Spring's retry topics count the attempt to come. */
+  /** Spring's retry topics put the number of the next attempt here, not of the last one. */
   private static final String NEXT_ATTEMPT = "retry_topic-attempts";
 
   private static final List<String> MARKS =
@@ -87,7 +87,7 @@ final class FailureHeaders {
 
   private FailureHeaders() {}
 
-  /** A worker's dead letter. It has the time of the failure, because retention goes by that. */
+  /** Makes a worker's dead letter. Its timestamp, which retention uses, is the failure's time. */
   static KafkaMessage mark(KafkaMessage message, FailureMarks marks, int partitions) {
     Headers headers = new RecordHeaders(message.record().headers().toArray());
     Map<String, String> added = new TreeMap<>(marks.headers());
@@ -97,7 +97,7 @@ final class FailureHeaders {
     return letter(message, marks, partitions, headers);
   }
 
-  /** For a record that has no room for the marks. Better a bare letter than none. */
+  /** Makes a dead letter without failure headers, for a record that is too large with them. */
   static KafkaMessage bare(KafkaMessage message, FailureMarks marks, int partitions) {
     return letter(message, marks, partitions, message.record().headers());
   }
@@ -112,7 +112,7 @@ final class FailureHeaders {
   }
 
   /**
-   * @param ownPartition whether the record's partition stands in for one that no header gives
+   * @param ownPartition whether to use the record's own partition when no header gives the original
    */
   static DeadLetter read(ConsumerRecord<byte[], byte[]> record, boolean ownPartition) {
     Headers headers = record.headers();
@@ -176,7 +176,7 @@ final class FailureHeaders {
         .findFirst();
   }
 
-  /** Spring writes four bytes, and the others digits. */
+  /** Spring writes a number as four bytes, and the other frameworks as decimal text. */
   private static Optional<Integer> number(Headers headers, List<String> names) {
     return first(headers, names)
         .flatMap(

@@ -16,7 +16,7 @@ import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 
-/** The client's exceptions, sorted by what can be done about them and put into plain words. */
+/** Turns the Kafka client's exceptions into ours, marking those that need an operator. */
 final class Failures {
   private Failures() {}
 
@@ -62,7 +62,7 @@ final class Failures {
         || failure instanceof InvalidTimestampException;
   }
 
-  /** A clause without its full stop. */
+  /** The cause as a clause for a longer sentence, with no full stop. */
   static String reason(Throwable cause) {
     if (cause instanceof TimeoutException) {
       return "no answer came in time";

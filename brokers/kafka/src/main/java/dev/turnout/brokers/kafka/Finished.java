@@ -10,14 +10,14 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The offsets beyond a group's position that a worker has finished out of turn. They travel in the
- * commit's metadata, so that a job which waits for a retry does not make the next worker, or a
- * reclaim, repeat all that came after it.
+ * The offsets past a group's position that a worker has finished out of order. They are stored in
+ * the commit's metadata. Otherwise a job that waits for a retry would make the next worker, or a
+ * reclaim, repeat every job after it.
  */
 final class Finished {
   static final Finished NONE = new Finished(List.of());
 
-  /** Brokers take 4096 unless offset.metadata.max.bytes says otherwise. */
+  /** Brokers accept 4096 characters, unless offset.metadata.max.bytes says otherwise. */
   static final int METADATA_CHARS = 4000;
 
   static final int RADIX = 36;
@@ -25,7 +25,7 @@ final class Finished {
   private final NavigableMap<Long, Span> spans = new TreeMap<>();
 
   /**
-   * @param spans none of which overlap
+   * @param spans must not overlap
    */
   Finished(List<Span> spans) {
     spans.stream()
@@ -33,7 +33,7 @@ final class Finished {
         .forEach(span -> this.spans.put(span.from(), span));
   }
 
-  /** Metadata that is not ours, or that a tool has copied to another offset, says nothing. */
+  /** Ignores metadata that is not Turnout's, or that a tool has copied to another offset. */
   static Finished of(@Nullable OffsetAndMetadata commit) {
     if (commit == null || !commit.metadata().startsWith(heading(commit.offset()))) {
       return NONE;
@@ -79,8 +79,8 @@ final class Finished {
   }
 
   /**
-   * The commit of a reader that is done with everything before the offset. What does not fit the
-   * metadata counts as unfinished, and can only be repeated.
+   * Builds the commit for a reader that has finished everything before the offset. Ranges that do
+   * not fit in the metadata count as unfinished, so at worst their jobs run again.
    */
   OffsetAndMetadata commitAt(long offset, int mostChars) {
     long position = offset;

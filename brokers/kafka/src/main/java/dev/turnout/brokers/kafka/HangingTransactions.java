@@ -20,12 +20,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Transactions that stay open on a partition although their coordinator has ended them. It writes
- * no marker to a partition that has no leader at that moment (KAFKA-20734). Nothing else ends them,
- * and consumers see nothing after them.
+ * Finds and ends transactions that stay open on a partition after their coordinator has ended them.
+ * The coordinator writes no marker to a partition that has no leader at that moment (KAFKA-20734).
+ * Nothing else ends such a transaction, and consumers see no record after it.
  *
- * <p>A {@link Writer} goes on only from a commit that it has seen arrive everywhere. So one of ours
- * that hangs is the last of its id, and the coordinator's state is its outcome.
+ * <p>A {@link Writer} reuses an id only once its last commit has reached every partition. So a
+ * hanging transaction of ours is its id's last, and the coordinator's state gives its outcome.
  */
 final class HangingTransactions {
   private static final Logger LOG = LoggerFactory.getLogger(HangingTransactions.class);
@@ -43,7 +43,7 @@ final class HangingTransactions {
   private final boolean mends;
 
   /**
-   * @param mends whether to end the route's own, or only name them
+   * @param mends whether to end the route's own hanging transactions, or only to report them
    */
   HangingTransactions(KafkaSettings settings, Cluster cluster, boolean mends) {
     this.settings = settings;
@@ -57,7 +57,7 @@ final class HangingTransactions {
     this.mends = mends;
   }
 
-  /** A sentence about each that is left in the topic. */
+  /** Returns a warning for each transaction that still hangs in the topic. */
   List<String> in(Topic topic) {
     List<TopicPartition> led = topic.ledPartitions();
     if (topic.denies(AclOperation.READ)) {
@@ -74,7 +74,7 @@ final class HangingTransactions {
         : List.of();
   }
 
-  /** A sentence about each that is left in a group's offsets for the topic. */
+  /** Returns a warning for each transaction that still hangs in the group's offsets. */
   List<String> inOffsets(String group, Topic topic) {
     if (!transactions.holdOffsets(group, topic.partitions(), Clients.CALL_TIMEOUT)) {
       return List.of();
@@ -100,7 +100,7 @@ final class HangingTransactions {
   }
 
   /**
-   * @param stalled asked about one without a known id, which may be another user's and alive
+   * @param stalled judges a transaction with no known id, which may be another user's live one
    */
   private List<String> on(List<TopicPartition> partitions, Predicate<Open> stalled) {
     List<String> left = new ArrayList<>();
@@ -112,7 +112,7 @@ final class HangingTransactions {
           left.add(suspect(open.partition(), open.offset()) + " " + forgotten(open));
         }
       } else if (ENDED.contains(last.state()) && isStillOpen(open)) {
-        // It was open both before and after the coordinator said that it had ended.
+        // The partition had it open both before and after the coordinator said it had ended.
         mend(open, id, last).map(advice -> name(open) + " " + advice).ifPresent(left::add);
       }
     }
@@ -135,10 +135,10 @@ final class HangingTransactions {
                     + " they must be sent again.");
   }
 
-  /** Gives what is to be done, if it still hangs. */
+  /** Ends the transaction if that is safe. Otherwise returns advice for the operator. */
   private Optional<String> mend(Open open, String id, TransactionDescription last) {
     boolean commit = last.state() == TransactionState.COMPLETE_COMMIT;
-    // Without a later epoch, this could be an outdated answer about the transaction before.
+    // If the epoch has not risen, the coordinator's answer may be about the previous transaction.
     int later = last.producerEpoch() - open.epoch();
     if (!isOurs(id)
         || last.producerId() != open.producerId()

@@ -17,11 +17,14 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** What a worker has of its partitions. Its membership's thread fills it, and its own claims. */
+/**
+ * The partitions assigned to a worker, with their fetched records. The thread of {@link Membership}
+ * adds records, and the worker's thread claims them.
+ */
 final class Holdings {
   private static final long READ_AHEAD_BYTES = 16 << 20;
 
-  /** After this a job starts although no commit lists it. */
+  /** The longest that a job waits for a commit to list it as running. It then starts anyway. */
   private static final Duration COMMIT_WAIT = Duration.ofSeconds(2);
 
   private final long leaseNanos;
@@ -31,9 +34,7 @@ final class Holdings {
   private boolean over;
   private int turn;
 
-  /**
-   * How many jobs have waited for a commit before they began, and how many of those have had it.
-   */
+  /** How many jobs have asked for a commit before running; the next field counts those served. */
   private long asked;
 
   private long answered;
@@ -57,7 +58,7 @@ final class Holdings {
     return System.nanoTime() - confirmedAt;
   }
 
-  /** A frozen or cut-off worker must start nothing more, though nobody could tell it so. */
+  /** True once the lease has lapsed, so that a frozen or cut-off worker starts no more jobs. */
   synchronized boolean isOver() {
     if (!over && unconfirmedFor() > leaseNanos) {
       end();
@@ -76,7 +77,7 @@ final class Holdings {
     partitions.put(partition, work);
   }
 
-  /** Starts nothing more in these partitions, and says whether jobs of theirs still run. */
+  /** Starts no more jobs in these partitions, and returns whether any of theirs still run. */
   synchronized boolean windDown(Collection<TopicPartition> leaving) {
     List<PartitionWork> works =
         leaving.stream().map(partitions::get).filter(Objects::nonNull).toList();
@@ -88,7 +89,7 @@ final class Holdings {
     gone.stream().map(partitions::remove).filter(Objects::nonNull).forEach(PartitionWork::abandon);
   }
 
-  /** Forgets what was known of offsets that the log has lost, and will use again. */
+  /** Moves to a new offset. A move back resets the state, since the log will reuse offsets. */
   synchronized void moveTo(TopicPartition partition, long position) {
     PartitionWork work = requireNonNull(partitions.get(partition));
     if (position < work.fetched()) {
@@ -159,7 +160,7 @@ final class Holdings {
     return claims;
   }
 
-  /** From each partition in turn, which gives the most keys to run in parallel. */
+  /** Claims from each partition in turn, which gives the most keys to run in parallel. */
   private List<Claim> claim(int most) {
     List<Claim> claims = new ArrayList<>();
     List<PartitionWork> works = isOver() ? List.of() : List.copyOf(partitions.values());
@@ -176,7 +177,7 @@ final class Holdings {
     return claims;
   }
 
-  /** One record, from its claim until it is settled or its partition goes. */
+  /** A claim on one record. It lasts until the record is settled or its partition is taken away. */
   final class Claimed implements Claim {
     private final PartitionWork work;
     private final KafkaMessage message;
@@ -198,13 +199,13 @@ final class Holdings {
       return 1;
     }
 
-    /** With the timestamp, because a log that was truncated uses its offsets again. */
+    /** Includes the timestamp, because a truncated log uses its offsets again. */
     @Override
     public String permanentId() {
       return work.name() + ":" + message.offset() + ":" + message.property("timestamp");
     }
 
-    /** librdkafka scatters empty keys like absent ones, so they promise no order. */
+    /** Null for an empty key too, because librdkafka spreads those over the partitions. */
     @Override
     public @Nullable String orderKey() {
       String key = message.property(KafkaMessage.KEY);

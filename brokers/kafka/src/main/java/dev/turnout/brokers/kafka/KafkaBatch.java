@@ -11,14 +11,14 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Consecutive records of one partition, and how far they have got. */
+/** Consecutive records of one partition, with the state of their sends. */
 final class KafkaBatch implements Batch {
   final TopicPartition partition;
 
-  /** Where the group stands once this batch is done. */
+  /** The offset to commit once this batch is done. */
   final OffsetAndMetadata next;
 
-  /** One doubtful record, which gets a transaction to itself so that a failure is surely its. */
+  /** Whether this is one record that may be rejected, and so gets a transaction to itself. */
   final boolean single;
 
   /** Negative for a batch of nothing but transaction markers, which is never handed out. */
@@ -29,7 +29,7 @@ final class KafkaBatch implements Batch {
   final List<Attempt> attempts = new ArrayList<>(1);
   boolean settled;
 
-  /** Handed out while a transaction was ending, so it belongs to the next one. */
+  /** Whether it was handed out while a transaction was ending, and so belongs to the next one. */
   boolean deferred;
 
   private List<Message> messages;

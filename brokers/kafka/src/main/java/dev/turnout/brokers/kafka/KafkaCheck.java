@@ -19,7 +19,7 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** One inspection of a route's topics and groups. */
+/** Runs one check of a route's topics, groups and permissions, and collects the findings. */
 final class KafkaCheck {
   private static final long TAKEOVER_SESSION_MILLIS = 10_000;
 
@@ -133,7 +133,7 @@ final class KafkaCheck {
       // Reaches the coordinator as a producer would, and starts nothing.
       new Transactions(cluster).describe(id);
     } catch (BrokerException e) {
-      // Only a warning without an answer, because a coordinator may just be moving.
+      // A timeout is only a warning, because the coordinator may be moving to another broker.
       boolean silent = e.getCause() instanceof TimeoutException;
       add(
           e.needsOperator() ? UNUSABLE : WARNING,
@@ -209,7 +209,7 @@ final class KafkaCheck {
               : ", and handovers and reclaims depend on them");
       return;
     }
-    // Fails when the user may not see the group.
+    // Called only because it fails when the user may not see the group.
     cluster.committed(queue.group(), topic);
     if (!queue.equals(settings.topology().shadow()) && cluster.barsFrom(queue.group())) {
       add(

@@ -17,8 +17,8 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A worker's end of a topic. A job that waits for a retry stays claimed, and so ahead of the
- * group's offset, where a probe counts it and a reclaim finds it.
+ * Gives a worker its jobs from a topic. A job that waits for a retry stays claimed, so the group's
+ * offset does not pass it: it still counts towards the depth, and a reclaim finds it.
  */
 final class KafkaIntake implements Intake {
   private final WorkerSpec spec;
@@ -53,7 +53,7 @@ final class KafkaIntake implements Intake {
       throw stop(dlq.losesLetters());
     }
     try {
-      // Bad producer properties, or another version of the client, must not wait for a failed job.
+      // Reveals bad producer properties or a wrong client version before the first job fails.
       clients.producer(null, 0, "none").close(Duration.ZERO);
     } catch (KafkaException e) {
       throw Failures.of("write to topic " + dlq.name(), e);
@@ -75,7 +75,7 @@ final class KafkaIntake implements Intake {
     return topic;
   }
 
-  /** A misspelt group must not run a week of finished jobs again, nor skip a backlog. */
+  /** Refuses to guess: a misspelt group would repeat finished jobs or skip a backlog. */
   private String start(Topic topic) {
     if (spec.queue().start() != null) {
       return spec.queue().start();
@@ -99,7 +99,7 @@ final class KafkaIntake implements Intake {
     keep();
     try {
       if (membership == null) {
-        // A consumer waits for a dead cluster in silence, which would pass for health.
+        // A consumer of an unreachable cluster reports no error, so the worker would look healthy.
         usable(spec.queue(), AclOperation.READ);
         membership = new Membership(clients, cluster, spec, group);
       }

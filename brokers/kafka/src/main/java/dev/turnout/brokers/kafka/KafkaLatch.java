@@ -12,7 +12,7 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
-/** The metadata of an offset in the topic, committed for a group that nothing ever joins. */
+/** Keeps the latch in the metadata of an offset, committed for a group that nothing joins. */
 record KafkaLatch(Cluster cluster, String topic) implements LatchSlot {
   /** Past every record, so that no monitor sees the group lag. */
   private static final long OFFSET = 1L << 62;
@@ -38,7 +38,7 @@ record KafkaLatch(Cluster cluster, String topic) implements LatchSlot {
     commit(0, text);
   }
 
-  /** Kafka applies the ACLs first, and then refuses the partition that does not exist. */
+  /** Commits to a partition that does not exist. Kafka checks the ACLs before it refuses that. */
   @Override
   public void check() {
     try {

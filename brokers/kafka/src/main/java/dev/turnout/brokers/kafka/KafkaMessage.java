@@ -20,7 +20,7 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
 import org.jspecify.annotations.Nullable;
 
-/** A Kafka record. Routing reads only what it needs, so the text views are made on demand. */
+/** A Kafka record as a message. Headers and properties become text only when asked for. */
 final class KafkaMessage implements Message {
   static final String KEY = "kafka_key";
 
@@ -30,7 +30,7 @@ final class KafkaMessage implements Message {
   private static final byte[] EMPTY = {};
   private static final byte VERSION = 1;
 
-  /** About what the objects of the consumer, the router and the producer add to a record. */
+  /** Roughly the heap that the consumer's, router's and producer's objects add to a record. */
   static final int OVERHEAD_BYTES = 768;
 
   private final ConsumerRecord<byte[], byte[]> record;
@@ -75,7 +75,7 @@ final class KafkaMessage implements Message {
             Optional.empty()));
   }
 
-  /** An empty body stands for a tombstone. */
+  /** A plain message as Kafka would deliver it: with a key and no body, it is a tombstone. */
   static Message delivered(Message plain, String topic) {
     String key = plain.property(KEY);
     if (plain.body().length > 0 || key == null) {

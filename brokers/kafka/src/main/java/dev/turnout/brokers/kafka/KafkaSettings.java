@@ -12,7 +12,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * One route's use of a Kafka cluster.
+ * The settings of one Kafka route.
  *
  * @param client the user's client properties, with the URL's login
  */

@@ -32,7 +32,7 @@ final class KafkaSink implements Sink {
     this.copies = copies;
     this.shadow = clients.topology().isShadow(topic);
     this.destinations = new Destinations(cluster);
-    // An original may have fitted its first topic only because it was compressed.
+    // Originals are compressed, since one may have fitted its first topic only that way.
     this.writer = new Writer(clients, cluster, destinations, copies ? "none" : "gzip");
   }
 
@@ -58,7 +58,7 @@ final class KafkaSink implements Sink {
         result = CompletableFuture.completedFuture(blocked);
       }
       if (result.getNow(null) instanceof SendResult.Unknown unknown) {
-        // Each further record could block the producer for as long again.
+        // Refuse the rest, since each could block the producer for another timeout.
         blocked = new SendResult.Refused(unknown.reason());
       }
       results.add(result);
@@ -84,7 +84,7 @@ final class KafkaSink implements Sink {
     return result;
   }
 
-  /** Retention goes by timestamps, so an old record could be deleted before anyone reads it. */
+  /** Drops an old original's timestamp, so that retention does not delete the record unread. */
   private ProducerRecord<byte[], byte[]> lasting(ProducerRecord<byte[], byte[]> record) {
     if (copies
         || record.timestamp() == null

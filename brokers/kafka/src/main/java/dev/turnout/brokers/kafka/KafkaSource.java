@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A member of a consumer group. Backpressure pauses its partitions; it never stops polling. */
+/** Reads a topic in a consumer group. Under backpressure it pauses, but goes on polling. */
 final class KafkaSource implements Source {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaSource.class);
   private static final Duration KEEP_ALIVE = Duration.ofMillis(200);
@@ -46,7 +46,7 @@ final class KafkaSource implements Source {
   private final Stopwatch sincePoll = Stopwatch.started();
 
   /**
-   * @param admission runs after each rebalance and before any record. It throws to leave the group
+   * @param admission runs after each rebalance, before any record; it throws to leave the group
    */
   KafkaSource(
       KafkaSettings settings,
@@ -148,7 +148,7 @@ final class KafkaSource implements Source {
         polled.add(records, destinations.maxBytes(), open);
       }
     } catch (NoOffsetForPartitionException e) {
-      // The router's group has offsets for every partition that existed when it began.
+      // Such a partition was added after the group started, so all of its records are unread.
       consumer.seekToBeginning(e.partitions());
     } catch (OffsetOutOfRangeException e) {
       if (routing) {

@@ -20,10 +20,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A transaction that the coordinator has promised to commit.
+ * A transaction that the coordinator has accepted for commit, but whose markers may be missing.
  *
- * @param written where its records are
- * @param read the partitions whose offsets it holds for the group
+ * @param written the offsets of its records in each partition
+ * @param read the partitions whose offsets it commits for the group
  */
 record LastCommit(
     Map<TopicPartition, WrittenRange> written, String group, Set<TopicPartition> read) {
@@ -31,8 +31,8 @@ record LastCommit(
   private static final Duration PATIENCE = Duration.ofSeconds(1);
 
   /**
-   * Waits until it is seen to be over everywhere. A partition that missed the marker would take the
-   * producer's next transaction for more of this one, and an abort would then lose both.
+   * Waits until every partition has the commit marker. A partition that missed it would treat the
+   * producer's next transaction as part of this one, and an abort would then lose both.
    */
   boolean awaitMarkers(Transactions transactions, String id, long producerId) {
     Stopwatch waiting = Stopwatch.started();
@@ -46,14 +46,15 @@ record LastCommit(
   }
 
   /**
-   * A leader describes a transaction as ended once it has the marker itself, which a change of
-   * leader can still undo. The last stable offset moves only when the marker is replicated.
+   * Goes by the last stable offset, which moves only once the marker is replicated. A leader
+   * reports the transaction as ended as soon as it alone has the marker, which a leader change can
+   * undo.
    */
   private boolean isOver(Transactions transactions, String id, long producerId) {
     Map<TopicPartition, Long> behind =
         transactions.ends(written.keySet(), READ_COMMITTED, PATIENCE);
     behind.entrySet().removeIf(stable -> stable.getValue() > rangeIn(stable.getKey()).last());
-    // Held at this transaction's first record, it waits for the marker, and no more need be asked.
+    // A stable offset at this transaction's first record means that its marker is missing.
     boolean heldByThis =
         behind.entrySet().stream()
             .anyMatch(stable -> stable.getValue() == rangeIn(stable.getKey()).first());
@@ -66,9 +67,9 @@ record LastCommit(
   }
 
   /**
-   * Where another producer's transaction holds the last stable offset back, that says nothing of
-   * this one. The coordinator completes a commit once each marker that it sent is replicated, and
-   * the leaders show whether it left one out.
+   * Handles partitions where another producer's transaction holds the last stable offset back. The
+   * coordinator completes a commit once every marker that it sent is replicated, and the leaders'
+   * lists of open transactions show whether it left one out.
    */
   private static boolean isOverBehindOthers(
       Transactions transactions, Map<TopicPartition, Long> stable, String id, long producerId) {

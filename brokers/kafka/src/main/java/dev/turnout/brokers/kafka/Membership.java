@@ -30,8 +30,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A worker's time in its group. It polls and commits on a thread of its own, so that a rebalance
- * can wait for the running jobs, which the worker's thread goes on settling.
+ * Keeps a worker in its consumer group. It polls and commits on a thread of its own, so that a
+ * rebalance can wait for running jobs while the worker's thread goes on settling them.
  */
 final class Membership implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
@@ -65,7 +65,7 @@ final class Membership implements AutoCloseable {
     thread.start();
   }
 
-  /** Why it is over. */
+  /** Why the membership has ended. */
   BrokerException failure() {
     return requireNonNullElse(
         failure,
@@ -81,7 +81,7 @@ final class Membership implements AutoCloseable {
         poll();
         commitIfDue();
       }
-      // No commit is taken during a rebalance, as when several workers stop together.
+      // Kafka refuses commits during a rebalance, as when several workers stop together.
       Stopwatch waiting = Stopwatch.started();
       while (!commit() && waiting.isUnder(COMMIT_TIMEOUT)) {
         poll();
@@ -111,7 +111,7 @@ final class Membership implements AutoCloseable {
     try {
       holdings.add(limit.poll(consumer, TICK));
     } catch (NoOffsetForPartitionException e) {
-      // The group has offsets for every partition that existed when it began.
+      // Such a partition was added after the group started, so all of its records are unread.
       consumer.seekToBeginning(e.partitions());
     } catch (OffsetOutOfRangeException e) {
       StartOffsets.skipGaps(cluster, consumer, e);
@@ -175,7 +175,7 @@ final class Membership implements AutoCloseable {
       }
     }
 
-    /** The next owner must neither repeat a running job nor start its key's next one. */
+    /** Waits for running jobs, so the next owner does not repeat one or start its key's next. */
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
       Stopwatch waiting = Stopwatch.started();

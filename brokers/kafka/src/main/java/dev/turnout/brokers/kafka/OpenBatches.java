@@ -24,15 +24,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The batches between being handed out and being committed: on an exactly-once route, the open
- * transaction. When that is due it is sealed, and while its last writes are acknowledged the router
- * already reads the next batches, whose writes wait for the commit. {@link #undo} ends all.
+ * The batches that the router has fetched and that are not yet committed. On an exactly-once route
+ * they make up the open transaction. When its commit is due it is sealed: the router already reads
+ * further batches, but their writes wait for the commit. {@link #undo} cancels them all.
  */
 final class OpenBatches {
 
   private static final Logger LOG = LoggerFactory.getLogger(OpenBatches.class);
 
-  /** A commit hands the shadow lane all of its copies at once, and those of two fit there. */
+  /** A commit gives the shadow lane all its copies at once, and the lane holds twice this much. */
   private static final int MAX_BYTES = 24 << 20;
 
   private static final int MAX_UNSETTLED_BYTES = 12 << 20;
@@ -49,7 +49,7 @@ final class OpenBatches {
   private final Polled polled;
   private final Writer bulk;
 
-  /** Compresses, because a record that fitted the source compressed may not fit otherwise. */
+  /** Writes single-record batches. It compresses, since a record may fit only that way. */
   private final Writer single;
 
   private final Deque<KafkaBatch> open = new ArrayDeque<>();
@@ -135,7 +135,7 @@ final class OpenBatches {
         attempt.abandon();
       } else {
         discardRejection(batch);
-        // Of the many retries that a held batch may see, only the first says anything.
+        // A held batch may be retried many times, so forget the retries that wrote nothing.
         if (batch.attempts.size() > 1) {
           batch.attempts.subList(1, batch.attempts.size()).removeIf(old -> old.topics().isEmpty());
         }
@@ -170,7 +170,7 @@ final class OpenBatches {
         : new SendResult.Unknown(suspension);
   }
 
-  /** A rejected single record has spoilt its transaction, which holds nothing else. */
+  /** Aborts the transaction of a single record that Kafka rejected. It holds nothing else. */
   private void discardRejection(KafkaBatch batch) {
     if (batch.single && batch.attempts.removeIf(old -> old.isAcknowledged() && old.isUnfit())) {
       single.abort();
@@ -182,7 +182,7 @@ final class OpenBatches {
     announce(takeFinished());
   }
 
-  /** Lets go of the finished batches that no transaction can take back. */
+  /** Removes and returns the finished batches that no transaction can undo. */
   private List<KafkaBatch> takeFinished() {
     List<KafkaBatch> finished = new ArrayList<>();
     while (!inTransaction() && lost == null && !open.isEmpty() && open.peek().isDone()) {
@@ -199,7 +199,7 @@ final class OpenBatches {
   }
 
   /**
-   * Commits or undoes, if it is time to.
+   * Commits the open batches if that is due, or undoes them if a write has failed or is stuck.
    *
    * @param hurry whether to commit before the interval is over
    */
@@ -232,7 +232,7 @@ final class OpenBatches {
     }
   }
 
-  /** Batches that the caller keeps without sending must not delay those before them. */
+  /** Moves batches with no sends to the next transaction, so they do not delay this commit. */
   private void deferUntouched() {
     Iterator<KafkaBatch> newestFirst = open.descendingIterator();
     while (newestFirst.hasNext()) {
@@ -245,8 +245,8 @@ final class OpenBatches {
   }
 
   /**
-   * Ends a transaction that a held record keeps open, which hides all later records from consumers.
-   * Next time the records before it go through, and it waits on its own.
+   * Aborts a transaction that a held record keeps open, since it hides all later records from
+   * consumers. On redelivery the held record gets its own batch, so those before it can commit.
    */
   void yieldToHold() {
     if (!inTransaction() || age.isUnder(PATIENCE)) {
@@ -267,7 +267,7 @@ final class OpenBatches {
     return (inTransaction() && age.isOver(MAX_AGE)) || open.stream().anyMatch(this::waitsInVain);
   }
 
-  /** The producer would retry a write to a deleted topic for half a minute. */
+  /** Without this, the producer would retry a write to a deleted topic for half a minute. */
   private boolean waitsInVain(KafkaBatch batch) {
     return batch.attempts.stream()
         .filter(attempt -> !attempt.isAcknowledged() && attempt.age.isOver(PATIENCE))
@@ -285,7 +285,7 @@ final class OpenBatches {
     try {
       writer.commit(commits.joinedWith(included));
     } catch (KafkaException e) {
-      // Only the group's offsets can say whether it happened, and the next source starts from them.
+      // The commit may have happened. The next source starts from the group's offsets either way.
       BrokerException unknown = Failures.of("commit", e);
       open.forEach(batch -> batch.outcome.completeExceptionally(unknown));
       lost = unknown;
@@ -296,7 +296,7 @@ final class OpenBatches {
     age.start();
     sealed = false;
     open.forEach(batch -> batch.deferred = false);
-    // The next writes start first, so that they go on while the ledger takes note of these.
+    // Start the next writes first, so that they run while the ledger records these batches.
     try {
       deferredWrites.forEach(Runnable::run);
       deferredWrites.clear();
@@ -305,7 +305,7 @@ final class OpenBatches {
     }
   }
 
-  /** Takes back all that is open, and has the consumer deliver it again. */
+  /** Aborts all open batches, and rewinds the consumer so that it delivers them again. */
   private void undo() {
     List<KafkaBatch> undone = List.copyOf(open);
     Attempt.Failure cause = blame.first();
@@ -314,7 +314,7 @@ final class OpenBatches {
     polled.rewind(undone);
   }
 
-  /** Leaves nothing open, ahead of a change of partitions. */
+  /** Commits or undoes every open batch, before the partitions are reassigned. */
   void finish(boolean stillOwner) {
     if (stillOwner) {
       tend(true);
@@ -330,7 +330,7 @@ final class OpenBatches {
     commits.forget();
   }
 
-  /** Closes the producers, and with them whatever is not committed. */
+  /** Closes the producers and aborts whatever is not committed. */
   void discard() {
     for (KafkaBatch batch : open) {
       batch.attempts.forEach(Attempt::abandon);
@@ -348,7 +348,7 @@ final class OpenBatches {
     }
   }
 
-  /** Waits for the oldest unanswered write, or for a moment if it is the caller's turn. */
+  /** Waits for the oldest unacknowledged write, or pauses if there is none. */
   void await(Duration wait) {
     Optional<CompletableFuture<List<SendResult>>> oldest =
         open.stream()

@@ -19,7 +19,7 @@ final class PartitionBacklog {
 
   private final Deque<Waiting> records = new ArrayDeque<>();
 
-  /** Each end offset that a look found, with the last time at which it was still the end. */
+  /** Each end offset seen by a measurement, with the last time at which it was still the end. */
   private final NavigableMap<Long, Long> ends = new TreeMap<>();
 
   private Span waiting = new Span(0, 0);
@@ -47,7 +47,7 @@ final class PartitionBacklog {
       ends.headMap(needed, false).clear();
     }
     if (ends.size() > REMEMBERED_ENDS) {
-      // Losing the look nearest in time to its neighbour costs the least precision.
+      // Dropping the entry nearest in time to the one before it costs the least precision.
       ends.keySet().stream()
           .skip(1)
           .min(Comparator.comparingLong(this::millisSincePreviousLook))
@@ -76,7 +76,7 @@ final class PartitionBacklog {
     read = offset;
   }
 
-  /** Exact when all is read. The unread offsets are taken to be as full as the read ones. */
+  /** Exact if all is read. Otherwise assumes that unread offsets hold records just as densely. */
   long count() {
     if (records.isEmpty()) {
       return 0;
@@ -91,8 +91,8 @@ final class PartitionBacklog {
   }
 
   /**
-   * When the first waiting record came, in epoch milliseconds; negative when nothing says. A routed
-   * record keeps its timestamp, but cannot have come before a look that did not find it.
+   * When the first waiting record arrived, in epoch milliseconds; negative if unknown. A routed
+   * record keeps its old timestamp, so the last measurement without it gives a lower bound.
    */
   OptionalLong waitingSince(boolean routed) {
     Waiting first = unfinished().findFirst().orElse(null);

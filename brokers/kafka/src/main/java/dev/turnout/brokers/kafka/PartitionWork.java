@@ -15,21 +15,24 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** One partition for as long as a worker owns it. {@link Holdings}'s lock guards it. */
+/** Tracks the jobs of one partition that a worker owns. Guarded by {@link Holdings}'s lock. */
 final class PartitionWork {
-  /** A job that ended the last worker before any commit could list it starts again within this. */
+  /**
+   * For this long from the first job, each job waits for a commit that lists it. That catches a job
+   * which killed the previous worker before any commit could.
+   */
   private static final Duration WARY = Duration.ofSeconds(1);
 
   private final String name;
   private final Finished inherited;
   private final Deque<KafkaMessage> unclaimed = new ArrayDeque<>();
 
-  /** In the order of their offsets. */
+  /** The offsets that are claimed and not yet settled, in ascending order. */
   private final Set<Long> unsettled = new LinkedHashSet<>();
 
   private final Set<Long> running = new HashSet<>();
 
-  /** Those whose handlers are running. */
+  /** The offsets whose handlers are executing. */
   private final Set<Long> entered = new HashSet<>();
 
   private final NavigableMap<Long, Integer> crashes;
@@ -41,7 +44,7 @@ final class PartitionWork {
   private long fetched;
 
   /**
-   * @param name tells the partition from every other, also from one of a replaced topic
+   * @param name unique to the partition, even if its topic is deleted and created again
    */
   PartitionWork(String name, @Nullable OffsetAndMetadata committed) {
     this.name = name;
@@ -86,7 +89,7 @@ final class PartitionWork {
     return message;
   }
 
-  /** A partition that is leaving keeps only the jobs that run. */
+  /** Whether the claim still stands. A partition being revoked keeps only its running jobs. */
   boolean holds(long offset) {
     return !leaving || running.contains(offset);
   }
@@ -112,7 +115,7 @@ final class PartitionWork {
 
   void survive(long offset) {
     entered.remove(offset);
-    // What started next may have been the last thing that the last worker did.
+    // This job did not crash, so the next one to start may be what killed the previous worker.
     if (crashes.remove(offset) != null) {
       wary.start();
     }
@@ -127,7 +130,7 @@ final class PartitionWork {
     unsettled.remove(offset);
   }
 
-  /** A job that outlasts a rebalance has ended no worker. */
+  /** Stops new claims, and stops counting running jobs as crashes: a rebalance is not one. */
   void leave() {
     leaving = true;
     entered.clear();
@@ -137,13 +140,13 @@ final class PartitionWork {
     return !running.isEmpty();
   }
 
-  /** Gives up on the running jobs too. */
+  /** Stops new claims, and gives up the running jobs too. */
   void abandon() {
     leaving = true;
     running.clear();
   }
 
-  /** Null while it has no position. */
+  /** The offset and metadata to commit; null until the partition's position is known. */
   @Nullable OffsetAndMetadata commit(int mostChars) {
     if (fetched < 0) {
       return null;

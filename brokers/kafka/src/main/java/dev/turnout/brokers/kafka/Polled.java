@@ -34,7 +34,7 @@ final class Polled {
   }
 
   /**
-   * @param maxBytes the size above which a record gets a batch to itself
+   * @param maxBytes a record larger than this gets a batch to itself
    */
   void add(ConsumerRecords<byte[], byte[]> records, int maxBytes, OpenBatches owner) {
     // These offsets pass the markers after the last record, and cover partitions with only markers.
@@ -78,7 +78,7 @@ final class Polled {
     batches.add(new KafkaBatch(owner, partition, run, next, bytes, false));
   }
 
-  /** Leaves out what the partitions' last worker finished beyond the group's offsets. */
+  /** Skips the records past the group's offsets that the last worker had already finished. */
   void skipFinished(Set<TopicPartition> partitions) {
     Map<TopicPartition, OffsetAndMetadata> commits = consumer.committed(partitions);
     partitions.forEach(partition -> finished.put(partition, Finished.of(commits.get(partition))));

@@ -16,19 +16,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A place in a topic as text, to be kept outside the cluster: its id, then each offset. */
+/** Saves a group's offsets as text (topic id, then offsets), and restores them if they expire. */
 final class Positions {
   private static final Logger LOG = LoggerFactory.getLogger(Positions.class);
 
-  /** No offset, and it may have had one. */
+  /** The group has no offset in the partition, and may have lost one. */
   private static final String UNKNOWN = "-";
 
-  /** No offset, because the group has yet to commit its first. */
+  /** The group has no offset in the partition, because it has not yet committed one. */
   private static final String UNREAD = "^";
 
   private Positions() {}
 
-  /** Puts back the group's offsets that have expired, and gives its position. */
+  /** Restores the group's expired offsets from the saved text, and returns its position. */
   static Position keep(Cluster cluster, Topic topic, String group, @Nullable String saved) {
     Map<TopicPartition, Long> committed = cluster.committed(group, topic);
     if (committed.size() == topic.size()) {
@@ -65,7 +65,7 @@ final class Positions {
     return new Position(join(topic, fields::get), doubt);
   }
 
-  /** Null once they are back; otherwise why they are not. */
+  /** Returns null once the offsets are restored; otherwise the reason why they are not. */
   private static @Nullable String restore(
       Cluster cluster, Topic topic, String group, Map<TopicPartition, Long> expired) {
     String lost =

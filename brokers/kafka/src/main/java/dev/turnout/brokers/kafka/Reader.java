@@ -16,7 +16,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Reads committed records without joining a group. It is the only way to count them. */
+/** Reads committed records without joining a group. Kafka has no other way to count them. */
 final class Reader implements AutoCloseable {
   private static final Duration TIME_LIMIT = Duration.ofSeconds(3);
   private static final Duration KEPT_IDLE = Duration.ofSeconds(15);

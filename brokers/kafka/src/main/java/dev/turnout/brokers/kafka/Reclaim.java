@@ -10,8 +10,8 @@ import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a side's backlog as a member of that side's group. The cluster lets a transaction from
- * outside commit any group's offsets, so only membership fences it off from a consumer that starts.
+ * Opens a side's backlog for reclaim, as a member of that side's group. Kafka lets a non-member's
+ * transaction commit any group's offsets, so only a member is fenced when a consumer starts.
  */
 final class Reclaim {
   /** Longer than a killed reclaimer's session and the delay of a group's first rebalance. */
@@ -76,7 +76,7 @@ final class Reclaim {
   }
 
   private void admit() {
-    // First, because a killed reclaimer's transaction holds up both sides' consumers.
+    // This comes first, because a killed reclaimer's transaction blocks both sides' consumers.
     settings.transactionIds(group).abortOrphans(cluster);
     if (!cluster.members(group).stream().allMatch(Clients::isReclaimer)) {
       Long waiting = probe.get().ready();

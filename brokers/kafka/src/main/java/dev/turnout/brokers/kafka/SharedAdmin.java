@@ -9,8 +9,8 @@ import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An admin client, with its thread and connections, for a few routes that connect alike. Only a
- * few, because it has one request at a time under way to each broker.
+ * Shares one admin client, with its thread and connections, among routes that connect the same way.
+ * Only a few share each, because it sends one request at a time to each broker.
  */
 final class SharedAdmin {
   private static final int MOST_USERS = 8;

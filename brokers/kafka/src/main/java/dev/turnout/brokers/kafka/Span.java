@@ -1,12 +1,12 @@
 package dev.turnout.brokers.kafka;
 
-/** The offsets of one partition from {@code from} up to, but without, {@code to}. */
+/** A range of offsets in one partition: {@code from} is included, and {@code to} is not. */
 record Span(long from, long to) {
   long length() {
     return to - from;
   }
 
-  /** What is left of it for a reader at the offset. */
+  /** The part of the range at or after the offset. */
   Span after(long offset) {
     return new Span(Math.min(Math.max(from, offset), to), to);
   }

@@ -17,11 +17,11 @@ import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Finds readers that no live transaction holds up, with only the right to describe. An offset has
- * stalled if it stays put while every transaction that could be holding it comes to its end.
+ * Detects a probable hanging transaction with only the Describe permission. An offset has stalled
+ * if it does not move although every live transaction that could hold it back has ended.
  */
 final class Stalls {
-  /** Spares the short transactions of producers whose ids this user may not see. */
+  /** Time for short transactions to end, when this user may not see their producers' ids. */
   private static final Duration GRACE = Duration.ofSeconds(1);
 
   private static final Set<TransactionState> LIVE =
@@ -47,7 +47,7 @@ final class Stalls {
         (id, live) -> live.topicPartitions().stream().anyMatch(partitions::contains));
   }
 
-  /** Kafka does not say which group's offsets a transaction holds, so its id must. */
+  /** Whether the group's offsets have stalled. Only a transaction's id reveals its group. */
   boolean inOffsets(String group, Topic topic, TransactionIds ids) {
     Supplier<Map<String, Map<TopicPartition, Long>>> held =
         () ->
@@ -70,7 +70,7 @@ final class Stalls {
     }
     for (String id : transactions.inState(LIVE.toArray(TransactionState[]::new))) {
       TransactionDescription seen = live(id).filter(it -> suspect.test(id, it)).orElse(null);
-      // One that outlasts this is slow or orphaned, and a later inspection sees past it.
+      // A transaction that lasts longer is slow or orphaned, so a later check has to decide.
       if (seen != null && !within(patience, () -> hasEnded(id, seen))) {
         return Map.of();
       }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Where groups begin. No reset policy decides it, because each would hide a gap or a repeat. */
+/** Sets the offsets that groups start at. A reset policy would hide a gap or a repeat. */
 final class StartOffsets {
   private static final Logger LOG = LoggerFactory.getLogger(StartOffsets.class);
 
@@ -47,7 +47,7 @@ final class StartOffsets {
         .formatted(offset, group, partition.partition(), partition.topic());
   }
 
-  /** Moves a side's consumer to what is left of partitions that have lost its position. */
+  /** Moves a side's consumer to the nearest offset left, where its own is out of range. */
   static void skipGaps(Cluster cluster, Consumer<?, ?> consumer, OffsetOutOfRangeException gaps) {
     gaps.offsetOutOfRangePartitions()
         .forEach(
@@ -74,7 +74,7 @@ final class StartOffsets {
         if (predecessorIsReading()) {
           throw new BrokerException(waitingFor(predecessor));
         }
-        // Its last commit may have come since the first look.
+        // The predecessor may have committed once more since the offsets were read.
         offsets = plan(topic);
       }
       if (!offsets.isEmpty()) {
@@ -86,7 +86,7 @@ final class StartOffsets {
     begun = true;
   }
 
-  /** Whether this process routes, and is not only a command that looks. */
+  /** Whether this process has started reading, unlike a command that only inspects. */
   boolean hasBegun() {
     return begun;
   }
@@ -191,7 +191,7 @@ final class StartOffsets {
     }
   }
 
-  /** A partition with no leader is left to the consumer, which meets a gap when it reads there. */
+  /** Skips partitions with no leader. The consumer finds any gap there when it reads them. */
   private void requireInRange(String owner, Topic topic, Map<TopicPartition, Long> offsets) {
     IsolationLevel all = IsolationLevel.READ_UNCOMMITTED;
     Map<TopicPartition, Long> firsts =

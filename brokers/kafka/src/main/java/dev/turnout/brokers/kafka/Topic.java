@@ -31,7 +31,7 @@ record Topic(TopicDescription description, Map<String, ConfigEntry> config) {
     return IntStream.range(0, size()).mapToObj(n -> new TopicPartition(name(), n)).toList();
   }
 
-  /** Those that have a leader. A call about another would wait for one. */
+  /** The partitions that have a leader. A call about any other would wait for one. */
   List<TopicPartition> ledPartitions() {
     return description.partitions().stream()
         .filter(info -> info.leader() != null)

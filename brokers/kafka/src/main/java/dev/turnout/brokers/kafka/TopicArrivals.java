@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** The committed records added to a dead-letter topic. The cursor lists an offset per partition. */
+/** Counts the records added to a dead-letter topic since a cursor of per-partition offsets. */
 record TopicArrivals(Cluster cluster, Reader reader, String name) implements DeadLetters {
   private static final int KEPT_BYTES = 4 << 20;
 

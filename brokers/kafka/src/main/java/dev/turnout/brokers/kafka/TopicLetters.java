@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.TopicPartition;
 
-/** The committed records that a dead-letter topic held at one moment, a partition at a time. */
+/** Pages through the records that a dead-letter topic held when opened, partition by partition. */
 final class TopicLetters implements Letterbox {
   private static final int PAGE_LETTERS = 500;
   private static final long PAGE_BYTES = 4 << 20;
@@ -60,7 +60,7 @@ final class TopicLetters implements Letterbox {
     return page;
   }
 
-  /** False when it got no further. */
+  /** Adds records to the page. Returns false if the read made no progress. */
   private boolean read(TopicPartition partition, List<DeadLetter> page) {
     Span span = requireNonNull(unread.get(partition));
     AtomicLong bytes = new AtomicLong();
@@ -90,6 +90,6 @@ final class TopicLetters implements Letterbox {
 
   @Override
   public void close() {
-    // The reader is the broker's.
+    // The reader is shared, and its owner closes it.
   }
 }

@@ -12,14 +12,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Names each router's transactions after its membership of the group, so that a successor can tell
- * which open transactions have no living owner. No two producers get the same id.
+ * Builds transactional ids from a router's member id in its group, so that a successor can tell
+ * which open transactions belong to routers that have gone. No two producers get the same id.
  */
 record TransactionIds(String prefix, String group) {
   private static final Logger LOG = LoggerFactory.getLogger(TransactionIds.class);
   private static final AtomicLong SERIAL = new AtomicLong();
 
-  /** How all of a member's ids begin. */
+  /** The prefix of all of one member's ids. */
   String stem(String memberId) {
     return prefix + "-" + group + "-" + UUID.nameUUIDFromBytes(memberId.getBytes(UTF_8)) + "-";
   }
@@ -33,13 +33,14 @@ record TransactionIds(String prefix, String group) {
   }
 
   /**
-   * A killed router's open transaction hides every later record from the consumers, and its offsets
-   * from its successor, until it is aborted. The broker would take a minute to do that.
+   * Aborts the open transactions of routers that have left the group. Each hides later records from
+   * consumers, and its offsets from the next router, and the broker would take a minute to abort
+   * it.
    */
   void abortOrphans(Cluster cluster) {
     Transactions transactions = new Transactions(cluster);
     try {
-      // In this order: whoever had a transaction open and is no member afterwards has gone.
+      // List transactions before members, so that a router that has just joined is not aborted.
       List<String> open =
           transactions.inState(TransactionState.ONGOING).stream().filter(this::owns).toList();
       if (open.isEmpty()) {

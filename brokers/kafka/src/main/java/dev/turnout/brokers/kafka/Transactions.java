@@ -24,13 +24,13 @@ import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /**
- * The calls about transactions. None of them makes the coordinator forget a commit, because that is
- * how {@link HangingTransactions} learns which way to end one.
+ * Makes the admin calls about transactions. None of them makes the coordinator forget a commit,
+ * because {@link HangingTransactions} asks it whether to commit or abort a hanging one.
  */
 record Transactions(Cluster cluster) {
   static final String OFFSETS_TOPIC = "__consumer_offsets";
 
-  /** A transaction as a partition knows it. */
+  /** A transaction that a partition reports as open. */
   record Open(
       TopicPartition partition, long offset, long producerId, int epoch, int coordinatorEpoch) {}
 
@@ -66,7 +66,7 @@ record Transactions(Cluster cluster) {
   private List<String> list(ListTransactionsOptions which) {
     Function<Admin, KafkaFuture<Collection<TransactionListing>>> request =
         admin -> admin.listTransactions(which).all();
-    // The client trips over a broker that has just come or gone, and is then replaced.
+    // This throws when a broker has just joined or left. The second try uses a new client.
     return cluster
         .callUnless(IllegalArgumentException.class, "list transactions", request)
         .orElseGet(() -> cluster.call("list transactions", request))
@@ -113,7 +113,7 @@ record Transactions(Cluster cluster) {
         Map.of(group, new ListConsumerGroupOffsetsSpec().topicPartitions(partitions));
     ListConsumerGroupOffsetsOptions stable =
         new ListConsumerGroupOffsetsOptions().requireStable(true);
-    // The client leaves those out of its answer.
+    // The client leaves such partitions out of its answer.
     return !cluster
         .call(
             "read the offsets of group " + group,
@@ -129,8 +129,9 @@ record Transactions(Cluster cluster) {
   }
 
   /**
-   * For a producer that has left its group or is closed. Its commit may still be on the way if the
-   * transaction has its offsets, and a fence that came second would pass for an abort.
+   * Aborts the transaction of a producer that is closed or has left its group. If the transaction
+   * holds offsets, its commit may still be in flight, and fencing after that would look like an
+   * abort.
    */
   void abortUnlessCommitted(String id) {
     TransactionDescription found = describe(id).orElse(null);

@@ -16,9 +16,9 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A producer, opened on demand, and its transaction where the route uses them. After an abort or a
- * doubtful commit, a producer with a new id takes over, so that a marker that Kafka has left out
- * cannot join two transactions.
+ * Owns a producer, opened on demand, and its transaction if the route uses them. After an abort or
+ * an unconfirmed commit it opens a producer with a new id, so that a marker that Kafka left out
+ * cannot merge two transactions.
  */
 final class Writer {
   static final String NO_COORDINATOR =
@@ -27,7 +27,7 @@ final class Writer {
 
   private static final int COMMIT_ATTEMPTS = 3;
 
-  /** Each commit takes an epoch, and after 32,767 the coordinator forgets the producer's number. */
+  /** Each commit uses an epoch, and after 32,767 the coordinator forgets the producer id. */
   private static final int COMMITS_PER_ID = 30_000;
 
   private final Clients clients;
@@ -83,7 +83,7 @@ final class Writer {
   }
 
   /**
-   * Has a thread of its own do the writing, in order and inside the transaction. The producer can
+   * Runs the writes on a separate thread, in order and inside the transaction. The producer can
    * block, and copying records into its batches is a third of the work of routing them.
    */
   void submit(Consumer<Producer<byte[], byte[]>> writing) {
@@ -106,7 +106,7 @@ final class Writer {
     return inTransaction;
   }
 
-  /** After a timeout the commit may be under way, so it is only ever asked for again. */
+  /** After a timeout the commit may be under way, so this repeats it and does not abort. */
   void commit(LastCommit contents) {
     unconfirmed = contents;
     commits++;
@@ -132,7 +132,7 @@ final class Writer {
     if (producer != null) {
       producer.close(Duration.ZERO);
       producer = null;
-      // A closed producer fails what is left at once.
+      // This does not wait long, since a closed producer fails the remaining writes at once.
       submitted.join();
     }
     if (inTransaction) {

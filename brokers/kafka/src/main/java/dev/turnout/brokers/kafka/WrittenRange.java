@@ -2,7 +2,7 @@ package dev.turnout.brokers.kafka;
 
 /** The offsets of the first and the last record that were written to one partition. */
 record WrittenRange(long first, long last) {
-  /** No stable offset passes it, so the commit is not taken for confirmed. */
+  /** For offsets that are not known. No stable offset passes it, so it never confirms a commit. */
   static final WrittenRange UNKNOWN = new WrittenRange(-1, Long.MAX_VALUE);
 
   WrittenRange including(WrittenRange other) {
