@@ -7,8 +7,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one connection is allowed to publish. The broker answers anything else by closing the
- * channel, which would leave every message around the offender in doubt.
+ * Checks a message's size and user_id before it is published. The broker answers a violation by
+ * closing the channel, which would leave the outcome of every unconfirmed message unknown.
  */
 final class Admission {
   private static final int MOST_USERS_KEPT = 1000;
@@ -21,16 +21,16 @@ final class Admission {
     this.link = link;
   }
 
-  /** The broker tells its limit only by refusing a message. */
+  /** Records max_message_size, which the broker reveals only when it refuses a message. */
   void limitBodies(long bytes) {
     largestBodyBytes = bytes;
   }
 
-  /** Null when the message may be published. One thread calls it. */
+  /** Why the message must not be published, or null if it may be. One thread calls it. */
   @Nullable SendResult objection(Publication message) throws IOException {
     String user = message.properties().text(Property.USER_ID);
     if (user != null && !mayActAs(user, message)) {
-      // Not unfit: such a producer marks all of its messages, and parking would swallow them all.
+      // Not Unfit: such a producer sets user_id on all its messages, and all would be parked.
       return new SendResult.Refused(
           "RabbitMQ does not let Turnout's login send a message with user_id "
               + user

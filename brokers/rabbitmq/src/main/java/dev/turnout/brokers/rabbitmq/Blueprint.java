@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What Turnout declares. The backlog moves to the destinations, so they behave like the source. */
+/** Builds new queues' declarations. Destinations copy the source, as the backlog moves there. */
 final class Blueprint {
   private static final List<String> INHERITED =
       List.of(
@@ -69,7 +69,7 @@ final class Blueprint {
     names.forEach(name -> into.computeIfAbsent(name, source.arguments()::get));
   }
 
-  /** Makes the queue's own exchange lead to it. The default exchange already does. */
+  /** Declares the queue's own exchange and binds it. The default exchange needs neither. */
   static void bind(Link link, String exchange, String queue) throws IOException {
     if (!exchange.isEmpty()) {
       link.call(

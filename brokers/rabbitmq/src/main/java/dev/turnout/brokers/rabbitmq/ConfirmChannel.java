@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** A channel that publishes to one queue and matches the broker's answers to the publications. */
+/** A channel that publishes to one queue, and matches the broker's confirms to the messages. */
 final class ConfirmChannel {
   private static final Pattern TOO_LARGE =
       Pattern.compile("message size \\d+ is larger than (?:configured )?max size (\\d+)");
@@ -50,9 +50,9 @@ final class ConfirmChannel {
     channel.addConfirmListener(this::confirmed, this::rejected);
     channel.addReturnListener(this::returned);
     channel.addShutdownListener(this::closed);
-    // The client's reading thread takes this channel's lock once more after handing us an answer.
-    // If a publish that an alarm has stalled got the lock first, the news of that alarm would never
-    // be read. An answer on another channel shows that the thread has moved on.
+    // After delivering a reply, the client's reading thread takes this channel's lock again. If a
+    // publish stalled by an alarm held that lock, the thread would never read the alarm's notice. A
+    // reply on another channel proves that the thread is past that point.
     link.call(Channel::getChannelNumber);
   }
 
@@ -60,14 +60,14 @@ final class ConfirmChannel {
     return ending == null;
   }
 
-  /** A channel that first met a quorum queue while that had no leader refuses for ever. */
+  /** Drops a channel that gets only nacks. One opened while its queue had no leader always does. */
   synchronized void endIfStuck() {
     if (isOpen() && unanswered.isEmpty() && refusing.isOver(REFUSING_TOO_LONG)) {
       abandon("Queue " + queue + " is not taking messages.");
     }
   }
 
-  /** True at first, and again after a message has found no way to the queue. */
+  /** True for a new channel, and again after the broker returns a message as unroutable. */
   boolean needsBinding() {
     return !bound;
   }
@@ -101,12 +101,12 @@ final class ConfirmChannel {
     } catch (ShutdownSignalException e) {
       closed(e);
     } catch (IOException | RuntimeException e) {
-      // The client has counted a publish that the broker may not have, so confirms would be off.
+      // The client has numbered a publish that the broker may lack, so confirms would not match.
       abandon(Failures.sentence("send to queue " + queue, e));
     }
   }
 
-  /** Gives up on every answer still owed, and on the channel. */
+  /** Closes the channel, and ends every unconfirmed publication with an unknown result. */
   void abandon(String reason) {
     end(reason);
     Daemons.named("turnout closing a channel").newThread(this::abort).start();
@@ -133,8 +133,8 @@ final class ConfirmChannel {
   }
 
   /**
-   * A return has no sequence number, and the broker confirms the message straight after it. So
-   * every publication with that body is refused here, on the thread that will read the confirm.
+   * A return has no sequence number, and the broker confirms the message straight after it. So this
+   * refuses every unconfirmed publication with that body, before this thread reads the confirm.
    */
   private void returned(Return returned) {
     bound = false;

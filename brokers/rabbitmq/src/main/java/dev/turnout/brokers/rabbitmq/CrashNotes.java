@@ -22,8 +22,8 @@ import org.slf4j.LoggerFactory;
  * Counts the workers that died during a job. A classic queue says only that a message has been
  * delivered before, and publishing it again with a count would let its key's later jobs pass.
  *
- * <p>So such a job gets a queue of its own. While it runs, its worker holds a note from that queue
- * unacknowledged, which the broker shows to others only if that worker dies. Thread-safe.
+ * <p>So a redelivered job gets a queue of its own. While the job runs, its worker holds a message
+ * with the next count unacknowledged, and others see that only if the worker dies. Thread-safe.
  */
 final class CrashNotes implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(CrashNotes.class);
@@ -48,7 +48,7 @@ final class CrashNotes implements AutoCloseable {
     this.queue = queue;
   }
 
-  /** The record of a message that has been delivered before. */
+  /** The crash count of one redelivered message. */
   final class Note {
     private final String name;
     private volatile int crashes;
@@ -66,7 +66,7 @@ final class CrashNotes implements AutoCloseable {
       crashes = attempt(this::read, 1);
     }
 
-    /** At least one, since whatever gave the message back may have been a crash. */
+    /** At least one, since a crash may be what caused the redelivery. */
     int crashes() {
       return crashes;
     }
@@ -98,7 +98,7 @@ final class CrashNotes implements AutoCloseable {
           false);
     }
 
-    /** The job has shown that it can be survived, so a retry of it starts the count again. */
+    /** Deletes the count once the handler has returned, so that a retry starts counting afresh. */
     void erase() {
       crashes = 1;
       attempt(
@@ -119,7 +119,7 @@ final class CrashNotes implements AutoCloseable {
     }
   }
 
-  /** Jobs run whether or not their crashes can be counted. */
+  /** Returns the fallback on failure, so that jobs run even if crashes cannot be counted. */
   private synchronized <T> T attempt(Step<T> step, T otherwise) {
     if (closed || sinceFailure.isUnder(AFTER_FAILURE)) {
       return otherwise;
@@ -159,7 +159,7 @@ final class CrashNotes implements AutoCloseable {
     }
   }
 
-  /** Takes no lock, which a call to a silent broker may hold. */
+  /** Not synchronized, because a call to an unresponsive broker may hold the lock. */
   @Override
   public void close() {
     closed = true;

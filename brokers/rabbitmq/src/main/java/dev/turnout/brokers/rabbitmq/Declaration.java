@@ -10,10 +10,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a queue was declared. AMQP has no call that tells, but the broker refuses a declaration that
- * differs by naming one difference, so a few refusals spell out the whole. Policies stay unseen.
+ * A queue's flags and arguments. AMQP cannot read them, but the broker refuses a declaration that
+ * differs and names one difference, so a few refusals reveal them all. Policies stay invisible.
  *
- * @param hidden why the declaration could not be seen; the rest is then a blank
+ * @param hidden why the declaration could not be read; the other components are then defaults
  */
 record Declaration(
     @Nullable String hidden, boolean durable, boolean autoDelete, Map<String, Object> arguments) {
@@ -33,7 +33,7 @@ record Declaration(
               + " (?:none|the value '(.*)' of type '(\\w+)'|'(.*)')",
           Pattern.DOTALL);
 
-  /** A reply has at most 255 bytes. The argument's name comes first, and its value last. */
+  /** Matches a reply cut off at 255 bytes. The argument's name comes first, and its value last. */
   private static final Pattern CUT =
       Pattern.compile(
           "inequivalent arg '([^']+)' for (?:.* but current is the value '([^']*)')?.*\\.\\.\\.",
@@ -52,9 +52,9 @@ record Declaration(
   }
 
   /**
-   * The queue must exist.
+   * Finds an existing queue's declaration, by declaring it until the broker stops refusing.
    *
-   * @param neighbours the queues that it may well dead-letter into
+   * @param neighbours the queue names to try as its dead-letter routing key
    */
   static Declaration discover(Link link, String queue, List<String> neighbours) throws IOException {
     // No queue can be made with this type, in case the real one has just been deleted.
@@ -78,7 +78,7 @@ record Declaration(
     return guess.known() ? UNKNOWN : guess;
   }
 
-  /** Tries the usual values in turn. A wrong one is only refused again. */
+  /** Tries the usual values in turn when a reply was cut off. A wrong guess is just refused. */
   private Declaration nextGuess(String name, @Nullable String shown, List<String> neighbours) {
     if (name.equals("durable") || name.equals("auto_delete")) {
       return withFlag(name, !(name.equals("durable") ? durable : autoDelete));

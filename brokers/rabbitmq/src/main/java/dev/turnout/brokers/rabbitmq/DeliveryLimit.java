@@ -44,17 +44,17 @@ record DeliveryLimit(int returns) {
     return returns >= 0;
   }
 
-  /** Whether two crashes in a row could drop a message before it is parked. */
+  /** Whether the limit is so low that two crashes could drop a message before it is parked. */
   boolean isTight() {
     return exists() && returns < 2;
   }
 
-  /** Whether the message must not go back again. It leaves one return spare where there is room. */
+  /** Whether the message must not be requeued again. One return is kept spare if possible. */
   boolean isSpentBy(Message message) {
     return exists() && timesReturned(message) >= Math.max(2, returns - 1);
   }
 
-  /** Whether the message has used up half of the limit, so that it must travel alone. */
+  /** Whether the message has used half of the limit, so that the prefetch must not be raised. */
   boolean endangers(Message message) {
     return exists() && timesReturned(message) >= Math.max(1, returns - returns / 2);
   }

@@ -33,19 +33,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes one connection, on a {@link Wire}. */
+/** Opens one connection that uses a {@link Wire}, trying the URL's hosts in turn. */
 final class Dialer extends ConnectionFactory {
   static final Duration CALL_TIMEOUT = Duration.ofSeconds(15);
 
   private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
 
-  /** Either end gives the other up after two or three of these. */
+  /** Either end drops the connection after two or three missed heartbeats. */
   private static final int HEARTBEAT_SECONDS = 5;
 
-  /** For each step of connecting, while other hosts are left to try. */
+  /** The timeout for each step of connecting, while other hosts are left to try. */
   private static final Duration BRIEFLY = Duration.ofSeconds(3);
 
-  /** When each host last failed to answer. A frozen one would delay every new connection. */
+  /** When each host last failed. Those go last, or a frozen one would delay each connection. */
   private static final Map<Url.Host, Long> FAILED_AT = new ConcurrentHashMap<>();
 
   /** The most that a server's {@code max_message_size} can be. */
@@ -143,7 +143,7 @@ final class Dialer extends ConnectionFactory {
     };
   }
 
-  /** Runs consumers where frames are read, so that a consumer that waits stops the reading. */
+  /** Runs consumers on the reading thread, so that a blocked consumer stops the reading. */
   private static final class OnReadingThread extends AbstractExecutorService {
     @Override
     public void execute(Runnable work) {

@@ -16,30 +16,30 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks a quorum queue itself whether it is empty. Its counts are zeros for as long as it has no
- * leader, whereas only a leader with a majority answers a {@code basic.get}. That takes a
- * connection of its own, since the broker says "no leader" by closing it.
+ * Confirms that a quorum queue is empty. Its counts read zero while it has no leader, whereas only
+ * a leader with a majority answers a {@code basic.get}. This needs its own connection, since the
+ * broker reports a missing leader by closing it.
  */
 final class EmptyCheck implements AutoCloseable {
   private static final Duration ANSWER_WITHIN = Duration.ofSeconds(3);
 
   private final RabbitSettings settings;
 
-  /** Each refusal leaves a line in the broker's log. */
+  /** Queues that this login may not read. Asking again would add to the broker's log each time. */
   private final Set<String> forbidden = new HashSet<>();
 
   private final Map<String, Rest> rests = new HashMap<>();
   private volatile @Nullable Link link;
   private @Nullable Channel channel;
 
-  /** Follows a get that took a message. It doubles, so that no delivery limit is ever used up. */
+  /** The wait after a get took a message. It doubles, so that no delivery limit is used up. */
   private record Rest(Duration length, Stopwatch age) {}
 
   EmptyCheck(RabbitSettings settings) {
     this.settings = settings;
   }
 
-  /** Whether the counts' "empty" stands. It does too where this login may not ask. */
+  /** Whether the queue really is empty. Also true when this login may not read the queue. */
   synchronized boolean confirms(String queue) {
     if (forbidden.contains(queue)) {
       return true;
@@ -62,7 +62,7 @@ final class EmptyCheck implements AutoCloseable {
         return true;
       }
       if (reply.isLocked()) {
-        // It is the leader that refuses a get on behalf of a single active consumer.
+        // Only a leader refuses a get because of a single active consumer, so the counts are valid.
         return true;
       }
     }

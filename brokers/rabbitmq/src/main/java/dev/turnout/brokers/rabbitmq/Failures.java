@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** The client's exceptions as plain sentences. */
+/** Turns the RabbitMQ client's exceptions into ours, marking those that need an operator. */
 final class Failures {
   private Failures() {}
 
@@ -62,7 +62,7 @@ final class Failures {
         (failure instanceof BrokerException ? failure : during(action, failure)).getMessage());
   }
 
-  /** The failures that waiting will not mend. */
+  /** Describes a failure that only an operator can fix; null for any other. */
   private static @Nullable String refusal(RabbitSettings settings, String broker, Exception e) {
     Reply reply = Reply.in(e);
     Tls tls = settings.tls();

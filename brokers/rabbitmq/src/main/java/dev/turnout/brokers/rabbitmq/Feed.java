@@ -13,9 +13,9 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Deliveries that are acknowledged one by one, in any order. Those that the caller keeps would use
- * up the prefetch, and a quorum queue cannot widen it, so the feed then subscribes anew. One thread
- * calls it. After a {@link BrokerException} it is only closed.
+ * Consumes a queue for a caller that acknowledges one by one, in any order. When the caller holds
+ * the whole prefetch this subscribes again, since a quorum queue cannot raise it. One thread calls
+ * it. After a {@link BrokerException} it may only be closed.
  */
 final class Feed implements AutoCloseable {
   private static final Duration CANCEL_WITHIN = Duration.ofSeconds(2);
@@ -32,7 +32,7 @@ final class Feed implements AutoCloseable {
   private boolean renews;
   private long takenTag;
 
-  /** The last tag of earlier subscriptions, and how many of the present one's the caller keeps. */
+  /** The last tag of earlier subscriptions. The next field counts unacknowledged later ones. */
   private long earlierTag;
 
   private int kept;
@@ -66,7 +66,7 @@ final class Feed implements AutoCloseable {
   }
 
   List<Item> take(int most, Duration wait) {
-    // With the whole prefetch kept, nothing is on its way that a cancel could send back.
+    // With the whole prefetch held, no delivery is in flight for the cancel to requeue.
     if (renews && kept == prefetch) {
       try {
         spent = subscription;
@@ -103,7 +103,7 @@ final class Feed implements AutoCloseable {
     boolean ended = false;
     while (!ended && System.nanoTime() - deadline < 0) {
       try {
-        // A channel has one request open at a time, and the last answer may be behind deliveries.
+        // A channel allows one request at a time, and the last reply may be behind deliveries.
         if (spent == null || spent.hasEnded()) {
           subscription.cancel();
         }

@@ -6,8 +6,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns one queue's counts into its state. A quorum queue answers "no messages, no consumers" when
- * its leader is away or takes over 250 ms, so that answer is believed only with care.
+ * Estimates one queue's state from its counts. A quorum queue answers "no messages, no consumers"
+ * when its leader is down or takes over 250 ms, so that answer may be reported as unknown.
  */
 final class Gauge {
   private static final Duration SLOW = Duration.ofMillis(240);
@@ -18,7 +18,7 @@ final class Gauge {
   private boolean hadMessages;
   private @Nullable Long blankSince;
 
-  /** One answer of the broker, and when it was asked for and came. */
+  /** The broker's counts, with the times of the request and of the reply. */
   record Counts(long ready, int consumers, long askedNanos, long answeredNanos) {
     boolean isBlank() {
       return ready == 0 && consumers == 0;

@@ -42,7 +42,7 @@ record HeaderTable(List<Entry> entries) {
       return Objects.toString(decoded(), null);
     }
 
-    /** As the client's own types. */
+    /** The value as the client's own Java type; null if the client cannot decode it. */
     @Nullable Object decoded() {
       byte[] alone = new HeaderTable(List.of(new Entry("", value))).encode();
       try {

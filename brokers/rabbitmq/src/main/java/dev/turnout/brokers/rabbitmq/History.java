@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** What a message picks up after the router, as it waits for a retry or dies, and undoing that. */
+/** Adds, reads and removes the headers that a message gets when it is retried or dead-lettered. */
 final class History {
   private static final String DEATHS = "x-death";
   private static final Pattern BY_BROKER = Pattern.compile("x-death|x-(first|last)-death-.*");
@@ -34,16 +34,16 @@ final class History {
     return (int) Math.min(1_000_000_000, 1 + before + DeliveryLimit.timesReturned(delivered));
   }
 
-  /** For a queue from which it expires back into its own. */
+  /** Prepares a retry for a wait queue, from which it expires back into its own queue. */
   static RabbitMessage waiting(RabbitMessage message, int attempts, Duration delay) {
-    // With a history, the broker could take the way back for a cycle and drop the message.
+    // With x-death headers, the broker could take the return for a cycle and drop the message.
     RabbitMessage clean = message.without(name -> BY_BROKER.matcher(name).matches());
     String millis = Long.toString(Math.min(delay.toMillis() + 1, Integer.MAX_VALUE));
     return leaving(clean, Map.of(RETRIED, Integer.toString(attempts)))
         .with(Property.EXPIRATION, millis);
   }
 
-  /** Without its expiration, as when the broker dead-letters, or the letter would vanish. */
+  /** Makes a dead letter. Like the broker, it removes the expiration so that the letter stays. */
   static RabbitMessage dead(RabbitMessage message, FailureMarks marks) {
     return leaving(message, marks.headers()).with(Property.EXPIRATION, null);
   }
@@ -60,7 +60,7 @@ final class History {
     return message.header(RETRIED) == null ? message : undone(message);
   }
 
-  /** A side's message as the router first saw it, so that sending it on stamps it the same way. */
+  /** A side's message as the router first saw it, so that a resend adds the same headers. */
   static RabbitMessage beforeRouting(RabbitMessage message, RabbitSettings settings) {
     String user = message.header(Publication.USER_HEADER);
     String exchange = message.header(Publication.EXCHANGE_HEADER);
@@ -131,7 +131,7 @@ final class History {
     return exchange == null || key == null ? clean : clean.via(exchange, key);
   }
 
-  /** Newest first. */
+  /** The entries of the x-death header, newest first. */
   private static List<Map<?, ?>> deaths(RabbitMessage message) {
     List<Map<?, ?>> deaths = new ArrayList<>();
     for (Entry entry : message.wireProperties().headers().entries()) {

@@ -11,8 +11,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The deliveries of one channel, from arrival until they are settled. Prefetch bounds their number.
- * Their bytes are bounded here, by making the connection's reading thread wait.
+ * Buffers one channel's deliveries, and counts them until they are settled. The prefetch bounds
+ * their number. This bounds their bytes, by blocking the connection's reading thread.
  */
 final class Inbox {
 
@@ -23,7 +23,7 @@ final class Inbox {
   private long unsettledBytes;
   private @Nullable BrokerException failure;
 
-  /** Well under the shadow lane's bound, or large messages would outrun their copies. */
+  /** Well under the shadow lane's bound, so that large messages' copies still fit in the lane. */
   static long mostBytes() {
     return Heap.bound(8 << 20);
   }
@@ -41,14 +41,14 @@ final class Inbox {
     }
   }
 
-  /** Wakes the taker. Once for all that one read brought, so that they travel on together. */
+  /** Wakes the taker. Called once per socket read, so that its deliveries form one batch. */
   synchronized void announce() {
     if (!waiting.isEmpty()) {
       notifyAll();
     }
   }
 
-  /** Ends the taker's wait, because it has a batch to settle and the broker may be waiting too. */
+  /** Ends the taker's wait so that it settles a batch, which the broker may be waiting for. */
   synchronized void interruptWait() {
     waitInterrupted = true;
     notifyAll();
@@ -93,7 +93,7 @@ final class Inbox {
     return lastTag - released;
   }
 
-  /** The first failure is the one that callers see from now on. */
+  /** Records a failure. Only the first is kept, and later takes throw it. */
   synchronized void fail(BrokerException cause) {
     if (failure == null) {
       failure = cause;

@@ -8,13 +8,13 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at queues, on a connection that never publishes and so keeps working under an alarm. */
+/** Reads queues' counts and declarations. It never publishes, so an alarm does not block it. */
 final class Inspector implements AutoCloseable {
   private static final int MEASURE_TRIES = 3;
 
   private final RabbitSettings settings;
 
-  /** Kept because each discovery leaves refused declarations in the broker's log. */
+  /** Cached, because each discovery leaves refused declarations in the broker's log. */
   private final Map<String, Declaration> declarations = new ConcurrentHashMap<>();
 
   private final EmptyCheck emptyCheck;
@@ -66,7 +66,7 @@ final class Inspector implements AutoCloseable {
       Declaration known = declarations.get(queue);
       Declaration declaration = known == null ? declaration(queue) : known;
       return !declaration.mayBeQuorum()
-          // A message that came just then would be taken and given back.
+          // With so low a limit, the check could use up a new message's returns.
           || deliveryLimit(queue, declaration).isTight()
           || emptyCheck.confirms(queue);
     } catch (IOException e) {
@@ -97,7 +97,7 @@ final class Inspector implements AutoCloseable {
     }
   }
 
-  /** Answers from what is already known, without asking the broker. */
+  /** Answers from the cache, without asking the broker. */
   boolean knowsAsClassic(String queue) {
     return declarations.getOrDefault(queue, Declaration.UNKNOWN).isClassic();
   }

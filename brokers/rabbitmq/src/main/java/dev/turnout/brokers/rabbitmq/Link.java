@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** One open connection. It never recovers by itself: a delivery tag dies with its channel. */
+/** One open connection. It never reconnects, since delivery tags are valid on one channel only. */
 final class Link implements AutoCloseable {
   private static final int CLOSE_MILLIS = 3000;
 
@@ -104,7 +104,7 @@ final class Link implements AutoCloseable {
     if (alarm() != null) {
       wire.close();
     }
-    // The client's own timeout does not cover writing the goodbye.
+    // The client's own timeout does not cover writing the close frame.
     CompletableFuture.delayedExecutor(CLOSE_MILLIS, TimeUnit.MILLISECONDS).execute(wire::close);
     connection.abort(CLOSE_MILLIS);
   }

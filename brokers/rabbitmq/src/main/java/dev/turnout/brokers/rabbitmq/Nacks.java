@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
  * and some of that may be on its disk. So a nack is a refusal only if the queue answers after it.
  */
 final class Nacks {
-  /** Too short for a node to have come back. */
+  /** Short enough that a node which went down cannot have restarted. */
   private static final Duration ANSWER_WITHIN = Duration.ofSeconds(3);
 
   private static final Executor ASKERS =

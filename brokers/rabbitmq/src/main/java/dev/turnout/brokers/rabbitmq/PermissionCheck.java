@@ -56,7 +56,7 @@ final class PermissionCheck {
         .toList();
   }
 
-  /** The broker checks the permission first, and then refuses the exchange type that is unknown. */
+  /** Makes an invalid declaration. The broker checks the permission before it refuses that. */
   private List<Finding> toSendThroughExchange(QueueRef queue) {
     if (declarable.contains(queue)) {
       return List.of();
@@ -80,7 +80,7 @@ final class PermissionCheck {
     }
   }
 
-  /** The broker checks the permission first, and then refuses the priority that is no number. */
+  /** Consumes with an invalid priority. The broker checks the permission before it refuses that. */
   private List<Finding> toRead(QueueRef source) {
     if (readable.contains(source)) {
       return List.of();
@@ -105,7 +105,7 @@ final class PermissionCheck {
     }
   }
 
-  /** On a connection of its own, which an alarm may block. */
+  /** Tests publishing on a separate connection, because a resource alarm may block it. */
   List<Finding> toSend(QueueRef queue) {
     if (mayPublish) {
       return List.of();

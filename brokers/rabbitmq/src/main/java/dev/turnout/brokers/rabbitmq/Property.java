@@ -27,7 +27,7 @@ enum Property {
 
   static final List<Property> ALL = List.of(values());
 
-  /** All but the headers, by their names in {@code Message.properties}. */
+  /** Every property but the headers, by its name in {@code Message.properties}. */
   static final Map<String, Property> BY_LABEL =
       ALL.stream()
           .filter(property -> property != HEADERS)

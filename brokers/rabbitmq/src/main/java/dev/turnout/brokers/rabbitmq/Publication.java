@@ -10,7 +10,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt to store a message in a queue. Every change made to a message on the way is here.
+ * One attempt to store a message in a queue. Its factory methods make the header and property
+ * changes that forwarding needs.
  *
  * @param result completes when the broker has answered or no longer can, however late that is
  */
@@ -25,7 +26,7 @@ record Publication(
   static final String USER_HEADER = "x-turnout-user-id";
   static final String EXCHANGE_HEADER = "x-turnout-exchange";
 
-  /** The source's count of our own attempts, which a worker would take for its own. */
+  /** These count the router's own deliveries, which a worker would take for its attempts. */
   static final Set<String> DROPPED = Set.of(DeliveryLimit.COUNT_HEADER, "x-acquired-count");
 
   /** The broker would route on these again, and send copies to other queues. */
@@ -36,7 +37,7 @@ record Publication(
     return of(message, queue, settings.exchangeFor(queue), settings.userId());
   }
 
-  /** Straight into a queue that is no side, whatever the route's settings. */
+  /** Publishes through the default exchange, ignoring the route's settings. Not for a side. */
   static Publication direct(RabbitMessage message, String queue) {
     return of(message, queue, "", RabbitSettings.UserId.KEEP);
   }
@@ -54,7 +55,7 @@ record Publication(
     }
     String userId = properties.text(Property.USER_ID);
     if (user == RabbitSettings.UserId.HEADER) {
-      // A producer's own header of this name would pass for one that the broker had vouched for.
+      // Always replaced, or a producer could forge a user that looks verified by the broker.
       replace(headers, USER_HEADER, userId);
       properties = properties.with(Property.USER_ID, null);
     }
@@ -69,7 +70,7 @@ record Publication(
         queue, exchange, routingKey, properties, message.body(), new CompletableFuture<>());
   }
 
-  /** A copy's consumer must not answer the producer. */
+  /** Removes reply_to, so that the consumer of a copy cannot answer the producer. */
   Publication asCopy() {
     PropertyList silent = properties.with(Property.REPLY_TO, null);
     return new Publication(queue, exchange, routingKey, silent, body, result);

@@ -20,9 +20,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Publishes with confirms, on a connection and a thread of its own: under a resource alarm the
- * broker stops reading from a connection that publishes, and neither acks nor callers may wait on
- * that.
+ * Publishes with confirms, on a connection and a thread of its own. Under a resource alarm the
+ * broker stops reading from a connection that publishes, and that must not block acks or callers.
  */
 final class Publisher implements AutoCloseable {
   private final RabbitSettings settings;
@@ -65,7 +64,7 @@ final class Publisher implements AutoCloseable {
     }
   }
 
-  /** The results so far, once all are in or the confirm timeout has passed. */
+  /** Completes with the results once all have arrived or the confirm timeout has passed. */
   CompletableFuture<List<SendResult>> results(List<Publication> messages) {
     CompletableFuture<Void> all =
         CompletableFuture.allOf(
@@ -83,14 +82,14 @@ final class Publisher implements AutoCloseable {
             });
   }
 
-  /** Why more publications would only pile up in memory; null when they would not. */
+  /** Why the broker is taking no messages, so that more would pile up in memory; else null. */
   @Nullable String stall() {
     Session current = session;
     String alarm = current == null ? null : current.link().alarm();
     return alarm != null || overdue.isDone() ? alarm : "RabbitMQ is not taking messages.";
   }
 
-  /** Under an alarm the broker will still read what was written, so those answers stay owed. */
+  /** Drops the timed-out channels, except under an alarm, after which the confirms still come. */
   private SendResult giveUpOn(List<Publication> messages) {
     Session current = session;
     String alarm = current == null ? null : current.link().alarm();

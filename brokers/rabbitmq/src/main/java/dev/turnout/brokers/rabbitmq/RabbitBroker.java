@@ -28,10 +28,10 @@ import java.util.function.UnaryOperator;
 /** One route's access to RabbitMQ. It needs no management API. */
 final class RabbitBroker implements Broker {
 
-  /** Letters that were looked at are back well within this time of their reader's leaving. */
+  /** Dead letters that were browsed are back in their queue well within this time. */
   private static final Duration SETTLING = Duration.ofSeconds(5);
 
-  /** Above the side's own consumers, so that the backlog comes to us while they still run. */
+  /** Above the side's own consumers, so that a reclaim gets the backlog while they still run. */
   private static final int RECLAIM_PRIORITY = 1_000_000;
 
   private final RabbitSettings settings;
@@ -192,7 +192,7 @@ final class RabbitBroker implements Broker {
     return new SettledArrivals(() -> probe(dlq), SETTLING, Clock.systemUTC());
   }
 
-  /** AMQP shows the consumers, but not what they hold. */
+  /** Judges by the consumer count, since AMQP does not show what consumers hold. */
   @Override
   public boolean isHeld(QueueRef queue) {
     Integer consumers = probe(queue, /* confirmEmpty= */ true).consumers();

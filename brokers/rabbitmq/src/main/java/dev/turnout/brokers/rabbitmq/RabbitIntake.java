@@ -28,15 +28,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A worker's end of a queue. It never nacks: a retry or a dead letter is published, and its
- * delivery is acknowledged once that is confirmed.
+ * Gives a worker its jobs from a queue. It never nacks: it publishes a retry or a dead letter, and
+ * acknowledges the delivery once that is confirmed.
  */
 final class RabbitIntake implements Intake {
   private static final Logger LOG = LoggerFactory.getLogger(RabbitIntake.class);
   private static final Duration CONFIRM_WAIT = Duration.ofMillis(500);
   private static final int WIDEST_PREFETCH = 65_535;
 
-  /** What comes again this soon was given back by the outage, and gets no crash note. */
+  /** A redelivery this soon after reconnecting is due to the outage, and counts as no crash. */
   private static final Duration AFTER_RECONNECTING = Duration.ofSeconds(30);
 
   private final RabbitSettings settings;
@@ -74,7 +74,7 @@ final class RabbitIntake implements Intake {
         }
         delays = waits.arePossible() && declareWaits(inspector.link());
       }
-      // A new subscription would queue behind the other workers, so the one must cover all claims.
+      // With a single active consumer, resubscribing would lose our turn, so prefetch all claims.
       boolean single = declaration.hasSingleActiveConsumer();
       int prefetch = Math.min(WIDEST_PREFETCH, single ? spec.capacity() : spec.concurrency());
       feed = new Feed(settings, "worker", queue, prefetch, !single);
@@ -214,7 +214,7 @@ final class RabbitIntake implements Intake {
     return Publication.of(letter, requireNonNull(spec.dlq()).name(), "", place);
   }
 
-  /** False while the claim must stay held. */
+  /** Handles the broker's answer to a retry or dead letter. False while the claim is unsettled. */
   private boolean conclude(Held held, Settlement move) {
     Publication publication = leaving.get(held);
     if (publication == null || !publication.result().isDone()) {
@@ -243,7 +243,7 @@ final class RabbitIntake implements Intake {
     held.settled = true;
   }
 
-  /** A failure ends the feed, so that its claims are lost and the next take connects again. */
+  /** Closes the consumer on failure, so that its claims are lost and the next take reconnects. */
   private void onFeed(Runnable step) {
     try {
       step.run();

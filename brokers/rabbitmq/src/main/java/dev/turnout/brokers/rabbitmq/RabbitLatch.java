@@ -13,11 +13,11 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An argument of an exchange that nothing is sent to. Unlike a message, it is on every node, can be
- * written under a resource alarm, and is not hidden from others while one client reads it.
+ * Keeps the latch in an argument of an unused exchange. Unlike a message, that is on every node,
+ * can be written under a resource alarm, and is not hidden from others while one client reads it.
  *
- * <p>Declaring the exchange as it was last seen succeeds quietly until it changes. The broker's
- * refusal then tells the new value.
+ * <p>To read it, this declares the exchange with the last value seen. That succeeds until the value
+ * changes, and the broker's refusal then gives the new one.
  */
 final class RabbitLatch implements LatchSlot {
   /** The one argument that the broker compares. It names an exchange, which need not exist. */
@@ -27,7 +27,7 @@ final class RabbitLatch implements LatchSlot {
   private static final Pattern CURRENT =
       Pattern.compile("but current is the value 'turnout\\.([a-z0-9.]+)'");
 
-  /** What a refusal's 255 bytes leave for the names of the exchange and the virtual host. */
+  /** The room for the exchange's and the virtual host's names in a 255-byte refusal. */
   private static final int MOST_NAME_BYTES = 72;
 
   private static final int WRITE_TRIES = 10;
@@ -66,7 +66,7 @@ final class RabbitLatch implements LatchSlot {
     return current.group(1);
   }
 
-  /** A reader may declare the old exchange again between the deletion and the declaration. */
+  /** Loops, since a reader may declare the old exchange again just after it is deleted. */
   @Override
   public synchronized void write(String text) {
     for (int tries = 0; refusal(text) != null; tries++) {
@@ -74,7 +74,7 @@ final class RabbitLatch implements LatchSlot {
         throw new BrokerException("Other clients keep declaring exchange " + exchange + ".");
       }
       if (tries == 0) {
-        // A login that may delete it but not declare it would erase a rollback.
+        // A login that may delete the exchange but not declare it would erase the latch.
         checkArgument();
       }
       attempt(channel -> channel.exchangeDelete(exchange));

@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * AMQP cannot browse, so each letter is delivered and stays unacknowledged until the pass ends. It
- * consumes, and does not get, so that whoever counts arrivals sees why the depth has fallen.
+ * Pages through a dead-letter queue. AMQP cannot browse, so each letter stays unacknowledged until
+ * this closes. It subscribes, so that the arrival counter sees a consumer when the depth falls.
  */
 final class RabbitLetterbox implements Letterbox {
   private static final Logger LOG = LoggerFactory.getLogger(RabbitLetterbox.class);
@@ -115,7 +115,7 @@ final class RabbitLetterbox implements Letterbox {
             + " has letters but delivers none; another consumer may be its active one.");
   }
 
-  /** AMQP gives a message no name, so it is named after what it holds. */
+  /** AMQP gives a message no id, so this hashes its properties and body. */
   private String id(RabbitMessage letter) {
     RabbitMessage lasting = letter.without(Publication.DROPPED::contains);
     String content = hash(lasting.wireProperties().bytes()) + hash(letter.body());
@@ -140,7 +140,7 @@ final class RabbitLetterbox implements Letterbox {
     }
   }
 
-  /** Publishing a letter again restarts its count, so that no number of looks can drop it. */
+  /** Publishes letters near the delivery limit again, so that browsing never gets them dropped. */
   private void renewWorn(Feed from, Collection<Feed.Item> kept) {
     List<Feed.Item> worn =
         kept.stream()

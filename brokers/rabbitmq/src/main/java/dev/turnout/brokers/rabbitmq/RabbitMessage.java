@@ -23,7 +23,7 @@ record RabbitMessage(byte[] body, PropertyList wireProperties, String exchange, 
   private static final byte[] PERSISTENT = {2};
 
   /**
-   * A message from anywhere else becomes a persistent one, with the properties that AMQP has.
+   * Converts any other kind of message to a persistent one, keeping the properties that AMQP has.
    *
    * @throws IllegalArgumentException when a property does not fit its AMQP type
    */
@@ -97,7 +97,7 @@ record RabbitMessage(byte[] body, PropertyList wireProperties, String exchange, 
     return revised.without(revision.removed()::contains).withHeaders(revision.changed());
   }
 
-  /** These may come from headers, so a name that AMQP could not carry is left as it was. */
+  /** Sets the exchange and key, unless one is too long for AMQP, as a header's value may be. */
   RabbitMessage via(String otherExchange, String otherKey) {
     boolean fit = Property.isShort(otherExchange) && Property.isShort(otherKey);
     return fit ? new RabbitMessage(body, wireProperties, otherExchange, otherKey) : this;

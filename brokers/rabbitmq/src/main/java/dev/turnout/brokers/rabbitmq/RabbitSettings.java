@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One route's use of RabbitMQ.
+ * The settings of one RabbitMQ route.
  *
  * @param deliveryLimit what a policy sets on the source, which AMQP does not show; -1 for none
  * @param drainedAfter how long consumers are given to finish what they hold, which AMQP does not
@@ -39,7 +39,7 @@ record RabbitSettings(
     ORIGINAL
   }
 
-  /** Where a message's {@code user_id} travels. */
+  /** Whether a message's {@code user_id} stays a property or moves to a header. */
   enum UserId {
     KEEP,
     HEADER
@@ -66,7 +66,7 @@ record RabbitSettings(
     return url.path().isEmpty() ? "/" : url.path();
   }
 
-  /** The exchange that leads to a queue: a fanout of its own where the routing key must survive. */
+  /** The exchange to publish to: the default, or the queue's own fanout to keep the routing key. */
   String exchangeFor(String queue) {
     boolean own =
         routingKey == RoutingKey.ORIGINAL

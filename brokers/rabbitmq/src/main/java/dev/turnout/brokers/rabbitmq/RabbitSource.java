@@ -32,15 +32,15 @@ import org.slf4j.LoggerFactory;
  * Consumes a queue, and acknowledges a batch when it is settled. It never nacks: a failed send is
  * retried from memory.
  *
- * <p>It takes one message at a time until one that is far from the delivery limit has been settled.
- * An outage or a restart loop then wears only the first message, and that one is handed over for
- * parking just before its limit is gone. The prefetch then widens to suit the messages' size, since
+ * <p>It takes one message at a time until it has settled one that is far from the delivery limit.
+ * An outage or a restart loop then counts against only the first message, which is parked just
+ * before it reaches the limit. After that the prefetch is raised to suit the messages' size, since
  * the broker loads all that is prefetched into its own memory.
  */
 final class RabbitSource implements Source {
   private static final Logger LOG = LoggerFactory.getLogger(RabbitSource.class);
 
-  /** A cancel can send deliveries back that were on their way, so a short hold does without. */
+  /** A hold cancels the subscription only after this, as that can requeue deliveries in flight. */
   private static final Duration PATIENCE = Duration.ofSeconds(2);
 
   private static final int BATCH_MESSAGES = 500;
@@ -54,8 +54,8 @@ final class RabbitSource implements Source {
   private final boolean staysSubscribed;
 
   /**
-   * A quorum queue with no delivery limit puts the deliveries that cross a cancel at its back.
-   * Those of a closed connection stay in front.
+   * A quorum queue with no delivery limit requeues at the back the deliveries that are in flight
+   * during a cancel. Those of a closed connection stay in front.
    */
   private final boolean cancelReorders;
 
@@ -79,7 +79,7 @@ final class RabbitSource implements Source {
   }
 
   /**
-   * @param readers where the connection is to be marked
+   * @param readers marks the connection as a router's; null if no mark is needed
    */
   RabbitSource(
       RabbitSettings settings,
@@ -300,7 +300,7 @@ final class RabbitSource implements Source {
       inbox.release(messages);
     }
 
-    /** Stopping during an outage then repeats nothing that the other side has taken. */
+    /** Acknowledges the confirmed messages, so that stopping in an outage does not repeat them. */
     void acknowledgeConfirmed() throws IOException {
       Set<Message> delivered = Collections.newSetFromMap(new IdentityHashMap<>());
       delivered.addAll(confirmed);
@@ -311,7 +311,7 @@ final class RabbitSource implements Source {
       }
     }
 
-    /** It takes a new subscription. While the old one is used up, no delivery is on its way. */
+    /** Raising it takes a new subscription, so this waits until no delivery can be in flight. */
     private void widenPrefetch() throws IOException {
       if (prefetch == settings.prefetch()
           || inbox.unsettled() < prefetch

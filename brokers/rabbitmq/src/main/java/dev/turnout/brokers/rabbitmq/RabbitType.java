@@ -15,7 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** RabbitMQ, over AMQP 0-9-1. */
+/** Reads a RabbitMQ route's or worker's settings. The protocol is AMQP 0-9-1. */
 public final class RabbitType implements BrokerType {
   private static final int PREFETCH = 4000;
   private static final Duration DRAINED_AFTER = Duration.ofSeconds(10);
@@ -51,7 +51,7 @@ public final class RabbitType implements BrokerType {
             tls(url, options),
             PREFETCH,
             RoutingKey.QUEUE,
-            // A worker's login is seldom an impersonator, and a refused dead letter stays held.
+            // With KEEP, dead letters are refused unless the login is an impersonator.
             options.choice("user_id", UserId.class).orElse(UserId.HEADER),
             null,
             confirmTimeout(options),

@@ -11,12 +11,12 @@ import java.util.UUID;
 
 /**
  * Tells whether an earlier reader may still hold messages of an ordered route's quorum source. The
- * queue goes on counting the consumers of a node that is down, long after it has taken their
- * messages back. So each router marks its connection with an exclusive queue, which the cluster
- * deletes when it gives that connection up.
+ * queue goes on counting the consumers of a node that is down, long after it has requeued their
+ * messages. So each router marks its connection with an exclusive queue, which the cluster deletes
+ * when it drops that connection.
  */
 final class Readers {
-  /** Nodes give a silent one up within a quarter of {@code net_ticktime} of each other. */
+  /** All nodes notice a dead one within a quarter of {@code net_ticktime} of each other. */
   private static final Duration AGREEING = Duration.ofSeconds(15);
 
   private final Inspector inspector;
@@ -33,14 +33,14 @@ final class Readers {
                 : UUID.nameUUIDFromBytes(source.getBytes(UTF_8)));
   }
 
-  /** Awaits no answer, and a refusal closes only a channel that nothing else uses. */
+  /** Declares the marker queue without waiting. A refusal closes only an unused channel. */
   void mark(Link link) throws IOException {
     link.channel()
         .queueDeclareNoWait(mark, false, true, false, Map.of(Declaration.TYPE, "classic"));
   }
 
   /**
-   * @param consumers as the source counts them
+   * @param consumers the source queue's consumer count
    */
   boolean mayHold(int consumers) {
     Reply reply = askForMark();
@@ -55,7 +55,7 @@ final class Readers {
     return false;
   }
 
-  /** No queue can be made with this argument. The refusal says whether one exists, or may. */
+  /** Makes an invalid declaration, whose refusal shows whether the marker exists or is allowed. */
   private Reply askForMark() {
     try {
       inspector

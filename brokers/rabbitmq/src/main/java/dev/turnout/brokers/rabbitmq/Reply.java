@@ -19,7 +19,7 @@ record Reply(int code, String text) {
     return new Reply(0, "");
   }
 
-  /** The code is the same for a queue that exists but whose node is down. */
+  /** Checks the text too, because a queue whose node is down gives the same code. */
   boolean isMissing() {
     return code == AMQP.NOT_FOUND && (text.contains("no queue") || text.contains("no exchange"));
   }

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** One inspection of a route's queues. */
+/** Runs one check of a route's queues and their arguments, and collects the findings. */
 @SuppressWarnings("AnnotateFormatMethod") // the annotation would be a dependency
 final class RouteCheck {
   private static final String TTL = "x-message-ttl";
@@ -218,7 +218,7 @@ final class RouteCheck {
           exchange.equals(other.text(DEAD_LETTER_EXCHANGE))
               && Objects.equals(key, other.text(DEAD_LETTER_KEY));
       if (intoIt || sameWay) {
-        // With no key of its own it uses its name, which only a fanout treats like the other's.
+        // With no key set, the queue's name is the key, so only a fanout exchange would mix them.
         boolean certain = key != null || settings.routingKey() != RabbitSettings.RoutingKey.QUEUE;
         add(
             certain ? Kind.UNUSABLE : Kind.WARNING,

@@ -16,7 +16,7 @@ import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** One {@code basic.consume}, which fills an inbox until it is cancelled. */
+/** One {@code basic.consume}, which fills an {@link Inbox} until it is cancelled. */
 final class Subscription extends DefaultConsumer {
   private final Terms terms;
   private final Wire wire;
@@ -26,8 +26,8 @@ final class Subscription extends DefaultConsumer {
 
   /**
    * @param priority among the queue's consumers
-   * @param arriving changes each message as it comes
-   * @param redelivered is told the tag of each that was delivered before, ahead of the inbox
+   * @param arriving changes each message as it arrives
+   * @param redelivered is given the tag of each redelivered message, before that is buffered
    */
   record Terms(
       String queue, int priority, UnaryOperator<RabbitMessage> arriving, LongConsumer redelivered) {
@@ -66,7 +66,7 @@ final class Subscription extends DefaultConsumer {
     return cancellation != null;
   }
 
-  /** Does not wait: the answer may be behind deliveries that a full inbox is holding back. */
+  /** Does not wait, since the reply may be behind deliveries that a full buffer is blocking. */
   void cancel() throws IOException {
     if (cancellation == null) {
       cancellation =

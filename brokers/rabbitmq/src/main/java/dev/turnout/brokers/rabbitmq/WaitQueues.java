@@ -9,14 +9,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a queue's retries wait, until they expire back into it. A message expires only at the front
- * of its queue, so there is one queue for each order of delay, and none waits much too long.
+ * The queues where retries wait until they expire back into their own. A message expires only at
+ * the front of a queue, so each order of magnitude of delay has one, and none waits far too long.
  */
 final class WaitQueues {
   private static final List<Duration> LONGEST_DELAYS =
       Stream.of(1, 10, 100).map(Duration::ofSeconds).toList();
 
-  /** Asking for a queue that is missing leaves a line in the broker's log. */
+  /** How long to remember that they are missing, since each query adds to the broker's log. */
   private static final Duration ABSENCE_KEPT = Duration.ofMinutes(1);
 
   private final String queue;
@@ -40,9 +40,7 @@ final class WaitQueues {
         (int) LONGEST_DELAYS.stream().filter(longest -> delay.compareTo(longest) > 0).count());
   }
 
-  /**
-   * Quorum queues, since only they keep an expired message until its own queue has confirmed it.
-   */
+  /** Declares quorum queues, as only those keep an expired message until its move is confirmed. */
   void declare(Link link) throws IOException {
     Declaration declaration =
         new Declaration(
@@ -68,7 +66,7 @@ final class WaitQueues {
     return !names.isEmpty();
   }
 
-  /** The depths of those that exist. Workers declare them in order, so the first gap ends them. */
+  /** Counts those that exist. Workers declare them in order, so it stops at the first missing. */
   Map<String, Gauge.Counts> count(Inspector inspector) {
     Map<String, Gauge.Counts> counts = new LinkedHashMap<>();
     for (String name : names) {
@@ -86,10 +84,10 @@ final class WaitQueues {
   }
 
   /**
-   * Null when there are no such queues.
+   * How many retries are waiting; null when the wait queues do not exist.
    *
-   * @param consumers of the queue itself. A worker declares these queues and then adds to that
-   *     number
+   * @param consumers the main queue's count. When it changes, a new worker may have declared the
+   *     wait queues
    */
   synchronized @Nullable Long waiting(Inspector inspector, int consumers) {
     long now = System.nanoTime();

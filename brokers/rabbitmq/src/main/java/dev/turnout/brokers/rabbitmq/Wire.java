@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * The client's socket, with two changes. Publishes can share one write, which spares the broker a
- * wake-up for each. And a message's properties pass by the client as bytes, because its decoding
- * alters binary ids and unsigned numbers, and drops the connection over a deeply nested header.
+ * Replaces the client's frame handler, for two reasons. Publishes can share one socket write, which
+ * spares the broker a wake-up for each. And properties bypass the client's decoding, which alters
+ * binary ids and unsigned numbers, and drops the connection over a deeply nested header.
  */
 final class Wire extends SocketFrameHandler {
   /** A publish with this listener stays in the buffer until the next flush. */
@@ -120,7 +120,7 @@ final class Wire extends SocketFrameHandler {
     }
   }
 
-  /** Does not flush, so it also frees a writer that a blocked broker has stopped reading from. */
+  /** Does not flush, so it also frees a thread that is stuck writing to a blocked broker. */
   @Override
   public void close() {
     try (Socket closing = socket) {
