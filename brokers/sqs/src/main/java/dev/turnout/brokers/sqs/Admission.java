@@ -7,11 +7,11 @@ import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 
 /**
- * Lets a call wait for room between a reply's head and its body. A receive cannot ask for a number
- * of bytes, and each of many at once may bring ten messages of 1 MiB.
+ * Lets a call wait for memory after a response's headers arrive and before its body is read. A
+ * receive cannot limit its bytes, and each of many at once may bring ten messages of 1 MiB.
  */
 final class Admission implements ExecutionInterceptor {
-  /** Is given the reply's length, and returns once there is room for it. */
+  /** A callback that is given the response's length, and returns once there is room for it. */
   static final ExecutionAttribute<LongConsumer> GATE = new ExecutionAttribute<>("TurnoutGate");
 
   @Override

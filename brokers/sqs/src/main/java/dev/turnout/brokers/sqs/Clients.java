@@ -19,7 +19,7 @@ import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.retries.api.RetryStrategy;
 import software.amazon.awssdk.services.sqs.SqsClient;
 
-/** One pool of connections to SQS. Closing it ends the calls that are under way. */
+/** SDK clients that share one connection pool. Closing it ends the calls that are under way. */
 final class Clients implements AutoCloseable {
   private static final Duration CALL_LIMIT = Duration.ofSeconds(15);
 
@@ -60,20 +60,20 @@ final class Clients implements AutoCloseable {
                 .build());
   }
 
-  /** Repeats a call that failed in passing. */
+  /** The client for every call but a send. It retries transient failures. */
   SqsClient general() {
     return general;
   }
 
   /**
-   * Repeats only throttled calls. If it repeated one that timed out, a refusal of the second try
-   * would hide that the first may have been stored.
+   * The client for sends, which retries only throttled calls. If it retried one that timed out, a
+   * refusal of the second try would hide that the first may have been stored.
    */
   SqsClient sending() {
     return sending;
   }
 
-  /** How many calls a route makes at once. Each takes a thread, so past four routes it is fewer. */
+  /** How many calls a route makes at once. Each takes a thread, so many routes get fewer each. */
   static int atOnce(int alone) {
     return Math.min(alone, Math.max(4, Heap.bound(4 * alone)));
   }

@@ -13,7 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** What others wrap around an SQS message's content. Only read: forwarding leaves it all alone. */
+/** Reads the SNS, Symfony and S3 pointer wrappers of a message. Forwarding leaves them intact. */
 final class Envelopes {
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -39,7 +39,7 @@ final class Envelopes {
     return withSymfonyHeaders(withoutSns(message));
   }
 
-  /** The extended clients mark a pointer with an attribute, which a forwarder may have dropped. */
+  /** Checks the body too, since a forwarder may have dropped the attribute that marks a pointer. */
   static boolean isS3Pointer(Message content) {
     byte[] body = content.body();
     String start = new String(body, 0, Math.min(body.length, POINTER_PREFIX_BYTES), ISO_8859_1);
@@ -50,7 +50,7 @@ final class Envelopes {
   }
 
   private static Message withoutSns(Message message) {
-    // Spares all other messages a parse.
+    // A cheap test first, so that other messages are not parsed.
     if (!new String(message.body(), ISO_8859_1).contains("\"TopicArn\"")) {
       return message;
     }

@@ -13,8 +13,8 @@ import software.amazon.awssdk.services.sqs.model.BatchResultErrorEntry;
 import software.amazon.awssdk.services.sqs.model.QueueDoesNotExistException;
 
 /**
- * What SQS's errors mean. Only their codes are passed on: the text can quote a message's body, or
- * the signed request with its session token.
+ * Turns the AWS SDK's errors into our exceptions and send results. Only their codes are passed on,
+ * since the text can quote a message's body, or the signed request with its session token.
  */
 final class Faults {
   private static final Set<String> ABOUT_THE_MESSAGE =
@@ -66,7 +66,7 @@ final class Faults {
         : new SendResult.Unknown(reason);
   }
 
-  /** A sender's fault that is not about the message, such as a disabled key, will pass. */
+  /** The result for one failed entry. A sender's fault such as a disabled key can be retried. */
   static SendResult ofEntry(BatchResultErrorEntry entry) {
     String code = shorten(entry.code());
     String reason = "SQS answered " + code;
@@ -116,7 +116,7 @@ final class Faults {
     return "no valid answer came from SQS (" + cause.getMessage() + ")";
   }
 
-  /** The SDK has no type for this. */
+  /** Matches the text, because the SDK has no exception type for this. */
   private static boolean lacksCredentials(Throwable failure) {
     return String.valueOf(failure.getMessage()).startsWith("Unable to load credentials");
   }

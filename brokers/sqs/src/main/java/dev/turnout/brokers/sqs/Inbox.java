@@ -6,9 +6,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Received messages that wait to be fetched. On a FIFO queue it gives out a group's messages only
- * while no open batch holds that group: SQS promises as much, but not past an expired lease. Not
- * thread-safe.
+ * Buffers received messages until they are fetched. On a FIFO queue it holds back a group while an
+ * open batch has that group, since SQS does so only until a lease expires. Not thread-safe.
  */
 final class Inbox {
   private final boolean fifo;
@@ -49,7 +48,7 @@ final class Inbox {
     return taken;
   }
 
-  /** For a worker, which keeps each group's order itself. */
+  /** Ignores FIFO groups. It is for a worker, which keeps each group's order itself. */
   List<Lease> takeFirst(int most) {
     List<Lease> first = waiting.subList(0, Math.min(most, waiting.size()));
     List<Lease> taken = List.copyOf(first);

@@ -11,7 +11,7 @@ final class Lease {
   final SqsMessage message;
   private final long end = System.nanoTime() + LONGEST.toNanos();
 
-  /** From the newest delivery: a delete with an older handle may succeed and do nothing. */
+  /** The newest receipt handle. A delete with an older one may succeed and do nothing. */
   String handle;
 
   /** When the next heartbeat, or the next try at settling, is due, on {@link System#nanoTime}. */
@@ -22,12 +22,12 @@ final class Lease {
 
   boolean settled;
 
-  /** For one that is settled by going back to the queue, how long it stays hidden there. */
+  /** If it is settled by going back to the queue, how long it stays hidden there; else null. */
   @Nullable Duration postponement;
 
   boolean lost;
 
-  /** A call about it is under way. */
+  /** Whether a call to SQS about this message is under way. */
   boolean busy;
 
   Lease(SqsMessage message, String handle, Duration visibility) {
@@ -42,7 +42,7 @@ final class Lease {
     expires = since + Math.min(visibility.toNanos() * 9 / 10, end - since);
   }
 
-  /** Rounds up to SQS's whole seconds, as far as it allows. */
+  /** Rounds the delay up to whole seconds, and caps it at what is left of SQS's 12 hours. */
   void postpone(Duration delay) {
     long left = Math.max(0, Duration.ofNanos(end - System.nanoTime()).toSeconds());
     postponement = Duration.ofSeconds(Math.min(left, delay.plusNanos(999_999_999).toSeconds()));

@@ -71,7 +71,7 @@ final class Leases implements AutoCloseable {
     return unsettled == 0;
   }
 
-  /** Null for another delivery of a message that is held already; only its handle is kept. */
+  /** Returns null for a redelivery of a message that is already held, and keeps its new handle. */
   synchronized @Nullable Lease add(SqsMessage message, String handle) {
     expire();
     Lease known = held.get(message.identity());
@@ -98,7 +98,7 @@ final class Leases implements AutoCloseable {
     return !isLost(lease) && !lease.settled;
   }
 
-  /** A FIFO group is lost as a whole, or its later messages would run ahead of the lost one. */
+  /** Drops expired leases. A FIFO group goes whole, or its later messages would overtake. */
   private void expire() {
     long now = System.nanoTime();
     if (!expiring || now - nextExpiry < 0) {
@@ -136,7 +136,7 @@ final class Leases implements AutoCloseable {
     conclude(open.stream().filter(lease -> !lease.busy).toList());
   }
 
-  /** Gives the message back, hidden for that long. */
+  /** Returns the message to the queue, where it stays hidden for the delay. */
   synchronized void postpone(Lease lease, Duration delay) {
     if (isOpen(lease)) {
       lease.postpone(delay);
@@ -144,7 +144,7 @@ final class Leases implements AutoCloseable {
     }
   }
 
-  /** Another thread must be calling {@link #keepUp}, which repeats the calls that fail. */
+  /** Waits for the deletions. Another thread must call {@link #keepUp} to retry failed ones. */
   synchronized void awaitSettlements(Duration wait) {
     Monitors.waitUntil(
         this,
@@ -209,7 +209,7 @@ final class Leases implements AutoCloseable {
     }
   }
 
-  /** Logs the first failure of a run of them. */
+  /** Records a call's outcome, and logs only the first of consecutive failures. */
   private synchronized void note(boolean deletes, @Nullable RuntimeException cause) {
     String action = deletes ? "DeleteMessage" : "ChangeMessageVisibility";
     BrokerException latest = cause == null ? null : Faults.of(action, queue, cause);
@@ -243,7 +243,7 @@ final class Leases implements AutoCloseable {
   @Override
   public synchronized void close() {
     closing = true;
-    // A heartbeat that ended after the release would hide its messages again.
+    // Wait first, since a heartbeat that finished after the release would hide its messages again.
     awaitCalls();
     conclude(held.values().stream().filter(lease -> lease.settled).toList());
     hide(held.values().stream().filter(lease -> !lease.settled).toList(), Duration.ZERO);

@@ -13,15 +13,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a dead letter records its failure: in attributes while there is room, else in the body. A
- * shadow's copy is never marked in its body, since any consumer must be able to read that.
+ * Writes and reads the marks on dead letters and shadow copies. A failure goes in attributes if
+ * they fit, else in the body. A copy's body is never marked, since any consumer must read it.
  */
 final class Marking {
   private static final int MOST_ATTRIBUTES = 10;
 
   private Marking() {}
 
-  /** The forms to try in turn, each smaller than the last. Better a bare letter than none. */
+  /** The dead letter with its marks, then without them, to send if SQS rejects the first. */
   static List<SqsMessage> forms(SqsMessage message, FailureMarks marks) {
     Map<String, Attribute> own = withoutMarks(message);
     Map<String, Attribute> marked = new LinkedHashMap<>(own);
@@ -35,7 +35,7 @@ final class Marking {
         message.with(message.body(), own));
   }
 
-  /** Null for a copy that has no room for the mark. */
+  /** The change that marks a copy as the shadow's; null if it has no room for the attribute. */
   static @Nullable Revision asShadows(Message copy, QueueRef shadow) {
     return isFull(copy)
         ? null
@@ -46,7 +46,7 @@ final class Marking {
     return message.headers().size() >= MOST_ATTRIBUTES;
   }
 
-  /** Its identity stays the id in this queue, so a FIFO side drops a replay that is repeated. */
+  /** Reads a dead letter. It keeps its id in this queue, so a FIFO side drops a repeated replay. */
   static DeadLetter read(SqsMessage letter, boolean fifo) {
     FailureMarks.Unmarked body = FailureMarks.unmarkBody(letter.body());
     SqsMessage message = letter.with(body.body(), withoutMarks(letter));
@@ -56,7 +56,7 @@ final class Marking {
       return marks.letter(letter.identity(), message);
     }
     String from = letter.property(SqsMessage.REDRIVEN_FROM);
-    // A standard queue's redrive keeps the first send's time, and the receive count includes looks.
+    // A standard queue's redrive keeps the first send's time, and browsing adds to the receives.
     return new DeadLetter(
         letter.identity(),
         message,

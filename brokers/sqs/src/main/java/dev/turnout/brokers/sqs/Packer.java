@@ -11,7 +11,7 @@ final class Packer {
 
   private Packer() {}
 
-  /** An entry that is too large by itself goes alone, so that its refusal touches no other. */
+  /** An entry that is too large by itself goes alone, so that its refusal affects no other. */
   static <T> List<List<T>> pack(List<T> entries, ToIntFunction<T> size) {
     List<List<T>> calls = new ArrayList<>();
     List<T> call = new ArrayList<>();

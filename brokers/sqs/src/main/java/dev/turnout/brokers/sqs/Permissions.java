@@ -81,7 +81,7 @@ final class Permissions {
       if (Faults.isDenied(e)) {
         return List.of("The AWS credentials lack " + permission + "; add it to their policy.");
       }
-      // These say nothing of the policy, so the next check asks again. The rest blame an argument.
+      // These say nothing of the policy, so the next check asks again. Other errors mean allowed.
       if (Faults.isThrottling(e) || e.statusCode() / 100 == 5) {
         return List.of();
       }

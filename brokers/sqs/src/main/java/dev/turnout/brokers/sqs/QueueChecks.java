@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Judges a route by the attributes of those of its queues that exist. Does no I/O. */
+/** Checks a route against the attributes of its existing queues. Does no I/O. */
 final class QueueChecks {
   /** A crash and a restart during an outage can each cost a message one receive. */
   private static final int FEWEST_RECEIVES = 3;
@@ -59,7 +59,7 @@ final class QueueChecks {
     return findings;
   }
 
-  /** One queue can be written once by name and once by URL. */
+  /** Compares ARNs, because one queue can be given once by name and once by URL. */
   private void checkDistinct() {
     Map<String, QueueRef> byArn = new HashMap<>();
     for (QueueRef queue : topology.all()) {
@@ -209,7 +209,7 @@ final class QueueChecks {
     return found.getOrDefault(queue, new QueueFacts(Map.of()));
   }
 
-  /** The queue's name fills the text's first place. */
+  /** The queue's name fills the text's first placeholder. */
   private void add(Finding.Kind kind, QueueRef queue, String text, Object... more) {
     Object[] values = Stream.concat(Stream.of(queue.name()), Stream.of(more)).toArray();
     findings.add(new Finding(kind, queue, text.formatted(values)));

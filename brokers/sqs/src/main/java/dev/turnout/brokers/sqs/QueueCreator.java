@@ -14,7 +14,7 @@ import software.amazon.awssdk.services.sqs.SqsClient;
 
 /** Creates a route's queue with the source's settings, since its consumers move there. */
 record QueueCreator(SqsClient client, Queues queues, Topology topology) {
-  /** Not the delay, which has passed in the source, nor the access policy, which names it. */
+  /** Leaves out the delay, already served in the source, and the access policy, which names it. */
   private static final Set<String> INHERITED =
       Set.of(
           "VisibilityTimeout",
@@ -66,7 +66,7 @@ record QueueCreator(SqsClient client, Queues queues, Topology topology) {
     return attributes;
   }
 
-  /** Into the side's own dead-letter queue; else, for a live side, where the source's go. */
+  /** Targets the side's own dead-letter queue. A live side without one uses the source's. */
   private QueueFacts.@Nullable Redrive redrive(Side side, QueueFacts source) {
     QueueFacts.Redrive inherited = source.redrive();
     QueueRef dlq = topology.dlqs().get(side);

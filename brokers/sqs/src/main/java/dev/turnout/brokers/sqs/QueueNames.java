@@ -5,7 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A queue is written as its name or as its URL. */
+/** Parses and validates a queue reference, which is either a name or a URL. */
 final class QueueNames {
   private static final String FIFO = ".fifo";
   private static final int MOST_CHARACTERS = 80;
@@ -21,7 +21,7 @@ final class QueueNames {
     return queue.name().startsWith("https://") || queue.name().startsWith("http://");
   }
 
-  /** Without the URL around it. */
+  /** The queue's name, taken from its URL if it is given as one. */
   static String bare(QueueRef queue) {
     return isUrl(queue) ? queue.name().substring(queue.name().lastIndexOf('/') + 1) : queue.name();
   }
@@ -36,7 +36,7 @@ final class QueueNames {
     return isUrl(queue) && !AWS_HOST.matcher(queue.name()).lookingAt();
   }
 
-  /** Why SQS can have no such queue in that region, with the fix; otherwise null. */
+  /** Why the name is invalid in that region, with the fix; null if it is valid. */
   static @Nullable String problem(QueueRef queue, String region) {
     String name = bare(queue);
     Matcher url = AWS_URL.matcher(queue.name());

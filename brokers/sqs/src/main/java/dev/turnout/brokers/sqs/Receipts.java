@@ -11,8 +11,8 @@ import software.amazon.awssdk.services.sqs.model.ChangeMessageVisibilityBatchReq
 import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchRequestEntry;
 
 /**
- * The batch calls on one queue's receipt handles. Each gives the handles that failed inside a
- * successful reply and are worth another try: not those that SQS no longer knows.
+ * Deletes or hides one queue's messages by receipt handle. Each call returns the handles that
+ * failed within a successful reply and are worth retrying, so not those that SQS no longer knows.
  */
 record Receipts(SqsClient client, String url) {
   Set<String> delete(List<String> handles) {

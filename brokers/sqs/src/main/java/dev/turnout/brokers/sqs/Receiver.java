@@ -16,8 +16,8 @@ import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.ReceiveMessageRequest;
 
 /**
- * Keeps as many receives under way as the queue can fill, from one long poll when it is idle, and
- * merges what they bring. Thread-safe.
+ * Receives from one queue into a buffer. It runs as many calls at once as the queue can fill, down
+ * to one long poll when the queue is idle. Thread-safe.
  */
 final class Receiver implements AutoCloseable {
   private static final int LONG_POLL_SECONDS = 20;
@@ -59,10 +59,10 @@ final class Receiver implements AutoCloseable {
   private long failedAt;
 
   /**
-   * How far a reader runs ahead.
+   * How much a reader may receive ahead of its caller.
    *
-   * @param longPolls false for a reader that comes and goes: SQS hands messages to a long poll that
-   *     was abandoned, and they stay hidden
+   * @param longPolls false for a short-lived reader, because SQS hands messages even to an
+   *     abandoned long poll, and they then stay hidden
    */
   record Appetite(int mostWaiting, int mostHeld, long mostBytes, boolean longPolls) {
     private static final int MOST_BYTES = 16 << 20;
@@ -128,7 +128,7 @@ final class Receiver implements AutoCloseable {
     if (failure != null
         && !leases.allSettled()
         && System.nanoTime() - failedAt > PAUSE_AFTER_FAILURE_NANOS) {
-      // Failing would give the open batches back, and cost each of their messages a receive.
+      // Try again instead, since failing would requeue the open batches and cost each a receive.
       failure = null;
     }
     proceed();
@@ -154,7 +154,7 @@ final class Receiver implements AutoCloseable {
     inbox.settled(batch);
   }
 
-  /** Receives under way still end: SQS may hand messages to one that was abandoned. */
+  /** Starts no more receives. Running ones finish, since SQS may deliver to an abandoned one. */
   synchronized void hold() {
     holding = true;
   }
@@ -209,7 +209,7 @@ final class Receiver implements AutoCloseable {
     }
   }
 
-  /** Blocks only when messages have suddenly grown; otherwise no such receive is started. */
+  /** Waits for room for a response. That blocks only when messages have suddenly grown. */
   private synchronized void admit(long bytes, AtomicLong admitted) {
     bytesBeingRead -= admitted.getAndSet(0);
     lastReplyBytes = bytes;

@@ -83,8 +83,8 @@ final class Sender implements AutoCloseable {
   }
 
   /**
-   * A batch's entries fail one by one, so a later entry could overtake a failed one. Each wave
-   * therefore holds one message per group, and a group ends at its first that must be sent again.
+   * Sends to a FIFO queue. A call's entries fail one by one, so a later one could overtake a failed
+   * one. Each round thus has one message per group, and a group stops at one that needs a retry.
    */
   private void inWaves(
       QueueRef queue, Collection<Deque<Outgoing>> groups, CompletableFuture<Void> done) {

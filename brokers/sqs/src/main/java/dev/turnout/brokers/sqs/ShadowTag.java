@@ -11,8 +11,8 @@ import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.services.sqs.SqsClient;
 
 /**
- * Marks a shadow's queue itself, for copies that have no room for the attribute. Work goes on when
- * the tag cannot be written or read. An account may make only a few tagging calls a second.
+ * Tags the shadow's queue, for copies that have no room for the marking attribute. Work goes on if
+ * tags are denied or unsupported. Answers are cached, since SQS allows few tagging calls a second.
  */
 final class ShadowTag {
   private static final Logger LOG = LoggerFactory.getLogger(ShadowTag.class);
@@ -49,14 +49,14 @@ final class ShadowTag {
     sinceAnswer.start();
   }
 
-  /** A missing permission, or a server that has no tags. */
+  /** Whether a retry cannot help, as with a missing permission or a server that has no tags. */
   private static boolean isFinal(RuntimeException failure) {
     return failure instanceof AwsServiceException reply
         && !Faults.isThrottling(reply)
         && (reply.statusCode() / 100 == 4 || reply.statusCode() == NOT_IMPLEMENTED);
   }
 
-  /** As {@link dev.turnout.brokers.Intake#shadowMark}. A passing failure is thrown. */
+  /** As {@link dev.turnout.brokers.Intake#shadowMark}. Throws on a transient failure. */
   @Nullable String find() {
     if (sinceAnswer.isUnder(ANSWER_LASTS)) {
       return null;

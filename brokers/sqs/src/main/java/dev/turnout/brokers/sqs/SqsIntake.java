@@ -24,7 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A worker's end of a queue. A retry stays in the queue, hidden until it is due. */
+/** Gives a worker its jobs from a queue. A retry stays in the queue, hidden until it is due. */
 final class SqsIntake implements Intake {
   private static final Duration BURY_WAIT = Duration.ofMillis(500);
   private static final int MOST_SENDS = 16;
@@ -117,7 +117,7 @@ final class SqsIntake implements Intake {
     current.leases().keepUp();
   }
 
-  /** A FIFO queue would give the group's later messages, which are held here, to another worker. */
+  /** Not on a FIFO queue, which would give the group's later messages to another worker. */
   @Override
   public boolean delays() {
     return !QueueNames.isFifo(spec.queue());
@@ -148,7 +148,7 @@ final class SqsIntake implements Intake {
     for (Settlement.Bury letter : letters) {
       if (!burying.containsKey(letter.claim())) {
         Lease lease = ((Held) letter.claim()).lease;
-        // Deleting as soon as it is stored, so that closing meanwhile does not give it back too.
+        // Delete the original once the letter is stored, so that closing does not requeue it too.
         CompletableFuture<Boolean> stored =
             store(current.sender(), Marking.forms(lease.message, letter.marks()))
                 .thenApply(

@@ -9,7 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.sqs.SqsClient;
 
-/** A tag of the queue. */
+/** Keeps the latch in a tag of the queue. */
 record SqsLatch(SqsClient client, Queues queues, Permissions permissions, QueueRef queue)
     implements LatchSlot {
   private static final String TAG = "turnout-latch";

@@ -22,11 +22,11 @@ import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.ReceiveMessageRequest;
 
-/** SQS cannot be browsed, so each letter is received and stays hidden until the pass ends. */
+/** Pages through a dead-letter queue. SQS cannot browse, so letters stay hidden until close. */
 final class SqsLetterbox implements Letterbox {
   private static final Logger LOG = LoggerFactory.getLogger(SqsLetterbox.class);
 
-  /** Long, since every letter seen so far needs its heartbeats. */
+  /** Long, because every letter seen so far needs heartbeats to stay hidden. */
   private static final Duration LEASE = Duration.ofMinutes(2);
 
   private static final Duration DELETE_WITHIN = Duration.ofSeconds(20);

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A message with all that SQS lets a sender set. */
+/** An SQS message: its body, its attributes, and its system attributes as properties. */
 final class SqsMessage implements Message {
   static final String GROUP = "group_id";
   static final String TRACE = "trace_header";
@@ -74,7 +74,7 @@ final class SqsMessage implements Message {
     return new SqsMessage(message.body(), attributes, message.properties(), newIdentity());
   }
 
-  /** Under a new identity, or a FIFO queue would drop a replay as a repeat of the original. */
+  /** Gives it a new identity, or a FIFO queue would drop a replay as a repeat of the original. */
   static SqsMessage restore(byte[] body, byte[] metadata) {
     if (metadata.length == 0) {
       return new SqsMessage(body, Map.of(), Map.of(), newIdentity());
@@ -94,7 +94,7 @@ final class SqsMessage implements Message {
     return UUID.randomUUID().toString();
   }
 
-  /** A copy that cannot lead its consumer to answer production. */
+  /** A copy without reply attributes, so that its consumer cannot answer the real producer. */
   SqsMessage withoutReplyAddress() {
     Map<String, Attribute> kept = new LinkedHashMap<>(attributes);
     REPLY_ATTRIBUTES.forEach(kept::remove);
@@ -125,7 +125,7 @@ final class SqsMessage implements Message {
     return identity;
   }
 
-  /** FIFO queues demand a group, which only a message from elsewhere can lack. */
+  /** FIFO queues require a group. Only a message that came from elsewhere needs the default. */
   String fifoGroup() {
     return properties.getOrDefault(GROUP, "default");
   }

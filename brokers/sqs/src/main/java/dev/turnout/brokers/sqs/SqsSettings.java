@@ -10,7 +10,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One route's use of SQS.
+ * The settings of one SQS route.
  *
  * @param endpoint null for the region's own
  * @param visibility how long a received message stays hidden after its last heartbeat

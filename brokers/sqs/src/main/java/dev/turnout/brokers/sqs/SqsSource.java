@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Receives, sends, and deletes once the caller settles: at least once. */
+/** Reads a queue at least once: a message is deleted only after the caller settles its batch. */
 final class SqsSource implements Source {
   private static final int MOST_SENDS = 64;
 

@@ -68,7 +68,7 @@ public final class SqsType implements BrokerType {
     return Duration.ofSeconds(visibility.toSeconds());
   }
 
-  /** AWS's own, or a proxy's in front of it, may be a minute behind. A local server's are exact. */
+  /** AWS's counters may be a minute behind, also through a proxy. A local server's are exact. */
   private static Duration countersLag(@Nullable URI endpoint) {
     boolean local =
         endpoint != null

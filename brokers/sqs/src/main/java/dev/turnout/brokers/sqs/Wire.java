@@ -17,7 +17,7 @@ import software.amazon.awssdk.services.sqs.model.ReceiveMessageRequest;
 import software.amazon.awssdk.services.sqs.model.ReceiveMessageResponse;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
 
-/** Between the SDK's messages and ours. */
+/** Converts between the AWS SDK's messages and ours. */
 final class Wire {
   /** The system attributes that are asked for, and the properties that they become. */
   static final Map<String, String> SYSTEM_ATTRIBUTES =
