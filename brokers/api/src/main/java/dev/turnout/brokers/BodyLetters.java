@@ -9,12 +9,12 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Dead letters on brokers where a framework keeps everything in the body. */
+/** Parses a dead letter whose failure details, like everything else, are kept in its body. */
 public final class BodyLetters {
   private BodyLetters() {}
 
   /**
-   * @param marks a worker's, where they were kept outside the body
+   * @param marks a Turnout worker's failure details, if they were stored outside the body
    * @param withBody makes the broker's message around the body that a consumer should get again
    */
   public static DeadLetter read(

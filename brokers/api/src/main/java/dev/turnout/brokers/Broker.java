@@ -11,21 +11,21 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Broker extends AutoCloseable {
   /**
-   * Inspects the route's queues without consuming anything. It changes nothing either, except that
-   * a router may finish a transaction of its own. The router asks before each {@link #source}, and
-   * does not consume while the source or the legacy queue has an error.
+   * Inspects the route's queues without consuming or changing anything, except that a router may
+   * finish a transaction of its own. The router calls it before each {@link #source}, and does not
+   * consume while the source or the legacy queue has an error.
    */
   List<Finding> check();
 
-  /** Creates a queue of the route, like the source where the source exists. Idempotent. */
+  /** Creates one of the route's queues, modelled on the source if that exists. Idempotent. */
   void create(QueueRef queue);
 
   /** Starts consuming. Any queue of the route can be read, not only its source. */
   Source source(QueueRef queue);
 
   /**
-   * Starts taking a side's backlog away from its consumers: what is ready, what is not due yet, and
-   * expired reservations. A send keeps the due time. Live reservations and dead letters stay.
+   * Starts consuming a side's backlog, for reclaim: ready messages, delayed ones and expired
+   * reservations. A send keeps the due time. Live reservations and dead letters are left alone.
    *
    * @throws BrokerException also when the consumers must be stopped first, saying so
    */
@@ -33,7 +33,7 @@ public interface Broker extends AutoCloseable {
     return source(queue);
   }
 
-  /** Opens a way to send that shares no connection, buffer or transaction with a source. */
+  /** Opens a sink, which shares no connection, buffer or transaction with any source. */
   Sink sink(QueueRef queue);
 
   /**
@@ -43,47 +43,47 @@ public interface Broker extends AutoCloseable {
     return sink(queue);
   }
 
-  /** Looks at a queue without taking a message. A missing queue fails; it is never empty. */
+  /** Measures a queue without taking a message. A missing queue fails; it never reads as empty. */
   QueueState probe(QueueRef queue);
 
   /**
-   * Whether some client holds messages of a queue that this one has not opened, and may give them
-   * back behind later ones. It fails like {@link #probe}.
+   * Whether another client holds messages of a queue that this one is not consuming. Such messages
+   * may come back after later ones, out of order. It fails like {@link #probe}.
    */
   default boolean isHeld(QueueRef queue) {
     return false;
   }
 
   /**
-   * Watches a queue to which nothing more is sent. Asked several times a second, it says true once
-   * the queue's consumers have finished all of it. It fails like {@link #probe}.
+   * Watches a queue to which nothing more is sent. The result is polled several times a second, and
+   * is true once the queue's consumers have finished everything. It fails like {@link #probe}.
    */
   default BooleanSupplier drained(QueueRef queue) {
     return () -> probe(queue).isEmpty();
   }
 
   /**
-   * Where a queue's consumers stand, on brokers that forget this while the consumers are stopped;
-   * otherwise null. Whatever the broker has forgotten is first put back from {@code saved}.
+   * The position of a queue's consumers, on brokers that forget it while they are stopped;
+   * otherwise null. Whatever the broker has forgotten is first restored from {@code saved}.
    *
-   * @param saved an earlier answer, perhaps to another process
+   * @param saved an earlier result of this method, perhaps from another process
    */
   default @Nullable Position keepPosition(QueueRef queue, @Nullable String saved) {
     return null;
   }
 
-  /** Where a rollback is kept beside a queue. Does no I/O. */
+  /** The place beside a queue where the latch (a recorded rollback) is kept. Does no I/O. */
   LatchSlot latch(QueueRef queue);
 
-  /** Opens a dead-letter queue, to look through it and send letters back. */
+  /** Opens a dead-letter queue, to list its messages and replay them. */
   Letterbox letterbox(QueueRef dlq);
 
-  /** By default, arrivals are inferred from the queue's depth. */
+  /** Counts new dead letters. By default they are inferred from rises in the queue's depth. */
   default DeadLetters deadLetters(QueueRef dlq) {
     return new DepthArrivals(() -> probe(dlq));
   }
 
-  /** The inverse of {@link Message#body} and {@link Message#metadata}. */
+  /** Rebuilds a message from its stored {@link Message#body} and {@link Message#metadata}. */
   Message restore(byte[] body, byte[] metadata);
 
   @Override

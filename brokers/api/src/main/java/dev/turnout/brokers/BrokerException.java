@@ -12,7 +12,7 @@ public final class BrokerException extends RuntimeException {
 
   private final Kind kind;
 
-  /** A failure that may pass, such as a lost connection. */
+  /** A temporary failure, such as a lost connection. */
   public BrokerException(String sentence) {
     this(sentence, null, Kind.PASSING);
   }
@@ -26,12 +26,12 @@ public final class BrokerException extends RuntimeException {
     this.kind = kind;
   }
 
-  /** A failure that waiting will not mend, such as a wrong password. It ends a starting router. */
+  /** A failure that retrying cannot fix, such as a wrong password. It stops a starting router. */
   public static BrokerException needsOperator(String sentence, @Nullable Throwable cause) {
     return new BrokerException(sentence, cause, Kind.LASTING);
   }
 
-  /** The login works, and lacks a permission for this call. That too needs the operator. */
+  /** The login works but lacks a permission for this call. This also needs the operator. */
   public static BrokerException denied(String sentence, @Nullable Throwable cause) {
     return new BrokerException(sentence, cause, Kind.DENIED);
   }

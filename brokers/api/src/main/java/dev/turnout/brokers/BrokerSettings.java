@@ -3,12 +3,12 @@ package dev.turnout.brokers;
 import dev.turnout.messages.Message;
 import java.time.Duration;
 
-/** One route's use of a broker. A record: reloads compare it. Its text form shows no secret. */
+/** One route's broker settings. Use a record, as reloads compare them; print no secret. */
 public interface BrokerSettings {
   /** Does no I/O; the broker connects when it is first used. */
   Broker open();
 
-  /** Equal for two routes exactly when one queue name means one queue to both. */
+  /** Two routes have the same namespace exactly when equal queue names mean the same queue. */
   String namespace();
 
   /** The default of the route's {@code ordered}. */
@@ -16,17 +16,17 @@ public interface BrokerSettings {
     return false;
   }
 
-  /** Whether a probe that counts no consumer proves that there is none, not even one that polls. */
+  /** Whether a probe counts every consumer, even one that polls, so that zero proves absence. */
   default boolean countsEveryConsumer() {
     return false;
   }
 
-  /** How long a queue must look empty before {@link Broker#drained} believes it. */
+  /** How long a queue must stay empty before {@link Broker#drained} reports it as drained. */
   default Duration drainedAfter() {
     return Duration.ZERO;
   }
 
-  /** A plain message as it would read had this broker delivered it, without I/O. For explain. */
+  /** For {@code explain}: a plain message as this broker would deliver it. Does no I/O. */
   default Message asDelivered(Message plain) {
     return plain;
   }

@@ -9,23 +9,23 @@ public interface Claim {
   Message message();
 
   /**
-   * From 1. It rises by at least one with each {@link Settlement.Retry}, also when another worker
-   * takes the message, and with each redelivery that the broker counts.
+   * The attempt number, from 1. It rises by at least one with each {@link Settlement.Retry}, even
+   * if another worker takes the message next, and with each redelivery that the broker counts.
    */
   int attempt();
 
   /**
-   * The id that the queue gave it, spelt as in {@link SendResult.Confirmed#destinationId}, so that
-   * outcomes join the ledger. Null on brokers that report none there.
+   * The message's id in this queue, written as in {@link SendResult.Confirmed#destinationId} so
+   * that outcomes can be joined to the ledger. Null on brokers that report none there.
    */
   default @Nullable String destinationId() {
     return null;
   }
 
   /**
-   * A name that this message keeps through redeliveries and retries, and that no other message of
-   * this queue has ever had or will have; null when the broker has none. It stands in for a missing
-   * message id in the processed-messages table, so a name that is used twice loses a job.
+   * An id that this message keeps through redeliveries and retries, and that no other message of
+   * this queue ever has; null when the broker has none. It replaces a missing message id in the
+   * processed-messages table, so a reused id would make the worker skip a job.
    */
   default @Nullable String permanentId() {
     return null;
@@ -51,12 +51,12 @@ public interface Claim {
     return !isLost();
   }
 
-  /** Called on the intake's thread when an attempt has ended and the claim stays held. */
+  /** Called on the intake's thread when an attempt has ended and the worker keeps the claim. */
   default void rest() {}
 
   /**
-   * How often in a row a worker has died while this job ran, where that is recorded apart from
-   * {@link #attempt}.
+   * How many times in a row a worker has died while running this job, on brokers that record this
+   * separately from {@link #attempt}.
    */
   default int crashes() {
     return 0;
@@ -64,13 +64,13 @@ public interface Claim {
 
   /**
    * Called on the job's thread just before its handler. It may wait, for a bounded time, until the
-   * broker has a record that outlives this process. It never fails.
+   * broker has recorded the start, so that a crash can be counted. It never fails.
    */
   default void enter() {}
 
   /**
-   * Called once the process has survived the handler, and also, on another thread, when the worker
-   * is stopped during it. It never fails.
+   * Called when the handler has ended without killing the process. Also called, on another thread,
+   * when the worker is stopped while the handler runs. It never fails.
    */
   default void leave() {}
 }

@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A message in a dead-letter queue or failure table. Null means that nothing recorded it.
  *
- * @param id tells it from the others there, and is the same the next time that the box is opened
- * @param message as its consumer should get it again: the marks of its failure are in the other
- *     parts, and its attempts start anew
+ * @param id unique in that queue or table, and the same the next time that it is opened
+ * @param message as its consumer should get it again: without the failure details, which are in the
+ *     other components, and with its attempts reset
  */
 public record DeadLetter(
     String id,

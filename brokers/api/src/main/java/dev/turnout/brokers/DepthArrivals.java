@@ -5,7 +5,7 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Arrivals as the rises of a queue's depth, for brokers that keep no count of them. */
+/** Counts new dead letters as rises in the queue's depth, for brokers that keep no count. */
 record DepthArrivals(Supplier<QueueState> probe) implements DeadLetters {
   @Override
   public Arrivals since(@Nullable String cursor) {

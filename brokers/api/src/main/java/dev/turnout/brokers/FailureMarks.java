@@ -28,7 +28,7 @@ public record FailureMarks(String reason, int attempts, Instant failedAt) {
   public static final String ATTEMPTS = "x-turnout-attempts";
   public static final String FAILED_AT = "x-turnout-failed-at";
 
-  /** The headers that a replayed letter loses. */
+  /** The headers that are removed from a dead letter when it is replayed. */
   public static final Set<String> NAMES = Set.of(REASON, ATTEMPTS, FAILED_AT);
 
   private static final int LONGEST_REASON = 500;
@@ -36,7 +36,7 @@ public record FailureMarks(String reason, int attempts, Instant failedAt) {
   private static final String VALUE = "(\\d{1,9}) ([-\\d:.TZ]{20,30}) ([\\w.*%+-]*)";
   private static final String MEMBER = "\"" + IN_BODY + "\":";
 
-  /** As written, then as a JSON column gives it back: spaced, and in an order of its own. */
+  /** The marks as written, and as a JSON column returns them: with spaces, and reordered. */
   private static final List<Pattern> FORMS =
       Stream.of(
               "\\A" + IN_BODY + ": " + VALUE + "\n",
@@ -48,7 +48,7 @@ public record FailureMarks(String reason, int attempts, Instant failedAt) {
 
   private static final Pattern EMPTY_OBJECT = Pattern.compile("\\{\\s*}");
 
-  /** A dead letter's body taken apart. */
+  /** A dead letter's original body, and the marks that were found in it. */
   public record Unmarked(byte[] body, @Nullable FailureMarks marks) {}
 
   public FailureMarks {
@@ -84,8 +84,8 @@ public record FailureMarks(String reason, int attempts, Instant failedAt) {
   }
 
   /**
-   * Adds the marks in ASCII: as the first member of a JSON object, which so stays readable to its
-   * framework, and as a first line before anything else.
+   * Adds the marks in ASCII. In a JSON object they become the first member, so that the framework
+   * can still read it. In any other body they become the first line.
    */
   public byte[] markBody(byte[] body) {
     String text = new String(body, ISO_8859_1);

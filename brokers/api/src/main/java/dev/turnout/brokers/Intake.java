@@ -5,8 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A worker's end of one queue: it claims messages, keeps them claimed, and settles each on its own.
- * The worker does the rest: order by key, timeouts, backoff and when to give up.
+ * A worker's access to one queue: it claims messages, keeps them claimed, and settles each one. The
+ * worker does the rest: ordering by key, timeouts, backoff and deciding when to give up.
  *
  * <p>One thread calls it, and calls {@link #take} or {@link #keep} at least every 250 ms, besides
  * the time spent inside it. Every call blocks for a bounded time. After a {@link BrokerException}
@@ -27,14 +27,15 @@ public interface Intake extends AutoCloseable {
    * WorkerSpec#concurrency} messages, or one fetch on Kafka.
    *
    * @param most at least 1, and never exceeded
-   * @param wait a few milliseconds while jobs run, so a broker that is polled paces its own looks
-   *     and a long poll carries on between calls
+   * @param wait only a few milliseconds while jobs run, so a polling intake must pace its own
+   *     polls, and a long poll must carry on between calls
    */
   List<Claim> take(int most, Duration wait);
 
   /**
-   * What shows this queue to be a route's shadow, in words that let an operator remove it; null if
-   * nothing does. A live worker asks at its start, and after each take before it runs those claims.
+   * Describes the mark that shows this queue to be a route's shadow, so that an operator can remove
+   * it; null if there is none. A live worker asks at its start, and before it runs each take's
+   * claims.
    */
   @Nullable String shadowMark(List<Claim> taken);
 
@@ -56,8 +57,8 @@ public interface Intake extends AutoCloseable {
    * before the broker has answered, provided that a failure only leads to a redelivery. Settling a
    * lost or settled claim does nothing, so after an exception the same list is given again.
    *
-   * @return those that cannot be done yet, such as a dead letter that is unconfirmed or that its
-   *     queue refuses. Their claims stay held, and the worker gives them again a little later
+   * @return the settlements that cannot be done yet, such as a dead letter that is unconfirmed or
+   *     refused. Their claims stay held, and the worker passes them again a little later
    */
   List<Settlement> settle(List<Settlement> settlements);
 

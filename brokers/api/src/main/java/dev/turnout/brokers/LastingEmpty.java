@@ -5,7 +5,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** {@link Broker#drained} where one empty reading proves nothing: all must be empty for a time. */
+/** A {@link Broker#drained} that needs every reading to be empty for a time, not just one. */
 public final class LastingEmpty implements BooleanSupplier {
   private final Supplier<QueueState> probe;
   private final Duration time;

@@ -4,12 +4,12 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One short text that a broker keeps beside a queue, for a rollback that all routers must see.
- * Consumers never meet it. Thread-safe; calls fail as a {@link Broker}'s do, and a missing
- * permission is {@link BrokerException#denied denied}.
+ * Where a broker keeps the latch: one short text beside a queue, which tells all routers of a
+ * rollback. Consumers never receive it. Thread-safe; calls fail as a {@link Broker}'s do, and a
+ * missing permission is {@link BrokerException#denied denied}.
  */
 public interface LatchSlot {
-  /** The longest text, of lower-case letters, digits and dots. */
+  /** The text's maximum length. It consists of lower-case letters, digits and dots. */
   int MOST_CHARACTERS = 35;
 
   /** The last text that any client wrote; null when there is none. */
@@ -21,7 +21,7 @@ public interface LatchSlot {
   /** Fails, naming the permission, unless this login may read and write. It changes nothing. */
   void check();
 
-  /** How long a router with few routes leaves between two readings. */
+  /** The interval between readings, for a router with few routes. */
   default Duration readEvery() {
     return Duration.ofMillis(500);
   }

@@ -4,15 +4,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass through the dead letters that were there when it was opened, oldest first where the
- * broker has an order. One thread calls it; calls fail with {@link BrokerException}. Opening takes
- * nothing. A letter is replayed by sending it through {@link Broker#liveSink} and then removing it.
+ * Reads, in one pass, the dead letters that existed when it was opened, oldest first if the broker
+ * has an order. One thread calls it; calls fail with {@link BrokerException}. Opening takes
+ * nothing. To replay a letter, send it through {@link Broker#liveSink} and then remove it.
  */
 public interface Letterbox extends AutoCloseable {
-  /** How many letters the pass will give, or about that. */
+  /** Roughly how many dead letters the pass will return. */
   long size();
 
-  /** What looking costs, such as a delivery attempt per letter, in a sentence; null if nothing. */
+  /** A sentence on the side effect of reading, such as a used delivery attempt; null if none. */
   default @Nullable String costOfLooking() {
     return null;
   }
@@ -28,7 +28,7 @@ public interface Letterbox extends AutoCloseable {
   /** Deletes some of the letters that the last {@link #next} gave. */
   void remove(List<DeadLetter> letters);
 
-  /** Leaves all other letters as they were. */
+  /** Leaves the letters that were not removed as they were. */
   @Override
   void close();
 }

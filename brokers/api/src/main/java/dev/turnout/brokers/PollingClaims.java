@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
-/** Paces an {@link Intake#take} on brokers that must be asked. One thread calls it. */
+/** Implements {@link Intake#take} by polling, with backoff when idle. One thread calls it. */
 public final class PollingClaims {
   private static final long FIRST_PAUSE_NANOS = Duration.ofMillis(1).toNanos();
 
@@ -14,18 +14,18 @@ public final class PollingClaims {
   private long pauseNanos;
 
   /**
-   * @param poll the longest pause between two looks that find nothing
+   * @param poll the longest pause between two polls that find nothing
    */
   public PollingClaims(Duration poll) {
     pollNanos = poll.toNanos();
   }
 
-  /** Whether the last look found nothing. */
+  /** Whether the last poll found nothing. */
   public boolean isIdle() {
     return pauseNanos > 0;
   }
 
-  /** Looks until there are claims or the wait is over, and meanwhile keeps the intake's others. */
+  /** Polls until there are claims or the wait is over, keeping earlier claims alive meanwhile. */
   public List<Claim> take(Intake intake, Duration wait, Supplier<List<? extends Claim>> look) {
     long deadline = System.nanoTime() + wait.toNanos();
     while (true) {

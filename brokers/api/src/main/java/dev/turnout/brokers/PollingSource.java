@@ -7,27 +7,27 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A source for brokers where a message stays in place until it is moved, so that reading is only
- * looking. One batch is open at a time, or two where it {@linkplain #lookAhead looks ahead}, and
- * there is no lease to keep.
+ * A source for brokers where reading leaves a message in its queue until it is moved, so there is
+ * no lease to renew. One batch is open at a time, or two if the subclass {@linkplain #lookAhead
+ * reads ahead}.
  */
 public abstract class PollingSource implements Source {
-  /** Far longer than most workers' own, because taking a job from a live worker runs it twice. */
+  /** Far longer than most workers' own timeout: a job taken from a live worker runs twice. */
   public static final Duration RETRY_AFTER = Duration.ofHours(1);
 
   private static final long FIRST_PAUSE_NANOS = Duration.ofMillis(1).toNanos();
   private static final long LONGEST_REST_NANOS = Duration.ofSeconds(1).toNanos();
 
-  /** However many routes stand idle, together they look about 400 times a second at most. */
+  /** Limits all idle routes together to about 400 polls a second. */
   private static final long TURN_NANOS = Duration.ofSeconds(1).toNanos() / 400;
 
   private static final AtomicInteger WAITING = new AtomicInteger();
 
-  /** A batch that says what became of it. */
+  /** A batch that reports its progress, which decides when the source polls next. */
   public interface Look extends Batch {
     boolean isSettled();
 
-    /** False when every message stayed where it was, so that the next look may find the same. */
+    /** False when every message stayed where it was, so the next poll may find the same ones. */
     boolean changedAnything();
   }
 
@@ -39,7 +39,7 @@ public abstract class PollingSource implements Source {
   private long pauseNanos;
 
   /**
-   * @param poll the longest pause between two looks that find nothing
+   * @param poll the longest pause between two polls that find nothing
    */
   protected PollingSource(Duration poll) {
     pollNanos = poll.toNanos();
@@ -62,10 +62,10 @@ public abstract class PollingSource implements Source {
     return value;
   }
 
-  /** What is waiting now, or null. */
+  /** Reads the messages that are waiting now; null if there are none. */
   protected abstract @Nullable Look look();
 
-  /** What waits behind a batch that is still being moved; null when that cannot be told. */
+  /** Reads the messages behind a batch that is still being moved; null if that is not possible. */
   protected @Nullable Look lookAhead() {
     return null;
   }
@@ -109,7 +109,7 @@ public abstract class PollingSource implements Source {
     return null;
   }
 
-  /** Fruitless looks slow down to {@code poll}, and slow ones leave the server mostly idle. */
+  /** Backs off to {@code poll} while idle, and longer after a slow read to spare the server. */
   private void pause(long lookNanos) {
     long longest = Math.max(pollNanos, WAITING.get() * TURN_NANOS);
     pauseNanos = Math.min(longest, Math.max(FIRST_PAUSE_NANOS, pauseNanos * 2));

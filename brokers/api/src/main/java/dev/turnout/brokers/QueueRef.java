@@ -13,7 +13,7 @@ public record QueueRef(String name, @Nullable String group, @Nullable String sta
     return new QueueRef(name, null, null);
   }
 
-  /** Reads a {@code start} setting. The {@link IllegalArgumentException} gives the fix. */
+  /** Validates a {@code start} setting. The {@link IllegalArgumentException} names the fix. */
   public static String parseStart(String text) {
     if (!text.matches("earliest|latest|group:\\S.*")) {
       throw new IllegalArgumentException("must be earliest, latest or group:NAME");

@@ -21,14 +21,14 @@ public record QueueState(
     @Nullable Integer consumers,
     @Nullable Duration age) {
 
-  /** All that the broker says it holds; null when it does not even say what is ready. */
+  /** The sum of the known counts; null when even the ready count is unknown. */
   public @Nullable Long total() {
     return ready == null
         ? null
         : ready + requireNonNullElse(delayed, 0L) + requireNonNullElse(inFlight, 0L);
   }
 
-  /** False too when that is unknown. */
+  /** False also when the total is unknown. */
   public boolean isEmpty() {
     return Objects.equals(total(), 0L);
   }

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One of a batch's own messages, and where it goes.
  *
- * @param revision what changes in it on the way. The router revises only a {@link Broker#backlog}'s
- *     messages
+ * @param revision changes to make to the message as it is sent. The router sets this only for a
+ *     {@link Broker#backlog}'s messages
  */
 public record Send(Message message, QueueRef destination, @Nullable Revision revision) {
   public Send(Message message, QueueRef destination) {

@@ -6,7 +6,7 @@ import java.util.Deque;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
-/** When this process's messages entered one queue. For brokers that give a depth but no age. */
+/** Estimates a queue's age from this process's send times, for brokers that give only a depth. */
 public final class SendLog {
   private static final long GRAIN_NANOS = Duration.ofMillis(500).toNanos();
   private static final int MOST_ENTRIES = 50_000;
@@ -32,7 +32,7 @@ public final class SendLog {
     total += messages;
   }
 
-  /** The wait of the oldest of the last {@code ready} messages; null if we sent fewer than that. */
+  /** The age of the oldest of the last {@code ready} messages sent; null if fewer were sent. */
   public synchronized @Nullable Duration age(long ready, long nanos) {
     if (ready == 0) {
       return Duration.ZERO;

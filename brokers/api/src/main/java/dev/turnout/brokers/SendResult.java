@@ -30,8 +30,8 @@ public sealed interface SendResult {
   record Unfit(String reason) implements SendResult {}
 
   /**
-   * With the broker, which cannot answer for now and takes nothing else either, as under an alarm.
-   * Sending it again to the same queue only asks for that answer; anywhere else would repeat it.
+   * The broker has the message but cannot answer yet, and accepts nothing else, as under an alarm.
+   * A resend to the same queue only waits for that answer; a send elsewhere would duplicate it.
    */
   record Pending(String reason) implements SendResult {}
 

@@ -9,11 +9,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Arrivals as the rises of a dead-letter queue's depth, where that depth can dip and recover: while
- * somebody looks through the letters, or because the broker's counters lag. A recovery would look
- * like arrivals, so a fall is believed only once it has lasted with nobody reading the queue.
+ * Counts new dead letters as rises in a depth that can dip and recover, because somebody is listing
+ * the letters or the broker's counters lag. A recovery would count as arrivals, so a lower depth is
+ * accepted only once it has lasted with nobody reading the queue.
  *
- * <p>The cursor is the depth believed, and while the queue is below it and unread, since when.
+ * <p>The cursor holds the accepted depth and, while the queue is lower and unread, when it fell.
  */
 public record SettledArrivals(Supplier<QueueState> probe, Duration settling, Clock clock)
     implements DeadLetters {
@@ -23,7 +23,7 @@ public record SettledArrivals(Supplier<QueueState> probe, Duration settling, Clo
     if (state.ready() == null) {
       throw new BrokerException("The broker did not give the dead-letter queue's depth.");
     }
-    // Not the held letters: counters that lag can show one letter as both ready and held.
+    // Held letters are left out: lagging counters can show one letter as both ready and held.
     long depth = state.ready() + requireNonNullElse(state.delayed(), 0L);
     long held = requireNonNullElse(state.inFlight(), 0L);
     boolean read = held > 0 || requireNonNullElse(state.consumers(), 0) > 0;

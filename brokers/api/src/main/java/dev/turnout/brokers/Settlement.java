@@ -2,7 +2,7 @@ package dev.turnout.brokers;
 
 import java.time.Duration;
 
-/** What a worker wants done with a claim. To give one back unrun, it closes the {@link Intake}. */
+/** What a worker wants done with a claim. Unrun claims are returned by {@link Intake#close}. */
 public sealed interface Settlement {
   Claim claim();
 
@@ -16,8 +16,8 @@ public sealed interface Settlement {
   record Retry(Claim claim, Duration delay) implements Settlement {}
 
   /**
-   * Stores the whole message with its marks in {@link WorkerSpec#dlq}, and removes it only once
-   * that is confirmed. {@link Broker#letterbox} then gives the message as it was, and the marks.
+   * Dead-letters the message: stores it whole with its marks in {@link WorkerSpec#dlq}, and removes
+   * it only once that is confirmed. {@link Broker#letterbox} returns the original and the marks.
    */
   record Bury(Claim claim, FailureMarks marks) implements Settlement {}
 }

@@ -8,8 +8,8 @@ import java.util.concurrent.CompletableFuture;
 public interface Sink extends AutoCloseable {
   /**
    * Sends copies of this broker's messages, or plain messages, in order. A copy loses whatever
-   * would lead its consumer back to production, such as {@code reply_to}. All that goes to the
-   * route's shadow queue is under a {@link ShadowMark}.
+   * would lead its consumer back to production, such as {@code reply_to}. Everything sent to the
+   * route's shadow queue is covered by a {@link ShadowMark}.
    *
    * @return one result per message, within a bounded time. It never fails
    */

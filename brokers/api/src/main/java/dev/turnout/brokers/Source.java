@@ -4,8 +4,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A consumer. One thread calls it and its batches, and calls {@link #fetch} or {@link #hold} at
- * least once a second. After a {@link BrokerException} it is only closed.
+ * Consumes one queue in batches. One thread calls it and its batches, and calls {@link #fetch} or
+ * {@link #hold} at least once a second. After a {@link BrokerException} it may only be closed.
  *
  * <p>Several batches may be open at once. The source sets the bound, in messages and in bytes, by
  * returning null from {@code fetch} until earlier batches are settled.

@@ -48,9 +48,7 @@ public record Topology(
         .toList();
   }
 
-  /**
-   * For brokers without consumer groups, where {@code group} and {@code start} would be ignored.
-   */
+  /** Rejects {@code group} and {@code start}, for brokers that have no consumer groups. */
   public void refuseGroups(Options route) {
     for (QueueRef queue : all()) {
       if (queue.group() != null || queue.start() != null) {

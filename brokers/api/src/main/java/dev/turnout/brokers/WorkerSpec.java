@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one worker asks of its broker.
+ * A worker's queues and limits, as its {@link Intake} needs them.
  *
  * @param queue its {@code start} is where a group with no position begins
  * @param dlq null for a shadow worker, which never dead-letters and sends its jobs to no other
@@ -25,7 +25,7 @@ public record WorkerSpec(
     int capacity,
     Duration lease) {
 
-  /** The same queues as a route, for code that is shared with the router. */
+  /** These queues in the form of a route, for code that is shared with the router. */
   public Topology topology() {
     Map<Side, QueueRef> dlqs = dlq == null ? Map.of() : Map.of(Side.LEGACY, dlq);
     return new Topology(queue.name(), format, queue, queue, null, null, dlqs);
