@@ -9,8 +9,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The latest failover heard of. It stands while the Sentinels that know of it are silent, because
- * what is written to the primary before it will be discarded.
+ * Picks the primary from the servers' reports. The newest known failover holds even while the
+ * Sentinels that reported it are silent, because writes to the older primary would be discarded.
  */
 final class BestNomination {
   private final int servers;
@@ -21,9 +21,7 @@ final class BestNomination {
     this.servers = servers;
   }
 
-  /**
-   * Takes one round's answers, at least one, and gives the primary. Among equals the first wins.
-   */
+  /** Returns the primary, given one round's reports (at least one). The first wins a tie. */
   Url.Host weigh(List<Nomination> answers) {
     Nomination top = Collections.max(answers, Comparator.comparingLong(Nomination::epoch));
     if (best != null && top.epoch() < best.epoch() && !areRebuilt(answers)) {
@@ -40,7 +38,8 @@ final class BestNomination {
   }
 
   /**
-   * A Sentinel's epoch falls only when it is set up anew. One alone may just have lost its file.
+   * Whether the Sentinels were set up anew, which resets epochs. One alone may have lost its file,
+   * so a majority must answer, including one that had reported the higher epoch.
    */
   private boolean areRebuilt(List<Nomination> older) {
     return older.size() > servers / 2

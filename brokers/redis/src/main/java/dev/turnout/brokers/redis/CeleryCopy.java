@@ -15,14 +15,14 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * Cuts a copy's ways back to production. Celery's wrapper names the queue that retries go to, the
- * caller who awaits the result, and the tag under which every worker files the unacknowledged job.
- * The rest is skipped and keeps its bytes, so a copy takes no more memory than its length.
+ * Rewrites a Celery message so that its shadow copy cannot affect production. The wrapper names the
+ * queue for retries, the caller who awaits the result, and the tag under which workers file the
+ * unacknowledged job. All other bytes are copied unparsed, so memory use stays at the copy's size.
  */
 final class CeleryCopy {
   private static final Set<String> CUT = Set.of("reply_to", "delivery_tag", "delivery_info");
 
-  /** Reads all that Python does, since a task that is not read here keeps its ways back. */
+  /** As lenient as Python, since a task that fails to parse keeps its links to production. */
   private static final JsonFactory JSON =
       JsonFactory.builder()
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
@@ -37,7 +37,7 @@ final class CeleryCopy {
 
   private CeleryCopy() {}
 
-  /** What is not Celery's wrapper has none of these, and stays as it is. */
+  /** Returns the rewritten copy, or the original if it is not in Celery's wrapper. */
   static byte[] of(byte[] original, String queue) {
     try (JsonParser in = JSON.createParser(original)) {
       if (in.nextToken() != JsonToken.START_OBJECT) {
@@ -61,7 +61,7 @@ final class CeleryCopy {
     }
   }
 
-  /** Writes all but the closing brace, at which it leaves the parser. */
+  /** Writes {@code properties} without its closing brace, and leaves the parser at that brace. */
   private static void writeProperties(
       JsonParser in, byte[] original, String queue, ByteArrayOutputStream copy) throws IOException {
     ObjectNode own = JsonNodeFactory.instance.objectNode();

@@ -32,9 +32,7 @@ enum Convention {
     return this == SYMFONY || this == STREAM;
   }
 
-  /**
-   * A queue's main key. A prefix or name that spells out the framework's part does not repeat it.
-   */
+  /** A queue's main key. The framework's infix is added unless the prefix or name has it. */
   String key(String prefix, String queue) {
     boolean spelled = prefix.endsWith(infix) || queue.contains(infix);
     return prefix + (spelled ? "" : infix) + queue;

@@ -8,7 +8,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where Redis is. Its text form shows no secret.
+ * The address and login of Redis or its Sentinels. Its text form shows no secret.
  *
  * @param tls null for plain connections
  */
@@ -23,7 +23,7 @@ record Endpoint(Url url, int database, @Nullable Tls tls) {
     return url.query().get(MASTER);
   }
 
-  /** Those that the URL lists, which are Sentinels if there is a {@link #master}. */
+  /** The servers that the URL lists, which are Sentinels if there is a {@link #master}. */
   List<Url.Host> servers() {
     return url.servers(master() == null ? 6379 : 26_379);
   }

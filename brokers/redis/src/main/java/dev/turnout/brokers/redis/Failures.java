@@ -6,7 +6,7 @@ import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import javax.net.ssl.SSLException;
 
-/** Puts the client's and the server's errors into a sentence. */
+/** Turns the Redis client's and server's errors into {@link BrokerException}s. */
 final class Failures {
   private static final String LOGIN_REFUSED =
       "(WRONGPASS|NOAUTH|ERR AUTH|ERR invalid password|ERR Client sent AUTH).*";
@@ -72,7 +72,7 @@ final class Failures {
         cause);
   }
 
-  /** Without the script's position, and without the arguments that an unknown command echoes. */
+  /** The error's text, less the script's position and the arguments an unknown command echoes. */
   private static String text(Throwable failure) {
     return Objects.requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName())
         .replaceFirst("(?s)(,? with args beginning| script: [0-9a-f]{40}|\\n).*", "")

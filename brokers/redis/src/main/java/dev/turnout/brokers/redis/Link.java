@@ -17,17 +17,17 @@ import org.jspecify.annotations.Nullable;
  * Thread-safe. On a cluster it follows redirections, which is enough because each call's keys share
  * one slot.
  *
- * <p>The call that finds a failover fails, so that a caller learns that its last writes may be
- * undone. The next one goes to the new primary.
+ * <p>The call that discovers a failover fails, to tell the caller that its last writes may be lost.
+ * The next call goes to the new primary.
  */
 final class Link implements AutoCloseable {
   private static final Pattern MOVED = Pattern.compile("MOVED \\d+ (.*):(\\d+)");
   private static final int MOST_REDIRECTIONS = 3;
 
-  /** How a server answers that still takes itself for a primary but has lost the others. */
+  /** The errors of a server that still acts as primary but has lost contact with the others. */
   private static final Pattern CUT_OFF = Pattern.compile("\\b(NOREPLICAS|CLUSTERDOWN) ");
 
-  /** A demoted primary keeps its connections and answers reads, which may all be out of date. */
+  /** How often to recheck the role: a demoted primary keeps connections and serves stale reads. */
   private static final Duration VERIFY_EVERY = Duration.ofSeconds(1);
 
   private final Endpoint endpoint;
@@ -60,7 +60,7 @@ final class Link implements AutoCloseable {
     return call(Request.cmd(command, arguments));
   }
 
-  /** Null when the user lacks the right, or the server the memory. */
+  /** Null when the user lacks the permission or the server is out of memory. */
   @Nullable Response callIfAllowed(Request request) {
     try {
       return call(request);

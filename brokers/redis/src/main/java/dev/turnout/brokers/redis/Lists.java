@@ -24,7 +24,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Queues that are lists: plain ones, Laravel's, Celery's and Sidekiq's. */
+/** The commands for queues that are lists: plain ones, Laravel's, Celery's and Sidekiq's. */
 final class Lists implements Structure {
   private static final Script READ = Script.of("laravel-promote", "list-read");
   private static final Script MOVE = Script.of("list-push", "list-move");
@@ -208,7 +208,7 @@ final class Lists implements Structure {
   public void create(Link link, QueueRef queue) {
     if (settings.convention() == Convention.SIDEKIQ) {
       SidekiqKeys sidekiq = SidekiqKeys.of(settings.key(queue));
-      // Workers do without it, so a refusal must not stop the route.
+      // Workers do not need this entry, so a refusal must not stop the route.
       link.callIfAllowed(
           Request.cmd(Command.SADD, sidekiq.namespace() + "queues", sidekiq.queue()));
     }

@@ -18,11 +18,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The jobs that Turnout's workers have taken from a queue, which {@code loans.lua} keeps beside it.
+ * The jobs that Turnout's workers have leased from a queue, kept beside it by {@code loans.lua}.
  * Attempts are counted there and not in the payload, so a reclaimed job has all its tries left.
  */
 record Loans(Link link, Structure structure, Structure.Items items, QueueRef queue) {
-  /** The names of the scripts' last three keys, after the queue's own, and their types. */
+  /** The three keys that hold the leases, with their types. Scripts take them last. */
   static Map<String, String> keys(String owner) {
     Map<String, String> keys = new LinkedHashMap<>();
     keys.put(owner + ":turnout:jobs", "hash");
@@ -31,18 +31,18 @@ record Loans(Link link, Structure structure, Structure.Items items, QueueRef que
     return keys;
   }
 
-  /** The queue's keys and then these, for a script that begins with {@code loans.lua}. */
+  /** Appends the lease keys to the queue's, for a script that begins with {@code loans.lua}. */
   static List<String> after(Collection<String> keys, String owner) {
     return Stream.concat(keys.stream(), keys(owner).keySet().stream()).toList();
   }
 
   /**
-   * @param token names one delivery, so a worker whose lease has passed on cannot settle the job
+   * @param token identifies one delivery, so a worker that lost its lease cannot settle the job
    */
   record Loan(String token, int attempt, Message message) {}
 
   /**
-   * @param marked whether the queue had a shadow's mark at that moment
+   * @param marked whether the queue was marked as a shadow queue when the jobs were taken
    */
   record Taken(List<Loan> loans, boolean marked) {}
 
@@ -59,7 +59,7 @@ record Loans(Link link, Structure structure, Structure.Items items, QueueRef que
     return new Taken(loans(reply.get(1)), reply.get(0).toInteger() > 0);
   }
 
-  /** Gives the tokens that are no longer held. */
+  /** Extends the leases, and returns the tokens whose leases were already lost. */
   List<String> renew(Collection<String> tokens, Duration lease) {
     Request request = request("loan-renew", queue).arg(lease.toMillis());
     tokens.forEach(request::arg);
@@ -114,7 +114,7 @@ record Loans(Link link, Structure structure, Structure.Items items, QueueRef que
         .toList();
   }
 
-  /** A loan moves by its token, so one that was withheld needs no digest. */
+  /** A leased job is moved by its token, so an oversized one needs no digest. */
   private Message message(Response item) {
     return item.size() > 2 ? new Unfetched("", "", 0) : items.read().apply(item);
   }

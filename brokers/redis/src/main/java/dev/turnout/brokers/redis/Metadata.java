@@ -11,7 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
 
-/** The stored form of what a message has besides its body: a version, then its own fields. */
+/** Encodes what a message has besides its body, for the store: a version, then its fields. */
 final class Metadata {
   private static final int VERSION = 1;
 

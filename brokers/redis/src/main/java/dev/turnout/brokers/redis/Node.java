@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 
 /** A blocking connection to one server. Every failure is a {@link BrokerException}. */
 final class Node implements AutoCloseable {
-  /** What a server says that it is. */
+  /** The role that a server reports. */
   enum Role {
     PRIMARY,
     REPLICA,
@@ -44,7 +44,7 @@ final class Node implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Node.class);
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
-  /** A cluster goes on redirecting to a node that hangs until it has replaced that node. */
+  /** A shorter timeout, as a cluster keeps redirecting to a hung node until it replaces it. */
   private static final Duration CONNECT_AMONG_MANY = Duration.ofSeconds(5);
 
   private static final Map<Thread, CompletableFuture<?>> AWAITED = new ConcurrentHashMap<>();
@@ -81,7 +81,7 @@ final class Node implements AutoCloseable {
     return within(TIMEOUT, connection.send(request));
   }
 
-  /** By HELLO, which no ACL can deny. A proxy that does not know it stands for a primary. */
+  /** Asks with HELLO, which no ACL can deny. A proxy without HELLO counts as a primary. */
   Role role() {
     Response hello;
     try {
@@ -99,7 +99,7 @@ final class Node implements AutoCloseable {
     };
   }
 
-  /** Throws unless this server is one to send a queue's commands to. */
+  /** Throws if this server is a replica or a Sentinel, which cannot take a queue's commands. */
   Role requireWritable() {
     Role role = role();
     return switch (role) {
@@ -112,7 +112,7 @@ final class Node implements AutoCloseable {
     };
   }
 
-  /** From a reply of names and values in turn; empty when it is not there. */
+  /** Finds a field in a reply of alternating names and values; empty when it is absent. */
   static String field(Response reply, String name) {
     for (int i = 0; i + 1 < reply.size(); i += 2) {
       if (String.valueOf(reply.get(i)).equals(name)) {
@@ -147,7 +147,7 @@ final class Node implements AutoCloseable {
         .setNetClientOptions(net);
   }
 
-  /** The client drops a reply that does not fit in the heap, and does not say whose it was. */
+  /** Fails all waiting calls on out-of-memory: the client drops a reply without saying whose. */
   private static void failAwaited(Throwable failure) {
     if (failure instanceof OutOfMemoryError) {
       AWAITED.values().forEach(answer -> answer.completeExceptionally(failure));

@@ -9,12 +9,12 @@ import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 
 /**
- * One server's word on where the primary is.
+ * One server's report of which server is the primary.
  *
  * @param epoch rises with each failover that a Sentinel knows of
  */
 record Nomination(Url.Host by, Url.Host primary, long epoch) {
-  /** Throws for a replica. */
+  /** Reports the server itself as the primary. Throws if it is a replica. */
   static Nomination ofItself(Endpoint endpoint, Url.Host server) {
     try (Node node = new Node(endpoint, server)) {
       node.requireWritable();
@@ -30,8 +30,8 @@ record Nomination(Url.Host by, Url.Host primary, long epoch) {
             node + " is not a Sentinel; list the Sentinels, or remove " + Endpoint.MASTER + ".",
             null);
       }
-      // The epoch comes first, so that it is never newer than the address. The address in that
-      // reply stays the old primary's until every replica has followed.
+      // Read the epoch first, so that it is never newer than the address. SENTINEL MASTER's own
+      // address is not used: it stays the old primary's until every replica has followed.
       Response state = node.call(Request.cmd(Command.SENTINEL, "MASTER", master));
       Response address =
           node.call(Request.cmd(Command.SENTINEL, "GET-MASTER-ADDR-BY-NAME", master));

@@ -9,8 +9,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stream entries as a script's {@code cmsgpack.pack} writes them. One string is far cheaper than a
- * nested reply, for the server to write and for the client to parse.
+ * Parses stream entries that a script packed with {@code cmsgpack.pack}. One string is far cheaper
+ * than a nested reply, for the server to write and for the client to parse.
  */
 final class PackedEntries {
   private final ByteBuffer in;
@@ -48,7 +48,7 @@ final class PackedEntries {
     return bytes;
   }
 
-  /** Of the array or string that comes next. */
+  /** Reads the length of the array or string that comes next. */
   private int length() {
     int tag = Byte.toUnsignedInt(in.get());
     return switch (tag) {

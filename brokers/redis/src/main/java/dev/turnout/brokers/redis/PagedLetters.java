@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Dead letters in lists or in a sorted set, read by position. Looking changes nothing. */
+/** Reads dead letters from lists or a sorted set, by position. Reading changes nothing. */
 final class PagedLetters implements Letterbox {
   private static final Script READ = Script.of("page");
   private static final Script REMOVE = Script.of("page-remove");
@@ -37,7 +37,7 @@ final class PagedLetters implements Letterbox {
   private final long[] unread;
   private final long size;
 
-  /** How often each body has come. Identical letters differ only in this number. */
+  /** How often each body has been read. This number gives identical letters different ids. */
   private final Map<UUID, Integer> seen = new HashMap<>();
 
   private final Map<String, byte[]> members = new HashMap<>();

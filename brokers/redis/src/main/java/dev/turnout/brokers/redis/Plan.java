@@ -17,9 +17,9 @@ import java.util.Map;
  * Where some of a batch's messages go, in the form that the move scripts take.
  *
  * @param queues the source, then each destination once
- * @param targets for each message, its destination's place in {@code queues}; 0 removes it
+ * @param targets for each message, its destination's index in {@code queues}; 0 removes it
  * @param batchSize how many messages were read together
- * @param revised the bodies that replace those of some messages, by their places in the list
+ * @param revised replacement bodies, by the message's index in {@code messages}
  */
 record Plan(
     List<QueueRef> queues,
@@ -67,7 +67,7 @@ record Plan(
     return withRevised(request, 0, messages.size());
   }
 
-  /** The same for a script that is given only the messages from one place up to another. */
+  /** The same, for a script that is given only the messages in this range of indexes. */
   Request withRevised(Request request, int from, int to) {
     List<Integer> places = revised.keySet().stream().filter(at -> at >= from && at < to).toList();
     places.forEach(at -> request.arg(at - from + 1).arg(revised.get(at)));

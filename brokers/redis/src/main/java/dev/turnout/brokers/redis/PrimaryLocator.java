@@ -20,8 +20,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the server to connect to, among the URL's or through its Sentinels. All links to an
- * endpoint share one, so that they agree. Thread-safe; its lock covers no I/O.
+ * Finds the primary, among the URL's servers or through its Sentinels. All connections to an
+ * endpoint share one locator, so that they agree. Thread-safe; it does no I/O under its lock.
  */
 final class PrimaryLocator {
   /** How long an answer is used before the servers are asked again. */
@@ -56,7 +56,7 @@ final class PrimaryLocator {
     return SHARED.computeIfAbsent(endpoint, PrimaryLocator::new);
   }
 
-  /** The caller must still ask that server for its role. */
+  /** Returns the likely primary. The caller must still ask that server for its role. */
   Url.Host find() {
     if (!sentinel && endpoint.servers().size() == 1) {
       return endpoint.servers().get(0);
@@ -80,7 +80,7 @@ final class PrimaryLocator {
     return latest != null && !latest.equals(host);
   }
 
-  /** Makes what {@link #find} gave the last choice of a new search. */
+  /** Makes the server that {@link #find} returned the last choice of the next search. */
   synchronized void avoid(Url.Host found) {
     if (servers.get(0).equals(found)) {
       Collections.rotate(servers, -1);
@@ -97,13 +97,13 @@ final class PrimaryLocator {
     return search;
   }
 
-  /** All at once, so that a server that hangs does not hide the next. */
+  /** Asks all servers at once, so that one that hangs cannot block the search. */
   private CompletableFuture<Url.Host> askAll() {
     CompletableFuture<Boolean> enough = new CompletableFuture<>();
     List<CompletableFuture<Nomination>> asked = new ArrayList<>();
     for (Url.Host server : servers) {
       CompletableFuture<Nomination> one = CompletableFuture.supplyAsync(() -> ask(server), THREADS);
-      // Any Sentinel may know better than the first, but no server beats the preferred one.
+      // Any Sentinel may know of a newer failover, but the preferred server's answer is final.
       long wait = !sentinel && asked.isEmpty() ? 0 : STRAGGLERS.toMillis();
       var unused =
           one.thenCompose(answer -> enough.completeOnTimeout(true, wait, TimeUnit.MILLISECONDS));
@@ -136,7 +136,7 @@ final class PrimaryLocator {
         failures.add(failure);
       }
     }
-    // While no Sentinel answers, their last word holds.
+    // If no Sentinel answers, keep the primary that they last reported.
     if (!answers.isEmpty()) {
       latest = best.weigh(answers);
     } else if (!sentinel || latest == null) {

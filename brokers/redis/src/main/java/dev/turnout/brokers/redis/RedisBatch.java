@@ -19,7 +19,7 @@ final class RedisBatch implements PollingSource.Look {
   private final QueueRef queue;
   private final List<Message> messages;
 
-  /** Those that were moved or that someone else took, which settling must leave alone. */
+  /** Messages that were moved or that someone else took. Settling must not remove them. */
   private final Set<Message> left;
 
   private boolean settled;

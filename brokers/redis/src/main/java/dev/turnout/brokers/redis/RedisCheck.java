@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** One inspection of a route's keys and of the server that holds them. It changes nothing. */
+/** Checks a route's keys and the server that holds them, once. It changes nothing. */
 final class RedisCheck {
   private static final int SCAN_STEPS = 5;
   private static final Script PERMISSIONS = Script.of("permissions");
@@ -62,7 +62,7 @@ final class RedisCheck {
     return findings;
   }
 
-  /** Empty where the user may not ask. */
+  /** The fields of INFO; empty if the user may not run it. */
   private Map<String, String> info() {
     Response info = link.callIfAllowed(Request.cmd(Command.INFO));
     return Stream.ofNullable(info)
@@ -72,7 +72,7 @@ final class RedisCheck {
         .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, again) -> first));
   }
 
-  /** One script writes to the source and a live side together; other queues stand alone. */
+  /** One script writes to the source and a live side, so those two must share a hash slot. */
   private boolean sharesSlot(QueueRef queue) {
     boolean live = queue.equals(topology.legacy()) || queue.equals(topology.candidate());
     long slot = slot(settings.key(live ? topology.source() : queue));
@@ -175,7 +175,7 @@ final class RedisCheck {
     }
   }
 
-  /** A wrong prefix looks just like an idle route, while the real queue fills up unread. */
+  /** Searches for the source under other prefixes, as a wrong one looks like an idle route. */
   private void lookForPrefix() {
     String bare = settings.convention().key("", topology.source().name());
     String pattern = "*" + bare.replaceAll("[*?\\[\\]\\\\]", "\\\\$0") + "*";

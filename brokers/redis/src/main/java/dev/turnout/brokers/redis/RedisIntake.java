@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A worker's end of a queue. Each take moves jobs into the queue's {@link Loans} in one step. */
+/** A worker's access to a queue. Each take moves jobs into its {@link Loans} atomically. */
 final class RedisIntake implements Intake {
   private static final Logger LOG = LoggerFactory.getLogger(RedisIntake.class);
 
@@ -71,7 +71,7 @@ final class RedisIntake implements Intake {
     long start = System.nanoTime();
     chores.run();
     List<Claim> claims = new ArrayList<>();
-    // Tokens sort in the order taken, which is how jobs with one expiry come back.
+    // Tokens sort in the order taken, so jobs whose leases end together come back in order.
     String tokenStart = name + "-" + HexFormat.of().toHexDigits(takes++);
     try {
       Loans.Taken taken = loans.take(most, spec.lease(), tokenStart);
@@ -145,7 +145,7 @@ final class RedisIntake implements Intake {
     return later;
   }
 
-  /** Adds the tokens of the confirmed letters to {@code finished}, and gives the others. */
+  /** Stores dead letters. Confirmed ones join {@code finished}; the rest are returned. */
   private List<Settlement> bury(List<Settlement.Bury> burials, List<String> finished) {
     if (burials.isEmpty()) {
       return List.of();
@@ -159,7 +159,7 @@ final class RedisIntake implements Intake {
     List<Settlement> later = new ArrayList<>();
     for (int i = 0; i < results.size(); i++) {
       if (results.get(i) instanceof SendResult.Confirmed) {
-        // If removing the job fails, it comes back: a failover may have undone its letter.
+        // If the removal fails, let the job be redelivered: a failover may have lost its letter.
         leases.remove(token(burials.get(i)));
         finished.add(token(burials.get(i)));
       } else {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A string whose key starts with the queue's own, and so shares its hash slot and its ACL rule. */
+/** Keeps the latch in a key that starts with the queue's, to share its hash slot and ACL rule. */
 final class RedisLatch implements LatchSlot {
   private static final Script PERMISSIONS = Script.of("permissions");
 
@@ -23,7 +23,7 @@ final class RedisLatch implements LatchSlot {
 
   @Override
   public @Nullable String read() {
-    // GET would answer nil, which a link does not take.
+    // MGET, because GET can answer nil, which the connection does not accept.
     return Objects.toString(call(Request.cmd(Command.MGET, key)).get(0), null);
   }
 

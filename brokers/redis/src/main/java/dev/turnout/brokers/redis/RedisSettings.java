@@ -12,13 +12,13 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One route's use of Redis.
+ * One route's settings for Redis.
  *
  * @param pushLeft whether producers add to a list's left end
  * @param field the stream field that holds the body; null to find it
  * @param deleteAfterAck whether a moved entry is deleted from a stream that no other group reads
  * @param retryAfter how long a stream entry may stay with a worker before it counts as abandoned
- * @param poll the longest pause between two looks at an empty source
+ * @param poll the longest pause between two polls of an empty source
  */
 record RedisSettings(
     Endpoint endpoint,
@@ -58,7 +58,7 @@ record RedisSettings(
     return convention.key(prefix, queue.name());
   }
 
-  /** The key that exists once the queue has been sent a shadow's copies. */
+  /** The key that marks the queue as a shadow queue, once it has been sent copies. */
   String shadowMark(QueueRef queue) {
     return key(queue) + ":turnout:shadow";
   }

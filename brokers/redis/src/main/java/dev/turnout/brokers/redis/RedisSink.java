@@ -58,7 +58,7 @@ final class RedisSink implements Sink {
     return CompletableFuture.completedFuture(results);
   }
 
-  /** Before every step, since the server may have been emptied. */
+  /** Sets the shadow mark. It runs before every step, since the server may have been emptied. */
   private void markIfShadow() {
     RedisSettings settings = structure.settings();
     if (!settings.topology().isShadow(queue.name()) || sinceDenied.isUnder(AFTER_DENIAL)) {

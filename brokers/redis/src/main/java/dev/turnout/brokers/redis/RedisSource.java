@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at the front of a queue. A message leaves it only in the script that moves it. */
+/** Polls the front of a queue. A message leaves the queue only in the script that moves it. */
 final class RedisSource extends PollingSource {
   private static final int FIRST_LIMIT = 16;
 
@@ -27,7 +27,7 @@ final class RedisSource extends PollingSource {
 
   /**
    * @param parts the places where the queue's messages wait; the first that has any is read
-   * @param backlog whether to give up on a part whose messages cannot move yet, so as to end
+   * @param backlog whether to drop a part whose messages cannot move yet, so that reclaim ends
    */
   RedisSource(
       RedisSettings settings,
@@ -57,8 +57,8 @@ final class RedisSource extends PollingSource {
       if (!messages.isEmpty()) {
         RedisBatch batch = new RedisBatch(part.move(), queue, messages);
         last = new Last(part, batch, messages.size() < limit || limit == Structure.BATCH_MESSAGES);
-        // A script loads all that it is asked for before it can cut that down to the bound in
-        // bytes.
+        // Raise the limit gradually: a script loads all that it is asked for before it can apply
+        // the bound in bytes.
         limit = Math.min(Structure.BATCH_MESSAGES, Math.max(FIRST_LIMIT, 2 * messages.size()));
         return batch;
       }

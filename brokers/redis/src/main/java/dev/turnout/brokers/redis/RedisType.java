@@ -15,7 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Redis lists, streams and sorted sets. */
+/** Reads the settings of routes and workers on Redis lists, streams and sorted sets. */
 public final class RedisType implements BrokerType {
   private enum End {
     LEFT,

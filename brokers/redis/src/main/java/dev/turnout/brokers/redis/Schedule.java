@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
-/** Jobs that wait in a sorted set, due or not. They move to another such set with their scores. */
+/** Reads jobs from a sorted set, due or not, and moves them to another with their scores. */
 final class Schedule {
   private static final Script READ = Script.of("set-page");
   private static final Script MOVE = Script.of("set-due", "set-move");
@@ -18,7 +18,7 @@ final class Schedule {
   private Schedule() {}
 
   /**
-   * @param message from a member and its score
+   * @param message makes a message from a member and its score
    */
   static Structure.Reader of(
       Link link,

@@ -14,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Lua from this package's resources. Redis runs a script as one atomic step. */
+/** A Lua script from this package's resources. Redis runs a script as one atomic step. */
 final class Script {
   private static final Map<List<String>, Script> JOINED = new ConcurrentHashMap<>();
 
@@ -47,7 +47,7 @@ final class Script {
     return value ? 1 : 0;
   }
 
-  /** The whole text goes each time: it is small beside a batch, and no restart can forget it. */
+  /** Uses EVAL, not EVALSHA: the text is small beside a batch, and a restart cannot lose it. */
   Request on(List<String> keys) {
     Request request = Request.cmd(Command.EVAL).arg(text).arg(keys.size());
     keys.forEach(request::arg);

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One queue's jobs in Sidekiq's {@code dead} set, which is scored by the time of death. */
+/** Counts and reads one queue's jobs in Sidekiq's {@code dead} set, scored by time of death. */
 record SidekiqMorgue(Link link, SidekiqKeys keys) implements DeadLetters {
   private static final Script READ = Script.of("sidekiq-dead");
 

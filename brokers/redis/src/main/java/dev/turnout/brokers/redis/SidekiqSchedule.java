@@ -5,8 +5,8 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * Stands in for Sidekiq's scheduler once its last process is gone. Until then it leaves the work to
- * Sidekiq, which runs the application's client middleware on the way.
+ * Enqueues overdue scheduled jobs once no Sidekiq process is left to do so. Until then it leaves
+ * them to Sidekiq, which also runs the application's client middleware on them.
  */
 final class SidekiqSchedule implements Runnable {
   private static final Script PROMOTE = Script.of("sidekiq-promote");

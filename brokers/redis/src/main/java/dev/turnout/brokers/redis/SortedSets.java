@@ -16,7 +16,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 
-/** Queues that are sorted sets of jobs, scored by the time when each falls due. */
+/** The commands for queues that are sorted sets, where a job's score is its due time. */
 record SortedSets(RedisSettings settings) implements Structure {
   private static final Script READ = Script.of("set-due", "set-read");
 

@@ -25,7 +25,7 @@ record StrandedJobs(RedisSettings settings, Link link) {
     return text.map(sentence -> new Finding(Finding.Kind.WARNING, queue, sentence));
   }
 
-  /** A framework's queue that is routed as a bare one. */
+  /** Finds a framework's delayed jobs beside a source that is routed as a plain list or stream. */
   private Optional<String> unknownToTheRoute(QueueRef source) {
     return switch (settings.convention()) {
       case LIST ->
@@ -46,7 +46,7 @@ record StrandedJobs(RedisSettings settings, Link link) {
                 .formatted(key, jobs, structure));
   }
 
-  /** Only a worker that reads a side promotes its delayed jobs. */
+  /** Finds a side's overdue delayed jobs, which only a worker that reads the side would promote. */
   private Optional<String> overdue(QueueRef side) {
     Instant longAgo = Instant.now().minus(OVERDUE);
     String key = settings.key(side);

@@ -82,7 +82,7 @@ record StreamEntry(String id, List<byte[]> fields, int bodyAt) implements Messag
     return new StreamEntry(id, changed, bodyAt);
   }
 
-  /** As the scripts take it: how many names and values, and those. */
+  /** Adds the entry to a script's arguments: the count of names and values, and then those. */
   void addTo(Request request) {
     List<byte[]> sent = copyable() ? fields : List.of();
     request.arg(sent.size());

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Which consumer group reads a stream, and where a new one may begin. */
+/** Decides which consumer group reads a stream, and where a new group may begin. */
 record StreamGroups(RedisSettings settings) {
   private static final Script DESCRIBE = Script.of("streams", "stream-groups");
   private static final Script CREATE = Script.of("streams", "stream-create");
@@ -33,7 +33,7 @@ record StreamGroups(RedisSettings settings) {
     return queue.group() != null || isSource(queue);
   }
 
-  /** The group of a queue's workers. Of several that might be, the one furthest behind. */
+  /** The group of a queue's workers. If several could be theirs, the one furthest behind. */
   String reading(Link link, QueueRef queue) {
     if (isKnown(queue)) {
       return name(queue);
@@ -44,7 +44,7 @@ record StreamGroups(RedisSettings settings) {
         .orElse(name(queue));
   }
 
-  /** Like {@link #reading}, where a wrong guess would run jobs twice. */
+  /** Like {@link #reading}, but fails rather than guess: a wrong guess would run jobs twice. */
   String certain(Link link, QueueRef queue) {
     if (!isKnown(queue) && describe(link, queue).positions().size() > 1) {
       throw BrokerException.needsOperator(ambiguity(queue), null);
@@ -65,7 +65,7 @@ record StreamGroups(RedisSettings settings) {
     return Stream.of(id.split("-")).mapToLong(Long::parseUnsignedLong).toArray();
   }
 
-  /** Nobody has worked on a stream that has no group, so a worker begins at its beginning. */
+  /** Joins as a worker. A stream with no group is unread, so the default start is its beginning. */
   void enlist(Link link, QueueRef queue) {
     boolean first = queue.start() == null && describe(link, queue).positions().isEmpty();
     join(link, first ? new QueueRef(queue.name(), queue.group(), "earliest") : queue);
@@ -91,7 +91,7 @@ record StreamGroups(RedisSettings settings) {
         : Optional.of(new Finding(Kind.MISSING, queue, missing));
   }
 
-  /** Creates the group where it is missing and its place in the stream is clear. */
+  /** Creates the group if it is missing. Fails if it is unclear where the group should start. */
   void join(Link link, QueueRef queue) {
     Described stream = describe(link, queue);
     if (!stream.positions().containsKey(name(queue))) {
@@ -103,7 +103,7 @@ record StreamGroups(RedisSettings settings) {
     }
   }
 
-  /** Null where a new group could repeat work, skip it, or break Symfony's producers. */
+  /** A new group's start id; null if it could repeat or skip work, or break Symfony's producers. */
   private @Nullable String start(QueueRef queue, Described stream) {
     boolean others = !stream.positions().isEmpty();
     if (isSymfony() && others) {

@@ -10,7 +10,7 @@ import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.util.List;
 
-/** Dead letters in a stream, read by id. Looking changes nothing. */
+/** Reads dead letters from a stream, by id. Reading changes nothing. */
 final class StreamLetters implements Letterbox {
   private static final Script READ = Script.of("streams", "stream-letters");
   private static final Script REMOVE = Script.of("streams", "stream-remove");
@@ -25,7 +25,7 @@ final class StreamLetters implements Letterbox {
   private String after = "0-0";
 
   /**
-   * @param group whose acknowledged entries have been retried already; empty for none
+   * @param group its acknowledged entries are skipped as already retried; empty for none
    */
   StreamLetters(Link link, RedisSettings settings, QueueRef dlq, String group, long size) {
     this.link = link;

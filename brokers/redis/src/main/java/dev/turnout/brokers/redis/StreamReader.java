@@ -21,8 +21,8 @@ final class StreamReader {
   private static final int MOST_FIELDS = 1000;
 
   /**
-   * Every router reads under this one name, so whichever runs next finishes what a dead one had
-   * read. Two may then hold the same entry, and only the first to move it succeeds.
+   * Every router reads under this one name, so the next router finishes what a dead one had read.
+   * Two routers may then hold the same entry, and only the first to move it succeeds.
    */
   private static final String CONSUMER = "turnout";
 
@@ -36,7 +36,7 @@ final class StreamReader {
   private String claimFrom = SCAN_START;
   private long nextClaim = System.nanoTime();
 
-  /** The last batch if it was new to the group, so that no other entry lies between its own. */
+  /** The last batch, if all of it was new to the group and so is one unbroken range of ids. */
   private List<Message> run = List.of();
 
   StreamReader(Link link, RedisSettings settings, List<String> keys, String group) {

@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Queues that are streams: plain ones, and Symfony's with their set of delayed messages. */
+/** The commands for queues that are streams: plain ones, and Symfony's with their delayed set. */
 final class Streams implements Structure {
 
   private static final Script APPEND = Script.of("streams", "stream-append");
@@ -132,7 +132,7 @@ final class Streams implements Structure {
     return ((StreamEntry) message).with(marks.headers());
   }
 
-  /** A letter from a failure table has its headers apart, where Symfony would not look. */
+  /** Wraps the headers of a failure table's row into the body, where Symfony looks for them. */
   @Override
   public Message outgoing(Message message, QueueRef queue, boolean copy) {
     return copy || message instanceof StreamEntry || settings.topology().format() != Format.SYMFONY

@@ -21,7 +21,7 @@ import java.util.function.IntFunction;
 
 /** The commands for one kind of queue. Each method that changes a queue is one atomic script. */
 interface Structure {
-  /** The most that one call reads or writes. */
+  /** The most messages that one call reads or writes. */
   int BATCH_MESSAGES = 1000;
 
   static int batchBytes() {
@@ -31,8 +31,8 @@ interface Structure {
   /**
    * One place where a queue's messages wait, for one source.
    *
-   * @param read promotes what has fallen due, and gives up to so many messages, leaving them in
-   *     place
+   * @param read promotes jobs that have fallen due, and returns up to the given number of messages
+   *     without removing them
    * @param move moves or removes those of the messages that are still there
    */
   record Reader(IntFunction<List<Message>> read, Function<Plan, List<SendResult>> move) {}
@@ -40,7 +40,7 @@ interface Structure {
   /**
    * How the scripts of {@link Loans} take items from a queue and add them to one.
    *
-   * @param owner the start of the loans' keys
+   * @param owner the prefix of the lease keys
    * @param script defines {@code pop}, {@code put_back} and {@code add}, after {@code helpers}
    * @param arguments up to three, for that script
    */
@@ -69,20 +69,19 @@ interface Structure {
   /** The parts of a queue that reclaim empties, in order. */
   List<Reader> backlog(Link link, QueueRef queue);
 
-  /** Does no I/O for a worker's own queue. */
+  /** The jobs that workers have leased from the queue. Does no I/O for a worker's own queue. */
   Loans loans(Link link, QueueRef queue);
 
   Letterbox letterbox(Link link, QueueRef dlq);
 
-  /** A message of this structure, as a worker's dead letter. */
+  /** Adds a worker's failure marks to a message, to make its dead letter. */
   Message marked(Message message, FailureMarks marks);
 
-  /** What a queue's reader does before each look, besides what the look's own script does. */
+  /** Work to run before each poll of the queue, besides what the poll's own script does. */
   default Runnable chores(Link link, QueueRef queue) {
     return () -> {};
   }
 
-  /** Prepares a queue for a worker. */
   default void enlist(Link link, QueueRef queue) {}
 
   /** A message as it goes to a live queue, or as its copy goes to the shadow. */
@@ -94,7 +93,7 @@ interface Structure {
 
   QueueState probe(Link link, QueueRef queue);
 
-  /** Reads a probe's answer. Where other workers' jobs cannot be seen, none seen is not zero. */
+  /** Reads a probe's reply. A zero becomes null where other workers' jobs cannot be seen. */
   static QueueState state(Response counts, boolean seesDelayed, boolean seesHeld) {
     long ready = counts.get(0).toLong();
     Long delayed = counts.get(1).toLong();
@@ -110,7 +109,7 @@ interface Structure {
 
   Message restore(byte[] body, DataInputStream metadata) throws IOException;
 
-  /** What is wrong with a queue whose keys have the right types. */
+  /** Any further problem of a queue whose keys have the right types. */
   default Optional<Finding> check(Link link, QueueRef queue) {
     return Optional.empty();
   }
@@ -118,7 +117,7 @@ interface Structure {
   /** Lists and sorted sets appear with their first message. */
   default void create(Link link, QueueRef queue) {}
 
-  /** Where the structure can do better than to watch the depth. */
+  /** A counter of new dead letters, if the structure has a better one than watching the depth. */
   default Optional<DeadLetters> deadLetters(Link link, QueueRef dlq) {
     return Optional.empty();
   }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Stands for a message that is too large to read. It stays in the server, where a script moves it.
+ * A placeholder for a message too large to read. It stays in Redis, where a script moves it.
  *
  * @param digest the SHA-1 by which that script finds it
  * @param score empty unless it is in a sorted set
@@ -26,7 +26,7 @@ record Unfetched(String digest, String score, int lane) implements Message {
     return new Unfetched(digest.get(0).toString(), score, lane);
   }
 
-  /** As the move scripts take them. Only the last of a batch can be unfetched. */
+  /** Adds the bodies to a move script's arguments. Only a batch's last can be a placeholder. */
   static void addBodies(Request request, List<Message> messages) {
     for (Message message : messages) {
       if (message instanceof Unfetched last) {
@@ -37,7 +37,7 @@ record Unfetched(String digest, String score, int lane) implements Message {
     }
   }
 
-  /** A stored stand-in would take the place of the message, and so lose it. */
+  /** Storing the placeholder instead of the message would lose the message. */
   static BrokerException cannotBeStored() {
     return new BrokerException("A message over 16 MiB cannot be taken out of Redis.");
   }

@@ -54,8 +54,8 @@ local function within(items, bound, measure, step)
   return items
 end
 
--- A larger message is not sent to the router, which would not read it: Limits.BODY_BYTES. Every
--- bound on a batch is lower, so only the last of a batch can be such a one.
+-- Equals Limits.BODY_BYTES. The router would not read a larger message, so it is not sent there.
+-- Every bound on a batch is lower, so only the last message of a batch can be that large.
 local LARGEST = 16 * 1024 * 1024
 
 -- Lua can pass on only 8,000 values at once.
@@ -105,7 +105,7 @@ local function named(reply)
   return values
 end
 
--- Hands members whose score has come to `add`, and then removes them.
+-- Passes the members that are due to `add`, and then removes them.
 local function promote(set, score, add)
   local due = redis.call('ZRANGEBYSCORE', set, '-inf', score, 'LIMIT', 0, 1000)
   if #due > 0 then
@@ -115,7 +115,7 @@ local function promote(set, score, add)
   end
 end
 
--- An identical member would merge with this one, which so stays where it is until that is taken.
+-- If the set holds an identical member, the two would merge, so this one stays in its source.
 local function schedule(set, score, member)
   if not can_hold(set, 'zset') then
     return WRONG_TYPE

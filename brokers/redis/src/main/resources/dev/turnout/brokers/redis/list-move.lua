@@ -5,7 +5,7 @@ local revised = take_revised()
 local source, count = KEYS[1], #targets
 local batch, digest = tonumber(ARGV[4]), ARGV[5 + count]
 if digest then
-  -- A table equals no element, so one that is not found is gone.
+  -- If the withheld body is not found, {} matches no element and the message counts as gone.
   ARGV[4 + count] = withheld(front(source, push_left, 2 * batch), digest) or {}
 end
 

@@ -1,5 +1,5 @@
--- Lends the next jobs to a worker, and gives each one's token, attempt and item, after
--- whether the queue has a shadow's mark. KEYS: that mark follows the queue's own.
+-- Leases the next jobs to a worker. Returns whether the queue has a shadow mark, and each job's
+-- token, attempt and item. KEYS: the mark's key follows the queue's own.
 -- Further ARGV: most jobs, most bytes, the lease, the start of the new tokens.
 local marked = redis.call('EXISTS', table.remove(KEYS))
 local most, lent = tonumber(ARGV[5]), {}

@@ -1,4 +1,4 @@
--- Enqueues one queue's scheduled jobs that no Sidekiq process has, and gives the rank to go on from.
+-- Enqueues a queue's scheduled jobs that Sidekiq has left overdue. Returns the rank to resume from.
 -- KEYS: the queue, `schedule`. ARGV: the router's time, the queue's name, seconds overdue, a rank.
 local PAGE = 1000
 local latest = now_ms(ARGV[1]) / 1000 - ARGV[3]

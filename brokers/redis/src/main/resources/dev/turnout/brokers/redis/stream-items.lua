@@ -19,7 +19,7 @@ local function pop(most, most_bytes, lend)
   acknowledge(stream, group, ids, ARGV[3] == '1')
 end
 
--- A stream has no way in at the front.
+-- An entry cannot be put back at the front of a stream.
 local function put_back()
   return false
 end

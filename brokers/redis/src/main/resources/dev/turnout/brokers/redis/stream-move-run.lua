@@ -1,4 +1,4 @@
--- Moves an unbroken run of entries, without their being sent back, if it is all that is pending.
+-- Moves a range of entries by id, so the router need not resend them, if nothing else is pending.
 -- Gives the new ids with spaces between; or nothing, having changed nothing.
 -- KEYS: the source, then the destinations, numbered from 0.
 -- ARGV: group, consumer, delete after ack, the number of each entry's stream as one byte, the first
