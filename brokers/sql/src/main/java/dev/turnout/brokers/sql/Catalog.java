@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What each database says about a table. */
+/** Reads a table's columns, indexes and id counter from the database, and creates the table. */
 final class Catalog {
   private static final String MYSQL_TABLE =
       " WHERE table_schema = COALESCE(?, DATABASE()) AND table_name = ?";
@@ -98,13 +98,13 @@ final class Catalog {
   }
 
   /**
-   * How far the table's ids have counted.
+   * The state of the table's id counter.
    *
    * @param last the highest given out, even to a row that has been deleted
    */
   record Sequence(long last, long step) {}
 
-  /** Where the database keeps or shows no counter, the highest id present stands in for it. */
+  /** Reads the id counter. If the database shows none, the highest existing id is used. */
   static Sequence sequence(Session session, JobsTable table) throws SQLException {
     List<@Nullable Object> arguments = identify(session, table.name());
     String sql =

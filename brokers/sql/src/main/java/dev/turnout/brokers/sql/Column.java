@@ -45,7 +45,7 @@ record Column(String name, String type, boolean computed, boolean filled, boolea
     return BINARY.matcher(type).matches();
   }
 
-  /** The highest count that it is sure to hold. */
+  /** The highest count that the column is sure to hold. */
   int largestCount() {
     return type.startsWith("tinyint") ? (type.contains("unsigned") ? 255 : 127) : Short.MAX_VALUE;
   }

@@ -11,11 +11,11 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The dead letters that wait under a queue name of the jobs table itself. */
+/** Selects and reads the dead letters kept under a queue name in the jobs table itself. */
 record DeadRows(Format format, String queue) implements RowLetterbox.Rows {
   /**
-   * A dead letter as its consumer should get it again, and the row that holds it. The live sink
-   * moves that row, which keeps its other columns and cannot leave two.
+   * A dead letter as its consumer should get it again, and the row that holds it. A replay moves
+   * that row instead of inserting one, so it keeps its other columns and cannot be duplicated.
    */
   record Revived(RowMessage row, Row dead, DeadRows home, AtomicBoolean moved) implements Message {
     @Override

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Tells one side's rows in a failure table from the others', and reads them. */
+/** Selects and reads one side's rows in a failure table that several sides may share. */
 final class FailureRows implements RowLetterbox.Rows {
   private static final String SYMFONY_QUEUE = "failed";
   private static final Pattern TRACE = Pattern.compile("\\R(Stack trace:|\\tat )");
@@ -32,7 +32,7 @@ final class FailureRows implements RowLetterbox.Rows {
     name = queue != null || own == null ? queue : own.name();
   }
 
-  /** Where Symfony's failures are; none for a table that holds nothing else. */
+  /** The queue names of Symfony's failures; empty for a table that holds only failures. */
   List<String> queues(JobsTable table) {
     if (!table.isSymfony()) {
       return List.of();
@@ -110,7 +110,7 @@ final class FailureRows implements RowLetterbox.Rows {
         table.isSymfony() ? Format.SYMFONY : topology.format(), row.body(), row.headers());
   }
 
-  /** Laravel writes its own zone's wall clock, which is UTC unless the application changed it. */
+  /** Parses as UTC. Laravel writes its own zone's time, which is UTC unless that was changed. */
   private static @Nullable Instant failedAt(@Nullable String text) {
     try {
       return text == null ? null : TimeColumn.parse(text);

@@ -25,7 +25,7 @@ public final class FailureTable implements DeadLetters, AutoCloseable {
   private final Link link;
   private final FailureRows rows;
 
-  /** Whether each of Symfony's rows is this side's, by its id and time; only its body tells. */
+  /** Caches by id and time whether a Symfony row is this side's, which only its body shows. */
   private Map<String, Boolean> owned = Map.of();
 
   /**

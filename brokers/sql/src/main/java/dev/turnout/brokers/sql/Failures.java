@@ -7,7 +7,7 @@ import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Set;
 
-/** What a database's error means for the caller. */
+/** Classifies a database's errors, and turns them into {@link BrokerException}s. */
 final class Failures {
   private static final Set<Integer> SQLITE_BUSY = Set.of(5, 6);
   private static final Set<Integer> SQLITE_TOO_BIG_OR_CONSTRAINT = Set.of(18, 19, 20);
@@ -62,7 +62,7 @@ final class Failures {
             || MYSQL_NO_DEFAULT_OR_BAD_VALUE.contains(e.getErrorCode());
   }
 
-  /** Only the server's first line: later ones quote the row. */
+  /** Only the first line of the server's message, because later lines quote the row. */
   static String reason(SQLException e) {
     return String.valueOf(e.getMessage())
         .lines()

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table as it really is: which column plays which role. */
+/** A jobs table's actual columns, and the role that each one plays. */
 final class JobsTable {
   private final Database database;
   private final Mapping mapping;

@@ -10,7 +10,7 @@ import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The way to a table, for one call at a time, each on a borrowed connection. Thread-safe. */
+/** Runs one call at a time on a table, each on a connection from a shared pool. Thread-safe. */
 final class Link implements AutoCloseable {
 
   interface TableWork<T> {
@@ -29,14 +29,14 @@ final class Link implements AutoCloseable {
     this.mapping = mapping;
   }
 
-  /** Connecting to such a file would create it. */
+  /** Whether the SQLite file is absent. Callers check first, as connecting would create it. */
   boolean fileIsMissing() {
     return database.dialect() == Dialect.SQLITE && !Files.exists(Path.of(database.url().path()));
   }
 
   synchronized <T> T call(Session.Work<T> work) {
     try {
-      // A call within a call keeps its connection, or callers could wait for each other.
+      // A nested call reuses the connection, or callers could exhaust the pool and deadlock.
       return session != null
           ? work.run(session)
           : purpose.join(database, mapping.table(), this).use(connection -> on(connection, work));

@@ -17,7 +17,7 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Changes rows that were read earlier, inside a transaction, if they are still what they were. */
+/** Locks and changes rows that were read earlier, if they still match. Use it in a transaction. */
 record LockedRows(Session session, JobsTable table) {
   /** From 1,000 values, MariaDB turns an IN list into a join, which may lock other rows too. */
   static final int MOST_ROWS = 999;
@@ -43,7 +43,7 @@ record LockedRows(Session session, JobsTable table) {
       throws SQLException {
     boolean reusesIds = table.reusesIds();
     Condition byId = byId(wanted);
-    // Nearly always all are ours, and SQLite's write lock already covers them.
+    // SQLite's write lock already covers the rows, and nearly always a count shows all still match.
     if (locking.isEmpty()
         && !reusesIds
         && session.count(table, byId.and(condition.sql(), condition.arguments().toArray()))
@@ -87,7 +87,7 @@ record LockedRows(Session session, JobsTable table) {
     return wanted.stream().filter(row -> ours.contains(row.label())).toList();
   }
 
-  /** Numbers are written into the text, which costs far less than binding each. */
+  /** Integer ids are written into the SQL text, which costs far less than binding each. */
   private Condition byId(List<Row> rows) {
     if (!table.column(Role.ID).isInteger()) {
       return new Condition(table.idIn(rows.size()), rows.stream().map(Row::id).toList());
@@ -131,7 +131,7 @@ record LockedRows(Session session, JobsTable table) {
     change(statement.toString(), arguments, changes.stream().map(Change::row).toList());
   }
 
-  /** An expression for the column, whose arguments it adds. */
+  /** The SQL expression for the column's new values. Adds its parameters to {@code arguments}. */
   private String newValue(Column column, List<Change> changes, List<@Nullable Object> arguments) {
     String mark = new RowWriter(session, table).mark(column);
     Object first = changes.get(0).values().get(column);
@@ -153,7 +153,7 @@ record LockedRows(Session session, JobsTable table) {
         + " END";
   }
 
-  /** Gives how many rows that was. */
+  /** Returns the number of rows deleted. */
   int delete(List<Row> rows) throws SQLException {
     for (List<Row> some : Parts.of(rows, MOST_ROWS)) {
       change("DELETE FROM " + table.sql(), new ArrayList<>(), some);

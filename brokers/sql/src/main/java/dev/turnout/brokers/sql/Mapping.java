@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the configuration says about a table.
  *
- * @param columns those that it names; the rest are recognised
+ * @param columns the columns that it names; the rest are recognised by their usual names
  * @param waiting the value that each of these columns has in a row that is still to be run
  * @param running the same for a row that a worker is running
- * @param zone of times that carry none
+ * @param zone the time zone of timestamps that carry none
  * @param retryAfter how old a worker's reservation must be to count as abandoned
  */
 record Mapping(

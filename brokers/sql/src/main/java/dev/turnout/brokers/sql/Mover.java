@@ -12,12 +12,12 @@ final class Mover implements AutoCloseable {
       Executors.newSingleThreadExecutor(Daemons.named("turnout-table-mover"));
   private CompletableFuture<?> last = CompletableFuture.completedFuture(true);
 
-  /** Takes the link over. */
+  /** Closes the connection when it is closed itself. */
   Mover(Link link) {
     this.link = link;
   }
 
-  /** After one failure nothing more runs: the source is lost, and nobody would record the move. */
+  /** After a failure no later work runs: the source has failed, so nobody would record the move. */
   <T> CompletableFuture<T> submit(Link.TableWork<T> work) {
     CompletableFuture<T> next = last.thenApplyAsync(done -> link.onTable(work), thread);
     last = next;

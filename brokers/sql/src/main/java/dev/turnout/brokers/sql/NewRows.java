@@ -93,8 +93,9 @@ record NewRows(Session session, JobsTable table, List<String> queues, boolean mo
   }
 
   /**
-   * Whether rows may have come and gone unseen. In a table of failures alone, every id given out
-   * must be accounted for. Beside live jobs, all that shows is that something takes rows away.
+   * Whether rows may have been added and deleted between readings. In a table of failures only, a
+   * missing id shows that. In a table shared with live jobs, the only sign is a known row's
+   * deletion.
    */
   private boolean vanished(SeenRows seen, Sequence sequence, List<Mark> present) {
     if (queues.isEmpty()) {
@@ -108,7 +109,7 @@ record NewRows(Session session, JobsTable table, List<String> queues, boolean mo
         && !present.stream().map(Mark::text).collect(Collectors.toSet()).containsAll(seen.marks());
   }
 
-  /** A mark covers what tells two rows of one id apart, since emptying a table restarts its ids. */
+  /** Each row's id and a hash of its uuid or time, since emptying a table restarts its ids. */
   private List<Mark> marks(long above, String order, int limit) throws SQLException {
     String id = table.sql(Role.ID);
     String birth =

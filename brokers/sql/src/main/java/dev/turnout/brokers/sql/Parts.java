@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts rows into parts that one statement can take. */
+/** Splits rows into chunks that are small enough for one statement. */
 final class Parts {
   /** Far below MySQL's packet limit, however the values are escaped. A larger row goes alone. */
   private static final int MOST_LENGTH = 1 << 20;

@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What a connection is for. The database is the application's, so all routes on a table share a few
- * connections. Each table and purpose has its own, so that a lock on one starves no other.
+ * What a connection is for. To spare the application's database, all routes on a table share a few
+ * connections. Each table and purpose has its own pool, so that a lock stalls no other pool.
  */
 enum Purpose {
   MOVING(8),
@@ -42,7 +42,7 @@ enum Purpose {
     }
   }
 
-  /** The last to leave closes the connections. */
+  /** The last user to leave closes the pool. */
   void leave(Database database, String table, Link user) {
     Key key = new Key(database, table, this);
     Shared shared;

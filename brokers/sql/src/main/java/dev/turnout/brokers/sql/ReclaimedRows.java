@@ -12,9 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Gives rows to another queue with no reservation and no attempt made. They keep their due times.
- */
+/** Moves rows to another queue, clearing reservation and attempts but keeping the due time. */
 record ReclaimedRows(Session session, JobsTable table, String queue) {
   LockedRows.Change change(Row row, @Nullable Revision revision) throws SQLException {
     Map<Column, @Nullable Object> values = new HashMap<>();

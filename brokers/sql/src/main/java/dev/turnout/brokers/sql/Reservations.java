@@ -20,8 +20,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a worker does to rows, inside a transaction. It reserves a row as the frameworks do, and
- * also moves its due time to the end of the lease, which tells everybody when to take it back.
+ * A worker's changes to rows, inside a transaction. It reserves a row as the frameworks do, and
+ * also sets its due time to the lease's end, so that others know when they may take it over.
  */
 final class Reservations {
   private final Session session;
@@ -56,7 +56,7 @@ final class Reservations {
   private Map<Column, @Nullable Object> taken(RowClaim claim) {
     Map<Column, @Nullable Object> values =
         counted(leased(claim, claim.leaseEnd()), claim.attempt());
-    // Uncounted, a job that kills its worker would come back for ever.
+    // Count the abandoned attempt, or a job that kills its worker would come back for ever.
     if (countsInHeader() && wasAbandoned(claim.row())) {
       addAttempts(values, claim, claim.attempt() - 1);
     }
@@ -68,7 +68,7 @@ final class Reservations {
     List<RowClaim> ours = new ArrayList<>();
     for (var group :
         claims.stream().collect(Collectors.groupingBy(RowClaim::leaseEnd)).entrySet()) {
-      // Whoever takes a row over reserves it at the end of our lease or later, on any clock.
+      // A worker that took the row over reserved it at or after our lease's end, on any clock.
       Condition unchanged =
           table.inQueue(queue).and(time(Role.RESERVED).atOrBefore(group.getKey().minusMillis(1)));
       IdentityHashMap<Row, RowClaim> byRow = new IdentityHashMap<>();
@@ -80,7 +80,7 @@ final class Reservations {
     return ours;
   }
 
-  /** Gives the leases' new end. */
+  /** Extends the leases, and returns their new end. */
   Instant renew(List<RowClaim> claims, Duration lease) throws SQLException {
     Instant end = leaseEnd(lease);
     update(claims, claim -> leased(claim, end));
@@ -104,7 +104,7 @@ final class Reservations {
         });
   }
 
-  /** Carries out what {@link #retry} and {@link #bury} have given. */
+  /** Applies the changes that {@link #retry} and {@link #bury} returned. */
   void apply(List<LockedRows.Change> changes) throws SQLException {
     locked.update(changes);
   }
@@ -120,7 +120,7 @@ final class Reservations {
   }
 
   /**
-   * @param withMarks false for a table that has no room for them
+   * @param withMarks false for a table that has no room for the failure marks
    */
   LockedRows.Change bury(RowClaim claim, String dlq, FailureMarks marks, boolean withMarks)
       throws SQLException {
@@ -129,7 +129,7 @@ final class Reservations {
     if (withMarks && table.has(Role.HEADERS)) {
       addHeaders(values, claim, marks.headers());
     } else if (withMarks && claim.message().copyable()) {
-      // Otherwise the body in hand only stands for one that was too large to fetch.
+      // A body that is not copyable is a placeholder for an oversized one, and must not be written.
       try {
         byte[] marked = marks.markBody(claim.message().body());
         values.put(table.column(Role.PAYLOAD), new RowWriter(session, table).payload(marked));

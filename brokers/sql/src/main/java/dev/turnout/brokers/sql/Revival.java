@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Moves dead letters back into a live queue of their own table, inside a transaction. */
 record Revival(Session session, JobsTable table, String queue, Instant now) {
-  /** One result for each letter. They all come from one pass, and so from one queue. */
+  /** Returns one result per letter. All letters must come from one pass over one queue. */
   List<SendResult> of(List<DeadRows.Revived> letters) throws SQLException {
     if (letters.isEmpty()) {
       return List.of();
@@ -60,7 +60,7 @@ record Revival(Session session, JobsTable table, String queue, Instant now) {
     if (table.has(Role.RESERVED)) {
       values.put(table.column(Role.RESERVED), null);
     }
-    // Otherwise its time as a dead letter would count as the queue's age.
+    // Reset the due time, or the time spent as a dead letter would count as the queue's age.
     TimeColumn due = table.time(Role.DUE);
     if (due != null && !new Schedule(table, now).guessesZoneOf(Role.DUE)) {
       values.put(

@@ -14,11 +14,11 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A pass through a table's dead letters in the order of their ids. Looking locks nothing. */
+/** Reads a table's dead letters in the order of their ids. Reading locks nothing. */
 final class RowLetterbox implements Letterbox {
   private static final int PAGE_ROWS = 200;
 
-  /** Which rows of a table are dead letters, and what they say. */
+  /** Selects the rows of a table that are dead letters, and parses them. */
   interface Rows {
     Condition where(JobsTable table);
 
@@ -36,7 +36,7 @@ final class RowLetterbox implements Letterbox {
 
   private @Nullable Object after;
 
-  /** Takes the link over. */
+  /** Closes the connection when it is closed itself. */
   RowLetterbox(Link link, Rows rows, LongSupplier count) {
     this.link = link;
     this.rows = rows;

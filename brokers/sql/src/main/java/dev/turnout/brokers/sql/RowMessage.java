@@ -62,7 +62,7 @@ final class RowMessage implements Message {
     return Json.MAPPER.valueToTree(value).toString();
   }
 
-  /** With a body that readers refuse as too large, in place of one that was not fetched. */
+  /** This row with a placeholder for its unfetched body, which readers refuse as too large. */
   RowMessage oversized() {
     return withBody(Limits.oversizedBody());
   }
@@ -76,7 +76,7 @@ final class RowMessage implements Message {
     return new RowMessage(payload, values);
   }
 
-  /** With this payload, only these of its headers, and no attempt made. */
+  /** This row with the given payload, only the given headers, and its attempts reset to zero. */
   RowMessage anew(byte[] payload, Map<String, String> newHeaders) {
     Map<String, String> texts = new LinkedHashMap<>(values.texts());
     if (values.attemptsColumn() != null) {
@@ -90,7 +90,7 @@ final class RowMessage implements Message {
         new Values(texts, values.binaries(), values.headersColumn(), values.attemptsColumn()));
   }
 
-  /** The text of the headers column with some more. Those that were there keep their types. */
+  /** The headers column's text with more headers added. Existing ones keep their JSON types. */
   String headersWith(Map<String, String> more) {
     ObjectNode all = storedHeaders();
     more.forEach(all::put);
@@ -134,7 +134,7 @@ final class RowMessage implements Message {
     return parsed;
   }
 
-  /** None when the column holds anything but an object, such as PHP's {@code []}. */
+  /** Empty when the column holds anything but a JSON object, such as PHP's {@code []}. */
   private ObjectNode storedHeaders() {
     String json = values.headersColumn() == null ? null : property(values.headersColumn());
     try {

@@ -64,7 +64,7 @@ final class RowReader {
     attemptsColumn = name(table, Role.ATTEMPTS);
   }
 
-  /** At least one row where any matches, however large it is. */
+  /** Reads whole rows. If any match, it returns at least one, however large. */
   List<Row> read(Condition where, int limit) throws SQLException {
     return read(where, limit, "", Long.MAX_VALUE);
   }
@@ -112,7 +112,7 @@ final class RowReader {
     return withLargePayloads(rows, largest);
   }
 
-  /** Leaves out a row that has been deleted since. */
+  /** Fetches the payloads that the first query left out, and drops rows deleted since then. */
   private List<Row> withLargePayloads(List<Row> rows, long largest) throws SQLException {
     List<Object> ids =
         rows.stream()

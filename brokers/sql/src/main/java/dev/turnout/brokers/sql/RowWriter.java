@@ -20,8 +20,8 @@ record RowWriter(Session session, JobsTable table) {
       new SendResult.Unfit("its body is not UTF-8, and the payload column is text");
 
   /**
-   * Gives the new rows' ids where the database counts them out, and otherwise none. Not as a JDBC
-   * batch: on MySQL its rows each wait for a lock anew, and commit by themselves after a deadlock.
+   * Returns the new rows' ids if the database generates them, and otherwise none. It avoids JDBC
+   * batches: on MySQL each row waits for a lock anew, and rows autocommit after a deadlock.
    */
   List<String> insert(List<Map<Column, @Nullable Object>> rows) throws SQLException {
     List<Column> columns = List.copyOf(rows.get(0).keySet());
@@ -43,7 +43,7 @@ record RowWriter(Session session, JobsTable table) {
     return id.isInteger() && ids.size() == rows.size() ? ids : List.of();
   }
 
-  /** The parameter for a column's value. SQLite gets a payload as bytes, which may be any. */
+  /** The SQL placeholder for a column. SQLite gets a payload as bytes, which need not be UTF-8. */
   String mark(Column column) {
     boolean text = table.plays(column, Role.PAYLOAD) && !column.isBinary();
     return text && session.dialect() == Dialect.SQLITE ? "CAST(? AS TEXT)" : "?";

@@ -43,8 +43,8 @@ record Schedule(JobsTable table, Instant now) {
   }
 
   /**
-   * Like {@link #free}, but for a side's queue. A row that is due after it was reserved is leased
-   * by a Turnout worker, until that due time.
+   * Like {@link #free}, but for a side's queue. A row whose due time is later than its reservation
+   * is leased by a Turnout worker until that due time.
    */
   String unheld() {
     TimeColumn reserved = table.time(Role.RESERVED);
@@ -63,14 +63,14 @@ record Schedule(JobsTable table, Instant now) {
         : "(%s IS NULL OR %s)".formatted(table.sql(Role.RESERVED), reserved.atOrBefore(NEVER));
   }
 
-  /** What a worker may take. */
+  /** The rows that a worker may take. */
   String ready() {
     return unheld() + " AND " + due();
   }
 
   /**
-   * What the router may move. A row created in the future shows a zone ahead of UTC, so it is moved
-   * at once: it keeps its due time, which its worker reads on the right clock.
+   * The rows that the router may move. A row created in the future shows a zone ahead of UTC, so it
+   * is moved at once. It keeps its due time, which its worker reads in the right zone.
    */
   String movable() {
     TimeColumn created = table.time(Role.CREATED);

@@ -7,13 +7,13 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * The cursor of a count of arrivals. It lists the newest rows, and not just the highest id, because
- * ids commit out of order and a row that is updated into a queue keeps its old id.
+ * The cursor of {@link NewRows}. It lists the newest rows, and not just the highest id, because ids
+ * commit out of order and a row that is updated into a queue keeps its old id.
  *
  * @param floor rows with an id up to this are old
  * @param old how many such rows there are
  * @param sequence the last id that the table had given out
- * @param marks one for each row above the floor
+ * @param marks identifies each row above the floor
  */
 record SeenRows(long floor, long old, long sequence, Set<String> marks) {
   static SeenRows parse(String cursor) {

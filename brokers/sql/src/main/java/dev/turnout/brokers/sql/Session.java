@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 record Session(Database database, Connection connection) {
   static final Duration TIMEOUT = Duration.ofSeconds(15);
 
-  /** For a change. Left to the socket's timeout, a stuck one would keep its rows locked. */
+  /** The timeout of a write. Left to the socket's timeout, a stuck one would keep rows locked. */
   private static final int STATEMENT_SECONDS = 8;
 
   interface RowMapper<T> {
@@ -91,7 +91,7 @@ record Session(Database database, Connection connection) {
   List<String> insert(String sql, List<? extends @Nullable Object> arguments, Column id)
       throws SQLException {
     if (dialect() == Dialect.SQLITE) {
-      // Its driver gives only the last. They rise row by row, but are returned in any order.
+      // SQLite's driver gives only the last id. RETURNING is unordered, but ids rise row by row.
       return query(
               sql + " RETURNING " + database.quote(id.name()), arguments, row -> row.getLong(1))
           .stream()

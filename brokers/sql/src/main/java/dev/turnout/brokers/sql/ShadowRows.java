@@ -10,9 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * The rows that name a table's shadow queues, one for each. They wait in a queue that nobody reads.
- */
+/** Marks a table's shadow queues, with one row for each in a queue that nobody reads. */
 record ShadowRows(Session session, JobsTable table) {
   static final String QUEUE = "turnout:shadows";
 
@@ -36,9 +34,7 @@ record ShadowRows(Session session, JobsTable table) {
     return Optional.empty();
   }
 
-  /**
-   * The forms to try in turn. A table may demand columns that only one of its own rows can fill.
-   */
+  /** The mark rows to try in turn: a plain one, then one with a copy's required columns. */
   static List<Message> forms(String shadow, Message copy) {
     byte[] payload = RowMessage.toJson(List.of(shadow)).getBytes(UTF_8);
     Message plain = new PlainMessage(payload, Map.of(), Map.of());

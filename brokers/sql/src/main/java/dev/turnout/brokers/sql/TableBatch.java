@@ -22,7 +22,7 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Rows that were read together. Each change locks them by id and checks that they are ours. */
+/** Rows that were read together. Each change locks them and checks that they can still be taken. */
 final class TableBatch implements PollingSource.Look {
   private record Move(Row row, String destination, @Nullable Revision revision) {}
 
@@ -35,7 +35,7 @@ final class TableBatch implements PollingSource.Look {
   private final List<Message> messages;
   private final IdentityHashMap<Message, Row> rows = new IdentityHashMap<>();
 
-  /** Rows that were moved or that someone else took, which settling must leave alone. */
+  /** Rows that were moved or that someone else took. Settling must not delete them. */
   private final Set<String> left = new HashSet<>();
 
   private CompletableFuture<List<SendResult>> lastSend =
@@ -74,9 +74,7 @@ final class TableBatch implements PollingSource.Look {
     return changedAnything;
   }
 
-  /**
-   * Whether it left rows in their queue so that they would not overtake one it had to pass over.
-   */
+  /** Whether it stopped early, so that later rows would not overtake one that it had to skip. */
   boolean isCutShort() {
     return cutShort;
   }
@@ -103,7 +101,7 @@ final class TableBatch implements PollingSource.Look {
             ? Collections.nCopies(moves.size(), GONE)
             : new Writes<Move>(session, some -> move(session, table, some), GONE)
                 .all(moves, Move::destination);
-    // A row that was only locked, or lost a deadlock, is still waiting.
+    // A row reported as gone may only be locked or have lost a deadlock, and so still be waiting.
     cutShort = inOrder && results.contains(GONE);
     for (int i = 0; i < moves.size(); i++) {
       if (!(results.get(i) instanceof SendResult.Refused)) {
@@ -155,7 +153,7 @@ final class TableBatch implements PollingSource.Look {
   public CompletableFuture<Boolean> settle() {
     settled = true;
     try {
-      // Until a send has ended well, its rows look like those to delete.
+      // Wait for the last send to succeed: until then its rows count as unsent, to be deleted.
       lastSend.join();
       return CompletableFuture.completedFuture(deleteUnsent());
     } catch (CompletionException e) {

@@ -43,7 +43,7 @@ final class TableBroker implements Broker {
                   link.missing() + " Only the application knows its columns.", null);
             }
             if (newFile) {
-              // Readers then never hold up a writer. An existing file keeps its owner's choice.
+              // With WAL, readers never block a writer. An existing file keeps its journal mode.
               session.execute("PRAGMA journal_mode = WAL");
             }
             Catalog.create(session, table);

@@ -86,7 +86,7 @@ final class TableCheck {
     }
   }
 
-  /** Only Laravel's shape can be made, which would not suit Symfony or a table of one's own. */
+  /** Whether Turnout can create the table. It knows only Laravel's columns. */
   static boolean canCreate(TableSettings settings) {
     return settings.topology().format() != Format.SYMFONY
         && settings.mapping().columns().isEmpty()
@@ -140,7 +140,7 @@ final class TableCheck {
     return findings;
   }
 
-  /** A missing right or an old server must not look like an empty queue later. */
+  /** Tries the router's statements, so a missing grant or old server cannot pass for no jobs. */
   private void tryStatements(Session session, JobsTable table) throws SQLException {
     if (session.dialect() == Database.Dialect.SQLITE) {
       Path file = Path.of(settings.database().url().path());
@@ -215,7 +215,7 @@ final class TableCheck {
           "No index covers %s.%s, so every look reads the whole table; create one."
               .formatted(table.name(), queue));
     }
-    // A copy differs from its original only in these.
+    // A copy differs from its original only in these columns.
     Set<String> differing = Set.of(queue, table.column(Role.ID).name());
     Map<String, List<String>> unique = new TreeMap<>();
     indexed.stream()

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A worker's end of one queue in a jobs table. Its claims outlive a lost connection. */
+/** A worker's access to one queue in a jobs table. Its claims outlive a lost connection. */
 final class TableIntake implements Intake {
   private static final Logger LOG = LoggerFactory.getLogger(TableIntake.class);
   private static final SendResult DONE = new SendResult.Confirmed(null);
@@ -80,14 +80,14 @@ final class TableIntake implements Intake {
       return session.transaction(
           open -> {
             List<RowClaim> claims = rows(open, table).reserve(limit, spec.lease());
-            // Here, since waiting for a connection again would use up the claims' leases.
+            // Read the mark here: waiting for another connection would use up the leases.
             if (!claims.isEmpty() && spec.dlq() != null) {
               markAtTake = findMark(open, table);
             }
             return claims;
           });
     } catch (SQLException e) {
-      // Competing workers can deadlock. The loser has reserved nothing, and looks again.
+      // Competing workers can deadlock. The loser has reserved nothing, and polls again.
       if (Failures.isContention(session.dialect(), e)) {
         return List.of();
       }
@@ -171,7 +171,7 @@ final class TableIntake implements Intake {
                       session, some -> apply(rows(session, table), some, withMarks), BUSY)
                   .all(settlements, one -> one.getClass().getSimpleName()));
     } catch (BrokerException e) {
-      // If that was committed, another worker may hold these rows before our lease has ended.
+      // If the retries were committed, another worker may take those rows before our lease ends.
       settlements.stream()
           .filter(Settlement.Retry.class::isInstance)
           .map(TableIntake::claim)

@@ -9,8 +9,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row of a table beside the jobs table, whose own columns and constraints are the application's.
- * The first write creates that table.
+ * Keeps the latch in a table of its own, because the jobs table's columns and constraints are the
+ * application's. The first write creates that table.
  */
 final class TableLatch implements LatchSlot {
   private static final String NAME = "turnout_latches";

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Measures one queue with one query. */
 record TableProbe(Session session, JobsTable table) {
-  /** No zone is behind UTC by less. */
+  /** Every time zone that is behind UTC is behind by more than this. */
   private static final Duration SMALLEST_OFFSET = Duration.ofMinutes(59);
 
   QueueState measure(String queue) throws SQLException {
@@ -20,7 +20,7 @@ record TableProbe(Session session, JobsTable table) {
     Condition waiting = table.inQueue(queue);
     Condition running = table.inQueue(queue, table.mapping().running());
     boolean marksRunning = !table.mapping().running().isEmpty();
-    // In the same statement, or a row that changes state between two could be missed by both.
+    // Count running rows in the same statement, or a row that changes state could be missed.
     String marked = "0";
     List<Object> arguments = new ArrayList<>();
     if (marksRunning) {
@@ -65,7 +65,7 @@ record TableProbe(Session session, JobsTable table) {
         .get(0);
   }
 
-  /** A guess of UTC is believed only while the queue's newest row bears it out. */
+  /** An assumed zone of UTC is trusted only while the newest row's time is close to now. */
   private static boolean isOnOurClock(Schedule schedule, @Nullable Instant newest) {
     if (!schedule.guessesZoneOf(schedule.table().has(Role.DUE) ? Role.DUE : Role.CREATED)) {
       return true;

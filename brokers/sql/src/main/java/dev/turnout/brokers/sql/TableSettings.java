@@ -8,9 +8,9 @@ import dev.turnout.connections.Url;
 import java.time.Duration;
 
 /**
- * One route's jobs table.
+ * One route's settings for a jobs table.
  *
- * @param poll the longest pause between two looks at an empty source
+ * @param poll the longest pause between two polls of an empty source
  * @param inOrder whether the route is ordered
  */
 record TableSettings(

@@ -82,7 +82,7 @@ final class TableSink implements Sink {
         .all(rows, message -> to);
   }
 
-  /** Before every step, since the table may have been emptied. False while the table is locked. */
+  /** Adds the shadow mark if missing, as after the table is emptied. False while it is locked. */
   private boolean markAsShadow(Session session, JobsTable table, Message copy) throws SQLException {
     ShadowRows marks = new ShadowRows(session, table);
     if (marks.find(queue).isPresent()) {

@@ -25,7 +25,7 @@ final class TableSource extends PollingSource {
   private static final long SWEEP_NANOS = Duration.ofSeconds(1).toNanos();
 
   private final Link link;
-  // In a backlog, one batch is read through this while the one before it is being written.
+  // Reads the next batch of a backlog while the previous batch is being written.
   private final Link second;
   private final Mover mover;
   private final String queue;
@@ -34,14 +34,14 @@ final class TableSource extends PollingSource {
   private final boolean inOrder;
   private final Function<Schedule, String> takeable;
 
-  // Going on from the last id spares the database a walk past every row already moved. Ids can
-  // commit out of order and rows fall due, so each sweep is short and the next starts afresh.
+  // Reading on from the last id saves the database a scan of every row already moved. Ids can
+  // commit out of order and rows fall due, so each sweep is short and the next starts at the front.
   private @Nullable Object lastId;
   private long sweepEnd;
   private @Nullable TableBatch last;
 
   /**
-   * @param takeable which of the queue's rows to give
+   * @param takeable the SQL condition for the rows that may be taken
    * @param reclaims whether a move also undoes what the queue's consumers did to a row
    */
   TableSource(

@@ -24,7 +24,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Jobs tables on PostgreSQL, MySQL, MariaDB and SQLite. */
+/** Reads the settings for jobs tables on PostgreSQL, MySQL, MariaDB and SQLite. */
 public final class TableType implements BrokerType {
   private static final Duration POLL = Duration.ofMillis(100);
 
@@ -35,7 +35,7 @@ public final class TableType implements BrokerType {
 
   @Override
   public Intake intake(Url url, WorkerSpec spec, Options options) {
-    // Unlike a file, variables can give `table` beside `table.zone`.
+    // Unlike a YAML file, environment variables can set both `table` and `table.zone`.
     TableSettings settings =
         read(
             url,

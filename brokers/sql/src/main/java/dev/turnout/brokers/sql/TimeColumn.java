@@ -51,7 +51,7 @@ final class TimeColumn {
     return wallClock;
   }
 
-  /** A condition that an index on the column can serve. Null where the column is. */
+  /** A comparison that can use an index on the column. It is NULL when the column is NULL. */
   String atOrBefore(Instant time) {
     if (epoch) {
       return "(%s <= %s OR %s BETWEEN %s AND %s)"
@@ -83,7 +83,7 @@ final class TimeColumn {
     return row.wasNull() ? null : read.atZone(ZoneOffset.UTC).withZoneSameLocal(zone).toInstant();
   }
 
-  /** What to store for that time, in milliseconds if another value of its row is. */
+  /** The value to store for a time; in milliseconds if {@code other}, from the same row, is. */
   Object value(Instant time, @Nullable String other) {
     boolean milliseconds = epoch && other != null && other.matches("\\d{12,}(\\.\\d*)?");
     return milliseconds ? (Object) time.toEpochMilli() : value(time);

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes many rows in one transaction, without letting one bad row stop the rest. */
 final class Writes<T> {
-  /** After this many rows in a row, it is their queue that the table rejects. */
+  /** After this many rejections in a row, the table is assumed to reject the whole queue. */
   private static final int PATIENCE = 8;
 
   interface Write<T> {
@@ -38,7 +38,7 @@ final class Writes<T> {
     this.contended = contended;
   }
 
-  /** Writes all together; or, if a constraint or trigger objects, each queue's rows apart. */
+  /** Writes all rows at once. If a constraint or trigger objects, retries queue by queue. */
   List<SendResult> all(List<T> items, Function<T, String> queue) throws SQLException {
     List<SendResult> together = attempt(items);
     if (together != null) {
