@@ -13,13 +13,13 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tube's ready jobs in batches, and then one at a time those that no reserve brings: delayed
- * ones, and those of a paused tube. The server shows only the next of these.
+ * Reads a tube's backlog for reclaim. Ready jobs come in batches. Delayed jobs and those of a
+ * paused tube come one at a time, because a reserve skips them and a peek shows only the next.
  */
 final class BeanstalkdBacklog implements Source {
   /**
-   * A reserved job turns ready when its connection breaks. So a delayed one is reserved only when a
-   * worker could otherwise get it during the move.
+   * A delayed job is reserved for its move only if it is due this soon, when a worker could take it
+   * meanwhile. Reserving has a cost: the job becomes ready at once if the connection breaks.
    */
   private static final long SOON_SECONDS = 30;
 
@@ -68,7 +68,10 @@ final class BeanstalkdBacklog implements Source {
     return ready.fetch(wait);
   }
 
-  /** An old one was left by a worker that died, and so still had the original. */
+  /**
+   * Whether the job is a dead letter that was put but not yet buried. An old one is deleted: its
+   * worker died, and so never deleted the original.
+   */
   private boolean isUnfinishedBurial(Connection.Found found) throws IOException {
     if (found.stats().number("delay") != Producer.NEVER_SECONDS) {
       return false;
@@ -97,7 +100,7 @@ final class BeanstalkdBacklog implements Source {
     ready.close();
   }
 
-  /** A job that stays in its place until it is sent. */
+  /** A batch of one job that was only peeked at, so it stays in its tube until it is sent. */
   private final class Peeked implements Batch {
     private final BeanstalkdJob job;
     private boolean left;

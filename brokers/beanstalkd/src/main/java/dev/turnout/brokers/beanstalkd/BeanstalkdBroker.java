@@ -21,7 +21,7 @@ import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** One route's tubes. */
+/** Beanstalkd as one route's broker. A queue is a tube. */
 final class BeanstalkdBroker implements Broker {
   private final Url.Host server;
   private final Topology topology;
@@ -99,7 +99,7 @@ final class BeanstalkdBroker implements Broker {
   private static Tube consumable(QueueRef queue) {
     Tube tube = Tube.of(queue);
     if (tube.buried()) {
-      // Closing the connection would make them ready in the live tube.
+      // Reserved buried jobs would become ready in the live tube when the connection closed.
       throw BrokerException.needsOperator("Buried jobs cannot be consumed; kick them first.", null);
     }
     return tube;
@@ -123,9 +123,7 @@ final class BeanstalkdBroker implements Broker {
         new Producer(server), queue, topology.isShadow(queue.name()), outgoing);
   }
 
-  /**
-   * A letter from Symfony's failure table has its headers apart, and a job has no place for them.
-   */
+  /** Wraps the headers of a Symfony failure table's row into the body, as jobs have no headers. */
   @Override
   public Sink liveSink(QueueRef queue) {
     return sink(

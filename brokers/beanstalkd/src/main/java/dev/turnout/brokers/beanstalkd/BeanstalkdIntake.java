@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A worker's end of a tube. A claim is a reservation, which ends with its connection. */
+/** A worker's access to a tube. A claim is a reservation, which ends with its connection. */
 final class BeanstalkdIntake implements Intake {
   private final Url.Host server;
   private final WorkerSpec spec;
@@ -104,7 +104,7 @@ final class BeanstalkdIntake implements Intake {
         });
   }
 
-  /** A job that the marks would make too large for the server goes without them. */
+  /** Stores a dead letter, without the marks if they would make it too large for the server. */
   private boolean bury(BeanstalkdJob job, FailureMarks marks) {
     SendResult result = put(job.withBody(marks.markBody(job.body())));
     return (result instanceof SendResult.Unfit ? put(job) : result) instanceof SendResult.Confirmed;
@@ -117,7 +117,7 @@ final class BeanstalkdIntake implements Intake {
   private <T> T connected(Step<T> step) {
     try {
       if (reservations == null) {
-        // The worker's capacity is the bound, and it never asks for more.
+        // No limits here: the worker never asks for more jobs than its own capacity.
         reservations =
             new Reservations(server, Tube.of(spec.queue()), Integer.MAX_VALUE, Long.MAX_VALUE);
       }

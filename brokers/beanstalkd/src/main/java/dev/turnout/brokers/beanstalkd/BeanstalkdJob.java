@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param ttrSeconds how long a consumer may hold it
  */
 record BeanstalkdJob(long id, byte[] body, long priority, long ttrSeconds) implements Message {
-  /** What Pheanstalk, and so Laravel and Symfony, use. */
+  /** The defaults of Pheanstalk, the client that Laravel and Symfony use. */
   private static final long USUAL_PRIORITY = 1024;
 
   private static final long USUAL_TTR_SECONDS = 60;
@@ -34,7 +34,7 @@ record BeanstalkdJob(long id, byte[] body, long priority, long ttrSeconds) imple
     return new BeanstalkdJob(id, other, priority, ttrSeconds);
   }
 
-  /** The command that gives it back. */
+  /** The command that releases this job back into its tube. */
   String release(long delaySeconds) {
     return "release " + id + " " + priority + " " + delaySeconds;
   }

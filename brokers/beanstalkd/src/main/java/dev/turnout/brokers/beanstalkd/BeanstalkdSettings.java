@@ -8,7 +8,7 @@ import dev.turnout.messages.Message;
 import java.util.Locale;
 
 /**
- * One route's use of a beanstalkd server.
+ * One route's settings for a beanstalkd server.
  *
  * @param inOrder whether the route is ordered
  */

@@ -15,7 +15,7 @@ import java.util.function.UnaryOperator;
 /**
  * Puts new jobs into one tube.
  *
- * @param shadow whether that is the route's shadow
+ * @param shadow whether the tube is the route's shadow queue
  */
 record BeanstalkdSink(
     Producer producer, QueueRef queue, boolean shadow, UnaryOperator<Message> outgoing)
@@ -32,7 +32,7 @@ record BeanstalkdSink(
     return CompletableFuture.completedFuture(producer.put(sends, 0));
   }
 
-  /** Before every send, since a server without a log forgets the mark when it restarts. */
+  /** Writes the shadow mark if missing. A server without a binlog loses it on every restart. */
   private SendResult mark() {
     Tube mark = Tube.of(queue).shadowMark();
     try {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reserves, puts, and deletes once the caller settles: at least once. */
+/** Routes a tube at least once: reserves jobs, puts them elsewhere, and deletes them on settle. */
 final class BeanstalkdSource implements Source {
   private static final Logger LOG = LoggerFactory.getLogger(BeanstalkdSource.class);
   private static final int MOST_JOBS = 512;

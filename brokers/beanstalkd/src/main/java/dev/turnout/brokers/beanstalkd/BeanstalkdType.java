@@ -14,7 +14,7 @@ import dev.turnout.messages.Side;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** {@code beanstalk://host:port}. */
+/** Reads the settings of routes and workers whose broker is {@code beanstalk://host:port}. */
 public final class BeanstalkdType implements BrokerType {
   private static final int DEFAULT_PORT = 11300;
 

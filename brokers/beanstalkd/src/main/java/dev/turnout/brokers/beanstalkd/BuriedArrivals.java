@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Rises in the number of buried jobs, but for those that follow a dip which a look caused. */
+/** Counts newly buried jobs, ignoring the dip and recovery that {@code turnout dlq} causes. */
 record BuriedArrivals(DeadLetters byDepth, BooleanSupplier beingRead) implements DeadLetters {
   @Override
   public Arrivals since(@Nullable String cursor) {

@@ -13,11 +13,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * beanstalkd's protocol. Commands are buffered until a reply is read, and replies come in their
- * order, so that many commands share one round trip. After a failure it is only closed.
+ * Speaks beanstalkd's protocol. Commands are buffered until a reply is read, and replies come in
+ * order, so many commands share one round trip. After a failure it may only be closed.
  */
 final class Connection implements AutoCloseable {
-  /** So few that their short replies fit the socket's buffer while commands are still written. */
+  /** Small enough that the short replies fit the socket's buffer while commands are written. */
   static final int MOST_PIPELINED = 128;
 
   private static final byte[] END = {'\r', '\n'};
@@ -36,7 +36,7 @@ final class Connection implements AutoCloseable {
           && (line.length() == word.length() || line.charAt(word.length()) == ' ');
     }
 
-    /** The job that it is about. */
+    /** The id of the job that the reply is about. */
     long id() throws ProtocolException {
       return number(line.indexOf(' ') + 1, Long.MAX_VALUE);
     }
@@ -80,7 +80,7 @@ final class Connection implements AutoCloseable {
     link = Link.open(server);
   }
 
-  /** All that a peek or a reserve shows of a job: neither its priority nor its TTR. */
+  /** What a peek or a reserve returns of a job. That includes neither its priority nor its TTR. */
   record Body(long id, byte[] bytes) {}
 
   /** A job with its statistics. */
@@ -128,7 +128,7 @@ final class Connection implements AutoCloseable {
     return reply();
   }
 
-  /** Between commands: whether the server has hung up, as it does when it restarts. */
+  /** Whether the server has hung up, as it does on a restart. Call it only between commands. */
   boolean isStale() {
     try {
       return hasReply(Duration.ZERO);
@@ -192,7 +192,7 @@ final class Connection implements AutoCloseable {
     }
   }
 
-  /** Reserves up to so many ready jobs, in one round trip. */
+  /** Reserves up to {@code most} ready jobs, in one round trip. */
   List<Body> reserve(long most) throws IOException {
     for (int i = 0; i < most; i++) {
       command("reserve-with-timeout 0");
@@ -204,13 +204,13 @@ final class Connection implements AutoCloseable {
     return jobs;
   }
 
-  /** One job, or none. */
+  /** Reads the reply to a reserve: one job, or none. */
   List<Body> reserveReply() throws IOException {
     Reply reply = reply().require("RESERVED", "TIMED_OUT", "DEADLINE_SOON");
     return reply.is("RESERVED") ? List.of(new Body(reply.id(), data(reply))) : List.of();
   }
 
-  /** Adds what else is known of the jobs, in one round trip, and leaves out those that are gone. */
+  /** Fetches the jobs' statistics in one round trip, and leaves out jobs that no longer exist. */
   List<Found> describe(List<Body> jobs) throws IOException {
     for (Body job : jobs) {
       command("stats-job " + job.id());
@@ -231,7 +231,7 @@ final class Connection implements AutoCloseable {
     return reserveJobReply();
   }
 
-  /** Buries a job that nobody holds. One write carries both steps, so dying cannot part them. */
+  /** Buries an unreserved job. Both commands go in one write, so a crash cannot split them. */
   boolean bury(long id, long priority) throws IOException {
     command("reserve-job " + id);
     command("bury " + id + " " + priority);

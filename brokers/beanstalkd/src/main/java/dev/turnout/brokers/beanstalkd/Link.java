@@ -67,7 +67,7 @@ final class Link implements AutoCloseable {
     out.clear();
   }
 
-  /** Whether something has come, or comes within the wait. */
+  /** Whether data has arrived, or arrives within the wait. */
   boolean canRead(Duration wait) throws IOException {
     flush();
     return in.hasRemaining() || receive() || (select(SelectionKey.OP_READ, wait) && receive());

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts jobs over a connection of its own, which it opens again after a failure. */
 final class Producer implements AutoCloseable {
-  /** Keeps a job from workers between its put and its burial. */
+  /** A delay that never ends. It keeps workers from a job between its put and its burial. */
   static final long NEVER_SECONDS = Integer.MAX_VALUE;
 
   private final Url.Host server;
@@ -122,7 +122,7 @@ final class Producer implements AutoCloseable {
     if (reply.is("DRAINING")) {
       return new SendResult.Refused("beanstalkd is draining");
     }
-    // Stored where no worker would find it, so it is taken back.
+    // BURIED means stored where no worker would find it, so delete it and report a refusal.
     if (reply.is("BURIED")) {
       open.ask("delete " + reply.id()).require("DELETED");
     }

@@ -29,7 +29,7 @@ final class Reservations implements AutoCloseable {
   private long bytes;
   private int pipelined = 1;
 
-  /** A blocking reserve awaits its reply. Other commands would queue behind it. */
+  /** Whether a blocking reserve awaits its reply. Other commands would queue behind it. */
   private boolean blocked;
 
   private long blockedAt;
@@ -48,7 +48,7 @@ final class Reservations implements AutoCloseable {
       this.reserves = reserves;
     }
 
-    /** For any thread. It does not wait for the server to say so. */
+    /** Whether the reservation has ended, judged by the local clock too. Thread-safe. */
     boolean isLost() {
       if (System.nanoTime() - touchedAt > TimeUnit.SECONDS.toNanos(job.ttrSeconds())) {
         expired = true;
@@ -139,7 +139,7 @@ final class Reservations implements AutoCloseable {
   private void hold(List<Connection.Body> jobs) throws IOException {
     for (Connection.Found found : connection.describe(jobs)) {
       BeanstalkdJob job = found.job();
-      // One that is held already has outlived its TTR and come back to us.
+      // A job that is already in the map has outlived its TTR and been reserved here again.
       if (!held.containsKey(job.id())) {
         Held one = new Held(job, found.stats().number("reserves"));
         held.put(job.id(), one);
@@ -158,7 +158,7 @@ final class Reservations implements AutoCloseable {
 
   /** Restarts the TTR of the jobs that have used a quarter of it. */
   void touch() throws IOException {
-    // A worker forgets a job that it takes for lost, which the server may not have noticed.
+    // The worker drops a job that it considers lost, but the server may still have it reserved.
     release(
         held.values().stream()
             .filter(one -> one.expired)
@@ -180,9 +180,9 @@ final class Reservations implements AutoCloseable {
     }
   }
 
-  /** Gives the number that another consumer has taken in the meantime. */
+  /** Deletes the jobs, and returns how many of them another consumer had taken meanwhile. */
   int delete(List<Held> jobs) throws IOException {
-    // With every reservation expired, a blocking reserve may have been sent since.
+    // If every reservation has expired, a blocking reserve may be pending. Wait for its reply.
     collect(LONGEST_SILENCE);
     if (blocked) {
       throw unanswered();

@@ -4,8 +4,8 @@ import dev.turnout.brokers.QueueRef;
 import java.util.regex.Pattern;
 
 /**
- * A tube, or as {@code NAME:buried} its buried jobs. No tube's own name can hold a colon. Names go
- * into command lines, so only legal ones can be made.
+ * A tube, or its buried jobs when written {@code NAME:buried} (a tube's name has no colon). The
+ * constructor rejects illegal names, because names are written into protocol commands.
  */
 record Tube(String name, boolean buried) {
   private static final String BURIED = ":buried";
@@ -25,7 +25,7 @@ record Tube(String name, boolean buried) {
         : new Tube(name, false);
   }
 
-  /** The tube that holds a job, never due, once this one has been sent a shadow's copies. */
+  /** The tube whose never-due job marks this tube as a shadow queue. */
   Tube shadowMark() {
     String marked = "turnout-shadow." + name;
     return new Tube(marked.substring(0, Math.min(marked.length(), 200)), false);

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
-/** What {@code check} can tell on a server where no tube is ever missing. */
+/** The warnings of {@code check} for beanstalkd, where a tube can never be missing. */
 final class TubeChecks {
   private TubeChecks() {}
 

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.UUID;
 
-/** A latch's text as the first job of a tube that nothing watches. */
+/** Keeps the latch's text as the first job of a tube that nothing watches. */
 record TubeLatch(String tube) {
   private static final String SUFFIX = ".turnout-latch";
   private static final int MOST_NAME_BYTES = 200;
@@ -26,7 +26,7 @@ record TubeLatch(String tube) {
         .map(first -> new String(first.job().body(), US_ASCII));
   }
 
-  /** The older jobs go only once the new one is in line, so that no reader finds the tube empty. */
+  /** Puts the new job before deleting older ones, so that no reader finds the tube empty. */
   long write(Connection connection, String text) throws IOException {
     connection.ask("use " + tube).require("USING");
     connection.command("put 0 0 1 " + text.length());

@@ -15,11 +15,11 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The server shows only the first job of each state. So a buried job is buried again, which puts it
- * last, and the jobs of a tube of dead letters stay reserved until the pass ends.
+ * Reads dead letters, although the server shows only the first job of each state. To reach the
+ * next, a buried job is buried again, which puts it last; a ready job stays reserved until close.
  */
 final class TubeLetters implements Letterbox {
-  /** Watched during a pass over buried jobs, whose number then dips with each look. */
+  /** Watching this tube tells {@link BuriedArrivals} that reading is making the count dip. */
   static final String READING = "turnout-reading-buried-jobs";
 
   private static final int MOST_LETTERS = 100;
@@ -91,7 +91,7 @@ final class TubeLetters implements Letterbox {
     return List.of(found);
   }
 
-  /** A job whose TTR runs out during the pass comes again, and an urgent new one comes first. */
+  /** Skips jobs that come again because their TTR ran out, and new ones that jump the queue. */
   private List<Connection.Found> nextReady(long most) throws IOException {
     List<Connection.Body> reserved = connection.reserve(most);
     ended = reserved.isEmpty();

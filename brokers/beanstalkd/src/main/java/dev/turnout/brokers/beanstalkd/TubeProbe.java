@@ -13,7 +13,7 @@ final class TubeProbe {
 
   private final Map<Tube, Sighting> heads = new HashMap<>();
 
-  /** Since when a job has been seen first in line, with no reserve in between. */
+  /** When a job was first seen at the front of its tube with this count of reserves. */
   private record Sighting(long id, long reserves, long nanos) {}
 
   QueueState probe(Connection connection, Tube tube) throws IOException {
