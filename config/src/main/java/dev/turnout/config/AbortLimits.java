@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The limits that the candidate and the shadow are judged by. Null means not written. Rates are
  * fractions: 2% is 0.02.
  *
- * @param outcomeMismatch the part of the messages that may end differently on legacy and the shadow
+ * @param outcomeMismatch the fraction of messages that may end differently on legacy and the shadow
  * @param duration the longest that an attempt may take, by percentile
  * @param noConsumer how long messages may wait with no sign of a consumer
  * @param jobs limits that replace the route's for single job types, by their name in messages
@@ -40,7 +40,7 @@ public record AbortLimits(
     Duration every,
     Duration maturity) {
 
-  /** One job type's own limits. What it does not write is the route's. */
+  /** One job type's own limits. Any that it leaves out are taken from the route. */
   public record JobLimits(@Nullable BigDecimal errorRate, Map<BigDecimal, Duration> duration) {}
 
   public static final AbortLimits DEFAULT =

@@ -5,10 +5,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The HTTP server. Any interface but loopback needs the token.
+ * The HTTP server's settings. Listening on any interface but loopback needs the token.
  *
  * @param token may do everything
- * @param readToken may only look: the dashboard, metrics and verdicts
+ * @param readToken may only read: the dashboard, metrics and verdicts
  * @param outcomesToken may only send outcomes
  * @param tls the server's certificate and key; null for plain HTTP
  */
@@ -19,11 +19,11 @@ public record AdminConfig(
     @Nullable String readToken,
     @Nullable String outcomesToken,
     @Nullable Tls tls) {
-  // By the text alone: what any other name resolves to can change.
+  // Names are not resolved, because the address of any name but localhost can change.
   private static final Pattern LOOPBACK =
       Pattern.compile("(?i)localhost|127(\\.(25[0-5]|2[0-4]\\d|1?\\d?\\d)){3}|::1|(0+:){7}0*1");
 
-  /** An IPv6 address may stand in brackets. */
+  /** An IPv6 address may be written in brackets. */
   public static boolean isLoopback(String host) {
     return LOOPBACK.matcher(host.replaceFirst("^\\[(.*)]$", "$1")).matches();
   }

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads {@code admin}. */
+/** Reads the file's {@code admin} section. */
 final class AdminReader {
   private static final Pattern LISTEN =
       Pattern.compile("(?:(?:\\[([0-9A-Fa-f:.]+)]|([\\w.-]*)):)?(\\d{1,5})");

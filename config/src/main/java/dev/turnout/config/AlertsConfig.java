@@ -5,7 +5,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a route tells people at once. Null means not written.
+ * When a route sends an alert, and where to. Null means not set in the file.
  *
  * @param webhook a secret
  * @param dlqDepth the most dead letters that a side may hold

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Says in words how two configurations differ, in all that a reload may change. */
+/** Describes how two configurations differ, in the settings that a reload may change. */
 final class Changes {
 
   private final List<Change> changes = new ArrayList<>();

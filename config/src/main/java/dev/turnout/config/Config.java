@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /**
- * The configuration file.
+ * The parsed configuration file.
  *
  * @param routes by name, in the file's order
  */

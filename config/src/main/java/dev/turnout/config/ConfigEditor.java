@@ -52,7 +52,7 @@ public final class ConfigEditor {
         file + ": is being changed by another program; try again", new IOException("busy"));
   }
 
-  /** False when another editor got in the way. */
+  /** Tries the edit once. False when another program has locked or changed the file. */
   private static boolean attempt(Path file, ShareEdit edit) throws IOException {
     Path real = file.toRealPath();
     List<Object> version = version(real);
@@ -85,7 +85,7 @@ public final class ConfigEditor {
     }
   }
 
-  /** A sibling with the same owner and permissions, or null where this user cannot make one. */
+  /** A temporary file beside the real one, with its owner and permissions; null if impossible. */
   private static @Nullable Path twin(Path real, byte[] bytes) throws IOException {
     Path folder = requireNonNull(real.getParent());
     if (!Files.isWritable(folder)) {
@@ -134,7 +134,7 @@ public final class ConfigEditor {
     channel.truncate(bytes.length).force(true);
   }
 
-  // Through the locked channel: closing any other handle on the file would release the lock.
+  // Reads through the locked channel: closing any other handle on the file releases the lock.
   private static byte[] read(FileChannel channel) throws IOException {
     return Channels.newInputStream(channel.position(0)).readNBytes(YamlText.MAX_BYTES + 1);
   }

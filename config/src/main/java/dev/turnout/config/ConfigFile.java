@@ -26,7 +26,7 @@ public final class ConfigFile {
     return load(file, YamlText.read(file), System.getenv(), installedBrokers());
   }
 
-  /** Does no I/O: the file only names errors and anchors relative paths. */
+  /** Does no I/O: the path is used only in error messages and to resolve relative paths. */
   public static Config load(
       Path file, byte[] bytes, Map<String, String> environment, List<BrokerType> brokers) {
     Section root = Section.root(YamlText.of(file, bytes), environment);
@@ -41,7 +41,7 @@ public final class ConfigFile {
     return config;
   }
 
-  /** From the {@code store:} line alone, whatever is wrong elsewhere. Empty if that line is. */
+  /** Reads only the {@code store:} line, ignoring errors elsewhere. Empty if that line is wrong. */
   public static Optional<Database> storeOf(Path file) {
     try {
       YamlText yaml = YamlText.of(file, YamlText.read(file));
@@ -76,7 +76,7 @@ public final class ConfigFile {
     return new Config(file, store, retention, admin, reports, Collections.unmodifiableMap(routes));
   }
 
-  /** Names that go into URLs, file names and metric labels. */
+  /** A section's keys, checked to be safe in URLs, file names and metric labels. */
   static List<String> names(Section section) {
     for (String name : section.names()) {
       if (!NAME.matcher(name).matches()) {

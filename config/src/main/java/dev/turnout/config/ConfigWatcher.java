@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.Node;
 
 /**
- * Follows the configuration file. It reads the bytes by name each time, so in-place edits,
- * rename-over and symlink swaps are all one case. Not thread-safe.
+ * Watches the configuration file. Each poll reads it by name, so in-place edits, renames over it
+ * and symlink swaps are all seen alike. Not thread-safe.
  */
 public final class ConfigWatcher {
   private record Reading(ByteBuffer bytes, @Nullable String problem) {}
@@ -43,8 +43,8 @@ public final class ConfigWatcher {
   }
 
   /**
-   * Reads the file once. Each edit is answered once, when two calls in a row have read it, because
-   * a half-written file is often valid YAML.
+   * Reads the file, and reports each edit once. It waits until two calls in a row have read the
+   * same bytes, because a half-written file is often valid YAML.
    */
   public Optional<Reload> poll() {
     Reading reading = read();

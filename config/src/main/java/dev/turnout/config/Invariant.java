@@ -36,7 +36,7 @@ public record Invariant(
         section.value("timeout", Values::positiveDuration).orElse(DEFAULT_TIMEOUT));
   }
 
-  /** The shadow's database is no choice: an invariant is about what is written for real. */
+  /** The default database is the live sides' one, since an invariant checks real writes. */
   private static Database liveDatabase(Section invariant, List<RowsConfig> rows) {
     List<Database> databases =
         rows.stream()

@@ -12,7 +12,7 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 /** Takes the lower shares from a file that is otherwise unusable: a rollback must always work. */
 record LowerShares(Map<String, String> environment) {
   /**
-   * @param loaded the file, when it is valid and only needs a restart; an absent share is then 0
+   * @param loaded the new file if it is valid but needs a restart; an absent share is then 0
    */
   Config apply(Config running, Node root, @Nullable Config loaded) {
     Map<String, RouteConfig> routes = new LinkedHashMap<>(running.routes());

@@ -13,7 +13,7 @@ import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
-/** Reads YAML nodes without judging them. */
+/** Looks up values in YAML nodes, following merges. It validates nothing. */
 final class Nodes {
   static final String MERGE = "<<";
 
@@ -92,7 +92,7 @@ final class Nodes {
     return entry.getKeyNode() instanceof ScalarNode key ? text(key) : "";
   }
 
-  /** The value as it looks, with variables not yet read. */
+  /** The scalar's text as the user sees it, with variables not yet expanded. */
   static String text(ScalarNode scalar) {
     String text = Variables.unshield(scalar.getValue());
     return scalar.isPlain() ? UNSEEN_ENDS.matcher(text).replaceAll("") : text;

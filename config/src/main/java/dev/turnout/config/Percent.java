@@ -4,7 +4,7 @@ import java.math.BigDecimal;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** 0 to 100 in steps of 0.01, held as that many of the 10,000 buckets. */
+/** A percentage from 0 to 100 in steps of 0.01, held as a count of the 10,000 buckets. */
 public record Percent(int buckets) implements Comparable<Percent> {
   public static final int BUCKETS = 10_000;
   public static final Percent NONE = new Percent(0);

@@ -4,10 +4,10 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * The shares that a route climbs through.
+ * A rollout plan: the shares that a route goes through.
  *
- * @param steps rising; 0 is the shadow step
- * @param hold the least time on each
+ * @param steps in rising order; 0 is the shadow step
+ * @param hold the minimum time on each step
  */
 public record PlanConfig(List<Percent> steps, Duration hold, boolean paused) {
   private static final String SHADOW = "shadow";

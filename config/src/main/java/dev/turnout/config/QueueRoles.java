@@ -3,7 +3,7 @@ package dev.turnout.config;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Gives each queue one role in the whole file. A second would loop, mix or miscount messages. */
+/** Rejects a queue that has two roles in the file, which would loop, mix or miscount messages. */
 final class QueueRoles {
   /** A queue, and the key that names it. */
   record Use(String queue, Section section, String key) {}

@@ -3,12 +3,12 @@ package dev.turnout.config;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What became of an edit of the configuration file. */
+/** The result of reloading the configuration file after an edit. */
 public sealed interface Reload {
   /** The configuration now in force. */
   Config config();
 
-  /** How it differs from the one before. Empty when, say, a bad edit was undone. */
+  /** How it differs from the previous configuration. Empty when, say, a bad edit was undone. */
   List<Change> changes();
 
   record Applied(Config config, List<Change> changes) implements Reload {}

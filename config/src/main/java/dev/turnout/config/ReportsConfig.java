@@ -8,7 +8,7 @@ import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The nightly report.
+ * The settings of the nightly report.
  *
  * @param webhook where its summary is posted; a secret
  * @param showValues whether it shows row and payload values unmasked

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 
-/** Refuses edits that a running process cannot apply, or that a cut-off file would look like. */
+/** Refuses edits that a running process cannot apply, or that look like a truncated file. */
 record RestartRules(YamlText yaml, Node before, Node after) {
   /** Keys whose absence sends more to the candidate, or guards it less. */
   private static final List<String> RESTRAINTS =

@@ -32,7 +32,7 @@ public record RouteConfig(
     List<RowsConfig> rows,
     EffectsConfig effects) {
 
-  /** Whether it is ordered on a broker that does not keep each key's order itself. */
+  /** Whether the router must keep each key's order, because the broker does not. */
   public boolean ordersByItself() {
     return ordered && !broker.ordered();
   }

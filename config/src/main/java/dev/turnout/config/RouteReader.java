@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Reads one route. */
+/** Reads one route of the file into a {@link RouteConfig}. */
 final class RouteReader {
   private RouteReader() {}
 
@@ -123,7 +123,7 @@ final class RouteReader {
     return Locator.parse(text);
   }
 
-  /** A name copied from PHP or JSON would match no job, so its pin or its limit would not hold. */
+  /** Rejects a job type pasted with PHP or JSON syntax: its pin or limit would match no job. */
   private static void checkSpelling(Section route, String key, Collection<String> jobTypes) {
     for (String type : jobTypes) {
       String plain = type.replaceAll("\\\\+", "\\\\").replaceAll("^\\\\|::class$", "");

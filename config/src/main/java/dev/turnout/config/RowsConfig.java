@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param all compare the whole of both, not only keys that were mirrored and finished on both sides
  * @param candidate the candidate's rows in a live split; legacy's table unless the file names one
  * @param rename the new consumer's name for a column, by legacy's name
- * @param sample the part of the keys that is compared
+ * @param sample the percentage of keys that is compared
  * @param timeout the longest wait for a database
  */
 public record RowsConfig(
@@ -34,7 +34,7 @@ public record RowsConfig(
     Duration timeout) {
 
   /**
-   * Exactly one of table and query; without a database, the table is in the store's inert rows.
+   * One side's rows: a table or a query. Without a database, the store's inert rows are meant.
    *
    * @param zone the zone of times that carry none
    */

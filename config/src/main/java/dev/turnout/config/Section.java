@@ -26,9 +26,9 @@ import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 
-/** One mapping of the file. It remembers which names were asked for; the rest are unknown keys. */
+/** One YAML mapping of the file. It tracks which keys were read, and rejects the rest. */
 final class Section implements Options {
-  /** Text of this shape is no URL, so errors may repeat it. */
+  /** Text of this shape cannot be a URL with a password, so errors may quote it. */
   private static final Pattern HARMLESS = Pattern.compile("[\\p{L}\\p{N}_ .,%\\\\${}+-]{1,80}");
 
   private static final Set<String> SECRETS =
@@ -79,7 +79,7 @@ final class Section implements Options {
         .map(node -> Nodes.items(node).stream().map(item -> parse(name, item, parser)).toList());
   }
 
-  /** A set of names. Commas without brackets would otherwise make one name that matches nothing. */
+  /** A set of names. Rejects commas without brackets, which YAML would read as one name. */
   Optional<Set<String>> set(String name) {
     Optional<List<String>> items = list(name, item -> item);
     if (node(name).orElse(null) instanceof ScalarNode one
@@ -147,7 +147,7 @@ final class Section implements Options {
     return place(name) + " (line " + line(name) + ")";
   }
 
-  /** Call when everything has been read. */
+  /** Fails on any key that was never read. Call it when everything has been read. */
   void rejectUnknown() {
     for (String name : entries.keySet()) {
       if (!asked.contains(name)) {
@@ -157,7 +157,7 @@ final class Section implements Options {
     children.values().forEach(Section::rejectUnknown);
   }
 
-  /** Call when reading failed part way: a misspelt key is the likelier cause than its absence. */
+  /** Call when reading failed part way, to report a misspelt key instead of a missing one. */
   void rejectMisspelt() {
     for (String name : entries.keySet()) {
       if (!asked.contains(name)) {

@@ -51,7 +51,7 @@ record ShareEdit(String route, String key, Percent value) {
           "routes." + route + " has no candidate; add 'candidate: QUEUE' before raising its share");
     }
     YamlText edited = write(yaml, route, key, value.toString());
-    // Routes that took the value from this one, by a merge, get their old value written out.
+    // Routes that inherited the value from this one by a merge get their old value written out.
     Node now = edited.root();
     for (String other : routes) {
       for (String name : KEYS) {
@@ -69,7 +69,7 @@ record ShareEdit(String route, String key, Percent value) {
     return edited.text();
   }
 
-  /** A route that is just an alias has no place for a value, until it is a merge. */
+  /** Rewrites a route that is only an alias as a merge, so that it can have its own value. */
   private YamlText withOwnMapping(YamlText yaml) {
     NodeTuple entry = Nodes.entries(Nodes.at(yaml.root(), List.of("routes"))).get(route);
     StringBuilder text = new StringBuilder(yaml.text());
@@ -103,7 +103,7 @@ record ShareEdit(String route, String key, Percent value) {
         "this route's layout cannot be edited safely; change the value by hand");
   }
 
-  /** Whatever else takes its value from this key, by an alias, keeps the old one. */
+  /** Replaces aliases of this key's value with the old value, so that only this key changes. */
   private static YamlText withoutAliases(YamlText yaml, String route, String key) {
     StringBuilder text = new StringBuilder(yaml.text());
     for (NodeTuple entry : Nodes.own(mapping(yaml, route), key)) {
@@ -191,7 +191,7 @@ record ShareEdit(String route, String key, Percent value) {
     text.insert(!flow && lineEnd.find(end) ? lineEnd.start() : end, separator + entry);
   }
 
-  /** An alias's node is the anchored one, which stands earlier in the file. */
+  /** An alias resolves to the anchored node, which comes earlier in the file than its key. */
   private static boolean isAlias(NodeTuple entry) {
     return YamlText.index(entry.getValueNode().getStartMark())
         < YamlText.index(entry.getKeyNode().getStartMark());

@@ -21,7 +21,7 @@ final class Spelling {
     return distance(one, other) <= (Math.min(one.length(), other.length()) <= 4 ? 1 : 2);
   }
 
-  /** Edits alone would favour short names, whatever their letters. */
+  /** Scaled by length, since a plain edit distance would favour short names. */
   private static int cost(String typed, String name) {
     int longer = Math.max(typed.length(), name.length());
     int edits = 100 * distance(typed, name) / longer;

@@ -15,8 +15,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads single values. Each method throws {@link IllegalArgumentException} with the fix, in words
- * that follow the value's name and never repeat the value.
+ * Parses single values. Each parser throws {@link IllegalArgumentException} with the fix, worded to
+ * follow the key's name. The message never repeats the value.
  */
 public final class Values {
   private static final Pattern RATE = Pattern.compile(NUMBER + "\\h*(%?)");

@@ -5,7 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** {@code ${NAME}} and {@code ${NAME:-default}} in values; {@code $${NAME}} is the text itself. */
+/** Expands {@code ${NAME}} and {@code ${NAME:-default}}. {@code $${NAME}} escapes the former. */
 final class Variables {
   private static final char OPEN = '\uE000';
   private static final char CLOSE = '\uE001';

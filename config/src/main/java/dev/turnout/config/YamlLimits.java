@@ -21,7 +21,7 @@ final class YamlLimits {
   /** Each use of an anchor is read anew, so a few aliases of a large one multiply it. */
   private static final int MAX_WRITTEN_OUT = 2 << 20;
 
-  /** What stands between two values, such as a comma and a space. */
+  /** The characters counted between two values, such as a comma and a space. */
   private static final int PUNCTUATION = 2;
 
   private record Open(Optional<Anchor> anchor, long start) {}

@@ -66,7 +66,7 @@ record YamlText(Path file, String text, Charset charset) {
     }
   }
 
-  /** The library's messages quote the file, secrets included, so none is passed on or chained. */
+  /** Parses the text. The library's errors quote the file, secrets included, so none is kept. */
   MappingNode root() {
     try {
       checkLimits();
@@ -91,7 +91,7 @@ record YamlText(Path file, String text, Charset charset) {
     }
   }
 
-  /** Other text in this file's encoding, behind the byte order mark that its bytes had. */
+  /** Encodes new text in this file's charset, keeping the original's byte order mark. */
   byte[] encode(byte[] original, String other) {
     int mark = original.length - text.getBytes(charset).length;
     byte[] body = other.getBytes(charset);
@@ -107,8 +107,8 @@ record YamlText(Path file, String text, Charset charset) {
   }
 
   /**
-   * Where one stands for YAML's own space, it changes the nesting or makes a comment a value. Not
-   * part of {@link #root}, since it must not stop a rollback.
+   * Rejects a no-break space in place of a plain one, where it changes the nesting or turns a
+   * comment into a value. It is not part of {@link #root}, since it must not stop a rollback.
    */
   void checkSpaces() {
     List<String> lines = text.lines().toList();
@@ -138,7 +138,7 @@ record YamlText(Path file, String text, Charset charset) {
     return aliases;
   }
 
-  /** In code points. */
+  /** The mark's offset in the text, in code points. */
   static int index(Optional<Mark> mark) {
     return mark.orElseThrow().getIndex();
   }
