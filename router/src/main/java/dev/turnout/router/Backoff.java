@@ -3,7 +3,7 @@ package dev.turnout.router;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Growing pauses with jitter, so that replicas don't return to a broker in step. */
+/** Growing retry delays with jitter, so that routers do not all retry at the same moment. */
 final class Backoff {
   private static final long FIRST_NANOS = Duration.ofMillis(50).toNanos();
 

@@ -39,7 +39,7 @@ final class Breaker {
             .build();
   }
 
-  /** How many messages may be sent now: all, one as a probe, or none. Any must be recorded. */
+  /** How many messages may be sent now: all, one probe, or none. Call {@link #record} after. */
   int admit(int wanted) {
     if (circuit.isClosed()) {
       return wanted;
@@ -47,7 +47,7 @@ final class Breaker {
     return wanted > 0 && circuit.tryAcquirePermit() ? 1 : 0;
   }
 
-  /** No results mean that the round was cut off before the destination could answer. */
+  /** Records one round. An empty list means that it ended before the destination could answer. */
   void record(List<SendResult> results) {
     String failure = null;
     for (SendResult result : results) {
@@ -64,7 +64,7 @@ final class Breaker {
       if (results.isEmpty()) {
         circuit.recordFailure();
       } else {
-        // Somebody else took the probe, and likely the rest: each would cost another rest.
+        // Another client took the probe, and likely the rest. Probing each would cost a second.
         circuit.recordSuccess();
       }
     }

@@ -31,7 +31,7 @@ public record Choice(Side side, boolean mirrored, Reason reason) {
     }
     int bucket = Buckets.of(split.salt(), job.key());
     if (bucket < shareOf(job, split).buckets()) {
-      // At share 100 legacy has nothing to copy, and the shadow tries out the next release.
+      // At share 100 these are mirrored too, so that the shadow can test the next release.
       boolean mirrored =
           split.share().buckets() == Percent.BUCKETS && isMirrored(bucket, message, split);
       return mirrored ? MIRRORED_CANDIDATE : CANDIDATE;
@@ -43,7 +43,7 @@ public record Choice(Side side, boolean mirrored, Reason reason) {
     return bucket >= Percent.BUCKETS - split.mirror().buckets() && message.copyable();
   }
 
-  /** Legacy takes what the candidate refused. A copy is then one of legacy's message. */
+  /** The choice for a message that the candidate refused. Its copy then counts as legacy's. */
   Choice fallenBack() {
     return new Choice(Side.LEGACY, mirrored, Reason.FALLBACK);
   }

@@ -5,19 +5,19 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a route is told to do.
+ * What the rollout tells a route to do: which split to use, and whether to take messages.
  *
- * @param waiting what a waiting route reports, when the reason is known
- * @param handover when the handover began that a pause is for, once it has
+ * @param waiting the status to report in mode {@code WAIT}, when the reason is known
+ * @param handover when the handover that the route pauses for began; null until it has
  */
 public record Course(
     Split split, Mode mode, @Nullable RouteStatus waiting, @Nullable Instant handover) {
   /** Only a route that is routing takes messages. */
   public enum Mode {
     ROUTE,
-    /** Finishes what is in hand as it was chosen. */
+    /** Fetches nothing, and sends the fetched messages to the sides already chosen for them. */
     PAUSE,
-    /** Finishes legacy's part of what is in hand, and keeps the candidate's for later. */
+    /** Fetches nothing, sends legacy its fetched messages, and holds the candidate's back. */
     PAUSE_CANDIDATE,
     /** Does not consume, because another router does. */
     STAND_BY,

@@ -34,7 +34,7 @@ final class Flight {
   private static final List<Side> LIVE = List.of(Side.LEGACY, Side.CANDIDATE);
 
   /**
-   * What all of a route's flights share.
+   * What all batches from one queue share.
    *
    * @param reclaiming whether the batches come from the candidate's queue, and all go to legacy
    */
@@ -55,7 +55,7 @@ final class Flight {
       return requireNonNull(breakers.get(side));
     }
 
-    /** Why nothing may be fetched. A reclaim does without the source. */
+    /** Why nothing may be fetched, or null. A reclaim needs legacy's queue but not the source. */
     @Nullable String obstacle() {
       return reclaiming ? inspection.error(topology.legacy()) : inspection.obstacle();
     }
@@ -108,7 +108,7 @@ final class Flight {
     }
   }
 
-  /** Does whatever can be done now, on the course now in force. */
+  /** Handles finished sends and starts those that are due, without waiting for any. */
   void advance(Course course) {
     Split current = course.mode().pauses() ? split : course.split();
     while (!open.isEmpty()) {
@@ -119,7 +119,7 @@ final class Flight {
         List<SendResult> ended = results.join();
         results = null;
         take(sent, ended);
-        // A flight lives until its transaction commits, and the collector would copy its messages.
+        // The batch lives until its commit, and the garbage collector would keep copying these.
         sent = List.of();
       } else if (!current.equals(split)) {
         split = current;
@@ -133,7 +133,7 @@ final class Flight {
     }
   }
 
-  /** Whether it has no send under way, and none to make on this course. */
+  /** Whether no send is under way, and the directive allows no further one. */
   boolean isAtRest(Course course) {
     return results == null
         && (open.isEmpty() || (course.mode() != Course.Mode.ROUTE && due(course).isEmpty()));
@@ -141,7 +141,7 @@ final class Flight {
 
   private List<Item> due(Course course) {
     if (!course.mode().consumes()) {
-      // It could overtake what the router that has taken over is handing over or reclaiming.
+      // Another router may have taken over, and a send could overtake its handover or reclaim.
       return List.of();
     }
     List<Item> due = new ArrayList<>(route.oneSendPerKey() ? firstOfEachKey() : open);
@@ -160,7 +160,7 @@ final class Flight {
     return open.isEmpty();
   }
 
-  /** Why some message could not be placed, until it has been. */
+  /** Why a message of this batch is waiting for a retry, or null. */
   @Nullable String problem() {
     return problem;
   }
@@ -181,8 +181,8 @@ final class Flight {
   }
 
   /**
-   * A lower share takes back what the candidate has not confirmed, even at the risk of a repeat:
-   * otherwise a dead candidate could defeat a rollback. A higher share moves nothing in hand.
+   * Chooses again for a message that the candidate has not confirmed, even at the risk of a repeat,
+   * so that a dead candidate cannot block a rollback. Legacy's messages never change sides.
    */
   private void reconsider(Item item) {
     if (item.choice.side() == Side.CANDIDATE && !item.pending) {
@@ -207,7 +207,7 @@ final class Flight {
     for (Item item : due) {
       sides.add(item.choice.side());
       QueueRef queue = requireNonNull(route.topology().queue(item.choice.side()));
-      // Legacy would fail a job unrun whose tries the candidate has used up.
+      // Reset the attempts that the candidate used up, or legacy would fail the job unrun.
       Revision revision =
           route.reclaiming() ? Tries.restore(route.topology().format(), item.message) : null;
       sends.add(new Send(item.message, queue, revision));
@@ -228,7 +228,7 @@ final class Flight {
     var unused = results.whenComplete((ended, failure) -> LockSupport.unpark(thread));
   }
 
-  /** Takes out what a side must not be sent now, as if the side had refused it. */
+  /** Skips sends to an unusable queue or past an open breaker, and treats them as refused. */
   private void withhold(List<Item> due, Side side) {
     Breaker breaker = route.breaker(side);
     String fault =
@@ -239,7 +239,7 @@ final class Flight {
     List<Item> barred = due.stream().filter(item -> item.choice.side() == side).toList();
     int admitted = fault == null ? breaker.admit(barred.size()) : 0;
     due.removeAll(new HashSet<>(barred.subList(admitted, barred.size())));
-    // Behind a probe, the others just wait for its answer.
+    // While a probe is sent, the other messages wait for its result and do not fall back.
     if (admitted == 0 && !barred.isEmpty()) {
       String why = fault == null ? breaker.lastFailure() : fault;
       for (Item item : barred) {
@@ -264,13 +264,13 @@ final class Flight {
     }
   }
 
-  /** So that a refused message cannot be overtaken by a later one of its key. */
+  /** Picks one message per key, so that a later message cannot overtake a refused one. */
   private List<Item> firstOfEachKey() {
     Set<String> keys = new HashSet<>();
     List<Item> first = new ArrayList<>();
     for (Item item : open) {
       if (item.job.key() == null && item.job.isUnread()) {
-        // It could have any key, so it goes alone and in its turn.
+        // An unreadable message could have any key, so it is sent alone and in order.
         return first.isEmpty() ? List.of(item) : first;
       }
       if (item.job.key() == null || keys.add(item.job.key())) {
@@ -341,7 +341,7 @@ final class Flight {
     }
   }
 
-  /** Points a failed send at legacy or at parking; false when it must wait for its own side. */
+  /** Redirects a failed send to legacy or to parking. False if it must be retried on its side. */
   private boolean redirect(Item item, SendResult result) {
     route.tally().failedSends(item.choice.side(), 1, SendResult.reasonOf(result));
     item.pending = result instanceof SendResult.Pending;
@@ -370,7 +370,7 @@ final class Flight {
     retryAt = System.nanoTime() + backoff.nextNanos();
   }
 
-  /** Hands what consumers can now see to the ledger and the shadow. */
+  /** Passes the sends that consumers can see to the ledger, and their copies to the shadow. */
   private void publish() {
     if (!entries.isEmpty()) {
       route.tally().routed(sentAt, entries);

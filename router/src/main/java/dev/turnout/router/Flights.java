@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The batches in hand from one source, in the order fetched. One thread calls it. */
+/** Fetches, sends and settles the batches of one queue, in fetch order. For one thread. */
 final class Flights {
   private static final Logger LOG = LoggerFactory.getLogger(Flights.class);
   private static final Duration BUSY_WAIT = Duration.ofMillis(2);
@@ -38,13 +38,13 @@ final class Flights {
     this.course = course;
   }
 
-  /** One round of work; false when nothing was in hand and nothing came. */
+  /** Advances the open batches and fetches once. False if none was open and none arrived. */
   boolean turn(Course now, Duration idleWait) {
     advance(now);
     boolean busy = !flights.isEmpty();
     boolean halted = problem != null || now.mode() != Course.Mode.ROUTE;
     if (halted || (busy && route.oneSendPerKey())) {
-      // Holding can cost a round trip, so a send that is merely under way gets a moment first.
+      // hold() can cost a round trip, so it is not called for a send that has only just begun.
       if (halted || System.nanoTime() - fetchedAt > LEASE_CARE.toNanos()) {
         source.hold();
       }
@@ -55,19 +55,19 @@ final class Flights {
     if (batch != null) {
       fetchedAt = System.nanoTime();
       Course latest = course.get();
-      // A pause's split is for after the handover.
+      // The split in a pause directive applies only after the handover.
       flights.add(
           new Flight(batch, route, (latest.mode() == Course.Mode.ROUTE ? latest : now).split()));
       return true;
     }
     if (busy) {
-      // A source at its bound may answer at once. A finished send ends this pause early.
+      // A full source may return at once, so avoid spinning. A finished send ends this pause.
       LockSupport.parkNanos(100_000);
     }
     return busy;
   }
 
-  /** Grows with the time that a send has taken, so that a slow broker is not waited for busily. */
+  /** The fetch timeout grows while a send is open, so that a slow broker causes no busy loop. */
   private Duration busyWait() {
     long nanos = (System.nanoTime() - fetchedAt) / 8;
     return Duration.ofNanos(Math.min(HOLD_WAIT.toNanos(), Math.max(BUSY_WAIT.toNanos(), nanos)));
@@ -92,7 +92,7 @@ final class Flights {
     settling.removeIf(CompletableFuture::isDone);
   }
 
-  /** On any thread. A lost source fails every open batch, which is worth one line. */
+  /** Logs only the first of consecutive failures, since a lost source fails every batch. */
   private void noteSettlement(@Nullable Throwable failure) {
     if (settlementsFail.getAndSet(failure != null) || failure == null) {
       return;
@@ -133,7 +133,7 @@ final class Flights {
     return settling.isEmpty() && flights.stream().allMatch(flight -> flight.isAtRest(now));
   }
 
-  /** Finishes what has already arrived, within the limit. The rest goes back to the broker. */
+  /** Routes the messages already received, within the limit. The rest returns to the broker. */
   void finish(Duration limit) {
     source.stop();
     long deadline = System.nanoTime() + limit.toNanos();

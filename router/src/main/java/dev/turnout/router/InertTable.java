@@ -4,7 +4,7 @@ import dev.turnout.brokers.SendResult;
 import java.util.Collections;
 import java.util.List;
 
-/** The shadow of a route that has no shadow queue. Retention, not depth, bounds it. */
+/** Stores the copies of a route that has no shadow queue. Only retention limits its size. */
 record InertTable(Records records) implements ShadowLane.Target {
   @Override
   public long room() {

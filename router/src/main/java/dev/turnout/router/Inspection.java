@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The latest findings about a route's queues. Thread-safe. */
+/** Checks periodically that a route's queues exist and are usable. Thread-safe. */
 final class Inspection {
   private static final Logger LOG = LoggerFactory.getLogger(Inspection.class);
   private static final Duration WHEN_SOUND = Duration.ofSeconds(30);
@@ -46,7 +46,7 @@ final class Inspection {
     return sinceChecked.isOver(faulty ? WHEN_FAULTY : WHEN_SOUND);
   }
 
-  /** Why the route must not consume. A fault elsewhere never stops legacy's traffic. */
+  /** Why the route must not consume, or null. Only the source and legacy's queue can stop it. */
   @Nullable String obstacle() {
     String source = error(topology.source());
     return source != null ? source : error(topology.legacy());
@@ -62,7 +62,7 @@ final class Inspection {
     return null;
   }
 
-  /** Why nothing may be sent to a queue. A missing one is tried, since it refuses by itself. */
+  /** Why nothing may be sent to a queue. A missing queue is still tried: the send just fails. */
   @Nullable String unusable(@Nullable QueueRef queue) {
     for (Finding finding : findings) {
       if (finding.kind() == Finding.Kind.UNUSABLE && queue != null && isAbout(finding, queue)) {

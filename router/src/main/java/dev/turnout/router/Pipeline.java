@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A route's live path, on one thread: fetch, choose, send, and settle only what is safe. */
+/** A route's live thread: it connects, routes batches, and reconnects after a failure. */
 final class Pipeline implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
   private static final Duration IDLE_WAIT = Duration.ofMillis(200);
@@ -47,12 +47,12 @@ final class Pipeline implements Runnable {
     this.course = course;
   }
 
-  /** Whether it has taken up the course, and all that it will send on it has arrived. */
+  /** Whether the pipeline has paused for this directive, and all of its sends have arrived. */
   boolean restsOn(Course pause) {
     return pause.equals(restingOn);
   }
 
-  /** Judged as it is asked for, since the live thread may be stuck in a call. */
+  /** Detects a silent broker on the caller's thread, since the live thread may be stuck. */
   RouteStatus status() {
     RouteStatus reported = status;
     return reported.equals(CONSUMING) && isUnanswered() ? UNANSWERED : reported;
@@ -75,7 +75,7 @@ final class Pipeline implements Runnable {
         Course now = course.get();
         restingOn = now.mode() == Course.Mode.ROUTE ? null : now;
         if (now.mode().consumes()) {
-          // Whatever ends it, the broker delivers unsettled batches again.
+          // However this call ends, the broker delivers unsettled batches again.
           try {
             connectAndRoute();
           } catch (RuntimeException e) {
@@ -139,7 +139,7 @@ final class Pipeline implements Runnable {
     }
   }
 
-  /** What a frozen router or a lost connection holds would be overtaken by all that follows. */
+  /** Waits while another client, such as a frozen router, holds messages that must go first. */
   private boolean waitsForAnotherClient() {
     if (route.oneSendPerKey() && broker.isHeld(route.topology().source())) {
       held.runWhile(true);

@@ -22,7 +22,7 @@ final class Reclaim {
 
   private Reclaim() {}
 
-  /** Returns when nothing more comes or it is no longer wanted. */
+  /** Returns when the candidate's queue yields nothing more, or {@code wanted} turns false. */
   static void pass(
       Broker broker,
       Flight.Route route,

@@ -7,9 +7,9 @@ import dev.turnout.messages.Side;
 import java.time.Instant;
 import java.util.List;
 
-/** What one route needs kept. */
+/** Where a route records its ledger entries, parked messages and shadow copies. */
 public interface Records {
-  /** The time that the ledger goes by. Like {@link #routed}, it never blocks or fails. */
+  /** The time by the ledger's clock. Like {@link #routed}, it never blocks or fails. */
   Instant now();
 
   /** Adds to the ledger. Any thread calls it, on the live path, so it never blocks or fails. */

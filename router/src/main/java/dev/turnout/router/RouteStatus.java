@@ -13,9 +13,9 @@ public record RouteStatus(State state, @Nullable String problem) {
     HANDING_OVER,
     /** Another router consumes this ordered route. */
     STANDING_BY,
-    /** Connected, and taking nothing until the broker or a destination takes what is in hand. */
+    /** Connected, but fetching nothing until the broker or a destination accepts earlier sends. */
     HOLDING,
-    /** Not connected for a reason that waiting will not mend. It keeps trying all the same. */
+    /** Not connected, for a reason that needs an operator. The route keeps retrying anyway. */
     BLOCKED,
     STOPPED;
 

@@ -49,7 +49,7 @@ public final class RouteVerticle extends VerticleBase {
   private volatile Course course;
   private boolean inspecting;
 
-  /** It waits until it is steered. The caller keeps the broker, and closes it after undeploying. */
+  /** The route is idle until {@link #steer}. The caller closes the broker after undeploying. */
   public RouteVerticle(RouteConfig initial, Broker broker, Records records, MeterRegistry meters) {
     route = initial;
     course = new Course(initial.split().withShare(Percent.NONE), Course.Mode.WAIT, null, null);
@@ -110,7 +110,7 @@ public final class RouteVerticle extends VerticleBase {
     return course;
   }
 
-  /** Whether it has taken up this pause, and all that it sent is visible to consumers. */
+  /** Whether the route has paused for this directive, and consumers can see all that it sent. */
   public boolean restsOn(Course pause) {
     return pipeline.restsOn(pause);
   }
@@ -119,13 +119,13 @@ public final class RouteVerticle extends VerticleBase {
    * Moves the candidate's backlog to legacy, until nothing more comes or it is no longer wanted.
    * One thread calls it. It blocks, and fails with {@link BrokerException}.
    *
-   * @param held hears why legacy takes nothing, and null once it does again
+   * @param held is told why legacy accepts no messages, and null once it accepts them again
    */
   public void reclaim(BooleanSupplier wanted, Consumer<@Nullable String> held) {
     Reclaim.pass(broker, reclaiming, course.split(), wanted, held);
   }
 
-  /** The time up to which all that consumers can have seen has been given to the ledger. */
+  /** Every send that consumers could see before this time has been passed to the ledger. */
   public Instant recordedUntil() {
     Instant until = tally.now();
     until = routing.unrecorded().oldestOr(until);
@@ -146,7 +146,7 @@ public final class RouteVerticle extends VerticleBase {
     return states;
   }
 
-  /** Only what a reload may change can differ. The split in force is the course's. */
+  /** Applies a reloaded file. The split in force changes only through {@link #steer}. */
   public void reconfigure(RouteConfig next) {
     route = next;
   }
@@ -167,7 +167,7 @@ public final class RouteVerticle extends VerticleBase {
     return Future.succeededFuture();
   }
 
-  /** Stops fetching. Lets many routes wind down together before each is undeployed. */
+  /** Stops fetching, so that many routes can finish in parallel before each is undeployed. */
   public void beginStop() {
     pipeline.stop();
   }
@@ -175,7 +175,7 @@ public final class RouteVerticle extends VerticleBase {
   @Override
   public Future<?> stop() {
     beginStop();
-    // Not on the shared pool, which the inspections of a hung broker can fill.
+    // Use a new thread, since queue checks on a hung broker can fill the shared pool.
     Promise<Void> stopped = Promise.promise();
     daemon(() -> windDown(stopped), "stop").start();
     return stopped.future();

@@ -12,8 +12,8 @@ import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How deep the shadow queue may be. Between readings, and when the broker gives none, every copy
- * sent counts as still waiting. Only the lane's thread calls it.
+ * Estimates the depth of the shadow queue. Between readings, and when the broker gives none, every
+ * copy sent counts as still waiting. Only the lane's thread calls it.
  */
 final class ShadowDepth {
   private static final Duration GAP = Duration.ofSeconds(1);
@@ -32,11 +32,11 @@ final class ShadowDepth {
     this.queue = queue;
   }
 
-  /** Waits only for the first reading and near the limit, since the lane fills meanwhile. */
+  /** How many copies fit. Blocks only at first or near the limit, as the lane fills meanwhile. */
   long roomUnder(int limit) {
     take(false);
     boolean near = !read || depth >= limit / 2;
-    // Near the limit it looks more often, so that a fast shadow is not paused on an old reading.
+    // Read more often near the limit, so that a stale depth does not skip a fast shadow's copies.
     if (reading == null && !sinceAsked.isUnder(near ? GAP.dividedBy(10) : GAP)) {
       ask();
     }
@@ -44,7 +44,7 @@ final class ShadowDepth {
     return Math.max(0, limit - depth);
   }
 
-  /** Starts a reading. */
+  /** Starts reading the depth in the background. */
   void ask() {
     sinceAsked.start();
     sentSinceAsked = 0;

@@ -21,7 +21,7 @@ final class ShadowLane implements Runnable {
 
   /** Where copies go. Only the lane's thread calls it. */
   interface Target extends AutoCloseable {
-    /** Starts what the first copies would otherwise wait for. It does not block. */
+    /** Starts any setup that would otherwise delay the first copies. It does not block. */
     default void prepare() {}
 
     /** How many more copies it may be given now. */
@@ -76,7 +76,7 @@ final class ShadowLane implements Runnable {
     notifyAll();
   }
 
-  /** Gives up what is still waiting. */
+  /** Drops the copies that are still waiting, and counts them as skipped. */
   synchronized void abandon() {
     tally.skipped(Skip.STOPPED, waiting.size());
     waiting.clear();
@@ -89,7 +89,7 @@ final class ShadowLane implements Runnable {
       for (List<Copy> copies = next(); !copies.isEmpty(); copies = next()) {
         int admitted = breaker.admit(copies.size());
         deliver(copies.subList(0, admitted));
-        // After a probe that closed the breaker, the others follow.
+        // If the probe closed the breaker, the other copies can be sent too.
         List<Copy> rest = copies.subList(admitted, copies.size());
         if (breaker.isClosed()) {
           deliver(rest);

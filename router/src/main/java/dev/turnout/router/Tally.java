@@ -80,7 +80,7 @@ final class Tally {
         .register(meters);
   }
 
-  /** By the ledger's clock. */
+  /** The time by the ledger's clock. */
   Instant now() {
     return records.now();
   }

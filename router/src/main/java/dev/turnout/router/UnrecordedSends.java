@@ -4,11 +4,11 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The sends that a consumer may already have seen, and the ledger has not. Thread-safe. */
+/** Tracks sends that consumers may have seen but that are not in the ledger yet. Thread-safe. */
 final class UnrecordedSends {
   private final Map<Object, Instant> began = new ConcurrentHashMap<>();
 
-  /** Of one sender's sends, the earliest counts. */
+  /** Notes the start of a send. If the sender already has one open, the earlier time stays. */
   void begin(Object sender, Instant at) {
     began.putIfAbsent(sender, at);
   }
@@ -17,7 +17,7 @@ final class UnrecordedSends {
     began.remove(sender);
   }
 
-  /** For senders that were lost with their connection, and will record nothing. */
+  /** Forgets all senders, after their connection was lost and they can record nothing more. */
   void abandon() {
     began.clear();
   }
