@@ -16,14 +16,14 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Supplier;
 
-/** Calls the webhook, until it has answered. */
+/** Queues alerts and posts them to the webhook, retrying until it accepts them. */
 final class Alerts {
   private static final int MOST_UNSENT = 1000;
   private static final Duration RETRY_AFTER = Duration.ofSeconds(5);
 
   /**
-   * @param text for Slack and its kind
-   * @param event as the cause in the history
+   * @param text the line that Slack and similar tools show
+   * @param event the same word as the cause in the history
    */
   record Alert(String text, String route, String event, Instant at, List<Check> checks) {}
 
@@ -39,7 +39,7 @@ final class Alerts {
     this.config = config;
   }
 
-  /** Never blocks. Past the bound an alert is only in the log and the history. */
+  /** Never blocks. When the queue is full, the alert appears only in the log and the history. */
   void send(RouteConfig route, String event, String text, List<Check> checks) {
     URI own = route.alerts().webhook();
     URI webhook = own == null ? config.get().reports().webhook() : own;

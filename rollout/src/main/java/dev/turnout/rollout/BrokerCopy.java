@@ -9,8 +9,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The copy of a route's latch that is kept beside the candidate's queue. The broker is the one
- * thing that all routers of that queue share. Calls fail as a broker's do.
+ * The copy of a route's latch in the broker, beside the candidate's queue. Routers on different
+ * stores still share the broker. Calls fail with {@code BrokerException}.
  */
 record BrokerCopy(QueueRef candidate, LatchSlot slot) {
   private static final int ROUTES_AT_FULL_PACE = 10;
@@ -29,7 +29,7 @@ record BrokerCopy(QueueRef candidate, LatchSlot slot) {
     slot.write(mark.text());
   }
 
-  /** Longer among many routes, so that a process makes no more calls than it would for ten. */
+  /** The polling interval. It grows above ten routes, so that the total call rate stays level. */
   Duration readEvery(Config config) {
     return slot.readEvery()
         .multipliedBy(Math.max(ROUTES_AT_FULL_PACE, config.routes().size()))

@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** This router's standing with the store. Thread-safe. */
+/** Tracks whether this router can reach the store, and which leases it holds. Thread-safe. */
 final class Contact {
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -42,19 +42,20 @@ final class Contact {
     failed = true;
   }
 
-  /** Whether the others count this router, and it knows what they do. */
+  /** Whether its heartbeat and last read are recent, so that it and the others see each other. */
   boolean isInTouch() {
     return sinceBeat.isUnder(Replicas.SILENCE) && sinceRead.isUnder(Replicas.SILENCE);
   }
 
-  /** Whether the store has answered for so long that every living router has beaten. */
+  /** Whether the store has been up long enough for every live router to have sent a heartbeat. */
   boolean isSettled() {
     return isInTouch() && unbroken.isOver(Replicas.SILENCE);
   }
 
   /**
-   * An outage of the store ends every lease, while the holder routes on. Taking its lease before it
-   * could renew would put two routers on an ordered queue.
+   * Whether it may take an expired lease. A store outage expires all leases while their holders
+   * keep routing, so taking one before its holder can renew it would put two routers on an ordered
+   * queue.
    */
   boolean mayTakeOver() {
     return sinceBeat.isUnder(GAP)
@@ -62,7 +63,7 @@ final class Contact {
         : !hasBeenCutOff();
   }
 
-  /** Of a router that has no recent beat. */
+  /** For a router with no recent heartbeat: whether it lost the store, or is just starting. */
   private boolean hasBeenCutOff() {
     return failed || hasBeaten() || alive.isOver(PATIENCE);
   }
@@ -72,7 +73,7 @@ final class Contact {
     return !failed && alive.isUnder(PATIENCE);
   }
 
-  /** Whether it has been told which leases it holds. */
+  /** Whether a heartbeat has been stored, which tells the router the leases that it holds. */
   boolean hasBeaten() {
     return leases != null;
   }
@@ -82,7 +83,7 @@ final class Contact {
     return held != null && held.contains(route) && isInTouch();
   }
 
-  /** By the last answer, however old: an outage of the store must not stop traffic. */
+  /** Uses the store's last answer, however old, since a store outage must not stop traffic. */
   boolean isAnotherHolding(String route) {
     Set<String> held = leases;
     return held != null && !held.contains(route);

@@ -9,7 +9,7 @@ import dev.turnout.store.Store;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Resumes a route, and tells how it runs. Fails with {@link StoreException}. */
+/** Resumes a route, and reads which routes and splits run. Fails with {@link StoreException}. */
 public final class Controls {
   /**
    * @param changed false when the route already was as asked
@@ -26,7 +26,7 @@ public final class Controls {
   }
 
   /**
-   * Clears the broker's copy first, since routers would restore the store's from it.
+   * Clears the latch, first in the broker, since routers would copy it from there to the store.
    *
    * @throws BrokerException when the broker may hold a latch that was not cleared
    */

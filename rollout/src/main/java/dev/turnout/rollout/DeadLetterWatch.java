@@ -13,7 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Alerts when dead letters pile up or arrive too fast: once, and again after they have not. */
+/** Alerts when dead letters pile up or arrive too fast, once each time a limit is crossed. */
 final class DeadLetterWatch implements Duty {
   private static final String EVENT = "dead_letters";
 

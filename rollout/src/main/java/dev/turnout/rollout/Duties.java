@@ -13,11 +13,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs duties when they are due, each on a thread of its own, so that an idle route costs no thread
- * and a stuck one delays no other.
+ * Runs each route's tasks when they are due, each on its own thread, so that an idle route costs no
+ * thread and a stuck one delays no other.
  */
 final class Duties implements AutoCloseable {
-  /** Keeps the routes from reaching for the store all at once, with a connection each. */
+  /** Limits the starts per round, so that not all routes open a store connection at once. */
   static final int MOST_STARTS = 8;
 
   private static final Logger LOG = LoggerFactory.getLogger(Duties.class);
@@ -33,7 +33,7 @@ final class Duties implements AutoCloseable {
     entries.add(new Entry(name, duty, new AtomicBoolean(), new Stopwatch()));
   }
 
-  /** Never blocks. The next call goes on where this one stopped, so each duty gets its turn. */
+  /** Never blocks. The next call goes on where this one stopped, so each task gets its turn. */
   synchronized void startSome() {
     int starts = threads.isShutdown() ? 0 : MOST_STARTS;
     for (int unasked = entries.size(); unasked > 0 && starts > 0; unasked--) {

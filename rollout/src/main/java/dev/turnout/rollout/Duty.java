@@ -1,8 +1,8 @@
 package dev.turnout.rollout;
 
-/** Work for one route that may block, and that most of the time has nothing to do. */
+/** Recurring background work for one route. It may block, and is not due most of the time. */
 interface Duty {
-  /** Asked often, and never while it runs. It is cheap, and does no I/O. */
+  /** Called often, but never while the task runs. It must be cheap and do no I/O. */
   boolean isDue();
 
   void run();

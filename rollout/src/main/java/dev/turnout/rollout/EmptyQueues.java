@@ -18,7 +18,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** The conditions of ending a migration that concern the sides' queues. */
+/** Checks that the sides' queues are empty, as a condition for finishing a migration. */
 final class EmptyQueues {
   private static final Duration LOOK_EVERY = Duration.ofMillis(250);
   private static final Duration LEEWAY = Duration.ofSeconds(3);
@@ -35,7 +35,7 @@ final class EmptyQueues {
     this.staying = staying;
   }
 
-  /** One reading of each, which can show that a queue holds messages but not that it is empty. */
+  /** Reads each queue once. That can prove that it holds messages, but not that it is empty. */
   List<Condition> look() {
     return sides.stream().map(side -> read(side, () -> true)).toList();
   }

@@ -28,11 +28,11 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Whether a migration can be ended, and how. It changes nothing. */
+/** Checks whether a migration can be finished, and lists the steps. It changes nothing. */
 public final class Finish {
   public static final Duration QUIET = Duration.ofHours(24);
 
-  /** What is taken out. */
+  /** Which parts are removed at the end. */
   public enum Ending {
     /** Legacy and the router. The new consumer reads the source. */
     COMPLETE,
@@ -75,7 +75,7 @@ public final class Finish {
 
   /**
    * @param lastDay the report of the {@link #QUIET} time before now
-   * @param progress hears of a wait, in a sentence
+   * @param progress is given a sentence before the check has to wait
    */
   public SignOff check(RouteReport lastDay, Instant now, Consumer<String> progress) {
     Status status = Status.of(List.of(route), store);
@@ -115,7 +115,7 @@ public final class Finish {
             "parked",
             parked == 0,
             "The store holds " + Words.count(parked, "parked message") + "."));
-    // The watch can take a minute, which is wasted while anything else is unmet.
+    // Watching the queues can take a minute, so skip it while another condition is unmet.
     conditions.addAll(
         queuesAt,
         conditions.stream().allMatch(Condition::met) ? queues.watch(progress) : queues.look());

@@ -9,7 +9,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs what happens in this process at once, and adds it to the history when the store allows. */
+/** Logs this router's events at once, and adds them to the history when the store is reachable. */
 final class Journal {
   private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
   private static final int MOST_UNSTORED = 10_000;
@@ -21,7 +21,7 @@ final class Journal {
     this.store = store;
   }
 
-  /** Never blocks. Past the bound a change is only logged. */
+  /** Never blocks. When the buffer is full, the event is only logged. */
   void add(Pilot pilot, String cause, String text) {
     add(pilot, Duration.ZERO, cause, text);
   }

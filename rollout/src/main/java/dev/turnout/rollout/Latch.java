@@ -11,7 +11,7 @@ import java.util.List;
  *
  * @param cause {@link #ABORT} or {@link #ROLLBACK}, as in the history
  * @param evidence the checks that fired
- * @param id how the broker's copy names it
+ * @param id identifies the latch in the broker's copy
  */
 public record Latch(Instant at, String cause, String text, List<Check> evidence, String id) {
   static final String ABORT = "abort";
@@ -28,7 +28,7 @@ public record Latch(Instant at, String cause, String text, List<Check> evidence,
     this(at, cause, text, evidence, idAt(at));
   }
 
-  /** One that is known only from the broker, which keeps neither its time nor its reason. */
+  /** A latch found only in the broker, which keeps neither its time nor its reason. */
   static Latch found(Instant now) {
     return new Latch(now, ROLLBACK, FOUND, List.of());
   }
@@ -38,7 +38,7 @@ public record Latch(Instant at, String cause, String text, List<Check> evidence,
     return Long.toString(Math.floorMod(at.toEpochMilli(), 1L << 31), Character.MAX_RADIX);
   }
 
-  /** Whether this is the same latch, with the reason that the other lacks. */
+  /** Whether this is the same latch as the other, and has the reason that the other lacks. */
   boolean explains(Latch other) {
     return id.equals(other.id) && other.text.equals(FOUND) && !text.equals(FOUND);
   }

@@ -13,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Follows the broker's copy of the latch, and restores whichever copy is missing. Only a resume
- * ever writes that a latch is cleared, so a router that writes late errs towards legacy.
+ * Polls the broker's copy of the latch, and restores the copy that the broker or the store lacks.
+ * Only a resume writes that a latch is cleared, so a late write by a router errs towards legacy.
  */
 final class LatchKeeper implements Duty {
   private static final Logger LOG = LoggerFactory.getLogger(LatchKeeper.class);
@@ -59,7 +59,7 @@ final class LatchKeeper implements Duty {
   public void run() {
     sinceRun.start();
     pause = copy.readEvery(config.get());
-    // Taken before the reading, so that no mark is applied to a later rollback or resume.
+    // Read the own latch first, so that an old mark is not applied to a later rollback or resume.
     seen = pilot.ownLatch();
     Latch known = seen != null ? seen : pilot.view().state().latch();
     try {
@@ -89,7 +89,7 @@ final class LatchKeeper implements Duty {
       }
     } else if (known != null) {
       missed = known;
-      // A command writes its own copy. Doing so beside it could land after a prompt resume.
+      // The command writes the mark itself. Wait a round, or this could undo a quick resume.
       if (known.equals(missedBefore) || known.cause().equals(Latch.ABORT)) {
         write(mark.holding(known));
       }

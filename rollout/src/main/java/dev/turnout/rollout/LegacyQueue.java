@@ -31,7 +31,7 @@ record LegacyQueue(boolean stalled, boolean deserted) {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
   private static final Duration READING_LASTS = Duration.ofMillis(Span.SLACK_MILLIS);
 
-  /** Fails as the store does. */
+  /** Judges by the stored readings and outcomes. Fails with {@link StoreException}. */
   static LegacyQueue read(RouteConfig route, Store store, Instant now) {
     Instant from = now.minus(PATIENCE).minus(READING_LASTS);
     LegacyQueue queue =
@@ -39,13 +39,13 @@ record LegacyQueue(boolean stalled, boolean deserted) {
             route,
             store.readings().since(route.name(), Side.LEGACY, Reading.Subject.QUEUE, from),
             now);
-    // Busy workers behind a growing queue that gives no age show only by their outcomes.
+    // If a growing queue reports no age, only outcomes show that its workers are busy.
     return queue.stalled() && hasReported(route, store.evidence(), now)
         ? new LegacyQueue(false, queue.deserted())
         : queue;
   }
 
-  /** Whether an abort must leave the share alone. A store that fails just now proves nothing. */
+  /** Whether legacy has no consumer, so that an abort must not roll back. False if unknown. */
   static boolean isDead(RouteConfig route, Store store, Judgement judgement) {
     try {
       return !judgement.legacyAlive() && read(route, store, judgement.at()).isDead();
@@ -91,7 +91,7 @@ record LegacyQueue(boolean stalled, boolean deserted) {
     if (last == null || last.count() == null || last.at().plus(READING_LASTS).isBefore(now)) {
       return new LegacyQueue(false, false);
     }
-    // Busy workers behind a growing queue show only by the age of its oldest message.
+    // In a growing queue, only the age of the oldest message shows that workers are busy.
     if (last.age() != null) {
       untouchedSince = Collections.max(List.of(untouchedSince, last.at().minus(last.age())));
     }
@@ -100,7 +100,7 @@ record LegacyQueue(boolean stalled, boolean deserted) {
         !last.attended() && route.broker().countsEveryConsumer());
   }
 
-  /** Whether a rollback would leave the messages with nobody, unless outcomes say otherwise. */
+  /** Whether the readings suggest that nothing would consume the messages after a rollback. */
   boolean isDead() {
     return stalled || deserted;
   }

@@ -5,7 +5,7 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.store.Store;
 import java.util.List;
 
-/** Alerts when legacy takes nothing after a rollback: once, and again after it has recovered. */
+/** Alerts when legacy consumes nothing after a rollback, once each time that it stalls. */
 final class LegacyWatch implements Duty {
   private static final String EVENT = "legacy_stalled";
 

@@ -5,8 +5,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the broker keeps of a route's rollbacks. A resume names the latches that it clears, so a
- * router can tell a latch that was resumed from one that the broker has lost or never had.
+ * The value that the broker stores for a route's latch. A resume names the latches that it clears,
+ * so a router can tell a latch that was resumed from one that the broker has lost or never had.
  *
  * @param held whether the first latch is in force; otherwise all of them are cleared
  * @param latches the ids of the last few, newest first
@@ -38,7 +38,7 @@ record Mark(boolean held, List<String> latches) {
             .toList());
   }
 
-  /** Clears its own latches, and the store's. */
+  /** The mark that a resume writes: it clears this mark's latches and the store's. */
   Mark resuming(@Nullable Latch stored) {
     return new Mark(false, stored == null ? latches : holding(stored).latches());
   }
@@ -47,7 +47,7 @@ record Mark(boolean held, List<String> latches) {
     return !held && latch != null && latches.contains(latch.id());
   }
 
-  /** A router's latch under an id that this mark names, so that one resume clears both. */
+  /** Gives the latch an id that this mark lists, so that one resume clears both copies. */
   Latch name(Latch latch) {
     return latches.contains(latch.id()) ? latch : latch.withId(latches.get(0));
   }

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A route's next state, and what the history is to say about it.
+ * A route's next state, and the history entries that explain the change.
  *
  * @param entries in order
  */

@@ -27,7 +27,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 
-/** The rollout's records in the store, as JSON. Calls fail with {@link StoreException}. */
+/** Reads and writes the rollout's JSON notes in the store. Fails with {@link StoreException}. */
 final class Notebook {
 
   private static final String STATE = "state";
@@ -55,12 +55,12 @@ final class Notebook {
     clock = store.clock();
   }
 
-  /** By the store's clock. */
+  /** The time by the store's clock. */
   Instant now() {
     return clock.instant();
   }
 
-  /** Routers ask several times a second, so only changed notes are parsed. One thread calls it. */
+  /** Every route's state. It is polled, so only changed notes are parsed. For one thread. */
   Function<String, State> states() {
     Map<String, String> all = notes.all(STATE);
     Map<String, State> known = new HashMap<>(parsed);
@@ -78,7 +78,7 @@ final class Notebook {
     return stateIn(notes.get(route, STATE));
   }
 
-  /** Applies a move to the stored state, with no other edit in between. */
+  /** Applies a change to the stored state, with no other edit in between. */
   Move edit(String route, Function<State, Move> editor) {
     AtomicReference<Move> made = new AtomicReference<>();
     notes.edit(
@@ -109,7 +109,7 @@ final class Notebook {
     notes.put(route, JUDGEMENT, write(new Judged(step.since(), judgement)));
   }
 
-  /** The latest of the state's step. */
+  /** The latest judgement, if it is about the state's current step. */
   Optional<Judgement> judgement(String route, State state) {
     State.Settled step = state.step();
     return notes

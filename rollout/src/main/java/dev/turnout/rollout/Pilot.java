@@ -15,8 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Steers one route in this process from what is last known, without any I/O. It lowers the share on
- * its own, and raises it only to a step that the lease holder has stored.
+ * Decides one route's split and mode in this process, from the last known state and without I/O. It
+ * lowers the share on its own, and raises it only to a step that the lease holder has stored.
  */
 final class Pilot {
   /**
@@ -30,7 +30,7 @@ final class Pilot {
       return Target.of(route, state, cap);
     }
 
-    /** On an ordered route with a new name or a new store, any key may be on the candidate. */
+    /** Whether an ordered route has a new name or store, so any key may be on the candidate. */
     boolean knowsNoKeys() {
       return route.ordered()
           && route.topology().candidate() != null
@@ -75,7 +75,7 @@ final class Pilot {
     return verticle.route().name();
   }
 
-  /** By the store's clock. */
+  /** The time by the store's clock. */
   Instant now() {
     return notebook.now();
   }
@@ -84,7 +84,7 @@ final class Pilot {
     return contact.holds(name()) && isInformed();
   }
 
-  /** Without the store any router may, unless two at once would mix up a key's messages. */
+  /** The lease holder reclaims. Without the store any router may, unless that could break order. */
   boolean mayReclaim() {
     boolean cutOff = !contact.isInTouch() && (contact.hasBeaten() || !contact.isWorthWaitingFor());
     return leads() || (cutOff && !standsBy());
@@ -103,7 +103,8 @@ final class Pilot {
    */
   synchronized void heard(State state, Replicas others, long readAt) {
     if (readAt - editedAt > 0) {
-      // Until a router can be seen, a handover may go ahead without it. A latch needs none.
+      // Use the state only once the store lists this router, since a handover does not wait for an
+      // unlisted one. A latch only lowers the share, so it applies either way.
       if (others.includes(contact.router()) && contact.hasBeaten()) {
         stored = state;
         replicas = others;
@@ -115,7 +116,7 @@ final class Pilot {
   }
 
   /**
-   * A latch that the broker once held stays, whatever the store says, until a mark clears it.
+   * Takes the broker's mark. Its latch applies, whatever the store says, until a mark clears it.
    *
    * @param held the latch that the mark holds, if any
    */
@@ -146,7 +147,7 @@ final class Pilot {
     return stored != null && stored.latch() != null ? stored.latch() : unstored;
   }
 
-  /** Stores a move that was made from this state, unless the state has changed since. */
+  /** Stores a change that was computed from {@code seen}, unless the state has changed since. */
   Move apply(State seen, Move move) {
     return move.state().equals(seen)
         ? move
@@ -164,7 +165,7 @@ final class Pilot {
     return made;
   }
 
-  /** Takes effect at once, whether or not it can be stored. */
+  /** Rolls back on this router at once, even if the latch cannot be stored yet. */
   synchronized void latch(Latch latch) {
     unstored = latch;
     steer();
@@ -187,15 +188,13 @@ final class Pilot {
     }
   }
 
-  /**
-   * Ends a handover that the store knows nothing of. It caps all routers until the step follows.
-   */
+  /** Ends a handover without the store. The heartbeat then caps all routers until it is stored. */
   synchronized void lowerAlone(Percent share) {
     loweredAlone = share;
     steer();
   }
 
-  /** What it last steered by. */
+  /** The view from which the route's current directive was computed. */
   View view() {
     return latest;
   }
@@ -282,7 +281,7 @@ final class Pilot {
   synchronized Heartbeat heartbeat(@Nullable String fileProblem) {
     Course course = verticle.course();
     RouteStatus status = verticle.status();
-    // The lease holder cannot see this file, and must keep the share at 0 until the files agree.
+    // The lease holder cannot see that this file moves keys, so report share 0 until files agree.
     boolean disagrees =
         status.state() != RouteStatus.State.STOPPED
             && contact.isAnotherHolding(name())

@@ -14,12 +14,12 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** When a plan climbs. */
+/** Works out a plan's next step, and what that step is waiting for. */
 final class Plan {
   /**
-   * @param next null at the top
+   * @param next null at the last step
    * @param waitsFor empty when the next step is due
-   * @param expectedAt null when time alone will not get there
+   * @param expectedAt null when waiting alone will not make the step due
    */
   record Outlook(@Nullable Percent next, List<String> waitsFor, @Nullable Instant expectedAt) {}
 
@@ -53,7 +53,7 @@ final class Plan {
     }
     if (judgement == null || judgement.verdict() != Verdict.PASS) {
       waitsFor.add("a pass");
-      // With enough messages for the proof, time is not what a pass lacks.
+      // If there are enough messages and still no pass, more time will not bring one.
       expected =
           judgement == null || judgement.proven() || judgement.verdict() == Verdict.ABORT
               ? null

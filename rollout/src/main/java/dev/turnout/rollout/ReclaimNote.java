@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Tells {@code status} how far a reclaim is. A duty of its own, since one pass can take hours. */
+/** Stores a reclaim's progress for {@code status}. A separate task, as a pass can take hours. */
 final class ReclaimNote implements Duty {
   private static final Duration EVERY = Duration.ofMillis(200);
 

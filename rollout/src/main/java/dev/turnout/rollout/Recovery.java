@@ -17,8 +17,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reclaims the candidate's backlog for as long as the share is 0. A job can come back to it at any
- * time.
+ * Moves the candidate's backlog to legacy. It repeats for as long as the share is 0, since a job
+ * can return to the candidate's queue at any time.
  */
 final class Recovery implements Duty {
   private static final Duration SOON = Duration.ofMillis(500);
@@ -27,14 +27,14 @@ final class Recovery implements Duty {
   /** A consumer that has held nothing for this long, with work waiting, is not running. */
   private static final Duration UNATTENDED = Duration.ofSeconds(3);
 
-  /** The same where the broker shows no running job, so that only a falling depth tells. */
+  /** The same, on brokers that show no running jobs: the depth has not changed for this long. */
   private static final Duration UNMOVED = Duration.ofSeconds(10);
 
-  /** After this long with nothing to move, it looks less often. */
+  /** After this long with nothing to move, the queue is checked less often. */
   private static final Duration QUIET = Duration.ofMinutes(1);
 
   /**
-   * @param reclaimed this process's count at the time
+   * @param reclaimed how many messages this process had reclaimed at the time
    */
   private record Look(Status.Reclaim progress, long reclaimed) {}
 
@@ -147,7 +147,7 @@ final class Recovery implements Duty {
         kept = true;
       }
       left = broker.probe(candidate);
-      // After the probe, so that offsets which expired just before it are back for the reclaim.
+      // Call this after the probe, to restore offsets that expired just before it.
       String doubt = candidatePosition.keep(candidate);
       if (doubt != null && !left.isEmpty()) {
         problem = doubt;
@@ -179,7 +179,7 @@ final class Recovery implements Duty {
     note(left, problem);
   }
 
-  /** A working consumer could take a key's next message while legacy has the one before. */
+  /** Whether to wait, since a running candidate could overtake a key's reclaimed messages. */
   private boolean wouldOvertake(QueueState queue) {
     Pilot.View view = pilot.view();
     RouteConfig route = view.route();
@@ -231,7 +231,7 @@ final class Recovery implements Duty {
         new Look(new Status.Reclaim(was.moved(), was.waiting(), was.held(), why), last.reclaimed());
   }
 
-  /** Null while it has nothing to do. Any thread may ask. */
+  /** Null while no reclaim is under way. Thread-safe. */
   Status.@Nullable Reclaim progress() {
     Look last = look;
     return last == null

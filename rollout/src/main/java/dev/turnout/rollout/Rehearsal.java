@@ -9,8 +9,8 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plays a route's rollout with no router, one judgement at a time. On a store whose clock is moved
- * by hand, days pass in seconds. Every handover succeeds at once.
+ * Simulates a route's rollout with no router, one judgement at a time. On a store whose clock is
+ * moved by hand, days pass in seconds. Every handover succeeds at once.
  */
 public final class Rehearsal {
   /** {@code judgement} is null when there was nothing to judge. */

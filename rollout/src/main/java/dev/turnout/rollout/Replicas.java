@@ -15,7 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The routers of one route, as the store last heard them. */
+/** The routers of one route, according to their last heartbeats in the store. */
 record Replicas(List<Heartbeats.Heard> heard) {
   /** A router that has been silent for this long is gone, and so is its lease. */
   static final Duration SILENCE = Duration.ofSeconds(6);
@@ -40,7 +40,7 @@ record Replicas(List<Heartbeats.Heard> heard) {
     return live().stream().anyMatch(beat -> beat.effectiveShare().signum() > 0);
   }
 
-  /** Whether a router that fed the candidate is dead or cut off, which look the same. */
+  /** Whether a router that sent to the candidate is silent. It may be dead, or only cut off. */
   boolean hasSilentSender() {
     return present(false)
         .anyMatch(
@@ -48,7 +48,7 @@ record Replicas(List<Heartbeats.Heard> heard) {
                 one.silence().compareTo(SILENCE) >= 0 && one.beat().effectiveShare().signum() > 0);
   }
 
-  /** Whether a router cannot send to the candidate. A breaker that gets no traffic never closes. */
+  /** Whether a router's candidate breaker is open. Ignored at share 0, where it cannot close. */
   boolean isAnyBlocked() {
     return live().stream()
         .filter(beat -> beat.effectiveShare().signum() > 0)
@@ -60,8 +60,8 @@ record Replicas(List<Heartbeats.Heard> heard) {
   }
 
   /**
-   * The lowest share in the files of the other routers. One that is gone counts while a live one
-   * has seen no edit since, because its lower share may be an edit that is still on its way.
+   * The lowest share in the files of the other routers. A router that is gone still counts if its
+   * share is newer than a live router's, since that edit may not have reached every file yet.
    *
    * @param settled false just after an outage, when silence says nothing about the others
    */
@@ -79,8 +79,8 @@ record Replicas(List<Heartbeats.Heard> heard) {
   }
 
   /**
-   * How far the other routers let the share go. One that may be dead or merely cut off can prevent
-   * a raise, but does not undo a step that was made without it.
+   * The highest share that the other routers allow. A silent router, which may only be cut off, can
+   * prevent a raise but does not undo a step that was made without it.
    */
   Percent cap(String router, boolean settled, Percent step) {
     Percent doubtful = Collections.max(List.of(step, lowestBesides(router, settled)));

@@ -14,12 +14,12 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One rollback by hand: it writes both copies of the latch, and sees whether routers follow. */
+/** A manual rollback: writes the latch to the store and the broker, and waits for the routers. */
 public final class Rollback implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(10);
   private static final Duration LOOK_EVERY = Duration.ofMillis(50);
 
-  /** For a router's reading of the broker and the sends in its hand; also one look at the queue. */
+  /** Time for a router to read the latch and finish its sends; also the gap between depth reads. */
   private static final Duration MOMENT = Duration.ofMillis(500);
 
   private record Shared(Broker broker, BrokerCopy copy, Duration readEvery) {}
@@ -42,7 +42,7 @@ public final class Rollback implements AutoCloseable {
     shared = copy == null ? null : new Shared(broker, copy, copy.readEvery(config));
   }
 
-  /** Without a file. The route's routers then write the broker's copy. */
+  /** For when the file does not load. The route's routers then write the broker's copy. */
   public Rollback(Store store, String route) {
     this.store = store;
     this.route = route;
@@ -92,7 +92,7 @@ public final class Rollback implements AutoCloseable {
     return !move.entries().isEmpty();
   }
 
-  /** Says whether the broker held no latch before. */
+  /** Writes the broker's copy, and returns whether the broker held no latch before. */
   private boolean share(Latch latch) {
     if (shared == null) {
       return false;
@@ -128,7 +128,7 @@ public final class Rollback implements AutoCloseable {
    * Waits until this store's routers report share 0, and any other has had the time to read the
    * broker's copy. Then the candidate's queue must stop growing.
    *
-   * @return why the candidate may still be fed; null once nothing suggests it
+   * @return why the candidate may still be getting messages; null if nothing suggests that
    */
   public @Nullable String awaitRouters() {
     return awaitRouters(PATIENCE, time -> LockSupport.parkNanos(time.toNanos()));

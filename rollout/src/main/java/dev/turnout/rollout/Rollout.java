@@ -52,7 +52,7 @@ public final class Rollout implements AutoCloseable {
   private boolean closed;
   private volatile @Nullable String fileProblem;
 
-  /** {@code ledgerStoredUntil} is by route, and goes into the heartbeats. */
+  /** {@code ledgerStoredUntil} gives each route's ledger progress, for the heartbeats. */
   public Rollout(
       Store store,
       Supplier<Config> config,
@@ -88,7 +88,7 @@ public final class Rollout implements AutoCloseable {
         });
   }
 
-  /** Takes over the steering of a route. */
+  /** Puts a route under this loop's control. */
   public void add(RouteVerticle verticle, RouteAccess access) {
     Pilot pilot = new Pilot(verticle, contact, notebook);
 
@@ -143,20 +143,20 @@ public final class Rollout implements AutoCloseable {
   }
 
   private void tick() {
-    // Each reading of the store steers too. Without one, time alone can change the course.
+    // Each read of the store updates the routes too. Without reads, timeouts must still apply.
     if (!sinceSteered.isUnder(OFTEN.plus(QUICKLY))) {
       steer();
     }
     duties.startSome();
   }
 
-  /** Takes up the settings that the routes have been given. A lower share is in force on return. */
+  /** Applies the routes' current settings. A lower share is in force on return. */
   public void steer() {
     pilots.forEach(Pilot::steer);
     sinceSteered.start();
   }
 
-  /** Tells of an edit, in the log, the history and the status. */
+  /** Reports an edit of the file in the log, the history and the status. */
   public void reloaded(Reload reload) {
     if (reload instanceof Reload.Rejected rejected) {
       fileProblem = "the last edit is not in force: " + rejected.problem();
@@ -209,7 +209,7 @@ public final class Rollout implements AutoCloseable {
 
   private void follow() {
     long readAt = System.nanoTime();
-    // In this order, a router that sees itself has missed no handover that began without it.
+    // Read heartbeats first: a router that finds its own then sees every handover begun without it.
     Function<String, Replicas> replicas = Replicas.read(store);
     Function<String, State> states = notebook.states();
     contact.read();
@@ -219,12 +219,12 @@ public final class Rollout implements AutoCloseable {
     sinceSteered.start();
   }
 
-  /** Takes nothing more from the candidates' queues. */
+  /** Stops all reclaims. */
   public void beginStop() {
     recoveries.forEach(Recovery::stop);
   }
 
-  /** Once the routes have stopped: says so in the store, and gives up the leases. */
+  /** Call after the routes have stopped. Stores a last heartbeat, and gives up the leases. */
   @Override
   public void close() {
     chores.close();

@@ -5,7 +5,7 @@ import dev.turnout.brokers.Letterbox;
 import dev.turnout.messages.Side;
 import java.util.Set;
 
-/** A route's broker, and its sides' dead letters wherever they are. Calls fail as a broker's do. */
+/** Access to a route's broker and dead letters. Calls fail with {@code BrokerException}. */
 public interface RouteAccess {
   Broker broker();
 

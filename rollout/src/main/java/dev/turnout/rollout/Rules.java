@@ -91,7 +91,7 @@ final class Rules {
       return move;
     }
     State next = state.withStep(new State.Settled(now, target.share(), target.mirror(), rules));
-    // A plan that is added later starts from where the route is.
+    // Track the share even without a plan, so that a plan added later starts from it.
     next = route.plan() == null ? next.withPlanShare(target.share()).withFreeze(null) : next;
     String text =
         old == null || old.share().equals(target.share())
@@ -125,7 +125,7 @@ final class Rules {
     if (step == null || !route.ordered()) {
       return false;
     }
-    // At share 100 the salt decides nothing.
+    // At share 100 every key goes to the candidate, so a new salt moves none.
     return step.share().equals(Percent.ALL)
         ? !step.rules().contains(keysOf(route))
         : !step.rules().startsWith("[" + route.split().salt() + keysOf(route));
@@ -138,14 +138,14 @@ final class Rules {
         : null;
   }
 
-  /** Notes new versions, then freezes or climbs, on a judgement that calls for no latch. */
+  /** For a judgement that needs no latch: notes new versions, then freezes or advances the plan. */
   static Move judged(RouteConfig route, State before, Percent cap, Judgement judgement) {
     if (before.latch() != null) {
       return Move.to(before);
     }
     State.Settled step = requireNonNull(before.step());
     if (step.since().isAfter(judgement.at().plus(CLOCK_SLACK))) {
-      // Until that time came, the step would see no evidence at all.
+      // The step starts in the future, so it would see no evidence until then.
       State restarted =
           before.withStep(
               new State.Settled(judgement.at(), step.share(), step.mirror(), step.rules()));
@@ -183,7 +183,7 @@ final class Rules {
                         outlook.next()));
   }
 
-  /** A new version starts afresh, so a freeze that its side caused ends. */
+  /** Records new versions. A new version clears a freeze that only its side caused. */
   private static Move versions(State before, Judgement judgement) {
     Move move = Move.to(before);
     for (Map.Entry<String, String> side : judgement.versions().entrySet()) {
@@ -227,25 +227,25 @@ final class Rules {
         fired);
   }
 
-  /** The first latch keeps its evidence. */
+  /** Sets the latch. An existing one stays with its evidence, unless it lacks its reason. */
   static Move latch(State state, Latch latch) {
     return state.latch() == null || latch.explains(state.latch())
         ? Move.to(state.withLatch(latch)).saying(latch.cause(), latch.text())
         : Move.to(state);
   }
 
-  /** A latch that is there takes the new id, since a resume may already have cleared its own. */
+  /** A manual rollback. An existing latch gets the new id, as a resume may have cleared its own. */
   static Move rollback(State state, Latch latch) {
     Latch first = state.latch();
     return first == null ? latch(state, latch) : Move.to(state.withLatch(first.withId(latch.id())));
   }
 
-  /** Leaves a latch that came after the resume. */
+  /** Resumes only if the mark clears the latch, so that a later rollback stays in force. */
   static Move resume(State state, Mark mark, Instant now) {
     return mark.clears(state.latch()) ? resume(state, now) : Move.to(state);
   }
 
-  /** After a rollback the plan starts over. Either way, earlier evidence no longer counts. */
+  /** Clears the latch and the freeze, and restarts the evidence. A rolled-back plan starts over. */
   static Move resume(State state, Instant now) {
     if (state.latch() == null && state.freeze() == null) {
       return Move.to(state);

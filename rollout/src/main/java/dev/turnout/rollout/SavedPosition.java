@@ -7,8 +7,8 @@ import dev.turnout.store.Store;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The store's copy of where one side's consumers stand. A Kafka group that has been stopped for
- * days loses its offsets, and would skip or repeat.
+ * Keeps a copy of one side's consumer position in the store. A Kafka group that has been stopped
+ * for days loses its offsets, and would then skip or repeat messages.
  */
 final class SavedPosition {
   private final String route;

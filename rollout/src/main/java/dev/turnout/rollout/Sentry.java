@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Has the guard judge the step every {@code abort.every}, and acts on the verdict. */
+/** Runs the guard on the current step every {@code abort.every}, and acts on the verdict. */
 final class Sentry implements Duty {
   private static final Logger LOG = LoggerFactory.getLogger(Sentry.class);
 
@@ -30,7 +30,7 @@ final class Sentry implements Duty {
     this.alerts = alerts;
   }
 
-  /** Null where this router does not judge, or there is nothing to judge. A latch is an abort. */
+  /** Null if this router lacks the lease or has nothing to judge. A latch counts as an abort. */
   @Nullable Verdict verdict() {
     return pilot.leads() && pilot.view().state().latch() != null ? Verdict.ABORT : verdict;
   }
@@ -74,8 +74,7 @@ final class Sentry implements Duty {
     Latch latch =
         Rules.latchFor(judgement, () -> LegacyQueue.isDead(view.route(), store, judgement));
     if (latch == null) {
-      // A route that holds its messages for a broken queue leaves no evidence, and looks merely
-      // quiet.
+      // Messages held for a broken candidate queue leave no evidence, so the plan must not advance.
       Percent cap = view.replicas().isAnyBlocked() ? state.share() : view.cap();
       Move move = pilot.apply(state, Rules.judged(view.route(), state, cap, judgement));
       Latch freeze = move.state().freeze();

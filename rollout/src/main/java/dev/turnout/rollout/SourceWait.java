@@ -6,8 +6,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * How long messages have been seen waiting in a source. Of those that waited at one look, some
- * still do until as many more have been routed. For one thread.
+ * Estimates how long messages have waited in a source. If N messages waited at one observation,
+ * some of them still wait until N more have been routed. For one thread.
  */
 final class SourceWait {
   private static final int MOST_LOOKS = 1000;
@@ -19,7 +19,7 @@ final class SourceWait {
 
   private final Deque<Look> looks = new ArrayDeque<>();
 
-  /** Zero when all that waited at earlier looks have gone. */
+  /** Adds an observation and returns the longest wait, or zero if all earlier messages are gone. */
   Duration after(Instant now, long waiting, long routed) {
     looks.removeIf(look -> look.clearedAt() <= routed);
     if (looks.isEmpty() || looks.getLast().clearedAt() < routed + waiting) {

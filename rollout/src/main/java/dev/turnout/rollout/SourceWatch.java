@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Notes the source's depth and age for {@link Status}, and alerts when work waits there: once, and
- * again after it has flowed. Only the lease holder looks, and it stores only changes.
+ * Stores the source's depth and age for {@link Status}, and alerts once each time that messages
+ * wait there too long. Only the lease holder checks, and it stores only changes.
  */
 final class SourceWatch implements Duty {
   static final String WAITING = "work waits in the source";
@@ -30,7 +30,7 @@ final class SourceWatch implements Duty {
   private static final String EVENT = "source_waiting";
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
 
-  /** It stands for as long as that router runs, unless another takes the lease and replaces it. */
+  /** Valid for as long as that router runs, unless a new lease holder replaces it. */
   record Note(String router, Status.Queue source, boolean overdue) {}
 
   private final Pilot pilot;
@@ -87,7 +87,7 @@ final class SourceWatch implements Duty {
   private Note look(RouteConfig route) {
     QueueRef source = route.topology().source();
     QueueState state = probe(source);
-    // Messages in the hands of a router that cannot send them are not ready, and wait all the same.
+    // Messages that a router holds but cannot send are waiting too, though not counted as ready.
     boolean holding = pilot.verticle().status().state() == RouteStatus.State.HOLDING;
     long waiting = Math.max(requireNonNullElse(state.ready(), 0L), holding ? 1 : 0);
     Duration seen = Duration.ZERO;
@@ -99,7 +99,7 @@ final class SourceWatch implements Duty {
     } else if (state.ready() != null) {
       wait.forget();
     }
-    // A producer's old timestamps show an age even where every message leaves at once.
+    // Use the broker's age only if messages were seen waiting: producers can set old timestamps.
     Duration age =
         seen.isZero()
             ? seen

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param freeze an abort that stops the plan and leaves traffic alone
  * @param planShare how far the plan has climbed
  * @param step null until a router has first run. No router gives the candidate more than its share
- * @param reclaimOwed whether the candidate's queue has been fed or rolled back, and so is Turnout's
- *     to empty
+ * @param reclaimOwed whether Turnout may empty the candidate's queue, because it has sent to it or
+ *     rolled it back
  * @param versions the last that each side reported, by the side's label
  * @param candidate the queue that {@code reclaimOwed} is about; null until a router has named it
  */
@@ -43,7 +43,7 @@ record State(
   record Version(String name, Instant since) {}
 
   /**
-   * @param rules stands for whatever else decides a message's side
+   * @param rules the other settings that decide a message's side, as text
    */
   record Settled(Instant since, Percent share, Percent mirror, String rules) {
     Step asStep() {
@@ -52,7 +52,7 @@ record State(
   }
 
   /**
-   * @param retryAt null while routers pause for it; otherwise it is a raise that timed out
+   * @param retryAt when to retry a raise that timed out; null while routers are paused for it
    */
   record Handover(Instant since, Percent share, @Nullable Instant retryAt) {}
 
@@ -74,7 +74,7 @@ record State(
     return handover == null || handover.retryAt() != null ? null : handover.since();
   }
 
-  /** When the evidence and the hold began: with the step, or with the version on trial. */
+  /** When the evidence and the plan's hold began: with the step, or with a later new version. */
   @Nullable Instant trialSince() {
     Version version = versions.get((share().isNone() ? Side.SHADOW : Side.CANDIDATE).label());
     if (step == null) {
@@ -85,7 +85,7 @@ record State(
         : version.since();
   }
 
-  /** Having fed one queue gives no right to empty another. */
+  /** Whether Turnout may empty this queue. Having sent to another candidate queue is not enough. */
   boolean owesReclaimOf(QueueRef queue) {
     return latch != null || (reclaimOwed && (candidate == null || candidate.equals(queue.name())));
   }

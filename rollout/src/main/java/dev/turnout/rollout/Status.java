@@ -32,8 +32,8 @@ public record Status(Instant at, Map<String, Route> routes, @Nullable String pro
    * @param stepSince when messages began to be split as they are now, or the version on trial began
    * @param verdict inconclusive too when the guard has not judged this step lately
    * @param versions the last that each side reported, by the side's label
-   * @param warning that work waits in the source, or that legacy has no consumer, where that keeps
-   *     a rollback from happening or helping
+   * @param warning that work waits in the source, or that legacy has no consumer, so that a
+   *     rollback would not happen or not help
    * @param routed messages per side since the store was created
    * @param reasons the same, by why they went where they did
    */
@@ -62,8 +62,8 @@ public record Status(Instant at, Map<String, Route> routes, @Nullable String pro
       Map<String, Queue> queues) {}
 
   /**
-   * @param next null at the top
-   * @param expectedAt an estimate; null when time alone will not get there
+   * @param next null at the last step
+   * @param expectedAt an estimate; null when waiting alone will not make the step due
    */
   public record Progress(
       List<String> steps,
@@ -72,7 +72,7 @@ public record Status(Instant at, Map<String, Route> routes, @Nullable String pro
       List<String> waitsFor,
       @Nullable Instant expectedAt,
       @Nullable Check promotion) {
-    /** Of the next step. */
+    /** Describes the next step and what it waits for. */
     public String words(Function<Instant, String> time) {
       return next
           + (waitsFor.isEmpty()
@@ -89,7 +89,7 @@ public record Status(Instant at, Map<String, Route> routes, @Nullable String pro
    */
   public record Reclaim(
       long moved, @Nullable Long waiting, @Nullable Long held, @Nullable String problem) {
-    /** Once that many more have moved, which shows that nothing is in the way. */
+    /** The progress after that many more have moved. Any movement clears the problem. */
     Reclaim after(long more) {
       return more == 0
           ? this
@@ -151,7 +151,7 @@ public record Status(Instant at, Map<String, Route> routes, @Nullable String pro
     return StatusReader.read(routes, store);
   }
 
-  /** Without a file: no plan, and the shares as routers report them. Fails as the store does. */
+  /** The status without a file: no plan, and the routers' own shares. Fails if the store does. */
   public static Status ofRouters(List<String> routes, Store store) {
     return StatusReader.readRouters(routes, store);
   }

@@ -38,7 +38,7 @@ final class StatusReader {
   private static final String NO_WAY_BACK =
       "legacy has no consumer, so an abort would alert but not roll back";
 
-  /** What a route is meant to do, by its file or else by its routers' word. */
+  /** What a route is meant to do, from its file or else from its routers' heartbeats. */
   private record Intent(
       String name,
       Percent share,

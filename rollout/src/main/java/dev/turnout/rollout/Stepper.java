@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 final class Stepper implements Duty {
   private static final Logger LOG = LoggerFactory.getLogger(Stepper.class);
 
-  /** Long enough for a new lease holder to end the handover instead. */
+  /** Extra wait before lowering locally, so that a new lease holder can end the handover first. */
   private static final Duration GRACE = Duration.ofSeconds(15);
 
   private static final Duration CHECK_EVERY = Duration.ofSeconds(5);
@@ -88,7 +88,7 @@ final class Stepper implements Duty {
   public void run() {
     pilot.steer();
     Course course = pilot.verticle().course();
-    // The entry carries the effective share, which is not known before.
+    // The history entry has the effective share, which is unknown while the route waits.
     if (!startTold && course.mode() != Course.Mode.WAIT) {
       Split file = pilot.verticle().route().split();
       journal.add(

@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Letter(Side side, boolean parked, DeadLetter dead, Job job) {
   /**
-   * What is shown of a letter, apart from its payload. Null means that nothing recorded it.
+   * What is shown of a dead letter, apart from its payload. Null means that nothing recorded it.
    *
-   * @param id names it to {@code turnout dlq}
+   * @param id identifies it in {@code turnout dlq}
    */
   public record Summary(
       String id,

@@ -7,11 +7,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which letters are wanted. An empty set or a null matches all; what a letter does not record
- * matches no condition on it.
+ * Selects dead letters. An empty set or a null matches all. A dead letter that lacks a field
+ * matches no condition on that field.
  *
- * @param ids of letters or of messages
- * @param error a part of the reason, in any case
+ * @param ids of dead letters or of messages
+ * @param error a part of the reason, ignoring case
  */
 public record LetterFilter(
     Set<String> ids,

@@ -30,9 +30,9 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Sends letters to a side again. Each is removed only after its queue has confirmed it. */
+/** Sends dead letters to a side again. Each is removed only after the queue has confirmed it. */
 public final class LetterReplay {
-  /** How often a replay turns to the store: as often as a router does, not once a round. */
+  /** How often a replay writes the ledger and reads the share: as often as a router does. */
   private static final Duration STORE_EVERY = Duration.ofMillis(200);
 
   /**
@@ -54,7 +54,7 @@ public final class LetterReplay {
   private long unfit;
   private @Nullable String stopped;
 
-  /** Throws {@link ConfigException} for a way that letters must not go. */
+  /** Throws {@link ConfigException} if dead letters may not go from those sides to that one. */
   public LetterReplay(RouteConfig route, Broker broker, Store store, Set<Side> from, Side to) {
     if (to != Side.SHADOW && from.contains(Side.SHADOW)) {
       throw new ConfigException(
@@ -101,7 +101,7 @@ public final class LetterReplay {
         letters.stopIfInterrupted();
         if (sinceStore.lap(STORE_EVERY)) {
           ledger.flush();
-          // So that a rollback also ends a replay to the candidate.
+          // Read the share again, so that a rollback also ends a replay to the candidate.
           split = split();
         }
         send(sink, letters, admitted(page.subList(0, size), split));
@@ -150,7 +150,7 @@ public final class LetterReplay {
       } else if (result instanceof SendResult.Unfit) {
         unfit++;
       } else if (!(result instanceof SendResult.Gone)) {
-        // A letter that is gone was taken by another replay.
+        // Gone is no failure: another replay took that dead letter.
         stopped = "the " + to.label() + " side takes no messages: " + SendResult.reasonOf(result);
       }
     }

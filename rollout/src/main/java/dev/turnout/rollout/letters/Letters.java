@@ -32,7 +32,7 @@ public final class Letters implements AutoCloseable {
     this.filter = filter;
   }
 
-  /** Takes nothing yet. It and the other calls fail as the broker and the store do. */
+  /** Reads no message yet. This and the other calls fail if the broker or the store does. */
   public static Letters open(
       RouteConfig route, RouteAccess access, Store store, Set<Side> sides, LetterFilter filter) {
     Letters letters = new Letters(route, filter);
@@ -58,7 +58,7 @@ public final class Letters implements AutoCloseable {
     }
   }
 
-  /** What reading them does to the letters, in a sentence; empty when it is harmless. */
+  /** A sentence on the side effect of reading the dead letters; empty when there is none. */
   public Optional<String> costOfLooking() {
     return boxes.stream()
         .map(Box::letters)
@@ -74,7 +74,7 @@ public final class Letters implements AutoCloseable {
     return Math.min(1, (double) seen / Math.max(1, size));
   }
 
-  /** The next that match, all of one box; none at the end. */
+  /** The next page of matches, all from one queue or table; empty at the end. */
   public List<Letter> next() {
     for (; current < boxes.size(); current++) {
       Box box = boxes.get(current);
@@ -97,7 +97,7 @@ public final class Letters implements AutoCloseable {
     return List.of();
   }
 
-  /** Makes the pass fail at the next point where no letter is half replayed. Thread-safe. */
+  /** Makes the pass fail at the next point where no message is half replayed. Thread-safe. */
   public void interrupt() {
     interrupted = true;
   }
@@ -108,12 +108,12 @@ public final class Letters implements AutoCloseable {
     }
   }
 
-  /** Reads no further than it needs to. */
+  /** The remaining matches, read lazily. */
   public Stream<Letter> stream() {
     return Stream.generate(this::next).takeWhile(page -> !page.isEmpty()).flatMap(List::stream);
   }
 
-  /** Some of those that the last {@link #next} gave. */
+  /** Removes dead letters, which must come from the last call of {@link #next}. */
   void remove(List<Letter> letters) {
     if (!letters.isEmpty()) {
       boxes.get(current).letters().remove(letters.stream().map(Letter::dead).toList());

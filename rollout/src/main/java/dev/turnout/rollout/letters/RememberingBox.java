@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a box whose letters stay for good look as if it removed them, by a list in the store. */
+/** For queues that cannot delete dead letters: lists replayed ones in the store, and skips them. */
 record RememberingBox(Letterbox box, Replayed replayed, String route, Side side)
     implements Letterbox {
   @Override
@@ -42,7 +42,7 @@ record RememberingBox(Letterbox box, Replayed replayed, String route, Side side)
     return letters.stream().map(RememberingBox::name).toList();
   }
 
-  /** A topic that was made anew uses the same offsets again. */
+  /** Includes the time, since a recreated topic uses the same offsets again. */
   private static String name(DeadLetter letter) {
     return letter.id() + " " + letter.failedAt();
   }
