@@ -12,8 +12,8 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The context of one attempt. Its thread and its timeout race to {@link #seal} or {@link #cut} it,
- * and only the first counts, so a job that has timed out never commits.
+ * The {@link JobContext} of one attempt. Its thread calls {@link #seal} and its timeout calls
+ * {@link #cut}. Only the first call counts, so a job that has timed out never commits.
  */
 final class Attempt implements JobContext {
   private final Held held;
@@ -33,14 +33,14 @@ final class Attempt implements JobContext {
     deeds = new Deeds(shadow);
   }
 
-  /** Ends the attempt from its own thread. False when it was cut first. */
+  /** Ends the attempt from its own thread. False when it was aborted first. */
   synchronized boolean seal() {
     boolean first = !over;
     over = true;
     return first;
   }
 
-  /** Ends the attempt from outside. False when it had ended already. */
+  /** Ends the attempt from another thread, and interrupts it. False when it had already ended. */
   synchronized boolean cut(Executor helpers) {
     if (!seal()) {
       return false;
@@ -67,7 +67,7 @@ final class Attempt implements JobContext {
     if (open != null) {
       return open;
     }
-    // Outside the lock, which a timeout must be able to take while this waits for a connection.
+    // Wait for a connection outside the lock, since a timeout needs the lock to abort the job.
     Transaction fresh = database().begin();
     synchronized (this) {
       if (!over && transaction == null) {
@@ -169,7 +169,7 @@ final class Attempt implements JobContext {
     perform(type, fields, true, action);
   }
 
-  /** The effect is noted first, since the job's timeout can end the attempt during the action. */
+  /** Records the effect first, since the job's timeout can end the attempt during the action. */
   private void perform(String type, Object fields, boolean transactional, Action action)
       throws Exception {
     Optional<Deeds.Effect> effect = deeds.describeEffect(type, fields, transactional);

@@ -34,7 +34,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Binds a payload to a handler's record. Whatever would be a guess is refused. */
+/** Binds a JSON payload to a handler's type, and refuses any value that would need a guess. */
 final class Binder<T> {
   static final ObjectMapper JSON =
       JsonMapper.builder()
@@ -55,7 +55,7 @@ final class Binder<T> {
   private final Class<T> type;
   private final ObjectReader reader;
 
-  /** Studies the type now, or each of the first jobs would, all at once. */
+  /** Introspects the type up front, or the first jobs would all do it at the same time. */
   Binder(Class<T> type) {
     this.type = type;
     reader = JSON.readerFor(type);
@@ -75,7 +75,7 @@ final class Binder<T> {
     }
   }
 
-  /** The same for one payload, after a broker has counted attempts in it or encoded it anew. */
+  /** A form of the payload that stays equal if a broker re-encodes it or counts attempts in it. */
   static byte[] canonical(byte[] json) {
     try {
       JsonNode payload = JSON.readTree(json);

@@ -26,7 +26,7 @@ enum CallFailure {
     return isDeliberate(failure) ? REFUSED : UNEXPLAINED;
   }
 
-  /** Whether the handler understood what went wrong, and said what is to happen. */
+  /** Whether the handler chose the outcome, with {@link PermanentFailure} or {@link RetryLater}. */
   static boolean isDeliberate(Throwable failure) {
     return Causes.of(failure)
         .anyMatch(cause -> cause instanceof PermanentFailure || cause instanceof RetryLater);

@@ -4,7 +4,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Looks through causes, since futures and frameworks wrap what a handler throws. */
+/** Searches an exception's causes, since futures and frameworks wrap what a handler throws. */
 final class Causes {
   private Causes() {}
 

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * transaction: a shadow would write for real, and a live job would count as done when half done.
  */
 final class ConnectionGuard {
-  /** The types from which there is a way back to the connection. */
+  /** The JDBC types from which a handler could reach the real connection. */
   private static final Set<Class<?>> WRAPPED =
       Set.of(
           Statement.class,
@@ -58,7 +58,7 @@ final class ConnectionGuard {
   }
 
   /**
-   * From now on every call fails, so that a thread that kept it cannot touch another job's work.
+   * Makes every later call fail, so a thread that kept the connection cannot affect another job.
    */
   void shut() {
     shut = true;
@@ -134,7 +134,7 @@ final class ConnectionGuard {
         && arguments[0] instanceof String sql
         && TAKES_SQL.matcher(name).matches()
         && SqlText.endsTransaction(sql, dialect)) {
-      // It may have been a ROLLBACK, so what came before it must not be committed.
+      // If the handler tried a ROLLBACK, its earlier writes must not be committed.
       sawRollback |= SqlText.rollsBack(sql);
       throw new SQLException("That statement would end the job's transaction.");
     }

@@ -5,18 +5,18 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Finds the job that keeps ending its worker's process. All jobs that ran beside it look as guilty,
- * so each runs alone before any is given up. Thread-safe.
+ * Finds the job that keeps crashing its worker's process. Every job that ran at the time counts the
+ * crash too, so each is run alone before it is dead-lettered. Thread-safe.
  */
 final class CrashRule {
   private static final int SUSPICIOUS = 2;
 
-  /** So the last two were with the job alone, and one kill from outside condemns nothing. */
+  /** The last two of these crashes were with the job alone, so one outside kill is not enough. */
   private static final int GUILTY = 4;
 
   /**
-   * Where only deliveries are counted, a job that merely waited is counted too. Suspects run in
-   * random order, so each crash leaves about half of the innocent ones.
+   * Extra deliveries for brokers that count no crashes, where a job that only waited is counted
+   * too. Suspects run in random order, so each crash clears about half of the harmless ones.
    */
   private static final int SPARE_DELIVERIES = 20;
 
@@ -31,7 +31,7 @@ final class CrashRule {
     return claim.crashes() >= SUSPICIOUS || claim.attempt() > attempts + SUSPICIOUS;
   }
 
-  /** Whether to give the job up unrun. A key's later jobs have only waited behind its first. */
+  /** Whether to dead-letter the job unrun. A key's later jobs only waited, so they are spared. */
   boolean condemns(Held held) {
     return held.claim.crashes() >= GUILTY
         || (held.claim.attempt() > attempts + SPARE_DELIVERIES

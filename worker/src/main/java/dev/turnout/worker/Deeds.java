@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The rows and effects of one attempt, for its outcome line. Thread-safe.
+ * Collects the rows and effects of one attempt, for its outcome line. Thread-safe.
  *
- * <p>Reporting must never cost a live job its success or its outcome. So what a live job does
- * beyond the room of a line, or what JSON cannot hold, is reported without its values.
+ * <p>Reporting must never fail a live job or lose its outcome. So a live job's row or effect is
+ * reported without its values if they would not fit the line, or cannot be written as JSON.
  */
 final class Deeds {
   /** One row or effect, as it was when the handler gave it. */
@@ -62,9 +62,9 @@ final class Deeds {
         .map(deed -> new Effect(deed, transactional));
   }
 
-  /** From here on the effect counts, unless it turns out not to have happened. */
+  /** Counts the effect as done, unless a later call shows that it did not happen. */
   synchronized void begin(Effect effect) {
-    // A handler that repeats a call did not take its exception for the service's answer.
+    // If the handler repeats a failed call, it saw no refusal, so the earlier call still counts.
     unexplained.removeIf(earlier -> earlier.deed.equals(effect.deed));
     effects.add(effect);
   }
@@ -77,7 +77,7 @@ final class Deeds {
     }
   }
 
-  /** Takes the exceptions that the handler has dealt with for refusals by their services. */
+  /** Drops calls whose exceptions the handler dealt with, assuming the service refused them. */
   synchronized void dropUnexplained() {
     effects.removeAll(unexplained);
   }

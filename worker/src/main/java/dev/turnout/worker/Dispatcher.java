@@ -101,7 +101,7 @@ final class Dispatcher {
         drain(config.shutdown());
       } finally {
         stopping = true;
-        // Before the intake closes, so that no job that is given back can still commit here.
+        // Abort jobs before closing the intake, so that none commits after it has been given back.
         runner.abandon();
         acquitRunningJobs();
       }
@@ -111,7 +111,7 @@ final class Dispatcher {
     }
   }
 
-  /** A long job may be cut short by one deploy after another, and none of those is a crash. */
+  /** Tells the broker that the running jobs did not crash, as deploys may stop a long job often. */
   private void acquitRunningJobs() throws InterruptedException {
     List<Held> cut = lanes.runningJobs();
     Thread telling =
@@ -120,7 +120,7 @@ final class Dispatcher {
     telling.join(AFTER_ABANDONING.toMillis());
   }
 
-  /** One round with the broker, which gives how long to wait for a job to end afterwards. */
+  /** Runs one round with the broker. The round returns how long to then wait for a job to end. */
   private void withBroker(Supplier<Duration> round) throws InterruptedException {
     try {
       Duration wait = round.get();
@@ -175,7 +175,7 @@ final class Dispatcher {
     return claims.isEmpty() && !idle ? BUSY : Duration.ZERO;
   }
 
-  /** Asked anew for all claims, since the queue is marked only when its first copy is sent. */
+  /** Stops a live worker on a shadow queue. Checked per fetch, as the first copy sets the mark. */
   private void refuseShadowsQueue() {
     String mark = config.isShadow() ? null : intake.shadowMark(unchecked);
     if (mark != null) {
@@ -187,7 +187,7 @@ final class Dispatcher {
     }
   }
 
-  /** A misspelt path would otherwise take all order away in silence. */
+  /** Warns once, since a misspelt key path would otherwise turn ordering off unnoticed. */
   private void warnOfNoKey(Job job) {
     if (!warnedOfNoKey
         && job.obstacle() == Reason.KEY_MISSING
@@ -254,8 +254,8 @@ final class Dispatcher {
   private void conclude(Held held, Ending ending) {
     Claim claim = held.claim;
     if (ending instanceof Ending.Again again) {
-      // A key's job stays here, or its later jobs would overtake it. So does an excused one, since
-      // the broker would count the attempt.
+      // A job with a key is retried here, or later jobs would overtake it. So is a job whose
+      // failure uses up no attempt, since the broker would count one.
       if (held.key == null && held.excused == 0 && !again.excused() && intake.delays()) {
         toSettle.put(new Settlement.Retry(claim, again.delay()), held);
       } else {

@@ -14,7 +14,7 @@ final class Held {
   /** Null for a job that needs no order. */
   final @Nullable String key;
 
-  /** How often it has failed here, and how many of those failures use up no attempt. */
+  /** How often it has failed in this worker. {@code excused} of those use up no attempt. */
   int failures;
 
   int excused;
@@ -22,10 +22,10 @@ final class Held {
   /** Whether its next attempt runs alone, because it may be what keeps ending the process. */
   boolean suspect;
 
-  /** When a job that rests may run again, by {@link System#nanoTime}. */
+  /** When a delayed job may run again, by {@link System#nanoTime}. */
   long dueNanos;
 
-  /** Until when its key waits for it to be delivered again. Null while it is not known as lost. */
+  /** After a lost claim, until when the key's later jobs wait for its redelivery; else null. */
   @Nullable Long awaitedUntil;
 
   Held(Claim claim, Job job) {

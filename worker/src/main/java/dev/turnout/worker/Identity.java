@@ -9,7 +9,7 @@ import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What makes two deliveries one job. {@code integrations/php/Once.php} computes the same.
+ * Identifies a job across deliveries. {@code integrations/php/Once.php} computes the same.
  *
  * @param handler the worker's name and the job type
  */
@@ -24,7 +24,7 @@ record Identity(String messageId, String handler) {
     return sha256((handler + "\n" + messageId + "\n" + purpose).getBytes(UTF_8));
   }
 
-  /** Cutting would make two ids one, and PostgreSQL's text cannot hold a NUL. */
+  /** Hashes text that is too long, as cutting could merge ids, or has a NUL, for PostgreSQL. */
   private static String fit(String text) {
     byte[] bytes = text.getBytes(UTF_8);
     return bytes.length > COLUMN_BYTES || text.contains("\0") ? sha256(bytes) : text;

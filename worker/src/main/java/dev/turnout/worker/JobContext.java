@@ -7,7 +7,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt at one job: what is known of it, and the way to its writes and effects. Use it only
+ * One attempt at one job: its metadata, and the methods for its writes and effects. Use it only
  * until the handler returns. After the job's timeout, everything that would act throws.
  *
  * <p>A row, or an effect's fields, is a {@code Map} by name or a record, whose components are named
@@ -24,7 +24,7 @@ public interface JobContext {
   /** The id under which the router's ledger knows the message; null when it has none. */
   @Nullable String messageId();
 
-  /** From 1. */
+  /** The number of this attempt, starting at 1. */
   int attempt();
 
   boolean isShadow();
@@ -32,8 +32,8 @@ public interface JobContext {
   Map<String, String> headers();
 
   /**
-   * For an outside service to recognise a repeat: 64 hex digits, the same at every attempt and in
-   * the PHP hook. Give each of a job's calls a purpose of its own.
+   * A key that lets an outside service recognise a repeat: 64 hex digits, the same at every attempt
+   * and in the PHP hook. Give each of a job's calls a purpose of its own.
    */
   String idempotencyKey(String purpose);
 

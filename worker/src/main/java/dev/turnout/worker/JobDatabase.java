@@ -93,7 +93,7 @@ final class JobDatabase implements AutoCloseable {
       // As with PDO, a string may then go into a column of any type, such as JSON or an enum.
       boolean postgres = database.dialect() == Database.Dialect.POSTGRESQL;
       Map<String, String> properties = postgres ? Map.of("stringtype", "unspecified") : Map.of();
-      // A shadow may be given a standby. There, a live worker would use up each job's attempts.
+      // A shadow may use a read-only standby. A live worker would fail every attempt on one.
       return shadow
           ? database.connect(timeout, properties)
           : database.connectToPrimary(timeout, properties);

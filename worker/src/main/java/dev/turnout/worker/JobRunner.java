@@ -76,7 +76,7 @@ final class JobRunner implements AutoCloseable {
     }
   }
 
-  /** Ends every running attempt as one to repeat. Those that are committing go on. */
+  /** Aborts every running attempt, to be retried later. Those that are committing go on. */
   void abandon() {
     for (Run run : runs) {
       run.cut("Shutdown", "The worker stopped first.", new Ending.Again(Duration.ZERO, true));

@@ -19,8 +19,8 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which held job may run. Each key has a lane, and only its first job is ever ready,
- * running, resting or being settled. For one thread, and without I/O.
+ * Decides which claimed job runs next. Each key's jobs form a lane, and only the first in a lane is
+ * ever ready, running, delayed or being settled. For one thread, and without I/O.
  */
 final class Lanes {
   private static final long MOST_BYTES = 64L << 20;
@@ -82,7 +82,7 @@ final class Lanes {
     (job.suspect ? suspects : ready).add(job);
   }
 
-  /** At the end, except that a redelivery goes where its lost claim is. */
+  /** A job joins the end of its lane, but a redelivery takes the place of its lost claim. */
   private static int placeOf(Held job, List<Held> lane) {
     for (int i = 0; job.claim.attempt() > 1 && i < lane.size(); i++) {
       if (lane.get(i).claim.isLost() && lane.get(i).isCopyOf(job)) {
@@ -114,7 +114,7 @@ final class Lanes {
     return null;
   }
 
-  /** Suspects go first, one at a time, once all other jobs have ended. */
+  /** Jobs suspected of a crash run first and alone, once all other jobs have ended. */
   private @Nullable Held next() {
     if (runsAlone() || running.size() >= concurrency) {
       return null;
@@ -126,8 +126,8 @@ final class Lanes {
   }
 
   /**
-   * Whether a lost job must keep its place. Leases end one by one, so its key's later jobs may
-   * still be held, and would overtake it. They wait one lease at most: another worker may get it.
+   * Whether a job whose claim was lost must keep its place. Its key's later jobs may still be
+   * claimed and would overtake it. They wait one lease at most, since another worker may get it.
    */
   private boolean isAwaited(Held lost, long nanos) {
     boolean followed = false;
@@ -181,7 +181,7 @@ final class Lanes {
     }
   }
 
-  /** Has {@link #start} look at the lost jobs that rest, and then at those behind them. */
+  /** Ends the delay of jobs with lost claims, so {@link #start} can get to the jobs behind them. */
   void wakeLost() {
     for (Held job : List.copyOf(resting)) {
       if (job.claim.isLost()) {

@@ -28,7 +28,7 @@ final class OutcomeLog implements AutoCloseable {
   private final Path folder;
   private final @Nullable String version;
 
-  /** Not a channel, which the interrupt of one timed-out job would close for all. */
+  /** Not a FileChannel, which would close for all jobs when one timed-out job is interrupted. */
   private @Nullable FileOutputStream file;
 
   private long openedNanos;

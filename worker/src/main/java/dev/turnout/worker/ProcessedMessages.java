@@ -15,7 +15,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 
-/** The table of jobs that are done. Only a live worker has one of these. */
+/** The table of finished jobs, by which a live worker skips repeats. A shadow has none. */
 final class ProcessedMessages {
   private static final int MOST_DELETED = 1000;
   private static final DateTimeFormatter TIMESTAMP =
@@ -126,7 +126,7 @@ final class ProcessedMessages {
     }
   }
 
-  /** Empty text for a row that PHP wrote. */
+  /** The payload hash in the job's row, if there is a row. It is "" in a row that PHP wrote. */
   Optional<String> hashOf(Connection connection, Identity job) throws SQLException {
     try (PreparedStatement select =
         connection.prepareStatement(

@@ -10,7 +10,7 @@ public class RetryLater extends RuntimeException {
 
   public RetryLater(String reason, Duration delay) {
     super(reason);
-    // As when a point in time was taken for a number of seconds.
+    // Such a delay is a mistake, such as a timestamp that was read as a number of seconds.
     if (delay.compareTo(LONGEST) > 0) {
       throw new IllegalArgumentException("A retry cannot wait for over a year: " + reason);
     }

@@ -22,7 +22,7 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the maps and records that handlers give as rows and as effects' fields. */
+/** Turns a handler's maps and records into columns, and inserts or updates rows from them. */
 final class Rows {
   private Rows() {}
 
@@ -53,7 +53,7 @@ final class Rows {
     }
   }
 
-  /** What every driver takes, and what reads the same in a shadow's report. */
+  /** Converts a value to a type that every driver accepts and a shadow reports the same way. */
   private static @Nullable Object plain(@Nullable Object value) {
     if (value instanceof Optional<?> optional) {
       return plain(optional.orElse(null));

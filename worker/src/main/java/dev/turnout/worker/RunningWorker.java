@@ -12,7 +12,7 @@ import org.slf4j.LoggerFactory;
 public final class RunningWorker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RunningWorker.class);
 
-  /** For giving jobs back after the shutdown's deadline. With the default, under 30 s in all. */
+  /** Time to give jobs back after the shutdown deadline. By default, both total under 30 s. */
   private static final Duration CLOSING = Duration.ofSeconds(8);
 
   private final Dispatcher dispatcher;

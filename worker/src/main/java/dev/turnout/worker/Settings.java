@@ -72,7 +72,7 @@ final class Settings implements Options {
     }
   }
 
-  /** Call when everything has been read. */
+  /** Call after all settings have been read: one that nothing asked for is unknown. */
   void rejectUnknown() {
     for (Map.Entry<String, Given> entry : given.entrySet()) {
       Given setting = entry.getValue();

@@ -30,7 +30,7 @@ final class SqlText {
 
   private SqlText() {}
 
-  /** Of a text that {@link #endsTransaction}. */
+  /** Whether SQL for which {@link #endsTransaction} is true does so by rolling back. */
   static boolean rollsBack(String sql) {
     return ROLLS_BACK.matcher(sql).find();
   }

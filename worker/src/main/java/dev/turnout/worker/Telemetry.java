@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells of each attempt: an outcome line, metrics and a span. Thread-safe. */
+/** Reports each attempt as an outcome line, metrics and a span. Thread-safe. */
 final class Telemetry implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Telemetry.class);
   private static final TextMapGetter<Map<String, String>> HEADERS =
@@ -68,7 +68,7 @@ final class Telemetry implements AutoCloseable {
   }
 
   /**
-   * @param handler labels the metrics, since the job types in a queue have no bound
+   * @param handler the metrics' label; a queue can hold any number of job types
    */
   Watch begin(Held held, String handler, @Nullable String traceparent) {
     Map<String, String> headers = new HashMap<>(held.claim.message().content().headers());
@@ -123,7 +123,7 @@ final class Telemetry implements AutoCloseable {
     }
   }
 
-  /** One attempt that has begun. */
+  /** Times one running attempt, and reports it when it ends. */
   final class Watch {
     private final Held held;
     private final String handler;

@@ -17,7 +17,7 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
 import java.util.regex.Pattern;
 
-/** Reads times as producers write them. */
+/** A Jackson module that parses times as producers write them, and rejects impossible years. */
 final class Times extends SimpleModule {
   private static final Pattern SPACED = Pattern.compile("\\d{4}-\\d\\d-\\d\\d \\d\\d:\\S+");
   private static final int LAST_YEAR = 9999;
@@ -48,7 +48,7 @@ final class Times extends SimpleModule {
     }
   }
 
-  /** A number counts seconds, so JavaScript's milliseconds would give a year beyond 50,000. */
+  /** Numbers are read as seconds, so JavaScript's milliseconds would give a year beyond 50,000. */
   private static final class Plausible extends DelegatingDeserializer {
     Plausible(JsonDeserializer<?> usual) {
       super(usual);

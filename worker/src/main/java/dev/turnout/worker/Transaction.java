@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One attempt's transaction. Without a table of processed messages it is a shadow's. */
+/** One attempt's transaction. A shadow's has no table of processed messages and never commits. */
 final class Transaction implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
 
@@ -69,7 +69,7 @@ final class Transaction implements AutoCloseable {
   /** Commits a live job. A shadow's is only checked, so that it fails where a live one would. */
   void complete() throws SQLException {
     guard.shut();
-    // Code that rolls back usually swallows the refusal, and believes that its writes are gone.
+    // A handler that calls rollback usually ignores our exception, and thinks its writes are gone.
     if (guard.sawRollback()) {
       throw ConnectionGuard.noRollback();
     }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * TURNOUT_} variables; {@code docs/worker.md} lists them.
  */
 public final class Worker {
-  /** The logger that tells of each failed attempt, with its exception's message. */
+  /** The logger that reports each failed attempt, with its exception's message. */
   public static final String ATTEMPTS_LOGGER = "dev.turnout.worker.attempts";
 
   private final String name;

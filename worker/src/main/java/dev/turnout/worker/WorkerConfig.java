@@ -94,14 +94,14 @@ record WorkerConfig(
         atLeast(settings, "lease", 3000, Duration.ofSeconds(30)));
   }
 
-  /** Also takes the brackets of a list that was copied from the route. */
+  /** Parses comma-separated paths. Brackets are allowed, so a route's list can be pasted in. */
   private static List<Locator> locators(String text) {
     return Stream.of(text.replaceAll("^\\[|]$", "").split(",", -1))
         .map(path -> Locator.parse(path.strip()))
         .toList();
   }
 
-  /** In days, because the database stamps the rows in its own time zone. */
+  /** At least two days, because the database stamps the rows in its own time zone. */
   private static Duration keepProcessed(Settings settings) {
     Duration keep = settings.duration("keep_processed").orElse(Duration.ofDays(90));
     if (keep.toDays() < 2) {
