@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import org.slf4j.event.KeyValuePair;
 
-/** A log record as one JSON object, under the names that consumers give the fields of outcomes. */
+/** Encodes a log record as one line of JSON, with the same field names as outcome lines. */
 final class JsonLines extends EncoderBase<ILoggingEvent> {
   private static final JsonFactory JSON = new JsonFactory();
 

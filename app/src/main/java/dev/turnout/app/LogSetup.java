@@ -14,7 +14,7 @@ import ch.qos.logback.core.spi.ContextAwareBase;
 import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
-/** Logs go to standard error: plain at a terminal, JSON lines elsewhere. In code, to start fast. */
+/** Logs to standard error: text at a terminal, else JSON lines. Set up in code, to start fast. */
 public final class LogSetup extends ContextAwareBase implements Configurator {
   @Override
   @SuppressWarnings("SystemConsoleNull") // Java 17 has no Console.isTerminal.
@@ -40,11 +40,11 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
   }
 
-  /** For a command that tells its own story, unless the user asked for a level. */
+  /** Quiets the log for a command that prints its own progress, unless the user set a level. */
   public static void onlyWarnings() {
     ((Logger) LoggerFactory.getLogger("dev.turnout"))
         .setLevel(Level.toLevel(System.getenv("TURNOUT_LOG"), Level.WARN));
-    // The story includes an abort.
+    // The demo causes an abort on purpose, and reports it itself.
     ((Logger) LoggerFactory.getLogger("dev.turnout.rollout"))
         .setLevel(Level.toLevel(System.getenv("TURNOUT_LOG"), Level.OFF));
   }

@@ -12,7 +12,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    // A router that has lost a thread must not look alive. What it held returns to the broker.
+    // Exit if any thread dies, or the router would look alive. The broker redelivers its messages.
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, failure) -> {
           try {

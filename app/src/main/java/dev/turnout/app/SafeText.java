@@ -3,7 +3,7 @@ package dev.turnout.app;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Text on its way to a log or a terminal. */
+/** Removes passwords and control characters from text for a log or a terminal. */
 public final class SafeText {
   private static final Pattern PASSWORD = Pattern.compile("(://[^:/\\s]*+):\\S*@");
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}]");
@@ -15,7 +15,7 @@ public final class SafeText {
     return PASSWORD.matcher(String.valueOf(text)).replaceAll("$1@");
   }
 
-  /** Without the characters that command a terminal, or reorder what it shows. */
+  /** Replaces the characters that control a terminal, or reorder what it shows. */
   public static String inert(String text) {
     return CONTROL.matcher(text).replaceAll("?");
   }

@@ -30,8 +30,9 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 
 /**
- * An OpenTelemetry span for each live send, as a child of the message's {@code traceparent}. The
- * message is only read. Spans wait in the SDK's bounded queue, which drops them when it is full.
+ * Emits an OpenTelemetry span for each live send, as a child of the message's {@code traceparent}.
+ * The message is only read. Spans wait in the SDK's bounded queue, which drops them when it is
+ * full.
  */
 final class Spans {
   private static final TextMapGetter<Message> HEADERS =

@@ -17,8 +17,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who may call: a token's holder or, with no token, anyone on this machine. Never another site's
- * page in the operator's browser, which would have the browser's address and its login.
+ * Admits callers with a token or, if none is configured, anyone on this machine. It refuses other
+ * sites' pages in the operator's browser, which would have that browser's address and login.
  */
 record Access(AdminConfig admin) implements Handler<RoutingContext> {
   private static final String RIGHTS = "rights";
@@ -34,12 +34,12 @@ record Access(AdminConfig admin) implements Handler<RoutingContext> {
     } else if (host != null && AdminConfig.isLoopback(host.host())) {
       admit(call, EnumSet.allOf(Right.class));
     } else {
-      // A site can point its own name at 127.0.0.1, and its pages then count as ours.
+      // Check the Host against DNS rebinding: a site can point its own name at 127.0.0.1.
       Replies.refuse(call, 403, "Without admin.token, call this server 127.0.0.1 or localhost.");
     }
   }
 
-  /** Goes in front of a route's own handler. */
+  /** A handler that checks the permission, to put before an HTTP route's own handler. */
   static Handler<RoutingContext> needs(Right right) {
     return call -> {
       if (has(call, right)) {
@@ -77,7 +77,7 @@ record Access(AdminConfig admin) implements Handler<RoutingContext> {
     if (origin == null && request.method().equals(HttpMethod.GET)) {
       return false;
     }
-    // The browser's own word holds behind a proxy that rewrites Host. Plain HTTP gets none.
+    // Prefer Sec-Fetch-Site, which survives a proxy that rewrites Host. Plain HTTP lacks it.
     return site != null
         ? !site.equals("same-origin")
         : origin != null

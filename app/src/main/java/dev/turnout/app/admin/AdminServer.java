@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The HTTP server: the probes, and behind {@link Access} whatever endpoints it is given. */
+/** The HTTP server: open health probes, and the given endpoints behind {@link Access}. */
 public final class AdminServer extends VerticleBase {
   private static final Logger LOG = LoggerFactory.getLogger(AdminServer.class);
   private static final String TEXT = "text/plain; charset=utf-8";
@@ -68,7 +68,7 @@ public final class AdminServer extends VerticleBase {
   private Router router() {
     Router router = Router.router(vertx);
     router.route().handler(AdminServer::protect).failureHandler(Replies::failed);
-    // Probes carry no token, and these two say nothing else.
+    // Health probes send no token, so these two paths are open. They reveal nothing else.
     router
         .get("/healthz")
         .method(HttpMethod.HEAD)
@@ -85,7 +85,7 @@ public final class AdminServer extends VerticleBase {
     return router;
   }
 
-  /** In another site's frame, a click meant for that site could land on the rollback button. */
+  /** Sets security headers. Framed by another site, the rollback button could be clickjacked. */
   private static void protect(RoutingContext call) {
     call.response()
         .putHeader("X-Frame-Options", "DENY")

@@ -6,8 +6,9 @@ import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
 
 /**
- * The only way to add a route, so that none can lack its access check or its size limit. A handler
- * may throw {@link Refusal}; one that reads the store is added with {@code blockingHandler}.
+ * The only way to add an HTTP route, so that none can lack its access check or its size limit. A
+ * handler may throw {@link Refusal}; one that reads the store is added with {@code
+ * blockingHandler}.
  */
 public final class Api {
   static final int MOST_BODY_BYTES = 64 << 10;
@@ -18,7 +19,7 @@ public final class Api {
     this.router = router;
   }
 
-  /** Whether the caller has a right, for a page that hides what it cannot use. */
+  /** Whether the caller has a permission, for a page that hides what it cannot use. */
   public static boolean allows(RoutingContext call, Right right) {
     return Access.has(call, right);
   }

@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Prometheus text: the process's own meters, and what the store says. Runs on one event loop. */
+/** Serves {@code /metrics}: the process's meters and the store's figures. On one event loop. */
 public final class MetricsEndpoint implements Endpoints {
   private static final Duration STORE_WAIT = Duration.ofSeconds(2);
 
@@ -59,7 +59,7 @@ public final class MetricsEndpoint implements Endpoints {
     api.get("/metrics").handler(this::scrape);
   }
 
-  /** A stuck store holds one thread, and never the metrics that would tell of it. */
+  /** Only one read of the store runs, with a timeout, so a stuck store cannot block metrics. */
   private void scrape(RoutingContext call) {
     if (reading.isComplete()) {
       reading =

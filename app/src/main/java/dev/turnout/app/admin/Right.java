@@ -1,6 +1,6 @@
 package dev.turnout.app.admin;
 
-/** What a request needs, and which key of {@code admin} holds a token that has it. */
+/** A permission that a request needs, with the {@code admin} keys whose tokens grant it. */
 public enum Right {
   READ("token or read_token"),
   SEND_OUTCOMES("token or outcomes_token"),

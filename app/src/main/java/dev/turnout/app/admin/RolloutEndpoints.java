@@ -27,7 +27,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Status, history, the verdict, rollback and resume. They work as the commands do. */
+/** The HTTP API for status, history, verdict, rollback and resume. It works as the commands do. */
 public final class RolloutEndpoints implements Endpoints {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String ROUTE = "/api/routes/:route/";
@@ -68,7 +68,7 @@ public final class RolloutEndpoints implements Endpoints {
     answer(api.post(ROUTE + "resume", Right.CONTROL), this::resume);
   }
 
-  /** Unordered, so that a rollback never waits in line behind a slow reading. */
+  /** Runs handlers in parallel, so that a rollback never waits behind a slow read. */
   private static void answer(Route route, Function<RoutingContext, Record> answer) {
     route.blockingHandler(call -> Replies.json(call, 200, answer.apply(call)), false);
   }
@@ -117,7 +117,7 @@ public final class RolloutEndpoints implements Endpoints {
     }
   }
 
-  /** No slip in the body may stop a rollback: what is not JSON is the reason itself. */
+  /** A malformed body must not stop a rollback, so one that is not JSON is used as the reason. */
   private static String reason(RoutingContext call) {
     String body = requireNonNullElse(call.body().asString(), "");
     try {

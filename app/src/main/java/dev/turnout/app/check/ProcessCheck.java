@@ -14,7 +14,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Tries what {@code run} needs apart from its routes. It makes no SQLite file and no folder. */
+/** Checks the store, HTTP address and report folder. It creates no SQLite file and no folder. */
 public final class ProcessCheck {
   private final Findings found = new Findings();
 

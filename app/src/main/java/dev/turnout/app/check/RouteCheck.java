@@ -28,7 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Tries a route's broker and each source of its evidence. It takes and changes no message. */
+/** Checks a route's broker and each source of its evidence. It takes and changes no message. */
 public final class RouteCheck {
   private final RouteConfig route;
   private final Findings found = new Findings();
@@ -51,7 +51,7 @@ public final class RouteCheck {
     return check.found;
   }
 
-  /** One failure hides no other. */
+  /** Records a step's failure and carries on, so that one problem does not hide the next. */
   private void attempt(String subject, Runnable step) {
     try {
       step.run();
@@ -192,7 +192,7 @@ public final class RouteCheck {
         });
   }
 
-  /** A limit with nothing to measure never passes. */
+  /** Warns of limits that have nothing to measure, since those can never pass. */
   private void limits() {
     AbortLimits limits = route.abort();
     if (limits.rowMismatch() != null && route.rows().isEmpty()) {

@@ -167,7 +167,7 @@ final class InitCommand extends ResultCommand {
     return guess;
   }
 
-  /** Nothing is written that would not load. */
+  /** Writes the file, but only after checking that it loads. */
   private void write(StarterFile starter, List<String> notes) {
     byte[] text = starter.text().getBytes(UTF_8);
     Map<String, String> environment = new HashMap<>(System.getenv());

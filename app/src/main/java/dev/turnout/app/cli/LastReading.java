@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 
-/** One look at a route's queues and dead letters, in the background and within a deadline. */
+/** Stores a fresh reading of a route's queues and dead letters, in the background. */
 final class LastReading {
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -33,7 +33,7 @@ final class LastReading {
     }
   }
 
-  /** A broker that does not answer is stored as a failed reading. */
+  /** Waits for the reading. If the broker does not answer in time, stores a failed reading. */
   void finish() {
     try {
       if (!done.join()) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** What the {@code dlq} commands share: which letters, and leave to look at them. */
+/** The base of the {@code dlq} commands: their filters, and asking before a harmful read. */
 abstract class LettersCommand extends ResultCommand {
   private static final Duration WIND_DOWN = Duration.ofSeconds(30);
 
@@ -94,7 +94,7 @@ abstract class LettersCommand extends ResultCommand {
       }
       run(new Desk(config, route, connections, store));
     } catch (Failure | BrokerException e) {
-      // Said here, since after Ctrl-C the process ends with this method.
+      // Print the error here, since after Ctrl-C the process ends when this method returns.
       warn(e.getMessage());
       return Exit.FAILURE;
     } finally {
@@ -131,7 +131,7 @@ abstract class LettersCommand extends ResultCommand {
     return letters;
   }
 
-  /** Ctrl-C must neither leave sent letters to be sent again, nor keep the others hidden. */
+  /** On Ctrl-C, lets the command remove the messages that it sent and release the others. */
   private void windDown(Letters letters) {
     letters.interrupt();
     ended.completeOnTimeout(false, WIND_DOWN.toSeconds(), TimeUnit.SECONDS).join();

@@ -12,7 +12,7 @@ final class MessageFile {
 
   private MessageFile() {}
 
-  /** {@code -} is standard input. It stops one byte past what a reader takes, and so refuses. */
+  /** {@code -} is standard input. Reads one byte over the limit, so that too large a body shows. */
   static byte[] read(Path file) {
     try (InputStream in = file.toString().equals("-") ? System.in : Files.newInputStream(file)) {
       return in.readNBytes(Limits.BODY_BYTES + 1);

@@ -5,7 +5,7 @@ import dev.turnout.comparator.tally.Stage;
 import java.io.PrintWriter;
 import java.time.Duration;
 
-/** Tells of slow work on standard error, every two seconds. Quick work says nothing. */
+/** Prints the progress of slow work to standard error every two seconds. Quick work is silent. */
 final class ProgressLines implements Stage {
   private static final Duration PAUSE = Duration.ofSeconds(2);
 

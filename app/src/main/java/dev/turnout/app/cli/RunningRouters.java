@@ -14,15 +14,15 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The routers that still run on an earlier version of a file that no longer loads. A mistake in it,
- * or a variable that this shell lacks, must not keep anyone from seeing them or rolling back.
+ * Finds the running routers through the store when the file no longer loads. A mistake in the file,
+ * or a variable that this shell lacks, must not prevent a status or a rollback.
  */
 final class RunningRouters {
   private RunningRouters() {}
 
   /**
-   * Throws the mistake unless the store that the file names has routers of the route. Only they
-   * prove it the right store, since the mistake may be in that very line.
+   * Throws the mistake unless the store that the file names has routers of the route. Without them
+   * it could be the wrong store, since the mistake may be in the line that names it.
    *
    * @param route null for all
    */

@@ -113,7 +113,7 @@ record StarterFile(
           case CELERY, SIDEKIQ -> "log";
           case JSON, PHP -> "logs";
         };
-    // Celery's hook goes by the routing key, which a move on Redis leaves as it is.
+    // Celery's hook names its folder by the routing key, which on Redis still names the source.
     boolean bySource =
         side == Side.LEGACY && format == Format.CELERY && schemeOf(broker).startsWith("redis");
     String name = bySource ? queue : queueOf(side);
@@ -121,7 +121,7 @@ record StarterFile(
     if (side != Side.LEGACY || format == Format.LARAVEL || isSqs(broker)) {
       name = name.substring(name.lastIndexOf('/') + 1);
     }
-    // The writers differ in what they make of a letter outside ASCII.
+    // The hooks treat letters outside ASCII differently, so match those with a wildcard.
     String folder = name.replaceAll("[\\p{ASCII}&&[^\\w.-]]", "_").replaceAll("\\P{ASCII}+", "*");
     return root + "/turnout/" + folder + "/*.jsonl";
   }

@@ -34,7 +34,7 @@ final class StatusCommand extends ResultCommand {
   private boolean watch;
 
   /**
-   * @param mistake why the file was of no use, so that only the routers' word is shown
+   * @param mistake why the file did not load, in which case only what the routers report is shown
    */
   private record Look(Status status, @Nullable ConfigException mistake) {}
 
@@ -73,7 +73,7 @@ final class StatusCommand extends ResultCommand {
 
   private void watch(Look first) throws InterruptedException {
     Deque<Status> recent = new ArrayDeque<>();
-    // The error is a reader that has gone, as after `| head`.
+    // An output error means that the reader has gone, as after `| head`.
     for (Look look = first; !out().checkError(); look = lookAgain()) {
       Status status = look.status();
       String before =
@@ -92,7 +92,7 @@ final class StatusCommand extends ResultCommand {
     }
   }
 
-  /** An edit that is under way does not end the watch. */
+  /** Tolerates a file that does not load, so that a half-done edit does not end the watch. */
   private Look lookAgain() {
     try {
       return look();

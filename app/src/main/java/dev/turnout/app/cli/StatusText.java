@@ -20,7 +20,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Status} for people. */
+/** Formats a {@link Status} for the terminal. */
 final class StatusText {
   private final PrintWriter out;
   private final Status.Route route;
@@ -33,7 +33,7 @@ final class StatusText {
   }
 
   /**
-   * @param earlier gives the rates
+   * @param earlier a previous status to compute rates from, or null to show none
    */
   static String of(Status status, @Nullable Status earlier) {
     StringWriter text = new StringWriter();

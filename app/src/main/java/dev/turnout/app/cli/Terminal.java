@@ -7,9 +7,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Users' text on a terminal. */
+/** Formats text for a terminal: colours, fields, and removal of control characters. */
 final class Terminal {
-  /** What a colour says. */
+  /** The meaning of a colour. */
   enum Tone {
     GOOD(32),
     DOUBTFUL(33),
@@ -39,7 +39,7 @@ final class Terminal {
     return System.console() != null;
   }
 
-  /** Makes the text safe too. */
+  /** Colours the text where the terminal allows it, and removes its control characters. */
   static String painted(Tone tone, Object value) {
     boolean colour =
         isInteractive()
@@ -57,7 +57,7 @@ final class Terminal {
     return value == null ? "-" : SafeText.inert(value.toString());
   }
 
-  /** Brokers, databases and the file all have words in these sentences. */
+  /** Prints a warning without control characters, as it may quote a broker, database or file. */
   static void warn(PrintWriter err, @Nullable String sentences) {
     String.valueOf(sentences).lines().forEach(line -> err.println("turnout: " + text(line)));
   }

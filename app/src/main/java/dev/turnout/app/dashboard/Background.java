@@ -27,9 +27,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What is too slow to read for each view of a route's page. It is renewed only while somebody
- * looks, one route at a time, and rests nine times as long as it took, so that routing keeps its
- * share.
+ * Caches the data that is too slow to read for each view of a route's page. It is refreshed only
+ * while the page is viewed, one route at a time. After a refresh it pauses nine times as long as
+ * that took, to leave the CPU to routing.
  */
 final class Background {
   static final Duration PERIOD = Duration.ofHours(1);
@@ -64,7 +64,7 @@ final class Background {
     this.access = access;
   }
 
-  /** Never waits. */
+  /** Returns the cached data at once, and starts a refresh if one is due. */
   synchronized Findings latest() {
     if (!renewing && System.nanoTime() - dueAt >= 0) {
       renewing = true;

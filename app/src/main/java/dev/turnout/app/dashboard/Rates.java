@@ -23,7 +23,7 @@ final class Rates {
     this.route = route;
   }
 
-  /** By side; empty until there have been two looks. */
+  /** The rates by side; empty until there are two counts at least a second apart. */
   synchronized Map<String, Double> of(Status status) {
     Map<String, Long> routed = requireNonNull(status.routes().get(route)).routed();
     if (routed == null) {

@@ -34,7 +34,7 @@ public final class RouteView {
   static final int CHANGES = 15;
 
   /**
-   * A side in the flow.
+   * One side in the page's flow diagram.
    *
    * @param percent of the keys that it gets; null when unknown
    */
@@ -95,7 +95,7 @@ public final class RouteView {
         : route.verdict();
   }
 
-  /** Messages then wait in the source, whatever the verdict on earlier ones. */
+  /** Whether no router is ready. Messages then wait in the source, whatever the verdict is. */
   private static boolean isStopped(Status.Route route) {
     return !route.routers().isEmpty()
         && route.routers().stream()
@@ -143,7 +143,7 @@ public final class RouteView {
     return "Share %s: %s".formatted(Tables.percent(now.effectiveShare()), now.reason());
   }
 
-  /** What whoever is on call must know first. */
+  /** The problems and warnings to show at the top of the page. */
   public List<String> notices() {
     List<@Nullable String> notices = new ArrayList<>();
     notices.add(status.problem());

@@ -29,7 +29,7 @@ final class Tables {
     return page + "?route=" + URLEncoder.encode(route, UTF_8);
   }
 
-  /** Those that need attention first. */
+  /** The table of all routes, with those that need attention first. */
   static List<Page.Section> routes(Status status) {
     Grid grid =
         new Grid()

@@ -84,7 +84,7 @@ public final class Demo {
     judge(fixed, Verdict.PASS);
   }
 
-  /** Says when the last step began. */
+  /** Raises the share, and returns when the last step began. */
   private Instant climb() throws InterruptedException {
     act("3. Real traffic", "The share rises by an edit of the file. Nothing restarts.");
     Instant raised = Instant.now();
@@ -152,7 +152,7 @@ public final class Demo {
                 routed.get(Side.SHADOW)));
   }
 
-  /** Shows the comparator's verdict, and ends the demo if the story would contradict it. */
+  /** Prints the comparator's verdict, and ends the demo if it is not the expected one. */
   private Report judge(Instant since, Verdict expected) {
     Report report = stage.compare(since);
     RouteReport route = requireNonNull(report.routes().get(Stage.ROUTE));

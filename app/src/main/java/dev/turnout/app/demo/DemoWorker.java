@@ -27,7 +27,7 @@ final class DemoWorker implements AutoCloseable {
   private volatile Invoicing code = Invoicing.CORRECT;
 
   DemoWorker(DemoFolder folder, Topology topology, Side side) {
-    // The demo's failures are planted, and it tells of them itself.
+    // The demo causes failures on purpose, and reports them itself.
     ((Logger) LoggerFactory.getLogger(Worker.ATTEMPTS_LOGGER)).setLevel(Level.ERROR);
     QueueRef queue = requireNonNull(topology.queue(side));
     described =
@@ -66,7 +66,7 @@ final class DemoWorker implements AutoCloseable {
     }
   }
 
-  /** After {@link #close}. */
+  /** Starts the worker again after {@link #close}. */
   void start() {
     worker = described.start();
   }

@@ -93,7 +93,7 @@ final class Stage implements AutoCloseable {
     worker.close();
     producer.produce(orders);
     awaitThat("the router has sent them", this::isAllRouted);
-    // What legacy has not finished might yet fail, and would excuse the candidate.
+    // Wait for legacy, since its unfinished messages might still fail and so prevent an abort.
     awaitThat(
         "legacy has done its part",
         () -> worker(Side.LEGACY).finished() >= store.counts().of(ROUTE).routed(Side.LEGACY));
@@ -111,7 +111,7 @@ final class Stage implements AutoCloseable {
     return requireNonNull(status().latch());
   }
 
-  /** Says how many messages were reclaimed. */
+  /** Waits for the reclaim, and returns how many messages it moved. */
   long awaitReclaim() throws InterruptedException {
     awaitThat("legacy has done the candidate's backlog", this::isIdle);
     long left = store.counts().of(ROUTE).routed(Side.CANDIDATE) - worker(Side.CANDIDATE).finished();

@@ -46,7 +46,7 @@ final class Routes {
     rollout = new Rollout(store, config, writer::ledgerStoredUntil, meters);
   }
 
-  /** The running routes come first, so that no new route can keep a lower share from them. */
+  /** Applies a reload to running routes first, so that a new route cannot delay a lower share. */
   void follow(Reload reload) {
     Map<String, RouteConfig> routes = reload.config().routes();
     running.forEach(
@@ -77,9 +77,7 @@ final class Routes {
     return running.values().stream().map(Running::verticle).toList();
   }
 
-  /**
-   * Lets all routes at once finish or return what they have in flight, and stores what is known.
-   */
+  /** Stops all routes in parallel, then stores the remaining evidence and closes the brokers. */
   void close() {
     synchronized (this) {
       stopping = true;

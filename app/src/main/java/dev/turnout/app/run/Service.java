@@ -77,7 +77,7 @@ public final class Service implements AutoCloseable {
     }
   }
 
-  /** Nothing else runs until the port is open: a second router on one file touches no store. */
+  /** Opens the port first, so that a second router on one file fails before using the store. */
   private void begin() {
     listen();
     Routes started = new Routes(vertx, store, this::config, meters);

@@ -12,7 +12,7 @@ import dev.turnout.store.Store;
 import java.time.Instant;
 import java.util.List;
 
-/** Gives a route the ledger, parking and inert table that it needs. */
+/** Writes a route's ledger entries, parked messages and shadow copies to the store. */
 record StoredRecords(String route, Store store, ShadowWriter writer) implements Records {
   @Override
   public Instant now() {
