@@ -10,6 +10,7 @@
   <description>Moves a queue's work from a legacy consumer to a new one, with evidence.</description>
 
   <modules>
+    <module>common</module>
     <module>connections</module>
     <module>messages</module>
     <module>brokers/api</module>
@@ -68,6 +69,11 @@
         <version>2.59.7</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.turnout</groupId>
+        <artifactId>turnout-common</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.turnout</groupId>

@@ -11,6 +11,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.turnout</groupId>
+      <artifactId>turnout-common</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>

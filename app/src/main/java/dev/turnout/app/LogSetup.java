@@ -22,7 +22,7 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
     ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();
     console.setContext(context);
     console.setTarget("System.err");
-    Encoder<ILoggingEvent> encoder = System.console() == null ? new JsonLines() : plain();
+    Encoder<ILoggingEvent> encoder = System.console() == null ? new JsonLogEncoder() : plain();
     encoder.setContext(context);
     encoder.start();
     console.setEncoder(encoder);

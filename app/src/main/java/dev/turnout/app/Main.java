@@ -2,7 +2,7 @@ package dev.turnout.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turnout.app.cli.Exit;
+import dev.turnout.app.cli.ExitCode;
 import dev.turnout.app.cli.TurnoutCommand;
 import java.io.PrintWriter;
 import org.slf4j.LoggerFactory;
@@ -18,7 +18,7 @@ public final class Main {
           try {
             LoggerFactory.getLogger(Main.class).error("Thread {} died", thread.getName(), failure);
           } finally {
-            Runtime.getRuntime().halt(Exit.FAILURE);
+            Runtime.getRuntime().halt(ExitCode.FAILURE);
           }
         });
     System.exit(

@@ -3,10 +3,10 @@ package dev.turnout.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.LatchSlot;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.config.ConfigFile;
+import dev.turnout.brokers.inspection.LatchSlot;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.testkit.BrokerContract;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Waits;

@@ -37,7 +37,7 @@ public final class Harness {
   }
 
   /** One thing to measure. Each call of the trial starts afresh. */
-  public record Contender(String name, Callable<Reading> trial) {}
+  public record Contender(String name, Callable<TrialFigures> trial) {}
 
   private Harness() {}
 
@@ -92,7 +92,7 @@ public final class Harness {
     Medians medians = new Medians();
     for (int run = 1; run <= runs; run++) {
       for (Contender contender : contenders) {
-        Reading reading = contender.trial().call();
+        TrialFigures reading = contender.trial().call();
         System.err.printf(
             "%s, run %d of %d, %s: %s%n", title, run, runs, contender.name(), reading);
         medians.add(contender.name(), reading);

@@ -10,9 +10,9 @@ import java.util.stream.Stream;
 
 /** Each contender's figures over all runs of one case. */
 public final class Medians {
-  private final Map<String, List<Reading>> readings = new LinkedHashMap<>();
+  private final Map<String, List<TrialFigures>> readings = new LinkedHashMap<>();
 
-  void add(String contender, Reading reading) {
+  void add(String contender, TrialFigures reading) {
     readings.computeIfAbsent(contender, name -> new ArrayList<>()).add(reading);
   }
 

@@ -41,11 +41,12 @@ class HarnessTest {
   private static int exitWithRates(double target, String... arguments) {
     Iterator<Integer> rates = List.of(900, 100, 200).iterator();
     Harness.Contender loop =
-        new Harness.Contender("loop", () -> Reading.rate(rates.next(), Duration.ofSeconds(1)));
+        new Harness.Contender("loop", () -> TrialFigures.rate(rates.next(), Duration.ofSeconds(1)));
     return Harness.rehearse(
         harness -> {
           if (harness.wants("rate")) {
-            harness.atLeast("rate", harness.measure("rate", loop).of("loop", Reading.RATE), target);
+            harness.atLeast(
+                "rate", harness.measure("rate", loop).of("loop", TrialFigures.RATE), target);
           }
         },
         arguments);

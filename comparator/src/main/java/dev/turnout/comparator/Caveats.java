@@ -2,12 +2,12 @@ package dev.turnout.comparator;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.comparator.evidence.Span;
-import dev.turnout.comparator.join.Names;
+import dev.turnout.comparator.evidence.EvidenceSpan;
+import dev.turnout.comparator.join.NameTable;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.comparator.report.SideReport;
-import dev.turnout.comparator.report.Words;
 import dev.turnout.config.Percent;
 import dev.turnout.config.Retention;
 import dev.turnout.config.RouteConfig;
@@ -27,14 +27,15 @@ final class Caveats {
     this.notes = notes;
   }
 
-  static List<String> of(RouteReport report, RouteConfig route, Retention retention, Span span) {
+  static List<String> of(
+      RouteReport report, RouteConfig route, Retention retention, EvidenceSpan span) {
     Caveats caveats = new Caveats(new ArrayList<>(report.notes()));
     caveats.route(report, route);
     report.sides().forEach(caveats::side);
     caveats.when(
         span.now() - span.from() > retention.evidence().toMillis(),
         "The store keeps evidence for "
-            + Words.count(retention.evidence().toDays(), "day")
+            + ReportText.count(retention.evidence().toDays(), "day")
             + ", which is less than the period.");
     return caveats.notes;
   }
@@ -79,9 +80,9 @@ final class Caveats {
             && report.checks().stream().noneMatch(check -> check.name().equals("effect_mismatch")),
         "`effect_mismatch` was not judged: in a live split no message has effects on both sides.");
     when(
-        report.jobTypes().containsKey(Names.OTHER_NAME),
+        report.jobTypes().containsKey(NameTable.OTHER_NAME),
         "There are more than %s job types, so the rest are counted as %s; keep ids out of `job_type`."
-            .formatted(Words.number((long) Names.LISTED_JOB_TYPES), Names.OTHER_NAME));
+            .formatted(ReportText.number((long) NameTable.LISTED_JOB_TYPES), NameTable.OTHER_NAME));
     boolean rowsJudged =
         report.checks().stream().anyMatch(check -> check.name().equals("row_mismatch"));
     when(
@@ -112,7 +113,7 @@ final class Caveats {
     when(
         coverage != null && coverage < 1,
         "The rows of %s stand for %s of the finished messages: a key with an unfinished or unmirrored message is left out."
-            .formatted(table, Words.percent(coverage)));
+            .formatted(table, ReportText.percent(coverage)));
   }
 
   private void side(String name, SideReport side) {
@@ -122,34 +123,38 @@ final class Caveats {
           routed.sampledOut() > 0,
           "The store fell behind, so the ledger holds a sample of whole keys: %s of %s on the %s side are counted but not followed."
               .formatted(
-                  Words.number(routed.sampledOut()),
-                  Words.count(routed.routed(), "message"),
+                  ReportText.number(routed.sampledOut()),
+                  ReportText.count(routed.routed(), "message"),
                   name));
       long nameless = routed.untracked() - routed.sampledOut();
       when(
           nameless > 0,
           "No id of their own, and so no coverage, for %s on the %s side; see the route's `id`."
-              .formatted(Words.count(nameless, "message"), name));
+              .formatted(ReportText.count(nameless, "message"), name));
       when(
           side.unrouted() > routed.untracked(),
           "The %s side reported on %s that the ledger does not show going there."
-              .formatted(name, Words.count(side.unrouted(), "message")));
+              .formatted(name, ReportText.count(side.unrouted(), "message")));
     }
     when(
         side.badLines() > 0,
         "%s from the %s side held no outcome."
-            .formatted(Words.count(side.badLines(), "line"), name));
+            .formatted(ReportText.count(side.badLines(), "line"), name));
     side.skippedCopies()
         .forEach(
             (cause, count) ->
-                notes.add(Words.count(count, "message") + " not mirrored: " + cause + "."));
+                notes.add(ReportText.count(count, "message") + " not mirrored: " + cause + "."));
     boolean active = side.attempts() > 0;
     when(
         active && side.dlqDoubt() != null,
         "Dead letters of the " + name + " side are not fully counted: " + side.dlqDoubt());
     when(
         active && !side.unseenJobTypes().isEmpty(),
-        "Job types that the " + name + " has not seen: " + Words.some(side.unseenJobTypes()) + ".");
+        "Job types that the "
+            + name
+            + " has not seen: "
+            + ReportText.some(side.unseenJobTypes())
+            + ".");
     when(
         active && !side.unseenHours().isEmpty(),
         "Hours of the day that the " + name + " has not seen: " + hours(side.unseenHours()) + ".");

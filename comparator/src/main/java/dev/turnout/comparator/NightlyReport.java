@@ -1,7 +1,7 @@
 package dev.turnout.comparator;
 
 import dev.turnout.comparator.report.Report;
-import dev.turnout.comparator.tally.Headroom;
+import dev.turnout.comparator.tally.HeapWatchdog;
 import dev.turnout.config.Config;
 import dev.turnout.config.ReportsConfig;
 import dev.turnout.store.Store;
@@ -66,7 +66,7 @@ public final class NightlyReport {
         date = date.plusDays(1)) {
       Period day = new Period(end(date.minusDays(1), reports), end(date, reports));
       Report report =
-          new Comparison(config, store, new Headroom())
+          new ReportGenerator(config, store, new HeapWatchdog())
               .report(List.copyOf(config.routes().keySet()), day, reports.showValues());
       written.add(folder.write(date, report));
       LOG.info(

@@ -2,10 +2,10 @@ package dev.turnout.comparator;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.comparator.report.JobTypeReport;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.comparator.report.SideReport;
-import dev.turnout.comparator.report.Words;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -53,19 +53,19 @@ record PastReport(LocalDate date, JsonNode json) {
       return;
     }
     long failed = then.path("failed").asLong();
-    Double rate = Words.rate(failed, failed + then.path("success").asLong());
+    Double rate = ReportText.rate(failed, failed + then.path("success").asLong());
     if (rate != null && now.errorRate() != null) {
       changed(
           changes,
           "The " + name + " side's error rate",
-          Words.percent(rate),
-          Words.percent(now.errorRate()));
+          ReportText.percent(rate),
+          ReportText.percent(now.errorRate()));
     }
     changed(
         changes,
         "Missing messages on the " + name + " side",
-        Words.number(then.path("missing").path("count").asLong()),
-        Words.number(now.missing().count()));
+        ReportText.number(then.path("missing").path("count").asLong()),
+        ReportText.number(now.missing().count()));
   }
 
   private static void rows(List<String> changes, String name, JsonNode then, RowsReport now) {

@@ -1,9 +1,9 @@
 package dev.turnout.comparator;
 
 import dev.turnout.comparator.render.Html;
-import dev.turnout.comparator.render.Layout;
 import dev.turnout.comparator.render.Markdown;
 import dev.turnout.comparator.render.PlainText;
+import dev.turnout.comparator.render.ReportLayout;
 import dev.turnout.comparator.report.Report;
 
 /** The formats in which a report can be written. */
@@ -26,10 +26,10 @@ public enum ReportFormat {
   /** The result ends in a line break. */
   public String render(Report report) {
     return switch (this) {
-      case TEXT -> PlainText.of(Layout.of(report));
+      case TEXT -> PlainText.of(ReportLayout.of(report));
       case JSON -> ReportJson.write(report);
-      case HTML -> Html.of(Layout.of(report));
-      case MARKDOWN -> Markdown.of(Layout.of(report));
+      case HTML -> Html.of(ReportLayout.of(report));
+      case MARKDOWN -> Markdown.of(ReportLayout.of(report));
     };
   }
 }

@@ -13,14 +13,14 @@ import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.SideReport;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
-import dev.turnout.messages.Routed;
-import dev.turnout.store.BlockWriter;
-import dev.turnout.store.Entry;
+import dev.turnout.messages.RoutedMessage;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.blocks.BlockWriter;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class AccountingTest extends SceneTest {
+class AccountingTest extends ReportHarnessTest {
   private static List<String> ids(NamedMessages messages) {
     return messages.examples().stream().map(MessageRef::messageId).toList();
   }
@@ -29,24 +29,24 @@ class AccountingTest extends SceneTest {
   void accountsForEveryMessageAndNamesTheOddOnes() {
     given("");
     for (String id : List.of("retried", "revived", "failed", "lost", "twice", "both", "reread")) {
-      scene.route(20, CANDIDATE, id, id);
+      harness.route(20, CANDIDATE, id, id);
     }
-    scene.route(19, CANDIDATE, "twice", "twice");
-    scene.route(1, CANDIDATE, "young", "young");
-    scene.report(18, CANDIDATE, "retried", "success", "'attempt':2");
-    scene.report(19, CANDIDATE, "retried", "retry", "'attempt':1");
-    scene.report(10, CANDIDATE, "revived", "success");
-    scene.report(19, CANDIDATE, "revived", "failed");
-    scene.report(19, CANDIDATE, "failed", "failed");
-    scene.report(19, CANDIDATE, "lost", "retry", "'trace_id':'t1'");
-    scene.report(19, CANDIDATE, "twice", "success");
-    scene.report(18, CANDIDATE, "twice", "success");
-    scene.report(19, CANDIDATE, "both", "success");
-    scene.report(19, LEGACY, "both", "success");
-    scene.report(19, CANDIDATE, "reread", "success");
-    scene.report(19, CANDIDATE, "reread", "success");
+    harness.route(19, CANDIDATE, "twice", "twice");
+    harness.route(1, CANDIDATE, "young", "young");
+    harness.report(18, CANDIDATE, "retried", "success", "'attempt':2");
+    harness.report(19, CANDIDATE, "retried", "retry", "'attempt':1");
+    harness.report(10, CANDIDATE, "revived", "success");
+    harness.report(19, CANDIDATE, "revived", "failed");
+    harness.report(19, CANDIDATE, "failed", "failed");
+    harness.report(19, CANDIDATE, "lost", "retry", "'trace_id':'t1'");
+    harness.report(19, CANDIDATE, "twice", "success");
+    harness.report(18, CANDIDATE, "twice", "success");
+    harness.report(19, CANDIDATE, "both", "success");
+    harness.report(19, LEGACY, "both", "success");
+    harness.report(19, CANDIDATE, "reread", "success");
+    harness.report(19, CANDIDATE, "reread", "success");
 
-    RouteReport report = scene.compare();
+    RouteReport report = harness.compare();
     SideReport side = report.sides().get("candidate");
     assertThat(side.accounting()).isEqualTo(new SideReport.Accounting(8, 5, 1, 1, 1, 0, 0, 0, 1));
     assertThat(List.of(side.messages(), side.attempts(), side.retries()))
@@ -62,12 +62,12 @@ class AccountingTest extends SceneTest {
     given("");
     for (int i = 0; i < 10; i++) {
       Job job = new Job("order.paid", i % 2 == 0 ? null : "own-" + i, 1, "k" + i, null);
-      scene.route(20, new Routed(job, LEGACY, Reason.BUCKET, "" + i, null));
-      scene.route(20, new Routed(job, SHADOW, Reason.BUCKET, "" + (i + 1), "" + i));
-      scene.report(19, LEGACY, i == 3 ? "own-3" : "" + i, i == 4 ? "failed" : "success");
-      scene.report(19, SHADOW, "" + (i + 1), i == 4 || i == 7 ? "failed" : "success");
+      harness.route(20, new RoutedMessage(job, LEGACY, Reason.BUCKET, "" + i, null));
+      harness.route(20, new RoutedMessage(job, SHADOW, Reason.BUCKET, "" + (i + 1), "" + i));
+      harness.report(19, LEGACY, i == 3 ? "own-3" : "" + i, i == 4 ? "failed" : "success");
+      harness.report(19, SHADOW, "" + (i + 1), i == 4 || i == 7 ? "failed" : "success");
     }
-    Pairs pairs = scene.compare().pairs();
+    Pairs pairs = harness.compare().pairs();
     assertThat(List.of(pairs.bothSucceeded(), pairs.bothFailed(), pairs.unfinished()))
         .containsExactly(8L, 1L, 0L);
     assertThat(ids(pairs.failedOnlyOnShadow())).containsExactly("own-7");
@@ -77,7 +77,7 @@ class AccountingTest extends SceneTest {
   void setsJobTypesSideBySideUnderTheMessagesName() {
     given("job_types: {'App\\Charge': charge}");
     for (int i = 1; i <= 100; i++) {
-      scene.report(
+      harness.report(
           9,
           LEGACY,
           "m" + i,
@@ -85,7 +85,7 @@ class AccountingTest extends SceneTest {
           "'job_type':'App\\\\Charge'",
           "'duration_ms':" + i,
           "'db_ms':8");
-      scene.report(
+      harness.report(
           9,
           CANDIDATE,
           "n" + i,
@@ -93,8 +93,8 @@ class AccountingTest extends SceneTest {
           "'job_type':'charge'",
           i > 90 ? "'error_type':'Timeout'" : "'cpu_ms':1");
     }
-    scene.report(9, LEGACY, "r", "success", "'job_type':'Refund'");
-    RouteReport report = scene.compare();
+    harness.report(9, LEGACY, "r", "success", "'job_type':'Refund'");
+    RouteReport report = harness.compare();
     Map<String, JobTypeReport> charge = report.jobTypes().get("App\\Charge");
     assertThat(charge.get("legacy").durationMs())
         .isEqualTo(new JobTypeReport.Percentiles(50, 95, 99, 100));
@@ -111,16 +111,17 @@ class AccountingTest extends SceneTest {
     given("");
     BlockWriter replay = new BlockWriter();
     for (String id : List.of("fixed", "never-run")) {
-      scene.route(60, LEGACY, id, id);
-      scene.route(60, SHADOW, id, id);
-      scene.report(60, LEGACY, id, "success");
-      Routed copy = new Routed(new Job(null, id, 1, id, null), SHADOW, Reason.BUCKET, null, null);
-      replay.message(Entry.Kind.REPLAYED, scene.ago(10).toEpochMilli(), copy);
-      scene.report(9, SHADOW, id, "success");
+      harness.route(60, LEGACY, id, id);
+      harness.route(60, SHADOW, id, id);
+      harness.report(60, LEGACY, id, "success");
+      RoutedMessage copy =
+          new RoutedMessage(new Job(null, id, 1, id, null), SHADOW, Reason.BUCKET, null, null);
+      replay.message(BlockEntry.Kind.REPLAYED, harness.ago(10).toEpochMilli(), copy);
+      harness.report(9, SHADOW, id, "success");
     }
-    scene.report(59, SHADOW, "fixed", "failed");
-    scene.store.evidence().append("orders", replay.drain(), List.of());
-    RouteReport report = scene.compare();
+    harness.report(59, SHADOW, "fixed", "failed");
+    harness.store.evidence().append("orders", replay.drain(), List.of());
+    RouteReport report = harness.compare();
     assertThat(ids(report.pairs().failedOnlyOnShadow())).containsExactly("fixed");
     assertThat(report.pairs().bothSucceeded()).isEqualTo(1);
     assertThat(report.replay().bothSucceeded()).isEqualTo(2);
@@ -131,12 +132,12 @@ class AccountingTest extends SceneTest {
     given("");
     String padding = "x".repeat(400);
     for (int i = 0; i < 30_000; i++) {
-      scene.route(20, CANDIDATE, padding + i, "k" + i);
+      harness.route(20, CANDIDATE, padding + i, "k" + i);
       if (i % 1000 != 0) {
-        scene.report(19, CANDIDATE, padding + i, i % 100 == 1 ? "failed" : "success");
+        harness.report(19, CANDIDATE, padding + i, i % 100 == 1 ? "failed" : "success");
       }
     }
-    assertThat(scene.compare().sides().get("candidate").accounting())
+    assertThat(harness.compare().sides().get("candidate").accounting())
         .isEqualTo(new SideReport.Accounting(30_000, 29_670, 300, 0, 30, 0, 0, 0, 0));
   }
 }

@@ -12,15 +12,15 @@ import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.comparator.report.Verdict;
-import dev.turnout.comparator.tally.Stage;
+import dev.turnout.comparator.tally.ComparisonProgress;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
-import dev.turnout.messages.Routed;
+import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.RowsException;
-import dev.turnout.store.BlockWriter;
-import dev.turnout.store.Count;
-import dev.turnout.store.Entry;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.blocks.BlockWriter;
+import dev.turnout.store.tables.MessageCount;
 import dev.turnout.testkit.tables.TestDatabase;
 import dev.turnout.testkit.tables.TestDatabase.Kind;
 import java.time.ZoneOffset;
@@ -37,7 +37,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Keys that had messages or rows before the period, which is the last day. */
-class EarlierWorkTest extends SceneTest {
+class EarlierWorkTest extends ReportHarnessTest {
   private static final int KEYS = 40;
   private static final double LAST_WEEK = 7 * 24 * 60;
   private static final String INERT = "{}";
@@ -45,7 +45,7 @@ class EarlierWorkTest extends SceneTest {
 
   private TestDatabase shop;
   private int messages;
-  private Stage stage = Stage.UNWATCHED;
+  private ComparisonProgress progress = ComparisonProgress.UNWATCHED;
   private String version = "";
 
   /** The table {@code live} has {@code customer}, {@code n}, {@code total} and those columns. */
@@ -87,7 +87,7 @@ class EarlierWorkTest extends SceneTest {
 
   private String time(double minutesAgo) {
     return DateTimeFormatter.ofPattern("''yyyy-MM-dd HH:mm:ss''")
-        .format(scene.ago(minutesAgo).atOffset(ZoneOffset.UTC));
+        .format(harness.ago(minutesAgo).atOffset(ZoneOffset.UTC));
   }
 
   private String live(double minutesAgo, Side side, String type, int key) {
@@ -96,10 +96,10 @@ class EarlierWorkTest extends SceneTest {
 
   private String live(double minutesAgo, double finished, Side side, String type, int key) {
     String id = "m-" + messages++;
-    scene.route(
+    harness.route(
         minutesAgo,
-        new Routed(new Job(type, id, 1, "" + key, null), side, Reason.BUCKET, null, null));
-    scene.report(finished, side, id, "success");
+        new RoutedMessage(new Job(type, id, 1, "" + key, null), side, Reason.BUCKET, null, null));
+    harness.report(finished, side, id, "success");
     return id;
   }
 
@@ -110,25 +110,25 @@ class EarlierWorkTest extends SceneTest {
 
   private void mirror(double minutesAgo, double finished, String type, int key, int... numbers) {
     String id = live(minutesAgo, finished, LEGACY, type, key);
-    scene.route(minutesAgo, SHADOW, id, "" + key);
+    harness.route(minutesAgo, SHADOW, id, "" + key);
     String rows =
         IntStream.of(numbers)
             .mapToObj(n -> "{'customer':%d,'n':%d,'total':10}".formatted(key, n))
             .collect(Collectors.joining(","));
-    scene.report(finished, SHADOW, id, "success", version + "'rows':{'live':[" + rows + "]}");
+    harness.report(finished, SHADOW, id, "success", version + "'rows':{'live':[" + rows + "]}");
   }
 
   private void mirrorAll(double minutesAgo, int... numbers) {
     IntStream.rangeClosed(1, KEYS).forEach(key -> mirror(minutesAgo, "order.paid", key, numbers));
-    scene.save();
+    harness.save();
   }
 
   /** The counts are matched, mismatched, only legacy and only shadow, then those not compared. */
   private Check expect(Verdict verdict, String counts) {
-    scene.save();
+    harness.save();
     RouteReport report =
-        new Comparison(scene.config, scene.store, stage)
-            .report(List.of("orders"), Period.since(scene.ago(24 * 60)), false)
+        new ReportGenerator(harness.config, harness.store, progress)
+            .report(List.of("orders"), Period.since(harness.ago(24 * 60)), false)
             .routes()
             .get("orders");
     RowsReport rows = report.rows().get("t");
@@ -156,7 +156,7 @@ class EarlierWorkTest extends SceneTest {
     mirrorAll(2, 2);
     assertThat(expect(PASS, "40 0 0 0, 40 older").detail())
         .endsWith("Not compared: 40 rows that legacy wrote before the compared messages.");
-    assertThat(ReportFormat.TEXT.render(scene.whole(false))).contains("Not compared: 40 rows");
+    assertThat(ReportFormat.TEXT.render(harness.whole(false))).contains("Not compared: 40 rows");
 
     shop.execute("INSERT INTO live VALUES (7, 3, 10, " + time(2) + ")");
     shop.execute("UPDATE live SET total = 11 WHERE customer = 8 AND n = 2");
@@ -304,11 +304,11 @@ class EarlierWorkTest extends SceneTest {
   void soDoesOneThatTheShadowDidNotCarryOut(String how) {
     balances(Kind.SQLITE);
     String id = live(LAST_WEEK, LEGACY, "order.paid", 7);
-    scene.route(LAST_WEEK, SHADOW, id, "7");
+    harness.route(LAST_WEEK, SHADOW, id, "7");
     if (how.equals("failed")) {
-      scene.report(LAST_WEEK, SHADOW, id, how);
+      harness.report(LAST_WEEK, SHADOW, id, how);
     }
-    scene.save();
+    harness.save();
     mirrorAll(2);
     shop.execute("UPDATE live SET total = 20 WHERE customer = 7");
     expect(INCONCLUSIVE, "39 0 0 0, 1 not_mirrored");
@@ -320,16 +320,17 @@ class EarlierWorkTest extends SceneTest {
     balances(Kind.SQLITE);
     BlockWriter block = new BlockWriter();
     if (how.equals("untracked")) {
-      long then = scene.ago(LAST_WEEK).toEpochMilli();
-      block.count(Entry.Kind.UNTRACKED, LEGACY, then, null, 1);
-      block.count(Entry.Kind.SKIPPED, SHADOW, then, "shadow_failed", 1);
+      long then = harness.ago(LAST_WEEK).toEpochMilli();
+      block.count(BlockEntry.Kind.UNTRACKED, LEGACY, then, null, 1);
+      block.count(BlockEntry.Kind.SKIPPED, SHADOW, then, "shadow_failed", 1);
     }
-    scene
+    harness
         .store
         .evidence()
-        .append("orders", block.drain(), List.of(new Count(SHADOW, "shadow_failed", true, 1)));
+        .append(
+            "orders", block.drain(), List.of(new MessageCount(SHADOW, "shadow_failed", true, 1)));
     mirror(LAST_WEEK, "order.paid", 7);
-    scene.save();
+    harness.save();
     mirrorAll(2);
     shop.execute("UPDATE live SET total = 20 WHERE customer = 7");
     expect(INCONCLUSIVE, "39 0 0 0, 1 unknown_history");
@@ -343,7 +344,7 @@ class EarlierWorkTest extends SceneTest {
   void aWrongNewRowDiffersWhateverItsKeyMissed(int keys) {
     tables(Kind.SQLITE, ", created_at $TIME");
     IntStream.rangeClosed(1, keys).forEach(key -> live(LAST_WEEK, LEGACY, "order.paid", key));
-    scene.save();
+    harness.save();
     forEachKey(key -> key + ", 2, " + (key <= keys ? 1000 : 10) + ", " + time(2));
     mirrorAll(2, 2);
     expect(ABORT, (KEYS - keys) + " " + keys + " 0 0");
@@ -353,7 +354,7 @@ class EarlierWorkTest extends SceneTest {
   void aMissedCopyExplainsOneUndatedRowAndNoWrongOne() {
     tables(Kind.SQLITE, "");
     live(LAST_WEEK, LEGACY, "order.paid", 7);
-    scene.save();
+    harness.save();
     shop.execute("INSERT INTO live VALUES (7, 1, 10)");
     forEachKey(key -> key + ", 2, 10");
     mirrorAll(2, 2);
@@ -390,7 +391,7 @@ class EarlierWorkTest extends SceneTest {
   void aRowThatAnEarlierMessageWroteLateIsNotNew() {
     tables(Kind.SQLITE, ", created_at $TIME");
     mirror(26 * 60, 10, "order.paid", 7, 1);
-    scene.save();
+    harness.save();
     shop.execute("INSERT INTO live VALUES (7, 1, 10, " + time(10) + ")");
     forEachKey(key -> key + ", 2, 10, " + time(2));
     IntStream.rangeClosed(1, KEYS).forEach(key -> mirror(30, 2, "order.paid", key, 2));
@@ -454,7 +455,7 @@ class EarlierWorkTest extends SceneTest {
     forEachKey(key -> key + ", 2, 1000, " + time(2));
     mirrorAll(2, 2);
     AtomicInteger readings = new AtomicInteger();
-    stage =
+    progress =
         (what, part) -> {
           if (what.endsWith("reading earlier messages")) {
             readings.incrementAndGet();

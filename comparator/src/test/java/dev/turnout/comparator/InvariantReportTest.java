@@ -10,7 +10,7 @@ import dev.turnout.testkit.tables.TestDatabase;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
-class InvariantReportTest extends SceneTest {
+class InvariantReportTest extends ReportHarnessTest {
   @Test
   void aReportAbortsOnTheCandidatesNewViolationAlone() {
     TestDatabase shop = TestDatabase.Kind.SQLITE.create();
@@ -18,15 +18,17 @@ class InvariantReportTest extends SceneTest {
     given(
         "abort: {invariants: {debts: {database: '%s', query: SELECT id FROM debts}}}"
             .formatted(shop.url()));
-    assertThat(scene.check("invariant:debts").status()).isEqualTo(Verdict.PASS);
-    scene.route(0, CANDIDATE, "m-1", "1");
-    scene.report(0, CANDIDATE, "m-1", "success");
-    scene.route(0, LEGACY, "m-2", "2");
-    scene.report(0, LEGACY, "m-2", "success");
+    assertThat(harness.check("invariant:debts").status()).isEqualTo(Verdict.PASS);
+    harness.route(0, CANDIDATE, "m-1", "1");
+    harness.report(0, CANDIDATE, "m-1", "success");
+    harness.route(0, LEGACY, "m-2", "2");
+    harness.report(0, LEGACY, "m-2", "success");
     shop.execute("INSERT INTO debts VALUES (1), (2)");
 
-    await().atMost(Duration.ofSeconds(30)).until(() -> scene.compare().verdict() == Verdict.ABORT);
-    assertThat(scene.check("invariant:debts").detail())
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .until(() -> harness.compare().verdict() == Verdict.ABORT);
+    assertThat(harness.check("invariant:debts").detail())
         .contains("violated for 1 key", "message m-1");
   }
 }

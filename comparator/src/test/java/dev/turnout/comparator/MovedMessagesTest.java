@@ -10,7 +10,7 @@ import dev.turnout.comparator.report.SideReport;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
-import dev.turnout.messages.Routed;
+import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,24 +18,26 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class MovedMessagesTest extends SceneTest {
+class MovedMessagesTest extends ReportHarnessTest {
   private void move(double minutesAgo, Side to, String id, Reason reason) {
-    scene.route(
-        minutesAgo, new Routed(new Job("order.paid", id, 1, id, null), to, reason, null, null));
+    harness.route(
+        minutesAgo,
+        new RoutedMessage(new Job("order.paid", id, 1, id, null), to, reason, null, null));
   }
 
   @Test
   void followsAReclaimedMessageOnLegacy() {
     given("");
     for (String id : List.of("waiting", "retried", "lost", "done")) {
-      scene.route(30, CANDIDATE, id, id);
+      harness.route(30, CANDIDATE, id, id);
       move(20, LEGACY, id, Reason.RECLAIMED);
     }
-    scene.report(29, CANDIDATE, "retried", "retry");
-    scene.report(29, CANDIDATE, "done", "success");
-    Stream.of("waiting", "retried", "done").forEach(id -> scene.report(19, LEGACY, id, "success"));
+    harness.report(29, CANDIDATE, "retried", "retry");
+    harness.report(29, CANDIDATE, "done", "success");
+    Stream.of("waiting", "retried", "done")
+        .forEach(id -> harness.report(19, LEGACY, id, "success"));
 
-    RouteReport report = scene.compare();
+    RouteReport report = harness.compare();
     SideReport candidate = report.sides().get("candidate");
     assertThat(candidate.accounting())
         .isEqualTo(new SideReport.Accounting(4, 1, 0, 0, 0, 3, 0, 0, 0));
@@ -46,7 +48,7 @@ class MovedMessagesTest extends SceneTest {
     assertThat(report.processedByBoth().examples())
         .extracting(MessageRef::messageId)
         .containsExactly("done");
-    assertThat(scene.check("missing").status()).isEqualTo(Verdict.PASS);
+    assertThat(harness.check("missing").status()).isEqualTo(Verdict.PASS);
   }
 
   @Test
@@ -54,12 +56,12 @@ class MovedMessagesTest extends SceneTest {
     given("");
     for (int i = 0; i < 9; i++) {
       Job job = new Job("order.paid", null, 1, "k" + i % 3, null);
-      scene.route(30, new Routed(job, CANDIDATE, Reason.BUCKET, "c" + i, null));
+      harness.route(30, new RoutedMessage(job, CANDIDATE, Reason.BUCKET, "c" + i, null));
       if (i > 0) {
-        scene.route(20, new Routed(job, LEGACY, Reason.RECLAIMED, "l" + i, null));
+        harness.route(20, new RoutedMessage(job, LEGACY, Reason.RECLAIMED, "l" + i, null));
       }
     }
-    assertThat(scene.compare().sides().get("candidate").accounting())
+    assertThat(harness.compare().sides().get("candidate").accounting())
         .isEqualTo(new SideReport.Accounting(9, 0, 0, 0, 1, 8, 0, 0, 0));
   }
 
@@ -67,20 +69,20 @@ class MovedMessagesTest extends SceneTest {
   @EnumSource(names = {"LEGACY", "CANDIDATE"})
   void keepsTheFailureOfAReplayedDeadLetterWithoutCallingItARepeat(Side to) {
     given("");
-    scene.traffic(30, CANDIDATE, 80, "success");
+    harness.traffic(30, CANDIDATE, 80, "success");
     for (int i = 0; i < 20; i++) {
-      scene.route(30, CANDIDATE, "d" + i, "d" + i);
-      scene.report(30, CANDIDATE, "d" + i, "failed");
+      harness.route(30, CANDIDATE, "d" + i, "d" + i);
+      harness.report(30, CANDIDATE, "d" + i, "failed");
       move(20, to, "d" + i, Reason.RESENT);
-      scene.report(1, to, "d" + i, "success");
+      harness.report(1, to, "d" + i, "success");
     }
 
-    RouteReport report = scene.compare();
+    RouteReport report = harness.compare();
     SideReport candidate = report.sides().get("candidate");
     assertThat(report.processedByBoth().count() + candidate.processedTwice().count()).isZero();
     assertThat(candidate.accounting().repeats()).isZero();
     assertThat(candidate.accounting().succeeded()).isEqualTo(to == CANDIDATE ? 100 : 80);
-    assertThat(scene.check("error_rate").detail())
+    assertThat(harness.check("error_rate").detail())
         .startsWith("20 of 100 messages failed on the candidate");
   }
 }

@@ -18,7 +18,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class NightlyReportTest extends SceneTest {
+class NightlyReportTest extends ReportHarnessTest {
   private static final int DAY = 24 * 60;
 
   private void givenReports(String more) {
@@ -29,15 +29,15 @@ class NightlyReportTest extends SceneTest {
   @Test
   void catchesUpOnMissedNightsSaysWhatChangedAndKeepsOnlyRecentReports() throws IOException {
     givenReports(", keep: 36h");
-    scene.traffic(DAY + 120, CANDIDATE, 100, "success");
-    scene.traffic(DAY + 120, Side.LEGACY, 100, "success");
-    scene.traffic(120, CANDIDATE, 100, "failed");
-    scene.save();
-    NightlyReport nightly = new NightlyReport(scene.store);
-    Path oldest = nightly.writeIfDue(scene.config, scene.ago(2 * DAY)).get(0);
+    harness.traffic(DAY + 120, CANDIDATE, 100, "success");
+    harness.traffic(DAY + 120, Side.LEGACY, 100, "success");
+    harness.traffic(120, CANDIDATE, 100, "failed");
+    harness.save();
+    NightlyReport nightly = new NightlyReport(harness.store);
+    Path oldest = nightly.writeIfDue(harness.config, harness.ago(2 * DAY)).get(0);
     Path notes = Files.writeString(oldest.resolveSibling("notes.html"), "mine");
 
-    List<Path> written = nightly.writeIfDue(scene.config, scene.now);
+    List<Path> written = nightly.writeIfDue(harness.config, harness.now);
 
     assertThat(written).hasSize(2);
     assertThat(written.get(1)).content().contains("The verdict went from pass to abort.");
@@ -47,7 +47,7 @@ class NightlyReportTest extends SceneTest {
         .content()
         .contains(written.get(0).getFileName().toString())
         .doesNotContain(oldest.getFileName().toString());
-    assertThat(new NightlyReport(scene.store).writeIfDue(scene.config, scene.now)).isEmpty();
+    assertThat(new NightlyReport(harness.store).writeIfDue(harness.config, harness.now)).isEmpty();
   }
 
   @Test
@@ -65,12 +65,12 @@ class NightlyReportTest extends SceneTest {
     try {
       givenReports(", webhook: \"http://127.0.0.1:" + hook.getAddress().getPort() + "/\"");
       for (int i = 0; i < 20; i++) {
-        scene.report(120, Side.LEGACY, "a" + i, "success", "'job_type':'<!channel>'");
-        scene.report(120, CANDIDATE, "b" + i, "failed", "'job_type':'<!channel>'");
+        harness.report(120, Side.LEGACY, "a" + i, "success", "'job_type':'<!channel>'");
+        harness.report(120, CANDIDATE, "b" + i, "failed", "'job_type':'<!channel>'");
       }
-      scene.save();
-      NightlyReport nightly = new NightlyReport(scene.store);
-      IntStream.range(0, 3).forEach(minute -> nightly.writeIfDue(scene.config, scene.now));
+      harness.save();
+      NightlyReport nightly = new NightlyReport(harness.store);
+      IntStream.range(0, 3).forEach(minute -> nightly.writeIfDue(harness.config, harness.now));
       assertThat(posts).hasSize(2);
       assertThat(posts.get(1)).contains("*orders*: abort", "&lt;!channel&gt;").doesNotContain("<");
     } finally {
@@ -85,9 +85,9 @@ class NightlyReportTest extends SceneTest {
     assertThat(Webhook.plain(text).replace("\u2060", "")).isEqualTo(text);
 
     given("");
-    scene.report(1, CANDIDATE, "a", "failed", "'job_type':'www.example.com\\u009b'");
-    scene.report(1, CANDIDATE, "b", "failed", "'job_type':'  - @team #12'");
-    Report report = scene.whole(true);
+    harness.report(1, CANDIDATE, "a", "failed", "'job_type':'www.example.com\\u009b'");
+    harness.report(1, CANDIDATE, "b", "failed", "'job_type':'  - @team #12'");
+    Report report = harness.whole(true);
     assertThat(ReportFormat.MARKDOWN.render(report))
         .contains("www\\.example.com", "| \\- @&#8288;team \\#&#8288;12 |");
     assertThat(ReportFormat.JSON.render(report)).contains("example.com\\u009b");
@@ -96,8 +96,8 @@ class NightlyReportTest extends SceneTest {
   @Test
   void usersTextStaysTextInEveryForm() {
     given("");
-    scene.report(1, CANDIDATE, "a", "failed", "'job_type':'<b>Tom & Jerry</b>|[x](y)\\u001b'");
-    Report report = scene.whole(true);
+    harness.report(1, CANDIDATE, "a", "failed", "'job_type':'<b>Tom & Jerry</b>|[x](y)\\u001b'");
+    Report report = harness.whole(true);
     assertThat(ReportFormat.HTML.render(report))
         .contains("&lt;b&gt;Tom &amp; Jerry")
         .doesNotContain("<b>", "<script", "http://", "https://");

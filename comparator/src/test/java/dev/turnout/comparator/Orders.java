@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnout.comparator.report.Check;
 import dev.turnout.config.Config;
-import dev.turnout.config.ConfigFile;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.store.Store;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -13,10 +13,10 @@ import dev.turnout.comparator.report.Verdict;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.messages.Reason;
-import dev.turnout.messages.Routed;
+import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
-import dev.turnout.store.BlockWriter;
-import dev.turnout.store.Entry;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.blocks.BlockWriter;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class RowsAndEffectsTest extends SceneTest {
+class RowsAndEffectsTest extends ReportHarnessTest {
   @BeforeEach
   void identicalConsumers() throws SQLException {
     given(
@@ -55,12 +55,12 @@ class RowsAndEffectsTest extends SceneTest {
 
   private void mirror(int order, String total, String effects) {
     String id = "m-" + order;
-    scene.route(2, LEGACY, id, "" + order);
-    scene.route(2, SHADOW, id, "" + order);
-    scene.report(2, LEGACY, id, "success", "'effects':[{'lines':[{'sum':1.5}],'type':'email'}]");
+    harness.route(2, LEGACY, id, "" + order);
+    harness.route(2, SHADOW, id, "" + order);
+    harness.report(2, LEGACY, id, "success", "'effects':[{'lines':[{'sum':1.5}],'type':'email'}]");
     if (total != null) {
       String rows = total.isEmpty() ? "[]" : "[{'order_id':" + order + ",'total':" + total + "}]";
-      scene.report(
+      harness.report(
           2,
           SHADOW,
           id,
@@ -74,10 +74,11 @@ class RowsAndEffectsTest extends SceneTest {
   @Test
   void aFixtureIsJsonForAnyParserAndKeepsEveryDigit() {
     mirror(101, "77.250", "[{'type':'stats','mean':NaN,'least':-Infinity,'sum':1.50}]");
-    scene.save();
+    harness.save();
     Fixture fixture =
-        new Comparison(scene.config, scene.store)
-            .fixture(scene.route, Period.since(scene.ago(60)), "m-101", copy -> PlainMessage.of(""))
+        new ReportGenerator(harness.config, harness.store)
+            .fixture(
+                harness.route, Period.since(harness.ago(60)), "m-101", copy -> PlainMessage.of(""))
             .orElseThrow();
 
     Fixture.Attempt shadow = fixture.results().get("shadow");
@@ -89,9 +90,9 @@ class RowsAndEffectsTest extends SceneTest {
   @Test
   void identicalConsumersShowNoDifferenceWhateverIsUnfinishedOrUnmirrored() {
     mirror(101, null, null);
-    scene.route(2, LEGACY, "skipped", "102");
-    scene.report(2, LEGACY, "skipped", "success");
-    RouteReport report = scene.compare();
+    harness.route(2, LEGACY, "skipped", "102");
+    harness.report(2, LEGACY, "skipped", "success");
+    RouteReport report = harness.compare();
     assertThat(report.findings()).isEmpty();
     assertThat(report.summary())
         .isEqualTo(
@@ -105,7 +106,7 @@ class RowsAndEffectsTest extends SceneTest {
   void findsExactlyThePlantedDifferencesAndTiesThemToMessages() {
     mirror(101, "77.24", "[{'type':'email','lines':[{'sum':9.75}]}]");
     mirror(102, "", "[]");
-    RouteReport report = scene.whole(true).routes().get("orders");
+    RouteReport report = harness.whole(true).routes().get("orders");
     RowsReport rows = report.rows().get("invoices");
     assertThat(report.verdict()).isEqualTo(Verdict.ABORT);
     assertThat(List.of(rows.matched(), rows.mismatched(), rows.onlyLegacy(), rows.onlyShadow()))
@@ -123,10 +124,10 @@ class RowsAndEffectsTest extends SceneTest {
   @Test
   void noFormShowsAValueUnlessAsked() {
     mirror(101, "77.24", "[{'type':'email','lines':[{'sum':9.75}]}]");
-    scene.line(SHADOW, "password=hunter2");
+    harness.line(SHADOW, "password=hunter2");
     for (ReportFormat format : ReportFormat.values()) {
-      assertThat(format.render(scene.whole(false))).doesNotContain("77.24", "9.75", "hunter2");
-      assertThat(format.render(scene.whole(true))).contains("77.24", "9.75", "hunter2");
+      assertThat(format.render(harness.whole(false))).doesNotContain("77.24", "9.75", "hunter2");
+      assertThat(format.render(harness.whole(true))).contains("77.24", "9.75", "hunter2");
     }
   }
 
@@ -134,40 +135,40 @@ class RowsAndEffectsTest extends SceneTest {
   void aReplayThatHasNotFinishedCannotTurnADifferenceIntoAPass() {
     String effects = "[{'type':'email','lines':[{'sum':1.5}]}]";
     mirror(101, "77.24", effects);
-    assertThat(scene.compare().verdict()).isEqualTo(Verdict.ABORT);
+    assertThat(harness.compare().verdict()).isEqualTo(Verdict.ABORT);
 
     replay(101);
-    assertThat(scene.compare().verdict()).isEqualTo(Verdict.INCONCLUSIVE);
+    assertThat(harness.compare().verdict()).isEqualTo(Verdict.INCONCLUSIVE);
 
-    scene.report(
+    harness.report(
         0.5,
         SHADOW,
         "m-101",
         "success",
         "'rows':{'invoices':[{'order_id':101,'total':77.25}]}",
         "'effects':" + effects);
-    assertThat(scene.compare().verdict()).isEqualTo(Verdict.PASS);
+    assertThat(harness.compare().verdict()).isEqualTo(Verdict.PASS);
   }
 
   private void replay(int order) {
     BlockWriter replay = new BlockWriter();
     Job job = new Job("order.paid", "m-" + order, 1, "" + order, null);
     replay.message(
-        Entry.Kind.REPLAYED,
-        scene.ago(1).toEpochMilli(),
-        new Routed(job, SHADOW, Reason.BUCKET, null, null));
-    scene.store.evidence().append("orders", replay.drain(), List.of());
+        BlockEntry.Kind.REPLAYED,
+        harness.ago(1).toEpochMilli(),
+        new RoutedMessage(job, SHADOW, Reason.BUCKET, null, null));
+    harness.store.evidence().append("orders", replay.drain(), List.of());
   }
 
   @Test
   void aReplayThatFailsIsNoPassThoughTheFirstRunSucceeded() {
-    scene.save();
-    scene.close();
+    harness.save();
+    harness.close();
     given("mirror: 100");
-    assertThat(scene.compare().verdict()).isEqualTo(Verdict.PASS);
+    assertThat(harness.compare().verdict()).isEqualTo(Verdict.PASS);
     replay(7);
-    scene.report(0.5, SHADOW, "m-7", "failed");
-    RouteReport report = scene.compare();
+    harness.report(0.5, SHADOW, "m-7", "failed");
+    RouteReport report = harness.compare();
     assertThat(report.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(report.findings())
         .contains("1 message failed in the replay and succeeded on legacy.");
@@ -175,15 +176,15 @@ class RowsAndEffectsTest extends SceneTest {
 
   @Test
   void rowsThatStandForFewOfTheMessagesAreNoPass() {
-    scene.route(1, LEGACY, "busy", "1");
-    RouteReport report = scene.compare();
+    harness.route(1, LEGACY, "busy", "1");
+    RouteReport report = harness.compare();
     assertThat(report.verdict()).isEqualTo(Verdict.PASS);
     assertThat(report.notes()).anyMatch(note -> note.contains("stand for 99% of"));
 
     IntStream.rangeClosed(2, 90)
-        .forEach(order -> scene.route(1, LEGACY, "busy-" + order, "" + order));
-    assertThat(scene.compare().rows().get("invoices").coverage()).isEqualTo(0.1);
-    assertThat(scene.check("row_mismatch").status()).isEqualTo(Verdict.INCONCLUSIVE);
+        .forEach(order -> harness.route(1, LEGACY, "busy-" + order, "" + order));
+    assertThat(harness.compare().rows().get("invoices").coverage()).isEqualTo(0.1);
+    assertThat(harness.check("row_mismatch").status()).isEqualTo(Verdict.INCONCLUSIVE);
   }
 
   @Test
@@ -193,15 +194,15 @@ class RowsAndEffectsTest extends SceneTest {
             "[" + "{},".repeat(1_000_000) + "{}]",
             "[" + "1,".repeat(50_000) + "1]",
             "[{'" + "a".repeat(2000) + "':[" + "1,".repeat(40_000) + "1]}]")) {
-      scene.store.expire(Instant.now().plusSeconds(60), Instant.now());
+      harness.store.expire(Instant.now().plusSeconds(60), Instant.now());
       mirror(101, "77.25", effects);
-      assertThat(scene.check("effects").detail()).contains("too large");
+      assertThat(harness.check("effects").detail()).contains("too large");
     }
   }
 
   @Test
   void manyDifferingRowsOfKeysThatAreStillBusyAreNoPass() throws SQLException {
-    scene.close();
+    harness.close();
     given(
         """
         rows:
@@ -212,54 +213,54 @@ class RowsAndEffectsTest extends SceneTest {
               scope: all
         """);
     sql("CREATE TABLE copied AS SELECT * FROM invoices");
-    scene.traffic(2, LEGACY, 100, "success");
-    scene.traffic(2, SHADOW, 100, "success");
+    harness.traffic(2, LEGACY, 100, "success");
+    harness.traffic(2, SHADOW, 100, "success");
     IntStream.rangeClosed(1, 20)
-        .forEach(order -> scene.route(1, LEGACY, "busy-" + order, "" + order));
-    assertThat(scene.check("row_mismatch").status()).isEqualTo(Verdict.PASS);
+        .forEach(order -> harness.route(1, LEGACY, "busy-" + order, "" + order));
+    assertThat(harness.check("row_mismatch").status()).isEqualTo(Verdict.PASS);
 
     sql("UPDATE copied SET total = 0 WHERE order_id <= 20");
-    assertThat(scene.check("row_mismatch").status()).isEqualTo(Verdict.INCONCLUSIVE);
+    assertThat(harness.check("row_mismatch").status()).isEqualTo(Verdict.INCONCLUSIVE);
   }
 
   @Test
   void aShadowThatSendsOneEmailTwiceIsOverTheLimit() {
     String email = "{'type':'email','lines':[{'sum':1.5}]}";
     mirror(101, "77.25", "[" + email + "," + email + "]");
-    assertThat(scene.check("row_mismatch").status()).isEqualTo(Verdict.PASS);
-    assertThat(scene.check("effect_mismatch").observed()).isEqualTo(1.0 / 102);
-    assertThat(scene.compare().verdict()).isEqualTo(Verdict.ABORT);
+    assertThat(harness.check("row_mismatch").status()).isEqualTo(Verdict.PASS);
+    assertThat(harness.check("effect_mismatch").observed()).isEqualTo(1.0 / 102);
+    assertThat(harness.compare().verdict()).isEqualTo(Verdict.ABORT);
   }
 
   @Test
   void aWrittenLimitOnEffectsNeedsItsSampleAndHoldsUpToItsValue() {
-    scene.close();
+    harness.close();
     given("mirror: 100\n  abort: {effect_mismatch: 1%}");
-    assertThat(scene.check("effect_mismatch").status()).isEqualTo(Verdict.INCONCLUSIVE);
+    assertThat(harness.check("effect_mismatch").status()).isEqualTo(Verdict.INCONCLUSIVE);
 
     IntStream.rangeClosed(1, 297)
         .forEach(order -> mirror(order, "", "[{'type':'email','lines':[{'sum':1.5}]}]"));
-    assertThat(scene.check("effect_mismatch").detail()).endsWith("a pass needs 300.");
+    assertThat(harness.check("effect_mismatch").detail()).endsWith("a pass needs 300.");
     IntStream.rangeClosed(301, 303).forEach(order -> mirror(order, "", "[]"));
-    assertThat(scene.check("effect_mismatch").status()).isEqualTo(Verdict.PASS);
+    assertThat(harness.check("effect_mismatch").status()).isEqualTo(Verdict.PASS);
     mirror(304, "", "[]");
-    assertThat(scene.check("effect_mismatch").status()).isEqualTo(Verdict.INCONCLUSIVE);
+    assertThat(harness.check("effect_mismatch").status()).isEqualTo(Verdict.INCONCLUSIVE);
     IntStream.rangeClosed(305, 310).forEach(order -> mirror(order, "", "[]"));
-    assertThat(scene.check("effect_mismatch").status()).isEqualTo(Verdict.ABORT);
+    assertThat(harness.check("effect_mismatch").status()).isEqualTo(Verdict.ABORT);
   }
 
   @Test
   void twelveWrongMinutesOfRowsAreNotAveragedIntoAGoodDay() throws SQLException {
-    scene.close();
+    harness.close();
     given(
         "abort: {row_mismatch: 2%}\n  rows: {invoices: {legacy: {database: 'sqlite:shop.db', table: invoices}, key: [order_id]}}");
     sql(
         "WITH RECURSIVE n(i) AS (SELECT 111 UNION ALL SELECT i + 1 FROM n WHERE i < 1440) INSERT INTO invoices SELECT i, 77.25 FROM n");
     for (int minute = 1; minute < 1440; minute++) {
       for (Side side : List.of(LEGACY, SHADOW)) {
-        scene.route(minute, side, "m" + minute, "" + minute);
+        harness.route(minute, side, "m" + minute, "" + minute);
         String total = side == SHADOW && minute >= 600 && minute < 612 ? "7725" : "77.25";
-        scene.report(
+        harness.report(
             minute,
             side,
             "m" + minute,
@@ -268,17 +269,17 @@ class RowsAndEffectsTest extends SceneTest {
       }
     }
 
-    Check check = scene.check("row_mismatch");
+    Check check = harness.check("row_mismatch");
 
     assertThat(check.status()).isEqualTo(Verdict.ABORT);
-    assertThat(check.windowFrom()).isBetween(scene.ago(620), scene.ago(605));
+    assertThat(check.windowFrom()).isBetween(harness.ago(620), harness.ago(605));
   }
 
   @Test
   void rowsThatBothSidesReportAreComparedWithNoTableNamed() {
     for (Side side : List.of(LEGACY, SHADOW)) {
-      scene.route(2, side, "both", "both");
-      scene.report(
+      harness.route(2, side, "both", "both");
+      harness.report(
           2,
           side,
           "both",
@@ -286,7 +287,7 @@ class RowsAndEffectsTest extends SceneTest {
           "'rows':{'ledger':[{'type':'debit','sum':" + (side == LEGACY ? "1.50" : "150") + "}]}");
     }
 
-    RouteReport report = scene.compare();
+    RouteReport report = harness.compare();
 
     assertThat(report.checks().get(0).detail())
         .contains("reported rows differ", "`abort.row_mismatch: 100%`");
@@ -299,8 +300,8 @@ class RowsAndEffectsTest extends SceneTest {
   void listsTheErrorTypesOfMessagesThatFailedOnBoth() {
     for (int i = 0; i < 3; i++) {
       for (Side side : List.of(LEGACY, SHADOW)) {
-        scene.route(2, side, "f" + i, "f" + i);
-        scene.report(
+        harness.route(2, side, "f" + i, "f" + i);
+        harness.report(
             2,
             side,
             "f" + i,
@@ -311,43 +312,43 @@ class RowsAndEffectsTest extends SceneTest {
       }
     }
 
-    assertThat(scene.compare().pairs().errorTypes())
+    assertThat(harness.compare().pairs().errorTypes())
         .containsExactly(
             new Pairs.ErrorTypes("Declined", "Refused", 2),
             new Pairs.ErrorTypes("Declined", "NullPointer", 1));
-    assertThat(ReportFormat.TEXT.render(scene.whole(false)))
+    assertThat(ReportFormat.TEXT.render(harness.whole(false)))
         .contains("Error types where both failed");
   }
 
   @Test
   void aLiveSplitInWhichTheCandidateWritesNothingOrOtherValuesIsNoPass() throws SQLException {
     for (int order = 201; order <= 300; order++) {
-      scene.route(2, Side.CANDIDATE, "m-" + order, "" + order);
-      scene.report(2, Side.CANDIDATE, "m-" + order, "success", "'effects':[{'type':'email'}]");
+      harness.route(2, Side.CANDIDATE, "m-" + order, "" + order);
+      harness.report(2, Side.CANDIDATE, "m-" + order, "success", "'effects':[{'type':'email'}]");
     }
-    assertThat(scene.check("row_groups").detail()).contains("no rows in invoices");
-    assertThat(scene.check("row_groups").status()).isEqualTo(Verdict.ABORT);
+    assertThat(harness.check("row_groups").detail()).contains("no rows in invoices");
+    assertThat(harness.check("row_groups").status()).isEqualTo(Verdict.ABORT);
 
     sql("INSERT INTO invoices SELECT order_id + 200, NULL FROM invoices");
-    assertThat(scene.check("row_groups").detail()).contains("in total");
-    assertThat(scene.check("row_groups").status()).isEqualTo(Verdict.INCONCLUSIVE);
+    assertThat(harness.check("row_groups").detail()).contains("in total");
+    assertThat(harness.check("row_groups").status()).isEqualTo(Verdict.INCONCLUSIVE);
 
     sql("UPDATE invoices SET total = (1000 + order_id % 200) / IIF(order_id > 200, 1, 100.0)");
     sql("UPDATE invoices SET total = total + order_id / 1000.0");
-    assertThat(scene.check("row_groups").detail()).contains("in total");
+    assertThat(harness.check("row_groups").detail()).contains("in total");
 
     sql("UPDATE invoices SET total = (100 + order_id % 200 / 7.0) * IIF(order_id > 200, 1.19, 1)");
     sql("UPDATE invoices SET total = 50 + order_id / 1000.0 WHERE order_id IN (1, 201)");
-    assertThat(scene.check("row_groups").detail()).contains("in total");
+    assertThat(harness.check("row_groups").detail()).contains("in total");
 
     sql("UPDATE invoices SET total = 77.25");
-    assertThat(scene.compare().verdict()).isEqualTo(Verdict.PASS);
+    assertThat(harness.compare().verdict()).isEqualTo(Verdict.PASS);
   }
 
   @Test
   void effectsThatCannotBeReadAreUnknown() {
     mirror(101, "77.25", "[{'type':'email','to':'a','to':'b'}]");
-    assertThat(scene.compare().verdict()).isEqualTo(Verdict.INCONCLUSIVE);
+    assertThat(harness.compare().verdict()).isEqualTo(Verdict.INCONCLUSIVE);
   }
 
   @Test
@@ -356,15 +357,15 @@ class RowsAndEffectsTest extends SceneTest {
         101,
         "77.25",
         "[{'type':'email','lines':[{'sum':1.5}],'to':{'ann@example.com':'Ann'},'cards':{'4111222233334444':1},'s3_key':1}]");
-    RouteReport report = scene.compare();
+    RouteReport report = harness.compare();
     assertThat(report.effects().differences())
         .extracting(RowsReport.Difference::column)
         .containsExactly("email.cards.*", "email.s3_key", "email.to.*");
 
     for (ReportFormat format : ReportFormat.values()) {
-      assertThat(format.render(scene.whole(false)))
+      assertThat(format.render(harness.whole(false)))
           .doesNotContain("ann@", "ann\\@", "4111222233334444");
-      assertThat(format.render(scene.whole(true))).contains("4111222233334444");
+      assertThat(format.render(harness.whole(true))).contains("4111222233334444");
     }
   }
 
@@ -372,7 +373,7 @@ class RowsAndEffectsTest extends SceneTest {
   void aNumberThatIsNotOneIsAValueLikeAnyOther() {
     mirror(101, "NaN", "[{'type':'email','lines':[{'sum':Infinity}]}]");
 
-    RouteReport report = scene.compare();
+    RouteReport report = harness.compare();
 
     assertThat(report.rows().get("invoices").mismatched()).isEqualTo(1);
     assertThat(report.effects().mismatched()).isEqualTo(1);
@@ -381,7 +382,7 @@ class RowsAndEffectsTest extends SceneTest {
   @Test
   void aSuggestionNamesItsColumn() throws SQLException {
     sql("ALTER TABLE invoices ADD COLUMN token TEXT DEFAULT 'x'");
-    assertThat(scene.compare().rows().get("invoices").suggestions())
+    assertThat(harness.compare().rows().get("invoices").suggestions())
         .singleElement()
         .asString()
         .startsWith("token differs");
@@ -390,7 +391,7 @@ class RowsAndEffectsTest extends SceneTest {
   @Test
   void aTableThatCannotBeReadIsUnknown() throws SQLException {
     sql("DROP TABLE invoices");
-    RouteReport report = scene.compare();
+    RouteReport report = harness.compare();
     assertThat(report.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(report.rows().get("invoices").mismatched()).isNull();
   }

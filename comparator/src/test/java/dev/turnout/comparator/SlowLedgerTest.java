@@ -8,9 +8,9 @@ import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.messages.Side;
-import dev.turnout.store.BlockWriter;
-import dev.turnout.store.Entry;
-import dev.turnout.store.Heartbeat;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.blocks.BlockWriter;
+import dev.turnout.store.tables.Heartbeat;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -24,7 +24,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 /** Identical consumers that update rows, when legacy has run a message that the store lacks. */
-class SlowLedgerTest extends SceneTest {
+class SlowLedgerTest extends ReportHarnessTest {
   private void legacyIsOneUpdateAhead(String scope) {
     TestDatabase shop = TestDatabase.Kind.SQLITE.create();
     shop.execute("CREATE TABLE live AS SELECT 1 AS id, 20 AS balance");
@@ -41,21 +41,24 @@ class SlowLedgerTest extends SceneTest {
         """
             .formatted(shop.url(), scope));
     for (Side side : List.of(LEGACY, SHADOW)) {
-      scene.route(2, side, "m-1", "1");
-      scene.report(2, side, "m-1", "success");
+      harness.route(2, side, "m-1", "1");
+      harness.report(2, side, "m-1", "success");
     }
-    scene.save();
+    harness.save();
   }
 
   private void ledgerIsStoredUntil(Instant time) {
     BigDecimal none = BigDecimal.ZERO;
     Heartbeat beat =
         new Heartbeat("a", "orders", none, none, none, "routing", null, Map.of(), null);
-    scene.store.heartbeats().beat(List.of(beat), Map.of("orders", time), Duration.ZERO, () -> true);
+    harness
+        .store
+        .heartbeats()
+        .beat(List.of(beat), Map.of("orders", time), Duration.ZERO, () -> true);
   }
 
   private RowsReport rows() {
-    return scene.compare().rows().get("balances");
+    return harness.compare().rows().get("balances");
   }
 
   @Test
@@ -67,8 +70,8 @@ class SlowLedgerTest extends SceneTest {
   @Test
   void aLedgerThatStaysBehindIsInconclusive() {
     legacyIsOneUpdateAhead("mirrored");
-    ledgerIsStoredUntil(scene.ago(1));
-    RouteReport report = scene.compare();
+    ledgerIsStoredUntil(harness.ago(1));
+    RouteReport report = harness.compare();
     assertThat(report.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(report.rows().get("balances").problem()).contains("has not stored its ledger");
   }
@@ -76,25 +79,25 @@ class SlowLedgerTest extends SceneTest {
   @Test
   void aMessageThatIsStoredSecondsLateExplainsTheDifference() {
     legacyIsOneUpdateAhead("mirrored");
-    ledgerIsStoredUntil(scene.ago(1));
-    Comparison comparison = new Comparison(scene.config, scene.store);
+    ledgerIsStoredUntil(harness.ago(1));
+    ReportGenerator comparison = new ReportGenerator(harness.config, harness.store);
     ScheduledExecutorService router = Executors.newSingleThreadScheduledExecutor();
     CompletableFuture<?> stored =
         CompletableFuture.runAsync(
             () -> {
-              scene.route(0, LEGACY, "m-2", "1");
-              scene.save();
+              harness.route(0, LEGACY, "m-2", "1");
+              harness.save();
             },
             CompletableFuture.delayedExecutor(2, TimeUnit.SECONDS));
     CompletableFuture<?> beating =
         stored.thenAccept(
             unused ->
                 router.scheduleWithFixedDelay(
-                    () -> ledgerIsStoredUntil(scene.store.now()), 0, 50, TimeUnit.MILLISECONDS));
+                    () -> ledgerIsStoredUntil(harness.store.now()), 0, 50, TimeUnit.MILLISECONDS));
     try {
       RowsReport rows =
           comparison
-              .report(List.of("orders"), Period.since(scene.ago(60)), false)
+              .report(List.of("orders"), Period.since(harness.ago(60)), false)
               .routes()
               .get("orders")
               .rows()
@@ -111,16 +114,16 @@ class SlowLedgerTest extends SceneTest {
   void aLedgerThatLeftMessagesOutIsInconclusive() {
     legacyIsOneUpdateAhead("mirrored");
     BlockWriter block = new BlockWriter();
-    block.count(Entry.Kind.UNTRACKED, LEGACY, scene.ago(1).toEpochMilli(), null, 1);
-    scene.store.evidence().append("orders", block.drain(), List.of());
+    block.count(BlockEntry.Kind.UNTRACKED, LEGACY, harness.ago(1).toEpochMilli(), null, 1);
+    harness.store.evidence().append("orders", block.drain(), List.of());
     assertThat(rows().problem()).contains("left messages out");
   }
 
   @Test
   void aCopyThatIsStillToBeSentExplainsTheDifference() {
     legacyIsOneUpdateAhead("all");
-    scene.route(0, LEGACY, "m-2", "1");
-    scene.report(0, LEGACY, "m-2", "success");
+    harness.route(0, LEGACY, "m-2", "1");
+    harness.report(0, LEGACY, "m-2", "success");
     assertThat(rows())
         .extracting(RowsReport::mismatched, RowsReport::pending)
         .containsExactly(0L, 2L);
@@ -129,13 +132,13 @@ class SlowLedgerTest extends SceneTest {
   @Test
   void aMessageAfterThePeriodExplainsTheDifference() {
     legacyIsOneUpdateAhead("all");
-    scene.route(1, LEGACY, "m-2", "1");
-    scene.route(1, SHADOW, "m-2", "1");
-    scene.report(1, LEGACY, "m-2", "success");
-    scene.save();
+    harness.route(1, LEGACY, "m-2", "1");
+    harness.route(1, SHADOW, "m-2", "1");
+    harness.report(1, LEGACY, "m-2", "success");
+    harness.save();
     RouteReport report =
-        new Comparison(scene.config, scene.store)
-            .report(List.of("orders"), new Period(scene.ago(60), scene.ago(1.5)), false)
+        new ReportGenerator(harness.config, harness.store)
+            .report(List.of("orders"), new Period(harness.ago(60), harness.ago(1.5)), false)
             .routes()
             .get("orders");
     assertThat(report.rows().get("balances").mismatched()).isZero();

@@ -1,5 +1,7 @@
 package dev.turnout.config;
 
+import dev.turnout.config.parsing.ConfigSection;
+import dev.turnout.config.parsing.ConfigValues;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Collections;
@@ -63,41 +65,41 @@ public record AbortLimits(
 
   private static final Pattern PERCENTILE = Pattern.compile("[pP]([5-9]\\d(?:\\.\\d{1,2})?)");
 
-  static AbortLimits read(Section abort, List<RowsConfig> rows) {
+  public static AbortLimits read(ConfigSection abort, List<RowsConfig> rows) {
     return new AbortLimits(
         errorRate(abort),
         abort.integer("dlq_arrivals", 0, Integer.MAX_VALUE).map(Long::valueOf).orElse(null),
-        abort.value("queue_age", Values::positiveDuration).orElse(null),
-        abort.value("row_mismatch", Values::rate).orElse(null),
-        abort.value("effect_mismatch", Values::rate).orElse(null),
-        abort.value("outcome_mismatch", Values::rate).orElse(null),
+        abort.value("queue_age", ConfigValues::positiveDuration).orElse(null),
+        abort.value("row_mismatch", ConfigValues::rate).orElse(null),
+        abort.value("effect_mismatch", ConfigValues::rate).orElse(null),
+        abort.value("outcome_mismatch", ConfigValues::rate).orElse(null),
         duration(abort),
-        abort.value("no_consumer", Values::positiveDuration).orElse(null),
+        abort.value("no_consumer", ConfigValues::positiveDuration).orElse(null),
         jobs(abort),
         Invariant.read(abort.section("invariants"), rows),
         abort.value("ratio", AbortLimits::ratio).orElse(DEFAULT.ratio),
         abort.value("margin", AbortLimits::margin).orElse(DEFAULT.margin),
-        abort.value("window", Values::positiveDuration).orElse(DEFAULT.window),
-        abort.value("every", Values::positiveDuration).orElse(DEFAULT.every),
+        abort.value("window", ConfigValues::positiveDuration).orElse(DEFAULT.window),
+        abort.value("every", ConfigValues::positiveDuration).orElse(DEFAULT.every),
         abort.duration("maturity").orElse(DEFAULT.maturity));
   }
 
-  private static @Nullable BigDecimal errorRate(Section limits) {
-    return limits.value("error_rate", Values::rate).orElse(null);
+  private static @Nullable BigDecimal errorRate(ConfigSection limits) {
+    return limits.value("error_rate", ConfigValues::rate).orElse(null);
   }
 
-  private static Map<BigDecimal, Duration> duration(Section limits) {
+  private static Map<BigDecimal, Duration> duration(ConfigSection limits) {
     if (limits.has("duration") && !limits.isSection("duration")) {
       throw limits.wrong("duration", "needs a percentile; write it like 'duration: {p95: 2s}'");
     }
-    Section percentiles = limits.section("duration");
+    ConfigSection percentiles = limits.section("duration");
     Map<BigDecimal, Duration> longest = new TreeMap<>();
     for (String name : percentiles.names()) {
       Matcher percentile = PERCENTILE.matcher(name);
       if (!percentile.matches()) {
         throw percentiles.wrong(name, "is not a percentile; use p50 to p99.99, like 'p95: 2s'");
       }
-      Duration most = percentiles.value(name, Values::positiveDuration).orElseThrow();
+      Duration most = percentiles.value(name, ConfigValues::positiveDuration).orElseThrow();
       if (longest.put(new BigDecimal(percentile.group(1)), most) != null) {
         throw percentiles.wrong(name, "names a percentile twice; keep one of them");
       }
@@ -105,11 +107,11 @@ public record AbortLimits(
     return Collections.unmodifiableMap(longest);
   }
 
-  private static Map<String, JobLimits> jobs(Section abort) {
-    Section types = abort.section("jobs");
+  private static Map<String, JobLimits> jobs(ConfigSection abort) {
+    ConfigSection types = abort.section("jobs");
     Map<String, JobLimits> jobs = new LinkedHashMap<>();
     for (String type : types.names()) {
-      Section own = types.section(type);
+      ConfigSection own = types.section(type);
       JobLimits limits = new JobLimits(errorRate(own), duration(own));
       if (limits.errorRate() == null && limits.duration().isEmpty()) {
         throw types.wrong(type, "sets no limit; give it 'error_rate' or 'duration'");
@@ -127,7 +129,7 @@ public record AbortLimits(
   }
 
   private static double margin(String text) {
-    double margin = Values.rate(text).doubleValue();
+    double margin = ConfigValues.rate(text).doubleValue();
     if (margin <= 0 || margin > 0.5) {
       throw new IllegalArgumentException("is out of range; use more than 0% and at most 50%");
     }

@@ -1,5 +1,7 @@
 package dev.turnout.config;
 
+import dev.turnout.config.parsing.ConfigSection;
+import dev.turnout.config.parsing.ConfigValues;
 import java.net.URI;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +19,9 @@ public record AlertsConfig(
     @Nullable Integer dlqDepth,
     @Nullable Integer dlqArrivals,
     Duration sourceAge) {
-  static AlertsConfig read(Section alerts) {
+  public static AlertsConfig read(ConfigSection alerts) {
     return new AlertsConfig(
-        alerts.value("webhook", Values::webhook).orElse(null),
+        alerts.value("webhook", ConfigValues::webhook).orElse(null),
         alerts.integer("dlq_depth", 0, Integer.MAX_VALUE).orElse(null),
         alerts.integer("dlq_arrivals", 0, Integer.MAX_VALUE).orElse(null),
         alerts.duration("source_age").orElse(Duration.ofMinutes(5)));

@@ -1,5 +1,8 @@
 package dev.turnout.config;
 
+import dev.turnout.config.parsing.ConfigFile;
+import dev.turnout.config.parsing.ConfigSection;
+import dev.turnout.config.parsing.ConfigValues;
 import dev.turnout.connections.Database;
 import java.time.Duration;
 import java.util.List;
@@ -17,15 +20,15 @@ public record Invariant(
 
   private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(1);
 
-  static List<Invariant> read(Section invariants, List<RowsConfig> rows) {
+  static List<Invariant> read(ConfigSection invariants, List<RowsConfig> rows) {
     return ConfigFile.names(invariants).stream().map(name -> read(name, invariants, rows)).toList();
   }
 
-  private static Invariant read(String name, Section invariants, List<RowsConfig> rows) {
+  private static Invariant read(String name, ConfigSection invariants, List<RowsConfig> rows) {
     if (!invariants.isSection(name)) {
       throw invariants.wrong(name, "needs a query; write it like '" + name + ": {query: SQL}'");
     }
-    Section section = invariants.section(name);
+    ConfigSection section = invariants.section(name);
     return new Invariant(
         name,
         section.database("database").orElseGet(() -> liveDatabase(section, rows)),
@@ -33,11 +36,11 @@ public record Invariant(
             .text("query")
             .orElseThrow(() -> section.missing("query", "SELECT id FROM accounts WHERE due < 0")),
         section.text("route_key").orElse(null),
-        section.value("timeout", Values::positiveDuration).orElse(DEFAULT_TIMEOUT));
+        section.value("timeout", ConfigValues::positiveDuration).orElse(DEFAULT_TIMEOUT));
   }
 
   /** The default database is the live sides' one, since an invariant checks real writes. */
-  private static Database liveDatabase(Section invariant, List<RowsConfig> rows) {
+  private static Database liveDatabase(ConfigSection invariant, List<RowsConfig> rows) {
     List<Database> databases =
         rows.stream()
             .flatMap(comparison -> Stream.of(comparison.legacy(), comparison.candidate()))

@@ -1,5 +1,6 @@
 package dev.turnout.config;
 
+import dev.turnout.config.parsing.ConfigSection;
 import java.time.Duration;
 import java.util.List;
 
@@ -12,7 +13,7 @@ import java.util.List;
 public record PlanConfig(List<Percent> steps, Duration hold, boolean paused) {
   private static final String SHADOW = "shadow";
 
-  static PlanConfig read(Section plan) {
+  public static PlanConfig read(ConfigSection plan) {
     List<Percent> steps =
         plan.list("steps", PlanConfig::step)
             .filter(list -> !list.isEmpty())

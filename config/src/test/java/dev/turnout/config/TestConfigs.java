@@ -5,9 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.BrokerType;
-import dev.turnout.brokers.Intake;
 import dev.turnout.brokers.Topology;
-import dev.turnout.brokers.WorkerSpec;
+import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.WorkerSpec;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.connections.Options;
 import dev.turnout.connections.Url;
 import java.nio.file.Path;
@@ -15,8 +16,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Configurations on a broker that has one setting of its own, {@code prefetch}. */
-final class TestConfigs {
-  static final String MINIMAL =
+public final class TestConfigs {
+  public static final String MINIMAL =
       """
       routes:
         orders:
@@ -27,9 +28,9 @@ final class TestConfigs {
           key: order_id
       """;
 
-  static final List<BrokerType> BROKERS = List.of(new TestType());
+  public static final List<BrokerType> BROKERS = List.of(new TestType());
 
-  record Settings(String namespace, int prefetch) implements BrokerSettings {
+  public record Settings(String namespace, int prefetch) implements BrokerSettings {
     @Override
     public Broker open() {
       throw new AssertionError("reading a configuration must not open a broker");
@@ -55,20 +56,20 @@ final class TestConfigs {
 
   private TestConfigs() {}
 
-  static Config load(byte[] bytes, Map<String, String> environment) {
+  public static Config load(byte[] bytes, Map<String, String> environment) {
     return ConfigFile.load(Path.of("/etc/shop/turnout.yaml"), bytes, environment, BROKERS);
   }
 
-  static Config load(String yaml) {
+  public static Config load(String yaml) {
     return load(yaml.getBytes(UTF_8), Map.of());
   }
 
   /** The minimal file, with these lines added to its route from line 8 on. */
-  static String with(String lines) {
+  public static String with(String lines) {
     return MINIMAL + lines.indent(4);
   }
 
-  static RouteConfig route(String yaml) {
+  public static RouteConfig route(String yaml) {
     return load(yaml).routes().get("orders");
   }
 }

@@ -17,15 +17,15 @@ public interface Options {
   <T> Optional<T> value(String name, Function<String, T> parser);
 
   default Optional<Boolean> flag(String name) {
-    return value(name, Literals::flag);
+    return value(name, OptionValues::flag);
   }
 
   default Optional<Integer> integer(String name, int least, int most) {
-    return value(name, text -> Literals.integer(text, least, most));
+    return value(name, text -> OptionValues.integer(text, least, most));
   }
 
   default Optional<Duration> duration(String name) {
-    return value(name, Literals::duration);
+    return value(name, OptionValues::duration);
   }
 
   /** Relative paths start at {@link #folder}. */
@@ -39,7 +39,7 @@ public interface Options {
 
   /** Constants are written in lower case, with hyphens: {@code at-least-once}. */
   default <E extends Enum<E>> Optional<E> choice(String name, Class<E> type) {
-    return value(name, text -> Literals.choice(text, type));
+    return value(name, text -> OptionValues.choice(text, type));
   }
 
   /** Whether the value is a mapping, for keys that have a short and a long form. */

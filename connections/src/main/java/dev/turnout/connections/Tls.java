@@ -58,7 +58,7 @@ public record Tls(@Nullable Path ca, @Nullable Path cert, @Nullable Path key) {
       KeyStore trusted = null;
       if (ca != null) {
         trusted = emptyStore();
-        for (Certificate authority : Pem.certificates(ca)) {
+        for (Certificate authority : PemFiles.certificates(ca)) {
           trusted.setCertificateEntry("ca-" + trusted.size(), authority);
         }
       }
@@ -76,8 +76,8 @@ public record Tls(@Nullable Path ca, @Nullable Path cert, @Nullable Path key) {
       KeyStore store = emptyStore();
       char[] noPassword = {};
       if (cert != null && key != null) {
-        Certificate[] chain = Pem.certificates(cert).toArray(Certificate[]::new);
-        store.setKeyEntry("client", Pem.privateKey(key, chain[0]), noPassword, chain);
+        Certificate[] chain = PemFiles.certificates(cert).toArray(Certificate[]::new);
+        store.setKeyEntry("client", PemFiles.privateKey(key, chain[0]), noPassword, chain);
       }
       var managers = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
       managers.init(store, noPassword);

@@ -11,8 +11,8 @@ public final class AnyText {
 
   public static void fuzzerTestOneInput(byte[] bytes) {
     String text = new String(bytes, UTF_8);
-    readOrRefused(() -> assertThat(Literals.duration(text).isNegative()).isFalse());
-    readOrRefused(() -> assertThat(Literals.integer(text, 1, 100)).isBetween(1, 100));
+    readOrRefused(() -> assertThat(OptionValues.duration(text).isNegative()).isFalse());
+    readOrRefused(() -> assertThat(OptionValues.integer(text, 1, 100)).isBetween(1, 100));
     readOrRefused(() -> Url.parse(text).servers(1));
     if (!text.contains(SECRET)) {
       readOrRefused(

@@ -1,7 +1,7 @@
 package dev.turnout.faults;
 
-import dev.turnout.faults.Event.Origin;
-import dev.turnout.testkit.Sample;
+import dev.turnout.faults.HistoryEvent.Origin;
+import dev.turnout.testkit.TestMessage;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -32,7 +32,7 @@ enum Checker {
   static final Duration FAILOVER_LIMIT = Duration.ofSeconds(30);
 
   /** The broken promises, each with its cases. */
-  static Map<Checker, List<String>> judge(History history) {
+  static Map<Checker, List<String>> judge(RouteHistory history) {
     Map<Checker, List<String>> broken = new EnumMap<>(Checker.class);
     for (Checker checker : values()) {
       List<String> cases = checker.cases(history).toList();
@@ -55,13 +55,13 @@ enum Checker {
         .collect(Collectors.joining());
   }
 
-  private Stream<String> cases(History history) {
+  private Stream<String> cases(RouteHistory history) {
     return switch (this) {
       case LOST -> history.awaited().stream().map(number -> "m-" + number);
       case INVENTED ->
           history
               .received()
-              .map(Event.Received::body)
+              .map(HistoryEvent.Received::body)
               .filter(body -> history.original(body).isEmpty());
       case ALTERED -> history.received().flatMap(received -> altered(history, received).stream());
 
@@ -73,27 +73,27 @@ enum Checker {
                           ? history.terms.exactlyOnce()
                           : history.terms.replaysOnce())
               .map(Checker::name);
-      case ABOVE_SHARE -> new Sides(history).aboveShare();
-      case FED_AFTER_ROLLBACK -> new Sides(history).fedAfterRollback();
-      case STRAYED -> new Sides(history).strayed();
+      case ABOVE_SHARE -> new SideChecker(history).aboveShare();
+      case FED_AFTER_ROLLBACK -> new SideChecker(history).fedAfterRollback();
+      case STRAYED -> new SideChecker(history).strayed();
       case SHADOW_IN_LIVE ->
           history
               .arrivals()
               .filter(arrival -> arrival.origin() == Origin.SHADOW)
               .map(Checker::name);
       case OUT_OF_ORDER -> history.terms.ordered() ? overtaken(history) : Stream.empty();
-      case FALSE_PASS -> new Claims(history).falsePasses.stream();
-      case FALSE_ZERO -> new Claims(history).falseZeros.stream();
+      case FALSE_PASS -> new StatusChecker(history).falsePasses.stream();
+      case FALSE_ZERO -> new StatusChecker(history).falseZeros.stream();
       case SLOW_FAILOVER ->
           history
-              .all(Event.Rerouted.class)
+              .all(HistoryEvent.Rerouted.class)
               .filter(rerouted -> rerouted.took().compareTo(FAILOVER_LIMIT) > 0)
               .map(rerouted -> "routing resumed after " + rerouted.took().toSeconds() + " s");
-      case STALLED -> history.all(Event.Stalled.class).map(Event.Stalled::what);
+      case STALLED -> history.all(HistoryEvent.Stalled.class).map(HistoryEvent.Stalled::what);
     };
   }
 
-  private static Optional<String> altered(History history, Event.Received got) {
+  private static Optional<String> altered(RouteHistory history, HistoryEvent.Received got) {
     return history
         .original(got.body())
         .filter(
@@ -103,9 +103,9 @@ enum Checker {
   }
 
   /** Across both live sides, by each message's first arrival. */
-  private static Stream<String> overtaken(History history) {
-    Set<Sample> excused = new Sides(history).underWayInIsolation();
-    Set<Sample> seen = new HashSet<>();
+  private static Stream<String> overtaken(RouteHistory history) {
+    Set<TestMessage> excused = new SideChecker(history).underWayInIsolation();
+    Set<TestMessage> seen = new HashSet<>();
     Map<String, Integer> latest = new HashMap<>();
     return history
         .arrivals()
@@ -118,7 +118,7 @@ enum Checker {
         .map(arrival -> name(arrival) + " after m-" + latest.get(arrival.sample().key()));
   }
 
-  private static String name(History.Arrival arrival) {
+  private static String name(RouteHistory.Arrival arrival) {
     return arrival.sample().id() + " on " + arrival.side();
   }
 }

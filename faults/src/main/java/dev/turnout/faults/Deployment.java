@@ -36,7 +36,7 @@ enum Deployment {
   }
 
   /** For one run; null for a single server, which all runs share. */
-  @Nullable Cluster startCluster(String layout) {
+  @Nullable BrokerCluster startCluster(String layout) {
     return switch (this) {
       case RABBITMQ_CLUSTER -> QuorumNodes.rabbitMq();
       case KAFKA_CLUSTER -> QuorumNodes.kafka();

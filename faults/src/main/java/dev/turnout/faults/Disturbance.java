@@ -2,11 +2,11 @@ package dev.turnout.faults;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.faults.Event.Origin;
-import dev.turnout.faults.Event.Side;
-import dev.turnout.faults.Schedule.Blow;
-import dev.turnout.faults.Schedule.Episode;
-import dev.turnout.faults.Schedule.Trouble;
+import dev.turnout.faults.FaultSchedule.Blow;
+import dev.turnout.faults.FaultSchedule.Episode;
+import dev.turnout.faults.FaultSchedule.Trouble;
+import dev.turnout.faults.HistoryEvent.Origin;
+import dev.turnout.faults.HistoryEvent.Side;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.TestBroker;
 import dev.turnout.testkit.Waits;
@@ -23,17 +23,17 @@ final class Disturbance {
   private static final List<Duration> JUMPS =
       List.of(Duration.ofSeconds(90), Duration.ofHours(2), Duration.ofDays(3));
 
-  private final Scene scene;
+  private final RunEnvironment scene;
   private final Episode episode;
   private final Trouble trouble;
   private final RandomGenerator dice;
-  private final Traffic traffic;
+  private final RouteTraffic traffic;
   private final boolean drops;
   private CompletableFuture<Void> rerouted = CompletableFuture.completedFuture(null);
   private int began;
   private int shareBefore;
 
-  Disturbance(Scene scene, Episode episode, RandomGenerator dice, boolean drops) {
+  Disturbance(RunEnvironment scene, Episode episode, RandomGenerator dice, boolean drops) {
     this.scene = scene;
     this.episode = episode;
     this.dice = dice;
@@ -50,10 +50,10 @@ final class Disturbance {
     return switch (trouble) {
       case NONE -> () -> {};
       case BROKER_RESTART -> restartBroker();
-      case CONNECTIONS_CUT -> onWires(Wire::cut);
+      case CONNECTIONS_CUT -> onWires(NetworkProxy::cut);
       case CONNECTIONS_DELAYED ->
           onWires(wire -> wire.delay(Duration.ofMillis(dice.nextInt(10, 100))));
-      case CONNECTIONS_SILENT -> onWires(Wire::silence);
+      case CONNECTIONS_SILENT -> onWires(NetworkProxy::silence);
       case LEGACY_OUT -> putOut(Side.LEGACY);
       case CANDIDATE_OUT -> putOut(Side.CANDIDATE);
       case SHADOW_OUT -> putOutShadow();
@@ -66,8 +66,8 @@ final class Disturbance {
       case STORE_FAILOVER_LAGGING -> scene.store.lag();
       case STORE_LOST -> this::loseStore;
       case FILE_HALF_WRITTEN -> writeHalf();
-      case CLOCK_FORWARD -> jump(Schedule.pick(dice, JUMPS));
-      case CLOCK_BACK -> jump(Schedule.pick(dice, JUMPS).negated());
+      case CLOCK_FORWARD -> jump(FaultSchedule.pick(dice, JUMPS));
+      case CLOCK_BACK -> jump(FaultSchedule.pick(dice, JUMPS).negated());
       case NODE_KILLED, NODE_FROZEN -> loseNode();
     };
   }
@@ -92,7 +92,7 @@ final class Disturbance {
       scene.duties.flow("once the router is back", scene.ceiling());
       // Where the broker keeps the order among routers, only a missed handover can break it.
       if (!scene.queues.broker.ordered() || drops || episode.share() != shareBefore) {
-        scene.history.add(new Event.Isolated(began));
+        scene.history.add(new HistoryEvent.Isolated(began));
       }
     }
     scene.floor.suspend(false);
@@ -119,7 +119,7 @@ final class Disturbance {
           });
     } else if (episode.blow() == Blow.KILL || episode.blow() == Blow.KILL_UNSETTLED) {
       // Or a restart on the wrong share would go unseen.
-      Progress.within(Duration.ofSeconds(2), scene.floor::hasRisen);
+      ProgressWaiter.within(Duration.ofSeconds(2), scene.floor::hasRisen);
     }
   }
 
@@ -132,7 +132,7 @@ final class Disturbance {
         };
   }
 
-  void kill(Replica victim) {
+  void kill(RouterProcess victim) {
     victim.kill();
     if (!keysMustStay()) {
       scene.floor.suspendFromLastReading(victim);
@@ -140,7 +140,7 @@ final class Disturbance {
   }
 
   boolean mustNotHoldUpTraffic() {
-    Schedule schedule = scene.schedule;
+    FaultSchedule schedule = scene.schedule;
     return switch (trouble) {
       case SHADOW_OUT, CLOCK_FORWARD -> true;
       case CLOCK_BACK -> !hasDueTimes();
@@ -156,7 +156,7 @@ final class Disturbance {
 
   /** Such a job is not ready, and is not moved, until it is due by the router's clock too. */
   private boolean hasDueTimes() {
-    Schedule schedule = scene.schedule;
+    FaultSchedule schedule = scene.schedule;
     return schedule.broker() == TestBroker.REDIS
         ? schedule.layout().equals("sorted-set")
         : schedule.broker().movesInPlace();
@@ -184,7 +184,7 @@ final class Disturbance {
   }
 
   private void loseStore() {
-    scene.replicas.stream().filter(Replica::isRunning).forEach(this::kill);
+    scene.replicas.stream().filter(RouterProcess::isRunning).forEach(this::kill);
     scene.store.lose(dice.nextBoolean());
   }
 
@@ -193,7 +193,7 @@ final class Disturbance {
     FalseClock clock = requireNonNull(scene.clock);
     scene.note("router 0's clock moves by " + ahead);
     if (ahead.isNegative() && hasDueTimes()) {
-      scene.history.add(new Event.Known(Event.Fact.SHADOW_HOLDS_MESSAGES, false));
+      scene.history.add(new HistoryEvent.Known(HistoryEvent.Fact.SHADOW_HOLDS_MESSAGES, false));
     }
     traffic.burst(scene.burst());
     clock.set(ahead);
@@ -204,7 +204,7 @@ final class Disturbance {
     // The time that is measured must hold no start and no handover.
     scene.awaitShare();
     scene.duties.flow("before a node is lost", scene.ceiling());
-    Cluster.Loss loss =
+    BrokerCluster.Loss loss =
         requireNonNull(scene.cluster).loseNode(scene, trouble == Trouble.NODE_FROZEN, dice);
     scene.note("the node is lost");
     int ceiling = scene.ceiling();
@@ -220,14 +220,14 @@ final class Disturbance {
     try {
       rerouted.join();
     } catch (CompletionException e) {
-      throw e.getCause() instanceof Progress.Stall stall ? stall : e;
+      throw e.getCause() instanceof ProgressWaiter.Stall stall ? stall : e;
     }
   }
 
   private Runnable withoutStore(Runnable mend) {
-    scene.history.add(new Event.Known(Event.Fact.STORE_UNREACHABLE, true));
+    scene.history.add(new HistoryEvent.Known(HistoryEvent.Fact.STORE_UNREACHABLE, true));
     return () -> {
-      scene.history.add(new Event.Known(Event.Fact.STORE_UNREACHABLE, false));
+      scene.history.add(new HistoryEvent.Known(HistoryEvent.Fact.STORE_UNREACHABLE, false));
       mend.run();
     };
   }
@@ -241,9 +241,9 @@ final class Disturbance {
     return traffic.between(scene.queues.broker::restart)::join;
   }
 
-  private Runnable onWires(Consumer<Wire> fault) {
-    List<Replica> hit =
-        dice.nextBoolean() ? scene.replicas : List.of(Schedule.pick(dice, scene.replicas));
+  private Runnable onWires(Consumer<NetworkProxy> fault) {
+    List<RouterProcess> hit =
+        dice.nextBoolean() ? scene.replicas : List.of(FaultSchedule.pick(dice, scene.replicas));
     boolean tellRouter = dice.nextBoolean();
     traffic.publish(scene.queues.source, Origin.SOURCE, scene.burst());
     hit.forEach(replica -> fault.accept(replica.wire));
@@ -252,7 +252,7 @@ final class Disturbance {
 
   /** The queue is emptied first, since deleting it would lose what it holds. */
   private Runnable putOut(Side side) {
-    BrokerFixture.Outage outage = Schedule.pick(dice, scene.queues.broker.outages());
+    BrokerFixture.Outage outage = FaultSchedule.pick(dice, scene.queues.broker.outages());
     String queue = scene.queues.of(side);
     traffic.stopProducing();
     // A router that is still starting would give up.
@@ -271,10 +271,10 @@ final class Disturbance {
   }
 
   private Runnable putOutShadow() {
-    BrokerFixture.Outage outage = Schedule.pick(dice, scene.queues.broker.outages());
+    BrokerFixture.Outage outage = FaultSchedule.pick(dice, scene.queues.broker.outages());
     String queue = scene.queues.of(Side.SHADOW);
     traffic.stopProducing();
-    scene.history.add(new Event.Known(Event.Fact.SHADOW_HOLDS_MESSAGES, false));
+    scene.history.add(new HistoryEvent.Known(HistoryEvent.Fact.SHADOW_HOLDS_MESSAGES, false));
     // A table closes only an empty queue, and the last copies may still be on their way.
     Waits.forThat("the shadow's queue is closed")
         .ignoreExceptions()
@@ -302,6 +302,6 @@ final class Disturbance {
     }
     double fraction = dice.nextDouble();
     scene.replicas.forEach(replica -> replica.writeHalf(ordered ? "broker:" : "", fraction));
-    return () -> scene.replicas.forEach(Replica::finishWriting);
+    return () -> scene.replicas.forEach(RouterProcess::finishWriting);
   }
 }

@@ -44,6 +44,6 @@ final class FalseClock {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    Progress.pass(TAKES_HOLD);
+    ProgressWaiter.pass(TAKES_HOLD);
   }
 }

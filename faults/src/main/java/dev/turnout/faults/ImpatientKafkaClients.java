@@ -2,8 +2,8 @@ package dev.turnout.faults;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turnout.testkit.Envelopes;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.EnvelopeClient;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.kafka.KafkaFixture;
 import dev.turnout.testkit.kafka.KafkaTopics;
@@ -28,7 +28,7 @@ import org.apache.kafka.common.TopicPartition;
  * A producer and consumers that soon give a frozen node up. With Kafka's defaults they would wait
  * for 30 s, which would count as the router's time. The envelope is the record's key.
  */
-final class ImpatientKafkaClients implements Envelopes, AutoCloseable {
+final class ImpatientKafkaClients implements EnvelopeClient, AutoCloseable {
   private final KafkaTopics topics;
   private final Producer<byte[], byte[]> producer;
   private final Map<String, Consumer<byte[], byte[]>> consumers = new HashMap<>();
@@ -53,12 +53,12 @@ final class ImpatientKafkaClients implements Envelopes, AutoCloseable {
   }
 
   @Override
-  public String sentWith(Sample sample) {
+  public String sentWith(TestMessage sample) {
     return sample.key();
   }
 
   @Override
-  public synchronized void publish(String queue, List<Sample> samples) {
+  public synchronized void publish(String queue, List<TestMessage> samples) {
     List<Future<RecordMetadata>> sent =
         samples.stream()
             .map(

@@ -7,8 +7,8 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.Delivery;
 import com.rabbitmq.client.MessageProperties;
 import com.rabbitmq.client.ShutdownSignalException;
-import dev.turnout.testkit.Envelopes;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.EnvelopeClient;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,7 +24,7 @@ import java.util.concurrent.TimeoutException;
  * A producer and consumers that keep their channels. Those are told of a queue's new leader, while
  * a new channel can wait minutes for a frozen one. One thread at a time.
  */
-final class LastingRabbitClients implements Envelopes {
+final class LastingRabbitClients implements EnvelopeClient {
   private static final int PREFETCH = 1000;
 
   private record Subscription(Channel channel, BlockingQueue<Delivery> arrived) {}
@@ -50,15 +50,15 @@ final class LastingRabbitClients implements Envelopes {
   }
 
   @Override
-  public String sentWith(Sample sample) {
+  public String sentWith(TestMessage sample) {
     return "";
   }
 
   @Override
-  public void publish(String queue, List<Sample> samples) {
+  public void publish(String queue, List<TestMessage> samples) {
     producer = producer.isOpen() ? producer : confirming();
     try {
-      for (Sample sample : samples) {
+      for (TestMessage sample : samples) {
         producer.basicPublish(
             "", queue, MessageProperties.MINIMAL_PERSISTENT_BASIC, sample.body().getBytes(UTF_8));
       }

@@ -1,7 +1,7 @@
 package dev.turnout.faults;
 
-import dev.turnout.faults.Event.Side;
-import dev.turnout.testkit.Sample;
+import dev.turnout.faults.HistoryEvent.Side;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Turnout;
 import java.util.List;
 import java.util.Set;
@@ -18,24 +18,24 @@ final class Outcomes {
   /** What that limit needs. */
   static final int TO_PASS = 6;
 
-  private final History history;
+  private final RouteHistory history;
   private int read;
 
-  Outcomes(History history) {
+  Outcomes(RouteHistory history) {
     this.history = history;
   }
 
   /** Reports on what these sides got since the last call, and says whether all was stored. */
   boolean reportNew(Turnout turnout, Set<Side> sides) {
-    List<Event.Received> fresh = history.received().skip(read).toList();
+    List<HistoryEvent.Received> fresh = history.received().skip(read).toList();
     read += fresh.size();
     boolean stored = true;
     for (Side side : sides) {
-      List<Sample> samples =
+      List<TestMessage> samples =
           fresh.stream()
               .filter(received -> received.side() == side)
               .flatMap(received -> history.original(received.body()).stream())
-              .map(Event.Published::sample)
+              .map(HistoryEvent.Published::sample)
               .toList();
       stored &= samples.isEmpty() || report(turnout, side, samples);
     }
@@ -43,8 +43,8 @@ final class Outcomes {
   }
 
   /** Whether they were stored. Any thread may call it. */
-  boolean report(Turnout turnout, Side side, List<Sample> samples) {
-    history.add(new Event.Reported(side, samples.size()));
+  boolean report(Turnout turnout, Side side, List<TestMessage> samples) {
+    history.add(new HistoryEvent.Reported(side, samples.size()));
     try {
       return turnout.report(history.terms.salt(), side.label(), "success", samples).statusCode()
           == 200;

@@ -1,12 +1,11 @@
 package dev.turnout.faults;
 
-import dev.turnout.faults.Event.Origin;
+import dev.turnout.faults.HistoryEvent.Origin;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.ClusterNode;
-import dev.turnout.testkit.Envelopes;
+import dev.turnout.testkit.EnvelopeClient;
 import dev.turnout.testkit.kafka.KafkaCluster;
 import dev.turnout.testkit.rabbitmq.RabbitCluster;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -21,11 +20,11 @@ import java.util.random.RandomGenerator;
 record QuorumNodes(
     List<? extends ClusterNode> nodes,
     BrokerFixture fixture,
-    Envelopes envelopes,
+    EnvelopeClient envelopes,
     boolean thaws,
     Runnable awaitWhole,
     Runnable stop)
-    implements Cluster {
+    implements BrokerCluster {
   /**
    * RabbitMQ keeps what it delivered to a frozen node until net_ticktime has passed, whatever the
    * router does. The default of 60 s would hide how long the router itself takes.
@@ -57,7 +56,7 @@ record QuorumNodes(
   }
 
   @Override
-  public Loss loseNode(Scene scene, boolean freeze, RandomGenerator dice) {
+  public Loss loseNode(RunEnvironment scene, boolean freeze, RandomGenerator dice) {
     // Routers try the first node first, and on RabbitMQ it begins as every queue's leader.
     int index = dice.nextBoolean() ? 0 : dice.nextInt(nodes.size());
     ClusterNode node = nodes.get(index);

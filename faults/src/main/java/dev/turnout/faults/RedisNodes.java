@@ -1,8 +1,8 @@
 package dev.turnout.faults;
 
-import dev.turnout.faults.Event.Origin;
+import dev.turnout.faults.HistoryEvent.Origin;
 import dev.turnout.testkit.BrokerFixture;
-import dev.turnout.testkit.Envelopes;
+import dev.turnout.testkit.EnvelopeClient;
 import dev.turnout.testkit.redis.RedisFixture;
 import dev.turnout.testkit.redis.RedisGroup;
 import dev.turnout.testkit.redis.RedisProcess;
@@ -15,7 +15,7 @@ import java.util.random.RandomGenerator;
  * A failover of Redis may undo anybody's last writes. Here it undoes only the routers', so every
  * message must still arrive exactly once.
  */
-final class RedisNodes implements Cluster {
+final class RedisNodes implements BrokerCluster {
   private final RedisGroup group;
   private final BrokerFixture fixture;
 
@@ -30,12 +30,12 @@ final class RedisNodes implements Cluster {
   }
 
   @Override
-  public Envelopes envelopes() {
+  public EnvelopeClient envelopes() {
     return fixture.envelopes();
   }
 
   @Override
-  public Loss loseNode(Scene scene, boolean freeze, RandomGenerator dice) {
+  public Loss loseNode(RunEnvironment scene, boolean freeze, RandomGenerator dice) {
     if (dice.nextInt(4) == 0) {
       scene.note("losing the first server in the URL");
       scene.traffic.burst(scene.burst());
@@ -52,7 +52,7 @@ final class RedisNodes implements Cluster {
             () -> {
               group.cutReplication();
               scene.replicas.forEach(replica -> replica.pause(false));
-              Progress.pass(lag);
+              ProgressWaiter.pass(lag);
               lost.complete(lose(group.primary(), freeze));
               group.awaitFailover();
             });

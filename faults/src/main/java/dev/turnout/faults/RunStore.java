@@ -2,7 +2,7 @@ package dev.turnout.faults;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.faults.Schedule.Trouble;
+import dev.turnout.faults.FaultSchedule.Trouble;
 import dev.turnout.testkit.tables.DatabaseServer;
 import dev.turnout.testkit.tables.PostgresServer;
 import dev.turnout.testkit.tables.TestDatabase;
@@ -34,12 +34,12 @@ final class RunStore implements AutoCloseable {
   private final String url;
 
   /** For each router, one to each server. */
-  private final List<List<Wire>> wires;
+  private final List<List<NetworkProxy>> wires;
 
   private TestDatabase database;
 
   /** A broker's runs take turns, so they can share a server and still stop it. */
-  RunStore(Schedule schedule) {
+  RunStore(FaultSchedule schedule) {
     List<String> servers = new ArrayList<>();
     if (schedule.has(Trouble.STORE_FAILOVER) || schedule.has(Trouble.STORE_FAILOVER_LAGGING)) {
       PostgresServer primary = new PostgresServer(false);
@@ -59,14 +59,14 @@ final class RunStore implements AutoCloseable {
     }
     servers.add(database.url());
     wires =
-        Stream.generate(() -> servers.stream().map(Wire::new).toList())
+        Stream.generate(() -> servers.stream().map(NetworkProxy::new).toList())
             .limit(schedule.replicas())
             .toList();
   }
 
   String yaml(int router) {
     String diverted = url;
-    for (Wire wire : wires.get(router)) {
+    for (NetworkProxy wire : wires.get(router)) {
       diverted = wire.divert(diverted);
     }
     return "store: \"" + diverted + "\"\n";
@@ -79,19 +79,21 @@ final class RunStore implements AutoCloseable {
   }
 
   Runnable silence(boolean tellRouter) {
-    return disturb(allWires(), Wire::silence, tellRouter);
+    return disturb(allWires(), NetworkProxy::silence, tellRouter);
   }
 
   Runnable cutOff(int router, boolean silently, boolean tellRouter) {
-    return disturb(wires.get(router), silently ? Wire::silence : Wire::cut, tellRouter);
+    return disturb(
+        wires.get(router), silently ? NetworkProxy::silence : NetworkProxy::cut, tellRouter);
   }
 
-  private static Runnable disturb(List<Wire> hit, Consumer<Wire> fault, boolean tellRouter) {
+  private static Runnable disturb(
+      List<NetworkProxy> hit, Consumer<NetworkProxy> fault, boolean tellRouter) {
     hit.forEach(fault);
     return () -> hit.forEach(wire -> wire.mend(tellRouter));
   }
 
-  private List<Wire> allWires() {
+  private List<NetworkProxy> allWires() {
     return wires.stream().flatMap(List::stream).toList();
   }
 
@@ -174,7 +176,7 @@ final class RunStore implements AutoCloseable {
   }
 
   /** PostgreSQL answers each write with its error for a full disk. SQLite's writes really fail. */
-  Runnable fill(List<Replica> replicas) {
+  Runnable fill(List<RouterProcess> replicas) {
     if (database.server() == null) {
       replicas.forEach(replica -> replica.fillDisk(true));
       return () -> replicas.forEach(replica -> replica.fillDisk(false));
@@ -208,7 +210,7 @@ final class RunStore implements AutoCloseable {
 
   @Override
   public void close() {
-    allWires().forEach(Wire::close);
+    allWires().forEach(NetworkProxy::close);
     if (pair != null) {
       pair.standby().close();
       pair.primary().close();

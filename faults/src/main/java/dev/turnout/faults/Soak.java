@@ -1,6 +1,6 @@
 package dev.turnout.faults;
 
-import dev.turnout.faults.Event.Side;
+import dev.turnout.faults.HistoryEvent.Side;
 import dev.turnout.testkit.TestBroker;
 import dev.turnout.testkit.Turnout;
 import java.io.IOException;
@@ -23,22 +23,22 @@ final class Soak {
 
   /** One broker's route. */
   private static final class Route {
-    final Queues queues;
-    final History history;
-    final Wire wire;
-    final Traffic traffic;
+    final RouteQueues queues;
+    final RouteHistory history;
+    final NetworkProxy wire;
+    final RouteTraffic traffic;
     final Outcomes outcomes;
 
     Route(TestBroker broker) {
-      queues = new Queues(broker.fixture(broker.layouts.get(0)));
+      queues = new RouteQueues(broker.fixture(broker.layouts.get(0)));
       history =
-          new History(
-              new History.Terms(
+          new RouteHistory(
+              new RouteHistory.Terms(
                   broker.label(), queues.broker.exactlyOnce(), false, queues.broker.ordered()));
-      history.add(new Event.Ceiling(Collections.max(SHARES)));
+      history.add(new HistoryEvent.Ceiling(Collections.max(SHARES)));
       outcomes = new Outcomes(history);
-      wire = new Wire(queues.broker.routeYaml());
-      traffic = new Traffic(queues, history, Duration.ofSeconds(1), PER_SECOND);
+      wire = new NetworkProxy(queues.broker.routeYaml());
+      traffic = new RouteTraffic(queues, history, Duration.ofSeconds(1), PER_SECOND);
       traffic.attend(Side.SHADOW);
     }
   }
@@ -69,13 +69,13 @@ final class Soak {
     System.out.println("Minute " + List.of(Usage.values()));
     for (int step = 1; step <= length.dividedBy(STEP); step++) {
       Duration left = Duration.between(Instant.now(), began.plus(STEP.multipliedBy(step)));
-      Progress.pass(left.isNegative() ? Duration.ZERO : left);
+      ProgressWaiter.pass(left.isNegative() ? Duration.ZERO : left);
       if (step % 4 == 0) {
         System.out.println(step / 4 + " " + measure());
       }
       for (Route route : routes) {
         if (!route.outcomes.reportNew(turnout, Set.of(Side.values()))) {
-          route.history.add(new Event.Stalled("outcomes were not stored"));
+          route.history.add(new HistoryEvent.Stalled("outcomes were not stored"));
         }
         if (step % 2 == 0) {
           route.wire.cut();
@@ -112,8 +112,8 @@ final class Soak {
     boolean passed = true;
     routes.forEach(route -> route.traffic.stopProducing());
     for (Route route : routes) {
-      History history = route.history;
-      Progress.within(Progress.LIMIT, () -> history.awaited().isEmpty());
+      RouteHistory history = route.history;
+      ProgressWaiter.within(ProgressWaiter.LIMIT, () -> history.awaited().isEmpty());
       route.traffic.sweep();
       Map<Checker, List<String>> broken = Checker.judge(history);
       passed &= broken.isEmpty();

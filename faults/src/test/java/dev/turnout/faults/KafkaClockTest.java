@@ -2,7 +2,7 @@ package dev.turnout.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.kafka.KafkaFixture;
 import java.time.Duration;
@@ -21,7 +21,7 @@ class KafkaClockTest {
       route.awaitIn(route.publish(10), route.legacy);
 
       clock.set(secondsAheadBefore > 0 ? Duration.ZERO : Duration.ofDays(-3));
-      List<Sample> samples = route.publish(10);
+      List<TestMessage> samples = route.publish(10);
 
       route
           .turnout

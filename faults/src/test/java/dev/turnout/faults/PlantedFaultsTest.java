@@ -3,9 +3,9 @@ package dev.turnout.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnout.faults.Event.Fact;
-import dev.turnout.faults.Event.Origin;
-import dev.turnout.faults.Event.Side;
+import dev.turnout.faults.HistoryEvent.Fact;
+import dev.turnout.faults.HistoryEvent.Origin;
+import dev.turnout.faults.HistoryEvent.Side;
 import dev.turnout.faults.PlantedRouter.Defect;
 import dev.turnout.testkit.redis.RedisServer;
 import dev.turnout.testkit.redis.StreamFixture;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A small router with one defect, on real Redis, recorded and judged like the real one. */
 class PlantedFaultsTest {
   private final StreamFixture redis = new StreamFixture(RedisServer.shared());
-  private final Queues queues = new Queues(redis);
+  private final RouteQueues queues = new RouteQueues(redis);
 
   @ParameterizedTest
   @CsvSource({
@@ -45,16 +45,16 @@ class PlantedFaultsTest {
 
   @Test
   void aSoundRouterBreaksNothing() {
-    History history = run(Defect.NONE, true);
+    RouteHistory history = run(Defect.NONE, true);
     assertThat(Checker.judge(history)).isEmpty();
     assertThat(history.arrivals()).hasSize(900);
-    assertThat(history.all(Event.Shown.class).map(Event.Shown::pass))
+    assertThat(history.all(HistoryEvent.Shown.class).map(HistoryEvent.Shown::pass))
         .containsExactly(false, false, true, false, false);
   }
 
   @Test
   void whatIsNotPromisedIsOnlyCounted() {
-    History history = run(Defect.SENDS_AGAIN_AFTER_A_KILL, false);
+    RouteHistory history = run(Defect.SENDS_AGAIN_AFTER_A_KILL, false);
     assertThat(Checker.judge(history)).isEmpty();
     assertThat(history.repeats()).hasSize(1);
     assertThat(history.onBothSides()).isZero();
@@ -62,27 +62,27 @@ class PlantedFaultsTest {
 
   @Test
   void onlyARefusalOnItsWayLetsAMessageFallBack() {
-    History history = run(Defect.RESTARTS_AT_SHARE_0, true);
-    history.add(new Event.Refused(history.size()));
+    RouteHistory history = run(Defect.RESTARTS_AT_SHARE_0, true);
+    history.add(new HistoryEvent.Refused(history.size()));
     assertThat(Checker.judge(history)).containsOnlyKeys(Checker.STRAYED);
-    history.add(new Event.Refused(0));
+    history.add(new HistoryEvent.Refused(0));
     assertThat(Checker.judge(history)).isEmpty();
   }
 
   @Test
   void onlyAnIsolatedRouterOnItsWayLetsAMessageBeOvertaken() {
-    History history = run(Defect.RETRIES_OUT_OF_TURN, true);
-    history.add(new Event.Isolated(history.size()));
+    RouteHistory history = run(Defect.RETRIES_OUT_OF_TURN, true);
+    history.add(new HistoryEvent.Isolated(history.size()));
     assertThat(Checker.judge(history)).containsOnlyKeys(Checker.OUT_OF_ORDER);
-    history.add(new Event.Isolated(0));
+    history.add(new HistoryEvent.Isolated(0));
     assertThat(Checker.judge(history)).isEmpty();
   }
 
   @Test
   void aRouterThatNeverGoesOnHasStalled() {
-    History history = run(Defect.NEVER_RECONNECTS, true);
-    Progress progress = new Progress(history, Duration.ofMillis(300));
-    assertThatThrownBy(progress::awaitArrivals).isInstanceOf(Progress.Stall.class);
+    RouteHistory history = run(Defect.NEVER_RECONNECTS, true);
+    ProgressWaiter progress = new ProgressWaiter(history, Duration.ofMillis(300));
+    assertThatThrownBy(progress::awaitArrivals).isInstanceOf(ProgressWaiter.Stall.class);
     assertThat(Checker.judge(history)).containsOnlyKeys(Checker.STALLED, Checker.LOST);
   }
 
@@ -99,34 +99,35 @@ class PlantedFaultsTest {
    * A batch at a share of 100, a pass, an outage, a rollback, and a batch with the defect at a
    * share of 50.
    */
-  private History run(Defect defect, boolean exactlyOnce) {
-    History history = new History(new History.Terms(Scene.ROUTE, exactlyOnce, false, true));
+  private RouteHistory run(Defect defect, boolean exactlyOnce) {
+    RouteHistory history =
+        new RouteHistory(new RouteHistory.Terms(RunEnvironment.ROUTE, exactlyOnce, false, true));
     PlantedRouter router = new PlantedRouter(redis, queues, history, defect);
-    Runnable look = () -> history.add(Event.Shown.of(history.size(), router.status()));
-    try (Traffic traffic = new Traffic(queues, history, Duration.ofHours(1), 0)) {
+    Runnable look = () -> history.add(HistoryEvent.Shown.of(history.size(), router.status()));
+    try (RouteTraffic traffic = new RouteTraffic(queues, history, Duration.ofHours(1), 0)) {
       traffic.publish(queues.of(Side.SHADOW), Origin.SHADOW, 1);
-      history.add(new Event.Known(Fact.SHADOW_HOLDS_MESSAGES, true));
+      history.add(new HistoryEvent.Known(Fact.SHADOW_HOLDS_MESSAGES, true));
       setShare(history, router, 100);
       traffic.publish(queues.source, Origin.SOURCE, 300);
       router.route(Defect.NONE);
       look.run();
       for (Side side : List.of(Side.LEGACY, Side.CANDIDATE)) {
-        history.add(new Event.Reported(side, Outcomes.TO_PASS));
+        history.add(new HistoryEvent.Reported(side, Outcomes.TO_PASS));
         router.hear(side, Outcomes.TO_PASS);
         look.run();
       }
-      history.add(new Event.Spent("share 100"));
+      history.add(new HistoryEvent.Spent("share 100"));
 
       router.cutOff(true);
-      history.add(new Event.Known(Fact.STORE_UNREACHABLE, true));
+      history.add(new HistoryEvent.Known(Fact.STORE_UNREACHABLE, true));
       look.run();
-      history.add(new Event.Known(Fact.STORE_UNREACHABLE, false));
+      history.add(new HistoryEvent.Known(Fact.STORE_UNREACHABLE, false));
       router.cutOff(false);
 
       // What was routed under the higher share may come out under the lower one.
       setShare(history, router, 50);
       look.run();
-      history.add(new Event.Known(Fact.SHADOW_HOLDS_MESSAGES, false));
+      history.add(new HistoryEvent.Known(Fact.SHADOW_HOLDS_MESSAGES, false));
       rollBackAndResume(history, router, traffic);
       traffic.publish(queues.of(Side.SHADOW), Origin.SHADOW, 1);
       traffic.publish(queues.source, Origin.SOURCE, 300);
@@ -137,26 +138,26 @@ class PlantedFaultsTest {
   }
 
   /** The candidate rightly gets what came before the rollback, and what waited for the resume. */
-  private void rollBackAndResume(History history, PlantedRouter router, Traffic traffic) {
-    history.add(new Event.Floor(0));
+  private void rollBackAndResume(RouteHistory history, PlantedRouter router, RouteTraffic traffic) {
+    history.add(new HistoryEvent.Floor(0));
     router.latch(true);
-    history.add(new Event.Known(Fact.ROLLED_BACK, true));
+    history.add(new HistoryEvent.Known(Fact.ROLLED_BACK, true));
     traffic.sweep();
     router.restart();
     traffic.publish(queues.source, Origin.SOURCE, 200);
     router.route(Defect.NONE);
     traffic.sweep();
     traffic.publish(queues.source, Origin.SOURCE, 100);
-    history.add(new Event.Known(Fact.ROLLED_BACK, false));
+    history.add(new HistoryEvent.Known(Fact.ROLLED_BACK, false));
     router.latch(false);
     router.route(Defect.NONE);
     traffic.sweep();
-    history.add(new Event.Floor(50));
+    history.add(new HistoryEvent.Floor(50));
   }
 
-  private static void setShare(History history, PlantedRouter router, int share) {
+  private static void setShare(RouteHistory history, PlantedRouter router, int share) {
     router.beginStep(share);
-    history.add(new Event.Ceiling(share));
-    history.add(new Event.Floor(share));
+    history.add(new HistoryEvent.Ceiling(share));
+    history.add(new HistoryEvent.Floor(share));
   }
 }

@@ -1,8 +1,8 @@
 package dev.turnout.faults;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnout.faults.Event.Side;
-import dev.turnout.faults.Schedule.Trouble;
+import dev.turnout.faults.FaultSchedule.Trouble;
+import dev.turnout.faults.HistoryEvent.Side;
 import dev.turnout.testkit.Json;
 import dev.turnout.testkit.redis.RedisServer;
 import dev.turnout.testkit.redis.StreamFixture;
@@ -37,8 +37,8 @@ final class PlantedRouter {
   }
 
   private final StreamFixture redis;
-  private final Queues queues;
-  private final History history;
+  private final RouteQueues queues;
+  private final RouteHistory history;
   private final Defect lasting;
   private int share;
   private int outcomes;
@@ -46,7 +46,7 @@ final class PlantedRouter {
   private boolean latched;
   private Trouble trouble = Trouble.NONE;
 
-  PlantedRouter(StreamFixture redis, Queues queues, History history, Defect lasting) {
+  PlantedRouter(StreamFixture redis, RouteQueues queues, RouteHistory history, Defect lasting) {
     this.redis = redis;
     this.queues = queues;
     this.history = history;
@@ -134,7 +134,7 @@ final class PlantedRouter {
   private Side sideOf(String body) {
     return history
         .original(body)
-        .filter(sent -> !latched && sent.sample().bucket(Scene.ROUTE) < share * 100)
+        .filter(sent -> !latched && sent.sample().bucket(RunEnvironment.ROUTE) < share * 100)
         .map(sent -> Side.CANDIDATE)
         .orElse(Side.LEGACY);
   }

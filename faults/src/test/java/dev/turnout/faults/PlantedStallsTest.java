@@ -3,12 +3,12 @@ package dev.turnout.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnout.faults.Event.Origin;
-import dev.turnout.faults.Event.Side;
-import dev.turnout.faults.Event.Tally;
+import dev.turnout.faults.FaultSchedule.Trouble;
+import dev.turnout.faults.HistoryEvent.Origin;
+import dev.turnout.faults.HistoryEvent.Side;
+import dev.turnout.faults.HistoryEvent.Tally;
 import dev.turnout.faults.PlantedRouter.Defect;
-import dev.turnout.faults.Schedule.Trouble;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.redis.RedisServer;
 import dev.turnout.testkit.redis.StreamFixture;
 import java.time.Duration;
@@ -30,13 +30,14 @@ class PlantedStallsTest {
   private static final int SHARE = 50;
 
   private final StreamFixture redis = new StreamFixture(RedisServer.shared());
-  private final Queues queues = new Queues(redis);
-  private final History history = new History(new History.Terms(Scene.ROUTE, true, false, false));
-  private final Traffic traffic = new Traffic(queues, history, Duration.ofMillis(20), 0);
-  private final Progress progress = new Progress(history, Progress.LIMIT);
-  private final Duties patient = new Duties(queues, traffic, progress);
-  private final Duties hasty =
-      new Duties(queues, traffic, new Progress(history, Duration.ofMillis(600)));
+  private final RouteQueues queues = new RouteQueues(redis);
+  private final RouteHistory history =
+      new RouteHistory(new RouteHistory.Terms(RunEnvironment.ROUTE, true, false, false));
+  private final RouteTraffic traffic = new RouteTraffic(queues, history, Duration.ofMillis(20), 0);
+  private final ProgressWaiter progress = new ProgressWaiter(history, ProgressWaiter.LIMIT);
+  private final RequiredWaits patient = new RequiredWaits(queues, traffic, progress);
+  private final RequiredWaits hasty =
+      new RequiredWaits(queues, traffic, new ProgressWaiter(history, Duration.ofMillis(600)));
   private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
 
   @AfterEach
@@ -55,11 +56,12 @@ class PlantedStallsTest {
     PlantedRouter router = start(defect, SHARE);
     traffic.between(() -> router.suffer(harmless)).join();
     patient.awaitFlow(harmless, SHARE);
-    assertThat(history.total(probes)).isEqualTo(Duties.PROBES);
+    assertThat(history.total(probes)).isEqualTo(RequiredWaits.PROBES);
     assertThat(history.total(Tally.OUTAGES_WITHOUT_PROBES)).isZero();
 
     traffic.between(() -> router.suffer(fatal)).join();
-    assertThatThrownBy(() -> hasty.awaitFlow(fatal, SHARE)).isInstanceOf(Progress.Stall.class);
+    assertThatThrownBy(() -> hasty.awaitFlow(fatal, SHARE))
+        .isInstanceOf(ProgressWaiter.Stall.class);
 
     // It loses nothing, so no other checker would have noticed.
     traffic.between(() -> router.suffer(Trouble.NONE)).join();
@@ -80,7 +82,7 @@ class PlantedStallsTest {
   void aFailoverIsTimedFromTheLossOfTheNode() {
     start(Defect.NONE, SHARE);
     patient.awaitFailover(Trouble.NODE_KILLED, SHARE, Instant.now());
-    assertThat(history.total(Tally.NODE_PROBES)).isEqualTo(Duties.PROBES);
+    assertThat(history.total(Tally.NODE_PROBES)).isEqualTo(RequiredWaits.PROBES);
     assertThat(Checker.judge(history)).isEmpty();
 
     patient.awaitFailover(Trouble.NODE_KILLED, SHARE, Instant.now().minus(Checker.FAILOVER_LIMIT));
@@ -89,15 +91,15 @@ class PlantedStallsTest {
 
   @Test
   void aRouterThatNeverReclaimsHasStalled() {
-    Set<Sample> backlog = dropWithBacklog(Defect.NEVER_RECLAIMS);
-    assertThatThrownBy(() -> hasty.awaitReclaim(backlog)).isInstanceOf(Progress.Stall.class);
+    Set<TestMessage> backlog = dropWithBacklog(Defect.NEVER_RECLAIMS);
+    assertThatThrownBy(() -> hasty.awaitReclaim(backlog)).isInstanceOf(ProgressWaiter.Stall.class);
     assertThat(Checker.judge(history)).containsOnlyKeys(Checker.STALLED, Checker.LOST);
     assertThat(history.total(Tally.RECLAIMED)).isZero();
   }
 
   @Test
   void aReclaimIsCountedAndSoIsADropWithNothingToReclaim() {
-    Set<Sample> backlog = dropWithBacklog(Defect.NONE);
+    Set<TestMessage> backlog = dropWithBacklog(Defect.NONE);
     patient.awaitReclaim(backlog);
     assertThat(Checker.judge(history)).isEmpty();
     assertThat(history.total(Tally.DROPS_WITHOUT_BACKLOG)).isZero();
@@ -107,12 +109,12 @@ class PlantedStallsTest {
     assertThat(history.total(Tally.DROPS_WITHOUT_BACKLOG)).isOne();
   }
 
-  private Set<Sample> dropWithBacklog(Defect defect) {
+  private Set<TestMessage> dropWithBacklog(Defect defect) {
     PlantedRouter router = start(defect, SHARE);
     traffic.leave(Side.CANDIDATE);
-    traffic.publish(queues.source, Origin.SOURCE, Traffic.KEYS);
+    traffic.publish(queues.source, Origin.SOURCE, RouteTraffic.KEYS);
     patient.awaitFlow(Trouble.NONE, SHARE);
-    Set<Sample> backlog = patient.backlog(SHARE);
+    Set<TestMessage> backlog = patient.backlog(SHARE);
     assertThat(backlog)
         .isNotEmpty()
         .hasSizeLessThanOrEqualTo(
@@ -125,7 +127,7 @@ class PlantedStallsTest {
   private PlantedRouter start(Defect defect, int share) {
     PlantedRouter router = new PlantedRouter(redis, queues, history, defect);
     router.beginStep(share);
-    history.add(new Event.Ceiling(share));
+    history.add(new HistoryEvent.Ceiling(share));
     clock.scheduleWithFixedDelay(
         () -> traffic.between(router::turn).join(), 0, 20, TimeUnit.MILLISECONDS);
     return router;

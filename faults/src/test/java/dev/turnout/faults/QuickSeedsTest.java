@@ -21,15 +21,15 @@ class QuickSeedsTest {
   }
 
   private static DynamicTest started(long seed, Deployment broker, String... faults) {
-    Schedule schedule = Schedule.of(seed, broker);
-    CompletableFuture<Run.Result> run =
+    FaultSchedule schedule = FaultSchedule.of(seed, broker);
+    CompletableFuture<FaultRun.Result> run =
         CompletableFuture.supplyAsync(
-            () -> Run.of(schedule, null, Path.of("target/failures")),
+            () -> FaultRun.of(schedule, null, Path.of("target/failures")),
             work -> new Thread(work).start());
     return dynamicTest(
         schedule.title(),
         () -> {
-          Run.Result result = run.join();
+          FaultRun.Result result = run.join();
           assertThat(result.error()).isNull();
           assertThat(result.broken()).isEmpty();
           assertThat(result.faults()).contains(faults);

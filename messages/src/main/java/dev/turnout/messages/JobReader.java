@@ -1,5 +1,10 @@
 package dev.turnout.messages;
 
+import dev.turnout.messages.encoding.EncodedValue;
+import dev.turnout.messages.encoding.Scalars;
+import dev.turnout.messages.encoding.UnreadableException;
+import dev.turnout.messages.formats.Envelope;
+import dev.turnout.messages.formats.FormatReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -33,13 +38,13 @@ public final class JobReader {
     } else {
       for (Locator locator : keyOf(type)) {
         try {
-          Value value = find(locator, message, envelope);
+          EncodedValue value = find(locator, message, envelope);
           key = value.text();
           if (key != null) {
             return new Job(type, id, envelope.attempt(), key, obstacle);
           }
           noKey = noKey == Reason.KEY_MISSING ? whyNoKey(value) : noKey;
-        } catch (Unreadable e) {
+        } catch (UnreadableException e) {
           noKey = e.reason();
         }
       }
@@ -54,8 +59,8 @@ public final class JobReader {
   private Envelope open(Message message) {
     try {
       return format.open(message);
-    } catch (Unreadable e) {
-      return new Envelope(null, null, null, e.reason(), List.of(), Value.MISSING);
+    } catch (UnreadableException e) {
+      return new Envelope(null, null, null, e.reason(), List.of(), EncodedValue.MISSING);
     }
   }
 
@@ -65,7 +70,7 @@ public final class JobReader {
         : layout.keyByType().getOrDefault(type, layout.key());
   }
 
-  private static Reason whyNoKey(Value value) {
+  private static Reason whyNoKey(EncodedValue value) {
     return switch (value.kind()) {
       case MISSING -> Reason.KEY_MISSING;
       case NULL -> Reason.KEY_NULL;
@@ -77,12 +82,12 @@ public final class JobReader {
   private static @Nullable String text(Locator locator, Message message, Envelope envelope) {
     try {
       return find(locator, message, envelope).text();
-    } catch (Unreadable e) {
+    } catch (UnreadableException e) {
       return null;
     }
   }
 
-  private static Value find(Locator locator, Message message, Envelope envelope) {
+  private static EncodedValue find(Locator locator, Message message, Envelope envelope) {
     if (locator instanceof Locator.Field field) {
       return envelope.find(field.steps());
     }
@@ -91,7 +96,7 @@ public final class JobReader {
       return text != null ? new Text(text) : envelope.headers().get(header.name());
     }
     String text = message.property(((Locator.Property) locator).name());
-    return text != null ? new Text(text) : Value.MISSING;
+    return text != null ? new Text(text) : EncodedValue.MISSING;
   }
 
   private static List<List<String>> paths(JobLayout layout) {
@@ -106,9 +111,9 @@ public final class JobReader {
   }
 
   /** A header's or property's value. */
-  private record Text(String scalar) implements Value {
+  private record Text(String scalar) implements EncodedValue {
     @Override
-    public Value get(String step) {
+    public EncodedValue get(String step) {
       return MISSING;
     }
 

@@ -10,7 +10,7 @@ public final class AnySample {
 
   /** Each suggestion can be written in the file, and then finds a key in the sample. */
   public static void fuzzerTestOneInput(byte[] body) {
-    Guess.of(new PlainMessage(body, Map.of(), Map.of()), "orders")
+    FormatGuess.of(new PlainMessage(body, Map.of(), Map.of()), "orders")
         .ifPresent(
             guess -> {
               for (Locator key : guess.keys()) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.messages.encoding.BodyDecoder;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -45,7 +46,7 @@ class CapturedMessagesTest {
   @ParameterizedTest
   @MethodSource(ALL)
   void readsTheSameWhenCompressedOrSavedWithATrailingNewline(Captured captured) throws IOException {
-    byte[] body = Bodies.unpack(captured.message().body());
+    byte[] body = BodyDecoder.unpack(captured.message().body());
     ByteArrayOutputStream packed = new ByteArrayOutputStream();
     try (OutputStream out = new GZIPOutputStream(packed)) {
       out.write(body);

@@ -2,6 +2,7 @@ package dev.turnout.messages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnout.messages.formats.AnyBytes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;

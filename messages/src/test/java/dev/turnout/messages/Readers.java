@@ -5,10 +5,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Short ways to read one message. */
-final class Readers {
+public final class Readers {
   private Readers() {}
 
-  static JobReader reader(Format format, String... keys) {
+  public static JobReader reader(Format format, String... keys) {
     return new JobReader(new JobLayout(format, locators(keys), Map.of(), null, null));
   }
 

@@ -1,16 +1,33 @@
 package dev.turnout.rollout;
 
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.Stopwatch;
+import dev.turnout.common.Stopwatch;
 import dev.turnout.comparator.NightlyReport;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.config.Config;
-import dev.turnout.config.Reload;
+import dev.turnout.config.reload.Reload;
+import dev.turnout.rollout.alerts.AlertSender;
+import dev.turnout.rollout.alerts.DeadLetterWatch;
+import dev.turnout.rollout.alerts.LegacyWatch;
+import dev.turnout.rollout.alerts.SourceWatch;
+import dev.turnout.rollout.control.GuardRunner;
+import dev.turnout.rollout.control.HistoryWriter;
+import dev.turnout.rollout.control.LatchSynchronizer;
+import dev.turnout.rollout.control.ReclaimProgressWriter;
+import dev.turnout.rollout.control.Reclaimer;
+import dev.turnout.rollout.control.RouteController;
+import dev.turnout.rollout.control.RouteTaskScheduler;
+import dev.turnout.rollout.control.StepChanger;
+import dev.turnout.rollout.control.StoreSession;
+import dev.turnout.rollout.state.BrokerLatchCopy;
+import dev.turnout.rollout.state.Replicas;
+import dev.turnout.rollout.state.RolloutRepository;
+import dev.turnout.rollout.state.RolloutState;
 import dev.turnout.router.RouteVerticle;
-import dev.turnout.shadowwriter.Chores;
-import dev.turnout.store.Heartbeat;
+import dev.turnout.shadowwriter.RepeatingTasks;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
+import dev.turnout.store.tables.Heartbeat;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -38,17 +55,17 @@ public final class Rollout implements AutoCloseable {
   private final Supplier<Config> config;
   private final Supplier<Map<String, Instant>> ledgerStoredUntil;
   private final MeterRegistry meters;
-  private final Notebook notebook;
-  private final Journal journal;
-  private final Alerts alerts;
-  private final Contact contact = new Contact();
-  private final Chores chores = new Chores();
-  private final Duties duties = new Duties();
-  private final Stopwatch sinceSteered = new Stopwatch();
-  private final List<Pilot> pilots = new CopyOnWriteArrayList<>();
-  private final List<Recovery> recoveries = new CopyOnWriteArrayList<>();
+  private final RolloutRepository repository;
+  private final HistoryWriter history;
+  private final AlertSender alerts;
+  private final StoreSession session = new StoreSession();
+  private final RepeatingTasks tasks = new RepeatingTasks();
+  private final RouteTaskScheduler scheduler = new RouteTaskScheduler();
+  private final Stopwatch sinceUpdated = new Stopwatch();
+  private final List<RouteController> controllers = new CopyOnWriteArrayList<>();
+  private final List<Reclaimer> reclaimers = new CopyOnWriteArrayList<>();
   private final Stopwatch sinceBeat = new Stopwatch();
-  private List<Heartbeat> beaten = List.of();
+  private List<Heartbeat> lastBeats = List.of();
   private boolean closed;
   private volatile @Nullable String fileProblem;
 
@@ -62,27 +79,27 @@ public final class Rollout implements AutoCloseable {
     this.store = store;
     this.config = config;
     this.meters = meters;
-    notebook = new Notebook(store);
-    journal = new Journal(store);
-    alerts = new Alerts(config, store.clock());
-    Gauge.builder("turnout.store.up", () -> contact.isInTouch() ? 1 : 0)
+    repository = new RolloutRepository(store);
+    history = new HistoryWriter(store);
+    alerts = new AlertSender(config, store.clock());
+    Gauge.builder("turnout.store.up", () -> session.isConnected() ? 1 : 0)
         .description("1 while this router can read and write the store")
         .register(meters);
     Gauge.builder("turnout.config.rejected", () -> fileProblem == null ? 0 : 1)
         .description("1 while the last edit of the file is not in force")
         .register(meters);
-    chores.every(QUICKLY, "heartbeat", () -> inStore(this::beat));
-    chores.every(OFTEN, "reading of the store", () -> inStore(this::follow));
-    chores.every(QUICKLY, "steering", this::tick);
-    chores.every(OFTEN, "history", journal::flush);
-    chores.every(OFTEN, "webhook", alerts::deliver);
+    tasks.every(QUICKLY, "heartbeat", () -> inStore(this::beat));
+    tasks.every(OFTEN, "reading of the store", () -> inStore(this::follow));
+    tasks.every(QUICKLY, "steering", this::tick);
+    tasks.every(OFTEN, "history", history::flush);
+    tasks.every(OFTEN, "webhook", alerts::deliver);
     NightlyReport nightly = new NightlyReport(store);
-    Stopwatch sinceLook = new Stopwatch();
-    chores.every(
+    Stopwatch sinceCheck = new Stopwatch();
+    tasks.every(
         OFTEN,
         "nightly report",
         () -> {
-          if (leads() && sinceLook.lap(Duration.ofMinutes(1))) {
+          if (holdsFirstLease() && sinceCheck.lap(Duration.ofMinutes(1))) {
             nightly.writeIfDue(config.get(), store.clock().instant());
           }
         });
@@ -90,70 +107,80 @@ public final class Rollout implements AutoCloseable {
 
   /** Puts a route under this loop's control. */
   public void add(RouteVerticle verticle, RouteAccess access) {
-    Pilot pilot = new Pilot(verticle, contact, notebook);
+    RouteController controller = new RouteController(verticle, session, repository);
 
     Broker broker = access.broker();
-    Recovery recovery = new Recovery(pilot, contact, broker, store, journal);
-    Sentry sentry = new Sentry(pilot, store, notebook, alerts);
-    LegacyWatch legacy = new LegacyWatch(pilot, store, journal, alerts);
-    String route = " of route " + pilot.name();
-    BrokerCopy copy = BrokerCopy.of(verticle.route(), broker);
+    Reclaimer reclaimer = new Reclaimer(controller, session, broker, store, history);
+    GuardRunner guardRunner = new GuardRunner(controller, store, repository, alerts);
+    LegacyWatch legacy = new LegacyWatch(controller, store, history, alerts);
+    String route = " of route " + controller.name();
+    BrokerLatchCopy copy = BrokerLatchCopy.of(verticle.route(), broker);
     if (copy != null) {
-      duties.add("latch" + route, new LatchKeeper(pilot, contact, broker, copy, config));
+      scheduler.add(
+          "latch" + route, new LatchSynchronizer(controller, session, broker, copy, config));
     }
-    duties.add(
-        "step" + route, new Stepper(pilot, contact, broker, recovery, journal, alerts, meters));
-    duties.add("guard" + route, sentry);
-    duties.add("watch on legacy" + route, legacy);
-    duties.add(
+    scheduler.add(
+        "step" + route,
+        new StepChanger(controller, session, broker, reclaimer, history, alerts, meters));
+    scheduler.add("guard" + route, guardRunner);
+    scheduler.add("watch on legacy" + route, legacy);
+    scheduler.add(
         "watch on the source" + route,
-        new SourceWatch(pilot, contact.router(), broker, store, journal, alerts));
-    duties.add("reclaim" + route, recovery);
-    duties.add("note of the reclaim" + route, new ReclaimNote(pilot, recovery, notebook));
-    duties.add(
-        "dead-letter alert" + route, new DeadLetterWatch(pilot, access, store, journal, alerts));
-    flag(pilot, "latched", "is rolled back", () -> pilot.view().state().latch() != null);
+        new SourceWatch(controller, session.router(), broker, store, history, alerts));
+    scheduler.add("reclaim" + route, reclaimer);
+    scheduler.add(
+        "note of the reclaim" + route,
+        new ReclaimProgressWriter(controller, reclaimer, repository));
+    scheduler.add(
+        "dead-letter alert" + route,
+        new DeadLetterWatch(controller, access, store, history, alerts));
+    flag(controller, "latched", "is rolled back", () -> controller.view().state().latch() != null);
     flag(
-        pilot,
+        controller,
         "frozen",
         "has an abort that was not rolled back",
-        () -> pilot.view().state().freeze() != null);
-    flag(pilot, "legacy.stalled", "is rolled back and legacy takes nothing", legacy::isStalled);
-    flag(pilot, "lease.held", "is judged by this router", pilot::leads);
+        () -> controller.view().state().freeze() != null);
+    flag(
+        controller, "legacy.stalled", "is rolled back and legacy takes nothing", legacy::isStalled);
+    flag(controller, "lease.held", "is judged by this router", controller::holdsLease);
     for (Verdict verdict : Verdict.values()) {
       flag(
-          pilot,
+          controller,
           "verdict",
           "has this verdict here",
-          () -> sentry.verdict() == verdict,
+          () -> guardRunner.verdict() == verdict,
           "verdict",
           verdict.label());
     }
-    recoveries.add(recovery);
-    pilots.add(pilot);
+    reclaimers.add(reclaimer);
+    controllers.add(controller);
   }
 
   private void flag(
-      Pilot pilot, String name, String meaning, BooleanSupplier raised, String... tags) {
+      RouteController controller,
+      String name,
+      String meaning,
+      BooleanSupplier raised,
+      String... tags) {
     Gauge.builder("turnout." + name, () -> raised.getAsBoolean() ? 1 : 0)
         .description("1 while the route " + meaning)
-        .tag("route", pilot.name())
+        .tag("route", controller.name())
         .tags(tags)
         .register(meters);
   }
 
   private void tick() {
     // Each read of the store updates the routes too. Without reads, timeouts must still apply.
-    if (!sinceSteered.isUnder(OFTEN.plus(QUICKLY))) {
-      steer();
+    if (!sinceUpdated.isUnder(OFTEN.plus(QUICKLY))) {
+      updateRoutes();
     }
-    duties.startSome();
+    scheduler.startSome();
   }
 
   /** Applies the routes' current settings. A lower share is in force on return. */
-  public void steer() {
-    pilots.forEach(Pilot::steer);
-    sinceSteered.start();
+  public void updateRoutes() {
+    controllers.forEach(RouteController::updateRoute);
+    sinceUpdated.start();
   }
 
   /** Reports an edit of the file in the log, the history and the status. */
@@ -165,77 +192,81 @@ public final class Rollout implements AutoCloseable {
       fileProblem = null;
       LOG.info("The file is in force again");
     }
-    for (Pilot pilot : pilots) {
+    for (RouteController controller : controllers) {
       String text =
           reload.changes().stream()
-              .filter(change -> change.route() == null || change.route().equals(pilot.name()))
+              .filter(change -> change.route() == null || change.route().equals(controller.name()))
               .map(Reload.Change::text)
               .collect(Collectors.joining("; "));
       if (!text.isEmpty()) {
-        journal.add(pilot, "reload", text);
+        history.add(controller, "reload", text);
       }
     }
   }
 
   /** One router writes the report of all routes: the holder of the first one's lease. */
-  private boolean leads() {
-    return pilots.stream().min(Comparator.comparing(Pilot::name)).filter(Pilot::leads).isPresent();
+  private boolean holdsFirstLease() {
+    return controllers.stream()
+        .min(Comparator.comparing(RouteController::name))
+        .filter(RouteController::holdsLease)
+        .isPresent();
   }
 
   private void inStore(Runnable work) {
     try {
       work.run();
     } catch (StoreException e) {
-      contact.failed();
+      session.failed();
       throw e;
     }
   }
 
   private synchronized void beat() {
     List<Heartbeat> beats = heartbeats();
-    if (!closed && !beats.isEmpty() && (!beats.equals(beaten) || !sinceBeat.isUnder(BEAT))) {
+    if (!closed && !beats.isEmpty() && (!beats.equals(lastBeats) || !sinceBeat.isUnder(BEAT))) {
       sinceBeat.start();
-      contact.beaten(
+      session.onHeartbeat(
           store
               .heartbeats()
-              .beat(beats, ledgerStoredUntil.get(), Replicas.SILENCE, contact::mayTakeOver));
-      beaten = beats;
+              .beat(beats, ledgerStoredUntil.get(), Replicas.SILENCE, session::mayTakeOver));
+      lastBeats = beats;
     }
   }
 
   private List<Heartbeat> heartbeats() {
-    return pilots.stream().map(pilot -> pilot.heartbeat(fileProblem)).toList();
+    return controllers.stream().map(controller -> controller.heartbeat(fileProblem)).toList();
   }
 
   private void follow() {
     long readAt = System.nanoTime();
     // Read heartbeats first: a router that finds its own then sees every handover begun without it.
     Function<String, Replicas> replicas = Replicas.read(store);
-    Function<String, State> states = notebook.states();
-    contact.read();
-    for (Pilot pilot : pilots) {
-      pilot.heard(states.apply(pilot.name()), replicas.apply(pilot.name()), readAt);
+    Function<String, RolloutState> states = repository.states();
+    session.read();
+    for (RouteController controller : controllers) {
+      controller.onStoreRead(
+          states.apply(controller.name()), replicas.apply(controller.name()), readAt);
     }
-    sinceSteered.start();
+    sinceUpdated.start();
   }
 
   /** Stops all reclaims. */
   public void beginStop() {
-    recoveries.forEach(Recovery::stop);
+    reclaimers.forEach(Reclaimer::stop);
   }
 
   /** Call after the routes have stopped. Stores a last heartbeat, and gives up the leases. */
   @Override
   public void close() {
-    chores.close();
-    duties.close();
+    tasks.close();
+    scheduler.close();
     try {
       synchronized (this) {
         closed = true;
         store.heartbeats().beat(heartbeats(), Duration.ZERO, () -> false);
       }
-      pilots.forEach(Pilot::storeLatch);
-      journal.flush();
+      controllers.forEach(RouteController::storeLatch);
+      history.flush();
     } catch (StoreException e) {
       LOG.warn("The store was not told that this router stopped: {}", e.getMessage());
     }

@@ -1,7 +1,7 @@
 package dev.turnout.rollout;
 
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.Letterbox;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
 import dev.turnout.messages.Side;
 import java.util.Set;
 
@@ -12,10 +12,10 @@ public interface RouteAccess {
   /** The sides that have a dead-letter queue or a failure table. */
   Set<Side> deadLetterSides();
 
-  Letterbox letterbox(Side side);
+  DeadLetterReader letterbox(Side side);
 
   default long deadLetterDepth(Side side) {
-    try (Letterbox box = letterbox(side)) {
+    try (DeadLetterReader box = letterbox(side)) {
       return box.size();
     }
   }

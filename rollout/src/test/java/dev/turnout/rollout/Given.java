@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turnout.comparator.guard.Judgement;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
-import dev.turnout.config.ConfigFile;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.messages.Side;
-import dev.turnout.store.Heartbeat;
-import dev.turnout.store.Heartbeats;
+import dev.turnout.store.tables.Heartbeat;
+import dev.turnout.store.tables.HeartbeatTable;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,16 +19,16 @@ import java.util.List;
 import java.util.Map;
 
 /** Routes, states and judgements for tests of the pure parts. */
-final class Given {
-  static final Instant START = Instant.parse("2027-01-01T00:00:00Z");
+public final class Given {
+  public static final Instant START = Instant.parse("2027-01-01T00:00:00Z");
 
   private Given() {}
 
-  static RouteConfig route(String settings) {
+  public static RouteConfig route(String settings) {
     return route("c", settings);
   }
 
-  static RouteConfig route(String candidate, String settings) {
+  public static RouteConfig route(String candidate, String settings) {
     String yaml =
         "routes: {orders: {broker: 'sqlite:jobs.db', table: jobs, source: a, legacy: b, candidate: %s, shadow: d, %s}}"
             .formatted(
@@ -39,15 +39,15 @@ final class Given {
         .get("orders");
   }
 
-  static Percent percent(int share) {
+  public static Percent percent(int share) {
     return new Percent(share * 100);
   }
 
-  static Instant after(long seconds) {
+  public static Instant after(long seconds) {
     return START.plusSeconds(seconds);
   }
 
-  static Judgement judgement(
+  public static Judgement judgement(
       long seconds, Side side, Verdict verdict, boolean proven, boolean legacyAlive) {
     Check check =
         new Check(
@@ -73,9 +73,10 @@ final class Given {
         check);
   }
 
-  static Heartbeats.Heard heard(String router, int share, int silence, int shareAge) {
+  public static HeartbeatTable.StoredHeartbeat heard(
+      String router, int share, int silence, int shareAge) {
     BigDecimal value = BigDecimal.valueOf(share);
-    return new Heartbeats.Heard(
+    return new HeartbeatTable.StoredHeartbeat(
         new Heartbeat(
             router,
             "orders",

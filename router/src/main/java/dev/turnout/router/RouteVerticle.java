@@ -3,12 +3,15 @@ package dev.turnout.router;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.Daemons;
 import dev.turnout.brokers.Topology;
+import dev.turnout.common.DaemonThreads;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.JobReader;
 import dev.turnout.messages.Side;
+import dev.turnout.router.shadow.InertTable;
+import dev.turnout.router.shadow.ShadowLane;
+import dev.turnout.router.shadow.ShadowQueue;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
@@ -36,49 +39,55 @@ public final class RouteVerticle extends VerticleBase {
   private static final Duration SHADOW_STOP = Duration.ofSeconds(3);
 
   private final Broker broker;
-  private final Map<Side, Breaker> breakers = new EnumMap<>(Side.class);
-  private final Flight.Route routing;
-  private final Flight.Route reclaiming;
-  private final Tally tally;
-  private final Inspection inspection;
+  private final Map<Side, DestinationBreaker> breakers = new EnumMap<>(Side.class);
+  private final InFlightBatch.Context routing;
+  private final InFlightBatch.Context reclaiming;
+  private final RouteCounters counters;
+  private final QueueInspection inspection;
   private final ShadowLane lane;
-  private final Pipeline pipeline;
+  private final LivePipeline pipeline;
   private final Thread live;
   private final Thread shadow;
   private volatile RouteConfig route;
-  private volatile Course course;
+  private volatile RouteDirective directive;
   private boolean inspecting;
 
-  /** The route is idle until {@link #steer}. The caller closes the broker after undeploying. */
-  public RouteVerticle(RouteConfig initial, Broker broker, Records records, MeterRegistry meters) {
+  /**
+   * The route is idle until {@link #setDirective}. The caller closes the broker after undeploying.
+   */
+  public RouteVerticle(
+      RouteConfig initial, Broker broker, RouteRecorder recorder, MeterRegistry meters) {
     route = initial;
-    course = new Course(initial.split().withShare(Percent.NONE), Course.Mode.WAIT, null, null);
+    directive =
+        new RouteDirective(
+            initial.split().withShare(Percent.NONE), RouteDirective.Mode.WAIT, null, null);
     this.broker = broker;
     Topology topology = initial.topology();
-    tally = new Tally(initial.name(), records, meters);
+    counters = new RouteCounters(initial.name(), recorder, meters);
     for (Side side : Side.values()) {
-      Breaker breaker = new Breaker(initial.name(), side);
+      DestinationBreaker breaker = new DestinationBreaker(initial.name(), side);
       breakers.put(side, breaker);
       Gauge.builder("turnout.breaker.open", () -> breaker.isClosed() ? 0 : 1)
           .description("1 while a destination's circuit breaker is open or half-open")
           .tags("route", initial.name(), "side", side.label())
           .register(meters);
     }
-    inspection = new Inspection(broker, topology);
+    inspection = new QueueInspection(broker, topology);
     lane =
         new ShadowLane(
             topology.shadow() == null
-                ? new InertTable(records)
-                : new ShadowQueue(broker, topology.shadow(), this::route, inspection, records),
+                ? new InertTable(recorder)
+                : new ShadowQueue(broker, topology.shadow(), this::route, inspection, recorder),
             requireNonNull(breakers.get(Side.SHADOW)),
-            tally);
-    routing = flightRoute(records, false);
-    pipeline = new Pipeline(broker, routing, () -> course);
-    reclaiming = flightRoute(records, true);
+            counters);
+    routing = batchContext(recorder, false);
+    pipeline = new LivePipeline(broker, routing, () -> directive);
+    reclaiming = batchContext(recorder, true);
     live = daemon(pipeline, "live");
     shadow = daemon(lane, "shadow");
-    gauge(meters, "share.percent", "The share in force", () -> course.split().share().value());
-    gauge(meters, "mirror.percent", "The mirror in force", () -> course.split().mirror().value());
+    gauge(meters, "share.percent", "The share in force", () -> directive.split().share().value());
+    gauge(
+        meters, "mirror.percent", "The mirror in force", () -> directive.split().mirror().value());
     gauge(
         meters,
         "consuming",
@@ -86,33 +95,33 @@ public final class RouteVerticle extends VerticleBase {
         () -> status().state() == RouteStatus.State.CONSUMING ? 1 : 0);
   }
 
-  private Flight.Route flightRoute(Records records, boolean reclaims) {
-    return new Flight.Route(
+  private InFlightBatch.Context batchContext(RouteRecorder recorder, boolean reclaims) {
+    return new InFlightBatch.Context(
         route.topology(),
         new JobReader(route.layout()),
         route.ordered(),
         route.ordersByItself(),
         inspection,
         breakers,
-        records,
-        tally,
+        recorder,
+        counters,
         new UnrecordedSends(),
         lane,
         reclaims);
   }
 
   /** Takes effect with the next send. */
-  public void steer(Course next) {
-    course = next;
+  public void setDirective(RouteDirective next) {
+    directive = next;
   }
 
-  public Course course() {
-    return course;
+  public RouteDirective directive() {
+    return directive;
   }
 
   /** Whether the route has paused for this directive, and consumers can see all that it sent. */
-  public boolean restsOn(Course pause) {
-    return pipeline.restsOn(pause);
+  public boolean isPausedFor(RouteDirective pause) {
+    return pipeline.isPausedFor(pause);
   }
 
   /**
@@ -122,12 +131,12 @@ public final class RouteVerticle extends VerticleBase {
    * @param held is told why legacy accepts no messages, and null once it accepts them again
    */
   public void reclaim(BooleanSupplier wanted, Consumer<@Nullable String> held) {
-    Reclaim.pass(broker, reclaiming, course.split(), wanted, held);
+    ReclaimPass.run(broker, reclaiming, directive.split(), wanted, held);
   }
 
   /** Every send that consumers could see before this time has been passed to the ledger. */
   public Instant recordedUntil() {
-    Instant until = tally.now();
+    Instant until = counters.now();
     until = routing.unrecorded().oldestOr(until);
     until = reclaiming.unrecorded().oldestOr(until);
     return lane.unrecorded().oldestOr(until);
@@ -135,7 +144,7 @@ public final class RouteVerticle extends VerticleBase {
 
   /** How many messages this process has reclaimed. */
   public long reclaimed() {
-    return tally.reclaimed();
+    return counters.reclaimed();
   }
 
   /** The state of each destination's circuit breaker. */
@@ -146,7 +155,7 @@ public final class RouteVerticle extends VerticleBase {
     return states;
   }
 
-  /** Applies a reloaded file. The split in force changes only through {@link #steer}. */
+  /** Applies a reloaded file. The split in force changes only through {@link #setDirective}. */
   public void reconfigure(RouteConfig next) {
     route = next;
   }
@@ -206,7 +215,7 @@ public final class RouteVerticle extends VerticleBase {
   }
 
   private Thread daemon(Runnable work, String role) {
-    return Daemons.named("route-" + route.name() + "-" + role).newThread(work);
+    return DaemonThreads.named("route-" + route.name() + "-" + role).newThread(work);
   }
 
   private void gauge(MeterRegistry meters, String name, String help, Supplier<Number> value) {

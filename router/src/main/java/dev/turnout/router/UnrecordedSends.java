@@ -5,15 +5,15 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Tracks sends that consumers may have seen but that are not in the ledger yet. Thread-safe. */
-final class UnrecordedSends {
+public final class UnrecordedSends {
   private final Map<Object, Instant> began = new ConcurrentHashMap<>();
 
   /** Notes the start of a send. If the sender already has one open, the earlier time stays. */
-  void begin(Object sender, Instant at) {
+  public void begin(Object sender, Instant at) {
     began.putIfAbsent(sender, at);
   }
 
-  void end(Object sender) {
+  public void end(Object sender) {
     began.remove(sender);
   }
 

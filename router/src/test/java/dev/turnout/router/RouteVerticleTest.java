@@ -1,6 +1,6 @@
 package dev.turnout.router;
 
-import static dev.turnout.router.ChoiceTest.split;
+import static dev.turnout.router.SideChoiceTest.split;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,11 +8,11 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.Heap;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.SendResult;
 import dev.turnout.brokers.Topology;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.common.HeapBudget;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.config.AlertsConfig;
 import dev.turnout.config.EffectsConfig;
@@ -24,8 +24,10 @@ import dev.turnout.messages.JobLayout;
 import dev.turnout.messages.Locator;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.Reason;
-import dev.turnout.messages.Routed;
+import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
+import dev.turnout.router.shadow.ShadowCopy;
+import dev.turnout.router.shadow.SkipCause;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -45,7 +47,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.slf4j.LoggerFactory;
 
-class RouteVerticleTest implements Records {
+class RouteVerticleTest implements RouteRecorder {
   // Buckets 634 and 5480: at share 10 the first is the candidate's, the second legacy's.
   private static final String NEW = "{\"k\":1001}";
   private static final String OLD = "{\"k\":1002}";
@@ -61,8 +63,8 @@ class RouteVerticleTest implements Records {
           Map.of());
 
   private final ScriptedBroker broker = new ScriptedBroker();
-  private final List<Routed> ledger = new CopyOnWriteArrayList<>();
-  private final Map<Skip, Integer> skips = new ConcurrentHashMap<>();
+  private final List<RoutedMessage> ledger = new CopyOnWriteArrayList<>();
+  private final Map<SkipCause, Integer> skips = new ConcurrentHashMap<>();
   private volatile Instant now = Instant.EPOCH;
   private volatile boolean storeDown;
   private boolean ordered;
@@ -113,7 +115,7 @@ class RouteVerticleTest implements Records {
     start("10", "100");
     broker.publish(NEW);
     awaitEvents("legacy " + NEW, "settled");
-    assertThat(ledger).extracting(Routed::reason).containsExactly(Reason.FALLBACK);
+    assertThat(ledger).extracting(RoutedMessage::reason).containsExactly(Reason.FALLBACK);
   }
 
   @ParameterizedTest
@@ -127,8 +129,10 @@ class RouteVerticleTest implements Records {
     start("100", "100");
     broker.publish(NEW);
     await().until(() -> ledger.size() == 2);
-    assertThat(ledger).extracting(Routed::side).containsExactly(original, Side.SHADOW);
-    assertThat(ledger).extracting(Routed::copiesCandidate).containsExactly(false, candidateTakes);
+    assertThat(ledger).extracting(RoutedMessage::side).containsExactly(original, Side.SHADOW);
+    assertThat(ledger)
+        .extracting(RoutedMessage::copiesCandidate)
+        .containsExactly(false, candidateTakes);
   }
 
   @Test
@@ -162,7 +166,7 @@ class RouteVerticleTest implements Records {
     awaitRetries();
     assertThat(broker.events).isEmpty();
 
-    verticle.steer(Course.routing(split("0", "0")));
+    verticle.setDirective(RouteDirective.routing(split("0", "0")));
     awaitEvents("legacy " + NEW, "settled");
   }
 
@@ -174,7 +178,7 @@ class RouteVerticleTest implements Records {
     start("10", "0");
     broker.publish(NEW);
     awaitRetries();
-    verticle.steer(Course.routing(split("0", "0")));
+    verticle.setDirective(RouteDirective.routing(split("0", "0")));
     awaitRetries();
     assertThat(broker.events).isEmpty();
 
@@ -193,7 +197,7 @@ class RouteVerticleTest implements Records {
     start("0", "0");
     broker.publish(NEW);
     awaitRetries();
-    verticle.steer(Course.routing(split("100", "0")));
+    verticle.setDirective(RouteDirective.routing(split("100", "0")));
     awaitRetries();
     broker.answer = (queue, body) -> SendResult.CONFIRMED;
     awaitEvents("legacy " + NEW, "settled");
@@ -252,7 +256,7 @@ class RouteVerticleTest implements Records {
   void failedSettlementsInARowAreLoggedOnce() {
     ListAppender<ILoggingEvent> log = new ListAppender<>();
     log.start();
-    Logger logger = (Logger) LoggerFactory.getLogger(Flights.class);
+    Logger logger = (Logger) LoggerFactory.getLogger(InFlightBatches.class);
     logger.addAppender(log);
     try {
       broker.settlementFailure = new BrokerException("The channel closed.");
@@ -303,20 +307,20 @@ class RouteVerticleTest implements Records {
     await()
         .atMost(Duration.ofMinutes(1))
         .until(() -> Collections.frequency(broker.events, "settled") == 60);
-    assertThat(skips).containsExactly(Map.entry(Skip.LANE_FULL, 12));
+    assertThat(skips).containsExactly(Map.entry(SkipCause.LANE_FULL, 12));
   }
 
   @Test
   void hungShadowsOfManyRoutesFitTheHeapTogether() {
     int routes = (int) (Runtime.getRuntime().maxMemory() >> 20) / 16;
-    Heap.shareAmong(routes);
+    HeapBudget.shareAmong(routes);
     try {
       broker.shadowAnswers = new CompletableFuture<>();
       start("0", "100");
       broker.publish(Collections.nCopies(10, OLD + " ".repeat(1 << 20)).toArray(String[]::new));
-      await().untilAsserted(() -> assertThat(skips).containsEntry(Skip.LANE_FULL, 8));
+      await().untilAsserted(() -> assertThat(skips).containsEntry(SkipCause.LANE_FULL, 8));
     } finally {
-      Heap.shareAmong(1);
+      HeapBudget.shareAmong(1);
     }
   }
 
@@ -347,7 +351,7 @@ class RouteVerticleTest implements Records {
     start("0", "100");
     broker.publish(OLD, OLD, OLD);
     await().until(() -> ledger.size() == 4);
-    assertThat(skips).containsExactly(Map.entry(Skip.SHADOW_DEEP, 2));
+    assertThat(skips).containsExactly(Map.entry(SkipCause.SHADOW_DEEP, 2));
   }
 
   @Test
@@ -401,13 +405,15 @@ class RouteVerticleTest implements Records {
     broker.publish(NEW, OLD);
     awaitEvents("legacy " + OLD);
 
-    Course pause = new Course(split("0", "0"), Course.Mode.PAUSE_CANDIDATE, null, Instant.now());
-    verticle.steer(pause);
-    await().until(() -> verticle.restsOn(pause));
+    RouteDirective pause =
+        new RouteDirective(
+            split("0", "0"), RouteDirective.Mode.PAUSE_CANDIDATE, null, Instant.now());
+    verticle.setDirective(pause);
+    await().until(() -> verticle.isPausedFor(pause));
     broker.publish(OLD);
     assertThat(broker.events).containsExactly("legacy " + OLD);
 
-    verticle.steer(Course.routing(split("0", "0")));
+    verticle.setDirective(RouteDirective.routing(split("0", "0")));
     awaitEvents("legacy " + OLD, "legacy " + NEW, "settled", "legacy " + OLD, "settled");
   }
 
@@ -421,7 +427,8 @@ class RouteVerticleTest implements Records {
     broker.publish(NEW);
     awaitRetries();
 
-    verticle.steer(new Course(split("0", "0"), Course.Mode.STAND_BY, null, null));
+    verticle.setDirective(
+        new RouteDirective(split("0", "0"), RouteDirective.Mode.STAND_BY, null, null));
     await().until(() -> verticle.status().state() == RouteStatus.State.STANDING_BY);
     assertThat(broker.events).isEmpty();
   }
@@ -455,7 +462,7 @@ class RouteVerticleTest implements Records {
 
   private void start(String share, String mirror) {
     verticle = new RouteVerticle(route(share, mirror), broker, this, new SimpleMeterRegistry());
-    verticle.steer(Course.routing(split(share, mirror)));
+    verticle.setDirective(RouteDirective.routing(split(share, mirror)));
     deployment = VERTX.deployVerticle(verticle).await();
   }
 
@@ -495,12 +502,12 @@ class RouteVerticleTest implements Records {
   }
 
   @Override
-  public void routed(Instant time, List<Routed> entries) {
+  public void routed(Instant time, List<RoutedMessage> entries) {
     ledger.addAll(entries);
   }
 
   @Override
-  public void skipped(Skip cause, int copies) {
+  public void skipped(SkipCause cause, int copies) {
     skips.merge(cause, copies, Integer::sum);
   }
 
@@ -513,10 +520,10 @@ class RouteVerticleTest implements Records {
   }
 
   @Override
-  public void store(List<Copy> copies) {
+  public void store(List<ShadowCopy> copies) {
     throw new UnsupportedOperationException();
   }
 
   @Override
-  public void keep(List<Copy> copies) {}
+  public void keep(List<ShadowCopy> copies) {}
 }

@@ -2,19 +2,19 @@ package dev.turnout.router;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.BrokerSettings;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.LatchSlot;
-import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.QueueState;
-import dev.turnout.brokers.Send;
-import dev.turnout.brokers.SendResult;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.inspection.LatchSlot;
+import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.Send;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
 import java.time.Duration;
@@ -150,7 +150,7 @@ final class ScriptedBroker implements Broker, BrokerSettings {
   }
 
   @Override
-  public Letterbox letterbox(QueueRef dlq) {
+  public DeadLetterReader openDeadLetters(QueueRef dlq) {
     throw new AssertionError("routing must not read dead letters");
   }
 

@@ -1,13 +1,14 @@
 package dev.turnout.rows;
 
-import dev.turnout.rows.values.KeySpellings;
+import dev.turnout.rows.selection.ColumnLayout;
+import dev.turnout.rows.values.KeyFolding;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The hashed route keys of the first 2,000,000 rows that differ or have no partner. */
 public final class DifferingKeys {
-  static final DifferingKeys NONE = new DifferingKeys(new long[0]);
+  public static final DifferingKeys NONE = new DifferingKeys(new long[0]);
 
   private static final int MAX_ROWS = 2_000_000;
 
@@ -17,18 +18,18 @@ public final class DifferingKeys {
     this.sortedHashes = sortedHashes;
   }
 
-  static final class Builder {
+  public static final class Builder {
     private final LongStream.Builder hashes = LongStream.builder();
     private int rows;
 
-    void add(String foldedKey) {
+    public void add(String foldedKey) {
       if (rows < MAX_ROWS) {
         hashes.add(hash(foldedKey));
         rows++;
       }
     }
 
-    DifferingKeys build() {
+    public DifferingKeys build() {
       long[] sorted = hashes.build().toArray();
       Arrays.sort(sorted);
       return new DifferingKeys(sorted);
@@ -40,13 +41,13 @@ public final class DifferingKeys {
       return 0;
     }
     // All hashes are odd, so searching for the even neighbours finds both ends of a run.
-    long hash = hash(KeySpellings.folded(messageKey));
+    long hash = hash(KeyFolding.folded(messageKey));
     return Arrays.binarySearch(sortedHashes, hash - 1)
         - Arrays.binarySearch(sortedHashes, hash + 1);
   }
 
   private static long hash(String foldedKey) {
-    return (Layout.HASHER.hashCharsToLong(foldedKey) >> 1) | 1;
+    return (ColumnLayout.HASHER.hashCharsToLong(foldedKey) >> 1) | 1;
   }
 
   @Override

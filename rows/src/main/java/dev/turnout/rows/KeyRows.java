@@ -4,4 +4,4 @@ import java.util.List;
 import java.util.Map;
 
 /** Each side's rows for one route key, by column, with no value cut short. */
-public record KeyRows(List<Map<String, Shown>> legacy, List<Map<String, Shown>> shadow) {}
+public record KeyRows(List<Map<String, ShownValue>> legacy, List<Map<String, ShownValue>> shadow) {}

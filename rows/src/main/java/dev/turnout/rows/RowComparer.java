@@ -3,8 +3,18 @@ package dev.turnout.rows;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.messages.Side;
-import dev.turnout.rows.sources.Packed;
-import dev.turnout.rows.spill.KeyGroups;
+import dev.turnout.rows.history.EarlierWorkFilter;
+import dev.turnout.rows.pairing.DifferenceTally;
+import dev.turnout.rows.pairing.IdenticalRowMatcher;
+import dev.turnout.rows.pairing.KeyJudge;
+import dev.turnout.rows.selection.ColumnLayout;
+import dev.turnout.rows.selection.RouteKeyCheck;
+import dev.turnout.rows.selection.RowScope;
+import dev.turnout.rows.selection.RowSourcePair;
+import dev.turnout.rows.sources.PackedRow;
+import dev.turnout.rows.spill.RowGrouper;
+import dev.turnout.rows.split.SideProfile;
+import dev.turnout.rows.split.SplitJudge;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -20,14 +30,14 @@ public final class RowComparer {
 
   private final RowsConfig config;
   private final RowEvidence evidence;
-  private final Progress progress;
+  private final RowProgress progress;
   private final long budgetBytes;
 
-  public RowComparer(RowsConfig config, RowEvidence evidence, Progress progress) {
+  public RowComparer(RowsConfig config, RowEvidence evidence, RowProgress progress) {
     this(config, evidence, progress, BUDGET_BYTES);
   }
 
-  RowComparer(RowsConfig config, RowEvidence evidence, Progress progress, long budgetBytes) {
+  RowComparer(RowsConfig config, RowEvidence evidence, RowProgress progress, long budgetBytes) {
     this.config = config;
     this.evidence = evidence;
     this.progress = progress;
@@ -49,57 +59,57 @@ public final class RowComparer {
     if (reference == Side.SHADOW) {
       throw new IllegalArgumentException("the shadow cannot be compared with itself");
     }
-    try (KeyGroups groups = new KeyGroups(budgetBytes)) {
-      Layout layout;
-      Scope scope;
-      Sieve sieve;
+    try (RowGrouper groups = new RowGrouper(budgetBytes)) {
+      ColumnLayout layout;
+      RowScope scope;
+      IdenticalRowMatcher matcher;
       // The connections close before the slow part, so no snapshot is held for long.
-      try (Sides sides = new Sides(config, reference, Side.SHADOW, evidence)) {
+      try (RowSourcePair sides = new RowSourcePair(config, reference, Side.SHADOW, evidence)) {
         layout = sides.layout();
-        scope = new Scope(layout, config.sample(), config.all() ? null : evidence::mirroredKeys);
-        sieve = new Sieve(layout, groups, progress, budgetBytes / 2);
+        scope = new RowScope(layout, config.sample(), config.all() ? null : evidence::mirroredKeys);
+        matcher = new IdenticalRowMatcher(layout, groups, progress, budgetBytes / 2);
         sides.inParallel(
             legacy -> {
-              Sieve.Feed feed = sieve.new Feed(legacy);
+              IdenticalRowMatcher.Feed feed = matcher.new Feed(legacy);
               sides.read(legacy, scope, feed::add);
               feed.end();
             });
         new RouteKeyCheck(config, layout, sides, List.of(scope), evidence.keyName()).run();
       }
-      sieve.flush();
-      return judge(reference, layout, scope, sieve, groups, config.all() ? null : history);
+      matcher.flush();
+      return judge(reference, layout, scope, matcher, groups, config.all() ? null : history);
     }
   }
 
   /** Compares the rows of legacy's keys with those of the candidate's keys, statistically. */
   public SplitResult compareSplit() {
     // A row's weight depends on how many its key has, which is known only once all are read.
-    try (KeyGroups groups = new KeyGroups(budgetBytes)) {
-      Layout layout;
-      GroupProfile legacy;
-      GroupProfile candidate;
+    try (RowGrouper groups = new RowGrouper(budgetBytes)) {
+      ColumnLayout layout;
+      SideProfile legacy;
+      SideProfile candidate;
       AtomicLong read = new AtomicLong();
-      try (Sides sides = new Sides(config, Side.CANDIDATE, evidence)) {
+      try (RowSourcePair sides = new RowSourcePair(config, Side.CANDIDATE, evidence)) {
         layout = sides.layout();
-        Scope legacyKeys = liveKeys(layout, Side.LEGACY);
-        Scope candidateKeys = liveKeys(layout, Side.CANDIDATE);
-        legacy = new GroupProfile(layout, true, legacyKeys.keyCount());
-        candidate = new GroupProfile(layout, false, candidateKeys.keyCount());
+        RowScope legacyKeys = liveKeys(layout, Side.LEGACY);
+        RowScope candidateKeys = liveKeys(layout, Side.CANDIDATE);
+        legacy = new SideProfile(layout, true, legacyKeys.keyCount());
+        candidate = new SideProfile(layout, false, candidateKeys.keyCount());
         sides.inParallel(
             isLegacy ->
                 sides.read(
                     isLegacy,
                     isLegacy ? legacyKeys : candidateKeys,
                     row -> {
-                      String key = layout.routeKeyOf(new Packed(row), isLegacy);
+                      String key = layout.routeKeyOf(new PackedRow(row), isLegacy);
                       synchronized (groups) {
-                        groups.add(Layout.HASHER.hashCharsToLong(key), isLegacy, row);
+                        groups.add(ColumnLayout.HASHER.hashCharsToLong(key), isLegacy, row);
                         if (read.incrementAndGet() % 4096 == 0) {
                           progress.update(read.get(), 0);
                         }
                       }
                     }));
-        List<Scope> scopes = List.of(legacyKeys, candidateKeys);
+        List<RowScope> scopes = List.of(legacyKeys, candidateKeys);
         new RouteKeyCheck(config, layout, sides, scopes, evidence.keyName()).run();
       }
       AtomicLong compared = new AtomicLong();
@@ -115,9 +125,9 @@ public final class RowComparer {
 
   /** What legacy and the shadow wrote for one route key, whatever the scope and sample. */
   public KeyRows rowsOf(String routeKey) {
-    try (Sides sides = new Sides(config, Side.SHADOW, evidence)) {
-      Layout layout = sides.layout();
-      Scope scope = new Scope(layout, Percent.ALL, keys -> keys.accept(routeKey));
+    try (RowSourcePair sides = new RowSourcePair(config, Side.SHADOW, evidence)) {
+      ColumnLayout layout = sides.layout();
+      RowScope scope = new RowScope(layout, Percent.ALL, keys -> keys.accept(routeKey));
       KeyRows rows = new KeyRows(new ArrayList<>(), new ArrayList<>());
       AtomicLong bytes = new AtomicLong();
       sides.inParallel(
@@ -131,8 +141,8 @@ public final class RowComparer {
                     }
                     (legacy ? rows.legacy() : rows.shadow())
                         .add(
-                            Layout.show(
-                                layout.compared(), new Packed(row), legacy, Integer.MAX_VALUE));
+                            ColumnLayout.show(
+                                layout.compared(), new PackedRow(row), legacy, Integer.MAX_VALUE));
                   }));
       return rows;
     }
@@ -140,19 +150,20 @@ public final class RowComparer {
 
   private RowResult judge(
       Side reference,
-      Layout layout,
-      Scope scope,
-      Sieve sieve,
-      KeyGroups groups,
+      ColumnLayout layout,
+      RowScope scope,
+      IdenticalRowMatcher matcher,
+      RowGrouper groups,
       @Nullable KeyHistory history) {
-    Tally tally = new Tally();
-    tally.matched(sieve.matched());
+    DifferenceTally tally = new DifferenceTally();
+    tally.matched(matcher.matched());
     KeyJudge judge =
         new KeyJudge(
-            layout, scope, () -> new Scope(layout, Percent.ALL, evidence::pendingKeys), tally);
-    long read = sieve.read();
-    AtomicLong compared = new AtomicLong(2 * sieve.matched());
-    try (EarlierWork earlier = new EarlierWork(config, layout, scope, judge, tally, budgetBytes)) {
+            layout, scope, () -> new RowScope(layout, Percent.ALL, evidence::pendingKeys), tally);
+    long read = matcher.read();
+    AtomicLong compared = new AtomicLong(2 * matcher.matched());
+    try (EarlierWorkFilter earlier =
+        new EarlierWorkFilter(config, layout, scope, judge, tally, budgetBytes)) {
       KeyJudge.Differences rest = history == null ? judge::count : earlier;
       groups.forEach(
           (legacy, shadow) -> {
@@ -167,11 +178,11 @@ public final class RowComparer {
     return tally.result(column -> tally.pairs(), reference, judge.differingKeys());
   }
 
-  private Scope liveKeys(Layout layout, Side side) {
-    return new Scope(layout, config.sample(), keys -> evidence.liveKeys(side, keys));
+  private RowScope liveKeys(ColumnLayout layout, Side side) {
+    return new RowScope(layout, config.sample(), keys -> evidence.liveKeys(side, keys));
   }
 
-  static void stopIfInterrupted() {
+  public static void stopIfInterrupted() {
     if (Thread.currentThread().isInterrupted()) {
       throw new RowsException("the comparison was interrupted");
     }

@@ -6,8 +6,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The result of comparing two sets of rows or effects. Users' values appear only in {@link Shown}
- * and {@link Example#routeKey}.
+ * The result of comparing two sets of rows or effects. Users' values appear only in {@link
+ * ShownValue} and {@link Example#routeKey}.
  *
  * @param matched pairs that are equal
  * @param mismatched pairs that share a key and differ
@@ -85,7 +85,7 @@ public record RowResult(
    */
   public record Difference(
       String column,
-      Cause cause,
+      DifferenceCause cause,
       String detail,
       long count,
       List<Example> examples,
@@ -99,9 +99,9 @@ public record RowResult(
    */
   public record Example(
       @Nullable String routeKey,
-      Map<String, Shown> key,
-      Map<String, Shown> legacy,
-      Map<String, Shown> shadow) {}
+      Map<String, ShownValue> key,
+      Map<String, ShownValue> legacy,
+      Map<String, ShownValue> shadow) {}
 
   /** A column that differs on nearly every pair, and what to write in the configuration for it. */
   public record Suggestion(String column, long differing, String advice) {}

@@ -24,5 +24,9 @@ public record SplitResult(long legacyRows, long candidateRows, List<Flag> flags)
    * @param legacy the values that only legacy has, or its least and greatest; else empty
    */
   public record Flag(
-      String column, Kind kind, String summary, List<Shown> legacy, List<Shown> candidate) {}
+      String column,
+      Kind kind,
+      String summary,
+      List<ShownValue> legacy,
+      List<ShownValue> candidate) {}
 }

@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.BrokerType;
-import dev.turnout.brokers.Intake;
 import dev.turnout.brokers.Topology;
-import dev.turnout.brokers.WorkerSpec;
+import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.config.Config;
-import dev.turnout.config.ConfigFile;
 import dev.turnout.config.RowsConfig;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.connections.Options;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Side;
@@ -26,20 +26,20 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Two real tables, their configuration, and the evidence that the store would supply. */
-final class Comparison implements RowEvidence {
+public final class Comparison implements RowEvidence {
   private static final Map<Kind, TestDatabase> DATABASES = new EnumMap<>(Kind.class);
   private static final AtomicInteger TABLES = new AtomicInteger();
 
-  final List<String> mirrored = new ArrayList<>();
+  public final List<String> mirrored = new ArrayList<>();
   final List<String> pending = new ArrayList<>();
-  final List<String> inert = new ArrayList<>();
-  final Map<Side, List<String>> live = new EnumMap<>(Side.class);
-  String keyName = "";
+  public final List<String> inert = new ArrayList<>();
+  public final Map<Side, List<String>> live = new EnumMap<>(Side.class);
+  public String keyName = "";
   private final String yaml;
 
-  record Table(TestDatabase database, String name) {
+  public record Table(TestDatabase database, String name) {
     /** Takes what follows VALUES, or a SELECT. */
-    Table insert(String rows) {
+    public Table insert(String rows) {
       database.execute("INSERT INTO " + name + (rows.startsWith("(") ? " VALUES " : " ") + rows);
       return this;
     }
@@ -49,7 +49,7 @@ final class Comparison implements RowEvidence {
       return this;
     }
 
-    String side() {
+    public String side() {
       return side("");
     }
 
@@ -59,7 +59,7 @@ final class Comparison implements RowEvidence {
   }
 
   /** The settings are the comparison's other keys, in YAML's flow style. */
-  Comparison(String legacy, String shadow, String settings) {
+  public Comparison(String legacy, String shadow, String settings) {
     yaml =
         """
         routes:
@@ -77,14 +77,14 @@ final class Comparison implements RowEvidence {
     return new Comparison(legacy.side(), shadow.side(), "scope: all, " + settings);
   }
 
-  static Table table(Kind kind, String columns) {
+  public static Table table(Kind kind, String columns) {
     Table table =
         new Table(DATABASES.computeIfAbsent(kind, Kind::create), "t" + TABLES.incrementAndGet());
     return table.run("CREATE TABLE $T (" + columns + ")");
   }
 
   /** A SELECT of these expressions over n from 1 to the count. */
-  static String series(Kind kind, int count, String expressions) {
+  public static String series(Kind kind, int count, String expressions) {
     return switch (kind) {
       case POSTGRESQL -> "SELECT %s FROM generate_series(1, %d) n".formatted(expressions, count);
       case MARIADB ->
@@ -96,14 +96,14 @@ final class Comparison implements RowEvidence {
   }
 
   /** Matched, mismatched, only legacy, only shadow. */
-  static List<Integer> counts(RowResult result) {
+  public static List<Integer> counts(RowResult result) {
     return Stream.of(
             result.matched(), result.mismatched(), result.onlyLegacy(), result.onlyShadow())
         .map(Long::intValue)
         .toList();
   }
 
-  static List<String> causes(RowResult result) {
+  public static List<String> causes(RowResult result) {
     return result.differences().stream()
         .map(
             d ->
@@ -118,11 +118,11 @@ final class Comparison implements RowEvidence {
     return config.routes().get("orders").rows().get(0);
   }
 
-  RowComparer comparer() {
-    return new RowComparer(config(), this, Progress.NONE);
+  public RowComparer comparer() {
+    return new RowComparer(config(), this, RowProgress.NONE);
   }
 
-  RowResult compare() {
+  public RowResult compare() {
     return comparer().compare(Side.LEGACY);
   }
 

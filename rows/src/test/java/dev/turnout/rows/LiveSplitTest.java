@@ -56,8 +56,10 @@ class LiveSplitTest {
     assertThat(flags)
         .extracting(flag -> flag.column() + " " + flag.kind())
         .containsExactly("status VALUES", "coupon NULL_RATE", "total SCALE", "at RANGE");
-    assertThat(flags.get(0).legacy()).extracting(Shown::value).containsExactly("paid", "open");
-    assertThat(flags.get(0).candidate()).extracting(Shown::value).containsExactly("PAID", "OPEN");
+    assertThat(flags.get(0).legacy()).extracting(ShownValue::value).containsExactly("paid", "open");
+    assertThat(flags.get(0).candidate())
+        .extracting(ShownValue::value)
+        .containsExactly("PAID", "OPEN");
     assertThat(flags.toString()).doesNotContain("PAID");
   }
 

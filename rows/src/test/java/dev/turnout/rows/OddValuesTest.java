@@ -2,6 +2,7 @@ package dev.turnout.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnout.rows.split.AnyValues;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -99,7 +99,7 @@ class RowComparerTest {
     assertThat(counts(comparison.compare())).containsExactly(2999, 1, 0, 1);
     assertThatThrownBy(
             () ->
-                new RowComparer(comparison.config(), comparison, Progress.NONE, 10_000)
+                new RowComparer(comparison.config(), comparison, RowProgress.NONE, 10_000)
                     .compare(Side.LEGACY))
         .hasMessageContaining("6001 rows share one key");
   }

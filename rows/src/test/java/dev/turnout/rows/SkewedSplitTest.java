@@ -92,7 +92,8 @@ class SkewedSplitTest {
 
     table.run("WITH d AS (DELETE FROM $T RETURNING *) INSERT INTO $T SELECT * FROM d ORDER BY -n");
     assertThat(
-            new RowComparer(comparison.config(), comparison, Progress.NONE, 50_000).compareSplit())
+            new RowComparer(comparison.config(), comparison, RowProgress.NONE, 50_000)
+                .compareSplit())
         .isEqualTo(first);
   }
 

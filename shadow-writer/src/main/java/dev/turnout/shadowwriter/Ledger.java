@@ -1,6 +1,6 @@
 package dev.turnout.shadowwriter;
 
-import dev.turnout.messages.Routed;
+import dev.turnout.messages.RoutedMessage;
 import dev.turnout.store.Store;
 import java.time.Instant;
 import java.util.HashMap;
@@ -26,7 +26,7 @@ public final class Ledger {
   }
 
   /** Buffers the entries, and never waits for the store. */
-  public void record(String route, Instant at, List<Routed> routed) {
+  public void record(String route, Instant at, List<RoutedMessage> routed) {
     usedBytes.addAndGet(of(route).record(at.toEpochMilli(), routed, sampleBits()));
   }
 

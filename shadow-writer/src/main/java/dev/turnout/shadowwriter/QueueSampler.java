@@ -2,21 +2,21 @@ package dev.turnout.shadowwriter;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.DeadLetters;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.QueueState;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.brokers.inspection.QueueState;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.SideConfig;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.Reason;
-import dev.turnout.messages.Routed;
+import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
-import dev.turnout.store.BlockWriter;
-import dev.turnout.store.Cursors;
-import dev.turnout.store.Entry;
-import dev.turnout.store.Reading;
 import dev.turnout.store.Store;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.blocks.BlockWriter;
+import dev.turnout.store.tables.CursorTable;
+import dev.turnout.store.tables.SideReading;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -30,11 +30,11 @@ import java.util.function.Function;
 public final class QueueSampler {
   private static final Duration UNCHANGED = Duration.ofSeconds(10);
 
-  private final Map<String, Reading> stored = new HashMap<>();
+  private final Map<String, SideReading> stored = new HashMap<>();
   private final Store store;
   private final RouteConfig route;
   private final Broker broker;
-  private final Map<Side, DeadLetters> deadLetters;
+  private final Map<Side, DeadLetterCounter> deadLetters;
   private final Function<Message, Job> jobs;
 
   /** {@code jobs} reads a dead letter's job type and id. */
@@ -42,7 +42,7 @@ public final class QueueSampler {
       Store store,
       RouteConfig route,
       Broker broker,
-      Map<Side, DeadLetters> deadLetters,
+      Map<Side, DeadLetterCounter> deadLetters,
       Function<Message, Job> jobs) {
     this.store = store;
     this.route = route;
@@ -56,7 +56,7 @@ public final class QueueSampler {
     // The first reading must not be dated before the store has set its clock.
     Instant unused = store.now();
     deadLetters.forEach(this::countDeadLetters);
-    List<Reading> readings = new ArrayList<>();
+    List<SideReading> readings = new ArrayList<>();
     for (Side side : Side.values()) {
       QueueRef queue = route.topology().queue(side);
       if (queue != null) {
@@ -66,17 +66,17 @@ public final class QueueSampler {
     add(readings);
   }
 
-  private void add(List<Reading> readings) {
-    List<Reading> news = readings.stream().filter(this::isNews).toList();
-    if (!news.isEmpty()) {
-      store.readings().add(route.name(), news);
-      news.forEach(this::remember);
+  private void add(List<SideReading> readings) {
+    List<SideReading> toStore = readings.stream().filter(this::needsStoring).toList();
+    if (!toStore.isEmpty()) {
+      store.readings().add(route.name(), toStore);
+      toStore.forEach(this::remember);
     }
   }
 
   /** An unchanged reading is stored only now and then, to show that sampling still runs. */
-  private boolean isNews(Reading reading) {
-    Reading last = stored.get(reading.side() + " " + reading.subject());
+  private boolean needsStoring(SideReading reading) {
+    SideReading last = stored.get(reading.side() + " " + reading.subject());
     return last == null
         || !Objects.equals(last.count(), reading.count())
         || !Objects.equals(last.age(), reading.age())
@@ -85,31 +85,31 @@ public final class QueueSampler {
         || last.at().plus(UNCHANGED).isBefore(reading.at());
   }
 
-  private void remember(Reading reading) {
+  private void remember(SideReading reading) {
     stored.put(reading.side() + " " + reading.subject(), reading);
   }
 
   /** Records that a reading was tried and did not finish. */
   public void giveUp(String why) {
     Instant now = store.now();
-    List<Reading> readings = new ArrayList<>();
+    List<SideReading> readings = new ArrayList<>();
     for (Side side : route.sides().keySet()) {
-      readings.add(Reading.failed(side, Reading.Subject.QUEUE, now, why));
-      readings.add(Reading.failed(side, Reading.Subject.DLQ, now, why));
+      readings.add(SideReading.failed(side, SideReading.Subject.QUEUE, now, why));
+      readings.add(SideReading.failed(side, SideReading.Subject.DLQ, now, why));
     }
     store.readings().add(route.name(), readings);
   }
 
-  private Reading probe(Side side, QueueRef queue) {
+  private SideReading probe(Side side, QueueRef queue) {
     try {
       QueueState state = broker.probe(queue);
       boolean attended =
           state.consumers() != null
               ? state.consumers() > 0
               : Objects.requireNonNullElse(state.inFlight(), 0L) > 0;
-      return new Reading(
+      return new SideReading(
           side,
-          Reading.Subject.QUEUE,
+          SideReading.Subject.QUEUE,
           store.clock().instant(),
           state.ready(),
           state.age(),
@@ -117,45 +117,46 @@ public final class QueueSampler {
           null,
           attended);
     } catch (BrokerException e) {
-      return Reading.failed(side, Reading.Subject.QUEUE, store.clock().instant(), sentence(e));
+      return SideReading.failed(
+          side, SideReading.Subject.QUEUE, store.clock().instant(), sentence(e));
     }
   }
 
   /** The stored cursor is the time of the last good reading, a space, and the broker's cursor. */
-  private void countDeadLetters(Side side, DeadLetters source) {
+  private void countDeadLetters(Side side, DeadLetterCounter source) {
     String name = cursorName(side);
     String cursor = store.cursors().get(route.name(), name).orElse(null);
     String[] parts = cursor == null ? null : cursor.split(" ", 2);
-    DeadLetters.Arrivals arrivals;
+    DeadLetterCounter.Arrivals arrivals;
     try {
       arrivals = source.since(parts == null ? null : parts[1]);
     } catch (BrokerException e) {
-      Reading failed =
-          Reading.failed(side, Reading.Subject.DLQ, store.clock().instant(), sentence(e));
+      SideReading failed =
+          SideReading.failed(side, SideReading.Subject.DLQ, store.clock().instant(), sentence(e));
       add(List.of(failed));
       return;
     }
     Instant now = store.clock().instant();
     BlockWriter seen = new BlockWriter();
     for (Message message : arrivals.messages()) {
-      Routed dead = new Routed(jobs.apply(message), side, Reason.BUCKET, null, null);
-      seen.message(Entry.Kind.DEAD, now.toEpochMilli(), dead);
+      RoutedMessage dead = new RoutedMessage(jobs.apply(message), side, Reason.BUCKET, null, null);
+      seen.message(BlockEntry.Kind.DEAD, now.toEpochMilli(), dead);
     }
     Instant since = parts == null ? null : Instant.parse(parts[0]);
-    Reading reading =
-        new Reading(
-            side, Reading.Subject.DLQ, now, arrivals.count(), null, since, arrivals.doubt());
+    SideReading reading =
+        new SideReading(
+            side, SideReading.Subject.DLQ, now, arrivals.count(), null, since, arrivals.doubt());
     if (parts == null
         || arrivals.count() > 0
         || !parts[1].equals(arrivals.cursor())
-        || isNews(reading)) {
+        || needsStoring(reading)) {
       store
           .readings()
           .add(
               route.name(),
               reading,
               seen.drain(),
-              new Cursors.Move(name, cursor, now + " " + arrivals.cursor()));
+              new CursorTable.Move(name, cursor, now + " " + arrivals.cursor()));
       // The first reading only sets the cursor. It is not remembered, so the next is stored.
       if (parts != null) {
         remember(reading);

@@ -1,12 +1,12 @@
 package dev.turnout.shadowwriter;
 
 import dev.turnout.messages.Reason;
-import dev.turnout.messages.Routed;
+import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
-import dev.turnout.store.Block;
-import dev.turnout.store.BlockWriter;
-import dev.turnout.store.Count;
-import dev.turnout.store.Entry;
+import dev.turnout.store.blocks.Block;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.blocks.BlockWriter;
+import dev.turnout.store.tables.MessageCount;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("EnumOrdinal") // Counting in arrays keeps the router's hot path cheap.
 final class RouteLedger {
   /** {@code bytes} is the sum of what {@link #record} returned. */
-  record Taken(List<Block> blocks, List<Count> counts, long bytes) {}
+  record Taken(List<Block> blocks, List<MessageCount> counts, long bytes) {}
 
   private static final Side[] SIDES = Side.values();
   private static final Reason[] REASONS = Reason.values();
@@ -33,17 +33,17 @@ final class RouteLedger {
   private long bytes;
 
   /** Adds the messages, and returns the bytes of memory that they take. */
-  synchronized long record(long at, List<Routed> messages, int sampleBits) {
+  synchronized long record(long at, List<RoutedMessage> messages, int sampleBits) {
     long before = blocks.sizeBytes();
     if (at - untrackedSince > UNTRACKED_SPAN_MILLIS) {
       writeUntracked();
       untrackedSince = at;
     }
     lastAt = at;
-    for (Routed message : messages) {
+    for (RoutedMessage message : messages) {
       routed[message.side().ordinal()][message.reason().ordinal()]++;
       if (sampleBits == 0 || sampled(message.job().key(), sampleBits)) {
-        blocks.message(Entry.Kind.ROUTED, at, message);
+        blocks.message(BlockEntry.Kind.ROUTED, at, message);
       } else {
         untracked[message.side().ordinal()]++;
       }
@@ -59,20 +59,20 @@ final class RouteLedger {
 
   synchronized Taken take(long now) {
     writeUntracked();
-    List<Count> counts = new ArrayList<>();
+    List<MessageCount> counts = new ArrayList<>();
     for (Side side : SIDES) {
       long[] byReason = routed[side.ordinal()];
       for (Reason reason : REASONS) {
         if (byReason[reason.ordinal()] > 0) {
-          counts.add(new Count(side, reason.label(), false, byReason[reason.ordinal()]));
+          counts.add(new MessageCount(side, reason.label(), false, byReason[reason.ordinal()]));
         }
       }
       Arrays.fill(byReason, 0);
     }
     skipped.forEach(
         (cause, copies) -> {
-          counts.add(new Count(Side.SHADOW, cause, true, copies));
-          blocks.count(Entry.Kind.SKIPPED, Side.SHADOW, now, cause, copies);
+          counts.add(new MessageCount(Side.SHADOW, cause, true, copies));
+          blocks.count(BlockEntry.Kind.SKIPPED, Side.SHADOW, now, cause, copies);
         });
     skipped.clear();
     Taken taken = new Taken(blocks.drain(), counts, bytes);
@@ -83,7 +83,7 @@ final class RouteLedger {
   private void writeUntracked() {
     for (Side side : SIDES) {
       if (untracked[side.ordinal()] > 0) {
-        blocks.count(Entry.Kind.UNTRACKED, side, lastAt, null, untracked[side.ordinal()]);
+        blocks.count(BlockEntry.Kind.UNTRACKED, side, lastAt, null, untracked[side.ordinal()]);
       }
     }
     Arrays.fill(untracked, 0);
@@ -93,6 +93,6 @@ final class RouteLedger {
   private static boolean sampled(@Nullable String key, int bits) {
     return key != null
         && bits < Long.SIZE
-        && Long.numberOfLeadingZeros(Entry.HASHER.hashCharsToLong(key)) >= bits;
+        && Long.numberOfLeadingZeros(BlockEntry.HASHER.hashCharsToLong(key)) >= bits;
   }
 }

@@ -3,10 +3,11 @@ package dev.turnout.shadowwriter;
 import dev.turnout.config.Config;
 import dev.turnout.config.Retention;
 import dev.turnout.config.RouteConfig;
-import dev.turnout.messages.Routed;
-import dev.turnout.store.Copy;
+import dev.turnout.messages.RoutedMessage;
+import dev.turnout.shadowwriter.files.OutcomeFiles;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
+import dev.turnout.store.tables.MirroredMessage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -26,13 +27,13 @@ public final class ShadowWriter implements AutoCloseable {
   private static final long LEDGER_BYTES = 32 << 20;
   private static final long KEPT_COPIES_BYTES = 1 << 30;
   private static final Duration FLUSH = Duration.ofMillis(400);
-  private static final Duration LOOK = Duration.ofMillis(500);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
 
   private final Store store;
   private final Supplier<Config> config;
   private final Ledger ledger;
-  private final KeptCopies copies;
-  private final Chores chores = new Chores();
+  private final CopyBuffer copies;
+  private final RepeatingTasks tasks = new RepeatingTasks();
   private final Map<String, Supplier<Instant>> recordedUntil = new ConcurrentHashMap<>();
   private final Map<String, Instant> storedUntil = new ConcurrentHashMap<>();
   private final Set<String> routesRead = ConcurrentHashMap.newKeySet();
@@ -41,18 +42,18 @@ public final class ShadowWriter implements AutoCloseable {
     this.store = store;
     this.config = config;
     this.ledger = new Ledger(store, LEDGER_BYTES);
-    this.copies = new KeptCopies(store);
+    this.copies = new CopyBuffer(store);
   }
 
   /** The configuration is asked for each time, so that reloads apply. */
   public static ShadowWriter start(Store store, Supplier<Config> config) {
     ShadowWriter writer = new ShadowWriter(store, config);
-    writer.chores.every(FLUSH, "storing of the ledger", writer::storeLedger);
-    writer.chores.every(FLUSH, "storing of copies", writer.copies::writeSome);
-    writer.chores.every(LOOK, "search for new routes", writer::startReadingOutcomes);
-    writer.chores.every(Duration.ofMinutes(1), "expiry of evidence", writer::expire);
+    writer.tasks.every(FLUSH, "storing of the ledger", writer::storeLedger);
+    writer.tasks.every(FLUSH, "storing of copies", writer.copies::writeSome);
+    writer.tasks.every(POLL_INTERVAL, "search for new routes", writer::startReadingOutcomes);
+    writer.tasks.every(Duration.ofMinutes(1), "expiry of evidence", writer::expire);
     // This task reads the size of every kept copy, so it runs rarely.
-    writer.chores.every(
+    writer.tasks.every(
         Duration.ofMinutes(10),
         "trimming of copies",
         () -> store.copies().trimQueued(KEPT_COPIES_BYTES));
@@ -60,7 +61,7 @@ public final class ShadowWriter implements AutoCloseable {
   }
 
   /** Adds the messages or copies that their destinations confirmed to the ledger. */
-  public void record(String route, Instant at, List<Routed> routed) {
+  public void record(String route, Instant at, List<RoutedMessage> routed) {
     ledger.record(route, at, routed);
   }
 
@@ -84,7 +85,7 @@ public final class ShadowWriter implements AutoCloseable {
   }
 
   /** Keeps a copy that went to a shadow queue, if there is room, for replays and fixtures. */
-  public void keep(String route, Copy copy) {
+  public void keep(String route, MirroredMessage copy) {
     copies.offer(route, copy);
   }
 
@@ -93,7 +94,7 @@ public final class ShadowWriter implements AutoCloseable {
     long pause = Math.min(5000, Math.max(2000, 50L * config.get().routes().size()));
     // The jitter keeps many routes from all needing a thread at the same moment.
     Duration own = Duration.ofMillis(pause - ThreadLocalRandom.current().nextInt(200));
-    chores.every(own, "reading of queues", sampler::sample);
+    tasks.every(own, "reading of queues", sampler::sample);
   }
 
   /** Stores what has been recorded so far, or throws {@link StoreException}. */
@@ -115,7 +116,8 @@ public final class ShadowWriter implements AutoCloseable {
       String name = route.name();
       if (route.sides().values().stream().anyMatch(side -> !side.outcomes().isEmpty())
           && routesRead.add(name)) {
-        chores.every(LOOK, "reading of route " + name + "'s outcomes", () -> readOutcomes(name));
+        tasks.every(
+            POLL_INTERVAL, "reading of route " + name + "'s outcomes", () -> readOutcomes(name));
       }
     }
   }
@@ -136,7 +138,7 @@ public final class ShadowWriter implements AutoCloseable {
 
   @Override
   public void close() {
-    chores.close();
+    tasks.close();
     try {
       flush();
     } catch (StoreException e) {

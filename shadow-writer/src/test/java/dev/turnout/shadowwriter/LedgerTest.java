@@ -6,12 +6,12 @@ import static org.awaitility.Awaitility.await;
 
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
-import dev.turnout.messages.Routed;
+import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
-import dev.turnout.store.Counts;
-import dev.turnout.store.Entry;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.tables.CountTable;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -29,8 +29,8 @@ import org.junit.jupiter.api.io.TempDir;
 class LedgerTest {
   @TempDir Path folder;
 
-  private static Routed routed(int number, Side side) {
-    return new Routed(
+  private static RoutedMessage routed(int number, Side side) {
+    return new RoutedMessage(
         new Job("order.paid", "m-" + number, 1, "k" + number, null),
         side,
         Reason.BUCKET,
@@ -40,7 +40,7 @@ class LedgerTest {
 
   @Test
   void countsStayExactAndWholeKeysAreSampledWhileTheStoreIsLocked() throws SQLException {
-    try (Workplace place = new Workplace(folder);
+    try (ShadowWriterFixture place = new ShadowWriterFixture(folder);
         Store impatient = new Store(place.config.store(), Duration.ofMillis(20))) {
       place.store.counts().of("orders");
       Ledger ledger = new Ledger(impatient, 64 << 10);
@@ -58,23 +58,26 @@ class LedgerTest {
       }
       ledger.flush();
 
-      Counts.Totals totals = place.store.counts().of("orders");
+      CountTable.Totals totals = place.store.counts().of("orders");
       assertThat(totals.routed(Side.LEGACY)).isEqualTo(20_000);
       assertThat(totals.skipped()).isEqualTo(Map.of("lane_full", 3L));
-      List<Workplace.Seen> kept = place.entries(Entry.Kind.ROUTED);
+      List<ShadowWriterFixture.Seen> kept = place.entries(BlockEntry.Kind.ROUTED);
       long untracked =
-          place.entries(Entry.Kind.UNTRACKED).stream().mapToLong(Workplace.Seen::count).sum();
+          place.entries(BlockEntry.Kind.UNTRACKED).stream()
+              .mapToLong(ShadowWriterFixture.Seen::count)
+              .sum();
       assertThat(kept.size()).isBetween(1000, 2000);
       assertThat(kept.size() + untracked).isEqualTo(40_000);
       assertThat(
               kept.stream()
-                  .collect(Collectors.groupingBy(Workplace.Seen::key, Collectors.counting()))
+                  .collect(
+                      Collectors.groupingBy(ShadowWriterFixture.Seen::key, Collectors.counting()))
                   .values())
           .containsOnly(2L);
 
       ledger.record("orders", Instant.now(), List.of(routed(-1, Side.LEGACY)));
       ledger.flush();
-      assertThat(place.entries(Entry.Kind.ROUTED)).hasSize(kept.size() + 1);
+      assertThat(place.entries(BlockEntry.Kind.ROUTED)).hasSize(kept.size() + 1);
     }
   }
 
@@ -82,7 +85,7 @@ class LedgerTest {
   void theWriterClaimsNoMoreThanItHasStored() throws SQLException {
     AtomicLong recorded = new AtomicLong();
     CountDownLatch asked = new CountDownLatch(2);
-    try (Workplace place = new Workplace(folder);
+    try (ShadowWriterFixture place = new ShadowWriterFixture(folder);
         Store impatient = new Store(place.config.store(), Duration.ofMillis(20))) {
       place.store.counts().of("orders");
       try (ShadowWriter writer = ShadowWriter.start(impatient, () -> place.config)) {
@@ -104,14 +107,14 @@ class LedgerTest {
           assertThat(writer.ledgerStoredUntil()).containsEntry("orders", Instant.EPOCH);
         }
         await().until(() -> writer.ledgerStoredUntil().get("orders").toEpochMilli() == 7);
-        assertThat(place.entries(Entry.Kind.ROUTED)).hasSize(1);
+        assertThat(place.entries(BlockEntry.Kind.ROUTED)).hasSize(1);
       }
     }
   }
 
   @Test
   void theWriterFlushesByItselfAndOnClose() {
-    try (Workplace place = new Workplace(folder)) {
+    try (ShadowWriterFixture place = new ShadowWriterFixture(folder)) {
       try (ShadowWriter writer = ShadowWriter.start(place.store, () -> place.config)) {
         writer.record("orders", Instant.now(), List.of(routed(1, Side.LEGACY)));
         await()

@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.messages.Side;
-import dev.turnout.store.Entry;
+import dev.turnout.shadowwriter.outcomes.OutcomeIntake;
+import dev.turnout.store.blocks.BlockEntry;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,13 +32,13 @@ class RetentionTest {
               .collect(Collectors.joining())
               .getBytes(UTF_8);
       // Closing folds the write-ahead log into the file.
-      try (Workplace place = new Workplace(folder)) {
+      try (ShadowWriterFixture place = new ShadowWriterFixture(folder)) {
         nights.add(Instant.now());
         new OutcomeIntake(place.store)
             .ingest(place.route, Side.LEGACY, new ByteArrayInputStream(lines));
         Instant oldest = nights.get(Math.max(0, day - 2));
         place.store.expire(oldest, oldest);
-        assertThat(place.entries(Entry.Kind.OUTCOME)).hasSize(10_000 * Math.min(3, day + 1));
+        assertThat(place.entries(BlockEntry.Kind.OUTCOME)).hasSize(10_000 * Math.min(3, day + 1));
       }
       sizes.add(Files.size(folder.resolve("turnout.db")));
     }

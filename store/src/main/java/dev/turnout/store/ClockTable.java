@@ -8,7 +8,7 @@ import java.time.InstantSource;
 import java.time.ZoneOffset;
 
 /** Keeps a store's processes on the database's clock, and stores the latest time as the "mark". */
-final class ClockTable implements Timekeeper {
+final class ClockTable implements ClockSync {
   private static final Duration READ_EVERY = Duration.ofMillis(250);
 
   /** Routers update the mark every second, so a gap this long is recorded as an outage. */
@@ -24,17 +24,17 @@ final class ClockTable implements Timekeeper {
 
   private record Row(Instant database, Instant mark) {}
 
-  private final Engine engine;
+  private final StoreEngine engine;
   private final InstantSource machine;
-  private final SteadyTime time;
+  private final SteadyClock time;
   private final Clock clock;
   private volatile long readDue = System.nanoTime();
   private volatile long markDue = System.nanoTime();
 
-  ClockTable(Engine engine, InstantSource machine) {
+  ClockTable(StoreEngine engine, InstantSource machine) {
     this.engine = engine;
     this.machine = machine;
-    time = new SteadyTime(machine, System::nanoTime);
+    time = new SteadyClock(machine, System::nanoTime);
     clock = time.withZone(ZoneOffset.UTC);
   }
 
@@ -44,13 +44,13 @@ final class ClockTable implements Timekeeper {
   }
 
   @Override
-  public void beforeUse(Sql sql) throws SQLException {
+  public void beforeUse(StoreStatements sql) throws SQLException {
     long began = System.nanoTime();
     if (began - readDue >= 0) {
       for (Row row :
           sql.list(
               engine.clockQuery,
-              row -> new Row(engine.time(row, machine), Sql.instant(row, "mark_at")))) {
+              row -> new Row(engine.time(row, machine), StoreStatements.instant(row, "mark_at")))) {
         time.follow(row.database(), row.mark());
       }
       readDue = began + READ_EVERY.toNanos();
@@ -58,15 +58,15 @@ final class ClockTable implements Timekeeper {
   }
 
   @Override
-  public void beforeWrite(Sql sql) throws SQLException {
+  public void beforeWrite(StoreStatements sql) throws SQLException {
     long began = System.nanoTime();
     if (began - markDue >= 0) {
       Instant now = clock.instant();
       Instant silent = now.minus(SILENCE);
-      Instant mistaken = now.plus(SteadyTime.LONGEST_LEAD);
+      Instant mistaken = now.plus(SteadyClock.LONGEST_LEAD);
       // Commit before setting markDue: other writers then assume that the mark is stored.
       sql.inTransaction(own -> own.update(MARK, now, silent, silent, now, now, mistaken));
-      markDue = began + SteadyTime.MARK_EVERY.toNanos();
+      markDue = began + SteadyClock.MARK_EVERY.toNanos();
     }
   }
 }

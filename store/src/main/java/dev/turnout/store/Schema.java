@@ -21,11 +21,12 @@ final class Schema {
 
   private Schema() {}
 
-  static void update(Sql connection, Engine engine, Database database) throws SQLException {
+  static void update(StoreStatements connection, StoreEngine engine, Database database)
+      throws SQLException {
     if (version(connection, engine, database) == MIGRATIONS.size()) {
       return;
     }
-    if (engine == Engine.SQLITE) {
+    if (engine == StoreEngine.SQLITE) {
       useWriteAheadLog(connection);
     }
     connection.inTransaction(
@@ -43,7 +44,7 @@ final class Schema {
   }
 
   /** Turns on WAL mode. SQLite does not wait for the lock that this needs, so this retries. */
-  private static void useWriteAheadLog(Sql sql) throws SQLException {
+  private static void useWriteAheadLog(StoreStatements sql) throws SQLException {
     try {
       Failsafe.with(
               RetryPolicy.builder().withDelay(Duration.ofMillis(50)).withMaxRetries(3).build())
@@ -53,7 +54,8 @@ final class Schema {
     }
   }
 
-  private static int version(Sql sql, Engine engine, Database database) throws SQLException {
+  private static int version(StoreStatements sql, StoreEngine engine, Database database)
+      throws SQLException {
     if (sql.number(engine.schemaExists) == 0) {
       return 0;
     }
@@ -66,7 +68,7 @@ final class Schema {
     return (int) version;
   }
 
-  private static String script(String name, Engine engine) {
+  private static String script(String name, StoreEngine engine) {
     try (InputStream in = Schema.class.getResourceAsStream("migrations/" + name)) {
       return new String(requireNonNull(in).readAllBytes(), UTF_8)
           .replace("${id}", engine.idType)

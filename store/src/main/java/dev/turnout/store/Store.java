@@ -1,6 +1,17 @@
 package dev.turnout.store;
 
 import dev.turnout.connections.Database;
+import dev.turnout.store.tables.CheckpointTable;
+import dev.turnout.store.tables.CopyTable;
+import dev.turnout.store.tables.CountTable;
+import dev.turnout.store.tables.CursorTable;
+import dev.turnout.store.tables.EvidenceTable;
+import dev.turnout.store.tables.HeartbeatTable;
+import dev.turnout.store.tables.HistoryTable;
+import dev.turnout.store.tables.NoteTable;
+import dev.turnout.store.tables.ParkedTable;
+import dev.turnout.store.tables.ReadingTable;
+import dev.turnout.store.tables.ReplayedTable;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,7 +22,7 @@ import java.time.Instant;
  * StoreException}.
  */
 public final class Store implements AutoCloseable {
-  private final Connections connections;
+  private final StoreConnections connections;
   private final Clock clock;
 
   public Store(Database database) {
@@ -19,17 +30,17 @@ public final class Store implements AutoCloseable {
   }
 
   public Store(Database database, Duration timeout) {
-    this(database, timeout, new ClockTable(Engine.of(database), Clock.systemUTC()));
+    this(database, timeout, new ClockTable(StoreEngine.of(database), Clock.systemUTC()));
   }
 
   /** For a simulation, whose clock replaces the store's time altogether. */
   public Store(Database database, Duration timeout, Clock clock) {
-    this(database, timeout, new Timekeeper.Simulated(clock));
+    this(database, timeout, new ClockSync.Simulated(clock));
   }
 
-  Store(Database database, Duration timeout, Timekeeper timekeeper) {
-    clock = timekeeper.clock();
-    connections = new Connections(database, timeout, timekeeper);
+  Store(Database database, Duration timeout, ClockSync clockSync) {
+    clock = clockSync.clock();
+    connections = new StoreConnections(database, timeout, clockSync);
   }
 
   /**
@@ -43,51 +54,51 @@ public final class Store implements AutoCloseable {
 
   /** The time by {@link #clock}, once the database has set it. Like any read, it can fail. */
   public Instant now() {
-    return connections.read(Sql::now);
+    return connections.read(StoreStatements::now);
   }
 
-  public History history() {
-    return new History(connections);
+  public HistoryTable history() {
+    return new HistoryTable(connections);
   }
 
-  public Heartbeats heartbeats() {
-    return new Heartbeats(connections);
+  public HeartbeatTable heartbeats() {
+    return new HeartbeatTable(connections);
   }
 
-  public Notes notes() {
-    return new Notes(connections);
+  public NoteTable notes() {
+    return new NoteTable(connections);
   }
 
-  public Counts counts() {
-    return new Counts(connections);
+  public CountTable counts() {
+    return new CountTable(connections);
   }
 
-  public Parked parked() {
-    return new Parked(connections);
+  public ParkedTable parked() {
+    return new ParkedTable(connections);
   }
 
-  public Replayed replayed() {
-    return new Replayed(connections);
+  public ReplayedTable replayed() {
+    return new ReplayedTable(connections);
   }
 
-  public Copies copies() {
-    return new Copies(connections);
+  public CopyTable copies() {
+    return new CopyTable(connections);
   }
 
-  public Evidence evidence() {
-    return new Evidence(connections);
+  public EvidenceTable evidence() {
+    return new EvidenceTable(connections);
   }
 
-  public Checkpoints checkpoints() {
-    return new Checkpoints(connections);
+  public CheckpointTable checkpoints() {
+    return new CheckpointTable(connections);
   }
 
-  public Readings readings() {
-    return new Readings(connections);
+  public ReadingTable readings() {
+    return new ReadingTable(connections);
   }
 
-  public Cursors cursors() {
-    return new Cursors(connections);
+  public CursorTable cursors() {
+    return new CursorTable(connections);
   }
 
   /** Applies retention. History, counts and parked messages never expire. */

@@ -8,7 +8,7 @@ public final class StoreException extends RuntimeException {
     super(sentence, cause);
   }
 
-  StoreException(String sentence) {
+  public StoreException(String sentence) {
     super(sentence);
   }
 }

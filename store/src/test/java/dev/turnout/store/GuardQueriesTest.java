@@ -6,6 +6,12 @@ import dev.turnout.connections.Database;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.Side;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.blocks.BlockReader;
+import dev.turnout.store.blocks.BlockWriter;
+import dev.turnout.store.tables.CountTable;
+import dev.turnout.store.tables.MessageCount;
+import dev.turnout.store.tables.SideReading;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,7 +46,7 @@ class GuardQueriesTest {
 
   private void append(String route, long count) {
     BlockWriter writer = new BlockWriter();
-    writer.count(Entry.Kind.UNTRACKED, Side.LEGACY, 1000, null, count);
+    writer.count(BlockEntry.Kind.UNTRACKED, Side.LEGACY, 1000, null, count);
     store.evidence().append(route, writer.drain(), List.of());
   }
 
@@ -70,10 +76,10 @@ class GuardQueriesTest {
 
   @Test
   void remembersThatAQueueHadAConsumer() {
-    Reading reading =
-        new Reading(
+    SideReading reading =
+        new SideReading(
             Side.LEGACY,
-            Reading.Subject.QUEUE,
+            SideReading.Subject.QUEUE,
             Instant.ofEpochMilli(5),
             1L,
             null,
@@ -81,7 +87,7 @@ class GuardQueriesTest {
             null,
             true);
     store.readings().add("orders", List.of(reading));
-    assertThat(store.readings().latest("orders", Side.LEGACY, Reading.Subject.QUEUE))
+    assertThat(store.readings().latest("orders", Side.LEGACY, SideReading.Subject.QUEUE))
         .contains(reading);
   }
 
@@ -93,11 +99,11 @@ class GuardQueriesTest {
             "orders",
             List.of(),
             List.of(
-                new Count(Side.LEGACY, "bucket", false, 90),
-                new Count(Side.CANDIDATE, "bucket", false, 10),
-                new Count(Side.LEGACY, Reason.RECLAIMED.label(), false, 4),
-                new Count(Side.CANDIDATE, Reason.RESENT.label(), false, 2)));
-    Counts.Totals totals = store.counts().of("orders");
+                new MessageCount(Side.LEGACY, "bucket", false, 90),
+                new MessageCount(Side.CANDIDATE, "bucket", false, 10),
+                new MessageCount(Side.LEGACY, Reason.RECLAIMED.label(), false, 4),
+                new MessageCount(Side.CANDIDATE, Reason.RESENT.label(), false, 2)));
+    CountTable.Totals totals = store.counts().of("orders");
     assertThat(List.of(totals.routed(Side.LEGACY), totals.routed(Side.CANDIDATE)))
         .containsExactly(90L, 10L);
     assertThat(totals.reasons()).containsEntry("reclaimed", 4L).containsEntry("resent", 2L);

@@ -12,8 +12,24 @@ import dev.turnout.connections.Url;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.messages.Reason;
-import dev.turnout.messages.Routed;
+import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
+import dev.turnout.store.blocks.Block;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.blocks.BlockWriter;
+import dev.turnout.store.blocks.BlocksTest;
+import dev.turnout.store.tables.CopyTable;
+import dev.turnout.store.tables.CursorTable;
+import dev.turnout.store.tables.EvidenceTable;
+import dev.turnout.store.tables.Heartbeat;
+import dev.turnout.store.tables.HeartbeatTable;
+import dev.turnout.store.tables.HistoryEntry;
+import dev.turnout.store.tables.MessageCount;
+import dev.turnout.store.tables.MirroredMessage;
+import dev.turnout.store.tables.NoteTable;
+import dev.turnout.store.tables.ParkedTable;
+import dev.turnout.store.tables.SideReading;
+import dev.turnout.store.tables.StoredMessage;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.io.IOException;
 import java.io.InputStream;
@@ -63,7 +79,7 @@ class StoreTest {
   @Test
   void givesEachLeaseToOneRouterUntilItEnds() {
     try (Store store = new Store(database)) {
-      Heartbeats beats = store.heartbeats();
+      HeartbeatTable beats = store.heartbeats();
       assertThat(beats.beat(List.of(beat("a", 10)), Duration.ofHours(1), () -> true))
           .containsExactly("orders");
       assertThat(beats.beat(List.of(beat("b", 10)), Duration.ofHours(1), () -> true)).isEmpty();
@@ -75,7 +91,7 @@ class StoreTest {
       assertThat(beats.beat(List.of(beat("a", 20)), Duration.ofHours(1), () -> true)).isEmpty();
 
       assertThat(beats.within(Duration.ofHours(1)))
-          .extracting(Heartbeats.Heard::beat)
+          .extracting(HeartbeatTable.StoredHeartbeat::beat)
           .containsExactlyInAnyOrder(beat("a", 20), beat("b", 10));
     }
   }
@@ -84,8 +100,8 @@ class StoreTest {
   void losesNoEditOfANoteWhenManyEditAtOnce() {
     try (Store one = new Store(database, Duration.ofMinutes(1));
         Store other = new Store(database, Duration.ofMinutes(1))) {
-      Function<Optional<String>, Notes.Edit> longer =
-          note -> new Notes.Edit(note.orElse("") + "x", List.of());
+      Function<Optional<String>, NoteTable.Edit> longer =
+          note -> new NoteTable.Edit(note.orElse("") + "x", List.of());
       IntStream.range(0, 40)
           .parallel()
           .forEach(i -> (i % 2 == 0 ? one : other).notes().edit("orders", "state", longer));
@@ -95,8 +111,8 @@ class StoreTest {
 
   @Test
   void keepsValuesOutOfTheTextOfAFailure() throws SQLException {
-    List<Reading> readings =
-        List.of(Reading.failed(Side.LEGACY, Reading.Subject.QUEUE, NOW, "private"));
+    List<SideReading> readings =
+        List.of(SideReading.failed(Side.LEGACY, SideReading.Subject.QUEUE, NOW, "private"));
     try (Store store = new Store(database)) {
       store.readings().add("orders", readings);
       try (Connection other = database.connect(Duration.ofMinutes(1));
@@ -111,14 +127,15 @@ class StoreTest {
 
   @Test
   void pagesThroughReadingsThatMayBeUnknown() {
-    List<Reading> readings =
+    List<SideReading> readings =
         List.of(
-            new Reading(
-                Side.LEGACY, Reading.Subject.QUEUE, NOW, 5L, Duration.ofSeconds(1), null, null),
-            Reading.failed(Side.LEGACY, Reading.Subject.QUEUE, NOW.plusSeconds(1), "no answer"));
+            new SideReading(
+                Side.LEGACY, SideReading.Subject.QUEUE, NOW, 5L, Duration.ofSeconds(1), null, null),
+            SideReading.failed(
+                Side.LEGACY, SideReading.Subject.QUEUE, NOW.plusSeconds(1), "no answer"));
     try (Store store = new Store(database)) {
       store.readings().add("orders", readings);
-      assertThat(store.readings().since("orders", Side.LEGACY, Reading.Subject.QUEUE, NOW))
+      assertThat(store.readings().since("orders", Side.LEGACY, SideReading.Subject.QUEUE, NOW))
           .containsExactlyElementsOf(readings);
     }
   }
@@ -147,7 +164,7 @@ class StoreTest {
       store.expire(NOW.plusSeconds(999), NOW.plusSeconds(999));
     }
     try (Store store = new Store(database)) {
-      Parked.Item item = store.parked().after("orders", 0).orElseThrow();
+      ParkedTable.Item item = store.parked().after("orders", 0).orElseThrow();
       assertThat(item.message().body()).isEqualTo(body);
       assertThat(item.reason()).isEqualTo("too large");
       assertThat(store.parked().count("orders")).isEqualTo(1);
@@ -156,8 +173,9 @@ class StoreTest {
 
   @Test
   void failsInTimeWhileLockedAndRecoversByItself() throws SQLException {
-    Change change =
-        new Change(NOW, "orders", new BigDecimal("0.25"), BigDecimal.ZERO, "reload", "up", true);
+    HistoryEntry change =
+        new HistoryEntry(
+            NOW, "orders", new BigDecimal("0.25"), BigDecimal.ZERO, "reload", "up", true);
     try (Store patient = new Store(database, Duration.ofMinutes(1));
         Store store = new Store(database, Duration.ofSeconds(1))) {
       patient.history().add(change);
@@ -199,7 +217,7 @@ class StoreTest {
   /** The released script, and rows as that release wrote them. */
   @Test
   void opensAStoreOfTheFirstSchema() throws IOException, SQLException {
-    Engine engine = Engine.of(database);
+    StoreEngine engine = StoreEngine.of(database);
     try (Connection old = engine.connect(database, Duration.ofMinutes(1));
         Statement statement = old.createStatement();
         InputStream script = Schema.class.getResourceAsStream("migrations/1-evidence.sql")) {
@@ -215,7 +233,7 @@ class StoreTest {
       statement.execute(
           "INSERT INTO heartbeats VALUES ('orders', 'a', '10', '10', '0', 'consuming', NULL, 'LEGACY=open', %1$d, %1$d, %1$d)"
               .formatted(NOW.toEpochMilli()));
-      new Sql(old, engine, Clock.systemUTC())
+      new StoreStatements(old, engine, Clock.systemUTC())
           .update(
               "INSERT INTO blocks (route, first_at, last_at, written_at, size_bytes, data) VALUES ('orders', ?, ?, ?, 1, ?)",
               NOW,
@@ -225,10 +243,10 @@ class StoreTest {
     }
     try (Store store = new Store(database)) {
       assertThat(store.heartbeats().within(Duration.ofHours(1)))
-          .extracting(Heartbeats.Heard::beat)
+          .extracting(HeartbeatTable.StoredHeartbeat::beat)
           .containsExactly(beat("a", 10));
       assertThat(store.heartbeats().ledgerStoredUntil("orders")).isEmpty();
-      Evidence.Page page = store.evidence().select("orders", NOW, NOW, 0).pages().get(0);
+      EvidenceTable.Page page = store.evidence().select("orders", NOW, NOW, 0).pages().get(0);
       assertThat(store.evidence().read(page).get(0).names()).contains("order.paid");
       assertThat(store.now()).isCloseTo(Instant.now(), within(Duration.ofMinutes(1)));
     }
@@ -253,8 +271,8 @@ class StoreTest {
     try (Store store = new Store(database)) {
       store
           .evidence()
-          .append("orders", blocks(), List.of(new Count(Side.LEGACY, "bucket", false, 1)));
-      Evidence.Page page = store.evidence().select("orders", NOW, NOW, 0).pages().get(0);
+          .append("orders", blocks(), List.of(new MessageCount(Side.LEGACY, "bucket", false, 1)));
+      EvidenceTable.Page page = store.evidence().select("orders", NOW, NOW, 0).pages().get(0);
       written = Instant.ofEpochMilli(store.evidence().read(page).get(0).writtenAt());
       assertThat(written).isAfter(ahead);
     }
@@ -270,7 +288,7 @@ class StoreTest {
   @Test
   void knowsTheSlowestLedgerOfTheRoutersThatMayBeRouting() {
     try (Store store = new Store(database)) {
-      Heartbeats beats = store.heartbeats();
+      HeartbeatTable beats = store.heartbeats();
       Instant earlier = NOW.minusSeconds(30);
       assertThat(beats.ledgerStoredUntil("orders")).isEmpty();
       beats.beat(List.of(beat("a", 10)), Map.of("orders", NOW), Duration.ZERO, () -> true);
@@ -304,7 +322,8 @@ class StoreTest {
   }
 
   private Store onMachine(Clock machine) {
-    return new Store(database, Duration.ofMinutes(1), new ClockTable(Engine.of(database), machine));
+    return new Store(
+        database, Duration.ofMinutes(1), new ClockTable(StoreEngine.of(database), machine));
   }
 
   private void mark(Instant at) throws SQLException {
@@ -324,7 +343,10 @@ class StoreTest {
           try (Store store = new Store(database, Duration.ofSeconds(60))) {
             store
                 .evidence()
-                .append("orders", List.of(), List.of(new Count(Side.LEGACY, "bucket", false, 2)));
+                .append(
+                    "orders",
+                    List.of(),
+                    List.of(new MessageCount(Side.LEGACY, "bucket", false, 2)));
             return store.counts().of("orders").routed(Side.LEGACY);
           }
         };
@@ -340,11 +362,11 @@ class StoreTest {
   @Test
   void storesNothingForAReaderThatWasOvertaken() {
     try (Store store = new Store(database)) {
-      assertThat(store.evidence().append("orders", blocks(), new Cursors.Move("f", null, "1")))
+      assertThat(store.evidence().append("orders", blocks(), new CursorTable.Move("f", null, "1")))
           .isTrue();
-      assertThat(store.evidence().append("orders", blocks(), new Cursors.Move("f", null, "1")))
+      assertThat(store.evidence().append("orders", blocks(), new CursorTable.Move("f", null, "1")))
           .isFalse();
-      assertThat(store.evidence().append("orders", blocks(), new Cursors.Move("f", "0", "2")))
+      assertThat(store.evidence().append("orders", blocks(), new CursorTable.Move("f", "0", "2")))
           .isFalse();
       assertThat(store.evidence().select("orders", NOW, NOW, 0).pages().get(0).ids()).hasSize(1);
     }
@@ -353,7 +375,7 @@ class StoreTest {
   @Test
   void countsARepeatedAppendOnce() {
     try (Store store = new Store(database)) {
-      List<Count> one = List.of(new Count(Side.LEGACY, "bucket", false, 1));
+      List<MessageCount> one = List.of(new MessageCount(Side.LEGACY, "bucket", false, 1));
       store.evidence().appendAgain("orders", blocks(), one);
       store.evidence().appendAgain("orders", blocks(), one);
       assertThat(store.evidence().select("orders", NOW, NOW, 0).pages().get(0).ids()).hasSize(1);
@@ -366,7 +388,7 @@ class StoreTest {
     try (Store store = new Store(database)) {
       store
           .evidence()
-          .append("orders", blocks(), List.of(new Count(Side.LEGACY, "bucket", false, 1)));
+          .append("orders", blocks(), List.of(new MessageCount(Side.LEGACY, "bucket", false, 1)));
       store.copies().addInert("orders", List.of(copy(NOW.minusSeconds(100)), copy(NOW)));
       store.expire(NOW.minusSeconds(50), NOW.minusSeconds(50));
       assertThat(store.copies().count(everything())).isEqualTo(1);
@@ -389,20 +411,20 @@ class StoreTest {
     }
   }
 
-  private static Copies.Filter everything() {
-    return new Copies.Filter("orders", Instant.EPOCH, NOW, Set.of(), Set.of());
+  private static CopyTable.Filter everything() {
+    return new CopyTable.Filter("orders", Instant.EPOCH, NOW, Set.of(), Set.of());
   }
 
-  private static Copy copy(Instant at) {
-    return new Copy(PlainMessage.of("{}"), JOB, at);
+  private static MirroredMessage copy(Instant at) {
+    return new MirroredMessage(PlainMessage.of("{}"), JOB, at);
   }
 
   private static List<Block> blocks() {
     BlockWriter writer = new BlockWriter();
     writer.message(
-        Entry.Kind.ROUTED,
+        BlockEntry.Kind.ROUTED,
         NOW.toEpochMilli(),
-        new Routed(JOB, Side.LEGACY, Reason.BUCKET, null, null));
+        new RoutedMessage(JOB, Side.LEGACY, Reason.BUCKET, null, null));
     return writer.drain();
   }
 }

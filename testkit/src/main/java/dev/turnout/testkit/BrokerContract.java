@@ -26,14 +26,14 @@ public abstract class BrokerContract {
       Turnout turnout = route.configure(30, 20);
       turnout.command("check").assertExit(0);
       turnout.start();
-      List<Sample> split = route.publish(500);
+      List<TestMessage> split = route.publish(500);
       route.awaitAll();
       route.awaitIn(between(80, 100, split), route.shadow);
       assertSame(route, route.candidate, between(0, 30, split));
       assertSame(route, route.legacy, between(30, 100, split));
 
       route.configure(30, 0, ABORT).awaitSplit(30, 0);
-      List<Sample> backlog = route.publish(200);
+      List<TestMessage> backlog = route.publish(200);
       route.awaitIn(between(30, 100, backlog), route.legacy);
       route.report("legacy", "success", between(30, 100, backlog));
       route.report("candidate", "failed", between(0, 30, split));
@@ -41,7 +41,7 @@ public abstract class BrokerContract {
       route.awaitIn(backlog, route.legacy);
       route.awaitIn(route.publish(100), route.legacy);
 
-      List<Sample> dead = between(0, 30, split).subList(0, 3);
+      List<TestMessage> dead = between(0, 30, split).subList(0, 3);
       broker().publish(route.candidateDlq, dead);
       turnout
           .router()
@@ -130,7 +130,7 @@ public abstract class BrokerContract {
   }
 
   private void assertLiveTrafficIgnoresTheShadow(TestRoute route) {
-    List<Sample> samples = route.publish(200);
+    List<TestMessage> samples = route.publish(200);
     route.awaitAll();
     assertSame(route, route.legacy, between(30, 100, samples));
     assertThat(route.turnout.metric("turnout_routed_total", "side=\"shadow\"")).isZero();
@@ -139,7 +139,7 @@ public abstract class BrokerContract {
   private void assertCandidateOutageLosesNothing(TestRoute route, BrokerFixture.Outage outage) {
     outage.begin().accept(route.candidate);
     double failures = failedSends(route, "candidate");
-    List<Sample> samples = route.publish(200);
+    List<TestMessage> samples = route.publish(200);
     boolean fallsBack = outage.refuses() && !broker().ordered();
     if (fallsBack) {
       route.awaitIn(samples, route.legacy);
@@ -234,7 +234,7 @@ public abstract class BrokerContract {
     }
   }
 
-  private static void assertSame(TestRoute route, String queue, List<Sample> expected) {
+  private static void assertSame(TestRoute route, String queue, List<TestMessage> expected) {
     assertThat(route.deliveries.in(queue)).as(queue).containsExactlyInAnyOrderElementsOf(expected);
   }
 }

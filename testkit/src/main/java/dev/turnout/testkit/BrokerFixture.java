@@ -27,13 +27,13 @@ public interface BrokerFixture {
    * Stores the bodies durably and in order, with the key as record key or group where the broker
    * has those, and returns once all are confirmed.
    */
-  void publish(String queue, List<Sample> samples);
+  void publish(String queue, List<TestMessage> samples);
 
   /** Removes what a consumer can take now, or a good part of it, and gives the bodies in order. */
   List<String> take(String queue);
 
-  default Envelopes envelopes() {
-    return Envelopes.none(this);
+  default EnvelopeClient envelopes() {
+    return EnvelopeClient.none(this);
   }
 
   /**

@@ -11,10 +11,10 @@ import java.util.stream.Stream;
 
 /** What was published and what came out where, with the promises as checks over it. */
 public final class Deliveries {
-  private final Map<Integer, Sample> published = new ConcurrentHashMap<>();
+  private final Map<Integer, TestMessage> published = new ConcurrentHashMap<>();
   private final Map<String, List<String>> bodies = new HashMap<>();
 
-  public void published(List<Sample> samples) {
+  public void published(List<TestMessage> samples) {
     samples.forEach(sample -> published.put(sample.number(), sample));
   }
 
@@ -22,12 +22,12 @@ public final class Deliveries {
     bodies.computeIfAbsent(queue, unused -> new ArrayList<>()).addAll(taken);
   }
 
-  public List<Sample> all() {
+  public List<TestMessage> all() {
     return List.copyOf(published.values());
   }
 
   /** What came out of the queues, repeats included. Fails on an invented or altered message. */
-  public List<Sample> in(String... queues) {
+  public List<TestMessage> in(String... queues) {
     return Stream.of(queues)
         .flatMap(queue -> bodies.getOrDefault(queue, List.of()).stream())
         .map(this::sampleOf)
@@ -35,18 +35,18 @@ public final class Deliveries {
   }
 
   /** Those of the samples that came out of none of the queues. */
-  public List<Sample> absent(List<Sample> samples, String... queues) {
-    Set<Sample> arrived = new HashSet<>(in(queues));
+  public List<TestMessage> absent(List<TestMessage> samples, String... queues) {
+    Set<TestMessage> arrived = new HashSet<>(in(queues));
     return samples.stream().filter(sample -> !arrived.contains(sample)).toList();
   }
 
   public int duplicates(String... queues) {
-    List<Sample> arrived = in(queues);
+    List<TestMessage> arrived = in(queues);
     return arrived.size() - new HashSet<>(arrived).size();
   }
 
   /** Messages that first came out after a later one of their key. Repeats are not breaks. */
-  public List<Sample> orderBreaks(String queue) {
+  public List<TestMessage> orderBreaks(String queue) {
     Map<String, Integer> latest = new HashMap<>();
     return in(queue).stream()
         .distinct()
@@ -54,8 +54,8 @@ public final class Deliveries {
         .toList();
   }
 
-  private Sample sampleOf(String body) {
-    Sample sample = published.get(Sample.numberIn(body));
+  private TestMessage sampleOf(String body) {
+    TestMessage sample = published.get(TestMessage.numberIn(body));
     if (sample == null || !sample.body().equals(body)) {
       throw new AssertionError("Nobody published " + body);
     }

@@ -68,7 +68,7 @@ public final class TestRoute implements AutoCloseable {
   }
 
   /** Posts one final outcome for each, as a side's consumer would. */
-  public void report(String side, String outcome, List<Sample> samples) {
+  public void report(String side, String outcome, List<TestMessage> samples) {
     HttpResponse<String> reply = turnout.report(NAME, side, outcome, samples);
     assertThat(reply.statusCode()).as(reply.body()).isEqualTo(200);
   }
@@ -77,17 +77,17 @@ public final class TestRoute implements AutoCloseable {
     return turnout.command("status", "--json").assertExit(0).json().at("/routes/" + NAME);
   }
 
-  public List<Sample> publish(int count) {
+  public List<TestMessage> publish(int count) {
     int first = numbers.getAndAdd(count);
-    List<Sample> samples =
-        IntStream.range(first, first + count).mapToObj(Sample::numbered).toList();
+    List<TestMessage> samples =
+        IntStream.range(first, first + count).mapToObj(TestMessage::numbered).toList();
     deliveries.published(samples);
     broker.publish(source, samples);
     return samples;
   }
 
   /** Takes from the queues until each of the samples has come out of one. */
-  public void awaitIn(List<Sample> samples, String... queues) {
+  public void awaitIn(List<TestMessage> samples, String... queues) {
     try {
       Waits.forThat("every message has arrived")
           .until(
@@ -121,7 +121,7 @@ public final class TestRoute implements AutoCloseable {
   }
 
   /** Those of the samples whose bucket lies from one percentage up to another. */
-  public static List<Sample> between(int from, int to, List<Sample> samples) {
+  public static List<TestMessage> between(int from, int to, List<TestMessage> samples) {
     return samples.stream()
         .filter(sample -> sample.bucket(NAME) >= from * 100 && sample.bucket(NAME) < to * 100)
         .toList();

@@ -112,7 +112,7 @@ public final class Turnout implements AutoCloseable {
 
   /** Posts one final outcome for each, as a side's consumer would. */
   public HttpResponse<String> report(
-      String route, String side, String outcome, List<Sample> samples) {
+      String route, String side, String outcome, List<TestMessage> samples) {
     String lines =
         samples.stream()
             .map(

@@ -9,8 +9,8 @@ import org.junit.jupiter.api.Test;
 
 /** Each checker must fail on a history that breaks its promise. */
 class DeliveriesTest {
-  private final Sample first = new Sample(1, "7");
-  private final Sample second = new Sample(2, "7");
+  private final TestMessage first = new TestMessage(1, "7");
+  private final TestMessage second = new TestMessage(2, "7");
   private final Deliveries deliveries = new Deliveries();
 
   @BeforeEach
@@ -35,7 +35,7 @@ class DeliveriesTest {
   @Test
   void findsAlteredAndInventedMessages() {
     deliveries.received("a", List.of(first.body().replace("1.50", "1.5")));
-    deliveries.received("b", List.of(new Sample(3, "7").body()));
+    deliveries.received("b", List.of(new TestMessage(3, "7").body()));
     assertThatThrownBy(() -> deliveries.in("a")).hasMessageContaining("Nobody published");
     assertThatThrownBy(() -> deliveries.in("b")).hasMessageContaining("Nobody published");
   }

@@ -7,7 +7,7 @@ import dev.failsafe.CircuitBreakerOpenException;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.FailsafeExecutor;
-import dev.turnout.brokers.Daemons;
+import dev.turnout.common.DaemonThreads;
 import io.opentelemetry.context.Context;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -29,7 +29,7 @@ public final class Dependency {
   private static final Logger LOG = LoggerFactory.getLogger(Dependency.class);
 
   private static final ExecutorService CALLERS =
-      Context.taskWrapping(Executors.newCachedThreadPool(Daemons.named("turnout-call")));
+      Context.taskWrapping(Executors.newCachedThreadPool(DaemonThreads.named("turnout-call")));
 
   private final String name;
   private final Duration timeout;

@@ -4,6 +4,10 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.connections.Database;
+import dev.turnout.worker.database.JobTransaction;
+import dev.turnout.worker.database.ProcessedMessagePruner;
+import dev.turnout.worker.database.ProcessedMessages;
+import dev.turnout.worker.settings.WorkerConfig;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,13 +25,13 @@ final class JobDatabase implements AutoCloseable {
   private final HikariDataSource pool;
   private final @Nullable ProcessedMessages processed;
 
-  private final @Nullable Pruner pruner;
+  private final @Nullable ProcessedMessagePruner pruner;
 
   JobDatabase(Database database, String worker, WorkerConfig config, Duration longestJob) {
     this.database = database;
     processed = config.isShadow() ? null : new ProcessedMessages(database, config.processedTable());
-    Connections connections =
-        new Connections(database, longestJob.plus(CONNECT), config.isShadow());
+    JobDataSource connections =
+        new JobDataSource(database, longestJob.plus(CONNECT), config.isShadow());
     try (Connection first = connections.getConnection()) {
       if (processed != null) {
         processed.prepare(first);
@@ -49,7 +53,7 @@ final class JobDatabase implements AutoCloseable {
     pruner =
         processed == null
             ? null
-            : new Pruner(connections, processed, worker, config.keepProcessed());
+            : new ProcessedMessagePruner(connections, processed, worker, config.keepProcessed());
   }
 
   private static String describe(SQLException e) {
@@ -68,14 +72,14 @@ final class JobDatabase implements AutoCloseable {
     return processed;
   }
 
-  Transaction begin() throws SQLException {
+  JobTransaction begin() throws SQLException {
     Connection connection;
     try {
       connection = pool.getConnection();
     } catch (SQLException e) {
       throw new Unavailable("The database " + database + " gives no connection.", e);
     }
-    return Transaction.begin(connection, database.dialect(), processed, pool::evictConnection);
+    return JobTransaction.begin(connection, database.dialect(), processed, pool::evictConnection);
   }
 
   @Override
@@ -86,7 +90,7 @@ final class JobDatabase implements AutoCloseable {
     pool.close();
   }
 
-  private record Connections(Database database, Duration timeout, boolean shadow)
+  private record JobDataSource(Database database, Duration timeout, boolean shadow)
       implements DataSource {
     @Override
     public Connection getConnection() throws SQLException {

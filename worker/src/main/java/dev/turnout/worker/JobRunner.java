@@ -3,8 +3,18 @@ package dev.turnout.worker;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnout.brokers.Daemons;
-import dev.turnout.messages.Payloads;
+import dev.turnout.common.DaemonThreads;
+import dev.turnout.messages.PayloadReader;
+import dev.turnout.worker.database.JobIdentity;
+import dev.turnout.worker.database.JobTransaction;
+import dev.turnout.worker.effects.CallFailure;
+import dev.turnout.worker.effects.ExceptionCauses;
+import dev.turnout.worker.payload.JobRefusal;
+import dev.turnout.worker.payload.PayloadBinder;
+import dev.turnout.worker.scheduling.ClaimedJob;
+import dev.turnout.worker.scheduling.CrashRule;
+import dev.turnout.worker.scheduling.JobDisposition;
+import dev.turnout.worker.settings.WorkerConfig;
 import io.opentelemetry.context.Scope;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -28,45 +38,45 @@ final class JobRunner implements AutoCloseable {
 
   private final String name;
   private final WorkerConfig config;
-  private final Map<String, Registration<?>> handlers;
+  private final Map<String, RegisteredHandler<?>> handlers;
   private final @Nullable JobDatabase database;
-  private final Telemetry telemetry;
-  private final Payloads payloads;
+  private final WorkerTelemetry telemetry;
+  private final PayloadReader payloads;
   private final CrashRule crashes;
   private final ScheduledThreadPoolExecutor timer =
-      new ScheduledThreadPoolExecutor(1, Daemons.named("turnout-timeouts"));
+      new ScheduledThreadPoolExecutor(1, DaemonThreads.named("turnout-timeouts"));
   private final ExecutorService helpers =
-      Executors.newCachedThreadPool(Daemons.named("turnout-cancel"));
+      Executors.newCachedThreadPool(DaemonThreads.named("turnout-cancel"));
   private final Set<Run> runs = ConcurrentHashMap.newKeySet();
 
   JobRunner(
       String name,
       WorkerConfig config,
-      Map<String, Registration<?>> handlers,
+      Map<String, RegisteredHandler<?>> handlers,
       @Nullable JobDatabase database,
-      Telemetry telemetry) {
+      WorkerTelemetry telemetry) {
     this.name = name;
     this.config = config;
     this.handlers = handlers;
     this.database = database;
     this.telemetry = telemetry;
-    payloads = new Payloads(config.layout().format());
+    payloads = new PayloadReader(config.layout().format());
     crashes = new CrashRule(config.attempts());
     timer.setRemoveOnCancelPolicy(true);
   }
 
-  static Refusal noId() {
-    return new Refusal(
+  static JobRefusal noId() {
+    return new JobRefusal(
         "NoMessageId",
         "The message has no id, so a repeat could not be recognised; set `id` to where it has one.");
   }
 
-  boolean mustRunAlone(Held held) {
+  boolean mustRunAlone(ClaimedJob held) {
     return crashes.isSuspect(held.claim);
   }
 
   /** Returns only when the handler has, however long after its timeout that is. */
-  Ending run(Held held) {
+  JobDisposition run(ClaimedJob held) {
     Run run = new Run(held);
     runs.add(run);
     try {
@@ -79,13 +89,14 @@ final class JobRunner implements AutoCloseable {
   /** Aborts every running attempt, to be retried later. Those that are committing go on. */
   void abandon() {
     for (Run run : runs) {
-      run.cut("Shutdown", "The worker stopped first.", new Ending.Again(Duration.ZERO, true));
+      run.abort(
+          "Shutdown", "The worker stopped first.", new JobDisposition.Again(Duration.ZERO, true));
     }
   }
 
   /** How many handlers still run although their attempts have timed out. */
   int overdue() {
-    return (int) runs.stream().filter(run -> run.wasCut).count();
+    return (int) runs.stream().filter(run -> run.aborted).count();
   }
 
   @Override
@@ -97,63 +108,64 @@ final class JobRunner implements AutoCloseable {
     }
   }
 
-  private @Nullable Identity identity(Held held) {
+  private @Nullable JobIdentity identity(ClaimedJob held) {
     String id = held.job.id();
     if (id == null && held.claim.permanentId() != null) {
       id = config.spec().queue().name() + "/" + held.claim.permanentId();
     }
-    return id == null ? null : Identity.of(id, name, held.job.type());
+    return id == null ? null : JobIdentity.of(id, name, held.job.type());
   }
 
-  private Ending retryOrGiveUp(Held held, Duration delay, String reason) {
+  private JobDisposition retryOrGiveUp(ClaimedJob held, Duration delay, String reason) {
     return held.attempt() - held.excused >= config.attempts()
-        ? new Ending.Dead(reason)
-        : new Ending.Again(delay, false);
+        ? new JobDisposition.Dead(reason)
+        : new JobDisposition.Again(delay, false);
   }
 
   /** One attempt, from its payload to its outcome. */
   private final class Run {
-    private final Held held;
+    private final ClaimedJob held;
     private final String handlerName;
-    private final @Nullable Registration<?> handler;
-    private final @Nullable Identity identity;
-    private final Attempt attempt;
-    private final Telemetry.Watch watch;
-    private final CompletableFuture<Ending> ending = new CompletableFuture<>();
-    private Payloads.@Nullable Payload payload;
+    private final @Nullable RegisteredHandler<?> handler;
+    private final @Nullable JobIdentity identity;
+    private final JobAttempt attempt;
+    private final WorkerTelemetry.Recording recording;
+    private final CompletableFuture<JobDisposition> ending = new CompletableFuture<>();
+    private PayloadReader.@Nullable Payload payload;
     private String unreadable = "";
-    private volatile boolean wasCut;
+    private volatile boolean aborted;
 
-    Run(Held held) {
+    Run(ClaimedJob held) {
       this.held = held;
       String type = held.job.type();
-      handlerName = type != null && handlers.containsKey(type) ? type : Registration.ANY;
+      handlerName = type != null && handlers.containsKey(type) ? type : RegisteredHandler.ANY;
       handler = handlers.get(handlerName);
       identity = identity(held);
-      attempt = new Attempt(held, identity, config.isShadow(), database);
+      attempt = new JobAttempt(held, identity, config.isShadow(), database);
       try {
         payload = payloads.read(held.claim.message());
       } catch (IllegalArgumentException e) {
         unreadable = String.valueOf(e.getMessage());
       }
-      watch = telemetry.begin(held, handlerName, payload == null ? null : payload.traceparent());
+      recording =
+          telemetry.begin(held, handlerName, payload == null ? null : payload.traceparent());
     }
 
-    Ending run() {
+    JobDisposition run() {
       Duration limit =
           requireNonNullElse(handler == null ? null : handler.timeout(), config.timeout());
       Future<?> alarm = timer.schedule(() -> timeOut(limit), limit.toNanos(), TimeUnit.NANOSECONDS);
       boolean done = false;
       Throwable failure = null;
-      try (Scope ignored = watch.span().makeCurrent()) {
+      try (Scope ignored = recording.span().makeCurrent()) {
         done = handle();
       } catch (Throwable e) {
         failure = e;
       }
-      boolean inTime = attempt.seal();
+      boolean inTime = attempt.finish();
       alarm.cancel(false);
       Thread.interrupted();
-      try (Transaction transaction = attempt.begun()) {
+      try (JobTransaction transaction = attempt.begun()) {
         if (inTime && done && transaction != null) {
           transaction.complete();
         }
@@ -163,9 +175,9 @@ final class JobRunner implements AutoCloseable {
       if (inTime && failure != null) {
         fail(failure);
       } else if (inTime) {
-        attempt.deeds().dropUnexplained();
-        watch.succeeded(!done, attempt.deeds());
-        ending.complete(Ending.DONE);
+        attempt.recorder().dropUnexplained();
+        recording.succeeded(!done, attempt.recorder());
+        ending.complete(JobDisposition.DONE);
       }
       return ending.join();
     }
@@ -173,17 +185,17 @@ final class JobRunner implements AutoCloseable {
     /** False when the job had been done before. */
     private boolean handle() throws Exception {
       if (payload == null) {
-        throw Binder.malformed(unreadable);
+        throw PayloadBinder.malformed(unreadable);
       }
       if (handler == null) {
-        throw new Refusal(
+        throw new JobRefusal(
             "NoHandler",
             held.job.type() == null
                 ? "The message has no job type; set `type` to where it has one."
                 : "No handler takes " + held.job.type() + ".");
       }
-      if (crashes.condemns(held)) {
-        throw new Refusal(
+      if (crashes.shouldGiveUp(held)) {
+        throw new JobRefusal(
             "TooManyDeliveries",
             "It keeps coming back without an outcome, as when it ends its worker's process.");
       }
@@ -203,42 +215,44 @@ final class JobRunner implements AutoCloseable {
 
     private void fail(Throwable failure) {
       String type =
-          failure instanceof Refusal refusal ? refusal.errorType() : failure.getClass().getName();
+          failure instanceof JobRefusal refusal
+              ? refusal.errorType()
+              : failure.getClass().getName();
       String reason = failure.getMessage() == null ? type : type + ": " + failure.getMessage();
       Duration delay = config.backoff().after(held.attempt());
-      Ending next;
-      if (Causes.find(failure, PermanentFailure.class) != null) {
-        next = new Ending.Dead(reason);
-      } else if (Causes.find(failure, Unavailable.class) != null) {
-        next = new Ending.Again(delay, true);
+      JobDisposition next;
+      if (ExceptionCauses.find(failure, PermanentFailure.class) != null) {
+        next = new JobDisposition.Dead(reason);
+      } else if (ExceptionCauses.find(failure, Unavailable.class) != null) {
+        next = new JobDisposition.Again(delay, true);
       } else {
-        RetryLater asked = Causes.find(failure, RetryLater.class);
+        RetryLater asked = ExceptionCauses.find(failure, RetryLater.class);
         // Never sooner than the backoff, so that a delay of zero makes no hot loop.
         boolean longer = asked != null && asked.delay().compareTo(delay) > 0;
         next = retryOrGiveUp(held, longer ? requireNonNull(asked).delay() : delay, reason);
       }
       if (CallFailure.isDeliberate(failure)) {
-        attempt.deeds().dropUnexplained();
+        attempt.recorder().dropUnexplained();
       }
-      boolean explained = failure instanceof Refusal || failure instanceof Unavailable;
+      boolean explained = failure instanceof JobRefusal || failure instanceof Unavailable;
       end(type, reason, next, explained ? null : failure);
     }
 
     private void timeOut(Duration limit) {
       String reason = "Timeout: The job ran for over " + limit.toMillis() + " ms.";
-      cut("Timeout", reason, retryOrGiveUp(held, config.backoff().after(held.attempt()), reason));
+      abort("Timeout", reason, retryOrGiveUp(held, config.backoff().after(held.attempt()), reason));
     }
 
-    void cut(String type, String reason, Ending next) {
-      if (attempt.cut(helpers)) {
-        wasCut = true;
+    void abort(String type, String reason, JobDisposition next) {
+      if (attempt.abort(helpers)) {
+        aborted = true;
         end(type, reason, next, null);
       }
     }
 
-    private void end(String type, String reason, Ending next, @Nullable Throwable cause) {
+    private void end(String type, String reason, JobDisposition next, @Nullable Throwable cause) {
       try {
-        boolean dead = next instanceof Ending.Dead;
+        boolean dead = next instanceof JobDisposition.Dead;
         LOG.atLevel(dead ? Level.WARN : Level.INFO)
             .setCause(dead ? cause : null)
             .log(
@@ -247,7 +261,8 @@ final class JobRunner implements AutoCloseable {
                 printable(String.valueOf(held.messageId())),
                 dead ? " for good" : "",
                 printable(reason));
-        watch.failed(dead ? Outcome.Result.FAILED : Outcome.Result.RETRY, type, attempt.deeds());
+        recording.failed(
+            dead ? Outcome.Result.FAILED : Outcome.Result.RETRY, type, attempt.recorder());
       } finally {
         ending.complete(next);
       }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.connections.ConfigException;
+import dev.turnout.worker.payload.PayloadBinder;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -49,7 +50,7 @@ final class OutcomeLog implements AutoCloseable {
   /** Never throws: a full disk must not fail a job, and the report shows outcomes as missing. */
   void append(Outcome outcome, ObjectNode reported) {
     ObjectNode line =
-        Binder.JSON
+        PayloadBinder.JSON
             .createObjectNode()
             .put("time", outcome.time().toString())
             .put("message_id", outcome.messageId())

@@ -1,6 +1,7 @@
 package dev.turnout.worker;
 
-import dev.turnout.brokers.Intake;
+import dev.turnout.brokers.intake.Intake;
+import dev.turnout.worker.settings.WorkerConfig;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -15,15 +16,15 @@ public final class RunningWorker implements AutoCloseable {
   /** Time to give jobs back after the shutdown deadline. By default, both total under 30 s. */
   private static final Duration CLOSING = Duration.ofSeconds(8);
 
-  private final Dispatcher dispatcher;
+  private final JobDispatcher dispatcher;
   private final JobRunner runner;
-  private final Duration patience;
+  private final Duration closeWithin;
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
 
-  RunningWorker(WorkerConfig config, Intake intake, JobRunner runner, Telemetry telemetry) {
+  RunningWorker(WorkerConfig config, Intake intake, JobRunner runner, WorkerTelemetry telemetry) {
     this.runner = runner;
-    dispatcher = new Dispatcher(config, intake, runner);
-    patience = config.shutdown().plus(CLOSING);
+    dispatcher = new JobDispatcher(config, intake, runner);
+    closeWithin = config.shutdown().plus(CLOSING);
     telemetry.gauge("in.flight", dispatcher::running);
     telemetry.gauge("waiting", dispatcher::waiting);
     telemetry.gauge("overdue", runner::overdue);
@@ -32,7 +33,7 @@ public final class RunningWorker implements AutoCloseable {
     thread.start();
   }
 
-  private void work(Telemetry telemetry) {
+  private void work(WorkerTelemetry telemetry) {
     try (telemetry;
         runner) {
       dispatcher.run();
@@ -67,7 +68,7 @@ public final class RunningWorker implements AutoCloseable {
     dispatcher.stop();
     stopped
         .handle((result, failure) -> true)
-        .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
+        .completeOnTimeout(false, closeWithin.toMillis(), TimeUnit.MILLISECONDS)
         .join();
   }
 }

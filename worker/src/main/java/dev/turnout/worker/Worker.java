@@ -3,9 +3,12 @@ package dev.turnout.worker;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.brokers.BrokerType;
-import dev.turnout.brokers.Intake;
+import dev.turnout.brokers.intake.Intake;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.connections.Url;
+import dev.turnout.worker.payload.PayloadBinder;
+import dev.turnout.worker.settings.WorkerConfig;
+import dev.turnout.worker.settings.WorkerSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
 import io.opentelemetry.api.GlobalOpenTelemetry;
@@ -29,7 +32,7 @@ public final class Worker {
 
   private final String name;
   private final Map<String, String> settings = new LinkedHashMap<>();
-  private final Map<String, Registration<?>> handlers = new HashMap<>();
+  private final Map<String, RegisteredHandler<?>> handlers = new HashMap<>();
   private Map<String, String> environment = System.getenv();
   private MeterRegistry meters = Metrics.globalRegistry;
   private @Nullable OpenTelemetry traces;
@@ -70,7 +73,7 @@ public final class Worker {
    * @param jobType as {@code turnout explain} shows it, or {@code *} for all that have no handler
    */
   public <T> Worker handle(String jobType, Class<T> payload, Handler<T> handler) {
-    return register(jobType, new Registration<>(new Binder<>(payload), handler, null));
+    return register(jobType, new RegisteredHandler<>(new PayloadBinder<>(payload), handler, null));
   }
 
   /** The same, with a timeout of its own. */
@@ -78,10 +81,11 @@ public final class Worker {
     if (timeout.toMillis() <= 0) {
       throw new ConfigException("The timeout of " + jobType + " must be at least 1 ms.");
     }
-    return register(jobType, new Registration<>(new Binder<>(payload), handler, timeout));
+    return register(
+        jobType, new RegisteredHandler<>(new PayloadBinder<>(payload), handler, timeout));
   }
 
-  private Worker register(String jobType, Registration<?> registration) {
+  private Worker register(String jobType, RegisteredHandler<?> registration) {
     if (handlers.putIfAbsent(jobType, registration) != null) {
       throw new ConfigException(jobType + " has two handlers; keep one.");
     }
@@ -115,7 +119,7 @@ public final class Worker {
     if (handlers.isEmpty()) {
       throw new ConfigException("The worker has no handler, and would dead-letter every job.");
     }
-    Settings given = Settings.of(settings, environment);
+    WorkerSettings given = WorkerSettings.of(settings, environment);
     WorkerConfig config = WorkerConfig.read(given);
     Intake intake =
         brokerType(config.broker(), given).intake(config.broker(), config.spec(), given);
@@ -125,8 +129,8 @@ public final class Worker {
             .map(handler -> requireNonNullElse(handler.timeout(), config.timeout()))
             .max(Comparator.naturalOrder())
             .orElseThrow();
-    Telemetry telemetry =
-        new Telemetry(
+    WorkerTelemetry telemetry =
+        new WorkerTelemetry(
             config, meters, traces == null ? GlobalOpenTelemetry.getOrNoop() : traces, listener);
     JobDatabase database =
         config.database() == null
@@ -143,7 +147,7 @@ public final class Worker {
     running.await();
   }
 
-  private static BrokerType brokerType(Url url, Settings settings) {
+  private static BrokerType brokerType(Url url, WorkerSettings settings) {
     for (BrokerType type : ServiceLoader.load(BrokerType.class)) {
       if (type.schemes().contains(url.scheme())) {
         return type;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.testkit.frameworks.FrameworkApp;
 import dev.turnout.testkit.tables.TestDatabase;
+import dev.turnout.worker.database.AnyPayload;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -53,7 +54,7 @@ class BindingTest {
 
   private static <T> List<Object> dispatch(String sample, Class<T> type) {
     laravel.run("demo:sample", sample);
-    Desk desk = new Desk().set("format", "laravel");
+    InMemoryWorker desk = new InMemoryWorker().set("format", "laravel");
     desk.add(database.column("SELECT payload FROM jobs ORDER BY id DESC").get(0), Map.of());
     List<Object> results = new CopyOnWriteArrayList<>();
     desk.run(type, (payload, job) -> results.add(payload))
@@ -99,7 +100,7 @@ class BindingTest {
         "null"
       })
   void neverGuesses(String json) {
-    assertThat(new Desk().add(json).run(Line.class, (line, job) -> {}).endings())
+    assertThat(new InMemoryWorker().add(json).run(Line.class, (line, job) -> {}).endings())
         .containsExactly("MalformedPayload");
   }
 
@@ -113,7 +114,7 @@ class BindingTest {
   void readsTimesAsProducersWriteThemAndRefusesThoseThatWouldBeGuesses() {
     record Paid(Optional<Instant> at, Optional<LocalDateTime> local) {}
     List<Object> bound = new CopyOnWriteArrayList<>();
-    Desk desk = new Desk().set("concurrency", 1);
+    InMemoryWorker desk = new InMemoryWorker().set("concurrency", 1);
     Stream.of(
             "'at':1700000000",
             "'at':'2023-11-14 23:13:20+01:00'",
@@ -137,7 +138,7 @@ class BindingTest {
   void readsAFileWithAByteOrderMarkAndPhpsEmptyMap() {
     record Priced(BigDecimal total, Map<String, String> tags) {}
     List<Priced> bound = new CopyOnWriteArrayList<>();
-    new Desk()
+    new InMemoryWorker()
         .add("\uFEFF{'total':10.50,'tags':[]}\r\n")
         .run(Priced.class, (priced, job) -> bound.add(priced));
     assertThat(bound).containsExactly(new Priced(new BigDecimal("10.50"), Map.of()));

@@ -8,31 +8,31 @@ import java.util.List;
 import java.util.Map;
 
 /** A table with no unique key, so that a repeat shows. */
-final class Charges {
+public final class Charges {
   private Charges() {}
 
-  static TestDatabase in(TestDatabase.Kind kind, Desk desk) {
+  public static TestDatabase in(TestDatabase.Kind kind, InMemoryWorker desk) {
     TestDatabase database = kind.create();
     database.execute("CREATE TABLE charges (id VARCHAR(400), note VARCHAR(100))");
     desk.set("database", database.url()).set("concurrency", 4);
     return database;
   }
 
-  static String job(String id) {
+  public static String job(String id) {
     return "{'id':'" + id + "','type':'paid'}";
   }
 
-  static void charge(JsonNode payload, JobContext job) throws SQLException {
+  public static void charge(JsonNode payload, JobContext job) throws SQLException {
     job.insert("charges", Map.of("id", payload.get("id").asText(), "note", "java"));
   }
 
-  static void execute(JobContext job, String sql) throws SQLException {
+  public static void execute(JobContext job, String sql) throws SQLException {
     try (Statement statement = job.connection().createStatement()) {
       statement.execute(sql);
     }
   }
 
-  static List<String> ids(TestDatabase database) {
+  public static List<String> ids(TestDatabase database) {
     return database.column("SELECT id FROM charges");
   }
 }

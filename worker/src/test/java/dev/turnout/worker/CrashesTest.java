@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 /** Jobs that were running when earlier workers died. */
 class CrashesTest {
-  private final Desk desk = new Desk();
+  private final InMemoryWorker desk = new InMemoryWorker();
   private final List<String> events = new CopyOnWriteArrayList<>();
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.brokers.FailureMarks;
 import dev.turnout.testkit.Waits;
+import dev.turnout.worker.settings.RetryBackoff;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -23,11 +24,11 @@ import org.junit.jupiter.api.Test;
 
 class FailuresTest {
   private static final String JOB = "{'id':'a','type':'paid'}";
-  private final Desk desk = new Desk();
+  private final InMemoryWorker desk = new InMemoryWorker();
 
   @Test
   void spreadsEachDelayFromZeroToACeilingThatDoublesUpToTheCap() {
-    Backoff backoff = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(60));
+    RetryBackoff backoff = new RetryBackoff(Duration.ofSeconds(1), Duration.ofSeconds(60));
     Map.of(1, 1000, 2, 2000, 6, 32_000, 7, 60_000, 10_000, 60_000)
         .forEach(
             (failures, ceiling) -> {

@@ -10,6 +10,7 @@ import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.tables.TestDatabase;
 import dev.turnout.testkit.tables.TestDatabase.Kind;
+import dev.turnout.worker.database.JobIdentity;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -28,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class IdempotencyTest {
-  private final Desk desk = new Desk();
+  private final InMemoryWorker desk = new InMemoryWorker();
   private TestDatabase database;
 
   @ParameterizedTest
@@ -153,7 +154,7 @@ class IdempotencyTest {
     assertThat(Charges.ids(database)).containsExactlyInAnyOrder("java", "php", "row-1", "row-2");
     String id = List.copyOf(desk.outcomes).get(1).messageId();
     assertThat(database.column("SELECT note FROM charges WHERE id = 'php'"))
-        .containsExactly(Identity.of(id, "shop", "Paid").idempotencyKey("charge"));
+        .containsExactly(JobIdentity.of(id, "shop", "Paid").idempotencyKey("charge"));
   }
 
   @Test

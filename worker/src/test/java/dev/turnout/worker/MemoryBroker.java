@@ -2,16 +2,16 @@ package dev.turnout.worker;
 
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.BrokerType;
-import dev.turnout.brokers.Intake;
 import dev.turnout.brokers.Topology;
-import dev.turnout.brokers.WorkerSpec;
+import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.connections.Options;
 import dev.turnout.connections.Url;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Gives a worker the intake of the {@link Desk} that its URL names. */
+/** Gives a worker the intake of the {@link InMemoryWorker} that its URL names. */
 public final class MemoryBroker implements BrokerType {
   static final Map<String, Intake> INTAKES = new ConcurrentHashMap<>();
 

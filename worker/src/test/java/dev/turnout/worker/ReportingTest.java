@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReportingTest {
   private static final String JOB = "{'id':'a'}";
   private static final String CHARGE = "[{'type':'charge'}]";
-  private final Desk desk = new Desk();
+  private final InMemoryWorker desk = new InMemoryWorker();
 
   record Charge(int cents, String idempotencyKey) {}
 

@@ -1,6 +1,6 @@
 package dev.turnout.app.admin;
 
-import dev.turnout.app.Failure;
+import dev.turnout.app.CommandFailure;
 import dev.turnout.config.AdminConfig;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The HTTP server: open health probes, and the given endpoints behind {@link Access}. */
+/** The HTTP server: open health probes, and the given endpoints behind {@link AccessCheck}. */
 public final class AdminServer extends VerticleBase {
   private static final Logger LOG = LoggerFactory.getLogger(AdminServer.class);
   private static final String TEXT = "text/plain; charset=utf-8";
@@ -67,21 +67,23 @@ public final class AdminServer extends VerticleBase {
 
   private Router router() {
     Router router = Router.router(vertx);
-    router.route().handler(AdminServer::protect).failureHandler(Replies::failed);
+    router.route().handler(AdminServer::protect).failureHandler(HttpReplies::failed);
     // Health probes send no token, so these two paths are open. They reveal nothing else.
     router
         .get("/healthz")
         .method(HttpMethod.HEAD)
-        .handler(call -> Replies.send(call, 200, TEXT, "ok\n"));
+        .handler(call -> HttpReplies.send(call, 200, TEXT, "ok\n"));
     router.get("/readyz").method(HttpMethod.HEAD).handler(this::readiness);
-    router.route().handler(new Access(admin));
-    Api api = new Api(router);
+    router.route().handler(new AccessCheck(admin));
+    ApiRoutes api = new ApiRoutes(router);
     endpoints.forEach(group -> group.addTo(api));
-    router.errorHandler(400, call -> Replies.refuse(call, 400, "The request is malformed."));
+    router.errorHandler(400, call -> HttpReplies.refuse(call, 400, "The request is malformed."));
     router.errorHandler(
         404,
-        call -> Replies.refuse(call, 404, "No such path. Try /api/status, /metrics or /readyz."));
-    router.errorHandler(405, call -> Replies.refuse(call, 405, "This path takes another method."));
+        call ->
+            HttpReplies.refuse(call, 404, "No such path. Try /api/status, /metrics or /readyz."));
+    router.errorHandler(
+        405, call -> HttpReplies.refuse(call, 405, "This path takes another method."));
     return router;
   }
 
@@ -97,15 +99,15 @@ public final class AdminServer extends VerticleBase {
 
   private void readiness(RoutingContext call) {
     if (ready.getAsBoolean()) {
-      Replies.send(call, 200, TEXT, "ready\n");
+      HttpReplies.send(call, 200, TEXT, "ready\n");
     } else {
-      Replies.send(call, 503, TEXT, "a route is not consuming; see `turnout status`\n");
+      HttpReplies.send(call, 503, TEXT, "a route is not consuming; see `turnout status`\n");
     }
   }
 
   private Future<HttpServer> cannotListen(Throwable cause) {
     return Future.failedFuture(
-        new Failure(
+        new CommandFailure(
             "Cannot listen on %s (%s); is another Turnout running? Otherwise change admin.listen."
                 .formatted(admin, cause.getMessage()),
             cause));

@@ -2,7 +2,7 @@ package dev.turnout.app.admin;
 
 import dev.turnout.comparator.report.Check;
 import dev.turnout.config.Config;
-import dev.turnout.rollout.Status;
+import dev.turnout.rollout.commands.Status;
 import dev.turnout.store.Store;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -55,7 +55,7 @@ public final class MetricsEndpoint implements Endpoints {
   }
 
   @Override
-  public void addTo(Api api) {
+  public void addTo(ApiRoutes api) {
     api.get("/metrics").handler(this::scrape);
   }
 
@@ -74,7 +74,8 @@ public final class MetricsEndpoint implements Endpoints {
         .onSuccess(
             routes -> {
               gauges.forEach((gauge, samples) -> gauge.register(rows(routes, samples), true));
-              Replies.send(call, 200, "text/plain; version=0.0.4; charset=utf-8", meters.scrape());
+              HttpReplies.send(
+                  call, 200, "text/plain; version=0.0.4; charset=utf-8", meters.scrape());
             });
   }
 

@@ -3,7 +3,7 @@ package dev.turnout.app.admin;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
-import dev.turnout.shadowwriter.OutcomeIntake;
+import dev.turnout.shadowwriter.outcomes.OutcomeIntake;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.RoutingContext;
 import java.io.ByteArrayInputStream;
@@ -30,8 +30,9 @@ public final class OutcomeEndpoint implements Endpoints {
   }
 
   @Override
-  public void addTo(Api api) {
-    api.upload("/api/routes/:route/:side/outcomes", Right.SEND_OUTCOMES).handler(this::receive);
+  public void addTo(ApiRoutes api) {
+    api.upload("/api/routes/:route/:side/outcomes", Permission.SEND_OUTCOMES)
+        .handler(this::receive);
   }
 
   private void receive(RoutingContext call) {
@@ -41,7 +42,7 @@ public final class OutcomeEndpoint implements Endpoints {
             .filter(each -> each.label().equals(call.pathParam("side")))
             .findAny();
     if (route == null || side.isEmpty()) {
-      Replies.refuse(
+      HttpReplies.refuse(
           call, 404, "Name a route of the configuration, and legacy, candidate or shadow.");
       return;
     }
@@ -66,13 +67,13 @@ public final class OutcomeEndpoint implements Endpoints {
       }
       if (body.length() + chunk.length() > MOST_BODY_BYTES) {
         drop();
-        Replies.refuse(
+        HttpReplies.refuse(
             call,
             413,
             "The body is over 16 MiB, and none of it was stored; send fewer lines at a time.");
       } else if (heldBytes + chunk.length() > MOST_HELD_BYTES) {
         drop();
-        Replies.refuse(
+        HttpReplies.refuse(
             call, 503, "Too many outcomes are waiting for the store; send these again shortly.");
       } else {
         heldBytes += chunk.length();
@@ -94,7 +95,7 @@ public final class OutcomeEndpoint implements Endpoints {
       call.vertx()
           .executeBlocking(() -> intake.ingest(route, side, new ByteArrayInputStream(lines)))
           .onComplete(ended -> heldBytes -= lines.length)
-          .onSuccess(ingested -> Replies.json(call, ingested.bad() > 0 ? 422 : 200, ingested))
+          .onSuccess(ingested -> HttpReplies.json(call, ingested.bad() > 0 ? 422 : 200, ingested))
           .onFailure(call::fail);
     }
   }

@@ -10,12 +10,12 @@ import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
-import dev.turnout.rollout.Controls;
-import dev.turnout.rollout.Rollback;
-import dev.turnout.rollout.Status;
-import dev.turnout.store.Change;
+import dev.turnout.rollout.commands.Rollback;
+import dev.turnout.rollout.commands.RouteControls;
+import dev.turnout.rollout.commands.Status;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
+import dev.turnout.store.tables.HistoryEntry;
 import io.vertx.ext.web.Route;
 import io.vertx.ext.web.RoutingContext;
 import java.math.BigDecimal;
@@ -36,7 +36,7 @@ public final class RolloutEndpoints implements Endpoints {
   private final Supplier<Config> config;
   private final Store store;
 
-  record History(List<Change> changes) {}
+  record History(List<HistoryEntry> changes) {}
 
   record Judged(
       String route,
@@ -54,7 +54,7 @@ public final class RolloutEndpoints implements Endpoints {
   }
 
   @Override
-  public void addTo(Api api) {
+  public void addTo(ApiRoutes api) {
     answer(
         api.get("/api/status"),
         call -> Status.of(List.copyOf(config.get().routes().values()), store));
@@ -63,14 +63,14 @@ public final class RolloutEndpoints implements Endpoints {
         api.get(ROUTE + "history"),
         call -> new History(store.history().last(route(call).name(), limit(call))));
     answer(api.get(ROUTE + "verdict"), this::judged);
-    api.post(ROUTE + "verdict", Right.READ).blockingHandler(this::gate, false);
-    answer(api.post(ROUTE + "rollback", Right.CONTROL), this::rollback);
-    answer(api.post(ROUTE + "resume", Right.CONTROL), this::resume);
+    api.post(ROUTE + "verdict", Permission.READ).blockingHandler(this::gate, false);
+    answer(api.post(ROUTE + "rollback", Permission.CONTROL), this::rollback);
+    answer(api.post(ROUTE + "resume", Permission.CONTROL), this::resume);
   }
 
   /** Runs handlers in parallel, so that a rollback never waits behind a slow read. */
   private static void answer(Route route, Function<RoutingContext, Record> answer) {
-    route.blockingHandler(call -> Replies.json(call, 200, answer.apply(call)), false);
+    route.blockingHandler(call -> HttpReplies.json(call, 200, answer.apply(call)), false);
   }
 
   private Judged judged(RoutingContext call) {
@@ -91,29 +91,30 @@ public final class RolloutEndpoints implements Endpoints {
   private void gate(RoutingContext call) {
     List<String> expected = List.of(call.request().getParam("expect", "pass").split(",", -1));
     if (!Stream.of(Verdict.values()).map(Verdict::label).toList().containsAll(expected)) {
-      throw new Refusal(400, "`expect` takes pass, abort or inconclusive, separated by commas.");
+      throw new HttpRefusal(
+          400, "`expect` takes pass, abort or inconclusive, separated by commas.");
     }
     Judged judged = judged(call);
-    Replies.json(call, expected.contains(judged.verdict().label()) ? 200 : 412, judged);
+    HttpReplies.json(call, expected.contains(judged.verdict().label()) ? 200 : 412, judged);
   }
 
-  private Controls.Result rollback(RoutingContext call) {
+  private RouteControls.Result rollback(RoutingContext call) {
     RouteConfig route = route(call);
     try (Rollback rollback = new Rollback(store, config.get(), route)) {
       return rollback.make("over HTTP", reason(call));
     } catch (StoreException e) {
-      throw new Refusal(
+      throw new HttpRefusal(
           503,
           "The rollback was not stored; run `turnout share %s 0`, which needs no store. %s"
               .formatted(route.name(), e.getMessage()));
     }
   }
 
-  private Controls.Result resume(RoutingContext call) {
+  private RouteControls.Result resume(RoutingContext call) {
     try {
-      return new Controls(store).resume(route(call));
+      return new RouteControls(store).resume(route(call));
     } catch (BrokerException e) {
-      throw new Refusal(503, String.valueOf(e.getMessage()));
+      throw new HttpRefusal(503, String.valueOf(e.getMessage()));
     }
   }
 
@@ -130,12 +131,12 @@ public final class RolloutEndpoints implements Endpoints {
   private static int limit(RoutingContext call) {
     String limit = call.request().getParam("limit", "100");
     if (!limit.matches("[1-9]\\d{0,3}") || Integer.parseInt(limit) > MOST_CHANGES) {
-      throw new Refusal(400, "`limit` takes 1 to " + MOST_CHANGES + ".");
+      throw new HttpRefusal(400, "`limit` takes 1 to " + MOST_CHANGES + ".");
     }
     return Integer.parseInt(limit);
   }
 
   private RouteConfig route(RoutingContext call) {
-    return Refusal.unlessRoute(config.get(), call.pathParam("route"));
+    return HttpRefusal.unlessRoute(config.get(), call.pathParam("route"));
   }
 }

@@ -16,11 +16,11 @@ import java.nio.file.Path;
 
 /** Checks the store, HTTP address and report folder. It creates no SQLite file and no folder. */
 public final class ProcessCheck {
-  private final Findings found = new Findings();
+  private final CheckResult found = new CheckResult();
 
   private ProcessCheck() {}
 
-  public static Findings of(Config config) {
+  public static CheckResult of(Config config) {
     ProcessCheck check = new ProcessCheck();
     check.store(config);
     check.admin(config.admin());

@@ -18,6 +18,6 @@ final class CompletionCommand extends Subcommand {
   @Override
   public Integer call() {
     out().println(AutoComplete.bash("turnout", requireNonNull(self).root().commandLine()));
-    return Exit.OK;
+    return ExitCode.OK;
   }
 }

@@ -2,17 +2,17 @@ package dev.turnout.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turnout.app.Failure;
+import dev.turnout.app.CommandFailure;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A file that a command was asked to write. */
-final class OutputFile {
+public final class OutputFile {
   private OutputFile() {}
 
-  static void write(Path file, String text) {
+  public static void write(Path file, String text) {
     try {
       Path folder = file.toAbsolutePath().getParent();
       if (folder != null && !Files.isDirectory(folder)) {
@@ -20,9 +20,9 @@ final class OutputFile {
       }
       Files.write(file, text.getBytes(UTF_8));
     } catch (AccessDeniedException e) {
-      throw new Failure(file + " cannot be written: permission denied.", e);
+      throw new CommandFailure(file + " cannot be written: permission denied.", e);
     } catch (IOException e) {
-      throw new Failure(file + " cannot be written (" + e.getMessage() + ").", e);
+      throw new CommandFailure(file + " cannot be written (" + e.getMessage() + ").", e);
     }
   }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** {@code --since} and {@code --until}. */
-final class PeriodOptions {
+public final class PeriodOptions {
   @Option(
       names = "--since",
       paramLabel = "WHEN",
@@ -19,10 +19,10 @@ final class PeriodOptions {
   @Option(names = "--until", paramLabel = "WHEN", description = "The period's end (default: now).")
   private @Nullable String until;
 
-  Period period(Config config, Instant now) {
+  public Period period(Config config, Instant now) {
     ZoneId zone = config.reports().zone();
-    Instant from = Moment.of("--since", since, zone, now);
-    Instant to = until == null ? null : Moment.of("--until", until, zone, now);
+    Instant from = TimeArgument.of("--since", since, zone, now);
+    Instant to = until == null ? null : TimeArgument.of("--until", until, zone, now);
     if (to != null && !to.isAfter(from)) {
       throw new ConfigException("--until " + until + " is not after --since " + since + ".");
     }

@@ -1,18 +1,18 @@
 package dev.turnout.app.cli;
 
-import dev.turnout.brokers.Stopwatch;
-import dev.turnout.comparator.tally.Stage;
+import dev.turnout.common.Stopwatch;
+import dev.turnout.comparator.tally.ComparisonProgress;
 import java.io.PrintWriter;
 import java.time.Duration;
 
 /** Prints the progress of slow work to standard error every two seconds. Quick work is silent. */
-final class ProgressLines implements Stage {
+public final class ProgressLines implements ComparisonProgress {
   private static final Duration PAUSE = Duration.ofSeconds(2);
 
   private final PrintWriter err;
   private final Stopwatch sinceLast = Stopwatch.started();
 
-  ProgressLines(PrintWriter err) {
+  public ProgressLines(PrintWriter err) {
     this.err = err;
   }
 

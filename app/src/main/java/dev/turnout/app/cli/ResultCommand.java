@@ -4,11 +4,11 @@ import dev.turnout.comparator.ReportJson;
 import picocli.CommandLine.Option;
 
 /** A command whose result is for people or, with {@code --json}, for programs. */
-abstract class ResultCommand extends Subcommand {
+public abstract class ResultCommand extends Subcommand {
   @Option(names = "--json", description = "Print JSON.")
-  boolean json;
+  public boolean json;
 
-  final void print(Record result, String words) {
+  public final void print(Record result, String words) {
     if (json) {
       printJson(result);
     } else {
@@ -16,7 +16,7 @@ abstract class ResultCommand extends Subcommand {
     }
   }
 
-  final void printJson(Record result) {
+  public final void printJson(Record result) {
     out().print(ReportJson.write(result));
     out().flush();
   }

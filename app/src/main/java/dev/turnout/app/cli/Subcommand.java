@@ -3,8 +3,8 @@ package dev.turnout.app.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.config.Config;
-import dev.turnout.config.ConfigFile;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.connections.ConfigException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -15,30 +15,30 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
 /** What every command has: the configuration file and standard output. */
-abstract class Subcommand implements Callable<Integer> {
+public abstract class Subcommand implements Callable<Integer> {
   @Spec private @Nullable CommandSpec spec;
 
-  final Path file() {
+  public final Path file() {
     return ((TurnoutCommand) requireNonNull(spec).root().userObject()).config.file;
   }
 
-  final Config config() {
+  public final Config config() {
     return ConfigFile.load(file());
   }
 
-  final PrintWriter out() {
+  public final PrintWriter out() {
     return requireNonNull(spec).commandLine().getOut();
   }
 
-  final PrintWriter err() {
+  public final PrintWriter err() {
     return requireNonNull(spec).commandLine().getErr();
   }
 
-  final void warn(@Nullable String sentence) {
+  public final void warn(@Nullable String sentence) {
     Terminal.warn(err(), sentence);
   }
 
-  static RouteConfig route(Config config, String name) {
+  public static RouteConfig route(Config config, String name) {
     RouteConfig route = config.routes().get(name);
     if (route == null) {
       throw new ConfigException(
@@ -54,7 +54,7 @@ abstract class Subcommand implements Callable<Integer> {
   }
 
   /** The named route, or all of them. */
-  static List<RouteConfig> routes(Config config, @Nullable String name) {
+  public static List<RouteConfig> routes(Config config, @Nullable String name) {
     return name == null ? List.copyOf(config.routes().values()) : List.of(route(config, name));
   }
 }

@@ -8,9 +8,9 @@ import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Formats text for a terminal: colours, fields, and removal of control characters. */
-final class Terminal {
+public final class Terminal {
   /** The meaning of a colour. */
-  enum Tone {
+  public enum Tone {
     GOOD(32),
     DOUBTFUL(33),
     BAD(31),
@@ -22,7 +22,7 @@ final class Terminal {
       this.code = code;
     }
 
-    static Tone of(Verdict verdict) {
+    public static Tone of(Verdict verdict) {
       return switch (verdict) {
         case PASS -> GOOD;
         case INCONCLUSIVE -> DOUBTFUL;
@@ -35,12 +35,12 @@ final class Terminal {
 
   /** The launcher keeps newer JDKs from reporting a console in a pipe. */
   @SuppressWarnings("SystemConsoleNull")
-  static boolean isInteractive() {
+  public static boolean isInteractive() {
     return System.console() != null;
   }
 
   /** Colours the text where the terminal allows it, and removes its control characters. */
-  static String painted(Tone tone, Object value) {
+  public static String painted(Tone tone, Object value) {
     boolean colour =
         isInteractive()
             && System.getenv().getOrDefault("NO_COLOR", "").isEmpty()
@@ -48,12 +48,12 @@ final class Terminal {
     return colour ? "\033[" + tone.code + "m" + text(value) + "\033[0m" : text(value);
   }
 
-  static String time(@Nullable Instant time) {
+  public static String time(@Nullable Instant time) {
     return text(time == null ? null : time.truncatedTo(ChronoUnit.SECONDS));
   }
 
   /** Control characters in a message must not reach the terminal as commands. */
-  static String text(@Nullable Object value) {
+  public static String text(@Nullable Object value) {
     return value == null ? "-" : SafeText.inert(value.toString());
   }
 
@@ -62,11 +62,11 @@ final class Terminal {
     String.valueOf(sentences).lines().forEach(line -> err.println("turnout: " + text(line)));
   }
 
-  static void field(PrintWriter out, String name, @Nullable Object value) {
+  public static void field(PrintWriter out, String name, @Nullable Object value) {
     out.printf("  %-11s %s%n", name, text(value));
   }
 
-  static void field(PrintWriter out, String name, Tone tone, Object lead, String rest) {
+  public static void field(PrintWriter out, String name, Tone tone, Object lead, String rest) {
     out.printf("  %-11s %s%s%n", name, painted(tone, lead), text(rest));
   }
 }

@@ -1,9 +1,24 @@
 package dev.turnout.app.cli;
 
-import dev.turnout.app.Failure;
+import dev.turnout.app.CommandFailure;
 import dev.turnout.app.SafeText;
+import dev.turnout.app.cli.deadletters.DlqCommand;
+import dev.turnout.app.cli.evidence.CompareCommand;
+import dev.turnout.app.cli.evidence.ExportCommand;
+import dev.turnout.app.cli.evidence.ReplayCommand;
+import dev.turnout.app.cli.rollout.FinishCommand;
+import dev.turnout.app.cli.rollout.HistoryCommand;
+import dev.turnout.app.cli.rollout.ResumeCommand;
+import dev.turnout.app.cli.rollout.RollbackCommand;
+import dev.turnout.app.cli.rollout.SplitCommand;
+import dev.turnout.app.cli.rollout.StatusCommand;
+import dev.turnout.app.cli.setup.CheckCommand;
+import dev.turnout.app.cli.setup.DemoCommand;
+import dev.turnout.app.cli.setup.ExplainCommand;
+import dev.turnout.app.cli.setup.InitCommand;
+import dev.turnout.app.cli.setup.RunCommand;
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.comparator.join.FloodException;
+import dev.turnout.comparator.join.TooMuchEvidenceException;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.store.StoreException;
 import java.io.PrintWriter;
@@ -81,7 +96,7 @@ public final class TurnoutCommand {
       UnmatchedArgumentException.printSuggestions(wrong, err);
       err.println("See `" + command.getCommandSpec().qualifiedName() + " --help`.");
     }
-    return Exit.USAGE;
+    return ExitCode.USAGE;
   }
 
   private static int failed(Exception failure, PrintWriter err) {
@@ -92,14 +107,14 @@ public final class TurnoutCommand {
         || failure instanceof BrokerException
         || failure instanceof UncheckedIOException
         || failure instanceof StoreException
-        || failure instanceof FloodException
-        || failure instanceof Failure) {
+        || failure instanceof TooMuchEvidenceException
+        || failure instanceof CommandFailure) {
       Terminal.warn(err, failure.getMessage());
     } else {
       Terminal.warn(err, SafeText.withoutPasswords(failure.toString()));
     }
     LoggerFactory.getLogger(TurnoutCommand.class).debug("The cause", failure);
-    return Exit.of(failure);
+    return ExitCode.of(failure);
   }
 
   static final class Version implements IVersionProvider {

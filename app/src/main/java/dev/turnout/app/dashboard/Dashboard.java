@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnout.app.admin.Api;
+import dev.turnout.app.admin.ApiRoutes;
 import dev.turnout.app.admin.Endpoints;
-import dev.turnout.app.admin.Refusal;
-import dev.turnout.app.admin.Replies;
-import dev.turnout.app.admin.Right;
+import dev.turnout.app.admin.HttpRefusal;
+import dev.turnout.app.admin.HttpReplies;
+import dev.turnout.app.admin.Permission;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.comparator.ReportFolder;
 import dev.turnout.comparator.ReportFormat;
@@ -17,9 +17,9 @@ import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.RouteAccess;
-import dev.turnout.rollout.Status;
-import dev.turnout.rollout.letters.LetterFilter;
-import dev.turnout.rollout.letters.Letters;
+import dev.turnout.rollout.commands.Status;
+import dev.turnout.rollout.deadletters.DeadLetterFilter;
+import dev.turnout.rollout.deadletters.DeadLetterScan;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
 import gg.jte.ContentType;
@@ -49,8 +49,8 @@ public final class Dashboard implements Endpoints {
   private final Supplier<Config> config;
   private final Store store;
   private final Function<String, RouteAccess> access;
-  private final Map<String, Background> backgrounds = new ConcurrentHashMap<>();
-  private final Map<String, Rates> rates = new ConcurrentHashMap<>();
+  private final Map<String, ReportCache> caches = new ConcurrentHashMap<>();
+  private final Map<String, MessageRates> rates = new ConcurrentHashMap<>();
 
   public Dashboard(Supplier<Config> config, Store store, Function<String, RouteAccess> access) {
     this.config = config;
@@ -59,23 +59,23 @@ public final class Dashboard implements Endpoints {
   }
 
   @Override
-  public void addTo(Api api) {
+  public void addTo(ApiRoutes api) {
     page(api, "/", this::home);
     page(api, "/report", this::report);
     page(api, "/letters", this::letters);
     page(api, "/reports/:file", this::pastReport);
     api.get("/dashboard.js")
         .blockingHandler(
-            call -> Replies.send(call, 200, "text/javascript; charset=utf-8", script()), false);
+            call -> HttpReplies.send(call, 200, "text/javascript; charset=utf-8", script()), false);
   }
 
-  private static void page(Api api, String path, Function<RoutingContext, String> html) {
+  private static void page(ApiRoutes api, String path, Function<RoutingContext, String> html) {
     api.get(path)
         .blockingHandler(
             call -> {
               String page = html.apply(call);
               call.response().putHeader("Content-Security-Policy", POLICY);
-              Replies.send(call, 200, HTML, page);
+              HttpReplies.send(call, 200, HTML, page);
             },
             false);
   }
@@ -85,7 +85,8 @@ public final class Dashboard implements Endpoints {
     if (call.request().getParam("route") == null && now.routes().size() > 1) {
       Status status = Status.of(List.copyOf(now.routes().values()), store);
       return render(
-          "list.jte", new Listing("Routes", status.problem(), true, Tables.routes(status)));
+          "list.jte",
+          new Listing("Routes", status.problem(), true, DashboardTables.routes(status)));
     }
     RouteConfig route = route(call);
     Status status = Status.of(List.of(route), store);
@@ -95,17 +96,17 @@ public final class Dashboard implements Endpoints {
             now,
             route,
             status,
-            rates.computeIfAbsent(route.name(), Rates::new).of(status),
+            rates.computeIfAbsent(route.name(), MessageRates::new).of(status),
             status.problem() == null
                 ? store.history().last(route.name(), RouteView.CHANGES)
                 : List.of(),
-            background(route).latest(),
-            Api.allows(call, Right.CONTROL)));
+            cache(route).latest(),
+            ApiRoutes.allows(call, Permission.CONTROL)));
   }
 
   private String report(RoutingContext call) {
     RouteConfig route = route(call);
-    Background.Findings findings = background(route).latest();
+    ReportCache.Contents findings = cache(route).latest();
     if (findings.report() == null) {
       String why = requireNonNullElse(findings.problem(), "It is being made; reload in a moment.");
       return render(
@@ -117,16 +118,22 @@ public final class Dashboard implements Endpoints {
   private String letters(RoutingContext call) {
     RouteConfig route = route(call);
     String title = "Dead letters of " + route.name();
-    try (Letters letters =
-        Letters.open(
-            route, access.apply(route.name()), store, Set.of(Side.values()), LetterFilter.ALL)) {
+    try (DeadLetterScan letters =
+        DeadLetterScan.open(
+            route,
+            access.apply(route.name()),
+            store,
+            Set.of(Side.values()),
+            DeadLetterFilter.ALL)) {
       String cost =
           letters
               .costOfLooking()
               .map(why -> why + " Use `turnout dlq list`, which asks first.")
               .orElse(null);
       List<Page.Section> found =
-          cost == null ? Tables.letters(letters.stream(), config.get().reports()) : List.of();
+          cost == null
+              ? DashboardTables.letters(letters.stream(), config.get().reports())
+              : List.of();
       return render("list.jte", new Listing(title, cost, false, found));
     } catch (BrokerException | StoreException e) {
       return render("list.jte", new Listing(title, e.getMessage(), false, List.of()));
@@ -137,7 +144,7 @@ public final class Dashboard implements Endpoints {
     Path file =
         new ReportFolder(config.get().reports().directory())
             .page(call.pathParam("file"))
-            .orElseThrow(() -> new Refusal(404, "There is no such report."));
+            .orElseThrow(() -> new HttpRefusal(404, "There is no such report."));
     try {
       return Files.readString(file);
     } catch (IOException e) {
@@ -147,13 +154,13 @@ public final class Dashboard implements Endpoints {
 
   private RouteConfig route(RoutingContext call) {
     Config now = config.get();
-    return Refusal.unlessRoute(
+    return HttpRefusal.unlessRoute(
         now, call.request().getParam("route", now.routes().keySet().iterator().next()));
   }
 
-  private Background background(RouteConfig route) {
-    return backgrounds.computeIfAbsent(
-        route.name(), name -> new Background(config, store, name, access.apply(name)));
+  private ReportCache cache(RouteConfig route) {
+    return caches.computeIfAbsent(
+        route.name(), name -> new ReportCache(config, store, name, access.apply(name)));
   }
 
   private static String render(String template, Object model) {

@@ -4,20 +4,20 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.comparator.render.Layout;
 import dev.turnout.comparator.render.Page;
 import dev.turnout.comparator.render.ReportIndex;
+import dev.turnout.comparator.render.ReportLayout;
 import dev.turnout.comparator.report.Report;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.Verdict;
-import dev.turnout.comparator.report.Words;
 import dev.turnout.config.Config;
 import dev.turnout.config.Percent;
 import dev.turnout.config.PlanConfig;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
-import dev.turnout.rollout.Status;
+import dev.turnout.rollout.commands.Status;
 import dev.turnout.router.RouteStatus;
-import dev.turnout.store.Change;
+import dev.turnout.store.tables.HistoryEntry;
 import java.math.BigDecimal;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ public final class RouteView {
       String side, String queue, @Nullable BigDecimal percent, boolean moving, List<String> facts) {
     public String label() {
       boolean copies = percent != null && side.equals(Side.SHADOW.label());
-      return Tables.percent(percent) + (copies ? " mirrored" : "");
+      return DashboardTables.percent(percent) + (copies ? " mirrored" : "");
     }
 
     public boolean isUnused() {
@@ -65,8 +65,8 @@ public final class RouteView {
   private final Status status;
   private final Status.Route now;
   private final Map<String, Double> rates;
-  private final List<Change> changes;
-  private final Background.Findings findings;
+  private final List<HistoryEntry> changes;
+  private final ReportCache.Contents findings;
   private final boolean mayControl;
   private final DateTimeFormatter times;
 
@@ -75,8 +75,8 @@ public final class RouteView {
       RouteConfig route,
       Status status,
       Map<String, Double> rates,
-      List<Change> changes,
-      Background.Findings findings,
+      List<HistoryEntry> changes,
+      ReportCache.Contents findings,
       boolean mayControl) {
     this.config = config;
     this.route = route;
@@ -86,7 +86,7 @@ public final class RouteView {
     this.findings = findings;
     this.mayControl = mayControl;
     now = requireNonNull(status.routes().get(route.name()));
-    times = Layout.times(config.reports().zone());
+    times = ReportLayout.times(config.reports().zone());
   }
 
   static Verdict tone(Status.Route route) {
@@ -132,7 +132,7 @@ public final class RouteView {
   }
 
   public String link(String page) {
-    return Tables.link(page, route.name());
+    return DashboardTables.link(page, route.name());
   }
 
   public boolean mayRollBack() {
@@ -140,7 +140,7 @@ public final class RouteView {
   }
 
   public String summary() {
-    return "Share %s: %s".formatted(Tables.percent(now.effectiveShare()), now.reason());
+    return "Share %s: %s".formatted(DashboardTables.percent(now.effectiveShare()), now.reason());
   }
 
   /** The problems and warnings to show at the top of the page. */
@@ -151,7 +151,9 @@ public final class RouteView {
       notices.add(
           "Since %s. The file's share is %s, and `turnout resume %s` clears the rollback."
               .formatted(
-                  times.format(now.latch().at()), Tables.percent(now.share()), route.name()));
+                  times.format(now.latch().at()),
+                  DashboardTables.percent(now.share()),
+                  route.name()));
     }
     notices.add(now.warning() == null ? null : "Warning: " + now.warning());
     notices.add(now.freeze() == null ? null : "Frozen: " + now.freeze().text());
@@ -209,13 +211,13 @@ public final class RouteView {
       facts.add(rate(rate));
     }
     if (now.routed() != null) {
-      facts.add(Words.number(now.routed().get(side.label())) + " routed");
+      facts.add(ReportText.number(now.routed().get(side.label())) + " routed");
     }
     if (queue != null) {
       facts.add(queue.words());
     }
     if (letters != null) {
-      facts.add(Words.count(letters, "dead letter"));
+      facts.add(ReportText.count(letters, "dead letter"));
     }
     QueueRef ref = route.topology().queue(side);
     return new Branch(
@@ -227,7 +229,7 @@ public final class RouteView {
   }
 
   private static String rate(double perSecond) {
-    return Words.rounded(perSecond) + "/s";
+    return ReportText.rounded(perSecond) + "/s";
   }
 
   public List<PlanStep> planSteps() {
@@ -264,13 +266,14 @@ public final class RouteView {
     return List.of(
         section(
             "Checks",
-            Layout.limits(now.checks(), times),
+            ReportLayout.limits(now.checks(), times),
             "The guard has not judged this step lately. It judges while the share or the mirror is above 0."));
   }
 
   public List<Page.Section> evidence() {
     Report report = findings.report();
-    List<Page.Section> sections = report == null ? List.of() : Layout.excerpt(report, route.name());
+    List<Page.Section> sections =
+        report == null ? List.of() : ReportLayout.excerpt(report, route.name());
     String instead =
         report != null
             ? "No consumer has reported an outcome in the last hour."
@@ -279,11 +282,11 @@ public final class RouteView {
   }
 
   public List<Page.Section> records() {
-    List<Change> newestFirst = new ArrayList<>(changes);
+    List<HistoryEntry> newestFirst = new ArrayList<>(changes);
     Collections.reverse(newestFirst);
     return List.of(
-        section("History", Layout.history(newestFirst, times), "Nothing is known."),
-        section("Routers", Tables.routers(now.routers()), "None is known."),
+        section("History", ReportLayout.history(newestFirst, times), "Nothing is known."),
+        section("Routers", DashboardTables.routers(now.routers()), "None is known."),
         section(
             "Past reports",
             ReportIndex.table(findings.pastReports(), "reports/"),

@@ -2,7 +2,7 @@ package dev.turnout.app.demo;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.app.Failure;
+import dev.turnout.app.CommandFailure;
 import dev.turnout.comparator.ReportFormat;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Report;
@@ -28,13 +28,13 @@ public final class Demo {
   private static final int ORDERS_PER_ACT = 400;
 
   private final DemoFolder folder;
-  private final Stage stage;
+  private final DemoSystem system;
   private final PrintWriter out;
   private final Instant opening = Instant.now();
 
-  private Demo(DemoFolder folder, Stage stage, PrintWriter out) {
+  private Demo(DemoFolder folder, DemoSystem system, PrintWriter out) {
     this.folder = folder;
-    this.stage = stage;
+    this.system = system;
     this.out = out;
   }
 
@@ -52,15 +52,15 @@ public final class Demo {
             + ". No limit is written in "
             + folder.file()
             + ": the new worker is judged against the old.");
-    try (Stage stage = new Stage(folder, ordersPerSecond)) {
-      Demo demo = new Demo(folder, stage, out);
+    try (DemoSystem system = new DemoSystem(folder, ordersPerSecond)) {
+      Demo demo = new Demo(folder, system, out);
       demo.findTheBug();
       demo.abortAndRollBack(demo.climb());
       demo.count();
       if (broker != null) {
         out.println(
             "The demo's queues start with "
-                + stage.topology().source().name()
+                + system.topology().source().name()
                 + ", and can be deleted.");
       }
     }
@@ -70,7 +70,7 @@ public final class Demo {
     act(
         "1. Shadow mode",
         "Legacy does all the work. The new worker gets a copy, and writes to an inert table.");
-    stage.deploy(Side.SHADOW, Invoicing.BANKERS_ROUNDING);
+    system.deploy(Side.SHADOW, Invoicing.BANKERS_ROUNDING);
     sell(ORDERS_PER_ACT);
     Report report = judge(opening, Verdict.ABORT);
     Files.writeString(
@@ -78,7 +78,7 @@ public final class Demo {
     say("The new worker rounds half a cent the other way. No customer saw it.");
 
     act("2. The fix", "The corrected worker is deployed, still as the shadow.");
-    stage.deploy(Side.SHADOW, Invoicing.CORRECT);
+    system.deploy(Side.SHADOW, Invoicing.CORRECT);
     Instant fixed = Instant.now();
     sell(ORDERS_PER_ACT);
     judge(fixed, Verdict.PASS);
@@ -101,14 +101,14 @@ public final class Demo {
     act(
         "4. A bad release",
         "It starts on a backlog, times out on its payment gateway, and crashes.");
-    stage.crashCandidate(ORDERS_PER_ACT, Invoicing.FAILING_GATEWAY, ORDERS_PER_ACT / 5);
+    system.crashCandidate(ORDERS_PER_ACT, Invoicing.FAILING_GATEWAY, ORDERS_PER_ACT / 5);
     judge(step, Verdict.ABORT);
 
     act("5. Rollback", "Nobody types anything.");
-    say(stage.awaitRollback().text());
+    say(system.awaitRollback().text());
     say(
         "%d messages that waited for the candidate were reclaimed, and legacy has done them"
-            .formatted(stage.awaitReclaim()));
+            .formatted(system.awaitReclaim()));
     sell(ORDERS_PER_ACT);
   }
 
@@ -116,18 +116,18 @@ public final class Demo {
     act(
         "6. The morning after",
         "The orders that failed are dead letters. Every order needs an invoice.");
-    say("$ turnout dlq replay " + Stage.ROUTE + " --to legacy");
-    say("%d dead letters replayed".formatted(stage.replayDeadLetters()));
+    say("$ turnout dlq replay " + DemoSystem.ROUTE + " --to legacy");
+    say("%d dead letters replayed".formatted(system.replayDeadLetters()));
     Files.writeString(
-        folder.path().resolve("report.html"), ReportFormat.HTML.render(stage.compare(opening)));
-    Set<Long> invoiced = stage.invoiced();
-    Set<Long> lost = new HashSet<>(stage.produced());
+        folder.path().resolve("report.html"), ReportFormat.HTML.render(system.compare(opening)));
+    Set<Long> invoiced = system.invoiced();
+    Set<Long> lost = new HashSet<>(system.produced());
     lost.removeAll(invoiced);
     say(
         "%d produced, %d invoiced; %d lost"
-            .formatted(stage.produced().size(), invoiced.size(), lost.size()));
+            .formatted(system.produced().size(), invoiced.size(), lost.size()));
     if (!lost.isEmpty()) {
-      throw new Failure("Orders were lost: " + new TreeSet<>(lost));
+      throw new CommandFailure("Orders were lost: " + new TreeSet<>(lost));
     }
     out.println();
     out.println(
@@ -137,12 +137,12 @@ public final class Demo {
   }
 
   private void share(int percent) throws InterruptedException {
-    say("$ turnout share " + Stage.ROUTE + " " + percent);
-    stage.setShare(percent);
+    say("$ turnout share " + DemoSystem.ROUTE + " " + percent);
+    system.setShare(percent);
   }
 
   private void sell(int orders) throws InterruptedException {
-    Map<Side, Long> routed = stage.sell(orders);
+    Map<Side, Long> routed = system.sell(orders);
     say(
         "%d orders: %d to legacy, %d to the candidate, %d copies to the shadow"
             .formatted(
@@ -154,8 +154,8 @@ public final class Demo {
 
   /** Prints the comparator's verdict, and ends the demo if it is not the expected one. */
   private Report judge(Instant since, Verdict expected) {
-    Report report = stage.compare(since);
-    RouteReport route = requireNonNull(report.routes().get(Stage.ROUTE));
+    Report report = system.compare(since);
+    RouteReport route = requireNonNull(report.routes().get(DemoSystem.ROUTE));
     say("$ turnout compare");
     for (Check check : route.checks()) {
       boolean headline =
@@ -175,7 +175,7 @@ public final class Demo {
     route.rows().forEach(this::showRows);
     say("  verdict: " + route.verdict().label());
     if (route.verdict() != expected) {
-      throw new Failure(
+      throw new CommandFailure(
           "The demo expected the verdict " + expected.label() + ". " + route.summary());
     }
     return report;

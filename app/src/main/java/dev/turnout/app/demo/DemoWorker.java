@@ -37,7 +37,7 @@ final class DemoWorker implements AutoCloseable {
             .set("attempts", 2)
             .set("backoff", "20ms")
             .set("outcomes", folder.path().resolve("logs").toString())
-            .handle(Order.TYPE, Order.class, this::invoice)
+            .handle(DemoOrder.TYPE, DemoOrder.class, this::invoice)
             .onOutcome(this::count);
     if (queue.group() != null) {
       described.set("group", queue.group()).set("start", "earliest");
@@ -48,12 +48,12 @@ final class DemoWorker implements AutoCloseable {
       described
           .set("live_queue", queue.name())
           .set("dlq", requireNonNull(topology.dlqs().get(side)).name())
-          .set("database", Shop.database(folder.path()).url().toString());
+          .set("database", DemoDatabase.database(folder.path()).url().toString());
     }
     worker = described.start();
   }
 
-  private void invoice(Order order, JobContext job)
+  private void invoice(DemoOrder order, JobContext job)
       throws SQLException, Invoicing.GatewayTimeout, InterruptedException {
     Invoicing version = code;
     version.charge(order);

@@ -25,7 +25,7 @@ enum Invoicing {
 
   static final class GatewayTimeout extends Exception {}
 
-  void charge(Order order) throws GatewayTimeout, InterruptedException {
+  void charge(DemoOrder order) throws GatewayTimeout, InterruptedException {
     if (this == FAILING_GATEWAY) {
       Thread.sleep(GATEWAY.toMillis());
       if (order.number() % 2 == 0) {
@@ -34,7 +34,7 @@ enum Invoicing {
     }
   }
 
-  BigDecimal tax(Order order) {
+  BigDecimal tax(DemoOrder order) {
     return order.net().multiply(TAX_RATE).setScale(2, rounding);
   }
 }

@@ -3,7 +3,7 @@ package dev.turnout.app.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.testkit.Command;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.rabbitmq.RabbitFixture;
 import dev.turnout.testkit.rabbitmq.RabbitServer;
@@ -22,9 +22,9 @@ class FirstMinutesTest {
     RabbitFixture broker = new RabbitFixture(server, "classic");
     String queue = "orders-" + UUID.randomUUID();
     broker.create(queue);
-    broker.publish(queue, IntStream.range(0, 20).mapToObj(Sample::numbered).toList());
+    broker.publish(queue, IntStream.range(0, 20).mapToObj(TestMessage::numbered).toList());
     try (Turnout turnout = new Turnout()) {
-      Files.writeString(turnout.folder().resolve("message.json"), Sample.numbered(0).body());
+      Files.writeString(turnout.folder().resolve("message.json"), TestMessage.numbered(0).body());
 
       Command init =
           turnout

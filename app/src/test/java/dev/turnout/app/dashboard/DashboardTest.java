@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.brokers.FailureMarks;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
@@ -55,7 +55,7 @@ class DashboardTest {
 
     shop.execute(
         "WITH RECURSIVE n(i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 1499) INSERT INTO totals SELECT i, 12.35, IIF(i = 1000, 12.34, 12.35) FROM n");
-    List<Sample> samples = route.publish(500);
+    List<TestMessage> samples = route.publish(500);
     route.awaitAll();
     route.report("legacy", "success", between(30, 100, samples));
     route.report("shadow", "success", between(80, 100, samples));
@@ -84,7 +84,7 @@ class DashboardTest {
 
     turnout.command("resume", "orders").assertExit(0);
     turnout.awaitSplit(30, 20);
-    List<Sample> failing = route.publish(300);
+    List<TestMessage> failing = route.publish(300);
     route.awaitIn(between(30, 100, failing), route.legacy);
     route.report("legacy", "success", between(30, 100, failing));
     route.report("candidate", "failed", between(0, 30, samples));

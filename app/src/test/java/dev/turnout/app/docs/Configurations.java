@@ -10,7 +10,7 @@ import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
 import dev.turnout.brokers.BrokerType;
 import dev.turnout.config.Config;
-import dev.turnout.config.ConfigFile;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.testkit.Scratch;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -11,7 +11,7 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.connections.Database;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Side;
-import dev.turnout.shadowwriter.OutcomeIntake;
+import dev.turnout.shadowwriter.outcomes.OutcomeIntake;
 import dev.turnout.store.Store;
 import java.io.ByteArrayInputStream;
 import java.nio.file.Path;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Ports;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.tables.TableFixture;
@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class EvidenceCommandsTest {
-  private static String outcomes(List<Sample> samples, String outcome, String total) {
+  private static String outcomes(List<TestMessage> samples, String outcome, String total) {
     return samples.stream()
         .map(
             sample ->
@@ -43,7 +43,7 @@ class EvidenceCommandsTest {
               .replace("legacy: {", "legacy: {outcomes: php.jsonl, ")
               .replace("shadow: {", "shadow: {outcomes: jvm.jsonl, "));
       turnout.start();
-      List<Sample> samples = route.publish(100);
+      List<TestMessage> samples = route.publish(100);
       route.awaitIn(samples, route.legacy);
       route.awaitIn(samples, route.shadow);
       turnout.router().stop();
@@ -72,7 +72,7 @@ class EvidenceCommandsTest {
 
       turnout.command("replay", "orders", "--limit", "30").assertExit(0);
       assertThat(table.take(route.shadow))
-          .containsExactlyElementsOf(samples.stream().limit(30).map(Sample::body).toList());
+          .containsExactlyElementsOf(samples.stream().limit(30).map(TestMessage::body).toList());
       assertThat(table.take(route.legacy)).isEmpty();
       Files.writeString(
           jvm, outcomes(samples.subList(0, 30), "success", "1.5"), StandardOpenOption.APPEND);
@@ -97,7 +97,7 @@ class EvidenceCommandsTest {
           """
               .formatted(Ports.free());
       turnout.configure(yaml + "    abort: {error_rate: 5%}\n");
-      List<Sample> samples = IntStream.range(0, 60).mapToObj(Sample::numbered).toList();
+      List<TestMessage> samples = IntStream.range(0, 60).mapToObj(TestMessage::numbered).toList();
       Files.writeString(turnout.folder().resolve("jvm.jsonl"), outcomes(samples, "success", "1"));
       assertThat(turnout.command("compare").assertExit(0).out())
           .contains("orders: PASS", "coverage is unknown");

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.testkit.Command;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.tables.DatabaseServer;
@@ -33,13 +33,13 @@ class RowsCommandTest {
   private static final TestRoute ROUTE = new TestRoute(JOBS);
   private static final Turnout TURNOUT = ROUTE.turnout;
   private static final String EMAIL = "ann@example.com";
-  private static List<Sample> mirrored;
-  private static List<Sample> live;
+  private static List<TestMessage> mirrored;
+  private static List<TestMessage> live;
 
   @BeforeAll
   static void routeAndReport() {
     ROUTE.configure(50, 100).start();
-    List<Sample> samples = ROUTE.publish(400);
+    List<TestMessage> samples = ROUTE.publish(400);
     live = TestRoute.between(0, 50, samples);
     mirrored = TestRoute.between(50, 100, samples);
     ROUTE.awaitAll();
@@ -55,7 +55,7 @@ class RowsCommandTest {
     ROUTE.close();
   }
 
-  private static void report(String side, List<Sample> samples) {
+  private static void report(String side, List<TestMessage> samples) {
     String lines =
         samples.stream()
             .map(
@@ -74,11 +74,11 @@ class RowsCommandTest {
     assertThat(TURNOUT.send(post).statusCode()).isEqualTo(200);
   }
 
-  private static String total(Sample sample) {
+  private static String total(TestMessage sample) {
     return (7700 + sample.number()) + ".25";
   }
 
-  private static TestDatabase invoices(TestDatabase.Kind kind, List<Sample> samples) {
+  private static TestDatabase invoices(TestDatabase.Kind kind, List<TestMessage> samples) {
     TestDatabase database = kind.create();
     database.execute(
         "CREATE TABLE invoices (order_id BIGINT, total DECIMAL(12, 2), email VARCHAR(60), paid BOOLEAN, due %s)"
@@ -168,7 +168,7 @@ class RowsCommandTest {
 
     shop.execute(
         live.stream()
-            .map(Sample::key)
+            .map(TestMessage::key)
             .collect(
                 Collectors.joining(
                     ",", "UPDATE invoices SET total = total * 100 WHERE order_id IN (", ")")));

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.app.cli.InProcess;
 import dev.turnout.testkit.Command;
-import dev.turnout.testkit.Hook;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
+import dev.turnout.testkit.WebhookServer;
 import dev.turnout.testkit.frameworks.FrameworkApp;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ class HookOnShadowTest {
   private final TestDatabase database = TestDatabase.Kind.POSTGRESQL.create();
   private final FrameworkApp app = FrameworkApp.laravel(database).with("QUEUE", "orders");
   private final Turnout turnout = new Turnout();
-  private final Hook hook = new Hook(false);
+  private final WebhookServer hook = new WebhookServer(false);
 
   @AfterEach
   void stop() {

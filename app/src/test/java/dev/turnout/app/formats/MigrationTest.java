@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.app.cli.InProcess;
 import dev.turnout.testkit.Command;
-import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.Server;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
 import java.time.Duration;
@@ -80,7 +80,7 @@ class MigrationTest {
     assertThat(before)
         .allSatisfy(charge -> assertThat(history.queuesOf(charge)).containsExactly(legacy));
     for (Charge charge : after) {
-      boolean moves = new Sample(0, Integer.toString(charge.order())).bucket("orders") < 5000;
+      boolean moves = new TestMessage(0, Integer.toString(charge.order())).bucket("orders") < 5000;
       assertThat(history.queuesOf(charge))
           .as("%s", charge)
           .containsExactly(moves ? candidate : legacy);

@@ -3,7 +3,7 @@ package dev.turnout.app.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
@@ -42,7 +42,7 @@ class KafkaClusterTest {
       Waits.forThat("it has a leader")
           .ignoreExceptions()
           .until(() -> KAFKA.topics.leader(away) == 3);
-      Sample waiting = publish(route, 0, 2);
+      TestMessage waiting = publish(route, 0, 2);
       third.kill();
       try {
         Waits.forThat("it has no leader")
@@ -97,8 +97,8 @@ class KafkaClusterTest {
   /** By a producer that gives a lost node up sooner than the router does. */
   private static void publishToAll(TestRoute route, int count) {
     int first = route.deliveries.all().size();
-    List<Sample> samples =
-        IntStream.range(first, first + count).mapToObj(Sample::numbered).toList();
+    List<TestMessage> samples =
+        IntStream.range(first, first + count).mapToObj(TestMessage::numbered).toList();
     route.deliveries.published(samples);
     KAFKA.send(
         Map.of("request.timeout.ms", 2000, "socket.connection.setup.timeout.ms", 1000),
@@ -110,8 +110,8 @@ class KafkaClusterTest {
             .toList());
   }
 
-  private static Sample publish(TestRoute route, int number, int partition) {
-    Sample sample = Sample.numbered(number);
+  private static TestMessage publish(TestRoute route, int number, int partition) {
+    TestMessage sample = TestMessage.numbered(number);
     route.deliveries.published(List.of(sample));
     KAFKA.send(
         Map.of(),

@@ -3,9 +3,9 @@ package dev.turnout.app.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.app.cli.InProcess;
-import dev.turnout.config.ConfigFile;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.store.Store;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.kafka.KafkaFixture;
@@ -26,7 +26,7 @@ class KafkaReclaimTest {
 
   @Test
   void aGroupWithoutOffsetsNeverSendsFinishedWorkToLegacy() throws IOException {
-    kafka.publish(route.candidate, List.of(Sample.numbered(1)));
+    kafka.publish(route.candidate, List.of(TestMessage.numbered(1)));
     InProcess.turnout(route.configure(0, 0).folder(), "rollback", "orders").assertExit(0);
     route.turnout.launch();
     Waits.forThat("the reclaim has looked")
@@ -53,7 +53,7 @@ class KafkaReclaimTest {
   @Test
   void aCandidateThatNeverCommittedHasAllThatItWasFedReclaimed() {
     route.configure(100, 0, "ordered: false");
-    List<Sample> samples = route.publish(20);
+    List<TestMessage> samples = route.publish(20);
     route.turnout.start();
     Waits.forThat("all are routed").until(() -> kafka.topics.read(route.candidate).size() == 20);
 

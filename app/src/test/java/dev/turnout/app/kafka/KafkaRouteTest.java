@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.testkit.Command;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
@@ -65,7 +65,7 @@ class KafkaRouteTest {
   void routesOverSaslAndTlsAndATombstoneFollowsItsKey() throws IOException {
     try (TestRoute route = new TestRoute(kafka)) {
       secure(route, KafkaFixture.PASSWORD).start();
-      List<Sample> samples = route.publish(100);
+      List<TestMessage> samples = route.publish(100);
       route.awaitAll();
       kafka.send(
           Map.of(),
@@ -75,7 +75,7 @@ class KafkaRouteTest {
                       new ProducerRecord<>(route.source, each.key().getBytes(UTF_8), (byte[]) null))
               .toList());
 
-      List<String> keys = TestRoute.between(0, 30, samples).stream().map(Sample::key).toList();
+      List<String> keys = TestRoute.between(0, 30, samples).stream().map(TestMessage::key).toList();
       Waits.forThat("the tombstones have followed")
           .untilAsserted(
               () ->

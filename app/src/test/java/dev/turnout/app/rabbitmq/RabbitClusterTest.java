@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.MessageProperties;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.SendResult;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.rabbitmq.RabbitType;
-import dev.turnout.config.ConfigFile;
+import dev.turnout.brokers.rabbitmq.RabbitBrokerType;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.messages.PlainMessage;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
@@ -89,7 +89,7 @@ class RabbitClusterTest {
         Sink sink = broker.liveSink(QueueRef.named(route.legacy))) {
       QueueRef candidate = QueueRef.named(route.candidate);
       assertThat(broker.probe(candidate).isEmpty()).isTrue();
-      cluster.fixture().publish(route.candidate, List.of(Sample.numbered(1)));
+      cluster.fixture().publish(route.candidate, List.of(TestMessage.numbered(1)));
       second.kill();
       third.kill();
 
@@ -131,7 +131,7 @@ class RabbitClusterTest {
             route.turnout.file(),
             yaml(route, false).getBytes(UTF_8),
             Map.of(),
-            List.of(new RabbitType()))
+            List.of(new RabbitBrokerType()))
         .routes()
         .get(TestRoute.NAME)
         .broker()
@@ -184,13 +184,13 @@ class RabbitClusterTest {
     rabbit.call(
         channel -> {
           while (producing.get()) {
-            List<Sample> samples =
+            List<TestMessage> samples =
                 Stream.generate(next::getAndIncrement)
                     .limit(10)
-                    .map(number -> new Sample(number, Integer.toString(number % 20)))
+                    .map(number -> new TestMessage(number, Integer.toString(number % 20)))
                     .toList();
             route.deliveries.published(samples);
-            for (Sample sample : samples) {
+            for (TestMessage sample : samples) {
               channel.basicPublish(
                   "",
                   route.source,

@@ -2,7 +2,7 @@ package dev.turnout.app.rabbitmq;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.rabbitmq.RabbitFixture;
@@ -23,7 +23,7 @@ class UndeliverableMessageTest {
       rabbit.create(
           route.legacy,
           Map.of("x-queue-type", "classic", "x-max-length", 0, "x-overflow", "reject-publish"));
-      List<Sample> samples = route.publish(50);
+      List<TestMessage> samples = route.publish(50);
       Turnout turnout = route.configure(0, 0);
 
       for (int returns = 0; returns < 2; returns++) {

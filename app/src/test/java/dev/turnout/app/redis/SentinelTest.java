@@ -3,13 +3,13 @@ package dev.turnout.app.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnout.app.worker.Stage;
+import dev.turnout.app.worker.WorkerTestBed;
 import dev.turnout.config.Config;
-import dev.turnout.config.ConfigFile;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.testkit.Ports;
-import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.Scratch;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.redis.ListFixture;
@@ -64,7 +64,7 @@ class SentinelTest {
         RedisServer replica = primary.replica();
         SentinelServer sentinel = new SentinelServer(Ports.free(), primary);
         TestRoute route = new TestRoute(ListFixture.plain(replica));
-        Stage stage = new Stage(ListFixture.plain(replica))) {
+        WorkerTestBed stage = new WorkerTestBed(ListFixture.plain(replica))) {
       CountDownLatch began = new CountDownLatch(1);
       CountDownLatch killed = new CountDownLatch(1);
       stage.set("broker", sentinel.url());
@@ -74,7 +74,8 @@ class SentinelTest {
             killed.await();
           });
       route.turnout.configure(route.yaml(0, 0).replace(replica.url(), sentinel.url())).start();
-      List<Sample> before = IntStream.range(1000, 1020).mapToObj(Sample::numbered).toList();
+      List<TestMessage> before =
+          IntStream.range(1000, 1020).mapToObj(TestMessage::numbered).toList();
       route.deliveries.published(before);
       ListFixture.plain(primary).publish(route.source, before);
       ListFixture.plain(primary).publish(stage.queue, before);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
-import dev.turnout.shadowwriter.Chores;
+import dev.turnout.shadowwriter.RepeatingTasks;
 import dev.turnout.testkit.Waits;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -17,11 +17,11 @@ class ChoresTest {
   void aChoreThatFailsWheneverItHasWorkIsLoggedOnceAndNotAsMended() {
     ListAppender<ILoggingEvent> log = new ListAppender<>();
     log.start();
-    Logger logger = (Logger) LoggerFactory.getLogger(Chores.class);
+    Logger logger = (Logger) LoggerFactory.getLogger(RepeatingTasks.class);
     logger.addAppender(log);
     AtomicInteger runs = new AtomicInteger();
-    try (Chores chores = new Chores()) {
-      chores.every(
+    try (RepeatingTasks tasks = new RepeatingTasks()) {
+      tasks.every(
           Duration.ofMillis(1),
           "pulse",
           () -> {

@@ -8,8 +8,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.app.Main;
 import dev.turnout.brokers.FailureMarks;
 import dev.turnout.testkit.Command;
-import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.Server;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -63,7 +63,7 @@ class EndingTest extends OnJobsTable {
   void anInterruptedReplayRepeatsNothingAndIsInTheHistory() {
     route.configure(0, 0);
     broker.publish(
-        route.candidateDlq, IntStream.range(0, 3000).mapToObj(Sample::numbered).toList());
+        route.candidateDlq, IntStream.range(0, 3000).mapToObj(TestMessage::numbered).toList());
     ProcessBuilder command =
         new ProcessBuilder(new ArrayList<>(Server.java())).directory(turnout.folder().toFile());
     Collections.addAll(
@@ -89,7 +89,8 @@ class EndingTest extends OnJobsTable {
   @Test
   void twoReplaysAtOnceSendEachLetterOnce() {
     route.configure(0, 0);
-    broker.publish(route.candidateDlq, IntStream.range(0, 100).mapToObj(Sample::numbered).toList());
+    broker.publish(
+        route.candidateDlq, IntStream.range(0, 100).mapToObj(TestMessage::numbered).toList());
 
     CompletableFuture<Command> other =
         CompletableFuture.supplyAsync(() -> dlq("replay", "--rate", "100"));
@@ -102,11 +103,11 @@ class EndingTest extends OnJobsTable {
   @Test
   void replaysToTheCandidateOnlyWithinItsShare() {
     route.configure(30, 0).start();
-    List<Sample> samples = IntStream.range(0, 100).mapToObj(Sample::numbered).toList();
+    List<TestMessage> samples = IntStream.range(0, 100).mapToObj(TestMessage::numbered).toList();
     broker.publish(route.candidateDlq, samples);
     JsonNode result = dlq("replay", "--to", "candidate", "--json").assertExit(0).json();
     assertThat(broker.take(route.candidate))
-        .isEqualTo(between(0, 30, samples).stream().map(Sample::body).toList());
+        .isEqualTo(between(0, 30, samples).stream().map(TestMessage::body).toList());
     assertThat(result.path("outside_share").asInt()).isEqualTo(between(30, 100, samples).size());
     assertThat(keys()).hasSize(between(30, 100, samples).size());
   }
@@ -116,7 +117,7 @@ class EndingTest extends OnJobsTable {
     route.configure(100, 0);
     assertThat(unmet()).containsExactly("share", "legacy_quiet", "verdict");
     route.configure(50, 0).start();
-    List<Sample> samples = route.publish(40);
+    List<TestMessage> samples = route.publish(40);
     Waits.forThat("all are routed").until(() -> broker.isDrained(route.source));
     route.configure(100, 0).awaitSplit(100, 0);
     assertThat(turnout.router().stop()).isZero();

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.config.Config;
-import dev.turnout.config.ConfigFile;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.messages.Side;
-import dev.turnout.shadowwriter.OutcomeIntake;
+import dev.turnout.shadowwriter.outcomes.OutcomeIntake;
 import dev.turnout.store.Store;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -53,7 +53,7 @@ class EvidenceMemoryTest extends OnJobsTable {
   }
 
   private void assertRoutes() {
-    List<Sample> samples = route.publish(20);
+    List<TestMessage> samples = route.publish(20);
     route.awaitIn(samples, route.legacy);
     assertThat(turnout.isReady()).isTrue();
   }

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.turnout.app.cli.InProcess;
-import dev.turnout.app.worker.Stage;
+import dev.turnout.app.worker.WorkerTestBed;
 import dev.turnout.testkit.BrokerFixture;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
@@ -61,7 +61,9 @@ class HandoverTest {
       route.publish(100);
       Waits.forThat("all are on legacy")
           .until(() -> broker.isDrained(route.source) && broker.isDrained(route.candidate));
-      assertThat(broker.take(route.legacy).stream().map(Sample::numberIn)).hasSize(200).isSorted();
+      assertThat(broker.take(route.legacy).stream().map(TestMessage::numberIn))
+          .hasSize(200)
+          .isSorted();
       assertThat(turnout.metric("turnout_order_breaks_total")).isZero();
     }
   }
@@ -72,7 +74,7 @@ class HandoverTest {
     try (TestRoute route = new TestRoute(broker)) {
       Turnout turnout = route.configure(50, 0, "ordered: true").start();
       turnout.awaitSplit(50, 0);
-      List<Sample> before = route.publish(100);
+      List<TestMessage> before = route.publish(100);
       Waits.forThat("all are routed").until(() -> broker.isDrained(route.source));
 
       assertThat(turnout.router().stop()).isZero();
@@ -91,10 +93,10 @@ class HandoverTest {
     BrokerFixture broker = ListFixture.plain(RedisServer.shared());
     try (TestRoute route = new TestRoute(broker)) {
       Turnout turnout = route.configure(100, 0, "ordered: true").start();
-      List<Sample> before = route.publish(20);
+      List<TestMessage> before = route.publish(20);
       Waits.forThat("all are routed").until(() -> broker.isDrained(route.source));
       assertThat(turnout.router().stop()).isZero();
-      List<Sample> after = route.publish(20);
+      List<TestMessage> after = route.publish(20);
 
       turnout.configure(route.yaml(0, 0, "ordered: true").replace("orders:", "sales:")).launch();
       turnout.router().awaitThat("it waits", () -> turnout.log().contains("queue is drained"));
@@ -110,8 +112,10 @@ class HandoverTest {
   void aRollbackOnANewStoreMovesTheBacklogAheadOfNewMessages() {
     BrokerFixture broker = ListFixture.plain(RedisServer.shared());
     try (TestRoute route = new TestRoute(broker)) {
-      broker.publish(route.candidate, IntStream.range(0, 20).mapToObj(Sample::numbered).toList());
-      broker.publish(route.source, IntStream.range(20, 40).mapToObj(Sample::numbered).toList());
+      broker.publish(
+          route.candidate, IntStream.range(0, 20).mapToObj(TestMessage::numbered).toList());
+      broker.publish(
+          route.source, IntStream.range(20, 40).mapToObj(TestMessage::numbered).toList());
       Turnout turnout = route.configure(50, 0, "ordered: true");
       InProcess.turnout(turnout.folder(), "rollback", "orders").assertExit(0);
 
@@ -119,15 +123,17 @@ class HandoverTest {
 
       Waits.forThat("all are on legacy")
           .until(() -> broker.isDrained(route.source) && broker.isDrained(route.candidate));
-      assertThat(broker.take(route.legacy).stream().map(Sample::numberIn)).hasSize(40).isSorted();
+      assertThat(broker.take(route.legacy).stream().map(TestMessage::numberIn))
+          .hasSize(40)
+          .isSorted();
     }
   }
 
   private void keepsOrder(BrokerFixture broker) {
     Queue<Run> runs = new ConcurrentLinkedQueue<>();
     try (TestRoute route = new TestRoute(broker);
-        Stage legacy = consumer(broker, route.legacy, "legacy", runs);
-        Stage candidate = consumer(broker, route.candidate, "candidate", runs)) {
+        WorkerTestBed legacy = consumer(broker, route.legacy, "legacy", runs);
+        WorkerTestBed candidate = consumer(broker, route.candidate, "candidate", runs)) {
       Turnout turnout = route.configure(0, 0).start();
       AtomicBoolean moving = new AtomicBoolean(true);
       CompletableFuture<Integer> producer =
@@ -194,7 +200,7 @@ class HandoverTest {
       broker.publish(
           route.source,
           IntStream.range(next.get(), next.addAndGet(30))
-              .mapToObj(number -> new Sample(number, Integer.toString(1000 + number % KEYS)))
+              .mapToObj(number -> new TestMessage(number, Integer.toString(1000 + number % KEYS)))
               .toList());
       Waits.forThat("the consumers catch up")
           .until(() -> !moving.get() || next.get() - runs.size() <= 60);
@@ -202,9 +208,12 @@ class HandoverTest {
     return next.get();
   }
 
-  private Stage consumer(BrokerFixture broker, String queue, String side, Queue<Run> runs) {
-    Stage stage =
-        new Stage(broker).set("live_queue", queue).set("key", "order_id").set("lease", "30s");
+  private WorkerTestBed consumer(BrokerFixture broker, String queue, String side, Queue<Run> runs) {
+    WorkerTestBed stage =
+        new WorkerTestBed(broker)
+            .set("live_queue", queue)
+            .set("key", "order_id")
+            .set("lease", "30s");
     stage.set("group", broker instanceof KafkaFixture ? queue : "");
     stage.start(
         (order, context) -> {

@@ -7,7 +7,7 @@ import dev.turnout.app.cli.InProcess;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Ports;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
@@ -65,7 +65,7 @@ class LatchTest {
   }
 
   private void leaveOnTheCandidate() {
-    List<Sample> left = route.publish(1);
+    List<TestMessage> left = route.publish(1);
     broker.take(route.source);
     broker.publish(route.candidate, left);
   }
@@ -80,7 +80,7 @@ class LatchTest {
 
   private void assertStartsRolledBack(String name) {
     leaveOnTheCandidate();
-    List<Sample> waiting = route.publish(100);
+    List<TestMessage> waiting = route.publish(100);
     turnout.start();
     awaitReclaim();
     route.awaitIn(waiting, route.legacy, route.candidate);
@@ -120,7 +120,7 @@ class LatchTest {
   @Test
   void reachesARouterFromACopyOfItsFileAndReclaims() {
     turnout.configure(yaml).start().awaitSplit(50, 0);
-    List<Sample> samples = route.publish(100);
+    List<TestMessage> samples = route.publish(100);
     route.awaitIn(between(50, 100, samples), route.legacy);
 
     command(elsewhere.configure(yaml), "rollback", "orders").assertExit(0);

@@ -4,9 +4,9 @@ import static dev.turnout.testkit.TestRoute.between;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnout.testkit.Hook;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
+import dev.turnout.testkit.WebhookServer;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -16,7 +16,7 @@ class PlanTest extends OnJobsTable {
   private static final String ABORT =
       "abort: {error_rate: 5%, every: 200ms, maturity: 2s, margin: 20%}";
 
-  private final Hook hook = new Hook(true);
+  private final WebhookServer hook = new WebhookServer(true);
 
   @AfterEach
   void stopTheHook() {
@@ -29,7 +29,7 @@ class PlanTest extends OnJobsTable {
     turnout.awaitSplit(0, 100);
     assertThat(command("status").out())
         .contains("[shadow] > 50 > 100", "50 waits for", "a pass and the promotion test");
-    List<Sample> mirrored = route.publish(200);
+    List<TestMessage> mirrored = route.publish(200);
     route.awaitAll();
     route.awaitIn(mirrored, route.shadow);
     route.report("legacy", "success", mirrored);
@@ -38,13 +38,13 @@ class PlanTest extends OnJobsTable {
 
     assertThat(turnout.router().stop()).isZero();
     turnout.start().awaitSplit(50, 0);
-    List<Sample> split = route.publish(300);
+    List<TestMessage> split = route.publish(300);
     route.awaitAll();
     route.report("legacy", "success", between(50, 100, split));
     route.report("candidate", "success", between(0, 50, split));
     turnout.awaitSplit(80, 0);
 
-    List<Sample> failing = route.publish(100);
+    List<TestMessage> failing = route.publish(100);
     route.awaitAll();
     route.report("legacy", "success", between(80, 100, failing));
     route.report("candidate", "failed", between(0, 80, failing));
@@ -67,14 +67,14 @@ class PlanTest extends OnJobsTable {
   @Test
   void abortRollsBackToAnIdleLegacyAndAlertsWhenThatTakesNothing() {
     route.configure(100, 0, ABORT, alerts("")).start();
-    List<Sample> samples = route.publish(50);
+    List<TestMessage> samples = route.publish(50);
     route.awaitAll();
 
     route.report("candidate", "failed", samples);
 
     turnout.awaitSplit(0, 0);
     assertThat(hook.calls("legacy_stalled")).isEmpty();
-    List<Sample> waiting = route.publish(5);
+    List<TestMessage> waiting = route.publish(5);
     assertThat(hook.await("legacy_stalled").path("text").asText()).contains("Start legacy's");
     assertThat(turnout.metric("turnout_legacy_stalled")).isOne();
     assertThat(command("status").out()).contains("with no sign of a consumer");
@@ -84,9 +84,9 @@ class PlanTest extends OnJobsTable {
 
   @Test
   void abortWithADeadLegacyAlertsAndKeepsTheShare() {
-    broker.publish(route.legacy, List.of(Sample.numbered(999)));
+    broker.publish(route.legacy, List.of(TestMessage.numbered(999)));
     route.configure(100, 0, ABORT, alerts(", dlq_depth: 2, dlq_arrivals: 3")).start();
-    List<Sample> samples = route.publish(50);
+    List<TestMessage> samples = route.publish(50);
     route.awaitIn(samples, route.candidate);
     Waits.forThat("status warns")
         .until(() -> command("status").out().contains("an abort would alert but not roll back"));
@@ -112,12 +112,12 @@ class PlanTest extends OnJobsTable {
   @Test
   void reclaimsAfterARollbackMadeWhileTheRouterWasDown() {
     route.configure(50, 0).start();
-    List<Sample> samples = route.publish(200);
+    List<TestMessage> samples = route.publish(200);
     route.awaitIn(between(50, 100, samples), route.legacy);
     assertThat(turnout.router().stop()).isZero();
     assertThat(command("rollback", "orders").assertExit(0).err()).contains("No router is running");
 
-    List<Sample> later = route.publish(100);
+    List<TestMessage> later = route.publish(100);
     turnout.start();
     route.awaitIn(samples, route.legacy);
     route.awaitIn(later, route.legacy);
@@ -127,7 +127,7 @@ class PlanTest extends OnJobsTable {
 
   @Test
   void leavesAloneACandidateQueueThatItNeverFedUntilARollback() {
-    List<Sample> strangers = List.of(Sample.numbered(999));
+    List<TestMessage> strangers = List.of(TestMessage.numbered(999));
     broker.publish(route.candidate, strangers);
     route.configure(0, 0).start();
     route.awaitIn(route.publish(10), route.legacy);

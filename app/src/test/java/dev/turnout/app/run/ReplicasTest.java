@@ -3,7 +3,7 @@ package dev.turnout.app.run;
 import static dev.turnout.testkit.TestRoute.between;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
@@ -56,7 +56,7 @@ class ReplicasTest {
     assertSplitAt(20);
     postgres.start();
 
-    List<Sample> waiting = route.publish(300);
+    List<TestMessage> waiting = route.publish(300);
     route.awaitIn(between(20, 100, waiting), route.legacy);
     next.command("rollback", "orders").assertExit(0);
     awaitAll(0);
@@ -92,7 +92,7 @@ class ReplicasTest {
   }
 
   private void assertSplitAt(int share) {
-    List<Sample> samples = route.publish(500);
+    List<TestMessage> samples = route.publish(500);
     route.awaitIn(samples, route.legacy, route.candidate);
     assertThat(route.deliveries.absent(samples, route.candidate))
         .isEqualTo(between(share, 100, samples));

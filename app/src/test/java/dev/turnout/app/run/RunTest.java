@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.testkit.Command;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import java.io.IOException;
 import java.net.http.HttpRequest;
@@ -61,7 +61,7 @@ class RunTest extends OnJobsTable {
     route.configure(50, 0).start();
     route.configure(0, 100, "mirorr: 5");
     turnout.awaitSplit(0, 0);
-    List<Sample> samples = route.publish(100);
+    List<TestMessage> samples = route.publish(100);
     route.awaitIn(samples, route.legacy);
     turnout.router().awaitThat("it says why", () -> turnout.log().contains("not in force"));
     assertThat(turnout.log()).contains("mirorr");
@@ -130,7 +130,7 @@ class RunTest extends OnJobsTable {
   @Test
   void routesAndRollsBackWhileTheStoreIsLockedAndCountsAllOfIt() throws SQLException {
     route.configure(30, 0).start();
-    List<Sample> split;
+    List<TestMessage> split;
     try (Connection other = store.connect();
         Statement lock = other.createStatement()) {
       lock.execute("BEGIN EXCLUSIVE");

@@ -4,22 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.testkit.BrokerFixture;
-import dev.turnout.testkit.Hook;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
+import dev.turnout.testkit.WebhookServer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class SourceWatchTest extends OnJobsTable {
   @Test
   void showsWorkThatWaitsInTheSourceAndAlertsOnce() {
-    try (Hook hook = new Hook(false)) {
+    try (WebhookServer hook = new WebhookServer(false)) {
       route.configure(0, 0, "alerts: {source_age: 1s, webhook: '" + hook.url() + "'}").start();
       Waits.forThat("it is read").until(() -> status().at("/queues/source/ready").asInt(-1) == 0);
       BrokerFixture.Outage outage = broker.outages().get(0);
       outage.begin().accept(route.legacy);
 
-      List<Sample> samples = route.publish(7);
+      List<TestMessage> samples = route.publish(7);
 
       assertThat(hook.await("source_waiting").path("text").asText()).contains(route.source);
       Waits.forThat("it ages").until(() -> status().at("/queues/source/age_seconds").asInt() > 1);

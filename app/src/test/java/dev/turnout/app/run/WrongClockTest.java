@@ -3,11 +3,11 @@ package dev.turnout.app.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.turnout.config.ConfigFile;
-import dev.turnout.store.Change;
-import dev.turnout.store.Evidence;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.store.Store;
-import dev.turnout.testkit.Sample;
+import dev.turnout.store.tables.EvidenceTable;
+import dev.turnout.store.tables.HistoryEntry;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
@@ -47,7 +47,7 @@ class WrongClockTest {
     setClock("+1h");
     turnout.configure("store: \"" + database + "\"\n" + route.yaml(50, 0)).start();
     try (Store store = new Store(ConfigFile.load(turnout.file()).store())) {
-      List<Sample> samples = route.publish(20);
+      List<TestMessage> samples = route.publish(20);
       route.awaitIn(samples, route.legacy, route.candidate);
       Instant seen = store.now();
       Waits.forThat("the router says that its ledger is stored")
@@ -105,7 +105,7 @@ class WrongClockTest {
 
   private static List<Instant> evidenceTimes(Store store) {
     List<Instant> times = new ArrayList<>();
-    Evidence evidence = store.evidence();
+    EvidenceTable evidence = store.evidence();
     evidence.after("orders", 0).pages().stream()
         .flatMap(page -> evidence.read(page).stream())
         .forEach(block -> block.forEach(entry -> times.add(Instant.ofEpochMilli(entry.time()))));
@@ -113,7 +113,7 @@ class WrongClockTest {
   }
 
   private static List<Instant> historyTimes(Store store) {
-    return store.history().last("orders", 100).stream().map(Change::at).toList();
+    return store.history().last("orders", 100).stream().map(HistoryEntry::at).toList();
   }
 
   /** For the processes that start from now on. */

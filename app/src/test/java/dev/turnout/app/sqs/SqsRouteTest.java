@@ -2,10 +2,10 @@ package dev.turnout.app.sqs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.Server;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
-import dev.turnout.testkit.sqs.Rules;
+import dev.turnout.testkit.sqs.SqsFaultRules;
 import dev.turnout.testkit.sqs.SqsFixture;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
@@ -32,10 +32,10 @@ class SqsRouteTest {
 
   @Test
   void routesSnsEnvelopesByTheirPayloadKeepsPointersFromTheShadowAndParksWhatNeverFits() {
-    List<Sample> samples = IntStream.range(0, 50).mapToObj(Sample::numbered).toList();
+    List<TestMessage> samples = IntStream.range(0, 50).mapToObj(TestMessage::numbered).toList();
     String toCandidate = inSns(TestRoute.between(0, 50, samples).get(0));
     String toLegacy = inSns(TestRoute.between(50, 100, samples).get(0));
-    SQS.proxy().on(SEND, route.legacy, Rules.limitSize(2000, 1000));
+    SQS.proxy().on(SEND, route.legacy, SqsFaultRules.limitSize(2000, 1000));
     SQS.send(
         route.source,
         Stream.of(toCandidate, POINTER, "x".repeat(1500), toLegacy)
@@ -58,7 +58,7 @@ class SqsRouteTest {
 
     try (Server finish = route.turnout.spawn("finish", "orders", "--abandon")) {
       finish.awaitThat("it watches", () -> finish.log().contains("stay empty for"));
-      SQS.publish(route.candidate, List.of(Sample.numbered(1)));
+      SQS.publish(route.candidate, List.of(TestMessage.numbered(1)));
 
       assertThat(finish.awaitExit()).isEqualTo(4);
       assertThat(finish.log()).contains(route.candidate + " holds 1 message");
@@ -75,8 +75,8 @@ class SqsRouteTest {
     SQS.delete(route.source);
     SQS.create(route.source, Map.of("RedrivePolicy", secondReceive.encode()));
     List<JsonObject> heartbeats = new CopyOnWriteArrayList<>();
-    SQS.proxy().on("ChangeMessageVisibilityBatch", route.source, Rules.record(heartbeats));
-    SQS.proxy().on(SEND, route.legacy, Rules.error(503, "ServiceUnavailable"));
+    SQS.proxy().on("ChangeMessageVisibilityBatch", route.source, SqsFaultRules.record(heartbeats));
+    SQS.proxy().on(SEND, route.legacy, SqsFaultRules.error(503, "ServiceUnavailable"));
     route.publish(1);
 
     Server router = route.configure(0, 0).start().router();
@@ -90,7 +90,7 @@ class SqsRouteTest {
     assertThat(SQS.depth(dlq)).isZero();
   }
 
-  private static String inSns(Sample sample) {
+  private static String inSns(TestMessage sample) {
     return JsonObject.of(
             "Type",
             "Notification",

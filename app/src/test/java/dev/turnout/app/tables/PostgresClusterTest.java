@@ -3,19 +3,19 @@ package dev.turnout.app.tables;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnout.app.worker.Stage;
-import dev.turnout.config.ConfigFile;
+import dev.turnout.app.worker.WorkerTestBed;
 import dev.turnout.config.RowsConfig;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.connections.Database;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Side;
-import dev.turnout.rows.Progress;
 import dev.turnout.rows.RowComparer;
 import dev.turnout.rows.RowEvidence;
+import dev.turnout.rows.RowProgress;
 import dev.turnout.rows.RowResult;
-import dev.turnout.store.Notes;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
+import dev.turnout.store.tables.NoteTable;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.tables.PgBouncer;
@@ -100,10 +100,10 @@ class PostgresClusterTest {
     try (Store patient = store(url(Way.POOLED), Waits.LIMIT);
         Store frozen = store(url(Way.POOLED), Duration.ofSeconds(1))) {
       addMark(patient);
-      Function<Optional<String>, Notes.Edit> outwaitsAnother =
+      Function<Optional<String>, NoteTable.Edit> outwaitsAnother =
           note -> {
             addMark(patient);
-            return new Notes.Edit("late", List.of());
+            return new NoteTable.Edit("late", List.of());
           };
       Waits.forThat("another router writes meanwhile")
           .untilAsserted(
@@ -119,7 +119,7 @@ class PostgresClusterTest {
   @EnumSource
   void aWorkerTakesFromAJobsTableAndWritesToItsDatabase(Way way) {
     database.execute("CREATE TABLE charges (id TEXT)");
-    try (Stage stage = new Stage(new TableFixture(database))) {
+    try (WorkerTestBed stage = new WorkerTestBed(new TableFixture(database))) {
       stage.set("broker", url(way)).set("database", url(way)).set("concurrency", 1);
       stage.publish(0, REPEATS, number -> number);
       stage.start((order, job) -> job.insert("charges", Map.of("id", order.id())));
@@ -189,7 +189,9 @@ class PostgresClusterTest {
   }
 
   private static void addMark(Store store) {
-    store.notes().edit("orders", "marks", note -> new Notes.Edit(note.orElse("") + "x", List.of()));
+    store
+        .notes()
+        .edit("orders", "marks", note -> new NoteTable.Edit(note.orElse("") + "x", List.of()));
   }
 
   private static boolean readsRowsFromAStandby(String url) {
@@ -212,7 +214,8 @@ class PostgresClusterTest {
             .formatted(url);
     Path file = Scratch.write(Scratch.folder("rows").resolve("turnout.yaml"), yaml);
     RowsConfig rows = ConfigFile.load(file).routes().get("orders").rows().get(0);
-    RowResult result = new RowComparer(rows, new NoEvidence(), Progress.NONE).compare(Side.LEGACY);
+    RowResult result =
+        new RowComparer(rows, new NoEvidence(), RowProgress.NONE).compare(Side.LEGACY);
     assertThat(result.compared()).isOne();
     return result.matched() == 1;
   }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnout.config.ConfigFile;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.testkit.Scratch;
 import java.io.IOException;

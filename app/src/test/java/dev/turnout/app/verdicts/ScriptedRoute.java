@@ -1,6 +1,6 @@
 package dev.turnout.app.verdicts;
 
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.redis.ListFixture;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -97,7 +97,7 @@ final class ScriptedRoute implements AutoCloseable {
       String queue = kind.name() + "." + side;
       List<Handling> done = new ArrayList<>();
       for (String body : broker.take(queue)) {
-        done.add(handle(side, new Order(Sample.numberIn(body))));
+        done.add(handle(side, new Order(TestMessage.numberIn(body))));
       }
       if (kind.tables() != Kind.Tables.NOTHING) {
         invoice(side.equals("shadow") ? "shadow_invoices" : "invoices", done);

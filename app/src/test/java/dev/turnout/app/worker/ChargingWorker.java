@@ -10,10 +10,13 @@ public final class ChargingWorker {
   private ChargingWorker() {}
 
   public static void main(String[] arguments) {
-    Worker.named("orders").handle("order.paid", Stage.Order.class, ChargingWorker::charge).run();
+    Worker.named("orders")
+        .handle("order.paid", WorkerTestBed.Order.class, ChargingWorker::charge)
+        .run();
   }
 
-  static void charge(Stage.Order order, JobContext job) throws SQLException, InterruptedException {
+  static void charge(WorkerTestBed.Order order, JobContext job)
+      throws SQLException, InterruptedException {
     job.insert("charges", Map.of("number", order.number()));
     // So that a kill finds writes that are not committed yet.
     Thread.sleep(5);

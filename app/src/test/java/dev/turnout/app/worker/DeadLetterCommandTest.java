@@ -3,7 +3,7 @@ package dev.turnout.app.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.redis.ListFixture;
 import dev.turnout.testkit.redis.RedisServer;
 import dev.turnout.worker.Outcome;
@@ -15,8 +15,8 @@ class DeadLetterCommandTest {
   @Test
   void listsWhatAWorkerGaveUpOnAndReplaysItAsItWas() {
     ListFixture lists = ListFixture.plain(RedisServer.shared());
-    try (Stage stage = new Stage(lists).set("attempts", 2)) {
-      List<Sample> published = stage.publish(0, 1, n -> 7);
+    try (WorkerTestBed stage = new WorkerTestBed(lists).set("attempts", 2)) {
+      List<TestMessage> published = stage.publish(0, 1, n -> 7);
       stage.start(
           (order, job) -> {
             throw new IOException("the gateway is down");

@@ -11,7 +11,7 @@ public final class StuckWorker {
     Worker.named("orders")
         .handle(
             "order.paid",
-            Stage.Order.class,
+            WorkerTestBed.Order.class,
             (order, job) -> {
               System.out.println("ran " + order.number());
               if (order.number() == 0) {

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Ports;
-import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.Scratch;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.redis.RedisServer;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.io.File;
@@ -97,7 +97,7 @@ class TutorialTest {
               int share = order <= 200 ? 0 : order <= 400 ? 10 : 100;
               assertThat(sender)
                   .isEqualTo(
-                      new Sample(0, order.toString()).bucket("invoices") < share * 100
+                      new TestMessage(0, order.toString()).bucket("invoices") < share * 100
                           ? "Java"
                           : "PHP");
             });

@@ -8,10 +8,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import dev.turnout.brokers.DeadLetter;
+import dev.turnout.brokers.deadletters.DeadLetter;
 import dev.turnout.testkit.BrokerFixture;
-import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.Server;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import dev.turnout.worker.Handler;
 import dev.turnout.worker.Outcome;
@@ -61,7 +61,7 @@ public abstract class WorkerContract {
   }
 
   private interface Scenario {
-    void play(Stage stage) throws Exception;
+    void play(WorkerTestBed stage) throws Exception;
   }
 
   @TestFactory
@@ -92,7 +92,7 @@ public abstract class WorkerContract {
     scenarios.put("deploys", this::aLongJobOutlastsOneDeployAfterAnother);
     scenarios.keySet().removeIf(name -> !name.matches(System.getProperty("scenario", ".*")));
     // All queues first, since some fixtures cannot create them from several threads.
-    Map<String, Stage> stages = new TreeMap<>();
+    Map<String, WorkerTestBed> stages = new TreeMap<>();
     scenarios.keySet().forEach(name -> stages.put(name, stage()));
     return scenarios.keySet().stream()
         .map(
@@ -100,7 +100,7 @@ public abstract class WorkerContract {
               FutureTask<Boolean> played =
                   new FutureTask<>(
                       () -> {
-                        try (Stage stage = stages.get(name)) {
+                        try (WorkerTestBed stage = stages.get(name)) {
                           scenarios.get(name).play(stage);
                           return true;
                         }
@@ -122,7 +122,7 @@ public abstract class WorkerContract {
 
   @Test
   void losesNothingWhenTheBrokerRestarts() {
-    try (Stage stage = stage()) {
+    try (WorkerTestBed stage = stage()) {
       CountDownLatch restarted = new CountDownLatch(1);
       stage.publish(0, 100, n -> n);
       // With free threads, so that it has reason to call the broker throughout.
@@ -136,17 +136,17 @@ public abstract class WorkerContract {
     }
   }
 
-  private Stage stage() {
-    Stage stage = new Stage(broker());
+  private WorkerTestBed stage() {
+    WorkerTestBed stage = new WorkerTestBed(broker());
     settings().forEach(stage::set);
     return stage;
   }
 
-  private void runsKeysInParallelAndEachInOrder(Stage stage) {
-    List<Sample> samples = stage.publish(0, 240, n -> n % 12);
+  private void runsKeysInParallelAndEachInOrder(WorkerTestBed stage) {
+    List<TestMessage> samples = stage.publish(0, 240, n -> n % 12);
     CountDownLatch eightAtOnce = new CountDownLatch(8);
     Set<Long> busy = ConcurrentHashMap.newKeySet();
-    Queue<Stage.Order> ran = new ConcurrentLinkedQueue<>();
+    Queue<WorkerTestBed.Order> ran = new ConcurrentLinkedQueue<>();
     stage
         .set("key", "order_id")
         .set("concurrency", 8)
@@ -163,12 +163,12 @@ public abstract class WorkerContract {
     stage.finish();
     assertThat(stage.outcomes).hasSameSizeAs(samples).allMatch(one -> one.attempt() == 1);
     if (deliversInOrder()) {
-      assertThat(ran.stream().collect(Collectors.groupingBy(Stage.Order::orderId)).values())
-          .allSatisfy(lane -> assertThat(lane).extracting(Stage.Order::number).isSorted());
+      assertThat(ran.stream().collect(Collectors.groupingBy(WorkerTestBed.Order::orderId)).values())
+          .allSatisfy(lane -> assertThat(lane).extracting(WorkerTestBed.Order::number).isSorted());
     }
   }
 
-  private void holdsNoMoreThanItCanRun(Stage stage) {
+  private void holdsNoMoreThanItCanRun(WorkerTestBed stage) {
     stage.publish(0, 200, n -> n);
     CountDownLatch open = new CountDownLatch(1);
     stage.set("concurrency", 3).start((order, job) -> open.await());
@@ -181,8 +181,8 @@ public abstract class WorkerContract {
     stage.finish();
   }
 
-  private void retriesAndDeadLetters(Stage stage) {
-    List<Sample> samples = stage.publish(0, 5, n -> n == 3 ? MALFORMED : n);
+  private void retriesAndDeadLetters(WorkerTestBed stage) {
+    List<TestMessage> samples = stage.publish(0, 5, n -> n == 3 ? MALFORMED : n);
     Queue<Instant> tries = new ConcurrentLinkedQueue<>();
     stage
         .set("attempts", 3)
@@ -220,7 +220,7 @@ public abstract class WorkerContract {
                 "MalformedPayload: The payload cannot be used: Order.orderId does not fit its type."));
   }
 
-  private void aFailingKeyHoldsUpOnlyItself(Stage stage) {
+  private void aFailingKeyHoldsUpOnlyItself(WorkerTestBed stage) {
     stage.publish(0, 3, n -> 0);
     stage.publish(3, 60, n -> n);
     AtomicBoolean mended = new AtomicBoolean();
@@ -247,7 +247,7 @@ public abstract class WorkerContract {
   }
 
   /** With free threads, so that the worker would itself be given a message whose lease ran out. */
-  private void aLongJobKeepsItsLease(Stage stage) {
+  private void aLongJobKeepsItsLease(WorkerTestBed stage) {
     stage.publish(0, 2, n -> 0);
     stage
         .set("key", "order_id")
@@ -258,12 +258,13 @@ public abstract class WorkerContract {
   }
 
   /** One worker has all the time and the next has none, so that no job races a deadline. */
-  private void finishesWhatItCanAndGivesBackTheRest(Stage stage) throws InterruptedException {
+  private void finishesWhatItCanAndGivesBackTheRest(WorkerTestBed stage)
+      throws InterruptedException {
     stage.publish(0, 1, n -> n);
     CountDownLatch stopping = new CountDownLatch(1);
     // A job counts as in flight well before a cold JVM reaches its handler.
     AtomicInteger entered = new AtomicInteger();
-    Handler<Stage.Order> handler =
+    Handler<WorkerTestBed.Order> handler =
         (order, job) -> {
           entered.incrementAndGet();
           (order.number() == 0 ? stopping : new CountDownLatch(1)).await();
@@ -297,7 +298,7 @@ public abstract class WorkerContract {
   }
 
   /** The handler is deaf to its interruption, so it still runs when its worker has gone. */
-  private void aLongJobOutlastsOneDeployAfterAnother(Stage stage) {
+  private void aLongJobOutlastsOneDeployAfterAnother(WorkerTestBed stage) {
     stage.publish(0, 1, n -> n);
     stage.set("lease", "10m").set("timeout", "10m").set("shutdown", "0");
     Semaphore released = new Semaphore(0);
@@ -320,7 +321,7 @@ public abstract class WorkerContract {
   }
 
   /** Later jobs have finished around it, which must not carry a position past it. */
-  private void aKilledWorkersJobComesBack(Stage stage) {
+  private void aKilledWorkersJobComesBack(WorkerTestBed stage) {
     stage.publish(0, 30, n -> n);
     Server process = stage.launch(StuckWorker.class);
     process.awaitThat(
@@ -336,12 +337,12 @@ public abstract class WorkerContract {
     stage.finish();
   }
 
-  private void holdsAFailedJobWhileTheDlqIsOut(Stage stage) {
+  private void holdsAFailedJobWhileTheDlqIsOut(WorkerTestBed stage) {
     RunningWorker worker = stage.start((order, job) -> {});
     Waits.forThat("it consumes").until(worker::isHealthy);
     BrokerFixture.Outage outage = broker().outages().get(0);
     outage.begin().accept(stage.dlq);
-    List<Sample> malformed = stage.publish(0, 1, n -> MALFORMED);
+    List<TestMessage> malformed = stage.publish(0, 1, n -> MALFORMED);
     stage.awaitResults(FAILED, 1);
     stage.publish(1, 20, n -> n);
     stage.awaitResults(SUCCESS, 19);
@@ -353,7 +354,7 @@ public abstract class WorkerContract {
             letter -> new String(letter.message().body(), UTF_8).equals(malformed.get(0).body()));
   }
 
-  private void aShadowDeadLettersNothing(Stage stage) {
+  private void aShadowDeadLettersNothing(WorkerTestBed stage) {
     stage.publish(0, 3, n -> n == 0 ? MALFORMED : n);
     stage.set("live_queue", "").set("shadow_queue", stage.queue).set("attempts", 2);
     stage.start((order, job) -> assertThat(order.number()).isEqualTo(2));
@@ -364,11 +365,11 @@ public abstract class WorkerContract {
   }
 
   /** The worker is there before the first copy, when nothing can tell it yet. */
-  private void aLiveWorkerRunsNoCopy(Stage stage) {
+  private void aLiveWorkerRunsNoCopy(WorkerTestBed stage) {
     String shadow = stage.readTheShadowsQueue();
     RunningWorker live = stage.set("live_queue", shadow).start((order, job) -> {});
     Waits.forThat("it consumes").until(live::isHealthy);
-    stage.mirror(Sample.numbered(0));
+    stage.mirror(TestMessage.numbered(0));
     Waits.forThat("it has met the copy")
         .until(() -> live.hasStopped() || !stage.outcomes.isEmpty());
 

@@ -3,8 +3,8 @@ package dev.turnout.app.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.testkit.Command;
-import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.Server;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.redis.ListFixture;
 import dev.turnout.testkit.redis.RedisServer;
@@ -34,7 +34,7 @@ class WorkerUnderLoadTest {
     database.execute("CREATE TABLE charges (number INT)");
     // One connection for all the looks: PostgreSQL starts a process for each.
     try (Connection watch = database.connect();
-        Stage stage = new Stage(LISTS).set("database", database.url())) {
+        WorkerTestBed stage = new WorkerTestBed(LISTS).set("database", database.url())) {
       int interrupted = 0;
       for (int first = 0; first < 7500; first += 2500) {
         stage.publish(first, first + 2500, n -> n);
@@ -69,7 +69,8 @@ class WorkerUnderLoadTest {
   void aBacklogOf200000NeverExceedsTheBound() {
     int backlog = 200_000;
     int bound = 64;
-    try (Stage stage = new Stage(LISTS).set("concurrency", bound).set("lease", "1m")) {
+    try (WorkerTestBed stage =
+        new WorkerTestBed(LISTS).set("concurrency", bound).set("lease", "1m")) {
       IntStream.range(0, 20)
           .forEach(part -> stage.publish(part * 10_000, (part + 1) * 10_000, n -> n));
       CountDownLatch full = new CountDownLatch(bound);
@@ -100,8 +101,9 @@ class WorkerUnderLoadTest {
 
   @Test
   void sigtermFinishesRunningJobsAndGivesBackAStuckOneAtTheDeadline() {
-    try (Stage stage = new Stage(LISTS).set("shutdown", "500ms").set("lease", "10m")) {
-      List<Sample> samples = stage.publish(0, 5, n -> n);
+    try (WorkerTestBed stage =
+        new WorkerTestBed(LISTS).set("shutdown", "500ms").set("lease", "10m")) {
+      List<TestMessage> samples = stage.publish(0, 5, n -> n);
       Server worker = stage.launch(StuckWorker.class);
       worker.awaitThat(
           "all have begun",
@@ -111,7 +113,7 @@ class WorkerUnderLoadTest {
     }
   }
 
-  private static Server launchUntil(Stage stage, Connection watch, int charges) {
+  private static Server launchUntil(WorkerTestBed stage, Connection watch, int charges) {
     return stage
         .launch(ChargingWorker.class)
         .awaitThat(charges + " are charged", () -> charges(watch) >= charges);

@@ -2,7 +2,7 @@ package dev.turnout.bench.beanstalkd;
 
 import dev.turnout.bench.Harness;
 import dev.turnout.bench.Medians;
-import dev.turnout.bench.Reading;
+import dev.turnout.bench.TrialFigures;
 
 /** Turnout beside a PHP forwarder that moves one job at a time. */
 public final class Bench {
@@ -31,14 +31,16 @@ public final class Bench {
   private static void requireTwice(Harness harness, String kind, String... flags) throws Exception {
     Medians medians = compare(harness, kind, harness.scaled(100_000), flags);
     harness.atLeast(
-        "Turnout / the forwarder, " + kind, medians.ratio(TURNOUT, FORWARDER, Reading.RATE), 2);
+        "Turnout / the forwarder, " + kind,
+        medians.ratio(TURNOUT, FORWARDER, TrialFigures.RATE),
+        2);
   }
 
   private static Medians compare(Harness harness, String kind, int count, String... flags)
       throws Exception {
     return harness.measure(
         "Beanstalkd %s, %,d jobs of 1 KiB".formatted(kind, count),
-        new Harness.Contender(FORWARDER, () -> Trial.run(count, false, flags)),
-        new Harness.Contender(TURNOUT, () -> Trial.run(count, true, flags)));
+        new Harness.Contender(FORWARDER, () -> BeanstalkdTrial.run(count, false, flags)),
+        new Harness.Contender(TURNOUT, () -> BeanstalkdTrial.run(count, true, flags)));
   }
 }

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.bench.Harness;
 import dev.turnout.bench.Harness.Contender;
-import dev.turnout.bench.Looks;
 import dev.turnout.bench.Medians;
+import dev.turnout.bench.OperatorLatency;
 import dev.turnout.bench.Processes;
-import dev.turnout.bench.Reading;
-import dev.turnout.config.ConfigFile;
-import dev.turnout.messages.Routed;
+import dev.turnout.bench.TrialFigures;
+import dev.turnout.config.parsing.ConfigFile;
+import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
 import dev.turnout.shadowwriter.Ledger;
 import dev.turnout.store.Store;
@@ -72,7 +72,7 @@ public final class Bench {
           if (harness.wants("outcomes")) {
             outcomes(harness);
           }
-          Traffic.Shape day = Traffic.Shape.day(harness.scaled(10_000_000));
+          SyntheticEvidence.Shape day = SyntheticEvidence.Shape.day(harness.scaled(10_000_000));
           if (harness.wants("day")) {
             report(harness, "a day", 1, day);
           }
@@ -80,7 +80,11 @@ public final class Bench {
             report(harness, "a day with skewed keys", 1, day.skewed());
           }
           if (harness.wants("routes")) {
-            report(harness, "a day on 100 routes", 100, Traffic.Shape.day(day.messages() / 100));
+            report(
+                harness,
+                "a day on 100 routes",
+                100,
+                SyntheticEvidence.Shape.day(day.messages() / 100));
           }
           if (harness.wants("month")) {
             report(harness, "a month", 1, day.over(Duration.ofDays(29)));
@@ -92,7 +96,7 @@ public final class Bench {
   /** A first try-out, where the time to start is all that counts. */
   private static void small(Harness harness) throws Exception {
     Path log = Scratch.folder("outcomes").resolve("orders.jsonl");
-    Traffic.writeMonolog(log, LINES_PER_POST);
+    SyntheticEvidence.writeMonolog(log, LINES_PER_POST);
     Medians medians =
         harness.measure(
             LINES_PER_POST + " Monolog lines",
@@ -102,20 +106,20 @@ public final class Bench {
     harness.atMost("seconds for a first POST", medians.of("POST to turnout run", SECONDS), 1);
   }
 
-  private static Reading read(Path log, int lines) throws IOException {
+  private static TrialFigures read(Path log, int lines) throws IOException {
     try (Turnout turnout = new Turnout().configure(YAML)) {
       Files.createSymbolicLink(turnout.folder().resolve("orders.jsonl"), log);
       return compare(turnout, 3, "/sides/legacy/attempts", lines);
     }
   }
 
-  private static Reading ledger(int messages) {
-    List<List<Routed>> batches =
+  private static TrialFigures ledger(int messages) {
+    List<List<RoutedMessage>> batches =
         IntStream.range(0, 200)
             .mapToObj(
                 batch ->
                     IntStream.range(500 * batch, 500 * batch + 500)
-                        .mapToObj(n -> Traffic.routed(n, n / 3, Side.LEGACY))
+                        .mapToObj(n -> SyntheticEvidence.routed(n, n / 3, Side.LEGACY))
                         .toList())
             .toList();
     try (Turnout turnout = new Turnout().configure(YAML);
@@ -130,7 +134,7 @@ public final class Bench {
         ledger.flush();
         recorded += 100_000;
       }
-      return Reading.rate(recorded, Duration.ofNanos(System.nanoTime() - started))
+      return TrialFigures.rate(recorded, Duration.ofNanos(System.nanoTime() - started))
           .withCpu("writer", Processes.cpu(ProcessHandle.current()).minus(cpu), recorded);
     }
   }
@@ -139,7 +143,7 @@ public final class Bench {
   private static void outcomes(Harness harness) throws Exception {
     int lines = harness.scaled(1_000_000);
     Path log = Scratch.folder("outcomes").resolve("php.jsonl");
-    Traffic.writeMonolog(log, lines);
+    SyntheticEvidence.writeMonolog(log, lines);
     Medians medians =
         harness.measure(
             lines + " Monolog lines",
@@ -154,15 +158,17 @@ public final class Bench {
                   return timed(lines, started);
                 }));
     harness.atLeast(
-        "outcome lines against jq", medians.ratio("turnout compare", "jq -c .", Reading.RATE), 1);
+        "outcome lines against jq",
+        medians.ratio("turnout compare", "jq -c .", TrialFigures.RATE),
+        1);
     harness.atLeast(
         "outcome lines by HTTP against jq",
-        medians.ratio("POST to turnout run", "jq -c .", Reading.RATE),
+        medians.ratio("POST to turnout run", "jq -c .", TrialFigures.RATE),
         1);
   }
 
   /** One client, which waits until each request is stored before it sends the next. */
-  private static Reading post(Path log, int lines) throws IOException {
+  private static TrialFigures post(Path log, int lines) throws IOException {
     List<byte[]> bodies = new ArrayList<>();
     try (BufferedReader in = Files.newBufferedReader(log)) {
       for (int read = 0; read < lines; read += LINES_PER_POST) {
@@ -182,7 +188,7 @@ public final class Bench {
                   .POST(HttpRequest.BodyPublishers.ofByteArray(body));
           assertThat(turnout.send(request).statusCode()).isEqualTo(200);
         }
-        Reading reading = timed(lines, started);
+        TrialFigures reading = timed(lines, started);
         compare(turnout, 3, "/sides/legacy/attempts", lines);
         return reading;
       } finally {
@@ -192,7 +198,7 @@ public final class Bench {
   }
 
   /** Shadow mode, the heaviest: two ledger entries and two outcomes for each message. */
-  private static void report(Harness harness, String what, int routes, Traffic.Shape each)
+  private static void report(Harness harness, String what, int routes, SyntheticEvidence.Shape each)
       throws Exception {
     List<String> names =
         IntStream.range(0, routes).mapToObj(n -> n == 0 ? "orders" : "orders" + n).toList();
@@ -201,15 +207,15 @@ public final class Bench {
             .map(name -> ROUTE.replace("orders", name))
             .collect(Collectors.joining("", "routes:\n", ""));
     int messages = routes * each.messages();
-    int agreeing = each.messages() - Traffic.failures(each.messages());
+    int agreeing = each.messages() - SyntheticEvidence.failures(each.messages());
     try (Turnout turnout = new Turnout().configure(yaml)) {
       try (Store store = store(turnout)) {
         for (String name : names) {
-          Traffic.writeReadings(store, name, each.length());
-          Traffic.writeMirrored(store, name, each);
+          SyntheticEvidence.writeReadings(store, name, each.length());
+          SyntheticEvidence.writeMirrored(store, name, each);
         }
       }
-      Callable<Reading> trial =
+      Callable<TrialFigures> trial =
           () -> {
             long started = System.nanoTime();
             compare(turnout, 1, "/pairs/both_succeeded", agreeing);
@@ -234,11 +240,13 @@ public final class Bench {
     Medians medians =
         harness.measure(
             "A router that has just started on " + what,
-            new Contender("Turnout", () -> Looks.time(turnout, "orders", new Reading())));
-    harness.atMost("seconds for `status` on " + what, medians.of("Turnout", Looks.STATUS), 1);
+            new Contender(
+                "Turnout", () -> OperatorLatency.time(turnout, "orders", new TrialFigures())));
+    harness.atMost(
+        "seconds for `status` on " + what, medians.of("Turnout", OperatorLatency.STATUS), 1);
   }
 
-  private static Reading compare(Turnout turnout, int exit, String field, int expected) {
+  private static TrialFigures compare(Turnout turnout, int exit, String field, int expected) {
     long started = System.nanoTime();
     Command result =
         Command.run(
@@ -251,15 +259,15 @@ public final class Bench {
                     "--html",
                     "report.html")
                 .directory(turnout.folder().toFile()));
-    Reading reading = timed(expected, started);
+    TrialFigures reading = timed(expected, started);
     assertThat(result.assertExit(exit).json().at("/routes/orders" + field).asInt())
         .isEqualTo(expected);
     return reading;
   }
 
-  private static Reading timed(int messages, long started) {
+  private static TrialFigures timed(int messages, long started) {
     long nanos = System.nanoTime() - started;
-    return Reading.rate(messages, Duration.ofNanos(nanos)).with(SECONDS, nanos / 1e9);
+    return TrialFigures.rate(messages, Duration.ofNanos(nanos)).with(SECONDS, nanos / 1e9);
   }
 
   private static Store store(Turnout turnout) {

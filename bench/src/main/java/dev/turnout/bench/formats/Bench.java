@@ -8,7 +8,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.turnout.bench.Harness;
 import dev.turnout.bench.Harness.Contender;
 import dev.turnout.bench.Medians;
-import dev.turnout.bench.Reading;
+import dev.turnout.bench.TrialFigures;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.JobLayout;
 import dev.turnout.messages.JobReader;
@@ -53,7 +53,7 @@ public final class Bench {
             laravel(harness);
           }
           if (harness.wants("captured")) {
-            Envelopes.run(harness);
+            FrameworkMessages.run(harness);
           }
           if (harness.wants("json-text")) {
             json(harness, "1 KiB JSON, mostly one string", 1000, "order_id", Bench::text);
@@ -81,7 +81,8 @@ public final class Bench {
             turnout(Format.LARAVEL, "orderId", payloads, rounds),
             new Contender(PHP, () -> php(file, rounds, "classes")),
             new Contender(PHP_BARE, () -> php(file, rounds, "bare")));
-    harness.atLeast("Laravel key: Turnout / PHP", medians.ratio(TURNOUT, PHP, Reading.RATE), 2);
+    harness.atLeast(
+        "Laravel key: Turnout / PHP", medians.ratio(TURNOUT, PHP, TrialFigures.RATE), 2);
   }
 
   private static void json(
@@ -129,7 +130,7 @@ public final class Bench {
     return sum;
   }
 
-  private static Reading php(Path payloads, int rounds, String mode) {
+  private static TrialFigures php(Path payloads, int rounds, String mode) {
     String script = Scratch.checkout().resolve("bench/php/read-laravel.php").toString();
     String[] result =
         Command.run("php", script, payloads.toString(), Integer.toString(rounds * MESSAGES), mode)
@@ -139,11 +140,11 @@ public final class Bench {
     return reading(rounds, Long.parseLong(result[0]), Long.parseLong(result[1]));
   }
 
-  private static Reading reading(long rounds, long nanos, long sum) {
+  private static TrialFigures reading(long rounds, long nanos, long sum) {
     if (sum != rounds * MESSAGES * (MESSAGES + 1) / 2) {
       throw new IllegalStateException("The keys that were read are not those that were written");
     }
-    return Reading.rate(rounds * MESSAGES, Duration.ofNanos(nanos))
+    return TrialFigures.rate(rounds * MESSAGES, Duration.ofNanos(nanos))
         .with("ns/msg", (double) nanos / (rounds * MESSAGES));
   }
 

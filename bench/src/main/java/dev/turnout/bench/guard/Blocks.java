@@ -3,16 +3,16 @@ package dev.turnout.bench.guard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnout.config.Config;
-import dev.turnout.config.ConfigFile;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
-import dev.turnout.messages.Routed;
+import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
-import dev.turnout.store.BlockWriter;
-import dev.turnout.store.Entry;
-import dev.turnout.store.Outcome;
-import dev.turnout.store.Result;
+import dev.turnout.store.blocks.AttemptResult;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.blocks.BlockWriter;
+import dev.turnout.store.blocks.ReportedOutcome;
 import java.nio.file.Path;
 import java.util.Map;
 
@@ -49,16 +49,17 @@ final class Blocks {
 
   static void routed(BlockWriter into, long at, Side side, String id, String key) {
     into.message(
-        Entry.Kind.ROUTED,
+        BlockEntry.Kind.ROUTED,
         at,
-        new Routed(new Job("order.paid", id, 1, key, null), side, Reason.BUCKET, null, null));
+        new RoutedMessage(
+            new Job("order.paid", id, 1, key, null), side, Reason.BUCKET, null, null));
   }
 
   static void finished(BlockWriter into, long at, Side side, String id, boolean failed) {
-    Result result = failed ? Result.FAILED : Result.SUCCESS;
+    AttemptResult result = failed ? AttemptResult.FAILED : AttemptResult.SUCCESS;
     into.outcome(
         side,
-        new Outcome(
+        new ReportedOutcome(
             result,
             at,
             true,

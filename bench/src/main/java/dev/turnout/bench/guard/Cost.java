@@ -1,7 +1,7 @@
 package dev.turnout.bench.guard;
 
-import dev.turnout.bench.HandClock;
-import dev.turnout.bench.Reading;
+import dev.turnout.bench.ManualClock;
+import dev.turnout.bench.TrialFigures;
 import dev.turnout.comparator.guard.Guard;
 import dev.turnout.comparator.guard.Judgement;
 import dev.turnout.comparator.guard.Step;
@@ -11,9 +11,9 @@ import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.router.Buckets;
-import dev.turnout.store.Block;
-import dev.turnout.store.BlockWriter;
 import dev.turnout.store.Store;
+import dev.turnout.store.blocks.Block;
+import dev.turnout.store.blocks.BlockWriter;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
@@ -35,12 +35,12 @@ final class Cost {
   private Cost() {}
 
   /** Times are this thread's processor time, as means that include the checkpoints. */
-  static Reading of(int perSecond, int hours) throws IOException {
+  static TrialFigures of(int perSecond, int hours) throws IOException {
     Path folder = Files.createTempDirectory("turnout-guard");
     Config config = Blocks.config(folder);
     RouteConfig route = Blocks.route(folder);
     Instant now = Instant.now();
-    HandClock clock = new HandClock(now.toEpochMilli());
+    ManualClock clock = new ManualClock(now.toEpochMilli());
     Step step = new Step(now, new Percent(1000), Percent.NONE);
     double[] millis = new double[hours * 3600 / EVERY_SECONDS];
     try (Store store = new Store(config.store(), Duration.ofMinutes(1), clock)) {
@@ -53,7 +53,7 @@ final class Cost {
         clock.set(now.toEpochMilli());
         millis[look] = timed(guard, route, step, now);
       }
-      return new Reading()
+      return new TrialFigures()
           .with(EARLY, mean(millis, 3600 / EVERY_SECONDS))
           .with(LATE, mean(millis, millis.length))
           .with("ms after a restart", timed(new Guard(store), route, step, now))

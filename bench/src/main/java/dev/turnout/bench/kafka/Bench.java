@@ -5,7 +5,7 @@ import dev.turnout.bench.Harness.Contender;
 import dev.turnout.bench.Medians;
 import dev.turnout.bench.Orders;
 import dev.turnout.bench.Processes;
-import dev.turnout.bench.Reading;
+import dev.turnout.bench.TrialFigures;
 import dev.turnout.bench.kafka.Workload.KeyPlace;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Server;
@@ -42,7 +42,7 @@ public final class Bench {
 
   private void run() throws Exception {
     // So that no contender pays for the broker's own warm-up.
-    try (Drain drain = drain(1024, KeyPlace.THIRD_FIELD, 500_000)) {
+    try (KafkaDrain drain = drain(1024, KeyPlace.THIRD_FIELD, 500_000)) {
       drain.by(job -> streams(job, "defaults"));
     }
     if (harness.wants("peers")) {
@@ -57,7 +57,7 @@ public final class Bench {
   }
 
   private void peers() throws Exception {
-    try (Drain drain = drain(1024, KeyPlace.THIRD_FIELD, 1_000_000)) {
+    try (KafkaDrain drain = drain(1024, KeyPlace.THIRD_FIELD, 1_000_000)) {
       Medians medians =
           harness.measure(
               "Kafka, 1 KiB",
@@ -66,19 +66,22 @@ public final class Bench {
               new Contender(DEFAULTS, () -> drain.by(job -> streams(job, "defaults"))),
               new Contender(
                   "Raw loop, at-least-once",
-                  () -> drain.by(job -> Processes.peer(RawLoop.class, job.words()))),
+                  () -> drain.by(job -> Processes.peer(KafkaRawLoop.class, job.words()))),
               new Contender(
                   "Camel, at-least-once",
                   () -> drain.by(job -> Processes.peer(CamelPeer.class, job.words()))));
       harness.atLeast(
-          "Turnout / Streams with defaults", medians.ratio(TURNOUT, DEFAULTS, Reading.RATE), 2);
-      harness.atLeast("Turnout / tuned Streams", medians.ratio(TURNOUT, TUNED, Reading.RATE), 1.2);
+          "Turnout / Streams with defaults",
+          medians.ratio(TURNOUT, DEFAULTS, TrialFigures.RATE),
+          2);
+      harness.atLeast(
+          "Turnout / tuned Streams", medians.ratio(TURNOUT, TUNED, TrialFigures.RATE), 1.2);
     }
   }
 
   private void shape(String name, int bytes, KeyPlace place, int count) throws Exception {
     if (harness.wants(name)) {
-      try (Drain drain = drain(bytes, place, count)) {
+      try (KafkaDrain drain = drain(bytes, place, count)) {
         harness.measure(
             "Kafka, " + name,
             new Contender(TURNOUT, () -> drain.by(Bench::turnout)),
@@ -87,8 +90,8 @@ public final class Bench {
     }
   }
 
-  private Drain drain(int bytes, KeyPlace place, int count) {
-    return new Drain(server, topics, new Workload(bytes, place, harness.scaled(count)));
+  private KafkaDrain drain(int bytes, KeyPlace place, int count) {
+    return new KafkaDrain(server, topics, new Workload(bytes, place, harness.scaled(count)));
   }
 
   private static Server streams(Assignment job, String settings) {

@@ -2,8 +2,8 @@ package dev.turnout.bench.paths;
 
 import dev.turnout.bench.Harness;
 import dev.turnout.bench.Harness.Contender;
-import dev.turnout.bench.Looks;
 import dev.turnout.bench.Medians;
+import dev.turnout.bench.OperatorLatency;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.TestBroker;
 
@@ -39,16 +39,16 @@ public final class Bench {
     Medians medians =
         harness.measure(
             name + ", from " + messages + " messages",
-            new Contender(SMALL, () -> Journey.of(broker, messages)),
-            new Contender(LARGE, () -> Journey.of(broker, 10 * messages)));
+            new Contender(SMALL, () -> MessagePaths.of(broker, messages)),
+            new Contender(LARGE, () -> MessagePaths.of(broker, 10 * messages)));
     harness.atLeast(
         name + ": least rate at ten times the size / small",
-        Journey.RATES.stream()
+        MessagePaths.RATES.stream()
             .mapToDouble(rate -> medians.ratio(LARGE, SMALL, rate))
             .min()
             .orElseThrow(),
         1);
-    harness.atMost(name + ": copies skipped", medians.highest(LARGE, Journey.SKIPPED), 0);
+    harness.atMost(name + ": copies skipped", medians.highest(LARGE, MessagePaths.SKIPPED), 0);
   }
 
   private static void routes(Harness harness, TestBroker broker) throws Exception {
@@ -59,6 +59,8 @@ public final class Bench {
             "%s, %d routes with %d messages each".formatted(broker.label(), ROUTES, each),
             new Contender("Turnout", () -> ManyRoutes.of(fixture, ROUTES, each)));
     harness.atMost(
-        broker.label() + ": `status` on 100 routes, s", medians.of("Turnout", Looks.STATUS), 1);
+        broker.label() + ": `status` on 100 routes, s",
+        medians.of("Turnout", OperatorLatency.STATUS),
+        1);
   }
 }

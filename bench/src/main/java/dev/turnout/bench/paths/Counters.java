@@ -1,7 +1,7 @@
 package dev.turnout.bench.paths;
 
 import dev.turnout.bench.Orders;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import java.util.List;
 import java.util.function.DoubleSupplier;
@@ -13,9 +13,9 @@ final class Counters {
 
   private Counters() {}
 
-  static List<Sample> skewed(int first, int count) {
+  static List<TestMessage> skewed(int first, int count) {
     return IntStream.range(first, first + count)
-        .mapToObj(number -> new Sample(number, Integer.toString(Orders.skewedKey(number))))
+        .mapToObj(number -> new TestMessage(number, Integer.toString(Orders.skewedKey(number))))
         .toList();
   }
 

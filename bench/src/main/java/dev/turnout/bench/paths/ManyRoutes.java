@@ -1,10 +1,10 @@
 package dev.turnout.bench.paths;
 
-import dev.turnout.bench.Looks;
+import dev.turnout.bench.OperatorLatency;
 import dev.turnout.bench.Processes;
-import dev.turnout.bench.Reading;
+import dev.turnout.bench.TrialFigures;
 import dev.turnout.testkit.BrokerFixture;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import java.time.Duration;
@@ -18,8 +18,8 @@ final class ManyRoutes {
 
   private ManyRoutes() {}
 
-  static Reading of(BrokerFixture broker, int count, int each) throws InterruptedException {
-    List<Sample> samples = Counters.skewed(0, each);
+  static TrialFigures of(BrokerFixture broker, int count, int each) throws InterruptedException {
+    List<TestMessage> samples = Counters.skewed(0, each);
     List<TestRoute> routes = Stream.generate(() -> new TestRoute(broker)).limit(count).toList();
     StringBuilder yaml = new StringBuilder("routes:\n");
     for (TestRoute route : routes) {
@@ -31,7 +31,7 @@ final class ManyRoutes {
     try (Turnout turnout = new Turnout().through(Processes.launcher()).configure(yaml.toString())) {
       long began = System.nanoTime();
       turnout.start();
-      Reading reading = new Reading().with("ready s", (System.nanoTime() - began) / 1e9);
+      TrialFigures reading = new TrialFigures().with("ready s", (System.nanoTime() - began) / 1e9);
       turnout.router().awaitThat("all is routed", () -> afterAPause(turnout) >= count * each);
       reading.with("drained s", (System.nanoTime() - began) / 1e9);
 
@@ -44,9 +44,10 @@ final class ManyRoutes {
               "idle % of a core",
               100.0 * Processes.cpu(process).minus(cpu).toNanos() / IDLE.toNanos())
           .with("peak MB", Processes.peakMegabytes(process));
-      Looks.time(turnout, routes.get(0).source, reading);
+      OperatorLatency.time(turnout, routes.get(0).source, reading);
       reading.with(
-          "check s", Looks.seconds(() -> Processes.command(turnout, "check").assertExit(0)));
+          "check s",
+          OperatorLatency.seconds(() -> Processes.command(turnout, "check").assertExit(0)));
       turnout.router().stop();
       routes.forEach(route -> route.awaitIn(samples, route.legacy, route.candidate));
       return reading;

@@ -1,6 +1,6 @@
 package dev.turnout.bench.rabbitmq;
 
-import static dev.turnout.bench.Reading.RATE;
+import static dev.turnout.bench.TrialFigures.RATE;
 
 import dev.turnout.bench.Harness;
 import dev.turnout.bench.Harness.Contender;
@@ -48,20 +48,20 @@ public final class Bench {
       latency(rabbit);
     }
     if (harness.wants("shadow")) {
-      mirror("shadow", new Drain(server, rabbit, harness.scaled(100_000), Orders.BYTES));
+      mirror("shadow", new RabbitDrain(server, rabbit, harness.scaled(100_000), Orders.BYTES));
     }
     if (harness.wants("large")) {
-      mirror("large", new Drain(server, rabbit, harness.scaled(1000), 1 << 20));
+      mirror("large", new RabbitDrain(server, rabbit, harness.scaled(1000), 1 << 20));
     }
   }
 
   private void throughput(String type) throws Exception {
     RabbitFixture rabbit = new RabbitFixture(server, type);
-    Drain drain = new Drain(server, rabbit, harness.scaled(100_000), Orders.BYTES);
+    RabbitDrain drain = new RabbitDrain(server, rabbit, harness.scaled(100_000), Orders.BYTES);
     Medians medians =
         harness.measure(
             type,
-            new Contender(RAW, () -> drain.by(() -> Router.peer(RawLoop.class, server))),
+            new Contender(RAW, () -> drain.by(() -> Router.peer(RabbitRawLoop.class, server))),
             new Contender(TURNOUT, () -> drain.by(() -> Router.turnout(server, 0))),
             new Contender(WRAPPER, () -> drain.by(() -> Router.peer(VertxWrapper.class, server))),
             new Contender(SHOVEL, () -> drain.by(() -> Router.shovel(server, rabbit))));
@@ -76,19 +76,21 @@ public final class Bench {
     Medians medians =
         harness.measure(
             "latency at 1,000 msg/s",
-            new Contender(RAW, () -> latency.through(() -> Router.peer(RawLoop.class, server))),
+            new Contender(
+                RAW, () -> latency.through(() -> Router.peer(RabbitRawLoop.class, server))),
             new Contender(TURNOUT, () -> latency.through(() -> Router.turnout(server, 0))));
     harness.atMost("latency: p99 / raw loop", medians.ratio(TURNOUT, RAW, Latency.P99), 2);
   }
 
-  private void mirror(String name, Drain drain) throws Exception {
+  private void mirror(String name, RabbitDrain drain) throws Exception {
     String title = "%s: mirror 100, %d KiB".formatted(name, drain.bodyBytes() >> 10);
     Medians medians = harness.measure(title, new Contender(TURNOUT, drain::mirrored));
-    harness.atMost(name + ": copies skipped", medians.highest(TURNOUT, Drain.SKIPPED), 0);
+    harness.atMost(name + ": copies skipped", medians.highest(TURNOUT, RabbitDrain.SKIPPED), 0);
     memory(name, medians);
   }
 
   private void memory(String name, Medians medians) {
-    harness.atMost(name + ": resident MB", medians.highest(TURNOUT, Drain.PEAK), MOST_MEGABYTES);
+    harness.atMost(
+        name + ": resident MB", medians.highest(TURNOUT, RabbitDrain.PEAK), MOST_MEGABYTES);
   }
 }

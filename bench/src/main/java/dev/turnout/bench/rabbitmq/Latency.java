@@ -2,7 +2,7 @@ package dev.turnout.bench.rabbitmq;
 
 import com.rabbitmq.client.Channel;
 import dev.turnout.bench.Orders;
-import dev.turnout.bench.Reading;
+import dev.turnout.bench.TrialFigures;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.rabbitmq.RabbitFixture;
 import java.io.IOException;
@@ -21,13 +21,13 @@ record Latency(RabbitFixture rabbit, int warmUp, int measured) {
 
   private static final long INTERVAL_NANOS = 1_000_000;
 
-  Reading through(Supplier<Router> contender) {
-    try (Queues queues = new Queues(rabbit);
+  TrialFigures through(Supplier<Router> contender) {
+    try (RabbitTrialQueues queues = new RabbitTrialQueues(rabbit);
         Router router = contender.get()) {
       Waits.forThat("the contender consumes")
-          .until(() -> rabbit.call(channel -> channel.consumerCount(Queues.SOURCE)) > 0);
+          .until(() -> rabbit.call(channel -> channel.consumerCount(RabbitTrialQueues.SOURCE)) > 0);
       Histogram micros = rabbit.call(in -> rabbit.call(out -> measure(in, out)));
-      return new Reading()
+      return new TrialFigures()
           .with("p50 ms", micros.getValueAtPercentile(50) / 1e3)
           .with(P99, micros.getValueAtPercentile(99) / 1e3)
           .with("max ms", micros.getMaxValue() / 1e3);
@@ -38,7 +38,7 @@ record Latency(RabbitFixture rabbit, int warmUp, int measured) {
     Histogram micros = new ConcurrentHistogram(3);
     CountDownLatch arrivals = new CountDownLatch(warmUp + measured);
     long start = System.nanoTime() + Duration.ofMillis(100).toNanos();
-    for (String queue : List.of(Queues.LEGACY, Queues.CANDIDATE)) {
+    for (String queue : List.of(RabbitTrialQueues.LEGACY, RabbitTrialQueues.CANDIDATE)) {
       in.basicConsume(
           queue,
           /* autoAck= */ true,
@@ -57,7 +57,8 @@ record Latency(RabbitFixture rabbit, int warmUp, int measured) {
       while (System.nanoTime() - due < 0) {
         LockSupport.parkNanos(due - System.nanoTime());
       }
-      out.basicPublish("", Queues.SOURCE, Queues.properties(number), Orders.body(number));
+      out.basicPublish(
+          "", RabbitTrialQueues.SOURCE, RabbitTrialQueues.properties(number), Orders.body(number));
     }
     if (!arrivals.await(Waits.LIMIT.toSeconds(), TimeUnit.SECONDS)) {
       throw new AssertionError(arrivals.getCount() + " messages never arrived");

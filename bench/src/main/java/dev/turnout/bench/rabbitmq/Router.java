@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A contender at work on the {@link Queues}. */
+/** A contender at work on the {@link RabbitTrialQueues}. */
 record Router(@Nullable Server process, Runnable stop) implements AutoCloseable {
   static Router turnout(RabbitServer server, int mirror) {
     Turnout turnout =
@@ -32,10 +32,10 @@ record Router(@Nullable Server process, Runnable stop) implements AutoCloseable 
                     .formatted(
                         Orders.ROUTE,
                         server.url(),
-                        Queues.SOURCE,
-                        Queues.LEGACY,
-                        Queues.CANDIDATE,
-                        Queues.SHADOW,
+                        RabbitTrialQueues.SOURCE,
+                        RabbitTrialQueues.LEGACY,
+                        RabbitTrialQueues.CANDIDATE,
+                        RabbitTrialQueues.SHADOW,
                         Orders.SHARE,
                         mirror));
     Server process = Processes.turnout(turnout);
@@ -51,16 +51,16 @@ record Router(@Nullable Server process, Runnable stop) implements AutoCloseable 
   static Router shovel(RabbitServer server, RabbitFixture rabbit) {
     rabbit.call(
         channel -> {
-          Map<String, Object> byHeader = Map.of("hash-header", Queues.KEY_HEADER);
+          Map<String, Object> byHeader = Map.of("hash-header", RabbitTrialQueues.KEY_HEADER);
           channel.exchangeDeclare("split", "x-consistent-hash", true, false, byHeader);
-          channel.queueBind(Queues.LEGACY, "split", "9");
-          return channel.queueBind(Queues.CANDIDATE, "split", "1");
+          channel.queueBind(RabbitTrialQueues.LEGACY, "split", "9");
+          return channel.queueBind(RabbitTrialQueues.CANDIDATE, "split", "1");
         });
     String definition =
         """
         {"src-uri": "amqp://", "src-queue": "%s", "src-prefetch-count": %d,
          "dest-uri": "amqp://", "dest-exchange": "split", "ack-mode": "on-confirm"}"""
-            .formatted(Queues.SOURCE, RawLoop.PREFETCH);
+            .formatted(RabbitTrialQueues.SOURCE, RabbitRawLoop.PREFETCH);
     // The shovel is at work before the command ends.
     CompletableFuture<String> started =
         CompletableFuture.supplyAsync(

@@ -30,13 +30,15 @@ public final class VertxWrapper extends VerticleBase {
         RabbitMQPublisher.create(vertx, out, new RabbitMQPublisherOptions());
     return Future.all(in.start(), out.start())
         .compose(connected -> publisher.start())
-        .compose(started -> in.basicQos(RawLoop.PREFETCH))
-        .compose(limited -> in.basicConsumer(Queues.SOURCE, new QueueOptions().setAutoAck(false)))
+        .compose(started -> in.basicQos(RabbitRawLoop.PREFETCH))
+        .compose(
+            limited ->
+                in.basicConsumer(RabbitTrialQueues.SOURCE, new QueueOptions().setAutoAck(false)))
         .map(consumer -> consumer.handler(message -> forward(message, publisher, in)));
   }
 
   private static void forward(RabbitMQMessage message, RabbitMQPublisher out, RabbitMQClient in) {
-    String queue = Queues.destinationOf(message.body().getBytes());
+    String queue = RabbitTrialQueues.destinationOf(message.body().getBytes());
     out.publishConfirm("", queue, message.properties(), message.body())
         .compose(confirmed -> in.basicAck(message.envelope().getDeliveryTag(), false))
         .onFailure(failure -> Runtime.getRuntime().halt(1));

@@ -1,7 +1,7 @@
 package dev.turnout.bench.redis;
 
 import dev.turnout.bench.Harness;
-import dev.turnout.bench.backlog.Drain;
+import dev.turnout.bench.backlog.BacklogDrain;
 import dev.turnout.bench.backlog.PhpJobs;
 import dev.turnout.testkit.redis.ListFixture;
 import dev.turnout.testkit.redis.RedisServer;
@@ -19,11 +19,11 @@ public final class Bench {
         harness -> {
           try (RedisServer redis = new RedisServer("--appendonly", "no")) {
             if (harness.wants("laravel")) {
-              new Drain(new RedisBacklog(redis, ListFixture.laravel(redis)), PhpJobs.LARAVEL)
+              new BacklogDrain(new RedisBacklog(redis, ListFixture.laravel(redis)), PhpJobs.LARAVEL)
                   .compare(harness, "Laravel list", 500_000, 40_000);
             }
             if (harness.wants("symfony")) {
-              new Drain(new RedisBacklog(redis, new StreamFixture(redis)), PhpJobs.SYMFONY)
+              new BacklogDrain(new RedisBacklog(redis, new StreamFixture(redis)), PhpJobs.SYMFONY)
                   .compare(harness, "Symfony stream", 500_000, 40_000);
             }
           }

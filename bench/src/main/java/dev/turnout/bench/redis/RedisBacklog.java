@@ -1,13 +1,13 @@
 package dev.turnout.bench.redis;
 
-import dev.turnout.bench.backlog.Backlog;
+import dev.turnout.bench.backlog.SourceBacklog;
 import dev.turnout.testkit.redis.RedisFixture;
 import dev.turnout.testkit.redis.RedisServer;
 import dev.turnout.testkit.redis.StreamFixture;
 import java.util.List;
 
 /** A backlog in one of Laravel's lists or in one of Symfony's streams. */
-record RedisBacklog(RedisServer redis, RedisFixture fixture) implements Backlog {
+record RedisBacklog(RedisServer redis, RedisFixture fixture) implements SourceBacklog {
   @Override
   public void reset() {
     redis.call("FLUSHALL");

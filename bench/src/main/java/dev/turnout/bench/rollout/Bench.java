@@ -3,7 +3,7 @@ package dev.turnout.bench.rollout;
 import dev.turnout.bench.Harness;
 import dev.turnout.bench.Harness.Contender;
 import dev.turnout.bench.Medians;
-import dev.turnout.bench.Reading;
+import dev.turnout.bench.TrialFigures;
 import dev.turnout.testkit.redis.RedisServer;
 import dev.turnout.testkit.tables.PostgresServer;
 import java.util.function.Function;
@@ -29,7 +29,7 @@ public final class Bench {
                         trial -> trial.rollback(postgres.newDatabase()));
                 harness.atMost(
                     "From typing `rollback` to no candidate traffic, s",
-                    medians.highest(TURNOUT, Trial.FROM_START),
+                    medians.highest(TURNOUT, RollbackTrial.FROM_START),
                     2);
               }
             }
@@ -38,8 +38,8 @@ public final class Bench {
                   measure(harness, "Abort", redis, trial -> trial.abort(harness.scaled(10_000)));
               harness.atMost(
                   "From the first failure until the backlog moves, s",
-                  medians.highest(TURNOUT, Trial.UNTIL_MOVING),
-                  2.0 * Trial.GUARD_SECONDS);
+                  medians.highest(TURNOUT, RollbackTrial.UNTIL_MOVING),
+                  2.0 * RollbackTrial.GUARD_SECONDS);
             }
             if (harness.wants("reclaim")) {
               measure(harness, "Reclaim", redis, trial -> trial.reclaim(harness.scaled(300_000)));
@@ -52,14 +52,14 @@ public final class Bench {
   }
 
   private static Medians measure(
-      Harness harness, String title, RedisServer redis, Function<Trial, Reading> work)
+      Harness harness, String title, RedisServer redis, Function<RollbackTrial, TrialFigures> work)
       throws Exception {
     return harness.measure(
         title,
         new Contender(
             TURNOUT,
             () -> {
-              try (Trial trial = new Trial(redis)) {
+              try (RollbackTrial trial = new RollbackTrial(redis)) {
                 return work.apply(trial);
               }
             }));

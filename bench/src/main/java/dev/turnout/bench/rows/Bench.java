@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.turnout.bench.Harness;
 import dev.turnout.bench.Harness.Contender;
 import dev.turnout.bench.Medians;
-import dev.turnout.bench.Reading;
+import dev.turnout.bench.TrialFigures;
 import dev.turnout.testkit.tables.MariaDbServer;
 import dev.turnout.testkit.tables.PostgresServer;
 import dev.turnout.testkit.tables.TestDatabase;
@@ -112,7 +112,7 @@ public final class Bench {
         () -> {
           long start = System.nanoTime();
           assertThat(split.turnout()).as("flagged columns").containsExactly("email");
-          return new Reading().with(SECONDS, (System.nanoTime() - start) / 1e9);
+          return new TrialFigures().with(SECONDS, (System.nanoTime() - start) / 1e9);
         });
   }
 
@@ -125,7 +125,7 @@ public final class Bench {
           long found = differences.getAsLong();
           double seconds = (System.nanoTime() - start) / 1e9;
           assertThat(found).as("differences that %s found", name).isEqualTo(invoices.planted());
-          return new Reading().with(SECONDS, seconds).with("differences", (double) found);
+          return new TrialFigures().with(SECONDS, seconds).with("differences", (double) found);
         });
   }
 }

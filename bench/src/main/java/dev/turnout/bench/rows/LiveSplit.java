@@ -5,17 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.bench.Orders;
 import dev.turnout.bench.Processes;
-import dev.turnout.config.ConfigFile;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
-import dev.turnout.messages.Routed;
+import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
-import dev.turnout.store.BlockWriter;
-import dev.turnout.store.Entry;
-import dev.turnout.store.Measure;
-import dev.turnout.store.Outcome;
-import dev.turnout.store.Result;
 import dev.turnout.store.Store;
+import dev.turnout.store.blocks.AttemptResult;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.blocks.BlockWriter;
+import dev.turnout.store.blocks.Measure;
+import dev.turnout.store.blocks.ReportedOutcome;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.tables.TestDatabase;
@@ -84,11 +84,12 @@ record LiveSplit(Path file, int rows) {
       int key = Orders.skewedKey(n);
       Side side = key % 10 == 0 ? Side.CANDIDATE : Side.LEGACY;
       Job job = new Job("Invoice", "m-" + n, 1, Integer.toString(key), null);
-      blocks.message(Entry.Kind.ROUTED, time, new Routed(job, side, Reason.BUCKET, null, null));
+      blocks.message(
+          BlockEntry.Kind.ROUTED, time, new RoutedMessage(job, side, Reason.BUCKET, null, null));
       blocks.outcome(
           side,
-          new Outcome(
-              Result.SUCCESS,
+          new ReportedOutcome(
+              AttemptResult.SUCCESS,
               time + 200,
               true,
               n,

@@ -1,7 +1,7 @@
 package dev.turnout.bench.sql;
 
 import dev.turnout.bench.Harness;
-import dev.turnout.bench.backlog.Drain;
+import dev.turnout.bench.backlog.BacklogDrain;
 import dev.turnout.bench.backlog.PhpJobs;
 import dev.turnout.testkit.tables.DatabaseServer;
 import dev.turnout.testkit.tables.MariaDbServer;
@@ -38,7 +38,7 @@ public final class Bench {
   private static void compare(Harness harness, String title, TestDatabase database)
       throws Exception {
     try (TableBacklog backlog = new TableBacklog(database)) {
-      new Drain(backlog, PhpJobs.LARAVEL).compare(harness, title, 150_000, 6000);
+      new BacklogDrain(backlog, PhpJobs.LARAVEL).compare(harness, title, 150_000, 6000);
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.turnout.bench.sql;
 
-import dev.turnout.bench.backlog.Backlog;
+import dev.turnout.bench.backlog.SourceBacklog;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.tables.DatabaseServer;
 import dev.turnout.testkit.tables.PostgresServer;
@@ -12,7 +12,7 @@ import java.sql.SQLException;
 import java.util.List;
 
 /** A backlog in Laravel's {@code jobs} table. Both contenders move it in the order of its ids. */
-final class TableBacklog implements Backlog, AutoCloseable {
+final class TableBacklog implements SourceBacklog, AutoCloseable {
   private final TestDatabase database;
   private final Connection watcher;
   private final TableFixture fixture;

@@ -2,7 +2,7 @@ package dev.turnout.bench.sqs;
 
 import dev.turnout.bench.Harness;
 import dev.turnout.bench.Medians;
-import dev.turnout.bench.Reading;
+import dev.turnout.bench.TrialFigures;
 import dev.turnout.testkit.Server;
 import dev.turnout.testkit.sqs.ElasticMq;
 import dev.turnout.testkit.sqs.SqsFixture;
@@ -26,7 +26,7 @@ public final class Bench {
             }
             if (harness.wants("idle")) {
               harness.atMost(
-                  "Receives in the minute after a backlog", new Trial(sqs).idleReceives(), 10);
+                  "Receives in the minute after a backlog", new SqsTrial(sqs).idleReceives(), 10);
             }
           }
         });
@@ -37,9 +37,11 @@ public final class Bench {
     Medians medians =
         harness.measure(
             "SQS, 50 ms a round trip, %,d messages of 1 KiB".formatted(count),
-            new Harness.Contender(LOOP, () -> new Trial(sqs).drain(count, Trial::startLoop)),
-            new Harness.Contender(TURNOUT, () -> new Trial(sqs).drain(count, Trial::startTurnout)));
-    harness.atLeast("Turnout / the 16-thread loop", medians.ratio(TURNOUT, LOOP, Reading.RATE), 2);
-    harness.atMost("API calls per message", medians.highest(TURNOUT, Trial.CALLS), 0.35);
+            new Harness.Contender(LOOP, () -> new SqsTrial(sqs).drain(count, SqsTrial::startLoop)),
+            new Harness.Contender(
+                TURNOUT, () -> new SqsTrial(sqs).drain(count, SqsTrial::startTurnout)));
+    harness.atLeast(
+        "Turnout / the 16-thread loop", medians.ratio(TURNOUT, LOOP, TrialFigures.RATE), 2);
+    harness.atMost("API calls per message", medians.highest(TURNOUT, SqsTrial.CALLS), 0.35);
   }
 }

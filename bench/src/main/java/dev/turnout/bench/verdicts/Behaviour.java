@@ -103,14 +103,15 @@ interface Behaviour {
   static Behaviour sendsIdempotencyKeys() {
     return work ->
         work.effects.replaceAll(
-            effect -> new Effect(effect.type(), effect.cents(), "k" + work.order.number()));
+            effect ->
+                new SimulatedEffect(effect.type(), effect.cents(), "k" + work.order.number()));
   }
 
   static Behaviour changesEffects(LongUnaryOperator cents) {
     return work ->
         work.effects.replaceAll(
             effect ->
-                new Effect(
+                new SimulatedEffect(
                     effect.type(), cents.applyAsLong(effect.cents()), effect.idempotencyKey()));
   }
 

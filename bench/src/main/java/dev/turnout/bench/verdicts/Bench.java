@@ -2,7 +2,7 @@ package dev.turnout.bench.verdicts;
 
 import dev.turnout.bench.Harness;
 import dev.turnout.bench.Table;
-import dev.turnout.bench.verdicts.Ending.Cause;
+import dev.turnout.bench.verdicts.TrialResult.Cause;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 
 /**
  * How often the guard, the plan and the report are wrong, by seeded simulation of whole rollouts.
- * {@link Witness} says when a fault has shown. Each kind is a case, and so are {@code broken} and
- * {@code healthy}. Seeds count from 0, so a run recurs at any scale that includes its seed.
+ * {@link FaultOracle} says when a fault has shown. Each kind is a case, and so are {@code broken}
+ * and {@code healthy}. Seeds count from 0, so a run recurs at any scale that includes its seed.
  */
 public final class Bench {
   private static final int SEEDS = 50;
@@ -35,16 +35,16 @@ public final class Bench {
   }
 
   public static void run(Harness harness) {
-    List<Ending> all = new ArrayList<>();
+    List<TrialResult> all = new ArrayList<>();
     List<List<String>> rows = new ArrayList<>();
     for (Kind kind : kinds()) {
       boolean byGroup = harness.wants(kind.isBroken() ? "broken" : "healthy");
       if (harness.wants(kind.name) || byGroup) {
         long started = System.nanoTime();
-        List<Ending> endings = play(kind, harness.scaled(SEEDS));
+        List<TrialResult> endings = play(kind, harness.scaled(SEEDS));
         System.err.printf("%s: %.1f s%n", kind.name, (System.nanoTime() - started) / 1e9);
         endings.stream()
-            .filter(Ending::isNotable)
+            .filter(TrialResult::isNotable)
             .forEach(ending -> System.out.println(ending.describe()));
         all.addAll(endings);
         rows.add(row(kind, endings));
@@ -58,16 +58,16 @@ public final class Bench {
     return Stream.concat(BrokenKinds.all().stream(), HealthyKinds.all().stream()).toList();
   }
 
-  private static List<Ending> play(Kind kind, int seeds) {
-    List<Trial> trials =
+  private static List<TrialResult> play(Kind kind, int seeds) {
+    List<VerdictTrial> trials =
         IntStream.range(0, seeds)
             .boxed()
-            .flatMap(seed -> kind.setups.stream().map(setup -> new Trial(kind, setup, seed)))
+            .flatMap(seed -> kind.setups.stream().map(setup -> new VerdictTrial(kind, setup, seed)))
             .toList();
-    return trials.parallelStream().map(Run::play).toList();
+    return trials.parallelStream().map(TrialRunner::play).toList();
   }
 
-  private static List<String> row(Kind kind, List<Ending> endings) {
+  private static List<String> row(Kind kind, List<TrialResult> endings) {
     long[] minutes =
         endings.stream()
             .filter(ending -> ending.isStopped() && ending.onset().isPresent())
@@ -79,48 +79,52 @@ public final class Bench {
             endings.size(),
             count(endings, Cause.CLIMBED),
             count(endings, Cause.PASSED),
-            those(endings, Ending::isStopped).size(),
+            those(endings, TrialResult::isStopped).size(),
             count(endings, Cause.HELD),
             count(endings, Cause.FINISHED),
             minutes.length == 0 ? "-" : minutes[minutes.length / 2],
-            those(endings, Ending::agrees).size())
+            those(endings, TrialResult::agrees).size())
         .map(String::valueOf)
         .toList();
   }
 
-  private static void judge(Harness harness, List<Ending> all) {
-    List<Ending> broken = those(all, ending -> ending.trial().kind().isBroken());
-    List<Ending> healthy = those(all, ending -> !ending.trial().kind().isBroken());
-    List<Ending> fivefold = those(all, ending -> ending.trial().kind().dueWithinADay);
+  private static void judge(Harness harness, List<TrialResult> all) {
+    List<TrialResult> broken = those(all, ending -> ending.trial().kind().isBroken());
+    List<TrialResult> healthy = those(all, ending -> !ending.trial().kind().isBroken());
+    List<TrialResult> fivefold = those(all, ending -> ending.trial().kind().dueWithinADay);
     if (!broken.isEmpty()) {
       harness.atMost("Broken runs that climbed once it showed", count(broken, Cause.CLIMBED), 0);
       harness.atMost("Broken runs that still pass at 100", count(broken, Cause.PASSED), 0);
       harness.atMost(
-          "Broken runs that ended before their fault, %", percent(broken, Ending::premature), 1);
+          "Broken runs that ended before their fault, %",
+          percent(broken, TrialResult::premature), 1);
     }
     if (!healthy.isEmpty()) {
-      harness.atLeast("Healthy runs that reached 100, %", percent(healthy, Ending::isRight), 99);
       harness.atLeast(
-          "Healthy runs that pass at 100, %", percent(healthy, Ending::passesAtTheTop), 99);
+          "Healthy runs that reached 100, %", percent(healthy, TrialResult::isRight), 99);
+      harness.atLeast(
+          "Healthy runs that pass at 100, %", percent(healthy, TrialResult::passesAtTheTop), 99);
       harness.atMost("Healthy runs rolled back", count(healthy, Cause.ROLLED_BACK), 0);
     }
     if (!fivefold.isEmpty()) {
-      harness.atLeast("5x at share 1 caught in a day, %", percent(fivefold, Ending::isRight), 99);
+      harness.atLeast(
+          "5x at share 1 caught in a day, %", percent(fivefold, TrialResult::isRight), 99);
     }
     if (!all.isEmpty()) {
-      harness.atLeast("Reports that give the guard's verdict, %", percent(all, Ending::agrees), 99);
+      harness.atLeast(
+          "Reports that give the guard's verdict, %", percent(all, TrialResult::agrees), 99);
     }
   }
 
-  private static List<Ending> those(List<Ending> endings, Predicate<Ending> test) {
+  private static List<TrialResult> those(List<TrialResult> endings, Predicate<TrialResult> test) {
     return endings.stream().filter(test).toList();
   }
 
-  private static int count(List<Ending> endings, Cause cause) {
+  private static int count(List<TrialResult> endings, Cause cause) {
     return those(endings, ending -> ending.cause() == cause).size();
   }
 
-  private static double percent(List<Ending> endings, Predicate<Ending> test) {
+  private static double percent(List<TrialResult> endings, Predicate<TrialResult> test) {
     return 100.0 * those(endings, test).size() / endings.size();
   }
 }

@@ -48,7 +48,9 @@ final class BrokenKinds {
     Behaviour newKeys =
         work ->
             work.effects.replaceAll(
-                effect -> new Effect(effect.type(), effect.cents(), "again" + work.order.number()));
+                effect ->
+                    new SimulatedEffect(
+                        effect.type(), effect.cents(), "again" + work.order.number()));
     return List.of(
         broken("amounts-100x-in-tables", HUNDREDFOLD).with(Rows.IN_TABLES),
         broken("amounts-100x-reported", HUNDREDFOLD).with(Rows.REPORTED),
@@ -79,7 +81,7 @@ final class BrokenKinds {
 
   /** The shadow is sound: its effects are inert, and it has other credentials and settings. */
   private static List<Kind> onlyLive() {
-    Behaviour extraEmail = work -> work.effects.add(new Effect("email", 0, null));
+    Behaviour extraEmail = work -> work.effects.add(new SimulatedEffect("email", 0, null));
     return Stream.of(
             broken("live-fails-everything", BUG),
             broken("live-fails-3%", BUG.byChance(0.03)).with(rejects("Declined", 0.005)),

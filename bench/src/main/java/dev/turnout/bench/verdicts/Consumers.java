@@ -26,7 +26,7 @@ final class Consumers {
     onset = time;
   }
 
-  Delivery deliver(Order order, Side side) {
+  SimulatedDelivery deliver(SimulatedOrder order, Side side) {
     Work work = new Work(order, side, random, onset);
     boolean released = kind.releasedTo.contains(side) && work.sinceOnset() >= 0;
     if (kind.versioned && side != Side.LEGACY) {
@@ -34,10 +34,10 @@ final class Consumers {
     }
     kind.habits.change(work);
     if (kind.fault == null || !released) {
-      return new Delivery(work, null);
+      return new SimulatedDelivery(work, null);
     }
-    Delivery.Sound sound = Delivery.Sound.of(work);
+    SimulatedDelivery.Sound sound = SimulatedDelivery.Sound.of(work);
     kind.fault.change(work);
-    return new Delivery(work, sound);
+    return new SimulatedDelivery(work, sound);
   }
 }

@@ -15,7 +15,7 @@ import static dev.turnout.bench.verdicts.Kind.healthy;
 import static dev.turnout.bench.verdicts.Work.MINUTE;
 
 import dev.turnout.bench.verdicts.Kind.Rows;
-import dev.turnout.store.Result;
+import dev.turnout.store.blocks.AttemptResult;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -104,7 +104,7 @@ final class HealthyKinds {
         healthy("half-as-slow-again").with(takesTimes(1.5).onTheNewConsumer()),
         healthy("other-error-names")
             .with(rejects("Declined", 0.02))
-            .with(renamed.when(work -> work.result == Result.FAILED).onTheNewConsumer()),
+            .with(renamed.when(work -> work.result == AttemptResult.FAILED).onTheNewConsumer()),
         healthy("good-release").asANewVersion(),
         healthy("rolling-release")
             .asANewVersion()

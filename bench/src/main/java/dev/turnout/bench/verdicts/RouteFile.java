@@ -3,7 +3,7 @@ package dev.turnout.bench.verdicts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnout.config.Config;
-import dev.turnout.config.ConfigFile;
+import dev.turnout.config.parsing.ConfigFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,11 +39,12 @@ final class RouteFile {
           key: [customer, number]
       """;
   private static final String INVARIANT =
-      "invariants: {booked: {database: 'sqlite:shop.db', query: '%s'}}".formatted(Shop.MISBOOKED);
+      "invariants: {booked: {database: 'sqlite:shop.db', query: '%s'}}"
+          .formatted(ShopDatabase.MISBOOKED);
 
   private RouteFile() {}
 
-  static Config load(Trial trial, Path folder) {
+  static Config load(VerdictTrial trial, Path folder) {
     return ConfigFile.load(
         folder.resolve("turnout.yaml"),
         text(trial).getBytes(UTF_8),
@@ -51,7 +52,7 @@ final class RouteFile {
         ConfigFile.installedBrokers());
   }
 
-  private static String text(Trial trial) {
+  private static String text(VerdictTrial trial) {
     Kind kind = trial.kind();
     List<String> abort = new ArrayList<>(kind.abortLines);
     abort.add("every: " + kind.every.toSeconds() + "s");

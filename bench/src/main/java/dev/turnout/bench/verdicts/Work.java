@@ -1,7 +1,7 @@
 package dev.turnout.bench.verdicts;
 
 import dev.turnout.messages.Side;
-import dev.turnout.store.Result;
+import dev.turnout.store.blocks.AttemptResult;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -17,21 +17,21 @@ final class Work {
   static final long NEVER = Long.MAX_VALUE / 4;
 
   /** An attempt that ends in {@code retry}, and the pause after it. */
-  record Retry(List<Effect> effects, long pause) {}
+  record Retry(List<SimulatedEffect> effects, long pause) {}
 
-  final Order order;
+  final SimulatedOrder order;
   final Side side;
   final SplittableRandom random;
   final List<Retry> retries = new ArrayList<>(0);
 
   /** The last attempt's. */
-  final List<Effect> effects = new ArrayList<>(2);
+  final List<SimulatedEffect> effects = new ArrayList<>(2);
 
   /** The amount of each invoice that the last attempt writes. */
   final List<Long> rows = new ArrayList<>(1);
 
   /** Null when no last attempt is ever reported. */
-  @Nullable Result result;
+  @Nullable AttemptResult result;
 
   @Nullable String error;
   @Nullable String version;
@@ -55,7 +55,7 @@ final class Work {
 
   private final long onset;
 
-  Work(Order order, Side side, SplittableRandom random, long onset) {
+  Work(SimulatedOrder order, Side side, SplittableRandom random, long onset) {
     this.order = order;
     this.side = side;
     this.random = random;
@@ -73,11 +73,11 @@ final class Work {
   }
 
   void succeed() {
-    result = Result.SUCCESS;
+    result = AttemptResult.SUCCESS;
     error = null;
     doNothing();
     if (order.type().effect != null) {
-      effects.add(new Effect(order.type().effect, order.cents(), null));
+      effects.add(new SimulatedEffect(order.type().effect, order.cents(), null));
     }
     if (order.type() == JobType.PAYMENT) {
       rows.add(order.cents());
@@ -85,7 +85,7 @@ final class Work {
   }
 
   void fail(String errorType) {
-    result = Result.FAILED;
+    result = AttemptResult.FAILED;
     error = errorType;
     doNothing();
   }
@@ -116,16 +116,16 @@ final class Work {
     return endedAt() + feedDelay;
   }
 
-  Conduct conduct() {
-    List<Effect> all = new ArrayList<>(effects);
+  ComparableResult conduct() {
+    List<SimulatedEffect> all = new ArrayList<>(effects);
     for (Retry retry : retries) {
-      for (Effect effect : retry.effects()) {
+      for (SimulatedEffect effect : retry.effects()) {
         if (effect.idempotencyKey() == null || !all.contains(effect)) {
           all.add(effect);
         }
       }
     }
-    all.sort(Comparator.comparing(Effect::type).thenComparingLong(Effect::cents));
-    return new Conduct(result, all, List.copyOf(rows));
+    all.sort(Comparator.comparing(SimulatedEffect::type).thenComparingLong(SimulatedEffect::cents));
+    return new ComparableResult(result, all, List.copyOf(rows));
   }
 }

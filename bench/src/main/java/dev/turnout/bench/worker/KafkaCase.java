@@ -7,7 +7,7 @@ import dev.turnout.bench.Harness;
 import dev.turnout.bench.Medians;
 import dev.turnout.bench.Orders;
 import dev.turnout.bench.Processes;
-import dev.turnout.bench.Reading;
+import dev.turnout.bench.TrialFigures;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Server;
 import dev.turnout.testkit.kafka.KafkaServer;
@@ -52,7 +52,7 @@ final class KafkaCase {
               new Harness.Contender(OURS, () -> trials.measure(trials::library)),
               new Harness.Contender(PEER, () -> trials.measure(trials::plain)));
       harness.atLeast(
-          "Times a plain consumer per partition", medians.ratio(OURS, PEER, Reading.RATE), 10);
+          "Times a plain consumer per partition", medians.ratio(OURS, PEER, TrialFigures.RATE), 10);
     }
   }
 
@@ -88,7 +88,7 @@ final class KafkaCase {
   }
 
   /** Warms up for one window and measures the next. */
-  private Reading measure(Function<String, Server> contender) throws InterruptedException {
+  private TrialFigures measure(Function<String, Server> contender) throws InterruptedException {
     String group = "run-" + UUID.randomUUID();
     try (Server worker = contender.apply(group)) {
       worker.awaitThat("jobs finish", () -> topics.committed(group) > 0);
@@ -98,8 +98,8 @@ final class KafkaCase {
       Duration cpu = Processes.cpu(worker.handle());
       Thread.sleep(window.toMillis());
       long done = topics.committed(group) - before;
-      Reading reading =
-          Reading.rate(done, Duration.ofNanos(System.nanoTime() - began))
+      TrialFigures reading =
+          TrialFigures.rate(done, Duration.ofNanos(System.nanoTime() - began))
               .withCpu("worker", Processes.cpu(worker.handle()).minus(cpu), done)
               .with("worker MB", Processes.peakMegabytes(worker.handle()));
       assertThat(before + done)

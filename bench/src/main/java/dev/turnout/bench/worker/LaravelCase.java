@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.turnout.bench.Harness;
 import dev.turnout.bench.Medians;
 import dev.turnout.bench.Processes;
-import dev.turnout.bench.Reading;
+import dev.turnout.bench.TrialFigures;
 import dev.turnout.bench.backlog.PhpJobs;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Server;
@@ -63,7 +63,7 @@ final class LaravelCase {
     }
   }
 
-  private Reading library() throws IOException, InterruptedException {
+  private TrialFigures library() throws IOException, InterruptedException {
     Path outcomes = Scratch.folder("outcomes");
     return measure(
         CONCURRENCY,
@@ -81,7 +81,7 @@ final class LaravelCase {
                 "outcomes=" + outcomes)));
   }
 
-  private Reading laravel() throws IOException, InterruptedException {
+  private TrialFigures laravel() throws IOException, InterruptedException {
     FrameworkApp app =
         FrameworkApp.laravel(TestDatabase.Kind.SQLITE.create())
             .with("QUEUE_CONNECTION", "redis")
@@ -93,7 +93,7 @@ final class LaravelCase {
   }
 
   /** Warms up for one window and measures the next, by the successes in the outcome lines. */
-  private Reading measure(int atOnce, Path outcomes, List<Server> workers)
+  private TrialFigures measure(int atOnce, Path outcomes, List<Server> workers)
       throws IOException, InterruptedException {
     try {
       fill((int) (atOnce * (2 * window.toMillis() + 10_000) / WaitingWorker.WAIT_MS));
@@ -110,8 +110,8 @@ final class LaravelCase {
       workers.forEach(Server::kill);
       long jobs = successes(outcomes, from, to);
       double rate = jobs * 1e9 / Duration.between(from, to).toNanos();
-      return new Reading()
-          .with(Reading.RATE, rate)
+      return new TrialFigures()
+          .with(TrialFigures.RATE, rate)
           .withCpu("worker", cpu, jobs)
           .with("MB resident", resident * 1000)
           .with("MB proportional", proportional * 1000)

@@ -11,24 +11,27 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** One run of each kind of {@code bench/run verdicts}. The two files take turns. */
 class VerdictsTest {
-  private static Stream<Trial> trials() {
+  private static Stream<VerdictTrial> trials() {
     List<Kind> kinds = Bench.kinds();
     return IntStream.range(0, kinds.size())
         .mapToObj(
             number -> {
               Kind kind = kinds.get(number);
               List<Setup> setups = List.copyOf(kind.setups);
-              return new Trial(kind, setups.get(number % setups.size()), 0);
+              return new VerdictTrial(kind, setups.get(number % setups.size()), 0);
             });
   }
 
-  static List<Named<Ending>> endings() {
-    return trials().parallel().map(trial -> Named.of(trial.toString(), Run.play(trial))).toList();
+  static List<Named<TrialResult>> endings() {
+    return trials()
+        .parallel()
+        .map(trial -> Named.of(trial.toString(), TrialRunner.play(trial)))
+        .toList();
   }
 
   @ParameterizedTest
   @MethodSource("endings")
-  void theRolloutEndsAsItShouldAndTheReportAgrees(Ending ending) {
+  void theRolloutEndsAsItShouldAndTheReportAgrees(TrialResult ending) {
     assertThat(ending.isRight()).as("it ended as it should: %s", ending.describe()).isTrue();
     assertThat(ending.agrees()).as("the report agrees: %s", ending.describe()).isTrue();
   }

@@ -1,5 +1,14 @@
 package dev.turnout.brokers;
 
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.deadletters.DepthRiseCounter;
+import dev.turnout.brokers.inspection.ConsumerPosition;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.inspection.LatchSlot;
+import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.messages.Message;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -68,7 +77,7 @@ public interface Broker extends AutoCloseable {
    *
    * @param saved an earlier result of this method, perhaps from another process
    */
-  default @Nullable Position keepPosition(QueueRef queue, @Nullable String saved) {
+  default @Nullable ConsumerPosition keepPosition(QueueRef queue, @Nullable String saved) {
     return null;
   }
 
@@ -76,11 +85,11 @@ public interface Broker extends AutoCloseable {
   LatchSlot latch(QueueRef queue);
 
   /** Opens a dead-letter queue, to list its messages and replay them. */
-  Letterbox letterbox(QueueRef dlq);
+  DeadLetterReader openDeadLetters(QueueRef dlq);
 
   /** Counts new dead letters. By default they are inferred from rises in the queue's depth. */
-  default DeadLetters deadLetters(QueueRef dlq) {
-    return new DepthArrivals(() -> probe(dlq));
+  default DeadLetterCounter deadLetterCounter(QueueRef dlq) {
+    return new DepthRiseCounter(() -> probe(dlq));
   }
 
   /** Rebuilds a message from its stored {@link Message#body} and {@link Message#metadata}. */

@@ -1,5 +1,7 @@
 package dev.turnout.brokers;
 
+import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.connections.Options;
 import dev.turnout.connections.Url;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.turnout.brokers;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnout.brokers.deadletters.DeadLetter;
 import dev.turnout.messages.Message;
 import java.net.URLDecoder;
 import java.net.URLEncoder;

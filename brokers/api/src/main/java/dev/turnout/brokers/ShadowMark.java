@@ -1,5 +1,7 @@
 package dev.turnout.brokers;
 
+import dev.turnout.brokers.intake.Claim;
+import dev.turnout.brokers.intake.Intake;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

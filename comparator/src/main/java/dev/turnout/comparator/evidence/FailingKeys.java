@@ -1,5 +1,6 @@
 package dev.turnout.comparator.evidence;
 
+import dev.turnout.comparator.evidence.bins.Bin;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -30,7 +31,7 @@ public final class FailingKeys {
   }
 
   /** Whether a key of that group has failed at least that often, and has never succeeded. */
-  public boolean hasHopeless(int group, int times) {
+  public boolean hasKeyThatAlwaysFails(int group, int times) {
     return failures.entrySet().stream()
         .anyMatch(
             key ->

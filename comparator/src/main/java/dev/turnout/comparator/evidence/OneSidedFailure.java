@@ -1,5 +1,8 @@
 package dev.turnout.comparator.evidence;
 
+import dev.turnout.comparator.evidence.bins.BinCounter;
+import dev.turnout.comparator.evidence.summary.MessageResult;
+import dev.turnout.comparator.evidence.summary.MessageSummary;
 import java.util.List;
 
 /** Decides whether a pair that failed on one side only is a real difference or a shared outage. */
@@ -13,7 +16,7 @@ final class OneSidedFailure {
   private final SideActivity other;
   private final long failedAt;
 
-  OneSidedFailure(MessageSummary.Pair pair, Activity activity) {
+  OneSidedFailure(MessageSummary.Pair pair, RouteActivity activity) {
     failure = pair.shadow().failed() ? pair.shadow() : pair.live();
     success = pair.shadow().failed() ? pair.live() : pair.shadow();
     failing = activity.of(failure.side());
@@ -26,21 +29,21 @@ final class OneSidedFailure {
   }
 
   /** The counter that this pair belongs in. */
-  Event event(long now, long maturity) {
+  BinCounter event(long now, long maturity) {
     if (!failure.attempted()) {
-      return Event.DIFFERING_PAIRS;
+      return BinCounter.DIFFERING_PAIRS;
     }
-    List<String> scopes = List.of(Outages.ROUTE, other.outages.scopeOf(failure.jobType()));
+    List<String> scopes = List.of(OutageDetector.ROUTE, other.outages.scopeOf(failure.jobType()));
     if (scopes.stream().anyMatch(this::straddlesAnOutage)) {
-      return Event.OUTAGE_PAIRS;
+      return BinCounter.OUTAGE_PAIRS;
     }
     if (scopes.stream().anyMatch(scope -> other.outages.at(scope, failedAt).troubled())) {
-      return Event.TROUBLED_PAIRS;
+      return BinCounter.TROUBLED_PAIRS;
     }
     long age = now - Math.max(failure.heardAt(), success.heardAt());
-    return age < Math.min(Tally.PATIENCE * maturity, waitMillis(scopes.get(1), maturity))
-        ? Event.UNDECIDED_PAIRS
-        : Event.DIFFERING_PAIRS;
+    return age < Math.min(EvidenceTally.PATIENCE * maturity, waitMillis(scopes.get(1), maturity))
+        ? BinCounter.UNDECIDED_PAIRS
+        : BinCounter.DIFFERING_PAIRS;
   }
 
   /** Whether the other side was down at the failure, and the failing side up at the success. */
@@ -50,18 +53,19 @@ final class OneSidedFailure {
   }
 
   private long waitMillis(String scope, long maturity) {
-    boolean unheard =
+    boolean otherIsBehind =
         other.outages.lastAt() < failedAt + LEAST_WAIT_MILLIS
             && other.owesOutcomes(LEAST_WAIT_MILLIS);
-    if (unheard || other.outages.hasHardlyWorked()) {
+    if (otherIsBehind || other.outages.hasHardlyWorked()) {
       return Long.MAX_VALUE;
     }
-    boolean stirring =
+    boolean otherIsFailing =
         other.outages.lastWasBad()
             || other.outages.failures(failedAt, failedAt + LEAST_WAIT_MILLIS) > 0;
-    Spell since = failing.outages.after(scope, failedAt);
+    FailureCount since = failing.outages.after(scope, failedAt);
     long onAQuietRoute =
         since.bad() < since.all() ? 0 : other.outages.untilNextFew(scope, failedAt);
-    return Math.max(onAQuietRoute, stirring ? maturity : Math.min(maturity, LEAST_WAIT_MILLIS));
+    return Math.max(
+        onAQuietRoute, otherIsFailing ? maturity : Math.min(maturity, LEAST_WAIT_MILLIS));
   }
 }

@@ -12,11 +12,11 @@ import java.util.function.Function;
  */
 public record RouteEvidence(
     RouteConfig route,
-    Span span,
-    Activity activity,
-    Tally tally,
-    Baseline baseline,
-    Probes probes,
+    EvidenceSpan span,
+    RouteActivity activity,
+    EvidenceTally tally,
+    LegacyBaseline baseline,
+    RouteReadings probes,
     long readingsFrom) {
 
   public static boolean hasDlq(RouteConfig route, Side side) {
@@ -25,7 +25,7 @@ public record RouteEvidence(
         || (config != null && config.failureTable() != null);
   }
 
-  public Versions.Present version(Side side) {
+  public VersionHistory.Present version(Side side) {
     return activity.of(side).versions.present();
   }
 
@@ -35,7 +35,7 @@ public record RouteEvidence(
   }
 
   /** Totals one of a side's counts from {@link #from} to the end of the period. */
-  public long count(Side side, Function<SideActivity, Sends> what) {
+  public long count(Side side, Function<SideActivity, TimedCounts> what) {
     return what.apply(activity.of(side)).between(from(side), span.to());
   }
 }

@@ -12,26 +12,26 @@ public final class SideActivity {
   private static final long OUTAGES_KEPT = Duration.ofHours(6).toMillis();
 
   /** Messages sent to the side. The next two count the attempts and failures that it reported. */
-  public final Sends sends = new Sends();
+  public final TimedCounts sends = new TimedCounts();
 
-  public final Sends reports = new Sends();
-  public final Sends failures = Sends.byTheMinute();
+  public final TimedCounts reports = new TimedCounts();
+  public final TimedCounts failures = TimedCounts.byTheMinute();
 
   /** Messages meant for the side that did not reach it: fallbacks, or skipped copies. */
-  public final Sends turnedAway = new Sends();
+  public final TimedCounts notDelivered = new TimedCounts();
 
   /** Messages that limits apply to, but that no outcome can be matched to. */
-  public final Sends untracked = new Sends();
+  public final TimedCounts untracked = new TimedCounts();
 
   /** Messages with no id that a rollback reclaimed from the side. */
-  public final Sends takenBack = new Sends();
+  public final TimedCounts takenBack = new TimedCounts();
 
   /** Unreadable lines that may have been outcomes, by when they arrived. */
-  public final Sends suspectLines = new Sends();
+  public final TimedCounts suspectLines = new TimedCounts();
 
-  public final Sends deadLetters = new Sends();
-  public final Versions versions;
-  public final Outages outages = new Outages();
+  public final TimedCounts deadLetters = new TimedCounts();
+  public final VersionHistory versions;
+  public final OutageDetector outages = new OutageDetector();
 
   long firstRouted = Long.MAX_VALUE;
   long lastRouted = Long.MIN_VALUE;
@@ -46,7 +46,7 @@ public final class SideActivity {
   long firstEffects = Long.MAX_VALUE;
 
   SideActivity(Duration maturity) {
-    versions = new Versions(maturity);
+    versions = new VersionHistory(maturity);
   }
 
   /** The side's first send in the period; {@link Long#MAX_VALUE} if it was sent nothing. */
@@ -87,9 +87,9 @@ public final class SideActivity {
     return deadLettersReadAt != Long.MIN_VALUE;
   }
 
-  private List<Sends> all() {
+  private List<TimedCounts> all() {
     return List.of(
-        sends, reports, failures, turnedAway, untracked, takenBack, suspectLines, deadLetters);
+        sends, reports, failures, notDelivered, untracked, takenBack, suspectLines, deadLetters);
   }
 
   void compact(long before) {
@@ -108,7 +108,7 @@ public final class SideActivity {
     out.writeLong(firstEffects);
     versions.write(out);
     outages.write(out);
-    for (Sends counts : all()) {
+    for (TimedCounts counts : all()) {
       counts.write(out);
     }
   }
@@ -124,7 +124,7 @@ public final class SideActivity {
     firstEffects = in.readLong();
     versions.read(in);
     outages.read(in);
-    for (Sends counts : all()) {
+    for (TimedCounts counts : all()) {
       counts.read(in);
     }
   }

@@ -1,19 +1,19 @@
 package dev.turnout.comparator.guard;
 
-import dev.turnout.brokers.Daemons;
-import dev.turnout.brokers.Heap;
-import dev.turnout.comparator.evidence.Baseline;
-import dev.turnout.comparator.evidence.Probes;
+import dev.turnout.common.DaemonThreads;
+import dev.turnout.common.HeapBudget;
+import dev.turnout.comparator.evidence.LegacyBaseline;
 import dev.turnout.comparator.evidence.RouteEvidence;
+import dev.turnout.comparator.evidence.RouteReadings;
+import dev.turnout.comparator.judge.CheckResults;
 import dev.turnout.comparator.judge.Judge;
-import dev.turnout.comparator.judge.Ruling;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
-import dev.turnout.store.Evidence;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
+import dev.turnout.store.tables.EvidenceTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -45,8 +45,8 @@ public final class Guard {
   private final Store store;
   private final long budget;
   private final SlowChecks slowChecks;
-  private @Nullable Watch watch;
-  private List<Evidence.Page> again = List.of();
+  private @Nullable StepTracker tracker;
+  private List<EvidenceTable.Page> again = List.of();
   private Instant savedAt = Instant.EPOCH;
   private long unsavedBytes;
   private Instant baselineSavedAt = Instant.EPOCH;
@@ -55,12 +55,12 @@ public final class Guard {
   private boolean aborting;
 
   public Guard(Store store) {
-    this(store, task -> Daemons.named("tables").newThread(task).start());
+    this(store, task -> DaemonThreads.named("tables").newThread(task).start());
   }
 
   /** {@code background} runs the {@link SlowChecks}, which may take minutes. */
   public Guard(Store store, Executor background) {
-    this(store, background, Math.max(LEAST_BYTES, Heap.bound(Watch.BUDGET_BYTES)));
+    this(store, background, Math.max(LEAST_BYTES, HeapBudget.bound(StepTracker.BUDGET_BYTES)));
   }
 
   Guard(Store store, Executor background, long budget) {
@@ -71,13 +71,13 @@ public final class Guard {
 
   /** Blocks on the store only. While that cannot be read, the verdict is inconclusive. */
   public Judgement judge(RouteConfig route, Step step, Instant now) {
-    Watch current;
+    StepTracker current;
     RouteEvidence evidence;
     Judgement judgement;
     try {
-      current = watch(route, step, now);
+      current = tracker(route, step, now);
       catchUp(current, route.name());
-      evidence = current.evidence(route, Probes.of(store, route.name()), now);
+      evidence = current.evidence(route, RouteReadings.of(store, route.name()), now);
       judgement = judge(current, evidence, step, now);
     } catch (StoreException e) {
       Check unread = Check.unread("store", String.valueOf(e.getMessage()));
@@ -102,11 +102,12 @@ public final class Guard {
     return judgement;
   }
 
-  private Judgement judge(Watch current, RouteEvidence evidence, Step step, Instant now) {
+  private Judgement judge(StepTracker current, RouteEvidence evidence, Step step, Instant now) {
     Judge judge = new Judge(evidence);
     Map<String, String> versions = judge.versions(judge.judgedSides(step.side()));
-    Ruling ruling = judge.rule(step.side(), slowChecks.latest(evidence, step, versions, now));
-    List<String> doubts = new ArrayList<>(ruling.doubts());
+    CheckResults results =
+        judge.runChecks(step.side(), slowChecks.latest(evidence, step, versions, now));
+    List<String> doubts = new ArrayList<>(results.doubts());
     slowChecks.doubt(evidence.route(), now).ifPresent(doubts::add);
     boolean sameCode = judge.shadowSpeaksForCandidate(step.compares());
     // A shadow that names no version is no evidence for a candidate whose version has changed.
@@ -114,13 +115,14 @@ public final class Guard {
         sameCode
             && (versions.containsKey(Side.SHADOW.label())
                 || !evidence.version(Side.CANDIDATE).replacedAnother());
-    Promotion promotion = new Promotion(evidence, step, current.census(), vouches, doubts);
-    List<Check> checks = ruling.checks();
+    PromotionCheck promotion =
+        new PromotionCheck(evidence, step, current.census(), vouches, doubts);
+    List<Check> checks = results.checks();
     return new Judgement(
         now,
         step.side(),
         versions,
-        ruling.verdict(),
+        results.verdict(),
         checks,
         !step.isShadow()
             // A live worker on the shadow's queue would only get more copies after a rollback.
@@ -136,42 +138,42 @@ public final class Guard {
         promotion.check());
   }
 
-  private Watch watch(RouteConfig route, Step step, Instant now) {
-    Watch own = watch != null && watch.follows(route, step) ? watch : null;
+  private StepTracker tracker(RouteConfig route, Step step, Instant now) {
+    StepTracker own = tracker != null && tracker.follows(route, step) ? tracker : null;
     // After a pause, another process may have saved a checkpoint that is further ahead.
     if (own == null || now.isAfter(own.judgedAt().plus(SAVE_EVERY).plus(route.abort().every()))) {
-      Baseline baseline = Baseline.forStep(store, route.name(), step.since());
-      Watch stored =
+      LegacyBaseline baseline = LegacyBaseline.forStep(store, route.name(), step.since());
+      StepTracker stored =
           store
               .checkpoints()
               .get(route.name())
-              .flatMap(data -> Watch.restore(data, route, step, baseline, budget))
+              .flatMap(data -> StepTracker.restore(data, route, step, baseline, budget))
               .orElse(null);
       if (own == null || (stored != null && stored.lastBlock > own.lastBlock)) {
-        own = stored == null ? new Watch(route, step, baseline, budget) : stored;
+        own = stored == null ? new StepTracker(route, step, baseline, budget) : stored;
         again = List.of();
         savedAt = own.judgedAt();
         legacyReportsSaved = 0;
       }
     }
-    watch = own;
+    tracker = own;
     return own;
   }
 
-  private void catchUp(Watch current, String route) {
-    Evidence evidence = store.evidence();
-    Evidence.Selection fresh =
+  private void catchUp(StepTracker current, String route) {
+    EvidenceTable evidence = store.evidence();
+    EvidenceTable.Selection fresh =
         current.lastBlock == 0
             ? evidence.select(route, current.start(), Instant.ofEpochMilli(Long.MAX_VALUE), 0)
             : evidence.after(route, current.lastBlock);
-    for (Evidence.Page page : fresh.pages()) {
+    for (EvidenceTable.Page page : fresh.pages()) {
       evidence.read(page).forEach(current::read);
       current.lastBlock = page.ids()[page.ids().length - 1];
       unsavedBytes += page.bytes();
     }
     boolean passedOver = current.takePassedOver();
     if (passedOver || passedOverBefore) {
-      for (Evidence.Page page : again) {
+      for (EvidenceTable.Page page : again) {
         evidence.read(page).forEach(current::readAgain);
       }
     }
@@ -186,13 +188,13 @@ public final class Guard {
    * Saves the checkpoint and baseline when due. A step may be short, so the baseline is also saved
    * whenever legacy's outcomes have grown by half.
    */
-  private void save(Watch current, RouteEvidence evidence, Step step, Instant now) {
+  private void save(StepTracker current, RouteEvidence evidence, Step step, Instant now) {
     String route = evidence.route().name();
     boolean due = !now.isBefore(baselineSavedAt.plus(SAVE_EVERY));
     long reports = evidence.count(Side.LEGACY, own -> own.reports);
     try {
       if (reports > legacyReportsSaved + (due ? 0 : legacyReportsSaved / 2)) {
-        current.nextBaseline(evidence).leave(store, route, step.since());
+        current.nextBaseline(evidence).saveForNextStep(store, route, step.since());
         legacyReportsSaved = reports;
         baselineSavedAt = now;
       }

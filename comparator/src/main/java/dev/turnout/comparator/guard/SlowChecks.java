@@ -1,17 +1,17 @@
 package dev.turnout.comparator.guard;
 
-import dev.turnout.comparator.evidence.Bin;
-import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.evidence.EvidenceSpan;
 import dev.turnout.comparator.evidence.RouteEvidence;
-import dev.turnout.comparator.evidence.Span;
+import dev.turnout.comparator.evidence.bins.Bin;
+import dev.turnout.comparator.evidence.bins.BinCounter;
 import dev.turnout.comparator.judge.SlowFindings;
-import dev.turnout.comparator.judge.TableChecks;
+import dev.turnout.comparator.judge.equivalence.TableChecks;
 import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.Verdict;
-import dev.turnout.comparator.report.Words;
-import dev.turnout.comparator.tally.Headroom;
+import dev.turnout.comparator.tally.ComparisonProgress;
+import dev.turnout.comparator.tally.HeapWatchdog;
 import dev.turnout.comparator.tally.RouteComparison;
-import dev.turnout.comparator.tally.Stage;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.RowsConfig;
@@ -106,8 +106,8 @@ final class SlowChecks {
   }
 
   private static boolean arePairsSampled(RouteEvidence evidence) {
-    Bin shadow = evidence.tally().bins().track(lane -> lane.side() == Side.SHADOW).whole();
-    return shadow.total(Event.PAIRS) > 0 && shadow.total(Event.SAMPLING) > 0;
+    Bin shadow = evidence.tally().bins().sequence(slice -> slice.side() == Side.SHADOW).whole();
+    return shadow.total(BinCounter.PAIRS) > 0 && shadow.total(BinCounter.SAMPLING) > 0;
   }
 
   /** Present when the findings are old, so that a plan advances only just after a comparison. */
@@ -123,7 +123,7 @@ final class SlowChecks {
   private static String age(Answer last, Instant now) {
     return "%s were last read %s ago."
         .formatted(
-            last.question().subject(), Words.duration(Duration.between(last.askedAt(), now)));
+            last.question().subject(), ReportText.duration(Duration.between(last.askedAt(), now)));
   }
 
   private @Nullable Answer current() {
@@ -181,8 +181,8 @@ final class SlowChecks {
   }
 
   private SlowFindings compare(RouteConfig route, Question question, Instant from, long now) {
-    Stage headroom = new Headroom();
-    Stage stage =
+    ComparisonProgress headroom = new HeapWatchdog();
+    ComparisonProgress progress =
         (what, part) -> {
           headroom.reached(what, part);
           if (!question.equals(wanted)) {
@@ -191,10 +191,10 @@ final class SlowChecks {
         };
     try (RouteComparison comparison =
         new RouteComparison(
-            store, route, new Span(from.toEpochMilli(), now, now, true), false, stage)) {
+            store, route, new EvidenceSpan(from.toEpochMilli(), now, now, true), false, progress)) {
       return comparison.slowFindings(question.step().side(), question.pairs());
-    } catch (Headroom.Lacking | OutOfMemoryError e) {
-      return unknown(question, Headroom.LACKING);
+    } catch (HeapWatchdog.LowHeapException | OutOfMemoryError e) {
+      return unknown(question, HeapWatchdog.LOW_HEAP);
     } catch (RuntimeException | StackOverflowError e) {
       LOG.debug("Route {}: the background comparison failed", route.name(), e);
       return unknown(question, question.subject() + " could not be read: " + e.getMessage());

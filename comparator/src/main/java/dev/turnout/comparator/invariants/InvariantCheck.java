@@ -1,15 +1,15 @@
 package dev.turnout.comparator.invariants;
 
-import dev.turnout.comparator.invariants.Look.Breach;
-import dev.turnout.comparator.invariants.Look.Cause;
-import dev.turnout.comparator.invariants.Look.Doubt;
-import dev.turnout.comparator.invariants.Look.Suspicion;
-import dev.turnout.comparator.invariants.Look.Violation;
+import dev.turnout.comparator.invariants.InvariantSnapshot.Breach;
+import dev.turnout.comparator.invariants.InvariantSnapshot.Cause;
+import dev.turnout.comparator.invariants.InvariantSnapshot.Doubt;
+import dev.turnout.comparator.invariants.InvariantSnapshot.Suspicion;
+import dev.turnout.comparator.invariants.InvariantSnapshot.Violation;
 import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.Verdict;
-import dev.turnout.comparator.report.Words;
 import dev.turnout.messages.Side;
-import dev.turnout.rows.Violations;
+import dev.turnout.rows.InvariantViolations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,16 +25,16 @@ final class InvariantCheck {
 
   private final String name;
   private final JudgedPeriod period;
-  private final Look look;
+  private final InvariantSnapshot snapshot;
   private final Map<Cause, Long> doubted = new EnumMap<>(Cause.class);
   private long unconfirmed;
   private long inFlight;
   private long others;
 
-  InvariantCheck(String name, JudgedPeriod period, Look look) {
+  InvariantCheck(String name, JudgedPeriod period, InvariantSnapshot snapshot) {
     this.name = name;
     this.period = period;
-    this.look = look;
+    this.snapshot = snapshot;
   }
 
   /** The check when the query or the ledger failed. A breach that was proven earlier stands. */
@@ -48,28 +48,29 @@ final class InvariantCheck {
   }
 
   /** {@code route} is the work on all keys together. */
-  Check of(Violations found, Map<Long, KeyWork> work, KeyWork route, Duration maturity) {
-    work.forEach((key, own) -> count(look.of(key), own, route, maturity));
+  Check of(InvariantViolations found, Map<Long, KeyWork> work, KeyWork route, Duration maturity) {
+    work.forEach((key, own) -> count(snapshot.of(key), own, route, maturity));
     List<String> open = new ArrayList<>();
     if (unconfirmed > 0) {
       open.add(
           "%s may be newly broken by the candidate; the next looks decide."
-              .formatted(Words.count(unconfirmed, "key")));
+              .formatted(ReportText.count(unconfirmed, "key")));
     }
     doubted.forEach((cause, keys) -> open.add(explain(cause, keys, found.keyColumn())));
     if (route.candidateBeganBy(period.to() - 1)) {
       if (found.keyless() > 0) {
         open.add(
             "%s is NULL in %s, so the key is unknown."
-                .formatted(found.keyColumn(), Words.count(found.keyless(), "row")));
+                .formatted(found.keyColumn(), ReportText.count(found.keyless(), "row")));
       }
       if (found.ceiling() != Long.MAX_VALUE) {
         open.add(
             "Only %s are followed; repair older violations, or leave them out of the query."
-                .formatted(Words.count(Violations.MAX_KEYS, "key")));
+                .formatted(ReportText.count(InvariantViolations.MAX_KEYS, "key")));
       }
     }
-    String returned = "Invariant %s returns %s".formatted(name, Words.count(found.rows(), "row"));
+    String returned =
+        "Invariant %s returns %s".formatted(name, ReportText.count(found.rows(), "row"));
     return breach()
         .orElseGet(
             () ->
@@ -97,7 +98,8 @@ final class InvariantCheck {
 
   private boolean concernsPeriod(Doubt doubt, KeyWork own, KeyWork route) {
     boolean anyKey =
-        doubt.cause() == Cause.SAMPLED || (doubt.cause() == Cause.STRAY && !look.keyColumnFits());
+        doubt.cause() == Cause.SAMPLED
+            || (doubt.cause() == Cause.STRAY && !snapshot.keyColumnFits());
     return (anyKey ? route : own).candidateBeganBy(doubt.seenAt());
   }
 
@@ -105,12 +107,12 @@ final class InvariantCheck {
   private boolean holds(Suspicion suspicion, KeyWork own, Duration maturity) {
     return own.isResting()
         || suspicion.restingLooks() > 0
-        || look.at() - suspicion.seenAt() >= maturity.toMillis()
+        || snapshot.at() - suspicion.seenAt() >= maturity.toMillis()
         || (suspicion.looks() >= LOOKS_THAT_HOLD && own.finishedAllRoutedBy(suspicion.seenAt()));
   }
 
   private static String explain(Cause cause, long count, String column) {
-    String keys = Words.count(count, "key");
+    String keys = ReportText.count(count, "key");
     return switch (cause) {
       case NEW, FIRST_LOOK ->
           "The candidate has worked on %s that no earlier look shows as sound; repair those rows, or leave them out of the query."
@@ -134,14 +136,15 @@ final class InvariantCheck {
     return (others == 0
             ? ""
             : " Not counted: %s that the candidate did not break in this period."
-                .formatted(Words.count(others, "key")))
+                .formatted(ReportText.count(others, "key")))
         + (inFlight == 0
             ? ""
-            : " Not counted yet: %s with a job in flight.".formatted(Words.count(inFlight, "key")));
+            : " Not counted yet: %s with a job in flight."
+                .formatted(ReportText.count(inFlight, "key")));
   }
 
   private Optional<Check> breach() {
-    return look.breaches().stream()
+    return snapshot.breaches().stream()
         .filter(breach -> breach.to() >= period.from() && breach.from() < period.to())
         .reduce(Breach::plus)
         .map(
@@ -158,7 +161,7 @@ final class InvariantCheck {
                     "Invariant %s was newly violated for %s after the candidate's work%s.%s"
                         .formatted(
                             name,
-                            Words.count(all.keys(), "key"),
+                            ReportText.count(all.keys(), "key"),
                             all.messageId() == null ? "" : ", as on message " + all.messageId(),
                             excused())));
   }

@@ -3,8 +3,8 @@ package dev.turnout.comparator.invariants;
 import dev.turnout.comparator.invariants.KeyEvidence.Work;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.rows.InvariantViolations;
 import dev.turnout.rows.RowsException;
-import dev.turnout.rows.Violations;
 import dev.turnout.store.Store;
 import java.time.Instant;
 import java.util.List;
@@ -25,26 +25,26 @@ public final class Invariants {
       Store store, RouteConfig route, Instant now, Instant from, KeyEvidence keys) {
     JudgedPeriod period =
         new JudgedPeriod(from.toEpochMilli(), keys.periodEnd(), now.toEpochMilli());
-    List<Inquiry> inquiries =
+    List<InvariantRun> runs =
         route.abort().invariants().stream()
-            .map(invariant -> new Inquiry(store, route, invariant, period))
+            .map(invariant -> new InvariantRun(store, route, invariant, period))
             .toList();
-    inquiries.forEach(Inquiry::runQuery);
+    runs.forEach(InvariantRun::runQuery);
     Consumer<Work> tellAll =
         work -> {
-          long key = Violations.hashOfKey(work.key());
-          inquiries.forEach(inquiry -> inquiry.add(key, work));
+          long key = InvariantViolations.hashOfKey(work.key());
+          runs.forEach(run -> run.add(key, work));
         };
-    if (inquiries.stream().anyMatch(Inquiry::hasNews)) {
+    if (runs.stream().anyMatch(InvariantRun::hasChanges)) {
       try {
         keys.lateWork(tellAll);
       } catch (RowsException e) {
-        inquiries.stream().filter(Inquiry::hasNews).forEach(inquiry -> inquiry.fail(e));
+        runs.stream().filter(InvariantRun::hasChanges).forEach(run -> run.fail(e));
       }
     }
-    if (inquiries.stream().anyMatch(Inquiry::needsWork)) {
+    if (runs.stream().anyMatch(InvariantRun::needsWork)) {
       keys.work(tellAll);
     }
-    return inquiries.stream().map(inquiry -> inquiry.conclude(keys)).toList();
+    return runs.stream().map(run -> run.conclude(keys)).toList();
   }
 }

@@ -17,9 +17,9 @@ final class KeyWork {
   private long oldestInFlight = Long.MAX_VALUE;
   private long firstInPeriod = Long.MAX_VALUE;
 
-  KeyWork(JudgedPeriod period, long previousLook) {
+  KeyWork(JudgedPeriod period, long previousSnapshot) {
     this.period = period;
-    recent = previousLook - ROUNDING_MILLIS;
+    recent = previousSnapshot - ROUNDING_MILLIS;
   }
 
   void add(Work work) {

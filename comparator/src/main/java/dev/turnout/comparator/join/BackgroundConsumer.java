@@ -22,14 +22,14 @@ public final class BackgroundConsumer<T> {
     if (batch.size() == BATCH) {
       List<T> full = batch;
       batch = new ArrayList<>(BATCH);
-      Ahead.await(passed);
-      passed = Ahead.start(() -> pass(full));
+      BackgroundWork.await(passed);
+      passed = BackgroundWork.start(() -> pass(full));
     }
   }
 
   /** Returns once the consumer has had every item, and throws what it threw. */
   public void finish() {
-    Ahead.await(passed);
+    BackgroundWork.await(passed);
     pass(batch);
     batch.clear();
   }

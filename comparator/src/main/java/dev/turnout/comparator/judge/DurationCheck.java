@@ -1,10 +1,13 @@
 package dev.turnout.comparator.judge;
 
-import dev.turnout.comparator.evidence.Bin;
-import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.evidence.bins.Bin;
+import dev.turnout.comparator.evidence.bins.BinCounter;
+import dev.turnout.comparator.judge.stats.JobTypeScope;
+import dev.turnout.comparator.judge.stats.RateDefinition;
+import dev.turnout.comparator.judge.stats.RateSeries;
 import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.Verdict;
-import dev.turnout.comparator.report.Words;
 import dev.turnout.config.AbortLimits;
 import java.util.Optional;
 import java.util.function.DoubleUnaryOperator;
@@ -12,7 +15,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** When {@code duration} is not set, checks whether a job type takes far longer than on legacy. */
-record DurationCheck(Trial trial, Ruling ruling) {
+record DurationCheck(JudgedSide trial, CheckResults ruling) {
   private static final double MOST_TIMES = 3;
 
   /** A smaller difference is runtime noise, and harms no queue. */
@@ -26,15 +29,15 @@ record DurationCheck(Trial trial, Ruling ruling) {
     if (!limits.duration().isEmpty()) {
       return;
     }
-    for (Scope scope :
+    for (JobTypeScope scope :
         trial.eachJobType(
             type ->
                 !limits.jobs().containsKey(type) || limits.jobs().get(type).duration().isEmpty())) {
-      Series timed = scope.series(Rate.of(Event.TIMED, Event.TIMED));
+      RateSeries timed = scope.series(RateDefinition.of(BinCounter.TIMED, BinCounter.TIMED));
       if (timed.whole().total() >= FEWEST) {
-        Series.Stretch newest =
+        RateSeries.Stretch newest =
             timed.endingWith(timed.size() - 1, limits.window().toMillis(), FEWEST_IN_A_WINDOW);
-        Series.Stretch last = timed.endingWith(timed.size() - 1, 1, FEWEST_IN_A_WINDOW);
+        RateSeries.Stretch last = timed.endingWith(timed.size() - 1, 1, FEWEST_IN_A_WINDOW);
         Stream.of(timed.all(), newest, last)
             .distinct()
             .flatMap(stretch -> judge(scope, stretch).stream())
@@ -45,28 +48,28 @@ record DurationCheck(Trial trial, Ruling ruling) {
   }
 
   /** The mean finds a slow tail. The geometric mean finds a slowdown that a shared tail hides. */
-  private Optional<Check> judge(Scope scope, Series.Stretch stretch) {
+  private Optional<Check> judge(JobTypeScope scope, RateSeries.Stretch stretch) {
     Bin own = scope.tested().sum(stretch.from(), stretch.to());
     Bin then = scope.legacy().sum(stretch.from(), stretch.to());
-    Bin legacy = then.total(Event.TIMED) >= FEWEST_IN_A_WINDOW ? then : scope.reference();
-    if (legacy.total(Event.TIMED) < FEWEST) {
+    Bin legacy = then.total(BinCounter.TIMED) >= FEWEST_IN_A_WINDOW ? then : scope.reference();
+    if (legacy.total(BinCounter.TIMED) < FEWEST) {
       return Optional.empty();
     }
-    return compare(scope, stretch, own, legacy, Event.LOG_MILLIS, Math::expm1)
-        .or(() -> compare(scope, stretch, own, legacy, Event.MILLIS, mean -> mean));
+    return compare(scope, stretch, own, legacy, BinCounter.LOG_MILLIS, Math::expm1)
+        .or(() -> compare(scope, stretch, own, legacy, BinCounter.MILLIS, mean -> mean));
   }
 
   /** Most groups of keys must be slow, since one customer's jobs may be large on either side. */
   private Optional<Check> compare(
-      Scope scope,
-      Series.Stretch stretch,
+      JobTypeScope scope,
+      RateSeries.Stretch stretch,
       Bin own,
       Bin legacy,
-      Event sum,
+      BinCounter sum,
       DoubleUnaryOperator toMillis) {
-    double usual = toMillis.applyAsDouble(legacy.total(sum) / legacy.total(Event.TIMED));
+    double usual = toMillis.applyAsDouble(legacy.total(sum) / legacy.total(BinCounter.TIMED));
     double most = Math.max(MOST_TIMES * usual, usual + LEAST_GAP_MILLIS);
-    double[] timed = own.slots(Event.TIMED);
+    double[] timed = own.slots(BinCounter.TIMED);
     double[] means =
         IntStream.range(0, timed.length)
             .filter(group -> timed[group] > 0)
@@ -80,7 +83,7 @@ record DurationCheck(Trial trial, Ruling ruling) {
     // At most a third of durations exceed three times their mean, so the suggested p50 passes.
     double mean =
         Stream.of(own, scope.tested().whole())
-            .mapToDouble(bin -> bin.total(Event.MILLIS) / bin.total(Event.TIMED))
+            .mapToDouble(bin -> bin.total(BinCounter.MILLIS) / bin.total(BinCounter.TIMED))
             .max()
             .orElseThrow();
     String line = "duration: {p50: %dms}".formatted(Math.round(Math.ceil(3 * mean)));
@@ -88,14 +91,14 @@ record DurationCheck(Trial trial, Ruling ruling) {
         "A %s takes about %s on the %s and %s on legacy. If over three times as long is fine, write `abort.%s`."
             .formatted(
                 scope.noun(),
-                Words.millis(typical),
+                ReportText.millis(typical),
                 trial.side.label(),
-                Words.millis(usual),
+                ReportText.millis(usual),
                 scope.jobType() == null
                     ? line
-                    : "jobs: {" + Words.yaml(scope.jobType()) + ": {" + line + "}}");
+                    : "jobs: {" + ReportText.yaml(scope.jobType()) + ": {" + line + "}}");
     return Optional.of(
-        new Limit(scope.name("duration"), trial.side, most / 1000, Check.Unit.SECONDS)
+        new CheckLimit(scope.name("duration"), trial.side, most / 1000, Check.Unit.SECONDS)
             .between(stretch.from(), stretch.to(), Verdict.INCONCLUSIVE, typical / 1000, detail));
   }
 }

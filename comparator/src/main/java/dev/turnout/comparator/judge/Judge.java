@@ -1,17 +1,23 @@
 package dev.turnout.comparator.judge;
 
-import dev.turnout.comparator.evidence.Event;
+import dev.turnout.comparator.evidence.EvidenceSpan;
 import dev.turnout.comparator.evidence.RouteEvidence;
 import dev.turnout.comparator.evidence.SideActivity;
-import dev.turnout.comparator.evidence.Span;
-import dev.turnout.comparator.evidence.Versions;
+import dev.turnout.comparator.evidence.VersionHistory;
+import dev.turnout.comparator.evidence.bins.BinCounter;
+import dev.turnout.comparator.judge.equivalence.OutputCheck;
+import dev.turnout.comparator.judge.equivalence.PairCheck;
+import dev.turnout.comparator.judge.equivalence.TableChecks;
+import dev.turnout.comparator.judge.failures.FailureCheck;
+import dev.turnout.comparator.judge.queues.SideReadings;
+import dev.turnout.comparator.judge.queues.TrafficChecks;
 import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.Verdict;
-import dev.turnout.comparator.report.Words;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
 import dev.turnout.messages.Side;
-import dev.turnout.store.Reading;
+import dev.turnout.store.tables.SideReading;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -49,7 +55,7 @@ public final class Judge {
   }
 
   /** The side that a report judges: the candidate if it had traffic, or gets it now. */
-  public Side sideOnTrial() {
+  public Side sideUnderTest() {
     RouteConfig route = evidence.route();
     Split split = route.split();
     if (isActive(Side.CANDIDATE) || isActive(Side.SHADOW)) {
@@ -69,7 +75,7 @@ public final class Judge {
   }
 
   /** The side under test, and also the shadow if it has run beside the candidate. */
-  public List<Side> judgedSides(Side onTrial) {
+  public List<Side> judgedSides(Side underTest) {
     // Count over the whole period: a new version's outcomes may all be dated before it was seen.
     long reports =
         evidence
@@ -77,48 +83,48 @@ public final class Judge {
             .of(Side.SHADOW)
             .reports
             .between(evidence.span().from(), evidence.span().to());
-    boolean beside = onTrial == Side.CANDIDATE && reports > 0;
-    return beside ? List.of(Side.CANDIDATE, Side.SHADOW) : List.of(onTrial);
+    boolean beside = underTest == Side.CANDIDATE && reports > 0;
+    return beside ? List.of(Side.CANDIDATE, Side.SHADOW) : List.of(underTest);
   }
 
-  public Ruling rule(Side onTrial, SlowFindings slow) {
-    Ruling ruling = new Ruling();
-    realEffects().ifPresent(ruling::add);
-    Trial main = new Trial(evidence, onTrial, false);
-    tryFully(main, ruling);
-    if (judgedSides(onTrial).size() > 1) {
-      tryBeside(new Trial(evidence, Side.SHADOW, false), ruling);
+  public CheckResults runChecks(Side underTest, SlowFindings slow) {
+    CheckResults results = new CheckResults();
+    realEffects().ifPresent(results::add);
+    JudgedSide main = new JudgedSide(evidence, underTest, false);
+    checkSideUnderTest(main, results);
+    if (judgedSides(underTest).size() > 1) {
+      checkShadowBesideCandidate(new JudgedSide(evidence, Side.SHADOW, false), results);
     }
-    slow.pairs().forEach(ruling::overrule);
-    slow.tables().forEach(ruling::add);
+    slow.pairs().forEach(results::replaceIfWorse);
+    slow.tables().forEach(results::add);
     if (evidence.route().abort().rowMismatch() != null
         && evidence.route().rows().isEmpty()
         && !evidence.activity().of(Side.LEGACY).reportsRows()
         && !evidence.activity().of(Side.CANDIDATE).reportsRows()) {
-      ruling.add(
+      results.add(
           TableChecks.unread(
               "`row_mismatch` is written, but the route has no `rows` to compare.",
-              onTrial,
+              underTest,
               main.limits));
     }
-    new Missing(main, Side.LEGACY).judge().ifPresent(ruling::add);
-    unreadable(Side.LEGACY).forEach(ruling::add);
-    return ruling;
+    new MissingOutcomesCheck(main, Side.LEGACY).judge().ifPresent(results::add);
+    unreadable(Side.LEGACY).forEach(results::add);
+    return results;
   }
 
   /** Aborts if a live worker has read the shadow's queue, whichever side or version is judged. */
   private Optional<Check> realEffects() {
-    Span span = evidence.span();
-    Iterator<Reading> runs =
+    EvidenceSpan span = evidence.span();
+    Iterator<SideReading> runs =
         evidence
             .probes()
-            .since(Side.SHADOW, Reading.Subject.LIVE_RUN, Instant.ofEpochMilli(span.from()))
+            .since(Side.SHADOW, SideReading.Subject.LIVE_RUN, Instant.ofEpochMilli(span.from()))
             .iterator();
     return Optional.ofNullable(runs.hasNext() ? runs.next() : null)
         .filter(first -> span.open() || span.contains(first.at().toEpochMilli()))
         .map(
             first ->
-                new Limit(Check.REAL_EFFECTS, Side.SHADOW, null, Check.Unit.MESSAGES)
+                new CheckLimit(Check.REAL_EFFECTS, Side.SHADOW, null, Check.Unit.MESSAGES)
                     .whole(
                         Verdict.ABORT,
                         null,
@@ -126,50 +132,50 @@ public final class Judge {
                             .formatted(first.doubt())));
   }
 
-  private void tryFully(Trial trial, Ruling ruling) {
-    Side side = trial.side;
+  private void checkSideUnderTest(JudgedSide judged, CheckResults results) {
+    Side side = judged.side;
     List<Check> unreadable = unreadable(side);
-    failures(trial, ruling);
-    new UnfinishedCheck(trial, ruling, true).judge(isFileUnreadable(side));
+    failures(judged, results);
+    new UnfinishedCheck(judged, results, true).judge(isFileUnreadable(side));
     if (side == Side.SHADOW) {
-      new PairCheck(trial, ruling, true).judge();
+      new PairCheck(judged, results, true).judge();
     }
-    if (trial.whole().tested().whole().total(Event.PAIRS) == 0) {
-      new OutputCheck(trial, ruling).judge();
+    if (judged.whole().tested().whole().total(BinCounter.PAIRS) == 0) {
+      new OutputCheck(judged, results).judge();
     }
-    new DurationCheck(trial, ruling).judge();
-    TrafficChecks queues = queues(trial, ruling);
+    new DurationCheck(judged, results).judge();
+    TrafficChecks queues = queues(judged, results);
     queues.deadLetters();
     queues.waiting();
     queues.reach();
-    new Missing(trial, side).judge().ifPresent(ruling::add);
-    unreadable.forEach(ruling::add);
-    versions(side).ifPresent(ruling::add);
-    if (trial.straysLeftOut() > 0) {
-      Ruling withStrays = new Ruling();
-      failures(new Trial(evidence, side, true), withStrays);
-      addAborts(withStrays, ruling);
+    new MissingOutcomesCheck(judged, side).judge().ifPresent(results::add);
+    unreadable.forEach(results::add);
+    versions(side).ifPresent(results::add);
+    if (judged.unroutedLeftOut() > 0) {
+      CheckResults withUnrouted = new CheckResults();
+      failures(new JudgedSide(evidence, side, true), withUnrouted);
+      addAborts(withUnrouted, results);
     }
   }
 
-  private static void failures(Trial trial, Ruling ruling) {
-    new WrittenLimits(trial, ruling).judge();
-    new FailureCheck(trial, ruling).judge();
+  private static void failures(JudgedSide judged, CheckResults results) {
+    new ConfiguredLimitsCheck(judged, results).judge();
+    new FailureCheck(judged, results).judge();
   }
 
-  private void tryBeside(Trial trial, Ruling ruling) {
+  private void checkShadowBesideCandidate(JudgedSide judged, CheckResults results) {
     boolean nextRelease =
-        trial.whole().tested().whole().total(Event.RELEASE_PAIRS) > 0 && isOtherVersion();
-    new PairCheck(trial, ruling, nextRelease).judge();
-    Ruling own = new Ruling();
-    failures(trial, own);
-    new UnfinishedCheck(trial, own, false).judge(isFileUnreadable(Side.SHADOW));
-    queues(trial, own).deadLetters();
-    addAborts(own, ruling);
-    unreadable(Side.SHADOW).forEach(ruling::add);
+        judged.whole().tested().whole().total(BinCounter.RELEASE_PAIRS) > 0 && isOtherVersion();
+    new PairCheck(judged, results, nextRelease).judge();
+    CheckResults own = new CheckResults();
+    failures(judged, own);
+    new UnfinishedCheck(judged, own, false).judge(isFileUnreadable(Side.SHADOW));
+    queues(judged, own).deadLetters();
+    addAborts(own, results);
+    unreadable(Side.SHADOW).forEach(results::add);
   }
 
-  private static void addAborts(Ruling from, Ruling to) {
+  private static void addAborts(CheckResults from, CheckResults to) {
     from.checks().stream()
         .filter(check -> check.status() == Verdict.ABORT)
         .filter(
@@ -183,11 +189,11 @@ public final class Judge {
         .forEach(to::add);
   }
 
-  private TrafficChecks queues(Trial trial, Ruling ruling) {
+  private TrafficChecks queues(JudgedSide judged, CheckResults results) {
     return new TrafficChecks(
-        trial,
-        readings(trial.side, Math.max(evidence.readingsFrom(), evidence.from(trial.side))),
-        ruling);
+        judged,
+        readings(judged.side, Math.max(evidence.readingsFrom(), evidence.from(judged.side))),
+        results);
   }
 
   private boolean isOtherVersion() {
@@ -207,10 +213,10 @@ public final class Judge {
         : !shadow.isEmpty() && shadow.equals(evidence.version(Side.CANDIDATE).name());
   }
 
-  public List<Check> objectionsToPairs() {
-    Ruling ruling = new Ruling();
-    new PairCheck(new Trial(evidence, Side.SHADOW, false), ruling, false).judge();
-    return ruling.checks().stream().filter(check -> check.status() != Verdict.PASS).toList();
+  public List<Check> pairChecksNotPassed() {
+    CheckResults results = new CheckResults();
+    new PairCheck(new JudgedSide(evidence, Side.SHADOW, false), results, false).judge();
+    return results.checks().stream().filter(check -> check.status() != Verdict.PASS).toList();
   }
 
   /** The present version of each of those sides that names one, by the side's label. */
@@ -222,18 +228,19 @@ public final class Judge {
   }
 
   private Optional<Check> versions(Side side) {
-    Versions.Present version = evidence.version(side);
+    VersionHistory.Present version = evidence.version(side);
     if (version.beside().isEmpty()) {
       return Optional.empty();
     }
     return Optional.of(
-        new Limit("version", side, null, Check.Unit.MESSAGES)
+        new CheckLimit("version", side, null, Check.Unit.MESSAGES)
             .unknown(
                 version.name().isEmpty()
                     ? "The %s reports %d versions at once; `version` must be the same for every worker of a release."
                         .formatted(side.label(), version.beside().size())
                     : "Beside %s, the %s is still running %s."
-                        .formatted(version.name(), side.label(), Words.some(version.beside()))));
+                        .formatted(
+                            version.name(), side.label(), ReportText.some(version.beside()))));
   }
 
   private boolean isFileUnreadable(Side side) {
@@ -248,12 +255,12 @@ public final class Judge {
         .ifPresent(
             reading ->
                 checks.add(
-                    new Limit("outcome_files", side, null, Check.Unit.MESSAGES)
+                    new CheckLimit("outcome_files", side, null, Check.Unit.MESSAGES)
                         .unknown(String.valueOf(reading.doubt()))));
     String problem = evidence.tally().problem(side);
     if (problem != null && side != Side.LEGACY) {
       checks.add(
-          new Limit("effects", side, null, Check.Unit.MESSAGES)
+          new CheckLimit("effects", side, null, Check.Unit.MESSAGES)
               .unknown("Some effects could not be compared: " + problem + "."));
     }
     return checks;

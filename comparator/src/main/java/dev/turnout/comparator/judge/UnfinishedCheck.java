@@ -1,13 +1,19 @@
 package dev.turnout.comparator.judge;
 
-import dev.turnout.comparator.evidence.Ages;
-import dev.turnout.comparator.evidence.Bin;
-import dev.turnout.comparator.evidence.Event;
-import dev.turnout.comparator.evidence.Span;
-import dev.turnout.comparator.evidence.Tally;
+import dev.turnout.comparator.evidence.EvidenceSpan;
+import dev.turnout.comparator.evidence.EvidenceTally;
+import dev.turnout.comparator.evidence.bins.AgeHistogram;
+import dev.turnout.comparator.evidence.bins.Bin;
+import dev.turnout.comparator.evidence.bins.BinCounter;
+import dev.turnout.comparator.judge.stats.ExcessFinder;
+import dev.turnout.comparator.judge.stats.JobTypeScope;
+import dev.turnout.comparator.judge.stats.Proportion;
+import dev.turnout.comparator.judge.stats.RateDefinition;
+import dev.turnout.comparator.judge.stats.RateSeries;
+import dev.turnout.comparator.judge.stats.Significance;
 import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.Verdict;
-import dev.turnout.comparator.report.Words;
 import dev.turnout.messages.Side;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -17,7 +23,7 @@ import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 
 /** Checks whether the tested side leaves more messages unfinished than legacy does. */
-final class UnfinishedCheck {
+public final class UnfinishedCheck {
   private static final String NAME = "unfinished";
   private static final BigDecimal MOST = new BigDecimal("0.5");
 
@@ -30,90 +36,92 @@ final class UnfinishedCheck {
   /** A message may take this many times the usual time and still count as normal. */
   private static final double LEEWAY = 1.25;
 
-  private final Trial trial;
-  private final Ruling ruling;
+  private final JudgedSide judged;
+  private final CheckResults results;
   private final long maturity;
   private final boolean silenceCounts;
-  private final Excess.Tolerance tolerance;
+  private final ExcessFinder.Tolerance tolerance;
 
   /** With {@code silenceCounts} false, only retries count: nobody has to keep that side running. */
-  UnfinishedCheck(Trial trial, Ruling ruling, boolean silenceCounts) {
-    this.trial = trial;
-    this.ruling = ruling;
-    this.silenceCounts = silenceCounts && trial.isSilenceReal(trial.side);
-    maturity = trial.limits.maturity().toMillis();
-    tolerance = new Excess.Tolerance(trial.limits.ratio(), 0, CLUSTER, false);
+  UnfinishedCheck(JudgedSide judged, CheckResults results, boolean silenceCounts) {
+    this.judged = judged;
+    this.results = results;
+    this.silenceCounts = silenceCounts && judged.isSilenceReal(judged.side);
+    maturity = judged.limits.maturity().toMillis();
+    tolerance = new ExcessFinder.Tolerance(judged.limits.ratio(), 0, CLUSTER, false);
   }
 
   /** Twice what legacy's slowest messages take, retries included. */
-  private static long legacyNeeds(Scope scope) {
-    return 2 * Ages.quantile(scope.reference().slots(Event.ENDED), 0.999);
+  private static long legacyNeeds(JobTypeScope scope) {
+    return 2 * AgeHistogram.quantile(scope.reference().slots(BinCounter.ENDED), 0.999);
   }
 
   /** How long a message is waited for. Its consumer may be behind, and its outcomes late. */
-  static long deadline(Scope scope) {
-    return Math.max(Tally.PATIENCE * scope.limits().maturity().toMillis(), legacyNeeds(scope));
+  public static long deadline(JobTypeScope scope) {
+    return Math.max(
+        EvidenceTally.PATIENCE * scope.limits().maturity().toMillis(), legacyNeeds(scope));
   }
 
   /** {@code unreadable} means that the side's outcome files cannot be read, so nothing aborts. */
   void judge(boolean unreadable) {
-    if (trial.whole().tested().whole().unfinished() == 0) {
+    if (judged.whole().tested().whole().unfinished() == 0) {
       return;
     }
-    for (Scope scope : trial.routeAndJobTypes(type -> true)) {
+    for (JobTypeScope scope : judged.routeAndJobTypes(type -> true)) {
       if (scope.tested().whole().unfinished() > 0) {
         overdue(scope, unreadable);
       }
     }
-    if (silenceCounts && !ruling.has(NAME, trial.side)) {
-      newest(trial.whole());
+    if (silenceCounts && !results.has(NAME, judged.side)) {
+      newest(judged.whole());
     }
   }
 
-  private void overdue(Scope scope, boolean unreadable) {
+  private void overdue(JobTypeScope scope, boolean unreadable) {
     long deadline = deadline(scope);
-    Rate overdue = olderThan(deadline, silenceCounts);
+    RateDefinition overdue = olderThan(deadline, silenceCounts);
     // A reported attempt rules out a backlog or a late log, so retries get a shorter deadline.
-    long usual = Ages.quantile(scope.tested().whole().slots(Event.HEARD), 0.5);
+    long usual = AgeHistogram.quantile(scope.tested().whole().slots(BinCounter.HEARD), 0.5);
     long sooner = Math.min(deadline, Math.max(maturity, legacyNeeds(scope)) + 4 * usual);
     Optional<Check> abort =
         abort(scope, overdue, deadline, 0)
             .or(() -> abort(scope, olderThan(sooner, false), sooner, MOST.doubleValue()));
     if (abort.isPresent() && !unreadable) {
-      ruling.add(abort.get());
+      results.add(abort.get());
     } else {
-      Excess.lately(scope, overdue, asSlow(deadline), tolerance)
+      ExcessFinder.lately(scope, overdue, asSlow(deadline), tolerance)
           .ifPresent(
               found ->
-                  ruling.suspect(
-                      check(scope, found, deadline, Verdict.INCONCLUSIVE), found.surprise()));
+                  results.addSuspicion(
+                      check(scope, found, deadline, Verdict.INCONCLUSIVE), found.significance()));
     }
   }
 
-  private Optional<Check> abort(Scope scope, Rate overdue, long age, double leastRate) {
+  private Optional<Check> abort(
+      JobTypeScope scope, RateDefinition overdue, long age, double leastRate) {
     if (scope.legacy().size() == 0 && scope.finishedOnLegacy() == 0) {
       return abortWithoutLegacy(scope);
     }
-    return Excess.anywhere(scope, overdue, asSlow(age), tolerance).stream()
+    return ExcessFinder.anywhere(scope, overdue, asSlow(age), tolerance).stream()
         .filter(found -> found.aborts(found.overall()) && found.tested().rate() >= leastRate)
-        .max(Comparator.comparingDouble(Excess.Finding::overall))
+        .max(Comparator.comparingDouble(ExcessFinder.Finding::overall))
         .map(found -> check(scope, found, age, Verdict.ABORT));
   }
 
   /** Uses a fixed limit. A consumer that has never reported is skipped, as it may have no hook. */
-  private Optional<Check> abortWithoutLegacy(Scope scope) {
-    Bin all = trial.whole().tested().whole();
+  private Optional<Check> abortWithoutLegacy(JobTypeScope scope) {
+    Bin all = judged.whole().tested().whole();
     long deadline = deadline(scope);
-    AbsoluteRate absolute =
-        new AbsoluteRate(
+    FixedRateLimit absolute =
+        new FixedRateLimit(
             scope.limit(NAME, MOST.doubleValue()),
             MOST,
             sample -> words(scope, sample, deadline),
             true);
-    return all.total(Event.FINISHED) + all.total(Event.RETRYING) == 0
+    return all.total(BinCounter.FINISHED) + all.total(BinCounter.RETRYING) == 0
         ? Optional.empty()
         : absolute
-            .breach(scope.series(olderThan(deadline, silenceCounts)), trial.limits.window())
+            .breach(scope.series(olderThan(deadline, silenceCounts)), judged.limits.window())
             .map(
                 breach ->
                     absolute.abort(
@@ -123,30 +131,30 @@ final class UnfinishedCheck {
             .map(check -> scope.jobType() == null ? check : check.with(Verdict.INCONCLUSIVE, ""));
   }
 
-  static Rate olderThan(long age, boolean silent) {
+  public static RateDefinition olderThan(long age, boolean silent) {
     return among(
         bin ->
-            Ages.atLeast(bin.slots(Event.RETRYING), age)
-                + (silent ? Ages.atLeast(bin.slots(Event.SILENT), age) : 0));
+            AgeHistogram.atLeast(bin.slots(BinCounter.RETRYING), age)
+                + (silent ? AgeHistogram.atLeast(bin.slots(BinCounter.SILENT), age) : 0));
   }
 
   /** Counts legacy's messages that took, or have been waiting, at least half of {@code age}. */
-  private Rate asSlow(long age) {
-    boolean silent = trial.isSilenceReal(Side.LEGACY);
+  private RateDefinition asSlow(long age) {
+    boolean silent = judged.isSilenceReal(Side.LEGACY);
     return among(
         bin ->
-            Ages.atLeast(bin.slots(Event.HEARD), age / 2)
-                + Ages.atLeast(bin.slots(Event.RETRYING), age / 2)
-                + (silent ? Ages.atLeast(bin.slots(Event.SILENT), age / 2) : 0));
+            AgeHistogram.atLeast(bin.slots(BinCounter.HEARD), age / 2)
+                + AgeHistogram.atLeast(bin.slots(BinCounter.RETRYING), age / 2)
+                + (silent ? AgeHistogram.atLeast(bin.slots(BinCounter.SILENT), age / 2) : 0));
   }
 
-  private static Rate among(ToDoubleFunction<Bin> bad) {
-    return new Rate(
+  private static RateDefinition among(ToDoubleFunction<Bin> bad) {
+    return new RateDefinition(
         bin -> new double[] {bad.applyAsDouble(bin)},
-        bin -> new double[] {bin.total(Event.FINISHED) + bin.unfinished()});
+        bin -> new double[] {bin.total(BinCounter.FINISHED) + bin.unfinished()});
   }
 
-  private Check check(Scope scope, Excess.Finding found, long age, Verdict status) {
+  private Check check(JobTypeScope scope, ExcessFinder.Finding found, long age, Verdict status) {
     return scope
         .limit(NAME, found.tolerated())
         .in(
@@ -155,35 +163,36 @@ final class UnfinishedCheck {
             "%s (%s), %s. If they need longer, raise `abort.maturity`."
                 .formatted(
                     words(scope, found.tested(), age),
-                    Words.percent(found.tested().rate()),
+                    ReportText.percent(found.tested().rate()),
                     found.against()));
   }
 
-  private String words(Scope scope, Sample sample, long age) {
+  private String words(JobTypeScope scope, Proportion sample, long age) {
     return "%s were not finished by the %s after %s"
-        .formatted(sample.of(scope.noun()), trial.side.label(), Words.millis((double) age));
+        .formatted(sample.of(scope.noun()), judged.side.label(), ReportText.millis((double) age));
   }
 
   /** Compares the unfinished messages of each age with what either side usually has by then. */
-  private void newest(Scope scope) {
+  private void newest(JobTypeScope scope) {
     long slack = Math.min(SLACK_MILLIS, maturity);
-    int youngest = Ages.of(slack) + 1;
-    int oldest = Ages.of(deadline(scope));
+    int youngest = AgeHistogram.of(slack) + 1;
+    int oldest = AgeHistogram.of(deadline(scope));
     Bin own = scope.tested().whole();
     Bin legacy = scope.legacy().whole();
     Bin reference = scope.reference();
-    double stragglers = 1 / (reference.total(Event.FINISHED) + own.total(Event.FINISHED) + 100);
+    double stragglers =
+        1 / (reference.total(BinCounter.FINISHED) + own.total(BinCounter.FINISHED) + 100);
     // Legacy's unfinished messages, now or at the end of a step, count among its slowest.
     double stillOpen =
-        trial.isSilenceReal(Side.LEGACY)
-            ? Ages.atLeast(reference.slots(Event.SILENT), maturity)
-                + reference.total(Event.RETRYING)
+        judged.isSilenceReal(Side.LEGACY)
+            ? AgeHistogram.atLeast(reference.slots(BinCounter.SILENT), maturity)
+                + reference.total(BinCounter.RETRYING)
             : 0;
-    List<Sample> open = new ArrayList<>();
+    List<Proportion> open = new ArrayList<>();
     List<Double> usual = new ArrayList<>();
     for (int age = youngest; age <= oldest; age++) {
-      long earlier = Math.round((Ages.start(age) - slack) / LEEWAY);
-      Sample here = openAt(trial.side, own, age);
+      long earlier = Math.round((AgeHistogram.start(age) - slack) / LEEWAY);
+      Proportion here = openAt(judged.side, own, age);
       open.add(here);
       usual.add(
           here.total()
@@ -194,57 +203,62 @@ final class UnfinishedCheck {
     double worst = 0;
     Check found = null;
     for (int first = 0; first < open.size(); first++) {
-      Sample sum = Sample.NONE;
+      Proportion sum = Proportion.NONE;
       double expected = 0;
       for (int last = first; last < open.size() && open.get(first).bad() > 0; last++) {
         sum = sum.plus(open.get(last));
         expected += usual.get(last);
         double rate = tolerance.over(Math.min(1, expected / sum.total()));
-        double surprise = sum.bad() < 2 || sum.rate() <= rate ? 0 : sum.surpriseAt(rate) / CLUSTER;
-        if (surprise > Math.max(worst, Surprise.DELAYS)) {
-          worst = surprise;
+        double significance =
+            sum.bad() < 2 || sum.rate() <= rate ? 0 : sum.significanceAt(rate) / CLUSTER;
+        if (significance > Math.max(worst, Significance.DELAYS)) {
+          worst = significance;
           found = newest(scope, sum, rate, youngest + first, youngest + last);
         }
       }
     }
     if (found != null) {
-      ruling.suspect(found, worst);
+      results.addSuspicion(found, worst);
     }
   }
 
-  private Check newest(Scope scope, Sample open, double usual, int youngest, int oldest) {
-    long now = trial.evidence.span().now();
+  private Check newest(
+      JobTypeScope scope, Proportion open, double usual, int youngest, int oldest) {
+    long now = judged.evidence.span().now();
     return scope
         .limit(NAME, usual)
         .in(
-            new Series.Stretch(now - Ages.start(oldest + 1), now - Ages.start(youngest), open),
+            new RateSeries.Stretch(
+                now - AgeHistogram.start(oldest + 1), now - AgeHistogram.start(youngest), open),
             Verdict.INCONCLUSIVE,
             "%s, where %s would be usual. That aborts after %s."
                 .formatted(
-                    words(scope, open, Ages.start(youngest)),
-                    Words.percent(usual),
-                    Words.millis((double) deadline(scope))));
+                    words(scope, open, AgeHistogram.start(youngest)),
+                    ReportText.percent(usual),
+                    ReportText.millis((double) deadline(scope))));
   }
 
   /** The fraction of messages whose outcome took longer than that, plus the {@code open} ones. */
   private static double slowerThan(Bin bin, long millis, double open) {
-    double[] heard = bin.slots(Event.HEARD);
-    return new Sample(
-            Ages.atLeast(heard, Ages.start(Ages.of(millis))) + open, Ages.atLeast(heard, 0) + open)
+    double[] heard = bin.slots(BinCounter.HEARD);
+    return new Proportion(
+            AgeHistogram.atLeast(heard, AgeHistogram.start(AgeHistogram.of(millis))) + open,
+            AgeHistogram.atLeast(heard, 0) + open)
         .rate();
   }
 
-  private Sample openAt(Side side, Bin bin, int age) {
-    Span span = trial.evidence.span();
-    double open = bin.count(Event.SILENT, age) + bin.count(Event.RETRYING, age);
-    long from = Math.max(trial.evidence.from(side), span.now() - Ages.start(age + 1) + 1000);
+  private Proportion openAt(Side side, Bin bin, int age) {
+    EvidenceSpan span = judged.evidence.span();
+    double open = bin.count(BinCounter.SILENT, age) + bin.count(BinCounter.RETRYING, age);
+    long from =
+        Math.max(judged.evidence.from(side), span.now() - AgeHistogram.start(age + 1) + 1000);
     long sent =
-        trial
+        judged
             .evidence
             .activity()
             .of(side)
             .sends
-            .between(from, Math.min(span.to(), span.now() - Ages.start(age)));
-    return new Sample(open, Math.max(open, (double) sent));
+            .between(from, Math.min(span.to(), span.now() - AgeHistogram.start(age)));
+    return new Proportion(open, Math.max(open, (double) sent));
   }
 }

@@ -1,9 +1,9 @@
 package dev.turnout.comparator.render;
 
 import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.Timeline;
-import dev.turnout.comparator.report.Words;
 import java.time.format.DateTimeFormatter;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,12 +37,12 @@ public record Chart(
                     "Finished per minute",
                     step -> 60 * step.finished() / step.seconds(),
                     0,
-                    top -> top < 10 ? Words.rounded(top) : Words.number(Math.round(top))),
+                    top -> top < 10 ? ReportText.rounded(top) : ReportText.number(Math.round(top))),
                 painter.paint(
                     "Error rate",
-                    step -> Words.rate(step.failed(), step.finished()),
+                    step -> ReportText.rate(step.failed(), step.finished()),
                     limit(route, "error_rate"),
-                    Words::percent),
+                    ReportText::percent),
                 painter.paint(
                     "Queue age",
                     Timeline.Step::queueAgeSeconds,

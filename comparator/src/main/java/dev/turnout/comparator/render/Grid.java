@@ -3,7 +3,7 @@ package dev.turnout.comparator.render;
 import dev.turnout.comparator.render.Page.Cell;
 import dev.turnout.comparator.render.Page.Column;
 import dev.turnout.comparator.render.Page.Style;
-import dev.turnout.comparator.report.Words;
+import dev.turnout.comparator.report.ReportText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -36,7 +36,9 @@ public final class Grid {
   /** A count that stands out unless it is zero. */
   public static Cell alarming(@Nullable Long count) {
     return new Cell(
-        count == null ? NONE : Words.number(count), count != null && count > 0 ? "bad" : "", "");
+        count == null ? NONE : ReportText.number(count),
+        count != null && count > 0 ? "bad" : "",
+        "");
   }
 
   public Stream<Page.Part> table(String caption) {
@@ -73,7 +75,9 @@ public final class Grid {
       return cell;
     }
     return new Cell(
-        value == null ? NONE : value instanceof Long count ? Words.number(count) : value.toString(),
+        value == null
+            ? NONE
+            : value instanceof Long count ? ReportText.number(count) : value.toString(),
         "",
         "");
   }

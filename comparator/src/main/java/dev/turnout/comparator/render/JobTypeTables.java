@@ -3,9 +3,9 @@ package dev.turnout.comparator.render;
 import dev.turnout.comparator.render.Page.Part;
 import dev.turnout.comparator.render.Page.Style;
 import dev.turnout.comparator.report.JobTypeReport;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.RouteReport;
-import dev.turnout.comparator.report.Words;
-import dev.turnout.store.Measure;
+import dev.turnout.store.blocks.Measure;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -37,14 +37,14 @@ record JobTypeTables(RouteReport route) {
     forEach(
         report -> true,
         (type, side, report) -> {
-          Double rate = Words.rate(report.failed(), report.success() + report.failed());
+          Double rate = ReportText.rate(report.failed(), report.success() + report.failed());
           grid.row(
               type,
               side,
               report.messages(),
               report.success(),
               report.failed(),
-              rate == null ? null : Words.percent(rate),
+              rate == null ? null : ReportText.percent(rate),
               report.retries(),
               report.dlqArrivals(),
               errors(report.errorTypes()));
@@ -85,7 +85,7 @@ record JobTypeTables(RouteReport route) {
                 share(report, Measure.HTTP_MS),
                 share(report, Measure.CPU_MS),
                 millis(mean(report, Measure.BOOT_MS)),
-                mean(report, Measure.MEMORY_BYTES).map(Words::bytes).orElse(null)));
+                mean(report, Measure.MEMORY_BYTES).map(ReportText::bytes).orElse(null)));
     return Stream.concat(
         times.table("Duration of an attempt"), parts.table("Where the mean attempt goes"));
   }
@@ -112,7 +112,7 @@ record JobTypeTables(RouteReport route) {
   private static String errors(Map<String, Long> errors) {
     return errors.entrySet().stream()
         .limit(ERRORS)
-        .map(error -> error.getKey() + " (" + Words.number(error.getValue()) + ")")
+        .map(error -> error.getKey() + " (" + ReportText.number(error.getValue()) + ")")
         .collect(
             Collectors.joining(
                 ", ",
@@ -129,12 +129,12 @@ record JobTypeTables(RouteReport route) {
     return mean(report, measure)
         .map(
             part ->
-                Words.millis(part)
+                ReportText.millis(part)
                     + (whole == 0 ? "" : " (" + Math.round(100 * part / whole) + "%)"))
         .orElse(null);
   }
 
   private static @Nullable String millis(Optional<Double> value) {
-    return value.map(Words::millis).orElse(null);
+    return value.map(ReportText::millis).orElse(null);
   }
 }

@@ -5,9 +5,9 @@ import dev.turnout.comparator.render.Page.Style;
 import dev.turnout.comparator.report.MessageRef;
 import dev.turnout.comparator.report.NamedMessages;
 import dev.turnout.comparator.report.Pairs;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.SideReport;
-import dev.turnout.comparator.report.Words;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,25 +74,25 @@ record MessageTables(RouteReport route, DateTimeFormatter times) {
           Grid.alarming(all.missing()),
           all.moved() == 0 ? null : all.moved(),
           all.untracked() == 0 ? null : all.untracked(),
-          Words.percent(side.coverage()));
+          ReportText.percent(side.coverage()));
     }
   }
 
   private static void addReported(Grid grid, String name, SideReport side) {
     Double age = side.queueAgeSeconds();
     Long dead = side.dlqArrivals();
-    String doubted = dead == null ? Words.UNKNOWN : "at least " + Words.number(dead);
+    String doubted = dead == null ? ReportText.UNKNOWN : "at least " + ReportText.number(dead);
     grid.row(
         Grid.label(name),
         side.messages(),
         side.attempts(),
         side.success(),
         side.failed(),
-        side.errorRate() == null ? null : Words.percent(side.errorRate()),
+        side.errorRate() == null ? null : ReportText.percent(side.errorRate()),
         side.dlqDoubt() == null ? dead : doubted,
         age == null
-            ? Words.UNKNOWN
-            : (side.queueAgeEstimated() ? "about " : "") + Words.millis(age * 1000));
+            ? ReportText.UNKNOWN
+            : (side.queueAgeEstimated() ? "about " : "") + ReportText.millis(age * 1000));
   }
 
   Stream<Part> pairs() {
@@ -149,7 +149,7 @@ record MessageTables(RouteReport route, DateTimeFormatter times) {
                         line ->
                             grid.row(Grid.label(name), line.place(), line.reason(), line.text())));
     long all = route.sides().values().stream().mapToLong(SideReport::badLines).sum();
-    return grid.table("A sample of " + Words.count(all, "line"));
+    return grid.table("A sample of " + ReportText.count(all, "line"));
   }
 
   private Stream<Part> named(String title, NamedMessages messages) {
@@ -159,6 +159,6 @@ record MessageTables(RouteReport route, DateTimeFormatter times) {
       grid.row(
           message.messageId(), message.traceId(), message.jobType(), times.format(message.at()));
     }
-    return grid.examples(title + ": " + Words.count(messages.count(), "message"));
+    return grid.examples(title + ": " + ReportText.count(messages.count(), "message"));
   }
 }

@@ -31,7 +31,7 @@ public final class ReportIndex {
   }
 
   public static String html(List<Line> lines) {
-    Page.Section all = Layout.section("", table(lines, ""));
+    Page.Section all = ReportLayout.section("", table(lines, ""));
     return Html.of(
         new Page(
             "Turnout reports",

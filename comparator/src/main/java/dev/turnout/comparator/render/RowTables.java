@@ -2,8 +2,8 @@ package dev.turnout.comparator.render;
 
 import dev.turnout.comparator.render.Page.Part;
 import dev.turnout.comparator.render.Page.Style;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.RowsReport;
-import dev.turnout.comparator.report.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -44,7 +44,7 @@ final class RowTables {
     rows.differences()
         .forEach(found -> causes.row(found.column(), found.count(), found.explanation()));
     parts.add(causes.table(""));
-    parts.add(Layout.points(rows.suggestions()));
+    parts.add(ReportLayout.points(rows.suggestions()));
     rows.differences()
         .forEach(
             found ->
@@ -95,8 +95,8 @@ final class RowTables {
     String remark =
         "Live split: %s of legacy's keys against %s of the candidate's. %s"
             .formatted(
-                Words.count(groups.legacyRows(), "row"),
-                Words.number(groups.candidateRows()),
+                ReportText.count(groups.legacyRows(), "row"),
+                ReportText.number(groups.candidateRows()),
                 groups.legacyRows() == 0 || groups.candidateRows() == 0
                     ? "That is nothing to compare."
                     : finding);

@@ -43,12 +43,12 @@ public record Check(
 
     public String show(@Nullable Double value) {
       if (value == null) {
-        return Words.UNKNOWN;
+        return ReportText.UNKNOWN;
       }
       return switch (this) {
-        case FRACTION -> Words.percent(value);
-        case MESSAGES -> Words.number(Math.round(value));
-        case SECONDS -> Words.millis(value * 1000);
+        case FRACTION -> ReportText.percent(value);
+        case MESSAGES -> ReportText.number(Math.round(value));
+        case SECONDS -> ReportText.millis(value * 1000);
       };
     }
   }

@@ -1,6 +1,6 @@
 package dev.turnout.comparator.report;
 
-import dev.turnout.store.Change;
+import dev.turnout.store.tables.HistoryEntry;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +39,7 @@ public record RouteReport(
     Map<String, RowsReport> rows,
     @Nullable RowsReport effects,
     Timeline timeline,
-    List<Change> history,
+    List<HistoryEntry> history,
     List<String> sinceLastReport) {
 
   public RouteReport withWords(

@@ -63,7 +63,7 @@ public record RowsReport(
         ? Optional.empty()
         : Optional.of(
             notCompared.stream()
-                .map(left -> Words.count(left.count(), "row") + " " + left.explanation())
+                .map(left -> ReportText.count(left.count(), "row") + " " + left.explanation())
                 .collect(Collectors.joining("; ", "Not compared: ", ".")));
   }
 

@@ -60,6 +60,6 @@ public record SideReport(
   public record BadLine(String place, String reason, @Nullable String text) {}
 
   public @Nullable Double errorRate() {
-    return Words.rate(failed, success + failed);
+    return ReportText.rate(failed, success + failed);
   }
 }

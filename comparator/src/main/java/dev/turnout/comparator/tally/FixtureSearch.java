@@ -2,25 +2,26 @@ package dev.turnout.comparator.tally;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turnout.comparator.evidence.ReportedRows;
-import dev.turnout.comparator.evidence.Span;
-import dev.turnout.comparator.join.Join;
-import dev.turnout.comparator.join.Leg;
-import dev.turnout.comparator.join.Names;
-import dev.turnout.comparator.join.Trail;
+import dev.turnout.comparator.evidence.EvidenceSpan;
+import dev.turnout.comparator.evidence.summary.ReportedRows;
+import dev.turnout.comparator.join.MessageHistory;
+import dev.turnout.comparator.join.MessageJoin;
+import dev.turnout.comparator.join.NameTable;
+import dev.turnout.comparator.join.SideHistory;
 import dev.turnout.comparator.report.Fixture;
+import dev.turnout.comparator.tally.tables.WorkedKeys;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.KeyRows;
-import dev.turnout.rows.Progress;
 import dev.turnout.rows.RowComparer;
-import dev.turnout.rows.Shown;
-import dev.turnout.store.Copies;
-import dev.turnout.store.Entry;
+import dev.turnout.rows.RowProgress;
+import dev.turnout.rows.ShownValue;
 import dev.turnout.store.Store;
-import dev.turnout.store.StoredMessage;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.tables.CopyTable;
+import dev.turnout.store.tables.StoredMessage;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -40,11 +41,11 @@ public final class FixtureSearch {
 
   private final Store store;
   private final RouteConfig route;
-  private final Span span;
+  private final EvidenceSpan span;
   private final String id;
   private @Nullable Found found;
 
-  public FixtureSearch(Store store, RouteConfig route, Span span, String id) {
+  public FixtureSearch(Store store, RouteConfig route, EvidenceSpan span, String id) {
     this.store = store;
     this.route = route;
     this.span = span;
@@ -53,11 +54,11 @@ public final class FixtureSearch {
 
   /** Throws {@link RowsException} when a table cannot be read. */
   public Optional<Fixture> find(Function<StoredMessage, Message> restore) {
-    Scan scan = new Scan(store, route, span, true);
-    try (Join join = new Join(scan.selection.bytes());
-        Keys keys = new Keys(store, route, scan, span)) {
+    EvidenceScan scan = new EvidenceScan(store, route, span, true);
+    try (MessageJoin join = new MessageJoin(scan.selection.bytes());
+        WorkedKeys keys = new WorkedKeys(store, route, scan, span)) {
       scan.into(join, part -> {});
-      join.drain(trail -> visit(trail, keys, scan.names), part -> {});
+      join.drain(history -> visit(history, keys, scan.names), part -> {});
       return Optional.ofNullable(found)
           .map(
               message ->
@@ -72,46 +73,49 @@ public final class FixtureSearch {
     }
   }
 
-  private void visit(Trail trail, Keys keys, Names names) {
+  private void visit(MessageHistory history, WorkedKeys keys, NameTable names) {
     if (!route.rows().isEmpty()) {
-      keys.add(trail, true, true);
+      keys.add(history, true, true);
     }
-    if (!id.equals(trail.id())) {
+    if (!id.equals(history.id())) {
       return;
     }
     Map<String, Fixture.Attempt> results = new LinkedHashMap<>();
     for (Side side : Side.values()) {
-      Leg leg = side == Side.SHADOW ? trail.latestShadow() : trail.leg(side);
-      Entry last = leg.last();
+      SideHistory onSide = side == Side.SHADOW ? history.latestShadow() : history.onSide(side);
+      BlockEntry last = onSide.last();
       if (last != null) {
         results.put(
             side.label(),
             new Fixture.Attempt(
                 last.result().label(),
-                leg.attempts().size(),
-                last.label() == Names.NONE ? null : names.of(last.label()),
-                last.text(Entry.Text.OTHER_ID),
+                onSide.attempts().size(),
+                last.label() == NameTable.NONE ? null : names.of(last.label()),
+                last.text(BlockEntry.Text.OTHER_ID),
                 json(last.rows(), "{}"),
                 json(last.effects(), "[]")));
       }
     }
-    Entry keyed = trail.keyed();
+    BlockEntry keyed = history.keyed();
     found =
         new Found(
-            names.of(trail.jobType()), keyed == null ? null : keyed.text(Entry.Text.KEY), results);
+            names.of(history.jobType()),
+            keyed == null ? null : keyed.text(BlockEntry.Text.KEY),
+            results);
   }
 
   private Optional<StoredMessage> copy() {
-    Copies.Filter filter =
-        new Copies.Filter(route.name(), Instant.EPOCH, Scan.FOREVER, Set.of(), Set.of(id));
+    CopyTable.Filter filter =
+        new CopyTable.Filter(
+            route.name(), Instant.EPOCH, EvidenceScan.FOREVER, Set.of(), Set.of(id));
     return store.copies().after(filter, 0).stream().findFirst();
   }
 
   private Map<String, Map<String, List<Map<String, @Nullable String>>>> rows(
-      Keys keys, String key) {
+      WorkedKeys keys, String key) {
     Map<String, Map<String, List<Map<String, @Nullable String>>>> all = new LinkedHashMap<>();
     for (RowsConfig config : route.rows()) {
-      KeyRows rows = new RowComparer(config, keys, Progress.NONE).rowsOf(key);
+      KeyRows rows = new RowComparer(config, keys, RowProgress.NONE).rowsOf(key);
       all.put(
           config.name(),
           new TreeMap<>(
@@ -124,9 +128,9 @@ public final class FixtureSearch {
     return all;
   }
 
-  private static List<Map<String, @Nullable String>> values(List<Map<String, Shown>> rows) {
+  private static List<Map<String, @Nullable String>> values(List<Map<String, ShownValue>> rows) {
     List<Map<String, @Nullable String>> plain = new ArrayList<>();
-    for (Map<String, Shown> row : rows) {
+    for (Map<String, ShownValue> row : rows) {
       Map<String, @Nullable String> values = new LinkedHashMap<>();
       row.forEach((column, value) -> values.put(column, value.value()));
       plain.add(values);

@@ -1,10 +1,10 @@
 package dev.turnout.comparator.tally;
 
-import dev.turnout.comparator.join.Leg;
-import dev.turnout.comparator.join.Names;
+import dev.turnout.comparator.join.NameTable;
+import dev.turnout.comparator.join.SideHistory;
 import dev.turnout.comparator.report.JobTypeReport;
-import dev.turnout.store.Entry;
-import dev.turnout.store.Measure;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.blocks.Measure;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -20,23 +20,23 @@ final class JobTypeTally {
   long deadLetters;
 
   private final Map<Integer, Long> errors = new HashMap<>();
-  private final Durations durations;
-  private final Durations waits;
+  private final DurationHistogram durations;
+  private final DurationHistogram waits;
   private final float[] measures = new float[Measure.ALL.size()];
   private final double[] sums = new double[measures.length];
   private final long[] counts = new long[measures.length];
 
   /** {@code earlier} is how many job types the side has shown before this one. */
   JobTypeTally(int earlier) {
-    durations = new Durations(3, earlier >= COMMON_TYPES);
-    waits = new Durations(2, earlier >= COMMON_TYPES);
+    durations = new DurationHistogram(3, earlier >= COMMON_TYPES);
+    waits = new DurationHistogram(2, earlier >= COMMON_TYPES);
   }
 
-  void add(Leg leg) {
-    outcomes.add(leg);
-    Entry sent = leg.routed();
+  void add(SideHistory onSide) {
+    outcomes.add(onSide);
+    BlockEntry sent = onSide.routed();
     double started = Double.POSITIVE_INFINITY;
-    for (Entry attempt : leg.attempts()) {
+    for (BlockEntry attempt : onSide.attempts()) {
       attempt.measures(measures);
       for (int i = 0; i < measures.length; i++) {
         if (!Float.isNaN(measures[i])) {
@@ -52,9 +52,9 @@ final class JobTypeTally {
         started = Math.min(started, attempt.time() - (Double.isNaN(duration) ? 0 : duration));
       }
       int error = attempt.label();
-      if (error != Names.NONE) {
+      if (error != NameTable.NONE) {
         errors.merge(
-            errors.size() < ERROR_TYPES || errors.containsKey(error) ? error : Names.OTHER,
+            errors.size() < ERROR_TYPES || errors.containsKey(error) ? error : NameTable.OTHER,
             1L,
             Long::sum);
       }
@@ -64,7 +64,7 @@ final class JobTypeTally {
     }
   }
 
-  JobTypeReport report(Names names, boolean deadLettersRead) {
+  JobTypeReport report(NameTable names, boolean deadLettersRead) {
     Map<String, Long> errorTypes = new LinkedHashMap<>();
     errors.entrySet().stream()
         .sorted(Map.Entry.<Integer, Long>comparingByValue().reversed())

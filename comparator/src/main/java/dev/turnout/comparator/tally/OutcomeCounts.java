@@ -2,9 +2,9 @@ package dev.turnout.comparator.tally;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.comparator.join.Leg;
-import dev.turnout.store.Entry;
-import dev.turnout.store.Result;
+import dev.turnout.comparator.join.SideHistory;
+import dev.turnout.store.blocks.AttemptResult;
+import dev.turnout.store.blocks.BlockEntry;
 
 /** Counts messages by their final outcome, and also their attempts and retries. */
 final class OutcomeCounts {
@@ -14,15 +14,15 @@ final class OutcomeCounts {
   long success;
   long failed;
 
-  void add(Leg leg) {
-    Entry last = requireNonNull(leg.last());
+  void add(SideHistory onSide) {
+    BlockEntry last = requireNonNull(onSide.last());
     // A retry that names no message belongs to one that is counted when it finishes.
-    messages += last.result() != Result.RETRY || last.has(Entry.Text.ID) ? 1 : 0;
-    success += last.result() == Result.SUCCESS ? 1 : 0;
-    failed += last.result() == Result.FAILED ? 1 : 0;
-    for (Entry attempt : leg.attempts()) {
+    messages += last.result() != AttemptResult.RETRY || last.has(BlockEntry.Text.ID) ? 1 : 0;
+    success += last.result() == AttemptResult.SUCCESS ? 1 : 0;
+    failed += last.result() == AttemptResult.FAILED ? 1 : 0;
+    for (BlockEntry attempt : onSide.attempts()) {
       attempts++;
-      retries += attempt.result() == Result.RETRY ? 1 : 0;
+      retries += attempt.result() == AttemptResult.RETRY ? 1 : 0;
     }
   }
 }

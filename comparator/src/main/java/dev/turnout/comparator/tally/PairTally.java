@@ -2,9 +2,9 @@ package dev.turnout.comparator.tally;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.comparator.join.Leg;
-import dev.turnout.comparator.join.Names;
-import dev.turnout.comparator.join.Trail;
+import dev.turnout.comparator.join.MessageHistory;
+import dev.turnout.comparator.join.NameTable;
+import dev.turnout.comparator.join.SideHistory;
 import dev.turnout.comparator.report.Pairs;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,23 +19,23 @@ final class PairTally {
 
   private record Errors(int live, int shadow) {}
 
-  private final Names names;
+  private final NameTable names;
   private final Map<Errors, Long> errors = new HashMap<>();
-  private final Examples onlyShadow;
-  private final Examples onlyLegacy;
+  private final MessageExamples onlyShadow;
+  private final MessageExamples onlyLegacy;
   private long bothSucceeded;
   private long bothFailed;
   private long unfinished;
 
-  PairTally(Names names) {
+  PairTally(NameTable names) {
     this.names = names;
-    onlyShadow = new Examples(names);
-    onlyLegacy = new Examples(names);
+    onlyShadow = new MessageExamples(names);
+    onlyLegacy = new MessageExamples(names);
   }
 
-  void add(Trail trail, Leg shadow) {
-    Leg legacy = trail.leg(trail.mirroredSide());
-    if (legacy.finish() == null || shadow.finish() == null) {
+  void add(MessageHistory history, SideHistory shadow) {
+    SideHistory legacy = history.onSide(history.mirroredSide());
+    if (legacy.finalOutcome() == null || shadow.finalOutcome() == null) {
       unfinished++;
     } else if (legacy.failed() == shadow.failed()) {
       bothFailed += shadow.failed() ? 1 : 0;
@@ -43,14 +43,15 @@ final class PairTally {
       if (shadow.failed()) {
         Errors pair =
             new Errors(
-                requireNonNull(legacy.finish()).label(), requireNonNull(shadow.finish()).label());
+                requireNonNull(legacy.finalOutcome()).label(),
+                requireNonNull(shadow.finalOutcome()).label());
         boolean room = errors.size() < MOST_ERROR_PAIRS || errors.containsKey(pair);
-        errors.merge(room ? pair : new Errors(Names.OTHER, Names.OTHER), 1L, Long::sum);
+        errors.merge(room ? pair : new Errors(NameTable.OTHER, NameTable.OTHER), 1L, Long::sum);
       }
     } else if (shadow.failed()) {
-      onlyShadow.add(trail, shadow);
+      onlyShadow.add(history, shadow);
     } else {
-      onlyLegacy.add(trail, legacy);
+      onlyLegacy.add(history, legacy);
     }
   }
 

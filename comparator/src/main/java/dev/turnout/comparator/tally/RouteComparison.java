@@ -2,32 +2,35 @@ package dev.turnout.comparator.tally;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.comparator.evidence.Baseline;
-import dev.turnout.comparator.evidence.MessageResult;
-import dev.turnout.comparator.evidence.MessageSummary;
-import dev.turnout.comparator.evidence.PairComparer;
-import dev.turnout.comparator.evidence.Probes;
+import dev.turnout.comparator.evidence.EvidenceSpan;
+import dev.turnout.comparator.evidence.EvidenceTally;
+import dev.turnout.comparator.evidence.LegacyBaseline;
 import dev.turnout.comparator.evidence.RouteEvidence;
-import dev.turnout.comparator.evidence.Span;
-import dev.turnout.comparator.evidence.Summariser;
-import dev.turnout.comparator.evidence.Tally;
+import dev.turnout.comparator.evidence.RouteReadings;
+import dev.turnout.comparator.evidence.summary.MessageResult;
+import dev.turnout.comparator.evidence.summary.MessageSummariser;
+import dev.turnout.comparator.evidence.summary.MessageSummary;
+import dev.turnout.comparator.evidence.summary.PairComparer;
 import dev.turnout.comparator.invariants.Invariants;
 import dev.turnout.comparator.join.BackgroundConsumer;
-import dev.turnout.comparator.join.Join;
-import dev.turnout.comparator.join.Trail;
+import dev.turnout.comparator.join.MessageHistory;
+import dev.turnout.comparator.join.MessageJoin;
+import dev.turnout.comparator.judge.CheckResults;
 import dev.turnout.comparator.judge.Judge;
-import dev.turnout.comparator.judge.Ruling;
 import dev.turnout.comparator.judge.SlowFindings;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.tally.tables.RowReports;
+import dev.turnout.comparator.tally.tables.TableComparison;
+import dev.turnout.comparator.tally.tables.WorkedKeys;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.RowResult;
-import dev.turnout.store.Change;
-import dev.turnout.store.Entry;
 import dev.turnout.store.Store;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.tables.HistoryEntry;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -50,34 +53,38 @@ public final class RouteComparison implements AutoCloseable {
 
   private final Store store;
   private final RouteConfig route;
-  private final Span span;
+  private final EvidenceSpan span;
   private final boolean showValues;
-  private final Stage stage;
-  private final Scan scan;
-  private final Keys keys;
-  private final Summariser summariser;
+  private final ComparisonProgress progress;
+  private final EvidenceScan scan;
+  private final WorkedKeys keys;
+  private final MessageSummariser summariser;
   private final RouteEvidence evidence;
   private final Judge judge;
   private final BackgroundConsumer<MessageSummary> summaries;
-  private final Examples both;
+  private final MessageExamples both;
   private final PairTally pairs;
   private final PairTally replays;
   private final Map<Side, SideTally> sides = new EnumMap<>(Side.class);
-  private long trails;
+  private long messagesSeen;
   private double partMatched;
 
   public RouteComparison(
-      Store store, RouteConfig route, Span span, boolean showValues, Stage stage) {
+      Store store,
+      RouteConfig route,
+      EvidenceSpan span,
+      boolean showValues,
+      ComparisonProgress progress) {
     this.store = store;
     this.route = route;
     this.span = span;
     this.showValues = showValues;
-    this.stage = (what, part) -> stage.reached(route.name() + ": " + what, part);
-    scan = new Scan(store, route, span, showValues);
-    keys = new Keys(store, route, scan, span);
-    summariser = new Summariser(route, scan.reader, scan.activity);
-    Baseline baseline = Baseline.inForce(store, route.name());
-    Tally tally = new Tally(route, scan.activity, baseline, span, MOST_BINS);
+    this.progress = (what, part) -> progress.reached(route.name() + ": " + what, part);
+    scan = new EvidenceScan(store, route, span, showValues);
+    keys = new WorkedKeys(store, route, scan, span);
+    summariser = new MessageSummariser(route, scan.reader, scan.activity);
+    LegacyBaseline baseline = LegacyBaseline.inForce(store, route.name());
+    EvidenceTally tally = new EvidenceTally(route, scan.activity, baseline, span, MOST_BINS);
     evidence =
         new RouteEvidence(
             route,
@@ -85,12 +92,12 @@ public final class RouteComparison implements AutoCloseable {
             scan.activity,
             tally,
             baseline,
-            Probes.of(store, route.name()),
+            RouteReadings.of(store, route.name()),
             span.from());
     judge = new Judge(evidence);
     summaries =
         new BackgroundConsumer<>(summary -> tally.add(summary, 1, false, span.now(), false));
-    both = new Examples(scan.names);
+    both = new MessageExamples(scan.names);
     pairs = new PairTally(scan.names);
     replays = new PairTally(scan.names);
   }
@@ -99,16 +106,16 @@ public final class RouteComparison implements AutoCloseable {
   public RouteReport report(ZoneId zone) {
     tally();
     scan.activity.countDeadLetters(route, evidence.probes());
-    Side onTrial = judge.sideOnTrial();
-    List<Side> judged = judge.judgedSides(onTrial);
+    Side underTest = judge.sideUnderTest();
+    List<Side> judged = judge.judgedSides(underTest);
     TableComparison tables = tables(judged);
-    Ruling ruling = judge.rule(onTrial, SlowFindings.of(tables.checks));
+    CheckResults results = judge.runChecks(underTest, SlowFindings.of(tables.checks));
     Map<String, RowsReport> rows = new LinkedHashMap<>(tables.reports);
     paired(PairComparer::rows, null).ifPresent(reported -> rows.put(REPORTED_ROWS, reported));
     sides.values().removeIf(tally -> !judged.contains(tally.side) && !worthShowing(tally));
     SideReports reports = new SideReports(sides, judge, scan.names, route, zone);
     return new RouteReport(
-        ruling.verdict(),
+        results.verdict(),
         "",
         List.of(),
         fileNotes(judged),
@@ -116,7 +123,7 @@ public final class RouteComparison implements AutoCloseable {
         judge.versions(judged),
         route.split().share().value(),
         route.split().mirror().value(),
-        ruling.checks(),
+        results.checks(),
         reports.sides(scan.activity.hasLedger()),
         reports.jobTypes(),
         both.result(),
@@ -153,21 +160,22 @@ public final class RouteComparison implements AutoCloseable {
         List.of());
   }
 
-  private List<Change> history() {
+  private List<HistoryEntry> history() {
     return store
         .history()
         .between(route.name(), Instant.ofEpochMilli(span.from()), Instant.ofEpochMilli(span.to()));
   }
 
   /** Runs the checks of tables and invariants for the guard, and those of pairs if asked. */
-  public SlowFindings slowFindings(Side onTrial, boolean pairs) {
+  public SlowFindings slowFindings(Side underTest, boolean pairs) {
     tally();
     return new SlowFindings(
-        tables(judge.judgedSides(onTrial)).checks, pairs ? judge.objectionsToPairs() : List.of());
+        tables(judge.judgedSides(underTest)).checks,
+        pairs ? judge.pairChecksNotPassed() : List.of());
   }
 
   private TableComparison tables(List<Side> judged) {
-    TableComparison tables = new TableComparison(evidence, keys, showValues, stage);
+    TableComparison tables = new TableComparison(evidence, keys, showValues, progress);
     tables.compare(judged);
     Instant from = Instant.ofEpochMilli(evidence.from(Side.CANDIDATE));
     tables.checks.addAll(
@@ -188,9 +196,9 @@ public final class RouteComparison implements AutoCloseable {
                     .of(result, null, null, problem));
   }
 
-  private static Keys.Origin origin(String reference) {
+  private static WorkedKeys.Origin origin(String reference) {
     String[] ids = reference.split("\n", 2);
-    return new Keys.Origin(ids[1], ids[0].isEmpty() ? null : ids[0]);
+    return new WorkedKeys.Origin(ids[1], ids[0].isEmpty() ? null : ids[0]);
   }
 
   private boolean worthShowing(SideTally tally) {
@@ -199,8 +207,8 @@ public final class RouteComparison implements AutoCloseable {
   }
 
   private void tally() {
-    try (Join join = new Join(scan.selection.bytes())) {
-      scan.into(join, part -> stage.reached("reading evidence", part));
+    try (MessageJoin join = new MessageJoin(scan.selection.bytes())) {
+      scan.into(join, part -> progress.reached("reading evidence", part));
       for (Side side : Side.values()) {
         sides.put(side, new SideTally(side, scan, span, route.abort()));
       }
@@ -211,39 +219,39 @@ public final class RouteComparison implements AutoCloseable {
 
   private void matched(double part) {
     partMatched = part;
-    stage.reached("matching outcomes", part);
+    progress.reached("matching outcomes", part);
   }
 
-  private void add(Trail trail) {
+  private void add(MessageHistory history) {
     // The tallies can grow a lot within one partition, so let the listener check the heap often.
-    if (++trails % 1024 == 0) {
+    if (++messagesSeen % 1024 == 0) {
       matched(partMatched);
     }
-    boolean legacy = side(Side.LEGACY).add(trail);
-    boolean candidate = side(Side.CANDIDATE).add(trail);
-    boolean shadow = side(Side.SHADOW).add(trail);
-    Entry replayed = trail.replay().routed();
+    boolean legacy = side(Side.LEGACY).add(history);
+    boolean candidate = side(Side.CANDIDATE).add(history);
+    boolean shadow = side(Side.SHADOW).add(history);
+    BlockEntry replayed = history.replay().routed();
     boolean replay = replayed != null && span.contains(replayed.time());
-    MessageSummary summary = summariser.summarise(trail, evidence.tally()::counts);
+    MessageSummary summary = summariser.summarise(history, evidence.tally()::counts);
     summaries.add(summary);
-    if ((legacy || candidate) && scan.reader.ranOnBoth(trail)) {
-      both.add(trail, trail.leg(Side.CANDIDATE));
+    if ((legacy || candidate) && scan.reader.ranOnBoth(history)) {
+      both.add(history, history.onSide(Side.CANDIDATE));
     }
     MessageResult copy = summary.on(Side.SHADOW);
     if (shadow && (copy == null || isOfPresentVersion(copy))) {
-      pairs.add(trail, trail.leg(Side.SHADOW));
+      pairs.add(history, history.onSide(Side.SHADOW));
     }
     if (replay) {
-      replays.add(trail, trail.replay());
+      replays.add(history, history.replay());
     }
     if (!route.rows().isEmpty()) {
       keys.add(
-          trail,
+          history,
           summary.results().stream().allMatch(this::isOfPresentVersion),
           legacy || candidate || shadow || replay);
     }
     if (!route.abort().invariants().isEmpty()) {
-      keys.addWork(trail);
+      keys.addWork(history);
     }
   }
 

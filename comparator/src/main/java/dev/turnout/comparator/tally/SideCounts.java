@@ -1,7 +1,7 @@
 package dev.turnout.comparator.tally;
 
 import dev.turnout.comparator.report.SideReport;
-import dev.turnout.store.Entry;
+import dev.turnout.store.blocks.BlockEntry;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -10,7 +10,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** One side's counts for the report that come from single entries, and so need no join. */
-final class SideCounts {
+public final class SideCounts {
   private static final int SAMPLES = 10;
 
   final Map<String, Long> skipped = new TreeMap<>();
@@ -20,16 +20,16 @@ final class SideCounts {
   long badLines;
 
   long untracked;
-  long sampledOut;
+  public long sampledOut;
 
-  void badLines(Entry lines, String why, boolean showValues) {
+  void badLines(BlockEntry lines, String why, boolean showValues) {
     badLines += lines.count();
 
     List<SideReport.BadLine> samples = lines.suspect() ? suspectSamples : otherSamples;
-    String place = lines.text(Entry.Text.ID);
+    String place = lines.text(BlockEntry.Text.ID);
     if (place != null && samples.size() < SAMPLES) {
       samples.add(
-          new SideReport.BadLine(place, why, showValues ? lines.text(Entry.Text.KEY) : null));
+          new SideReport.BadLine(place, why, showValues ? lines.text(BlockEntry.Text.KEY) : null));
     }
   }
 

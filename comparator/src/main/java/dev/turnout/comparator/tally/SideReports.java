@@ -3,12 +3,12 @@ package dev.turnout.comparator.tally;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.comparator.evidence.RouteEvidence;
-import dev.turnout.comparator.join.Names;
+import dev.turnout.comparator.join.NameTable;
 import dev.turnout.comparator.judge.Judge;
-import dev.turnout.comparator.judge.SideReadings;
+import dev.turnout.comparator.judge.queues.SideReadings;
 import dev.turnout.comparator.report.JobTypeReport;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.SideReport;
-import dev.turnout.comparator.report.Words;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import java.time.Instant;
@@ -26,13 +26,13 @@ import java.util.stream.IntStream;
 final class SideReports {
   private final Map<Side, SideTally> sides;
   private final Judge judge;
-  private final Names names;
+  private final NameTable names;
   private final RouteConfig route;
   private final ZoneId zone;
 
   /** {@code sides} holds those that the report shows, and always legacy. */
   SideReports(
-      Map<Side, SideTally> sides, Judge judge, Names names, RouteConfig route, ZoneId zone) {
+      Map<Side, SideTally> sides, Judge judge, NameTable names, RouteConfig route, ZoneId zone) {
     this.sides = sides;
     this.judge = judge;
     this.names = names;
@@ -62,7 +62,7 @@ final class SideReports {
         ledger ? all : null,
         all.untracked() + all.moved() == all.routed()
             ? null
-            : Words.rate(all.succeeded() + all.failed(), all.routed() - all.moved()),
+            : ReportText.rate(all.succeeded() + all.failed(), all.routed() - all.moved()),
         dlq ? seen.deadLetters().arrivals() : null,
         dlq ? seen.deadLetters().doubt() : null,
         seen.queueAge().worst().map(point -> point.ageMillis() / 1000.0).orElse(null),
@@ -78,7 +78,7 @@ final class SideReports {
 
   private List<String> unseenJobTypes(SideTally side) {
     return requireNonNull(sides.get(Side.LEGACY)).jobTypes.keySet().stream()
-        .filter(type -> type != Names.NONE && type != Names.OTHER)
+        .filter(type -> type != NameTable.NONE && type != NameTable.OTHER)
         .filter(
             type -> {
               JobTypeTally here = side.jobTypes.get(type);

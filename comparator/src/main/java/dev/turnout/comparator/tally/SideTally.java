@@ -1,12 +1,12 @@
 package dev.turnout.comparator.tally;
 
-import dev.turnout.comparator.evidence.Span;
-import dev.turnout.comparator.join.Leg;
-import dev.turnout.comparator.join.Trail;
+import dev.turnout.comparator.evidence.EvidenceSpan;
+import dev.turnout.comparator.join.MessageHistory;
+import dev.turnout.comparator.join.SideHistory;
 import dev.turnout.comparator.report.SideReport;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.messages.Side;
-import dev.turnout.store.Entry;
+import dev.turnout.store.blocks.BlockEntry;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,13 +18,13 @@ final class SideTally {
   final SideCounts counts;
   final OutcomeCounts outcomes = new OutcomeCounts();
   final Map<Integer, JobTypeTally> jobTypes = new HashMap<>();
-  final Examples missing;
-  final Examples twice;
+  final MessageExamples missing;
+  final MessageExamples twice;
   final OutcomeSeries finishes;
   long unrouted;
 
-  private final Scan scan;
-  private final Span span;
+  private final EvidenceScan scan;
+  private final EvidenceSpan span;
 
   private long succeeded;
   private long moved;
@@ -33,82 +33,82 @@ final class SideTally {
   private long repeats;
   private long namesakes;
 
-  SideTally(Side side, Scan scan, Span span, AbortLimits limits) {
+  SideTally(Side side, EvidenceScan scan, EvidenceSpan span, AbortLimits limits) {
     this.side = side;
     this.scan = scan;
     this.span = span;
     counts = scan.of(side);
 
-    missing = new Examples(scan.names);
-    twice = new Examples(scan.names);
+    missing = new MessageExamples(scan.names);
+    twice = new MessageExamples(scan.names);
     finishes = new OutcomeSeries(limits.window(), span.to() - Math.min(span.to(), scan.firstTime));
     counts.deadLetters.forEach((type, count) -> jobType(type).deadLetters += count);
   }
 
   /** Returns whether the message belongs to the period on this side. */
-  boolean add(Trail trail) {
-    Leg leg = trail.leg(side);
-    Entry routed = leg.routed();
-    Entry last = leg.last();
+  boolean add(MessageHistory history) {
+    SideHistory onSide = history.onSide(side);
+    BlockEntry routed = onSide.routed();
+    BlockEntry last = onSide.last();
     boolean routedInside = routed != null && span.contains(routed.time());
     if (!routedInside && (last == null || !span.contains(timeOf(last, routed)))) {
       return false;
     }
-    JobTypeTally type = jobType(trail.jobType());
+    JobTypeTally type = jobType(history.jobType());
 
     if (routed != null && routedInside) {
       type.routed++;
-      if (isMoved(trail, leg, routed)) {
+      if (isMoved(history, onSide, routed)) {
         moved++;
       } else {
-        account(trail, leg, routed);
+        account(history, onSide, routed);
       }
     }
     if (last != null) {
-      type.add(leg);
-      count(trail, leg, last);
+      type.add(onSide);
+      count(history, onSide, last);
     }
     return true;
   }
 
-  private boolean isMoved(Trail trail, Leg leg, Entry routed) {
-    return scan.reader.moved(trail, side)
-        || (side == Side.CANDIDATE && leg.finish() == null && scan.reclaims.take(routed));
+  private boolean isMoved(MessageHistory history, SideHistory onSide, BlockEntry routed) {
+    return scan.reader.moved(history, side)
+        || (side == Side.CANDIDATE && onSide.finalOutcome() == null && scan.reclaims.take(routed));
   }
 
-  private void account(Trail trail, Leg leg, Entry routed) {
-    boolean done = leg.finish() != null;
+  private void account(MessageHistory history, SideHistory onSide, BlockEntry routed) {
+    boolean done = onSide.finalOutcome() != null;
     boolean old = scan.mature(routed.time());
     if (done) {
-      failed += leg.failed() ? 1 : 0;
-      succeeded += leg.failed() ? 0 : 1;
+      failed += onSide.failed() ? 1 : 0;
+      succeeded += onSide.failed() ? 0 : 1;
     } else if (old) {
-      missing.add(trail, leg);
+      missing.add(history, onSide);
     } else {
       pending++;
     }
-    repeats += leg.repeats() - scan.reader.resends(trail, side);
-    namesakes += leg.namesakes();
+    repeats += onSide.repeats() - scan.reader.resends(history, side);
+    namesakes += onSide.namesakes();
   }
 
-  private void count(Trail trail, Leg leg, Entry last) {
-    Entry routed = leg.routed();
+  private void count(MessageHistory history, SideHistory onSide, BlockEntry last) {
+    BlockEntry routed = onSide.routed();
     long time = Math.max(span.from(), timeOf(last, routed));
-    outcomes.add(leg);
+    outcomes.add(onSide);
 
-    if (leg.successes() > 1 + leg.namesakes()) {
-      twice.add(trail, leg);
+    if (onSide.successes() > 1 + onSide.namesakes()) {
+      twice.add(history, onSide);
     }
-    boolean done = leg.finish() != null;
-    boolean named = last.has(Entry.Text.ID);
+    boolean done = onSide.finalOutcome() != null;
+    boolean named = last.has(BlockEntry.Text.ID);
     unrouted += routed == null && (done || named) ? 1 : 0;
     if (done) {
-      finishes.add(time, leg.failed());
+      finishes.add(time, onSide.failed());
     }
   }
 
   /** An outcome with no time gets its routing time, or a file read late would fill one window. */
-  private static long timeOf(Entry outcome, @Nullable Entry routed) {
+  private static long timeOf(BlockEntry outcome, @Nullable BlockEntry routed) {
     return outcome.timed() || routed == null ? outcome.time() : routed.time();
   }
 

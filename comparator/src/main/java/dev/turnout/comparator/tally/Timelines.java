@@ -1,8 +1,8 @@
 package dev.turnout.comparator.tally;
 
-import dev.turnout.comparator.evidence.Span;
+import dev.turnout.comparator.evidence.EvidenceSpan;
 import dev.turnout.comparator.judge.Judge;
-import dev.turnout.comparator.judge.QueueAge;
+import dev.turnout.comparator.judge.queues.QueueAge;
 import dev.turnout.comparator.report.Timeline;
 import dev.turnout.messages.Side;
 import java.time.Instant;
@@ -20,7 +20,7 @@ final class Timelines {
 
   private Timelines() {}
 
-  static Timeline of(Map<Side, SideTally> sides, Judge judge, Span span) {
+  static Timeline of(Map<Side, SideTally> sides, Judge judge, EvidenceSpan span) {
     NavigableSet<Long> bins = new TreeSet<>();
     sides.values().forEach(side -> bins.addAll(side.finishes.bins().keySet()));
     if (bins.isEmpty()) {

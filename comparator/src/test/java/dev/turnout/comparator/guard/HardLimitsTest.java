@@ -6,8 +6,8 @@ import static dev.turnout.comparator.report.Verdict.PASS;
 import static dev.turnout.messages.Side.CANDIDATE;
 import static dev.turnout.messages.Side.LEGACY;
 import static dev.turnout.messages.Side.SHADOW;
-import static dev.turnout.store.Result.FAILED;
-import static dev.turnout.store.Result.SUCCESS;
+import static dev.turnout.store.blocks.AttemptResult.FAILED;
+import static dev.turnout.store.blocks.AttemptResult.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.comparator.report.Check;
@@ -15,11 +15,11 @@ import dev.turnout.connections.Database;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
-import dev.turnout.messages.Routed;
+import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
-import dev.turnout.store.Reading;
-import dev.turnout.store.Result;
 import dev.turnout.store.Store;
+import dev.turnout.store.blocks.AttemptResult;
+import dev.turnout.store.tables.SideReading;
 import dev.turnout.testkit.Waits;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -32,17 +32,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class HardLimitsTest extends RigTest {
+class HardLimitsTest extends GuardHarnessTest {
   @Test
   void abortsOnTheFirstLookAtTenFailures() {
     given(50, "abort: {error_rate: 2%}");
     expect(INCONCLUSIVE);
-    rig.traffic(CANDIDATE, 200, SUCCESS);
+    harness.traffic(CANDIDATE, 200, SUCCESS);
     expect(PASS);
-    rig.traffic(CANDIDATE, 9, FAILED);
+    harness.traffic(CANDIDATE, 9, FAILED);
     expect(INCONCLUSIVE);
-    rig.traffic(CANDIDATE, 1, FAILED);
-    assertThat(rig.check("error_rate").detail())
+    harness.traffic(CANDIDATE, 1, FAILED);
+    assertThat(harness.check("error_rate").detail())
         .isEqualTo("10 of 210 messages failed on the candidate (4.76%), above 2%.");
     expect(ABORT);
   }
@@ -50,13 +50,13 @@ class HardLimitsTest extends RigTest {
   @Test
   void startsEachStepOnFreshEvidence() {
     given(50, "");
-    rig.traffic(CANDIDATE, 50, FAILED);
+    harness.traffic(CANDIDATE, 50, FAILED);
     expect(ABORT);
-    rig.pass(1);
-    rig.step(50);
+    harness.pass(1);
+    harness.step(50);
     expect(INCONCLUSIVE);
-    rig.traffic(LEGACY, 100, SUCCESS);
-    rig.traffic(CANDIDATE, 100, SUCCESS);
+    harness.traffic(LEGACY, 100, SUCCESS);
+    harness.traffic(CANDIDATE, 100, SUCCESS);
     expect(PASS);
   }
 
@@ -64,65 +64,65 @@ class HardLimitsTest extends RigTest {
   void joinsOutcomesThatComeBeforeTheLedgerOrNameTheDestinationsId() {
     given(100, "abort: {error_rate: 5%}");
     for (int i = 0; i < 100; i++) {
-      rig.report(CANDIDATE, i % 2 == 0 ? "own" + i : "given" + i, SUCCESS);
+      harness.report(CANDIDATE, i % 2 == 0 ? "own" + i : "given" + i, SUCCESS);
     }
     expect(INCONCLUSIVE);
     for (int i = 0; i < 200; i++) {
-      rig.route(
-          new Routed(
+      harness.route(
+          new RoutedMessage(
               new Job("paid", i % 4 == 3 ? null : "own" + i, 1, "k" + i, null),
               CANDIDATE,
               Reason.BUCKET,
               "given" + i,
               null));
       if (i >= 100) {
-        rig.report(CANDIDATE, i % 2 == 0 ? "own" + i : "given" + i, SUCCESS);
+        harness.report(CANDIDATE, i % 2 == 0 ? "own" + i : "given" + i, SUCCESS);
       }
     }
-    rig.pass(6);
-    assertThat(rig.check("missing").detail()).startsWith("0 of 200 messages");
-    assertThat(rig.check("error_rate").detail()).startsWith("0 of 200 messages");
+    harness.pass(6);
+    assertThat(harness.check("missing").detail()).startsWith("0 of 200 messages");
+    assertThat(harness.check("error_rate").detail()).startsWith("0 of 200 messages");
   }
 
   @Test
   void letsALaterSuccessWinUnlessItIsOfAReplayedDeadLetter() {
     given(100, "abort: {error_rate: 5%}");
-    List<String> first = rig.traffic(CANDIDATE, 100, FAILED);
-    rig.pass(0.1);
-    first.forEach(id -> rig.report(CANDIDATE, id, SUCCESS));
+    List<String> first = harness.traffic(CANDIDATE, 100, FAILED);
+    harness.pass(0.1);
+    first.forEach(id -> harness.report(CANDIDATE, id, SUCCESS));
     expect(PASS);
-    List<String> dead = rig.traffic(CANDIDATE, 20, FAILED);
-    rig.pass(0.1);
+    List<String> dead = harness.traffic(CANDIDATE, 20, FAILED);
+    harness.pass(0.1);
     dead.forEach(
         id ->
-            rig.report(
-                CANDIDATE, rig.route(CANDIDATE, "paid", id, "k" + id, Reason.RESENT), SUCCESS));
+            harness.report(
+                CANDIDATE, harness.route(CANDIDATE, "paid", id, "k" + id, Reason.RESENT), SUCCESS));
     expect(ABORT);
   }
 
   @Test
   void doesNotMissWhatWasMovedToLegacy() {
     given(100, "abort: {error_rate: 5%}");
-    rig.traffic(CANDIDATE, 100, SUCCESS);
-    List<String> waiting = rig.traffic(CANDIDATE, 50, null);
-    rig.pass(6);
+    harness.traffic(CANDIDATE, 100, SUCCESS);
+    List<String> waiting = harness.traffic(CANDIDATE, 50, null);
+    harness.pass(6);
     expect(INCONCLUSIVE);
-    waiting.forEach(id -> rig.route(LEGACY, "paid", id, "k" + id, Reason.RECLAIMED));
+    waiting.forEach(id -> harness.route(LEGACY, "paid", id, "k" + id, Reason.RECLAIMED));
     expect(PASS);
   }
 
   @Test
   void seesFailuresThatAreReportedLongAfterTheirWindow() {
     given(100, "abort: {error_rate: 5%}");
-    List<String> ids = rig.traffic(CANDIDATE, 50, null);
-    Instant then = rig.now;
-    rig.pass(90);
+    List<String> ids = harness.traffic(CANDIDATE, 50, null);
+    Instant then = harness.now;
+    harness.pass(90);
     expect(INCONCLUSIVE);
-    rig.traffic(CANDIDATE, 1, null);
-    Instant now = rig.now;
-    rig.now = then;
-    ids.forEach(id -> rig.report(CANDIDATE, id, FAILED));
-    rig.now = now;
+    harness.traffic(CANDIDATE, 1, null);
+    Instant now = harness.now;
+    harness.now = then;
+    ids.forEach(id -> harness.report(CANDIDATE, id, FAILED));
+    harness.now = now;
     expect(ABORT);
   }
 
@@ -131,13 +131,13 @@ class HardLimitsTest extends RigTest {
     given(100, "abort: {error_rate: 5%}");
     for (int hour = 0; hour < 6; hour++) {
       expect(INCONCLUSIVE);
-      rig.pass(60);
-      rig.traffic(CANDIDATE, 10, SUCCESS);
+      harness.pass(60);
+      harness.traffic(CANDIDATE, 10, SUCCESS);
     }
     expect(PASS);
-    rig.traffic(CANDIDATE, 3, null);
-    rig.pass(60);
-    assertThat(rig.check("missing").detail()).startsWith("3 of 63 messages");
+    harness.traffic(CANDIDATE, 3, null);
+    harness.pass(60);
+    assertThat(harness.check("missing").detail()).startsWith("3 of 63 messages");
     expect(INCONCLUSIVE);
   }
 
@@ -152,27 +152,27 @@ class HardLimitsTest extends RigTest {
       String id = "r" + i;
       String key = "k" + random.nextInt(300);
       String type = i % 5 == 0 ? "refund" : "paid";
-      events.add(() -> rig.route(side, type, id, key, Reason.BUCKET));
+      events.add(() -> harness.route(side, type, id, key, Reason.BUCKET));
       for (int attempts = random.nextInt(200) == 0 ? 0 : 1 + random.nextInt(2);
           attempts > 0;
           attempts--) {
-        Result result =
-            attempts > 1 ? Result.RETRY : random.nextInt(100) < 2 * seed ? FAILED : SUCCESS;
+        AttemptResult result =
+            attempts > 1 ? AttemptResult.RETRY : random.nextInt(100) < 2 * seed ? FAILED : SUCCESS;
         int millis = random.nextInt(94 + seed);
-        events.add(() -> rig.report(side, id, result, millis, ""));
+        events.add(() -> harness.report(side, id, result, millis, ""));
       }
     }
     Collections.shuffle(events, random);
     for (int i = 0; i < events.size(); i++) {
       events.get(i).run();
       if (i % 500 == 0) {
-        rig.judge();
+        harness.judge();
       }
     }
-    rig.pass(6);
-    List<String> live = rig.judge().checks().stream().map(Check::detail).toList();
+    harness.pass(6);
+    List<String> live = harness.judge().checks().stream().map(Check::detail).toList();
 
-    assertThat(rig.report().checks())
+    assertThat(harness.report().checks())
         .extracting(Check::detail)
         .hasSizeGreaterThan(5)
         .isEqualTo(live);
@@ -182,14 +182,14 @@ class HardLimitsTest extends RigTest {
   void judgesAJobTypeByItsOwnLimits() {
     given(
         100, "abort: {error_rate: 2%, jobs: {flaky: {error_rate: 50%}, refund: {error_rate: 1%}}}");
-    rig.traffic(CANDIDATE, 5000, SUCCESS);
-    rig.traffic(CANDIDATE, "flaky", 300, SUCCESS);
-    rig.traffic(CANDIDATE, "flaky", 200, FAILED);
+    harness.traffic(CANDIDATE, 5000, SUCCESS);
+    harness.traffic(CANDIDATE, "flaky", 300, SUCCESS);
+    harness.traffic(CANDIDATE, "flaky", 200, FAILED);
     expect(INCONCLUSIVE);
-    rig.traffic(CANDIDATE, "refund", 300, SUCCESS);
+    harness.traffic(CANDIDATE, "refund", 300, SUCCESS);
     expect(PASS);
-    rig.traffic(CANDIDATE, "refund", 10, FAILED);
-    assertThat(rig.judge().checks().get(0))
+    harness.traffic(CANDIDATE, "refund", 10, FAILED);
+    assertThat(harness.judge().checks().get(0))
         .extracting(Check::name, Check::status)
         .containsExactly("error_rate:refund", ABORT);
   }
@@ -197,11 +197,15 @@ class HardLimitsTest extends RigTest {
   @Test
   void abortsOnASlowPercentile() {
     given(100, "abort: {error_rate: 5%, duration: {p95: 2s}}");
-    rig.traffic(CANDIDATE, 190, SUCCESS);
-    rig.traffic(CANDIDATE, 10, null).forEach(id -> rig.report(CANDIDATE, id, SUCCESS, 2001, ""));
+    harness.traffic(CANDIDATE, 190, SUCCESS);
+    harness
+        .traffic(CANDIDATE, 10, null)
+        .forEach(id -> harness.report(CANDIDATE, id, SUCCESS, 2001, ""));
     expect(PASS);
-    rig.traffic(CANDIDATE, 1, null).forEach(id -> rig.report(CANDIDATE, id, SUCCESS, 2001, ""));
-    assertThat(rig.check("duration_p95").detail())
+    harness
+        .traffic(CANDIDATE, 1, null)
+        .forEach(id -> harness.report(CANDIDATE, id, SUCCESS, 2001, ""));
+    assertThat(harness.check("duration_p95").detail())
         .isEqualTo("11 of 201 messages took longer than 2 s on the candidate (5.47%), above 5%.");
   }
 
@@ -209,25 +213,28 @@ class HardLimitsTest extends RigTest {
   void abortsWhenNothingConsumesForFiveMinutes() {
     given(50, "");
     for (int i = 0; i <= 10; i++) {
-      rig.queue(CANDIDATE, 1 + i, false);
+      harness.queue(CANDIDATE, 1 + i, false);
       expect(INCONCLUSIVE);
-      rig.pass(0.5);
+      harness.pass(0.5);
     }
-    rig.queue(CANDIDATE, 20, false);
-    assertThat(rig.check("no_consumer").status()).isEqualTo(ABORT);
+    harness.queue(CANDIDATE, 20, false);
+    assertThat(harness.check("no_consumer").status()).isEqualTo(ABORT);
   }
 
   @Test
   void abortsOnDeadLetters() {
     given(50, "abort: {dlq_arrivals: 5}");
-    Instant since = rig.now;
-    rig.pass(0.2);
-    rig.store
+    Instant since = harness.now;
+    harness.pass(0.2);
+    harness
+        .store
         .readings()
         .add(
             "orders",
-            List.of(new Reading(CANDIDATE, Reading.Subject.DLQ, rig.now, 6L, null, since, null)));
-    assertThat(rig.check("dlq_arrivals").status()).isEqualTo(ABORT);
+            List.of(
+                new SideReading(
+                    CANDIDATE, SideReading.Subject.DLQ, harness.now, 6L, null, since, null)));
+    assertThat(harness.check("dlq_arrivals").status()).isEqualTo(ABORT);
   }
 
   @Test
@@ -235,8 +242,8 @@ class HardLimitsTest extends RigTest {
     given(0, "abort: {effect_mismatch: 1%}");
     for (int i = 0; i < 100; i++) {
       for (Side side : List.of(LEGACY, SHADOW)) {
-        rig.route(side, "paid", "e" + i, "k" + i, Reason.BUCKET);
-        rig.report(
+        harness.route(side, "paid", "e" + i, "k" + i, Reason.BUCKET);
+        harness.report(
             side,
             "e" + i,
             SUCCESS,
@@ -245,10 +252,10 @@ class HardLimitsTest extends RigTest {
       }
     }
     expect(ABORT);
-    rig.pass(60);
-    rig.mirrored(100, SUCCESS);
-    rig.judge();
-    assertThat(rig.check("effect_mismatch").detail())
+    harness.pass(60);
+    harness.mirrored(100, SUCCESS);
+    harness.judge();
+    assertThat(harness.check("effect_mismatch").detail())
         .startsWith(
             "10 of 100 effects differ (10%), above 1%. To accept that, write `abort.effect_mismatch: 20%`");
   }
@@ -256,20 +263,20 @@ class HardLimitsTest extends RigTest {
   @Test
   void knowsLegacyByAConsumerADrainingQueueOrAnOutcome() {
     given(100, "abort: {error_rate: 5%}");
-    rig.queue(LEGACY, 5, false);
-    assertThat(rig.judge().legacyAlive()).isFalse();
-    rig.pass(0.1);
-    rig.queue(LEGACY, 4, false);
-    assertThat(rig.judge().legacyAlive()).isTrue();
-    rig.pass(30);
-    assertThat(rig.judge().legacyAlive()).isFalse();
-    rig.queue(LEGACY, 0, true);
-    assertThat(rig.judge().legacyAlive()).isTrue();
-    rig.pass(30);
-    rig.traffic(LEGACY, 1, SUCCESS);
-    rig.pass(1);
-    rig.step(100);
-    assertThat(rig.judge().legacyAlive()).isTrue();
+    harness.queue(LEGACY, 5, false);
+    assertThat(harness.judge().legacyAlive()).isFalse();
+    harness.pass(0.1);
+    harness.queue(LEGACY, 4, false);
+    assertThat(harness.judge().legacyAlive()).isTrue();
+    harness.pass(30);
+    assertThat(harness.judge().legacyAlive()).isFalse();
+    harness.queue(LEGACY, 0, true);
+    assertThat(harness.judge().legacyAlive()).isTrue();
+    harness.pass(30);
+    harness.traffic(LEGACY, 1, SUCCESS);
+    harness.pass(1);
+    harness.step(100);
+    assertThat(harness.judge().legacyAlive()).isTrue();
   }
 
   @Test
@@ -287,18 +294,19 @@ class HardLimitsTest extends RigTest {
       sql.execute("CREATE TABLE a AS SELECT 1 AS id, 10 AS total");
       sql.execute("CREATE TABLE b AS SELECT 1 AS id, 11 AS total");
       sql.execute("BEGIN EXCLUSIVE");
-      rig.mirrored(100, SUCCESS);
-      assertThat(rig.judge().checks())
+      harness.mirrored(100, SUCCESS);
+      assertThat(harness.judge().checks())
           .filteredOn(check -> check.status() != PASS)
           .extracting(Check::name)
           .containsExactly("row_mismatch");
-      rig.mirrored(20, FAILED);
-      assertThat(rig.check("error_rate").status()).isEqualTo(ABORT);
-      assertThat(rig.check("row_mismatch").detail())
+      harness.mirrored(20, FAILED);
+      assertThat(harness.check("error_rate").status()).isEqualTo(ABORT);
+      assertThat(harness.check("row_mismatch").detail())
           .isEqualTo("The tables have not been read yet.");
       sql.execute("COMMIT");
     }
-    Waits.forThat("the rows are compared").until(() -> rig.check("row_mismatch").status() == ABORT);
+    Waits.forThat("the rows are compared")
+        .until(() -> harness.check("row_mismatch").status() == ABORT);
   }
 
   @Test
@@ -310,14 +318,15 @@ class HardLimitsTest extends RigTest {
         rows:
           invoices: {legacy: {database: 'sqlite:gone.db', table: a}, key: [id]}
         """);
-    rig.traffic(LEGACY, 100, SUCCESS);
-    rig.traffic(CANDIDATE, 100, SUCCESS);
-    rig.pass(1);
+    harness.traffic(LEGACY, 100, SUCCESS);
+    harness.traffic(CANDIDATE, 100, SUCCESS);
+    harness.pass(1);
 
     Waits.forThat("the read fails")
-        .until(() -> rig.check("row_mismatch").detail().contains("cannot read the legacy rows"));
+        .until(
+            () -> harness.check("row_mismatch").detail().contains("cannot read the legacy rows"));
 
-    assertThat(rig.check("row_mismatch").side()).isEqualTo(CANDIDATE);
+    assertThat(harness.check("row_mismatch").side()).isEqualTo(CANDIDATE);
     expect(INCONCLUSIVE);
   }
 
@@ -325,7 +334,7 @@ class HardLimitsTest extends RigTest {
   void isInconclusiveWhileTheStoreCannotBeRead() {
     given(50, "");
     try (Store broken = new Store(Database.of(Url.parse("sqlite:."), folder))) {
-      Judgement judgement = new Guard(broken).judge(rig.route, rig.step, rig.now);
+      Judgement judgement = new Guard(broken).judge(harness.route, harness.step, harness.now);
       assertThat(judgement.verdict()).isEqualTo(INCONCLUSIVE);
       assertThat(judgement.checks()).extracting(Check::name).containsExactly("store");
     }

@@ -5,14 +5,14 @@ import static dev.turnout.comparator.report.Verdict.INCONCLUSIVE;
 import static dev.turnout.comparator.report.Verdict.PASS;
 import static dev.turnout.messages.Side.CANDIDATE;
 import static dev.turnout.messages.Side.LEGACY;
-import static dev.turnout.store.Result.FAILED;
-import static dev.turnout.store.Result.RETRY;
-import static dev.turnout.store.Result.SUCCESS;
+import static dev.turnout.store.blocks.AttemptResult.FAILED;
+import static dev.turnout.store.blocks.AttemptResult.RETRY;
+import static dev.turnout.store.blocks.AttemptResult.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.Side;
-import dev.turnout.store.Result;
+import dev.turnout.store.blocks.AttemptResult;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -26,16 +26,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The candidate against legacy, with no limit written. */
-class LiveSplitTest extends RigTest {
+class LiveSplitTest extends GuardHarnessTest {
   private static final String EMAIL = "[{\"type\":\"email\"}]";
 
   /** A minute of traffic, of which that many in a hundred fail on each side. */
   private void minute(int failingOnLegacy, int failingOnCandidate) {
-    rig.traffic(LEGACY, 100 - failingOnLegacy, SUCCESS);
-    rig.traffic(LEGACY, failingOnLegacy, FAILED);
-    rig.traffic(CANDIDATE, 100 - failingOnCandidate, SUCCESS);
-    rig.traffic(CANDIDATE, failingOnCandidate, FAILED);
-    rig.pass(1);
+    harness.traffic(LEGACY, 100 - failingOnLegacy, SUCCESS);
+    harness.traffic(LEGACY, failingOnLegacy, FAILED);
+    harness.traffic(CANDIDATE, 100 - failingOnCandidate, SUCCESS);
+    harness.traffic(CANDIDATE, failingOnCandidate, FAILED);
+    harness.pass(1);
   }
 
   private void minutes(int count, int failingOnLegacy, int failingOnCandidate) {
@@ -43,7 +43,9 @@ class LiveSplitTest extends RigTest {
   }
 
   private void succeed(Side side, int messages, float millis, String effects) {
-    rig.traffic(side, messages, null).forEach(id -> rig.report(side, id, SUCCESS, millis, effects));
+    harness
+        .traffic(side, messages, null)
+        .forEach(id -> harness.report(side, id, SUCCESS, millis, effects));
   }
 
   @Test
@@ -69,12 +71,12 @@ class LiveSplitTest extends RigTest {
   void abortsOnFailuresThatNoWindowWouldShow() {
     given(10, "");
     for (int hour = 0; hour < 12; hour++) {
-      rig.traffic(LEGACY, 900, SUCCESS);
-      rig.traffic(CANDIDATE, 100, SUCCESS);
-      rig.traffic(CANDIDATE, 1, FAILED);
-      rig.pass(60);
-      assertThat(rig.judge().verdict() != ABORT || hour >= 6).isTrue();
-      rig.restart();
+      harness.traffic(LEGACY, 900, SUCCESS);
+      harness.traffic(CANDIDATE, 100, SUCCESS);
+      harness.traffic(CANDIDATE, 1, FAILED);
+      harness.pass(60);
+      assertThat(harness.judge().verdict() != ABORT || hour >= 6).isTrue();
+      harness.restart();
     }
     expect(ABORT, "error_rate");
   }
@@ -83,12 +85,12 @@ class LiveSplitTest extends RigTest {
   void abortsOnARareJobTypeThatAlwaysFails() {
     given(50, "abort: {error_rate: 20%}");
     minutes(30, 8, 8);
-    rig.traffic(LEGACY, "refund", 15, SUCCESS);
-    rig.traffic(CANDIDATE, "refund", 2, FAILED);
+    harness.traffic(LEGACY, "refund", 15, SUCCESS);
+    harness.traffic(CANDIDATE, "refund", 2, FAILED);
     expect(INCONCLUSIVE, "error_rate:refund");
-    rig.traffic(CANDIDATE, "refund", 13, FAILED);
+    harness.traffic(CANDIDATE, "refund", 13, FAILED);
     expect(ABORT);
-    assertThat(rig.check("error_rate:refund").detail())
+    assertThat(harness.check("error_rate:refund").detail())
         .startsWith("15 of 15 refund messages failed");
   }
 
@@ -99,7 +101,7 @@ class LiveSplitTest extends RigTest {
     assertThat(expect(INCONCLUSIVE, "fewer_failures").detail())
         .contains("`abort.outcome_mismatch: 6%`");
 
-    rig.configure("abort: {outcome_mismatch: 6%}");
+    harness.configure("abort: {outcome_mismatch: 6%}");
     expectPass();
     minutes(60, 4, 9);
     expect(ABORT, "error_rate");
@@ -111,14 +113,14 @@ class LiveSplitTest extends RigTest {
     given(50, "");
     Deque<List<String>> queued = new ArrayDeque<>();
     for (int minute = 0; minute < 90; minute++) {
-      Result result = minute >= from && minute < until ? FAILED : SUCCESS;
-      rig.traffic(LEGACY, 100, result);
-      queued.add(rig.traffic(CANDIDATE, 100, null));
+      AttemptResult result = minute >= from && minute < until ? FAILED : SUCCESS;
+      harness.traffic(LEGACY, 100, result);
+      queued.add(harness.traffic(CANDIDATE, 100, null));
       if (queued.size() > lag) {
-        queued.remove().forEach(id -> rig.report(CANDIDATE, id, result));
+        queued.remove().forEach(id -> harness.report(CANDIDATE, id, result));
       }
-      assertThat(rig.judge().verdict()).as("minute %d", minute).isNotEqualTo(ABORT);
-      rig.pass(minute < 89 ? 1 : 0);
+      assertThat(harness.judge().verdict()).as("minute %d", minute).isNotEqualTo(ABORT);
+      harness.pass(minute < 89 ? 1 : 0);
     }
     expectPass();
   }
@@ -126,15 +128,15 @@ class LiveSplitTest extends RigTest {
   @Test
   void forgivesABurstOnAKeyThatWorksButNotOneThatGoesOn() {
     given(50, "");
-    rig.run(CANDIDATE, "shop", SUCCESS);
+    harness.run(CANDIDATE, "shop", SUCCESS);
     minutes(30, 0, 0);
-    IntStream.range(0, 500).forEach(i -> rig.run(CANDIDATE, "shop", FAILED));
+    IntStream.range(0, 500).forEach(i -> harness.run(CANDIDATE, "shop", FAILED));
     expect(INCONCLUSIVE, "error_rate");
     minutes(20, 0, 0);
     expectPass();
 
     for (int minute = 0; minute < 12; minute++) {
-      IntStream.range(0, 70).forEach(i -> rig.run(CANDIDATE, "shop", FAILED));
+      IntStream.range(0, 70).forEach(i -> harness.run(CANDIDATE, "shop", FAILED));
       minute(0, 0);
     }
     expect(ABORT, "error_rate");
@@ -143,14 +145,14 @@ class LiveSplitTest extends RigTest {
   @Test
   void expectsOfAKeyWhatItDidOnLegacy() {
     given(10, "");
-    IntStream.range(0, 300).forEach(i -> rig.run(LEGACY, "closed", FAILED));
+    IntStream.range(0, 300).forEach(i -> harness.run(LEGACY, "closed", FAILED));
     minutes(5, 0, 0);
-    rig.judge();
+    harness.judge();
 
-    rig.step(50);
-    rig.judge();
+    harness.step(50);
+    harness.judge();
     for (int minute = 0; minute < 20; minute++) {
-      IntStream.range(0, 70).forEach(i -> rig.run(CANDIDATE, "closed", FAILED));
+      IntStream.range(0, 70).forEach(i -> harness.run(CANDIDATE, "closed", FAILED));
       minute(0, 0);
     }
     expectPass();
@@ -160,24 +162,24 @@ class LiveSplitTest extends RigTest {
   void judgesShareOneHundredByWhatLegacyDidBefore() {
     given(50, "");
     minutes(30, 8, 8);
-    rig.judge();
-    rig.restart();
-    rig.step(100);
-    rig.traffic(CANDIDATE, 920, SUCCESS);
-    rig.traffic(CANDIDATE, 80, FAILED);
+    harness.judge();
+    harness.restart();
+    harness.step(100);
+    harness.traffic(CANDIDATE, 920, SUCCESS);
+    harness.traffic(CANDIDATE, 80, FAILED);
     expectPass();
 
-    rig.pass(30);
-    rig.traffic(CANDIDATE, 100, FAILED);
+    harness.pass(30);
+    harness.traffic(CANDIDATE, 100, FAILED);
     assertThat(expect(ABORT, "error_rate").detail()).contains("against 8% on legacy earlier");
   }
 
   @Test
   void hasNothingToPassOnWhereLegacyWasNeverSeen() {
     given(100, "");
-    rig.traffic(CANDIDATE, 200, SUCCESS);
+    harness.traffic(CANDIDATE, 200, SUCCESS);
     assertThat(expect(INCONCLUSIVE, "error_rate").detail()).contains("write `abort.error_rate`");
-    rig.traffic(CANDIDATE, 20, FAILED);
+    harness.traffic(CANDIDATE, 20, FAILED);
     expect(ABORT, "error_rate");
   }
 
@@ -204,7 +206,7 @@ class LiveSplitTest extends RigTest {
     assertThat(expect(INCONCLUSIVE, "duration").detail())
         .contains("`abort.duration: {p50: 3000ms}`");
 
-    rig.configure("abort: {duration: {p50: 3000ms}}");
+    harness.configure("abort: {duration: {p50: 3000ms}}");
     expectPass();
   }
 
@@ -212,11 +214,11 @@ class LiveSplitTest extends RigTest {
   void abortsOnDeadLettersThatNoFailureExplains() {
     given(50, "");
     minutes(3, 8, 8);
-    rig.deadLetters(CANDIDATE, 24);
+    harness.deadLetters(CANDIDATE, 24);
     expectPass();
 
     minute(8, 8);
-    rig.deadLetters(CANDIDATE, 120);
+    harness.deadLetters(CANDIDATE, 120);
     expect(ABORT, "dlq_arrivals");
   }
 
@@ -226,22 +228,22 @@ class LiveSplitTest extends RigTest {
     minutes(120, 0, 0);
     expectPass();
 
-    rig.traffic(LEGACY, 100, SUCCESS);
-    rig.traffic(CANDIDATE, 100, null);
-    rig.pass(0.25);
+    harness.traffic(LEGACY, 100, SUCCESS);
+    harness.traffic(CANDIDATE, 100, null);
+    harness.pass(0.25);
     expect(INCONCLUSIVE, "unfinished");
-    rig.pass(30);
+    harness.pass(30);
     expect(INCONCLUSIVE);
-    rig.pass(15);
+    harness.pass(15);
     expect(ABORT, "unfinished");
   }
 
   @Test
   void abortsOnRetriesThatNeverEnd() {
     given(50, "");
-    rig.traffic(LEGACY, 100, SUCCESS);
-    rig.traffic(CANDIDATE, 100, RETRY);
-    rig.pass(7);
+    harness.traffic(LEGACY, 100, SUCCESS);
+    harness.traffic(CANDIDATE, 100, RETRY);
+    harness.pass(7);
     expect(ABORT, "unfinished");
   }
 
@@ -253,14 +255,16 @@ class LiveSplitTest extends RigTest {
       waiting.add(
           Map.of(
               LEGACY,
-              rig.traffic(LEGACY, 10, RETRY),
+              harness.traffic(LEGACY, 10, RETRY),
               CANDIDATE,
-              rig.traffic(CANDIDATE, 10, RETRY)));
+              harness.traffic(CANDIDATE, 10, RETRY)));
       if (waiting.size() > 30) {
-        waiting.remove().forEach((side, ids) -> ids.forEach(id -> rig.report(side, id, SUCCESS)));
+        waiting
+            .remove()
+            .forEach((side, ids) -> ids.forEach(id -> harness.report(side, id, SUCCESS)));
       }
       minute(0, 0);
-      assertThat(rig.judge().verdict()).as("minute %d", minute).isEqualTo(PASS);
+      assertThat(harness.judge().verdict()).as("minute %d", minute).isEqualTo(PASS);
     }
   }
 
@@ -268,7 +272,7 @@ class LiveSplitTest extends RigTest {
   void doesNotPassOnOldSuccessesWhileMessagesFallBack() {
     given(50, "");
     minutes(30, 0, 0);
-    rig.route(LEGACY, "paid", "refused", "k", Reason.FALLBACK);
+    harness.route(LEGACY, "paid", "refused", "k", Reason.FALLBACK);
     expect(INCONCLUSIVE, "fallback");
 
     minutes(2, 0, 0);
@@ -279,18 +283,18 @@ class LiveSplitTest extends RigTest {
   @ValueSource(ints = {10, 300})
   void judgesANewVersionWhoseClockIsBehind(int minutesBehind) {
     given(50, "");
-    rig.versions.put(CANDIDATE, "v1");
+    harness.versions.put(CANDIDATE, "v1");
     minutes(30, 0, 0);
-    rig.versions.put(CANDIDATE, "v2");
-    rig.traffic(LEGACY, 100, SUCCESS);
-    List<String> ids = rig.traffic(CANDIDATE, 100, null);
-    Instant now = rig.now;
-    rig.now = now.minus(Duration.ofMinutes(minutesBehind));
-    ids.forEach(id -> rig.report(CANDIDATE, id, FAILED));
-    rig.now = now;
+    harness.versions.put(CANDIDATE, "v2");
+    harness.traffic(LEGACY, 100, SUCCESS);
+    List<String> ids = harness.traffic(CANDIDATE, 100, null);
+    Instant now = harness.now;
+    harness.now = now.minus(Duration.ofMinutes(minutesBehind));
+    ids.forEach(id -> harness.report(CANDIDATE, id, FAILED));
+    harness.now = now;
 
     expect(ABORT, "error_rate");
-    assertThat(rig.judge().versions()).containsValue("v2");
+    assertThat(harness.judge().versions()).containsValue("v2");
   }
 
   @Test
@@ -298,8 +302,9 @@ class LiveSplitTest extends RigTest {
     given(50, "");
     for (Side side : List.of(LEGACY, CANDIDATE)) {
       succeed(side, 920, 10, EMAIL);
-      rig.traffic(side, 80, null)
-          .forEach(id -> rig.report(side, id, FAILED, 10, side == LEGACY ? "" : EMAIL));
+      harness
+          .traffic(side, 80, null)
+          .forEach(id -> harness.report(side, id, FAILED, 10, side == LEGACY ? "" : EMAIL));
     }
     assertThat(expect(ABORT, "effects_per_message").detail())
         .startsWith("80 of 80 messages that failed on the candidate had at least 1 email effect");
@@ -312,10 +317,10 @@ class LiveSplitTest extends RigTest {
     minutes(25, 0, 0);
     minutes(length, 100, 100);
     minutes(25, 0, 0);
-    rig.judge();
-    rig.step(100);
-    rig.traffic(CANDIDATE, 700, SUCCESS);
-    rig.traffic(CANDIDATE, 300, FAILED);
+    harness.judge();
+    harness.step(100);
+    harness.traffic(CANDIDATE, 700, SUCCESS);
+    harness.traffic(CANDIDATE, 300, FAILED);
     expect(ABORT, "error_rate");
   }
 
@@ -324,13 +329,13 @@ class LiveSplitTest extends RigTest {
     given(50, "");
     for (int minute = 0; minute < 90; minute++) {
       boolean down = minute >= 9 && minute < 69;
-      rig.traffic(LEGACY, "rare", 2, down ? FAILED : SUCCESS);
+      harness.traffic(LEGACY, "rare", 2, down ? FAILED : SUCCESS);
       minutes(1, down ? 100 : 0, down ? 100 : 0);
     }
-    rig.judge();
-    rig.step(100);
-    rig.traffic(CANDIDATE, 1000, SUCCESS);
-    rig.traffic(CANDIDATE, "rare", 100, SUCCESS);
+    harness.judge();
+    harness.step(100);
+    harness.traffic(CANDIDATE, 1000, SUCCESS);
+    harness.traffic(CANDIDATE, "rare", 100, SUCCESS);
     expectPass();
   }
 
@@ -340,21 +345,21 @@ class LiveSplitTest extends RigTest {
     for (int hour = 0; hour < 3; hour++) {
       minutes(30, 0, 0);
       for (Side side : List.of(LEGACY, CANDIDATE)) {
-        rig.traffic(side, "dunning", 300, FAILED);
-        rig.traffic(side, "dunning", 200, SUCCESS);
+        harness.traffic(side, "dunning", 300, FAILED);
+        harness.traffic(side, "dunning", 200, SUCCESS);
       }
     }
-    rig.judge();
-    rig.pass(1);
-    rig.step(100);
-    rig.traffic(CANDIDATE, 1000, SUCCESS);
-    rig.traffic(CANDIDATE, "dunning", 600, FAILED);
-    rig.traffic(CANDIDATE, "dunning", 400, SUCCESS);
+    harness.judge();
+    harness.pass(1);
+    harness.step(100);
+    harness.traffic(CANDIDATE, 1000, SUCCESS);
+    harness.traffic(CANDIDATE, "dunning", 600, FAILED);
+    harness.traffic(CANDIDATE, "dunning", 400, SUCCESS);
     expect(PASS);
 
-    rig.pass(10);
-    rig.traffic(CANDIDATE, 900, SUCCESS);
-    rig.traffic(CANDIDATE, 100, FAILED);
+    harness.pass(10);
+    harness.traffic(CANDIDATE, 900, SUCCESS);
+    harness.traffic(CANDIDATE, 100, FAILED);
     expect(ABORT, "error_rate:paid");
   }
 
@@ -364,22 +369,22 @@ class LiveSplitTest extends RigTest {
     given(50, "");
     for (Side side : List.of(LEGACY, CANDIDATE)) {
       int failed = side == LEGACY ? onLegacy : onCandidate;
-      rig.traffic(side, failed, FAILED);
-      rig.traffic(side, 200 - failed, SUCCESS);
-      rig.traffic(side, 2000, null);
+      harness.traffic(side, failed, FAILED);
+      harness.traffic(side, 200 - failed, SUCCESS);
+      harness.traffic(side, 2000, null);
     }
-    assertThat(rig.judge().verdict() == ABORT).isEqualTo(aborts);
+    assertThat(harness.judge().verdict() == ABORT).isEqualTo(aborts);
   }
 
   @Test
   void anOutageThatHangsLegacyIsNoBacklogThoughTheCandidateLags() {
     given(50, "");
-    rig.traffic(LEGACY, 300, SUCCESS);
-    rig.traffic(CANDIDATE, 100, FAILED);
-    rig.traffic(LEGACY, 100, null);
-    rig.traffic(CANDIDATE, 300, null);
-    rig.pass(0.5);
-    assertThat(rig.judge().verdict()).isNotEqualTo(ABORT);
+    harness.traffic(LEGACY, 300, SUCCESS);
+    harness.traffic(CANDIDATE, 100, FAILED);
+    harness.traffic(LEGACY, 100, null);
+    harness.traffic(CANDIDATE, 300, null);
+    harness.pass(0.5);
+    assertThat(harness.judge().verdict()).isNotEqualTo(ABORT);
   }
 
   @Test
@@ -387,14 +392,14 @@ class LiveSplitTest extends RigTest {
     given(50, "");
     minutes(30, 0, 0);
     for (int minute = 0; minute < 9; minute++) {
-      rig.traffic(LEGACY, 70, null);
-      rig.traffic(LEGACY, 30, SUCCESS);
-      rig.traffic(CANDIDATE, 70, FAILED);
-      rig.traffic(CANDIDATE, 30, SUCCESS);
-      rig.pass(1);
+      harness.traffic(LEGACY, 70, null);
+      harness.traffic(LEGACY, 30, SUCCESS);
+      harness.traffic(CANDIDATE, 70, FAILED);
+      harness.traffic(CANDIDATE, 30, SUCCESS);
+      harness.pass(1);
     }
     minutes(60, 0, 0);
-    assertThat(rig.judge().verdict()).isNotEqualTo(ABORT);
+    assertThat(harness.judge().verdict()).isNotEqualTo(ABORT);
   }
 
   @Test
@@ -409,10 +414,10 @@ class LiveSplitTest extends RigTest {
     given(50, "");
     minutes(30, 0, 0);
     for (int minute = 0; minute < 70; minute++) {
-      rig.traffic(LEGACY, 100, null);
-      rig.traffic(CANDIDATE, 60, SUCCESS);
-      rig.traffic(CANDIDATE, 40, FAILED);
-      rig.pass(1);
+      harness.traffic(LEGACY, 100, null);
+      harness.traffic(CANDIDATE, 60, SUCCESS);
+      harness.traffic(CANDIDATE, 40, FAILED);
+      harness.pass(1);
     }
     expect(ABORT, "error_rate");
   }
@@ -421,9 +426,9 @@ class LiveSplitTest extends RigTest {
   void aCandidateThatTrafficHasPassedByIsNoPass() {
     given(50, "");
     minutes(10, 0, 0);
-    rig.pass(120);
+    harness.pass(120);
     expectPass();
-    rig.traffic(LEGACY, 100, SUCCESS);
+    harness.traffic(LEGACY, 100, SUCCESS);
     expect(INCONCLUSIVE, "recent");
   }
 
@@ -431,9 +436,9 @@ class LiveSplitTest extends RigTest {
   void passesAQuietDayOnItsWholePeriod() {
     given(50, "abort: {error_rate: 2%}");
     for (int hour = 0; hour < 24; hour++) {
-      rig.traffic(LEGACY, 10, SUCCESS);
-      rig.traffic(CANDIDATE, 10, SUCCESS);
-      rig.pass(60);
+      harness.traffic(LEGACY, 10, SUCCESS);
+      harness.traffic(CANDIDATE, 10, SUCCESS);
+      harness.pass(60);
     }
     expectPass();
   }

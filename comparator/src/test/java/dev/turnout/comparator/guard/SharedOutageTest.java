@@ -6,15 +6,15 @@ import static dev.turnout.comparator.report.Verdict.PASS;
 import static dev.turnout.messages.Side.CANDIDATE;
 import static dev.turnout.messages.Side.LEGACY;
 import static dev.turnout.messages.Side.SHADOW;
-import static dev.turnout.store.Result.FAILED;
-import static dev.turnout.store.Result.RETRY;
-import static dev.turnout.store.Result.SUCCESS;
+import static dev.turnout.store.blocks.AttemptResult.FAILED;
+import static dev.turnout.store.blocks.AttemptResult.RETRY;
+import static dev.turnout.store.blocks.AttemptResult.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.Side;
-import dev.turnout.store.Result;
+import dev.turnout.store.blocks.AttemptResult;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What hits both sides is not the new consumer's fault, and what looks like it hides no fault. */
-class SharedOutageTest extends RigTest {
+class SharedOutageTest extends GuardHarnessTest {
   private final Map<Integer, List<Runnable>> due = new HashMap<>();
   private final Random random = new Random(1);
   private int second;
@@ -37,35 +37,35 @@ class SharedOutageTest extends RigTest {
 
   private String send(Side side) {
     String id = "m" + numbers++;
-    return rig.route(side, "paid", id, id, Reason.BUCKET);
+    return harness.route(side, "paid", id, id, Reason.BUCKET);
   }
 
   private String mirror() {
     String id = send(LEGACY);
-    return rig.route(SHADOW, "paid", id, id, Reason.BUCKET);
+    return harness.route(SHADOW, "paid", id, id, Reason.BUCKET);
   }
 
-  private void ends(Side side, String id, int at, Result result) {
+  private void ends(Side side, String id, int at, AttemptResult result) {
     ends(side, id, at, at, result);
   }
 
-  private void ends(Side side, String id, int at, int heard, Result result) {
+  private void ends(Side side, String id, int at, int heard, AttemptResult result) {
     due.computeIfAbsent(heard, added -> new ArrayList<>())
-        .add(() -> rig.report(side, id, result, 10, "", rig.now.minusSeconds(heard - at)));
+        .add(() -> harness.report(side, id, result, 10, "", harness.now.minusSeconds(heard - at)));
   }
 
-  private void pair(Result onLegacy, int lag, Result onShadow) {
+  private void pair(AttemptResult onLegacy, int lag, AttemptResult onShadow) {
     String id = mirror();
     ends(LEGACY, id, second, onLegacy);
     ends(SHADOW, id, second + lag, onShadow);
   }
 
-  private Result failing(double rate) {
+  private AttemptResult failing(double rate) {
     return random.nextDouble() < rate ? FAILED : SUCCESS;
   }
 
   private void ordinaryPair(double declines) {
-    Result result = failing(declines);
+    AttemptResult result = failing(declines);
     pair(result, 1, result);
   }
 
@@ -76,11 +76,11 @@ class SharedOutageTest extends RigTest {
       eachSecond.run();
       due.getOrDefault(second, List.of()).forEach(Runnable::run);
       if (judged.test(second)) {
-        verdicts.add(rig.judge().verdict());
+        verdicts.add(harness.judge().verdict());
       } else if (second % 20 == 0) {
-        rig.save();
+        harness.save();
       }
-      rig.now = rig.now.plusSeconds(1);
+      harness.now = harness.now.plusSeconds(1);
     }
     return verdicts;
   }
@@ -88,7 +88,7 @@ class SharedOutageTest extends RigTest {
   /** Both sides run the same code, the shadow so much later. It is judged at the edges too. */
   private List<Verdict> outage(
       int apart, int batch, int lag, int from, int until, double rate, int seconds) {
-    IntFunction<Result> world = at -> failing(at >= from && at < until ? rate : 0);
+    IntFunction<AttemptResult> world = at -> failing(at >= from && at < until ? rate : 0);
     return play(
         seconds,
         at -> Math.abs(at - from) < 3 || Math.abs(at - until) < 3 || at % Math.max(90, apart) == 0,
@@ -119,7 +119,7 @@ class SharedOutageTest extends RigTest {
     assertThat(outage(apart, batch, lag, from, until, rate, until + 1200 + 3 * apart))
         .doesNotContain(ABORT);
     expectPass();
-    assertThat(rig.check("outcome_mismatch").detail())
+    assertThat(harness.check("outcome_mismatch").detail())
         .contains("Left out: " + leftOut + " message");
   }
 
@@ -135,9 +135,9 @@ class SharedOutageTest extends RigTest {
   void aShadowThatStoppedInAnOutageHoldsNoLiveCandidateBack() {
     given(50, "");
     outage(2, 1, 120, 600, 900, 1, 800);
-    rig.pass(30);
-    rig.traffic(CANDIDATE, 200, SUCCESS);
-    rig.traffic(LEGACY, 200, SUCCESS);
+    harness.pass(30);
+    harness.traffic(CANDIDATE, 200, SUCCESS);
+    harness.traffic(LEGACY, 200, SUCCESS);
     expectPass();
   }
 
@@ -146,9 +146,9 @@ class SharedOutageTest extends RigTest {
   void waitsForLegacysLateLogWhileBothDrainABatch(Side side) {
     given(side == SHADOW ? 0 : 50, "");
     String retried = send(LEGACY);
-    IntStream.range(0, 3000).forEach(attempt -> rig.report(LEGACY, retried, RETRY));
-    rig.report(LEGACY, retried, SUCCESS);
-    IntFunction<Result> world = at -> at >= 550 && at < 570 ? FAILED : SUCCESS;
+    IntStream.range(0, 3000).forEach(attempt -> harness.report(LEGACY, retried, RETRY));
+    harness.report(LEGACY, retried, SUCCESS);
+    IntFunction<AttemptResult> world = at -> at >= 550 && at < 570 ? FAILED : SUCCESS;
     for (int i = 0; i < 3000; i++) {
       String id = side == SHADOW ? mirror() : send(LEGACY);
       ends(LEGACY, id, i / 3, (i / 3 / 180 + 1) * 180, world.apply(i / 3));
@@ -204,7 +204,7 @@ class SharedOutageTest extends RigTest {
       double rate, int length, boolean aborts) {
     given(50, "");
     play(3600, at -> at == 3599, () -> renewals(List.of(LEGACY, CANDIDATE), 0.4, 300));
-    rig.step(100);
+    harness.step(100);
     List<Verdict> verdicts =
         play(1800, at -> at % 120 == 0, () -> renewals(List.of(CANDIDATE), rate, length));
     assertThat(verdicts.contains(ABORT)).isEqualTo(aborts);
@@ -215,10 +215,10 @@ class SharedOutageTest extends RigTest {
   void twoOldSpellsDoNotExcuseOneEveryHalfHour() {
     given(50, "");
     play(3600, at -> false, () -> renewals(List.of(LEGACY, CANDIDATE), 0.4, 300));
-    rig.pass(24 * 60);
-    rig.traffic(LEGACY, 100, SUCCESS);
-    rig.judge();
-    rig.step(100);
+    harness.pass(24 * 60);
+    harness.traffic(LEGACY, 100, SUCCESS);
+    harness.judge();
+    harness.step(100);
     play(3600, at -> false, () -> renewals(List.of(CANDIDATE), 0.4, 300));
     expect(ABORT, "error_rate");
   }
@@ -226,7 +226,7 @@ class SharedOutageTest extends RigTest {
   @Test
   void anOutageThatThePeriodCutsInHalfIsNoAbort() {
     given(0, "");
-    IntFunction<Result> world = at -> failing(at >= 600 && at < 720 ? 0.5 : 0);
+    IntFunction<AttemptResult> world = at -> failing(at >= 600 && at < 720 ? 0.5 : 0);
     Runnable legacyLags =
         () -> {
           if (second % 2 == 0) {
@@ -236,7 +236,7 @@ class SharedOutageTest extends RigTest {
           }
         };
     play(600, at -> false, legacyLags);
-    rig.step(0);
+    harness.step(0);
     play(4200, at -> false, legacyLags);
     expect(INCONCLUSIVE, "outcome_mismatch");
   }

@@ -6,8 +6,8 @@ import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.RowsException;
-import dev.turnout.store.Change;
 import dev.turnout.store.Store;
+import dev.turnout.store.tables.HistoryEntry;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -80,7 +80,8 @@ final class Shop implements KeyEvidence {
     try (Store store = Orders.store(config)) {
       store
           .history()
-          .add(new Change(now, "orders", BigDecimal.TEN, BigDecimal.ZERO, "resume", "", true));
+          .add(
+              new HistoryEntry(now, "orders", BigDecimal.TEN, BigDecimal.ZERO, "resume", "", true));
     }
   }
 

@@ -1,6 +1,6 @@
 package dev.turnout.rows.sources;
 
-/** How a column's values are written in a {@link Packed} row. */
+/** How a column's values are written in a {@link PackedRow} row. */
 public enum Encoding {
   /** The side has no such column, so every value is NULL. */
   ABSENT,

@@ -73,7 +73,7 @@ final class MySqlSource extends SqlSource {
   }
 
   @Override
-  Column describe(ResultSetMetaData metadata, int index) throws SQLException {
+  SourceColumn describe(ResultSetMetaData metadata, int index) throws SQLException {
     String name = metadata.getColumnLabel(index);
     String quoted = database.quote(name);
     String text = "CAST(" + quoted + " AS CHAR)";
@@ -139,7 +139,7 @@ final class MySqlSource extends SqlSource {
   }
 
   @Override
-  void stream(String sql, List<Column> wanted, Consumer<byte[]> each) throws SQLException {
+  void stream(String sql, List<SourceColumn> wanted, Consumer<byte[]> each) throws SQLException {
     boolean[] isFloat = new boolean[wanted.size()];
     for (int field = 0; field < isFloat.length; field++) {
       isFloat[field] = floats.contains(wanted.get(field).name());
@@ -155,7 +155,7 @@ final class MySqlSource extends SqlSource {
         fields[field] =
             isFloat[field] ? utf8(result.getString(field + 1)) : result.getBytes(field + 1);
       }
-      each.accept(Packed.of(fields));
+      each.accept(PackedRow.of(fields));
     }
     for (SQLWarning w = statement.getWarnings(); w != null; w = w.getNextWarning()) {
       if (VALUE_CUT_WARNINGS.contains(w.getErrorCode())) {

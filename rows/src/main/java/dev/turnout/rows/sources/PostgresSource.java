@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
-/** Reads PostgreSQL with binary COPY, whose rows already have the layout of {@link Packed}. */
+/** Reads PostgreSQL with binary COPY, whose rows already have the layout of {@link PackedRow}. */
 final class PostgresSource extends SqlSource {
   private static final int HEADER_BYTES = 19;
   private static final Pattern UUID_FORM =
@@ -46,7 +46,7 @@ final class PostgresSource extends SqlSource {
   }
 
   @Override
-  Column describe(ResultSetMetaData metadata, int index) throws SQLException {
+  SourceColumn describe(ResultSetMetaData metadata, int index) throws SQLException {
     String name = metadata.getColumnLabel(index);
     String quoted = database.quote(name);
     if (metadata.getColumnType(index) == Types.ARRAY) {
@@ -104,7 +104,7 @@ final class PostgresSource extends SqlSource {
   }
 
   @Override
-  void stream(String sql, List<Column> wanted, Consumer<byte[]> each) throws SQLException {
+  void stream(String sql, List<SourceColumn> wanted, Consumer<byte[]> each) throws SQLException {
     CopyOut copy =
         connection()
             .unwrap(PGConnection.class)

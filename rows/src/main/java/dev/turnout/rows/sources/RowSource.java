@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads one side's rows. Failures throw {@link RowsException}. */
 public interface RowSource extends AutoCloseable {
   /** Asks for the rows with one of these keys. A source may give other rows as well. */
-  record Lookup(Column column, Set<String> keys) {}
+  record Lookup(SourceColumn column, Set<String> keys) {}
 
   static RowSource open(String side, Rows rows, Duration timeout, RowEvidence evidence) {
     Database database = rows.database();
@@ -33,13 +33,13 @@ public interface RowSource extends AutoCloseable {
 
   /** Rows that the shadow reported, each a JSON object. */
   static RowSource reported(Rows rows, Consumer<Consumer<String>> reported) {
-    return new InertSource(rows, reported);
+    return new ReportedRowSource(rows, reported);
   }
 
-  List<Column> columns();
+  List<SourceColumn> columns();
 
-  /** Streams {@link Packed} rows of these columns from one snapshot. */
-  void read(List<Column> wanted, @Nullable Lookup lookup, Consumer<byte[]> each);
+  /** Streams {@link PackedRow} rows of these columns from one snapshot. */
+  void read(List<SourceColumn> wanted, @Nullable Lookup lookup, Consumer<byte[]> each);
 
   /**
    * Streams a few rows of these columns, whatever their keys.
@@ -47,7 +47,8 @@ public interface RowSource extends AutoCloseable {
    * @param counter a column to sort by, greatest first, which is newest first if it is a counter;
    *     reported rows always come newest first
    */
-  void survey(List<Column> wanted, @Nullable Column counter, int most, Consumer<byte[]> each);
+  void survey(
+      List<SourceColumn> wanted, @Nullable SourceColumn counter, int most, Consumer<byte[]> each);
 
   /** From any thread: makes a running {@link #read} fail soon. */
   void abort();

@@ -3,12 +3,12 @@ package dev.turnout.rows.sources;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.config.RowsConfig.Rows;
-import dev.turnout.config.Values;
+import dev.turnout.config.parsing.ConfigValues;
 import dev.turnout.connections.Database;
 import dev.turnout.rows.RowsException;
-import dev.turnout.rows.values.Readings;
-import dev.turnout.rows.values.Spellings;
 import dev.turnout.rows.values.Value;
+import dev.turnout.rows.values.ValueParser;
+import dev.turnout.rows.values.ValueText;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -35,7 +35,7 @@ abstract class SqlSource implements RowSource {
   final Duration timeout;
   private final String side;
   private final Rows rows;
-  private final List<Column> columns = new ArrayList<>();
+  private final List<SourceColumn> columns = new ArrayList<>();
   private volatile @Nullable Connection connection;
   private long started = System.nanoTime();
 
@@ -51,12 +51,13 @@ abstract class SqlSource implements RowSource {
   /** Makes the session read-only, limited in time, and independent of the server's zone. */
   abstract void prepare(Connection opened, Statement statement) throws SQLException;
 
-  abstract Column describe(ResultSetMetaData metadata, int index) throws SQLException;
+  abstract SourceColumn describe(ResultSetMetaData metadata, int index) throws SQLException;
 
   /** A condition that holds for every row with one of the keys; null to read all rows. */
   abstract @Nullable String condition(Lookup lookup);
 
-  abstract void stream(String sql, List<Column> wanted, Consumer<byte[]> each) throws SQLException;
+  abstract void stream(String sql, List<SourceColumn> wanted, Consumer<byte[]> each)
+      throws SQLException;
 
   /** The select list that gives every column of a table. */
   String allColumns(Statement statement, String quotedTable) throws SQLException {
@@ -87,29 +88,32 @@ abstract class SqlSource implements RowSource {
   }
 
   @Override
-  public final List<Column> columns() {
+  public final List<SourceColumn> columns() {
     return columns;
   }
 
   @Override
-  public final void read(List<Column> wanted, @Nullable Lookup lookup, Consumer<byte[]> each) {
+  public final void read(
+      List<SourceColumn> wanted, @Nullable Lookup lookup, Consumer<byte[]> each) {
     String condition = lookup == null ? null : condition(lookup);
     select(wanted, condition == null ? "" : " WHERE " + condition, each);
   }
 
   @Override
   public final void survey(
-      List<Column> wanted, @Nullable Column counter, int most, Consumer<byte[]> each) {
+      List<SourceColumn> wanted, @Nullable SourceColumn counter, int most, Consumer<byte[]> each) {
     // Qualified, since the bare name would mean the selected expression, which has no index.
     String order =
         counter == null ? "" : " ORDER BY compared." + database.quote(counter.name()) + " DESC";
     select(wanted, order + " LIMIT " + most, each);
   }
 
-  private void select(List<Column> wanted, String clauses, Consumer<byte[]> each) {
+  private void select(List<SourceColumn> wanted, String clauses, Consumer<byte[]> each) {
     started = System.nanoTime();
     String sql =
-        wanted.stream().map(Column::select).collect(Collectors.joining(", ", "SELECT ", " FROM "))
+        wanted.stream()
+                .map(SourceColumn::select)
+                .collect(Collectors.joining(", ", "SELECT ", " FROM "))
             + from()
             + clauses;
     try {
@@ -117,7 +121,7 @@ abstract class SqlSource implements RowSource {
           sql,
           wanted,
           row -> {
-            if (row.length > Packed.MAX_BYTES) {
+            if (row.length > PackedRow.MAX_BYTES) {
               throw new RowsException(
                   "a " + side + " row is larger than 16 MiB; list its largest column under ignore");
             }
@@ -157,16 +161,16 @@ abstract class SqlSource implements RowSource {
     return Duration.ofNanos(System.nanoTime() - started).compareTo(timeout) >= 0;
   }
 
-  final Column column(String name, String select, Encoding encoding, int digits) {
-    return new Column(name, select, encoding, digits, rows.zone());
+  final SourceColumn column(String name, String select, Encoding encoding, int digits) {
+    return new SourceColumn(name, select, encoding, digits, rows.zone());
   }
 
   /** The keys that are numbers, as SQL. */
   static Stream<String> numbers(Lookup lookup) {
     return lookup.keys().stream()
-        .map(key -> Readings.anyNumber(new Value.Text(key, ZoneOffset.UTC)))
+        .map(key -> ValueParser.anyNumber(new Value.Text(key, ZoneOffset.UTC)))
         .filter(Objects::nonNull)
-        .map(number -> Spellings.plain(new Value.Num(number)));
+        .map(number -> ValueText.plain(new Value.Num(number)));
   }
 
   static boolean isQuotable(Lookup lookup) {
@@ -193,7 +197,7 @@ abstract class SqlSource implements RowSource {
     String reason =
         isOverdue()
             ? "not finished after "
-                + Values.words(timeout)
+                + ConfigValues.formatDuration(timeout)
                 + "; index the route key's column, or raise timeout"
             : String.valueOf(e.getMessage()).lines().findFirst().orElse("");
     // SQLSTATE class 22 is data errors, whose text quotes a row's value that must not be shown.

@@ -55,7 +55,7 @@ final class SqliteSource extends SqlSource {
   }
 
   @Override
-  Column describe(ResultSetMetaData metadata, int index) throws SQLException {
+  SourceColumn describe(ResultSetMetaData metadata, int index) throws SQLException {
     String name = metadata.getColumnLabel(index);
     return column(name, database.quote(name), Encoding.TAGGED, 0);
   }
@@ -78,7 +78,7 @@ final class SqliteSource extends SqlSource {
   }
 
   @Override
-  void stream(String sql, List<Column> wanted, Consumer<byte[]> each) throws SQLException {
+  void stream(String sql, List<SourceColumn> wanted, Consumer<byte[]> each) throws SQLException {
     try (Statement statement = connection().createStatement();
         ResultSet result = statement.executeQuery(sql)) {
       byte[][] fields = new byte[wanted.size()][];
@@ -86,7 +86,7 @@ final class SqliteSource extends SqlSource {
         for (int field = 0; field < fields.length; field++) {
           fields[field] = field(result, field + 1);
         }
-        each.accept(Packed.of(fields));
+        each.accept(PackedRow.of(fields));
       }
     }
   }

@@ -34,14 +34,16 @@ final class ArrayItems {
     } else if (value instanceof Value.Json json) {
       return of(json.tree(), json.zone());
     } else if (value instanceof Value.Text text) {
-      JsonNode document = Readings.document(text);
+      JsonNode document = ValueParser.document(text);
       return document != null && document.isArray() ? of(document, text.zone()) : ofLiteral(text);
     }
     return null;
   }
 
   private static @Nullable List<Value> of(JsonNode tree, ZoneId zone) {
-    return tree.isArray() ? tree.valueStream().map(item -> Jsons.value(item, zone)).toList() : null;
+    return tree.isArray()
+        ? tree.valueStream().map(item -> ExactJson.value(item, zone)).toList()
+        : null;
   }
 
   /** Parses a one-dimensional literal, such as <code>{"2026-03-01 10:00:00+00",NULL}</code>. */

@@ -29,7 +29,7 @@ final class BitStrings {
     } else if (other instanceof Value.Text text) {
       return equalsText(bits, number, text);
     }
-    return number.toString().equals(Spellings.plain(other));
+    return number.toString().equals(ValueText.plain(other));
   }
 
   private static boolean equalsText(Value.Bits bits, BigInteger number, Value.Text value) {
@@ -41,11 +41,11 @@ final class BitStrings {
     } else if (text.isEmpty() || bits.varying()) {
       return text.equals(bits.digits());
     }
-    BigDecimal decimal = Readings.number(value);
+    BigDecimal decimal = ValueParser.number(value);
     if (decimal != null) {
       return decimal.compareTo(new BigDecimal(number)) == 0;
     }
-    Boolean truth = bits.digits().length() == 1 ? Readings.truth(value) : null;
+    Boolean truth = bits.digits().length() == 1 ? ValueParser.truth(value) : null;
     if (truth != null) {
       return truth == number.testBit(0);
     }

@@ -2,8 +2,8 @@ package dev.turnout.rows.values;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.config.Values;
-import dev.turnout.rows.Cause;
+import dev.turnout.config.parsing.ConfigValues;
+import dev.turnout.rows.DifferenceCause;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param offset how much later the shadow's time is; null for other values
  * @param generated the values look like ids, tokens or times of writing
  */
-public record Diagnosis(Cause cause, String detail, @Nullable Duration offset, boolean generated) {
+public record Diagnosis(
+    DifferenceCause cause, String detail, @Nullable Duration offset, boolean generated) {
   private static final long ZONE_STEP_SECONDS = 15 * 60;
   private static final long WIDEST_ZONE_GAP_SECONDS = 26 * 3600;
   private static final long LAG_SECONDS = 2;
@@ -29,9 +30,9 @@ public record Diagnosis(Cause cause, String detail, @Nullable Duration offset, b
     Diagnosis found = explain(column, legacy, shadow);
     boolean generated =
         switch (found.cause) {
-          case TIME -> Generated.areTimes(column, requireNonNull(found.offset));
+          case TIME -> GeneratedValues.areTimes(column, requireNonNull(found.offset));
           // Generated ids or times can differ only in the last digit, which looks like rounding.
-          case VALUE, ROUNDING -> Generated.areValues(column, legacy, shadow);
+          case VALUE, ROUNDING -> GeneratedValues.areValues(column, legacy, shadow);
           default -> false;
         };
     return new Diagnosis(found.cause, found.detail, found.offset, generated);
@@ -41,47 +42,50 @@ public record Diagnosis(Cause cause, String detail, @Nullable Duration offset, b
     if (legacy instanceof Value.Null || shadow instanceof Value.Null) {
       boolean legacyNull = legacy instanceof Value.Null;
       boolean empty =
-          Set.of("", "[]", "{}").contains(Spellings.plain(legacyNull ? shadow : legacy));
+          Set.of("", "[]", "{}").contains(ValueText.plain(legacyNull ? shadow : legacy));
       return of(
-          empty ? Cause.NULL_AGAINST_EMPTY : Cause.NULL_AGAINST_VALUE,
+          empty ? DifferenceCause.NULL_AGAINST_EMPTY : DifferenceCause.NULL_AGAINST_VALUE,
           (legacyNull ? "legacy" : "shadow") + " is null");
     }
-    Value.Time legacyTime = Readings.time(legacy);
-    Value.Time shadowTime = Readings.time(shadow);
+    Value.Time legacyTime = ValueParser.time(legacy);
+    Value.Time shadowTime = ValueParser.time(shadow);
     if (legacyTime != null && shadowTime != null) {
       return times(legacyTime.at(), shadowTime.at());
     }
-    BigDecimal legacyNumber = Readings.anyNumber(legacy);
-    BigDecimal shadowNumber = Readings.anyNumber(shadow);
+    BigDecimal legacyNumber = ValueParser.anyNumber(legacy);
+    BigDecimal shadowNumber = ValueParser.anyNumber(shadow);
     if (legacyNumber != null && shadowNumber != null) {
       Diagnosis numeric = numbers(column, legacyNumber, shadowNumber);
-      if (numeric.cause() != Cause.VALUE || !(legacy instanceof Value.Text)) {
+      if (numeric.cause() != DifferenceCause.VALUE || !(legacy instanceof Value.Text)) {
         return numeric;
       }
     }
     return isText(legacy) && isText(shadow)
-        ? texts(Spellings.plain(legacy), Spellings.plain(shadow))
-        : of(Cause.VALUE, "");
+        ? texts(ValueText.plain(legacy), ValueText.plain(shadow))
+        : of(DifferenceCause.VALUE, "");
   }
 
   public static Diagnosis missing(String column, boolean inLegacy) {
     String detail = "only " + (inLegacy ? "the shadow" : "legacy") + " has it";
-    return new Diagnosis(Cause.MISSING_COLUMN, detail, null, Generated.isLikely(column));
+    return new Diagnosis(
+        DifferenceCause.MISSING_COLUMN, detail, null, GeneratedValues.isLikely(column));
   }
 
   public static Diagnosis reusedKey(boolean byLegacy) {
-    return of(Cause.REUSED_KEY, (byLegacy ? "legacy" : "shadow") + " used it twice");
+    return of(DifferenceCause.REUSED_KEY, (byLegacy ? "legacy" : "shadow") + " used it twice");
   }
 
   public static Diagnosis offset(Duration offset) {
     return new Diagnosis(
-        Cause.TIME_OFFSET,
-        "shadow is " + Values.words(offset.abs()) + (offset.isNegative() ? " earlier" : " later"),
+        DifferenceCause.TIME_OFFSET,
+        "shadow is "
+            + ConfigValues.formatDuration(offset.abs())
+            + (offset.isNegative() ? " earlier" : " later"),
         offset,
         false);
   }
 
-  private static Diagnosis of(Cause cause, String detail) {
+  private static Diagnosis of(DifferenceCause cause, String detail) {
     return new Diagnosis(cause, detail, null, false);
   }
 
@@ -90,11 +94,11 @@ public record Diagnosis(Cause cause, String detail, @Nullable Duration offset, b
   }
 
   private static Diagnosis times(Instant legacy, Instant shadow) {
-    for (int digits = 0; digits < Readings.EXACT; digits += 3) {
+    for (int digits = 0; digits < ValueParser.EXACT; digits += 3) {
       if (Equality.isStoredAs(legacy, digits, shadow)) {
-        return of(Cause.TIME_PRECISION, "shadow has fewer digits");
+        return of(DifferenceCause.TIME_PRECISION, "shadow has fewer digits");
       } else if (Equality.isStoredAs(shadow, digits, legacy)) {
-        return of(Cause.TIME_PRECISION, "legacy has fewer digits");
+        return of(DifferenceCause.TIME_PRECISION, "legacy has fewer digits");
       }
     }
     Duration offset = Duration.between(legacy, shadow);
@@ -105,15 +109,15 @@ public record Diagnosis(Cause cause, String detail, @Nullable Duration offset, b
             && Math.abs(zoneGap) <= WIDEST_ZONE_GAP_SECONDS
             && Math.abs(seconds - zoneGap) <= LAG_SECONDS
         ? offset(Duration.ofSeconds(zoneGap))
-        : new Diagnosis(Cause.TIME, "", offset, false);
+        : new Diagnosis(DifferenceCause.TIME, "", offset, false);
   }
 
   private static Diagnosis numbers(String column, BigDecimal legacy, BigDecimal shadow) {
     if (legacy.compareTo(shadow) == 0) {
-      return of(Cause.NUMBER_FORMAT, "");
+      return of(DifferenceCause.NUMBER_FORMAT, "");
     }
     if (ID.matcher(column).find()) {
-      return of(Cause.VALUE, "");
+      return of(DifferenceCause.VALUE, "");
     }
     BigDecimal one = legacy.stripTrailingZeros();
     BigDecimal other = shadow.stripTrailingZeros();
@@ -122,7 +126,8 @@ public record Diagnosis(Cause cause, String detail, @Nullable Duration offset, b
         && (Math.abs(power) == 2 || Math.abs(power) == 3)) {
       String factor = BigInteger.TEN.pow(Math.abs(power)).toString();
       return of(
-          Cause.SCALE, "shadow is " + factor + " times " + (power > 0 ? "larger" : "smaller"));
+          DifferenceCause.SCALE,
+          "shadow is " + factor + " times " + (power > 0 ? "larger" : "smaller"));
     }
     BigDecimal gap = one.subtract(other).abs();
     int coarser = Math.max(0, Math.min(one.scale(), other.scale()));
@@ -132,23 +137,23 @@ public record Diagnosis(Cause cause, String detail, @Nullable Duration offset, b
     boolean lastDigit =
         gap.compareTo(BigDecimal.ONE.movePointLeft(finer)) == 0
             && (finer > 1 || one.abs().compareTo(BigDecimal.valueOf(100)) >= 0);
-    return of(fewerDigits || lastDigit ? Cause.ROUNDING : Cause.VALUE, "");
+    return of(fewerDigits || lastDigit ? DifferenceCause.ROUNDING : DifferenceCause.VALUE, "");
   }
 
   private static Diagnosis texts(String legacy, String shadow) {
     if (legacy.equalsIgnoreCase(shadow)) {
-      return of(Cause.CASE_OR_WHITESPACE, "case");
+      return of(DifferenceCause.CASE_OR_WHITESPACE, "case");
     }
     String one = SPACE.matcher(legacy).replaceAll("");
     String other = SPACE.matcher(shadow).replaceAll("");
     if (one.equalsIgnoreCase(other)) {
-      return of(Cause.CASE_OR_WHITESPACE, one.equals(other) ? "whitespace" : "both");
+      return of(DifferenceCause.CASE_OR_WHITESPACE, one.equals(other) ? "whitespace" : "both");
     }
     if (!shadow.isEmpty() && legacy.startsWith(shadow)) {
-      return of(Cause.TRUNCATION, "shadow is cut short");
+      return of(DifferenceCause.TRUNCATION, "shadow is cut short");
     }
     return !legacy.isEmpty() && shadow.startsWith(legacy)
-        ? of(Cause.TRUNCATION, "legacy is cut short")
-        : of(Cause.VALUE, "");
+        ? of(DifferenceCause.TRUNCATION, "legacy is cut short")
+        : of(DifferenceCause.VALUE, "");
   }
 }

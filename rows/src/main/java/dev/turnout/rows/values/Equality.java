@@ -30,7 +30,7 @@ public final class Equality {
     } else if (either(Value.Array.class, legacy, shadow)) {
       return ArrayItems.equal(legacy, shadow, tolerance);
     } else if (either(Value.Span.class, legacy, shadow)) {
-      return Spans.equal(scalar(legacy), scalar(shadow), tolerance);
+      return Intervals.equal(scalar(legacy), scalar(shadow), tolerance);
     } else if (legacy instanceof Value.Bits bits) {
       return BitStrings.equal(bits, scalar(shadow));
     } else if (shadow instanceof Value.Bits bits) {
@@ -38,28 +38,28 @@ public final class Equality {
     } else if (either(Value.Binary.class, legacy, shadow)) {
       return Arrays.equals(bytes(legacy, shadow), bytes(shadow, legacy));
     } else if (either(Value.Json.class, legacy, shadow)) {
-      return sameJson(Readings.json(legacy), Readings.json(shadow));
+      return sameJson(ValueParser.json(legacy), ValueParser.json(shadow));
     } else if (isUuid(legacy) || isUuid(shadow)) {
       return Objects.equals(Uuids.of(legacy), Uuids.of(shadow));
     } else if (either(Value.Bool.class, legacy, shadow)) {
-      return Objects.equals(Readings.truth(legacy), Readings.truth(shadow));
+      return Objects.equals(ValueParser.truth(legacy), ValueParser.truth(shadow));
     }
     // Two texts such as "1.10" and "1.1" may be versions; a tolerance says that they are numbers.
     if (tolerance != null || either(Value.Num.class, legacy, shadow)) {
-      BigDecimal one = Readings.number(legacy);
-      BigDecimal other = Readings.number(shadow);
+      BigDecimal one = ValueParser.number(legacy);
+      BigDecimal other = ValueParser.number(shadow);
       if (one != null && other != null) {
         return sameNumber(one, other, tolerance);
       }
     }
-    Value.Time one = Readings.time(legacy);
-    Value.Time other = Readings.time(shadow);
+    Value.Time one = ValueParser.time(legacy);
+    Value.Time other = ValueParser.time(shadow);
     if (one != null && other != null) {
       return sameTime(one, other, tolerance);
     } else if (one != null || other != null) {
       return one != null
-          ? Spellings.plain(shadow).equals(Readings.date(one))
-          : Spellings.plain(legacy).equals(Readings.date(shadow));
+          ? ValueText.plain(shadow).equals(ValueParser.date(one))
+          : ValueText.plain(legacy).equals(ValueParser.date(shadow));
     }
     return sameText(legacy, shadow);
   }
@@ -77,7 +77,7 @@ public final class Equality {
   }
 
   private static Value scalar(Value value) {
-    return value instanceof Value.Json json ? Jsons.value(json.tree(), json.zone()) : value;
+    return value instanceof Value.Json json ? ExactJson.value(json.tree(), json.zone()) : value;
   }
 
   private static byte[] bytes(Value value, Value against) {
@@ -90,20 +90,20 @@ public final class Equality {
         && binary.bytes().length == UUID_BYTES) {
       return HexFormat.of().parseHex(uuid.replace("-", ""));
     }
-    return Spellings.plain(value).getBytes(UTF_8);
+    return ValueText.plain(value).getBytes(UTF_8);
   }
 
   private static boolean sameText(Value one, Value other) {
-    if (Spellings.plain(one).equals(Spellings.plain(other))) {
+    if (ValueText.plain(one).equals(ValueText.plain(other))) {
       return true;
     }
-    JsonNode first = Readings.document(one);
-    JsonNode second = Readings.document(other);
+    JsonNode first = ValueParser.document(one);
+    JsonNode second = ValueParser.document(other);
     return first != null && second != null && sameJson(first, second);
   }
 
   private static boolean sameJson(JsonNode one, JsonNode other) {
-    return Jsons.canonical(one).equals(Jsons.canonical(other));
+    return ExactJson.canonical(one).equals(ExactJson.canonical(other));
   }
 
   static boolean sameNumber(BigDecimal legacy, BigDecimal shadow, @Nullable Tolerance tolerance) {
@@ -138,7 +138,7 @@ public final class Equality {
 
   /** MariaDB cuts the digits that a column has no room for; MySQL and PostgreSQL round them. */
   static boolean isStoredAs(Instant exact, int digits, Instant kept) {
-    long unit = BigInteger.TEN.pow(Readings.EXACT - digits).longValue();
+    long unit = BigInteger.TEN.pow(ValueParser.EXACT - digits).longValue();
     long excess = exact.getLong(ChronoField.NANO_OF_SECOND) % unit;
     Instant cut = exact.minusNanos(excess);
     return kept.equals(cut) || (2 * excess >= unit && kept.equals(cut.plusNanos(unit)));

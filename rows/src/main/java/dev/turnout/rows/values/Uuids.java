@@ -21,7 +21,7 @@ public final class Uuids {
       return of(HexFormat.of().formatHex(binary.bytes()));
     }
     return value instanceof Value.Text || value instanceof Value.Uuid
-        ? of(Spellings.plain(value))
+        ? of(ValueText.plain(value))
         : null;
   }
 

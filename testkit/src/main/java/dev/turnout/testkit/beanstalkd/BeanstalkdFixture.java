@@ -3,8 +3,8 @@ package dev.turnout.testkit.beanstalkd;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnout.testkit.BrokerFixture;
-import dev.turnout.testkit.Envelopes;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.EnvelopeClient;
+import dev.turnout.testkit.TestMessage;
 import java.util.List;
 
 /** Tubes on a real beanstalkd. Turnout reaches them through a {@link RefusingProxy}. */
@@ -31,7 +31,7 @@ public final class BeanstalkdFixture implements BrokerFixture {
   public void create(String queue) {}
 
   @Override
-  public void publish(String queue, List<Sample> samples) {
+  public void publish(String queue, List<TestMessage> samples) {
     try (BeanstalkdClient client = server.connect().use(queue)) {
       samples.forEach(sample -> client.put(sample.body().getBytes(UTF_8), 1024, 0, 60));
     }
@@ -39,11 +39,11 @@ public final class BeanstalkdFixture implements BrokerFixture {
 
   @Override
   public List<String> take(String queue) {
-    return envelopes().take(queue).stream().map(Envelopes.Opened::body).toList();
+    return envelopes().take(queue).stream().map(EnvelopeClient.Opened::body).toList();
   }
 
   @Override
-  public Envelopes envelopes() {
+  public EnvelopeClient envelopes() {
     return new BeanstalkdEnvelopes(server);
   }
 

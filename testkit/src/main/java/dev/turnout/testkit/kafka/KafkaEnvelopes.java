@@ -2,8 +2,8 @@ package dev.turnout.testkit.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turnout.testkit.Envelopes;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.EnvelopeClient;
+import dev.turnout.testkit.TestMessage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -16,7 +16,7 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 
 /** The partition, key and timestamp, and headers that are repeated, empty, null and binary. */
-public final class KafkaEnvelopes implements Envelopes {
+public final class KafkaEnvelopes implements EnvelopeClient {
   private final KafkaFixture kafka;
   private final long began = System.currentTimeMillis();
 
@@ -25,7 +25,7 @@ public final class KafkaEnvelopes implements Envelopes {
   }
 
   /** The partition is not the one that the client's hash would pick. */
-  private ProducerRecord<byte[], byte[]> record(String topic, Sample sample) {
+  private ProducerRecord<byte[], byte[]> record(String topic, TestMessage sample) {
     return new ProducerRecord<>(
         topic,
         Integer.parseInt(sample.key()) % KafkaFixture.PARTITIONS,
@@ -40,13 +40,13 @@ public final class KafkaEnvelopes implements Envelopes {
   }
 
   @Override
-  public String sentWith(Sample sample) {
+  public String sentWith(TestMessage sample) {
     ProducerRecord<byte[], byte[]> sent = record("", sample);
     return describe(sent.partition(), sent.timestamp(), sent.key(), sent.headers().toArray());
   }
 
   @Override
-  public void publish(String queue, List<Sample> samples) {
+  public void publish(String queue, List<TestMessage> samples) {
     kafka.send(Map.of(), samples.stream().map(sample -> record(queue, sample)).toList());
   }
 

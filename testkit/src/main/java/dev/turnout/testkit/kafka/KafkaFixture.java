@@ -6,9 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Ports;
-import dev.turnout.testkit.Sample;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Server;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -160,7 +160,7 @@ public final class KafkaFixture implements BrokerFixture {
   }
 
   @Override
-  public void publish(String queue, List<Sample> samples) {
+  public void publish(String queue, List<TestMessage> samples) {
     send(
         Map.of(),
         samples.stream()

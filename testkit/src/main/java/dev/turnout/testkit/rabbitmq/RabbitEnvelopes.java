@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.LongString;
 import com.rabbitmq.client.MessageProperties;
-import dev.turnout.testkit.Envelopes;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.EnvelopeClient;
+import dev.turnout.testkit.TestMessage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,11 +16,11 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** AMQP's properties, and headers of several types. */
-record RabbitEnvelopes(RabbitFixture rabbit) implements Envelopes {
+record RabbitEnvelopes(RabbitFixture rabbit) implements EnvelopeClient {
   /** A quorum queue adds these for its own consumer. */
   private static final Set<String> COUNTERS = Set.of("x-delivery-count", "x-acquired-count");
 
-  private static AMQP.BasicProperties properties(Sample sample) {
+  private static AMQP.BasicProperties properties(TestMessage sample) {
     return MessageProperties.MINIMAL_PERSISTENT_BASIC
         .builder()
         .contentType("application/json")
@@ -43,15 +43,15 @@ record RabbitEnvelopes(RabbitFixture rabbit) implements Envelopes {
   }
 
   @Override
-  public String sentWith(Sample sample) {
+  public String sentWith(TestMessage sample) {
     return describe(properties(sample));
   }
 
   @Override
-  public void publish(String queue, List<Sample> samples) {
+  public void publish(String queue, List<TestMessage> samples) {
     rabbit.call(
         channel -> {
-          for (Sample sample : samples) {
+          for (TestMessage sample : samples) {
             channel.basicPublish("", queue, properties(sample), sample.body().getBytes(UTF_8));
           }
           return true;

@@ -10,8 +10,8 @@ import com.rabbitmq.client.Delivery;
 import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.client.MessageProperties;
 import dev.turnout.testkit.BrokerFixture;
-import dev.turnout.testkit.Envelopes;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.EnvelopeClient;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -95,7 +95,7 @@ public final class RabbitFixture implements BrokerFixture {
   }
 
   @Override
-  public void publish(String queue, List<Sample> samples) {
+  public void publish(String queue, List<TestMessage> samples) {
     publish(
         queue,
         MessageProperties.MINIMAL_PERSISTENT_BASIC,
@@ -125,7 +125,7 @@ public final class RabbitFixture implements BrokerFixture {
   }
 
   @Override
-  public Envelopes envelopes() {
+  public EnvelopeClient envelopes() {
     return new RabbitEnvelopes(this);
   }
 

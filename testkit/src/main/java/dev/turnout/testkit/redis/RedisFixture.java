@@ -1,7 +1,7 @@
 package dev.turnout.testkit.redis;
 
 import dev.turnout.testkit.BrokerFixture;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -51,8 +51,8 @@ public abstract class RedisFixture implements BrokerFixture {
   }
 
   @Override
-  public void publish(String queue, List<Sample> samples) {
-    add(queue, samples.stream().map(Sample::body).toList());
+  public void publish(String queue, List<TestMessage> samples) {
+    add(queue, samples.stream().map(TestMessage::body).toList());
   }
 
   @Override

@@ -1,18 +1,18 @@
 package dev.turnout.testkit.redis;
 
-import dev.turnout.testkit.Envelopes;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.EnvelopeClient;
+import dev.turnout.testkit.TestMessage;
 import java.util.List;
 
 /** A field after the one that holds the body. */
-record StreamEnvelopes(StreamFixture streams) implements Envelopes {
+record StreamEnvelopes(StreamFixture streams) implements EnvelopeClient {
   @Override
-  public String sentWith(Sample sample) {
+  public String sentWith(TestMessage sample) {
     return List.of("trace", sample.id()).toString();
   }
 
   @Override
-  public void publish(String queue, List<Sample> samples) {
+  public void publish(String queue, List<TestMessage> samples) {
     streams.addEntries(
         queue,
         samples.stream()

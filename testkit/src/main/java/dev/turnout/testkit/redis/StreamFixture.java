@@ -2,7 +2,7 @@ package dev.turnout.testkit.redis;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.testkit.Envelopes;
+import dev.turnout.testkit.EnvelopeClient;
 import io.vertx.redis.client.Response;
 import java.util.List;
 import java.util.stream.Stream;
@@ -37,7 +37,7 @@ public final class StreamFixture extends RedisFixture {
   }
 
   @Override
-  public Envelopes envelopes() {
+  public EnvelopeClient envelopes() {
     return new StreamEnvelopes(this);
   }
 

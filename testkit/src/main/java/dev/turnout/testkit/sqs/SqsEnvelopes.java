@@ -2,8 +2,8 @@ package dev.turnout.testkit.sqs;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnout.testkit.Envelopes;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.EnvelopeClient;
+import dev.turnout.testkit.TestMessage;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -13,8 +13,8 @@ import software.amazon.awssdk.services.sqs.model.MessageAttributeValue;
 import software.amazon.awssdk.services.sqs.model.MessageSystemAttributeName;
 
 /** An attribute of each type, and on a FIFO queue the group. */
-record SqsEnvelopes(SqsFixture sqs) implements Envelopes {
-  private static Map<String, MessageAttributeValue> attributes(Sample sample) {
+record SqsEnvelopes(SqsFixture sqs) implements EnvelopeClient {
+  private static Map<String, MessageAttributeValue> attributes(TestMessage sample) {
     return Map.of(
         "text",
         MessageAttributeValue.builder().dataType("String").stringValue(sample.id()).build(),
@@ -28,12 +28,12 @@ record SqsEnvelopes(SqsFixture sqs) implements Envelopes {
   }
 
   @Override
-  public String sentWith(Sample sample) {
+  public String sentWith(TestMessage sample) {
     return describe(sqs.entry(sample).build().messageGroupId(), attributes(sample));
   }
 
   @Override
-  public void publish(String queue, List<Sample> samples) {
+  public void publish(String queue, List<TestMessage> samples) {
     sqs.send(
         queue,
         samples.stream()

@@ -3,8 +3,8 @@ package dev.turnout.testkit.sqs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.testkit.BrokerFixture;
-import dev.turnout.testkit.Envelopes;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.EnvelopeClient;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -85,11 +85,11 @@ public final class SqsFixture implements BrokerFixture {
   }
 
   @Override
-  public void publish(String queue, List<Sample> samples) {
+  public void publish(String queue, List<TestMessage> samples) {
     send(queue, samples.stream().map(this::entry).toList());
   }
 
-  SendMessageBatchRequestEntry.Builder entry(Sample sample) {
+  SendMessageBatchRequestEntry.Builder entry(TestMessage sample) {
     return SendMessageBatchRequestEntry.builder()
         .messageBody(sample.body())
         .messageGroupId(fifo ? sample.key() : null)
@@ -97,7 +97,7 @@ public final class SqsFixture implements BrokerFixture {
   }
 
   @Override
-  public Envelopes envelopes() {
+  public EnvelopeClient envelopes() {
     return new SqsEnvelopes(this);
   }
 

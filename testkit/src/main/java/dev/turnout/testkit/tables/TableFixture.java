@@ -1,7 +1,7 @@
 package dev.turnout.testkit.tables;
 
 import dev.turnout.testkit.BrokerFixture;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -93,8 +93,8 @@ public final class TableFixture implements BrokerFixture {
   }
 
   @Override
-  public void publish(String queue, List<Sample> samples) {
-    insert(queue, samples.stream().map(Sample::body).toList());
+  public void publish(String queue, List<TestMessage> samples) {
+    insert(queue, samples.stream().map(TestMessage::body).toList());
   }
 
   /** Adds jobs that are due now, in one transaction. */

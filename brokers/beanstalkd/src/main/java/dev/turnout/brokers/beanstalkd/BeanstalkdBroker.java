@@ -2,19 +2,31 @@ package dev.turnout.brokers.beanstalkd;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.DeadLetters;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.LatchSlot;
-import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.QueueState;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
 import dev.turnout.brokers.Topology;
+import dev.turnout.brokers.beanstalkd.client.BeanstalkdConnection;
+import dev.turnout.brokers.beanstalkd.client.BeanstalkdJob;
+import dev.turnout.brokers.beanstalkd.client.BeanstalkdProducer;
+import dev.turnout.brokers.beanstalkd.client.Tube;
+import dev.turnout.brokers.beanstalkd.deadletters.BeanstalkdDeadLetters;
+import dev.turnout.brokers.beanstalkd.deadletters.BuriedJobCounter;
+import dev.turnout.brokers.beanstalkd.inspection.BeanstalkdLatch;
+import dev.turnout.brokers.beanstalkd.inspection.BeanstalkdQueueInspector;
+import dev.turnout.brokers.beanstalkd.inspection.BeanstalkdRouteCheck;
+import dev.turnout.brokers.beanstalkd.routing.BeanstalkdBacklog;
+import dev.turnout.brokers.beanstalkd.routing.BeanstalkdSink;
+import dev.turnout.brokers.beanstalkd.routing.BeanstalkdSource;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.inspection.LatchSlot;
+import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.Message;
-import dev.turnout.messages.SymfonyWrapper;
+import dev.turnout.messages.formats.SymfonyWrapper;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -26,15 +38,15 @@ final class BeanstalkdBroker implements Broker {
   private final Url.Host server;
   private final Topology topology;
   private final boolean inOrder;
-  private final TubeProbe probe = new TubeProbe();
-  private @Nullable Connection monitor;
+  private final BeanstalkdQueueInspector probe = new BeanstalkdQueueInspector();
+  private @Nullable BeanstalkdConnection monitor;
 
   private interface Opening<T> {
     T open() throws IOException;
   }
 
   private interface Inspection<T> {
-    T apply(Connection connection) throws IOException;
+    T apply(BeanstalkdConnection connection) throws IOException;
   }
 
   BeanstalkdBroker(Url.Host server, Topology topology, boolean inOrder) {
@@ -45,7 +57,7 @@ final class BeanstalkdBroker implements Broker {
 
   @Override
   public List<Finding> check() {
-    return inspect(connection -> TubeChecks.findings(connection, topology));
+    return inspect(connection -> BeanstalkdRouteCheck.findings(connection, topology));
   }
 
   /** A tube appears when it is first used, so there is nothing to do. */
@@ -64,7 +76,7 @@ final class BeanstalkdBroker implements Broker {
 
   @Override
   public LatchSlot latch(QueueRef queue) {
-    TubeLatch latch = TubeLatch.beside(Tube.of(queue));
+    BeanstalkdLatch latch = BeanstalkdLatch.beside(Tube.of(queue));
     return new LatchSlot() {
       @Override
       public @Nullable String read() {
@@ -83,16 +95,18 @@ final class BeanstalkdBroker implements Broker {
   }
 
   @Override
-  public Letterbox letterbox(QueueRef dlq) {
-    return opened(() -> new TubeLetters(server, Tube.of(dlq), topology.format()));
+  public DeadLetterReader openDeadLetters(QueueRef dlq) {
+    return opened(() -> new BeanstalkdDeadLetters(server, Tube.of(dlq), topology.format()));
   }
 
   @Override
-  public DeadLetters deadLetters(QueueRef dlq) {
-    DeadLetters byDepth = Broker.super.deadLetters(dlq);
+  public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
+    DeadLetterCounter byDepth = Broker.super.deadLetterCounter(dlq);
     return Tube.of(dlq).buried()
-        ? new BuriedArrivals(
-            byDepth, () -> inspect(open -> open.stats("stats-tube " + TubeLetters.READING) != null))
+        ? new BuriedJobCounter(
+            byDepth,
+            () ->
+                inspect(open -> open.stats("stats-tube " + BeanstalkdDeadLetters.READING) != null))
         : byDepth;
   }
 
@@ -109,7 +123,7 @@ final class BeanstalkdBroker implements Broker {
     try {
       return opening.open();
     } catch (IOException e) {
-      throw Connection.failure(server, e);
+      throw BeanstalkdConnection.failure(server, e);
     }
   }
 
@@ -120,7 +134,7 @@ final class BeanstalkdBroker implements Broker {
 
   private Sink sink(QueueRef queue, UnaryOperator<Message> outgoing) {
     return new BeanstalkdSink(
-        new Producer(server), queue, topology.isShadow(queue.name()), outgoing);
+        new BeanstalkdProducer(server), queue, topology.isShadow(queue.name()), outgoing);
   }
 
   /** Wraps the headers of a Symfony failure table's row into the body, as jobs have no headers. */
@@ -155,12 +169,12 @@ final class BeanstalkdBroker implements Broker {
         close();
       }
       if (monitor == null) {
-        monitor = new Connection(server);
+        monitor = new BeanstalkdConnection(server);
       }
       return inspection.apply(monitor);
     } catch (IOException e) {
       close();
-      throw Connection.failure(server, e);
+      throw BeanstalkdConnection.failure(server, e);
     }
   }
 

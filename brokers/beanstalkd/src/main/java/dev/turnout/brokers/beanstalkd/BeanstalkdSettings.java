@@ -3,6 +3,7 @@ package dev.turnout.brokers.beanstalkd;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.Topology;
+import dev.turnout.brokers.beanstalkd.client.BeanstalkdJob;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Message;
 import java.util.Locale;

@@ -3,9 +3,9 @@ package dev.turnout.brokers.beanstalkd;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnout.brokers.DeadLetters;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.QueueState;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.brokers.inspection.QueueState;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.beanstalkd.Beanstalkd;
@@ -14,7 +14,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class InspectionTest {
-  private final Scene scene = new Scene(Beanstalkd.shared());
+  private final BeanstalkdTestRoute scene = new BeanstalkdTestRoute(Beanstalkd.shared());
 
   @AfterEach
   void close() {
@@ -74,7 +74,7 @@ class InspectionTest {
   void buriedJobsAreADeadLetterQueue() {
     String buried = scene.legacy + ":buried";
     scene.sink(buried, PlainMessage.of("old"));
-    DeadLetters letters = scene.broker.deadLetters(QueueRef.named(buried));
+    DeadLetterCounter letters = scene.broker.deadLetterCounter(QueueRef.named(buried));
     String cursor = letters.since(null).cursor();
     String id = scene.put(scene.legacy, "failing", 0, 60);
     scene.put(scene.legacy, "in progress", 0, 60);
@@ -83,8 +83,8 @@ class InspectionTest {
     scene.client.ask("reserve");
 
     assertThat(letters.since(cursor))
-        .returns(1L, DeadLetters.Arrivals::count)
-        .returns(null, DeadLetters.Arrivals::doubt);
+        .returns(1L, DeadLetterCounter.Arrivals::count)
+        .returns(null, DeadLetterCounter.Arrivals::doubt);
     assertThat(scene.client.count(scene.legacy, "buried")).isEqualTo(2);
     assertThatThrownBy(() -> scene.broker.source(QueueRef.named(buried)))
         .hasMessageContaining("kick");

@@ -4,15 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.turnout.brokers.Claim;
-import dev.turnout.brokers.DeadLetter;
 import dev.turnout.brokers.FailureMarks;
-import dev.turnout.brokers.Intake;
-import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.Settlement;
-import dev.turnout.brokers.Source;
-import dev.turnout.brokers.WorkerSpec;
+import dev.turnout.brokers.beanstalkd.intake.BeanstalkdIntake;
+import dev.turnout.brokers.deadletters.DeadLetter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.intake.Claim;
+import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.Settlement;
+import dev.turnout.brokers.intake.WorkerSpec;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
 import dev.turnout.testkit.Waits;
@@ -27,7 +28,7 @@ import org.junit.jupiter.api.Test;
 class IntakeTest {
   private static final FailureMarks MARKS = new FailureMarks("no such customer", 2, Instant.now());
 
-  private final Scene scene = new Scene(Beanstalkd.shared());
+  private final BeanstalkdTestRoute scene = new BeanstalkdTestRoute(Beanstalkd.shared());
   private final QueueRef queue = QueueRef.named(scene.source);
   private final QueueRef buried = QueueRef.named(scene.source + ":buried");
   private final Intake intake =
@@ -53,7 +54,7 @@ class IntakeTest {
         .during(Duration.ofSeconds(4))
         .until(
             () -> {
-              intake.keep();
+              intake.keepAlive();
               return !claim.isLost();
             });
     assertThat(scene.client.stats("stats-job " + claim.destinationId()))
@@ -91,7 +92,7 @@ class IntakeTest {
     }
 
     assertThat(scene.probe(scene.source).isEmpty()).isTrue();
-    try (Letterbox box = scene.broker.letterbox(buried)) {
+    try (DeadLetterReader box = scene.broker.openDeadLetters(buried)) {
       assertThat(box.next())
           .extracting(one -> new String(one.message().body(), UTF_8), DeadLetter::reason)
           .containsExactly(tuple("{\"a\":1}", MARKS.reason()), tuple(largest, null));

@@ -2,6 +2,7 @@ package dev.turnout.brokers.beanstalkd;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnout.brokers.beanstalkd.client.AnyReply;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 

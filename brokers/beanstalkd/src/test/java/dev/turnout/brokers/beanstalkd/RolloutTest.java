@@ -3,15 +3,15 @@ package dev.turnout.brokers.beanstalkd;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.brokers.Batch;
-import dev.turnout.brokers.DeadLetter;
-import dev.turnout.brokers.DeadLetters;
-import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.Send;
-import dev.turnout.brokers.SendResult;
-import dev.turnout.brokers.Source;
-import dev.turnout.messages.Revision;
+import dev.turnout.brokers.deadletters.DeadLetter;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.Send;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.routing.Source;
+import dev.turnout.messages.MessageEdit;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.beanstalkd.Beanstalkd;
 import dev.turnout.testkit.beanstalkd.BeanstalkdClient;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 
 /** Reclaim and dead letters. The scene's source stands for the candidate. */
 class RolloutTest {
-  private final Scene scene = new Scene(Beanstalkd.shared());
+  private final BeanstalkdTestRoute scene = new BeanstalkdTestRoute(Beanstalkd.shared());
   private final BeanstalkdClient client = scene.client;
 
   @AfterEach
@@ -109,10 +109,10 @@ class RolloutTest {
   void buriedJobsStayBuriedDuringAPassAndAreNoArrivals() {
     QueueRef dlq = QueueRef.named(scene.source + ":buried");
     List<String> ids = List.of(bury("a"), bury("b"), bury("c"));
-    DeadLetters arrivals = scene.broker.deadLetters(dlq);
+    DeadLetterCounter arrivals = scene.broker.deadLetterCounter(dlq);
     String cursor = arrivals.since(null).cursor();
 
-    try (Letterbox box = scene.broker.letterbox(dlq)) {
+    try (DeadLetterReader box = scene.broker.openDeadLetters(dlq)) {
       // As in the moment between a look's reserve and its bury.
       client.ask("reserve-job " + ids.get(2));
       cursor = arrivals.since(cursor).cursor();
@@ -134,7 +134,7 @@ class RolloutTest {
   @Test
   void aTubeOfLettersKeepsThoseThatAreNotRemoved() {
     IntStream.range(0, 150).forEach(n -> scene.put(scene.source, "job " + n, 0, 60));
-    try (Letterbox box = scene.broker.letterbox(QueueRef.named(scene.source))) {
+    try (DeadLetterReader box = scene.broker.openDeadLetters(QueueRef.named(scene.source))) {
       scene.put(scene.source, "later", 0, 60);
       box.remove(box.next());
       assertThat(box.next()).hasSize(50);
@@ -145,12 +145,12 @@ class RolloutTest {
 
   @Test
   void aRevisedJobArrivesWithItsNewBody() {
-    try (Scene own = new Scene(Beanstalkd.shared());
+    try (BeanstalkdTestRoute own = new BeanstalkdTestRoute(Beanstalkd.shared());
         Source backlog = own.broker.backlog(QueueRef.named(own.source));
         Source legacy = own.broker.source(QueueRef.named(own.legacy))) {
       own.put(own.source, "old", 0, 60);
       Batch batch = backlog.fetch(Waits.LIMIT);
-      Revision revision = Revision.ofBody("new".getBytes(UTF_8));
+      MessageEdit revision = MessageEdit.ofBody("new".getBytes(UTF_8));
       batch
           .send(List.of(new Send(batch.messages().get(0), QueueRef.named(own.legacy), revision)))
           .join();

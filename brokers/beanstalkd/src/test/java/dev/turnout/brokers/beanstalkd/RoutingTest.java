@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.SendResult;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.testkit.Waits;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class RoutingTest {
-  private final Scene scene = new Scene(Beanstalkd.shared());
+  private final BeanstalkdTestRoute scene = new BeanstalkdTestRoute(Beanstalkd.shared());
 
   @AfterEach
   void close() {
@@ -123,7 +123,7 @@ class RoutingTest {
 
   @Test
   void onAnOrderedRouteNoJobOvertakesOneWhoseTtrRanOut() {
-    try (Scene ordered = new Scene(Beanstalkd.shared(), true)) {
+    try (BeanstalkdTestRoute ordered = new BeanstalkdTestRoute(Beanstalkd.shared(), true)) {
       ordered.put(ordered.source, "earlier", 0, 600);
       Batch earlier = ordered.fetch();
       ordered.put(ordered.source, "slow", 0, 1);

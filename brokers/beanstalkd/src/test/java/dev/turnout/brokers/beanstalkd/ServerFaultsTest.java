@@ -3,12 +3,13 @@ package dev.turnout.brokers.beanstalkd;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.Send;
-import dev.turnout.brokers.SendResult;
-import dev.turnout.brokers.Sink;
+import dev.turnout.brokers.beanstalkd.client.BeanstalkdProducer;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.Send;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.routing.Sink;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
@@ -25,7 +26,7 @@ class ServerFaultsTest {
   @Test
   void aDrainingServerRefusesAndCheckSaysSo() {
     try (Beanstalkd server = new Beanstalkd();
-        Scene scene = new Scene(server)) {
+        BeanstalkdTestRoute scene = new BeanstalkdTestRoute(server)) {
       Command.run("sh", "-c", "kill -USR1 " + server.handle().pid()).assertExit(0);
       Waits.forThat("check sees it")
           .until(() -> scene.broker.check().toString().contains("is draining"));
@@ -38,8 +39,9 @@ class ServerFaultsTest {
   @Test
   void aJobThatTheServerBuriesOnPutIsTakenBackAndRefused() {
     RefusingProxy proxy = new BeanstalkdFixture(Beanstalkd.shared()).proxy();
-    try (Scene scene = new Scene(Beanstalkd.shared());
-        Producer producer = new Producer(new Url.Host("127.0.0.1", proxy.port()))) {
+    try (BeanstalkdTestRoute scene = new BeanstalkdTestRoute(Beanstalkd.shared());
+        BeanstalkdProducer producer =
+            new BeanstalkdProducer(new Url.Host("127.0.0.1", proxy.port()))) {
       proxy.refuse(scene.legacy, "BURIED " + scene.put(scene.legacy, "stored", 0, 60));
       assertThat(
               producer.put(
@@ -52,7 +54,7 @@ class ServerFaultsTest {
   @Test
   void aRestartEndsOnlyTheSourceAndAnOutageIsNeverConfirmed() {
     try (Beanstalkd server = new Beanstalkd();
-        Scene scene = new Scene(server);
+        BeanstalkdTestRoute scene = new BeanstalkdTestRoute(server);
         Sink sink = scene.broker.sink(QueueRef.named(scene.legacy))) {
       List<Message> one = List.of(PlainMessage.of("a"));
       sink.send(one).join();
@@ -74,7 +76,7 @@ class ServerFaultsTest {
   @Test
   void anIdleSourceEndsWhenTheServerFallsSilent() {
     try (Beanstalkd server = new Beanstalkd();
-        Scene scene = new Scene(server)) {
+        BeanstalkdTestRoute scene = new BeanstalkdTestRoute(server)) {
       assertThat(scene.consumer().fetch(Duration.ofMillis(1))).isNull();
       Command.run("sh", "-c", "kill -STOP " + server.handle().pid()).assertExit(0);
       try {
@@ -90,7 +92,7 @@ class ServerFaultsTest {
   @Test
   void whatItReservesIsBoundedInBytes() {
     try (Beanstalkd server = new Beanstalkd("-z", "3000000");
-        Scene scene = new Scene(server)) {
+        BeanstalkdTestRoute scene = new BeanstalkdTestRoute(server)) {
       for (int i = 0; i < 10; i++) {
         scene.put(scene.source, "x".repeat(3_000_000), 0, 60);
       }

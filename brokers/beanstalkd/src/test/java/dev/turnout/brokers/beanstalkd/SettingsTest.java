@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.config.Config;
-import dev.turnout.config.ConfigFile;
+import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.testkit.Scratch;
 import java.nio.file.Path;

@@ -12,9 +12,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the route's {@code client} section, refusing properties that break a guarantee. */
-final class ClientProperties {
+public final class ClientProperties {
   /** The values that Turnout's delivery guarantees depend on. */
-  static final Map<String, String> FIXED =
+  public static final Map<String, String> FIXED =
       Map.of(
           "acks", "all",
           "enable.idempotence", "true",

@@ -2,17 +2,35 @@ package dev.turnout.brokers.kafka;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.DeadLetters;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.LatchSlot;
-import dev.turnout.brokers.Letterbox;
-import dev.turnout.brokers.Position;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.QueueState;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
-import dev.turnout.brokers.Stopwatch;
 import dev.turnout.brokers.Topology;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.inspection.ConsumerPosition;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.inspection.LatchSlot;
+import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.kafka.client.ClusterAdmin;
+import dev.turnout.brokers.kafka.client.KafkaClientFactory;
+import dev.turnout.brokers.kafka.client.KafkaErrors;
+import dev.turnout.brokers.kafka.client.KafkaMessage;
+import dev.turnout.brokers.kafka.client.OffsetRange;
+import dev.turnout.brokers.kafka.client.OffsetRangeReader;
+import dev.turnout.brokers.kafka.client.StartOffsets;
+import dev.turnout.brokers.kafka.client.Topic;
+import dev.turnout.brokers.kafka.deadletters.KafkaDeadLetterCounter;
+import dev.turnout.brokers.kafka.deadletters.KafkaDeadLetters;
+import dev.turnout.brokers.kafka.inspection.KafkaLatch;
+import dev.turnout.brokers.kafka.inspection.KafkaRouteCheck;
+import dev.turnout.brokers.kafka.inspection.SavedOffsets;
+import dev.turnout.brokers.kafka.inspection.TopicBacklog;
+import dev.turnout.brokers.kafka.routing.DestinationTopics;
+import dev.turnout.brokers.kafka.routing.KafkaReclaim;
+import dev.turnout.brokers.kafka.routing.KafkaSink;
+import dev.turnout.brokers.kafka.routing.KafkaSource;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
+import dev.turnout.common.Stopwatch;
 import dev.turnout.messages.Message;
 import java.util.HashMap;
 import java.util.List;
@@ -50,18 +68,18 @@ final class KafkaBroker implements Broker {
 
   private final KafkaSettings settings;
   private final Topology topology;
-  private final Clients clients;
-  private final Cluster cluster;
-  private final Reader reader;
+  private final KafkaClientFactory clients;
+  private final ClusterAdmin cluster;
+  private final OffsetRangeReader reader;
   private final StartOffsets start;
-  private final Map<QueueRef, Backlog> backlogs = new ConcurrentHashMap<>();
+  private final Map<QueueRef, TopicBacklog> backlogs = new ConcurrentHashMap<>();
 
   private KafkaBroker(KafkaSettings settings) {
     this.settings = settings;
     this.topology = settings.topology();
-    this.clients = new Clients(settings);
-    this.cluster = new Cluster(settings);
-    this.reader = new Reader(clients);
+    this.clients = new KafkaClientFactory(settings);
+    this.cluster = new ClusterAdmin(settings);
+    this.reader = new OffsetRangeReader(clients);
     this.start = new StartOffsets(cluster, topology.source());
   }
 
@@ -71,7 +89,7 @@ final class KafkaBroker implements Broker {
 
   @Override
   public List<Finding> check() {
-    return new KafkaCheck(settings, clients, cluster, start).run();
+    return new KafkaRouteCheck(settings, clients, cluster, start).run();
   }
 
   @Override
@@ -107,7 +125,7 @@ final class KafkaBroker implements Broker {
   /** Brokers learn of a new topic a moment after the controller has answered. */
   private Topic awaitTopic(String name) {
     Stopwatch waiting = Stopwatch.started();
-    while (cluster.find(name).isEmpty() && waiting.isUnder(Clients.CALL_TIMEOUT)) {
+    while (cluster.find(name).isEmpty() && waiting.isUnder(KafkaClientFactory.CALL_TIMEOUT)) {
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
     }
     return cluster.topic(name);
@@ -118,7 +136,7 @@ final class KafkaBroker implements Broker {
     String group = groupOf(queue);
     Topic topic = cluster.topic(queue.name());
     boolean routing = queue.name().equals(topology.source().name());
-    Destinations destinations = new Destinations(cluster, start::seedRest);
+    DestinationTopics destinations = new DestinationTopics(cluster, start::seedRest);
     if (routing) {
       start.begin(topic);
       topology.destinations().forEach(side -> prepare(side, destinations));
@@ -138,13 +156,14 @@ final class KafkaBroker implements Broker {
             }
           });
     } catch (KafkaException e) {
-      throw Failures.of("join group " + group, e);
+      throw KafkaErrors.of("join group " + group, e);
     }
   }
 
   @Override
   public Source backlog(QueueRef queue) {
-    return new Reclaim(settings, clients, cluster, queue.name(), groupOf(queue), () -> probe(queue))
+    return new KafkaReclaim(
+            settings, clients, cluster, queue.name(), groupOf(queue), () -> probe(queue))
         .open();
   }
 
@@ -158,10 +177,10 @@ final class KafkaBroker implements Broker {
     return queue.group();
   }
 
-  private void prepare(QueueRef side, Destinations live) {
+  private void prepare(QueueRef side, DestinationTopics live) {
     // The shadow's limits must not shape live batches.
-    Destinations seen = side.equals(topology.shadow()) ? new Destinations(cluster) : live;
-    Topic topic = seen.look(side.name());
+    DestinationTopics seen = side.equals(topology.shadow()) ? new DestinationTopics(cluster) : live;
+    Topic topic = seen.lookup(side.name());
     if (topic != null) {
       start.seed(side, topic);
     }
@@ -188,11 +207,11 @@ final class KafkaBroker implements Broker {
   }
 
   @Override
-  public @Nullable Position keepPosition(QueueRef queue, @Nullable String saved) {
+  public @Nullable ConsumerPosition keepPosition(QueueRef queue, @Nullable String saved) {
     String group = queue.group();
     return group == null
         ? null
-        : Positions.keep(cluster, cluster.topic(queue.name()), group, saved);
+        : SavedOffsets.keep(cluster, cluster.topic(queue.name()), group, saved);
   }
 
   @Override
@@ -201,11 +220,11 @@ final class KafkaBroker implements Broker {
   }
 
   @Override
-  public Letterbox letterbox(QueueRef dlq) {
+  public DeadLetterReader openDeadLetters(QueueRef dlq) {
     Topic topic = cluster.topic(dlq.name());
     boolean alike =
         cluster.find(topology.source().name()).filter(it -> it.size() == topic.size()).isPresent();
-    return new TopicLetters(reader, topic, cluster.spans(topic), alike);
+    return new KafkaDeadLetters(reader, topic, cluster.spans(topic), alike);
   }
 
   @Override
@@ -219,16 +238,16 @@ final class KafkaBroker implements Broker {
     }
     Map<TopicPartition, OffsetAndMetadata> commits =
         group == null ? Map.of() : cluster.commits(group, topic);
-    Map<TopicPartition, Span> kept = cluster.spans(topic);
+    Map<TopicPartition, OffsetRange> kept = cluster.spans(topic);
     Integer consumers = group == null ? null : cluster.readers(group, queue.name());
     return backlogs
-        .computeIfAbsent(queue, unseen -> new Backlog(reader, routed))
+        .computeIfAbsent(queue, unseen -> new TopicBacklog(reader, routed))
         .measure(topic, kept, commits, consumers, askedAt);
   }
 
   @Override
-  public DeadLetters deadLetters(QueueRef dlq) {
-    return new TopicArrivals(cluster, reader, dlq.name());
+  public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
+    return new KafkaDeadLetterCounter(cluster, reader, dlq.name());
   }
 
   @Override

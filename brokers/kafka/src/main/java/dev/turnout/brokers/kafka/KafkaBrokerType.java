@@ -2,10 +2,12 @@ package dev.turnout.brokers.kafka;
 
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.BrokerType;
-import dev.turnout.brokers.Intake;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
-import dev.turnout.brokers.WorkerSpec;
+import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.WorkerSpec;
+import dev.turnout.brokers.kafka.client.StartOffsets;
+import dev.turnout.brokers.kafka.intake.KafkaIntake;
 import dev.turnout.connections.Options;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Side;
@@ -36,7 +38,7 @@ public final class KafkaBrokerType implements BrokerType {
     return new KafkaSettings(
         servers(url, route),
         topology,
-        route.choice("delivery", Delivery.class).orElse(Delivery.EXACTLY_ONCE),
+        route.choice("delivery", DeliveryMode.class).orElse(DeliveryMode.EXACTLY_ONCE),
         interval,
         route.text("transaction_prefix").orElse("turnout"),
         ClientProperties.read(url, route));
@@ -55,7 +57,7 @@ public final class KafkaBrokerType implements BrokerType {
         new KafkaSettings(
             servers(url, options),
             spec.topology(),
-            Delivery.AT_LEAST_ONCE,
+            DeliveryMode.AT_LEAST_ONCE,
             Duration.ZERO,
             "",
             ClientProperties.read(url, options));

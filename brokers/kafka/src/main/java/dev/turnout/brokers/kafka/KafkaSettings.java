@@ -4,6 +4,8 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
+import dev.turnout.brokers.kafka.client.KafkaMessage;
+import dev.turnout.brokers.kafka.client.TransactionIds;
 import dev.turnout.messages.Message;
 import java.time.Duration;
 import java.util.List;
@@ -16,10 +18,10 @@ import java.util.stream.Stream;
  *
  * @param client the user's client properties, with the URL's login
  */
-record KafkaSettings(
+public record KafkaSettings(
     List<String> servers,
     Topology topology,
-    Delivery delivery,
+    DeliveryMode delivery,
     Duration commitInterval,
     String transactionPrefix,
     Map<String, String> client)
@@ -50,32 +52,32 @@ record KafkaSettings(
     return KafkaMessage.delivered(plain, topology.source().name());
   }
 
-  KafkaSettings exactlyOnce() {
+  public KafkaSettings exactlyOnce() {
     return new KafkaSettings(
-        servers, topology, Delivery.EXACTLY_ONCE, commitInterval, transactionPrefix, client);
+        servers, topology, DeliveryMode.EXACTLY_ONCE, commitInterval, transactionPrefix, client);
   }
 
-  boolean connectsLike(KafkaSettings other) {
+  public boolean connectsLike(KafkaSettings other) {
     return servers.equals(other.servers) && client.equals(other.client);
   }
 
-  TransactionIds transactionIds(String group) {
+  public TransactionIds transactionIds(String group) {
     return new TransactionIds(transactionPrefix, group);
   }
 
   /** The queues that are read in transactions: by routing, and by a reclaim. */
-  List<QueueRef> transactionalReaders() {
+  public List<QueueRef> transactionalReaders() {
     return Stream.of(transactional() ? topology.source() : null, topology.candidate())
         .filter(queue -> queue != null && queue.group() != null)
         .toList();
   }
 
-  boolean transactional() {
-    return delivery == Delivery.EXACTLY_ONCE;
+  public boolean transactional() {
+    return delivery == DeliveryMode.EXACTLY_ONCE;
   }
 
   /** Whether the group follows KIP-848, where the broker decides timeouts and assignments. */
-  boolean consumerProtocol() {
+  public boolean consumerProtocol() {
     return ClientProperties.isConsumerProtocol(client);
   }
 

@@ -3,6 +3,8 @@ package dev.turnout.brokers.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.brokers.kafka.client.FinishedOffsets;
+import dev.turnout.brokers.kafka.client.OffsetRange;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 
 /** What must hold for any metadata of a commit. Jazzer can drive it, as its target class. */
@@ -13,12 +15,12 @@ public final class AnyCommit {
 
   public static void fuzzerTestOneInput(byte[] bytes) {
     String metadata = "turnout:" + OFFSET + ":" + new String(bytes, UTF_8);
-    Finished finished = Finished.of(new OffsetAndMetadata(OFFSET, metadata));
+    FinishedOffsets finished = FinishedOffsets.of(new OffsetAndMetadata(OFFSET, metadata));
     assertThat(finished.contains(OFFSET - 1)).isFalse();
 
-    OffsetAndMetadata again = finished.commitAt(OFFSET, Finished.METADATA_CHARS);
-    Span passed = new Span(OFFSET, again.offset());
+    OffsetAndMetadata again = finished.commitAt(OFFSET, FinishedOffsets.METADATA_CHARS);
+    OffsetRange passed = new OffsetRange(OFFSET, again.offset());
     assertThat(finished.countWithin(passed)).isEqualTo(passed.length());
-    assertThat(Finished.of(again).from(OFFSET)).isSubsetOf(finished.from(OFFSET));
+    assertThat(FinishedOffsets.of(again).from(OFFSET)).isSubsetOf(finished.from(OFFSET));
   }
 }

@@ -1,17 +1,17 @@
 package dev.turnout.brokers.kafka;
 
-import static dev.turnout.brokers.kafka.Rig.KAFKA;
-import static dev.turnout.brokers.kafka.Rig.bytes;
+import static dev.turnout.brokers.kafka.KafkaTestRoute.KAFKA;
+import static dev.turnout.brokers.kafka.KafkaTestRoute.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnout.brokers.Batch;
-import dev.turnout.brokers.SendResult;
-import dev.turnout.brokers.Sink;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.routing.Sink;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.kafka.KafkaTopics;
 import java.time.Duration;
@@ -34,7 +34,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class KafkaFailuresTest {
-  private final Rig rig = Rig.create();
+  private final KafkaTestRoute rig = KafkaTestRoute.create();
 
   @AfterEach
   void close() throws Exception {
@@ -42,8 +42,8 @@ class KafkaFailuresTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Delivery.class)
-  void givesUpOnlyOnTheRecordsThatTheBrokerRejects(Delivery delivery) {
+  @EnumSource(DeliveryMode.class)
+  void givesUpOnlyOnTheRecordsThatTheBrokerRejects(DeliveryMode delivery) {
     rig.delivery = delivery;
     KAFKA.topics.delete(rig.legacy.name());
     KAFKA.topics.create(
@@ -63,36 +63,36 @@ class KafkaFailuresTest {
             new ProducerRecord<>(rig.name, 1, null, bytes("keyless")),
             new ProducerRecord<>(rig.name, 2, 1000L, bytes("ancient"), bytes("{}"))));
     rig.publish(100);
-    Pump pump = rig.pump();
+    SteppedRouter pump = rig.pump();
     rig.drain(pump);
 
     assertThat(pump.parked)
         .extracting(message -> message.property("kafka_key"))
         .containsExactlyInAnyOrder("large", null, "ancient");
-    if (delivery == Delivery.EXACTLY_ONCE) {
+    if (delivery == DeliveryMode.EXACTLY_ONCE) {
       rig.assertRoutedOnceFrom(0);
     } else {
-      assertThat(Set.copyOf(Rig.numbers(rig.legacy, rig.candidate))).hasSize(200);
+      assertThat(Set.copyOf(KafkaTestRoute.numbers(rig.legacy, rig.candidate))).hasSize(200);
     }
   }
 
   @Test
   void holdsForADeletedTopicWithoutCreatingItOrKeepingATransactionOpen() {
-    Pump pump = rig.pump();
-    List<Sample> before = rig.publish(20);
+    SteppedRouter pump = rig.pump();
+    List<TestMessage> before = rig.publish(20);
     rig.drain(pump);
     KAFKA.topics.delete(rig.candidate.name());
     rig.publish(200);
-    Pump.until("a send is refused", () -> !pump.refusals.isEmpty(), pump);
-    Pump.until("no transaction is open", () -> openTransactions() == 0, pump);
+    SteppedRouter.until("a send is refused", () -> !pump.refusals.isEmpty(), pump);
+    SteppedRouter.until("no transaction is open", () -> openTransactions() == 0, pump);
 
     assertThat(pump.refusals).containsOnly("topic " + rig.candidate.name() + " does not exist");
     assertThat(KAFKA.topics.exists(rig.candidate.name())).isFalse();
 
     KAFKA.create(rig.candidate.name());
     rig.drain(pump);
-    assertThat(Rig.numbers(rig.legacy)).hasSize(110).doesNotHaveDuplicates();
-    assertThat(Rig.numbers(rig.candidate))
+    assertThat(KafkaTestRoute.numbers(rig.legacy)).hasSize(110).doesNotHaveDuplicates();
+    assertThat(KafkaTestRoute.numbers(rig.candidate))
         .hasSize(100)
         .doesNotHaveDuplicates()
         .allMatch(number -> number >= before.size());
@@ -112,12 +112,12 @@ class KafkaFailuresTest {
   void followsAnAddedPartitionOnceTheDestinationsHaveItToo() {
     rig.start = "latest";
     rig.client.put("metadata.max.age.ms", "200");
-    Pump pump = rig.pump();
+    SteppedRouter pump = rig.pump();
     rig.publish(10);
     rig.drain(pump);
     KAFKA.topics.grow(rig.name, 4);
     KAFKA.send(Map.of(), List.of(new ProducerRecord<>(rig.name, 3, null, bytes("early"))));
-    Pump.until("a send is refused", () -> !pump.refusals.isEmpty(), pump);
+    SteppedRouter.until("a send is refused", () -> !pump.refusals.isEmpty(), pump);
     assertThat(pump.refusals.get(0)).contains("has no partition 3");
 
     KAFKA.topics.grow(rig.legacy.name(), 4);
@@ -131,24 +131,26 @@ class KafkaFailuresTest {
   @Test
   void closingUndoesWhatWasNotSettled() {
     rig.publish(30);
-    Pump first = rig.pump();
+    SteppedRouter first = rig.pump();
     Batch batch = first.fetch();
     assertThat(batch.send(first.sendsFor(batch)).join()).containsOnly(SendResult.CONFIRMED);
     first.close();
 
     assertThat(batch.settle()).isCompletedWithValue(false);
     assertThat(openTransactions()).isZero();
-    assertThat(Rig.numbers(rig.legacy, rig.candidate)).isEmpty();
+    assertThat(KafkaTestRoute.numbers(rig.legacy, rig.candidate)).isEmpty();
     rig.drain(rig.pump());
     rig.assertRoutedOnceFrom(0);
   }
 
   @Test
   void aDepartedRouterCannotCommitOnceItsSuccessorHasBegun() {
-    KAFKA.send(Map.of(), List.of(Rig.numbered(rig.name, 0), Rig.numbered(rig.name, 6)));
+    KAFKA.send(
+        Map.of(),
+        List.of(KafkaTestRoute.numbered(rig.name, 0), KafkaTestRoute.numbered(rig.name, 6)));
     KAFKA.commit(rig.name, Map.of(new TopicPartition(rig.name, 0), 0L));
     Producer<byte[], byte[]> departed = rig.departedBeforeCommit();
-    Pump successor = rig.pump();
+    SteppedRouter successor = rig.pump();
     Waits.forThat("it is aborted well before it would time out")
         .atMost(Duration.ofSeconds(30))
         .until(
@@ -159,20 +161,22 @@ class KafkaFailuresTest {
 
     assertThatThrownBy(departed::commitTransaction).isInstanceOf(KafkaException.class);
     departed.close(Duration.ZERO);
-    assertThat(Rig.numbers(rig.legacy)).containsExactly(0, 6);
+    assertThat(KafkaTestRoute.numbers(rig.legacy)).containsExactly(0, 6);
   }
 
   @Test
   void aBatchFetchedWhileATransactionEndsBelongsToTheNext() {
-    KAFKA.send(Map.of(), List.of(new ProducerRecord<>(rig.name, bytes(Sample.numbered(2).body()))));
-    Pump pump = rig.pump();
+    KAFKA.send(
+        Map.of(), List.of(new ProducerRecord<>(rig.name, bytes(TestMessage.numbered(2).body()))));
+    SteppedRouter pump = rig.pump();
     Batch first = pump.fetch();
     first.send(pump.sendsFor(first)).join();
     // Longer than the commit interval, so the transaction is due.
     for (int i = 0; i < 3; i++) {
       assertThat(pump.source.fetch(Duration.ofMillis(50))).isNull();
     }
-    KAFKA.send(Map.of(), List.of(new ProducerRecord<>(rig.name, bytes(Sample.numbered(4).body()))));
+    KAFKA.send(
+        Map.of(), List.of(new ProducerRecord<>(rig.name, bytes(TestMessage.numbered(4).body()))));
     Batch second = pump.fetch();
     CompletableFuture<List<SendResult>> later = second.send(pump.sendsFor(second));
     CompletableFuture<Boolean> outcome = first.settle();
@@ -184,19 +188,20 @@ class KafkaFailuresTest {
     assertThat(KAFKA.topics.committed(rig.name)).isOne();
     rig.drain(rig.pump());
     Waits.forThat("both are visible")
-        .untilAsserted(() -> assertThat(Rig.numbers(rig.legacy)).containsExactlyInAnyOrder(2, 4));
+        .untilAsserted(
+            () -> assertThat(KafkaTestRoute.numbers(rig.legacy)).containsExactlyInAnyOrder(2, 4));
   }
 
   @Test
   void atLeastOnceShowsRecordsAsSoonAsTheyAreConfirmed() {
-    rig.delivery = Delivery.AT_LEAST_ONCE;
+    rig.delivery = DeliveryMode.AT_LEAST_ONCE;
     rig.publish(30);
-    Pump pump = rig.pump();
+    SteppedRouter pump = rig.pump();
     Batch batch = pump.fetch();
     batch.send(pump.sendsFor(batch)).join();
 
     assertThat(batch.stagesSends()).isFalse();
-    assertThat(Rig.numbers(rig.legacy, rig.candidate)).hasSameSizeAs(batch.messages());
+    assertThat(KafkaTestRoute.numbers(rig.legacy, rig.candidate)).hasSameSizeAs(batch.messages());
     assertThat(KAFKA.topics.committed(rig.name)).isZero();
     assertThat(batch.settle()).isCompletedWithValue(true);
     rig.drain(pump);
@@ -208,7 +213,7 @@ class KafkaFailuresTest {
     KAFKA.send(
         Map.of("compression.type", "zstd"),
         Collections.nCopies(200, new ProducerRecord<>(rig.name, new byte[500_000])));
-    Pump pump = rig.pump();
+    SteppedRouter pump = rig.pump();
     List<Batch> held = new ArrayList<>();
     while (held.stream().mapToInt(batch -> batch.messages().size()).sum() < 30) {
       held.add(pump.fetch());

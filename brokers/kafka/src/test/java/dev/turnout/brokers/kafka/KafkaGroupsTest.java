@@ -1,13 +1,13 @@
 package dev.turnout.brokers.kafka;
 
-import static dev.turnout.brokers.kafka.Rig.KAFKA;
+import static dev.turnout.brokers.kafka.KafkaTestRoute.KAFKA;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.Finding;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.routing.Batch;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.kafka.KafkaTopics;
 import java.time.Duration;
@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class KafkaGroupsTest {
-  private final Rig rig = Rig.create();
+  private final KafkaTestRoute rig = KafkaTestRoute.create();
 
   @AfterEach
   void close() throws Exception {
@@ -36,12 +36,12 @@ class KafkaGroupsTest {
   void routersJoinAndLeaveWithoutLossOrRepeat(String protocol) {
     rig.use(protocol);
     rig.publish(300);
-    Pump first = rig.pump();
+    SteppedRouter first = rig.pump();
     Batch interrupted = first.fetch();
     interrupted.send(first.sendsFor(interrupted)).join();
 
-    Pump second = rig.pump();
-    Pump.until(
+    SteppedRouter second = rig.pump();
+    SteppedRouter.until(
         "both have routed",
         () -> {
           rig.publish(30);
@@ -63,12 +63,12 @@ class KafkaGroupsTest {
     rig.use(protocol);
     rig.client.put("max.poll.interval.ms", "1500");
     rig.publish(60);
-    Pump frozen = rig.pump();
+    SteppedRouter frozen = rig.pump();
     Batch stale = frozen.fetch();
     stale.send(frozen.sendsFor(stale)).join();
 
     rig.client.remove("max.poll.interval.ms");
-    Pump successor = rig.pump();
+    SteppedRouter successor = rig.pump();
     rig.drain(successor);
     // The broker itself would abort the frozen transaction only after a minute.
     Waits.forThat("nothing hides the successor's records")
@@ -76,7 +76,7 @@ class KafkaGroupsTest {
         .untilAsserted(() -> rig.assertRoutedOnceFrom(0));
 
     CompletableFuture<Boolean> outcome = stale.settle();
-    Pump.until("the stale batch has ended", outcome::isDone, frozen, successor);
+    SteppedRouter.until("the stale batch has ended", outcome::isDone, frozen, successor);
     assertThat(outcome).isCompletedWithValue(false);
     rig.publish(60);
     rig.drain(frozen, successor);
@@ -90,14 +90,14 @@ class KafkaGroupsTest {
     try (Consumer<byte[], byte[]> worker = KAFKA.topics.consumer(Map.of("group.id", old))) {
       worker.subscribe(List.of(rig.name));
       rig.publish(40);
-      Rig.consume(worker, 40);
+      KafkaTestRoute.consume(worker, 40);
       Broker broker = rig.broker();
       assertThat(broker.check())
           .anyMatch(found -> !found.isError() && found.text().contains("still reads"));
       assertThatThrownBy(() -> broker.source(rig.source()))
           .hasMessageContaining("Group " + old + " still reads");
       rig.publish(20);
-      Rig.consume(worker, 20);
+      KafkaTestRoute.consume(worker, 20);
     }
     rig.publish(50);
 
@@ -133,7 +133,7 @@ class KafkaGroupsTest {
 
   @Test
   void stopsWhenRecordsWereDeletedBeforeTheyWereRouted() {
-    Pump pump = rig.pump();
+    SteppedRouter pump = rig.pump();
     rig.publish(30);
     Map<TopicPartition, RecordsToDelete> all = new HashMap<>();
     KAFKA
@@ -158,7 +158,7 @@ class KafkaGroupsTest {
         KAFKA.topics.consumer(
             Map.of("group.id", rig.legacy.group(), "auto.offset.reset", "latest"))) {
       worker.subscribe(List.of(rig.legacy.name()));
-      Rig.consume(worker, 10);
+      KafkaTestRoute.consume(worker, 10);
     }
   }
 
@@ -167,7 +167,7 @@ class KafkaGroupsTest {
     try (Consumer<byte[], byte[]> worker = KAFKA.topics.consumer(Map.of("group.id", rig.name))) {
       worker.subscribe(List.of(rig.name));
       rig.publish(1);
-      Rig.consume(worker, 1);
+      KafkaTestRoute.consume(worker, 1);
 
       assertThat(rig.broker().check())
           .anyMatch(found -> found.isError() && found.text().contains("not routers"));

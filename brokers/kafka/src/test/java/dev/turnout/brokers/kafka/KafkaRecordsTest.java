@@ -1,18 +1,19 @@
 package dev.turnout.brokers.kafka;
 
-import static dev.turnout.brokers.kafka.Rig.KAFKA;
-import static dev.turnout.brokers.kafka.Rig.bytes;
+import static dev.turnout.brokers.kafka.KafkaTestRoute.KAFKA;
+import static dev.turnout.brokers.kafka.KafkaTestRoute.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.Send;
-import dev.turnout.brokers.SendResult;
+import dev.turnout.brokers.kafka.client.KafkaMessage;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.Send;
+import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.messages.Message;
-import dev.turnout.messages.Revision;
+import dev.turnout.messages.MessageEdit;
 import dev.turnout.testkit.Command;
-import dev.turnout.testkit.Sample;
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.kafka.KafkaFixture;
 import java.io.IOException;
@@ -36,7 +37,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class KafkaRecordsTest {
-  private final Rig rig = Rig.create();
+  private final KafkaTestRoute rig = KafkaTestRoute.create();
 
   @AfterEach
   void close() throws Exception {
@@ -57,7 +58,7 @@ class KafkaRecordsTest {
   void restoresAStoredRecordExactlyAndCopiesItWithoutItsReplyAddress() {
     publishOddRecords();
     Broker broker = rig.broker();
-    Pump pump = rig.pump();
+    SteppedRouter pump = rig.pump();
     List<Message> restored = new ArrayList<>();
     while (restored.size() < 4) {
       pump.fetch().messages().forEach(m -> restored.add(broker.restore(m.body(), m.metadata())));
@@ -124,7 +125,7 @@ class KafkaRecordsTest {
       for (int number : List.of(2, 4, 6)) {
         producer.beginTransaction();
         producer.send(
-            new ProducerRecord<>(rig.name, 0, null, bytes(Sample.numbered(number).body())));
+            new ProducerRecord<>(rig.name, 0, null, bytes(TestMessage.numbered(number).body())));
         producer.flush();
         if (number == 4) {
           producer.commitTransaction();
@@ -135,7 +136,7 @@ class KafkaRecordsTest {
     }
     rig.drain(rig.pump());
 
-    assertThat(Rig.numbers(rig.legacy)).containsExactly(4);
+    assertThat(KafkaTestRoute.numbers(rig.legacy)).containsExactly(4);
   }
 
   @Test
@@ -146,7 +147,7 @@ class KafkaRecordsTest {
         Map.of("compression.type", "zstd", "max.request.size", 4_000_000),
         List.of(new ProducerRecord<>(rig.name, 0, null, large)));
     rig.publish(10);
-    Pump pump = rig.pump();
+    SteppedRouter pump = rig.pump();
     rig.drain(pump);
 
     assertThat(pump.parked).isEmpty();
@@ -209,14 +210,14 @@ class KafkaRecordsTest {
   @Test
   void aRevisionChangesOnlyWhatItNames() {
     ProducerRecord<byte[], byte[]> record =
-        new ProducerRecord<>(rig.name, 1, Rig.bytes("k"), Rig.bytes("old"));
+        new ProducerRecord<>(rig.name, 1, KafkaTestRoute.bytes("k"), KafkaTestRoute.bytes("old"));
     List.of("retries", "tenant", "stamps")
-        .forEach(name -> record.headers().add(name, Rig.bytes("2")));
+        .forEach(name -> record.headers().add(name, KafkaTestRoute.bytes("2")));
     KAFKA.send(Map.of(), List.of(record));
-    Pump pump = rig.pump();
+    SteppedRouter pump = rig.pump();
     Batch batch = pump.fetch();
-    Revision revision =
-        new Revision("new".getBytes(UTF_8), Set.of("retries"), Map.of("stamps", "none"));
+    MessageEdit revision =
+        new MessageEdit("new".getBytes(UTF_8), Set.of("retries"), Map.of("stamps", "none"));
     batch.send(List.of(new Send(batch.messages().get(0), rig.legacy, revision))).join();
     batch.settle();
     rig.drain(pump);

@@ -1,14 +1,14 @@
 package dev.turnout.brokers.kafka;
 
-import static dev.turnout.brokers.kafka.Rig.KAFKA;
-import static dev.turnout.brokers.kafka.Rig.numbered;
+import static dev.turnout.brokers.kafka.KafkaTestRoute.KAFKA;
+import static dev.turnout.brokers.kafka.KafkaTestRoute.numbered;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.Position;
-import dev.turnout.brokers.SendResult;
+import dev.turnout.brokers.inspection.ConsumerPosition;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.kafka.KafkaTopics;
 import java.time.Duration;
@@ -31,7 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class KafkaRollbackTest {
-  private final Rig rig = Rig.create();
+  private final KafkaTestRoute rig = KafkaTestRoute.create();
   private final String group = rig.candidate.group();
 
   @AfterEach
@@ -41,11 +41,11 @@ class KafkaRollbackTest {
 
   @Test
   void reclaimsWhatTheStoppedCandidateLeftBesideTheLiveRoute() {
-    rig.delivery = Delivery.AT_LEAST_ONCE;
+    rig.delivery = DeliveryMode.AT_LEAST_ONCE;
     Broker broker = rig.broker();
     Consumer<byte[], byte[]> candidate = candidate(Map.of());
     fillCandidate(1000, 1010);
-    Rig.consume(candidate, 10);
+    KafkaTestRoute.consume(candidate, 10);
     fillCandidate(1010, 1050);
 
     assertThat(broker.probe(rig.candidate).consumers()).isOne();
@@ -53,18 +53,19 @@ class KafkaRollbackTest {
         .hasMessageContaining("Stopping them would recover 40 messages");
 
     candidate.close();
-    Pump live = rig.closing(new Pump(broker.source(rig.source()), message -> rig.legacy));
-    Pump reclaim = reclaim(broker);
+    SteppedRouter live =
+        rig.closing(new SteppedRouter(broker.source(rig.source()), message -> rig.legacy));
+    SteppedRouter reclaim = reclaim(broker);
     rig.publish(20);
-    Pump.until("all is reclaimed", () -> reclaim.committed == 40, live, reclaim);
+    SteppedRouter.until("all is reclaimed", () -> reclaim.committed == 40, live, reclaim);
     assertThat(broker.probe(rig.candidate).consumers()).isZero();
     rig.drain(live);
 
-    Waits.forThat("the commit shows").until(() -> Rig.numbers(rig.legacy).size() == 60);
+    Waits.forThat("the commit shows").until(() -> KafkaTestRoute.numbers(rig.legacy).size() == 60);
     assertThat(KAFKA.topics.read(rig.legacy.name()))
-        .filteredOn(record -> Rig.number(record.value()) >= 1000)
-        .allMatch(record -> record.partition() == Rig.number(record.value()) % 3)
-        .extracting(record -> Rig.number(record.value()))
+        .filteredOn(record -> KafkaTestRoute.number(record.value()) >= 1000)
+        .allMatch(record -> record.partition() == KafkaTestRoute.number(record.value()) % 3)
+        .extracting(record -> KafkaTestRoute.number(record.value()))
         .containsExactlyInAnyOrderElementsOf(range(1010, 1050));
     Waits.forThat("nothing is left").until(() -> broker.probe(rig.candidate).isEmpty());
     assertThat(rig.closing(broker.backlog(rig.candidate)).fetch(Duration.ZERO)).isNull();
@@ -75,7 +76,7 @@ class KafkaRollbackTest {
   void aCandidateThatStartsDuringAReclaimSharesNoRecordWithLegacy(String protocol) {
     rig.client.put("heartbeat.interval.ms", "100");
     fillCandidate(0, 30);
-    Pump reclaim = reclaim(rig.broker());
+    SteppedRouter reclaim = reclaim(rig.broker());
     Batch moved = reclaim.fetch();
     moved.send(reclaim.sendsFor(moved)).join();
     CompletableFuture<Boolean> outcome = moved.settle();
@@ -95,7 +96,7 @@ class KafkaRollbackTest {
         () ->
             candidate
                 .poll(Duration.ofMillis(20))
-                .forEach(record -> processed.add(Rig.number(record.value())));
+                .forEach(record -> processed.add(KafkaTestRoute.number(record.value())));
     assertThatThrownBy(
             () ->
                 Waits.forThat("the reclaim gives way")
@@ -114,7 +115,7 @@ class KafkaRollbackTest {
               work.run();
               assertThat(processed).hasSize(20);
             });
-    assertThat(Stream.concat(processed.stream(), Rig.numbers(rig.legacy).stream()))
+    assertThat(Stream.concat(processed.stream(), KafkaTestRoute.numbers(rig.legacy).stream()))
         .containsExactlyInAnyOrderElementsOf(range(0, 30));
   }
 
@@ -122,20 +123,20 @@ class KafkaRollbackTest {
   void aReclaimThatDiedLeavesNoLossOrRepeat() {
     fillCandidate(0, 30);
     rig.client.put("max.poll.interval.ms", "1000");
-    Pump dead = reclaim(rig.broker());
+    SteppedRouter dead = reclaim(rig.broker());
     Batch stale = dead.fetch();
     stale.send(dead.sendsFor(stale)).join();
 
     rig.client.remove("max.poll.interval.ms");
-    Pump next = reclaim(rig.broker());
-    Pump.until("all is reclaimed", () -> next.committed == 30, next);
+    SteppedRouter next = reclaim(rig.broker());
+    SteppedRouter.until("all is reclaimed", () -> next.committed == 30, next);
 
     // The broker itself would abort the dead one's transaction only after a minute.
     Waits.forThat("nothing hides the records")
         .atMost(Duration.ofSeconds(30))
         .untilAsserted(
             () ->
-                assertThat(Rig.numbers(rig.legacy))
+                assertThat(KafkaTestRoute.numbers(rig.legacy))
                     .containsExactlyInAnyOrderElementsOf(range(0, 30)));
   }
 
@@ -146,13 +147,14 @@ class KafkaRollbackTest {
     KAFKA.commit(group, Map.of(first, 1L));
     deleteBefore(first, 2);
 
-    Pump reclaim = reclaim(rig.broker());
-    Pump.until("all is reclaimed", () -> reclaim.committed == 7, reclaim);
+    SteppedRouter reclaim = reclaim(rig.broker());
+    SteppedRouter.until("all is reclaimed", () -> reclaim.committed == 7, reclaim);
 
     Waits.forThat("the commit shows")
         .untilAsserted(
             () ->
-                assertThat(Rig.numbers(rig.legacy)).containsExactlyInAnyOrder(1, 2, 4, 5, 6, 7, 8));
+                assertThat(KafkaTestRoute.numbers(rig.legacy))
+                    .containsExactlyInAnyOrder(1, 2, 4, 5, 6, 7, 8));
   }
 
   @Test
@@ -162,7 +164,7 @@ class KafkaRollbackTest {
     KAFKA.send(Map.of(), List.of(numbered(rig.name, 0), numbered(rig.name, 4)));
     BooleanSupplier drained = rig.broker().drained(rig.legacy);
     assertThat(drained.getAsBoolean()).isTrue();
-    Pump pump = rig.pump();
+    SteppedRouter pump = rig.pump();
     Batch sent = pump.fetch();
     Batch kept = pump.fetch();
     int partition = Integer.parseInt(sent.messages().get(0).property("partition"));
@@ -216,7 +218,7 @@ class KafkaRollbackTest {
     Broker broker = rig.broker();
     String whileEmpty = broker.keepPosition(rig.candidate, null).text();
     fillCandidate(0, 2);
-    Position unknown = broker.keepPosition(rig.candidate, null);
+    ConsumerPosition unknown = broker.keepPosition(rig.candidate, null);
 
     assertThat(broker.keepPosition(rig.candidate, whileEmpty).doubt()).isNull();
     assertThat(unknown.doubt()).contains("no offset in partitions [0, 1]");
@@ -238,8 +240,8 @@ class KafkaRollbackTest {
     KafkaTopics.get(KAFKA.topics.admin.deleteRecords(old).all());
   }
 
-  private Pump reclaim(Broker broker) {
-    return rig.closing(new Pump(broker.backlog(rig.candidate), message -> rig.legacy));
+  private SteppedRouter reclaim(Broker broker) {
+    return rig.closing(new SteppedRouter(broker.backlog(rig.candidate), message -> rig.legacy));
   }
 
   private Consumer<byte[], byte[]> candidate(Map<String, String> properties) {

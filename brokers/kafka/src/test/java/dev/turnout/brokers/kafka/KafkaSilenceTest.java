@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 class KafkaSilenceTest {
   @Test
   void givesUpAConnectionThatNeverAnsweredItsGreeting() throws Exception {
-    try (Rig rig = Rig.create();
+    try (KafkaTestRoute rig = KafkaTestRoute.create();
         ServerSocket door = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
       rig.address = "127.0.0.1:" + door.getLocalPort();
       rig.client.put("request.timeout.ms", "3000");
@@ -43,7 +43,7 @@ class KafkaSilenceTest {
   }
 
   private static void forward(Socket client) throws IOException {
-    int port = Integer.parseInt(Rig.KAFKA.address().split(":")[1]);
+    int port = Integer.parseInt(KafkaTestRoute.KAFKA.address().split(":")[1]);
     Socket server = new Socket("127.0.0.1", port);
     inBackground(
         () -> {

@@ -2,16 +2,37 @@ package dev.turnout.brokers.rabbitmq;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.DeadLetters;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.LastingEmpty;
-import dev.turnout.brokers.LatchSlot;
-import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.QueueState;
-import dev.turnout.brokers.SettledArrivals;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.deadletters.DebouncedDepthCounter;
+import dev.turnout.brokers.inspection.EmptyForDuration;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.inspection.LatchSlot;
+import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.rabbitmq.client.CloseReply;
+import dev.turnout.brokers.rabbitmq.client.ConfirmingPublisher;
+import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
+import dev.turnout.brokers.rabbitmq.client.RabbitErrors;
+import dev.turnout.brokers.rabbitmq.client.RabbitMessage;
+import dev.turnout.brokers.rabbitmq.client.Subscription;
+import dev.turnout.brokers.rabbitmq.deadletters.FailureHistory;
+import dev.turnout.brokers.rabbitmq.deadletters.RabbitDeadLetters;
+import dev.turnout.brokers.rabbitmq.inspection.DeliveryLimit;
+import dev.turnout.brokers.rabbitmq.inspection.QueueDeclaration;
+import dev.turnout.brokers.rabbitmq.inspection.QueueStateEstimator;
+import dev.turnout.brokers.rabbitmq.inspection.QueueTemplate;
+import dev.turnout.brokers.rabbitmq.inspection.RabbitLatch;
+import dev.turnout.brokers.rabbitmq.inspection.RabbitPermissionCheck;
+import dev.turnout.brokers.rabbitmq.inspection.RabbitQueueInspector;
+import dev.turnout.brokers.rabbitmq.inspection.RabbitRouteCheck;
+import dev.turnout.brokers.rabbitmq.intake.WaitQueues;
+import dev.turnout.brokers.rabbitmq.routing.RabbitSink;
+import dev.turnout.brokers.rabbitmq.routing.RabbitSource;
+import dev.turnout.brokers.rabbitmq.routing.ReaderMarker;
+import dev.turnout.brokers.rabbitmq.routing.RoundRobinSource;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.messages.Message;
 import java.io.IOException;
 import java.time.Clock;
@@ -35,23 +56,23 @@ final class RabbitBroker implements Broker {
   private static final int RECLAIM_PRIORITY = 1_000_000;
 
   private final RabbitSettings settings;
-  private final Inspector inspector;
-  private final PermissionCheck permissions;
-  private final Readers readers;
-  private final Map<String, Gauge> gauges = new ConcurrentHashMap<>();
+  private final RabbitQueueInspector inspector;
+  private final RabbitPermissionCheck permissions;
+  private final ReaderMarker readers;
+  private final Map<String, QueueStateEstimator> estimators = new ConcurrentHashMap<>();
 
   private final Map<QueueRef, WaitQueues> waits = new ConcurrentHashMap<>();
 
   RabbitBroker(RabbitSettings settings) {
     this.settings = settings;
-    inspector = new Inspector(settings);
-    permissions = new PermissionCheck(settings, inspector);
-    readers = new Readers(inspector, settings.topology().source().name());
+    inspector = new RabbitQueueInspector(settings);
+    permissions = new RabbitPermissionCheck(settings, inspector);
+    readers = new ReaderMarker(inspector, settings.topology().source().name());
   }
 
   @Override
   public List<Finding> check() {
-    List<Finding> findings = new ArrayList<>(new RouteCheck(settings, inspector).run());
+    List<Finding> findings = new ArrayList<>(new RabbitRouteCheck(settings, inspector).run());
     findings.addAll(permissions.run());
     return findings;
   }
@@ -59,34 +80,35 @@ final class RabbitBroker implements Broker {
   @Override
   public void create(QueueRef queue) {
     try {
-      Link link = inspector.link();
+      RabbitConnection connection = inspector.connection();
       if (inspector.find(queue.name()) == null) {
-        Declaration source =
+        QueueDeclaration source =
             Objects.requireNonNullElse(
-                inspector.find(settings.topology().source().name()), Declaration.BLANK);
+                inspector.find(settings.topology().source().name()), QueueDeclaration.BLANK);
         if (!source.known()) {
           throw BrokerException.needsOperator(
               "Cannot create queue %s like %s, which does not show its settings; %s."
-                  .formatted(queue.name(), settings.topology().source().name(), source.hidden()),
+                  .formatted(
+                      queue.name(), settings.topology().source().name(), source.unknownReason()),
               null);
         }
-        Blueprint.of(queue, settings, source, link.serverMajorVersion())
-            .declare(link, queue.name());
+        QueueTemplate.of(queue, settings, source, connection.serverMajorVersion())
+            .declare(connection, queue.name());
       }
-      Blueprint.bind(link, settings.exchangeFor(queue.name()), queue.name());
+      QueueTemplate.bind(connection, settings.exchangeFor(queue.name()), queue.name());
     } catch (IOException e) {
-      throw Failures.during("create queue " + queue.name(), e);
+      throw RabbitErrors.during("create queue " + queue.name(), e);
     }
   }
 
   @Override
   public Source source(QueueRef queue) {
-    Declaration declaration = declaration(queue);
+    QueueDeclaration declaration = declaration(queue);
     // The broker would accept the consumer, and deliver nothing.
     if (declaration.mayBeQuorum() && count(queue).mayHaveTimedOut()) {
-      throw Failures.leaderless(queue.name());
+      throw RabbitErrors.leaderless(queue.name());
     }
-    return read(queue, Subscription.Terms.of(queue.name()), declaration);
+    return read(queue, Subscription.ConsumeOptions.of(queue.name()), declaration);
   }
 
   @Override
@@ -106,15 +128,15 @@ final class RabbitBroker implements Broker {
                 openers.add(() -> reclaim(QueueRef.named(name)));
               }
             });
-    return new Sources(openers);
+    return new RoundRobinSource(openers);
   }
 
   private Source reclaim(QueueRef queue) {
     UnaryOperator<RabbitMessage> original =
-        message -> History.beforeRouting(History.beforeRetries(message), settings);
+        message -> FailureHistory.beforeRouting(FailureHistory.beforeRetries(message), settings);
     return read(
         queue,
-        new Subscription.Terms(queue.name(), RECLAIM_PRIORITY, original),
+        new Subscription.ConsumeOptions(queue.name(), RECLAIM_PRIORITY, original),
         declaration(queue));
   }
 
@@ -122,7 +144,7 @@ final class RabbitBroker implements Broker {
     return waits.computeIfAbsent(queue, unused -> new WaitQueues(queue.name()));
   }
 
-  private Declaration declaration(QueueRef queue) {
+  private QueueDeclaration declaration(QueueRef queue) {
     try {
       return inspector.declaration(queue.name());
     } catch (IOException e) {
@@ -130,9 +152,10 @@ final class RabbitBroker implements Broker {
     }
   }
 
-  private Source read(QueueRef queue, Subscription.Terms terms, Declaration declaration) {
+  private Source read(
+      QueueRef queue, Subscription.ConsumeOptions terms, QueueDeclaration declaration) {
     DeliveryLimit limit = inspector.deliveryLimit(queue.name(), declaration);
-    Publisher publisher = publisher("publisher");
+    ConfirmingPublisher publisher = publisher("publisher");
     try {
       boolean routing = queue.equals(settings.topology().source());
       if (routing) {
@@ -161,7 +184,8 @@ final class RabbitBroker implements Broker {
 
   @Override
   public BooleanSupplier drained(QueueRef queue) {
-    return new LastingEmpty(() -> probe(queue, /* confirmEmpty= */ true), settings.drainedAfter());
+    return new EmptyForDuration(
+        () -> probe(queue, /* confirmEmpty= */ true), settings.drainedAfter());
   }
 
   @Override
@@ -170,8 +194,8 @@ final class RabbitBroker implements Broker {
   }
 
   @Override
-  public Letterbox letterbox(QueueRef dlq) {
-    Declaration declaration = declaration(dlq);
+  public DeadLetterReader openDeadLetters(QueueRef dlq) {
+    QueueDeclaration declaration = declaration(dlq);
     if (declaration.autoDelete()) {
       throw BrokerException.needsOperator(
           "Queue %s is auto-delete, so reading it would delete it and its letters."
@@ -183,13 +207,13 @@ final class RabbitBroker implements Broker {
       throw new BrokerException(
           "RabbitMQ did not give the depth of queue " + dlq.name() + "; try again.");
     }
-    return new RabbitLetterbox(
+    return new RabbitDeadLetters(
         settings, dlq.name(), inspector, size, declaration, publisher("dead letters"));
   }
 
   @Override
-  public DeadLetters deadLetters(QueueRef dlq) {
-    return new SettledArrivals(() -> probe(dlq), SETTLING, Clock.systemUTC());
+  public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
+    return new DebouncedDepthCounter(() -> probe(dlq), SETTLING, Clock.systemUTC());
   }
 
   /** Judges by the consumer count, since AMQP does not show what consumers hold. */
@@ -197,7 +221,7 @@ final class RabbitBroker implements Broker {
   public boolean isHeld(QueueRef queue) {
     Integer consumers = probe(queue, /* confirmEmpty= */ true).consumers();
     if (consumers == null) {
-      throw Failures.leaderless(queue.name());
+      throw RabbitErrors.leaderless(queue.name());
     }
     return declaration(queue).mayBeQuorum() ? readers.mayHold(consumers) : consumers > 0;
   }
@@ -216,14 +240,14 @@ final class RabbitBroker implements Broker {
   }
 
   private QueueState probe(QueueRef queue, boolean confirmEmpty) {
-    Gauge.Counts counts = count(queue);
+    QueueStateEstimator.Counts counts = count(queue);
     Long delayed = isLiveSide(queue) ? waits(queue).waiting(inspector, counts.consumers()) : null;
-    QueueState state = gauge(queue.name()).read(counts, inspector.knowsAsClassic(queue.name()));
+    QueueState state = estimator(queue.name()).read(counts, inspector.knowsAsClassic(queue.name()));
     if (confirmEmpty
         && counts.isBlank()
         && state.isEmpty()
         && !inspector.confirmsEmpty(queue.name())) {
-      state = Gauge.UNKNOWN;
+      state = QueueStateEstimator.UNKNOWN;
     }
     return new QueueState(state.ready(), delayed, null, state.consumers(), state.age());
   }
@@ -238,7 +262,7 @@ final class RabbitBroker implements Broker {
     inspector.close();
   }
 
-  private Gauge.Counts count(QueueRef queue) {
+  private QueueStateEstimator.Counts count(QueueRef queue) {
     try {
       return inspector.measure(queue.name());
     } catch (IOException e) {
@@ -247,17 +271,17 @@ final class RabbitBroker implements Broker {
   }
 
   private BrokerException failure(String action, QueueRef queue, IOException cause) {
-    if (Reply.in(cause).isMissing()) {
-      return new BrokerException(RouteCheck.missing(queue, settings), cause);
+    if (CloseReply.in(cause).isMissing()) {
+      return new BrokerException(RabbitRouteCheck.missing(queue, settings), cause);
     }
-    return Failures.during(action + queue.name(), cause);
+    return RabbitErrors.during(action + queue.name(), cause);
   }
 
-  private Publisher publisher(String purpose) {
-    return new Publisher(settings, purpose, queue -> gauge(queue).log());
+  private ConfirmingPublisher publisher(String purpose) {
+    return new ConfirmingPublisher(settings, purpose, queue -> estimator(queue).log());
   }
 
-  private Gauge gauge(String queue) {
-    return gauges.computeIfAbsent(queue, name -> new Gauge());
+  private QueueStateEstimator estimator(String queue) {
+    return estimators.computeIfAbsent(queue, name -> new QueueStateEstimator());
   }
 }

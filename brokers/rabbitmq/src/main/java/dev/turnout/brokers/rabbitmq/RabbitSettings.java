@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *     show
  * @param keepsOrder the route's {@code ordered}
  */
-record RabbitSettings(
+public record RabbitSettings(
     Url url,
     Topology topology,
     @Nullable Tls tls,
@@ -34,13 +34,13 @@ record RabbitSettings(
     implements BrokerSettings {
 
   /** The routing key that consumers see. */
-  enum RoutingKey {
+  public enum RoutingKey {
     QUEUE,
     ORIGINAL
   }
 
   /** Whether a message's {@code user_id} stays a property or moves to a header. */
-  enum UserId {
+  public enum UserId {
     KEEP,
     HEADER
   }
@@ -58,16 +58,16 @@ record RabbitSettings(
         .collect(Collectors.joining(",", "amqp://", "/" + virtualHost()));
   }
 
-  List<Url.Host> servers() {
+  public List<Url.Host> servers() {
     return url.servers(tls == null ? 5672 : 5671);
   }
 
-  String virtualHost() {
+  public String virtualHost() {
     return url.path().isEmpty() ? "/" : url.path();
   }
 
   /** The exchange to publish to: the default, or the queue's own fanout to keep the routing key. */
-  String exchangeFor(String queue) {
+  public String exchangeFor(String queue) {
     boolean own =
         routingKey == RoutingKey.ORIGINAL
             && topology.destinations().contains(QueueRef.named(queue));

@@ -1,15 +1,15 @@
 package dev.turnout.brokers.rabbitmq;
 
-import static dev.turnout.brokers.rabbitmq.Node.CERTIFICATES;
+import static dev.turnout.brokers.rabbitmq.SharedRabbitServer.CERTIFICATES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.LatchSlot;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.SendResult;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.inspection.LatchSlot;
+import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.tls.Certificates;
@@ -25,9 +25,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ConnectingTest {
   private static final Certificates.Pair CLIENT = CERTIFICATES.issue("app", "ec");
-  private static final String SECURE = "amqps://app:s3cret@localhost:" + Node.TLS_PORT;
+  private static final String SECURE =
+      "amqps://app:s3cret@localhost:" + SharedRabbitServer.TLS_PORT;
 
-  @AutoClose private final Route route = new Route().create();
+  @AutoClose private final RabbitTestRoute route = new RabbitTestRoute().create();
 
   @ParameterizedTest
   @CsvSource({
@@ -36,7 +37,8 @@ class ConnectingTest {
     "app:s3cret, closed, does not let user app into virtual host 'closed'"
   })
   void aRefusedLoginIsOneSentence(String login, String virtualHost, String sentence) {
-    String url = "amqp://" + login + "@127.0.0.1:" + Node.SERVER.port() + "/" + virtualHost;
+    String url =
+        "amqp://" + login + "@127.0.0.1:" + SharedRabbitServer.SERVER.port() + "/" + virtualHost;
 
     assertRefused(route.brokerAt(url), sentence);
   }
@@ -50,7 +52,7 @@ class ConnectingTest {
 
   @Test
   void triesEachHostOfAList() {
-    String hosts = "127.0.0.1:" + Ports.free() + ",127.0.0.1:" + Node.SERVER.port();
+    String hosts = "127.0.0.1:" + Ports.free() + ",127.0.0.1:" + SharedRabbitServer.SERVER.port();
 
     assertThat(route.brokerAt("amqp://app:s3cret@" + hosts).check()).isEmpty();
   }
@@ -58,7 +60,7 @@ class ConnectingTest {
   @ParameterizedTest
   @CsvSource({"no-read, Cannot read queue", "no-write, Cannot send to queue"})
   void checkFindsAMissingPermission(String user, String start) {
-    List<Finding> findings = route.brokerAt(Node.url(user)).check();
+    List<Finding> findings = route.brokerAt(SharedRabbitServer.url(user)).check();
 
     assertThat(findings).filteredOn(Finding::isError).singleElement().matches(Finding::isError);
     assertThat(findings.get(0).text())
@@ -70,13 +72,14 @@ class ConnectingTest {
   @CsvSource({"no-read", "no-write", "no-configure"})
   void aLoginThatMayNotWriteTheLatchIsToldAndErasesNothing(String user) {
     QueueRef candidate = QueueRef.named(route.candidate);
-    route.brokerAt(Node.url("app")).latch(candidate).write("held.a");
-    LatchSlot denied = route.brokerAt(Node.url(user)).latch(candidate);
+    route.brokerAt(SharedRabbitServer.url("app")).latch(candidate).write("held.a");
+    LatchSlot denied = route.brokerAt(SharedRabbitServer.url(user)).latch(candidate);
 
     assertThatThrownBy(denied::check).hasMessageContaining("configure, write and read on");
     assertThatThrownBy(() -> denied.write("held.b"))
         .matches(failure -> ((BrokerException) failure).needsOperator());
-    assertThat(route.brokerAt(Node.url("app")).latch(candidate).read()).isEqualTo("held.a");
+    assertThat(route.brokerAt(SharedRabbitServer.url("app")).latch(candidate).read())
+        .isEqualTo("held.a");
   }
 
   @Test
@@ -84,19 +87,20 @@ class ConnectingTest {
     String longest = "x".repeat(LatchSlot.MOST_CHARACTERS);
     for (int length : new int[] {57, 58, 255}) {
       QueueRef queue = QueueRef.named(route.candidate.repeat(50).substring(0, length));
-      route.brokerAt(Node.url("app")).latch(queue).write(longest);
+      route.brokerAt(SharedRabbitServer.url("app")).latch(queue).write(longest);
 
-      assertThat(route.brokerAt(Node.url("app")).latch(queue).read()).isEqualTo(longest);
+      assertThat(route.brokerAt(SharedRabbitServer.url("app")).latch(queue).read())
+          .isEqualTo(longest);
     }
   }
 
   @Test
   void routesWithoutTheConfigurePermission() {
-    Broker broker = route.brokerAt(Node.url("no-configure"));
+    Broker broker = route.brokerAt(SharedRabbitServer.url("no-configure"));
     route.publish("a", "b", "c");
 
     assertThat(broker.check()).isNotEmpty().noneMatch(Finding::isError);
-    assertThat(Route.move(route.read(broker, route.source), 3, route.legacy))
+    assertThat(RabbitTestRoute.move(route.read(broker, route.source), 3, route.legacy))
         .containsOnly(SendResult.CONFIRMED);
   }
 
@@ -105,12 +109,12 @@ class ConnectingTest {
   void routesOverTlsWithTheCertificateAsLogin(String algorithm, String keyForm) {
     Certificates.Pair client = algorithm.equals("ec") ? CLIENT : CERTIFICATES.issue("app", "rsa");
     String tls = tls(client.cert(), CERTIFICATES.convert(client.key(), keyForm));
-    Broker broker = route.brokerAt("amqps://localhost:" + Node.TLS_PORT, tls);
+    Broker broker = route.brokerAt("amqps://localhost:" + SharedRabbitServer.TLS_PORT, tls);
     route.publish("a");
 
-    Route.move(route.read(broker, route.source), 1, route.legacy);
+    RabbitTestRoute.move(route.read(broker, route.source), 1, route.legacy);
 
-    assertThat(Node.RABBIT.take(route.legacy)).containsExactly("a");
+    assertThat(SharedRabbitServer.RABBIT.take(route.legacy)).containsExactly("a");
   }
 
   @Test
@@ -137,7 +141,8 @@ class ConnectingTest {
         .hasMessageContaining("tls.cert and tls.key");
     assertThatThrownBy(route.brokerAt(SECURE.replace("amqps", "amqp"))::check)
         .hasMessageContaining("use amqps://");
-    assertThatThrownBy(route.brokerAt(Node.url("app").replace("amqp", "amqps"))::check)
+    assertThatThrownBy(
+            route.brokerAt(SharedRabbitServer.url("app").replace("amqp", "amqps"))::check)
         .hasMessageContaining("the port is for TLS");
   }
 

@@ -1,28 +1,28 @@
 package dev.turnout.brokers.rabbitmq;
 
-import static dev.turnout.brokers.rabbitmq.Node.RABBIT;
-import static dev.turnout.brokers.rabbitmq.Route.awaitReady;
-import static dev.turnout.brokers.rabbitmq.Route.move;
+import static dev.turnout.brokers.rabbitmq.RabbitTestRoute.awaitReady;
+import static dev.turnout.brokers.rabbitmq.RabbitTestRoute.move;
+import static dev.turnout.brokers.rabbitmq.SharedRabbitServer.RABBIT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.GetResponse;
-import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.DeadLetter;
-import dev.turnout.brokers.DeadLetters;
-import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.Send;
-import dev.turnout.brokers.SendResult;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.deadletters.DeadLetter;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.Send;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.Message;
-import dev.turnout.messages.Revision;
-import dev.turnout.messages.Tries;
+import dev.turnout.messages.MessageEdit;
+import dev.turnout.messages.formats.AttemptReset;
 import dev.turnout.testkit.Waits;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,7 +37,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RolloutTest {
-  @AutoClose private final Route route = new Route();
+  @AutoClose private final RabbitTestRoute route = new RabbitTestRoute();
 
   @Test
   void aReclaimedMessageKeepsWhatTheRouterStampedOnIt() {
@@ -75,7 +75,7 @@ class RolloutTest {
     move(route.read(), 3, route.legacy);
 
     assertThat(RABBIT.take(route.legacy)).containsExactly("a", "b", "c");
-    assertThatThrownBy(() -> route.broker().letterbox(QueueRef.named(route.source)))
+    assertThatThrownBy(() -> route.broker().openDeadLetters(QueueRef.named(route.source)))
         .hasMessageContaining("auto-delete");
   }
 
@@ -108,7 +108,7 @@ class RolloutTest {
         });
     awaitReady(route.dlq, 1);
 
-    try (Letterbox box = broker.letterbox(QueueRef.named(route.dlq));
+    try (DeadLetterReader box = broker.openDeadLetters(QueueRef.named(route.dlq));
         Sink legacy = broker.liveSink(QueueRef.named(route.legacy))) {
       DeadLetter letter = box.next().get(0);
       assertThat(box.costOfLooking()).isNull();
@@ -135,11 +135,11 @@ class RolloutTest {
     // Equal in pairs, and together more than is read ahead.
     RABBIT.publish(
         route.dlq, null, IntStream.range(0, 250).mapToObj(n -> new byte[100_000 + n / 2]).toList());
-    DeadLetters arrivals = broker.deadLetters(QueueRef.named(route.dlq));
+    DeadLetterCounter arrivals = broker.deadLetterCounter(QueueRef.named(route.dlq));
     String cursor = arrivals.since(null).cursor();
     List<String> ids = new ArrayList<>();
 
-    try (Letterbox box = broker.letterbox(QueueRef.named(route.dlq))) {
+    try (DeadLetterReader box = broker.openDeadLetters(QueueRef.named(route.dlq))) {
       RABBIT.publish(route.dlq, null, List.of(new byte[1]));
       for (List<DeadLetter> page = box.next(); !page.isEmpty(); page = box.next()) {
         page.forEach(letter -> ids.add(letter.id()));
@@ -159,7 +159,7 @@ class RolloutTest {
     RABBIT.create(route.dlq, Map.of("x-queue-type", "quorum", "x-delivery-limit", 2));
     Broker broker = route.create().broker();
     RABBIT.publish(route.dlq, null, List.of(new byte[1], new byte[2]));
-    try (Letterbox unread = broker.letterbox(QueueRef.named(route.dlq))) {
+    try (DeadLetterReader unread = broker.openDeadLetters(QueueRef.named(route.dlq))) {
       assertThat(unread.costOfLooking()).contains("delivery limit of 2");
     }
     List<String> ids = look(broker);
@@ -172,7 +172,7 @@ class RolloutTest {
 
   private List<String> look(Broker broker) {
     List<String> ids = new ArrayList<>();
-    try (Letterbox box = broker.letterbox(QueueRef.named(route.dlq))) {
+    try (DeadLetterReader box = broker.openDeadLetters(QueueRef.named(route.dlq))) {
       for (List<DeadLetter> page = box.next(); !page.isEmpty(); page = box.next()) {
         page.forEach(letter -> ids.add(letter.id()));
       }
@@ -182,16 +182,16 @@ class RolloutTest {
 
   @Test
   void aReclaimedJobLosesItsFrameworksCountAndKeepsItsOtherHeaders() {
-    try (Route own = new Route().create()) {
+    try (RabbitTestRoute own = new RabbitTestRoute().create()) {
       Map<String, Object> headers = Map.of("laravel", Map.of("attempts", 2), "tenant", 7);
       RABBIT.publish(
           own.candidate,
           new AMQP.BasicProperties.Builder().headers(headers).build(),
           List.of("{\"attempts\":2}".getBytes(UTF_8)));
       try (Source backlog = own.broker().backlog(QueueRef.named(own.candidate))) {
-        Batch batch = Route.fetch(backlog);
+        Batch batch = RabbitTestRoute.fetch(backlog);
         Message job = batch.messages().get(0);
-        Revision fresh = Tries.restore(Format.LARAVEL, job);
+        MessageEdit fresh = AttemptReset.reset(Format.LARAVEL, job);
         batch.send(List.of(new Send(job, QueueRef.named(own.legacy), fresh))).join();
       }
 

@@ -1,37 +1,44 @@
 package dev.turnout.brokers.redis;
 
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.DeadLetters;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.LatchSlot;
-import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.QueueState;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.inspection.LatchSlot;
+import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.redis.client.RedisConnection;
+import dev.turnout.brokers.redis.client.RedisMetadata;
+import dev.turnout.brokers.redis.inspection.RedisLatch;
+import dev.turnout.brokers.redis.inspection.RedisRouteCheck;
+import dev.turnout.brokers.redis.routing.RedisSink;
+import dev.turnout.brokers.redis.routing.RedisSource;
+import dev.turnout.brokers.redis.routing.RedisStructure;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.messages.Message;
 import java.util.List;
 
 /** Redis as a broker. A queue is its keys, and an absent key is an empty queue. */
 final class RedisBroker implements Broker {
   private final RedisSettings settings;
-  private final Structure structure;
-  private final Link link;
+  private final RedisStructure structure;
+  private final RedisConnection connection;
 
   RedisBroker(RedisSettings settings) {
     this.settings = settings;
-    structure = Structure.of(settings);
-    link = new Link(settings.endpoint());
+    structure = RedisStructure.of(settings);
+    connection = new RedisConnection(settings.endpoint());
   }
 
   @Override
   public List<Finding> check() {
-    return new RedisCheck(settings, structure, link).run();
+    return new RedisRouteCheck(settings, structure, connection).run();
   }
 
   @Override
   public void create(QueueRef queue) {
-    structure.create(link, queue);
+    structure.create(connection, queue);
   }
 
   @Override
@@ -51,7 +58,7 @@ final class RedisBroker implements Broker {
 
   private Sink sink(QueueRef queue, boolean copies) {
     return new RedisSink(
-        new Link(settings.endpoint()),
+        new RedisConnection(settings.endpoint()),
         structure,
         queue,
         message -> structure.outgoing(message, queue, copies));
@@ -64,31 +71,33 @@ final class RedisBroker implements Broker {
 
   @Override
   public LatchSlot latch(QueueRef queue) {
-    return new RedisLatch(link, settings.key(queue));
+    return new RedisLatch(connection, settings.key(queue));
   }
 
   @Override
-  public Letterbox letterbox(QueueRef dlq) {
-    return structure.letterbox(link, dlq);
+  public DeadLetterReader openDeadLetters(QueueRef dlq) {
+    return structure.openDeadLetters(connection, dlq);
   }
 
   @Override
   public QueueState probe(QueueRef queue) {
-    return structure.probe(link, queue);
+    return structure.probe(connection, queue);
   }
 
   @Override
-  public DeadLetters deadLetters(QueueRef dlq) {
-    return structure.deadLetters(link, dlq).orElseGet(() -> Broker.super.deadLetters(dlq));
+  public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
+    return structure
+        .deadLetterCounter(connection, dlq)
+        .orElseGet(() -> Broker.super.deadLetterCounter(dlq));
   }
 
   @Override
   public Message restore(byte[] body, byte[] metadata) {
-    return Metadata.restore(structure, body, metadata);
+    return RedisMetadata.restore(structure, body, metadata);
   }
 
   @Override
   public void close() {
-    link.close();
+    connection.close();
   }
 }

@@ -4,8 +4,10 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
-import dev.turnout.messages.Limits;
+import dev.turnout.brokers.redis.client.RedisEndpoint;
+import dev.turnout.brokers.redis.client.StreamEntry;
 import dev.turnout.messages.Message;
+import dev.turnout.messages.MessageLimits;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -20,10 +22,10 @@ import org.jspecify.annotations.Nullable;
  * @param retryAfter how long a stream entry may stay with a worker before it counts as abandoned
  * @param poll the longest pause between two polls of an empty source
  */
-record RedisSettings(
-    Endpoint endpoint,
+public record RedisSettings(
+    RedisEndpoint endpoint,
     Topology topology,
-    Convention convention,
+    RedisConvention convention,
     String prefix,
     boolean pushLeft,
     @Nullable String field,
@@ -34,7 +36,7 @@ record RedisSettings(
 
   @Override
   public Message asDelivered(Message plain) {
-    return plain.body().length > Limits.BODY_BYTES
+    return plain.body().length > MessageLimits.BODY_BYTES
         ? StreamEntry.unfetched("0-0", List.of()).with(plain.headers())
         : plain;
   }
@@ -54,12 +56,12 @@ record RedisSettings(
             convention.key(prefix, ""));
   }
 
-  String key(QueueRef queue) {
+  public String key(QueueRef queue) {
     return convention.key(prefix, queue.name());
   }
 
   /** The key that marks the queue as a shadow queue, once it has been sent copies. */
-  String shadowMark(QueueRef queue) {
+  public String shadowMark(QueueRef queue) {
     return key(queue) + ":turnout:shadow";
   }
 }

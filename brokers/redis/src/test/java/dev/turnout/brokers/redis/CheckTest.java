@@ -2,9 +2,10 @@ package dev.turnout.brokers.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.brokers.Finding;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.Sink;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.redis.client.RedisEndpoint;
+import dev.turnout.brokers.routing.Sink;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.testkit.redis.RedisServer;
@@ -20,8 +21,8 @@ class CheckTest {
   private final RedisServer redis = RedisServer.shared();
   private final long now = Instant.now().getEpochSecond();
 
-  private Routes as(Convention convention, String source, String rules) {
-    String user = Routes.freshName();
+  private RedisTestRoute as(RedisConvention convention, String source, String rules) {
+    String user = RedisTestRoute.freshName();
     redis.call(
         "ACL",
         (Object[])
@@ -31,14 +32,15 @@ class CheckTest {
                     + rules)
                 .split(" "));
     Url url = Url.parse("redis://" + user + ":secret@127.0.0.1:" + redis.port());
-    return new Routes(redis, new Endpoint(url, 0, null), convention, QueueRef.named(source));
+    return new RedisTestRoute(
+        redis, new RedisEndpoint(url, 0, null), convention, QueueRef.named(source));
   }
 
   @ParameterizedTest
-  @EnumSource(Convention.class)
-  void theDocumentedPermissionsAreEnough(Convention convention) {
-    String source = Routes.freshName();
-    try (Routes route = as(convention, source, "~*" + source + "* ~*dead*")) {
+  @EnumSource(RedisConvention.class)
+  void theDocumentedPermissionsAreEnough(RedisConvention convention) {
+    String source = RedisTestRoute.freshName();
+    try (RedisTestRoute route = as(convention, source, "~*" + source + "* ~*dead*")) {
       route.add(route.source, "a");
       route.add(route.candidate, "b");
       assertThat(route.broker.check()).isEmpty();
@@ -49,7 +51,7 @@ class CheckTest {
 
   @Test
   void namesADeniedCommandBeforeAScriptFailsHalfWay() {
-    try (Routes route = as(Convention.LIST, Routes.freshName(), "~* -ltrim")) {
+    try (RedisTestRoute route = as(RedisConvention.LIST, RedisTestRoute.freshName(), "~* -ltrim")) {
       assertThat(route.broker.check())
           .isNotEmpty()
           .allMatch(found -> found.isError() && found.text().contains("may not run LTRIM"));
@@ -58,10 +60,10 @@ class CheckTest {
 
   @Test
   void blamesOnlyTheQueueWhoseKeysAreDenied() {
-    String source = Routes.freshName();
-    try (Routes route =
+    String source = RedisTestRoute.freshName();
+    try (RedisTestRoute route =
         as(
-            Convention.LIST,
+            RedisConvention.LIST,
             source,
             "~%s ~%<s:* ~%<s.legacy* ~%<s.candidate* ~dead*".formatted(source))) {
       assertThat(route.broker.check())
@@ -76,8 +78,8 @@ class CheckTest {
 
   @Test
   void findsDelayedJobsThatABareStructureWouldStrand() {
-    for (Convention bare : List.of(Convention.LIST, Convention.STREAM)) {
-      try (Routes route = new Routes(bare)) {
+    for (RedisConvention bare : List.of(RedisConvention.LIST, RedisConvention.STREAM)) {
+      try (RedisTestRoute route = new RedisTestRoute(bare)) {
         redis.call(
             "ZADD",
             route.key(route.source) + (bare.isStream() ? "__queue" : ":delayed"),
@@ -94,7 +96,7 @@ class CheckTest {
 
   @Test
   void findsOverdueJobsOnASideThatNoWorkerReads() {
-    try (Routes route = new Routes(Convention.LARAVEL)) {
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.LARAVEL)) {
       redis.call(
           "ZADD", route.key(route.legacy) + ":delayed", now - 900, "stranded", now - 1, "just due");
       assertThat(route.broker.check())
@@ -107,7 +109,7 @@ class CheckTest {
 
   @Test
   void findsAQueueThatWillExpire() {
-    try (Routes route = new Routes(Convention.LIST)) {
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.LIST)) {
       route.add(route.legacy, "a");
       redis.call("EXPIRE", route.key(route.legacy), 600);
       assertThat(route.broker.check())
@@ -121,7 +123,8 @@ class CheckTest {
   @Test
   void findsThePrefixOfAQueueThatHasOnlyDelayedJobs() {
     try (RedisServer own = new RedisServer();
-        Routes route = new Routes(own, Convention.LARAVEL, QueueRef.named("orders"))) {
+        RedisTestRoute route =
+            new RedisTestRoute(own, RedisConvention.LARAVEL, QueueRef.named("orders"))) {
       own.call("ZADD", "other_queues:orders:delayed", now, "job");
       assertThat(route.broker.check())
           .extracting(Finding::text)
@@ -133,7 +136,7 @@ class CheckTest {
 
   @Test
   void routesScheduledJobsThatNoSidekiqIsLeftToEnqueue() {
-    try (Routes route = new Routes(Convention.SIDEKIQ)) {
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.SIDEKIQ)) {
       String job = "{\"queue\":\"" + route.source.name() + "\",\"jid\":%d}";
       redis.call(
           "ZADD",
@@ -155,7 +158,7 @@ class CheckTest {
   @ParameterizedTest
   @ValueSource(strings = {"~*", "~* -set"})
   void mirrorsAgainAndAgainWhetherOrNotTheUserMayMarkTheShadowsQueue(String rules) {
-    try (Routes route = as(Convention.LIST, Routes.freshName(), rules);
+    try (RedisTestRoute route = as(RedisConvention.LIST, RedisTestRoute.freshName(), rules);
         Sink sink = route.broker.sink(route.shadow)) {
       sink.send(List.of(PlainMessage.of("a"))).join();
       sink.send(List.of(PlainMessage.of("b"))).join();

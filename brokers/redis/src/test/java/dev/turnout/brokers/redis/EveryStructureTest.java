@@ -1,19 +1,19 @@
 package dev.turnout.brokers.redis;
 
-import static dev.turnout.brokers.redis.Routes.next;
-import static dev.turnout.brokers.redis.Routes.sendAll;
+import static dev.turnout.brokers.redis.RedisTestRoute.next;
+import static dev.turnout.brokers.redis.RedisTestRoute.sendAll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.turnout.brokers.Batch;
-import dev.turnout.brokers.Finding;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.Send;
-import dev.turnout.brokers.SendResult.Confirmed;
-import dev.turnout.brokers.SendResult.Gone;
-import dev.turnout.brokers.SendResult.Refused;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.Send;
+import dev.turnout.brokers.routing.SendResult.Confirmed;
+import dev.turnout.brokers.routing.SendResult.Gone;
+import dev.turnout.brokers.routing.SendResult.Refused;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
 import java.util.List;
@@ -25,12 +25,12 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @ParameterizedClass
-@EnumSource(Convention.class)
+@EnumSource(RedisConvention.class)
 class EveryStructureTest {
-  private final Routes route;
+  private final RedisTestRoute route;
 
-  EveryStructureTest(Convention convention) {
-    route = new Routes(convention);
+  EveryStructureTest(RedisConvention convention) {
+    route = new RedisTestRoute(convention);
   }
 
   @AfterEach

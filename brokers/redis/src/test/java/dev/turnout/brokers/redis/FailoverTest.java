@@ -3,15 +3,17 @@ package dev.turnout.brokers.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.Claim;
 import dev.turnout.brokers.FailureMarks;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.Intake;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.Settlement;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.intake.Claim;
+import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.Settlement;
+import dev.turnout.brokers.redis.client.RedisConnection;
+import dev.turnout.brokers.redis.client.RedisEndpoint;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.connections.Url;
 import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.Waits;
@@ -46,7 +48,7 @@ class FailoverTest {
   void passesOverAReplicaAndWaitsWhereThereIsNothingElse() {
     RedisServer replica = open(new RedisServer());
     replica.call("REPLICAOF", "127.0.0.1", Ports.free());
-    Routes both = route(url(replica.port(), first.port()));
+    RedisTestRoute both = route(url(replica.port(), first.port()));
     assertThat(both.broker.check()).noneMatch(Finding::isError);
     both.add(ORDERS, "a");
     assertThat(both.route()).containsExactly("a");
@@ -60,7 +62,7 @@ class FailoverTest {
   @Test
   void leavesADemotedPrimaryThatKeepsTheConnection() {
     RedisServer second = open(new RedisServer());
-    Routes route = route(url(first.port(), second.port()));
+    RedisTestRoute route = route(url(first.port(), second.port()));
     assertThat(route.broker.probe(ORDERS).ready()).isZero();
 
     first.call("REPLICAOF", "127.0.0.1", Ports.free());
@@ -73,9 +75,9 @@ class FailoverTest {
   @Test
   void movesOnceWhatTheNewPrimaryKeptWithoutItsMove() {
     RedisServer second = open(first.replica());
-    List<Routes> routes = new ArrayList<>();
-    for (Convention convention : Convention.values()) {
-      Routes route =
+    List<RedisTestRoute> routes = new ArrayList<>();
+    for (RedisConvention convention : RedisConvention.values()) {
+      RedisTestRoute route =
           route(url(first.port(), second.port()), convention, QueueRef.named(convention.name()));
       route.add(route.source, "a", "b");
       routes.add(route);
@@ -83,14 +85,14 @@ class FailoverTest {
     second.catchUpWith(first);
     second.call("REPLICAOF", "NO", "ONE");
     List<Source> sources = new ArrayList<>();
-    for (Routes route : routes) {
+    for (RedisTestRoute route : routes) {
       sources.add(open(route.broker.source(route.source)));
       moveABatch(sources.get(sources.size() - 1), route.legacy);
     }
     first.call("REPLICAOF", "127.0.0.1", Ports.free());
 
     for (int i = 0; i < routes.size(); i++) {
-      Routes route = routes.get(i);
+      RedisTestRoute route = routes.get(i);
       Source source = sources.get(i);
       Waits.forThat("it routes again")
           .ignoreExceptionsMatching(
@@ -104,7 +106,7 @@ class FailoverTest {
   @Test
   void aWorkerKeepsAJobWhoseDeadLetterOnlyTheOldPrimaryGot() {
     RedisServer second = open(first.replica());
-    Routes route = route(url(first.port(), second.port()));
+    RedisTestRoute route = route(url(first.port(), second.port()));
     route.add(route.candidate, "a");
     Intake worker = open(route.worker(QueueRef.named("dead"), Duration.ofHours(1)));
     Claim claim = worker.take(1, Waits.LIMIT).get(0);
@@ -135,8 +137,9 @@ class FailoverTest {
     first.call("RPUSH", "orders", "a");
     assertThat(route(url(frozen.port(), first.port())).broker.probe(ORDERS).ready()).isOne();
 
-    try (Link link = new Link(route(url(cutOff.port(), first.port())).settings.endpoint())) {
-      Runnable write = () -> link.call(RedisServer.request("RPUSH", "orders", "b"));
+    try (RedisConnection connection =
+        new RedisConnection(route(url(cutOff.port(), first.port())).settings.endpoint())) {
+      Runnable write = () -> connection.call(RedisServer.request("RPUSH", "orders", "b"));
       Waits.forThat("it is written")
           .ignoreException(BrokerException.class)
           .untilAsserted(write::run);
@@ -150,7 +153,7 @@ class FailoverTest {
     int outdated = Ports.free();
     int informed = Ports.free();
     open(new SentinelServer(outdated, first));
-    Routes route = route(url(outdated, informed) + MASTER);
+    RedisTestRoute route = route(url(outdated, informed) + MASTER);
     assertThat(route.broker.probe(ORDERS).ready()).isZero();
 
     RedisServer second = open(new RedisServer());
@@ -183,12 +186,12 @@ class FailoverTest {
   }
 
   private static void moveABatch(Source source, QueueRef destination) {
-    Batch batch = Routes.next(source);
-    Routes.sendAll(batch, destination);
+    Batch batch = RedisTestRoute.next(source);
+    RedisTestRoute.sendAll(batch, destination);
     batch.settle().join();
   }
 
-  private static void awaitDepth(Routes route, long depth) {
+  private static void awaitDepth(RedisTestRoute route, long depth) {
     Waits.forThat("the new primary is read")
         .ignoreException(BrokerException.class)
         .untilAsserted(() -> assertThat(route.broker.probe(ORDERS).ready()).isEqualTo(depth));
@@ -200,12 +203,13 @@ class FailoverTest {
         .collect(Collectors.joining(",", "redis://", ""));
   }
 
-  private Routes route(String url) {
-    return route(url, Convention.LIST, ORDERS);
+  private RedisTestRoute route(String url) {
+    return route(url, RedisConvention.LIST, ORDERS);
   }
 
-  private Routes route(String url, Convention convention, QueueRef source) {
-    return open(new Routes(first, new Endpoint(Url.parse(url), 0, null), convention, source));
+  private RedisTestRoute route(String url, RedisConvention convention, QueueRef source) {
+    return open(
+        new RedisTestRoute(first, new RedisEndpoint(Url.parse(url), 0, null), convention, source));
   }
 
   private <T extends AutoCloseable> T open(T closeable) {

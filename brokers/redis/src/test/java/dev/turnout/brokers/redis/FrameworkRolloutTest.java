@@ -5,21 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.turnout.brokers.Batch;
-import dev.turnout.brokers.Claim;
-import dev.turnout.brokers.DeadLetter;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.Intake;
-import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.QueueState;
-import dev.turnout.brokers.SendResult;
-import dev.turnout.brokers.Settlement;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.deadletters.DeadLetter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.intake.Claim;
+import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.Settlement;
+import dev.turnout.brokers.redis.client.ListElement;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.messages.Format;
-import dev.turnout.messages.Revision;
-import dev.turnout.messages.Tries;
+import dev.turnout.messages.MessageEdit;
+import dev.turnout.messages.formats.AttemptReset;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.redis.RedisServer;
 import java.time.Duration;
@@ -35,7 +36,7 @@ class FrameworkRolloutTest {
 
   @Test
   void takesLaravelsDelayedJobsAndExpiredReservationsOnly() {
-    try (Routes route = new Routes(Convention.LARAVEL)) {
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.LARAVEL)) {
       String candidate = route.key(route.candidate);
       String legacy = route.key(route.legacy);
       route.add(route.candidate, "ready");
@@ -54,7 +55,7 @@ class FrameworkRolloutTest {
 
   @Test
   void laravelsJobsGetTheirTriesBackWhereverTheyWait() {
-    try (Routes route = new Routes(Convention.LARAVEL);
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.LARAVEL);
         Intake worker = route.worker(null, Waits.LIMIT)) {
       String candidate = route.key(route.candidate);
       String legacy = route.key(route.legacy);
@@ -64,7 +65,7 @@ class FrameworkRolloutTest {
       redis.call("ZADD", candidate + ":delayed", now + 600, job("later", 10));
       redis.call("ZADD", candidate + ":reserved", now - 5, job("expired", 3));
 
-      route.reclaim(message -> Tries.restore(Format.LARAVEL, message));
+      route.reclaim(message -> AttemptReset.reset(Format.LARAVEL, message));
 
       assertThat(redis.texts("LRANGE", legacy, 0, -1))
           .containsExactly(job("new", 0), job("ready", 0), job("expired", 0));
@@ -81,10 +82,10 @@ class FrameworkRolloutTest {
 
   @Test
   void aStreamEntrysRevisionReplacesOnlyItsBody() {
-    try (Routes route = new Routes(Convention.STREAM)) {
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.STREAM)) {
       redis.call("XADD", route.key(route.candidate), "*", "tenant", "7", "message", "old");
 
-      route.reclaim(message -> Revision.ofBody("new".getBytes(UTF_8)));
+      route.reclaim(message -> MessageEdit.ofBody("new".getBytes(UTF_8)));
 
       assertThat(redis.call("XRANGE", route.key(route.legacy), "-", "+").get(0).get(1))
           .map(Object::toString)
@@ -94,12 +95,14 @@ class FrameworkRolloutTest {
 
   @Test
   void aWorkerPromotesLaravelsDueJobsAndTakesTheirTokens() {
-    try (Routes route = new Routes(Convention.LARAVEL);
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.LARAVEL);
         Intake worker = route.worker(null, Waits.LIMIT)) {
       String key = route.key(route.candidate);
       redis.call("ZADD", key + ":delayed", now - 1, "due", now + 600, "later");
 
-      assertThat(Routes.bodies(worker.take(9, Waits.LIMIT).stream().map(Claim::message).toList()))
+      assertThat(
+              RedisTestRoute.bodies(
+                  worker.take(9, Waits.LIMIT).stream().map(Claim::message).toList()))
           .containsExactly("due");
       assertThat(redis.number("LLEN", key + ":notify")).isZero();
     }
@@ -107,7 +110,7 @@ class FrameworkRolloutTest {
 
   @Test
   void aWorkersRetryReachesSymfonysSetAsBareJson() {
-    try (Routes route = new Routes(Convention.SYMFONY);
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.SYMFONY);
         Intake worker = route.worker(null, Waits.LIMIT)) {
       String json = "{\"body\":\"x\",\"headers\":[]}";
       route.add(route.candidate, "s:" + json.length() + ":\"" + json + "\";");
@@ -129,7 +132,7 @@ class FrameworkRolloutTest {
 
   @Test
   void readsEntriesOfEveryLengthThatChangesTheirPacking() {
-    try (Routes route = new Routes(Convention.STREAM)) {
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.STREAM)) {
       List<String> bodies =
           Stream.of(0, 15, 16, 31, 32, 255, 256, 65_535, 65_536).map("x"::repeat).toList();
       route.add(route.source, bodies.toArray(String[]::new));
@@ -139,14 +142,14 @@ class FrameworkRolloutTest {
 
   @Test
   void deletesOnlyTheEntriesThatItMoved() {
-    try (Routes route = new Routes(Convention.SYMFONY)) {
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.SYMFONY)) {
       String source = route.key(route.source);
       route.add(route.source, "a", "b");
       try (Source router = route.broker.source(route.source)) {
-        Batch batch = Routes.next(router);
+        Batch batch = RedisTestRoute.next(router);
         route.add(route.source, "c");
         List<String> ids =
-            Routes.sendAll(batch, route.legacy).stream()
+            RedisTestRoute.sendAll(batch, route.legacy).stream()
                 .map(sent -> ((SendResult.Confirmed) sent).destinationId())
                 .toList();
         assertThat(
@@ -167,7 +170,7 @@ class FrameworkRolloutTest {
 
   @Test
   void endsWhileTwinsWaitAndTakesWhatIsBehindThem() {
-    try (Routes route = new Routes(Convention.SORTED_SET)) {
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.SORTED_SET)) {
       for (int i = 0; i < 40; i++) {
         redis.call("ZADD", route.key(route.candidate), now + i, i);
         redis.call("ZADD", route.key(route.legacy), now + i, i);
@@ -182,7 +185,7 @@ class FrameworkRolloutTest {
 
   @Test
   void takesAStreamsUnreadAndAbandonedEntriesInTheWorkersOwnGroup() {
-    try (Routes route = new Routes(Convention.SYMFONY)) {
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.SYMFONY)) {
       String candidate = route.key(route.candidate);
       route.add(route.candidate, "done", "abandoned", "running", "unread");
       redis.call("ZADD", candidate + "__queue", (now + 600) * 1000, "later");
@@ -207,7 +210,7 @@ class FrameworkRolloutTest {
 
   @Test
   void willNotGuessWhichOfTwoGroupsIsTheCandidates() {
-    try (Routes route = new Routes(Convention.STREAM)) {
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.STREAM)) {
       route.add(route.candidate, "a");
       redis.call("XGROUP", "CREATE", route.key(route.candidate), "billing", 0);
       redis.call("XGROUP", "CREATE", route.key(route.candidate), "audit", 0);
@@ -219,8 +222,8 @@ class FrameworkRolloutTest {
 
   @Test
   void listsNoEntryThatSymfonyHasRetriedItself() {
-    try (Routes route = new Routes(Convention.SYMFONY)) {
-      QueueRef failed = QueueRef.named(Routes.freshName());
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.SYMFONY)) {
+      QueueRef failed = QueueRef.named(RedisTestRoute.freshName());
       route.add(failed, "retried", "looked at", "waiting");
       redis.call("XGROUP", "CREATE", failed.name(), "symfony", 0);
       var read =
@@ -239,10 +242,10 @@ class FrameworkRolloutTest {
               .get(1);
       redis.call("XACK", failed.name(), "symfony", read.get(0).get(0));
 
-      try (Letterbox box = route.broker.letterbox(failed)) {
+      try (DeadLetterReader box = route.broker.openDeadLetters(failed)) {
         List<DeadLetter> letters = box.next();
         assertThat(box.size()).isEqualTo(2);
-        assertThat(Routes.bodies(letters.stream().map(DeadLetter::message).toList()))
+        assertThat(RedisTestRoute.bodies(letters.stream().map(DeadLetter::message).toList()))
             .containsExactly("looked at", "waiting");
         box.remove(letters);
       }
@@ -252,7 +255,7 @@ class FrameworkRolloutTest {
 
   @Test
   void readsOnlyASidesOwnJobsInSidekiqsDeadSet() {
-    try (Routes route = new Routes(Convention.SIDEKIQ)) {
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.SIDEKIQ)) {
       String fresh = "{\"queue\":\"" + route.candidate.name() + "\",\"args\":[1.50]";
       redis.call(
           "ZADD",
@@ -262,7 +265,7 @@ class FrameworkRolloutTest {
           now,
           "{\"queue\":\"other\"}");
 
-      try (Letterbox box = route.broker.letterbox(QueueRef.named("dead"))) {
+      try (DeadLetterReader box = route.broker.openDeadLetters(QueueRef.named("dead"))) {
         List<DeadLetter> letters = box.next();
         assertThat(letters)
             .extracting(
@@ -281,7 +284,7 @@ class FrameworkRolloutTest {
 
   @Test
   void replaysACeleryTaskWhole() {
-    try (Routes route = new Routes(Convention.CELERY);
+    try (RedisTestRoute route = new RedisTestRoute(RedisConvention.CELERY);
         Sink legacy = route.broker.liveSink(route.legacy)) {
       String task = "{\"properties\": {\"reply_to\": \"caller\"}}";
       legacy.send(List.of(new ListElement(task.getBytes(UTF_8), 1))).join();

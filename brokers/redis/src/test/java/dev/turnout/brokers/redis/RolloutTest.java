@@ -2,18 +2,18 @@ package dev.turnout.brokers.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.brokers.Batch;
-import dev.turnout.brokers.Claim;
-import dev.turnout.brokers.DeadLetter;
 import dev.turnout.brokers.FailureMarks;
-import dev.turnout.brokers.Intake;
-import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.QueueState;
-import dev.turnout.brokers.SendResult;
-import dev.turnout.brokers.Settlement;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.deadletters.DeadLetter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.intake.Claim;
+import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.Settlement;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.testkit.Waits;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,15 +28,15 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Reclaim, dead letters and workers' claims, on every layout. */
 @ParameterizedClass
-@EnumSource(Convention.class)
+@EnumSource(RedisConvention.class)
 class RolloutTest {
   private static final Duration HOUR = Duration.ofHours(1);
 
-  private final Routes route;
+  private final RedisTestRoute route;
   private final QueueRef dlq;
 
-  RolloutTest(Convention convention) {
-    route = new Routes(convention);
+  RolloutTest(RedisConvention convention) {
+    route = new RedisTestRoute(convention);
     dlq = QueueRef.named(route.source.name() + ".dlq");
   }
 
@@ -50,7 +50,7 @@ class RolloutTest {
   }
 
   private static List<String> bodies(List<Claim> claims) {
-    return Routes.bodies(claims.stream().map(Claim::message).toList());
+    return RedisTestRoute.bodies(claims.stream().map(Claim::message).toList());
   }
 
   private QueueState candidate() {
@@ -102,7 +102,7 @@ class RolloutTest {
 
     assertThat(ran).containsExactly("a");
     boolean legacyCanWait =
-        Set.of(Convention.LARAVEL, Convention.SYMFONY, Convention.SORTED_SET)
+        Set.of(RedisConvention.LARAVEL, RedisConvention.SYMFONY, RedisConvention.SORTED_SET)
             .contains(route.settings.convention());
     assertThat(route.broker.probe(legacyCanWait ? route.legacy : route.candidate).delayed())
         .isEqualTo(1);
@@ -113,13 +113,13 @@ class RolloutTest {
   void reclaimLeavesWhatAWorkerTakesAfterTheLookAndLosesNothingWhenItDies() {
     route.add(route.candidate, "a", "b", "c");
     try (Source dying = route.broker.backlog(route.candidate)) {
-      assertThat(Routes.next(dying).messages()).hasSize(3);
+      assertThat(RedisTestRoute.next(dying).messages()).hasSize(3);
     }
     try (Source backlog = route.broker.backlog(route.candidate);
         Intake worker = worker(HOUR)) {
-      Batch batch = Routes.next(backlog);
+      Batch batch = RedisTestRoute.next(backlog);
       assertThat(bodies(worker.take(1, Waits.LIMIT))).containsExactly("a");
-      assertThat(Routes.sendAll(batch, route.legacy))
+      assertThat(RedisTestRoute.sendAll(batch, route.legacy))
           .hasExactlyElementsOfTypes(
               SendResult.Gone.class, SendResult.Confirmed.class, SendResult.Confirmed.class);
     }
@@ -184,7 +184,7 @@ class RolloutTest {
     }
     assertThat(route.reclaim()).isEmpty();
 
-    try (Letterbox box = route.broker.letterbox(dlq);
+    try (DeadLetterReader box = route.broker.openDeadLetters(dlq);
         Sink legacy = route.broker.liveSink(route.legacy)) {
       DeadLetter letter = box.next().get(0);
       assertThat(new FailureMarks(letter.reason(), letter.attempts(), letter.failedAt()))
@@ -203,7 +203,7 @@ class RolloutTest {
     route.add(dlq, all.toArray(String[]::new));
     List<DeadLetter> seen = new ArrayList<>();
     List<DeadLetter> kept = new ArrayList<>();
-    try (Letterbox box = route.broker.letterbox(dlq)) {
+    try (DeadLetterReader box = route.broker.openDeadLetters(dlq)) {
       route.add(dlq, "later");
       assertThat(box.size()).isEqualTo(450);
       for (List<DeadLetter> page = box.next(); !page.isEmpty(); page = box.next()) {
@@ -212,8 +212,9 @@ class RolloutTest {
         box.remove(page.subList(1, page.size()));
       }
     }
-    assertThat(Routes.bodies(seen.stream().map(DeadLetter::message).toList())).isEqualTo(all);
-    try (Letterbox box = route.broker.letterbox(dlq)) {
+    assertThat(RedisTestRoute.bodies(seen.stream().map(DeadLetter::message).toList()))
+        .isEqualTo(all);
+    try (DeadLetterReader box = route.broker.openDeadLetters(dlq)) {
       assertThat(box.next())
           .hasSize(kept.size() + 1)
           .extracting(DeadLetter::id)

@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.Finding.Kind;
 import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.inspection.Finding.Kind;
+import dev.turnout.brokers.redis.client.RedisEndpoint;
 import dev.turnout.connections.Tls;
 import dev.turnout.connections.Url;
 import dev.turnout.testkit.Command;
@@ -25,8 +26,9 @@ import org.junit.jupiter.api.io.TempDir;
 class ServersTest {
   private static final QueueRef ORDERS = QueueRef.named("orders");
 
-  private static Routes route(RedisServer redis, String url, Convention convention) {
-    return new Routes(redis, new Endpoint(Url.parse(url), 0, null), convention, ORDERS);
+  private static RedisTestRoute route(RedisServer redis, String url, RedisConvention convention) {
+    return new RedisTestRoute(
+        redis, new RedisEndpoint(Url.parse(url), 0, null), convention, ORDERS);
   }
 
   @Test
@@ -35,9 +37,9 @@ class ServersTest {
       String rights = "+@read +@write +@scripting +@connection +time +info";
       redis.call("ACL", (Object[]) ("SETUSER router on >p@ss/word ~* " + rights).split(" "));
       String url = redis.url().replace("//", "//router:p@ss/word@");
-      for (Convention convention : Convention.values()) {
+      for (RedisConvention convention : RedisConvention.values()) {
         redis.call("FLUSHALL");
-        try (Routes route = route(redis, url, convention)) {
+        try (RedisTestRoute route = route(redis, url, convention)) {
           route.add(ORDERS, "a");
           assertThat(route.broker.check()).isEmpty();
           assertThat(route.route()).containsExactly("a");
@@ -48,13 +50,14 @@ class ServersTest {
       redis.call("FLUSHALL");
       redis.call("CONFIG", "SET", "requirepass", "another");
       for (String wrong : List.of(url.replace("word", "ward"), redis.url())) {
-        try (Routes route = route(redis, wrong, Convention.LIST)) {
+        try (RedisTestRoute route = route(redis, wrong, RedisConvention.LIST)) {
           assertThatThrownBy(route.broker::check)
               .matches(e -> e instanceof BrokerException broker && broker.needsOperator())
               .hasMessageEndingWith("refused the login; check the user and password.");
         }
       }
-      try (Routes route = route(redis, redis.url().replace("//", "//:another@"), Convention.LIST)) {
+      try (RedisTestRoute route =
+          route(redis, redis.url().replace("//", "//:another@"), RedisConvention.LIST)) {
         assertThat(route.broker.check()).isEmpty();
       }
     }
@@ -75,16 +78,16 @@ class ServersTest {
             "--tls-cert-file", cert.toString(),
             "--tls-key-file", key.toString(),
             "--tls-ca-cert-file", cert.toString())) {
-      BiFunction<String, Tls, Routes> secure =
+      BiFunction<String, Tls, RedisTestRoute> secure =
           (host, tls) ->
-              new Routes(
+              new RedisTestRoute(
                   redis,
-                  new Endpoint(Url.parse("rediss://" + host + ":" + port), 0, tls),
-                  Convention.LIST,
+                  new RedisEndpoint(Url.parse("rediss://" + host + ":" + port), 0, tls),
+                  RedisConvention.LIST,
                   ORDERS);
-      try (Routes trusted = secure.apply("127.0.0.1", new Tls(cert, cert, key));
-          Routes otherName = secure.apply("localhost", new Tls(cert, cert, key));
-          Routes unknown = secure.apply("127.0.0.1", new Tls(null, cert, key))) {
+      try (RedisTestRoute trusted = secure.apply("127.0.0.1", new Tls(cert, cert, key));
+          RedisTestRoute otherName = secure.apply("localhost", new Tls(cert, cert, key));
+          RedisTestRoute unknown = secure.apply("127.0.0.1", new Tls(null, cert, key))) {
         trusted.add(ORDERS, "a");
         assertThat(trusted.route()).containsExactly("a");
         assertThatThrownBy(otherName.broker::check).hasMessageStartingWith("TLS with Redis");
@@ -106,8 +109,9 @@ class ServersTest {
                   Stream.of(entry, owner)
                       .allMatch(node -> node.call("CLUSTER", "INFO").toString().contains(":ok")));
 
-      try (Routes tagged = new Routes(entry, Convention.SYMFONY, QueueRef.named("{orders}"));
-          Routes untagged = new Routes(entry, Convention.LIST, ORDERS)) {
+      try (RedisTestRoute tagged =
+              new RedisTestRoute(entry, RedisConvention.SYMFONY, QueueRef.named("{orders}"));
+          RedisTestRoute untagged = new RedisTestRoute(entry, RedisConvention.LIST, ORDERS)) {
         tagged.add(tagged.source, "a");
         assertThat(tagged.route()).containsExactly("a");
         assertThat(owner.number("XLEN", "{orders}.legacy")).isEqualTo(1);
@@ -129,7 +133,7 @@ class ServersTest {
     try (RedisServer redis =
             new RedisServer(
                 "--maxmemory", "1gb", "--maxmemory-policy", "allkeys-lru", "--appendonly", "no");
-        Routes route = new Routes(redis, Convention.LIST, ORDERS)) {
+        RedisTestRoute route = new RedisTestRoute(redis, RedisConvention.LIST, ORDERS)) {
       assertThat(route.broker.check())
           .extracting(Finding::kind, Finding::queue, found -> found.text().contains("evict"))
           .containsExactly(
@@ -143,9 +147,13 @@ class ServersTest {
   void usesTheNamedDatabaseOnTheFirstServerThatAnswers() {
     RedisServer redis = RedisServer.shared();
     Url url = Url.parse(redis.url().replace("//", "//127.0.0.1:" + Ports.free() + ","));
-    QueueRef queue = QueueRef.named(Routes.freshName());
-    try (Routes third = new Routes(redis, new Endpoint(url, 3, null), Convention.LIST, queue);
-        Routes absent = new Routes(redis, new Endpoint(url, 99, null), Convention.LIST, queue)) {
+    QueueRef queue = QueueRef.named(RedisTestRoute.freshName());
+    try (RedisTestRoute third =
+            new RedisTestRoute(
+                redis, new RedisEndpoint(url, 3, null), RedisConvention.LIST, queue);
+        RedisTestRoute absent =
+            new RedisTestRoute(
+                redis, new RedisEndpoint(url, 99, null), RedisConvention.LIST, queue)) {
       third.add(queue, "a");
 
       assertThat(redis.number("EXISTS", queue.name())).isZero();

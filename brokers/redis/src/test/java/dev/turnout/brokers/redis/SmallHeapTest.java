@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.redis.client.RedisConnection;
+import dev.turnout.brokers.redis.client.RedisEndpoint;
 import dev.turnout.connections.Url;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.redis.RedisServer;
@@ -32,16 +34,17 @@ class SmallHeapTest {
   }
 
   public static void main(String[] url) {
-    try (Link link = new Link(new Endpoint(Url.parse(url[0]), 0, null))) {
+    try (RedisConnection connection =
+        new RedisConnection(new RedisEndpoint(Url.parse(url[0]), 0, null))) {
       try {
-        link.call(Command.EVAL, "return string.rep(string.rep('x', 1e4), 4e3)", 0);
+        connection.call(Command.EVAL, "return string.rep(string.rep('x', 1e4), 4e3)", 0);
       } catch (BrokerException e) {
         System.out.println(e.getMessage());
       }
       // The dropped connection may still be reading.
       Waits.forThat("an answer")
           .ignoreException(BrokerException.class)
-          .untilAsserted(() -> System.out.println(link.call(Command.PING)));
+          .untilAsserted(() -> System.out.println(connection.call(Command.PING)));
     }
   }
 }

@@ -2,14 +2,27 @@ package dev.turnout.brokers.sql;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.DeadLetters;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.LatchSlot;
-import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.QueueState;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.inspection.LatchSlot;
+import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
+import dev.turnout.brokers.sql.client.ConnectionPurpose;
+import dev.turnout.brokers.sql.client.RowMessage;
+import dev.turnout.brokers.sql.client.RowSchedule;
+import dev.turnout.brokers.sql.client.TableCatalog;
+import dev.turnout.brokers.sql.client.TableConnection;
+import dev.turnout.brokers.sql.deadletters.DeadLetterRows;
+import dev.turnout.brokers.sql.deadletters.NewRowCounter;
+import dev.turnout.brokers.sql.deadletters.TableDeadLetters;
+import dev.turnout.brokers.sql.inspection.TableLatch;
+import dev.turnout.brokers.sql.inspection.TableQueueInspector;
+import dev.turnout.brokers.sql.inspection.TableRouteCheck;
+import dev.turnout.brokers.sql.routing.TableSink;
+import dev.turnout.brokers.sql.routing.TableSource;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
 import java.util.List;
@@ -19,34 +32,35 @@ import java.util.function.BooleanSupplier;
 /** A jobs table as a broker. A queue is a value of its queue column, so every name exists. */
 final class TableBroker implements Broker {
   private final TableSettings settings;
-  private final Link link;
+  private final TableConnection connection;
 
   TableBroker(TableSettings settings) {
     this.settings = settings;
-    link = new Link(settings.database(), settings.mapping(), Purpose.LOOKING);
+    connection =
+        new TableConnection(settings.database(), settings.mapping(), ConnectionPurpose.LOOKING);
   }
 
   @Override
   public List<Finding> check() {
-    return TableCheck.of(settings, link);
+    return TableRouteCheck.of(settings, connection);
   }
 
   @Override
   public void create(QueueRef queue) {
     String table = settings.mapping().table();
-    boolean newFile = link.fileIsMissing();
-    link.call(
+    boolean newFile = connection.fileIsMissing();
+    connection.call(
         session -> {
-          if (Catalog.columns(session, table).isEmpty()) {
-            if (!TableCheck.canCreate(settings)) {
+          if (TableCatalog.columns(session, table).isEmpty()) {
+            if (!TableRouteCheck.canCreate(settings)) {
               throw BrokerException.needsOperator(
-                  link.missing() + " Only the application knows its columns.", null);
+                  connection.missing() + " Only the application knows its columns.", null);
             }
             if (newFile) {
               // With WAL, readers never block a writer. An existing file keeps its journal mode.
               session.execute("PRAGMA journal_mode = WAL");
             }
-            Catalog.create(session, table);
+            TableCatalog.create(session, table);
           }
           return table;
         });
@@ -55,12 +69,13 @@ final class TableBroker implements Broker {
   @Override
   public Source source(QueueRef queue) {
     boolean routed = queue.name().equals(settings.topology().source().name());
-    return new TableSource(settings, queue, routed ? Schedule::movable : Schedule::ready, false);
+    return new TableSource(
+        settings, queue, routed ? RowSchedule::movable : RowSchedule::ready, false);
   }
 
   @Override
   public Source backlog(QueueRef queue) {
-    return new TableSource(settings, queue, Schedule::unheld, true);
+    return new TableSource(settings, queue, RowSchedule::unheld, true);
   }
 
   @Override
@@ -75,7 +90,7 @@ final class TableBroker implements Broker {
 
   @Override
   public BooleanSupplier drained(QueueRef queue) {
-    Mapping mapping = settings.mapping();
+    TableMapping mapping = settings.mapping();
     if (mapping.waiting().isEmpty() || !mapping.running().isEmpty()) {
       return Broker.super.drained(queue);
     }
@@ -89,32 +104,33 @@ final class TableBroker implements Broker {
 
   @Override
   public LatchSlot latch(QueueRef queue) {
-    return new TableLatch(settings, link, queue.name());
+    return new TableLatch(settings, connection, queue.name());
   }
 
   @Override
-  public Letterbox letterbox(QueueRef dlq) {
-    DeadRows rows = new DeadRows(settings.topology().format(), dlq.name());
-    return new RowLetterbox(
-        new Link(settings.database(), settings.mapping(), Purpose.LOOKING),
+  public DeadLetterReader openDeadLetters(QueueRef dlq) {
+    DeadLetterRows rows = new DeadLetterRows(settings.topology().format(), dlq.name());
+    return new TableDeadLetters(
+        new TableConnection(settings.database(), settings.mapping(), ConnectionPurpose.LOOKING),
         rows,
-        () -> rows.count(link));
+        () -> rows.count(connection));
   }
 
   @Override
   public QueueState probe(QueueRef queue) {
-    return link.onTable((session, table) -> new TableProbe(session, table).measure(queue.name()));
+    return connection.onTable(
+        (session, table) -> new TableQueueInspector(session, table).measure(queue.name()));
   }
 
   @Override
-  public DeadLetters deadLetters(QueueRef dlq) {
-    DeadLetters byDepth = Broker.super.deadLetters(dlq);
+  public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
+    DeadLetterCounter byDepth = Broker.super.deadLetterCounter(dlq);
     return cursor ->
-        link.onTable(
+        connection.onTable(
             (session, table) ->
-                table.column(Role.ID).isInteger()
-                    ? new NewRows(session, table, List.of(dlq.name()), true)
-                        .since(cursor, row -> NewRows.Owner.THIS_SIDE)
+                table.column(ColumnRole.ID).isInteger()
+                    ? new NewRowCounter(session, table, List.of(dlq.name()), true)
+                        .since(cursor, row -> NewRowCounter.Owner.THIS_SIDE)
                     : byDepth.since(cursor));
   }
 
@@ -127,6 +143,6 @@ final class TableBroker implements Broker {
 
   @Override
   public void close() {
-    link.close();
+    connection.close();
   }
 }

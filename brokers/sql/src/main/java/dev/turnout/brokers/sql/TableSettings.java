@@ -13,8 +13,8 @@ import java.time.Duration;
  * @param poll the longest pause between two polls of an empty source
  * @param inOrder whether the route is ordered
  */
-record TableSettings(
-    Database database, Topology topology, Mapping mapping, Duration poll, boolean inOrder)
+public record TableSettings(
+    Database database, Topology topology, TableMapping mapping, Duration poll, boolean inOrder)
     implements BrokerSettings {
   @Override
   public Broker open() {

@@ -2,11 +2,11 @@ package dev.turnout.brokers.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.SendResult;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.tables.TableFixture;
 import dev.turnout.testkit.tables.TestDatabase;
@@ -39,8 +39,8 @@ class CompetingWorkersTest {
     try {
       List<Future<?>> takers =
           List.of(
-              threads.submit(() -> route(table.database(), Tables.LEGACY, taken)),
-              threads.submit(() -> route(table.database(), Tables.CANDIDATE, taken)),
+              threads.submit(() -> route(table.database(), TableTestRoute.LEGACY, taken)),
+              threads.submit(() -> route(table.database(), TableTestRoute.CANDIDATE, taken)),
               threads.submit(() -> work(table.database(), taken)));
       for (int from = 0; from < JOBS; from += 20) {
         table.insert("orders", jobs.subList(from, from + 20));
@@ -62,13 +62,13 @@ class CompetingWorkersTest {
   }
 
   private static void route(TestDatabase database, QueueRef side, List<String> taken) {
-    try (Broker broker = Tables.open(database, "jobs");
-        Source source = broker.source(Tables.SOURCE)) {
+    try (Broker broker = TableTestRoute.open(database, "jobs");
+        Source source = broker.source(TableTestRoute.SOURCE)) {
       while (goesOn(taken)) {
         Batch batch = source.fetch(Duration.ofMillis(20));
         if (batch != null) {
-          List<SendResult> results = Tables.sendAll(batch, side);
-          List<String> bodies = Tables.bodies(batch.messages());
+          List<SendResult> results = TableTestRoute.sendAll(batch, side);
+          List<String> bodies = TableTestRoute.bodies(batch.messages());
           IntStream.range(0, results.size())
               .filter(i -> results.get(i) instanceof SendResult.Confirmed)
               .forEach(i -> taken.add(bodies.get(i)));

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.LatchSlot;
-import dev.turnout.brokers.SendResult;
-import dev.turnout.brokers.Sink;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.inspection.LatchSlot;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.routing.Sink;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.testkit.tables.DatabaseServer;
 import dev.turnout.testkit.tables.Schemas;
@@ -35,7 +35,7 @@ class DatabaseQuirksTest {
     Map.of(url.replace("s3cret", "wrong"), "refused the login", url + "x", "does not exist")
         .forEach(
             (wrong, problem) -> {
-              try (Broker broker = Tables.open(wrong, Mapping.of("jobs"))) {
+              try (Broker broker = TableTestRoute.open(wrong, TableMapping.of("jobs"))) {
                 assertThatThrownBy(broker::check)
                     .matches(e -> e instanceof BrokerException b && b.needsOperator())
                     .hasMessageContaining(problem)
@@ -55,7 +55,8 @@ class DatabaseQuirksTest {
             .formatted(user, postgres ? "PASSWORD" : "IDENTIFIED BY", DatabaseServer.PASSWORD));
     database.execute("GRANT SELECT ON jobs TO " + user);
     try (Broker broker =
-        Tables.open(database.url().replace("//app:", "//reader:"), Mapping.of("jobs"))) {
+        TableTestRoute.open(
+            database.url().replace("//app:", "//reader:"), TableMapping.of("jobs"))) {
       assertThat(broker.check())
           .singleElement()
           .matches(found -> found.isError() && found.text().contains("denied"));
@@ -66,10 +67,10 @@ class DatabaseQuirksTest {
               text -> assertThat(text).contains("grant INSERT"),
               text -> assertThat(text).contains("grant DELETE"));
 
-      LatchSlot latch = broker.latch(Tables.CANDIDATE);
+      LatchSlot latch = broker.latch(TableTestRoute.CANDIDATE);
       assertThatThrownBy(latch::check).hasMessageContaining("CREATE until it exists");
-      try (Broker owner = Tables.open(database, "jobs")) {
-        owner.latch(Tables.CANDIDATE).write("held.a");
+      try (Broker owner = TableTestRoute.open(database, "jobs")) {
+        owner.latch(TableTestRoute.CANDIDATE).write("held.a");
       }
       database.execute("GRANT SELECT ON turnout_latches TO " + user);
       assertThatThrownBy(latch::check).hasMessageContaining("grant SELECT, INSERT and UPDATE");
@@ -84,7 +85,7 @@ class DatabaseQuirksTest {
   void refusesATableThatCannotLockRows() {
     TestDatabase database = new TableFixture(Kind.MARIADB.create()).database();
     database.execute("ALTER TABLE jobs MODIFY queue VARCHAR(99), ENGINE = MyISAM");
-    try (Broker broker = Tables.open(database, "jobs")) {
+    try (Broker broker = TableTestRoute.open(database, "jobs")) {
       assertThat(broker.check())
           .singleElement()
           .matches(found -> found.isError() && found.text().contains("MyISAM"));
@@ -95,13 +96,13 @@ class DatabaseQuirksTest {
   void wakesSymfonysWorkersOnPostgresWithoutATrigger() throws SQLException {
     TestDatabase database = Kind.POSTGRESQL.create();
     Schemas.symfonyMessages(database);
-    try (Broker broker = Tables.open(database, "messenger_messages");
-        Sink sink = broker.sink(Tables.SOURCE);
+    try (Broker broker = TableTestRoute.open(database, "messenger_messages");
+        Sink sink = broker.sink(TableTestRoute.SOURCE);
         Connection worker = database.connect()) {
       sink.send(List.of(PlainMessage.of("job"))).join();
       TestDatabase.query(worker, "LISTEN messenger_messages");
 
-      Tables.route(broker);
+      TableTestRoute.route(broker);
 
       assertThat(worker.unwrap(PGConnection.class).getNotifications(60_000))
           .extracting(PGNotification::getParameter)
@@ -112,12 +113,13 @@ class DatabaseQuirksTest {
   @Test
   void lookingAtAMissingSqliteFileDoesNotCreateIt(@TempDir Path folder) {
     Path file = folder.resolve("jobs.db");
-    try (Broker broker = Tables.open("sqlite:" + file, Mapping.of("jobs"))) {
+    try (Broker broker = TableTestRoute.open("sqlite:" + file, TableMapping.of("jobs"))) {
       assertThat(broker.check()).extracting(Finding::kind).containsExactly(Finding.Kind.MISSING);
-      assertThatThrownBy(() -> broker.probe(Tables.SOURCE)).isInstanceOf(BrokerException.class);
+      assertThatThrownBy(() -> broker.probe(TableTestRoute.SOURCE))
+          .isInstanceOf(BrokerException.class);
       assertThat(file).doesNotExist();
 
-      broker.create(Tables.SOURCE);
+      broker.create(TableTestRoute.SOURCE);
 
       assertThat(broker.check()).isEmpty();
     }
@@ -134,8 +136,8 @@ class DatabaseQuirksTest {
     } else {
       database.execute("ALTER TABLE jobs MODIFY queue " + names);
     }
-    try (Broker broker = Tables.open(database, "jobs");
-        Sink sink = broker.sink(Tables.SHADOW)) {
+    try (Broker broker = TableTestRoute.open(database, "jobs");
+        Sink sink = broker.sink(TableTestRoute.SHADOW)) {
       assertThat(sink.send(List.of(PlainMessage.of("{}"))).join())
           .hasOnlyElementsOfType(SendResult.Confirmed.class);
     }

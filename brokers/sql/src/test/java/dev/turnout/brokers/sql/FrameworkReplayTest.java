@@ -1,24 +1,25 @@
 package dev.turnout.brokers.sql;
 
-import static dev.turnout.brokers.sql.Tables.CANDIDATE;
-import static dev.turnout.brokers.sql.Tables.LEGACY;
-import static dev.turnout.brokers.sql.Tables.SOURCE;
+import static dev.turnout.brokers.sql.TableTestRoute.CANDIDATE;
+import static dev.turnout.brokers.sql.TableTestRoute.LEGACY;
+import static dev.turnout.brokers.sql.TableTestRoute.SOURCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.DeadLetter;
-import dev.turnout.brokers.Letterbox;
-import dev.turnout.brokers.Send;
-import dev.turnout.brokers.SendResult;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
 import dev.turnout.brokers.Topology;
+import dev.turnout.brokers.deadletters.DeadLetter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.Send;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
+import dev.turnout.brokers.sql.deadletters.FailureTable;
 import dev.turnout.connections.Database;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.Side;
-import dev.turnout.messages.Tries;
+import dev.turnout.messages.formats.AttemptReset;
 import dev.turnout.testkit.frameworks.FrameworkApp;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.time.Instant;
@@ -86,11 +87,11 @@ class FrameworkReplayTest {
     app.run("demo:charge", "1:broken");
     app.work("async", "--limit=2", "--sleep=0.02").assertExit(0);
 
-    try (Broker broker = Tables.open(database, "messenger_messages");
+    try (Broker broker = TableTestRoute.open(database, "messenger_messages");
         Source backlog = broker.backlog(CANDIDATE)) {
-      Batch batch = Tables.next(backlog);
+      Batch batch = TableTestRoute.next(backlog);
       Message job = batch.messages().get(0);
-      batch.send(List.of(new Send(job, LEGACY, Tries.restore(Format.SYMFONY, job)))).join();
+      batch.send(List.of(new Send(job, LEGACY, AttemptReset.reset(Format.SYMFONY, job)))).join();
     }
     app.with("MESSENGER_DSN", dsn + LEGACY.name())
         .work("async", "--limit=2", "--sleep=0.02")
@@ -102,12 +103,12 @@ class FrameworkReplayTest {
 
   private DeadLetter replay(String jobs, String failures, Format format, String mark) {
     Topology topology = new Topology("orders", format, SOURCE, LEGACY, CANDIDATE, null, Map.of());
-    Database where = Tables.database(database.url());
+    Database where = TableTestRoute.database(database.url());
     try (FailureTable legacy = new FailureTable(where, failures, topology, Side.LEGACY, mark);
         FailureTable other = new FailureTable(where, failures, topology, Side.CANDIDATE, null);
-        Letterbox box = legacy.letterbox();
-        Letterbox others = other.letterbox();
-        Broker broker = Tables.open(database, jobs);
+        DeadLetterReader box = legacy.openDeadLetters();
+        DeadLetterReader others = other.openDeadLetters();
+        Broker broker = TableTestRoute.open(database, jobs);
         Sink sink = broker.liveSink(LEGACY)) {
       assertThat(others.next()).isEmpty();
       assertThat(List.of(box.size(), others.size())).containsExactly(1L, 0L);

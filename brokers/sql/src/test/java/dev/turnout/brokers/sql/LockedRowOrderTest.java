@@ -1,13 +1,13 @@
 package dev.turnout.brokers.sql;
 
-import static dev.turnout.brokers.sql.Tables.LEGACY;
-import static dev.turnout.brokers.sql.Tables.SOURCE;
+import static dev.turnout.brokers.sql.TableTestRoute.LEGACY;
+import static dev.turnout.brokers.sql.TableTestRoute.SOURCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.Send;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.Send;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.testkit.tables.TableFixture;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.sql.Connection;
@@ -27,9 +27,9 @@ class LockedRowOrderTest {
     table.insert(SOURCE.name(), IntStream.rangeClosed(1, 1100).mapToObj(n -> "job " + n).toList());
     TableSettings settings =
         new TableSettings(
-            Tables.database(database.url()),
-            Tables.TOPOLOGY,
-            Mapping.of("jobs"),
+            TableTestRoute.database(database.url()),
+            TableTestRoute.TOPOLOGY,
+            TableMapping.of("jobs"),
             Duration.ofMillis(20),
             true);
 
@@ -38,7 +38,7 @@ class LockedRowOrderTest {
         Connection application = database.connect()) {
       application.setAutoCommit(false);
       TestDatabase.query(application, "SELECT id FROM jobs WHERE id = 1 FOR UPDATE");
-      Batch batch = Tables.next(source);
+      Batch batch = TableTestRoute.next(source);
       List<Send> sends =
           batch.messages().stream().map(message -> new Send(message, LEGACY)).toList();
       batch.send(sends.subList(0, 1)).join();
@@ -47,7 +47,8 @@ class LockedRowOrderTest {
       application.rollback();
 
       assertThat(table.take(LEGACY.name())).isEmpty();
-      assertThat(Tables.bodies(Tables.next(source).messages())).startsWith("job 1", "job 2");
+      assertThat(TableTestRoute.bodies(TableTestRoute.next(source).messages()))
+          .startsWith("job 1", "job 2");
       assertThat(table.take(SOURCE.name())).hasSize(1100);
     }
   }

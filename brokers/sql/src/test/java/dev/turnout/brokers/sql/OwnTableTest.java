@@ -1,16 +1,16 @@
 package dev.turnout.brokers.sql;
 
-import static dev.turnout.brokers.sql.Tables.LEGACY;
-import static dev.turnout.brokers.sql.Tables.SHADOW;
-import static dev.turnout.brokers.sql.Tables.SOURCE;
-import static dev.turnout.brokers.sql.Tables.route;
+import static dev.turnout.brokers.sql.TableTestRoute.LEGACY;
+import static dev.turnout.brokers.sql.TableTestRoute.SHADOW;
+import static dev.turnout.brokers.sql.TableTestRoute.SOURCE;
+import static dev.turnout.brokers.sql.TableTestRoute.route;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.testkit.tables.TestDatabase;
 import dev.turnout.testkit.tables.TestDatabase.Kind;
@@ -29,8 +29,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ParameterizedClass
 @EnumSource(Kind.class)
 class OwnTableTest {
-  private static final Map<Role, String> COLUMNS =
-      Map.of(Role.QUEUE, "channel", Role.DUE, "execute_at");
+  private static final Map<ColumnRole, String> COLUMNS =
+      Map.of(ColumnRole.QUEUE, "channel", ColumnRole.DUE, "execute_at");
 
   private final TestDatabase database;
 
@@ -45,9 +45,9 @@ class OwnTableTest {
   }
 
   private Broker open(Map<String, String> waiting, ZoneId zone) {
-    return Tables.open(
+    return TableTestRoute.open(
         database.url(),
-        new Mapping("scheduled_jobs", COLUMNS, waiting, Map.of(), zone, Duration.ofHours(1)));
+        new TableMapping("scheduled_jobs", COLUMNS, waiting, Map.of(), zone, Duration.ofHours(1)));
   }
 
   private void add(Object id, Object payload, Object due) {
@@ -120,9 +120,9 @@ class OwnTableTest {
         Source legacy = broker.source(LEGACY);
         Source shadow = broker.source(SHADOW)) {
       route(broker);
-      sink.send(Tables.next(legacy).messages()).join();
+      sink.send(TableTestRoute.next(legacy).messages()).join();
 
-      assertThat(Tables.next(shadow).messages().get(0).body()).isEqualTo(payload);
+      assertThat(TableTestRoute.next(shadow).messages().get(0).body()).isEqualTo(payload);
     }
   }
 
@@ -156,15 +156,15 @@ class OwnTableTest {
   @Test
   void doesNotTakeAFlagForAnExpiredReservation() {
     database.execute("CREATE TABLE flagged (id INT, queue TEXT, payload TEXT, locked BOOLEAN)");
-    Mapping mapping =
-        new Mapping(
+    TableMapping mapping =
+        new TableMapping(
             "flagged",
-            Map.of(Role.RESERVED, "locked"),
+            Map.of(ColumnRole.RESERVED, "locked"),
             Map.of(),
             Map.of(),
             null,
             Duration.ofHours(1));
-    try (Broker broker = Tables.open(database.url(), mapping)) {
+    try (Broker broker = TableTestRoute.open(database.url(), mapping)) {
       assertThat(broker.check())
           .singleElement()
           .matches(found -> found.isError() && found.text().contains("in `waiting`"));
@@ -174,7 +174,7 @@ class OwnTableTest {
   @Test
   void namesTheColumnsWhenOneIsNotMapped() {
     create(database.serialKey(), "TEXT", "INT");
-    try (Broker broker = Tables.open(database, "scheduled_jobs")) {
+    try (Broker broker = TableTestRoute.open(database, "scheduled_jobs")) {
       assertThat(broker.check())
           .extracting(Finding::text)
           .containsExactly(
@@ -189,8 +189,10 @@ class OwnTableTest {
         "CREATE TABLE short_names (id %s, queue VARCHAR(13), payload TEXT)"
             .formatted(database.serialKey()));
     database.execute("CREATE INDEX by_queue ON short_names (queue)");
-    try (Broker broker = Tables.open(database, "short_names")) {
-      assertThat(broker.check()).extracting(Finding::queue).containsExactly(Tables.CANDIDATE);
+    try (Broker broker = TableTestRoute.open(database, "short_names")) {
+      assertThat(broker.check())
+          .extracting(Finding::queue)
+          .containsExactly(TableTestRoute.CANDIDATE);
     }
   }
 }

@@ -1,20 +1,20 @@
 package dev.turnout.brokers.sql;
 
-import static dev.turnout.brokers.sql.Tables.CANDIDATE;
-import static dev.turnout.brokers.sql.Tables.LEGACY;
+import static dev.turnout.brokers.sql.TableTestRoute.CANDIDATE;
+import static dev.turnout.brokers.sql.TableTestRoute.LEGACY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.DeadLetter;
-import dev.turnout.brokers.DeadLetters;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.SendResult;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.deadletters.DeadLetter;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.testkit.tables.Schemas;
 import dev.turnout.testkit.tables.TableFixture;
 import dev.turnout.testkit.tables.TestDatabase;
@@ -50,10 +50,10 @@ class RecoveryTest {
     add(CANDIDATE, "running", 1, now, now);
     add(DLQ, "dead", 3, null, now);
 
-    try (Broker broker = Tables.open(database, "jobs");
+    try (Broker broker = TableTestRoute.open(database, "jobs");
         Source backlog = broker.backlog(CANDIDATE)) {
-      Batch batch = Tables.next(backlog);
-      Tables.sendAll(batch, LEGACY);
+      Batch batch = TableTestRoute.next(backlog);
+      TableTestRoute.sendAll(batch, LEGACY);
       batch.settle().join();
 
       assertThat(
@@ -81,8 +81,8 @@ class RecoveryTest {
     add(DLQ, "first", 3, null, now - 600);
     fixture.insert(DLQ.name(), Collections.nCopies(250, "more"));
 
-    try (Broker broker = Tables.open(database, "jobs");
-        Letterbox box = broker.letterbox(DLQ);
+    try (Broker broker = TableTestRoute.open(database, "jobs");
+        DeadLetterReader box = broker.openDeadLetters(DLQ);
         Sink legacy = broker.liveSink(LEGACY)) {
       add(DLQ, "late", 0, null, now);
       List<DeadLetter> page = box.next();
@@ -106,8 +106,8 @@ class RecoveryTest {
   void keepsAReplayedLetterThatFailsAgainBeforeItIsRemoved() {
     Schemas.laravelJobs(database);
     add(DLQ, "stubborn", 3, null, now);
-    try (Broker broker = Tables.open(database, "jobs");
-        Letterbox box = broker.letterbox(DLQ);
+    try (Broker broker = TableTestRoute.open(database, "jobs");
+        DeadLetterReader box = broker.openDeadLetters(DLQ);
         Sink legacy = broker.liveSink(LEGACY)) {
       List<DeadLetter> letters = box.next();
       legacy.send(List.of(letters.get(0).message())).join();
@@ -123,13 +123,13 @@ class RecoveryTest {
     TableFixture fixture = new TableFixture(database);
     add(CANDIDATE, "old", 0, null, now);
     fixture.insert(DLQ.name(), Collections.nCopies(600, "dead"));
-    try (Broker broker = Tables.open(database, "jobs")) {
-      DeadLetters letters = broker.deadLetters(DLQ);
+    try (Broker broker = TableTestRoute.open(database, "jobs")) {
+      DeadLetterCounter letters = broker.deadLetterCounter(DLQ);
       String start = letters.since(null).cursor();
       fixture.insert(DLQ.name(), List.of("new"));
-      DeadLetters.Arrivals first = letters.since(start);
+      DeadLetterCounter.Arrivals first = letters.since(start);
       database.execute("UPDATE jobs SET queue = 'dlq' WHERE payload = 'old'");
-      DeadLetters.Arrivals second = letters.since(first.cursor());
+      DeadLetterCounter.Arrivals second = letters.since(first.cursor());
 
       assertThat(List.of(first, second, letters.since(second.cursor())))
           .extracting(arrivals -> arrivals.count() + " " + arrivals.doubt())
@@ -145,9 +145,9 @@ class RecoveryTest {
     database.execute("INSERT INTO work VALUES ('a', ?, '', 1, 'busy')", LEGACY.name());
     database.execute("INSERT INTO work VALUES ('b', 'dlq', 'dead', 2, 'new')");
 
-    try (Broker blind = Tables.open(database.url(), work(Map.of()));
-        Broker broker = Tables.open(database.url(), work(Map.of("status", "busy")));
-        Letterbox box = broker.letterbox(DLQ);
+    try (Broker blind = TableTestRoute.open(database.url(), work(Map.of()));
+        Broker broker = TableTestRoute.open(database.url(), work(Map.of("status", "busy")));
+        DeadLetterReader box = broker.openDeadLetters(DLQ);
         Sink sink = broker.liveSink(CANDIDATE)) {
       assertThatThrownBy(blind.drained(LEGACY)::getAsBoolean).hasMessageContaining("`running`");
       assertThat(broker.probe(LEGACY).inFlight()).isEqualTo(1);
@@ -164,8 +164,8 @@ class RecoveryTest {
     }
   }
 
-  private static Mapping work(Map<String, String> running) {
-    return new Mapping(
+  private static TableMapping work(Map<String, String> running) {
+    return new TableMapping(
         "work", Map.of(), Map.of("status", "new"), running, null, Duration.ofHours(1));
   }
 

@@ -3,14 +3,15 @@ package dev.turnout.brokers.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.DeadLetter;
 import dev.turnout.brokers.FailureMarks;
-import dev.turnout.brokers.Intake;
-import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.Settlement;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.WorkerSpec;
+import dev.turnout.brokers.deadletters.DeadLetter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.Settlement;
+import dev.turnout.brokers.intake.WorkerSpec;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.sql.intake.TableIntake;
 import dev.turnout.messages.Format;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.tables.TableFixture;
@@ -31,14 +32,14 @@ class RoundTripsTest {
   @Test
   void largeJobsAreTakenBuriedListedAndReplayedTogether() {
     List<String> jobs = IntStream.range(0, 150).mapToObj(n -> n + "x".repeat(17_000)).toList();
-    new TableFixture(database).insert(Tables.CANDIDATE.name(), jobs);
+    new TableFixture(database).insert(TableTestRoute.CANDIDATE.name(), jobs);
     WorkerSpec spec =
-        new WorkerSpec(Tables.CANDIDATE, DLQ, Format.JSON, 150, 150, Duration.ofMinutes(5));
+        new WorkerSpec(TableTestRoute.CANDIDATE, DLQ, Format.JSON, 150, 150, Duration.ofMinutes(5));
     TableSettings settings =
         new TableSettings(
-            Tables.database(database.url()),
+            TableTestRoute.database(database.url()),
             spec.topology(),
-            Mapping.of("jobs"),
+            TableMapping.of("jobs"),
             Duration.ofMillis(20),
             false);
     long before = statements();
@@ -50,15 +51,16 @@ class RoundTripsTest {
               .toList());
     }
     try (Broker broker = settings.open();
-        Letterbox box = broker.letterbox(DLQ);
-        Sink sink = broker.liveSink(Tables.LEGACY)) {
+        DeadLetterReader box = broker.openDeadLetters(DLQ);
+        Sink sink = broker.liveSink(TableTestRoute.LEGACY)) {
       sink.send(box.next().stream().map(DeadLetter::message).toList()).join();
     }
 
     assertThat(statements() - before).isLessThan(75);
     assertThat(
             database.column(
-                "SELECT payload FROM jobs WHERE queue = ? ORDER BY id", Tables.LEGACY.name()))
+                "SELECT payload FROM jobs WHERE queue = ? ORDER BY id",
+                TableTestRoute.LEGACY.name()))
         .isEqualTo(jobs);
   }
 

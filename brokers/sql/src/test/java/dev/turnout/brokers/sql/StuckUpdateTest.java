@@ -1,17 +1,17 @@
 package dev.turnout.brokers.sql;
 
-import static dev.turnout.brokers.sql.Tables.CANDIDATE;
-import static dev.turnout.brokers.sql.Tables.LEGACY;
-import static dev.turnout.brokers.sql.Tables.SOURCE;
-import static dev.turnout.brokers.sql.Tables.next;
+import static dev.turnout.brokers.sql.TableTestRoute.CANDIDATE;
+import static dev.turnout.brokers.sql.TableTestRoute.LEGACY;
+import static dev.turnout.brokers.sql.TableTestRoute.SOURCE;
+import static dev.turnout.brokers.sql.TableTestRoute.next;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.brokers.Batch;
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.Send;
-import dev.turnout.brokers.SendResult;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.Send;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.testkit.Waits;
@@ -51,7 +51,7 @@ class StuckUpdateTest {
         "CREATE TRIGGER gate BEFORE INSERT ON jobs FOR EACH ROW"
             + " IF NEW.payload = 'b' THEN DELETE FROM gate WHERE id = 1; END IF");
     try (Connection other = database.connect();
-        Broker broker = Tables.open(database, "jobs");
+        Broker broker = TableTestRoute.open(database, "jobs");
         Sink sink = broker.liveSink(LEGACY)) {
       other.setAutoCommit(false);
       // The transaction that has written less is the one to be undone.
@@ -74,7 +74,7 @@ class StuckUpdateTest {
     TestDatabase database = kind.create();
     new TableFixture(database).insert("orders", List.of("new", "old"));
     Stream.of(trigger).forEach(database::execute);
-    try (Broker broker = Tables.open(database, "jobs");
+    try (Broker broker = TableTestRoute.open(database, "jobs");
         Source source = broker.source(SOURCE)) {
       Batch batch = next(source);
       Message stuck = batch.messages().get(0);

@@ -1,13 +1,14 @@
 package dev.turnout.brokers.sql;
 
-import static dev.turnout.brokers.sql.Tables.SOURCE;
-import static dev.turnout.brokers.sql.Tables.route;
+import static dev.turnout.brokers.sql.TableTestRoute.SOURCE;
+import static dev.turnout.brokers.sql.TableTestRoute.route;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.QueueState;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
+import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
+import dev.turnout.brokers.sql.routing.ShadowMarkRows;
 import dev.turnout.messages.Message;
 import dev.turnout.testkit.tables.Schemas;
 import dev.turnout.testkit.tables.TestDatabase;
@@ -43,8 +44,9 @@ class SymfonyTableTest {
     ZoneId zone = ZoneId.of(name);
     addOneOfEach(zone);
     add("abandoned", zone, -5000, -100, -4000L);
-    Mapping mapping = new Mapping(TABLE, Map.of(), Map.of(), Map.of(), zone, Duration.ofHours(1));
-    try (Broker broker = Tables.open(database.url(), mapping)) {
+    TableMapping mapping =
+        new TableMapping(TABLE, Map.of(), Map.of(), Map.of(), zone, Duration.ofHours(1));
+    try (Broker broker = TableTestRoute.open(database.url(), mapping)) {
       QueueState state = broker.probe(SOURCE);
 
       assertThat(List.of(state.ready(), state.delayed(), state.inFlight()))
@@ -57,7 +59,7 @@ class SymfonyTableTest {
   @Test
   void needsNoZoneInUtc() {
     addOneOfEach(ZoneOffset.UTC);
-    try (Broker broker = Tables.open(database, TABLE)) {
+    try (Broker broker = TableTestRoute.open(database, TABLE)) {
       assertThat(broker.probe(SOURCE).age().toSeconds()).isBetween(120L, 220L);
       assertThat(route(broker)).containsExactly("due");
       assertThat(broker.check()).isEmpty();
@@ -68,10 +70,10 @@ class SymfonyTableTest {
   @ValueSource(strings = {"Europe/Berlin", "America/Los_Angeles"})
   void anUnknownZoneDelaysNoJobTakesNoRunningOneAndGivesNoAge(String zone) {
     addOneOfEach(ZoneId.of(zone));
-    try (Broker broker = Tables.open(database, TABLE)) {
+    try (Broker broker = TableTestRoute.open(database, TABLE)) {
       assertThat(route(broker)).containsExactly("due", "later");
 
-      assertThat(broker.probe(Tables.LEGACY).age()).isNull();
+      assertThat(broker.probe(TableTestRoute.LEGACY).age()).isNull();
       assertThat(broker.check())
           .singleElement()
           .satisfies(found -> assertThat(found.text()).contains("set `zone`"));
@@ -83,10 +85,10 @@ class SymfonyTableTest {
     add("job", ZoneOffset.UTC, -1, -1, null);
     String headers = "{\"type\":\"App\\\\Charge\", \"x\":1}";
     database.execute("UPDATE messenger_messages SET headers = ?", headers);
-    try (Broker broker = Tables.open(database, TABLE);
+    try (Broker broker = TableTestRoute.open(database, TABLE);
         Source source = broker.source(SOURCE);
-        Sink sink = broker.sink(Tables.SHADOW)) {
-      Message row = Tables.next(source).messages().get(0);
+        Sink sink = broker.sink(TableTestRoute.SHADOW)) {
+      Message row = TableTestRoute.next(source).messages().get(0);
       sink.send(List.of(row)).join();
 
       assertThat(row.header("type")).isEqualTo("App\\Charge");
@@ -95,7 +97,7 @@ class SymfonyTableTest {
               "SELECT headers, body, created_at, available_at FROM "
                   + TABLE
                   + " WHERE queue_name <> ?",
-              ShadowRows.QUEUE);
+              ShadowMarkRows.QUEUE);
       assertThat(rows).hasSize(2).containsOnly(rows.get(0));
     }
   }

@@ -4,18 +4,30 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.DeadLetters;
-import dev.turnout.brokers.Finding;
-import dev.turnout.brokers.LastingEmpty;
-import dev.turnout.brokers.LatchSlot;
-import dev.turnout.brokers.Letterbox;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.QueueState;
-import dev.turnout.brokers.SendLog;
-import dev.turnout.brokers.SettledArrivals;
-import dev.turnout.brokers.Sink;
-import dev.turnout.brokers.Source;
 import dev.turnout.brokers.Topology;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.deadletters.DebouncedDepthCounter;
+import dev.turnout.brokers.inspection.EmptyForDuration;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.inspection.LatchSlot;
+import dev.turnout.brokers.inspection.QueueAgeEstimator;
+import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.routing.Sink;
+import dev.turnout.brokers.routing.Source;
+import dev.turnout.brokers.sqs.client.SqsClients;
+import dev.turnout.brokers.sqs.client.SqsMessage;
+import dev.turnout.brokers.sqs.client.SqsQueueAttributes;
+import dev.turnout.brokers.sqs.client.SqsQueueInspector;
+import dev.turnout.brokers.sqs.deadletters.SqsDeadLetters;
+import dev.turnout.brokers.sqs.inspection.SqsLatch;
+import dev.turnout.brokers.sqs.inspection.SqsPermissionCheck;
+import dev.turnout.brokers.sqs.inspection.SqsQueueCreator;
+import dev.turnout.brokers.sqs.inspection.SqsRouteCheck;
+import dev.turnout.brokers.sqs.routing.SqsReceiver;
+import dev.turnout.brokers.sqs.routing.SqsSink;
+import dev.turnout.brokers.sqs.routing.SqsSource;
 import dev.turnout.messages.Message;
 import java.time.Clock;
 import java.time.Duration;
@@ -34,26 +46,26 @@ final class SqsBroker implements Broker {
   private static final Duration SETTLING = Duration.ofSeconds(90);
 
   private final SqsSettings settings;
-  private final Clients clients;
-  private final Queues queues;
-  private final Permissions permissions;
-  private final Map<QueueRef, SendLog> logs = new ConcurrentHashMap<>();
+  private final SqsClients clients;
+  private final SqsQueueInspector queues;
+  private final SqsPermissionCheck permissions;
+  private final Map<QueueRef, QueueAgeEstimator> logs = new ConcurrentHashMap<>();
 
   SqsBroker(SqsSettings settings) {
     this.settings = settings;
-    clients = new Clients(settings);
-    queues = new Queues(clients.general());
-    permissions = new Permissions(clients.general(), queues);
+    clients = new SqsClients(settings);
+    queues = new SqsQueueInspector(clients.general());
+    permissions = new SqsPermissionCheck(clients.general(), queues);
   }
 
   @Override
   public List<Finding> check() {
     Topology topology = settings.topology();
     List<Finding> findings = new ArrayList<>();
-    Map<QueueRef, QueueFacts> found = new HashMap<>();
+    Map<QueueRef, SqsQueueAttributes> found = new HashMap<>();
     for (QueueRef queue : new LinkedHashSet<>(topology.all())) {
       try {
-        QueueFacts facts = queues.facts(queue);
+        SqsQueueAttributes facts = queues.facts(queue);
         if (facts == null) {
           findings.add(new Finding(Finding.Kind.MISSING, queue, settings.missing(queue)));
         } else {
@@ -70,7 +82,7 @@ final class SqsBroker implements Broker {
       }
     }
 
-    findings.addAll(new QueueChecks(topology, found).findings());
+    findings.addAll(new SqsRouteCheck(topology, found).findings());
     return findings;
   }
 
@@ -97,22 +109,22 @@ final class SqsBroker implements Broker {
 
   @Override
   public void create(QueueRef queue) {
-    new QueueCreator(clients.general(), queues, settings.topology()).create(queue);
+    new SqsQueueCreator(clients.general(), queues, settings.topology()).create(queue);
   }
 
   @Override
   public Source source(QueueRef queue) {
-    return read(queue, Receiver.Appetite.routing());
+    return read(queue, SqsReceiver.ReadAhead.routing());
   }
 
   @Override
   public Source backlog(QueueRef queue) {
-    return read(queue, Receiver.Appetite.reclaiming());
+    return read(queue, SqsReceiver.ReadAhead.reclaiming());
   }
 
-  private Source read(QueueRef queue, Receiver.Appetite appetite) {
+  private Source read(QueueRef queue, SqsReceiver.ReadAhead readAhead) {
     existing(queue);
-    return new SqsSource(settings, queue, queues.url(queue), appetite, this::log);
+    return new SqsSource(settings, queue, queues.url(queue), readAhead, this::log);
   }
 
   @Override
@@ -127,7 +139,7 @@ final class SqsBroker implements Broker {
 
   @Override
   public BooleanSupplier drained(QueueRef queue) {
-    return new LastingEmpty(() -> probe(queue), settings.drainedAfter());
+    return new EmptyForDuration(() -> probe(queue), settings.drainedAfter());
   }
 
   @Override
@@ -136,15 +148,15 @@ final class SqsBroker implements Broker {
   }
 
   @Override
-  public Letterbox letterbox(QueueRef dlq) {
-    QueueFacts facts = existing(dlq);
-    return new SqsLetterbox(clients.general(), dlq, queues.url(dlq), facts);
+  public DeadLetterReader openDeadLetters(QueueRef dlq) {
+    SqsQueueAttributes facts = existing(dlq);
+    return new SqsDeadLetters(clients.general(), dlq, queues.url(dlq), facts);
   }
 
   @Override
   public QueueState probe(QueueRef queue) {
-    QueueFacts facts = existing(queue);
-    Long ready = facts.number(QueueFacts.READY);
+    SqsQueueAttributes facts = existing(queue);
+    Long ready = facts.number(SqsQueueAttributes.READY);
     return new QueueState(
         ready,
         facts.number("ApproximateNumberOfMessagesDelayed"),
@@ -154,8 +166,8 @@ final class SqsBroker implements Broker {
   }
 
   @Override
-  public DeadLetters deadLetters(QueueRef dlq) {
-    return new SettledArrivals(() -> probe(dlq), SETTLING, Clock.systemUTC());
+  public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
+    return new DebouncedDepthCounter(() -> probe(dlq), SETTLING, Clock.systemUTC());
   }
 
   @Override
@@ -163,12 +175,12 @@ final class SqsBroker implements Broker {
     return SqsMessage.restore(body, metadata);
   }
 
-  private SendLog log(QueueRef queue) {
-    return logs.computeIfAbsent(queue, unused -> new SendLog());
+  private QueueAgeEstimator log(QueueRef queue) {
+    return logs.computeIfAbsent(queue, unused -> new QueueAgeEstimator());
   }
 
-  private QueueFacts existing(QueueRef queue) {
-    QueueFacts facts = queues.facts(queue);
+  private SqsQueueAttributes existing(QueueRef queue) {
+    SqsQueueAttributes facts = queues.facts(queue);
     if (facts == null) {
       throw new BrokerException(settings.missing(queue));
     }

@@ -4,6 +4,8 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
+import dev.turnout.brokers.sqs.client.SqsMessage;
+import dev.turnout.brokers.sqs.client.SqsQueueNames;
 import dev.turnout.messages.Message;
 import java.net.URI;
 import java.time.Duration;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param visibility how long a received message stays hidden after its last heartbeat
  * @param drainedAfter how long a queue's counters must be zero before they are believed
  */
-record SqsSettings(
+public record SqsSettings(
     String region,
     @Nullable URI endpoint,
     Duration visibility,
@@ -34,13 +36,13 @@ record SqsSettings(
     return "sqs://" + region + (endpoint == null ? "" : "?endpoint=" + endpoint);
   }
 
-  String missing(QueueRef queue) {
+  public String missing(QueueRef queue) {
     return "The queue %s does not exist in %s.".formatted(queue.name(), region);
   }
 
   @Override
   public boolean ordered() {
-    return QueueNames.isFifo(topology.source());
+    return SqsQueueNames.isFifo(topology.source());
   }
 
   @Override

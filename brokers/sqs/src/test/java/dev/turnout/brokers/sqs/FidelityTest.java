@@ -1,16 +1,17 @@
 package dev.turnout.brokers.sqs;
 
-import static dev.turnout.brokers.sqs.Scene.SQS;
-import static dev.turnout.brokers.sqs.Scene.entry;
+import static dev.turnout.brokers.sqs.SqsTestRoute.SQS;
+import static dev.turnout.brokers.sqs.SqsTestRoute.entry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.brokers.Batch;
-import dev.turnout.brokers.Send;
-import dev.turnout.brokers.SendResult;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.Send;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.brokers.sqs.client.SqsWrappersTest;
 import dev.turnout.messages.Message;
+import dev.turnout.messages.MessageEdit;
 import dev.turnout.messages.PlainMessage;
-import dev.turnout.messages.Revision;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,7 @@ class FidelityTest {
   @ParameterizedTest(name = "fifo: {0}")
   @ValueSource(booleans = {false, true})
   void forwardsMirrorsAndRestoresEverythingThatASenderCanSet(boolean fifo) {
-    try (Scene scene = fifo ? Scene.fifo() : Scene.standard()) {
+    try (SqsTestRoute scene = fifo ? SqsTestRoute.fifo() : SqsTestRoute.standard()) {
       SQS.send(
           scene.source,
           List.of(
@@ -71,7 +72,7 @@ class FidelityTest {
 
   @Test
   void addsNothingAndReportsTheIdThatTheConsumerWillSee() {
-    try (Scene scene = Scene.standard()) {
+    try (SqsTestRoute scene = SqsTestRoute.standard()) {
       scene.publish("bare");
       Batch batch = scene.fetch();
       List<SendResult> results = scene.send(batch);
@@ -92,7 +93,7 @@ class FidelityTest {
     Map<String, MessageAttributeValue> attributes = new HashMap<>();
     List.of("reply_to", "ResponseQueueUrl", "JMS_SQSReplyToQueueURL", "tenant")
         .forEach(name -> attributes.put(name, value));
-    try (Scene scene = Scene.standard()) {
+    try (SqsTestRoute scene = SqsTestRoute.standard()) {
       SQS.send(scene.source, List.of(entry(BODY).messageAttributes(attributes)));
       Batch batch = scene.fetch();
       scene.sink(scene.shadow, batch.messages());
@@ -106,19 +107,20 @@ class FidelityTest {
 
   @Test
   void forwardsEnvelopesAndPointersUntouched() {
-    try (Scene scene = Scene.standard()) {
-      scene.publish(EnvelopesTest.SNS, EnvelopesTest.POINTER);
+    try (SqsTestRoute scene = SqsTestRoute.standard()) {
+      scene.publish(SqsWrappersTest.SNS, SqsWrappersTest.POINTER);
       scene.route(2);
       assertThat(SQS.take(scene.legacy))
-          .containsExactlyInAnyOrder(EnvelopesTest.SNS, EnvelopesTest.POINTER);
+          .containsExactlyInAnyOrder(SqsWrappersTest.SNS, SqsWrappersTest.POINTER);
     }
   }
 
   @Test
   void refusesBytesThatAreNotTextRatherThanChangeThem() {
-    try (Scene scene = Scene.standard()) {
+    try (SqsTestRoute scene = SqsTestRoute.standard()) {
       Message binary = new PlainMessage(new byte[] {'a', (byte) 0xff}, Map.of(), Map.of());
-      assertThat(Scene.kinds(scene.sink(scene.legacy, List.of(binary, PlainMessage.of("ok")))))
+      assertThat(
+              SqsTestRoute.kinds(scene.sink(scene.legacy, List.of(binary, PlainMessage.of("ok")))))
           .containsExactly("Unfit", "Confirmed");
     }
   }
@@ -148,21 +150,21 @@ class FidelityTest {
 
   @Test
   void aRevisionChangesOnlyWhatItNames() {
-    try (Scene own = Scene.standard()) {
+    try (SqsTestRoute own = SqsTestRoute.standard()) {
       Map<String, String> headers = Map.of("retries", "2", "stamps", "two", "tenant", "7");
       own.sink(own.source, List.of(new PlainMessage("old".getBytes(UTF_8), headers, Map.of())));
       Batch batch = own.fetch();
-      Revision revision =
-          new Revision("new".getBytes(UTF_8), Set.of("retries"), Map.of("stamps", "none"));
+      MessageEdit revision =
+          new MessageEdit("new".getBytes(UTF_8), Set.of("retries"), Map.of("stamps", "none"));
       batch
           .send(List.of(new Send(batch.messages().get(0), own.topology.legacy(), revision)))
           .join();
 
       var arrived =
-          Scene.SQS
+          SqsTestRoute.SQS
               .client()
               .receiveMessage(
-                  r -> r.queueUrl(Scene.SQS.url(own.legacy)).messageAttributeNames("All"))
+                  r -> r.queueUrl(SqsTestRoute.SQS.url(own.legacy)).messageAttributeNames("All"))
               .messages()
               .get(0);
       assertThat(arrived.body()).isEqualTo("new");

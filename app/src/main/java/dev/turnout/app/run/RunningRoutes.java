@@ -1,0 +1,120 @@
+package dev.turnout.app.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.app.RouteConnections;
+import dev.turnout.app.admin.HttpRefusal;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.common.HeapBudget;
+import dev.turnout.config.Config;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.config.reload.Reload;
+import dev.turnout.messages.Side;
+import dev.turnout.rollout.Rollout;
+import dev.turnout.rollout.RouteAccess;
+import dev.turnout.router.RouteVerticle;
+import dev.turnout.shadowwriter.ShadowWriter;
+import dev.turnout.store.Store;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/** The routes that this process runs, each wired to its broker, the evidence and the rollout. */
+final class RunningRoutes {
+  private record Running(
+      RouteVerticle verticle, RouteConnections connections, Future<String> deployment) {}
+
+  private final Vertx vertx;
+  private final Store store;
+  private final ShadowWriter writer;
+  private final Rollout rollout;
+  private final MeterRegistry meters;
+  private final Map<String, Running> running = new ConcurrentHashMap<>();
+  private boolean stopping;
+
+  /** Starts the background work, but no route yet. */
+  RunningRoutes(Vertx vertx, Store store, Supplier<Config> config, MeterRegistry meters) {
+    this.vertx = vertx;
+    this.store = store;
+    this.meters = meters;
+    writer = ShadowWriter.start(store, config);
+    rollout = new Rollout(store, config, writer::ledgerStoredUntil, meters);
+  }
+
+  /** Applies a reload to running routes first, so that a new route cannot delay a lower share. */
+  void follow(Reload reload) {
+    Map<String, RouteConfig> routes = reload.config().routes();
+    running.forEach(
+        (name, route) -> route.verticle().reconfigure(requireNonNull(routes.get(name))));
+    rollout.updateRoutes();
+    startNew(reload.config());
+    rollout.reloaded(reload);
+  }
+
+  synchronized void startNew(Config config) {
+    if (!stopping) {
+      HeapBudget.shareAmong(config.routes().size());
+      config
+          .routes()
+          .forEach((name, route) -> running.computeIfAbsent(name, added -> start(route)));
+    }
+  }
+
+  RouteAccess access(String route) {
+    Running found = running.get(route);
+    if (found == null) {
+      throw new HttpRefusal(503, "The route is starting; try again.");
+    }
+    return found.connections();
+  }
+
+  List<RouteVerticle> all() {
+    return running.values().stream().map(Running::verticle).toList();
+  }
+
+  /** Stops all routes in parallel, then stores the remaining evidence and closes the brokers. */
+  void close() {
+    synchronized (this) {
+      stopping = true;
+    }
+    rollout.beginStop();
+    all().forEach(RouteVerticle::beginStop);
+    Future.join(
+            running.values().stream()
+                .map(route -> route.deployment().compose(vertx::undeploy))
+                .toList())
+        .await();
+    writer.close();
+    rollout.close();
+    running.values().forEach(route -> route.connections().close());
+  }
+
+  private Running start(RouteConfig route) {
+    RouteConnections connections = new RouteConnections(route);
+    writer.watch(connections.sampler(store, (side, letters) -> counted(route, side, letters)));
+    RouteVerticle verticle =
+        new RouteVerticle(
+            route, connections.broker(), new StoreRecorder(route.name(), store, writer), meters);
+    writer.follow(route.name(), verticle::recordedUntil);
+    rollout.add(verticle, connections);
+    return new Running(verticle, connections, vertx.deployVerticle(verticle));
+  }
+
+  private DeadLetterCounter counted(RouteConfig route, Side side, DeadLetterCounter letters) {
+    Counter counter =
+        Counter.builder("turnout.dlq.arrivals")
+            .description("Dead letters that this process saw arrive")
+            .tags("route", route.name(), "side", side.label())
+            .register(meters);
+    return cursor -> {
+      DeadLetterCounter.Arrivals arrivals = letters.since(cursor);
+      counter.increment((double) arrivals.count());
+      return arrivals;
+    };
+  }
+}

@@ -1,0 +1,76 @@
+package dev.turnout.brokers.kafka.client;
+
+import dev.turnout.brokers.BrokerException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
+
+/** Turns the Kafka client's exceptions into ours, marking those that need an operator. */
+public final class KafkaErrors {
+  private KafkaErrors() {}
+
+  /**
+   * @param action completes "Kafka could not ..."
+   */
+  public static BrokerException of(String action, Throwable failure) {
+    List<Throwable> chain =
+        Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(20).toList();
+    String start = "Kafka could not " + action + ": ";
+    for (Throwable cause : chain) {
+      String text = reason(cause);
+      if (cause instanceof BrokerException ours) {
+        return ours;
+      } else if (cause instanceof IllegalArgumentException && text.contains("JAAS")) {
+        // The parser quotes what it stumbled on, which may be the password.
+        return BrokerException.needsOperator(
+            start + "sasl.jaas.config is missing or not a valid JAAS entry.", null);
+      } else if (cause instanceof TransactionalIdAuthorizationException) {
+        return BrokerException.needsOperator(
+            start + "allow Write on the transactional ids that start with `transaction_prefix`.",
+            failure);
+      } else if (cause instanceof SslAuthenticationException) {
+        return BrokerException.needsOperator(
+            start + "the TLS handshake failed (" + reason(chain.get(chain.size() - 1)) + ").",
+            failure);
+      } else if (cause instanceof AuthenticationException
+          || cause instanceof AuthorizationException
+          || cause instanceof NumberFormatException
+          || cause instanceof NoSuchFileException
+          || (cause instanceof ConfigException && !text.contains("No resolvable"))) {
+        return BrokerException.needsOperator(start + text + ".", failure);
+      }
+    }
+    return new BrokerException(start + reason(chain.get(chain.size() - 1)) + ".", failure);
+  }
+
+  /** Whether the record itself may be at fault, not its topic or the cluster. */
+  public static boolean isAboutRecord(Exception failure) {
+    return failure instanceof RecordTooLargeException
+        || failure instanceof RecordBatchTooLargeException
+        || failure instanceof InvalidRecordException
+        || failure instanceof InvalidTimestampException;
+  }
+
+  /** The cause as a clause for a longer sentence, with no full stop. */
+  public static String reason(Throwable cause) {
+    if (cause instanceof TimeoutException) {
+      return "no answer came in time";
+    }
+    if (cause instanceof NoSuchFileException missing) {
+      return "the file " + missing.getFile() + " does not exist";
+    }
+    return Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName())
+        .replaceFirst("[.\\s]+$", "");
+  }
+}

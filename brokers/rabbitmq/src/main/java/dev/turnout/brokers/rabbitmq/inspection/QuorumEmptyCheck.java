@@ -1,0 +1,100 @@
+package dev.turnout.brokers.rabbitmq.inspection;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Method;
+import com.rabbitmq.client.ShutdownSignalException;
+import dev.turnout.brokers.rabbitmq.RabbitSettings;
+import dev.turnout.brokers.rabbitmq.client.CloseReply;
+import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
+import dev.turnout.brokers.rabbitmq.internal.RabbitConnector;
+import dev.turnout.common.Stopwatch;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Confirms that a quorum queue is empty. Its counts read zero while it has no leader, whereas only
+ * a leader with a majority answers a {@code basic.get}. This needs its own connection, since the
+ * broker reports a missing leader by closing it.
+ */
+final class QuorumEmptyCheck implements AutoCloseable {
+  private static final Duration ANSWER_WITHIN = Duration.ofSeconds(3);
+
+  private final RabbitSettings settings;
+
+  /** Queues that this login may not read. Asking again would add to the broker's log each time. */
+  private final Set<String> forbidden = new HashSet<>();
+
+  private final Map<String, Pause> pauses = new HashMap<>();
+  private volatile @Nullable RabbitConnection connection;
+  private @Nullable Channel channel;
+
+  /** The wait after a get took a message. It doubles, so that no delivery limit is used up. */
+  private record Pause(Duration length, Stopwatch age) {}
+
+  QuorumEmptyCheck(RabbitSettings settings) {
+    this.settings = settings;
+  }
+
+  /** Whether the queue really is empty. Also true when this login may not read the queue. */
+  synchronized boolean confirms(String queue) {
+    if (forbidden.contains(queue)) {
+      return true;
+    }
+    Pause pause = pauses.get(queue);
+    if (pause != null && pause.age().isUnder(pause.length())) {
+      return false;
+    }
+    try {
+      if (get(queue) instanceof AMQP.Basic.GetEmpty) {
+        pauses.remove(queue);
+        return true;
+      }
+      Duration length = pause == null ? Duration.ofSeconds(1) : pause.length().multipliedBy(2);
+      pauses.put(queue, new Pause(length, Stopwatch.started()));
+    } catch (IOException | ShutdownSignalException | CompletionException e) {
+      CloseReply reply = CloseReply.in(e);
+      if (reply.isForbidden()) {
+        forbidden.add(queue);
+        return true;
+      }
+      if (reply.isLocked()) {
+        // Only a leader refuses a get because of a single active consumer, so the counts are valid.
+        return true;
+      }
+    }
+    close(); // which gives back whatever was taken, or still may be
+    return false;
+  }
+
+  private Method get(String queue) throws IOException {
+    RabbitConnection current = connection;
+    if (current == null || !current.isOpen()) {
+      current = RabbitConnector.open(settings, "empty check");
+      connection = current;
+    }
+    if (channel == null || !channel.isOpen()) {
+      channel = current.channel();
+    }
+    return channel
+        .asyncCompletableRpc(new AMQP.Basic.Get.Builder().queue(queue).noAck(false).build())
+        .orTimeout(ANSWER_WITHIN.toMillis(), TimeUnit.MILLISECONDS)
+        .join()
+        .getMethod();
+  }
+
+  @Override
+  public void close() {
+    RabbitConnection current = connection;
+    if (current != null) {
+      current.close();
+    }
+  }
+}

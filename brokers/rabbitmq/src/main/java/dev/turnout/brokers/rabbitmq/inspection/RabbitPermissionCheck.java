@@ -1,0 +1,139 @@
+package dev.turnout.brokers.rabbitmq.inspection;
+
+import com.rabbitmq.client.BuiltinExchangeType;
+import com.rabbitmq.client.DefaultConsumer;
+import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.Topology;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.rabbitmq.RabbitSettings;
+import dev.turnout.brokers.rabbitmq.client.CloseReply;
+import dev.turnout.brokers.rabbitmq.client.EncodedProperties;
+import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
+import dev.turnout.brokers.rabbitmq.client.RabbitErrors;
+import dev.turnout.brokers.rabbitmq.internal.RabbitConnector;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Finds out whether the login may read the source and publish, without moving a message. */
+public final class RabbitPermissionCheck {
+  private static final Duration PUBLISH_WAIT = Duration.ofSeconds(2);
+
+  private final RabbitSettings settings;
+  private final RabbitQueueInspector inspector;
+
+  /** Each test leaves a line in the broker's log, so one that has passed is not repeated. */
+  private final Set<QueueRef> readable = ConcurrentHashMap.newKeySet();
+
+  private final Set<QueueRef> declarable = ConcurrentHashMap.newKeySet();
+  private volatile boolean mayPublish;
+
+  public RabbitPermissionCheck(RabbitSettings settings, RabbitQueueInspector inspector) {
+    this.settings = settings;
+    this.inspector = inspector;
+  }
+
+  public List<Finding> run() {
+    Topology topology = settings.topology();
+    List<Finding> findings = new ArrayList<>(toRead(topology.source()));
+    if (settings.routingKey() == RabbitSettings.RoutingKey.QUEUE) {
+      findings.addAll(toSend(topology.legacy()));
+    } else {
+      topology.destinations().forEach(queue -> findings.addAll(toSendThroughExchange(queue)));
+    }
+    if (topology.candidate() != null) {
+      findings.addAll(
+          warnUnlessReadable(
+              topology.candidate(), " Without it, a rollback cannot reclaim the backlog."));
+    }
+    topology
+        .dlqs()
+        .values()
+        .forEach(
+            dlq -> findings.addAll(warnUnlessReadable(dlq, " Without it, `turnout dlq` fails.")));
+    return findings;
+  }
+
+  private List<Finding> warnUnlessReadable(QueueRef queue, String loss) {
+    return toRead(queue).stream()
+        .map(denied -> new Finding(Finding.Kind.WARNING, queue, denied.text() + loss))
+        .toList();
+  }
+
+  /** Makes an invalid declaration. The broker checks the permission before it refuses that. */
+  private List<Finding> toSendThroughExchange(QueueRef queue) {
+    if (declarable.contains(queue)) {
+      return List.of();
+    }
+    String exchange = settings.exchangeFor(queue.name());
+    // No exchange can be made with this argument, and one that exists differs from it.
+    Map<String, Object> invalid = Map.of("alternate-exchange", 0);
+    try {
+      inspector
+          .connection()
+          .call(
+              channel ->
+                  channel.exchangeDeclare(
+                      exchange, BuiltinExchangeType.FANOUT, true, false, invalid));
+      return List.of();
+    } catch (IOException e) {
+      if (CloseReply.in(e).isPreconditionFailure()) {
+        declarable.add(queue);
+      }
+      return ifForbidden("send to queue ", queue, e);
+    }
+  }
+
+  /** Consumes with an invalid priority. The broker checks the permission before it refuses that. */
+  private List<Finding> toRead(QueueRef source) {
+    if (readable.contains(source)) {
+      return List.of();
+    }
+    Map<String, Object> invalid = Map.of("x-priority", "turnout permission check");
+    try {
+      inspector
+          .connection()
+          .call(
+              channel -> {
+                channel.basicQos(1);
+                return channel.basicConsume(
+                    source.name(), /* autoAck= */ false, invalid, new DefaultConsumer(channel));
+              });
+      readable.add(source);
+      return List.of();
+    } catch (IOException e) {
+      if (CloseReply.in(e).isPreconditionFailure()) {
+        readable.add(source);
+      }
+      return ifForbidden("read queue ", source, e);
+    }
+  }
+
+  /** Tests publishing on a separate connection, because a resource alarm may block it. */
+  public List<Finding> toSend(QueueRef queue) {
+    if (mayPublish) {
+      return List.of();
+    }
+    try (RabbitConnection connection = RabbitConnector.open(settings, "permission check")) {
+      connection.testPublish(EncodedProperties.EMPTY, PUBLISH_WAIT);
+      mayPublish = true;
+      return List.of();
+    } catch (IOException e) {
+      return ifForbidden("send to queue ", queue, e);
+    }
+  }
+
+  private static List<Finding> ifForbidden(String action, QueueRef queue, IOException failure) {
+    return CloseReply.in(failure).isForbidden()
+        ? List.of(
+            new Finding(
+                Finding.Kind.UNUSABLE,
+                queue,
+                RabbitErrors.sentence(action + queue.name(), failure)))
+        : List.of();
+  }
+}

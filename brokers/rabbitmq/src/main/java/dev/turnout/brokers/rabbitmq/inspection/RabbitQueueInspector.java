@@ -1,0 +1,123 @@
+package dev.turnout.brokers.rabbitmq.inspection;
+
+import com.rabbitmq.client.AMQP;
+import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.rabbitmq.RabbitSettings;
+import dev.turnout.brokers.rabbitmq.client.CloseReply;
+import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
+import dev.turnout.brokers.rabbitmq.client.RabbitErrors;
+import dev.turnout.brokers.rabbitmq.internal.RabbitConnector;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reads queues' counts and declarations. It never publishes, so an alarm does not block it. */
+public final class RabbitQueueInspector implements AutoCloseable {
+  private static final int MEASURE_TRIES = 3;
+
+  private final RabbitSettings settings;
+
+  /** Cached, because each discovery leaves refused declarations in the broker's log. */
+  private final Map<String, QueueDeclaration> declarations = new ConcurrentHashMap<>();
+
+  private final QuorumEmptyCheck emptyCheck;
+  private @Nullable RabbitConnection connection;
+
+  public RabbitQueueInspector(RabbitSettings settings) {
+    this.settings = settings;
+    emptyCheck = new QuorumEmptyCheck(settings);
+  }
+
+  public synchronized RabbitConnection connection() {
+    if (connection == null || !connection.isOpen()) {
+      declarations.clear();
+      connection = RabbitConnector.open(settings, "monitor");
+    }
+    return connection;
+  }
+
+  /** The ready messages and consumers of a queue that exists. */
+  public AMQP.Queue.DeclareOk count(String queue) throws IOException {
+    try {
+      return connection().call(channel -> channel.queueDeclarePassive(queue));
+    } catch (IOException e) {
+      declarations.remove(queue);
+      throw e;
+    }
+  }
+
+  /** Asks again when a quorum queue may have answered "empty" only because it was slow. */
+  public QueueStateEstimator.Counts measure(String queue) throws IOException {
+    for (int tries = 1; ; tries++) {
+      long asked = System.nanoTime();
+      AMQP.Queue.DeclareOk answer = count(queue);
+      QueueStateEstimator.Counts counts =
+          new QueueStateEstimator.Counts(
+              Integer.toUnsignedLong(answer.getMessageCount()),
+              answer.getConsumerCount(),
+              asked,
+              System.nanoTime());
+      if (tries == MEASURE_TRIES || !counts.mayHaveTimedOut()) {
+        return counts;
+      }
+    }
+  }
+
+  /** Whether an answer of "no messages, no consumers" can be believed. */
+  public boolean confirmsEmpty(String queue) {
+    try {
+      QueueDeclaration known = declarations.get(queue);
+      QueueDeclaration declaration = known == null ? declaration(queue) : known;
+      return !declaration.mayBeQuorum()
+          // With so low a limit, the check could use up a new message's returns.
+          || deliveryLimit(queue, declaration).isTight()
+          || emptyCheck.confirms(queue);
+    } catch (IOException e) {
+      throw RabbitErrors.during("look at queue " + queue, e);
+    }
+  }
+
+  public QueueDeclaration declaration(String queue) throws IOException {
+    count(queue);
+    QueueDeclaration declaration = declarations.get(queue);
+    if (declaration == null) {
+      List<String> queues = settings.topology().all().stream().map(QueueRef::name).toList();
+      declaration = QueueDeclaration.discover(connection(), queue, queues);
+      declarations.put(queue, declaration);
+    }
+    return declaration;
+  }
+
+  /** Null when the queue does not exist. */
+  public @Nullable QueueDeclaration find(String queue) throws IOException {
+    try {
+      return declaration(queue);
+    } catch (IOException e) {
+      if (CloseReply.in(e).isMissing()) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  /** Answers from the cache, without asking the broker. */
+  public boolean knowsAsClassic(String queue) {
+    return declarations.getOrDefault(queue, QueueDeclaration.UNKNOWN).isClassic();
+  }
+
+  public DeliveryLimit deliveryLimit(String queue, QueueDeclaration declaration) {
+    boolean source = queue.equals(settings.topology().source().name());
+    return DeliveryLimit.of(
+        declaration, connection().serverMajorVersion(), source ? settings.deliveryLimit() : null);
+  }
+
+  @Override
+  public synchronized void close() {
+    emptyCheck.close();
+    if (connection != null) {
+      connection.close();
+    }
+  }
+}

@@ -1,0 +1,11 @@
+package dev.turnout.brokers.redis.client;
+
+/** The two parts of the key {@code NAMESPACEqueue:NAME}. */
+public record SidekiqKeys(String namespace, String queue) {
+  private static final String INFIX = "queue:";
+
+  public static SidekiqKeys of(String key) {
+    int at = key.indexOf(INFIX);
+    return new SidekiqKeys(key.substring(0, at), key.substring(at + INFIX.length()));
+  }
+}

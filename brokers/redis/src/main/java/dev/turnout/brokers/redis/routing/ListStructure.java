@@ -1,0 +1,275 @@
+package dev.turnout.brokers.redis.routing;
+
+import dev.turnout.brokers.FailureMarks;
+import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.Topology;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.brokers.deadletters.DeadLetterParser;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.redis.RedisConvention;
+import dev.turnout.brokers.redis.RedisSettings;
+import dev.turnout.brokers.redis.client.ListElement;
+import dev.turnout.brokers.redis.client.LuaScript;
+import dev.turnout.brokers.redis.client.OversizedMessage;
+import dev.turnout.brokers.redis.client.RedisConnection;
+import dev.turnout.brokers.redis.client.SidekiqKeys;
+import dev.turnout.brokers.redis.deadletters.RedisDeadLetters;
+import dev.turnout.brokers.redis.deadletters.SidekiqDeadSet;
+import dev.turnout.brokers.redis.intake.LeasedJobs;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.messages.Format;
+import dev.turnout.messages.Message;
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The commands for queues that are lists: plain ones, Laravel's, Celery's and Sidekiq's. */
+final class ListStructure implements RedisStructure {
+  private static final LuaScript READ = LuaScript.of("laravel-promote", "list-read");
+  private static final LuaScript MOVE = LuaScript.of("list-push", "list-move");
+  private static final LuaScript APPEND = LuaScript.of("list-push", "list-append");
+  private static final LuaScript PROBE = LuaScript.of("loans", "list-probe");
+
+  /** What Celery adds to a queue's name for each of its priority steps, the most urgent first. */
+  private static final List<String> CELERY_LANES =
+      List.of("", "\u0006\u00163", "\u0006\u00166", "\u0006\u00169");
+
+  private final RedisSettings settings;
+  private final boolean laravel;
+  private final List<String> lanes;
+
+  ListStructure(RedisSettings settings) {
+    this.settings = settings;
+    laravel = settings.convention() == RedisConvention.LARAVEL;
+    lanes = settings.convention() == RedisConvention.CELERY ? CELERY_LANES : List.of("");
+  }
+
+  @Override
+  public RedisSettings settings() {
+    return settings;
+  }
+
+  @Override
+  public Map<String, String> keys(QueueRef queue) {
+    String key = settings.key(queue);
+    Map<String, String> keys = new LinkedHashMap<>();
+    lanes.forEach(lane -> keys.put(key + lane, "list"));
+    if (laravel) {
+      keys.put(key + ":notify", "list");
+      keys.put(key + ":delayed", "zset");
+      keys.put(key + ":reserved", "zset");
+    }
+    return keys;
+  }
+
+  /** The keys that a message is added to or taken from. */
+  private List<String> written(QueueRef queue, int lane) {
+    String key = settings.key(queue) + lanes.get(lane);
+    return laravel ? List.of(key, key + ":notify") : List.of(key);
+  }
+
+  @Override
+  public Reader reader(RedisConnection connection, QueueRef queue) {
+    settings.topology().destinations().forEach(destination -> create(connection, destination));
+    return ready(connection, queue);
+  }
+
+  @Override
+  public List<Reader> backlog(RedisConnection connection, QueueRef queue) {
+    List<Reader> parts =
+        new ArrayList<>(List.of(leasedJobs(connection, queue).backlog(), ready(connection, queue)));
+    if (laravel) {
+      parts.add(
+          ScheduledJobs.of(
+              connection,
+              queue,
+              any -> settings.key(any) + ":delayed",
+              (job, score) -> new ListElement(job, 0)));
+    }
+    return parts;
+  }
+
+  @Override
+  public LeasedJobs leasedJobs(RedisConnection connection, QueueRef queue) {
+    LeaseScripts items =
+        new LeaseScripts(
+            settings.key(queue),
+            "laravel-promote",
+            "list-items",
+            List.of(LuaScript.flag(settings.pushLeft()), LuaScript.flag(laravel)),
+            item -> new ListElement(item.get(1).get(0).toBytes(), item.get(0).toInteger()));
+    return new LeasedJobs(connection, this, items, queue);
+  }
+
+  private Reader ready(RedisConnection connection, QueueRef queue) {
+    List<String> keys = List.copyOf(keys(queue).keySet());
+    Runnable chores = beforePoll(connection, queue);
+    return new Reader(
+        limit -> {
+          chores.run();
+          return read(connection, keys, limit);
+        },
+        plan -> move(connection, plan));
+  }
+
+  @Override
+  public Runnable beforePoll(RedisConnection connection, QueueRef queue) {
+    return settings.convention() == RedisConvention.SIDEKIQ
+        ? new SidekiqScheduler(connection, settings.key(queue))
+        : RedisStructure.super.beforePoll(connection, queue);
+  }
+
+  private List<Message> read(RedisConnection connection, List<String> keys, int limit) {
+    Response reply =
+        connection.call(
+            READ.on(keys)
+                .arg(System.currentTimeMillis())
+                .arg(lanes.size())
+                .arg(LuaScript.flag(settings.pushLeft()))
+                .arg(limit)
+                .arg(RedisStructure.batchBytes()));
+    int lane = reply.get(0).toInteger();
+    return reply.get(1).stream()
+        .<Message>map(
+            e ->
+                OversizedMessage.isDigest(e)
+                    ? OversizedMessage.of(e, "", lane)
+                    : new ListElement(e.toBytes(), lane))
+        .toList();
+  }
+
+  private List<SendResult> move(RedisConnection connection, MovePlan plan) {
+    int lane = lane(plan.messages().get(0));
+    Request request =
+        MOVE.on(plan.queues().stream().flatMap(queue -> written(queue, lane).stream()).toList())
+            .arg(LuaScript.flag(settings.pushLeft()))
+            .arg(LuaScript.flag(laravel))
+            .arg(plan.targets())
+            .arg(plan.batchSize());
+    OversizedMessage.addBodies(request, plan.messages());
+    return MovePlan.results(connection.call(plan.withRevised(request)));
+  }
+
+  @Override
+  public List<SendResult> append(
+      RedisConnection connection, QueueRef queue, List<Message> messages) {
+    List<String> keys = new ArrayList<>();
+    for (int lane = 0; lane < lanes.size(); lane++) {
+      keys.addAll(written(queue, lane));
+    }
+    byte[] targets = new byte[messages.size()];
+    for (int i = 0; i < targets.length; i++) {
+      targets[i] = (byte) lane(messages.get(i));
+    }
+    Request request =
+        APPEND
+            .on(keys)
+            .arg(LuaScript.flag(settings.pushLeft()))
+            .arg(LuaScript.flag(laravel))
+            .arg(targets);
+    messages.forEach(message -> request.arg(message.body()));
+    return MovePlan.results(connection.call(request));
+  }
+
+  @Override
+  public Message outgoing(Message message, QueueRef queue, boolean copy) {
+    return copy
+            && settings.convention() == RedisConvention.CELERY
+            && message instanceof ListElement task
+        ? new ListElement(CeleryShadowCopy.of(task.body(), queue.name()), task.lane())
+        : message;
+  }
+
+  @Override
+  public Message marked(Message message, FailureMarks marks) {
+    return new ListElement(marks.markBody(message.body()), lane(message));
+  }
+
+  private int lane(Message message) {
+    if (message instanceof OversizedMessage unfetched) {
+      return unfetched.lane();
+    }
+    return message instanceof ListElement element && element.lane() < lanes.size()
+        ? element.lane()
+        : 0;
+  }
+
+  @Override
+  public QueueState probe(RedisConnection connection, QueueRef queue) {
+    Response counts =
+        connection.call(
+            PROBE
+                .on(LeasedJobs.after(keys(queue).keySet(), settings.key(queue)))
+                .arg(System.currentTimeMillis())
+                .arg(lanes.size()));
+    // Sidekiq keeps the delayed jobs of all queues together, and Celery's are with its workers.
+    return RedisStructure.state(
+        counts, laravel || settings.convention() == RedisConvention.LIST, laravel);
+  }
+
+  /** Sidekiq's dashboard and API know only the queues named in one set. */
+  @Override
+  public void create(RedisConnection connection, QueueRef queue) {
+    if (settings.convention() == RedisConvention.SIDEKIQ) {
+      SidekiqKeys sidekiq = SidekiqKeys.of(settings.key(queue));
+      // Workers do not need this entry, so a refusal must not stop the route.
+      connection.callIfAllowed(
+          Request.cmd(Command.SADD, sidekiq.namespace() + "queues", sidekiq.queue()));
+    }
+  }
+
+  @Override
+  public Optional<DeadLetterCounter> deadLetterCounter(RedisConnection connection, QueueRef dlq) {
+    return deadSet(connection, dlq).map(DeadLetterCounter.class::cast);
+  }
+
+  @Override
+  public DeadLetterReader openDeadLetters(RedisConnection connection, QueueRef dlq) {
+    List<RedisDeadLetters.LetterKey> letterKeys =
+        deadSet(connection, dlq)
+            .map(deadSet -> List.of(deadSet.letterKey()))
+            .orElseGet(
+                () ->
+                    IntStream.range(0, lanes.size())
+                        .mapToObj(lane -> letterKey(dlq, lane))
+                        .toList());
+    return new RedisDeadLetters(connection, letterKeys);
+  }
+
+  private RedisDeadLetters.LetterKey letterKey(QueueRef dlq, int lane) {
+    Format format = settings.topology().format();
+    return new RedisDeadLetters.LetterKey(
+        written(dlq, lane),
+        settings.pushLeft() ? "left" : "right",
+        (id, stored, score) ->
+            DeadLetterParser.read(format, id, stored, null, body -> new ListElement(body, lane)));
+  }
+
+  private Optional<SidekiqDeadSet> deadSet(RedisConnection connection, QueueRef dlq) {
+    if (!SidekiqDeadSet.isNamedBy(settings, dlq)) {
+      return Optional.empty();
+    }
+    Topology topology = settings.topology();
+    return topology.dlqs().entrySet().stream()
+        .filter(side -> side.getValue().equals(dlq))
+        .flatMap(side -> Stream.ofNullable(topology.queue(side.getKey())))
+        .findFirst()
+        .map(queue -> new SidekiqDeadSet(connection, SidekiqKeys.of(settings.key(queue))));
+  }
+
+  @Override
+  public Message restore(byte[] body, DataInputStream metadata) throws IOException {
+    return new ListElement(body, metadata.readUnsignedByte());
+  }
+}

@@ -1,0 +1,231 @@
+package dev.turnout.brokers.redis.routing;
+
+import dev.turnout.brokers.FailureMarks;
+import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
+import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.redis.RedisConvention;
+import dev.turnout.brokers.redis.RedisSettings;
+import dev.turnout.brokers.redis.client.LuaScript;
+import dev.turnout.brokers.redis.client.RedisConnection;
+import dev.turnout.brokers.redis.client.StreamEntry;
+import dev.turnout.brokers.redis.deadletters.RedisStreamDeadLetters;
+import dev.turnout.brokers.redis.intake.LeasedJobs;
+import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.messages.Format;
+import dev.turnout.messages.Message;
+import dev.turnout.messages.formats.SymfonyWrapper;
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** The commands for queues that are streams: plain ones, and Symfony's with their delayed set. */
+final class StreamStructure implements RedisStructure {
+
+  private static final LuaScript APPEND = LuaScript.of("streams", "stream-append");
+  private static final LuaScript PROBE = LuaScript.of("loans", "streams", "stream-probe");
+  private static final LuaScript UNREAD = LuaScript.of("streams", "stream-unread");
+  private static final LuaScript RECLAIM = LuaScript.of("streams", "stream-reclaim");
+  private static final LuaScript ARRIVALS = LuaScript.of("stream-arrivals");
+
+  private final RedisSettings settings;
+  private final StreamGroups groups;
+
+  StreamStructure(RedisSettings settings) {
+    this.settings = settings;
+    groups = new StreamGroups(settings);
+  }
+
+  @Override
+  public RedisSettings settings() {
+    return settings;
+  }
+
+  @Override
+  public Map<String, String> keys(QueueRef queue) {
+    Map<String, String> keys = new LinkedHashMap<>(Map.of(settings.key(queue), "stream"));
+    if (settings.convention() == RedisConvention.SYMFONY) {
+      keys.put(delayed(queue), "zset");
+    }
+    return keys;
+  }
+
+  private String delayed(QueueRef queue) {
+    return settings.key(queue) + "__queue";
+  }
+
+  private Request timed(LuaScript script, QueueRef queue) {
+    return script.on(List.copyOf(keys(queue).keySet())).arg(System.currentTimeMillis());
+  }
+
+  @Override
+  public Reader reader(RedisConnection connection, QueueRef queue) {
+    groups.join(connection, queue);
+    StreamReader reader =
+        new StreamReader(
+            connection, settings, List.copyOf(keys(queue).keySet()), groups.name(queue));
+    return new Reader(reader::read, reader::move);
+  }
+
+  @Override
+  public List<Reader> backlog(RedisConnection connection, QueueRef queue) {
+    String group = groups.unambiguousGroup(connection, queue);
+    long idle = settings.retryAfter().toMillis();
+    Reader unread =
+        new Reader(
+            limit ->
+                entries(
+                    connection.call(
+                        timed(UNREAD, queue)
+                            .arg(group)
+                            .arg(idle)
+                            .arg(limit)
+                            .arg(RedisStructure.batchBytes()))),
+            plan -> {
+              Request request =
+                  RECLAIM
+                      .on(plan.queues().stream().map(settings::key).toList())
+                      .arg(group)
+                      .arg(idle)
+                      .arg(plan.targets())
+                      .arg(Objects.requireNonNullElse(settings.field(), StreamEntry.USUAL_FIELD));
+              plan.messages().forEach(entry -> request.arg(((StreamEntry) entry).id()));
+              return MovePlan.results(connection.call(plan.withRevised(request)));
+            });
+    List<Reader> parts = new ArrayList<>(List.of(leasedJobs(connection, queue).backlog(), unread));
+    if (settings.convention() == RedisConvention.SYMFONY) {
+      parts.add(
+          ScheduledJobs.of(
+              connection, queue, this::delayed, (body, score) -> StreamEntry.unsent(body)));
+    }
+    return parts;
+  }
+
+  @Override
+  public LeasedJobs leasedJobs(RedisConnection connection, QueueRef queue) {
+    String group = groups.workersGroup(connection, queue);
+    LeaseScripts items =
+        new LeaseScripts(
+            owner(queue, group),
+            "streams",
+            "stream-items",
+            List.of(
+                group, LuaScript.flag(settings.deleteAfterAck()), settings.retryAfter().toMillis()),
+            entry -> StreamEntry.of(entry, settings.field()));
+    return new LeasedJobs(connection, this, items, queue);
+  }
+
+  private String owner(QueueRef queue, String group) {
+    return settings.key(queue) + ":" + group;
+  }
+
+  @Override
+  public void prepareForWorker(RedisConnection connection, QueueRef queue) {
+    groups.joinAsWorker(connection, queue);
+  }
+
+  @Override
+  public Message marked(Message message, FailureMarks marks) {
+
+    return ((StreamEntry) message).with(marks.headers());
+  }
+
+  /** Wraps the headers of a failure table's row into the body, where Symfony looks for them. */
+  @Override
+  public Message outgoing(Message message, QueueRef queue, boolean copy) {
+    return copy || message instanceof StreamEntry || settings.topology().format() != Format.SYMFONY
+        ? message
+        : StreamEntry.unsent(SymfonyWrapper.around(message));
+  }
+
+  /** Symfony's {@code messenger:failed:retry} may leave what it has retried in the stream. */
+  @Override
+  public DeadLetterReader openDeadLetters(RedisConnection connection, QueueRef dlq) {
+    long length = connection.call(Command.XLEN, settings.key(dlq)).toLong();
+    if (dlq.group() == null && settings.convention() != RedisConvention.SYMFONY) {
+      return new RedisStreamDeadLetters(connection, settings, dlq, "", length);
+    }
+    long size = Objects.requireNonNullElse(probe(connection, dlq).total(), length);
+    return new RedisStreamDeadLetters(
+        connection, settings, dlq, groups.workersGroup(connection, dlq), size);
+  }
+
+  private List<Message> entries(Response entries) {
+    return entries.stream().<Message>map(e -> StreamEntry.of(e, settings.field())).toList();
+  }
+
+  @Override
+  public List<SendResult> append(
+      RedisConnection connection, QueueRef queue, List<Message> messages) {
+    Request request = APPEND.on(List.of(settings.key(queue)));
+    messages.forEach(message -> addFields(request, message));
+    return MovePlan.results(connection.call(request));
+  }
+
+  private void addFields(Request request, Message message) {
+    if (message instanceof StreamEntry entry) {
+      entry.addTo(request);
+      return;
+    }
+    request
+        .arg(2 + 2 * message.headers().size())
+        .arg(Objects.requireNonNullElse(settings.field(), StreamEntry.USUAL_FIELD))
+        .arg(message.body());
+    message.headers().forEach((name, value) -> request.arg(name).arg(value));
+  }
+
+  @Override
+  public QueueState probe(RedisConnection connection, QueueRef queue) {
+    String group = groups.workersGroup(connection, queue);
+    List<String> keys = LeasedJobs.after(keys(queue).keySet(), owner(queue, group));
+    return RedisStructure.state(
+        connection.call(PROBE.on(keys).arg(System.currentTimeMillis()).arg(group)), true, true);
+  }
+
+  @Override
+  public Optional<Finding> check(RedisConnection connection, QueueRef queue) {
+    return groups.check(connection, queue);
+  }
+
+  @Override
+  public void create(RedisConnection connection, QueueRef queue) {
+    if (groups.isKnown(queue)) {
+      groups.join(connection, queue);
+    }
+  }
+
+  @Override
+  public Optional<DeadLetterCounter> deadLetterCounter(RedisConnection connection, QueueRef dlq) {
+    return Optional.of(
+        cursor -> {
+          Response reply =
+              connection.call(
+                  ARRIVALS
+                      .on(List.of(settings.key(dlq)))
+                      .arg(Objects.requireNonNullElse(cursor, ""))
+                      .arg(RedisStructure.batchBytes() / 8));
+          String doubt = reply.get(3).toString();
+          return new DeadLetterCounter.Arrivals(
+              reply.get(1).toLong(),
+              doubt.isEmpty() ? null : doubt,
+              entries(reply.get(2)),
+              reply.get(0).toString());
+        });
+  }
+
+  @Override
+  public Message restore(byte[] body, DataInputStream metadata) throws IOException {
+    return StreamEntry.restore(body, metadata);
+  }
+}

@@ -1,0 +1,91 @@
+package dev.turnout.brokers.sql.inspection;
+
+import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.sql.ColumnRole;
+import dev.turnout.brokers.sql.client.JobsTable;
+import dev.turnout.brokers.sql.client.RowSchedule;
+import dev.turnout.brokers.sql.client.SqlCondition;
+import dev.turnout.brokers.sql.client.SqlSession;
+import dev.turnout.brokers.sql.client.TimeColumn;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Measures one queue with one query. */
+public record TableQueueInspector(SqlSession session, JobsTable table) {
+  /** Every time zone that is behind UTC is behind by more than this. */
+  private static final Duration SMALLEST_OFFSET = Duration.ofMinutes(59);
+
+  public QueueState measure(String queue) throws SQLException {
+    RowSchedule schedule = new RowSchedule(table, Instant.now());
+    TimeColumn created = table.time(ColumnRole.CREATED);
+    TimeColumn since = table.has(ColumnRole.DUE) ? table.time(ColumnRole.DUE) : created;
+    SqlCondition waiting = table.inQueue(queue);
+    SqlCondition running = table.inQueue(queue, table.mapping().running());
+    boolean marksRunning = !table.mapping().running().isEmpty();
+    // Count running rows in the same statement, or a row that changes state could be missed.
+    String marked = "0";
+    List<Object> arguments = new ArrayList<>();
+    if (marksRunning) {
+      marked =
+          "(SELECT count(*) FROM %s WHERE %s AND (%s) IS NOT TRUE)"
+              .formatted(table.sql(), running.sql(), waiting.sql());
+      arguments.addAll(running.arguments());
+      arguments.addAll(waiting.arguments());
+    }
+    arguments.addAll(waiting.arguments());
+    String sql =
+        "SELECT count(*), count(CASE WHEN %s THEN 1 END), count(CASE WHEN %s THEN 1 END),"
+                .formatted(schedule.unheld(), schedule.ready())
+            + " min(CASE WHEN %s THEN %s END), max(%s), %s FROM %s WHERE %s AND %s"
+                .formatted(
+                    schedule.ready(),
+                    since == null ? "0" : since.seconds(),
+                    created == null ? "0" : created.seconds(),
+                    marked,
+                    table.sql(),
+                    waiting.sql(),
+                    schedule.unfinished());
+    return session
+        .query(
+            sql,
+            arguments,
+            row -> {
+              long free = row.getLong(2);
+              long ready = row.getLong(3);
+              Instant oldest = since == null ? null : since.instant(row, 4);
+              Instant newest = created == null ? null : created.instant(row, 5);
+              Duration age = null;
+              if (free == 0 || isOnOurClock(schedule, newest)) {
+                age = ready == 0 ? Duration.ZERO : waited(oldest, schedule.now());
+              }
+              Long held =
+                  table.has(ColumnRole.RESERVED) || marksRunning
+                      ? row.getLong(1) - free + row.getLong(6)
+                      : null;
+              return new QueueState(ready, free - ready, held, null, age);
+            })
+        .get(0);
+  }
+
+  /** An assumed zone of UTC is trusted only while the newest row's time is close to now. */
+  private static boolean isOnOurClock(RowSchedule schedule, @Nullable Instant newest) {
+    if (!schedule.guessesZoneOf(
+        schedule.table().has(ColumnRole.DUE) ? ColumnRole.DUE : ColumnRole.CREATED)) {
+      return true;
+    }
+    return newest != null
+        && newest.isAfter(schedule.now().minus(SMALLEST_OFFSET))
+        && newest.isBefore(schedule.now().plus(RowSchedule.CLOCK_SKEW));
+  }
+
+  private static @Nullable Duration waited(@Nullable Instant since, Instant now) {
+    if (since == null) {
+      return null;
+    }
+    return since.isAfter(now) ? Duration.ZERO : Duration.between(since, now);
+  }
+}

@@ -1,0 +1,170 @@
+package dev.turnout.comparator;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.JobTypeReport;
+import dev.turnout.comparator.report.NamedMessages;
+import dev.turnout.comparator.report.Pairs;
+import dev.turnout.comparator.report.ReportText;
+import dev.turnout.comparator.report.RouteReport;
+import dev.turnout.comparator.report.RowsReport;
+import dev.turnout.messages.Side;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Writes the report's summary, and its sentences on how the new consumer differs from legacy. */
+final class ReportFindings {
+  private static final int CAUSES = 3;
+
+  private ReportFindings() {}
+
+  static String summary(RouteReport route, List<String> findings) {
+    if (route.checks().stream().anyMatch(check -> check.name().equals(Check.REAL_EFFECTS))) {
+      return "A worker with real effects has read the shadow's queue, so jobs ran twice.";
+    }
+    String sides =
+        Stream.of(Side.CANDIDATE, Side.SHADOW)
+            .filter(side -> route.checks().stream().anyMatch(check -> check.side() == side))
+            .map(side -> named(route, side))
+            .collect(Collectors.joining(" and the "));
+    String names =
+        route.checks().stream()
+            .filter(check -> check.status() == route.verdict())
+            .map(Check::name)
+            .distinct()
+            .collect(Collectors.joining(", "));
+    return switch (route.verdict()) {
+      case ABORT ->
+          "The %s is over a limit: %s."
+              .formatted(
+                  route.versions().isEmpty()
+                      ? "new consumer"
+                      : named(
+                          route, requireNonNullElse(route.checks().get(0).side(), Side.CANDIDATE)),
+                  names);
+      case INCONCLUSIVE -> "There is not enough evidence to judge the " + sides + ".";
+      case PASS ->
+          "The %s did what legacy does%s"
+              .formatted(
+                  sides,
+                  findings.isEmpty()
+                      ? sameness(route)
+                      : ", within the limits, but there are differences.");
+    };
+  }
+
+  private static String named(RouteReport route, Side side) {
+    String version = route.versions().get(side.label());
+    return side.label() + (version == null ? "" : " at version " + version);
+  }
+
+  /** Ends a passing summary with how much was compared, and the highest rate that this allows. */
+  private static String sameness(RouteReport route) {
+    Pairs pairs = route.pairs();
+    if (pairs == null || pairs.finished() == 0) {
+      return ", by their rates; no message ran on both, so none was compared one by one.";
+    }
+    List<String> compared = new ArrayList<>(List.of(ReportText.count(pairs.finished(), "outcome")));
+    long rows = route.rows().values().stream().mapToLong(RowsReport::compared).sum();
+    compared.add(ReportText.count(rows, "row"));
+    compared.add(
+        ReportText.count(route.effects() == null ? 0 : route.effects().compared(), "effect"));
+    return ": no difference on the shadow in %s, which rules out one in more than %s of messages."
+            .formatted(String.join(", ", compared), ReportText.ruledOut((double) pairs.finished()))
+        + route.rows().values().stream()
+            .flatMap(table -> table.omissions().stream())
+            .map(sentence -> " " + sentence)
+            .collect(Collectors.joining());
+  }
+
+  static List<String> of(RouteReport route) {
+    List<String> findings = new ArrayList<>();
+    route.rows().forEach((name, rows) -> rows(findings, name, "row", rows));
+    if (route.effects() != null) {
+      rows(findings, "Effects", "effect", route.effects());
+    }
+    Pairs pairs = route.pairs();
+    if (pairs != null) {
+      add(findings, pairs.failedOnlyOnShadow(), "failed on the shadow and succeeded on legacy");
+      add(findings, pairs.failedOnlyOnLegacy(), "failed on legacy and succeeded on the shadow");
+    }
+    Pairs replay = route.replay();
+    if (replay != null) {
+      add(findings, replay.failedOnlyOnShadow(), "failed in the replay and succeeded on legacy");
+      add(findings, replay.failedOnlyOnLegacy(), "failed on legacy and succeeded in the replay");
+    }
+    add(findings, route.processedByBoth(), "ran on both legacy and the candidate");
+    route
+        .sides()
+        .forEach(
+            (side, report) -> {
+              add(findings, report.missing(), "went missing on the " + side + " side");
+              add(
+                  findings,
+                  report.processedTwice(),
+                  "succeeded more than once on the " + side + " side");
+            });
+    route.jobTypes().forEach((type, sides) -> failsMore(findings, type, sides));
+    return findings;
+  }
+
+  private static void add(List<String> findings, NamedMessages messages, String what) {
+    if (messages.count() > 0) {
+      findings.add(ReportText.count(messages.count(), "message") + " " + what + ".");
+    }
+  }
+
+  private static void rows(List<String> findings, String name, String noun, RowsReport rows) {
+    for (RowsReport.Difference found : rows.differences().stream().limit(CAUSES).toList()) {
+      findings.add(
+          "%s: %s differs in %s of %s: %s."
+              .formatted(
+                  name,
+                  found.column(),
+                  ReportText.number(found.count()),
+                  ReportText.count(rows.compared(), noun),
+                  found.explanation()));
+    }
+    int more = rows.differences().size() - CAUSES;
+    if (more > 0) {
+      findings.add(name + ": " + ReportText.count(more, "rarer difference") + ".");
+    }
+    if (rows.onlyLegacy() != null && rows.onlyLegacy() > 0) {
+      findings.add(name + ": " + ReportText.count(rows.onlyLegacy(), noun) + " only on legacy.");
+    }
+    if (rows.onlyShadow() != null && rows.onlyShadow() > 0) {
+      findings.add(
+          name + ": " + ReportText.count(rows.onlyShadow(), noun) + " only on the shadow.");
+    }
+    if (rows.split() != null) {
+      rows.split()
+          .flags()
+          .forEach(flag -> findings.add(name + ": " + flag.column() + ": " + flag.summary() + "."));
+    }
+  }
+
+  /** A rare job type that always fails can hide inside a route's low error rate. */
+  private static void failsMore(
+      List<String> findings, String type, Map<String, JobTypeReport> sides) {
+    JobTypeReport legacy = sides.get(Side.LEGACY.label());
+    JobTypeReport candidate = sides.get(Side.CANDIDATE.label());
+    if (legacy == null || candidate == null || legacy.success() + legacy.failed() == 0) {
+      return;
+    }
+    long finished = candidate.success() + candidate.failed();
+    long legacyFinished = legacy.success() + legacy.failed();
+    double expected = finished * (legacy.failed() + 1.0) / (legacyFinished + 1);
+    if (candidate.failed() >= 3 && candidate.failed() > expected + 4 * Math.sqrt(expected)) {
+      findings.add(
+          "%s fails in %s of messages on the candidate, and in %s on legacy."
+              .formatted(
+                  type,
+                  ReportText.percent(ReportText.rate(candidate.failed(), finished)),
+                  ReportText.percent(ReportText.rate(legacy.failed(), legacyFinished))));
+    }
+  }
+}

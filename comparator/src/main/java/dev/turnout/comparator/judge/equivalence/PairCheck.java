@@ -1,0 +1,227 @@
+package dev.turnout.comparator.judge.equivalence;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.comparator.evidence.bins.Bin;
+import dev.turnout.comparator.evidence.bins.BinCounter;
+import dev.turnout.comparator.judge.CheckLimit;
+import dev.turnout.comparator.judge.CheckResults;
+import dev.turnout.comparator.judge.FixedRateLimit;
+import dev.turnout.comparator.judge.JudgedSide;
+import dev.turnout.comparator.judge.UnfinishedCheck;
+import dev.turnout.comparator.judge.stats.JobTypeScope;
+import dev.turnout.comparator.judge.stats.Proportion;
+import dev.turnout.comparator.judge.stats.RateDefinition;
+import dev.turnout.comparator.judge.stats.RateSeries;
+import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.ReportText;
+import dev.turnout.comparator.report.Verdict;
+import dev.turnout.config.AbortLimits;
+import dev.turnout.messages.Side;
+import java.math.BigDecimal;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares the shadow's outcomes, effects and reported rows with those of the same messages on the
+ * live side.
+ *
+ * @param mustProve whether too few pairs are inconclusive, as when only the shadow runs
+ */
+public record PairCheck(JudgedSide trial, CheckResults ruling, boolean mustProve) {
+  private static final String IGNORE =
+      ", or name the field under `effects.ignore` or `effects.tolerance`";
+
+  /** {@code effect_mismatch} defaults to {@code row_mismatch}. */
+  static @Nullable BigDecimal effectLimit(AbortLimits limits) {
+    return limits.effectMismatch() == null ? limits.rowMismatch() : limits.effectMismatch();
+  }
+
+  /** Inconclusive: the live side may just not report effects, or the new ones may be extra. */
+  static Optional<Check> effectsOnOneSide(JudgedSide trial, String name, Side live) {
+    return JudgedSide.rate(trial.limits.effectMismatch()) >= 1
+        ? Optional.empty()
+        : Optional.of(
+            new CheckLimit(name, trial.side, null, Check.Unit.FRACTION)
+                .unknown(
+                    "The %s reports effects, but the %s side has not reported any to compare them with. Have it report its own, or write `abort.effect_mismatch: 100%%` to leave effects unjudged."
+                        .formatted(trial.side.label(), live.label())));
+  }
+
+  public void judge() {
+    JobTypeScope scope =
+        trial.whole().withTested(new TroubledPairs(trial.whole(), trial.evidence).resolved());
+    Bin all = scope.tested().whole();
+    outcomes(scope, all);
+    if (mustProve) {
+      neverFinished(scope, all);
+    }
+    effects(scope, all);
+    if (all.total(BinCounter.ROWS) > 0) {
+      MismatchLimit rows =
+          new MismatchLimit(
+              "row_mismatch",
+              trial.limits.rowMismatch(),
+              "reported row",
+              "",
+              IGNORE,
+              trial.limits.window());
+      add(rows.judge(scope.series(RateDefinition.of(BinCounter.DIFFERING_ROWS, BinCounter.ROWS))));
+    }
+    unknown(
+        "replay",
+        all.total(BinCounter.OPEN_REPLAYS),
+        "The shadow has not finished the replay of %s, whose rows and effects are unknown until it has.");
+    unknown(
+        "replay",
+        all.total(BinCounter.FAILED_REPLAYS)
+                > JudgedSide.rate(trial.limits.outcomeMismatch()) * all.total(BinCounter.PAIRS)
+            ? all.total(BinCounter.FAILED_REPLAYS)
+            : 0,
+        "The replay of %s failed where legacy succeeded.");
+    inAnOutage(scope);
+  }
+
+  /** Recent differences that an outage may explain do not abort, but they do block a pass. */
+  private void inAnOutage(JobTypeScope scope) {
+    RateSeries pairs =
+        scope.series(RateDefinition.of(BinCounter.DIFFERING_PAIRS, BinCounter.PAIRS));
+    if (pairs.size() == 0) {
+      return;
+    }
+    long window = trial.limits.window().toMillis();
+    long from =
+        mustProve
+            ? pairs.endingWith(pairs.size() - 1, window, 1).from()
+            : trial.evidence.span().to() - window;
+    double undecided = scope.tested().whole().total(BinCounter.UNDECIDED_PAIRS);
+    double excused = scope.tested().sum(from, Long.MAX_VALUE).total(BinCounter.OUTAGE_PAIRS);
+    Proportion atWorst =
+        pairs
+            .between(from, Long.MAX_VALUE)
+            .plus(new Proportion(undecided + excused, undecided + excused));
+    if (atWorst.rate() > JudgedSide.rate(trial.limits.outcomeMismatch())) {
+      unknown(
+          "outcome_mismatch",
+          undecided,
+          "On one side only, %s failed; the next outcomes will show whether an outage explains that.");
+      unknown(
+          "outcome_mismatch",
+          undecided > 0 ? 0 : excused,
+          "Lately, %s failed on one side only, while both were failing. A pass needs a window without that.");
+    }
+  }
+
+  /** Unless a pass must be proven, drops an inconclusive check that is within its limit. */
+  private void add(Check check) {
+    if (mustProve
+        || check.status() != Verdict.INCONCLUSIVE
+        || requireNonNull(check.observed()) > requireNonNull(check.limit())) {
+      ruling.add(check);
+    }
+  }
+
+  private void unknown(String name, double messages, String sentence) {
+    if (messages > 0) {
+      ruling.add(
+          new CheckLimit(name, Side.SHADOW, null, Check.Unit.MESSAGES)
+              .unknown(sentence.formatted(ReportText.count(Math.round(messages), "message"))));
+    }
+  }
+
+  /** Blocks a pass on even a few runs that never end: they may be every run of some code path. */
+  private void neverFinished(JobTypeScope scope, Bin all) {
+    long deadline = UnfinishedCheck.deadline(scope);
+    Proportion own = overdue(all, deadline, trial.isSilenceReal(Side.SHADOW));
+    Proportion legacy = overdue(scope.legacy().whole(), deadline, true);
+    if (own.rate() > 3 * legacy.rate() + JudgedSide.rate(trial.limits.outcomeMismatch())
+        && !ruling.has("unfinished", Side.SHADOW)) {
+      ruling.add(
+          new CheckLimit("unfinished", Side.SHADOW, null, Check.Unit.FRACTION)
+              .whole(
+                  Verdict.INCONCLUSIVE,
+                  own.rate(),
+                  "%s were not finished by the shadow after %s, against %s on legacy. To accept that, write `abort.outcome_mismatch: %s`."
+                      .formatted(
+                          own.of("message"),
+                          ReportText.millis((double) deadline),
+                          ReportText.percent(legacy.rate()),
+                          JudgedSide.roundedUp(Math.max(own.rate(), 2 / own.total())))));
+    }
+  }
+
+  private static Proportion overdue(Bin bin, long age, boolean silent) {
+    return UnfinishedCheck.olderThan(age, silent).in(bin).sum();
+  }
+
+  private void outcomes(JobTypeScope scope, Bin all) {
+    AbortLimits limits = trial.limits;
+    MismatchLimit mismatch =
+        new MismatchLimit(
+            "outcome_mismatch", limits.outcomeMismatch(), "outcome", "", "", limits.window());
+    double pairs = all.total(BinCounter.PAIRS);
+    if (pairs == 0) {
+      if (mustProve && limits.outcomeMismatch() != null) {
+        ruling.add(
+            mismatch
+                .limit()
+                .unknown(
+                    "`outcome_mismatch` is written, but no message has finished on both sides."));
+      } else if (mustProve
+          && all.total(BinCounter.EFFECTS_COUNTED) + all.total(BinCounter.ROWS_COUNTED) > 0) {
+        ruling.add(
+            mismatch
+                .limit()
+                .unknown(
+                    "No message is known to have finished on both sides, so their rows and effects cannot be compared. If both are at work, check that their outcomes give a `message_id`."));
+      }
+      return;
+    }
+    Check check =
+        mismatch.judge(
+            scope.series(RateDefinition.of(BinCounter.DIFFERING_PAIRS, BinCounter.PAIRS)));
+    long needed =
+        Math.min(
+            JudgedSide.ENOUGH,
+            limits.errorRate() == null
+                ? JudgedSide.ENOUGH
+                : FixedRateLimit.needed(limits.errorRate()));
+    if (mustProve && check.status() == Verdict.PASS && pairs < needed) {
+      check = check.with(Verdict.INCONCLUSIVE, " A pass needs " + needed + ".");
+    }
+    long excused = Math.round(all.total(BinCounter.OUTAGE_PAIRS));
+    add(
+        excused == 0
+            ? check
+            : check.with(
+                check.status(),
+                " Left out: %s that failed on one side while both were failing."
+                    .formatted(ReportText.count(excused, "message"))));
+  }
+
+  private void effects(JobTypeScope scope, Bin all) {
+    MismatchLimit mismatch =
+        new MismatchLimit(
+            "effect_mismatch",
+            effectLimit(trial.limits),
+            "effect",
+            "",
+            IGNORE,
+            trial.limits.window());
+    Side live = all.total(BinCounter.RELEASE_PAIRS) > 0 ? Side.CANDIDATE : Side.LEGACY;
+    if (all.total(BinCounter.EFFECTS) > 0) {
+      add(
+          mismatch.judge(
+              scope.series(RateDefinition.of(BinCounter.DIFFERING_EFFECTS, BinCounter.EFFECTS))));
+    } else if (all.total(BinCounter.UNCOMPARED_EFFECTS) > 0) {
+      effectsOnOneSide(trial, "effect_mismatch", live).ifPresent(ruling::add);
+    } else if (mustProve
+        && trial.limits.effectMismatch() != null
+        && JudgedSide.rate(trial.limits.effectMismatch()) < 1) {
+      ruling.add(
+          mismatch
+              .limit()
+              .unknown("`effect_mismatch` is written, but there were no effects to compare."));
+    }
+  }
+}

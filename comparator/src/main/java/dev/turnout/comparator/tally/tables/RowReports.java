@@ -1,0 +1,141 @@
+package dev.turnout.comparator.tally.tables;
+
+import dev.turnout.comparator.report.RowsReport;
+import dev.turnout.rows.RowResult;
+import dev.turnout.rows.ShownValue;
+import dev.turnout.rows.SplitResult;
+import dev.turnout.rows.effects.EffectComparer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Converts row comparison results for the report: masks values, and adds message ids. */
+public final class RowReports {
+  private static final int LONE_COLUMNS = 6;
+
+  private final boolean showValues;
+  private final Function<String, WorkedKeys.@Nullable Origin> origins;
+
+  public RowReports(boolean showValues, Function<String, WorkedKeys.@Nullable Origin> origins) {
+    this.showValues = showValues;
+    this.origins = origins;
+  }
+
+  static Set<String> routeKeys(@Nullable RowResult result) {
+    return result == null
+        ? Set.of()
+        : Stream.concat(
+                result.differences().stream().map(RowResult.Difference::examples),
+                Stream.of(result.onlyLegacyExamples(), result.onlyShadowExamples()))
+            .flatMap(List::stream)
+            .flatMap(example -> Stream.ofNullable(example.routeKey()))
+            .collect(Collectors.toSet());
+  }
+
+  public RowsReport of(
+      @Nullable RowResult rows,
+      @Nullable Double coverage,
+      @Nullable SplitResult split,
+      @Nullable String problem) {
+    RowsReport.Groups groups =
+        split == null
+            ? null
+            : new RowsReport.Groups(
+                split.legacyRows(),
+                split.candidateRows(),
+                split.flags().stream().map(this::flag).toList());
+    if (rows == null) {
+      return new RowsReport(
+          null, null, null, null, null, List.of(), null, problem, List.of(), List.of(), List.of(),
+          List.of(), groups);
+    }
+    return new RowsReport(
+        rows.matched(),
+        rows.mismatched(),
+        rows.onlyLegacy(),
+        rows.onlyShadow(),
+        rows.pending(),
+        rows.notCompared().entrySet().stream()
+            .map(
+                left ->
+                    new RowsReport.NotCompared(
+                        left.getKey().label(), left.getKey().words(), left.getValue()))
+            .toList(),
+        coverage,
+        problem,
+        rows.differences().stream().map(this::difference).toList(),
+        rows.onlyLegacyExamples().stream().map(e -> example(e, whole(e.legacy()), null)).toList(),
+        rows.onlyShadowExamples().stream().map(e -> example(e, null, whole(e.shadow()))).toList(),
+        rows.suggestions().stream().map(RowReports::suggestion).toList(),
+        groups);
+  }
+
+  private static String suggestion(RowResult.Suggestion found) {
+    return found.column() + " differs nearly every time. " + found.advice();
+  }
+
+  private RowsReport.Difference difference(RowResult.Difference found) {
+    String column = found.column();
+    return new RowsReport.Difference(
+        column,
+        found.cause().label(),
+        found.cause().words() + (found.detail().isEmpty() ? "" : " (" + found.detail() + ")"),
+        found.count(),
+        found.examples().stream().map(pair -> pair(pair, column)).toList());
+  }
+
+  /** In an effect, a column stands for the same field of every item in a list or a map. */
+  private RowsReport.Example pair(RowResult.Example pair, String column) {
+    String field =
+        Stream.concat(pair.legacy().keySet().stream(), pair.shadow().keySet().stream())
+            .filter(name -> name.equals(column) || EffectComparer.columnOf(name).equals(column))
+            .filter(name -> !Objects.equals(pair.legacy().get(name), pair.shadow().get(name)))
+            .findFirst()
+            .orElse(column);
+    String name = showValues && column.contains(".*") ? field + "=" : "";
+    return example(
+        pair, name + value(pair.legacy().get(field)), name + value(pair.shadow().get(field)));
+  }
+
+  private RowsReport.Example example(
+      RowResult.Example found, @Nullable String legacy, @Nullable String shadow) {
+    Map<String, String> key = new LinkedHashMap<>();
+    found.key().forEach((column, value) -> key.put(column, value(value)));
+    WorkedKeys.Origin origin = found.routeKey() == null ? null : origins.apply(found.routeKey());
+    return new RowsReport.Example(
+        key,
+        legacy,
+        shadow,
+        origin == null ? null : origin.messageId(),
+        origin == null ? null : origin.traceId());
+  }
+
+  private RowsReport.Flag flag(SplitResult.Flag flag) {
+    return new RowsReport.Flag(
+        flag.column(),
+        flag.kind().name().toLowerCase(Locale.ROOT),
+        flag.summary(),
+        flag.legacy().stream().map(this::value).toList(),
+        flag.candidate().stream().map(this::value).toList());
+  }
+
+  private String whole(Map<String, ShownValue> row) {
+    return !showValues
+        ? "present"
+        : row.entrySet().stream()
+            .limit(LONE_COLUMNS)
+            .map(column -> column.getKey() + "=" + value(column.getValue()))
+            .collect(Collectors.joining(", ", "", row.size() > LONE_COLUMNS ? ", ..." : ""));
+  }
+
+  private String value(@Nullable ShownValue value) {
+    return value == null ? "absent" : value.text(showValues);
+  }
+}

@@ -1,0 +1,121 @@
+package dev.turnout.config.parsing;
+
+import dev.turnout.brokers.BrokerType;
+import dev.turnout.config.AdminConfig;
+import dev.turnout.config.Config;
+import dev.turnout.config.ReportsConfig;
+import dev.turnout.config.Retention;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.connections.ConfigException;
+import dev.turnout.connections.Database;
+import dev.turnout.connections.Url;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.regex.Pattern;
+
+/** Reads {@code turnout.yaml}. Whatever is wrong throws {@link ConfigException}. */
+public final class ConfigFile {
+  private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]{0,79}");
+
+  private ConfigFile() {}
+
+  /** With this process's environment and the brokers on the class path. */
+  public static Config load(Path file) {
+    return load(file, YamlText.read(file), System.getenv(), installedBrokers());
+  }
+
+  /** Does no I/O: the path is used only in error messages and to resolve relative paths. */
+  public static Config load(
+      Path file, byte[] bytes, Map<String, String> environment, List<BrokerType> brokers) {
+    ConfigSection root = ConfigSection.root(YamlText.of(file, bytes), environment);
+    Config config;
+    try {
+      config = read(file, root, brokers);
+    } catch (ConfigException e) {
+      root.rejectMisspelt();
+      throw e;
+    }
+    root.rejectUnknown();
+    return config;
+  }
+
+  /** Reads only the {@code store:} line, ignoring errors elsewhere. Empty if that line is wrong. */
+  public static Optional<Database> storeOf(Path file) {
+    try {
+      YamlText yaml = YamlText.of(file, YamlText.read(file));
+      String line =
+          yaml.text().lines().filter(one -> one.startsWith("store:")).findFirst().orElse("{}");
+      return Optional.of(
+          store(ConfigSection.root(new YamlText(file, line, yaml.charset()), System.getenv())));
+    } catch (ConfigException e) {
+      return Optional.empty();
+    }
+  }
+
+  public static List<BrokerType> installedBrokers() {
+    return ServiceLoader.load(BrokerType.class).stream().map(ServiceLoader.Provider::get).toList();
+  }
+
+  private static Config read(Path file, ConfigSection root, List<BrokerType> brokers) {
+    Database store = store(root);
+    Retention retention = retention(root.section("retention"));
+    AdminConfig admin = AdminConfigReader.read(root.section("admin"));
+    ReportsConfig reports = reports(root.section("reports"));
+    ConfigSection section = root.section("routes");
+    Map<String, RouteConfig> routes = new LinkedHashMap<>();
+    QueueRoles roles = new QueueRoles();
+    for (String name : names(section)) {
+      routes.put(name, RouteConfigReader.read(name, section.section(name), brokers, roles));
+    }
+    if (routes.isEmpty()) {
+      root.rejectUnknown();
+      throw root.wrong("routes", "names no route; add one with its broker, source, legacy and key");
+    }
+    return new Config(file, store, retention, admin, reports, Collections.unmodifiableMap(routes));
+  }
+
+  /** A section's keys, checked to be safe in URLs, file names and metric labels. */
+  public static List<String> names(ConfigSection section) {
+    for (String name : section.names()) {
+      if (!NAME.matcher(name).matches()) {
+        throw section.wrong(
+            name, "is not a usable name; use up to 80 letters, digits, '_', '-' and '.'");
+      }
+    }
+    return section.names();
+  }
+
+  private static Database store(ConfigSection root) {
+    Database store =
+        root.database("store")
+            .orElseGet(() -> Database.of(Url.parse("sqlite:turnout.db"), root.folder()));
+    if (store.dialect() == Database.Dialect.MYSQL) {
+      throw root.wrong(
+          "store", "must be SQLite or PostgreSQL; write sqlite:turnout.db or postgresql://...");
+    }
+    return store;
+  }
+
+  private static Retention retention(ConfigSection retention) {
+    return new Retention(
+        retention.value("evidence", ConfigValues::retention).orElse(Retention.DEFAULT.evidence()),
+        retention.value("copies", ConfigValues::retention).orElse(Retention.DEFAULT.copies()));
+  }
+
+  private static ReportsConfig reports(ConfigSection reports) {
+    return new ReportsConfig(
+        reports.value("at", ConfigValues::timeOfDay).orElse(LocalTime.of(2, 0)),
+        reports.zone(),
+        reports.path("directory").orElse(reports.folder().resolve("reports")),
+        reports.value("keep", ConfigValues::retention).orElse(Duration.ofDays(90)),
+        reports.value("webhook", ConfigValues::webhook).orElse(null),
+        reports.flag("show_values").orElse(false));
+  }
+}

@@ -1,0 +1,168 @@
+package dev.turnout.config.parsing;
+
+import dev.turnout.brokers.BrokerSettings;
+import dev.turnout.brokers.BrokerType;
+import dev.turnout.brokers.Topology;
+import dev.turnout.config.AbortLimits;
+import dev.turnout.config.AlertsConfig;
+import dev.turnout.config.EffectsConfig;
+import dev.turnout.config.Percent;
+import dev.turnout.config.PlanConfig;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.config.RowsConfig;
+import dev.turnout.config.Split;
+import dev.turnout.connections.Url;
+import dev.turnout.messages.Format;
+import dev.turnout.messages.JobLayout;
+import dev.turnout.messages.Locator;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Reads one route of the file into a {@link RouteConfig}. */
+final class RouteConfigReader {
+  private RouteConfigReader() {}
+
+  static RouteConfig read(
+      String name, ConfigSection route, List<BrokerType> brokers, QueueRoles roles) {
+
+    Url url =
+        route
+            .value("broker", Url::parse)
+            .orElseThrow(() -> route.missing("broker", "amqp://user:${PASSWORD}@host:5672"));
+    BrokerType type = brokerType(route, url, brokers);
+    Format format = route.choice("format", Format.class).orElse(Format.JSON);
+    SideConfigReader sides = new SideConfigReader(route);
+    Topology topology = sides.topology(name, format);
+    JobLayout layout = layout(route, format);
+    Split split = split(name, route);
+    if (split.share().buckets() > 0 && topology.candidate() == null) {
+      throw route.wrong(
+          "share", "is above 0, but the route has no candidate; add 'candidate: QUEUE' or use 0");
+    }
+    Optional<Boolean> ordered = route.flag("ordered");
+    int shadowMaxDepth = sides.shadowMaxDepth();
+    Map<String, String> jobTypes = route.map("job_types", text -> text);
+    List<RowsConfig> rows = RowsConfigReader.read(route.section("rows"));
+    AbortLimits abort = AbortLimits.read(route.section("abort"), rows);
+    checkSpelling(route.section("abort"), "jobs", abort.jobs().keySet());
+    PlanConfig plan = route.has("plan") ? PlanConfig.read(route.section("plan")) : null;
+    AlertsConfig alerts = AlertsConfig.read(route.section("alerts"));
+    EffectsConfig effects = RowsConfigReader.effects(route.section("effects"));
+    BrokerSettings broker = type.read(url, topology, route);
+    sides.uses().forEach(use -> roles.claim(broker.namespace(), use));
+    return new RouteConfig(
+        name,
+        url,
+        broker,
+        topology,
+        sides.sides(),
+        layout,
+        split,
+        ordered.orElse(broker.ordered()),
+        shadowMaxDepth,
+        jobTypes,
+        abort,
+        plan,
+        alerts,
+        rows,
+        effects);
+  }
+
+  private static BrokerType brokerType(ConfigSection route, Url url, List<BrokerType> brokers) {
+    for (BrokerType type : brokers) {
+      if (type.schemes().contains(url.scheme())) {
+        return type;
+      }
+    }
+    throw route.wrong(
+        "broker",
+        "is of an unknown kind; start it with one of "
+            + brokers.stream()
+                .flatMap(type -> type.schemes().stream())
+                .sorted()
+                .collect(Collectors.joining(", ")));
+  }
+
+  private static JobLayout layout(ConfigSection route, Format format) {
+    Map<String, List<Locator>> byType = new LinkedHashMap<>();
+    List<Locator> key = List.of();
+    if (route.isSection("key")) {
+      ConfigSection types = route.section("key");
+      for (String type : types.names()) {
+        if (type.equals("header") || type.equals("property")) {
+          throw types.wrong(type, "would name a job type; write " + type + ":NAME, with no space");
+        }
+        if (type.equals("default")) {
+          key = paths(types, type);
+        } else {
+          byType.put(type, paths(types, type));
+        }
+      }
+      if (types.names().isEmpty()) {
+        throw route.wrong("key", "names no path; write it like 'key: order_id'");
+      }
+    } else {
+      key = paths(route, "key");
+    }
+    return new JobLayout(
+        format,
+        key,
+        Collections.unmodifiableMap(byType),
+        route.value("id", RouteConfigReader::locator).orElse(null),
+        route.value("type", RouteConfigReader::locator).orElse(null));
+  }
+
+  private static List<Locator> paths(ConfigSection section, String name) {
+    return section
+        .list(name, RouteConfigReader::locator)
+        .filter(paths -> !paths.isEmpty())
+        .orElseThrow(() -> section.missing(name, "order_id"));
+  }
+
+  private static Locator locator(String text) {
+    if (text.contains(",")) {
+      throw new IllegalArgumentException("has a comma; write several paths like [a, b]");
+    }
+    return Locator.parse(text);
+  }
+
+  /** Rejects a job type pasted with PHP or JSON syntax: its pin or limit would match no job. */
+  private static void checkSpelling(ConfigSection route, String key, Collection<String> jobTypes) {
+    for (String type : jobTypes) {
+      String plain = type.replaceAll("\\\\+", "\\\\").replaceAll("^\\\\|::class$", "");
+      if (!plain.equals(type)) {
+        throw route.wrong(key, "names " + type + ", which no job is called; write " + plain);
+      }
+    }
+  }
+
+  private static Split split(String name, ConfigSection route) {
+    for (String key : List.of("jobs", "pin", "unpin")) {
+      route.set(key).ifPresent(types -> checkSpelling(route, key, types));
+    }
+    for (String key : List.of("job_shares", "job_types", "key")) {
+      if (route.isSection(key)) {
+        checkSpelling(route, key, route.section(key).names());
+      }
+    }
+    Set<String> pin = route.set("pin").orElse(Set.of());
+    Set<String> unpin = route.set("unpin").orElse(Set.of());
+    if (!Collections.disjoint(pin, unpin)) {
+      throw route.wrong("unpin", "names a job type that is also in pin; keep it in one of them");
+    }
+    return new Split(
+        route.value("share", Percent::parse).orElse(Percent.NONE),
+        route.value("mirror", Percent::parse).orElse(Percent.NONE),
+        route.text("salt").orElse(name),
+        route.set("jobs").orElse(null),
+        route.map("job_shares", Percent::parse),
+        pin,
+        unpin);
+  }
+}

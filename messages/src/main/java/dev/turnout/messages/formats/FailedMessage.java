@@ -1,0 +1,46 @@
+package dev.turnout.messages.formats;
+
+import dev.turnout.messages.Format;
+import dev.turnout.messages.Message;
+import dev.turnout.messages.PlainMessage;
+import dev.turnout.messages.encoding.UnreadableException;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message that failed for good, split into its framework's notes on the failure and a message
+ * that can be sent again. A null component means that the framework did not note it.
+ *
+ * @param body with {@code headers}, the message reset to its first attempt
+ * @param transport the Symfony transport on which it failed
+ */
+public record FailedMessage(
+    byte[] body,
+    Map<String, String> headers,
+    @Nullable String reason,
+    @Nullable Integer attempts,
+    @Nullable Instant time,
+    @Nullable String transport) {
+
+  /**
+   * Reads a Laravel payload, or a Symfony envelope without a transport's wrapper. Any other
+   * message, and one that cannot be read, is returned unchanged.
+   */
+  public static FailedMessage read(Format format, byte[] body, Map<String, String> headers) {
+    FailedMessage unmarked = new FailedMessage(body, headers, null, null, null, null);
+    try {
+      return switch (format) {
+        case LARAVEL -> LaravelFailure.read(body, headers, Instant.now());
+        case SYMFONY -> SymfonyFailure.read(body, headers);
+        default -> unmarked;
+      };
+    } catch (UnreadableException e) {
+      return unmarked;
+    }
+  }
+
+  public Message message() {
+    return new PlainMessage(body, headers, Map.of());
+  }
+}

@@ -1,0 +1,59 @@
+package dev.turnout.messages.formats;
+
+import dev.turnout.messages.Message;
+import dev.turnout.messages.Reason;
+import dev.turnout.messages.encoding.BodyDecoder;
+import dev.turnout.messages.encoding.EncodedValue;
+import dev.turnout.messages.encoding.JsonSelection;
+import dev.turnout.messages.encoding.JsonValue;
+import dev.turnout.messages.encoding.Scalars;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads Sidekiq's job hash, including one that wraps an Active Job. */
+final class SidekiqFormat implements FormatReader {
+  private static final JsonSelection FIELDS =
+      JsonSelection.of(
+          List.of(),
+          "class",
+          "wrapped",
+          "jid",
+          "retry_count",
+          "args.0.arguments",
+          "bid",
+          "unique_for",
+          "lock",
+          "encrypt");
+
+  @Override
+  public Envelope open(Message message) {
+    EncodedValue job = JsonValue.read(BodyDecoder.unpack(message.body()), FIELDS);
+    String wrapped = job.get("wrapped").text();
+    String type = Scalars.either(wrapped, job.get("class").text());
+    List<EncodedValue> roots = new ArrayList<>();
+    EncodedValue args = job.get("args");
+    PositionalArguments.addTo(roots, wrapped == null ? args : args.get("0").get("arguments"));
+    roots.add(EncodedValue.named("payload", job));
+    // retry_count is absent on the first attempt and 0 on the second.
+    Integer attempt = Scalars.count(job.get("retry_count").text(), 2);
+    return new Envelope(
+        type,
+        job.get("jid").text(),
+        attempt != null ? attempt : 1,
+        type == null ? Reason.UNREADABLE : frameworkReason(job),
+        roots,
+        EncodedValue.MISSING);
+  }
+
+  /** Why only Sidekiq Pro, Enterprise or sidekiq-unique-jobs can run this job; otherwise null. */
+  private static @Nullable Reason frameworkReason(EncodedValue job) {
+    if (job.get("bid").isSet()) {
+      return Reason.BATCHED;
+    }
+    if (job.get("unique_for").isSet() || job.get("lock").isSet()) {
+      return Reason.UNIQUE;
+    }
+    return job.get("encrypt").isSet() ? Reason.ENCRYPTED : null;
+  }
+}

@@ -1,0 +1,103 @@
+package dev.turnout.rollout.commands;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.brokers.Broker;
+import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.QueueRef;
+import dev.turnout.common.Stopwatch;
+import dev.turnout.comparator.report.ReportText;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.messages.Side;
+import dev.turnout.rollout.commands.FinishCheck.Condition;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** Checks that the sides' queues are empty, as a condition for finishing a migration. */
+final class EmptyQueueCheck {
+  private static final Duration POLL_EVERY = Duration.ofMillis(250);
+  private static final Duration LEEWAY = Duration.ofSeconds(3);
+
+  private final RouteConfig route;
+  private final Broker broker;
+  private final List<Side> sides;
+  private final Side staying;
+
+  EmptyQueueCheck(RouteConfig route, Broker broker, List<Side> sides, Side staying) {
+    this.route = route;
+    this.broker = broker;
+    this.sides = sides;
+    this.staying = staying;
+  }
+
+  /** Reads each queue once. That can prove that it holds messages, but not that it is empty. */
+  List<Condition> readOnce() {
+    return sides.stream().map(side -> read(side, () -> true)).toList();
+  }
+
+  /** Met only for queues that the broker confirms as drained, since its counts can be wrong. */
+  List<Condition> watch(Consumer<String> progress) {
+    List<Condition> found = readOnce();
+    if (!allMet(found)) {
+      return found;
+    }
+    Duration time = route.broker().drainedAfter();
+    if (!time.isZero()) {
+      progress.accept("Watching that the queues stay empty for " + ReportText.duration(time) + ".");
+    }
+    Map<Side, BooleanSupplier> drained = new EnumMap<>(Side.class);
+    sides.forEach(side -> drained.put(side, broker.drained(queue(side))));
+    Stopwatch watching = Stopwatch.started();
+    while (true) {
+      found = sides.stream().map(side -> read(side, requireNonNull(drained.get(side)))).toList();
+      if (allMet(found) || watching.isOver(time.plus(LEEWAY))) {
+        return found;
+      }
+      List<Condition> counted = readOnce();
+      if (!allMet(counted)) {
+        return counted;
+      }
+      LockSupport.parkNanos(POLL_EVERY.toNanos());
+    }
+  }
+
+  private static boolean allMet(List<Condition> conditions) {
+    return conditions.stream().allMatch(Condition::met);
+  }
+
+  private Condition read(Side side, BooleanSupplier drained) {
+    String name = side.label() + "_queue";
+    String queue = queue(side).name();
+    try {
+      Long total = broker.probe(queue(side)).total();
+      if (total == null) {
+        return new Condition(name, false, "The depth of " + queue + " is unknown.");
+      }
+      if (total == 0 && !drained.getAsBoolean()) {
+        return new Condition(
+            name,
+            false,
+            queue
+                + " counts no message, but the broker does not confirm that it is empty. It may have"
+                + " no leader, or an open transaction that a running router would end.");
+      }
+      String advice =
+          side == staying && total > 0
+              ? " Stop the router and let its consumer finish; new messages wait in the source."
+              : "";
+      return new Condition(
+          name, total == 0, queue + " holds " + ReportText.count(total, "message") + "." + advice);
+    } catch (BrokerException e) {
+      return new Condition(name, false, "The depth of " + queue + " is unknown: " + e.getMessage());
+    }
+  }
+
+  private QueueRef queue(Side side) {
+    return requireNonNull(route.topology().queue(side));
+  }
+}

@@ -1,0 +1,5 @@
+/** The work behind the status, rollback, resume and finish commands. */
+@NullMarked
+package dev.turnout.rollout.commands;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Lists and replays a route's dead letters and parked messages. */
+@NullMarked
+package dev.turnout.rollout.deadletters;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,0 @@
-@NullMarked
-package dev.turnout.rollout.letters;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,97 @@
+package dev.turnout.rows.effects;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.config.EffectsConfig;
+import dev.turnout.config.Tolerance;
+import dev.turnout.rows.values.Diagnosis;
+import dev.turnout.rows.values.Equality;
+import dev.turnout.rows.values.Value;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Compares two effects field by field, with the configured tolerances and ignored fields. */
+record EffectRules(EffectsConfig config) {
+  private static final Pattern POSITION = Pattern.compile("\\[\\d+]");
+  private static final Pattern NAME = Pattern.compile("\\.(?:[^.\\\\]++|\\\\.)*+", Pattern.DOTALL);
+  private static final Pattern PLAIN_NAME =
+      Pattern.compile("\\.[@$]?[\\p{L}_][\\p{L}_.\\\\-]*(\\d{1,3}[\\p{L}_-]*)?");
+
+  boolean ignoresType(String type) {
+    return config.ignore().contains(type);
+  }
+
+  boolean ignoresField(String type, String path) {
+    return !config.ignore().isEmpty() && names(type, path).anyMatch(config.ignore()::contains);
+  }
+
+  boolean haveEqualFields(String type, ReportedEffect one, ReportedEffect other) {
+    return one.fields().keySet().equals(other.fields().keySet())
+        && one.fields().entrySet().stream()
+            .allMatch(
+                field ->
+                    Equality.equal(
+                        field.getValue(),
+                        requireNonNull(other.fields().get(field.getKey())),
+                        tolerance(type, field.getKey())));
+  }
+
+  Map<String, Diagnosis> diagnose(String type, ReportedEffect legacy, ReportedEffect shadow) {
+    Map<String, Diagnosis> byColumn = new LinkedHashMap<>();
+    legacy
+        .fields()
+        .forEach(
+            (path, one) -> {
+              Value other = shadow.fields().get(path);
+              if (other == null) {
+                byColumn.putIfAbsent(column(type, path), Diagnosis.missing(lastName(path), false));
+              } else if (!Equality.equal(one, other, tolerance(type, path))) {
+                byColumn.putIfAbsent(column(type, path), Diagnosis.of(lastName(path), one, other));
+              }
+            });
+    for (String path : shadow.fields().keySet()) {
+      if (!legacy.fields().containsKey(path)) {
+        byColumn.putIfAbsent(column(type, path), Diagnosis.missing(lastName(path), true));
+      }
+    }
+    if (legacy.reusesKey() != shadow.reusesKey()) {
+      byColumn.put(
+          column(type, "." + ReportedEffect.IDEMPOTENCY_KEY),
+          Diagnosis.reusedKey(legacy.reusesKey()));
+    }
+    return byColumn;
+  }
+
+  private @Nullable Tolerance tolerance(String type, String path) {
+    return config.tolerance().isEmpty()
+        ? null
+        : names(type, path)
+            .map(config.tolerance()::get)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
+  }
+
+  private static String column(String type, String path) {
+    return ReportedEffect.cut(columnOf(type + path));
+  }
+
+  static String columnOf(String field) {
+    return NAME.matcher(POSITION.matcher(field).replaceAll(""))
+        .replaceAll(name -> PLAIN_NAME.matcher(name.group()).matches() ? "$0" : ".*");
+  }
+
+  /** What the configuration may call a field: its path without positions, with the type or not. */
+  private static Stream<String> names(String type, String path) {
+    String general = POSITION.matcher(path).replaceAll("");
+    return general.isEmpty() ? Stream.of() : Stream.of(type + general, general.substring(1));
+  }
+
+  private static String lastName(String path) {
+    return path.substring(path.lastIndexOf('.') + 1);
+  }
+}

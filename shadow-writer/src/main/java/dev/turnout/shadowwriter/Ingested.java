@@ -1,6 +1,0 @@
-package dev.turnout.shadowwriter;
-
-import java.util.List;
-
-/** How many outcome lines were accepted or bad, with the place and cause of the first bad ones. */
-public record Ingested(long accepted, long bad, List<String> problems) {}

@@ -1,4 +1,0 @@
-package dev.turnout.store;
-
-/** Packed {@link Entry entries}, with the earliest and latest of their times in milliseconds. */
-public record Block(long firstAt, long lastAt, byte[] data) {}

@@ -1,0 +1,147 @@
+package dev.turnout.store;
+
+import dev.turnout.connections.Database;
+import dev.turnout.connections.JdbcPool;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Runs reads and transactions on the store, and turns failures into {@link StoreException}. */
+public final class StoreConnections implements AutoCloseable {
+  public interface Work<T> {
+    T run(StoreStatements sql) throws SQLException;
+  }
+
+  public interface Writes {
+    void run(StoreStatements sql) throws SQLException;
+  }
+
+  private static final int MOST = 16;
+
+  private final Database database;
+  private final StoreEngine engine;
+  private final Duration timeout;
+  private final ClockSync clockSync;
+  private final JdbcPool pool;
+  // SQLite polls for its lock. Without this fair one, a busy writer could block parking for long.
+  private final Semaphore writers;
+
+  StoreConnections(Database database, Duration timeout, ClockSync clockSync) {
+    this.clockSync = clockSync;
+    this.database = database;
+    this.timeout = timeout;
+    engine = StoreEngine.of(database);
+    writers = new Semaphore(engine.writers, true);
+    pool = new JdbcPool(MOST, timeout, this::open);
+  }
+
+  public <T> T read(Work<T> work) {
+    return use(
+        connection ->
+            run(
+                connection,
+                sql -> {
+                  clockSync.beforeUse(sql);
+                  return work.run(sql);
+                }),
+        "read");
+  }
+
+  public void write(Writes writes) {
+    transaction(
+        sql -> {
+          writes.run(sql);
+          return true;
+        });
+  }
+
+  /** Runs the work in one transaction, which is on disk when this returns. */
+  public <T> T transaction(Work<T> work) {
+    try {
+      if (!writers.tryAcquire(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
+        throw failure("written", "it is locked or too slow", null);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw failure("written", "the write was interrupted", e);
+    }
+    try {
+      return use(
+          connection -> {
+            // A separate transaction, or this work would hold the clock row's lock against others.
+            run(
+                connection,
+                sql -> {
+                  clockSync.beforeUse(sql);
+                  clockSync.beforeWrite(sql);
+                  return true;
+                });
+            return run(connection, sql -> sql.inTransaction(work));
+          },
+          "written");
+    } finally {
+      writers.release();
+    }
+  }
+
+  /** Deletes in small transactions, so that other writers get their turn. */
+  public void deleteWhere(String table, String condition, Object... values) {
+    String delete =
+        "DELETE FROM %s WHERE id IN (SELECT id FROM %s WHERE %s LIMIT 500)"
+            .formatted(table, table, condition);
+    int deleted;
+    do {
+      deleted = transaction(sql -> sql.update(delete, values));
+    } while (deleted > 0);
+  }
+
+  private <T> T run(Connection connection, Work<T> work) throws SQLException {
+    return engine.withinLimits(
+        connection,
+        timeout,
+        limited -> work.run(new StoreStatements(limited, engine, clockSync.clock())));
+  }
+
+  private <T> T use(JdbcPool.Work<T> work, String verb) {
+    try {
+      return pool.use(work);
+    } catch (SQLException e) {
+      throw failure(verb, String.valueOf(e.getMessage()).lines().findFirst().orElse(""), e);
+    }
+  }
+
+  private Connection open() throws SQLException {
+    Connection connection;
+    try {
+      connection = engine.connect(database, timeout);
+    } catch (IOException e) {
+      throw new SQLException("its folder cannot be created", e);
+    }
+    try {
+      return run(
+          connection,
+          sql -> {
+            Schema.update(sql, engine, database);
+            return connection;
+          });
+    } catch (SQLException | RuntimeException e) {
+      JdbcPool.discard(connection);
+      throw e;
+    }
+  }
+
+  private StoreException failure(String verb, String why, @Nullable Throwable cause) {
+    return new StoreException(
+        "The store " + database + " cannot be " + verb + ": " + why.replaceFirst("\\.$", "") + ".",
+        cause);
+  }
+
+  @Override
+  public void close() {
+    pool.close();
+  }
+}

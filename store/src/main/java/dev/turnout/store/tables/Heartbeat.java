@@ -1,0 +1,26 @@
+package dev.turnout.store.tables;
+
+import dev.turnout.messages.Side;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The status that a running router reports for one route. Shares are in percent.
+ *
+ * @param router the id of the router's process
+ * @param share the share in that router's file
+ * @param breakers the state of each destination's circuit breaker
+ * @param pausedFor the start of the handover for which it has stopped sending, if it has
+ */
+public record Heartbeat(
+    String router,
+    String route,
+    BigDecimal share,
+    BigDecimal effectiveShare,
+    BigDecimal mirror,
+    String state,
+    @Nullable String problem,
+    Map<Side, String> breakers,
+    @Nullable Instant pausedFor) {}

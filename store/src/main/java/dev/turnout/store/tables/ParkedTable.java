@@ -1,0 +1,82 @@
+package dev.turnout.store.tables;
+
+import dev.turnout.messages.Job;
+import dev.turnout.messages.Message;
+import dev.turnout.messages.Side;
+import dev.turnout.store.StoreConnections;
+import dev.turnout.store.StoreStatements;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/** Messages that no live side could take. The store has the only copy, so they never expire. */
+public final class ParkedTable {
+  /** A parked message, the side that it was meant for, and why that side refused it. */
+  public record Item(Side side, String reason, StoredMessage message) {}
+
+  /** How many there are for a side, and the highest id among them. */
+  public record Extent(long count, long lastId) {}
+
+  private final StoreConnections connections;
+
+  public ParkedTable(StoreConnections connections) {
+    this.connections = connections;
+  }
+
+  /** The message is on disk when this returns. */
+  public void add(String route, Side side, String reason, Message message, Job job) {
+    connections.write(
+        sql ->
+            sql.update(
+                "INSERT INTO parked (route, parked_at, side, reason, job_type, message_id, route_key, metadata, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                route,
+                sql.now(),
+                side,
+                reason,
+                job.type(),
+                job.id(),
+                job.key(),
+                message.metadata(),
+                message.body()));
+  }
+
+  /** Removes a parked message once a live side has confirmed it. */
+  public void remove(long id) {
+    connections.write(sql -> sql.update("DELETE FROM parked WHERE id = ?", id));
+  }
+
+  public long count(String route) {
+    return connections.read(
+        sql -> sql.number("SELECT count(*) FROM parked WHERE route = ?", route));
+  }
+
+  public Extent extent(String route, Side side) {
+    return connections.read(
+        sql ->
+            sql.list(
+                    "SELECT count(*), max(id) FROM parked WHERE route = ? AND side = ?",
+                    row -> new Extent(row.getLong(1), row.getLong(2)),
+                    route,
+                    side)
+                .get(0));
+  }
+
+  /** The next message after that id. They are read singly, as most are parked for their size. */
+  public Optional<Item> after(String route, long id) {
+    return connections
+        .read(
+            sql ->
+                sql.list(
+                    "SELECT * FROM parked WHERE route = ? AND id > ? ORDER BY id LIMIT 1",
+                    ParkedTable::item,
+                    route,
+                    id))
+        .stream()
+        .findFirst();
+  }
+
+  private static Item item(ResultSet row) throws SQLException {
+    return new Item(
+        StoreStatements.side(row), row.getString("reason"), StoredMessage.read(row, "parked_at"));
+  }
+}

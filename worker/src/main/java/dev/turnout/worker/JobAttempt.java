@@ -1,0 +1,200 @@
+package dev.turnout.worker;
+
+import dev.turnout.worker.database.JobIdentity;
+import dev.turnout.worker.database.JobRows;
+import dev.turnout.worker.database.JobTransaction;
+import dev.turnout.worker.effects.CallFailure;
+import dev.turnout.worker.effects.EffectRecorder;
+import dev.turnout.worker.scheduling.ClaimedJob;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@link JobContext} of one attempt. Its thread calls {@link #finish} and its timeout calls
+ * {@link #abort}. Only the first call counts, so a job that has timed out never commits.
+ */
+final class JobAttempt implements JobContext {
+  private final ClaimedJob held;
+  private final @Nullable JobIdentity identity;
+  private final boolean shadow;
+  private final @Nullable JobDatabase database;
+  private final Thread thread = Thread.currentThread();
+  private final EffectRecorder recorder;
+  private @Nullable JobTransaction transaction;
+  private boolean over;
+
+  JobAttempt(
+      ClaimedJob held,
+      @Nullable JobIdentity identity,
+      boolean shadow,
+      @Nullable JobDatabase database) {
+    this.held = held;
+    this.identity = identity;
+    this.shadow = shadow;
+    this.database = database;
+    recorder = new EffectRecorder(shadow);
+  }
+
+  /** Ends the attempt from its own thread. False when it was aborted first. */
+  synchronized boolean finish() {
+    boolean first = !over;
+    over = true;
+    return first;
+  }
+
+  /** Ends the attempt from another thread, and interrupts it. False when it had already ended. */
+  synchronized boolean abort(Executor helpers) {
+    if (!finish()) {
+      return false;
+    }
+    thread.interrupt();
+    if (transaction != null) {
+      helpers.execute(transaction::forceClose);
+    }
+    return true;
+  }
+
+  /** Null until the job has used its database. */
+  synchronized @Nullable JobTransaction begun() {
+    return transaction;
+  }
+
+  EffectRecorder recorder() {
+    return recorder;
+  }
+
+  JobTransaction transaction() throws SQLException {
+    requireRunning();
+    JobTransaction open = begun();
+    if (open != null) {
+      return open;
+    }
+    // Wait for a connection outside the lock, since a timeout needs the lock to abort the job.
+    JobTransaction fresh = database().begin();
+    synchronized (this) {
+      if (!over && transaction == null) {
+        transaction = fresh;
+        return fresh;
+      }
+    }
+    fresh.close();
+    return transaction();
+  }
+
+  private JobDatabase database() {
+    if (database == null) {
+      throw new IllegalStateException("The worker has no database; set TURNOUT_DATABASE.");
+    }
+    return database;
+  }
+
+  private synchronized void requireRunning() {
+    if (over) {
+      throw new CancellationException("The job has ended or timed out.");
+    }
+  }
+
+  @Override
+  public @Nullable String messageId() {
+    return held.messageId();
+  }
+
+  @Override
+  public int attempt() {
+    return held.attempt();
+  }
+
+  @Override
+  public boolean isShadow() {
+    return shadow;
+  }
+
+  @Override
+  public Map<String, String> headers() {
+    return held.claim.message().content().headers();
+  }
+
+  @Override
+  public String idempotencyKey(String purpose) {
+    if (identity == null) {
+      throw JobRunner.noId();
+    }
+    return identity.idempotencyKey(purpose);
+  }
+
+  @Override
+  public void insert(String table, Object row) throws SQLException {
+    if (!shadow) {
+      JobRows.insert(connection(), database().database(), table, row);
+    }
+    report(table, row);
+  }
+
+  @Override
+  public void update(String table, Object values, Object where) throws SQLException {
+    Map<String, @Nullable Object> row = JobRows.columns(where);
+    if (row.isEmpty()) {
+      throw new PermanentFailure("An update of " + table + " names no rows.");
+    }
+    if (!shadow) {
+      JobRows.update(connection(), database().database(), table, values, where);
+    }
+    row.putAll(JobRows.columns(values));
+    report(table, row);
+  }
+
+  @Override
+  public void report(String table, Object row) {
+    requireRunning();
+    recorder.addRow(table, row);
+  }
+
+  @Override
+  public Connection connection() throws SQLException {
+    return transaction().forHandler();
+  }
+
+  @Override
+  public void effect(String type, Object fields, Action action) throws Exception {
+    perform(type, fields, false, action);
+  }
+
+  @Override
+  public <T> T effect(String type, Object fields, Callable<T> action, T standIn) throws Exception {
+    List<T> result = new ArrayList<>(1);
+    perform(type, fields, false, () -> result.add(action.call()));
+    return shadow ? standIn : result.get(0);
+  }
+
+  @Override
+  public void transactionalEffect(String type, Object fields, Action action) throws Exception {
+    perform(type, fields, true, action);
+  }
+
+  /** Records the effect first, since the job's timeout can end the attempt during the action. */
+  private void perform(String type, Object fields, boolean transactional, Action action)
+      throws Exception {
+    Optional<EffectRecorder.Effect> effect = recorder.describeEffect(type, fields, transactional);
+    synchronized (this) {
+      requireRunning();
+      effect.ifPresent(recorder::begin);
+    }
+    if (shadow) {
+      return;
+    }
+    try {
+      action.run();
+    } catch (Exception e) {
+      effect.ifPresent(begun -> recorder.failed(begun, CallFailure.of(e)));
+      throw e;
+    }
+  }
+}

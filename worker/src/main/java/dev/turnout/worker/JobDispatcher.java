@@ -1,0 +1,305 @@
+package dev.turnout.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.FailureMarks;
+import dev.turnout.brokers.intake.Claim;
+import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.Settlement;
+import dev.turnout.common.DaemonThreads;
+import dev.turnout.connections.ConfigException;
+import dev.turnout.messages.Job;
+import dev.turnout.messages.JobReader;
+import dev.turnout.messages.Reason;
+import dev.turnout.worker.scheduling.ClaimedJob;
+import dev.turnout.worker.scheduling.JobDisposition;
+import dev.turnout.worker.scheduling.JobScheduler;
+import dev.turnout.worker.settings.RetryBackoff;
+import dev.turnout.worker.settings.WorkerConfig;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The one thread that talks to the broker: it claims jobs, hands them out and settles them. */
+final class JobDispatcher {
+  private static final Logger LOG = LoggerFactory.getLogger(JobDispatcher.class);
+  private static final RetryBackoff RECONNECT =
+      new RetryBackoff(Duration.ofMillis(100), Duration.ofSeconds(2));
+  private static final Duration BRIEFLY = Duration.ofMillis(1);
+  private static final Duration BUSY = Duration.ofMillis(5);
+  private static final Duration IDLE = Duration.ofMillis(50);
+  private static final Duration UPKEEP = Duration.ofMillis(250);
+  private static final Duration AFTER_ABANDONING = Duration.ofSeconds(1);
+  private static final Duration BETWEEN_WARNINGS = Duration.ofSeconds(10);
+
+  private record Ended(ClaimedJob held, JobDisposition ending) {}
+
+  private final WorkerConfig config;
+  private final Intake intake;
+  private final JobRunner runner;
+  private final JobReader reader;
+  private final JobScheduler scheduler;
+  private final ExecutorService threads;
+  private final BlockingQueue<Ended> ended = new LinkedBlockingQueue<>();
+  private final Map<Settlement, ClaimedJob> toSettle = new LinkedHashMap<>();
+  private final Map<Settlement, ClaimedJob> refused = new LinkedHashMap<>();
+  private List<Claim> unchecked = List.of();
+  private long nextUpkeep = System.nanoTime();
+  private long nextWarning = System.nanoTime();
+  private boolean warnedOfNoKey;
+  private volatile int brokerFailures;
+  private volatile boolean opened;
+  private volatile boolean stopping;
+  private volatile int running;
+  private volatile int waiting;
+
+  JobDispatcher(WorkerConfig config, Intake intake, JobRunner runner) {
+    this.config = config;
+    this.intake = intake;
+    this.runner = runner;
+    reader = new JobReader(config.layout());
+    scheduler =
+        new JobScheduler(
+            config.spec().concurrency(),
+            config.spec().capacity(),
+            config.spec().lease(),
+            runner::overdue);
+    threads =
+        Executors.newFixedThreadPool(
+            config.spec().concurrency(), DaemonThreads.named("turnout-job"));
+  }
+
+  int running() {
+    return running;
+  }
+
+  int waiting() {
+    return waiting;
+  }
+
+  boolean isConsuming() {
+    return opened && brokerFailures == 0 && !stopping;
+  }
+
+  void stop() {
+    stopping = true;
+  }
+
+  /** Works until it is stopped, and leaves the intake closed. */
+  void run() throws InterruptedException {
+    try (intake) {
+      try {
+        while (!stopping) {
+          withBroker(opened ? this::work : this::open);
+        }
+        drain(config.shutdown());
+      } finally {
+        stopping = true;
+        // Abort jobs before closing the intake, so that none commits after it has been given back.
+        runner.abandon();
+        clearCrashMarks();
+      }
+      drain(AFTER_ABANDONING);
+    } finally {
+      threads.shutdownNow();
+    }
+  }
+
+  /** Tells the broker that the running jobs did not crash, as deploys may stop a long job often. */
+  private void clearCrashMarks() throws InterruptedException {
+    List<ClaimedJob> cut = scheduler.runningJobs();
+    Thread telling =
+        DaemonThreads.named("turnout-stop")
+            .newThread(() -> cut.forEach(job -> job.claim.afterHandler()));
+    telling.start();
+    telling.join(AFTER_ABANDONING.toMillis());
+  }
+
+  /** Runs one round with the broker. The round returns how long to then wait for a job to end. */
+  private void withBroker(Supplier<Duration> round) throws InterruptedException {
+    try {
+      Duration wait = round.get();
+      brokerFailures = 0;
+      collect(wait);
+    } catch (BrokerException e) {
+      if (e.needsOperator() && !opened) {
+        throw e;
+      }
+      warn(e.getMessage());
+      int failures = brokerFailures + 1;
+      brokerFailures = failures;
+      collect(RECONNECT.after(failures));
+    }
+  }
+
+  private Duration open() {
+    intake.open();
+    opened = true;
+    refuseShadowsQueue();
+    LOG.info(
+        "Consuming {} as a {} worker.",
+        config.spec().queue().name(),
+        config.isShadow() ? "shadow" : "live");
+    return Duration.ZERO;
+  }
+
+  private Duration work() {
+    settle();
+    startReady();
+    int room = scheduler.room();
+    if (room == 0 || stopping) {
+      intake.keepAlive();
+      return scheduler.running() < config.spec().concurrency() ? BUSY : IDLE;
+    }
+    boolean idle = scheduler.running() + scheduler.waiting() == 0;
+    if (unchecked.isEmpty()) {
+      unchecked = intake.take(room, idle ? IDLE : BRIEFLY);
+    }
+    List<Claim> claims = unchecked;
+    if (!claims.isEmpty()) {
+      refuseShadowsQueue();
+      unchecked = List.of();
+    }
+    for (Claim claim : claims) {
+      ClaimedJob held = new ClaimedJob(claim, reader.read(claim.message()));
+      held.suspect = runner.mustRunAlone(held);
+      warnOfNoKey(held.job);
+      scheduler.add(held);
+    }
+    startReady();
+    return claims.isEmpty() && !idle ? BUSY : Duration.ZERO;
+  }
+
+  /** Stops a live worker on a shadow queue. Checked per fetch, as the first copy sets the mark. */
+  private void refuseShadowsQueue() {
+    String mark = config.isShadow() ? null : intake.shadowMark(unchecked);
+    if (mark != null) {
+      throw new ConfigException(
+          ("live_queue is %s, a route's shadow queue, whose jobs have already run. Name it as"
+                  + " shadow_queue, or name the candidate's queue. If it is no shadow any more,"
+                  + " empty it and remove %s.")
+              .formatted(config.spec().queue().name(), mark));
+    }
+  }
+
+  /** Warns once, since a misspelt key path would otherwise turn ordering off unnoticed. */
+  private void warnOfNoKey(Job job) {
+    if (!warnedOfNoKey
+        && job.obstacle() == Reason.KEY_MISSING
+        && !config.layout().key().isEmpty()) {
+      warnedOfNoKey = true;
+      LOG.warn("A job has nothing at the path in `key`. Such jobs run in any order, side by side.");
+    }
+  }
+
+  private void drain(Duration limit) throws InterruptedException {
+    long deadline = System.nanoTime() + limit.toNanos();
+    while ((scheduler.running() > 0 || !toSettle.isEmpty()) && System.nanoTime() - deadline < 0) {
+      withBroker(
+          () -> {
+            settle();
+            intake.keepAlive();
+            return BUSY;
+          });
+    }
+  }
+
+  private void startReady() {
+    while (!stopping) {
+      ClaimedJob held = scheduler.start(System.nanoTime());
+      if (held == null) {
+        break;
+      }
+      threads.execute(() -> attempt(held));
+    }
+    running = scheduler.running();
+    waiting = scheduler.waiting();
+  }
+
+  private void attempt(ClaimedJob held) {
+    // Should the runner itself fail, as when memory runs out, the job must not stay held for ever.
+    JobDisposition ending = new JobDisposition.Again(Duration.ofSeconds(1), true);
+    try {
+      held.claim.beforeHandler();
+      if (!stopping && !held.claim.isLost()) {
+        ending = runner.run(held);
+      }
+      held.claim.afterHandler();
+    } finally {
+      ended.add(new Ended(held, ending));
+    }
+  }
+
+  private void collect(Duration wait) throws InterruptedException {
+    Ended next = ended.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
+    for (; next != null; next = ended.poll()) {
+      scheduler.stopped(next.held());
+      conclude(next.held(), next.ending());
+    }
+    if (System.nanoTime() - nextUpkeep >= 0) {
+      nextUpkeep = System.nanoTime() + UPKEEP.toNanos();
+      scheduler.wakeLost();
+      toSettle.putAll(refused);
+      refused.clear();
+    }
+    running = scheduler.running();
+    waiting = scheduler.waiting();
+  }
+
+  private void conclude(ClaimedJob held, JobDisposition ending) {
+    Claim claim = held.claim;
+    if (ending instanceof JobDisposition.Again again) {
+      // A job with a key is retried here, or later jobs would overtake it. So is a job whose
+      // failure uses up no attempt, since the broker would count one.
+      if (held.key == null
+          && held.excused == 0
+          && !again.excused()
+          && intake.supportsDelayedRetry()) {
+        toSettle.put(new Settlement.Retry(claim, again.delay()), held);
+      } else {
+        held.failures++;
+        held.excused += again.excused() ? 1 : 0;
+        scheduler.delay(held, System.nanoTime() + again.delay().toNanos());
+      }
+    } else if (ending instanceof JobDisposition.Dead dead && !config.isShadow()) {
+      FailureMarks marks = new FailureMarks(dead.reason(), held.attempt(), Instant.now());
+      toSettle.put(new Settlement.Bury(claim, marks), held);
+    } else {
+      toSettle.put(new Settlement.Finish(claim), held);
+    }
+  }
+
+  private void settle() {
+    List<Settlement> wanted =
+        toSettle.keySet().stream().filter(one -> !one.claim().isLost()).toList();
+    for (Settlement later : wanted.isEmpty() ? wanted : intake.settle(wanted)) {
+      refused.put(later, requireNonNull(toSettle.remove(later)));
+      // A first refusal may only mean that the confirmation is on its way.
+      if (later instanceof Settlement.Bury bury
+          && bury.marks().failedAt().plus(BETWEEN_WARNINGS).isBefore(Instant.now())) {
+        warn("The dead-letter queue has not taken a failed job, which stays held until it does.");
+      }
+    }
+    toSettle.values().forEach(scheduler::remove);
+    toSettle.clear();
+  }
+
+  private void warn(@Nullable String sentence) {
+    if (System.nanoTime() - nextWarning >= 0) {
+      nextWarning = System.nanoTime() + BETWEEN_WARNINGS.toNanos();
+      LOG.warn("{}", sentence);
+    }
+  }
+}

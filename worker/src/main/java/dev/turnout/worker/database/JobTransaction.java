@@ -1,0 +1,129 @@
+package dev.turnout.worker.database;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.connections.Database;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One attempt's transaction. A shadow's has no table of processed messages and never commits. */
+public final class JobTransaction implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(JobTransaction.class);
+
+  private final Connection connection;
+  private final ConnectionGuard guard;
+  private final @Nullable ProcessedMessages processed;
+  private final Consumer<Connection> discard;
+  private @Nullable String xid;
+  private @Nullable JobIdentity job;
+  private boolean ended;
+  private boolean forceClosed;
+
+  private JobTransaction(
+      Connection connection,
+      Database.Dialect dialect,
+      @Nullable ProcessedMessages processed,
+      Consumer<Connection> discard) {
+    this.connection = connection;
+    this.processed = processed;
+    this.discard = discard;
+    guard = new ConnectionGuard(connection, dialect);
+  }
+
+  public static JobTransaction begin(
+      Connection connection,
+      Database.Dialect dialect,
+      @Nullable ProcessedMessages processed,
+      Consumer<Connection> discard)
+      throws SQLException {
+    JobTransaction transaction = new JobTransaction(connection, dialect, processed, discard);
+    if (processed == null && dialect == Database.Dialect.MYSQL) {
+      // MySQL lets a stored procedure commit its caller's work, except in an XA transaction.
+      transaction.xid = "'" + UUID.randomUUID() + "'";
+      try {
+        transaction.execute("XA START " + transaction.xid);
+      } catch (SQLException e) {
+        transaction.close();
+        throw e;
+      }
+    }
+    return transaction;
+  }
+
+  public Connection forHandler() {
+    return guard.connection();
+  }
+
+  /** False when the job was already done. */
+  public boolean claim(JobIdentity identity, byte[] payload) throws SQLException {
+    job = identity;
+    return requireNonNull(processed).add(forHandler(), identity, payload);
+  }
+
+  /** Commits a live job. A shadow's is only checked, so that it fails where a live one would. */
+  public void complete() throws SQLException {
+    guard.shut();
+    // A handler that calls rollback usually ignores our exception, and thinks its writes are gone.
+    if (guard.sawRollback()) {
+      throw ConnectionGuard.noRollback();
+    }
+    // After an error that the handler caught, the database may have undone everything, and a commit
+    // would then succeed with nothing, or with half, of the job.
+    if (guard.sawError()) {
+      execute("SELECT 1");
+      if (processed != null && job != null && processed.hashOf(connection, job).isEmpty()) {
+        throw new SQLException("The database rolled the job's transaction back.");
+      }
+    }
+    if (processed != null) {
+      connection.commit();
+    }
+  }
+
+  /** From another thread: ends the running statement and the session, which frees their locks. */
+  public synchronized void forceClose() {
+    if (!ended) {
+      forceClosed = true;
+      guard.shut();
+      try {
+        guard.cancel();
+        connection.abort(Runnable::run);
+      } catch (SQLException e) {
+        LOG.debug("A timed-out job's connection was already broken.", e);
+      }
+    }
+  }
+
+  private void execute(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  /** Undoes whatever was not committed. */
+  @Override
+  public synchronized void close() {
+    ended = true;
+    guard.shut();
+    try {
+      if (forceClosed) {
+        discard.accept(connection);
+        return;
+      }
+      if (xid != null) {
+        execute("XA END " + xid);
+        execute("XA ROLLBACK " + xid);
+      }
+      connection.rollback();
+      connection.close();
+    } catch (SQLException e) {
+      discard.accept(connection);
+    }
+  }
+}

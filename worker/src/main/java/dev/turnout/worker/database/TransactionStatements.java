@@ -1,0 +1,47 @@
+package dev.turnout.worker.database;
+
+import dev.turnout.connections.Database;
+import java.util.regex.Pattern;
+
+/** Finds the statements that commit or roll back, openly or as a side effect. */
+final class TransactionStatements {
+  private static final String COMMON = "--[^\\n]*+|\"[^\"]*+\"|`[^`]*+`";
+  private static final String ESCAPED = "'(?:[^'\\\\]++|\\\\.)*+'";
+
+  private static final Pattern QUOTED =
+      Pattern.compile(
+          COMMON + "|/\\*.*?\\*/|\\b[eE]" + ESCAPED + "|'[^']*+'|(\\$\\w*\\$).*?\\1",
+          Pattern.DOTALL);
+
+  /** MySQL runs what is inside a comment that starts with an exclamation mark. */
+  private static final Pattern MYSQL_QUOTED =
+      Pattern.compile(COMMON + "|#[^\\n]*+|/\\*M?!\\d*|/\\*.*?\\*/|" + ESCAPED, Pattern.DOTALL);
+
+  private static final String CONTROL =
+      "COMMIT|END|ABORT|BEGIN|START|PREPARE\\s+TRANSACTION|ROLLBACK(?!\\s+(\\w+\\s+)?TO\\b)";
+  private static final Pattern ENDS = statement(CONTROL);
+  private static final Pattern MYSQL_ENDS =
+      statement(
+          CONTROL
+              + "|XA|ALTER|RENAME|TRUNCATE|LOCK|UNLOCK|GRANT|REVOKE|ANALYZE\\s+TABLE|OPTIMIZE|REPAIR"
+              + "|FLUSH|(CREATE|DROP)(?!\\s+TEMPORARY)|SET\\b[^;]*AUTOCOMMIT");
+
+  private static final Pattern ROLLS_BACK = statement("ROLLBACK|ABORT");
+
+  private TransactionStatements() {}
+
+  /** Whether SQL for which {@link #endsTransaction} is true does so by rolling back. */
+  static boolean rollsBack(String sql) {
+    return ROLLS_BACK.matcher(sql).find();
+  }
+
+  private static Pattern statement(String starts) {
+    return Pattern.compile("(^|;)\\s*+(" + starts + ")\\b", Pattern.CASE_INSENSITIVE);
+  }
+
+  static boolean endsTransaction(String sql, Database.Dialect dialect) {
+    boolean mysql = dialect == Database.Dialect.MYSQL;
+    String bare = (mysql ? MYSQL_QUOTED : QUOTED).matcher(sql).replaceAll(" ");
+    return (mysql ? MYSQL_ENDS : ENDS).matcher(bare).find();
+  }
+}

@@ -1,0 +1,40 @@
+package dev.turnout.worker.scheduling;
+
+import dev.turnout.brokers.intake.Claim;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Finds the job that keeps crashing its worker's process. Every job that ran at the time counts the
+ * crash too, so each is run alone before it is dead-lettered. Thread-safe.
+ */
+public final class CrashRule {
+  private static final int RUN_ALONE_AFTER = 2;
+
+  /** The last two of these crashes were with the job alone, so one outside kill is not enough. */
+  private static final int GIVE_UP_AFTER = 4;
+
+  /**
+   * Extra deliveries for brokers that count no crashes, where a job that only waited is counted
+   * too. Suspects run in random order, so each crash clears about half of the harmless ones.
+   */
+  private static final int SPARE_DELIVERIES = 20;
+
+  private final int attempts;
+  private final Set<String> givenUpKeys = ConcurrentHashMap.newKeySet();
+
+  public CrashRule(int attempts) {
+    this.attempts = attempts;
+  }
+
+  public boolean isSuspect(Claim claim) {
+    return claim.crashes() >= RUN_ALONE_AFTER || claim.attempt() > attempts + RUN_ALONE_AFTER;
+  }
+
+  /** Whether to dead-letter the job unrun. A key's later jobs only waited, so they are spared. */
+  public boolean shouldGiveUp(ClaimedJob held) {
+    return held.claim.crashes() >= GIVE_UP_AFTER
+        || (held.claim.attempt() > attempts + SPARE_DELIVERIES
+            && (held.key == null || givenUpKeys.add(held.key)));
+  }
+}

@@ -1,0 +1,127 @@
+package dev.turnout.worker.settings;
+
+import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.intake.WorkerSpec;
+import dev.turnout.connections.Database;
+import dev.turnout.connections.Url;
+import dev.turnout.messages.Format;
+import dev.turnout.messages.JobLayout;
+import dev.turnout.messages.Locator;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A worker's settings, checked. The queue's setting decides the mode, so that no forgotten flag can
+ * put a shadow on a live queue, where it would swallow jobs.
+ *
+ * @param requireId whether a job that cannot be recognised when it comes again is refused
+ */
+public record WorkerConfig(
+    Url broker,
+    WorkerSpec spec,
+    JobLayout layout,
+    @Nullable Database database,
+    String processedTable,
+    Duration keepProcessed,
+    boolean requireId,
+    Path outcomes,
+    @Nullable String version,
+    Duration timeout,
+    int attempts,
+    RetryBackoff backoff,
+    Duration shutdown) {
+
+  public static WorkerConfig read(WorkerSettings settings) {
+    Url broker =
+        settings
+            .value("broker", Url::parse)
+            .orElseThrow(() -> settings.wrong("broker", "is missing; give the route's broker URL"));
+    Format format = settings.choice("format", Format.class).orElse(Format.JSON);
+    return new WorkerConfig(
+        broker,
+        spec(settings, format),
+        new JobLayout(
+            format,
+            settings.value("key", WorkerConfig::locators).orElse(List.of()),
+            Map.of(),
+            settings.value("id", Locator::parse).orElse(null),
+            settings.value("type", Locator::parse).orElse(null)),
+        settings.database("database").orElse(null),
+        settings.text("processed_table").orElse("processed_messages"),
+        keepProcessed(settings),
+        settings.flag("require_id").orElse(true),
+        settings.path("outcomes").orElse(settings.folder().resolve("logs/turnout")),
+        settings.text("version").orElse(null),
+        atLeast(settings, "timeout", 1, Duration.ofMinutes(1)),
+        settings.integer("attempts", 1, 10_000).orElse(8),
+        backoff(settings),
+        atLeast(settings, "shutdown", 0, Duration.ofSeconds(20)));
+  }
+
+  public boolean isShadow() {
+    return spec.dlq() == null;
+  }
+
+  private static WorkerSpec spec(WorkerSettings settings, Format format) {
+    Optional<String> live = settings.text("live_queue");
+    Optional<String> shadow = settings.text("shadow_queue");
+    if (live.isPresent() == shadow.isPresent()) {
+      throw settings.wrong(
+          "live_queue",
+          (live.isPresent() ? "is set, and so is" : "is missing, and so is")
+              + " shadow_queue (TURNOUT_SHADOW_QUEUE); set exactly one, which decides the mode");
+    }
+    Optional<String> dlq = settings.text("dlq");
+    if (live.isPresent() && (dlq.isEmpty() || dlq.equals(live))) {
+      throw settings.wrong("dlq", "must name another queue, for the jobs that fail for good");
+    }
+    int concurrency = settings.integer("concurrency", 1, 10_000).orElse(16);
+    return new WorkerSpec(
+        new QueueRef(
+            live.or(() -> shadow).orElseThrow(),
+            settings.text("group").orElse(null),
+            settings.value("start", QueueRef::parseStart).orElse(null)),
+        live.flatMap(queue -> dlq).map(QueueRef::named).orElse(null),
+        format,
+        concurrency,
+        concurrency + settings.integer("max_waiting", 0, 50_000).orElse(1000),
+        atLeast(settings, "lease", 3000, Duration.ofSeconds(30)));
+  }
+
+  /** Parses comma-separated paths. Brackets are allowed, so a route's list can be pasted in. */
+  private static List<Locator> locators(String text) {
+    return Stream.of(text.replaceAll("^\\[|]$", "").split(",", -1))
+        .map(path -> Locator.parse(path.strip()))
+        .toList();
+  }
+
+  /** At least two days, because the database stamps the rows in its own time zone. */
+  private static Duration keepProcessed(WorkerSettings settings) {
+    Duration keep = settings.duration("keep_processed").orElse(Duration.ofDays(90));
+    if (keep.toDays() < 2) {
+      throw settings.wrong("keep_processed", "is too short; use at least 2d");
+    }
+    return keep;
+  }
+
+  private static RetryBackoff backoff(WorkerSettings settings) {
+    Duration first = atLeast(settings, "backoff", 1, Duration.ofSeconds(1));
+    Duration usual = Collections.max(List.of(first, Duration.ofMinutes(1)));
+    return new RetryBackoff(first, atLeast(settings, "max_backoff", first.toMillis(), usual));
+  }
+
+  private static Duration atLeast(
+      WorkerSettings settings, String name, long millis, Duration usual) {
+    Duration value = settings.duration(name).orElse(usual);
+    if (value.toMillis() < millis) {
+      throw settings.wrong(name, "is too short; use at least " + millis + "ms");
+    }
+    return value;
+  }
+}
