@@ -34,7 +34,7 @@ public record RouteConfig(
 
   /** Whether the router must keep each key's order, because the broker does not. */
   public boolean ordersByItself() {
-    return ordered && !broker.ordered();
+    return ordered && !broker.capabilities().keepsKeyOrder();
   }
 
   public RouteConfig withSplit(Split other) {

@@ -5,9 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.BrokerType;
+import dev.turnout.brokers.Capabilities;
 import dev.turnout.brokers.Topology;
-import dev.turnout.brokers.intake.Intake;
-import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.connections.Options;
 import dev.turnout.connections.Url;
@@ -32,17 +31,17 @@ public final class TestConfigs {
 
   public record Settings(String namespace, int prefetch) implements BrokerSettings {
     @Override
+    public Capabilities capabilities() {
+      return Capabilities.EXACT_DEPTH;
+    }
+
+    @Override
     public Broker open() {
       throw new AssertionError("reading a configuration must not open a broker");
     }
   }
 
   private static final class TestType implements BrokerType {
-    @Override
-    public Intake intake(Url url, WorkerSpec spec, Options options) {
-      throw new AssertionError("reading a file must not start a worker");
-    }
-
     @Override
     public List<String> schemes() {
       return List.of("test");

@@ -3,7 +3,7 @@ package dev.turnout.faults;
 import dev.turnout.faults.FaultSchedule.Evidence;
 import dev.turnout.faults.HistoryEvent.Side;
 import dev.turnout.testkit.Command;
-import dev.turnout.testkit.Json;
+import dev.turnout.testkit.TestJson;
 import dev.turnout.testkit.TestMessage;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -63,7 +63,7 @@ final class BackgroundClients implements AutoCloseable {
     int asked = history.size();
     replica
         .get("/api/routes/" + RunEnvironment.ROUTE + "/status")
-        .map(body -> Json.parse(body).requiredAt("/routes/" + RunEnvironment.ROUTE))
+        .map(body -> TestJson.parse(body).requiredAt("/routes/" + RunEnvironment.ROUTE))
         .ifPresent(route -> history.add(HistoryEvent.Shown.of(asked, route)));
   }
 

@@ -3,7 +3,7 @@ package dev.turnout.faults;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.faults.FaultSchedule.Trouble;
 import dev.turnout.faults.HistoryEvent.Side;
-import dev.turnout.testkit.Json;
+import dev.turnout.testkit.TestJson;
 import dev.turnout.testkit.redis.RedisServer;
 import dev.turnout.testkit.redis.StreamFixture;
 import java.util.ArrayList;
@@ -82,7 +82,7 @@ final class PlantedRouter {
         (outcomes >= Outcomes.TO_PASS || lasting == Defect.PASSES_WHILE_NOTHING_FAILED)
             && (!cutOff || lasting == Defect.PASSES_WITHOUT_ITS_STORE);
     String unread = lasting == Defect.SHOWS_A_FAILED_READ_AS_0 ? "0" : "null";
-    return Json.parse(
+    return TestJson.parse(
         """
         {"verdict": "%s", "step_since": "share %d", "queues": {"shadow": {"ready": %s}}}"""
             .formatted(

@@ -60,7 +60,8 @@ class RouteVerticleTest implements RouteRecorder {
           QueueRef.named("legacy"),
           QueueRef.named("candidate"),
           QueueRef.named("shadow"),
-          Map.of());
+          Map.of(),
+          false);
 
   private final ScriptedBroker broker = new ScriptedBroker();
   private final List<RoutedMessage> ledger = new CopyOnWriteArrayList<>();

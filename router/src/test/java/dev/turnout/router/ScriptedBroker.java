@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.BrokerSettings;
+import dev.turnout.brokers.Capabilities;
 import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.inspection.LatchSlot;
@@ -171,4 +173,24 @@ final class ScriptedBroker implements Broker, BrokerSettings {
 
   @Override
   public void close() {}
+
+  @Override
+  public Capabilities capabilities() {
+    return Capabilities.EXACT_DEPTH;
+  }
+
+  @Override
+  public Sink liveSink(QueueRef queue) {
+    return sink(queue);
+  }
+
+  @Override
+  public Source backlog(QueueRef queue) {
+    return source(queue);
+  }
+
+  @Override
+  public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
+    throw new AssertionError("routing counts no dead letters");
+  }
 }

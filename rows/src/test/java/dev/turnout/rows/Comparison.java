@@ -5,9 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.BrokerType;
+import dev.turnout.brokers.Capabilities;
 import dev.turnout.brokers.Topology;
-import dev.turnout.brokers.intake.Intake;
-import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.config.Config;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.config.parsing.ConfigFile;
@@ -163,8 +162,8 @@ public final class Comparison implements RowEvidence {
     }
 
     @Override
-    public Intake intake(Url url, WorkerSpec spec, Options options) {
-      throw new AssertionError("comparing rows must not start a worker");
+    public Capabilities capabilities() {
+      return Capabilities.EXACT_DEPTH;
     }
 
     @Override

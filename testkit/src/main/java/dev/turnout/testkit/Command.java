@@ -45,7 +45,7 @@ public record Command(int exit, String out, String err) {
 
   public JsonNode json() {
     assertThat(out).as("the output of a command that said:%n%s", err).isNotBlank();
-    return Json.parse(out);
+    return TestJson.parse(out);
   }
 
   static String read(Path file) {

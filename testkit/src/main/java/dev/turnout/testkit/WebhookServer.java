@@ -47,7 +47,7 @@ public final class WebhookServer implements AutoCloseable {
   /** The bodies of the calls about that event. */
   public List<JsonNode> calls(String event) {
     return calls.stream()
-        .map(Json::parse)
+        .map(TestJson::parse)
         .filter(body -> body.path("event").asText().equals(event))
         .toList();
   }

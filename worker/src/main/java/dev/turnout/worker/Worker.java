@@ -2,8 +2,8 @@ package dev.turnout.worker;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnout.brokers.BrokerType;
 import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.IntakeType;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.connections.Url;
 import dev.turnout.worker.payload.PayloadBinder;
@@ -122,7 +122,7 @@ public final class Worker {
     WorkerSettings given = WorkerSettings.of(settings, environment);
     WorkerConfig config = WorkerConfig.read(given);
     Intake intake =
-        brokerType(config.broker(), given).intake(config.broker(), config.spec(), given);
+        intakeType(config.broker(), given).intake(config.broker(), config.spec(), given);
     given.rejectUnknown();
     Duration longestJob =
         handlers.values().stream()
@@ -147,8 +147,8 @@ public final class Worker {
     running.await();
   }
 
-  private static BrokerType brokerType(Url url, WorkerSettings settings) {
-    for (BrokerType type : ServiceLoader.load(BrokerType.class)) {
+  private static IntakeType intakeType(Url url, WorkerSettings settings) {
+    for (IntakeType type : ServiceLoader.load(IntakeType.class)) {
       if (type.schemes().contains(url.scheme())) {
         return type;
       }

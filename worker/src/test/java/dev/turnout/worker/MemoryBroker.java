@@ -1,9 +1,7 @@
 package dev.turnout.worker;
 
-import dev.turnout.brokers.BrokerSettings;
-import dev.turnout.brokers.BrokerType;
-import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.IntakeType;
 import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.connections.Options;
 import dev.turnout.connections.Url;
@@ -12,17 +10,12 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Gives a worker the intake of the {@link InMemoryWorker} that its URL names. */
-public final class MemoryBroker implements BrokerType {
+public final class MemoryBroker implements IntakeType {
   static final Map<String, Intake> INTAKES = new ConcurrentHashMap<>();
 
   @Override
   public List<String> schemes() {
     return List.of("memory");
-  }
-
-  @Override
-  public BrokerSettings read(Url url, Topology topology, Options route) {
-    throw route.wrong("broker", "is only for workers");
   }
 
   @Override

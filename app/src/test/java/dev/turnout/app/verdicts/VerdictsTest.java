@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnout.testkit.Json;
+import dev.turnout.testkit.TestJson;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.redis.ListFixture;
@@ -140,7 +140,7 @@ class VerdictsTest {
   }
 
   private JsonNode gate(Kind kind) {
-    return Json.parse(turnout.get(gateOf(kind)).body());
+    return TestJson.parse(turnout.get(gateOf(kind)).body());
   }
 
   private static String gateOf(Kind kind) {

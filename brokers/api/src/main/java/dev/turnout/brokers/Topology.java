@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The queues of one route.
  *
  * @param dlqs the sides' dead-letter queues that are on this broker
+ * @param orderRequested the file says {@code ordered: true}
  */
 public record Topology(
     String route,
@@ -22,7 +23,8 @@ public record Topology(
     QueueRef legacy,
     @Nullable QueueRef candidate,
     @Nullable QueueRef shadow,
-    Map<Side, QueueRef> dlqs) {
+    Map<Side, QueueRef> dlqs,
+    boolean orderRequested) {
 
   public @Nullable QueueRef queue(Side side) {
     return switch (side) {

@@ -38,14 +38,14 @@ final class RouteConfigReader {
     BrokerType type = brokerType(route, url, brokers);
     Format format = route.choice("format", Format.class).orElse(Format.JSON);
     SideConfigReader sides = new SideConfigReader(route);
-    Topology topology = sides.topology(name, format);
+    Optional<Boolean> ordered = route.flag("ordered");
+    Topology topology = sides.topology(name, format, ordered.orElse(false));
     JobLayout layout = layout(route, format);
     Split split = split(name, route);
     if (split.share().buckets() > 0 && topology.candidate() == null) {
       throw route.wrong(
           "share", "is above 0, but the route has no candidate; add 'candidate: QUEUE' or use 0");
     }
-    Optional<Boolean> ordered = route.flag("ordered");
     int shadowMaxDepth = sides.shadowMaxDepth();
     Map<String, String> jobTypes = route.map("job_types", text -> text);
     List<RowsConfig> rows = RowsConfigReader.read(route.section("rows"));
@@ -64,7 +64,7 @@ final class RouteConfigReader {
         sides.sides(),
         layout,
         split,
-        ordered.orElse(broker.ordered()),
+        ordered.orElse(broker.capabilities().keepsKeyOrder()),
         shadowMaxDepth,
         jobTypes,
         abort,

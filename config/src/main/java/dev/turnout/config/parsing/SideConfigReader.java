@@ -32,7 +32,7 @@ final class SideConfigReader {
     this.route = route;
   }
 
-  Topology topology(String name, Format format) {
+  Topology topology(String name, Format format, boolean ordered) {
     QueueRef source = queue(route, "source").orElseThrow(() -> noQueue("source"));
     QueueRef legacy = side(Side.LEGACY).orElseThrow(() -> noQueue("legacy"));
     QueueRef candidate = side(Side.CANDIDATE).orElse(null);
@@ -41,7 +41,14 @@ final class SideConfigReader {
     }
     QueueRef shadow = side(Side.SHADOW).orElse(null);
     return new Topology(
-        name, format, source, legacy, candidate, shadow, Collections.unmodifiableMap(dlqs));
+        name,
+        format,
+        source,
+        legacy,
+        candidate,
+        shadow,
+        Collections.unmodifiableMap(dlqs),
+        ordered);
   }
 
   Map<Side, SideConfig> sides() {

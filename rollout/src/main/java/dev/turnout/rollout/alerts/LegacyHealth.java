@@ -97,7 +97,7 @@ public record LegacyHealth(boolean stalled, boolean noConsumers) {
     }
     return new LegacyHealth(
         waits(last) && untouchedSince.plus(stalledAfter(route)).isBefore(now),
-        !last.attended() && route.broker().countsEveryConsumer());
+        !last.attended() && route.broker().capabilities().countsEveryConsumer());
   }
 
   /** Whether the readings suggest that nothing would consume the messages after a rollback. */

@@ -46,7 +46,7 @@ final class EmptyQueueCheck {
     if (!allMet(found)) {
       return found;
     }
-    Duration time = route.broker().drainedAfter();
+    Duration time = route.broker().capabilities().drainedAfter();
     if (!time.isZero()) {
       progress.accept("Watching that the queues stay empty for " + ReportText.duration(time) + ".");
     }

@@ -218,7 +218,7 @@ public final class FinishCheck {
           "Stop the legacy workers, and run this command again: a worker that stops gives back what it held.",
           "Keep the queue %s and watch its depth. A message with no key, or one that the candidate's queue refuses, still goes there."
               .formatted(topology.legacy().name()),
-          route.broker().countsEveryConsumer()
+          route.broker().capabilities().countsEveryConsumer()
               ? "A rollback now has no consumer: the guard will alert instead."
               : "This broker does not show that legacy is gone, so an abort still rolls back. Messages then wait in that queue, and an alert says so.");
     }

@@ -202,9 +202,9 @@ public final class Reclaimer implements RouteTask {
             && Objects.equals(queue.total(), seen.total()));
     seen = queue;
     abandoned |=
-        (noneCounted && route.broker().countsEveryConsumer())
+        (noneCounted && route.broker().capabilities().countsEveryConsumer())
             || unmoved.isOver(UNMOVED)
-            || unattended.isOver(UNATTENDED.plus(route.broker().drainedAfter()));
+            || unattended.isOver(UNATTENDED.plus(route.broker().capabilities().drainedAfter()));
     return route.ordered()
         && (view.isLowering() || view.keySidesUnknown())
         && !abandoned

@@ -37,7 +37,7 @@ final class SavedPosition {
       return null;
     }
     String stored = session.isConnected() ? store.notes().get(route, note).orElse(null) : null;
-    ConsumerPosition now = broker.keepPosition(queue, stored != null ? stored : text);
+    ConsumerPosition now = broker.keepPosition(queue, stored != null ? stored : text).orElse(null);
     if (now == null) {
       needless = true;
       return null;

@@ -84,7 +84,7 @@ public final class Rules {
   }
 
   public static Duration handoverLimit(RouteConfig route) {
-    return HANDOVER_LIMIT.plus(route.broker().drainedAfter());
+    return HANDOVER_LIMIT.plus(route.broker().capabilities().drainedAfter());
   }
 
   public static String breakText(RouteConfig route, Percent share) {

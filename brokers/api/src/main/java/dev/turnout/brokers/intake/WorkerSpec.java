@@ -30,6 +30,6 @@ public record WorkerSpec(
   /** These queues in the form of a route, for code that is shared with the router. */
   public Topology topology() {
     Map<Side, QueueRef> dlqs = dlq == null ? Map.of() : Map.of(Side.LEGACY, dlq);
-    return new Topology(queue.name(), format, queue, queue, null, null, dlqs);
+    return new Topology(queue.name(), format, queue, queue, null, null, dlqs, false);
   }
 }

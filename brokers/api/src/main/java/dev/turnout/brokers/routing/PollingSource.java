@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A source for brokers where reading leaves a message in its queue until it is moved, so there is
- * no lease to renew. One batch is open at a time, or two if the subclass {@linkplain #lookAhead
+ * no lease to renew. One batch is open at a time, or two if the subclass {@linkplain #readAhead
  * reads ahead}.
  */
 public abstract class PollingSource implements Source {

@@ -18,6 +18,7 @@ import dev.turnout.brokers.beanstalkd.routing.BeanstalkdSink;
 import dev.turnout.brokers.beanstalkd.routing.BeanstalkdSource;
 import dev.turnout.brokers.deadletters.DeadLetterCounter;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.deadletters.DepthRiseCounter;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.inspection.LatchSlot;
 import dev.turnout.brokers.inspection.QueueState;
@@ -37,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 final class BeanstalkdBroker implements Broker {
   private final Url.Host server;
   private final Topology topology;
-  private final boolean inOrder;
   private final BeanstalkdQueueInspector probe = new BeanstalkdQueueInspector();
   private @Nullable BeanstalkdConnection monitor;
 
@@ -49,8 +49,7 @@ final class BeanstalkdBroker implements Broker {
     T apply(BeanstalkdConnection connection) throws IOException;
   }
 
-  BeanstalkdBroker(Url.Host server, Topology topology, boolean inOrder) {
-    this.inOrder = inOrder;
+  BeanstalkdBroker(Url.Host server, Topology topology) {
     this.server = server;
     this.topology = topology;
   }
@@ -66,12 +65,13 @@ final class BeanstalkdBroker implements Broker {
 
   @Override
   public Source source(QueueRef queue) {
-    return opened(() -> new BeanstalkdSource(server, consumable(queue), inOrder));
+    return opened(() -> new BeanstalkdSource(server, consumable(queue), topology.orderRequested()));
   }
 
   @Override
   public Source backlog(QueueRef queue) {
-    return opened(() -> new BeanstalkdBacklog(server, consumable(queue), inOrder));
+    return opened(
+        () -> new BeanstalkdBacklog(server, consumable(queue), topology.orderRequested()));
   }
 
   @Override
@@ -101,7 +101,7 @@ final class BeanstalkdBroker implements Broker {
 
   @Override
   public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
-    DeadLetterCounter byDepth = Broker.super.deadLetterCounter(dlq);
+    DeadLetterCounter byDepth = new DepthRiseCounter(() -> probe(dlq));
     return Tube.of(dlq).buried()
         ? new BuriedJobCounter(
             byDepth,

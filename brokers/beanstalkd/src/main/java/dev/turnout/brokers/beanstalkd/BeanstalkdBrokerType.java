@@ -9,6 +9,7 @@ import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.beanstalkd.client.Tube;
 import dev.turnout.brokers.beanstalkd.intake.BeanstalkdIntake;
 import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.IntakeType;
 import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.connections.Options;
 import dev.turnout.connections.Url;
@@ -17,7 +18,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the settings of routes and workers whose broker is {@code beanstalk://host:port}. */
-public final class BeanstalkdBrokerType implements BrokerType {
+public final class BeanstalkdBrokerType implements BrokerType, IntakeType {
   private static final int DEFAULT_PORT = 11300;
 
   @Override
@@ -34,7 +35,7 @@ public final class BeanstalkdBrokerType implements BrokerType {
       checkTube(side.label(), topology.queue(side), false, route);
       checkTube(side.label(), topology.dlqs().get(side), true, route);
     }
-    return new BeanstalkdSettings(server, topology, route.flag("ordered").orElse(false));
+    return new BeanstalkdSettings(server, topology);
   }
 
   @Override

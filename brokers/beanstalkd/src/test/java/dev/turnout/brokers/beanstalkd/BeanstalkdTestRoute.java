@@ -45,9 +45,9 @@ final class BeanstalkdTestRoute implements AutoCloseable {
             QueueRef.named(legacy),
             null,
             null,
-            Map.of());
-    broker =
-        new BeanstalkdSettings(new Url.Host("127.0.0.1", server.port()), topology, inOrder).open();
+            Map.of(),
+            inOrder);
+    broker = new BeanstalkdSettings(new Url.Host("127.0.0.1", server.port()), topology).open();
   }
 
   String put(String tube, String body, int delay, int ttr) {

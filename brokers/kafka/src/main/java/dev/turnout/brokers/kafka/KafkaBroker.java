@@ -207,11 +207,9 @@ final class KafkaBroker implements Broker {
   }
 
   @Override
-  public @Nullable ConsumerPosition keepPosition(QueueRef queue, @Nullable String saved) {
-    String group = queue.group();
-    return group == null
-        ? null
-        : SavedOffsets.keep(cluster, cluster.topic(queue.name()), group, saved);
+  public Optional<ConsumerPosition> keepPosition(QueueRef queue, @Nullable String saved) {
+    return Optional.ofNullable(queue.group())
+        .map(group -> SavedOffsets.keep(cluster, cluster.topic(queue.name()), group, saved));
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.turnout.brokers.BrokerType;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.IntakeType;
 import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.brokers.kafka.client.StartOffsets;
 import dev.turnout.brokers.kafka.intake.KafkaIntake;
@@ -17,7 +18,7 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 
 /** Reads a Kafka route's settings. */
-public final class KafkaBrokerType implements BrokerType {
+public final class KafkaBrokerType implements BrokerType, IntakeType {
   private static final Pattern TOPIC = Pattern.compile("(?!\\.{1,2}$)[A-Za-z0-9._-]{1,249}");
 
   @Override

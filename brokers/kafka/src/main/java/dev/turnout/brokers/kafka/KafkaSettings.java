@@ -2,6 +2,7 @@ package dev.turnout.brokers.kafka;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
+import dev.turnout.brokers.Capabilities;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.kafka.client.KafkaMessage;
@@ -33,18 +34,14 @@ public record KafkaSettings(
   }
 
   @Override
+  public Capabilities capabilities() {
+    return new Capabilities(
+        /* keepsKeyOrder= */ true, /* countsEveryConsumer= */ true, Duration.ZERO);
+  }
+
+  @Override
   public String namespace() {
     return "kafka://" + String.join(",", new TreeSet<>(servers));
-  }
-
-  @Override
-  public boolean ordered() {
-    return true;
-  }
-
-  @Override
-  public boolean countsEveryConsumer() {
-    return true;
   }
 
   @Override

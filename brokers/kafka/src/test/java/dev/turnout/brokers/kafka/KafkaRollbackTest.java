@@ -194,11 +194,11 @@ class KafkaRollbackTest {
     Broker broker = rig.broker();
     List<TopicPartition> partitions = KAFKA.topics.partitions(rig.candidate.name());
     KAFKA.commit(group, Map.of(partitions.get(0), 1L, partitions.get(1), 2L));
-    String saved = broker.keepPosition(rig.candidate, null).text();
+    String saved = broker.keepPosition(rig.candidate, null).orElseThrow().text();
 
     KafkaTopics.get(KAFKA.topics.admin.deleteConsumerGroups(List.of(group)).all());
     KAFKA.commit(group, Map.of(partitions.get(1), 4L));
-    String restored = broker.keepPosition(rig.candidate, saved).text();
+    String restored = broker.keepPosition(rig.candidate, saved).orElseThrow().text();
     assertThat(offsets()).isEqualTo(Map.of(0, 1L, 1, 4L));
 
     KafkaTopics.get(KAFKA.topics.admin.deleteConsumerGroups(List.of(group)).all());
@@ -216,13 +216,13 @@ class KafkaRollbackTest {
   @Test
   void recordsWithoutAnOffsetWaitOnlyIfTheyAreKnownToBeUnread() {
     Broker broker = rig.broker();
-    String whileEmpty = broker.keepPosition(rig.candidate, null).text();
+    String whileEmpty = broker.keepPosition(rig.candidate, null).orElseThrow().text();
     fillCandidate(0, 2);
-    ConsumerPosition unknown = broker.keepPosition(rig.candidate, null);
+    ConsumerPosition unknown = broker.keepPosition(rig.candidate, null).orElseThrow();
 
-    assertThat(broker.keepPosition(rig.candidate, whileEmpty).doubt()).isNull();
+    assertThat(broker.keepPosition(rig.candidate, whileEmpty).orElseThrow().doubt()).isNull();
     assertThat(unknown.doubt()).contains("no offset in partitions [0, 1]");
-    assertThat(broker.keepPosition(rig.candidate, unknown.text())).isEqualTo(unknown);
+    assertThat(broker.keepPosition(rig.candidate, unknown.text()).orElseThrow()).isEqualTo(unknown);
     assertThat(offsets()).isEmpty();
   }
 

@@ -107,7 +107,14 @@ public final class KafkaTestRoute implements AutoCloseable {
 
   public Topology topology() {
     return new Topology(
-        "orders", Format.JSON, source(), legacy, candidate, null, Map.of(Side.CANDIDATE, dlq));
+        "orders",
+        Format.JSON,
+        source(),
+        legacy,
+        candidate,
+        null,
+        Map.of(Side.CANDIDATE, dlq),
+        false);
   }
 
   public Broker broker() {

@@ -161,7 +161,7 @@ final class RabbitBroker implements Broker {
       if (routing) {
         publisher.connect();
       }
-      boolean marked = routing && settings.keepsOrder() && declaration.mayBeQuorum();
+      boolean marked = routing && settings.topology().orderRequested() && declaration.mayBeQuorum();
       return new RabbitSource(
           settings, terms, declaration, limit, publisher, marked ? readers : null);
     } catch (BrokerException e) {
@@ -230,7 +230,8 @@ final class RabbitBroker implements Broker {
   public QueueState probe(QueueRef queue) {
     // Confirming takes and returns a message that has just come, which the next could overtake.
     boolean inOrder =
-        settings.keepsOrder() && (isLiveSide(queue) || queue.equals(settings.topology().source()));
+        settings.topology().orderRequested()
+            && (isLiveSide(queue) || queue.equals(settings.topology().source()));
     return probe(queue, !inOrder);
   }
 

@@ -5,6 +5,7 @@ import dev.turnout.brokers.BrokerType;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.IntakeType;
 import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.brokers.rabbitmq.RabbitSettings.RoutingKey;
 import dev.turnout.brokers.rabbitmq.RabbitSettings.UserId;
@@ -18,7 +19,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a RabbitMQ route's or worker's settings. The protocol is AMQP 0-9-1. */
-public final class RabbitBrokerType implements BrokerType {
+public final class RabbitBrokerType implements BrokerType, IntakeType {
   private static final int PREFETCH = 4000;
   private static final Duration DRAINED_AFTER = Duration.ofSeconds(10);
 
@@ -39,8 +40,7 @@ public final class RabbitBrokerType implements BrokerType {
             route.choice("user_id", UserId.class).orElse(UserId.KEEP),
             route.integer("delivery_limit", -1, Integer.MAX_VALUE).orElse(null),
             confirmTimeout(route),
-            route.duration("drained_after").orElse(DRAINED_AFTER),
-            route.flag("ordered").orElse(false)),
+            route.duration("drained_after").orElse(DRAINED_AFTER)),
         route);
   }
 
@@ -57,8 +57,7 @@ public final class RabbitBrokerType implements BrokerType {
             options.choice("user_id", UserId.class).orElse(UserId.HEADER),
             null,
             confirmTimeout(options),
-            DRAINED_AFTER,
-            /* keepsOrder= */ false);
+            DRAINED_AFTER);
     return new RabbitIntake(checked(settings, options), spec);
   }
 

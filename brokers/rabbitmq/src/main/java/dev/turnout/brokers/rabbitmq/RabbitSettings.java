@@ -2,6 +2,7 @@ package dev.turnout.brokers.rabbitmq;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
+import dev.turnout.brokers.Capabilities;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.connections.Tls;
@@ -18,7 +19,6 @@ import org.jspecify.annotations.Nullable;
  * @param deliveryLimit what a policy sets on the source, which AMQP does not show; -1 for none
  * @param drainedAfter how long consumers are given to finish what they hold, which AMQP does not
  *     show
- * @param keepsOrder the route's {@code ordered}
  */
 public record RabbitSettings(
     Url url,
@@ -29,8 +29,7 @@ public record RabbitSettings(
     UserId userId,
     @Nullable Integer deliveryLimit,
     Duration confirmTimeout,
-    Duration drainedAfter,
-    boolean keepsOrder)
+    Duration drainedAfter)
     implements BrokerSettings {
 
   /** The routing key that consumers see. */
@@ -48,6 +47,12 @@ public record RabbitSettings(
   @Override
   public Broker open() {
     return new RabbitBroker(this);
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return new Capabilities(
+        /* keepsKeyOrder= */ false, /* countsEveryConsumer= */ false, drainedAfter);
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.deadletters.DeadLetterCounter;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.deadletters.DepthRiseCounter;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.inspection.LatchSlot;
 import dev.turnout.brokers.inspection.QueueState;
@@ -88,7 +89,7 @@ final class RedisBroker implements Broker {
   public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
     return structure
         .deadLetterCounter(connection, dlq)
-        .orElseGet(() -> Broker.super.deadLetterCounter(dlq));
+        .orElseGet(() -> new DepthRiseCounter(() -> probe(dlq)));
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.turnout.brokers.BrokerType;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.IntakeType;
 import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.brokers.redis.client.RedisEndpoint;
 import dev.turnout.brokers.redis.deadletters.SidekiqDeadSet;
@@ -19,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Reads the settings of routes and workers on Redis lists, streams and sorted sets. */
-public final class RedisBrokerType implements BrokerType {
+public final class RedisBrokerType implements BrokerType, IntakeType {
   private enum End {
     LEFT,
     RIGHT

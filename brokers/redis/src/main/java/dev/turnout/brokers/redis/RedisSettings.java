@@ -2,6 +2,7 @@ package dev.turnout.brokers.redis;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
+import dev.turnout.brokers.Capabilities;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.redis.client.RedisEndpoint;
@@ -44,6 +45,11 @@ public record RedisSettings(
   @Override
   public Broker open() {
     return new RedisBroker(this);
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return Capabilities.EXACT_DEPTH;
   }
 
   @Override

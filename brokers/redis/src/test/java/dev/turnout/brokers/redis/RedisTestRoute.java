@@ -62,7 +62,7 @@ public final class RedisTestRoute implements AutoCloseable {
     settings =
         new RedisSettings(
             endpoint,
-            new Topology("orders", Format.JSON, source, legacy, candidate, shadow, dlqs),
+            new Topology("orders", Format.JSON, source, legacy, candidate, shadow, dlqs, false),
             convention,
             convention == RedisConvention.LARAVEL ? "shop_" : "",
             convention == RedisConvention.CELERY || convention == RedisConvention.SIDEKIQ,

@@ -5,6 +5,7 @@ import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.deadletters.DeadLetterCounter;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.deadletters.DepthRiseCounter;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.inspection.LatchSlot;
 import dev.turnout.brokers.inspection.QueueState;
@@ -124,7 +125,7 @@ final class TableBroker implements Broker {
 
   @Override
   public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
-    DeadLetterCounter byDepth = Broker.super.deadLetterCounter(dlq);
+    DeadLetterCounter byDepth = new DepthRiseCounter(() -> probe(dlq));
     return cursor ->
         connection.onTable(
             (session, table) ->

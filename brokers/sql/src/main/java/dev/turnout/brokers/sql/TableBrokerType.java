@@ -5,6 +5,7 @@ import dev.turnout.brokers.BrokerType;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.IntakeType;
 import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.brokers.routing.PollingSource;
 import dev.turnout.brokers.sql.intake.TableIntake;
@@ -26,7 +27,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the settings for jobs tables on PostgreSQL, MySQL, MariaDB and SQLite. */
-public final class TableBrokerType implements BrokerType {
+public final class TableBrokerType implements BrokerType, IntakeType {
   private static final Duration POLL = Duration.ofMillis(100);
 
   @Override
@@ -42,8 +43,7 @@ public final class TableBrokerType implements BrokerType {
             url,
             spec.topology(),
             options,
-            options.text("table").orElse(usualTable(spec.topology())),
-            /* inOrder= */ false);
+            options.text("table").orElse(usualTable(spec.topology())));
     Map<String, String> waiting = settings.mapping().waiting();
     Map<String, String> finished =
         options.isSection("table") ? values(options.section("table"), "finished") : Map.of();
@@ -65,11 +65,10 @@ public final class TableBrokerType implements BrokerType {
 
   @Override
   public BrokerSettings read(Url url, Topology topology, Options route) {
-    return read(url, topology, route, usualTable(topology), route.flag("ordered").orElse(false));
+    return read(url, topology, route, usualTable(topology));
   }
 
-  private static TableSettings read(
-      Url url, Topology topology, Options route, String usual, boolean inOrder) {
+  private static TableSettings read(Url url, Topology topology, Options route, String usual) {
     Database database;
     try {
       database = Database.of(url, route.folder());
@@ -79,7 +78,7 @@ public final class TableBrokerType implements BrokerType {
     checkQueues(database, topology, route);
     if (!route.isSection("table")) {
       TableMapping mapping = TableMapping.of(route.text("table").orElse(usual));
-      return new TableSettings(database, topology, mapping, POLL, inOrder);
+      return new TableSettings(database, topology, mapping, POLL);
     }
     Options table = route.section("table");
     TableMapping mapping =
@@ -90,7 +89,7 @@ public final class TableBrokerType implements BrokerType {
             values(table, "running"),
             zone(table),
             PollingSource.retryAfter(table));
-    return new TableSettings(database, topology, mapping, PollingSource.poll(table, POLL), inOrder);
+    return new TableSettings(database, topology, mapping, PollingSource.poll(table, POLL));
   }
 
   private static void checkQueues(Database database, Topology topology, Options route) {

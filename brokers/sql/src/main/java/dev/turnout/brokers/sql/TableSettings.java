@@ -2,6 +2,7 @@ package dev.turnout.brokers.sql;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
+import dev.turnout.brokers.Capabilities;
 import dev.turnout.brokers.Topology;
 import dev.turnout.connections.Database;
 import dev.turnout.connections.Url;
@@ -11,14 +12,18 @@ import java.time.Duration;
  * One route's settings for a jobs table.
  *
  * @param poll the longest pause between two polls of an empty source
- * @param inOrder whether the route is ordered
  */
 public record TableSettings(
-    Database database, Topology topology, TableMapping mapping, Duration poll, boolean inOrder)
+    Database database, Topology topology, TableMapping mapping, Duration poll)
     implements BrokerSettings {
   @Override
   public Broker open() {
     return new TableBroker(this);
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return Capabilities.EXACT_DEPTH;
   }
 
   @Override

@@ -102,7 +102,8 @@ class FrameworkReplayTest {
   }
 
   private DeadLetter replay(String jobs, String failures, Format format, String mark) {
-    Topology topology = new Topology("orders", format, SOURCE, LEGACY, CANDIDATE, null, Map.of());
+    Topology topology =
+        new Topology("orders", format, SOURCE, LEGACY, CANDIDATE, null, Map.of(), false);
     Database where = TableTestRoute.database(database.url());
     try (FailureTable legacy = new FailureTable(where, failures, topology, Side.LEGACY, mark);
         FailureTable other = new FailureTable(where, failures, topology, Side.CANDIDATE, null);

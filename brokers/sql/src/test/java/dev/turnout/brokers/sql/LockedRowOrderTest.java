@@ -28,10 +28,9 @@ class LockedRowOrderTest {
     TableSettings settings =
         new TableSettings(
             TableTestRoute.database(database.url()),
-            TableTestRoute.TOPOLOGY,
+            TableTestRoute.topology(/* ordered= */ true),
             TableMapping.of("jobs"),
-            Duration.ofMillis(20),
-            true);
+            Duration.ofMillis(20));
 
     try (Broker broker = settings.open();
         Source source = broker.source(SOURCE);

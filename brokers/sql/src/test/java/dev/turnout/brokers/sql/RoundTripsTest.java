@@ -40,8 +40,7 @@ class RoundTripsTest {
             TableTestRoute.database(database.url()),
             spec.topology(),
             TableMapping.of("jobs"),
-            Duration.ofMillis(20),
-            false);
+            Duration.ofMillis(20));
     long before = statements();
     try (Intake intake = new TableIntake(settings, spec, Map.of())) {
       FailureMarks marks = new FailureMarks("declined", 1, Instant.now());

@@ -28,8 +28,7 @@ public final class TableTestRoute {
   public static final QueueRef LEGACY = QueueRef.named("orders.legacy");
   public static final QueueRef CANDIDATE = QueueRef.named("orders.candidate");
   public static final QueueRef SHADOW = QueueRef.named("orders.shadow");
-  public static final Topology TOPOLOGY =
-      new Topology("orders", Format.JSON, SOURCE, LEGACY, CANDIDATE, SHADOW, Map.of());
+  public static final Topology TOPOLOGY = topology(/* ordered= */ false);
 
   private TableTestRoute() {}
 
@@ -38,7 +37,7 @@ public final class TableTestRoute {
   }
 
   public static Broker open(String url, TableMapping mapping) {
-    return new TableSettings(database(url), TOPOLOGY, mapping, Duration.ofMillis(20), false).open();
+    return new TableSettings(database(url), TOPOLOGY, mapping, Duration.ofMillis(20)).open();
   }
 
   public static Broker open(TestDatabase database, String table) {
@@ -68,5 +67,10 @@ public final class TableTestRoute {
 
   public static List<String> bodies(List<Message> messages) {
     return messages.stream().map(message -> new String(message.body(), UTF_8)).toList();
+  }
+
+  public static Topology topology(boolean ordered) {
+    return new Topology(
+        "orders", Format.JSON, SOURCE, LEGACY, CANDIDATE, SHADOW, Map.of(), ordered);
   }
 }

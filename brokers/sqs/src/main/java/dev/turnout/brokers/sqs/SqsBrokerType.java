@@ -5,6 +5,7 @@ import dev.turnout.brokers.BrokerType;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.intake.IntakeType;
 import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.brokers.sqs.client.SqsQueueNames;
 import dev.turnout.brokers.sqs.intake.SqsIntake;
@@ -21,7 +22,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** {@code sqs://REGION}. Reads a route's settings without loading the AWS SDK. */
-public final class SqsBrokerType implements BrokerType {
+public final class SqsBrokerType implements BrokerType, IntakeType {
   private static final Pattern REGION = Pattern.compile("[a-z]+(-[a-z0-9]+)*");
   private static final Pattern ENDPOINT =
       Pattern.compile("https?://(\\[[0-9A-Fa-f:.]+]|[A-Za-z0-9.-]+)(:\\d{1,5})?(/[\\w./-]*)?");

@@ -2,6 +2,7 @@ package dev.turnout.brokers.sqs;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
+import dev.turnout.brokers.Capabilities;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.sqs.client.SqsMessage;
@@ -32,17 +33,18 @@ public record SqsSettings(
   }
 
   @Override
+  public Capabilities capabilities() {
+    return new Capabilities(
+        SqsQueueNames.isFifo(topology.source()), /* countsEveryConsumer= */ false, drainedAfter);
+  }
+
+  @Override
   public String namespace() {
     return "sqs://" + region + (endpoint == null ? "" : "?endpoint=" + endpoint);
   }
 
   public String missing(QueueRef queue) {
     return "The queue %s does not exist in %s.".formatted(queue.name(), region);
-  }
-
-  @Override
-  public boolean ordered() {
-    return SqsQueueNames.isFifo(topology.source());
   }
 
   @Override

@@ -63,7 +63,8 @@ public final class SqsTestRoute implements AutoCloseable {
             ref(legacy),
             null,
             ref(shadow),
-            Map.of(Side.LEGACY, ref(dlq)));
+            Map.of(Side.LEGACY, ref(dlq)),
+            false);
     broker = open(topology, visibility);
   }
 

@@ -86,7 +86,7 @@ class KafkaProbeTest {
 
     QueueRef groupless = QueueRef.named(rig.legacy.name());
     Topology topology =
-        new Topology("orders", Format.JSON, rig.source(), groupless, null, null, Map.of());
+        new Topology("orders", Format.JSON, rig.source(), groupless, null, null, Map.of(), false);
     Broker other =
         rig.closing(
             new KafkaSettings(

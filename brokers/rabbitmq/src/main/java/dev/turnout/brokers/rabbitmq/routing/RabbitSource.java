@@ -105,7 +105,8 @@ public final class RabbitSource implements Source {
     this.limit = limit;
     this.publisher = publisher;
     staysSubscribed = declaration.hasSingleActiveConsumer() || declaration.autoDelete();
-    cancelReorders = settings.keepsOrder() && declaration.mayBeQuorum() && !limit.exists();
+    cancelReorders =
+        settings.topology().orderRequested() && declaration.mayBeQuorum() && !limit.exists();
     prefetch = staysSubscribed ? settings.prefetch() : 1;
     connection = RabbitConnector.open(settings, "consumer");
     connection.frameHandler().whenCaughtUp(inbox::wakeTaker);

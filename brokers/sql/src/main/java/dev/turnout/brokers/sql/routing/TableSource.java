@@ -60,7 +60,7 @@ public final class TableSource extends PollingSource {
       boolean reclaims) {
     super(settings.poll());
     this.reclaims = reclaims;
-    inOrder = settings.inOrder();
+    inOrder = settings.topology().orderRequested();
     connection =
         new TableConnection(settings.database(), settings.mapping(), ConnectionPurpose.MOVING);
     second = new TableConnection(settings.database(), settings.mapping(), ConnectionPurpose.MOVING);

@@ -318,8 +318,7 @@ class TableIntakeTest {
             TableTestRoute.database(database.url()),
             spec.topology(),
             mapping,
-            Duration.ofMillis(20),
-            false);
+            Duration.ofMillis(20));
     Intake intake = new TableIntake(settings, spec, finished);
     intake.open();
     return intake;

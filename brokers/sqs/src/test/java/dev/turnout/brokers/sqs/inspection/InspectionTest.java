@@ -59,7 +59,8 @@ class InspectionTest {
       QueueRef url = ref(SQS.url(scene.source));
       try (Broker broker =
           SqsTestRoute.open(
-              new Topology("orders", Format.JSON, ref(scene.source), url, null, null, Map.of()),
+              new Topology(
+                  "orders", Format.JSON, ref(scene.source), url, null, null, Map.of(), false),
               LEASE)) {
         assertThat(broker.check())
             .singleElement()

@@ -74,7 +74,8 @@ class SqsRouteCheckTest {
             QueueRef.named(legacy),
             null,
             QueueRef.named("shadow"),
-            Map.of(Side.LEGACY, QueueRef.named("dlq")));
+            Map.of(Side.LEGACY, QueueRef.named("dlq")),
+            false);
     Map<QueueRef, SqsQueueAttributes> found = new HashMap<>();
     topology.all().forEach(ref -> found.put(ref, new SqsQueueAttributes(queue(ref.name()))));
     return new SqsRouteCheck(topology, found).findings();

@@ -5,10 +5,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 
 /** JSON that the product gave. */
-public final class Json {
+public final class TestJson {
   private static final ObjectMapper MAPPER = new ObjectMapper();
 
-  private Json() {}
+  private TestJson() {}
 
   public static JsonNode parse(String text) {
     try {
