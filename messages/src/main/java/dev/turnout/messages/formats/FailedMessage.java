@@ -5,6 +5,7 @@ import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.messages.encoding.UnreadableException;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,20 @@ public record FailedMessage(
     } catch (UnreadableException e) {
       return unmarked;
     }
+  }
+
+  /** Like {@link #read}, for a {@linkplain Format#selfContainedBody self-contained body}. */
+  public static FailedMessage readSelfContained(Format format, byte[] body) {
+    Message inner = format.needsHeaders() ? SymfonyWrapper.open(body) : null;
+    if (inner == null) {
+      return read(format, body, Map.of());
+    }
+    FailedMessage failure = read(format, inner.body(), inner.headers());
+    boolean same =
+        Arrays.equals(failure.body, inner.body()) && failure.headers.equals(inner.headers());
+    byte[] fresh = same ? body : SymfonyWrapper.around(failure.message());
+    return new FailedMessage(
+        fresh, Map.of(), failure.reason, failure.attempts, failure.time, failure.transport);
   }
 
   public Message message() {

@@ -4,9 +4,6 @@ import dev.turnout.brokers.FailureMarks;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.formats.FailedMessage;
-import dev.turnout.messages.formats.SymfonyWrapper;
-import java.util.Arrays;
-import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -26,20 +23,8 @@ public final class DeadLetterParser {
       Function<byte[], Message> withBody) {
     FailureMarks.Unmarked unmarked =
         marks == null ? FailureMarks.unmarkBody(stored) : new FailureMarks.Unmarked(stored, marks);
-    byte[] body = unmarked.body();
-    Message inner = format == Format.SYMFONY ? SymfonyWrapper.open(body) : null;
-    FailedMessage failure;
-    if (inner == null) {
-      failure = FailedMessage.read(format, body, Map.of());
-      body = failure.body();
-    } else {
-      failure = FailedMessage.read(format, inner.body(), inner.headers());
-      if (!Arrays.equals(failure.body(), inner.body())
-          || !failure.headers().equals(inner.headers())) {
-        body = SymfonyWrapper.around(failure.message());
-      }
-    }
-    Message message = withBody.apply(body);
+    FailedMessage failure = FailedMessage.readSelfContained(format, unmarked.body());
+    Message message = withBody.apply(failure.body());
     FailureMarks own = unmarked.marks();
     return own != null
         ? own.letter(id, message)

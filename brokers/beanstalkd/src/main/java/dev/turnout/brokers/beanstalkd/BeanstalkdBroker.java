@@ -25,9 +25,7 @@ import dev.turnout.brokers.inspection.QueueState;
 import dev.turnout.brokers.routing.Sink;
 import dev.turnout.brokers.routing.Source;
 import dev.turnout.connections.Url;
-import dev.turnout.messages.Format;
 import dev.turnout.messages.Message;
-import dev.turnout.messages.formats.SymfonyWrapper;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -137,15 +135,15 @@ final class BeanstalkdBroker implements Broker {
         new BeanstalkdProducer(server), queue, topology.isShadow(queue.name()), outgoing);
   }
 
-  /** Wraps the headers of a Symfony failure table's row into the body, as jobs have no headers. */
+  /** Jobs have no headers, so those of a failure table's row go into the body. */
   @Override
   public Sink liveSink(QueueRef queue) {
     return sink(
         queue,
         message ->
-            message instanceof BeanstalkdJob || topology.format() != Format.SYMFONY
+            message instanceof BeanstalkdJob
                 ? message
-                : BeanstalkdJob.of(message).withBody(SymfonyWrapper.around(message)));
+                : BeanstalkdJob.of(message).withBody(topology.format().selfContainedBody(message)));
   }
 
   @Override

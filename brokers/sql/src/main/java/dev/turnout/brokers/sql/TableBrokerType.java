@@ -13,7 +13,6 @@ import dev.turnout.connections.Database;
 import dev.turnout.connections.Database.Dialect;
 import dev.turnout.connections.Options;
 import dev.turnout.connections.Url;
-import dev.turnout.messages.Format;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -43,7 +42,7 @@ public final class TableBrokerType implements BrokerType, IntakeType {
             url,
             spec.topology(),
             options,
-            options.text("table").orElse(usualTable(spec.topology())));
+            options.text("table").orElse(spec.format().usualTable()));
     Map<String, String> waiting = settings.mapping().waiting();
     Map<String, String> finished =
         options.isSection("table") ? values(options.section("table"), "finished") : Map.of();
@@ -65,7 +64,7 @@ public final class TableBrokerType implements BrokerType, IntakeType {
 
   @Override
   public BrokerSettings read(Url url, Topology topology, Options route) {
-    return read(url, topology, route, usualTable(topology));
+    return read(url, topology, route, topology.format().usualTable());
   }
 
   private static TableSettings read(Url url, Topology topology, Options route, String usual) {
@@ -104,10 +103,6 @@ public final class TableBrokerType implements BrokerType, IntakeType {
                 .formatted(other, queue.name()));
       }
     }
-  }
-
-  private static String usualTable(Topology topology) {
-    return topology.format() == Format.SYMFONY ? "messenger_messages" : "jobs";
   }
 
   private static Map<ColumnRole, String> columns(Options table) {

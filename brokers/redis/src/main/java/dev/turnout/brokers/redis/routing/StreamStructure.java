@@ -16,7 +16,6 @@ import dev.turnout.brokers.redis.intake.LeasedJobs;
 import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.Message;
-import dev.turnout.messages.formats.SymfonyWrapper;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
@@ -144,9 +143,10 @@ final class StreamStructure implements RedisStructure {
   /** Wraps the headers of a failure table's row into the body, where Symfony looks for them. */
   @Override
   public Message outgoing(Message message, QueueRef queue, boolean copy) {
-    return copy || message instanceof StreamEntry || settings.topology().format() != Format.SYMFONY
+    Format format = settings.topology().format();
+    return copy || message instanceof StreamEntry || !format.needsHeaders()
         ? message
-        : StreamEntry.unsent(SymfonyWrapper.around(message));
+        : StreamEntry.unsent(format.selfContainedBody(message));
   }
 
   /** Symfony's {@code messenger:failed:retry} may leave what it has retried in the stream. */

@@ -16,7 +16,6 @@ import dev.turnout.brokers.sql.client.TableCatalog;
 import dev.turnout.brokers.sql.client.TableConnection;
 import dev.turnout.brokers.sql.client.TableErrors;
 import dev.turnout.connections.Database;
-import dev.turnout.messages.Format;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -99,9 +98,9 @@ public final class TableRouteCheck {
     }
   }
 
-  /** Whether Turnout can create the table. It knows only Laravel's columns. */
+  /** Whether Turnout can create the table. It knows only Laravel's columns, with no headers. */
   public static boolean canCreate(TableSettings settings) {
-    return settings.topology().format() != Format.SYMFONY
+    return !settings.topology().format().needsHeaders()
         && settings.mapping().columns().isEmpty()
         && settings.mapping().waiting().isEmpty();
   }
