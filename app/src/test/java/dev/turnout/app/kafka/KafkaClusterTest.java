@@ -21,6 +21,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Three nodes with Kafka's default timeouts. */
 @Tag("cluster")
@@ -65,13 +67,18 @@ class KafkaClusterTest {
     }
   }
 
-  @Test
-  void routingResumesAfterEachNodeIsKilledInTurn() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void routingResumesAfterEachNodeIsLostInTurn(boolean frozen) {
     try (TestRoute route = new TestRoute(KAFKA)) {
       Turnout turnout = route.configure(30, 0).start();
       for (KafkaServer node : CLUSTER.nodes()) {
         publishToAll(route, 2000);
-        node.kill();
+        if (frozen) {
+          node.freeze();
+        } else {
+          node.kill();
+        }
         long lostAt = System.nanoTime();
         try {
           publishToAll(route, 100);
@@ -83,7 +90,11 @@ class KafkaClusterTest {
           System.out.println("Gap of " + taken);
           assertThat(taken).as(turnout::log).isLessThan(PROMISE);
         } finally {
-          node.start();
+          if (frozen) {
+            node.thaw();
+          } else {
+            node.start();
+          }
           CLUSTER.awaitWhole();
         }
       }
@@ -101,7 +112,13 @@ class KafkaClusterTest {
         IntStream.range(first, first + count).mapToObj(TestMessage::numbered).toList();
     route.deliveries.published(samples);
     KAFKA.send(
-        Map.of("request.timeout.ms", 2000, "socket.connection.setup.timeout.ms", 1000),
+        Map.of(
+            "metadata.max.age.ms",
+            2000,
+            "request.timeout.ms",
+            2000,
+            "socket.connection.setup.timeout.ms",
+            1000),
         samples.stream()
             .map(
                 sample ->

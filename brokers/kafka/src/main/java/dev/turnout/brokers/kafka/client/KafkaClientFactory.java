@@ -34,6 +34,13 @@ import org.jspecify.annotations.Nullable;
 public final class KafkaClientFactory {
   public static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
   public static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
+
+  /**
+   * Well under {@link #CALL_TIMEOUT}, so that a call which meets a frozen broker can try another.
+   */
+  private static final int REQUEST_MILLIS = 5000;
+
+  private static final int ADMIN_REQUEST_MILLIS = 2000;
   private static final int MIB = 1 << 20;
   private static final int BUFFER_BYTES = 64 * MIB;
   private static final String NAME_PREFIX = "turnout-";
@@ -73,7 +80,11 @@ public final class KafkaClientFactory {
   }
 
   Admin admin() {
-    return Admin.create(config("admin", AdminClientConfig.configNames(), Map.of()));
+    return Admin.create(
+        config(
+            "admin",
+            AdminClientConfig.configNames(),
+            Map.of("request.timeout.ms", ADMIN_REQUEST_MILLIS)));
   }
 
   public Consumer<byte[], byte[]> member(String group, PollLimit limit) {
@@ -203,7 +214,7 @@ public final class KafkaClientFactory {
     Map<String, Object> config = new HashMap<>(defaults);
     config.put("bootstrap.servers", settings.servers());
     config.put("client.id", NAME_PREFIX + role + "-" + SERIAL.incrementAndGet());
-    config.put("request.timeout.ms", (int) CALL_TIMEOUT.toMillis());
+    config.putIfAbsent("request.timeout.ms", REQUEST_MILLIS);
     // -1 lets the OS size the buffers, which then grow far beyond what a program may ask for.
     config.put("send.buffer.bytes", -1);
     config.put("receive.buffer.bytes", -1);
