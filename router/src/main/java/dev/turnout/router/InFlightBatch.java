@@ -7,6 +7,7 @@ import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.routing.Batch;
 import dev.turnout.brokers.routing.Send;
 import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.common.Backoff;
 import dev.turnout.config.Split;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.JobReader;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One batch, from the choice of sides until each message is confirmed, parked or gone. */
 final class InFlightBatch {
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
   private static final List<Side> LIVE = List.of(Side.LEGACY, Side.CANDIDATE);
@@ -47,8 +49,8 @@ final class InFlightBatch {
       boolean oneSendPerKey,
       QueueInspection inspection,
       Map<Side, DestinationBreaker> breakers,
-      RouteRecorder records,
-      RouteCounters tally,
+      RouteRecorder recorder,
+      RouteCounters counters,
       UnrecordedSends unrecorded,
       ShadowLane lane,
       boolean reclaiming) {
@@ -81,7 +83,7 @@ final class InFlightBatch {
 
   private final Batch batch;
   private final Context route;
-  private final RouterBackoff backoff = new RouterBackoff(LONGEST_PAUSE);
+  private final Backoff backoff = new Backoff(FIRST_PAUSE, LONGEST_PAUSE, 0.5);
   private final List<Item> open;
   private List<Item> sent = List.of();
   private @Nullable CompletableFuture<List<SendResult>> results;
@@ -170,7 +172,7 @@ final class InFlightBatch {
 
   CompletableFuture<?> settle() {
     if (batch.stagesSends()) {
-      route.unrecorded().begin(this, route.tally().now());
+      route.unrecorded().begin(this, route.counters().now());
     }
     return batch
         .settle()
@@ -217,7 +219,7 @@ final class InFlightBatch {
     }
     sent = due;
     sentNanos = System.nanoTime();
-    sentAt = route.tally().now();
+    sentAt = route.counters().now();
     if (!batch.stagesSends()) {
       route.unrecorded().begin(this, sentAt);
     }
@@ -288,7 +290,7 @@ final class InFlightBatch {
       Item item = items.next();
       if (item.unfit != null) {
         try {
-          route.records().park(item.message, item.job, item.choice.side(), item.unfit);
+          route.recorder().park(item.message, item.job, item.choice.side(), item.unfit);
         } catch (RuntimeException e) {
           retryLater(
               "a message that cannot be sent ("
@@ -297,7 +299,7 @@ final class InFlightBatch {
                   + e.getMessage());
           return false;
         }
-        route.tally().parked(item.job, item.unfit);
+        route.counters().parked(item.job, item.unfit);
         items.remove();
       }
     }
@@ -346,7 +348,7 @@ final class InFlightBatch {
 
   /** Redirects a failed send to legacy or to parking. False if it must be retried on its side. */
   private boolean redirect(Item item, SendResult result) {
-    route.tally().failedSends(item.choice.side(), 1, SendResult.reasonOf(result));
+    route.counters().failedSends(item.choice.side(), 1, SendResult.reasonOf(result));
     item.pending = result instanceof SendResult.Pending;
     item.possiblyStored |= item.pending || result instanceof SendResult.Unknown;
     Side tried = item.choice.side();
@@ -376,7 +378,7 @@ final class InFlightBatch {
   /** Passes the sends that consumers can see to the ledger, and their copies to the shadow. */
   private void publish() {
     if (!entries.isEmpty()) {
-      route.tally().routed(sentAt, entries);
+      route.counters().routed(sentAt, entries);
       route.lane().offer(copies);
       entries = new ArrayList<>();
       copies = new ArrayList<>();

@@ -3,11 +3,11 @@ package dev.turnout.router;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.routing.Batch;
 import dev.turnout.brokers.routing.Source;
+import dev.turnout.common.Causes;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -25,12 +25,12 @@ final class InFlightBatches {
   private final Source source;
   private final InFlightBatch.Context route;
   private final Supplier<RouteDirective> directive;
-  private final Deque<InFlightBatch> flights = new ArrayDeque<>();
+  private final Deque<InFlightBatch> open = new ArrayDeque<>();
   private final Deque<CompletableFuture<?>> settling = new ArrayDeque<>();
   private final AtomicBoolean settlementsFail = new AtomicBoolean();
   private @Nullable String problem;
   private long fetchedAt;
-  private long settled;
+  private boolean settledAny;
 
   InFlightBatches(Source source, InFlightBatch.Context route, Supplier<RouteDirective> directive) {
     this.source = source;
@@ -41,7 +41,7 @@ final class InFlightBatches {
   /** Advances the open batches and fetches once. False if none was open and none arrived. */
   boolean runOnce(RouteDirective now, Duration idleWait) {
     advance(now);
-    boolean busy = !flights.isEmpty();
+    boolean busy = !open.isEmpty();
     boolean halted = problem != null || now.mode() != RouteDirective.Mode.ROUTE;
     if (halted || (busy && route.oneSendPerKey())) {
       // hold() can cost a round trip, so it is not called for a send that has only just begun.
@@ -56,7 +56,7 @@ final class InFlightBatches {
       fetchedAt = System.nanoTime();
       RouteDirective latest = directive.get();
       // The split in a pause directive applies only after the handover.
-      flights.add(
+      open.add(
           new InFlightBatch(
               batch, route, (latest.mode() == RouteDirective.Mode.ROUTE ? latest : now).split()));
       return true;
@@ -76,7 +76,7 @@ final class InFlightBatches {
 
   private void advance(RouteDirective now) {
     problem = null;
-    for (InFlightBatch inFlight : flights) {
+    for (InFlightBatch inFlight : open) {
       inFlight.advance(now);
       if (problem == null && !inFlight.isDone()) {
         problem = inFlight.problem();
@@ -85,10 +85,10 @@ final class InFlightBatches {
     if (problem == null) {
       problem = route.obstacle();
     }
-    while (!flights.isEmpty() && flights.getFirst().isDone()) {
-      InFlightBatch inFlight = flights.removeFirst();
+    while (!open.isEmpty() && open.getFirst().isDone()) {
+      InFlightBatch inFlight = open.removeFirst();
       settling.add(inFlight.settle().whenComplete((done, failure) -> noteSettlement(failure)));
-      settled++;
+      settledAny = true;
     }
     settling.removeIf(CompletableFuture::isDone);
   }
@@ -98,10 +98,7 @@ final class InFlightBatches {
     if (settlementsFail.getAndSet(failure != null) || failure == null) {
       return;
     }
-    Throwable cause =
-        failure instanceof CompletionException && failure.getCause() != null
-            ? failure.getCause()
-            : failure;
+    Throwable cause = Causes.unwrap(failure);
     LOG.atWarn()
         .setCause(cause instanceof BrokerException ? null : cause)
         .log(
@@ -119,19 +116,19 @@ final class InFlightBatches {
   /** The {@link System#nanoTime} up to which every send has been answered. */
   long answeredUntil() {
     long nanos = System.nanoTime();
-    for (InFlightBatch inFlight : flights) {
+    for (InFlightBatch inFlight : open) {
       nanos = inFlight.unansweredSince(nanos);
     }
     return nanos;
   }
 
   boolean hasSettledAny() {
-    return settled > 0;
+    return settledAny;
   }
 
   /** Whether all that was sent is visible to consumers, and nothing more will be sent. */
   boolean isIdle(RouteDirective now) {
-    return settling.isEmpty() && flights.stream().allMatch(inFlight -> inFlight.isIdle(now));
+    return settling.isEmpty() && open.stream().allMatch(inFlight -> inFlight.isIdle(now));
   }
 
   /** Routes the messages already received, within the limit. The rest returns to the broker. */

@@ -5,10 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.routing.Source;
+import dev.turnout.common.Backoff;
+import dev.turnout.common.Causes;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.router.RouteStatus.State;
 import java.time.Duration;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -33,7 +34,7 @@ final class LivePipeline implements Runnable {
   private final Broker broker;
   private final InFlightBatch.Context route;
   private final Supplier<RouteDirective> directive;
-  private final RouterBackoff reconnect = new RouterBackoff(Duration.ofSeconds(5));
+  private final Backoff reconnect = new Backoff(Duration.ofMillis(50), Duration.ofSeconds(5), 0.5);
 
   private final CountDownLatch stop = new CountDownLatch(1);
   private final Stopwatch held = new Stopwatch();
@@ -79,7 +80,7 @@ final class LivePipeline implements Runnable {
           try {
             connectAndRoute();
           } catch (RuntimeException e) {
-            lost(e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
+            lost(Causes.unwrap(e));
           }
           route.unrecorded().abandon();
           pauseNanos = reconnect.nextNanos();

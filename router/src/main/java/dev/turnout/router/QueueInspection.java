@@ -7,6 +7,7 @@ import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.common.Stopwatch;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,25 +55,20 @@ public final class QueueInspection {
 
   /** What is wrong with a queue, if it is missing or unusable. */
   @Nullable String error(QueueRef queue) {
-    for (Finding finding : findings) {
-      if (finding.isError() && isAbout(finding, queue)) {
-        return finding.text();
-      }
-    }
-    return null;
+    return about(queue, Finding::isError);
   }
 
   /** Why nothing may be sent to a queue. A missing queue is still tried: the send just fails. */
   public @Nullable String unusable(@Nullable QueueRef queue) {
+    return queue == null ? null : about(queue, finding -> finding.kind() == Finding.Kind.UNUSABLE);
+  }
+
+  private @Nullable String about(QueueRef queue, Predicate<Finding> wanted) {
     for (Finding finding : findings) {
-      if (finding.kind() == Finding.Kind.UNUSABLE && queue != null && isAbout(finding, queue)) {
+      if (wanted.test(finding) && finding.queue().name().equals(queue.name())) {
         return finding.text();
       }
     }
     return null;
-  }
-
-  private static boolean isAbout(Finding finding, QueueRef queue) {
-    return finding.queue().name().equals(queue.name());
   }
 }

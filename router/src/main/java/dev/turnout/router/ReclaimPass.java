@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.routing.Source;
+import dev.turnout.common.Causes;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.config.Split;
 import java.time.Duration;
@@ -47,7 +48,7 @@ final class ReclaimPass {
         throw new BrokerException(batches.problem());
       }
     } catch (CompletionException e) {
-      throw e.getCause() instanceof BrokerException cause ? cause : e;
+      throw Causes.unwrap(e) instanceof BrokerException cause ? cause : e;
     } finally {
       route.unrecorded().abandon();
     }

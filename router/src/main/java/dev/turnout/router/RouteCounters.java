@@ -10,6 +10,7 @@ import dev.turnout.messages.Side;
 import dev.turnout.router.shadow.SkipCause;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -25,6 +26,21 @@ public final class RouteCounters {
   private static final Logger LOG = LoggerFactory.getLogger(RouteCounters.class);
   private static final Duration WARNING_GAP = Duration.ofSeconds(30);
 
+  private static final Metric ROUTED =
+      new Metric("turnout.routed", "Messages and copies that a destination confirmed");
+  private static final Metric FAILED =
+      new Metric("turnout.failed.sends", "Sends that were refused or never confirmed");
+  private static final Metric SKIPPED =
+      new Metric("turnout.skipped.copies", "Shadow copies that were not made");
+  private static final Metric PARKED =
+      new Metric("turnout.parked", "Messages that no live side could take, kept in the store");
+
+  private record Metric(String name, String help) {
+    Counter register(MeterRegistry meters, Tags tags) {
+      return Counter.builder(name).description(help).tags(tags).register(meters);
+    }
+  }
+
   private final String route;
   private final RouteRecorder recorder;
   private final Map<Side, Map<Reason, Counter>> routed = new EnumMap<>(Side.class);
@@ -36,49 +52,20 @@ public final class RouteCounters {
   RouteCounters(String route, RouteRecorder recorder, MeterRegistry meters) {
     this.route = route;
     this.recorder = recorder;
+    Tags ofRoute = Tags.of("route", route);
     for (Side side : Side.values()) {
+      Tags ofSide = ofRoute.and("side", side.label());
       Map<Reason, Counter> byReason = new EnumMap<>(Reason.class);
       for (Reason reason : side == Side.LEGACY ? Reason.values() : new Reason[] {Reason.BUCKET}) {
-        byReason.put(
-            reason,
-            counter(
-                meters,
-                "routed",
-                "Messages and copies that a destination confirmed",
-                "side",
-                side.label(),
-                "reason",
-                reason.label()));
+        byReason.put(reason, ROUTED.register(meters, ofSide.and("reason", reason.label())));
       }
       routed.put(side, byReason);
-      failed.put(
-          side,
-          counter(
-              meters,
-              "failed.sends",
-              "Sends that were refused or never confirmed",
-              "side",
-              side.label()));
+      failed.put(side, FAILED.register(meters, ofSide));
     }
     for (SkipCause cause : SkipCause.values()) {
-      skipped.put(
-          cause,
-          counter(
-              meters,
-              "skipped.copies",
-              "Shadow copies that were not made",
-              "cause",
-              cause.label()));
+      skipped.put(cause, SKIPPED.register(meters, ofRoute.and("cause", cause.label())));
     }
-    parked = counter(meters, "parked", "Messages that no live side could take, kept in the store");
-  }
-
-  private Counter counter(MeterRegistry meters, String name, String help, String... tags) {
-    return Counter.builder("turnout." + name)
-        .description(help)
-        .tag("route", route)
-        .tags(tags)
-        .register(meters);
+    parked = PARKED.register(meters, ofRoute);
   }
 
   /** The time by the ledger's clock. */

@@ -6,7 +6,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** Stores the copies of a route that has no shadow queue. Only retention limits its size. */
-public record InertTable(RouteRecorder records) implements ShadowLane.Target {
+public record InertTable(RouteRecorder recorder) implements ShadowLane.Target {
   @Override
   public long room() {
     return Long.MAX_VALUE;
@@ -14,7 +14,7 @@ public record InertTable(RouteRecorder records) implements ShadowLane.Target {
 
   @Override
   public List<SendResult> deliver(List<ShadowCopy> copies) {
-    records.store(copies);
+    recorder.store(copies);
     return Collections.nCopies(copies.size(), SendResult.CONFIRMED);
   }
 
