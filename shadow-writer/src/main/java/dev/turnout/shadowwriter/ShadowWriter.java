@@ -1,5 +1,6 @@
 package dev.turnout.shadowwriter;
 
+import dev.turnout.common.Scheduler;
 import dev.turnout.config.Config;
 import dev.turnout.config.Retention;
 import dev.turnout.config.RouteConfig;
@@ -33,7 +34,7 @@ public final class ShadowWriter implements AutoCloseable {
   private final Supplier<Config> config;
   private final Ledger ledger;
   private final CopyBuffer copies;
-  private final RepeatingTasks tasks = new RepeatingTasks();
+  private final Scheduler tasks = new Scheduler();
   private final Map<String, Supplier<Instant>> recordedUntil = new ConcurrentHashMap<>();
   private final Map<String, Instant> storedUntil = new ConcurrentHashMap<>();
   private final Set<String> routesRead = ConcurrentHashMap.newKeySet();

@@ -1,6 +1,7 @@
 package dev.turnout.app.dashboard;
 
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.common.BackgroundTask;
 import dev.turnout.common.DaemonThreads;
 import dev.turnout.comparator.Period;
 import dev.turnout.comparator.ReportFolder;
@@ -19,8 +20,8 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,8 +37,8 @@ final class ReportCache {
   private static final Duration LEAST_PAUSE = Duration.ofSeconds(5);
   private static final int PAST_REPORTS = 7;
   private static final Logger LOG = LoggerFactory.getLogger(ReportCache.class);
-  private static final Executor ONE_AT_A_TIME =
-      Executors.newSingleThreadExecutor(DaemonThreads.named("dashboard"));
+  private static final Semaphore ONE_AT_A_TIME = new Semaphore(1, true);
+  private static final ThreadFactory THREADS = DaemonThreads.named("dashboard");
 
   /**
    * @param report of the last {@link #PERIOD}
@@ -53,9 +54,11 @@ final class ReportCache {
   private final Store store;
   private final String route;
   private final RouteAccess access;
+  private final BackgroundTask refresh =
+      new BackgroundTask(
+          "report on the dashboard", work -> THREADS.newThread(work).start(), ONE_AT_A_TIME);
   private volatile Contents latest = new Contents(null, Map.of(), List.of(), null);
-  private boolean renewing;
-  private long dueAt = System.nanoTime();
+  private volatile long dueAt = System.nanoTime();
 
   ReportCache(Supplier<Config> config, Store store, String route, RouteAccess access) {
     this.config = config;
@@ -66,9 +69,8 @@ final class ReportCache {
 
   /** Returns the cached data at once, and starts a refresh if one is due. */
   synchronized Contents latest() {
-    if (!renewing && System.nanoTime() - dueAt >= 0) {
-      renewing = true;
-      ONE_AT_A_TIME.execute(this::renew);
+    if (refresh.isIdle() && System.nanoTime() - dueAt >= 0) {
+      refresh.start(this::renew);
     }
     return latest;
   }
@@ -83,11 +85,8 @@ final class ReportCache {
       LOG.warn("Route {}: the dashboard's report failed: {}", route, e.toString());
       latest = new Contents(null, Map.of(), List.of(), "The report failed; see Turnout's log.");
     } finally {
-      synchronized (this) {
-        long now = System.nanoTime();
-        dueAt = now + Math.max(LEAST_PAUSE.toNanos(), 9 * (now - began));
-        renewing = false;
-      }
+      long now = System.nanoTime();
+      dueAt = now + Math.max(LEAST_PAUSE.toNanos(), 9 * (now - began));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.turnout.comparator.guard;
 
+import dev.turnout.common.BackgroundTask;
 import dev.turnout.comparator.evidence.EvidenceSpan;
 import dev.turnout.comparator.evidence.RouteEvidence;
 import dev.turnout.comparator.evidence.bins.Bin;
@@ -69,14 +70,13 @@ final class SlowChecks {
   private static final Semaphore TURNS = new Semaphore(2, true);
 
   private final Store store;
-  private final Executor background;
+  private final BackgroundTask comparing;
   private volatile @Nullable Question wanted;
   private volatile @Nullable Answer answer;
-  private volatile boolean busy;
 
   SlowChecks(Store store, Executor background) {
     this.store = store;
-    this.background = background;
+    comparing = new BackgroundTask("background comparison", background, TURNS);
   }
 
   /** Returns the latest findings without waiting, and starts a new comparison if one is due. */
@@ -92,10 +92,9 @@ final class SlowChecks {
     }
     wanted = question;
     Answer last = current();
-    if (!busy && (last == null || !now.isBefore(due(last)))) {
+    if (comparing.isIdle() && (last == null || !now.isBefore(due(last)))) {
       Instant from = start(evidence, step, last, now);
-      busy = true;
-      background.execute(() -> answerInTurn(route, question, from));
+      comparing.start(() -> findAnswer(route, question, from));
       last = current();
     }
     if (last == null) {
@@ -162,22 +161,15 @@ final class SlowChecks {
     return Collections.max(List.of(step.since(), from));
   }
 
-  private void answerInTurn(RouteConfig route, Question question, Instant from) {
-    TURNS.acquireUninterruptibly();
-    try {
-      Instant now = store.clock().instant();
-      long started = System.nanoTime();
-      SlowFindings found = compare(route, question, from, now.toEpochMilli());
-      Answer last = answer;
-      if (last != null && last.question().equals(question)) {
-        found = found.after(last.findings());
-      }
-      answer =
-          new Answer(question, from, now, Duration.ofNanos(System.nanoTime() - started), found);
-    } finally {
-      TURNS.release();
-      busy = false;
+  private void findAnswer(RouteConfig route, Question question, Instant from) {
+    Instant now = store.clock().instant();
+    long started = System.nanoTime();
+    SlowFindings found = compare(route, question, from, now.toEpochMilli());
+    Answer last = answer;
+    if (last != null && last.question().equals(question)) {
+      found = found.after(last.findings());
     }
+    answer = new Answer(question, from, now, Duration.ofNanos(System.nanoTime() - started), found);
   }
 
   private SlowFindings compare(RouteConfig route, Question question, Instant from, long now) {
