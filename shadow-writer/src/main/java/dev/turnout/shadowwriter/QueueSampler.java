@@ -117,8 +117,7 @@ public final class QueueSampler {
           null,
           attended);
     } catch (BrokerException e) {
-      return SideReading.failed(
-          side, SideReading.Subject.QUEUE, store.clock().instant(), sentence(e));
+      return failed(side, SideReading.Subject.QUEUE, e);
     }
   }
 
@@ -131,9 +130,7 @@ public final class QueueSampler {
     try {
       arrivals = source.since(parts == null ? null : parts[1]);
     } catch (BrokerException e) {
-      SideReading failed =
-          SideReading.failed(side, SideReading.Subject.DLQ, store.clock().instant(), sentence(e));
-      add(List.of(failed));
+      add(List.of(failed(side, SideReading.Subject.DLQ, e)));
       return;
     }
     Instant now = store.clock().instant();
@@ -150,13 +147,8 @@ public final class QueueSampler {
         || arrivals.count() > 0
         || !parts[1].equals(arrivals.cursor())
         || needsStoring(reading)) {
-      store
-          .readings()
-          .add(
-              route.name(),
-              reading,
-              seen.drain(),
-              new CursorTable.Move(name, cursor, now + " " + arrivals.cursor()));
+      CursorTable.Move move = new CursorTable.Move(name, cursor, now + " " + arrivals.cursor());
+      store.readings().add(route.name(), reading, seen.drain(), move);
       // The first reading only sets the cursor. It is not remembered, so the next is stored.
       if (parts != null) {
         remember(reading);
@@ -176,7 +168,8 @@ public final class QueueSampler {
     return "dlq " + side.label() + " " + place;
   }
 
-  private static String sentence(BrokerException e) {
-    return String.valueOf(e.getMessage());
+  private SideReading failed(Side side, SideReading.Subject subject, BrokerException e) {
+    return SideReading.failed(
+        side, subject, store.clock().instant(), String.valueOf(e.getMessage()));
   }
 }

@@ -44,44 +44,22 @@ record FilePosition(
     return new FilePosition(path, path, file.identity(), 0, 0, 0, -1, -1, false, null, 0);
   }
 
-  FilePosition in(LogFile file) {
+  /** The same position in the file that now holds it, as a replica saw that at a time. */
+  FilePosition in(LogFile file, @Nullable String replica, long at) {
+    String name = file.path().toString();
     return new FilePosition(
-        origin,
-        file.path().toString(),
-        file.identity(),
-        offset,
-        lines,
-        check,
-        size,
-        modified,
-        torn,
-        reader,
-        seen);
+        origin, name, file.identity(), offset, lines, check, size, modified, torn, replica, at);
   }
 
-  FilePosition seenBy(String replica, long at) {
+  /** {@code whole} is the file if it has been read to its end, and otherwise null. */
+  FilePosition advanced(
+      FileChannel file, long to, long linesRead, @Nullable LogFile whole, boolean halfLine)
+      throws IOException {
+    long length = whole == null ? -1 : whole.size();
+    long written = whole == null ? -1 : whole.modified();
+    long hash = checkOf(file, to);
     return new FilePosition(
-        origin, path, identity, offset, lines, check, size, modified, torn, replica, at);
-  }
-
-  FilePosition advanced(FileChannel file, long to, long linesRead) throws IOException {
-    return new FilePosition(
-        origin, path, identity, to, linesRead, checkOf(file, to), -1, -1, false, reader, seen);
-  }
-
-  FilePosition atEndOf(LogFile file, boolean halfLine) {
-    return new FilePosition(
-        origin,
-        path,
-        identity,
-        offset,
-        lines,
-        check,
-        file.size(),
-        file.modified(),
-        halfLine,
-        reader,
-        seen);
+        origin, path, identity, to, linesRead, hash, length, written, halfLine, reader, seen);
   }
 
   boolean isAt(FilePosition other) {

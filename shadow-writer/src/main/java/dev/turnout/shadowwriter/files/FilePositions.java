@@ -2,8 +2,7 @@ package dev.turnout.shadowwriter.files;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.turnout.common.Json;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -34,8 +33,6 @@ final class FilePositions {
     }
   }
 
-  private static final ObjectMapper JSON = new ObjectMapper();
-
   /** Files that do not change are marked as seen once in each such period, all in one write. */
   private static final Duration PERIOD = Duration.ofMinutes(10);
 
@@ -56,7 +53,7 @@ final class FilePositions {
     this.replica = replica;
     period = nowMillis - nowMillis % PERIOD.toMillis();
     if (stored != null) {
-      for (FilePosition known : JSON.readValue(stored, FilePosition[].class)) {
+      for (FilePosition known : Json.MAPPER.readValue(stored, FilePosition[].class)) {
         slots.add(new Slot(known));
       }
     }
@@ -82,7 +79,10 @@ final class FilePositions {
         if (file != null && paired.add(file.identity())) {
           slot.file = file;
           here.put(file.identity(), slot);
-          slot.position = known.seen() < period ? mine(known.in(file)) : known.in(file);
+          slot.position =
+              known.seen() < period
+                  ? mine(known, file)
+                  : known.in(file, known.reader(), known.seen());
         } else if ((covered && isMine(known))
             || (listing.failures().isEmpty() && period - known.seen() > FORGET_AFTER.toMillis())) {
           forgotten.add(slot);
@@ -99,7 +99,7 @@ final class FilePositions {
     slots.removeAll(forgotten);
     for (LogFile file : listing.files()) {
       if (paired.add(file.identity())) {
-        Slot slot = new Slot(mine(FilePosition.start(file)));
+        Slot slot = new Slot(mine(FilePosition.start(file), file));
         slot.file = file;
         here.put(file.identity(), slot);
         slots.add(slot);
@@ -132,8 +132,8 @@ final class FilePositions {
   }
 
   /** The same position, marked as seen by this replica now. */
-  FilePosition mine(FilePosition position) {
-    return position.seenBy(replica.id(), period);
+  FilePosition mine(FilePosition position, LogFile file) {
+    return position.in(file, replica.id(), period);
   }
 
   /** This replica's files, in the order in which they were found. */
@@ -173,7 +173,7 @@ final class FilePositions {
         && period - position.seen() <= PERIOD.toMillis();
   }
 
-  String toJson() throws JsonProcessingException {
-    return JSON.writeValueAsString(slots.stream().map(slot -> slot.position).toList());
+  String toJson() {
+    return Json.write(slots.stream().map(slot -> slot.position).toList());
   }
 }

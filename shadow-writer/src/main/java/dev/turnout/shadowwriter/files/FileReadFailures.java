@@ -1,8 +1,10 @@
 package dev.turnout.shadowwriter.files;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.turnout.common.Json;
 import dev.turnout.messages.Side;
 import dev.turnout.store.Store;
 import dev.turnout.store.tables.CursorTable;
@@ -11,7 +13,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,27 +22,27 @@ import org.jspecify.annotations.Nullable;
 record FileReadFailures(Store store, String route, Side side) {
   private static final Duration REPEAT_EVERY = Duration.ofSeconds(15);
   private static final Duration STANDS_FOR = Duration.ofMinutes(1);
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   private record Failure(String why, long at) {}
 
   /** Stores a host's failure or success. Returns a current failure, the same one on every host. */
   Optional<String> report(String host, @Nullable String why) {
     String name = "outcome failures " + side.label();
-    try {
-      while (true) {
-        String stored = store.cursors().get(route, name).orElse(null);
-        SortedMap<String, Failure> failures =
-            stored == null ? new TreeMap<>() : JSON.readValue(stored, new TypeReference<>() {});
-        update(failures, host, why);
-        String next = JSON.writeValueAsString(failures);
-        if (next.equals(stored)
-            || store
-                .evidence()
-                .append(route, List.of(), new CursorTable.Move(name, stored, next))) {
-          return failures.values().stream().map(Failure::why).findFirst();
-        }
+    while (true) {
+      String stored = store.cursors().get(route, name).orElse(null);
+      SortedMap<String, Failure> failures = parse(requireNonNullElse(stored, "{}"));
+      update(failures, host, why);
+      String next = Json.write(failures);
+      if (next.equals(stored)
+          || store.evidence().append(route, List.of(), new CursorTable.Move(name, stored, next))) {
+        return failures.values().stream().map(Failure::why).findFirst();
       }
+    }
+  }
+
+  private static SortedMap<String, Failure> parse(String stored) {
+    try {
+      return Json.MAPPER.readValue(stored, new TypeReference<>() {});
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }

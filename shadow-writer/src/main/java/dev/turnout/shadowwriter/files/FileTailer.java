@@ -1,6 +1,5 @@
 package dev.turnout.shadowwriter.files;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.shadowwriter.outcomes.LineReader;
@@ -107,7 +106,7 @@ final class FileTailer {
     OutcomeBatch batch =
         new OutcomeBatch(store, route, side, name(file.path()), inStoreTime(modified));
     while (true) {
-      FilePosition from = positions.mine(reached);
+      FilePosition from = positions.mine(reached, file);
       reached =
           replica
               .watchdog()
@@ -153,10 +152,10 @@ final class FileTailer {
         batch.add(lines, ++number, source + offset);
         offset = lines.endOffset();
         if (batch.full()) {
-          return start.advanced(channel, offset, number);
+          return start.advanced(channel, offset, number, null, false);
         }
       }
-      return start.advanced(channel, offset, number).atEndOf(file, torn);
+      return start.advanced(channel, offset, number, file, torn);
     }
   }
 
@@ -182,7 +181,7 @@ final class FileTailer {
   }
 
   /** False when another process has moved the cursor. */
-  private boolean commit(List<Block> blocks) throws JsonProcessingException {
+  private boolean commit(List<Block> blocks) {
     String next = positions.toJson();
     if (blocks.isEmpty() && next.equals(stored)) {
       return true;

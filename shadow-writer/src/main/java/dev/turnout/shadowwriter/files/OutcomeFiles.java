@@ -11,6 +11,7 @@ import dev.turnout.store.tables.SideReading;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,57 +60,44 @@ public final class OutcomeFiles {
     for (Side side : Side.values()) {
       SideConfig config = route.sides().get(side);
       if (config != null && !config.outcomes().isEmpty()) {
-        note(route, readToTheEnd(route, side, config.outcomes(), owners));
+        note(route, read(route, side, config.outcomes(), owners));
       }
     }
     new ShadowFolderCheck(store, route, folder, replica.watchdog()).search(owners.keySet());
   }
 
-  private SideReading readToTheEnd(
+  private SideReading read(
       RouteConfig route, Side side, List<String> patterns, Map<String, Side> owners) {
     while (true) {
       try {
-        return read(route, side, patterns, owners);
+        FileListing listing = FileListing.of(folder, patterns, replica.watchdog());
+        for (LogFile file : listing.files()) {
+          Side owner = owners.computeIfAbsent(file.identity(), unclaimed -> side);
+          if (owner != side) {
+            return failed(
+                side,
+                "%s is also among the %s side's outcomes; give each side its own files."
+                    .formatted(file.path(), owner.label()));
+          }
+        }
+        FileTailer.FileSummary summary = pass(route, side, listing);
+        List<String> torn = summary.torn();
+        String doubt = torn.isEmpty() ? null : torn.get(0) + " ends in a half-written line.";
+        if (summary.files() == 0) {
+          doubt = "No file matches " + String.join(" or ", patterns) + ".";
+        }
+        Instant now = store.clock().instant();
+        return new SideReading(
+            side, SideReading.Subject.FILES, now, (long) summary.files(), null, null, doubt);
       } catch (FileTailer.StalePassException e) {
         LOG.debug("The {} outcomes moved on; reading them again", side.label());
+      } catch (AccessDeniedException e) {
+        return failed(side, "Turnout's user may not read " + e.getFile() + ".");
+      } catch (IOException e) {
+        return failed(side, "An outcome file cannot be read: " + e.getMessage() + ".");
+      } catch (PatternSyntaxException e) {
+        return failed(side, e.getPattern() + " is not a file pattern: " + e.getDescription() + ".");
       }
-    }
-  }
-
-  private SideReading read(
-      RouteConfig route, Side side, List<String> patterns, Map<String, Side> owners)
-      throws FileTailer.StalePassException {
-    try {
-      FileListing listing = FileListing.of(folder, patterns, replica.watchdog());
-      for (LogFile file : listing.files()) {
-        Side owner = owners.computeIfAbsent(file.identity(), unclaimed -> side);
-        if (owner != side) {
-          return failed(
-              side,
-              "%s is also among the %s side's outcomes; give each side its own files."
-                  .formatted(file.path(), owner.label()));
-        }
-      }
-      FileTailer.FileSummary summary = pass(route, side, listing);
-      List<String> torn = summary.torn();
-      String doubt = torn.isEmpty() ? null : torn.get(0) + " ends in a half-written line.";
-      if (summary.files() == 0) {
-        doubt = "No file matches " + String.join(" or ", patterns) + ".";
-      }
-      return new SideReading(
-          side,
-          SideReading.Subject.FILES,
-          store.clock().instant(),
-          (long) summary.files(),
-          null,
-          null,
-          doubt);
-    } catch (AccessDeniedException e) {
-      return failed(side, "Turnout's user may not read " + e.getFile() + ".");
-    } catch (IOException e) {
-      return failed(side, "An outcome file cannot be read: " + e.getMessage() + ".");
-    } catch (PatternSyntaxException e) {
-      return failed(side, e.getPattern() + " is not a file pattern: " + e.getDescription() + ".");
     }
   }
 

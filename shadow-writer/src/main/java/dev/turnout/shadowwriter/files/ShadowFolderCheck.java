@@ -4,15 +4,10 @@ import dev.turnout.brokers.QueueRef;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.SideConfig;
 import dev.turnout.messages.Side;
-import dev.turnout.shadowwriter.outcomes.BadLineException;
-import dev.turnout.shadowwriter.outcomes.LineReader;
 import dev.turnout.shadowwriter.outcomes.LiveRunRecorder;
-import dev.turnout.shadowwriter.outcomes.OutcomeParser;
 import dev.turnout.store.Store;
 import dev.turnout.store.tables.SideReading;
 import java.io.IOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
 import java.util.Comparator;
@@ -75,7 +70,10 @@ record ShadowFolderCheck(Store store, RouteConfig route, Path folder, FileWatchd
 
   private void readEnd(LogFile file) throws IOException {
     Path path = file.path();
-    long time = watchdog.call(path.toString(), progress -> lastLiveRun(file));
+    long time =
+        watchdog
+            .call(path.toString(), progress -> FileTail.read(file, TAIL_BYTES, ZoneOffset.UTC))
+            .lastLiveRun();
     if (time > 0
         && store
             .readings()
@@ -85,32 +83,6 @@ record ShadowFolderCheck(Store store, RouteConfig route, Path folder, FileWatchd
       LiveRunRecorder runs = new LiveRunRecorder(store, route, Side.SHADOW, path.toString());
       runs.add(Math.min(time, store.clock().millis()));
       runs.store();
-    }
-  }
-
-  /** The time of the last live run in the file's last lines, or zero if they show none. */
-  private static long lastLiveRun(LogFile file) throws IOException {
-    OutcomeParser parser = new OutcomeParser(ZoneOffset.UTC);
-    long last = 0;
-    try (FileChannel channel = FileChannel.open(file.path())) {
-      long from = Math.max(0, file.size() - TAIL_BYTES);
-      LineReader lines = new LineReader(Channels.newInputStream(channel.position(from)), from);
-      while (lines.next()) {
-        last = Math.max(last, liveRunIn(lines, parser, file.modified()));
-      }
-    }
-    return last;
-  }
-
-  private static long liveRunIn(LineReader line, OutcomeParser parser, long written) {
-    if (line.blank() || line.tooLong()) {
-      return 0;
-    }
-    try {
-      long time = parser.parse(line.bytes(), line.from(), line.to(), written, 0).time();
-      return parser.liveQueue() == null ? 0 : Math.min(time, written);
-    } catch (BadLineException cutOff) {
-      return 0;
     }
   }
 }

@@ -10,13 +10,7 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Stores the outcome lines that a consumer posts over HTTP. Thread-safe. */
-public final class OutcomeIntake {
-  private final Store store;
-
-  public OutcomeIntake(Store store) {
-    this.store = store;
-  }
-
+public record OutcomeIntake(Store store) {
   /**
    * The lines are stored when this returns. After a failure some may be, and sending all of them
    * again is harmless.
