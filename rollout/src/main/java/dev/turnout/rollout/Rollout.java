@@ -1,9 +1,8 @@
 package dev.turnout.rollout;
 
-import dev.turnout.brokers.Broker;
+import dev.turnout.common.Scheduler;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.comparator.NightlyReport;
-import dev.turnout.comparator.report.Verdict;
 import dev.turnout.config.Config;
 import dev.turnout.config.reload.Reload;
 import dev.turnout.rollout.alerts.AlertSender;
@@ -13,10 +12,9 @@ import dev.turnout.rollout.alerts.SourceWatch;
 import dev.turnout.rollout.control.GuardRunner;
 import dev.turnout.rollout.control.HistoryWriter;
 import dev.turnout.rollout.control.LatchSynchronizer;
-import dev.turnout.rollout.control.ReclaimProgressWriter;
 import dev.turnout.rollout.control.Reclaimer;
+import dev.turnout.rollout.control.RouteContext;
 import dev.turnout.rollout.control.RouteController;
-import dev.turnout.rollout.control.RouteTaskScheduler;
 import dev.turnout.rollout.control.StepChanger;
 import dev.turnout.rollout.control.StoreSession;
 import dev.turnout.rollout.state.BrokerLatchCopy;
@@ -24,7 +22,6 @@ import dev.turnout.rollout.state.Replicas;
 import dev.turnout.rollout.state.RolloutRepository;
 import dev.turnout.rollout.state.RolloutState;
 import dev.turnout.router.RouteVerticle;
-import dev.turnout.shadowwriter.RepeatingTasks;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
 import dev.turnout.store.tables.Heartbeat;
@@ -59,11 +56,11 @@ public final class Rollout implements AutoCloseable {
   private final HistoryWriter history;
   private final AlertSender alerts;
   private final StoreSession session = new StoreSession();
-  private final RepeatingTasks tasks = new RepeatingTasks();
-  private final RouteTaskScheduler scheduler = new RouteTaskScheduler();
+  private final Scheduler tasks = new Scheduler();
   private final Stopwatch sinceUpdated = new Stopwatch();
   private final List<RouteController> controllers = new CopyOnWriteArrayList<>();
   private final List<Reclaimer> reclaimers = new CopyOnWriteArrayList<>();
+  private final List<GuardRunner> guards = new CopyOnWriteArrayList<>();
   private final Stopwatch sinceBeat = new Stopwatch();
   private List<Heartbeat> lastBeats = List.of();
   private boolean closed;
@@ -109,31 +106,31 @@ public final class Rollout implements AutoCloseable {
   public void add(RouteVerticle verticle, RouteAccess access) {
     RouteController controller = new RouteController(verticle, session, repository);
 
-    Broker broker = access.broker();
-    Reclaimer reclaimer = new Reclaimer(controller, session, broker, store, history);
-    GuardRunner guardRunner = new GuardRunner(controller, store, repository, alerts);
-    LegacyWatch legacy = new LegacyWatch(controller, store, history, alerts);
+    RouteContext context =
+        new RouteContext(controller, access, session, store, repository, history, alerts);
+    Reclaimer reclaimer = new Reclaimer(context);
+    StepChanger steps = new StepChanger(context, reclaimer, meters);
+    GuardRunner guard = new GuardRunner(context, meters);
+    LegacyWatch legacy = new LegacyWatch(context);
+    SourceWatch source = new SourceWatch(context);
+    DeadLetterWatch deadLetters = new DeadLetterWatch(context);
+
     String route = " of route " + controller.name();
-    BrokerLatchCopy copy = BrokerLatchCopy.of(verticle.route(), broker);
+    BrokerLatchCopy copy = BrokerLatchCopy.of(verticle.route(), access.broker());
     if (copy != null) {
-      scheduler.add(
-          "latch" + route, new LatchSynchronizer(controller, session, broker, copy, config));
+      LatchSynchronizer latch =
+          new LatchSynchronizer(controller, session, access.broker(), copy, config);
+      tasks.whenDue("latch" + route, latch::isDue, latch::run);
     }
-    scheduler.add(
-        "step" + route,
-        new StepChanger(controller, session, broker, reclaimer, history, alerts, meters));
-    scheduler.add("guard" + route, guardRunner);
-    scheduler.add("watch on legacy" + route, legacy);
-    scheduler.add(
-        "watch on the source" + route,
-        new SourceWatch(controller, session.router(), broker, store, history, alerts));
-    scheduler.add("reclaim" + route, reclaimer);
-    scheduler.add(
-        "note of the reclaim" + route,
-        new ReclaimProgressWriter(controller, reclaimer, repository));
-    scheduler.add(
-        "dead-letter alert" + route,
-        new DeadLetterWatch(controller, access, store, history, alerts));
+    tasks.whenDue("step" + route, steps::isDue, steps::run);
+    tasks.whenDue("guard" + route, guard::isDue, guard::run);
+    tasks.whenDue("watch on legacy" + route, legacy::isDue, legacy::run);
+    tasks.whenDue("watch on the source" + route, source::isDue, source::run);
+    tasks.whenDue("reclaim" + route, reclaimer::isDue, reclaimer::run);
+    tasks.whenDue(
+        "note of the reclaim" + route, reclaimer::hasProgressToSave, reclaimer::saveProgress);
+    tasks.whenDue("dead-letter alert" + route, deadLetters::isDue, deadLetters::run);
+
     flag(controller, "latched", "is rolled back", () -> controller.view().state().latch() != null);
     flag(
         controller,
@@ -143,29 +140,16 @@ public final class Rollout implements AutoCloseable {
     flag(
         controller, "legacy.stalled", "is rolled back and legacy takes nothing", legacy::isStalled);
     flag(controller, "lease.held", "is judged by this router", controller::holdsLease);
-    for (Verdict verdict : Verdict.values()) {
-      flag(
-          controller,
-          "verdict",
-          "has this verdict here",
-          () -> guardRunner.verdict() == verdict,
-          "verdict",
-          verdict.label());
-    }
+    guards.add(guard);
     reclaimers.add(reclaimer);
     controllers.add(controller);
   }
 
   private void flag(
-      RouteController controller,
-      String name,
-      String meaning,
-      BooleanSupplier raised,
-      String... tags) {
+      RouteController controller, String name, String meaning, BooleanSupplier raised) {
     Gauge.builder("turnout." + name, () -> raised.getAsBoolean() ? 1 : 0)
         .description("1 while the route " + meaning)
         .tag("route", controller.name())
-        .tags(tags)
         .register(meters);
   }
 
@@ -174,7 +158,7 @@ public final class Rollout implements AutoCloseable {
     if (!sinceUpdated.isUnder(OFTEN.plus(QUICKLY))) {
       updateRoutes();
     }
-    scheduler.startSome();
+    guards.forEach(GuardRunner::showVerdict);
   }
 
   /** Applies the routes' current settings. A lower share is in force on return. */
@@ -259,7 +243,6 @@ public final class Rollout implements AutoCloseable {
   @Override
   public void close() {
     tasks.close();
-    scheduler.close();
     try {
       synchronized (this) {
         closed = true;

@@ -6,86 +6,66 @@ import dev.turnout.common.Stopwatch;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
-import dev.turnout.rollout.RouteAccess;
-import dev.turnout.rollout.control.HistoryWriter;
-import dev.turnout.rollout.control.RouteController;
-import dev.turnout.rollout.control.RouteTask;
-import dev.turnout.store.Store;
+import dev.turnout.rollout.control.RouteContext;
 import dev.turnout.store.tables.SideReading;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 
 /** Alerts when dead letters pile up or arrive too fast, once each time a limit is crossed. */
-public final class DeadLetterWatch implements RouteTask {
+public final class DeadLetterWatch {
   private static final String EVENT = "dead_letters";
 
   private record Alarm(Side side, boolean depth) {}
 
-  private final RouteController controller;
-  private final RouteAccess access;
-  private final Store store;
-  private final HistoryWriter history;
-  private final AlertSender alerts;
+  private final RouteContext context;
   private final Stopwatch sinceCheck = new Stopwatch();
   private final Set<Alarm> raised = new HashSet<>();
 
-  public DeadLetterWatch(
-      RouteController controller,
-      RouteAccess access,
-      Store store,
-      HistoryWriter history,
-      AlertSender alerts) {
-    this.controller = controller;
-    this.access = access;
-    this.store = store;
-    this.history = history;
-    this.alerts = alerts;
+  public DeadLetterWatch(RouteContext context) {
+    this.context = context;
   }
 
-  @Override
   public boolean isDue() {
-    RouteConfig route = controller.verticle().route();
+    RouteConfig route = context.route();
     return (route.alerts().dlqArrivals() != null || route.alerts().dlqDepth() != null)
-        && controller.holdsLease()
+        && context.controller().holdsLease()
         && !sinceCheck.isUnder(route.abort().every());
   }
 
-  @Override
   public void run() {
     sinceCheck.start();
-    RouteConfig route = controller.verticle().route();
+    RouteConfig route = context.route();
     Integer mostArrivals = route.alerts().dlqArrivals();
     Integer mostDepth = route.alerts().dlqDepth();
     Duration window = route.abort().window();
-    for (Side side : access.deadLetterSides()) {
+    for (Side side : context.access().deadLetterSides()) {
       if (mostArrivals != null) {
         String when = "arrived within " + ReportText.duration(window);
-        compare(route, new Alarm(side, false), arrivals(side, window), mostArrivals, when);
+        compare(new Alarm(side, false), arrivals(side, window), mostArrivals, when);
       }
       if (mostDepth != null) {
-        compare(route, new Alarm(side, true), access.deadLetterDepth(side), mostDepth, "waiting");
+        compare(
+            new Alarm(side, true), context.access().deadLetterDepth(side), mostDepth, "waiting");
       }
     }
   }
 
   private long arrivals(Side side, Duration window) {
     long arrivals = 0;
+    Instant from = context.controller().now().minus(window);
     for (SideReading reading :
-        store
+        context
+            .store()
             .readings()
-            .since(
-                controller.name(),
-                side,
-                SideReading.Subject.DLQ,
-                store.clock().instant().minus(window))) {
+            .since(context.route().name(), side, SideReading.Subject.DLQ, from)) {
       arrivals += requireNonNullElse(reading.count(), 0L);
     }
     return arrivals;
   }
 
-  private void compare(RouteConfig route, Alarm alarm, long letters, int limit, String how) {
+  private void compare(Alarm alarm, long letters, int limit, String how) {
     if (letters <= limit) {
       raised.remove(alarm);
     } else if (raised.add(alarm)) {
@@ -93,8 +73,7 @@ public final class DeadLetterWatch implements RouteTask {
           "%s %s on the %s side, above the limit of %d"
               .formatted(
                   ReportText.count(letters, "dead letter"), how, alarm.side().label(), limit);
-      history.add(controller, EVENT, text);
-      alerts.send(route, EVENT, text, List.of());
+      context.alert(EVENT, text);
     }
   }
 }

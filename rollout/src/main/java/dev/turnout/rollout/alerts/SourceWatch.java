@@ -2,7 +2,6 @@ package dev.turnout.rollout.alerts;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.inspection.QueueState;
@@ -10,12 +9,8 @@ import dev.turnout.common.Stopwatch;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.commands.Status;
-import dev.turnout.rollout.control.HistoryWriter;
-import dev.turnout.rollout.control.RouteController;
-import dev.turnout.rollout.control.RouteTask;
-import dev.turnout.rollout.state.RolloutRepository;
+import dev.turnout.rollout.control.RouteContext;
 import dev.turnout.router.RouteStatus;
-import dev.turnout.store.Store;
 import dev.turnout.store.tables.CountTable;
 import java.time.Duration;
 import java.util.Collections;
@@ -28,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * Stores the source's depth and age for {@link Status}, and alerts once each time that messages
  * wait there too long. Only the lease holder checks, and it stores only changes.
  */
-public final class SourceWatch implements RouteTask {
+public final class SourceWatch {
   public static final String WAITING = "work waits in the source";
 
   private static final Logger LOG = LoggerFactory.getLogger(SourceWatch.class);
@@ -38,58 +33,39 @@ public final class SourceWatch implements RouteTask {
   /** Valid for as long as that router runs, unless a new lease holder replaces it. */
   public record Note(String router, Status.Queue source, boolean overdue) {}
 
-  private final RouteController controller;
-  private final String router;
-  private final Broker broker;
-  private final Store store;
-  private final HistoryWriter history;
-  private final AlertSender alerts;
+  private final RouteContext context;
   private final SourceWaitTracker wait = new SourceWaitTracker();
   private final Stopwatch sinceCheck = new Stopwatch();
   private volatile @Nullable Note stored;
   private boolean raised;
 
-  public SourceWatch(
-      RouteController controller,
-      String router,
-      Broker broker,
-      Store store,
-      HistoryWriter history,
-      AlertSender alerts) {
-    this.controller = controller;
-    this.router = router;
-    this.broker = broker;
-    this.store = store;
-    this.history = history;
-    this.alerts = alerts;
+  public SourceWatch(RouteContext context) {
+    this.context = context;
   }
 
-  @Override
   public boolean isDue() {
-    if (!controller.holdsLease()) {
+    if (!context.controller().holdsLease()) {
       // The next lease holder replaces the note.
       stored = null;
       return false;
     }
-    Duration quarter = controller.verticle().route().alerts().sourceAge().dividedBy(4);
+    Duration quarter = context.route().alerts().sourceAge().dividedBy(4);
     return !sinceCheck.isUnder(Collections.min(List.of(quarter, LONGEST_PAUSE)));
   }
 
-  @Override
   public void run() {
     sinceCheck.start();
-    RouteConfig route = controller.verticle().route();
+    RouteConfig route = context.route();
     Note note = measure(route);
     if (note.overdue() && !raised) {
       String text =
           "%s %s: %s. `turnout status` says why"
               .formatted(WAITING, note.source().name(), note.source().words());
-      history.add(controller, EVENT, text);
-      alerts.send(route, EVENT, text, List.of());
+      context.alert(EVENT, text);
     }
     raised = note.overdue();
     if (!note.equals(stored)) {
-      new RolloutRepository(store).saveSource(route.name(), note);
+      context.repository().saveSource(route.name(), note);
       stored = note;
     }
   }
@@ -98,16 +74,13 @@ public final class SourceWatch implements RouteTask {
     QueueRef source = route.topology().source();
     QueueState state = probe(source);
     // Messages that a router holds but cannot send are waiting too, though not counted as ready.
-    boolean holding = controller.verticle().status().state() == RouteStatus.State.HOLDING;
+    boolean holding = context.controller().verticle().status().state() == RouteStatus.State.HOLDING;
     long waiting = Math.max(requireNonNullElse(state.ready(), 0L), holding ? 1 : 0);
     Duration seen = Duration.ZERO;
     if (waiting > 0) {
-      CountTable.Totals totals = store.counts().of(route.name());
-      seen =
-          wait.after(
-              controller.now(),
-              waiting,
-              totals.routed(Side.LEGACY) + totals.routed(Side.CANDIDATE));
+      CountTable.Totals totals = context.store().counts().of(route.name());
+      long routed = totals.routed(Side.LEGACY) + totals.routed(Side.CANDIDATE);
+      seen = wait.after(context.controller().now(), waiting, routed);
     } else if (state.ready() != null) {
       wait.forget();
     }
@@ -119,16 +92,16 @@ public final class SourceWatch implements RouteTask {
     boolean known = state.ready() != null;
     boolean overdue = age.compareTo(route.alerts().sourceAge()) > 0;
     return new Note(
-        router,
+        context.session().router(),
         new Status.Queue(source.name(), state.ready(), known ? age.toSeconds() : null),
         overdue || (raised && !known));
   }
 
   private QueueState probe(QueueRef source) {
     try {
-      return broker.probe(source);
+      return context.broker().probe(source);
     } catch (BrokerException e) {
-      LOG.debug("Route {}: the source cannot be read", controller.name(), e);
+      LOG.debug("Route {}: the source cannot be read", context.route().name(), e);
       return new QueueState(null, null, null, null, null);
     }
   }

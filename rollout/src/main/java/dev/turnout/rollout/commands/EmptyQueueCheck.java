@@ -19,21 +19,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** Checks that the sides' queues are empty, as a condition for finishing a migration. */
-final class EmptyQueueCheck {
+record EmptyQueueCheck(RouteConfig route, Broker broker, List<Side> sides, Side staying) {
   private static final Duration POLL_EVERY = Duration.ofMillis(250);
   private static final Duration LEEWAY = Duration.ofSeconds(3);
-
-  private final RouteConfig route;
-  private final Broker broker;
-  private final List<Side> sides;
-  private final Side staying;
-
-  EmptyQueueCheck(RouteConfig route, Broker broker, List<Side> sides, Side staying) {
-    this.route = route;
-    this.broker = broker;
-    this.sides = sides;
-    this.staying = staying;
-  }
 
   /** Reads each queue once. That can prove that it holds messages, but not that it is empty. */
   List<Condition> readOnce() {

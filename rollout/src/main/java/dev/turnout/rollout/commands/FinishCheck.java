@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Checks whether a migration can be finished, and lists the steps. It changes nothing. */
-public final class FinishCheck {
+public record FinishCheck(RouteConfig route, RouteAccess access, Store store, Ending ending) {
   public static final Duration QUIET = Duration.ofHours(24);
 
   /** Which parts are removed at the end. */
@@ -61,18 +61,6 @@ public final class FinishCheck {
       Verdict verdict,
       @Nullable Instant stepSince,
       List<HistoryEntry> history) {}
-
-  private final RouteConfig route;
-  private final RouteAccess access;
-  private final Store store;
-  private final Ending ending;
-
-  public FinishCheck(RouteConfig route, RouteAccess access, Store store, Ending ending) {
-    this.route = route;
-    this.access = access;
-    this.store = store;
-    this.ending = ending;
-  }
 
   /**
    * @param lastDay the report of the {@link #QUIET} time before now

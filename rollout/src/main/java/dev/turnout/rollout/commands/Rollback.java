@@ -71,7 +71,9 @@ public final class Rollback implements AutoCloseable {
     boolean changed;
     try {
       latch = new Latch(store.now(), Latch.ROLLBACK, text, List.of());
-      changed = store(latch);
+      StateChange change = repository.edit(route, state -> Rules.rollback(state, latch));
+      stored = change.state();
+      changed = !change.entries().isEmpty();
     } catch (StoreException down) {
       try {
         changed = writeToBroker(Latch.found(repository.now()));
@@ -92,12 +94,6 @@ public final class Rollback implements AutoCloseable {
     warnings.addAll(routerWarnings());
     return new RouteControls.Result(
         route, true, changed, warnings.isEmpty() ? null : String.join(" ", warnings));
-  }
-
-  private boolean store(Latch latch) {
-    StateChange change = repository.edit(route, state -> Rules.rollback(state, latch));
-    stored = change.state();
-    return !change.entries().isEmpty();
   }
 
   /** Writes the broker's copy, and returns whether the broker held no latch before. */

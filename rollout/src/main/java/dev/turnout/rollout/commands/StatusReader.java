@@ -35,7 +35,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -109,61 +108,48 @@ final class StatusReader {
   private final boolean blocked;
   private final Instant now;
 
+  /** Without a file, the route's intent is taken from its routers. */
   private StatusReader(
-      String name,
-      BiFunction<RolloutState, Replicas, Intent> intent,
-      Store store,
-      Replicas replicas,
-      Instant now) {
+      String name, @Nullable RouteConfig file, Store store, Replicas replicas, Instant now) {
     this.store = store;
     this.now = now;
     repository = new RolloutRepository(store);
     state = repository.state(name);
-    route = intent.apply(state, replicas);
+    route =
+        file == null ? Intent.ofRouters(name, state, replicas) : Intent.of(file, state, replicas);
     beats = replicas.live();
     blocked = replicas.isAnyBlocked();
     cap = route.share().min(replicas.lowest());
   }
 
   static Status readRouters(List<String> routes, Store store) {
-    Instant now = store.now();
-    Function<String, Replicas> replicas = Replicas.read(store);
-    Map<String, Status.Route> found = new LinkedHashMap<>();
-    for (String name : routes) {
-      found.put(
-          name,
-          new StatusReader(
-                  name,
-                  (state, own) -> Intent.ofRouters(name, state, own),
-                  store,
-                  replicas.apply(name),
-                  now)
-              .read());
-    }
-    return new Status(now, found, null);
+    return readInto(new LinkedHashMap<>(), routes, Map.of(), store);
   }
 
   static Status read(List<RouteConfig> routes, Store store) {
+    Map<String, RouteConfig> files = new LinkedHashMap<>();
+    routes.forEach(route -> files.put(route.name(), route));
     Map<String, Status.Route> found = new LinkedHashMap<>();
     try {
-      Instant now = store.now();
-      Function<String, Replicas> replicas = Replicas.read(store);
-      for (RouteConfig route : routes) {
-        found.put(
-            route.name(),
-            new StatusReader(
-                    route.name(),
-                    (state, own) -> Intent.of(route, state, own),
-                    store,
-                    replicas.apply(route.name()),
-                    now)
-                .read());
-      }
-      return new Status(now, found, null);
+      return readInto(found, files.keySet(), files, store);
     } catch (StoreException e) {
       routes.forEach(route -> found.putIfAbsent(route.name(), unknown(route.split())));
       return new Status(store.clock().instant(), found, e.getMessage());
     }
+  }
+
+  private static Status readInto(
+      Map<String, Status.Route> found,
+      Iterable<String> names,
+      Map<String, RouteConfig> files,
+      Store store) {
+    Instant now = store.now();
+    Function<String, Replicas> replicas = Replicas.read(store);
+    for (String name : names) {
+      found.put(
+          name, new StatusReader(name, files.get(name), store, replicas.apply(name), now).read());
+    }
+    return new Status(now, found, null);
   }
 
   private static Status.Route unknown(Split split) {
@@ -326,22 +312,19 @@ final class StatusReader {
     queues.put(
         Status.SOURCE,
         source.map(SourceWatch.Note::source).orElse(new Status.Queue(sourceName, null, null)));
-    route
-        .queues()
-        .forEach(
-            (side, name) -> {
-              Optional<SideReading> reading =
-                  store
-                      .readings()
-                      .latest(route.name(), side, SideReading.Subject.QUEUE)
-                      .filter(last -> last.at().plus(READING_LASTS).isAfter(now));
-              queues.put(
-                  side.label(),
-                  new Status.Queue(
-                      name,
-                      reading.map(SideReading::count).orElse(null),
-                      reading.map(SideReading::age).map(Duration::toSeconds).orElse(null)));
-            });
+    route.queues().forEach((side, name) -> queues.put(side.label(), queue(side, name)));
     return queues;
+  }
+
+  private Status.Queue queue(Side side, String name) {
+    Optional<SideReading> reading =
+        store
+            .readings()
+            .latest(route.name(), side, SideReading.Subject.QUEUE)
+            .filter(last -> last.at().plus(READING_LASTS).isAfter(now));
+    return new Status.Queue(
+        name,
+        reading.map(SideReading::count).orElse(null),
+        reading.map(SideReading::age).map(Duration::toSeconds).orElse(null));
   }
 }

@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * Polls the broker's copy of the latch, and restores the copy that the broker or the store lacks.
  * Only a resume writes that a latch is cleared, so a late write by a router errs towards legacy.
  */
-public final class LatchSynchronizer implements RouteTask {
+public final class LatchSynchronizer {
   private static final Logger LOG = LoggerFactory.getLogger(LatchSynchronizer.class);
   private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
   private static final Duration AFTER_REFUSAL = Duration.ofMinutes(1);
@@ -59,12 +59,10 @@ public final class LatchSynchronizer implements RouteTask {
     this.config = config;
   }
 
-  @Override
   public boolean isDue() {
     return !sinceRun.isUnder(pause) || !Objects.equals(controller.ownLatch(), seen);
   }
 
-  @Override
   public void run() {
     sinceRun.start();
     pause = copy.readEvery(config.get());

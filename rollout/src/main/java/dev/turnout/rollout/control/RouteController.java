@@ -47,6 +47,10 @@ public final class RouteController {
           && state.handover() == null;
     }
 
+    boolean isRaising() {
+      return target().share().isAbove(state.share());
+    }
+
     boolean isLowering() {
       return lastShare.isAbove(target().share());
     }

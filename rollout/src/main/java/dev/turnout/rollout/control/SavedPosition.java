@@ -1,9 +1,11 @@
 package dev.turnout.rollout.control;
 
-import dev.turnout.brokers.Broker;
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.inspection.ConsumerPosition;
-import dev.turnout.store.Store;
+import dev.turnout.messages.Side;
+import dev.turnout.store.tables.NoteTable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,20 +13,16 @@ import org.jspecify.annotations.Nullable;
  * for days loses its offsets, and would then skip or repeat messages.
  */
 final class SavedPosition {
-  private final String route;
+  private final RouteContext context;
+  private final Side side;
   private final String note;
-  private final StoreSession session;
-  private final Broker broker;
-  private final Store store;
   private @Nullable String text;
   private boolean needless;
 
-  SavedPosition(String route, String note, StoreSession session, Broker broker, Store store) {
-    this.route = route;
+  SavedPosition(RouteContext context, Side side, String note) {
+    this.context = context;
+    this.side = side;
     this.note = note;
-    this.session = session;
-    this.broker = broker;
-    this.store = store;
   }
 
   /**
@@ -32,19 +30,23 @@ final class SavedPosition {
    *
    * @return why the queue's finished messages cannot be told from its waiting ones, or null
    */
-  synchronized @Nullable String keep(QueueRef queue) {
+  synchronized @Nullable String keep() {
     if (needless) {
       return null;
     }
-    String stored = session.isConnected() ? store.notes().get(route, note).orElse(null) : null;
-    ConsumerPosition now = broker.keepPosition(queue, stored != null ? stored : text).orElse(null);
+    String route = context.route().name();
+    QueueRef queue = requireNonNull(context.route().topology().queue(side));
+    NoteTable notes = context.store().notes();
+    String stored = context.session().isConnected() ? notes.get(route, note).orElse(null) : null;
+    ConsumerPosition now =
+        context.broker().keepPosition(queue, stored != null ? stored : text).orElse(null);
     if (now == null) {
       needless = true;
       return null;
     }
     text = now.text();
-    if (!text.equals(stored) && session.isConnected()) {
-      store.notes().put(route, note, text);
+    if (!text.equals(stored) && context.session().isConnected()) {
+      notes.put(route, note, text);
     }
     return now.doubt();
   }

@@ -1,14 +1,15 @@
 package dev.turnout.rollout.control;
 
-import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
 import dev.turnout.messages.Side;
-import dev.turnout.rollout.alerts.AlertSender;
+import dev.turnout.rollout.control.HandoverRules.Answer;
+import dev.turnout.rollout.control.HandoverRules.Decision;
 import dev.turnout.rollout.state.Latch;
 import dev.turnout.rollout.state.RolloutState;
 import dev.turnout.rollout.state.Rules;
@@ -18,17 +19,16 @@ import dev.turnout.router.RouteStatus;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Moves a route from one step to the next, through a handover where it is ordered. */
-public final class StepChanger implements RouteTask {
+public final class StepChanger {
   private static final Logger LOG = LoggerFactory.getLogger(StepChanger.class);
-
-  /** Extra wait before lowering locally, so that a new lease holder can end the handover first. */
-  private static final Duration GRACE = Duration.ofSeconds(15);
 
   private static final Duration CHECK_EVERY = Duration.ofSeconds(5);
 
@@ -41,36 +41,23 @@ public final class StepChanger implements RouteTask {
     }
   }
 
+  private final RouteContext context;
   private final RouteController controller;
-  private final StoreSession session;
-  private final Broker broker;
   private final Reclaimer reclaimer;
-  private final HistoryWriter history;
-  private final AlertSender alerts;
   private final Counter breaks;
-  private final Stopwatch lowering = new Stopwatch();
   private final Stopwatch sinceChecked = new Stopwatch();
-  private final Stopwatch inherited = new Stopwatch();
   private final long startedNanos = System.nanoTime();
   private boolean startLogged;
-  private boolean candidateUnusable;
+  private Timer lowering = Timer.STOPPED;
+  private Timer beforeFirstStep = Timer.STOPPED;
+  private List<Finding> findings = List.of();
   private @Nullable Watched watched;
   private @Nullable Basis settled;
 
-  public StepChanger(
-      RouteController controller,
-      StoreSession session,
-      Broker broker,
-      Reclaimer reclaimer,
-      HistoryWriter history,
-      AlertSender alerts,
-      MeterRegistry meters) {
-    this.controller = controller;
-    this.session = session;
-    this.broker = broker;
+  public StepChanger(RouteContext context, Reclaimer reclaimer, MeterRegistry meters) {
+    this.context = context;
     this.reclaimer = reclaimer;
-    this.history = history;
-    this.alerts = alerts;
+    controller = context.controller();
     breaks =
         Counter.builder("turnout.order.breaks")
             .description("Lowerings of an ordered route that went ahead of the candidate's work")
@@ -78,37 +65,35 @@ public final class StepChanger implements RouteTask {
             .register(meters);
   }
 
-  @Override
   public boolean isDue() {
     RouteDirective.Mode mode = controller.verticle().directive().mode();
     RouteController.View view = controller.view();
     return (!startLogged && mode != RouteDirective.Mode.WAIT)
         || mode == RouteDirective.Mode.PAUSE_CANDIDATE
-        || lowering.isOver(Duration.ZERO)
+        || lowering.isRunning()
         || controller.hasLatchToStore()
         || (controller.holdsLease()
             && (view.state().handover() != null || !new Basis(view).equals(settled)));
   }
 
-  @Override
   public void run() {
     controller.updateRoute();
     RouteDirective directive = controller.verticle().directive();
     // The history entry has the effective share, which is unknown while the route waits.
     if (!startLogged && directive.mode() != RouteDirective.Mode.WAIT) {
-      Split file = controller.verticle().route().split();
-      history.add(
-          controller,
-          Duration.ofNanos(System.nanoTime() - startedNanos),
-          "start",
+      Split file = context.route().split();
+      String text =
           "a router started, with share %s and mirror %s in its file"
-              .formatted(file.share(), file.mirror()));
+              .formatted(file.share(), file.mirror());
+      Duration ago = Duration.ofNanos(System.nanoTime() - startedNanos);
+      context.history().add(controller, ago, "start", text);
       startLogged = true;
     }
-    lowering.runWhile(directive.mode() == RouteDirective.Mode.PAUSE_CANDIDATE);
-    Duration limit = Rules.handoverLimit(controller.verticle().route());
-    if (lowering.isOver(session.isConnected() ? limit.plus(GRACE) : Duration.ZERO)) {
-      lowerLocally(directive);
+    Instant now = Timer.now();
+    boolean hasStore = context.session().isConnected();
+    lowering = lowering.runWhile(directive.mode() == RouteDirective.Mode.PAUSE_CANDIDATE, now);
+    if (HandoverRules.lowersAlone(context.route(), lowering, hasStore, now)) {
+      lowerLocally(context.route(), directive);
     }
     controller.storeLatch();
     if (controller.holdsLease()) {
@@ -118,18 +103,15 @@ public final class StepChanger implements RouteTask {
 
   private void changeStep(RouteController.View view, RouteDirective directive) {
     RolloutState state = view.state();
-    boolean raise = view.target().share().isAbove(state.share());
-    if (((raise || view.keySidesUnknown()) && controller.waitsForBroker())
-        || awaitsInherited(view, directive)) {
-      return;
-    }
-    if (raise && state.share().isNone() && state.handover() == null && !isReadyToFeed(view)) {
+    if (((view.isRaising() || view.keySidesUnknown()) && controller.waitsForBroker())
+        || awaitsFirstStep(view, directive)
+        || (HandoverRules.needsPosition(view) && !HandoverRules.mayRaise(view, savePosition()))) {
       return;
     }
     boolean drained =
         state.pause() != null
-            && view.replicas().allPausedFor(state.pause(), session.isStable())
-            && isDrained(view.route(), raise ? Side.LEGACY : Side.CANDIDATE, directive);
+            && view.replicas().allPausedFor(state.pause(), context.session().isStable())
+            && isDrained(view.route(), view.isRaising() ? Side.LEGACY : Side.CANDIDATE, directive);
     StateChange wanted =
         Rules.reconcile(view.route(), state, view.cap(), drained, controller.now());
     settled = wanted.state().equals(state) ? new Basis(view) : null;
@@ -142,73 +124,72 @@ public final class StepChanger implements RouteTask {
         && latch.cause().equals(Latch.ROLLBACK)
         && change.hasCause(StateChange.STEP)
         && !state.share().isNone()) {
-      alerts.send(view.route(), Latch.ROLLBACK, latch.text(), latch.evidence());
+      context.alerts().send(view.route(), Latch.ROLLBACK, latch.text(), latch.evidence());
     }
   }
 
-  /** A reclaim can take only what lies beyond a known position, so a raise waits for that. */
-  private boolean isReadyToFeed(RouteController.View view) {
+  private boolean awaitsFirstStep(RouteController.View view, RouteDirective directive) {
+    beforeFirstStep = beforeFirstStep.runWhile(view.keySidesUnknown(), Timer.now());
+    if (!view.keySidesUnknown()) {
+      return false;
+    }
+    Answer drained;
     try {
-      reclaimer.saveCandidatePosition();
-      return true;
+      drained = readsDrained(view.route(), Side.CANDIDATE, directive) ? Answer.YES : Answer.NO;
     } catch (BrokerException e) {
-      // Before its first step an ordered route routes nothing, and it has already had its wait.
-      return view.keySidesUnknown() || isLasting(view.route(), e);
+      drained = diagnose(e);
     }
-  }
-
-  /** Whether the candidate's queue is missing or unusable, as opposed to out of reach for now. */
-  private boolean isLasting(RouteConfig route, BrokerException failure) {
-    if (!failure.needsOperator() && sinceChecked.lap(CHECK_EVERY)) {
-      LOG.warn("Route {} waits for the candidate's queue: {}", route.name(), failure.getMessage());
-      QueueRef candidate = route.topology().candidate();
-      try {
-        candidateUnusable =
-            broker.check().stream()
-                .anyMatch(found -> found.isError() && found.queue().equals(candidate));
-      } catch (BrokerException e) {
-        candidateUnusable = false;
-      }
-    }
-    return failure.needsOperator() || candidateUnusable;
-  }
-
-  /** Holds a store's first step until the candidate has finished what an earlier store gave it. */
-  private boolean awaitsInherited(RouteController.View view, RouteDirective directive) {
-    RouteConfig route = view.route();
-    inherited.runWhile(view.keySidesUnknown());
-    try {
-      if (!view.keySidesUnknown() || readsDrained(route, Side.CANDIDATE, directive)) {
-        return false;
-      }
-    } catch (BrokerException e) {
-      if (isLasting(route, e)) {
-        return false;
-      }
-    }
-    if (inherited.isUnder(Rules.handoverLimit(route))) {
+    Decision decision =
+        HandoverRules.firstStep(view.route(), beforeFirstStep, drained, Timer.now());
+    if (decision == Decision.WAIT) {
       controller.explainWait(
           new RouteStatus(
               RouteStatus.State.CONNECTING,
               "to keep the order, a new store or name waits until the candidate's queue is drained"));
-      return true;
+    } else if (decision == Decision.BREAK_ORDER) {
+      reportBreak(Percent.NONE);
     }
-    breaks.increment();
-    history.add(controller, StateChange.ORDER_BREAK, Rules.breakText(route, Percent.NONE));
-    return false;
+    return decision == Decision.WAIT;
   }
 
-  private void lowerLocally(RouteDirective directive) {
-    RouteConfig route = controller.verticle().route();
-    Percent share = directive.split().share();
-    if (controller.verticle().isPausedFor(directive)
-        && isDrained(route, Side.CANDIDATE, directive)) {
-      controller.lowerLocally(share);
-    } else if (lowering.isOver(Rules.handoverLimit(route))) {
-      controller.lowerLocally(share);
-      breaks.increment();
-      history.add(controller, StateChange.ORDER_BREAK, Rules.breakText(route, share));
+  private Answer savePosition() {
+    try {
+      reclaimer.saveCandidatePosition();
+      return Answer.YES;
+    } catch (BrokerException e) {
+      return diagnose(e);
     }
+  }
+
+  /** Checks the queues now and then, since a failed call may not say that its queue is missing. */
+  private Answer diagnose(BrokerException failure) {
+    if (!failure.needsOperator() && sinceChecked.lap(CHECK_EVERY)) {
+      LOG.warn(
+          "Route {} waits for the candidate's queue: {}", controller.name(), failure.getMessage());
+      try {
+        findings = context.broker().check();
+      } catch (BrokerException e) {
+        findings = List.of();
+      }
+    }
+    return Answer.ofFailure(context.route(), failure, findings);
+  }
+
+  private void lowerLocally(RouteConfig route, RouteDirective directive) {
+    boolean drained =
+        controller.verticle().isPausedFor(directive) && isDrained(route, Side.CANDIDATE, directive);
+    Decision decision = HandoverRules.untilDrained(route, lowering, drained, Timer.now());
+    if (decision != Decision.WAIT) {
+      controller.lowerLocally(directive.split().share());
+    }
+    if (decision == Decision.BREAK_ORDER) {
+      reportBreak(directive.split().share());
+    }
+  }
+
+  private void reportBreak(Percent share) {
+    breaks.increment();
+    context.record(StateChange.ORDER_BREAK, Rules.breakText(context.route(), share));
   }
 
   private boolean isDrained(RouteConfig route, Side side, RouteDirective pause) {
@@ -226,7 +207,7 @@ public final class StepChanger implements RouteTask {
       return true;
     }
     if (watched == null || !watched.queue().equals(queue) || !watched.pause().equals(pause)) {
-      watched = new Watched(queue, pause, broker.drained(queue));
+      watched = new Watched(queue, pause, context.broker().drained(queue));
     }
     // A reclaim that is winding down may still add to legacy's queue.
     return !(side == Side.LEGACY && reclaimer.isBusy()) && watched.drained().getAsBoolean();

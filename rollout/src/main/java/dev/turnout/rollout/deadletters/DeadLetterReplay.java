@@ -166,17 +166,16 @@ public final class DeadLetterReplay {
       Split split = new RouteControls(store).split(route);
       String text =
           "replayed " + ReportText.count(sent, "dead letter") + " to the " + to.label() + " side";
-      store
-          .history()
-          .add(
-              new HistoryEntry(
-                  store.clock().instant(),
-                  route.name(),
-                  split.share().value(),
-                  split.mirror().value(),
-                  "replay",
-                  text,
-                  false));
+      HistoryEntry entry =
+          new HistoryEntry(
+              store.clock().instant(),
+              route.name(),
+              split.share().value(),
+              split.mirror().value(),
+              "replay",
+              text,
+              false);
+      store.history().add(entry);
     } catch (StoreException e) {
       stopped = requireNonNullElse(stopped, e.getMessage());
     }

@@ -119,7 +119,7 @@ public final class RolloutRepository {
     return notes
         .get(route, JUDGEMENT)
         .map(note -> read(note, Judged.class))
-        .filter(saveJudgement -> step != null && saveJudgement.step().equals(step.since()))
+        .filter(judged -> step != null && judged.step().equals(step.since()))
         .map(Judged::judgement);
   }
 
