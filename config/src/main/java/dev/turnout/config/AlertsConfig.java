@@ -1,7 +1,5 @@
 package dev.turnout.config;
 
-import dev.turnout.config.parsing.ConfigSection;
-import dev.turnout.config.parsing.ConfigValues;
 import java.net.URI;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -19,13 +17,6 @@ public record AlertsConfig(
     @Nullable Integer dlqDepth,
     @Nullable Integer dlqArrivals,
     Duration sourceAge) {
-  public static AlertsConfig read(ConfigSection alerts) {
-    return new AlertsConfig(
-        alerts.value("webhook", ConfigValues::webhook).orElse(null),
-        alerts.integer("dlq_depth", 0, Integer.MAX_VALUE).orElse(null),
-        alerts.integer("dlq_arrivals", 0, Integer.MAX_VALUE).orElse(null),
-        alerts.duration("source_age").orElse(Duration.ofMinutes(5)));
-  }
 
   @Override
   public String toString() {

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param zone the zone of outcome times that carry none
  */
 public record SideConfig(List<String> outcomes, ZoneId zone, @Nullable FailureTable failureTable) {
+  public static final SideConfig NO_EVIDENCE = new SideConfig(List.of(), ZoneId.of("UTC"), null);
+
   /**
    * A table such as Laravel's {@code failed_jobs}, used as a dead-letter queue.
    *

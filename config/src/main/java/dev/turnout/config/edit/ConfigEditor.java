@@ -1,7 +1,9 @@
 package dev.turnout.config.edit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.common.Stopwatch;
 import dev.turnout.config.Percent;
 import dev.turnout.config.parsing.YamlText;
 import java.io.IOException;
@@ -22,7 +24,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Changes one share or mirror in the file, and nothing else about the file. */
+/** Changes one share or mirror in the file, and nothing else in its text. It writes UTF-8. */
 public final class ConfigEditor {
   private static final Duration LOCK_TIMEOUT = Duration.ofSeconds(10);
 
@@ -36,16 +38,17 @@ public final class ConfigEditor {
    * @throws UncheckedIOException when the file cannot be written, with a message fit to show
    */
   public static synchronized void set(Path file, String route, String key, Percent value) {
+    ShareEdit edit = new ShareEdit(route, key, value);
     // Wrong input is refused before the file is opened for writing.
-    new ShareEdit(route, key, value).apply(YamlText.of(file, YamlText.read(file)));
-    long deadline = System.nanoTime() + LOCK_TIMEOUT.toNanos();
+    edit.apply(YamlText.of(file));
+    Stopwatch waiting = Stopwatch.started();
     try {
       do {
-        if (attempt(file, new ShareEdit(route, key, value))) {
+        if (attempt(file, edit)) {
           return;
         }
         LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
-      } while (System.nanoTime() - deadline < 0);
+      } while (waiting.isUnder(LOCK_TIMEOUT));
     } catch (IOException e) {
       throw new UncheckedIOException(
           file + ": cannot be written; allow this user to write it, or edit it at its source", e);
@@ -66,10 +69,11 @@ public final class ConfigEditor {
       }
       byte[] bytes = read(channel);
       YamlText yaml = YamlText.of(file, bytes);
-      byte[] replacement = yaml.encode(bytes, edit.apply(yaml));
-      if (Arrays.equals(replacement, bytes)) {
+      String edited = edit.apply(yaml);
+      if (edited.equals(yaml.text())) {
         return true;
       }
+      byte[] replacement = edited.getBytes(UTF_8);
       Path tempCopy = tempCopy(real, replacement);
       try {
         if (!version(real).equals(version) || !Arrays.equals(read(channel), bytes)) {

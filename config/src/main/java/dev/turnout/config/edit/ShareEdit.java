@@ -9,6 +9,7 @@ import dev.turnout.config.parsing.YamlText;
 import dev.turnout.connections.ConfigException;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -39,16 +40,13 @@ record ShareEdit(String route, String key, Percent value) {
   String apply(YamlText original) {
     YamlText yaml = withOwnMapping(original);
     Node root = yaml.root();
-    Set<String> routes = YamlNodes.entries(YamlNodes.at(root, List.of("routes"))).keySet();
+    Set<String> routes = routes(root).keySet();
     if (!routes.contains(route)) {
-      throw new ConfigException(
-          yaml.file()
-              + ": has no route '"
-              + route
-              + "'"
-              + SpellingSuggestions.nearest(route, routes)
-                  .map(n -> "; did you mean '" + n + "'?")
-                  .orElse(""));
+      String hint =
+          SpellingSuggestions.nearest(route, routes)
+              .map(name -> "; did you mean '" + name + "'?")
+              .orElse("");
+      throw new ConfigException(yaml.file() + ": has no route '" + route + "'" + hint);
     }
     MappingNode mapping = mapping(yaml, route);
     if (key.equals("share")
@@ -79,13 +77,17 @@ record ShareEdit(String route, String key, Percent value) {
 
   /** Rewrites a route that is only an alias as a merge, so that it can have its own value. */
   private YamlText withOwnMapping(YamlText yaml) {
-    NodeTuple entry = YamlNodes.entries(YamlNodes.at(yaml.root(), List.of("routes"))).get(route);
+    NodeTuple entry = routes(yaml.root()).get(route);
     StringBuilder text = new StringBuilder(yaml.text());
     if (entry != null && isAlias(entry)) {
       replace(
           text, entry, "{<<: *" + entry.getValueNode().getAnchor().orElseThrow().getValue() + "}");
     }
-    return new YamlText(yaml.file(), text.toString(), yaml.charset());
+    return yaml.withText(text);
+  }
+
+  private static Map<String, NodeTuple> routes(Node root) {
+    return YamlNodes.entries(YamlNodes.at(root, List.of("routes")));
   }
 
   private static String written(Node root, String route, String key) {
@@ -95,8 +97,7 @@ record ShareEdit(String route, String key, Percent value) {
   }
 
   private static MappingNode mapping(YamlText yaml, String route) {
-    Node routes = YamlNodes.at(yaml.root(), List.of("routes"));
-    NodeTuple entry = requireNonNull(YamlNodes.entries(routes).get(route));
+    NodeTuple entry = requireNonNull(routes(yaml.root()).get(route));
     if (entry.getValueNode() instanceof MappingNode mapping
         && !mapping.getValue().isEmpty()
         && !isAlias(entry)) {
@@ -127,7 +128,7 @@ record ShareEdit(String route, String key, Percent value) {
         break;
       }
     }
-    return new YamlText(yaml.file(), text.toString(), yaml.charset());
+    return yaml.withText(text);
   }
 
   private static String literal(String value) {
@@ -147,7 +148,7 @@ record ShareEdit(String route, String key, Percent value) {
         throw cannotEdit(yaml, entries.get(last).getKeyNode());
       }
     }
-    return new YamlText(yaml.file(), text.toString(), yaml.charset());
+    return yaml.withText(text);
   }
 
   private static boolean replace(StringBuilder text, NodeTuple entry, String value) {

@@ -18,17 +18,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.regex.Pattern;
 
 /** Reads {@code turnout.yaml}. Whatever is wrong throws {@link ConfigException}. */
 public final class ConfigFile {
-  private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]{0,79}");
 
   private ConfigFile() {}
 
   /** With this process's environment and the brokers on the class path. */
   public static Config load(Path file) {
-    return load(file, YamlText.read(file), System.getenv(), installedBrokers());
+    return load(file, System.getenv());
+  }
+
+  public static Config load(Path file, Map<String, String> environment) {
+    return load(file, YamlText.read(file), environment, installedBrokers());
   }
 
   /** Does no I/O: the path is used only in error messages and to resolve relative paths. */
@@ -49,11 +51,10 @@ public final class ConfigFile {
   /** Reads only the {@code store:} line, ignoring errors elsewhere. Empty if that line is wrong. */
   public static Optional<Database> storeOf(Path file) {
     try {
-      YamlText yaml = YamlText.of(file, YamlText.read(file));
+      YamlText yaml = YamlText.of(file);
       String line =
           yaml.text().lines().filter(one -> one.startsWith("store:")).findFirst().orElse("{}");
-      return Optional.of(
-          store(ConfigSection.root(new YamlText(file, line, yaml.charset()), System.getenv())));
+      return Optional.of(store(ConfigSection.root(yaml.withText(line), System.getenv())));
     } catch (ConfigException e) {
       return Optional.empty();
     }
@@ -71,7 +72,7 @@ public final class ConfigFile {
     ConfigSection section = root.section("routes");
     Map<String, RouteConfig> routes = new LinkedHashMap<>();
     QueueRoles roles = new QueueRoles();
-    for (String name : names(section)) {
+    for (String name : section.safeNames()) {
       routes.put(name, RouteConfigReader.read(name, section.section(name), brokers, roles));
     }
     if (routes.isEmpty()) {
@@ -79,17 +80,6 @@ public final class ConfigFile {
       throw root.wrong("routes", "names no route; add one with its broker, source, legacy and key");
     }
     return new Config(file, store, retention, admin, reports, Collections.unmodifiableMap(routes));
-  }
-
-  /** A section's keys, checked to be safe in URLs, file names and metric labels. */
-  public static List<String> names(ConfigSection section) {
-    for (String name : section.names()) {
-      if (!NAME.matcher(name).matches()) {
-        throw section.wrong(
-            name, "is not a usable name; use up to 80 letters, digits, '_', '-' and '.'");
-      }
-    }
-    return section.names();
   }
 
   private static Database store(ConfigSection root) {

@@ -27,9 +27,12 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 
 /** One YAML mapping of the file. It tracks which keys were read, and rejects the rest. */
-public final class ConfigSection implements Options {
+final class ConfigSection implements Options {
   /** Text of this shape cannot be a URL with a password, so errors may quote it. */
   private static final Pattern HARMLESS = Pattern.compile("[\\p{L}\\p{N}_ .,%\\\\${}+-]{1,80}");
+
+  private static final Pattern SAFE_NAME =
+      Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]{0,79}");
 
   private static final Set<String> SECRETS =
       Set.of("token", "webhook", "broker", "database", "store");
@@ -74,8 +77,13 @@ public final class ConfigSection implements Options {
     return node(name).map(node -> parse(name, node, parser));
   }
 
+  /** Text that must be there. The example goes into the error. */
+  String required(String name, String example) {
+    return text(name).orElseThrow(() -> missing(name, example));
+  }
+
   /** A list, or one value that stands for a list of one. */
-  public <T> Optional<List<T>> list(String name, Function<String, T> parser) {
+  <T> Optional<List<T>> list(String name, Function<String, T> parser) {
     return node(name)
         .map(
             node -> YamlNodes.items(node).stream().map(item -> parse(name, item, parser)).toList());
@@ -104,7 +112,7 @@ public final class ConfigSection implements Options {
     return value("zone", ConfigValues::zone).orElse(ZoneId.of("UTC"));
   }
 
-  public boolean has(String name) {
+  boolean has(String name) {
     return node(name).isPresent();
   }
 
@@ -129,6 +137,16 @@ public final class ConfigSection implements Options {
     return List.copyOf(entries.keySet());
   }
 
+  /** The keys, checked to be safe in URLs, file names and metric labels. */
+  List<String> safeNames() {
+    for (String name : names()) {
+      if (!SAFE_NAME.matcher(name).matches()) {
+        throw wrong(name, "is not a usable name; use up to 80 letters, digits, '_', '-' and '.'");
+      }
+    }
+    return names();
+  }
+
   @Override
   public Path folder() {
     return requireNonNull(yaml.file().toAbsolutePath().getParent()).normalize();
@@ -140,7 +158,7 @@ public final class ConfigSection implements Options {
     return yaml.error(line(name), place(name) + " " + problemAndFix);
   }
 
-  public ConfigException missing(String name, String example) {
+  ConfigException missing(String name, String example) {
     return wrong(name, "is missing; add it, like '" + name + ": " + example + "'");
   }
 

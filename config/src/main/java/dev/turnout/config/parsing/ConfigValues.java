@@ -29,7 +29,7 @@ public final class ConfigValues {
     return duration.toString().substring(2).toLowerCase(Locale.ROOT);
   }
 
-  public static Duration positiveDuration(String text) {
+  static Duration positiveDuration(String text) {
     return positive(OptionValues.duration(text));
   }
 
@@ -45,7 +45,7 @@ public final class ConfigValues {
   }
 
   /** A percentage as a fraction: 2% is 0.02. */
-  public static BigDecimal rate(String text) {
+  static BigDecimal rate(String text) {
     Matcher rate = RATE.matcher(text);
     if (!rate.matches()) {
       throw new IllegalArgumentException("is not a rate; write it like 2% or 0.1%");
@@ -91,7 +91,7 @@ public final class ConfigValues {
     }
   }
 
-  public static URI webhook(String text) {
+  static URI webhook(String text) {
     String fix = "is not a web address; write https://host/path";
     URI uri;
     try {

@@ -15,6 +15,7 @@ import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.JobLayout;
 import dev.turnout.messages.Locator;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -49,10 +50,10 @@ final class RouteConfigReader {
     int shadowMaxDepth = sides.shadowMaxDepth();
     Map<String, String> jobTypes = route.map("job_types", text -> text);
     List<RowsConfig> rows = RowsConfigReader.read(route.section("rows"));
-    AbortLimits abort = AbortLimits.read(route.section("abort"), rows);
+    AbortLimits abort = AbortLimitsReader.read(route.section("abort"), rows);
     checkSpelling(route.section("abort"), "jobs", abort.jobs().keySet());
-    PlanConfig plan = route.has("plan") ? PlanConfig.read(route.section("plan")) : null;
-    AlertsConfig alerts = AlertsConfig.read(route.section("alerts"));
+    PlanConfig plan = route.has("plan") ? plan(route.section("plan")) : null;
+    AlertsConfig alerts = alerts(route.section("alerts"));
     EffectsConfig effects = RowsConfigReader.effects(route.section("effects"));
     BrokerSettings broker = type.read(url, topology, route);
     sides.uses().forEach(use -> roles.claim(broker.namespace(), use));
@@ -164,5 +165,38 @@ final class RouteConfigReader {
         route.map("job_shares", Percent::parse),
         pin,
         unpin);
+  }
+
+  private static PlanConfig plan(ConfigSection plan) {
+    List<Percent> steps =
+        plan.list("steps", RouteConfigReader::step)
+            .filter(list -> !list.isEmpty())
+            .orElseThrow(() -> plan.missing("steps", "[shadow, 1, 10, 50, 100]"));
+    if (!steps.equals(steps.stream().distinct().sorted().toList())) {
+      throw plan.wrong("steps", "must rise; write it like [shadow, 1, 10, 50, 100]");
+    }
+    return new PlanConfig(
+        steps,
+        plan.duration("hold").orElse(Duration.ofHours(24)),
+        plan.flag("paused").orElse(false));
+  }
+
+  private static Percent step(String text) {
+    if (text.equalsIgnoreCase(PlanConfig.nameOf(Percent.NONE))) {
+      return Percent.NONE;
+    }
+    Percent share = Percent.parse(text);
+    if (share.equals(Percent.NONE)) {
+      throw new IllegalArgumentException("would gather no evidence; write shadow instead of 0");
+    }
+    return share;
+  }
+
+  private static AlertsConfig alerts(ConfigSection alerts) {
+    return new AlertsConfig(
+        alerts.value("webhook", ConfigValues::webhook).orElse(null),
+        alerts.integer("dlq_depth", 0, Integer.MAX_VALUE).orElse(null),
+        alerts.integer("dlq_arrivals", 0, Integer.MAX_VALUE).orElse(null),
+        alerts.duration("source_age").orElse(Duration.ofMinutes(5)));
   }
 }

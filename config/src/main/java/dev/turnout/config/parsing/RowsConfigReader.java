@@ -23,9 +23,7 @@ final class RowsConfigReader {
   private RowsConfigReader() {}
 
   static List<RowsConfig> read(ConfigSection rows) {
-    return ConfigFile.names(rows).stream()
-        .map(name -> comparison(name, rows.section(name)))
-        .toList();
+    return rows.safeNames().stream().map(name -> comparison(name, rows.section(name))).toList();
   }
 
   static EffectsConfig effects(ConfigSection effects) {

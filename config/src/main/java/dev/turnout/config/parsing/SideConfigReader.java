@@ -7,7 +7,6 @@ import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.Side;
 import java.nio.file.FileSystems;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -60,12 +59,13 @@ final class SideConfigReader {
   }
 
   int shadowMaxDepth() {
-    return route.isSection("shadow")
-        ? route
-            .section("shadow")
-            .integer("max_depth", 1, Integer.MAX_VALUE)
-            .orElse(DEFAULT_MAX_DEPTH)
-        : DEFAULT_MAX_DEPTH;
+    if (!route.isSection("shadow")) {
+      return DEFAULT_MAX_DEPTH;
+    }
+    return route
+        .section("shadow")
+        .integer("max_depth", 1, Integer.MAX_VALUE)
+        .orElse(DEFAULT_MAX_DEPTH);
   }
 
   private ConfigException noQueue(String key) {
@@ -81,7 +81,7 @@ final class SideConfigReader {
       ConfigSection section = route.section(side.label());
       sides.put(side, new SideConfig(outcomes(section, side), section.zone(), dlq(section, side)));
     } else if (queue.isPresent()) {
-      sides.put(side, new SideConfig(List.of(), ZoneId.of("UTC"), null));
+      sides.put(side, SideConfig.NO_EVIDENCE);
     }
     return queue;
   }
@@ -107,7 +107,7 @@ final class SideConfigReader {
         return new SideConfig.FailureTable(
             dlq.database("database")
                 .orElseThrow(() -> dlq.missing("database", "mysql://app@db/shop")),
-            dlq.text("table").orElseThrow(() -> dlq.missing("table", "failed_jobs")),
+            dlq.required("table", "failed_jobs"),
             dlq.text("queue").orElse(null));
       }
       if (!dlq.has("queue")) {

@@ -31,8 +31,20 @@ final class YamlLimits {
   private long writtenOut;
   private int aliases;
 
-  /** Takes each event in turn, and gives the problem and its fix once a limit is passed. */
-  Optional<String> check(Event event) {
+  private YamlLimits() {}
+
+  static void check(YamlText yaml) {
+    YamlLimits limits = new YamlLimits();
+    for (Event event : yaml.events()) {
+      limits.count(event);
+      String problem = limits.problem();
+      if (problem != null) {
+        throw yaml.error(YamlText.line(event.getStartMark()), problem);
+      }
+    }
+  }
+
+  private void count(Event event) {
     if (event instanceof AliasEvent alias) {
       aliases++;
       writtenOut += lengths.getOrDefault(alias.getAlias(), 0L);
@@ -46,7 +58,6 @@ final class YamlLimits {
     } else if (event instanceof CollectionEndEvent) {
       close();
     }
-    return Optional.ofNullable(problem());
   }
 
   private void close() {

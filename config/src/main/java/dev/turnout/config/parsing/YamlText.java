@@ -5,8 +5,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringWriter;
-import java.nio.ByteBuffer;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -30,7 +28,7 @@ import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 
 /** The text of a configuration file, and its YAML. */
-public record YamlText(Path file, String text, Charset charset) {
+public record YamlText(Path file, String text) {
   public static final int MAX_BYTES = 1 << 20;
 
   private static final Pattern MISPLACED_SPACE =
@@ -53,6 +51,11 @@ public record YamlText(Path file, String text, Charset charset) {
     }
   }
 
+  public static YamlText of(Path file) {
+    return of(file, read(file));
+  }
+
+  /** The YAML library picks the encoding by the byte order mark: UTF-8 if there is none. */
   public static YamlText of(Path file, byte[] bytes) {
     if (bytes.length > MAX_BYTES) {
       throw new ConfigException(file + ": is larger than 1 MiB, the limit for a configuration");
@@ -60,7 +63,7 @@ public record YamlText(Path file, String text, Charset charset) {
     try (YamlUnicodeReader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes))) {
       StringWriter text = new StringWriter();
       reader.transferTo(text);
-      return new YamlText(file, text.toString(), reader.getEncoding());
+      return new YamlText(file, text.toString());
     } catch (IOException e) {
       throw new ConfigException(file + ": is not UTF-8 text; save it as UTF-8", e);
     }
@@ -69,7 +72,7 @@ public record YamlText(Path file, String text, Charset charset) {
   /** Parses the text. The library's errors quote the file, secrets included, so none is kept. */
   public MappingNode root() {
     try {
-      checkLimits();
+      YamlLimits.check(this);
       Node root =
           new Compose(SETTINGS).composeString(EnvironmentVariables.shield(text)).orElse(null);
       if (root instanceof MappingNode mapping) {
@@ -92,11 +95,8 @@ public record YamlText(Path file, String text, Charset charset) {
     }
   }
 
-  /** Encodes new text in this file's charset, keeping the original's byte order mark. */
-  public byte[] encode(byte[] original, String other) {
-    int mark = original.length - text.getBytes(charset).length;
-    byte[] body = other.getBytes(charset);
-    return ByteBuffer.allocate(mark + body.length).put(original, 0, mark).put(body).array();
+  public YamlText withText(CharSequence other) {
+    return new YamlText(file, other.toString());
   }
 
   public ConfigException error(int line, String problemAndFix) {
@@ -125,7 +125,7 @@ public record YamlText(Path file, String text, Charset charset) {
   public List<AliasEvent> aliasesOf(ScalarNode scalar) {
     List<AliasEvent> aliases = new ArrayList<>();
     boolean meant = false;
-    for (Event event : new Parse(SETTINGS).parseString(EnvironmentVariables.shield(text))) {
+    for (Event event : events()) {
       if (event instanceof NodeEvent node
           && node.getAnchor().isPresent()
           && node.getAnchor().equals(scalar.getAnchor())) {
@@ -144,14 +144,8 @@ public record YamlText(Path file, String text, Charset charset) {
     return mark.orElseThrow().getIndex();
   }
 
-  private void checkLimits() {
-    YamlLimits limits = new YamlLimits();
-    for (Event event : new Parse(SETTINGS).parseString(EnvironmentVariables.shield(text))) {
-      Optional<String> problem = limits.check(event);
-      if (problem.isPresent()) {
-        throw error(line(event.getStartMark()), problem.get());
-      }
-    }
+  Iterable<Event> events() {
+    return new Parse(SETTINGS).parseString(EnvironmentVariables.shield(text));
   }
 
   private ConfigException syntaxError(MarkedYamlEngineException e) {

@@ -14,8 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Describes how two configurations differ, in the settings that a reload may change. */
@@ -41,13 +41,13 @@ final class ConfigDiff {
           new Change(name, "added at share " + split.share() + ", mirror " + split.mirror()));
       return;
     }
-    Map<String, String> was = values(before);
-    Map<String, String> now = values(after);
+    Map<String, @Nullable Object> was = values(before);
+    Map<String, @Nullable Object> now = values(after);
     Set<String> keys = new LinkedHashSet<>(was.keySet());
     keys.addAll(now.keySet());
     for (String key : keys) {
-      String from = was.getOrDefault(key, "unset");
-      String to = now.getOrDefault(key, "unset");
+      String from = format(was.get(key));
+      String to = format(now.get(key));
       if (!from.equals(to)) {
         changes.add(new Change(name, key + " " + from + " -> " + to));
       }
@@ -66,48 +66,42 @@ final class ConfigDiff {
     }
   }
 
-  private static Map<String, String> values(RouteConfig route) {
+  private static Map<String, @Nullable Object> values(RouteConfig route) {
     Split split = route.split();
     AbortLimits abort = route.abort();
-    Map<String, String> values = new LinkedHashMap<>();
-    BiConsumer<String, @Nullable Object> put =
-        (key, value) -> {
-          if (value != null) {
-            values.put(key, format(value));
-          }
-        };
-    put.accept("share", split.share());
-    put.accept("mirror", split.mirror());
-    split.jobShares().forEach((type, share) -> put.accept("job_shares." + type, share));
-    put.accept("jobs", split.jobs());
-    put.accept("pin", split.pin());
-    put.accept("unpin", split.unpin());
-    put.accept("shadow.max_depth", route.shadowMaxDepth());
+    Map<String, @Nullable Object> values = new LinkedHashMap<>();
+    values.put("share", split.share());
+    values.put("mirror", split.mirror());
+    split.jobShares().forEach((type, share) -> values.put("job_shares." + type, share));
+    values.put("jobs", split.jobs());
+    values.put("pin", split.pin());
+    values.put("unpin", split.unpin());
+    values.put("shadow.max_depth", route.shadowMaxDepth());
     PlanConfig plan = route.plan();
     if (plan != null) {
-      put.accept("plan.steps", plan.steps().stream().map(PlanConfig::nameOf).toList());
-      put.accept("plan.hold", plan.hold());
-      put.accept("plan.paused", plan.paused());
+      values.put("plan.steps", plan.steps().stream().map(PlanConfig::nameOf).toList());
+      values.put("plan.hold", plan.hold());
+      values.put("plan.paused", plan.paused());
     }
-    put.accept("abort.error_rate", abort.errorRate());
-    put.accept("abort.dlq_arrivals", abort.dlqArrivals());
-    put.accept("abort.queue_age", abort.queueAge());
-    put.accept("abort.row_mismatch", abort.rowMismatch());
-    put.accept("abort.effect_mismatch", abort.effectMismatch());
-    put.accept("abort.outcome_mismatch", abort.outcomeMismatch());
+    values.put("abort.error_rate", abort.errorRate());
+    values.put("abort.dlq_arrivals", abort.dlqArrivals());
+    values.put("abort.queue_age", abort.queueAge());
+    values.put("abort.row_mismatch", abort.rowMismatch());
+    values.put("abort.effect_mismatch", abort.effectMismatch());
+    values.put("abort.outcome_mismatch", abort.outcomeMismatch());
     abort
         .duration()
-        .forEach((percentile, most) -> put.accept("abort.duration.p" + percentile, most));
-    put.accept("abort.no_consumer", abort.noConsumer());
-    put.accept("abort.ratio", abort.ratio());
-    put.accept("abort.margin", BigDecimal.valueOf(abort.margin()));
-    put.accept("abort.window", abort.window());
-    put.accept("abort.every", abort.every());
-    put.accept("abort.maturity", abort.maturity());
+        .forEach((percentile, most) -> values.put("abort.duration.p" + percentile, most));
+    values.put("abort.no_consumer", abort.noConsumer());
+    values.put("abort.ratio", abort.ratio());
+    values.put("abort.margin", BigDecimal.valueOf(abort.margin()));
+    values.put("abort.window", abort.window());
+    values.put("abort.every", abort.every());
+    values.put("abort.maturity", abort.maturity());
     return values;
   }
 
-  private static String format(Object value) {
+  private static String format(@Nullable Object value) {
     if (value instanceof BigDecimal rate) {
       return rate.movePointRight(2).toPlainString() + "%";
     } else if (value instanceof Duration duration) {
@@ -115,6 +109,6 @@ final class ConfigDiff {
     } else if (value instanceof Set<?> set) {
       return set.stream().map(String::valueOf).sorted().toList().toString();
     }
-    return value.toString();
+    return Objects.toString(value, "unset");
   }
 }

@@ -7,7 +7,6 @@ import dev.turnout.config.parsing.YamlNodes;
 import dev.turnout.config.parsing.YamlText;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Side;
-import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,7 +46,9 @@ record RestartRules(YamlText yaml, Node before, Node after) {
           side.label(),
           r ->
               Arrays.asList(
-                  r.topology().queue(side), r.topology().dlqs().get(side), evidence(r, side)));
+                  r.topology().queue(side),
+                  r.topology().dlqs().get(side),
+                  r.sides().getOrDefault(side, SideConfig.NO_EVIDENCE)));
     }
     fixed.put("format", r -> r.layout().format());
     fixed.put("key", r -> List.of(r.layout().key(), r.layout().keyByType()));
@@ -63,10 +64,6 @@ record RestartRules(YamlText yaml, Node before, Node after) {
         throw refusal("removing", path);
       }
     }
-  }
-
-  private static SideConfig evidence(RouteConfig route, Side side) {
-    return route.sides().getOrDefault(side, new SideConfig(List.of(), ZoneId.of("UTC"), null));
   }
 
   private static boolean written(Node root, List<String> path) {

@@ -24,7 +24,7 @@ public final class AnyText {
     byte[] edited;
     try {
       YamlText yaml = YamlText.of(Path.of("turnout.yaml"), bytes);
-      edited = yaml.encode(bytes, new ShareEdit("orders", "share", SHARE).apply(yaml));
+      edited = new ShareEdit("orders", "share", SHARE).apply(yaml).getBytes(UTF_8);
     } catch (ConfigException refused) {
       RouteConfig route = before == null ? null : before.routes().get("orders");
       if (route != null && route.topology().candidate() != null) {

@@ -30,7 +30,7 @@ class ConfigEditorTest {
   @TempDir Path folder;
 
   static Stream<Arguments> layouts() {
-    String windows = "\uFEFF# 🚂 é\n" + MINIMAL;
+    String windows = "# 🚂 é\n" + MINIMAL;
     return Stream.of(
         arguments(with("share:   10   # slowly"), with("share:   2.5   # slowly")),
         arguments(with("share: \"10%\""), with("share: \"2.5%\"")),
@@ -48,7 +48,8 @@ class ConfigEditorTest {
             with("salt: x # why\nshare: 2.5\nabort:\n  every: 1s")),
         arguments(MINIMAL.strip(), with("share: 2.5").strip()),
         arguments(
-            windows.replace("\n", "\r\n"), (windows + "    share: 2.5\n").replace("\n", "\r\n")),
+            "\uFEFF" + windows.replace("\n", "\r\n"),
+            (windows + "    share: 2.5\n").replace("\n", "\r\n")),
         arguments(
             "routes: {orders: {candidate: c}}", "routes: {orders: {candidate: c, share: 2.5}}"),
         arguments(
@@ -94,7 +95,7 @@ class ConfigEditorTest {
   }
 
   @Test
-  void keepsEncodingPermissionsAndSymlinks() throws IOException {
+  void keepsPermissionsAndSymlinksAndWritesUtf8() throws IOException {
     Path real =
         Files.writeString(
             folder.resolve("real"), "\uFEFF" + with("mirror: 5"), StandardCharsets.UTF_16LE);
@@ -102,8 +103,7 @@ class ConfigEditorTest {
     Path link = Files.createSymbolicLink(folder.resolve("link"), real);
     ConfigEditor.set(link, "orders", "mirror", Percent.ALL);
     assertThat(link).isSymbolicLink();
-    assertThat(Files.readString(real, StandardCharsets.UTF_16LE))
-        .isEqualTo("\uFEFF" + with("mirror: 100"));
+    assertThat(Files.readString(real)).isEqualTo(with("mirror: 100"));
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(real)))
         .isEqualTo("rw-r-----");
     assertThat(folder.toFile().list()).containsExactlyInAnyOrder("real", "link");
