@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * sites' pages in the operator's browser, which would have that browser's address and login.
  */
 record AccessCheck(AdminConfig admin) implements Handler<RoutingContext> {
-  private static final String RIGHTS = "rights";
 
   @Override
   public void handle(RoutingContext call) {
@@ -30,7 +29,7 @@ record AccessCheck(AdminConfig admin) implements Handler<RoutingContext> {
     if (isFromAnotherSite(request)) {
       HttpReplies.refuse(call, 403, "Requests from other web pages are refused.");
     } else if (admin.token() != null) {
-      admit(call, rightsOf(presented(request)));
+      admit(call, permissionsOf(presented(request)));
     } else if (host != null && AdminConfig.isLoopback(host.host())) {
       admit(call, EnumSet.allOf(Permission.class));
     } else {
@@ -41,23 +40,19 @@ record AccessCheck(AdminConfig admin) implements Handler<RoutingContext> {
   }
 
   /** A handler that checks the permission, to put before an HTTP route's own handler. */
-  static Handler<RoutingContext> needs(Permission right) {
+  static Handler<RoutingContext> needs(Permission permission) {
     return call -> {
-      if (has(call, right)) {
+      if (permission.isHeldBy(call)) {
         call.next();
       } else {
         HttpReplies.refuse(
-            call, 403, "This token may not do that; use admin's " + right.holders + ".");
+            call, 403, "This token may not do that; use admin's " + permission.holders + ".");
       }
     };
   }
 
-  static boolean has(RoutingContext call, Permission right) {
-    return call.<Set<Permission>>get(RIGHTS).contains(right);
-  }
-
-  private static void admit(RoutingContext call, Set<Permission> rights) {
-    if (rights.isEmpty()) {
+  private static void admit(RoutingContext call, Set<Permission> permissions) {
+    if (permissions.isEmpty()) {
       // Basic makes a browser ask for the token.
       call.response()
           .headers()
@@ -68,7 +63,7 @@ record AccessCheck(AdminConfig admin) implements Handler<RoutingContext> {
           401,
           "Send a token as `Authorization: Bearer TOKEN`, or as the password of any user name.");
     } else {
-      call.put(RIGHTS, rights).next();
+      call.put(Permission.HELD, permissions).next();
     }
   }
 
@@ -86,7 +81,7 @@ record AccessCheck(AdminConfig admin) implements Handler<RoutingContext> {
             && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(request.getHeader("Host"));
   }
 
-  private Set<Permission> rightsOf(byte[] given) {
+  private Set<Permission> permissionsOf(byte[] given) {
     if (matches(given, admin.token())) {
       return EnumSet.allOf(Permission.class);
     }

@@ -2,11 +2,14 @@ package dev.turnout.app.admin;
 
 import dev.turnout.app.CommandFailure;
 import dev.turnout.config.AdminConfig;
+import dev.turnout.connections.Tls;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.ServerSSLOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
@@ -44,9 +47,9 @@ public final class AdminServer extends VerticleBase {
             .setIdleTimeout(60)
             .setHandle100ContinueAutomatically(true)
             .setHttp2ClearTextEnabled(false);
-    ServerCertificate certificate = admin.tls() == null ? null : new ServerCertificate(admin.tls());
-    if (certificate != null) {
-      options.setSsl(true).setKeyCertOptions(certificate.read());
+    Tls tls = admin.tls();
+    if (tls != null) {
+      options.setSsl(true).setKeyCertOptions(KeyCertOptions.wrap(tls.keyManagers()));
     }
     return vertx
         .createHttpServer(options)
@@ -57,12 +60,21 @@ public final class AdminServer extends VerticleBase {
             server -> {
               LOG.info(
                   "Listening on {}://{}",
-                  certificate == null ? "http" : "https",
+                  tls == null ? "http" : "https",
                   admin.toString().replaceFirst("\\d+$", Integer.toString(server.actualPort())));
-              if (certificate != null) {
-                certificate.follow(vertx, server, renewEvery);
+              if (tls != null) {
+                vertx.setPeriodic(renewEvery.toMillis(), timer -> renewCertificate(server, tls));
               }
             });
+  }
+
+  /** Reads the certificate's files again, so that renewing it needs no restart. */
+  private void renewCertificate(HttpServer server, Tls tls) {
+    vertx
+        .executeBlocking(
+            () -> new ServerSSLOptions().setKeyCertOptions(KeyCertOptions.wrap(tls.keyManagers())))
+        .compose(options -> server.updateSSLOptions(options, true))
+        .onFailure(e -> LOG.warn("The old certificate stays in use: {}", e.getMessage()));
   }
 
   private Router router() {

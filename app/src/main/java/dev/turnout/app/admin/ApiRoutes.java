@@ -19,19 +19,14 @@ public final class ApiRoutes {
     this.router = router;
   }
 
-  /** Whether the caller has a permission, for a page that hides what it cannot use. */
-  public static boolean allows(RoutingContext call, Permission right) {
-    return AccessCheck.has(call, right);
-  }
-
   /** Needs {@link Permission#READ}. */
   public Route get(String path) {
     return router.get(path).handler(AccessCheck.needs(Permission.READ));
   }
 
   /** The handler finds a body of up to 64 KiB in {@link RoutingContext#body}. */
-  public Route post(String path, Permission right) {
-    upload(path, right)
+  public Route post(String path, Permission permission) {
+    upload(path, permission)
         .handler(
             call -> {
               // curl labels every body a form, and JSON does not parse as one.
@@ -42,7 +37,7 @@ public final class ApiRoutes {
   }
 
   /** The handler reads the body itself, and must bound it. */
-  Route upload(String path, Permission right) {
-    return router.post(path).handler(AccessCheck.needs(right));
+  Route upload(String path, Permission permission) {
+    return router.post(path).handler(AccessCheck.needs(permission));
   }
 }

@@ -3,9 +3,8 @@ package dev.turnout.app.admin;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.turnout.brokers.BrokerException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.common.Json;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.config.Config;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The HTTP API for status, history, verdict, rollback and resume. It works as the commands do. */
 public final class RolloutEndpoints implements Endpoints {
-  private static final ObjectMapper JSON = new ObjectMapper();
+
   private static final String ROUTE = "/api/routes/:route/";
   private static final int MOST_CHANGES = 1000;
 
@@ -65,7 +64,9 @@ public final class RolloutEndpoints implements Endpoints {
     answer(api.get(ROUTE + "verdict"), this::judged);
     api.post(ROUTE + "verdict", Permission.READ).blockingHandler(this::gate, false);
     answer(api.post(ROUTE + "rollback", Permission.CONTROL), this::rollback);
-    answer(api.post(ROUTE + "resume", Permission.CONTROL), this::resume);
+    answer(
+        api.post(ROUTE + "resume", Permission.CONTROL),
+        call -> new RouteControls(store).resume(route(call)));
   }
 
   /** Runs handlers in parallel, so that a rollback never waits behind a slow read. */
@@ -110,22 +111,10 @@ public final class RolloutEndpoints implements Endpoints {
     }
   }
 
-  private RouteControls.Result resume(RoutingContext call) {
-    try {
-      return new RouteControls(store).resume(route(call));
-    } catch (BrokerException e) {
-      throw new HttpRefusal(503, String.valueOf(e.getMessage()));
-    }
-  }
-
   /** A malformed body must not stop a rollback, so one that is not JSON is used as the reason. */
   private static String reason(RoutingContext call) {
     String body = requireNonNullElse(call.body().asString(), "");
-    try {
-      return JSON.readTree(body).path("reason").asText("");
-    } catch (JsonProcessingException notJson) {
-      return body;
-    }
+    return Json.read(body, JsonNode.class).map(json -> json.path("reason").asText("")).orElse(body);
   }
 
   private static int limit(RoutingContext call) {

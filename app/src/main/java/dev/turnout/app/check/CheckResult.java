@@ -8,4 +8,16 @@ public record CheckResult(List<String> created, List<String> errors, List<String
   CheckResult() {
     this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
   }
+
+  public boolean passed() {
+    return errors.isEmpty();
+  }
+
+  void fail(String sentence) {
+    errors.add(sentence);
+  }
+
+  void warn(String sentence) {
+    warnings.add(sentence);
+  }
 }

@@ -37,13 +37,13 @@ public final class ProcessCheck {
         return;
       }
       if (!Files.isWritable(file)) {
-        found.errors().add("This user may not write " + file + "; change its owner, or `store`.");
+        found.fail("This user may not write " + file + "; change its owner, or `store`.");
       }
     }
     try (Store store = new Store(config.store())) {
       config.routes().keySet().forEach(store.counts()::of);
     } catch (StoreException e) {
-      found.errors().add(e.getMessage());
+      found.fail(String.valueOf(e.getMessage()));
     }
   }
 
@@ -53,11 +53,9 @@ public final class ProcessCheck {
       nearest = requireNonNull(nearest.getParent());
     }
     if (!Files.isDirectory(nearest) || !Files.isWritable(nearest)) {
-      found
-          .errors()
-          .add(
-              "%s is not a folder that this user may write to; mend that, or change `%s`."
-                  .formatted(nearest, key));
+      found.fail(
+          "%s is not a folder that this user may write to; mend that, or change `%s`."
+              .formatted(nearest, key));
     }
   }
 
@@ -66,25 +64,20 @@ public final class ProcessCheck {
       try {
         admin.tls().keyManagers();
       } catch (ConfigException e) {
-        found.errors().add("admin.tls: " + e.getMessage());
+        found.fail("admin.tls: " + e.getMessage());
       }
     } else if (!AdminConfig.isLoopback(admin.host())) {
-      found
-          .warnings()
-          .add(
-              "Tokens reach "
-                  + admin
-                  + " in clear text; add `admin.tls`, unless a proxy or mesh encrypts them.");
+      found.warn(
+          "Tokens reach %s in clear text; add `admin.tls`, unless a proxy or mesh encrypts them."
+              .formatted(admin));
     }
     if (!canListen(admin.host(), 0)) {
-      found.errors().add(admin.host() + " is no address of this machine; change `admin.listen`.");
+      found.fail(admin.host() + " is no address of this machine; change `admin.listen`.");
     } else if (!canListen(admin.host(), admin.port())) {
-      found
-          .warnings()
-          .add(
-              "Cannot listen on "
-                  + admin
-                  + "; unless this file's router is running, change `admin.listen`.");
+      found.warn(
+          "Cannot listen on "
+              + admin
+              + "; unless this file's router is running, change `admin.listen`.");
     }
   }
 

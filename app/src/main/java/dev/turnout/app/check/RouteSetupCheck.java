@@ -57,7 +57,7 @@ public final class RouteSetupCheck {
       step.run();
     } catch (BrokerException | RowsException | ConfigException e) {
       if (!found.errors().contains(subject + e.getMessage())) {
-        found.errors().add(subject + e.getMessage());
+        found.fail(subject + e.getMessage());
       }
     }
   }
@@ -72,7 +72,7 @@ public final class RouteSetupCheck {
             .toList();
     // A missing source is likely a typo, and the other queues take their settings from it.
     if (create && missing.contains(route.topology().source())) {
-      warn("Nothing is created until the source exists.");
+      found.warn("Nothing is created until the source exists.");
     } else if (create) {
       for (QueueRef queue : missing) {
         broker.create(queue);
@@ -87,7 +87,7 @@ public final class RouteSetupCheck {
       try {
         broker.latch(candidate).check();
       } catch (BrokerException e) {
-        warn(e.getMessage() + " Until then, only the store keeps a rollback.");
+        found.warn(e.getMessage() + " Until then, only the store keeps a rollback.");
       }
     }
   }
@@ -113,7 +113,7 @@ public final class RouteSetupCheck {
         for (Path file : sample.files()) {
           Side owner = owners.computeIfAbsent(file.toRealPath(), unclaimed -> side);
           if (owner != side) {
-            fail(
+            found.fail(
                 "%s is among the outcomes of both %s and %s; give each side its own files."
                     .formatted(file, owner.label(), side.label()));
             break;
@@ -121,11 +121,11 @@ public final class RouteSetupCheck {
         }
         judge(side, config, sample);
       } catch (AccessDeniedException e) {
-        fail(
+        found.fail(
             "This user may not read %s; add it to the group that owns the logs."
                 .formatted(e.getFile()));
       } catch (IOException e) {
-        fail(
+        found.fail(
             "The %s side's outcomes cannot be read (%s); correct `outcomes`."
                 .formatted(side.label(), e.getMessage()));
       }
@@ -136,24 +136,25 @@ public final class RouteSetupCheck {
     String globs = String.join(" or ", config.outcomes());
     if (sample.files().isEmpty()) {
       if (getsMessages(side)) {
-        warn(
+        found.warn(
             "No file matches %s yet; have the %s consumer log its outcomes there."
                 .formatted(globs, side.label()));
       }
     } else if (sample.bad() > 0 && sample.outcomes() == 0) {
-      fail("No recent %s outcome can be read. In %s.".formatted(side.label(), sample.firstBad()));
+      found.fail(
+          "No recent %s outcome can be read. In %s.".formatted(side.label(), sample.firstBad()));
     } else if (sample.bad() > 0) {
-      warn(
+      found.warn(
           "%d of %d recent %s outcomes cannot be read. In %s."
               .formatted(
                   sample.bad(), sample.bad() + sample.outcomes(), side.label(), sample.firstBad()));
     } else if (sample.outcomes() == 0 && getsMessages(side)) {
-      warn(
+      found.warn(
           "The last lines of %s hold no outcome; log one JSON line per attempt, with `outcome`."
               .formatted(globs));
     }
     if (sample.unjoinable() > 0) {
-      warn(
+      found.warn(
           "%d of %d recent %s outcomes have no `message_id`; add it, so that they join their messages."
               .formatted(sample.unjoinable(), sample.outcomes(), side.label()));
     }
@@ -184,7 +185,7 @@ public final class RouteSetupCheck {
         () -> {
           InvariantViolations violations = InvariantViolations.read(invariant);
           if (violations.rows() > 0) {
-            warn(
+            found.warn(
                 "%sthe query returns %s already, with the route's key taken from the column %s. Only new ones abort; repair these, or leave them out."
                     .formatted(
                         subject,
@@ -198,7 +199,7 @@ public final class RouteSetupCheck {
   private void limits() {
     AbortLimits limits = route.abort();
     if (limits.rowMismatch() != null && route.rows().isEmpty()) {
-      warn("abort.row_mismatch has no rows to judge; add `rows`, or remove it.");
+      found.warn("abort.row_mismatch has no rows to judge; add `rows`, or remove it.");
     }
     for (Side side : List.of(Side.CANDIDATE, Side.SHADOW)) {
       SideConfig config = route.sides().get(side);
@@ -207,18 +208,10 @@ public final class RouteSetupCheck {
           && route.topology().queue(side) != null
           && !route.topology().dlqs().containsKey(side)
           && (config == null || config.failureTable() == null)) {
-        warn(
+        found.warn(
             "abort.dlq_arrivals cannot be judged on the %s side; give it a `dlq`."
                 .formatted(side.label()));
       }
     }
-  }
-
-  private void warn(String sentence) {
-    found.warnings().add(sentence);
-  }
-
-  private void fail(String sentence) {
-    found.errors().add(sentence);
   }
 }

@@ -12,7 +12,7 @@ public final class ExitCode {
 
   private ExitCode() {}
 
-  public static int of(Exception failure) {
+  public static int of(Throwable failure) {
     return failure instanceof ConfigException ? USAGE : FAILURE;
   }
 }

@@ -7,7 +7,6 @@ import dev.turnout.shadowwriter.QueueSampler;
 import dev.turnout.store.Store;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 
 /** Stores a fresh reading of a route's queues and dead letters, in the background. */
@@ -35,12 +34,8 @@ public final class FreshQueueReading {
 
   /** Waits for the reading. If the broker does not answer in time, stores a failed reading. */
   public void finish() {
-    try {
-      if (!done.join()) {
-        sampler.giveUp("The broker did not answer in " + TIMEOUT.toSeconds() + " s.");
-      }
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    if (!done.join()) {
+      sampler.giveUp("The broker did not answer in " + TIMEOUT.toSeconds() + " s.");
     }
   }
 }

@@ -6,17 +6,26 @@ import picocli.CommandLine.Option;
 /** A command whose result is for people or, with {@code --json}, for programs. */
 public abstract class ResultCommand extends Subcommand {
   @Option(names = "--json", description = "Print JSON.")
-  public boolean json;
+  private boolean json;
 
-  public final void print(Record result, String words) {
+  protected final boolean isJson() {
+    return json;
+  }
+
+  protected final void print(Record result, String words) {
+    print(result, () -> out().println(words));
+  }
+
+  /** Prints the result as JSON, or else lets {@code words} print it for people. */
+  protected final void print(Record result, Runnable words) {
     if (json) {
       printJson(result);
     } else {
-      out().println(words);
+      words.run();
     }
   }
 
-  public final void printJson(Record result) {
+  protected final void printJson(Record result) {
     out().print(ReportJson.write(result));
     out().flush();
   }

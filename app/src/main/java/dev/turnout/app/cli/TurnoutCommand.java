@@ -18,19 +18,20 @@ import dev.turnout.app.cli.setup.ExplainCommand;
 import dev.turnout.app.cli.setup.InitCommand;
 import dev.turnout.app.cli.setup.RunCommand;
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.common.Causes;
 import dev.turnout.comparator.join.TooMuchEvidenceException;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.store.StoreException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.Objects;
-import java.util.concurrent.CompletionException;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.IVersionProvider;
-import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -65,7 +66,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
     footer =
         "%nExit codes: 0 success or pass, 1 abort, 2 bad usage or configuration, 3 inconclusive, 4 any other failure.")
 public final class TurnoutCommand {
-  @Mixin final ConfigOption config = new ConfigOption();
+  /** May stand before or after the command's name. */
+  @Option(
+      names = {"-c", "--config"},
+      paramLabel = "FILE",
+      scope = ScopeType.INHERIT,
+      description = "The configuration file (default: turnout.yaml).")
+  Path file = Path.of("turnout.yaml");
 
   private TurnoutCommand() {}
 
@@ -74,7 +81,8 @@ public final class TurnoutCommand {
         .setOut(out)
         .setErr(err)
         .setParameterExceptionHandler((wrong, all) -> misused(wrong, err))
-        .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure, err))
+        .setExecutionExceptionHandler(
+            (failure, command, parsed) -> failed(Causes.unwrap(failure), err))
         .execute(arguments);
   }
 
@@ -99,10 +107,7 @@ public final class TurnoutCommand {
     return ExitCode.USAGE;
   }
 
-  private static int failed(Exception failure, PrintWriter err) {
-    if (failure instanceof CompletionException && failure.getCause() instanceof Exception cause) {
-      return failed(cause, err);
-    }
+  private static int failed(Throwable failure, PrintWriter err) {
     if (failure instanceof ConfigException
         || failure instanceof BrokerException
         || failure instanceof UncheckedIOException

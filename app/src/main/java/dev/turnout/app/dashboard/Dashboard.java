@@ -96,23 +96,25 @@ public final class Dashboard implements Endpoints {
             now,
             route,
             status,
-            rates.computeIfAbsent(route.name(), MessageRates::new).of(status),
+            rates
+                .computeIfAbsent(route.name(), name -> new MessageRates())
+                .of(status, route.name()),
             status.problem() == null
                 ? store.history().last(route.name(), RouteView.CHANGES)
                 : List.of(),
             cache(route).latest(),
-            ApiRoutes.allows(call, Permission.CONTROL)));
+            Permission.CONTROL.isHeldBy(call)));
   }
 
   private String report(RoutingContext call) {
     RouteConfig route = route(call);
-    ReportCache.Contents findings = cache(route).latest();
-    if (findings.report() == null) {
-      String why = requireNonNullElse(findings.problem(), "It is being made; reload in a moment.");
+    ReportCache.Contents cached = cache(route).latest();
+    if (cached.report() == null) {
+      String why = requireNonNullElse(cached.problem(), "It is being made; reload in a moment.");
       return render(
           "list.jte", new Listing("Last hour's report of " + route.name(), why, false, List.of()));
     }
-    return ReportFormat.HTML.render(findings.report());
+    return ReportFormat.HTML.render(cached.report());
   }
 
   private String letters(RoutingContext call) {

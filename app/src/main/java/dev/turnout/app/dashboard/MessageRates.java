@@ -16,15 +16,10 @@ final class MessageRates {
 
   private record Counted(Instant at, Map<String, Long> routed) {}
 
-  private final String route;
   private final Deque<Counted> recent = new ArrayDeque<>();
 
-  MessageRates(String route) {
-    this.route = route;
-  }
-
   /** The rates by side; empty until there are two counts at least a second apart. */
-  synchronized Map<String, Double> of(Status status) {
+  synchronized Map<String, Double> of(Status status, String route) {
     Map<String, Long> routed = requireNonNull(status.routes().get(route)).routed();
     if (routed == null) {
       return Map.of();
@@ -34,9 +29,9 @@ final class MessageRates {
     if (recent.isEmpty() || recent.getLast().at().plus(SHORTEST).isBefore(now)) {
       recent.add(new Counted(now, routed));
     }
-    return recent.getFirst().at().plus(SHORTEST).isAfter(now)
+    Counted first = recent.getFirst();
+    return first.at().plus(SHORTEST).isAfter(now)
         ? Map.of()
-        : Status.rates(
-            recent.getFirst().routed(), routed, Duration.between(recent.getFirst().at(), now));
+        : Status.rates(first.routed(), routed, Duration.between(first.at(), now));
   }
 }

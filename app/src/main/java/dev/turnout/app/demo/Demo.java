@@ -46,22 +46,18 @@ public final class Demo {
     DemoFolder folder = DemoFolder.prepare(path, broker);
     out.println(
         "A shop invoices its paid orders in a legacy worker, and is moving that job to a new one.");
-    out.println(
-        "The queue is "
-            + (broker == null ? "a jobs table in SQLite" : "on " + Url.parse(broker))
-            + ". No limit is written in "
-            + folder.file()
-            + ": the new worker is judged against the old.");
+    out.printf(
+        "The queue is %s. No limit is written in %s: the new worker is judged against the old.%n",
+        broker == null ? "a jobs table in SQLite" : "on " + Url.parse(broker), folder.file());
     try (DemoSystem system = new DemoSystem(folder, ordersPerSecond)) {
       Demo demo = new Demo(folder, system, out);
       demo.findTheBug();
       demo.abortAndRollBack(demo.climb());
       demo.count();
       if (broker != null) {
-        out.println(
-            "The demo's queues start with "
-                + system.topology().source().name()
-                + ", and can be deleted.");
+        out.printf(
+            "The demo's queues start with %s, and can be deleted.%n",
+            system.route().topology().source().name());
       }
     }
   }
@@ -129,11 +125,9 @@ public final class Demo {
     if (!lost.isEmpty()) {
       throw new CommandFailure("Orders were lost: " + new TreeSet<>(lost));
     }
-    out.println();
-    out.println(
-        "Open "
-            + folder.path().resolve("report.html")
-            + " for the whole story, or shadow-report.html beside it for the bug.");
+    out.printf(
+        "%nOpen %s for the whole story, or shadow-report.html beside it for the bug.%n",
+        folder.path().resolve("report.html"));
   }
 
   private void share(int percent) throws InterruptedException {

@@ -7,6 +7,7 @@ import dev.turnout.app.RouteConnections;
 import dev.turnout.app.run.TurnoutService;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.Topology;
+import dev.turnout.common.Stopwatch;
 import dev.turnout.comparator.Period;
 import dev.turnout.comparator.ReportGenerator;
 import dev.turnout.comparator.report.Report;
@@ -26,8 +27,6 @@ import dev.turnout.router.RouteStatus;
 import dev.turnout.shadowwriter.files.OutcomeFiles;
 import dev.turnout.store.Store;
 import dev.turnout.store.tables.CountTable;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,24 +48,18 @@ final class DemoSystem implements AutoCloseable {
   private final DemoFolder folder;
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
   private final Map<Side, DemoWorker> workers = new EnumMap<>(Side.class);
-  private final Topology topology;
+
   private final RouteConnections connections;
   private final Store store;
   private final DemoDatabase shop;
   private final TurnoutService router;
   private final DemoProducer producer;
 
-  DemoSystem(DemoFolder folder, int ordersPerSecond)
-      throws IOException, SQLException, InterruptedException {
+  DemoSystem(DemoFolder folder, int ordersPerSecond) throws SQLException, InterruptedException {
     this.folder = folder;
-    Config config =
-        ConfigFile.load(
-            folder.file(),
-            Files.readAllBytes(folder.file()),
-            folder.environment(),
-            ConfigFile.installedBrokers());
+    Config config = ConfigFile.load(folder.file(), folder.environment());
     RouteConfig route = requireNonNull(config.routes().get(ROUTE));
-    topology = route.topology();
+    Topology topology = route.topology();
     connections = open(new RouteConnections(route));
     Broker broker = connections.broker();
     topology.all().forEach(broker::create);
@@ -81,10 +74,6 @@ final class DemoSystem implements AutoCloseable {
     connections.sampler(store).sample();
   }
 
-  Topology topology() {
-    return topology;
-  }
-
   /**
    * Sends a burst to a candidate that is being redeployed, and lets it fail some before it dies.
    */
@@ -92,11 +81,11 @@ final class DemoSystem implements AutoCloseable {
     DemoWorker worker = worker(Side.CANDIDATE);
     worker.close();
     producer.produce(orders);
-    awaitThat("the router has sent them", this::isAllRouted);
+    awaitThat("the router has sent them", () -> isAllRouted(totals()));
     // Wait for legacy, since its unfinished messages might still fail and so prevent an abort.
     awaitThat(
         "legacy has done its part",
-        () -> worker(Side.LEGACY).finished() >= store.counts().of(ROUTE).routed(Side.LEGACY));
+        () -> worker(Side.LEGACY).finished() >= totals().routed(Side.LEGACY));
     long before = worker.finished();
     worker.deploy(release);
     worker.start();
@@ -114,10 +103,14 @@ final class DemoSystem implements AutoCloseable {
   /** Waits for the reclaim, and returns how many messages it moved. */
   long awaitReclaim() throws InterruptedException {
     awaitThat("legacy has done the candidate's backlog", this::isIdle);
-    long left = store.counts().of(ROUTE).routed(Side.CANDIDATE) - worker(Side.CANDIDATE).finished();
+    long left = totals().routed(Side.CANDIDATE) - worker(Side.CANDIDATE).finished();
     awaitThat("the reclaim is counted", () -> reclaimed() >= left);
     awaitShare(Percent.NONE);
     return reclaimed();
+  }
+
+  private CountTable.Totals totals() {
+    return store.counts().of(ROUTE);
   }
 
   private long reclaimed() {
@@ -128,7 +121,7 @@ final class DemoSystem implements AutoCloseable {
     return requireNonNull(Status.of(List.of(route()), store).routes().get(ROUTE));
   }
 
-  private RouteConfig route() {
+  RouteConfig route() {
     return requireNonNull(router.config().routes().get(ROUTE));
   }
 
@@ -156,24 +149,23 @@ final class DemoSystem implements AutoCloseable {
 
   /** Produces orders, waits until every worker is done, and says how many the router sent where. */
   Map<Side, Long> sell(int orders) throws InterruptedException {
-    CountTable.Totals before = store.counts().of(ROUTE);
+    CountTable.Totals before = totals();
     producer.produce(orders);
     awaitThat("the workers finish", this::isIdle);
-    CountTable.Totals after = store.counts().of(ROUTE);
+    CountTable.Totals after = totals();
     Map<Side, Long> routed = new EnumMap<>(Side.class);
     workers.keySet().forEach(side -> routed.put(side, after.routed(side) - before.routed(side)));
     return routed;
   }
 
-  private boolean isAllRouted() {
-    CountTable.Totals totals = store.counts().of(ROUTE);
+  private boolean isAllRouted(CountTable.Totals totals) {
     return totals.routed(Side.LEGACY) + totals.routed(Side.CANDIDATE) >= producer.produced().size();
   }
 
   private boolean isIdle() {
-    CountTable.Totals totals = store.counts().of(ROUTE);
+    CountTable.Totals totals = totals();
     long skipped = totals.skipped().values().stream().mapToLong(Long::longValue).sum();
-    return totals.routed(Side.LEGACY) + totals.routed(Side.CANDIDATE) >= producer.produced().size()
+    return isAllRouted(totals)
         && totals.routed(Side.SHADOW) + skipped >= totals.routed(Side.LEGACY)
         && worker(Side.SHADOW).finished() >= totals.routed(Side.SHADOW)
         // Together, since a rollback moves the candidate's waiting orders to legacy.
@@ -220,15 +212,13 @@ final class DemoSystem implements AutoCloseable {
   }
 
   private void awaitThat(String what, BooleanSupplier condition) throws InterruptedException {
-    long deadline = System.nanoTime() + TIMEOUT.toNanos();
+    Stopwatch waiting = Stopwatch.started();
     while (!condition.getAsBoolean()) {
       RouteStatus status = requireNonNull(router.statuses().get(ROUTE));
-      if (status.state() == RouteStatus.State.BLOCKED || System.nanoTime() - deadline > 0) {
+      if (status.state() == RouteStatus.State.BLOCKED || waiting.isOver(TIMEOUT)) {
         throw new CommandFailure(
-            "The demo gave up waiting until "
-                + what
-                + ". "
-                + Objects.toString(status.problem(), ""));
+            "The demo gave up waiting until %s. %s"
+                .formatted(what, Objects.toString(status.problem(), "")));
       }
       Thread.sleep(50);
     }

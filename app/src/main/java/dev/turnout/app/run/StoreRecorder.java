@@ -9,6 +9,7 @@ import dev.turnout.router.shadow.ShadowCopy;
 import dev.turnout.router.shadow.SkipCause;
 import dev.turnout.shadowwriter.ShadowWriter;
 import dev.turnout.store.Store;
+import dev.turnout.store.tables.MirroredMessage;
 import java.time.Instant;
 import java.util.List;
 
@@ -46,7 +47,7 @@ record StoreRecorder(String route, Store store, ShadowWriter writer) implements 
     copies.forEach(copy -> writer.keep(route, stored(copy, now)));
   }
 
-  private static dev.turnout.store.tables.MirroredMessage stored(ShadowCopy copy, Instant at) {
-    return new dev.turnout.store.tables.MirroredMessage(copy.message(), copy.original().job(), at);
+  private static MirroredMessage stored(ShadowCopy copy, Instant at) {
+    return new MirroredMessage(copy.message(), copy.original().job(), at);
   }
 }

@@ -30,15 +30,17 @@ final class DlqListCommand extends DlqSubcommand {
       found = letters.stream().limit(limit + 1).map(RouteDeadLetter::summary).toList();
     }
     Printed printed = new Printed(found.stream().limit(limit).toList(), found.size() > limit);
-    if (json) {
-      printJson(printed);
-    } else if (found.isEmpty()) {
+    print(printed, () -> words(printed));
+  }
+
+  private void words(Printed printed) {
+    if (printed.letters().isEmpty()) {
       out().println("No dead letter or parked message matches.");
     } else {
       table(printed.letters());
-      if (printed.more()) {
-        out().println("There are more; raise --limit, or narrow the filters.");
-      }
+    }
+    if (printed.more()) {
+      out().println("There are more; raise --limit, or narrow the filters.");
     }
   }
 

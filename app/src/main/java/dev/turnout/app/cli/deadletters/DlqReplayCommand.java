@@ -3,8 +3,8 @@ package dev.turnout.app.cli.deadletters;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.app.CommandFailure;
-import dev.turnout.app.cli.ProgressLines;
 import dev.turnout.comparator.report.ReportText;
+import dev.turnout.comparator.tally.ComparisonProgress;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.deadletters.DeadLetterReplay;
@@ -42,7 +42,7 @@ final class DlqReplayCommand extends DlqSubcommand {
     DeadLetterReplay replay =
         new DeadLetterReplay(
             opened.route(), opened.connections().broker(), opened.store(), from, destination);
-    ProgressLines progress = new ProgressLines(err());
+    ComparisonProgress progress = progress();
     long limit = limit(Long.MAX_VALUE);
     DeadLetterReplay.Summary summary;
     try (DeadLetterScan letters = open(opened, from)) {
@@ -59,11 +59,8 @@ final class DlqReplayCommand extends DlqSubcommand {
     }
     if (summary.unfit() > 0) {
       throw new CommandFailure(
-          "The "
-              + destination.label()
-              + " queue cannot take "
-              + ReportText.count(summary.unfit(), "message")
-              + "; they are where they were.");
+          "The %s queue cannot take %s; they are where they were."
+              .formatted(destination.label(), ReportText.count(summary.unfit(), "message")));
     }
   }
 

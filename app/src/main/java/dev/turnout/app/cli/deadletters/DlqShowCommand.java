@@ -62,11 +62,7 @@ final class DlqShowCommand extends DlqSubcommand {
     if (found.isEmpty()) {
       throw new CommandFailure("No dead letter or parked message matches.");
     }
-    if (json) {
-      printJson(new Printed(found));
-    } else {
-      found.forEach(this::print);
-    }
+    print(new Printed(found), () -> found.forEach(this::words));
   }
 
   private static Whole whole(RouteDeadLetter letter) {
@@ -80,7 +76,7 @@ final class DlqShowCommand extends DlqSubcommand {
         message.body());
   }
 
-  private void print(Whole whole) {
+  private void words(Whole whole) {
     PrintWriter out = out();
     RouteDeadLetter.Summary letter = whole.summary();
     out.println(Terminal.painted(Terminal.Tone.TITLE, letter.id()));

@@ -1,15 +1,15 @@
 package dev.turnout.app.cli.evidence;
 
+import dev.turnout.app.cli.CommandFiles;
 import dev.turnout.app.cli.ExitCode;
 import dev.turnout.app.cli.FreshQueueReading;
-import dev.turnout.app.cli.OutputFile;
 import dev.turnout.app.cli.PeriodOptions;
-import dev.turnout.app.cli.ProgressLines;
 import dev.turnout.app.cli.ResultCommand;
 import dev.turnout.comparator.Period;
 import dev.turnout.comparator.ReportFormat;
 import dev.turnout.comparator.ReportGenerator;
 import dev.turnout.comparator.report.Report;
+import dev.turnout.comparator.tally.ComparisonProgress;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.shadowwriter.files.OutcomeFiles;
@@ -52,7 +52,7 @@ public final class CompareCommand extends ResultCommand {
     Report report;
     try (Store store = new Store(config.store())) {
       Period period = options.period(config, store.now());
-      ProgressLines progress = new ProgressLines(err());
+      ComparisonProgress progress = progress();
       List<FreshQueueReading> readings =
           routes.stream().map(route -> new FreshQueueReading(route, store)).toList();
       routes.forEach(new OutcomeFiles(store, config, progress::reached)::read);
@@ -61,13 +61,13 @@ public final class CompareCommand extends ResultCommand {
           new ReportGenerator(config, store, progress)
               .report(routes.stream().map(RouteConfig::name).toList(), period, showValues);
     }
-    out().print((json ? ReportFormat.JSON : ReportFormat.TEXT).render(report));
+    out().print((isJson() ? ReportFormat.JSON : ReportFormat.TEXT).render(report));
     out().flush();
     if (html != null) {
-      OutputFile.write(html, ReportFormat.HTML.render(report));
+      CommandFiles.write(html, ReportFormat.HTML.render(report));
     }
     if (markdown != null) {
-      OutputFile.write(markdown, ReportFormat.MARKDOWN.render(report));
+      CommandFiles.write(markdown, ReportFormat.MARKDOWN.render(report));
     }
     return switch (report.verdict()) {
       case PASS -> ExitCode.OK;

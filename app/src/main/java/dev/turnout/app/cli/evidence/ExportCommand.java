@@ -1,8 +1,8 @@
 package dev.turnout.app.cli.evidence;
 
 import dev.turnout.app.CommandFailure;
+import dev.turnout.app.cli.CommandFiles;
 import dev.turnout.app.cli.ExitCode;
-import dev.turnout.app.cli.OutputFile;
 import dev.turnout.app.cli.PeriodOptions;
 import dev.turnout.app.cli.ResultCommand;
 import dev.turnout.app.cli.Terminal;
@@ -56,11 +56,8 @@ public final class ExportCommand extends ResultCommand {
               .orElseThrow(
                   () ->
                       new CommandFailure(
-                          "Route "
-                              + name
-                              + " has no message "
-                              + Terminal.text(id)
-                              + " in the period; try an earlier --since."));
+                          "Route %s has no message %s in the period; try an earlier --since."
+                              .formatted(name, Terminal.text(id))));
     } catch (RowsException e) {
       throw new CommandFailure("The message's rows cannot be read: " + e.getMessage(), e);
     }
@@ -70,7 +67,7 @@ public final class ExportCommand extends ResultCommand {
     if (file == null) {
       printJson(fixture);
     } else {
-      OutputFile.write(file, ReportJson.write(fixture));
+      CommandFiles.write(file, ReportJson.write(fixture));
     }
     return ExitCode.OK;
   }

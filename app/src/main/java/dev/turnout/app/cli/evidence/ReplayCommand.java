@@ -3,11 +3,11 @@ package dev.turnout.app.cli.evidence;
 import dev.turnout.app.CommandFailure;
 import dev.turnout.app.cli.ExitCode;
 import dev.turnout.app.cli.PeriodOptions;
-import dev.turnout.app.cli.ProgressLines;
 import dev.turnout.app.cli.ResultCommand;
 import dev.turnout.brokers.Broker;
 import dev.turnout.comparator.Period;
 import dev.turnout.comparator.report.ReportText;
+import dev.turnout.comparator.tally.ComparisonProgress;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.connections.ConfigException;
@@ -79,7 +79,7 @@ public final class ReplayCommand extends ResultCommand {
     if (dryRun || recorded == 0) {
       return new Printed(recorded, 0, 0, null);
     }
-    ProgressLines progress = new ProgressLines(err());
+    ComparisonProgress progress = progress();
     ShadowReplay.Summary summary =
         replay.run(
             filter,

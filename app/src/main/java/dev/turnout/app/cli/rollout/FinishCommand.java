@@ -4,10 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.app.CommandFailure;
 import dev.turnout.app.RouteConnections;
+import dev.turnout.app.cli.CommandFiles;
 import dev.turnout.app.cli.ExitCode;
 import dev.turnout.app.cli.FreshQueueReading;
-import dev.turnout.app.cli.OutputFile;
-import dev.turnout.app.cli.ProgressLines;
 import dev.turnout.app.cli.ResultCommand;
 import dev.turnout.app.cli.Terminal;
 import dev.turnout.comparator.Period;
@@ -15,6 +14,7 @@ import dev.turnout.comparator.ReportFormat;
 import dev.turnout.comparator.ReportGenerator;
 import dev.turnout.comparator.report.Report;
 import dev.turnout.comparator.report.ReportText;
+import dev.turnout.comparator.tally.ComparisonProgress;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.connections.ConfigException;
@@ -68,7 +68,7 @@ public final class FinishCommand extends ResultCommand {
     FinishCheck.SignOff signOff;
     try (Store store = new Store(config.store());
         RouteConnections connections = new RouteConnections(route)) {
-      ProgressLines progress = new ProgressLines(err());
+      ComparisonProgress progress = progress();
       new OutcomeFiles(store, config, progress::reached).read(route);
       new FreshQueueReading(route, store).finish();
       Period lastDay = Period.since(store.now().minus(FinishCheck.QUIET));
@@ -77,13 +77,9 @@ public final class FinishCommand extends ResultCommand {
           new FinishCheck(route, connections, store, ending)
               .check(requireNonNull(report.routes().get(name)), store.now(), err()::println);
     }
-    if (json) {
-      printJson(signOff);
-    } else {
-      print(signOff);
-    }
+    print(signOff, () -> words(signOff));
     if (html != null) {
-      OutputFile.write(html, ReportFormat.HTML.render(report));
+      CommandFiles.write(html, ReportFormat.HTML.render(report));
     }
     if (!signOff.ready()) {
       throw new CommandFailure("Route " + name + " is not ready to be finished.");
@@ -91,7 +87,7 @@ public final class FinishCommand extends ResultCommand {
     return ExitCode.OK;
   }
 
-  private void print(FinishCheck.SignOff signOff) {
+  private void words(FinishCheck.SignOff signOff) {
     PrintWriter out = out();
     out.println(
         Terminal.painted(

@@ -41,16 +41,13 @@ public final class HistoryCommand extends ResultCommand {
         changes.put(route.name(), store.history().last(route.name(), limit));
       }
     }
-    if (json) {
-      printJson(new Printed(changes));
-    } else {
-      changes.forEach(
-          (route, list) -> {
-            out().println(route + (list.isEmpty() ? ": nothing yet" : ""));
-            list.forEach(change -> out().println(line(change)));
-          });
-    }
+    print(new Printed(changes), () -> changes.forEach(this::words));
     return ExitCode.OK;
+  }
+
+  private void words(String route, List<HistoryEntry> changes) {
+    out().println(route + (changes.isEmpty() ? ": nothing yet" : ""));
+    changes.forEach(change -> out().println(line(change)));
   }
 
   static String line(HistoryEntry change) {

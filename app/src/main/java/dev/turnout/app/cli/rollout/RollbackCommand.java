@@ -48,7 +48,7 @@ public final class RollbackCommand extends ResultCommand {
       }
     } catch (ConfigException mistake) {
       int exit =
-          RunningRouters.ask(
+          StoreFallback.ask(
               file(), name, mistake, (store, routes) -> carryOut(new Rollback(store, name)));
       warn("the file has a mistake, which did not stop the rollback: " + mistake.getMessage());
       return exit;

@@ -68,7 +68,7 @@ public final class StatusCommand extends ResultCommand {
       }
     } catch (ConfigException mistake) {
       return new Snapshot(
-          RunningRouters.ask(
+          StoreFallback.ask(
               file(), name, mistake, (store, routes) -> Status.ofRouters(routes, store)),
           mistake);
     }
@@ -80,7 +80,9 @@ public final class StatusCommand extends ResultCommand {
     for (Snapshot snapshot = first; !out().checkError(); snapshot = nextSnapshot()) {
       Status status = snapshot.status();
       String before =
-          json ? "" : (Terminal.isInteractive() ? CLEAR : "\n") + Terminal.time(status.at()) + "\n";
+          isJson()
+              ? ""
+              : (Terminal.isInteractive() ? CLEAR : "\n") + Terminal.time(status.at()) + "\n";
       out().print(before + render(status, recent.peekFirst()));
       out().flush();
       String problem =
@@ -106,6 +108,6 @@ public final class StatusCommand extends ResultCommand {
   }
 
   private String render(Status status, @Nullable Status earlier) {
-    return json ? ReportJson.write(status) : StatusText.of(status, earlier);
+    return isJson() ? ReportJson.write(status) : StatusText.of(status, earlier);
   }
 }

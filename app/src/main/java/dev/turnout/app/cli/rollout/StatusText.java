@@ -22,16 +22,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Formats a {@link Status} for the terminal. */
-final class StatusText {
-  private final PrintWriter out;
-  private final Status.Route route;
-  private final Instant now;
-
-  private StatusText(PrintWriter out, Status.Route route, Instant now) {
-    this.out = out;
-    this.route = route;
-    this.now = now;
-  }
+record StatusText(PrintWriter out, Status.Route route, Instant now) {
 
   /**
    * @param earlier a previous status to compute rates from, or null to show none
@@ -41,19 +32,19 @@ final class StatusText {
     PrintWriter out = new PrintWriter(text);
     status
         .routes()
-        .forEach(
-            (name, route) -> {
-              out.println(Terminal.painted(Tone.TITLE, name));
-              StatusText one = new StatusText(out, route, status.at());
-              one.split();
-              one.verdict();
-              one.routers();
-              if (earlier != null && earlier.routes().get(name) != null) {
-                one.rates(earlier.routes().get(name), Duration.between(earlier.at(), status.at()));
-              }
-              one.traffic();
-            });
+        .forEach((name, route) -> new StatusText(out, route, status.at()).print(name, earlier));
     return text.toString();
+  }
+
+  private void print(String name, @Nullable Status earlier) {
+    out.println(Terminal.painted(Tone.TITLE, name));
+    split();
+    verdict();
+    routers();
+    if (earlier != null && earlier.routes().get(name) != null) {
+      rates(earlier.routes().get(name), Duration.between(earlier.at(), now));
+    }
+    traffic();
   }
 
   private void split() {
@@ -66,13 +57,8 @@ final class StatusText {
                 requireNonNullElse(route.effectiveShare(), ReportText.UNKNOWN),
                 route.reason()));
     BigDecimal mirror = route.effectiveMirror();
-    Terminal.field(
-        out,
-        "mirror",
-        route.mirror()
-            + (mirror == null || mirror.compareTo(route.mirror()) == 0
-                ? ""
-                : ", effective " + mirror));
+    boolean asWritten = mirror == null || mirror.compareTo(route.mirror()) == 0;
+    Terminal.field(out, "mirror", route.mirror() + (asWritten ? "" : ", effective " + mirror));
     if (route.latch() != null) {
       Terminal.field(
           out,

@@ -50,14 +50,12 @@ public final class CheckCommand extends ResultCommand {
               CheckResult found = check.join();
               results.put(route, found);
               print(route, found);
-              if (!json && found.errors().isEmpty()) {
+              if (!isJson() && found.passed()) {
                 out().println(route + ": ok");
               }
             });
-    boolean ok =
-        process.errors().isEmpty()
-            && results.values().stream().allMatch(found -> found.errors().isEmpty());
-    if (json) {
+    boolean ok = process.passed() && results.values().stream().allMatch(CheckResult::passed);
+    if (isJson()) {
       printJson(new Result(ok, process.errors(), process.warnings(), results));
     }
     return ok ? ExitCode.OK : ExitCode.FAILURE;
@@ -79,14 +77,14 @@ public final class CheckCommand extends ResultCommand {
   }
 
   private void print(String subject, CheckResult found) {
-    if (!json) {
-      found
-          .created()
-          .forEach(queue -> out().println(subject + ": created " + Terminal.text(queue)));
-      found
-          .warnings()
-          .forEach(text -> out().println(subject + ": warning: " + Terminal.text(text)));
-      found.errors().forEach(text -> out().println(subject + ": error: " + Terminal.text(text)));
+    if (!isJson()) {
+      printEach(subject + ": created ", found.created());
+      printEach(subject + ": warning: ", found.warnings());
+      printEach(subject + ": error: ", found.errors());
     }
+  }
+
+  private void printEach(String lead, List<String> texts) {
+    texts.forEach(text -> out().println(lead + Terminal.text(text)));
   }
 }

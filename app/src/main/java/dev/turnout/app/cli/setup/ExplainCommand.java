@@ -1,5 +1,6 @@
 package dev.turnout.app.cli.setup;
 
+import dev.turnout.app.cli.CommandFiles;
 import dev.turnout.app.cli.ExitCode;
 import dev.turnout.app.cli.ResultCommand;
 import dev.turnout.app.cli.Terminal;
@@ -80,22 +81,18 @@ public final class ExplainCommand extends ResultCommand {
     }
     RouteConfig route = route(config(), name);
     Result result = body == null ? ofKey(route.split()) : ofBody(route, body);
-    if (json) {
-      printJson(result);
-    } else {
-      out()
-          .println(
-              result.side()
-                  + (result.mirrored() ? ", and a copy to the shadow" : "")
-                  + ": "
-                  + result.explanation());
-      Terminal.field(out(), "job type", result.jobType());
-      Terminal.field(out(), "message id", result.messageId());
-      Terminal.field(out(), "attempt", result.attempt());
-      Terminal.field(out(), "key", result.key());
-      Terminal.field(out(), "bucket", result.bucket());
-    }
+    print(result, () -> words(result));
     return ExitCode.OK;
+  }
+
+  private void words(Result result) {
+    String copy = result.mirrored() ? ", and a copy to the shadow" : "";
+    out().println(result.side() + copy + ": " + result.explanation());
+    Terminal.field(out(), "job type", result.jobType());
+    Terminal.field(out(), "message id", result.messageId());
+    Terminal.field(out(), "attempt", result.attempt());
+    Terminal.field(out(), "key", result.key());
+    Terminal.field(out(), "bucket", result.bucket());
   }
 
   /** With no type given, the answer is for a job type that may leave legacy. */
@@ -110,7 +107,9 @@ public final class ExplainCommand extends ResultCommand {
 
   private Result ofBody(RouteConfig route, Path file) {
     Message message =
-        route.broker().asDelivered(new PlainMessage(MessageFile.read(file), headers, properties));
+        route
+            .broker()
+            .asDelivered(new PlainMessage(CommandFiles.readBody(file), headers, properties));
     return explain(new JobReader(route.layout()).read(message), message, route.split());
   }
 

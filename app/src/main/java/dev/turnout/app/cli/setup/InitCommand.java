@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.app.CommandFailure;
+import dev.turnout.app.cli.CommandFiles;
 import dev.turnout.app.cli.ExitCode;
-import dev.turnout.app.cli.OutputFile;
 import dev.turnout.app.cli.ResultCommand;
 import dev.turnout.app.cli.Terminal;
 import dev.turnout.config.RouteConfig;
@@ -152,7 +152,7 @@ public final class InitCommand extends ResultCommand {
   }
 
   private Optional<FormatGuess> guess(Path body, String source, List<String> notes) {
-    byte[] bytes = MessageFile.read(body);
+    byte[] bytes = CommandFiles.readBody(body);
     if (bytes.length > MessageLimits.BODY_BYTES) {
       throw new ConfigException(
           body
@@ -194,7 +194,7 @@ public final class InitCommand extends ResultCommand {
           e);
     }
     if (spellsOutASecret(starter.broker(), route.url())) {
-      OutputFile.write(file(), "");
+      CommandFiles.write(file(), "");
       try {
         Files.setPosixFilePermissions(file(), PosixFilePermissions.fromString("rw-------"));
       } catch (IOException e) {
@@ -204,7 +204,7 @@ public final class InitCommand extends ResultCommand {
       notes.add(
           "Only you may read the file. Before sharing it, replace the password with ${NAME}.");
     }
-    OutputFile.write(file(), starter.text());
+    CommandFiles.write(file(), starter.text());
   }
 
   private static boolean spellsOutASecret(String written, Url url) {
@@ -214,7 +214,7 @@ public final class InitCommand extends ResultCommand {
 
   private void print(StarterFile starter, List<String> otherKeys, List<String> notes) {
     String label = starter.format().name().toLowerCase(Locale.ROOT);
-    if (json) {
+    if (isJson()) {
       printJson(
           new Result(file().toString(), starter.route(), label, starter.key(), otherKeys, notes));
       return;

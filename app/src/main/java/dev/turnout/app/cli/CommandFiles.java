@@ -3,14 +3,27 @@ package dev.turnout.app.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnout.app.CommandFailure;
+import dev.turnout.connections.ConfigException;
+import dev.turnout.messages.MessageLimits;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A file that a command was asked to write. */
-public final class OutputFile {
-  private OutputFile() {}
+/** Reads and writes the files that a command's options name, with errors that are fit to show. */
+public final class CommandFiles {
+  private CommandFiles() {}
+
+  /** {@code -} is standard input. Reads one byte over the limit, so that too large a body shows. */
+  public static byte[] readBody(Path file) {
+    try (InputStream in = file.toString().equals("-") ? System.in : Files.newInputStream(file)) {
+      return in.readNBytes(MessageLimits.BODY_BYTES + 1);
+    } catch (IOException e) {
+      throw new ConfigException(
+          "Cannot read " + file + "; give a file that holds the message's body.", e);
+    }
+  }
 
   public static void write(Path file, String text) {
     try {

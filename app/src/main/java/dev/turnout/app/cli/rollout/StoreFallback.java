@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Finds the running routers through the store when the file no longer loads. A mistake in the file,
  * or a variable that this shell lacks, must not prevent a status or a rollback.
  */
-final class RunningRouters {
-  private RunningRouters() {}
+final class StoreFallback {
+  private StoreFallback() {}
 
   /**
    * Throws the mistake unless the store that the file names has routers of the route. Without them
@@ -32,7 +32,7 @@ final class RunningRouters {
       ConfigException mistake,
       BiFunction<Store, List<String>, T> question) {
     Database database =
-        ConfigFile.storeOf(file).filter(RunningRouters::exists).orElseThrow(() -> mistake);
+        ConfigFile.storeOf(file).filter(StoreFallback::exists).orElseThrow(() -> mistake);
     try (Store store = new Store(database)) {
       List<String> routes =
           running(store, mistake).stream()
