@@ -30,7 +30,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One route's page, in the words and figures that its template shows. */
-public final class RouteView {
+public record RouteView(
+    Config config,
+    RouteConfig route,
+    Status status,
+    Map<String, Double> rates,
+    List<HistoryEntry> changes,
+    ReportCache.Contents cached,
+    boolean mayControl) {
   static final int CHANGES = 15;
 
   /**
@@ -60,35 +67,6 @@ public final class RouteView {
    */
   public record PlanStep(String name, String state) {}
 
-  private final Config config;
-  private final RouteConfig route;
-  private final Status status;
-  private final Status.Route now;
-  private final Map<String, Double> rates;
-  private final List<HistoryEntry> changes;
-  private final ReportCache.Contents findings;
-  private final boolean mayControl;
-  private final DateTimeFormatter times;
-
-  RouteView(
-      Config config,
-      RouteConfig route,
-      Status status,
-      Map<String, Double> rates,
-      List<HistoryEntry> changes,
-      ReportCache.Contents findings,
-      boolean mayControl) {
-    this.config = config;
-    this.route = route;
-    this.status = status;
-    this.rates = rates;
-    this.changes = changes;
-    this.findings = findings;
-    this.mayControl = mayControl;
-    now = requireNonNull(status.routes().get(route.name()));
-    times = ReportLayout.times(config.reports().zone());
-  }
-
   static Verdict tone(Status.Route route) {
     return isStopped(route) || route.latch() != null || route.freeze() != null
         ? Verdict.ABORT
@@ -116,15 +94,15 @@ public final class RouteView {
   }
 
   public String tone() {
-    return tone(now).label();
+    return tone(current()).label();
   }
 
   public String headline() {
-    return headline(now);
+    return headline(current());
   }
 
   public String time() {
-    return times.format(status.at());
+    return times().format(status.at());
   }
 
   public boolean hasSiblings() {
@@ -136,33 +114,33 @@ public final class RouteView {
   }
 
   public boolean mayRollBack() {
-    return mayControl && now.latch() == null;
+    return mayControl && current().latch() == null;
   }
 
   public String summary() {
-    return "Share %s: %s".formatted(DashboardTables.percent(now.effectiveShare()), now.reason());
+    return "Share %s: %s"
+        .formatted(DashboardTables.percent(current().effectiveShare()), current().reason());
   }
 
   /** The problems and warnings to show at the top of the page. */
   public List<String> notices() {
+    Status.Route now = current();
     List<@Nullable String> notices = new ArrayList<>();
     notices.add(status.problem());
     if (now.latch() != null) {
       notices.add(
           "Since %s. The file's share is %s, and `turnout resume %s` clears the rollback."
               .formatted(
-                  times.format(now.latch().at()),
+                  times().format(now.latch().at()),
                   DashboardTables.percent(now.share()),
                   route.name()));
     }
     notices.add(now.warning() == null ? null : "Warning: " + now.warning());
     notices.add(now.freeze() == null ? null : "Frozen: " + now.freeze().text());
     notices.add(now.reclaim() == null ? null : "Reclaim: " + now.reclaim().words());
-    now.routers()
-        .forEach(
-            router ->
-                notices.add(
-                    router.problem() == null ? null : "A router says: " + router.problem()));
+    for (Status.Router router : now.routers()) {
+      notices.add(router.problem() == null ? null : "A router says: " + router.problem());
+    }
     if (now.routed() != null && now.routed().values().stream().allMatch(count -> count == 0)) {
       notices.add("No message has come from " + source() + " yet.");
     }
@@ -181,7 +159,7 @@ public final class RouteView {
               rates.getOrDefault(Side.LEGACY.label(), 0.0)
                   + rates.getOrDefault(Side.CANDIDATE.label(), 0.0)));
     }
-    Status.Queue queue = now.queues().get(Status.SOURCE);
+    Status.Queue queue = current().queues().get(Status.SOURCE);
     if (queue != null) {
       facts.add(queue.words());
     }
@@ -189,29 +167,35 @@ public final class RouteView {
   }
 
   public List<Branch> branches() {
-    BigDecimal share = now.effectiveShare();
-    BigDecimal mirror = now.effectiveMirror();
+    BigDecimal share = current().effectiveShare();
+    BigDecimal mirror = current().effectiveMirror();
     BigDecimal rest = share == null ? null : BigDecimal.valueOf(100).subtract(share);
     List<Branch> branches = new ArrayList<>(List.of(branch(Side.LEGACY, rest)));
     if (route.topology().candidate() != null) {
       branches.add(branch(Side.CANDIDATE, share));
     }
     if (route.topology().shadow() != null || (mirror != null && mirror.signum() > 0)) {
-      branches.add(branch(Side.SHADOW, mirror == null || rest == null ? null : mirror.min(rest)));
+      branches.add(
+          branch(Side.SHADOW, mirror == null || rest == null ? null : copied(mirror, rest)));
     }
     return branches;
   }
 
+  /** Only legacy's keys are copied, except at share 100, where the candidate's are. */
+  private static BigDecimal copied(BigDecimal mirror, BigDecimal legacyPercent) {
+    return legacyPercent.signum() == 0 ? mirror : mirror.min(legacyPercent);
+  }
+
   private Branch branch(Side side, @Nullable BigDecimal percent) {
     Double rate = rates.get(side.label());
-    Status.Queue queue = now.queues().get(side.label());
-    Long letters = findings.deadLetters().get(side);
+    Status.Queue queue = current().queues().get(side.label());
+    Long letters = cached.deadLetters().get(side);
     List<String> facts = new ArrayList<>();
     if (rate != null) {
       facts.add(rate(rate));
     }
-    if (now.routed() != null) {
-      facts.add(ReportText.number(now.routed().get(side.label())) + " routed");
+    if (current().routed() != null) {
+      facts.add(ReportText.number(current().routed().get(side.label())) + " routed");
     }
     if (queue != null) {
       facts.add(queue.words());
@@ -233,7 +217,7 @@ public final class RouteView {
   }
 
   public List<PlanStep> planSteps() {
-    Status.Progress plan = now.plan();
+    Status.Progress plan = current().plan();
     if (plan == null || route.plan() == null) {
       return List.of();
     }
@@ -253,11 +237,11 @@ public final class RouteView {
   }
 
   public String planOutlook() {
-    Status.Progress plan = requireNonNull(now.plan());
+    Status.Progress plan = requireNonNull(current().plan());
     return plan.next() == null
         ? "The plan is at its last step."
         : "Step "
-            + plan.words(times::format)
+            + plan.words(times()::format)
             + "."
             + (plan.promotion() == null ? "" : " " + plan.promotion().detail());
   }
@@ -266,18 +250,18 @@ public final class RouteView {
     return List.of(
         section(
             "Checks",
-            ReportLayout.limits(now.checks(), times),
+            ReportLayout.limits(current().checks(), times()),
             "The guard has not judged this step lately. It judges while the share or the mirror is above 0."));
   }
 
   public List<Page.Section> evidence() {
-    Report report = findings.report();
+    Report report = cached.report();
     List<Page.Section> sections =
         report == null ? List.of() : ReportLayout.excerpt(report, route.name());
     String instead =
         report != null
             ? "No consumer has reported an outcome in the last hour."
-            : requireNonNullElse(findings.problem(), "The last hour is being compared.");
+            : requireNonNullElse(cached.problem(), "The last hour is being compared.");
     return sections.isEmpty() ? List.of(section("Over time", Stream.empty(), instead)) : sections;
   }
 
@@ -285,12 +269,20 @@ public final class RouteView {
     List<HistoryEntry> newestFirst = new ArrayList<>(changes);
     Collections.reverse(newestFirst);
     return List.of(
-        section("History", ReportLayout.history(newestFirst, times), "Nothing is known."),
-        section("Routers", DashboardTables.routers(now.routers()), "None is known."),
+        section("History", ReportLayout.history(newestFirst, times()), "Nothing is known."),
+        section("Routers", DashboardTables.routers(current().routers()), "None is known."),
         section(
             "Past reports",
-            ReportIndex.table(findings.pastReports(), "reports/"),
+            ReportIndex.table(cached.pastReports(), "reports/"),
             "The next is written at " + config.reports().at() + "."));
+  }
+
+  private Status.Route current() {
+    return requireNonNull(status.routes().get(route.name()));
+  }
+
+  private DateTimeFormatter times() {
+    return ReportLayout.times(config.reports().zone());
   }
 
   private static Page.Section section(String title, Stream<Page.Part> parts, String whenEmpty) {
