@@ -9,13 +9,17 @@ public interface Message {
   byte[] body();
 
   /** Headers as text, for reading and showing. Forwarding never goes through this view. */
-  Map<String, String> headers();
+  default Map<String, String> headers() {
+    return Map.of();
+  }
 
   /**
    * The broker's own fields as text, in snake case: {@code message_id}, {@code type}, {@code
    * content_encoding}, {@code kafka_key}, {@code group_id}, a jobs table's other columns.
    */
-  Map<String, String> properties();
+  default Map<String, String> properties() {
+    return Map.of();
+  }
 
   default @Nullable String header(String name) {
     return headers().get(name);

@@ -25,7 +25,7 @@ public final class SymfonyWrapper {
   private SymfonyWrapper() {}
 
   /** Returns the wrapped message, or null when the bytes are not this wrapper. */
-  public static @Nullable Message open(byte[] wrapped) {
+  static @Nullable Message open(byte[] wrapped) {
     try (JsonParser json = parser(wrapped)) {
       if (json.nextToken() != JsonToken.START_OBJECT) {
         return null;

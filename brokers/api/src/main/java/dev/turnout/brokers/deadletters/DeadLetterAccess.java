@@ -7,6 +7,6 @@ public interface DeadLetterAccess {
   /** Opens a dead-letter queue, to list its messages and replay them. */
   DeadLetterReader openDeadLetters(QueueRef dlq);
 
-  /** Counts new dead letters. By they are inferred from rises in the queue's depth. */
+  /** Counts new dead letters. A broker with no count can use {@link DebouncedDepthCounter}. */
   DeadLetterCounter deadLetterCounter(QueueRef dlq);
 }

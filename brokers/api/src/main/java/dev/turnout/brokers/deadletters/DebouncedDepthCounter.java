@@ -11,32 +11,58 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts new dead letters as rises in a depth that can dip and recover, because somebody is listing
- * the letters or the broker's counters lag. A recovery would count as arrivals, so a lower depth is
- * accepted only once it has lasted with nobody reading the queue.
+ * Counts new dead letters as rises in a queue's depth, for brokers that keep no count. The depth
+ * can dip and recover, because somebody is listing the letters or the broker's counters lag. A
+ * recovery would count as arrivals, so a lower depth is accepted only once it has lasted.
  *
- * <p>The cursor holds the accepted depth and, while the queue is lower and unread, when it fell.
+ * <p>The cursor holds the accepted depth and, while a lower one is settling, when it fell.
+ *
+ * @param settling how long the broker's counters can lag
  */
-public record DebouncedDepthCounter(Supplier<QueueState> probe, Duration settling, Clock clock)
+public record DebouncedDepthCounter(Duration settling, Clock clock, Supplier<Reading> read)
     implements DeadLetterCounter {
-  @Override
-  public Arrivals since(@Nullable String cursor) {
-    QueueState state = probe.get();
-    if (state.ready() == null) {
+  /**
+   * @param hidden letters that the depth leaves out for now
+   * @param mayRecover whether a dip may be a reader's doing, so that it is never accepted
+   * @param doubt as in {@link Arrivals}
+   */
+  public record Reading(long depth, long hidden, boolean mayRecover, @Nullable String doubt) {}
+
+  /** For a broker whose counters lag. */
+  public DebouncedDepthCounter(Supplier<QueueState> probe, Duration settling, Clock clock) {
+    this(settling, clock, () -> reading(probe.get(), true));
+  }
+
+  /** For a broker whose counters are exact, so that a lower depth is accepted at once. */
+  public static DeadLetterCounter exact(Supplier<QueueState> probe) {
+    return new DebouncedDepthCounter(
+        Duration.ZERO, Clock.systemUTC(), () -> reading(probe.get(), false));
+  }
+
+  private static Reading reading(QueueState state, boolean lags) {
+    Long total = state.total();
+    if (total == null) {
       throw new BrokerException("The broker did not give the dead-letter queue's depth.");
     }
-    // Held letters are left out: lagging counters can show one letter as both ready and held.
-    long depth = state.ready() + requireNonNullElse(state.delayed(), 0L);
     long held = requireNonNullElse(state.inFlight(), 0L);
-    boolean read = held > 0 || requireNonNullElse(state.consumers(), 0) > 0;
-    String[] parts = (cursor == null ? Long.toString(depth + held) : cursor).split("@");
-    long believed = Long.parseLong(parts[0]);
-    if (depth >= believed || read) {
+    boolean consumed = held > 0 || requireNonNullElse(state.consumers(), 0) > 0;
+    String doubt = consumed ? "a consumer reads the queue, so its depth can hide arrivals" : null;
+    // Lagging counters can show one letter as both ready and held, so held ones are left out.
+    return lags
+        ? new Reading(total - held, held, consumed, doubt)
+        : new Reading(total, 0, false, doubt);
+  }
+
+  @Override
+  public Arrivals since(@Nullable String cursor) {
+    Reading now = read.get();
+    long depth = now.depth();
+    String[] parts = (cursor == null ? Long.toString(depth + now.hidden()) : cursor).split("@");
+    long accepted = Long.parseLong(parts[0]);
+    if (depth >= accepted || now.mayRecover() || settling.isZero()) {
+      long next = now.mayRecover() ? Math.max(depth, accepted) : depth;
       return new Arrivals(
-          Math.max(0, depth - believed),
-          read ? "a consumer reads the queue, so its depth can hide arrivals" : null,
-          List.of(),
-          Long.toString(Math.max(depth, believed)));
+          Math.max(0, depth - accepted), now.doubt(), List.of(), Long.toString(next));
     }
     long fellAt = parts.length > 1 ? Long.parseLong(parts[1]) : clock.millis();
     boolean settled = clock.millis() - fellAt >= settling.toMillis();
@@ -44,6 +70,6 @@ public record DebouncedDepthCounter(Supplier<QueueState> probe, Duration settlin
         0,
         "the queue's depth has fallen, which can hide arrivals",
         List.of(),
-        settled ? Long.toString(depth) : believed + "@" + fellAt);
+        settled ? Long.toString(depth) : accepted + "@" + fellAt);
   }
 }

@@ -1,9 +1,9 @@
 package dev.turnout.brokers.routing;
 
+import dev.turnout.brokers.Poller;
 import dev.turnout.connections.Options;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,14 +15,6 @@ public abstract class PollingSource implements Source {
   /** Far longer than most workers' own timeout: a job taken from a live worker runs twice. */
   public static final Duration RETRY_AFTER = Duration.ofHours(1);
 
-  private static final long FIRST_PAUSE_NANOS = Duration.ofMillis(1).toNanos();
-  private static final long LONGEST_REST_NANOS = Duration.ofSeconds(1).toNanos();
-
-  /** Limits all idle routes together to about 400 polls a second. */
-  private static final long TURN_NANOS = Duration.ofSeconds(1).toNanos() / 400;
-
-  private static final AtomicInteger WAITING = new AtomicInteger();
-
   /** A batch that reports its progress, which decides when the source polls next. */
   public interface PolledBatch extends Batch {
     boolean isSettled();
@@ -31,18 +23,16 @@ public abstract class PollingSource implements Source {
     boolean changedAnything();
   }
 
-  private final long pollNanos;
+  private final Poller poller;
   private @Nullable PolledBatch open;
   private @Nullable PolledBatch ahead;
   private boolean stopped;
-  private long nextPoll = System.nanoTime();
-  private long pauseNanos;
 
   /**
    * @param poll the longest pause between two polls that find nothing
    */
   protected PollingSource(Duration poll) {
-    pollNanos = poll.toNanos();
+    poller = Poller.forRoute(poll);
   }
 
   /** Reads {@code retry_after}: how long a worker may hold a job before it counts as abandoned. */
@@ -72,7 +62,6 @@ public abstract class PollingSource implements Source {
 
   @Override
   public final @Nullable Batch fetch(Duration wait) {
-    long deadline = System.nanoTime() + wait.toNanos();
     while (open != null) {
       if (!open.isSettled()) {
         if (ahead != null || stopped) {
@@ -82,39 +71,17 @@ public abstract class PollingSource implements Source {
         return ahead;
       }
       if (open.changedAnything()) {
-        pauseNanos = 0;
+        poller.reset();
       } else {
-        pause(0);
+        poller.pause(0);
       }
       open = ahead;
       ahead = null;
     }
-    while (!stopped && !Thread.currentThread().isInterrupted()) {
-      long start = System.nanoTime();
-      if (start - nextPoll >= 0) {
-        open = readBatch();
-        if (open != null) {
-          return open;
-        }
-        pause(System.nanoTime() - start);
-      }
-      long now = System.nanoTime();
-      if (now - deadline >= 0) {
-        break;
-      }
-      WAITING.incrementAndGet();
-      LockSupport.parkNanos(Math.min(deadline - now, nextPoll - now));
-      WAITING.decrementAndGet();
+    if (!stopped && !Thread.currentThread().isInterrupted()) {
+      open = poller.await(wait, this::hold, () -> Optional.ofNullable(readBatch())).orElse(null);
     }
-    return null;
-  }
-
-  /** Backs off to {@code poll} while idle, and longer after a slow read to spare the server. */
-  private void pause(long readNanos) {
-    long longest = Math.max(pollNanos, WAITING.get() * TURN_NANOS);
-    pauseNanos = Math.min(longest, Math.max(FIRST_PAUSE_NANOS, pauseNanos * 2));
-    long rest = Math.min(4 * readNanos, LONGEST_REST_NANOS);
-    nextPoll = System.nanoTime() + Math.max(pauseNanos, rest);
+    return open;
   }
 
   @Override

@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** How a send ended, by what the caller may do next. Reasons are plain words, with no secret. */
 public sealed interface SendResult {
   SendResult CONFIRMED = new Confirmed(null);
+  SendResult GONE = new Gone();
 
   /** Why a send was not confirmed. */
   static String reasonOf(SendResult failure) {

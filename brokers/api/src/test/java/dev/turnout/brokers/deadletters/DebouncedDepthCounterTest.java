@@ -7,6 +7,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class DebouncedDepthCounterTest {
@@ -38,6 +39,15 @@ class DebouncedDepthCounterTest {
     assertThat(read(500, 0, 5).count()).isZero();
     assertThat(read(510, 6, 5).count()).isOne();
     assertThat(read(520, 6).count()).isZero();
+  }
+
+  @Test
+  void exactCountersIncludeHeldLettersAndAcceptAFallAtOnce() {
+    assertThat(DebouncedDepthCounter.exact(() -> new QueueState(2L, 0L, 5L, null, null)).since("5"))
+        .returns(2L, DeadLetterCounter.Arrivals::count)
+        .returns("7", DeadLetterCounter.Arrivals::cursor);
+    assertThat(DebouncedDepthCounter.exact(() -> new QueueState(1L, 0L, 0L, null, null)).since("7"))
+        .isEqualTo(new DeadLetterCounter.Arrivals(0, null, List.of(), "1"));
   }
 
   private DeadLetterCounter.Arrivals read(int second, long depth) {

@@ -1,5 +1,7 @@
 package dev.turnout.brokers.beanstalkd;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
@@ -7,9 +9,9 @@ import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.beanstalkd.client.BeanstalkdConnection;
 import dev.turnout.brokers.beanstalkd.client.BeanstalkdJob;
 import dev.turnout.brokers.beanstalkd.client.BeanstalkdProducer;
+import dev.turnout.brokers.beanstalkd.client.ReopeningConnection;
 import dev.turnout.brokers.beanstalkd.client.Tube;
 import dev.turnout.brokers.beanstalkd.deadletters.BeanstalkdDeadLetters;
-import dev.turnout.brokers.beanstalkd.deadletters.BuriedJobCounter;
 import dev.turnout.brokers.beanstalkd.inspection.BeanstalkdLatch;
 import dev.turnout.brokers.beanstalkd.inspection.BeanstalkdQueueInspector;
 import dev.turnout.brokers.beanstalkd.inspection.BeanstalkdRouteCheck;
@@ -18,7 +20,8 @@ import dev.turnout.brokers.beanstalkd.routing.BeanstalkdSink;
 import dev.turnout.brokers.beanstalkd.routing.BeanstalkdSource;
 import dev.turnout.brokers.deadletters.DeadLetterCounter;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
-import dev.turnout.brokers.deadletters.DepthRiseCounter;
+import dev.turnout.brokers.deadletters.DebouncedDepthCounter;
+import dev.turnout.brokers.deadletters.DebouncedDepthCounter.Reading;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.inspection.LatchSlot;
 import dev.turnout.brokers.inspection.QueueState;
@@ -27,34 +30,32 @@ import dev.turnout.brokers.routing.Source;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Message;
 import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /** Beanstalkd as one route's broker. A queue is a tube. */
 final class BeanstalkdBroker implements Broker {
   private final Url.Host server;
   private final Topology topology;
-  private final BeanstalkdQueueInspector probe = new BeanstalkdQueueInspector();
-  private @Nullable BeanstalkdConnection monitor;
+  private final BeanstalkdQueueInspector inspector = new BeanstalkdQueueInspector();
+  private final ReopeningConnection monitor;
 
   private interface Opening<T> {
     T open() throws IOException;
   }
 
-  private interface Inspection<T> {
-    T apply(BeanstalkdConnection connection) throws IOException;
-  }
-
   BeanstalkdBroker(Url.Host server, Topology topology) {
     this.server = server;
     this.topology = topology;
+    monitor = new ReopeningConnection(server);
   }
 
   @Override
   public List<Finding> check() {
-    return inspect(connection -> BeanstalkdRouteCheck.findings(connection, topology));
+    return monitor.call(connection -> BeanstalkdRouteCheck.findings(connection, topology));
   }
 
   /** A tube appears when it is first used, so there is nothing to do. */
@@ -74,22 +75,7 @@ final class BeanstalkdBroker implements Broker {
 
   @Override
   public LatchSlot latch(QueueRef queue) {
-    BeanstalkdLatch latch = BeanstalkdLatch.beside(Tube.of(queue));
-    return new LatchSlot() {
-      @Override
-      public @Nullable String read() {
-        return inspect(latch::read).orElse(null);
-      }
-
-      @Override
-      public void write(String text) {
-        inspect(connection -> latch.write(connection, text));
-      }
-
-      /** Beanstalkd has no logins. */
-      @Override
-      public void check() {}
-    };
+    return new BeanstalkdLatch(monitor, Tube.of(queue).latch());
   }
 
   @Override
@@ -99,13 +85,23 @@ final class BeanstalkdBroker implements Broker {
 
   @Override
   public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
-    DeadLetterCounter byDepth = new DepthRiseCounter(() -> probe(dlq));
     return Tube.of(dlq).buried()
-        ? new BuriedJobCounter(
-            byDepth,
-            () ->
-                inspect(open -> open.stats("stats-tube " + BeanstalkdDeadLetters.READING) != null))
-        : byDepth;
+        ? new DebouncedDepthCounter(Duration.ZERO, Clock.systemUTC(), () -> countBuried(dlq))
+        : DebouncedDepthCounter.exact(() -> probe(dlq));
+  }
+
+  /** While {@code turnout dlq} lists buried jobs, the one that it is looking at is not counted. */
+  private Reading countBuried(QueueRef dlq) {
+    boolean before = isListingBuried();
+    long depth = requireNonNull(probe(dlq).ready());
+    return before || isListingBuried()
+        ? new Reading(
+            depth, 1, true, "`turnout dlq` was reading buried jobs, which can hide arrivals")
+        : new Reading(depth, 0, false, null);
+  }
+
+  private boolean isListingBuried() {
+    return monitor.call(open -> open.stats("stats-tube " + BeanstalkdDeadLetters.READING) != null);
   }
 
   private static Tube consumable(QueueRef queue) {
@@ -153,7 +149,7 @@ final class BeanstalkdBroker implements Broker {
 
   @Override
   public QueueState probe(QueueRef queue) {
-    return inspect(connection -> probe.probe(connection, Tube.of(queue)));
+    return monitor.call(connection -> inspector.probe(connection, Tube.of(queue)));
   }
 
   @Override
@@ -161,26 +157,8 @@ final class BeanstalkdBroker implements Broker {
     return BeanstalkdJob.restore(body, metadata);
   }
 
-  private synchronized <T> T inspect(Inspection<T> inspection) {
-    try {
-      if (monitor != null && monitor.isStale()) {
-        close();
-      }
-      if (monitor == null) {
-        monitor = new BeanstalkdConnection(server);
-      }
-      return inspection.apply(monitor);
-    } catch (IOException e) {
-      close();
-      throw BeanstalkdConnection.failure(server, e);
-    }
-  }
-
   @Override
-  public synchronized void close() {
-    if (monitor != null) {
-      monitor.close();
-      monitor = null;
-    }
+  public void close() {
+    monitor.close();
   }
 }

@@ -4,7 +4,6 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.deadletters.DeadLetterCounter;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
-import dev.turnout.brokers.deadletters.DepthRiseCounter;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.inspection.LatchSlot;
 import dev.turnout.brokers.inspection.QueueState;
@@ -72,7 +71,7 @@ final class RedisBroker implements Broker {
 
   @Override
   public LatchSlot latch(QueueRef queue) {
-    return new RedisLatch(connection, settings.key(queue));
+    return new RedisLatch(connection, settings.latchKey(queue));
   }
 
   @Override
@@ -87,9 +86,7 @@ final class RedisBroker implements Broker {
 
   @Override
   public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
-    return structure
-        .deadLetterCounter(connection, dlq)
-        .orElseGet(() -> new DepthRiseCounter(() -> probe(dlq)));
+    return structure.deadLetterCounter(connection, dlq);
   }
 
   @Override

@@ -34,7 +34,10 @@ public enum RedisConvention {
 
   /** A queue's main key. The framework's infix is added unless the prefix or name has it. */
   public String key(String prefix, String queue) {
-    boolean spelled = prefix.endsWith(infix) || queue.contains(infix);
-    return prefix + (spelled ? "" : infix) + queue;
+    // Sidekiq's namespace ends in a colon, so `jobqueue:` is only a namespace. Laravel's prefix may
+    // end in anything.
+    boolean inPrefix =
+        this == SIDEKIQ ? (":" + prefix).endsWith(":" + infix) : prefix.endsWith(infix);
+    return prefix + (inPrefix || queue.contains(infix) ? "" : infix) + queue;
   }
 }

@@ -66,6 +66,11 @@ public record RedisSettings(
     return convention.key(prefix, queue.name());
   }
 
+  /** It starts with the queue's key, to share its hash slot and ACL rule. */
+  public String latchKey(QueueRef queue) {
+    return key(queue) + ":turnout-latch";
+  }
+
   /** The key that marks the queue as a shadow queue, once it has been sent copies. */
   public String shadowMark(QueueRef queue) {
     return key(queue) + ":turnout:shadow";

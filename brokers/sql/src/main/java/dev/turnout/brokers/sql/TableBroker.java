@@ -5,7 +5,7 @@ import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.deadletters.DeadLetterCounter;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
-import dev.turnout.brokers.deadletters.DepthRiseCounter;
+import dev.turnout.brokers.deadletters.DebouncedDepthCounter;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.inspection.LatchSlot;
 import dev.turnout.brokers.inspection.QueueState;
@@ -37,8 +37,7 @@ final class TableBroker implements Broker {
 
   TableBroker(TableSettings settings) {
     this.settings = settings;
-    connection =
-        new TableConnection(settings.database(), settings.mapping(), ConnectionPurpose.LOOKING);
+    connection = settings.connection(ConnectionPurpose.LOOKING);
   }
 
   @Override
@@ -112,9 +111,7 @@ final class TableBroker implements Broker {
   public DeadLetterReader openDeadLetters(QueueRef dlq) {
     DeadLetterRows rows = new DeadLetterRows(settings.topology().format(), dlq.name());
     return new TableDeadLetters(
-        new TableConnection(settings.database(), settings.mapping(), ConnectionPurpose.LOOKING),
-        rows,
-        () -> rows.count(connection));
+        settings.connection(ConnectionPurpose.LOOKING), rows, () -> rows.count(connection));
   }
 
   @Override
@@ -125,7 +122,7 @@ final class TableBroker implements Broker {
 
   @Override
   public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
-    DeadLetterCounter byDepth = new DepthRiseCounter(() -> probe(dlq));
+    DeadLetterCounter byDepth = DebouncedDepthCounter.exact(() -> probe(dlq));
     return cursor ->
         connection.onTable(
             (session, table) ->

@@ -4,6 +4,8 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.Capabilities;
 import dev.turnout.brokers.Topology;
+import dev.turnout.brokers.sql.client.ConnectionPurpose;
+import dev.turnout.brokers.sql.client.TableConnection;
 import dev.turnout.connections.Database;
 import dev.turnout.connections.Url;
 import java.time.Duration;
@@ -19,6 +21,11 @@ public record TableSettings(
   @Override
   public Broker open() {
     return new TableBroker(this);
+  }
+
+  /** Does no I/O. */
+  public TableConnection connection(ConnectionPurpose purpose) {
+    return new TableConnection(database, mapping, purpose);
   }
 
   @Override

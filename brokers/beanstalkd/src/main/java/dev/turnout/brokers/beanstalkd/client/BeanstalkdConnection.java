@@ -28,6 +28,7 @@ public final class BeanstalkdConnection implements AutoCloseable {
 
   private final TimeoutSocket socket;
   private final byte[] line = new byte[MOST_LINE_BYTES];
+  private @Nullable Tube used;
 
   /** A reply's first line. */
   public record Reply(String line) {
@@ -89,7 +90,7 @@ public final class BeanstalkdConnection implements AutoCloseable {
   public static BeanstalkdConnection using(Url.Host server, Tube tube) throws IOException {
     BeanstalkdConnection connection = new BeanstalkdConnection(server);
     try {
-      connection.ask("use " + tube.name()).require("USING");
+      connection.use(tube);
       return connection;
     } catch (IOException e) {
       connection.close();
@@ -104,21 +105,27 @@ public final class BeanstalkdConnection implements AutoCloseable {
         cause);
   }
 
+  /** Waits for the answer: puts behind a {@code use} that failed would land in another tube. */
+  public void use(Tube tube) throws IOException {
+    if (!tube.equals(used)) {
+      ask("use " + tube.name()).require("USING");
+      used = tube;
+    }
+  }
+
+  /** Does nothing to a job that is gone, or that another client has reserved. */
+  public void delete(long id) throws IOException {
+    ask("delete " + id).require("DELETED", "NOT_FOUND");
+  }
+
   public void command(String text) throws IOException {
     socket.write(text.getBytes(US_ASCII));
     socket.write(END);
   }
 
   void put(BeanstalkdJob job, long delaySeconds) throws IOException {
-    command(
-        "put "
-            + job.priority()
-            + " "
-            + delaySeconds
-            + " "
-            + job.ttrSeconds()
-            + " "
-            + job.body().length);
+    String settings = job.priority() + " " + delaySeconds + " " + job.ttrSeconds();
+    command("put " + settings + " " + job.body().length);
     socket.write(job.body());
     socket.write(END);
   }
@@ -129,7 +136,7 @@ public final class BeanstalkdConnection implements AutoCloseable {
   }
 
   /** Whether the server has hung up, as it does on a restart. Call it only between commands. */
-  public boolean isStale() {
+  boolean isStale() {
     try {
       return hasReply(Duration.ZERO);
     } catch (IOException closed) {

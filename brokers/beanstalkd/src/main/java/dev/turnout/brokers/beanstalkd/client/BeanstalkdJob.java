@@ -62,11 +62,6 @@ public record BeanstalkdJob(long id, byte[] body, long priority, long ttrSeconds
   }
 
   @Override
-  public Map<String, String> headers() {
-    return Map.of();
-  }
-
-  @Override
   public Map<String, String> properties() {
     return Map.of("priority", Long.toString(priority), "ttr", Long.toString(ttrSeconds));
   }

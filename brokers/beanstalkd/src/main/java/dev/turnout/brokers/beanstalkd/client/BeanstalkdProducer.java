@@ -2,6 +2,7 @@ package dev.turnout.brokers.beanstalkd.client;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.routing.Send;
 import dev.turnout.brokers.routing.SendResult;
@@ -15,19 +16,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Puts jobs over a connection of its own, which it opens again after a failure. */
 public final class BeanstalkdProducer implements AutoCloseable {
   /** A delay that never ends. It keeps workers from a job between its put and its burial. */
   public static final long NEVER_SECONDS = Integer.MAX_VALUE;
 
-  private final Url.Host server;
-  private @Nullable BeanstalkdConnection connection;
-  private @Nullable String using;
+  private final ReopeningConnection connection;
 
   public BeanstalkdProducer(Url.Host server) {
-    this.server = server;
+    connection = new ReopeningConnection(server);
   }
 
   /** Never fails. Keeps the order within each destination. */
@@ -38,27 +36,30 @@ public final class BeanstalkdProducer implements AutoCloseable {
       byQueue.computeIfAbsent(sends.get(i).destination(), queue -> new ArrayList<>()).add(i);
     }
     try {
-      for (Map.Entry<QueueRef, List<Integer>> each : byQueue.entrySet()) {
-        List<Integer> all = each.getValue();
+      for (List<Integer> all : byQueue.values()) {
         for (int first = 0; first < all.size(); first += BeanstalkdConnection.MOST_PIPELINED) {
           int end = Math.min(all.size(), first + BeanstalkdConnection.MOST_PIPELINED);
-          put(Tube.of(each.getKey()), sends, all.subList(first, end), delaySeconds, results);
+          List<Integer> chosen = all.subList(first, end);
+          connection.call(open -> put(open, sends, chosen, delaySeconds, results));
         }
       }
-    } catch (IOException e) {
-      close();
-      SendResult unknown =
-          new SendResult.Unknown(
-              requireNonNull(BeanstalkdConnection.failure(server, e).getMessage()));
+    } catch (BrokerException e) {
+      SendResult unknown = new SendResult.Unknown(requireNonNull(e.getMessage()));
       Arrays.setAll(results, i -> Objects.requireNonNullElse(results[i], unknown));
     }
     return Arrays.asList(results);
   }
 
-  private void put(
-      Tube tube, List<Send> sends, List<Integer> chosen, long delaySeconds, SendResult[] results)
+  /** Puts the chosen sends, which share a destination, and fills in their results. */
+  private static SendResult[] put(
+      BeanstalkdConnection open,
+      List<Send> sends,
+      List<Integer> chosen,
+      long delaySeconds,
+      SendResult[] results)
       throws IOException {
-    BeanstalkdConnection open = use(tube);
+    Tube tube = Tube.of(sends.get(chosen.get(0)).destination());
+    open.use(tube);
     for (int i : chosen) {
       BeanstalkdJob job = BeanstalkdJob.of(sends.get(i).message());
       MessageEdit revision = sends.get(i).revision();
@@ -80,36 +81,15 @@ public final class BeanstalkdProducer implements AutoCloseable {
       }
       results[i] = result(open, reply);
     }
+    return results;
   }
 
   public boolean hasDelayed(Tube tube) {
-    try {
-      BeanstalkdStats stats = connected().stats("stats-tube " + tube.name());
-      return stats != null && stats.number("current-jobs-delayed") > 0;
-    } catch (IOException e) {
-      close();
-      throw BeanstalkdConnection.failure(server, e);
-    }
-  }
-
-  /** Waits for the answer: puts behind a {@code use} that failed would land in another tube. */
-  private BeanstalkdConnection use(Tube tube) throws IOException {
-    BeanstalkdConnection open = connected();
-    if (!tube.name().equals(using)) {
-      open.ask("use " + tube.name()).require("USING");
-      using = tube.name();
-    }
-    return open;
-  }
-
-  private BeanstalkdConnection connected() throws IOException {
-    if (connection != null && connection.isStale()) {
-      close();
-    }
-    if (connection == null) {
-      connection = new BeanstalkdConnection(server);
-    }
-    return connection;
+    return connection.call(
+        open -> {
+          BeanstalkdStats stats = open.stats("stats-tube " + tube.name());
+          return stats != null && stats.number("current-jobs-delayed") > 0;
+        });
   }
 
   private static SendResult result(BeanstalkdConnection open, BeanstalkdConnection.Reply reply)
@@ -133,10 +113,6 @@ public final class BeanstalkdProducer implements AutoCloseable {
 
   @Override
   public void close() {
-    if (connection != null) {
-      connection.close();
-    }
-    connection = null;
-    using = null;
+    connection.close();
   }
 }

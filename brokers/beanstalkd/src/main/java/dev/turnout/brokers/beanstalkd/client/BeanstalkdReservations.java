@@ -1,5 +1,6 @@
 package dev.turnout.brokers.beanstalkd.client;
 
+import dev.turnout.common.Backoff;
 import dev.turnout.connections.Url;
 import java.io.IOException;
 import java.time.Duration;
@@ -26,6 +27,7 @@ public final class BeanstalkdReservations implements AutoCloseable {
   private final long largestJobBytes;
   private final Map<Long, ReservedJob> held = new HashMap<>();
   private final List<ReservedJob> arrived = new ArrayList<>();
+  private final Backoff pauses = new Backoff(Duration.ofMillis(1), Duration.ofMillis(20), 0);
   private long bytes;
   private int pipelined = 1;
 
@@ -38,10 +40,10 @@ public final class BeanstalkdReservations implements AutoCloseable {
   public static final class ReservedJob {
     public final BeanstalkdJob job;
     public final long reserves;
-    volatile long touchedAt = System.nanoTime();
+    private volatile long touchedAt = System.nanoTime();
 
     /** Its TTR ran out or its connection ended, so the server may have offered it to others. */
-    public volatile boolean expired;
+    private volatile boolean expired;
 
     ReservedJob(BeanstalkdJob job, long reserves) {
       this.job = job;
@@ -77,13 +79,12 @@ public final class BeanstalkdReservations implements AutoCloseable {
       reserveReady(most);
     }
     if (!arrived.isEmpty()) {
-      return;
-    }
-    if (held.isEmpty()) {
+      pauses.reset();
+    } else if (held.isEmpty()) {
       awaitJob(wait);
     } else {
       // The protocol waits only whole seconds, which would hold up deletes and touches.
-      LockSupport.parkNanos(Math.min(wait.toNanos(), TimeUnit.MILLISECONDS.toNanos(20)));
+      LockSupport.parkNanos(Math.min(wait.toNanos(), pauses.nextNanos()));
     }
   }
 

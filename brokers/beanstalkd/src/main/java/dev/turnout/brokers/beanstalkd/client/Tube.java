@@ -1,6 +1,9 @@
 package dev.turnout.brokers.beanstalkd.client;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.turnout.brokers.QueueRef;
+import java.util.UUID;
 import java.util.regex.Pattern;
 
 /**
@@ -9,7 +12,9 @@ import java.util.regex.Pattern;
  */
 public record Tube(String name, boolean buried) {
   private static final String BURIED = ":buried";
-  private static final Pattern NAME = Pattern.compile("(?!-)[A-Za-z0-9+/;.$_()-]{1,200}");
+  private static final int LONGEST_NAME = 200;
+  private static final Pattern NAME =
+      Pattern.compile("(?!-)[A-Za-z0-9+/;.$_()-]{1," + LONGEST_NAME + "}");
 
   public Tube {
     if (!NAME.matcher(name).matches()) {
@@ -27,7 +32,20 @@ public record Tube(String name, boolean buried) {
 
   /** The tube whose never-due job marks this tube as a shadow queue. */
   public Tube shadowMark() {
-    String marked = "turnout-shadow." + name;
-    return new Tube(marked.substring(0, Math.min(marked.length(), 200)), false);
+    return companion("turnout-shadow.", "");
+  }
+
+  /** The tube that holds the latch for this one. */
+  public Tube latch() {
+    return companion("", ".turnout-latch");
+  }
+
+  /**
+   * A name that leaves no room is replaced by its hash. Cutting it could give two tubes one name.
+   */
+  private Tube companion(String before, String after) {
+    boolean fits = before.length() + name.length() + after.length() <= LONGEST_NAME;
+    return new Tube(
+        before + (fits ? name : UUID.nameUUIDFromBytes(name.getBytes(US_ASCII))) + after, false);
   }
 }

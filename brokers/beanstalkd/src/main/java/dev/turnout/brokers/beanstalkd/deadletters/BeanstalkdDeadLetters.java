@@ -22,7 +22,7 @@ import java.util.concurrent.TimeUnit;
  * next, a buried job is buried again, which puts it last; a ready job stays reserved until close.
  */
 public final class BeanstalkdDeadLetters implements DeadLetterReader {
-  /** Watching this tube tells {@link BuriedJobCounter} that reading is making the count dip. */
+  /** Watching this tube tells the dead-letter counter that reading is making the count dip. */
   public static final String READING = "turnout-reading-buried-jobs";
 
   private static final int MOST_LETTERS = 100;

@@ -3,41 +3,46 @@ package dev.turnout.brokers.beanstalkd.inspection;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.turnout.brokers.beanstalkd.client.BeanstalkdConnection;
+import dev.turnout.brokers.beanstalkd.client.BeanstalkdJob;
+import dev.turnout.brokers.beanstalkd.client.ReopeningConnection;
 import dev.turnout.brokers.beanstalkd.client.Tube;
+import dev.turnout.brokers.inspection.LatchSlot;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the latch's text as the first job of a tube that nothing watches. */
-public record BeanstalkdLatch(String tube) {
-  private static final String SUFFIX = ".turnout-latch";
-  private static final int MOST_NAME_BYTES = 200;
-
-  public static BeanstalkdLatch beside(Tube queue) {
-    String name = queue.name();
-    return new BeanstalkdLatch(
-        (name.length() + SUFFIX.length() <= MOST_NAME_BYTES
-                ? name
-                : UUID.nameUUIDFromBytes(name.getBytes(US_ASCII)))
-            + SUFFIX);
+public record BeanstalkdLatch(ReopeningConnection connection, Tube tube) implements LatchSlot {
+  @Override
+  public @Nullable String read() {
+    return connection
+        .call(this::first)
+        .map(first -> new String(first.body(), US_ASCII))
+        .orElse(null);
   }
 
-  public Optional<String> read(BeanstalkdConnection connection) throws IOException {
-    connection.ask("use " + tube).require("USING");
-    return Optional.ofNullable(connection.peek("peek-ready"))
-        .map(first -> new String(first.job().body(), US_ASCII));
+  @Override
+  public void write(String text) {
+    connection.call(open -> replace(open, text));
   }
+
+  /** Beanstalkd has no logins. */
+  @Override
+  public void check() {}
 
   /** Puts the new job before deleting older ones, so that no reader finds the tube empty. */
-  public long write(BeanstalkdConnection connection, String text) throws IOException {
-    connection.ask("use " + tube).require("USING");
-    connection.command("put 0 0 1 " + text.length());
-    long id = connection.ask(text).require("INSERTED").id();
-    for (BeanstalkdConnection.JobWithStats first = connection.peek("peek-ready");
-        first != null && first.stats().number("id") < id;
-        first = connection.peek("peek-ready")) {
-      connection.ask("delete " + first.stats().number("id")).require("DELETED", "NOT_FOUND");
+  private long replace(BeanstalkdConnection open, String text) throws IOException {
+    open.use(tube);
+    open.command("put 0 0 1 " + text.length());
+    long id = open.ask(text).require("INSERTED").id();
+    for (var old = first(open); old.isPresent() && old.get().id() < id; old = first(open)) {
+      open.delete(old.get().id());
     }
     return id;
+  }
+
+  private Optional<BeanstalkdJob> first(BeanstalkdConnection open) throws IOException {
+    open.use(tube);
+    return Optional.ofNullable(open.peek("peek-ready")).map(BeanstalkdConnection.JobWithStats::job);
   }
 }

@@ -39,7 +39,7 @@ public final class BeanstalkdQueueInspector {
   }
 
   private @Nullable Duration age(BeanstalkdConnection connection, Tube tube) throws IOException {
-    connection.ask("use " + tube.name()).require("USING");
+    connection.use(tube);
     BeanstalkdConnection.Reply head = connection.ask("peek-ready").require("FOUND", "NOT_FOUND");
     if (head.is("NOT_FOUND")) {
       return Duration.ZERO;

@@ -143,12 +143,7 @@ public final class BeanstalkdIntake implements Intake {
     }
   }
 
-  private static final class Reservation implements Claim {
-    final ReservedJob held;
-
-    Reservation(ReservedJob held) {
-      this.held = held;
-    }
+  private record Reservation(ReservedJob held) implements Claim {
 
     @Override
     public Message message() {

@@ -28,8 +28,6 @@ public final class BeanstalkdBacklog implements Source {
    */
   private static final long SOON_SECONDS = 30;
 
-  private static final SendResult GONE = new SendResult.Gone();
-
   private final Url.Host server;
   private final BeanstalkdSource ready;
   private final BeanstalkdConnection connection;
@@ -82,7 +80,7 @@ public final class BeanstalkdBacklog implements Source {
       return false;
     }
     if (found.stats().number("age") > SOON_SECONDS) {
-      connection.ask("delete " + found.job().id()).require("DELETED", "NOT_FOUND");
+      connection.delete(found.job().id());
     }
     return true;
   }
@@ -134,14 +132,14 @@ public final class BeanstalkdBacklog implements Source {
       boolean delayed = stats != null && "delayed".equals(stats.find("state"));
       if (stats == null || (!delayed && !"ready".equals(stats.find("state")))) {
         left = true;
-        return GONE;
+        return SendResult.GONE;
       }
       // The server rounds the time left down.
       long delay = delayed ? stats.number("time-left") + 1 : 0;
       boolean reserve = delay <= SOON_SECONDS;
       if (reserve && !connection.reserveJob(job.id())) {
         left = true;
-        return GONE;
+        return SendResult.GONE;
       }
       SendResult result = producer.put(List.of(send), delay).get(0);
       if (result instanceof SendResult.Confirmed) {
@@ -153,7 +151,7 @@ public final class BeanstalkdBacklog implements Source {
     }
 
     private void delete() throws IOException {
-      connection.ask("delete " + job.id()).require("DELETED", "NOT_FOUND");
+      connection.delete(job.id());
       left = true;
     }
 

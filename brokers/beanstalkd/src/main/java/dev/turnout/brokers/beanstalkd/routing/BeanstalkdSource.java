@@ -30,7 +30,6 @@ public final class BeanstalkdSource implements Source {
   private static final Logger LOG = LoggerFactory.getLogger(BeanstalkdSource.class);
   private static final int MOST_JOBS = 512;
   private static final int MOST_BYTES = 16 << 20;
-  private static final SendResult GONE = new SendResult.Gone();
 
   private final Url.Host server;
   private final Tube tube;
@@ -106,7 +105,9 @@ public final class BeanstalkdSource implements Source {
       } catch (IOException e) {
         return CompletableFuture.failedFuture(BeanstalkdConnection.failure(server, e));
       }
-      sends.forEach(send -> ours.computeIfPresent(id(send), (id, one) -> one.expired ? null : one));
+      sends.forEach(
+          send ->
+              ours.computeIfPresent(id(send), (id, one) -> reservations.holds(one) ? one : null));
       if (inOrder && !sends.stream().allMatch(this::isOurs)) {
         return CompletableFuture.failedFuture(
             new BrokerException(
@@ -116,7 +117,7 @@ public final class BeanstalkdSource implements Source {
       Iterator<SendResult> results =
           producer.put(sends.stream().filter(this::isOurs).toList(), 0).iterator();
       return CompletableFuture.completedFuture(
-          sends.stream().map(send -> isOurs(send) ? results.next() : GONE).toList());
+          sends.stream().map(send -> isOurs(send) ? results.next() : SendResult.GONE).toList());
     }
 
     private boolean isOurs(Send send) {

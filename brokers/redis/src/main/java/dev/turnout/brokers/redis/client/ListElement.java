@@ -1,7 +1,6 @@
 package dev.turnout.brokers.redis.client;
 
 import dev.turnout.messages.Message;
-import java.util.Map;
 
 /**
  * An element of a list.
@@ -9,15 +8,6 @@ import java.util.Map;
  * @param lane which of its queue's lists it was in; only Celery has several, one for each priority
  */
 public record ListElement(byte[] body, int lane) implements Message {
-  @Override
-  public Map<String, String> headers() {
-    return Map.of();
-  }
-
-  @Override
-  public Map<String, String> properties() {
-    return Map.of();
-  }
 
   @Override
   public byte[] metadata() {

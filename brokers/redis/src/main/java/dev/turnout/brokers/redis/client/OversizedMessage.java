@@ -48,11 +48,6 @@ public record OversizedMessage(String digest, String score, int lane) implements
   }
 
   @Override
-  public Map<String, String> headers() {
-    return Map.of();
-  }
-
-  @Override
   public Map<String, String> properties() {
     return score.isEmpty() ? Map.of() : Map.of("score", score);
   }

@@ -1,6 +1,7 @@
 package dev.turnout.brokers.redis.client;
 
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.common.Causes;
 import dev.turnout.common.DaemonThreads;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.connections.Url;
@@ -64,9 +65,9 @@ final class PrimaryLocator {
     try {
       return search().get();
     } catch (ExecutionException e) {
-      throw RedisErrors.cause(e) instanceof RuntimeException known
+      throw Causes.unwrap(e) instanceof RuntimeException known
           ? known
-          : RedisErrors.explain(endpoint, RedisErrors.cause(e));
+          : RedisErrors.explain(endpoint, Causes.unwrap(e));
     } catch (InterruptedException e) {
       throw RedisErrors.interrupted(endpoint, e);
     }

@@ -1,9 +1,9 @@
 package dev.turnout.brokers.redis.client;
 
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.common.Causes;
 import io.vertx.redis.client.Response;
 import java.util.Objects;
-import java.util.concurrent.ExecutionException;
 import javax.net.ssl.SSLException;
 
 /** Turns the Redis client's and server's errors into {@link BrokerException}s. */
@@ -12,10 +12,6 @@ public final class RedisErrors {
       "(WRONGPASS|NOAUTH|ERR AUTH|ERR invalid password|ERR Client sent AUTH).*";
 
   private RedisErrors() {}
-
-  static Throwable cause(ExecutionException e) {
-    return Objects.requireNonNullElse(e.getCause(), e);
-  }
 
   /** The server's error code, such as {@code OOM}; empty when it never answered. */
   public static String code(BrokerException e) {
@@ -56,10 +52,7 @@ public final class RedisErrors {
           "A message in " + endpoint + " does not fit in memory; give the JVM a larger heap.",
           cause);
     }
-    Throwable root = cause;
-    while (root.getCause() != null) {
-      root = root.getCause();
-    }
+    Throwable root = Causes.root(cause);
     if (cause instanceof SSLException) {
       return new BrokerException(
           "TLS with %s failed; check `tls` and the port: %s.".formatted(endpoint, text(root)),

@@ -3,12 +3,11 @@ package dev.turnout.brokers.redis.client;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.common.Causes;
 import dev.turnout.connections.Tls;
 import dev.turnout.connections.Url;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.NetClientOptions;
 import io.vertx.core.net.TrustOptions;
@@ -25,8 +24,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,27 +49,22 @@ final class RedisNodeConnection implements AutoCloseable {
   private static final Duration CONNECT_AMONG_MANY = Duration.ofSeconds(5);
 
   private static final Map<Thread, CompletableFuture<?>> AWAITED = new ConcurrentHashMap<>();
-  private static final Vertx VERTX =
-      Vertx.vertx(
-              new VertxOptions()
-                  .setEventLoopPoolSize(2)
-                  .setUseDaemonThread(true)
-                  .setFileSystemOptions(
-                      new FileSystemOptions().setClassPathResolvingEnabled(false)))
-          .exceptionHandler(RedisNodeConnection::failAwaited);
 
   final Url.Host host;
   private final RedisEndpoint endpoint;
+  private final Context loop = RedisEventLoops.next();
   private final Redis client;
   private final RedisConnection connection;
 
   RedisNodeConnection(RedisEndpoint endpoint, Url.Host host) {
     this.endpoint = endpoint;
     this.host = host;
-    client = Redis.createClient(VERTX, options());
+    RedisOptions options = options();
+    client =
+        within(TIMEOUT, () -> Future.succeededFuture(Redis.createClient(loop.owner(), options)));
     try {
       connection =
-          within(endpoint.servers().size() > 1 ? CONNECT_AMONG_MANY : TIMEOUT, client.connect());
+          within(endpoint.servers().size() > 1 ? CONNECT_AMONG_MANY : TIMEOUT, client::connect);
     } catch (BrokerException e) {
       client.close();
       throw e;
@@ -78,7 +74,7 @@ final class RedisNodeConnection implements AutoCloseable {
 
   /** For commands that never answer nil. */
   Response call(Request request) {
-    return within(TIMEOUT, connection.send(request));
+    return within(TIMEOUT, () -> connection.send(request));
   }
 
   /** Asks with HELLO, which no ACL can deny. A proxy without HELLO counts as a primary. */
@@ -148,21 +144,27 @@ final class RedisNodeConnection implements AutoCloseable {
   }
 
   /** Fails all waiting calls on out-of-memory: the client drops a reply without saying whose. */
-  private static void failAwaited(Throwable failure) {
+  static void failAwaited(Throwable failure) {
     if (failure instanceof OutOfMemoryError) {
       AWAITED.values().forEach(answer -> answer.completeExceptionally(failure));
-    } else {
-      LOG.debug("The Redis client failed", failure);
     }
   }
 
-  private <T> T within(Duration limit, Future<T> future) {
-    CompletableFuture<T> answer = future.toCompletionStage().toCompletableFuture();
+  /** Starts the call on this connection's loop, since Vert.x answers on the caller's context. */
+  private <T> T within(Duration limit, Supplier<Future<T>> call) {
+    CompletableFuture<T> answer = new CompletableFuture<>();
     AWAITED.put(Thread.currentThread(), answer);
     try {
+      loop.runOnContext(
+          start ->
+              Future.succeededFuture()
+                  .compose(started -> call.get())
+                  .onComplete(answer::complete, answer::completeExceptionally));
       return requireNonNull(answer.get(limit.toMillis(), TimeUnit.MILLISECONDS));
     } catch (ExecutionException e) {
-      throw RedisErrors.explain(endpoint, RedisErrors.cause(e));
+      throw RedisErrors.explain(endpoint, Causes.unwrap(e));
+    } catch (RejectedExecutionException e) {
+      throw RedisErrors.explain(endpoint, e);
     } catch (TimeoutException e) {
       throw RedisErrors.explain(
           endpoint, new IOException("no answer within " + limit.toSeconds() + " seconds"));

@@ -5,7 +5,9 @@ public record SidekiqKeys(String namespace, String queue) {
   private static final String INFIX = "queue:";
 
   public static SidekiqKeys of(String key) {
-    int at = key.indexOf(INFIX);
+    // A namespace may itself contain the infix, as `jobqueue:` does.
+    int afterColon = (":" + key).lastIndexOf(":" + INFIX);
+    int at = afterColon >= 0 ? afterColon : key.indexOf(INFIX);
     return new SidekiqKeys(key.substring(0, at), key.substring(at + INFIX.length()));
   }
 }

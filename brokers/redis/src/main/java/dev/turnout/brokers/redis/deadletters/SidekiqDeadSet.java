@@ -1,7 +1,7 @@
 package dev.turnout.brokers.redis.deadletters;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.brokers.QueueRef;
@@ -14,6 +14,7 @@ import dev.turnout.brokers.redis.client.LuaScript;
 import dev.turnout.brokers.redis.client.RedisConnection;
 import dev.turnout.brokers.redis.client.SidekiqKeys;
 import dev.turnout.brokers.redis.routing.RedisStructure;
+import dev.turnout.common.Json;
 import dev.turnout.messages.Message;
 import io.vertx.redis.client.Response;
 import java.io.IOException;
@@ -23,13 +24,17 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Counts and reads one queue's jobs in Sidekiq's {@code dead} set, scored by time of death. */
-public record SidekiqDeadSet(RedisConnection link, SidekiqKeys keys) implements DeadLetterCounter {
+public record SidekiqDeadSet(RedisConnection connection, SidekiqKeys keys)
+    implements DeadLetterCounter {
   private static final LuaScript READ = LuaScript.of("sidekiq-dead");
 
-  private static final ObjectMapper JSON =
-      new ObjectMapper()
-          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
+  /** Keeps numbers as they were written. */
+  private static final ObjectReader JSON =
+      Json.MAPPER
+          .reader()
+          .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .without(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES);
+
   private static final List<String> FAILURE =
       List.of(
           "error_class",
@@ -62,7 +67,7 @@ public record SidekiqDeadSet(RedisConnection link, SidekiqKeys keys) implements 
       Instant died = Instant.ofEpochMilli((long) (Double.parseDouble(score) * 1000));
       return new DeadLetter(
           id,
-          new ListElement(JSON.writeValueAsBytes(job.remove(FAILURE)), 0),
+          new ListElement(Json.MAPPER.writeValueAsBytes(job.remove(FAILURE)), 0),
           died,
           reason,
           attempts);
@@ -74,7 +79,7 @@ public record SidekiqDeadSet(RedisConnection link, SidekiqKeys keys) implements 
   @Override
   public Arrivals since(@Nullable String cursor) {
     Response reply =
-        link.call(
+        connection.call(
             READ.on(List.of(keys.namespace() + "dead"))
                 .arg(Objects.requireNonNullElse(cursor, ""))
                 .arg(keys.queue())

@@ -12,17 +12,9 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the latch in a key that starts with the queue's, to share its hash slot and ACL rule. */
-public final class RedisLatch implements LatchSlot {
+/** Keeps the latch in a string key. */
+public record RedisLatch(RedisConnection connection, String key) implements LatchSlot {
   private static final LuaScript PERMISSIONS = LuaScript.of("permissions");
-
-  private final RedisConnection connection;
-  private final String key;
-
-  public RedisLatch(RedisConnection connection, String queueKey) {
-    this.connection = connection;
-    key = queueKey + ":turnout-latch";
-  }
 
   @Override
   public @Nullable String read() {

@@ -13,7 +13,7 @@ import java.time.Instant;
 import java.util.Optional;
 
 /** Finds jobs that wait where nothing will ever pick them up. */
-record StrandedJobsCheck(RedisSettings settings, RedisConnection link) {
+record StrandedJobsCheck(RedisSettings settings, RedisConnection connection) {
   private static final Duration OVERDUE = Duration.ofMinutes(5);
 
   Optional<Finding> check(QueueRef queue) {
@@ -69,9 +69,9 @@ record StrandedJobsCheck(RedisSettings settings, RedisConnection link) {
 
   /** Zero too for a key that is no sorted set, or that the user may not read. */
   private long count(String key, Object latest) {
-    Response type = link.callIfAllowed(Request.cmd(Command.TYPE, key));
+    Response type = connection.callIfAllowed(Request.cmd(Command.TYPE, key));
     return type != null && type.toString().equals("zset")
-        ? link.call(Command.ZCOUNT, key, "-inf", latest.toString()).toLong()
+        ? connection.call(Command.ZCOUNT, key, "-inf", latest.toString()).toLong()
         : 0;
   }
 }

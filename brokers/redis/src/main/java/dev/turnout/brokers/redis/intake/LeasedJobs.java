@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Attempts are counted there and not in the payload, so a reclaimed job has all its tries left.
  */
 public record LeasedJobs(
-    RedisConnection link,
+    RedisConnection connection,
     RedisStructure structure,
     RedisStructure.LeaseScripts items,
     QueueRef queue) {
@@ -53,39 +53,39 @@ public record LeasedJobs(
   /**
    * @param marked whether the queue was marked as a shadow queue when the jobs were taken
    */
-  record Taken(List<LeasedJob> loans, boolean marked) {}
+  record Taken(List<LeasedJob> jobs, boolean marked) {}
 
   Taken take(int most, Duration lease, String tokenStart) {
     List<String> keys = new ArrayList<>(structure.keys(queue).keySet());
     keys.add(structure.settings().shadowMark(queue));
     Response reply =
-        link.call(
+        connection.call(
             requestOn("loan-take", keys)
                 .arg(Math.min(most, RedisStructure.BATCH_MESSAGES))
                 .arg(RedisStructure.batchBytes())
                 .arg(lease.toMillis())
                 .arg(tokenStart));
-    return new Taken(loans(reply.get(1)), reply.get(0).toInteger() > 0);
+    return new Taken(jobs(reply.get(1)), reply.get(0).toInteger() > 0);
   }
 
   /** Extends the leases, and returns the tokens whose leases were already lost. */
   List<String> renew(Collection<String> tokens, Duration lease) {
     Request request = request("loan-renew", queue).arg(lease.toMillis());
     tokens.forEach(request::arg);
-    return link.call(request).stream().map(Response::toString).toList();
+    return connection.call(request).stream().map(Response::toString).toList();
   }
 
   void settle(List<String> finished, Map<String, Duration> retries) {
     Request request = request("loan-settle", queue);
     finished.forEach(token -> request.arg(token).arg(""));
     retries.forEach((token, delay) -> request.arg(token).arg(delay.toMillis()));
-    link.call(request);
+    connection.call(request);
   }
 
   void giveBack(Collection<String> tokens) {
     Request request = request("loan-return", queue);
     tokens.forEach(request::arg);
-    link.call(request);
+    connection.call(request);
   }
 
   /** Expired leases and retries, as a part of the queue's backlog. */
@@ -93,13 +93,13 @@ public record LeasedJobs(
     IdentityHashMap<Message, String> tokens = new IdentityHashMap<>();
     return new RedisStructure.Reader(
         limit -> {
-          List<LeasedJob> loans =
-              loans(
-                  link.call(
+          List<LeasedJob> jobs =
+              jobs(
+                  connection.call(
                       request("loan-read", queue).arg(limit).arg(RedisStructure.batchBytes())));
           tokens.clear();
-          loans.forEach(loan -> tokens.put(loan.message(), loan.token()));
-          return loans.stream().map(LeasedJob::message).toList();
+          jobs.forEach(job -> tokens.put(job.message(), job.token()));
+          return jobs.stream().map(LeasedJob::message).toList();
         },
         plan -> move(plan, tokens));
   }
@@ -114,13 +114,14 @@ public record LeasedJobs(
       for (; end < targets.length && targets[end] == target; end++) {
         request.arg(requireNonNull(tokens.get(plan.messages().get(end))));
       }
-      results.addAll(MovePlan.results(link.call(plan.withRevised(request, results.size(), end))));
+      results.addAll(
+          MovePlan.results(connection.call(plan.withRevised(request, results.size(), end))));
     }
     return results;
   }
 
-  private List<LeasedJob> loans(Response jobs) {
-    return jobs.stream()
+  private List<LeasedJob> jobs(Response reply) {
+    return reply.stream()
         .map(
             job ->
                 new LeasedJob(job.get(0).toString(), job.get(1).toInteger(), message(job.get(2))))

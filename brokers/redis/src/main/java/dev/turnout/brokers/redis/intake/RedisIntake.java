@@ -3,9 +3,9 @@ package dev.turnout.brokers.redis.intake;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.Poller;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.intake.Claim;
-import dev.turnout.brokers.intake.ClaimPoller;
 import dev.turnout.brokers.intake.Intake;
 import dev.turnout.brokers.intake.Settlement;
 import dev.turnout.brokers.intake.WorkerSpec;
@@ -41,7 +41,7 @@ public final class RedisIntake implements Intake {
   private final RedisConnection connection;
   private final LeasedJobs leasedJobs;
   private final Runnable beforePoll;
-  private final ClaimPoller poller;
+  private final Poller poller;
   private final String name = UUID.randomUUID().toString();
   private final Map<String, Lease> leases = new LinkedHashMap<>();
   private long takes;
@@ -55,7 +55,7 @@ public final class RedisIntake implements Intake {
     connection = new RedisConnection(settings.endpoint());
     leasedJobs = structure.leasedJobs(connection, spec.queue());
     beforePoll = structure.beforePoll(connection, spec.queue());
-    poller = new ClaimPoller(settings.poll());
+    poller = Poller.forWorker(settings.poll());
   }
 
   @Override
@@ -84,7 +84,7 @@ public final class RedisIntake implements Intake {
     try {
       LeasedJobs.Taken taken = leasedJobs.take(most, spec.lease(), tokenStart);
       markedAtTake = taken.marked();
-      for (LeasedJobs.LeasedJob job : taken.loans()) {
+      for (LeasedJobs.LeasedJob job : taken.jobs()) {
         Lease lease = new Lease(job, start + spec.lease().toNanos());
         leases.put(job.token(), lease);
         claims.add(lease);

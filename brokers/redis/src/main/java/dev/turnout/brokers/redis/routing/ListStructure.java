@@ -114,10 +114,10 @@ final class ListStructure implements RedisStructure {
 
   private Reader ready(RedisConnection connection, QueueRef queue) {
     List<String> keys = List.copyOf(keys(queue).keySet());
-    Runnable chores = beforePoll(connection, queue);
+    Runnable beforePoll = beforePoll(connection, queue);
     return new Reader(
         limit -> {
-          chores.run();
+          beforePoll.run();
           return read(connection, keys, limit);
         },
         plan -> move(connection, plan));
@@ -230,8 +230,10 @@ final class ListStructure implements RedisStructure {
   }
 
   @Override
-  public Optional<DeadLetterCounter> deadLetterCounter(RedisConnection connection, QueueRef dlq) {
-    return deadSet(connection, dlq).map(DeadLetterCounter.class::cast);
+  public DeadLetterCounter deadLetterCounter(RedisConnection connection, QueueRef dlq) {
+    return deadSet(connection, dlq)
+        .map(DeadLetterCounter.class::cast)
+        .orElseGet(() -> RedisStructure.super.deadLetterCounter(connection, dlq));
   }
 
   @Override

@@ -27,7 +27,7 @@ public record MovePlan(
     byte[] targets,
     int batchSize,
     Map<Integer, byte[]> revised) {
-  private static final SendResult GONE = new SendResult.Gone();
+
   private static final SendResult WRONG_TYPE =
       new SendResult.Refused("its key holds another type of value");
   private static final SendResult DUPLICATE_MEMBER =
@@ -83,7 +83,7 @@ public record MovePlan(
               ? new SendResult.Confirmed(answer.toString())
               : switch (answer.toInteger()) {
                 case 1 -> SendResult.CONFIRMED;
-                case 0 -> GONE;
+                case 0 -> SendResult.GONE;
                 case -1 -> WRONG_TYPE;
                 case -2 -> DUPLICATE_MEMBER;
                 default -> TOO_WIDE;

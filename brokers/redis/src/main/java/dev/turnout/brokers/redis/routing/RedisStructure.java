@@ -4,6 +4,7 @@ import dev.turnout.brokers.FailureMarks;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.deadletters.DeadLetterCounter;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.deadletters.DebouncedDepthCounter;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.inspection.QueueState;
 import dev.turnout.brokers.redis.RedisSettings;
@@ -57,7 +58,7 @@ public interface RedisStructure {
   static RedisStructure of(RedisSettings settings) {
     return switch (settings.convention()) {
       case LARAVEL, CELERY, SIDEKIQ, LIST -> new ListStructure(settings);
-      case SYMFONY, STREAM -> new StreamStructure(settings);
+      case SYMFONY, STREAM -> new StreamStructure(settings, new StreamGroups(settings));
       case SORTED_SET -> new SortedSetStructure(settings);
     };
   }
@@ -120,8 +121,7 @@ public interface RedisStructure {
   /** Lists and sorted sets appear with their first message. */
   default void create(RedisConnection connection, QueueRef queue) {}
 
-  /** A counter of new dead letters, if the structure has a better one than watching the depth. */
-  default Optional<DeadLetterCounter> deadLetterCounter(RedisConnection connection, QueueRef dlq) {
-    return Optional.empty();
+  default DeadLetterCounter deadLetterCounter(RedisConnection connection, QueueRef dlq) {
+    return DebouncedDepthCounter.exact(() -> probe(connection, dlq));
   }
 }

@@ -3,6 +3,7 @@ package dev.turnout.brokers.redis.routing;
 import dev.turnout.brokers.redis.client.LuaScript;
 import dev.turnout.brokers.redis.client.RedisConnection;
 import dev.turnout.brokers.redis.client.SidekiqKeys;
+import dev.turnout.common.Stopwatch;
 import io.vertx.redis.client.Response;
 import java.time.Duration;
 import java.util.List;
@@ -19,7 +20,7 @@ final class SidekiqScheduler implements Runnable {
   private final RedisConnection connection;
   private final String key;
   private final SidekiqKeys names;
-  private long next = System.nanoTime();
+  private final Stopwatch sinceSweep = new Stopwatch();
   private long rank;
 
   SidekiqScheduler(RedisConnection connection, String key) {
@@ -30,7 +31,7 @@ final class SidekiqScheduler implements Runnable {
 
   @Override
   public void run() {
-    if (System.nanoTime() - next < 0) {
+    if (sinceSweep.isUnder(EVERY)) {
       return;
     }
     Response reply =
@@ -41,8 +42,10 @@ final class SidekiqScheduler implements Runnable {
                 .arg(names.queue())
                 .arg(OVERDUE.toSeconds())
                 .arg(rank));
-    boolean ended = reply == null || reply.toLong() < 0;
+
     rank = reply == null ? 0 : Math.max(0, reply.toLong());
-    next = System.nanoTime() + (ended ? EVERY.toNanos() : 0);
+    if (reply == null || reply.toLong() < 0) {
+      sinceSweep.start();
+    }
   }
 }

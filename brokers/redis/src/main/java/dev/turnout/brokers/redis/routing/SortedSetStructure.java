@@ -31,10 +31,6 @@ record SortedSetStructure(RedisSettings settings) implements RedisStructure {
 
   /** A member and its score, as Redis prints it. */
   record Member(byte[] body, String score) implements Message {
-    @Override
-    public Map<String, String> headers() {
-      return Map.of();
-    }
 
     @Override
     public Map<String, String> properties() {
@@ -45,11 +41,6 @@ record SortedSetStructure(RedisSettings settings) implements RedisStructure {
     public byte[] metadata() {
       return RedisMetadata.of(out -> out.writeUTF(score));
     }
-  }
-
-  @Override
-  public RedisSettings settings() {
-    return settings;
   }
 
   @Override

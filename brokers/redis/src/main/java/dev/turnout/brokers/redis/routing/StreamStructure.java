@@ -30,26 +30,13 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** The commands for queues that are streams: plain ones, and Symfony's with their delayed set. */
-final class StreamStructure implements RedisStructure {
+record StreamStructure(RedisSettings settings, StreamGroups groups) implements RedisStructure {
 
   private static final LuaScript APPEND = LuaScript.of("streams", "stream-append");
   private static final LuaScript PROBE = LuaScript.of("loans", "streams", "stream-probe");
   private static final LuaScript UNREAD = LuaScript.of("streams", "stream-unread");
   private static final LuaScript RECLAIM = LuaScript.of("streams", "stream-reclaim");
   private static final LuaScript ARRIVALS = LuaScript.of("stream-arrivals");
-
-  private final RedisSettings settings;
-  private final StreamGroups groups;
-
-  StreamStructure(RedisSettings settings) {
-    this.settings = settings;
-    groups = new StreamGroups(settings);
-  }
-
-  @Override
-  public RedisSettings settings() {
-    return settings;
-  }
 
   @Override
   public Map<String, String> keys(QueueRef queue) {
@@ -206,22 +193,21 @@ final class StreamStructure implements RedisStructure {
   }
 
   @Override
-  public Optional<DeadLetterCounter> deadLetterCounter(RedisConnection connection, QueueRef dlq) {
-    return Optional.of(
-        cursor -> {
-          Response reply =
-              connection.call(
-                  ARRIVALS
-                      .on(List.of(settings.key(dlq)))
-                      .arg(Objects.requireNonNullElse(cursor, ""))
-                      .arg(RedisStructure.batchBytes() / 8));
-          String doubt = reply.get(3).toString();
-          return new DeadLetterCounter.Arrivals(
-              reply.get(1).toLong(),
-              doubt.isEmpty() ? null : doubt,
-              entries(reply.get(2)),
-              reply.get(0).toString());
-        });
+  public DeadLetterCounter deadLetterCounter(RedisConnection connection, QueueRef dlq) {
+    return cursor -> {
+      Response reply =
+          connection.call(
+              ARRIVALS
+                  .on(List.of(settings.key(dlq)))
+                  .arg(Objects.requireNonNullElse(cursor, ""))
+                  .arg(RedisStructure.batchBytes() / 8));
+      String doubt = reply.get(3).toString();
+      return new DeadLetterCounter.Arrivals(
+          reply.get(1).toLong(),
+          doubt.isEmpty() ? null : doubt,
+          entries(reply.get(2)),
+          reply.get(0).toString());
+    };
   }
 
   @Override

@@ -79,7 +79,7 @@ class OversizedTest {
     try (RedisConnection connection = new RedisConnection(route.settings.endpoint())) {
       structure.prepareForWorker(connection, route.candidate);
       LeasedJobs leasedJobs = structure.leasedJobs(connection, route.candidate);
-      assertThat(leasedJobs.take(1, Duration.ofSeconds(-1), "t").loans()).hasSize(1);
+      assertThat(leasedJobs.take(1, Duration.ofSeconds(-1), "t").jobs()).hasSize(1);
     }
     String delayed = convention == RedisConvention.LARAVEL ? ":delayed" : "__queue";
     boolean delays = convention == RedisConvention.LARAVEL || convention == RedisConvention.SYMFONY;

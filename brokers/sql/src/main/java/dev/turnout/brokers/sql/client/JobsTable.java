@@ -62,19 +62,15 @@ public final class JobsTable {
   }
 
   public JobsColumn require(String name, String key) {
-    return find(name)
-        .orElseThrow(
-            () ->
-                BrokerException.needsOperator(
-                    "The table %s has no column %s; set `%s` under `table` from its columns: %s."
-                        .formatted(
-                            name(),
-                            name,
-                            key,
-                            columns.stream()
-                                .map(JobsColumn::name)
-                                .collect(Collectors.joining(", "))),
-                    null));
+    Optional<JobsColumn> found = find(name);
+    if (found.isEmpty()) {
+      String names = columns.stream().map(JobsColumn::name).collect(Collectors.joining(", "));
+      throw BrokerException.needsOperator(
+          "The table %s has no column %s; set `%s` under `table` from its columns: %s."
+              .formatted(name(), name, key, names),
+          null);
+    }
+    return found.get();
   }
 
   public String name() {
@@ -137,6 +133,20 @@ public final class JobsTable {
       condition = condition.and(sql(find(value.getKey()).orElseThrow()) + " = ?", value.getValue());
     }
     return condition;
+  }
+
+  /** The rows of any of these queues, in any state; all rows if none is given. */
+  public SqlCondition inAnyOf(List<String> queues) {
+    return queues.isEmpty()
+        ? SqlCondition.ALWAYS
+        : new SqlCondition(
+            sql(ColumnRole.QUEUE) + " IN " + SqlSession.placeholders(queues.size()),
+            List.copyOf(queues));
+  }
+
+  /** A row's value in the column with this role; null when the table has no such column. */
+  public @Nullable String text(RowMessage row, ColumnRole role) {
+    return has(role) ? row.property(column(role).name()) : null;
   }
 
   String idIn(int count) {

@@ -67,9 +67,7 @@ public record LockedRows(SqlSession session, JobsTable table) {
     List<Object> arguments = new ArrayList<>(condition.arguments());
     arguments.addAll(byId.arguments());
     Map<String, Row> byLabel = new HashMap<>();
-    for (Row row : wanted) {
-      byLabel.put(row.label(), row);
-    }
+    wanted.forEach(row -> byLabel.put(row.label(), row));
     RowReader reader = new RowReader(session, table);
     Set<String> ours = new HashSet<>();
     session.query(
@@ -166,14 +164,11 @@ public record LockedRows(SqlSession session, JobsTable table) {
   private void change(String statement, List<@Nullable Object> arguments, List<Row> rows)
       throws SQLException {
 
-    Set<String> distinct = new HashSet<>();
-    for (Row row : rows) {
-      distinct.add(row.label());
-    }
+    long distinct = rows.stream().map(Row::label).distinct().count();
     SqlCondition byId = byId(rows);
     arguments.addAll(byId.arguments());
     int changed = session.update(statement + " WHERE " + byId.sql(), arguments);
-    if (changed != rows.size() || distinct.size() != rows.size()) {
+    if (changed != rows.size() || distinct != rows.size()) {
       throw BrokerException.needsOperator(
           "Changing rows of %s by %s did not change one row each, so it was undone;"
                   .formatted(table.name(), table.column(ColumnRole.ID).name())

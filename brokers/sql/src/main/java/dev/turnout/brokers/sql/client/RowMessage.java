@@ -1,27 +1,24 @@
 package dev.turnout.brokers.sql.client;
 
+import static com.fasterxml.jackson.databind.DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.common.Json;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.MessageLimits;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One row of a jobs table. */
 public final class RowMessage implements Message {
   private static final int VERSION = 1;
-
-  /** Loaded on first use: most routes never read a header. */
-  private static final class Json {
-    static final ObjectMapper MAPPER = new ObjectMapper();
-  }
 
   /**
    * A row's values besides the payload, without the null ones.
@@ -48,7 +45,8 @@ public final class RowMessage implements Message {
 
   public static RowMessage restore(byte[] body, byte[] metadata) {
     try {
-      Stored row = Json.MAPPER.readValue(metadata, Stored.class);
+      Stored row =
+          Json.MAPPER.readerFor(Stored.class).with(FAIL_ON_UNKNOWN_PROPERTIES).readValue(metadata);
       if (row.version() != VERSION) {
         throw new BrokerException("The message was stored by another version of Turnout.");
       }
@@ -56,10 +54,6 @@ public final class RowMessage implements Message {
     } catch (IOException e) {
       throw new BrokerException("The stored message is not a row of a jobs table.", e);
     }
-  }
-
-  public static String toJson(Object value) {
-    return Json.MAPPER.valueToTree(value).toString();
   }
 
   /** This row with a placeholder for its unfetched body, which readers refuse as too large. */
@@ -136,14 +130,12 @@ public final class RowMessage implements Message {
 
   /** Empty when the column holds anything but a JSON object, such as PHP's {@code []}. */
   private ObjectNode storedHeaders() {
-    String json = values.headersColumn() == null ? null : property(values.headersColumn());
-    try {
-      return json != null && Json.MAPPER.readTree(json) instanceof ObjectNode object
-          ? object
-          : Json.MAPPER.createObjectNode();
-    } catch (JsonProcessingException e) {
-      return Json.MAPPER.createObjectNode();
-    }
+    return Optional.ofNullable(values.headersColumn())
+        .map(this::property)
+        .flatMap(json -> Json.read(json, JsonNode.class))
+        .filter(JsonNode::isObject)
+        .map(ObjectNode.class::cast)
+        .orElseGet(Json.MAPPER::createObjectNode);
   }
 
   @Override
@@ -161,7 +153,7 @@ public final class RowMessage implements Message {
 
   @Override
   public byte[] metadata() {
-    return toJson(new Stored(VERSION, values)).getBytes(UTF_8);
+    return Json.write(new Stored(VERSION, values)).getBytes(UTF_8);
   }
 
   @Override

@@ -52,6 +52,15 @@ public record RowWriter(SqlSession session, JobsTable table) {
     return text && session.dialect() == Dialect.SQLITE ? "CAST(? AS TEXT)" : "?";
   }
 
+  /** Like {@link #payload}, but fails as the database does when it rejects a value. */
+  public Object payloadOrReject(byte[] body) throws SQLException {
+    try {
+      return payload(body);
+    } catch (CharacterCodingException e) {
+      throw new SQLException("the payload is not UTF-8", "22021", e);
+    }
+  }
+
   /** What to bind for a payload. */
   public Object payload(byte[] body) throws CharacterCodingException {
     boolean raw =

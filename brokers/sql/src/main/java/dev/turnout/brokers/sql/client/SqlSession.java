@@ -62,13 +62,7 @@ public record SqlSession(Database database, Connection connection) {
       throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       bind(statement, arguments);
-      try (ResultSet rows = statement.executeQuery()) {
-        List<T> mapped = new ArrayList<>();
-        while (rows.next()) {
-          mapped.add(mapper.map(rows));
-        }
-        return mapped;
-      }
+      return all(statement.executeQuery(), mapper);
     }
   }
 
@@ -93,22 +87,13 @@ public record SqlSession(Database database, Connection connection) {
       throws SQLException {
     if (dialect() == Dialect.SQLITE) {
       // SQLite's driver gives only the last id. RETURNING is unordered, but ids rise row by row.
-      return query(
-              sql + " RETURNING " + database.quote(id.name()), arguments, row -> row.getLong(1))
-          .stream()
-          .sorted()
-          .map(String::valueOf)
-          .toList();
+      String returning = sql + " RETURNING " + database.quote(id.name());
+      List<Long> ids = query(returning, arguments, row -> row.getLong(1));
+      return ids.stream().sorted().map(String::valueOf).toList();
     }
     try (PreparedStatement statement = connection.prepareStatement(sql, new String[] {id.name()})) {
       change(statement, arguments);
-      List<String> ids = new ArrayList<>();
-      try (ResultSet keys = statement.getGeneratedKeys()) {
-        while (keys.next()) {
-          ids.add(keys.getString(1));
-        }
-      }
-      return ids;
+      return all(statement.getGeneratedKeys(), key -> key.getString(1));
     }
   }
 
@@ -149,6 +134,16 @@ public record SqlSession(Database database, Connection connection) {
         e.addSuppressed(lost);
       }
       throw e;
+    }
+  }
+
+  private static <T> List<T> all(ResultSet rows, RowMapper<T> mapper) throws SQLException {
+    try (rows) {
+      List<T> mapped = new ArrayList<>();
+      while (rows.next()) {
+        mapped.add(mapper.map(rows));
+      }
+      return mapped;
     }
   }
 

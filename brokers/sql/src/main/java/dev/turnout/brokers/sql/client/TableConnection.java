@@ -2,8 +2,10 @@ package dev.turnout.brokers.sql.client;
 
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.sql.TableMapping;
+import dev.turnout.common.SharedResources;
 import dev.turnout.connections.Database;
 import dev.turnout.connections.Database.Dialect;
+import dev.turnout.connections.JdbcPool;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -18,9 +20,15 @@ public final class TableConnection implements AutoCloseable {
     T run(SqlSession session, JobsTable table) throws SQLException;
   }
 
+  private record PoolKey(Database database, String table, ConnectionPurpose purpose) {}
+
+  private static final SharedResources<PoolKey, JdbcPool> POOLS =
+      new SharedResources<>(Integer.MAX_VALUE, JdbcPool::close);
+
   private final Database database;
   private final TableMapping mapping;
   private final ConnectionPurpose purpose;
+  private @Nullable JdbcPool pool;
   private @Nullable SqlSession session;
   private @Nullable JobsTable table;
 
@@ -38,13 +46,24 @@ public final class TableConnection implements AutoCloseable {
   public synchronized <T> T call(SqlSession.Work<T> work) {
     try {
       // A nested call reuses the connection, or callers could exhaust the pool and deadlock.
-      return session != null
-          ? work.run(session)
-          : purpose.join(database, mapping.table(), this).use(connection -> on(connection, work));
+      return session != null ? work.run(session) : pool().use(connection -> on(connection, work));
     } catch (SQLException e) {
       table = null;
       throw TableErrors.explain(database, e);
     }
+  }
+
+  private JdbcPool pool() {
+    if (pool == null) {
+      pool =
+          POOLS.join(
+              new PoolKey(database, mapping.table(), purpose),
+              this,
+              () ->
+                  new JdbcPool(
+                      purpose.connections, SqlSession.TIMEOUT, () -> SqlSession.connect(database)));
+    }
+    return pool;
   }
 
   private <T> T on(Connection connection, SqlSession.Work<T> work) throws SQLException {
@@ -74,6 +93,11 @@ public final class TableConnection implements AutoCloseable {
         });
   }
 
+  /** Like {@link #onTable}, in one transaction. */
+  public <T> T inTransaction(TableWork<T> work) {
+    return onTable((open, table) -> open.transaction(same -> work.run(same, table)));
+  }
+
   public String missing() {
     return "There is no table " + mapping.table() + " in " + database + ".";
   }
@@ -81,6 +105,7 @@ public final class TableConnection implements AutoCloseable {
   @Override
   public synchronized void close() {
     table = null;
-    purpose.leave(database, mapping.table(), this);
+    pool = null;
+    POOLS.leave(this);
   }
 }

@@ -69,17 +69,15 @@ public final class FailureTable implements DeadLetterCounter, AutoCloseable {
   }
 
   private long laravelDepth(SqlSession session, JobsTable table) throws SQLException {
-    return session
-        .query(
-            "SELECT %s, count(*) FROM %s GROUP BY 1"
-                .formatted(table.sql(ColumnRole.QUEUE), table.sql()),
-            List.of(),
-            row ->
-                rows.laravelOwner(String.valueOf(row.getString(1))) == Owner.THIS_SIDE
-                    ? row.getLong(2)
-                    : 0)
-        .stream()
-        .reduce(0L, Long::sum);
+    String sql =
+        "SELECT %s, count(*) FROM %s GROUP BY 1"
+            .formatted(table.sql(ColumnRole.QUEUE), table.sql());
+    SqlSession.RowMapper<Long> ours =
+        row ->
+            rows.laravelOwner(String.valueOf(row.getString(1))) == Owner.THIS_SIDE
+                ? row.getLong(2)
+                : 0;
+    return session.query(sql, List.of(), ours).stream().reduce(0L, Long::sum);
   }
 
   private long symfonyDepth(SqlSession session, JobsTable table) throws SQLException {

@@ -9,7 +9,6 @@ import dev.turnout.brokers.sql.client.RowMessage;
 import dev.turnout.brokers.sql.client.RowReader.Row;
 import dev.turnout.brokers.sql.client.RowSchedule;
 import dev.turnout.brokers.sql.client.SqlCondition;
-import dev.turnout.brokers.sql.client.SqlSession;
 import dev.turnout.brokers.sql.client.TimeColumn;
 import dev.turnout.brokers.sql.deadletters.NewRowCounter.Owner;
 import dev.turnout.messages.Format;
@@ -54,17 +53,12 @@ final class FailureTableRows implements TableDeadLetters.RowSelector {
   @Override
   public SqlCondition where(JobsTable table) {
     List<String> queues = queues(table);
-    return queues.isEmpty()
-        ? SqlCondition.ALWAYS
-        : SqlCondition.ALWAYS
-            .and(
-                table.sql(ColumnRole.QUEUE) + " IN " + SqlSession.placeholders(queues.size()),
-                queues.toArray())
-            .and(new RowSchedule(table, Instant.now()).free());
+    SqlCondition rows = table.inAnyOf(queues);
+    return queues.isEmpty() ? rows : rows.and(new RowSchedule(table, Instant.now()).free());
   }
 
   Owner owner(JobsTable table, RowMessage row) {
-    String queue = String.valueOf(row.property(table.column(ColumnRole.QUEUE).name()));
+    String queue = String.valueOf(table.text(row, ColumnRole.QUEUE));
     return table.isSymfony() ? symfonyOwner(queue, failure(table, row)) : laravelOwner(queue);
   }
 

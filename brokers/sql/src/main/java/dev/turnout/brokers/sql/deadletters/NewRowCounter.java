@@ -5,6 +5,7 @@ import dev.turnout.brokers.sql.ColumnRole;
 import dev.turnout.brokers.sql.client.JobsTable;
 import dev.turnout.brokers.sql.client.RowMessage;
 import dev.turnout.brokers.sql.client.RowReader;
+import dev.turnout.brokers.sql.client.SqlCondition;
 import dev.turnout.brokers.sql.client.SqlSession;
 import dev.turnout.brokers.sql.client.TableCatalog;
 import dev.turnout.brokers.sql.client.TableCatalog.Sequence;
@@ -133,19 +134,11 @@ public record NewRowCounter(
             .map(table::sql)
             .findFirst()
             .orElse(table.has(ColumnRole.CREATED) ? table.sql(ColumnRole.CREATED) : id);
-    List<Object> arguments = new ArrayList<>(List.of(above));
-    arguments.addAll(queues);
-    String inQueues =
-        queues.isEmpty()
-            ? ""
-            : " AND "
-                + table.sql(ColumnRole.QUEUE)
-                + " IN "
-                + SqlSession.placeholders(queues.size());
+    SqlCondition where = table.inAnyOf(queues).and(id + " > ?", above);
     return session.query(
-        "SELECT %s, %s FROM %s WHERE %s > ?%s ORDER BY 1 %s LIMIT %s"
-            .formatted(id, createdColumn, table.sql(), id, inQueues, order, limit),
-        arguments,
+        "SELECT %s, %s FROM %s WHERE %s ORDER BY 1 %s LIMIT %s"
+            .formatted(id, createdColumn, table.sql(), where.sql(), order, limit),
+        where.arguments(),
         row -> {
           int hash = Objects.hashCode(row.getString(2)) & 0xffffff;
           long number = row.getLong(1);

@@ -30,13 +30,7 @@ record NewRowCursor(long floor, long old, long sequence, Set<String> fingerprint
   }
 
   String text() {
-    return (floor
-            + " "
-            + old
-            + " "
-            + sequence
-            + " "
-            + String.join(" ", new TreeSet<>(fingerprints)))
-        .strip();
+    String rows = String.join(" ", new TreeSet<>(fingerprints));
+    return (floor + " " + old + " " + sequence + " " + rows).strip();
   }
 }

@@ -10,6 +10,7 @@ import dev.turnout.brokers.sql.client.RowSchedule;
 import dev.turnout.brokers.sql.client.RowWriter;
 import dev.turnout.brokers.sql.client.SqlSession;
 import dev.turnout.brokers.sql.client.TimeColumn;
+import dev.turnout.brokers.sql.deadletters.DeadLetterRows.ReplayableRow;
 import java.nio.charset.CharacterCodingException;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -25,21 +26,21 @@ import org.jspecify.annotations.Nullable;
 /** Moves dead letters back into a live queue of their own table, inside a transaction. */
 public record RowReplayer(SqlSession session, JobsTable table, String queue, Instant now) {
   /** Returns one result per letter. All letters must come from one pass over one queue. */
-  public List<SendResult> of(List<DeadLetterRows.ReplayableRow> letters) throws SQLException {
+  public List<SendResult> of(List<ReplayableRow> letters) throws SQLException {
     if (letters.isEmpty()) {
       return List.of();
     }
     LockedRows locked = new LockedRows(session, table);
-    List<Row> wanted = letters.stream().map(DeadLetterRows.ReplayableRow::dead).toList();
+    List<Row> wanted = letters.stream().map(ReplayableRow::dead).toList();
     Set<String> ours = new HashSet<>();
     locked.lock(wanted, letters.get(0).home().where(table)).forEach(row -> ours.add(row.label()));
 
     List<SendResult> results = new ArrayList<>();
     List<LockedRows.Change> changes = new ArrayList<>();
-    for (DeadLetterRows.ReplayableRow letter : letters) {
+    for (ReplayableRow letter : letters) {
       letter.moved().set(true);
       if (!ours.remove(letter.dead().label())) {
-        results.add(new SendResult.Gone());
+        results.add(SendResult.GONE);
         continue;
       }
       try {
@@ -53,7 +54,7 @@ public record RowReplayer(SqlSession session, JobsTable table, String queue, Ins
     return results;
   }
 
-  private Map<JobsColumn, @Nullable Object> values(DeadLetterRows.ReplayableRow letter)
+  private Map<JobsColumn, @Nullable Object> values(ReplayableRow letter)
       throws CharacterCodingException {
     Map<JobsColumn, @Nullable Object> values = new HashMap<>();
     values.put(table.column(ColumnRole.QUEUE), queue);
@@ -73,8 +74,7 @@ public record RowReplayer(SqlSession session, JobsTable table, String queue, Ins
     TimeColumn due = table.time(ColumnRole.DUE);
     if (due != null && !new RowSchedule(table, now).guessesZoneOf(ColumnRole.DUE)) {
       values.put(
-          table.column(ColumnRole.DUE),
-          due.value(now, letter.row().property(table.column(ColumnRole.DUE).name())));
+          table.column(ColumnRole.DUE), due.value(now, table.text(letter.row(), ColumnRole.DUE)));
     }
     return values;
   }

@@ -13,6 +13,7 @@ import dev.turnout.brokers.sql.client.RowReader.Row;
 import dev.turnout.brokers.sql.client.SqlCondition;
 import dev.turnout.brokers.sql.client.SqlSession;
 import dev.turnout.brokers.sql.client.TableConnection;
+import dev.turnout.brokers.sql.deadletters.DeadLetterRows.ReplayableRow;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -100,20 +101,15 @@ public final class TableDeadLetters implements DeadLetterReader {
     // A row that was moved out may have failed again and be back under the same id.
     List<Row> gone =
         letters.stream()
-            .filter(
-                each ->
-                    !(each.message() instanceof DeadLetterRows.ReplayableRow row
-                        && row.moved().get()))
+            .filter(each -> !(each.message() instanceof ReplayableRow row && row.moved().get()))
             .map(each -> requireNonNull(given.get(each.id())))
             .toList();
     if (!gone.isEmpty()) {
-      connection.onTable(
-          (session, table) ->
-              session.transaction(
-                  open -> {
-                    LockedRows locked = new LockedRows(open, table);
-                    return locked.delete(locked.lock(gone, rows.where(table)));
-                  }));
+      connection.inTransaction(
+          (session, table) -> {
+            LockedRows locked = new LockedRows(session, table);
+            return locked.delete(locked.lock(gone, rows.where(table)));
+          });
     }
   }
 

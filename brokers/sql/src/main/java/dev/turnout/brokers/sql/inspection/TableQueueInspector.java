@@ -7,6 +7,7 @@ import dev.turnout.brokers.sql.client.RowSchedule;
 import dev.turnout.brokers.sql.client.SqlCondition;
 import dev.turnout.brokers.sql.client.SqlSession;
 import dev.turnout.brokers.sql.client.TimeColumn;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,26 +50,23 @@ public record TableQueueInspector(SqlSession session, JobsTable table) {
                     table.sql(),
                     waiting.sql(),
                     schedule.unfinished());
-    return session
-        .query(
-            sql,
-            arguments,
-            row -> {
-              long free = row.getLong(2);
-              long ready = row.getLong(3);
-              Instant oldest = since == null ? null : since.instant(row, 4);
-              Instant newest = created == null ? null : created.instant(row, 5);
-              Duration age = null;
-              if (free == 0 || isOnOurClock(schedule, newest)) {
-                age = ready == 0 ? Duration.ZERO : waited(oldest, schedule.now());
-              }
-              Long held =
-                  table.has(ColumnRole.RESERVED) || marksRunning
-                      ? row.getLong(1) - free + row.getLong(6)
-                      : null;
-              return new QueueState(ready, free - ready, held, null, age);
-            })
-        .get(0);
+    return session.query(sql, arguments, row -> state(row, schedule, since)).get(0);
+  }
+
+  private QueueState state(ResultSet row, RowSchedule schedule, @Nullable TimeColumn since)
+      throws SQLException {
+    TimeColumn created = table.time(ColumnRole.CREATED);
+    long free = row.getLong(2);
+    long ready = row.getLong(3);
+    Instant oldest = since == null ? null : since.instant(row, 4);
+    Instant newest = created == null ? null : created.instant(row, 5);
+    Duration age = null;
+    if (free == 0 || isOnOurClock(schedule, newest)) {
+      age = ready == 0 ? Duration.ZERO : waited(oldest, schedule.now());
+    }
+    boolean seesHeld = table.has(ColumnRole.RESERVED) || !table.mapping().running().isEmpty();
+    Long held = seesHeld ? row.getLong(1) - free + row.getLong(6) : null;
+    return new QueueState(ready, free - ready, held, null, age);
   }
 
   /** An assumed zone of UTC is trusted only while the newest row's time is close to now. */

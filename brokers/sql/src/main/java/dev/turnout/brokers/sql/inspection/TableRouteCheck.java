@@ -1,5 +1,9 @@
 package dev.turnout.brokers.sql.inspection;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
@@ -13,6 +17,7 @@ import dev.turnout.brokers.sql.client.LockedRows;
 import dev.turnout.brokers.sql.client.RowSchedule;
 import dev.turnout.brokers.sql.client.SqlSession;
 import dev.turnout.brokers.sql.client.TableCatalog;
+import dev.turnout.brokers.sql.client.TableCatalog.IndexColumn;
 import dev.turnout.brokers.sql.client.TableConnection;
 import dev.turnout.brokers.sql.client.TableErrors;
 import dev.turnout.connections.Database;
@@ -76,25 +81,21 @@ public final class TableRouteCheck {
 
   private void inspectForWorker(SqlSession session, JobsTable table, Set<String> finished)
       throws SQLException {
-    QueueRef queue = topology.source();
     finished.forEach(column -> table.require(column, "finished"));
     for (ColumnRole role : List.of(ColumnRole.DUE, ColumnRole.RESERVED)) {
       if (!table.has(role)) {
         unusable(
-            queue,
             "A worker keeps its lease in the table; add a nullable time column %s to %s, or name one in `table.%s`."
                 .formatted(role.laravel, table.name(), role.key()));
       } else if (new RowSchedule(table, Instant.now()).guessesZoneOf(role)) {
         unusable(
-            queue,
             "The times in %s.%s carry no zone; set `table.zone` to the application's, such as UTC or Europe/Berlin."
                 .formatted(table.name(), table.column(role).name()));
       }
     }
     inspect(session, table);
     if (finished.isEmpty() && !isAllowed(session, "DELETE FROM " + table.sql())) {
-      unusable(
-          queue, "This user cannot delete finished jobs from " + table.name() + "; grant DELETE.");
+      unusable("This user cannot delete finished jobs from " + table.name() + "; grant DELETE.");
     }
   }
 
@@ -115,12 +116,10 @@ public final class TableRouteCheck {
   }
 
   private List<Finding> inspect(SqlSession session, JobsTable table) throws SQLException {
-    QueueRef source = topology.source();
     TableCatalog.engineWithoutTransactions(session, table.name())
         .ifPresent(
             engine ->
                 unusable(
-                    source,
                     "The table %s uses %s, which cannot lock a row; convert it to InnoDB."
                         .formatted(table.name(), engine)));
     tryStatements(session, table);
@@ -144,7 +143,6 @@ public final class TableRouteCheck {
     checkIndexes(session, table);
     if (TableCatalog.isUnlogged(session, table.name())) {
       warn(
-          source,
           "The table %s is UNLOGGED, so a crash of the server empties it; set it to LOGGED."
               .formatted(table.name()));
     }
@@ -158,7 +156,6 @@ public final class TableRouteCheck {
       Path file = Path.of(settings.database().url().path());
       if (!Files.isWritable(file) || !Files.isWritable(file.resolveSibling("."))) {
         unusable(
-            topology.source(),
             settings.database()
                 + " is read-only for this user; allow writing to it and its folder.");
       }
@@ -177,7 +174,6 @@ public final class TableRouteCheck {
         throw e;
       }
       unusable(
-          topology.source(),
           "Rows of %s cannot be moved: %s. It takes the rights to SELECT and UPDATE,"
                   .formatted(table.name(), TableErrors.reason(e))
               + " on PostgreSQL 12, MySQL 8.0.1, MariaDB 10.6 or later.");
@@ -192,7 +188,6 @@ public final class TableRouteCheck {
     }
     if (!isAllowed(session, "DELETE FROM " + table.sql())) {
       warn(
-          topology.source(),
           "This user cannot delete from %s, so a row that no side takes cannot be parked;"
                   .formatted(table.name())
               + " grant DELETE.");
@@ -200,7 +195,6 @@ public final class TableRouteCheck {
     if (session.dialect() == Database.Dialect.MYSQL
         && session.number("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'") == 1) {
       unusable(
-          topology.source(),
           "The server logs statements, which forbids updates in READ COMMITTED;"
               + " set binlog_format to ROW or MIXED.");
     }
@@ -219,22 +213,21 @@ public final class TableRouteCheck {
   }
 
   private void checkIndexes(SqlSession session, JobsTable table) throws SQLException {
-    List<TableCatalog.IndexColumn> indexed = TableCatalog.indexes(session, table.name());
+    List<IndexColumn> indexed = TableCatalog.indexes(session, table.name());
     String queue = table.column(ColumnRole.QUEUE).name();
     if (indexed.stream().noneMatch(part -> part.column().equals(queue))) {
       warn(
-          topology.source(),
-          "No index covers %s.%s, so every look reads the whole table; create one."
+          "No index covers %s.%s, so every poll reads the whole table; create one."
               .formatted(table.name(), queue));
     }
     // A copy differs from its original only in these columns.
     Set<String> differing = Set.of(queue, table.column(ColumnRole.ID).name());
-    Map<String, List<String>> unique = new TreeMap<>();
-    indexed.stream()
-        .filter(TableCatalog.IndexColumn::unique)
-        .forEach(
-            part ->
-                unique.computeIfAbsent(part.index(), name -> new ArrayList<>()).add(part.column()));
+    Map<String, List<String>> unique =
+        indexed.stream()
+            .filter(IndexColumn::unique)
+            .collect(
+                groupingBy(
+                    IndexColumn::index, TreeMap::new, mapping(IndexColumn::column, toList())));
     for (List<String> columns : unique.values()) {
       if (topology.shadow() != null && Collections.disjoint(columns, differing)) {
         warn(
@@ -246,10 +239,6 @@ public final class TableRouteCheck {
     }
   }
 
-  private void warn(QueueRef queue, String text) {
-    findings.add(new Finding(Kind.WARNING, queue, text));
-  }
-
   private void checkZone(SqlSession session, JobsTable table) throws SQLException {
     if (!new RowSchedule(table, Instant.now()).guessesZoneOf(ColumnRole.DUE)) {
       return;
@@ -259,7 +248,7 @@ public final class TableRouteCheck {
             .formatted(table.name(), table.column(ColumnRole.DUE).name());
     String fix = "; set `zone` under `table` to the application's, such as UTC or Europe/Berlin.";
     if (!table.isSymfony()) {
-      unusable(topology.source(), problem + ", so it is unclear when a job is due" + fix);
+      unusable(problem + ", so it is unclear when a job is due" + fix);
     } else if (findings.stream().noneMatch(Finding::isError)) {
       for (QueueRef queue : topology.destinations()) {
         if (new TableQueueInspector(session, table).measure(queue.name()).age() == null) {
@@ -268,6 +257,19 @@ public final class TableRouteCheck {
         }
       }
     }
+  }
+
+  /** A problem of the whole table is reported for the source. */
+  private void warn(String text) {
+    warn(topology.source(), text);
+  }
+
+  private void warn(QueueRef queue, String text) {
+    findings.add(new Finding(Kind.WARNING, queue, text));
+  }
+
+  private void unusable(String text) {
+    unusable(topology.source(), text);
   }
 
   private void unusable(QueueRef queue, String text) {

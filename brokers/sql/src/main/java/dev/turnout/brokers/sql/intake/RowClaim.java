@@ -25,10 +25,7 @@ final class RowClaim implements Claim {
     this.attempt = attempt;
     this.leaseEnd = leaseEnd;
     // Emptying a table restarts its ids, so the id alone could name two jobs.
-    String created =
-        table.has(ColumnRole.CREATED)
-            ? row.message().property(table.column(ColumnRole.CREATED).name())
-            : null;
+    String created = table.text(row.message(), ColumnRole.CREATED);
     permanentId =
         created == null || table.reusesIds()
             ? null

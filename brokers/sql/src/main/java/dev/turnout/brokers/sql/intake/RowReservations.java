@@ -15,7 +15,6 @@ import dev.turnout.brokers.sql.client.RowWriter;
 import dev.turnout.brokers.sql.client.SqlCondition;
 import dev.turnout.brokers.sql.client.SqlSession;
 import dev.turnout.brokers.sql.client.TimeColumn;
-import java.nio.charset.CharacterCodingException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -144,12 +143,9 @@ final class RowReservations {
       addHeaders(values, claim, marks.headers());
     } else if (withMarks && claim.message().copyable()) {
       // A body that is not copyable is a placeholder for an oversized one, and must not be written.
-      try {
-        byte[] marked = marks.markBody(claim.message().body());
-        values.put(table.column(ColumnRole.PAYLOAD), new RowWriter(session, table).payload(marked));
-      } catch (CharacterCodingException e) {
-        throw new SQLException("the payload is not UTF-8", "22021", e);
-      }
+      byte[] marked = marks.markBody(claim.message().body());
+      values.put(
+          table.column(ColumnRole.PAYLOAD), new RowWriter(session, table).payloadOrReject(marked));
     }
     return new LockedRows.Change(claim.row(), values);
   }
@@ -223,7 +219,7 @@ final class RowReservations {
   }
 
   private Object stamp(RowClaim claim, ColumnRole role, Instant time) {
-    return time(role).value(time, claim.message().property(table.column(ColumnRole.DUE).name()));
+    return time(role).value(time, table.text(claim.row().message(), ColumnRole.DUE));
   }
 
   private TimeColumn time(ColumnRole role) {

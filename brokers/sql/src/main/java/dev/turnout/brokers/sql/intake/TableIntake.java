@@ -3,8 +3,8 @@ package dev.turnout.brokers.sql.intake;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.Poller;
 import dev.turnout.brokers.intake.Claim;
-import dev.turnout.brokers.intake.ClaimPoller;
 import dev.turnout.brokers.intake.Intake;
 import dev.turnout.brokers.intake.Settlement;
 import dev.turnout.brokers.intake.WorkerSpec;
@@ -38,7 +38,7 @@ import org.slf4j.LoggerFactory;
 /** A worker's access to one queue in a jobs table. Its claims outlive a lost connection. */
 public final class TableIntake implements Intake {
   private static final Logger LOG = LoggerFactory.getLogger(TableIntake.class);
-  private static final SendResult DONE = new SendResult.Confirmed(null);
+
   private static final SendResult BUSY = new SendResult.Unknown("the table is locked");
   private static final int RENEWALS_PER_LEASE = 3;
 
@@ -46,7 +46,7 @@ public final class TableIntake implements Intake {
   private final WorkerSpec spec;
   private final Map<String, String> finished;
   private final TableConnection connection;
-  private final ClaimPoller poller;
+  private final Poller poller;
   private final Set<RowClaim> held = new LinkedHashSet<>();
   private Optional<String> markAtTake = Optional.empty();
   private boolean delays;
@@ -59,9 +59,8 @@ public final class TableIntake implements Intake {
     this.settings = settings;
     this.spec = spec;
     this.finished = finished;
-    connection =
-        new TableConnection(settings.database(), settings.mapping(), ConnectionPurpose.MOVING);
-    poller = new ClaimPoller(settings.poll());
+    connection = settings.connection(ConnectionPurpose.MOVING);
+    poller = Poller.forWorker(settings.poll());
   }
 
   @Override
@@ -128,23 +127,23 @@ public final class TableIntake implements Intake {
     }
     held.removeIf(RowClaim::isLost);
     if (!held.isEmpty()) {
-      connection.onTable(this::renew);
+      renew();
     }
     nextRenewal = start + spec.lease().toNanos() / RENEWALS_PER_LEASE;
   }
 
-  private boolean renew(SqlSession session, JobsTable table) throws SQLException {
+  private void renew() {
     Set<RowClaim> ours = new HashSet<>();
     Instant end =
-        session.transaction(
-            open -> {
-              RowReservations rows = rows(open, table);
+        connection.inTransaction(
+            (session, table) -> {
+              RowReservations rows = rows(session, table);
               ours.addAll(rows.stillOurs(held));
               return rows.renew(List.copyOf(ours), spec.lease());
             });
     held.stream().filter(claim -> !ours.contains(claim)).forEach(RowClaim::lose);
     ours.forEach(claim -> claim.extend(end));
-    return held.retainAll(ours);
+    held.retainAll(ours);
   }
 
   @Override
@@ -163,7 +162,7 @@ public final class TableIntake implements Intake {
       List<Settlement> rejected = new ArrayList<>();
       for (int i = 0; i < pending.size(); i++) {
         Settlement one = pending.get(i);
-        if (results.get(i).equals(DONE)) {
+        if (results.get(i).equals(SendResult.CONFIRMED)) {
           held.remove(claim(one));
         } else if (withMarks && one instanceof Settlement.Bury && !results.get(i).equals(BUSY)) {
           rejected.add(one);
@@ -218,7 +217,7 @@ public final class TableIntake implements Intake {
     }
     rows.apply(changes);
     rows.finish(done, finished);
-    return Collections.nCopies(some.size(), DONE);
+    return Collections.nCopies(some.size(), SendResult.CONFIRMED);
   }
 
   private static RowClaim claim(Settlement settlement) {
@@ -233,8 +232,7 @@ public final class TableIntake implements Intake {
   public void close() {
     try (connection) {
       if (!held.isEmpty()) {
-        connection.onTable(
-            (session, table) -> session.transaction(open -> giveBack(rows(open, table))));
+        connection.inTransaction(this::giveBack);
       }
     } catch (BrokerException e) {
       LOG.warn("{} Unfinished jobs stay reserved until their lease ends.", e.getMessage());
@@ -244,7 +242,8 @@ public final class TableIntake implements Intake {
     }
   }
 
-  private boolean giveBack(RowReservations rows) throws SQLException {
+  private boolean giveBack(SqlSession session, JobsTable table) throws SQLException {
+    RowReservations rows = rows(session, table);
     rows.giveBack(rows.stillOurs(held));
     return true;
   }

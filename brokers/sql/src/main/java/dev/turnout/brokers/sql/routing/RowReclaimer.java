@@ -10,7 +10,6 @@ import dev.turnout.brokers.sql.client.RowReader.Row;
 import dev.turnout.brokers.sql.client.RowWriter;
 import dev.turnout.brokers.sql.client.SqlSession;
 import dev.turnout.messages.MessageEdit;
-import java.nio.charset.CharacterCodingException;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -37,13 +36,9 @@ record RowReclaimer(SqlSession session, JobsTable table, String queue) {
       values.put(table.column(ColumnRole.HEADERS), message.headersWithout(spent));
     }
     if (revision != null && !Arrays.equals(revision.body(), message.body())) {
-      try {
-        values.put(
-            table.column(ColumnRole.PAYLOAD),
-            new RowWriter(session, table).payload(revision.body()));
-      } catch (CharacterCodingException e) {
-        throw new SQLException("the payload is not UTF-8", "22021", e);
-      }
+      values.put(
+          table.column(ColumnRole.PAYLOAD),
+          new RowWriter(session, table).payloadOrReject(revision.body()));
     }
     return new LockedRows.Change(row, values);
   }

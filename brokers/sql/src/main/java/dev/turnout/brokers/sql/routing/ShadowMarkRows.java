@@ -9,6 +9,7 @@ import dev.turnout.brokers.sql.client.RowMessage;
 import dev.turnout.brokers.sql.client.RowReader;
 import dev.turnout.brokers.sql.client.RowReader.Row;
 import dev.turnout.brokers.sql.client.SqlSession;
+import dev.turnout.common.Json;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
 import java.sql.SQLException;
@@ -29,7 +30,7 @@ public record ShadowMarkRows(SqlSession session, JobsTable table) {
     if (!areAllowed()) {
       return Optional.empty();
     }
-    String name = RowMessage.toJson(shadow);
+    String name = Json.write(shadow);
     for (Row row :
         new RowReader(session, table).readUpToLimit(table.inQueue(QUEUE), LockedRows.MOST_ROWS)) {
       // A JSON column changes the spaces around it.
@@ -42,7 +43,7 @@ public record ShadowMarkRows(SqlSession session, JobsTable table) {
 
   /** The mark rows to try in turn: a plain one, then one with a copy's required columns. */
   static List<Message> forms(String shadow, Message copy) {
-    byte[] payload = RowMessage.toJson(List.of(shadow)).getBytes(UTF_8);
+    byte[] payload = Json.write(List.of(shadow)).getBytes(UTF_8);
     Message plain = new PlainMessage(payload, Map.of(), Map.of());
     return copy instanceof RowMessage row ? List.of(plain, row.withBody(payload)) : List.of(plain);
   }

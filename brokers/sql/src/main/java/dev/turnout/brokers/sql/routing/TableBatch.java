@@ -32,8 +32,6 @@ import org.jspecify.annotations.Nullable;
 final class TableBatch implements PollingSource.PolledBatch {
   private record Move(Row row, String destination, @Nullable MessageEdit revision) {}
 
-  private static final SendResult GONE = new SendResult.Gone();
-
   private final TableWriteThread writeThread;
   private final boolean reclaims;
   private final boolean inOrder;
@@ -87,15 +85,11 @@ final class TableBatch implements PollingSource.PolledBatch {
 
   @Override
   public CompletableFuture<List<SendResult>> send(List<Send> sends) {
-    List<Move> moves =
-        sends.stream()
-            .map(
-                s ->
-                    new Move(
-                        requireNonNull(rows.get(s.message())),
-                        s.destination().name(),
-                        s.revision()))
-            .toList();
+    List<Move> moves = new ArrayList<>(sends.size());
+    for (Send send : sends) {
+      Row row = requireNonNull(rows.get(send.message()));
+      moves.add(new Move(row, send.destination().name(), send.revision()));
+    }
     lastSend = writeThread.submit((session, table) -> write(session, table, moves));
     return lastSend;
   }
@@ -104,11 +98,12 @@ final class TableBatch implements PollingSource.PolledBatch {
       throws SQLException {
     List<SendResult> results =
         cutShort
-            ? Collections.nCopies(moves.size(), GONE)
-            : new BisectingWriter<Move>(session, some -> move(session, table, some), GONE)
+            ? Collections.nCopies(moves.size(), SendResult.GONE)
+            : new BisectingWriter<Move>(
+                    session, some -> move(session, table, some), SendResult.GONE)
                 .all(moves, Move::destination);
     // A row reported as gone may only be locked or have lost a deadlock, and so still be waiting.
-    cutShort = inOrder && results.contains(GONE);
+    cutShort = inOrder && results.contains(SendResult.GONE);
     for (int i = 0; i < moves.size(); i++) {
       if (!(results.get(i) instanceof SendResult.Refused)) {
         left.add(moves.get(i).row().label());
@@ -134,7 +129,7 @@ final class TableBatch implements PollingSource.PolledBatch {
         byDestination.computeIfAbsent(move.destination(), name -> new ArrayList<>()).add(move);
         results.add(new SendResult.Confirmed(row.label()));
       } else {
-        results.add(GONE);
+        results.add(SendResult.GONE);
       }
     }
     for (Map.Entry<String, List<Move>> group : byDestination.entrySet()) {

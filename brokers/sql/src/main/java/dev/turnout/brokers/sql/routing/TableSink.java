@@ -15,8 +15,9 @@ import dev.turnout.brokers.sql.client.RowWriter;
 import dev.turnout.brokers.sql.client.SqlSession;
 import dev.turnout.brokers.sql.client.TableConnection;
 import dev.turnout.brokers.sql.client.TimeColumn;
-import dev.turnout.brokers.sql.deadletters.DeadLetterRows;
+import dev.turnout.brokers.sql.deadletters.DeadLetterRows.ReplayableRow;
 import dev.turnout.brokers.sql.deadletters.RowReplayer;
+import dev.turnout.common.Json;
 import dev.turnout.messages.Message;
 import java.nio.charset.CharacterCodingException;
 import java.sql.SQLException;
@@ -55,8 +56,7 @@ public final class TableSink implements Sink {
 
   public TableSink(TableSettings settings, QueueRef queue, boolean live) {
     this.live = live;
-    connection =
-        new TableConnection(settings.database(), settings.mapping(), ConnectionPurpose.INSERTING);
+    connection = settings.connection(ConnectionPurpose.INSERTING);
     this.queue = queue.name();
     shadow = settings.topology().isShadow(queue.name());
   }
@@ -129,11 +129,11 @@ public final class TableSink implements Sink {
     // Neighbours with the same columns share a statement, which keeps the messages' order.
     List<Map<JobsColumn, @Nullable Object>> run = new ArrayList<>();
     List<Integer> places = new ArrayList<>();
-    List<DeadLetterRows.ReplayableRow> letters = new ArrayList<>();
+    List<ReplayableRow> letters = new ArrayList<>();
     List<Integer> letterPlaces = new ArrayList<>();
     for (int i = 0; i < results.length; i++) {
       Message message = messages.get(i);
-      if (live && message instanceof DeadLetterRows.ReplayableRow letter) {
+      if (live && message instanceof ReplayableRow letter) {
         letters.add(letter);
         letterPlaces.add(i);
         continue;
@@ -144,7 +144,7 @@ public final class TableSink implements Sink {
             values(
                 session,
                 table,
-                message instanceof DeadLetterRows.ReplayableRow letter ? letter.row() : message,
+                message instanceof ReplayableRow letter ? letter.row() : message,
                 now);
         values.put(table.column(ColumnRole.QUEUE), to);
       } catch (CharacterCodingException e) {
@@ -208,7 +208,7 @@ public final class TableSink implements Sink {
       values.putIfAbsent(table.column(ColumnRole.ATTEMPTS), 0);
     }
     if (table.has(ColumnRole.HEADERS)) {
-      values.put(table.column(ColumnRole.HEADERS), RowMessage.toJson(message.headers()));
+      values.put(table.column(ColumnRole.HEADERS), Json.write(message.headers()));
     }
     table.mapping().waiting().forEach((name, v) -> values.put(table.find(name).orElseThrow(), v));
   }

@@ -61,9 +61,8 @@ public final class TableSource extends PollingSource {
     super(settings.poll());
     this.reclaims = reclaims;
     inOrder = settings.topology().orderRequested();
-    connection =
-        new TableConnection(settings.database(), settings.mapping(), ConnectionPurpose.MOVING);
-    second = new TableConnection(settings.database(), settings.mapping(), ConnectionPurpose.MOVING);
+    connection = settings.connection(ConnectionPurpose.MOVING);
+    second = settings.connection(ConnectionPurpose.MOVING);
     writeThread = new TableWriteThread(connection);
     this.queue = queue.name();
     this.takeable = takeable;
