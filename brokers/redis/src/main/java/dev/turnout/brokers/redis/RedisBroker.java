@@ -23,70 +23,64 @@ import java.util.List;
 final class RedisBroker implements Broker {
   private final RedisSettings settings;
   private final RedisStructure structure;
-  private final RedisConnection connection;
 
   RedisBroker(RedisSettings settings) {
     this.settings = settings;
-    structure = RedisStructure.of(settings);
-    connection = new RedisConnection(settings.endpoint());
+    structure = onNewConnection();
+  }
+
+  private RedisStructure onNewConnection() {
+    return RedisStructure.of(settings, new RedisConnection(settings.endpoint()));
   }
 
   @Override
   public List<Finding> check() {
-    return new RedisRouteCheck(settings, structure, connection).run();
+    return new RedisRouteCheck(structure).run();
   }
 
   @Override
   public void create(QueueRef queue) {
-    structure.create(connection, queue);
+    structure.create(queue);
   }
 
   @Override
   public Source source(QueueRef queue) {
-    return new RedisSource(settings, queue, own -> List.of(structure.reader(own, queue)), false);
+    return new RedisSource(onNewConnection(), queue, false);
   }
 
   @Override
   public Source backlog(QueueRef queue) {
-    return new RedisSource(settings, queue, own -> structure.backlog(own, queue), true);
+    return new RedisSource(onNewConnection(), queue, true);
   }
 
   @Override
   public Sink sink(QueueRef queue) {
-    return sink(queue, true);
-  }
-
-  private Sink sink(QueueRef queue, boolean copies) {
-    return new RedisSink(
-        new RedisConnection(settings.endpoint()),
-        structure,
-        queue,
-        message -> structure.outgoing(message, queue, copies));
+    return new RedisSink(onNewConnection(), queue, true);
   }
 
   @Override
   public Sink liveSink(QueueRef queue) {
-    return sink(queue, false);
+    return new RedisSink(onNewConnection(), queue, false);
   }
 
   @Override
   public LatchSlot latch(QueueRef queue) {
-    return new RedisLatch(connection, settings.latchKey(queue));
+    return new RedisLatch(structure.connection(), settings.latchKey(queue));
   }
 
   @Override
   public DeadLetterReader openDeadLetters(QueueRef dlq) {
-    return structure.openDeadLetters(connection, dlq);
+    return structure.openDeadLetters(dlq);
   }
 
   @Override
   public QueueState probe(QueueRef queue) {
-    return structure.probe(connection, queue);
+    return structure.probe(queue);
   }
 
   @Override
   public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
-    return structure.deadLetterCounter(connection, dlq);
+    return structure.deadLetterCounter(dlq);
   }
 
   @Override
@@ -96,6 +90,6 @@ final class RedisBroker implements Broker {
 
   @Override
   public void close() {
-    connection.close();
+    structure.connection().close();
   }
 }

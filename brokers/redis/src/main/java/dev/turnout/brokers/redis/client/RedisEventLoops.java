@@ -56,6 +56,10 @@ public final class RedisEventLoops {
     return loop;
   }
 
+  private static synchronized void retire(Context loop) {
+    LOOPS.remove(loop);
+  }
+
   /** A verticle of its own, so that a connection outlives the route or request that opened it. */
   private static final class Loop extends VerticleBase {
     @Override
@@ -66,9 +70,7 @@ public final class RedisEventLoops {
 
     @Override
     public Future<?> stop() {
-      synchronized (RedisEventLoops.class) {
-        LOOPS.remove(context);
-      }
+      retire(context);
       return Future.succeededFuture();
     }
   }

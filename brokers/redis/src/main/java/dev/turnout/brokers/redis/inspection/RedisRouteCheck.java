@@ -35,12 +35,11 @@ public final class RedisRouteCheck {
   private final List<Finding> findings = new ArrayList<>();
   private boolean anyKeyExists;
 
-  public RedisRouteCheck(
-      RedisSettings settings, RedisStructure structure, RedisConnection connection) {
-    this.settings = settings;
+  public RedisRouteCheck(RedisStructure structure) {
+    settings = structure.settings();
     topology = settings.topology();
     this.structure = structure;
-    this.connection = connection;
+    connection = structure.connection();
   }
 
   public List<Finding> run() {
@@ -54,7 +53,7 @@ public final class RedisRouteCheck {
       if ((!cluster || sharesSlot(queue)) && isAllowed(queue) && hasRightTypes(queue)) {
         new StrandedJobsCheck(settings, connection).check(queue).ifPresent(findings::add);
         checkExpiry(queue);
-        structure.check(connection, queue).ifPresent(findings::add);
+        structure.check(queue).ifPresent(findings::add);
       }
     }
     if (cluster && findings.stream().noneMatch(Finding::isError)) {

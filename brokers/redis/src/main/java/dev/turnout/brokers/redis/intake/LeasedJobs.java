@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.redis.client.LuaScript;
 import dev.turnout.brokers.redis.client.OversizedMessage;
-import dev.turnout.brokers.redis.client.RedisConnection;
 import dev.turnout.brokers.redis.routing.MovePlan;
 import dev.turnout.brokers.redis.routing.RedisStructure;
 import dev.turnout.brokers.routing.SendResult;
@@ -27,10 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Attempts are counted there and not in the payload, so a reclaimed job has all its tries left.
  */
 public record LeasedJobs(
-    RedisConnection connection,
-    RedisStructure structure,
-    RedisStructure.LeaseScripts items,
-    QueueRef queue) {
+    RedisStructure structure, RedisStructure.LeaseScripts items, QueueRef queue) {
   /** The three keys that hold the leases, with their types. Scripts take them last. */
   public static Map<String, String> keys(String owner) {
     Map<String, String> keys = new LinkedHashMap<>();
@@ -59,7 +55,7 @@ public record LeasedJobs(
     List<String> keys = new ArrayList<>(structure.keys(queue).keySet());
     keys.add(structure.settings().shadowMark(queue));
     Response reply =
-        connection.call(
+        call(
             requestOn("loan-take", keys)
                 .arg(Math.min(most, RedisStructure.BATCH_MESSAGES))
                 .arg(RedisStructure.batchBytes())
@@ -72,20 +68,20 @@ public record LeasedJobs(
   List<String> renew(Collection<String> tokens, Duration lease) {
     Request request = request("loan-renew", queue).arg(lease.toMillis());
     tokens.forEach(request::arg);
-    return connection.call(request).stream().map(Response::toString).toList();
+    return call(request).stream().map(Response::toString).toList();
   }
 
   void settle(List<String> finished, Map<String, Duration> retries) {
     Request request = request("loan-settle", queue);
     finished.forEach(token -> request.arg(token).arg(""));
     retries.forEach((token, delay) -> request.arg(token).arg(delay.toMillis()));
-    connection.call(request);
+    call(request);
   }
 
   void giveBack(Collection<String> tokens) {
     Request request = request("loan-return", queue);
     tokens.forEach(request::arg);
-    connection.call(request);
+    call(request);
   }
 
   /** Expired leases and retries, as a part of the queue's backlog. */
@@ -94,9 +90,7 @@ public record LeasedJobs(
     return new RedisStructure.Reader(
         limit -> {
           List<LeasedJob> jobs =
-              jobs(
-                  connection.call(
-                      request("loan-read", queue).arg(limit).arg(RedisStructure.batchBytes())));
+              jobs(call(request("loan-read", queue).arg(limit).arg(RedisStructure.batchBytes())));
           tokens.clear();
           jobs.forEach(job -> tokens.put(job.message(), job.token()));
           return jobs.stream().map(LeasedJob::message).toList();
@@ -114,8 +108,7 @@ public record LeasedJobs(
       for (; end < targets.length && targets[end] == target; end++) {
         request.arg(requireNonNull(tokens.get(plan.messages().get(end))));
       }
-      results.addAll(
-          MovePlan.results(connection.call(plan.withRevised(request, results.size(), end))));
+      results.addAll(MovePlan.results(call(plan.withRevised(request, results.size(), end))));
     }
     return results;
   }
@@ -131,6 +124,10 @@ public record LeasedJobs(
   /** A leased job is moved by its token, so an oversized one needs no digest. */
   private Message message(Response item) {
     return item.size() > 2 ? new OversizedMessage("", "", 0) : items.read().apply(item);
+  }
+
+  private Response call(Request request) {
+    return structure.connection().call(request);
   }
 
   private Request request(String script, @Nullable QueueRef other) {

@@ -51,18 +51,17 @@ public final class RedisIntake implements Intake {
   public RedisIntake(RedisSettings settings, WorkerSpec spec) {
     this.settings = settings;
     this.spec = spec;
-    structure = RedisStructure.of(settings);
     connection = new RedisConnection(settings.endpoint());
-    leasedJobs = structure.leasedJobs(connection, spec.queue());
-    beforePoll = structure.beforePoll(connection, spec.queue());
+    structure = RedisStructure.of(settings, connection);
+    leasedJobs = structure.leasedJobs(spec.queue());
+    beforePoll = structure.beforePoll(spec.queue());
     poller = Poller.forWorker(settings.poll());
   }
 
   @Override
   public void open() {
-    structure.prepareForWorker(connection, spec.queue());
-    for (Finding finding :
-        new LinkedHashSet<>(new RedisRouteCheck(settings, structure, connection).run())) {
+    structure.prepareForWorker(spec.queue());
+    for (Finding finding : new LinkedHashSet<>(new RedisRouteCheck(structure).run())) {
       if (finding.kind() == Finding.Kind.UNUSABLE) {
         throw BrokerException.needsOperator(finding.text(), null);
       }
@@ -93,7 +92,7 @@ public final class RedisIntake implements Intake {
       if (!RedisErrors.code(e).equals("NOGROUP")) {
         throw e;
       }
-      structure.prepareForWorker(connection, spec.queue());
+      structure.prepareForWorker(spec.queue());
     }
     return claims;
   }
@@ -162,9 +161,7 @@ public final class RedisIntake implements Intake {
     List<Message> letters =
         burials.stream().map(one -> structure.marked(one.claim().message(), one.marks())).toList();
     List<SendResult> results =
-        new RedisSink(connection, structure, requireNonNull(spec.dlq()), message -> message)
-            .send(letters)
-            .join();
+        new RedisSink(structure, requireNonNull(spec.dlq()), false).send(letters).join();
     List<Settlement> later = new ArrayList<>();
     for (int i = 0; i < results.size(); i++) {
       if (results.get(i) instanceof SendResult.Confirmed) {

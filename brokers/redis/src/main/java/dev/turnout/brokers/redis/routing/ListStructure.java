@@ -35,7 +35,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The commands for queues that are lists: plain ones, Laravel's, Celery's and Sidekiq's. */
-final class ListStructure implements RedisStructure {
+record ListStructure(RedisSettings settings, RedisConnection connection) implements RedisStructure {
   private static final LuaScript READ = LuaScript.of("laravel-promote", "list-read");
   private static final LuaScript MOVE = LuaScript.of("list-push", "list-move");
   private static final LuaScript APPEND = LuaScript.of("list-push", "list-append");
@@ -45,27 +45,22 @@ final class ListStructure implements RedisStructure {
   private static final List<String> CELERY_LANES =
       List.of("", "\u0006\u00163", "\u0006\u00166", "\u0006\u00169");
 
-  private final RedisSettings settings;
-  private final boolean laravel;
-  private final List<String> lanes;
+  private static final List<String> ONE_LANE = List.of("");
 
-  ListStructure(RedisSettings settings) {
-    this.settings = settings;
-    laravel = settings.convention() == RedisConvention.LARAVEL;
-    lanes = settings.convention() == RedisConvention.CELERY ? CELERY_LANES : List.of("");
+  private boolean isLaravel() {
+    return settings.convention() == RedisConvention.LARAVEL;
   }
 
-  @Override
-  public RedisSettings settings() {
-    return settings;
+  private List<String> lanes() {
+    return settings.convention() == RedisConvention.CELERY ? CELERY_LANES : ONE_LANE;
   }
 
   @Override
   public Map<String, String> keys(QueueRef queue) {
     String key = settings.key(queue);
     Map<String, String> keys = new LinkedHashMap<>();
-    lanes.forEach(lane -> keys.put(key + lane, "list"));
-    if (laravel) {
+    lanes().forEach(lane -> keys.put(key + lane, "list"));
+    if (isLaravel()) {
       keys.put(key + ":notify", "list");
       keys.put(key + ":delayed", "zset");
       keys.put(key + ":reserved", "zset");
@@ -75,21 +70,20 @@ final class ListStructure implements RedisStructure {
 
   /** The keys that a message is added to or taken from. */
   private List<String> written(QueueRef queue, int lane) {
-    String key = settings.key(queue) + lanes.get(lane);
-    return laravel ? List.of(key, key + ":notify") : List.of(key);
+    String key = settings.key(queue) + lanes().get(lane);
+    return isLaravel() ? List.of(key, key + ":notify") : List.of(key);
   }
 
   @Override
-  public Reader reader(RedisConnection connection, QueueRef queue) {
-    settings.topology().destinations().forEach(destination -> create(connection, destination));
-    return ready(connection, queue);
+  public Reader reader(QueueRef queue) {
+    settings.topology().destinations().forEach(destination -> create(destination));
+    return ready(queue);
   }
 
   @Override
-  public List<Reader> backlog(RedisConnection connection, QueueRef queue) {
-    List<Reader> parts =
-        new ArrayList<>(List.of(leasedJobs(connection, queue).backlog(), ready(connection, queue)));
-    if (laravel) {
+  public List<Reader> backlog(QueueRef queue) {
+    List<Reader> parts = new ArrayList<>(List.of(leasedJobs(queue).backlog(), ready(queue)));
+    if (isLaravel()) {
       parts.add(
           ScheduledJobs.of(
               connection,
@@ -101,41 +95,41 @@ final class ListStructure implements RedisStructure {
   }
 
   @Override
-  public LeasedJobs leasedJobs(RedisConnection connection, QueueRef queue) {
+  public LeasedJobs leasedJobs(QueueRef queue) {
     LeaseScripts items =
         new LeaseScripts(
             settings.key(queue),
             "laravel-promote",
             "list-items",
-            List.of(LuaScript.flag(settings.pushLeft()), LuaScript.flag(laravel)),
+            List.of(LuaScript.flag(settings.pushLeft()), LuaScript.flag(isLaravel())),
             item -> new ListElement(item.get(1).get(0).toBytes(), item.get(0).toInteger()));
-    return new LeasedJobs(connection, this, items, queue);
+    return new LeasedJobs(this, items, queue);
   }
 
-  private Reader ready(RedisConnection connection, QueueRef queue) {
+  private Reader ready(QueueRef queue) {
     List<String> keys = List.copyOf(keys(queue).keySet());
-    Runnable beforePoll = beforePoll(connection, queue);
+    Runnable beforePoll = beforePoll(queue);
     return new Reader(
         limit -> {
           beforePoll.run();
-          return read(connection, keys, limit);
+          return read(keys, limit);
         },
-        plan -> move(connection, plan));
+        plan -> move(plan));
   }
 
   @Override
-  public Runnable beforePoll(RedisConnection connection, QueueRef queue) {
+  public Runnable beforePoll(QueueRef queue) {
     return settings.convention() == RedisConvention.SIDEKIQ
         ? new SidekiqScheduler(connection, settings.key(queue))
-        : RedisStructure.super.beforePoll(connection, queue);
+        : RedisStructure.super.beforePoll(queue);
   }
 
-  private List<Message> read(RedisConnection connection, List<String> keys, int limit) {
+  private List<Message> read(List<String> keys, int limit) {
     Response reply =
         connection.call(
             READ.on(keys)
                 .arg(System.currentTimeMillis())
-                .arg(lanes.size())
+                .arg(lanes().size())
                 .arg(LuaScript.flag(settings.pushLeft()))
                 .arg(limit)
                 .arg(RedisStructure.batchBytes()));
@@ -149,12 +143,12 @@ final class ListStructure implements RedisStructure {
         .toList();
   }
 
-  private List<SendResult> move(RedisConnection connection, MovePlan plan) {
+  private List<SendResult> move(MovePlan plan) {
     int lane = lane(plan.messages().get(0));
     Request request =
         MOVE.on(plan.queues().stream().flatMap(queue -> written(queue, lane).stream()).toList())
             .arg(LuaScript.flag(settings.pushLeft()))
-            .arg(LuaScript.flag(laravel))
+            .arg(LuaScript.flag(isLaravel()))
             .arg(plan.targets())
             .arg(plan.batchSize());
     OversizedMessage.addBodies(request, plan.messages());
@@ -162,10 +156,9 @@ final class ListStructure implements RedisStructure {
   }
 
   @Override
-  public List<SendResult> append(
-      RedisConnection connection, QueueRef queue, List<Message> messages) {
+  public List<SendResult> append(QueueRef queue, List<Message> messages) {
     List<String> keys = new ArrayList<>();
-    for (int lane = 0; lane < lanes.size(); lane++) {
+    for (int lane = 0; lane < lanes().size(); lane++) {
       keys.addAll(written(queue, lane));
     }
     byte[] targets = new byte[messages.size()];
@@ -176,7 +169,7 @@ final class ListStructure implements RedisStructure {
         APPEND
             .on(keys)
             .arg(LuaScript.flag(settings.pushLeft()))
-            .arg(LuaScript.flag(laravel))
+            .arg(LuaScript.flag(isLaravel()))
             .arg(targets);
     messages.forEach(message -> request.arg(message.body()));
     return MovePlan.results(connection.call(request));
@@ -200,27 +193,27 @@ final class ListStructure implements RedisStructure {
     if (message instanceof OversizedMessage unfetched) {
       return unfetched.lane();
     }
-    return message instanceof ListElement element && element.lane() < lanes.size()
+    return message instanceof ListElement element && element.lane() < lanes().size()
         ? element.lane()
         : 0;
   }
 
   @Override
-  public QueueState probe(RedisConnection connection, QueueRef queue) {
+  public QueueState probe(QueueRef queue) {
     Response counts =
         connection.call(
             PROBE
                 .on(LeasedJobs.after(keys(queue).keySet(), settings.key(queue)))
                 .arg(System.currentTimeMillis())
-                .arg(lanes.size()));
+                .arg(lanes().size()));
     // Sidekiq keeps the delayed jobs of all queues together, and Celery's are with its workers.
     return RedisStructure.state(
-        counts, laravel || settings.convention() == RedisConvention.LIST, laravel);
+        counts, isLaravel() || settings.convention() == RedisConvention.LIST, isLaravel());
   }
 
   /** Sidekiq's dashboard and API know only the queues named in one set. */
   @Override
-  public void create(RedisConnection connection, QueueRef queue) {
+  public void create(QueueRef queue) {
     if (settings.convention() == RedisConvention.SIDEKIQ) {
       SidekiqKeys sidekiq = SidekiqKeys.of(settings.key(queue));
       // Workers do not need this entry, so a refusal must not stop the route.
@@ -230,20 +223,20 @@ final class ListStructure implements RedisStructure {
   }
 
   @Override
-  public DeadLetterCounter deadLetterCounter(RedisConnection connection, QueueRef dlq) {
-    return deadSet(connection, dlq)
+  public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
+    return deadSet(dlq)
         .map(DeadLetterCounter.class::cast)
-        .orElseGet(() -> RedisStructure.super.deadLetterCounter(connection, dlq));
+        .orElseGet(() -> RedisStructure.super.deadLetterCounter(dlq));
   }
 
   @Override
-  public DeadLetterReader openDeadLetters(RedisConnection connection, QueueRef dlq) {
+  public DeadLetterReader openDeadLetters(QueueRef dlq) {
     List<RedisDeadLetters.LetterKey> letterKeys =
-        deadSet(connection, dlq)
+        deadSet(dlq)
             .map(deadSet -> List.of(deadSet.letterKey()))
             .orElseGet(
                 () ->
-                    IntStream.range(0, lanes.size())
+                    IntStream.range(0, lanes().size())
                         .mapToObj(lane -> letterKey(dlq, lane))
                         .toList());
     return new RedisDeadLetters(connection, letterKeys);
@@ -258,7 +251,7 @@ final class ListStructure implements RedisStructure {
             DeadLetterParser.read(format, id, stored, null, body -> new ListElement(body, lane)));
   }
 
-  private Optional<SidekiqDeadSet> deadSet(RedisConnection connection, QueueRef dlq) {
+  private Optional<SidekiqDeadSet> deadSet(QueueRef dlq) {
     if (!SidekiqDeadSet.isNamedBy(settings, dlq)) {
       return Optional.empty();
     }

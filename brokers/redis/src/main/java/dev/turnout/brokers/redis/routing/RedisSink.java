@@ -3,7 +3,6 @@ package dev.turnout.brokers.redis.routing;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.redis.RedisSettings;
-import dev.turnout.brokers.redis.client.RedisConnection;
 import dev.turnout.brokers.redis.client.RedisErrors;
 import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.brokers.routing.Sink;
@@ -16,7 +15,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,21 +26,16 @@ public final class RedisSink implements Sink {
   /** The errors with which Redis turns a script down before it has written anything. */
   private static final Set<String> REFUSALS = Set.of("OOM", "NOPERM", "READONLY", "LOADING");
 
-  private final RedisConnection connection;
   private final RedisStructure structure;
   private final QueueRef queue;
-  private final UnaryOperator<Message> outgoing;
+  private final boolean copies;
   private final Stopwatch sinceDenied = new Stopwatch();
 
-  public RedisSink(
-      RedisConnection connection,
-      RedisStructure structure,
-      QueueRef queue,
-      UnaryOperator<Message> outgoing) {
-    this.connection = connection;
+  /** Closes the structure's connection when it is closed itself. */
+  public RedisSink(RedisStructure structure, QueueRef queue, boolean copies) {
     this.structure = structure;
     this.queue = queue;
-    this.outgoing = outgoing;
+    this.copies = copies;
   }
 
   @Override
@@ -52,7 +45,9 @@ public final class RedisSink implements Sink {
       List<Message> step = step(messages.subList(results.size(), messages.size()));
       try {
         markIfShadow();
-        results.addAll(structure.append(connection, queue, step.stream().map(outgoing).toList()));
+        List<Message> outgoing =
+            step.stream().map(message -> structure.outgoing(message, queue, copies)).toList();
+        results.addAll(structure.append(queue, outgoing));
       } catch (BrokerException e) {
         String reason = String.valueOf(e.getMessage());
         if (!REFUSALS.contains(RedisErrors.code(e))) {
@@ -72,7 +67,9 @@ public final class RedisSink implements Sink {
       return;
     }
     try {
-      connection.call(Command.SET, settings.shadowMark(queue), settings.topology().route());
+      structure
+          .connection()
+          .call(Command.SET, settings.shadowMark(queue), settings.topology().route());
     } catch (BrokerException e) {
       if (!RedisErrors.code(e).equals("NOPERM")) {
         throw e;
@@ -97,6 +94,6 @@ public final class RedisSink implements Sink {
 
   @Override
   public void close() {
-    connection.close();
+    structure.connection().close();
   }
 }

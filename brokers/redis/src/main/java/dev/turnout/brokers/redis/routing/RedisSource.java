@@ -2,13 +2,11 @@ package dev.turnout.brokers.redis.routing;
 
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.redis.RedisSettings;
 import dev.turnout.brokers.redis.client.RedisConnection;
 import dev.turnout.brokers.routing.PollingSource;
 import dev.turnout.messages.Message;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Polls the front of a queue. A message leaves the queue only in the script that moves it. */
@@ -17,7 +15,10 @@ public final class RedisSource extends PollingSource {
 
   private final RedisConnection connection;
   private final QueueRef queue;
+
+  /** The places where the queue's messages wait. The first that has any is read. */
   private final List<RedisStructure.Reader> parts;
+
   private final boolean backlog;
   private int limit = FIRST_LIMIT;
   private @Nullable LastRead last;
@@ -28,20 +29,19 @@ public final class RedisSource extends PollingSource {
   private record LastRead(RedisStructure.Reader part, RedisBatch batch, boolean whole) {}
 
   /**
-   * @param parts the places where the queue's messages wait; the first that has any is read
-   * @param backlog whether to drop a part whose messages cannot move yet, so that reclaim ends
+   * Closes the structure's connection when it is closed itself.
+   *
+   * @param backlog whether to read for a reclaim, which leaves out a part whose messages cannot
+   *     move yet, so that it ends
    */
-  public RedisSource(
-      RedisSettings settings,
-      QueueRef queue,
-      Function<RedisConnection, List<RedisStructure.Reader>> parts,
-      boolean backlog) {
-    super(settings.poll());
-    connection = new RedisConnection(settings.endpoint());
+  public RedisSource(RedisStructure structure, QueueRef queue, boolean backlog) {
+    super(structure.settings().poll());
+    connection = structure.connection();
     this.queue = queue;
     this.backlog = backlog;
     try {
-      this.parts = new ArrayList<>(parts.apply(connection));
+      parts =
+          new ArrayList<>(backlog ? structure.backlog(queue) : List.of(structure.reader(queue)));
     } catch (BrokerException e) {
       connection.close();
       throw e;

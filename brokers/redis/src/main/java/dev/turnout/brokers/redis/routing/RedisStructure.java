@@ -23,7 +23,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 
-/** The commands for one kind of queue. Each method that changes a queue is one atomic script. */
+/**
+ * The commands for one kind of queue, on one connection. Each method that changes a queue is one
+ * atomic script.
+ */
 public interface RedisStructure {
   /** The most messages that one call reads or writes. */
   int BATCH_MESSAGES = 1000;
@@ -55,47 +58,50 @@ public interface RedisStructure {
       List<Object> arguments,
       Function<Response, Message> read) {}
 
-  static RedisStructure of(RedisSettings settings) {
+  static RedisStructure of(RedisSettings settings, RedisConnection connection) {
     return switch (settings.convention()) {
-      case LARAVEL, CELERY, SIDEKIQ, LIST -> new ListStructure(settings);
-      case SYMFONY, STREAM -> new StreamStructure(settings, new StreamGroups(settings));
-      case SORTED_SET -> new SortedSetStructure(settings);
+      case LARAVEL, CELERY, SIDEKIQ, LIST -> new ListStructure(settings, connection);
+      case SYMFONY, STREAM ->
+          new StreamStructure(settings, connection, new StreamGroups(settings, connection));
+      case SORTED_SET -> new SortedSetStructure(settings, connection);
     };
   }
 
   RedisSettings settings();
 
+  RedisConnection connection();
+
   /** Every key of the queue, the main one first, with what {@code TYPE} must say of it. */
   Map<String, String> keys(QueueRef queue);
 
-  Reader reader(RedisConnection connection, QueueRef queue);
+  Reader reader(QueueRef queue);
 
   /** The parts of a queue that reclaim empties, in order. */
-  List<Reader> backlog(RedisConnection connection, QueueRef queue);
+  List<Reader> backlog(QueueRef queue);
 
   /** The jobs that workers have leased from the queue. Does no I/O for a worker's own queue. */
-  LeasedJobs leasedJobs(RedisConnection connection, QueueRef queue);
+  LeasedJobs leasedJobs(QueueRef queue);
 
-  DeadLetterReader openDeadLetters(RedisConnection connection, QueueRef dlq);
+  DeadLetterReader openDeadLetters(QueueRef dlq);
 
   /** Adds a worker's failure marks to a message, to make its dead letter. */
   Message marked(Message message, FailureMarks marks);
 
   /** Work to run before each poll of the queue, besides what the poll's own script does. */
-  default Runnable beforePoll(RedisConnection connection, QueueRef queue) {
+  default Runnable beforePoll(QueueRef queue) {
     return () -> {};
   }
 
-  default void prepareForWorker(RedisConnection connection, QueueRef queue) {}
+  default void prepareForWorker(QueueRef queue) {}
 
   /** A message as it goes to a live queue, or as its copy goes to the shadow. */
   default Message outgoing(Message message, QueueRef queue, boolean copy) {
     return message;
   }
 
-  List<SendResult> append(RedisConnection connection, QueueRef queue, List<Message> messages);
+  List<SendResult> append(QueueRef queue, List<Message> messages);
 
-  QueueState probe(RedisConnection connection, QueueRef queue);
+  QueueState probe(QueueRef queue);
 
   /** Reads a probe's reply. A zero becomes null where other workers' jobs cannot be seen. */
   static QueueState state(Response counts, boolean seesDelayed, boolean seesHeld) {
@@ -114,14 +120,14 @@ public interface RedisStructure {
   Message restore(byte[] body, DataInputStream metadata) throws IOException;
 
   /** Any further problem of a queue whose keys have the right types. */
-  default Optional<Finding> check(RedisConnection connection, QueueRef queue) {
+  default Optional<Finding> check(QueueRef queue) {
     return Optional.empty();
   }
 
   /** Lists and sorted sets appear with their first message. */
-  default void create(RedisConnection connection, QueueRef queue) {}
+  default void create(QueueRef queue) {}
 
-  default DeadLetterCounter deadLetterCounter(RedisConnection connection, QueueRef dlq) {
-    return DebouncedDepthCounter.exact(() -> probe(connection, dlq));
+  default DeadLetterCounter deadLetterCounter(QueueRef dlq) {
+    return DebouncedDepthCounter.exact(() -> probe(dlq));
   }
 }

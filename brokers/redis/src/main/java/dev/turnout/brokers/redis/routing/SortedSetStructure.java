@@ -23,7 +23,8 @@ import java.util.List;
 import java.util.Map;
 
 /** The commands for queues that are sorted sets, where a job's score is its due time. */
-record SortedSetStructure(RedisSettings settings) implements RedisStructure {
+record SortedSetStructure(RedisSettings settings, RedisConnection connection)
+    implements RedisStructure {
   private static final LuaScript READ = LuaScript.of("set-due", "set-read");
 
   private static final LuaScript APPEND = LuaScript.of("set-append");
@@ -49,7 +50,7 @@ record SortedSetStructure(RedisSettings settings) implements RedisStructure {
   }
 
   @Override
-  public Reader reader(RedisConnection connection, QueueRef queue) {
+  public Reader reader(QueueRef queue) {
     List<String> key = List.of(settings.key(queue));
     return new Reader(
         limit ->
@@ -64,14 +65,14 @@ record SortedSetStructure(RedisSettings settings) implements RedisStructure {
   }
 
   @Override
-  public List<Reader> backlog(RedisConnection connection, QueueRef queue) {
+  public List<Reader> backlog(QueueRef queue) {
     return List.of(
-        leasedJobs(connection, queue).backlog(),
+        leasedJobs(queue).backlog(),
         ScheduledJobs.of(connection, queue, settings::key, Member::new));
   }
 
   @Override
-  public LeasedJobs leasedJobs(RedisConnection connection, QueueRef queue) {
+  public LeasedJobs leasedJobs(QueueRef queue) {
     LeaseScripts items =
         new LeaseScripts(
             settings.key(queue),
@@ -79,11 +80,11 @@ record SortedSetStructure(RedisSettings settings) implements RedisStructure {
             "set-items",
             List.of(),
             item -> new Member(item.get(1).get(0).toBytes(), item.get(0).toString()));
-    return new LeasedJobs(connection, this, items, queue);
+    return new LeasedJobs(this, items, queue);
   }
 
   @Override
-  public DeadLetterReader openDeadLetters(RedisConnection connection, QueueRef dlq) {
+  public DeadLetterReader openDeadLetters(QueueRef dlq) {
     Format format = settings.topology().format();
     RedisDeadLetters.LetterParser reading =
         (id, stored, score) ->
@@ -99,8 +100,7 @@ record SortedSetStructure(RedisSettings settings) implements RedisStructure {
   }
 
   @Override
-  public List<SendResult> append(
-      RedisConnection connection, QueueRef queue, List<Message> messages) {
+  public List<SendResult> append(QueueRef queue, List<Message> messages) {
     Request request = APPEND.on(List.of(settings.key(queue)));
     String now = BigDecimal.valueOf(System.currentTimeMillis(), 3).toPlainString();
     for (Message message : messages) {
@@ -110,7 +110,7 @@ record SortedSetStructure(RedisSettings settings) implements RedisStructure {
   }
 
   @Override
-  public QueueState probe(RedisConnection connection, QueueRef queue) {
+  public QueueState probe(QueueRef queue) {
     List<String> keys = LeasedJobs.after(keys(queue).keySet(), settings.key(queue));
     return RedisStructure.state(
         connection.call(PROBE.on(keys).arg(System.currentTimeMillis())), true, false);

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which consumer group reads a stream, and where a new group may begin. */
-record StreamGroups(RedisSettings settings) {
+record StreamGroups(RedisSettings settings, RedisConnection connection) {
   private static final LuaScript DESCRIBE = LuaScript.of("streams", "stream-groups");
   private static final LuaScript CREATE = LuaScript.of("streams", "stream-create");
 
@@ -38,11 +38,11 @@ record StreamGroups(RedisSettings settings) {
   }
 
   /** The group of a queue's workers. If several could be theirs, the one furthest behind. */
-  String workersGroup(RedisConnection connection, QueueRef queue) {
+  String workersGroup(QueueRef queue) {
     if (isKnown(queue)) {
       return name(queue);
     }
-    return describe(connection, queue).positions().entrySet().stream()
+    return describe(queue).positions().entrySet().stream()
         .min(Map.Entry.comparingByValue(StreamGroups::compareIds))
         .map(Map.Entry::getKey)
         .orElse(name(queue));
@@ -51,11 +51,11 @@ record StreamGroups(RedisSettings settings) {
   /**
    * Like {@link #workersGroup}, but fails rather than guess: a wrong guess would run jobs twice.
    */
-  String unambiguousGroup(RedisConnection connection, QueueRef queue) {
-    if (!isKnown(queue) && describe(connection, queue).positions().size() > 1) {
+  String unambiguousGroup(QueueRef queue) {
+    if (!isKnown(queue) && describe(queue).positions().size() > 1) {
       throw BrokerException.needsOperator(ambiguity(queue), null);
     }
-    return workersGroup(connection, queue);
+    return workersGroup(queue);
   }
 
   private static String ambiguity(QueueRef queue) {
@@ -72,19 +72,18 @@ record StreamGroups(RedisSettings settings) {
   }
 
   /** Joins as a worker. A stream with no group is unread, so the default start is its beginning. */
-  void joinAsWorker(RedisConnection connection, QueueRef queue) {
-    boolean first = queue.start() == null && describe(connection, queue).positions().isEmpty();
-    join(connection, first ? new QueueRef(queue.name(), queue.group(), "earliest") : queue);
+  void joinAsWorker(QueueRef queue) {
+    boolean first = queue.start() == null && describe(queue).positions().isEmpty();
+    join(first ? new QueueRef(queue.name(), queue.group(), "earliest") : queue);
   }
 
-  Optional<Finding> check(RedisConnection connection, QueueRef queue) {
+  Optional<Finding> check(QueueRef queue) {
     if (!isKnown(queue)) {
-      return queue.equals(settings.topology().candidate())
-              && describe(connection, queue).positions().size() > 1
+      return queue.equals(settings.topology().candidate()) && describe(queue).positions().size() > 1
           ? Optional.of(new Finding(Kind.WARNING, queue, ambiguity(queue)))
           : Optional.empty();
     }
-    StreamInfo stream = describe(connection, queue);
+    StreamInfo stream = describe(queue);
     if (stream.positions().containsKey(name(queue))) {
       return Optional.empty();
     }
@@ -98,8 +97,8 @@ record StreamGroups(RedisSettings settings) {
   }
 
   /** Creates the group if it is missing. Fails if it is unclear where the group should start. */
-  void join(RedisConnection connection, QueueRef queue) {
-    StreamInfo stream = describe(connection, queue);
+  void join(QueueRef queue) {
+    StreamInfo stream = describe(queue);
     if (!stream.positions().containsKey(name(queue))) {
       String start = start(queue, stream);
       if (start == null) {
@@ -140,7 +139,7 @@ record StreamGroups(RedisSettings settings) {
             : ". For a new group, set `start` to earliest, latest or group:NAME.");
   }
 
-  private StreamInfo describe(RedisConnection connection, QueueRef queue) {
+  private StreamInfo describe(QueueRef queue) {
     Response reply = connection.call(DESCRIBE.on(List.of(settings.key(queue))));
     Map<String, String> positions = new TreeMap<>();
     for (int i = 1; i < reply.size(); i += 2) {

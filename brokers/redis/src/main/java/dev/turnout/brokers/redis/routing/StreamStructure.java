@@ -30,7 +30,8 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** The commands for queues that are streams: plain ones, and Symfony's with their delayed set. */
-record StreamStructure(RedisSettings settings, StreamGroups groups) implements RedisStructure {
+record StreamStructure(RedisSettings settings, RedisConnection connection, StreamGroups groups)
+    implements RedisStructure {
 
   private static final LuaScript APPEND = LuaScript.of("streams", "stream-append");
   private static final LuaScript PROBE = LuaScript.of("loans", "streams", "stream-probe");
@@ -56,8 +57,8 @@ record StreamStructure(RedisSettings settings, StreamGroups groups) implements R
   }
 
   @Override
-  public Reader reader(RedisConnection connection, QueueRef queue) {
-    groups.join(connection, queue);
+  public Reader reader(QueueRef queue) {
+    groups.join(queue);
     StreamReader reader =
         new StreamReader(
             connection, settings, List.copyOf(keys(queue).keySet()), groups.name(queue));
@@ -65,8 +66,8 @@ record StreamStructure(RedisSettings settings, StreamGroups groups) implements R
   }
 
   @Override
-  public List<Reader> backlog(RedisConnection connection, QueueRef queue) {
-    String group = groups.unambiguousGroup(connection, queue);
+  public List<Reader> backlog(QueueRef queue) {
+    String group = groups.unambiguousGroup(queue);
     long idle = settings.retryAfter().toMillis();
     Reader unread =
         new Reader(
@@ -89,7 +90,7 @@ record StreamStructure(RedisSettings settings, StreamGroups groups) implements R
               plan.messages().forEach(entry -> request.arg(((StreamEntry) entry).id()));
               return MovePlan.results(connection.call(plan.withRevised(request)));
             });
-    List<Reader> parts = new ArrayList<>(List.of(leasedJobs(connection, queue).backlog(), unread));
+    List<Reader> parts = new ArrayList<>(List.of(leasedJobs(queue).backlog(), unread));
     if (settings.convention() == RedisConvention.SYMFONY) {
       parts.add(
           ScheduledJobs.of(
@@ -99,8 +100,8 @@ record StreamStructure(RedisSettings settings, StreamGroups groups) implements R
   }
 
   @Override
-  public LeasedJobs leasedJobs(RedisConnection connection, QueueRef queue) {
-    String group = groups.workersGroup(connection, queue);
+  public LeasedJobs leasedJobs(QueueRef queue) {
+    String group = groups.workersGroup(queue);
     LeaseScripts items =
         new LeaseScripts(
             owner(queue, group),
@@ -109,7 +110,7 @@ record StreamStructure(RedisSettings settings, StreamGroups groups) implements R
             List.of(
                 group, LuaScript.flag(settings.deleteAfterAck()), settings.retryAfter().toMillis()),
             entry -> StreamEntry.of(entry, settings.field()));
-    return new LeasedJobs(connection, this, items, queue);
+    return new LeasedJobs(this, items, queue);
   }
 
   private String owner(QueueRef queue, String group) {
@@ -117,8 +118,8 @@ record StreamStructure(RedisSettings settings, StreamGroups groups) implements R
   }
 
   @Override
-  public void prepareForWorker(RedisConnection connection, QueueRef queue) {
-    groups.joinAsWorker(connection, queue);
+  public void prepareForWorker(QueueRef queue) {
+    groups.joinAsWorker(queue);
   }
 
   @Override
@@ -138,14 +139,13 @@ record StreamStructure(RedisSettings settings, StreamGroups groups) implements R
 
   /** Symfony's {@code messenger:failed:retry} may leave what it has retried in the stream. */
   @Override
-  public DeadLetterReader openDeadLetters(RedisConnection connection, QueueRef dlq) {
+  public DeadLetterReader openDeadLetters(QueueRef dlq) {
     long length = connection.call(Command.XLEN, settings.key(dlq)).toLong();
     if (dlq.group() == null && settings.convention() != RedisConvention.SYMFONY) {
       return new RedisStreamDeadLetters(connection, settings, dlq, "", length);
     }
-    long size = Objects.requireNonNullElse(probe(connection, dlq).total(), length);
-    return new RedisStreamDeadLetters(
-        connection, settings, dlq, groups.workersGroup(connection, dlq), size);
+    long size = Objects.requireNonNullElse(probe(dlq).total(), length);
+    return new RedisStreamDeadLetters(connection, settings, dlq, groups.workersGroup(dlq), size);
   }
 
   private List<Message> entries(Response entries) {
@@ -153,8 +153,7 @@ record StreamStructure(RedisSettings settings, StreamGroups groups) implements R
   }
 
   @Override
-  public List<SendResult> append(
-      RedisConnection connection, QueueRef queue, List<Message> messages) {
+  public List<SendResult> append(QueueRef queue, List<Message> messages) {
     Request request = APPEND.on(List.of(settings.key(queue)));
     messages.forEach(message -> addFields(request, message));
     return MovePlan.results(connection.call(request));
@@ -173,27 +172,27 @@ record StreamStructure(RedisSettings settings, StreamGroups groups) implements R
   }
 
   @Override
-  public QueueState probe(RedisConnection connection, QueueRef queue) {
-    String group = groups.workersGroup(connection, queue);
+  public QueueState probe(QueueRef queue) {
+    String group = groups.workersGroup(queue);
     List<String> keys = LeasedJobs.after(keys(queue).keySet(), owner(queue, group));
     return RedisStructure.state(
         connection.call(PROBE.on(keys).arg(System.currentTimeMillis()).arg(group)), true, true);
   }
 
   @Override
-  public Optional<Finding> check(RedisConnection connection, QueueRef queue) {
-    return groups.check(connection, queue);
+  public Optional<Finding> check(QueueRef queue) {
+    return groups.check(queue);
   }
 
   @Override
-  public void create(RedisConnection connection, QueueRef queue) {
+  public void create(QueueRef queue) {
     if (groups.isKnown(queue)) {
-      groups.join(connection, queue);
+      groups.join(queue);
     }
   }
 
   @Override
-  public DeadLetterCounter deadLetterCounter(RedisConnection connection, QueueRef dlq) {
+  public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
     return cursor -> {
       Response reply =
           connection.call(

@@ -41,7 +41,7 @@ class OversizedTest {
   @AfterEach
   void close() {
     for (QueueRef queue : List.of(route.source, route.legacy, route.candidate)) {
-      RedisStructure.of(route.settings)
+      RedisStructure.of(route.settings, new RedisConnection(route.settings.endpoint()))
           .keys(queue)
           .keySet()
           .forEach(k -> route.redis.call("DEL", k));
@@ -74,11 +74,12 @@ class OversizedTest {
 
   @Test
   void reclaimMovesOneThatIsDelayedOrThatAWorkerLeft() {
-    RedisStructure structure = RedisStructure.of(route.settings);
+
     route.add(route.candidate, LARGE);
     try (RedisConnection connection = new RedisConnection(route.settings.endpoint())) {
-      structure.prepareForWorker(connection, route.candidate);
-      LeasedJobs leasedJobs = structure.leasedJobs(connection, route.candidate);
+      RedisStructure structure = RedisStructure.of(route.settings, connection);
+      structure.prepareForWorker(route.candidate);
+      LeasedJobs leasedJobs = structure.leasedJobs(route.candidate);
       assertThat(leasedJobs.take(1, Duration.ofSeconds(-1), "t").jobs()).hasSize(1);
     }
     String delayed = convention == RedisConvention.LARAVEL ? ":delayed" : "__queue";
