@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.zip.GZIPInputStream;
 import java.util.zip.InflaterInputStream;
 
 /** Undoes the compression, base64 and escaping of a body. The message itself is never changed. */
@@ -91,5 +92,29 @@ public final class BodyDecoder {
       out[length++] = b;
     }
     return Arrays.copyOf(out, length);
+  }
+
+  /**
+   * A gzip stream that bounds the JDK's recursion on empty members, which can overflow the stack.
+   */
+  private static final class SafeGzipStream extends GZIPInputStream {
+    private int depth;
+
+    SafeGzipStream(InputStream packed) throws IOException {
+      super(packed);
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
+      if (depth == MessageLimits.DEPTH) {
+        throw new IOException("too many empty members in a row");
+      }
+      depth++;
+      try {
+        return super.read(into, offset, length);
+      } finally {
+        depth--;
+      }
+    }
   }
 }

@@ -3,6 +3,10 @@ package dev.turnout.messages.formats;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
+import dev.turnout.messages.encoding.JsonMemberEditor;
+import dev.turnout.messages.encoding.JsonSelection;
+import dev.turnout.messages.encoding.JsonValue;
+import dev.turnout.messages.encoding.Scalars;
 import dev.turnout.messages.encoding.UnreadableException;
 import java.time.Instant;
 import java.util.Arrays;
@@ -32,7 +36,7 @@ public record FailedMessage(
     FailedMessage unmarked = new FailedMessage(body, headers, null, null, null, null);
     try {
       return switch (format) {
-        case LARAVEL -> LaravelFailure.read(body, headers, Instant.now());
+        case LARAVEL -> readLaravel(body, headers, Instant.now());
         case SYMFONY -> SymfonyFailure.read(body, headers);
         default -> unmarked;
       };
@@ -57,5 +61,22 @@ public record FailedMessage(
 
   public Message message() {
     return new PlainMessage(body, headers, Map.of());
+  }
+
+  /** Resets the payload as {@code queue:retry} does, and keeps every other byte. */
+  private static FailedMessage readLaravel(byte[] body, Map<String, String> headers, Instant now) {
+    // An expired deadline is removed: a worker would fail the job without running it, and only PHP
+    // can compute a new one.
+    byte[] fresh =
+        JsonMemberEditor.replace(
+            AttemptReset.resetLaravelAttempts(body),
+            "retryUntil",
+            deadline -> hasPassed(deadline, now) ? "null" : deadline);
+    String made = JsonValue.read(body, JsonSelection.NOTHING).get("attempts").text();
+    return new FailedMessage(fresh, headers, null, Scalars.count(made, 1), null, null);
+  }
+
+  private static boolean hasPassed(String deadline, Instant now) {
+    return deadline.matches("-?\\d{1,18}") && Long.parseLong(deadline) <= now.getEpochSecond();
   }
 }

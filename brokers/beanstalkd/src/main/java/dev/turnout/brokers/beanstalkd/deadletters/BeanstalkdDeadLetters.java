@@ -6,7 +6,6 @@ import dev.turnout.brokers.beanstalkd.client.BeanstalkdConnection;
 import dev.turnout.brokers.beanstalkd.client.BeanstalkdJob;
 import dev.turnout.brokers.beanstalkd.client.Tube;
 import dev.turnout.brokers.deadletters.DeadLetter;
-import dev.turnout.brokers.deadletters.DeadLetterParser;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
@@ -74,8 +73,7 @@ public final class BeanstalkdDeadLetters implements DeadLetterReader {
           BeanstalkdJob job = found.job();
           bytes += job.body().length;
           letters.add(
-              DeadLetterParser.read(
-                  format, Long.toString(job.id()), job.body(), null, job::withBody));
+              DeadLetter.parse(format, Long.toString(job.id()), job.body(), null, job::withBody));
         }
       }
     } catch (IOException e) {

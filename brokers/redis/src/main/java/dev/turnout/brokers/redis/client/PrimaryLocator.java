@@ -1,5 +1,7 @@
 package dev.turnout.brokers.redis.client;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.common.Causes;
 import dev.turnout.common.DaemonThreads;
@@ -17,7 +19,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -152,16 +153,11 @@ final class PrimaryLocator {
   }
 
   private static BrokerException summary(List<BrokerException> failures) {
+    String all =
+        failures.stream().map(BrokerException::getMessage).distinct().collect(joining(" "));
     return failures.stream()
         .filter(BrokerException::needsOperator)
         .findFirst()
-        .orElseGet(
-            () ->
-                new BrokerException(
-                    failures.stream()
-                        .map(BrokerException::getMessage)
-                        .distinct()
-                        .collect(Collectors.joining(" ")),
-                    failures.get(0)));
+        .orElse(new BrokerException(all, failures.get(0)));
   }
 }

@@ -3,7 +3,6 @@ package dev.turnout.brokers.redis.deadletters;
 import dev.turnout.brokers.FailureMarks;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.deadletters.DeadLetter;
-import dev.turnout.brokers.deadletters.DeadLetterParser;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
 import dev.turnout.brokers.redis.RedisSettings;
 import dev.turnout.brokers.redis.client.LuaScript;
@@ -70,7 +69,7 @@ public final class RedisStreamDeadLetters implements DeadLetterReader {
     StreamEntry marked = StreamEntry.of(stored, settings.field());
     StreamEntry entry = marked.without(FailureMarks.NAMES, settings.field());
     DeadLetter letter =
-        DeadLetterParser.read(
+        DeadLetter.parse(
             settings.topology().format(),
             entry.id(),
             entry.body(),

@@ -89,8 +89,8 @@ public record LeasedJobs(
     IdentityHashMap<Message, String> tokens = new IdentityHashMap<>();
     return new RedisStructure.Reader(
         limit -> {
-          List<LeasedJob> jobs =
-              jobs(call(request("loan-read", queue).arg(limit).arg(RedisStructure.batchBytes())));
+          Request read = request("loan-read", queue).arg(limit).arg(RedisStructure.batchBytes());
+          List<LeasedJob> jobs = jobs(call(read));
           tokens.clear();
           jobs.forEach(job -> tokens.put(job.message(), job.token()));
           return jobs.stream().map(LeasedJob::message).toList();

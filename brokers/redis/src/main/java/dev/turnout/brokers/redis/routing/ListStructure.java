@@ -3,8 +3,8 @@ package dev.turnout.brokers.redis.routing;
 import dev.turnout.brokers.FailureMarks;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
+import dev.turnout.brokers.deadletters.DeadLetter;
 import dev.turnout.brokers.deadletters.DeadLetterCounter;
-import dev.turnout.brokers.deadletters.DeadLetterParser;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
 import dev.turnout.brokers.inspection.QueueState;
 import dev.turnout.brokers.redis.RedisConvention;
@@ -15,6 +15,7 @@ import dev.turnout.brokers.redis.client.OversizedMessage;
 import dev.turnout.brokers.redis.client.RedisConnection;
 import dev.turnout.brokers.redis.client.SidekiqKeys;
 import dev.turnout.brokers.redis.deadletters.RedisDeadLetters;
+import dev.turnout.brokers.redis.deadletters.RedisDeadLetters.LetterKey;
 import dev.turnout.brokers.redis.deadletters.SidekiqDeadSet;
 import dev.turnout.brokers.redis.intake.LeasedJobs;
 import dev.turnout.brokers.routing.SendResult;
@@ -200,12 +201,9 @@ record ListStructure(RedisSettings settings, RedisConnection connection) impleme
 
   @Override
   public QueueState probe(QueueRef queue) {
+    List<String> keys = LeasedJobs.after(keys(queue).keySet(), settings.key(queue));
     Response counts =
-        connection.call(
-            PROBE
-                .on(LeasedJobs.after(keys(queue).keySet(), settings.key(queue)))
-                .arg(System.currentTimeMillis())
-                .arg(lanes().size()));
+        connection.call(PROBE.on(keys).arg(System.currentTimeMillis()).arg(lanes().size()));
     // Sidekiq keeps the delayed jobs of all queues together, and Celery's are with its workers.
     return RedisStructure.state(
         counts, isLaravel() || settings.convention() == RedisConvention.LIST, isLaravel());
@@ -231,24 +229,19 @@ record ListStructure(RedisSettings settings, RedisConnection connection) impleme
 
   @Override
   public DeadLetterReader openDeadLetters(QueueRef dlq) {
-    List<RedisDeadLetters.LetterKey> letterKeys =
-        deadSet(dlq)
-            .map(deadSet -> List.of(deadSet.letterKey()))
-            .orElseGet(
-                () ->
-                    IntStream.range(0, lanes().size())
-                        .mapToObj(lane -> letterKey(dlq, lane))
-                        .toList());
-    return new RedisDeadLetters(connection, letterKeys);
+    Optional<LetterKey> shared = deadSet(dlq).map(SidekiqDeadSet::letterKey);
+    List<LetterKey> own =
+        IntStream.range(0, lanes().size()).mapToObj(lane -> letterKey(dlq, lane)).toList();
+    return new RedisDeadLetters(connection, shared.map(List::of).orElse(own));
   }
 
-  private RedisDeadLetters.LetterKey letterKey(QueueRef dlq, int lane) {
+  private LetterKey letterKey(QueueRef dlq, int lane) {
     Format format = settings.topology().format();
-    return new RedisDeadLetters.LetterKey(
+    return new LetterKey(
         written(dlq, lane),
         settings.pushLeft() ? "left" : "right",
         (id, stored, score) ->
-            DeadLetterParser.read(format, id, stored, null, body -> new ListElement(body, lane)));
+            DeadLetter.parse(format, id, stored, null, body -> new ListElement(body, lane)));
   }
 
   private Optional<SidekiqDeadSet> deadSet(QueueRef dlq) {

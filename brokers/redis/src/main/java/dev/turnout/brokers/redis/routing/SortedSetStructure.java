@@ -2,7 +2,7 @@ package dev.turnout.brokers.redis.routing;
 
 import dev.turnout.brokers.FailureMarks;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.deadletters.DeadLetterParser;
+import dev.turnout.brokers.deadletters.DeadLetter;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
 import dev.turnout.brokers.inspection.QueueState;
 import dev.turnout.brokers.redis.RedisSettings;
@@ -88,7 +88,7 @@ record SortedSetStructure(RedisSettings settings, RedisConnection connection)
     Format format = settings.topology().format();
     RedisDeadLetters.LetterParser reading =
         (id, stored, score) ->
-            DeadLetterParser.read(format, id, stored, null, body -> new Member(body, score));
+            DeadLetter.parse(format, id, stored, null, body -> new Member(body, score));
     return new RedisDeadLetters(
         connection,
         List.of(new RedisDeadLetters.LetterKey(List.of(settings.key(dlq)), "set", reading)));

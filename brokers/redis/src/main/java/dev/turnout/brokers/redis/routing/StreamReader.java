@@ -6,6 +6,7 @@ import dev.turnout.brokers.redis.client.PackedEntryParser;
 import dev.turnout.brokers.redis.client.RedisConnection;
 import dev.turnout.brokers.redis.client.StreamEntry;
 import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.common.Stopwatch;
 import dev.turnout.messages.Message;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
@@ -39,7 +40,7 @@ final class StreamReader {
   private final List<String> keys;
   private final String group;
   private String claimFrom = SCAN_START;
-  private long nextClaim = System.nanoTime();
+  private final Stopwatch sinceClaim = new Stopwatch();
 
   /** The last batch, if all of it was new to the group and so is one unbroken range of ids. */
   private List<Message> run = List.of();
@@ -53,7 +54,7 @@ final class StreamReader {
   }
 
   List<Message> read(int limit) {
-    boolean claim = !claimFrom.equals(SCAN_START) || System.nanoTime() - nextClaim >= 0;
+    boolean claim = !claimFrom.equals(SCAN_START) || !sinceClaim.isUnder(CLAIM_EVERY);
     Response reply =
         connection.call(
             READ.on(keys)
@@ -66,7 +67,7 @@ final class StreamReader {
                 .arg(settings.retryAfter().toMillis()));
     if (claim) {
       claimFrom = reply.get(1).toString();
-      nextClaim = System.nanoTime() + CLAIM_EVERY.toNanos();
+      sinceClaim.start();
     }
     if (reply.get(2).toLong() > 0) {
       LOG.warn(

@@ -68,28 +68,9 @@ record StreamStructure(RedisSettings settings, RedisConnection connection, Strea
   @Override
   public List<Reader> backlog(QueueRef queue) {
     String group = groups.unambiguousGroup(queue);
-    long idle = settings.retryAfter().toMillis();
+
     Reader unread =
-        new Reader(
-            limit ->
-                entries(
-                    connection.call(
-                        timed(UNREAD, queue)
-                            .arg(group)
-                            .arg(idle)
-                            .arg(limit)
-                            .arg(RedisStructure.batchBytes()))),
-            plan -> {
-              Request request =
-                  RECLAIM
-                      .on(plan.queues().stream().map(settings::key).toList())
-                      .arg(group)
-                      .arg(idle)
-                      .arg(plan.targets())
-                      .arg(Objects.requireNonNullElse(settings.field(), StreamEntry.USUAL_FIELD));
-              plan.messages().forEach(entry -> request.arg(((StreamEntry) entry).id()));
-              return MovePlan.results(connection.call(plan.withRevised(request)));
-            });
+        new Reader(limit -> readUnread(queue, group, limit), plan -> reclaim(plan, group));
     List<Reader> parts = new ArrayList<>(List.of(leasedJobs(queue).backlog(), unread));
     if (settings.convention() == RedisConvention.SYMFONY) {
       parts.add(
@@ -97,6 +78,23 @@ record StreamStructure(RedisSettings settings, RedisConnection connection, Strea
               connection, queue, this::delayed, (body, score) -> StreamEntry.unsent(body)));
     }
     return parts;
+  }
+
+  private List<Message> readUnread(QueueRef queue, String group, int limit) {
+    Request request = timed(UNREAD, queue).arg(group).arg(settings.retryAfter().toMillis());
+    return entries(connection.call(request.arg(limit).arg(RedisStructure.batchBytes())));
+  }
+
+  private List<SendResult> reclaim(MovePlan plan, String group) {
+    Request request =
+        RECLAIM
+            .on(plan.queues().stream().map(settings::key).toList())
+            .arg(group)
+            .arg(settings.retryAfter().toMillis())
+            .arg(plan.targets())
+            .arg(Objects.requireNonNullElse(settings.field(), StreamEntry.USUAL_FIELD));
+    plan.messages().forEach(entry -> request.arg(((StreamEntry) entry).id()));
+    return MovePlan.results(connection.call(plan.withRevised(request)));
   }
 
   @Override

@@ -21,21 +21,15 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Selects and reads one side's rows in a failure table that several sides may share. */
-final class FailureTableRows implements TableDeadLetters.RowSelector {
+record FailureTableRows(Topology topology, Side side, @Nullable String override)
+    implements TableDeadLetters.RowSelector {
   private static final String SYMFONY_QUEUE = "failed";
   private static final Pattern TRACE = Pattern.compile("\\R(Stack trace:|\\tat )");
 
-  private final Topology topology;
-  private final Side side;
-  private final @Nullable String override;
-  private final @Nullable String name;
-
-  FailureTableRows(Topology topology, Side side, @Nullable String queue) {
-    this.topology = topology;
-    this.side = side;
-    override = queue;
+  /** What marks this side's rows; null for a side that has no queue. */
+  private @Nullable String name() {
     QueueRef own = topology.queue(side);
-    name = queue != null || own == null ? queue : own.name();
+    return override != null || own == null ? override : own.name();
   }
 
   /** The queue names of Symfony's failures; empty for a table that holds only failures. */
@@ -63,6 +57,7 @@ final class FailureTableRows implements TableDeadLetters.RowSelector {
   }
 
   Owner laravelOwner(String queue) {
+    String name = name();
     if (name == null) {
       return Owner.UNCLEAR;
     }
@@ -76,6 +71,7 @@ final class FailureTableRows implements TableDeadLetters.RowSelector {
 
   /** A row names the transport that failed, which need not be named after the queue it read. */
   private Owner symfonyOwner(String queue, FailedMessage failure) {
+    String name = name();
     String transport = failure.transport();
     if (name != null && (name.equals(transport) || (name.equals(queue) && !isLive(transport)))) {
       return Owner.THIS_SIDE;

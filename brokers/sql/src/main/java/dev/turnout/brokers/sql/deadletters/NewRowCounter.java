@@ -1,5 +1,6 @@
 package dev.turnout.brokers.sql.deadletters;
 
+import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.deadletters.DeadLetterCounter.Arrivals;
 import dev.turnout.brokers.sql.ColumnRole;
 import dev.turnout.brokers.sql.client.JobsTable;
@@ -14,9 +15,12 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -54,7 +58,7 @@ public record NewRowCounter(
       long old = newest.size() > REMEMBERED ? upTo(newest.get(0).id() - 1) : 0;
       return new Arrivals(0, null, List.of(), remember(0, old, sequence.last(), newest));
     }
-    NewRowCursor seen = NewRowCursor.parse(cursor);
+    Cursor seen = Cursor.parse(cursor);
     long floor = Math.min(seen.floor(), sequence.last());
     List<Fingerprint> present = fingerprints(floor, "ASC", MOST_PER_READING);
     if (vanished(seen, sequence, present)) {
@@ -110,7 +114,7 @@ public record NewRowCounter(
    * missing id shows that. In a table shared with live jobs, the only sign is a known row's
    * deletion.
    */
-  private boolean vanished(NewRowCursor seen, Sequence sequence, List<Fingerprint> present) {
+  private boolean vanished(Cursor seen, Sequence sequence, List<Fingerprint> present) {
     if (queues.isEmpty()) {
       long found =
           present.stream()
@@ -157,11 +161,40 @@ public record NewRowCounter(
 
   private String remember(long floor, long old, long sequence, List<Fingerprint> present) {
     int forgotten = Math.max(0, present.size() - REMEMBERED);
-    return new NewRowCursor(
+    return new Cursor(
             forgotten == 0 ? floor : present.get(forgotten - 1).id(),
             movedIn ? old + forgotten : 0,
             sequence,
             present.stream().skip(forgotten).map(Fingerprint::text).collect(Collectors.toSet()))
         .text();
+  }
+
+  /**
+   * Lists the newest rows, and not just the highest id, because ids commit out of order and a row
+   * that is updated into a queue keeps its old id.
+   *
+   * @param floor rows with an id up to this are old
+   * @param old how many such rows there are
+   * @param sequence the last id that the table had given out
+   * @param fingerprints identifies each row above the floor
+   */
+  private record Cursor(long floor, long old, long sequence, Set<String> fingerprints) {
+    static Cursor parse(String cursor) {
+      List<String> parts = List.of(cursor.split(" "));
+      try {
+        return new Cursor(
+            Long.parseLong(parts.get(0)),
+            Long.parseLong(parts.get(1)),
+            Long.parseLong(parts.get(2)),
+            new HashSet<>(parts.subList(3, parts.size())));
+      } catch (NumberFormatException | IndexOutOfBoundsException e) {
+        throw new BrokerException("The stored position is not one in a table of dead letters.", e);
+      }
+    }
+
+    String text() {
+      String rows = String.join(" ", new TreeSet<>(fingerprints));
+      return (floor + " " + old + " " + sequence + " " + rows).strip();
+    }
   }
 }

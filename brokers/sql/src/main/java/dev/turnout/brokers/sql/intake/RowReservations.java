@@ -33,19 +33,7 @@ import org.jspecify.annotations.Nullable;
  * A worker's changes to rows, inside a transaction. It reserves a row as the frameworks do, and
  * also sets its due time to the lease's end, so that others know when they may take it over.
  */
-final class RowReservations {
-  private final SqlSession session;
-  private final JobsTable table;
-  private final String queue;
-  private final LockedRows locked;
-  private final Instant now = Instant.now();
-
-  RowReservations(SqlSession session, JobsTable table, String queue) {
-    this.session = session;
-    this.table = table;
-    this.queue = queue;
-    locked = new LockedRows(session, table);
-  }
+record RowReservations(SqlSession session, JobsTable table, String queue, Instant now) {
 
   /** Whether {@link #reserve} may find a row. It locks nothing. */
   boolean anyReady() throws SQLException {
@@ -85,7 +73,8 @@ final class RowReservations {
               .and(time(ColumnRole.RESERVED).atOrBefore(group.getKey().minusMillis(1)));
       IdentityHashMap<Row, RowClaim> byRow = new IdentityHashMap<>();
       group.getValue().forEach(claim -> byRow.put(claim.row(), claim));
-      for (Row row : locked.waitFor(List.copyOf(byRow.keySet()), unchanged)) {
+      for (Row row :
+          new LockedRows(session, table).waitFor(List.copyOf(byRow.keySet()), unchanged)) {
         ours.add(requireNonNull(byRow.get(row)));
       }
     }
@@ -104,7 +93,7 @@ final class RowReservations {
    */
   void finish(List<RowClaim> claims, Map<String, String> marks) throws SQLException {
     if (marks.isEmpty()) {
-      locked.delete(claims.stream().map(RowClaim::row).toList());
+      new LockedRows(session, table).delete(claims.stream().map(RowClaim::row).toList());
       return;
     }
     update(
@@ -118,7 +107,7 @@ final class RowReservations {
 
   /** Applies the changes that {@link #retry} and {@link #bury} returned. */
   void apply(List<LockedRows.Change> changes) throws SQLException {
-    locked.update(changes);
+    new LockedRows(session, table).update(changes);
   }
 
   LockedRows.Change retry(RowClaim claim, Duration delay) {

@@ -225,7 +225,7 @@ public final class TableIntake implements Intake {
   }
 
   private RowReservations rows(SqlSession session, JobsTable table) {
-    return new RowReservations(session, table, spec.queue().name());
+    return new RowReservations(session, table, spec.queue().name(), Instant.now());
   }
 
   @Override

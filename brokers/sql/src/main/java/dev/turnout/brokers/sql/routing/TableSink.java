@@ -29,6 +29,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -127,41 +128,34 @@ public final class TableSink implements Sink {
     Instant now = Instant.now();
     SendResult[] results = new SendResult[messages.size()];
     // Neighbours with the same columns share a statement, which keeps the messages' order.
-    List<Map<JobsColumn, @Nullable Object>> run = new ArrayList<>();
-    List<Integer> places = new ArrayList<>();
-    List<ReplayableRow> letters = new ArrayList<>();
-    List<Integer> letterPlaces = new ArrayList<>();
+    TreeMap<Integer, Map<JobsColumn, @Nullable Object>> run = new TreeMap<>();
+    Map<Integer, ReplayableRow> letters = new TreeMap<>();
     for (int i = 0; i < results.length; i++) {
       Message message = messages.get(i);
       if (live && message instanceof ReplayableRow letter) {
-        letters.add(letter);
-        letterPlaces.add(i);
+        letters.put(i, letter);
         continue;
       }
       Map<JobsColumn, @Nullable Object> values;
       try {
-        values =
-            values(
-                session,
-                table,
-                message instanceof ReplayableRow letter ? letter.row() : message,
-                now);
+        Message row = message instanceof ReplayableRow letter ? letter.row() : message;
+        values = values(session, table, row, now);
         values.put(table.column(ColumnRole.QUEUE), to);
       } catch (CharacterCodingException e) {
         results[i] = RowWriter.NOT_TEXT;
         continue;
       }
-      if (!run.isEmpty() && !run.get(0).keySet().equals(values.keySet())) {
-        flush(session, table, run, places, results);
+      if (!run.isEmpty() && !run.firstEntry().getValue().keySet().equals(values.keySet())) {
+        flush(new RowWriter(session, table), run, results);
       }
-      run.add(values);
-      places.add(i);
+      run.put(i, values);
     }
     if (!run.isEmpty()) {
-      flush(session, table, run, places, results);
+      flush(new RowWriter(session, table), run, results);
     }
-    Iterator<SendResult> revived = new RowReplayer(session, table, to, now).of(letters).iterator();
-    letterPlaces.forEach(place -> results[place] = revived.next());
+    Iterator<SendResult> revived =
+        new RowReplayer(session, table, to, now).of(List.copyOf(letters.values())).iterator();
+    letters.keySet().forEach(place -> results[place] = revived.next());
     table.wake(session, to);
     return List.of(results);
   }
@@ -219,19 +213,15 @@ public final class TableSink implements Sink {
     return id.isBinary() ? HexFormat.of().parseHex(uuid.replace("-", "")) : uuid;
   }
 
+  /** Inserts the rows, which are keyed by their places in the results, and forgets them. */
   private static void flush(
-      SqlSession session,
-      JobsTable table,
-      List<Map<JobsColumn, @Nullable Object>> run,
-      List<Integer> places,
-      SendResult[] results)
+      RowWriter writer, Map<Integer, Map<JobsColumn, @Nullable Object>> run, SendResult[] results)
       throws SQLException {
-    List<String> ids = new RowWriter(session, table).insert(run);
-    for (int i = 0; i < places.size(); i++) {
-      results[places.get(i)] = new SendResult.Confirmed(ids.isEmpty() ? null : ids.get(i));
+    Iterator<String> ids = writer.insert(List.copyOf(run.values())).iterator();
+    for (int place : run.keySet()) {
+      results[place] = new SendResult.Confirmed(ids.hasNext() ? ids.next() : null);
     }
     run.clear();
-    places.clear();
   }
 
   @Override
