@@ -4,6 +4,9 @@ import static dev.turnout.testkit.TestRoute.between;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.app.cli.InProcess;
+import dev.turnout.config.parsing.ConfigFile;
+import dev.turnout.rollout.state.RolloutRepository;
+import dev.turnout.store.Store;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Ports;
@@ -17,6 +20,10 @@ import dev.turnout.testkit.tables.DatabaseServer;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.AutoClose;
@@ -51,6 +58,54 @@ class LatchTest {
     Files.delete(turnout.folder().resolve("turnout.db"));
 
     assertStartsRolledBack("orders");
+  }
+
+  @Test
+  void isInTheBrokerWhenTheCommandReturnsAlthoughTheFileHasAMistake() {
+    turnout.configure(yaml).start().awaitSplit(50, 0);
+    turnout.configure(yaml + "shaer: 3\n");
+
+    assertThat(command(turnout, "rollback", "orders").assertExit(0).err())
+        .doesNotContain("Only the store");
+
+    assertThat(redis.texts("MGET", key)).singleElement().asString().startsWith("held.");
+  }
+
+  @Test
+  void outlastsAResumeThatFailsOnALockedStore() throws SQLException {
+    turnout.configure(yaml);
+    command(turnout, "rollback", "orders").assertExit(0);
+
+    try (Connection store =
+            DriverManager.getConnection("jdbc:sqlite:" + turnout.folder().resolve("turnout.db"));
+        Statement lock = store.createStatement()) {
+      lock.execute("BEGIN IMMEDIATE");
+      command(turnout, "resume", "orders").assertExit(4);
+    }
+
+    assertThat(redis.texts("MGET", key)).singleElement().asString().startsWith("held.");
+  }
+
+  @Test
+  void statusAndFinishNameWhatARenamedCandidateStillHolds() {
+    route.configure(100, 0).start();
+    List<TestMessage> left = route.publish(3);
+    Waits.forThat("they are routed").until(() -> broker.isDrained(route.source));
+    try (Store store = new Store(ConfigFile.load(turnout.file()).store())) {
+      Waits.forThat("the queue is noted")
+          .until(() -> !new RolloutRepository(store).fedQueues("orders").isEmpty());
+    }
+    assertThat(turnout.router().stop()).isZero();
+    command(turnout, "rollback", "orders").assertExit(0);
+
+    turnout.configure(route.yaml(0, 0).replace(route.candidate, route.candidate + "2")).start();
+
+    String text = route.candidate + " still holds 3 messages";
+    Waits.forThat("status says so").until(() -> command(turnout, "status").out().contains(text));
+    assertThat(command(turnout, "finish", "orders", "--abandon").assertExit(4).out())
+        .contains(text);
+    route.awaitIn(left, route.candidate);
+    command(turnout, "finish", "orders", "--abandon").assertExit(0);
   }
 
   @Test

@@ -16,6 +16,8 @@ import dev.turnout.messages.Side;
 import dev.turnout.rollout.RouteAccess;
 import dev.turnout.rollout.deadletters.DeadLetterFilter;
 import dev.turnout.rollout.deadletters.DeadLetterScan;
+import dev.turnout.rollout.state.FormerCandidates;
+import dev.turnout.rollout.state.RolloutRepository;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
 import dev.turnout.store.tables.HistoryEntry;
@@ -98,6 +100,8 @@ public record FinishCheck(RouteConfig route, RouteAccess access, Store store, En
     if (access.deadLetterSides().contains(leaving)) {
       conditions.add(noDeadLetters(leaving));
     }
+    FormerCandidates.leftover(new RolloutRepository(store), route.topology(), access.broker())
+        .ifPresent(text -> conditions.add(new Condition("former_candidate", false, text)));
     long parked = store.parked().count(route.name());
     conditions.add(
         new Condition(

@@ -91,6 +91,9 @@ public final class Rollback implements AutoCloseable {
     } catch (BrokerException e) {
       warnings.add("Only the store has the rollback. " + e.getMessage());
     }
+    if (broker == null && !awaitRoutersCopy()) {
+      warnings.add("Only the store has the rollback. No router has copied it to the broker.");
+    }
     warnings.addAll(routerWarnings());
     return new RouteControls.Result(
         route, true, changed, warnings.isEmpty() ? null : String.join(" ", warnings));
@@ -106,6 +109,25 @@ public final class Rollback implements AutoCloseable {
     inBroker = true;
     sinceWritten.start();
     return !before.held();
+  }
+
+  /**
+   * Without the file only a router can reach the broker, and until it has, a lost store would lose
+   * the rollback.
+   */
+  private boolean awaitRoutersCopy() {
+    Stopwatch waiting = Stopwatch.started();
+    try {
+      while (!repository.isLatchInBroker(route)) {
+        if (waiting.isOver(FOLLOW_WITHIN)) {
+          return false;
+        }
+        LockSupport.parkNanos(POLL_EVERY.toNanos());
+      }
+      return true;
+    } catch (StoreException unknown) {
+      return false;
+    }
   }
 
   private List<String> routerWarnings() {

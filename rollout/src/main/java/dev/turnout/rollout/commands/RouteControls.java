@@ -12,6 +12,7 @@ import dev.turnout.rollout.state.RolloutState;
 import dev.turnout.rollout.state.Rules;
 import dev.turnout.rollout.state.TargetSplit;
 import dev.turnout.store.Store;
+import dev.turnout.store.StoreException;
 import dev.turnout.store.tables.Heartbeat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -41,12 +42,16 @@ public final class RouteControls {
     RolloutState before = repository.state(route.name());
     LatchMark mark = LatchMark.NONE;
     String warning = null;
+    boolean inBroker = false;
     try (Broker broker = route.broker().open()) {
       BrokerLatchCopy copy = BrokerLatchCopy.of(route, broker);
       if (copy != null) {
         mark = copy.read();
         if (mark.held() || before.latch() != null) {
+          // Routers obey the broker's copy, so a store that takes no writes must fail before this.
+          repository.saveBrokerMark(route.name(), mark);
           copy.write(mark.resuming(before.latch()));
+          inBroker = true;
         }
       }
     } catch (BrokerException e) {
@@ -57,12 +62,19 @@ public final class RouteControls {
       warning = "Only the store was cleared. " + e.getMessage();
     }
     LatchMark cleared = mark.resuming(before.latch());
-    repository.edit(
-        route.name(),
-        state ->
-            state.latch() == null
-                ? Rules.resume(state, repository.now())
-                : Rules.resume(state, cleared, repository.now()));
+    try {
+      repository.edit(
+          route.name(),
+          state ->
+              state.latch() == null
+                  ? Rules.resume(state, repository.now())
+                  : Rules.resume(state, cleared, repository.now()));
+    } catch (StoreException e) {
+      if (!inBroker) {
+        throw e;
+      }
+      warning = "Only the broker has the resume for now. " + e.getMessage();
+    }
     boolean changed = mark.held() || before.latch() != null || before.freeze() != null;
     return new Result(route.name(), false, changed, warning);
   }

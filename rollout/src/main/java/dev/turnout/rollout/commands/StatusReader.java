@@ -106,6 +106,7 @@ final class StatusReader {
   private final List<Heartbeat> beats;
   private final Percent cap;
   private final boolean blocked;
+  private final boolean silent;
   private final Instant now;
 
   /** Without a file, the route's intent is taken from its routers. */
@@ -119,6 +120,7 @@ final class StatusReader {
         file == null ? Intent.ofRouters(name, state, replicas) : Intent.of(file, state, replicas);
     beats = replicas.live();
     blocked = replicas.isAnyBlocked();
+    silent = replicas.hasSilentSender();
     cap = route.share().min(replicas.lowest());
   }
 
@@ -267,7 +269,10 @@ final class StatusReader {
   private String reason(TargetSplit target, Percent effective) {
     RolloutState.Handover handover = state.handover();
     if (beats.isEmpty()) {
-      return target.reason() + "; no router is running";
+      return target.reason()
+          + (silent
+              ? "; a router has fallen silent. If it only cannot write to the store, its share may differ"
+              : "; no router is running");
     }
     if (handover != null && handover.retryAt() != null) {
       return "the raise to %s waits for legacy to finish its messages; the next try is at %s"

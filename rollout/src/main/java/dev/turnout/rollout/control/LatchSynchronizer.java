@@ -41,6 +41,7 @@ public final class LatchSynchronizer {
   private final Stopwatch sinceRenewed = Stopwatch.started();
   private final Stopwatch sinceWriteRefused = new Stopwatch();
   private final Stopwatch failingAlone = new Stopwatch();
+  private LatchMark saved = LatchMark.NONE;
   private Duration pause = Duration.ZERO;
   private @Nullable Latch seen;
   private @Nullable Latch missed;
@@ -70,7 +71,12 @@ public final class LatchSynchronizer {
     seen = controller.ownLatch();
     Latch known = seen != null ? seen : controller.view().state().latch();
     try {
-      follow(copy.read(), known);
+      LatchMark mark = copy.read();
+      follow(mark, known);
+      if (!mark.equals(saved) && canStore()) {
+        controller.saveBrokerMark(mark);
+        saved = mark;
+      }
       problem = sinceWriteRefused.isUnder(AFTER_REFUSAL) ? problem : null;
     } catch (BrokerException e) {
       failed(e);

@@ -152,6 +152,10 @@ public final class RouteController {
     return !brokerRead;
   }
 
+  void saveBrokerMark(LatchMark mark) {
+    repository.saveBrokerMark(name(), mark);
+  }
+
   synchronized void explainWait(RouteStatus why) {
     waiting = why;
     updateRoute();

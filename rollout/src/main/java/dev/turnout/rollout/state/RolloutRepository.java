@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import dev.turnout.brokers.QueueRef;
 import dev.turnout.comparator.guard.Judgement;
 import dev.turnout.comparator.guard.Step;
 import dev.turnout.config.Percent;
@@ -24,10 +25,12 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Reads and writes the rollout's JSON notes in the store. Fails with {@link StoreException}. */
 public final class RolloutRepository {
@@ -36,6 +39,8 @@ public final class RolloutRepository {
   private static final String JUDGEMENT = "judgement";
   private static final String RECLAIM = "reclaim";
   private static final String SOURCE = "source";
+  private static final String BROKER_MARK = "broker latch";
+  private static final String FED_QUEUES = "fed queues";
   private static final ObjectMapper JSON =
       JsonMapper.builder()
           .addModule(new JavaTimeModule())
@@ -47,6 +52,8 @@ public final class RolloutRepository {
           .build();
 
   private record Judged(Instant step, Judgement judgement) {}
+
+  private record FedQueues(List<QueueRef> queues) {}
 
   private final NoteTable notes;
   private final Clock clock;
@@ -137,6 +144,41 @@ public final class RolloutRepository {
 
   public Optional<SourceWatch.Note> source(String route) {
     return notes.get(route, SOURCE).map(note -> read(note, SourceWatch.Note.class));
+  }
+
+  /** Notes what the broker was last seen to hold, for commands that cannot reach it. */
+  public void saveBrokerMark(String route, LatchMark mark) {
+    notes.put(route, BROKER_MARK, write(mark));
+  }
+
+  /** Whether the broker was last seen to hold the latch that the store has. */
+  public boolean isLatchInBroker(String route) {
+    Latch latch = state(route).latch();
+    LatchMark mark =
+        notes
+            .get(route, BROKER_MARK)
+            .map(note -> read(note, LatchMark.class))
+            .orElse(LatchMark.NONE);
+    return latch != null && mark.held() && mark.latches().contains(latch.id());
+  }
+
+  /** Every queue that has been the route's candidate and may have been sent messages. */
+  public List<QueueRef> fedQueues(String route) {
+    return notes
+        .get(route, FED_QUEUES)
+        .map(note -> read(note, FedQueues.class).queues())
+        .orElse(List.of());
+  }
+
+  public void addFedQueue(String route, QueueRef queue) {
+    List<QueueRef> known = fedQueues(route);
+    if (!known.contains(queue)) {
+      Stream<QueueRef> others = known.stream().filter(each -> !each.name().equals(queue.name()));
+      notes.put(
+          route,
+          FED_QUEUES,
+          write(new FedQueues(Stream.concat(others, Stream.of(queue)).toList())));
+    }
   }
 
   private static RolloutState stateIn(Optional<String> note) {
