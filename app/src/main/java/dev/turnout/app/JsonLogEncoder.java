@@ -8,6 +8,7 @@ import ch.qos.logback.classic.spi.IThrowableProxy;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.encoder.EncoderBase;
 import dev.turnout.common.Json;
+import dev.turnout.common.LoggedRoute;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,10 +26,10 @@ final class JsonLogEncoder extends EncoderBase<ILoggingEvent> {
     line.put("level", event.getLevel().toString().toLowerCase(Locale.ROOT));
     line.put("message", SafeText.withoutPasswords(event.getFormattedMessage()));
     line.put("logger", event.getLoggerName());
-    // By convention, a sentence about a route starts with its name.
-    if (String.valueOf(event.getMessage()).startsWith("Route {}")
-        && event.getArgumentArray() != null) {
-      line.put("route", String.valueOf(event.getArgumentArray()[0]));
+    for (Object argument : requireNonNullElse(event.getArgumentArray(), new Object[0])) {
+      if (argument instanceof LoggedRoute route) {
+        line.put("route", route.name());
+      }
     }
     for (KeyValuePair pair :
         requireNonNullElse(event.getKeyValuePairs(), List.<KeyValuePair>of())) {

@@ -9,6 +9,7 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.LoggingEvent;
 import ch.qos.logback.core.encoder.Encoder;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.turnout.common.LoggedRoute;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -25,7 +26,7 @@ class JsonLogEncoderTest {
             Level.WARN,
             "Route {}: {}",
             new IllegalStateException("cannot reach amqp://app:p@ss/word@mq"),
-            new Object[] {"orders", "two\n\"lines\""});
+            new Object[] {new LoggedRoute("orders"), "two\n\"lines\""});
     event.setInstant(Instant.parse("2026-05-01T02:00:00.123456Z"));
     event.setKeyValuePairs(
         List.of(

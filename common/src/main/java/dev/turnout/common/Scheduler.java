@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
  * Repeats {@link BackgroundTask}s. A task has a thread only while it runs, so an idle one costs
  * none and a stuck one delays no other. Thread-safe.
  */
-public class Scheduler implements AutoCloseable {
+public final class Scheduler implements AutoCloseable {
   /** Limits the starts per round, so that not all routes open a store connection at once. */
   static final int MOST_STARTS = 8;
 

@@ -2,6 +2,7 @@ package dev.turnout.router;
 
 import dev.failsafe.CircuitBreaker;
 import dev.turnout.brokers.routing.SendResult;
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.messages.Side;
 import java.time.Duration;
 import java.util.List;
@@ -29,13 +30,17 @@ public final class DestinationBreaker {
                   if (event.getPreviousState() == CircuitBreaker.State.CLOSED) {
                     LOG.warn(
                         "Route {}: the {} side's breaker opened: {}",
-                        route,
+                        new LoggedRoute(route),
                         side.label(),
                         lastFailure);
                   }
                 })
             .onClose(
-                event -> LOG.info("Route {}: the {} side's breaker closed", route, side.label()))
+                event ->
+                    LOG.info(
+                        "Route {}: the {} side's breaker closed",
+                        new LoggedRoute(route),
+                        side.label()))
             .build();
   }
 

@@ -4,6 +4,7 @@ import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.routing.Batch;
 import dev.turnout.brokers.routing.Source;
 import dev.turnout.common.Causes;
+import dev.turnout.common.LoggedRoute;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -103,7 +104,7 @@ final class InFlightBatches {
         .setCause(cause instanceof BrokerException ? null : cause)
         .log(
             "Route {} could not settle a batch of {}, whose messages may be delivered again: {}",
-            route.topology().route(),
+            new LoggedRoute(route.topology().route()),
             route.reclaiming() ? "the candidate's backlog" : "its source",
             cause.getMessage());
   }

@@ -7,6 +7,7 @@ import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.routing.Source;
 import dev.turnout.common.Backoff;
 import dev.turnout.common.Causes;
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.router.RouteStatus.State;
 import java.time.Duration;
@@ -149,7 +150,7 @@ final class LivePipeline implements Runnable {
       }
       LOG.warn(
           "Route {} goes ahead of what another client holds of its source",
-          route.topology().route());
+          new LoggedRoute(route.topology().route()));
     }
     held.reset();
     return false;
@@ -171,7 +172,8 @@ final class LivePipeline implements Runnable {
               known.needsOperator() ? State.BLOCKED : State.CONNECTING, known.getMessage()));
       LOG.debug("The cause", known);
     } else {
-      LOG.error("Route {} failed and starts again", route.topology().route(), failure);
+      LOG.error(
+          "Route {} failed and starts again", new LoggedRoute(route.topology().route()), failure);
       status = new RouteStatus(State.CONNECTING, "an internal error; see the log");
     }
   }
@@ -183,10 +185,16 @@ final class LivePipeline implements Runnable {
     boolean changedState = next.state() != status.state();
     status = next;
     if (next.problem() == null) {
-      LOG.info("Route {} is {}", route.topology().route(), next.state().label().replace('_', ' '));
+      LOG.info(
+          "Route {} is {}",
+          new LoggedRoute(route.topology().route()),
+          next.state().label().replace('_', ' '));
     } else if (changedState || next.state() != State.HOLDING) {
       LOG.warn(
-          "Route {} is {}: {}", route.topology().route(), next.state().label(), next.problem());
+          "Route {} is {}: {}",
+          new LoggedRoute(route.topology().route()),
+          next.state().label(),
+          next.problem());
     }
   }
 }

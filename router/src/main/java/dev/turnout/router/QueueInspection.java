@@ -4,6 +4,7 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.common.Stopwatch;
 import java.time.Duration;
 import java.util.List;
@@ -33,7 +34,7 @@ public final class QueueInspection {
     List<Finding> found = broker.check();
     for (Finding finding : found) {
       if (!findings.contains(finding)) {
-        LOG.warn("Route {}: {}", topology.route(), finding.text());
+        LOG.warn("Route {}: {}", new LoggedRoute(topology.route()), finding.text());
       }
     }
     findings = found;

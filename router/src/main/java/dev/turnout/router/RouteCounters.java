@@ -2,6 +2,7 @@ package dev.turnout.router;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
@@ -92,7 +93,11 @@ public final class RouteCounters {
   public void failedSends(Side side, int count, String reason) {
     requireNonNull(failed.get(side)).increment(count);
     if (sinceWarned.computeIfAbsent(side, first -> new Stopwatch()).lap(WARNING_GAP)) {
-      LOG.warn("Route {}: a send to the {} side failed: {}", route, side.label(), reason);
+      LOG.warn(
+          "Route {}: a send to the {} side failed: {}",
+          new LoggedRoute(route),
+          side.label(),
+          reason);
     }
   }
 
@@ -110,7 +115,7 @@ public final class RouteCounters {
         .addKeyValue("job_type", job.type())
         .log(
             "Route {}: message {} is parked in the store: {}",
-            route,
+            new LoggedRoute(route),
             Objects.toString(job.id(), "without an id"),
             reason);
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.Topology;
 import dev.turnout.common.DaemonThreads;
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.JobReader;
@@ -209,7 +210,8 @@ public final class RouteVerticle extends VerticleBase {
       inspecting = true;
       vertx
           .executeBlocking(Executors.callable(inspection::refresh), false)
-          .onFailure(e -> LOG.debug("Route {} could not be inspected", route.name(), e))
+          .onFailure(
+              e -> LOG.debug("Route {} could not be inspected", new LoggedRoute(route.name()), e))
           .onComplete(ended -> inspecting = false);
     }
   }

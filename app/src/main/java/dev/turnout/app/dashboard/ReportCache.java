@@ -3,6 +3,7 @@ package dev.turnout.app.dashboard;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.common.BackgroundTask;
 import dev.turnout.common.DaemonThreads;
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.comparator.Period;
 import dev.turnout.comparator.ReportFolder;
 import dev.turnout.comparator.ReportGenerator;
@@ -82,7 +83,7 @@ final class ReportCache {
     } catch (StoreException | ConfigException e) {
       latest = new Contents(null, Map.of(), List.of(), e.getMessage());
     } catch (IOException | RuntimeException | VirtualMachineError e) {
-      LOG.warn("Route {}: the dashboard's report failed: {}", route, e.toString());
+      LOG.warn("Route {}: the dashboard's report failed: {}", new LoggedRoute(route), e.toString());
       latest = new Contents(null, Map.of(), List.of(), "The report failed; see Turnout's log.");
     } finally {
       long now = System.nanoTime();

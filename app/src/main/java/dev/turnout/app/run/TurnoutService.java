@@ -7,14 +7,15 @@ import dev.turnout.app.admin.MetricsEndpoint;
 import dev.turnout.app.admin.OutcomeEndpoint;
 import dev.turnout.app.admin.RolloutEndpoints;
 import dev.turnout.app.dashboard.Dashboard;
+import dev.turnout.brokers.redis.client.RedisEventLoops;
 import dev.turnout.common.DaemonThreads;
+import dev.turnout.common.Scheduler;
 import dev.turnout.config.Config;
 import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.config.reload.ConfigWatcher;
 import dev.turnout.config.reload.Reload;
 import dev.turnout.router.RouteStatus;
 import dev.turnout.router.RouteVerticle;
-import dev.turnout.shadowwriter.RepeatingTasks;
 import dev.turnout.shadowwriter.outcomes.OutcomeIntake;
 import dev.turnout.store.Store;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -54,7 +55,7 @@ public final class TurnoutService implements AutoCloseable {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final ConfigWatcher watcher;
   private final Store store;
-  private final RepeatingTasks tasks = new RepeatingTasks();
+  private final Scheduler tasks = new Scheduler();
   private final CompletableFuture<RunningRoutes> routes = new CompletableFuture<>();
   private volatile Config config;
 
@@ -79,6 +80,7 @@ public final class TurnoutService implements AutoCloseable {
 
   /** Opens the port first, so that a second router on one file fails before using the store. */
   private void begin() {
+    RedisEventLoops.use(vertx);
     listen();
     RunningRoutes started = new RunningRoutes(vertx, store, this::config, meters);
     routes.complete(started);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.comparator.evidence.bins.Bin;
 import dev.turnout.comparator.evidence.bins.BinCounter;
 import dev.turnout.comparator.evidence.bins.BinSequence;
@@ -155,7 +156,9 @@ public record LegacyBaseline(
           ? Optional.empty()
           : Optional.of(JSON.readValue(text.get(), Stored.class));
     } catch (JsonProcessingException e) {
-      LOG.warn("Route {}: the stored figures of legacy are damaged, and are left out.", route);
+      LOG.warn(
+          "Route {}: the stored figures of legacy are damaged, and are left out.",
+          new LoggedRoute(route));
       return Optional.empty();
     }
   }

@@ -2,6 +2,7 @@ package dev.turnout.comparator.guard;
 
 import dev.turnout.common.DaemonThreads;
 import dev.turnout.common.HeapBudget;
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.comparator.evidence.LegacyBaseline;
 import dev.turnout.comparator.evidence.RouteEvidence;
 import dev.turnout.comparator.evidence.RouteReadings;
@@ -205,7 +206,10 @@ public final class Guard {
         store.checkpoints().put(route, current.checkpoint());
       }
     } catch (StoreException e) {
-      LOG.warn("Route {}: the guard's checkpoint was not saved. {}", route, e.getMessage());
+      LOG.warn(
+          "Route {}: the guard's checkpoint was not saved. {}",
+          new LoggedRoute(route),
+          e.getMessage());
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.turnout.comparator.guard;
 
 import dev.turnout.common.BackgroundTask;
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.comparator.evidence.EvidenceSpan;
 import dev.turnout.comparator.evidence.RouteEvidence;
 import dev.turnout.comparator.evidence.bins.Bin;
@@ -188,7 +189,7 @@ final class SlowChecks {
     } catch (HeapWatchdog.LowHeapException | OutOfMemoryError e) {
       return unknown(question, HeapWatchdog.LOW_HEAP);
     } catch (RuntimeException | StackOverflowError e) {
-      LOG.debug("Route {}: the background comparison failed", route.name(), e);
+      LOG.debug("Route {}: the background comparison failed", new LoggedRoute(route.name()), e);
       return unknown(question, question.subject() + " could not be read: " + e.getMessage());
     }
   }

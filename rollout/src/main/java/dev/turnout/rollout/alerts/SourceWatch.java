@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
@@ -101,7 +102,7 @@ public final class SourceWatch {
     try {
       return context.broker().probe(source);
     } catch (BrokerException e) {
-      LOG.debug("Route {}: the source cannot be read", context.route().name(), e);
+      LOG.debug("Route {}: the source cannot be read", new LoggedRoute(context.route().name()), e);
       return new QueueState(null, null, null, null, null);
     }
   }

@@ -1,5 +1,6 @@
 package dev.turnout.rollout.control;
 
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.comparator.guard.Guard;
 import dev.turnout.comparator.guard.Judgement;
@@ -88,7 +89,7 @@ public final class GuardRunner {
       }
     } else if (state.latch() == null) {
       controller.latch(latch);
-      LOG.error("Route {} aborts: {}", controller.name(), latch.text());
+      LOG.error("Route {} aborts: {}", new LoggedRoute(controller.name()), latch.text());
       context.alerts().send(view.route(), Latch.ABORT, latch.text(), latch.evidence());
     }
     context.repository().saveJudgement(controller.name(), step.asStep(), judgement);

@@ -1,5 +1,6 @@
 package dev.turnout.rollout.control;
 
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.config.Split;
 import dev.turnout.store.Store;
 import dev.turnout.store.tables.HistoryEntry;
@@ -27,7 +28,7 @@ public final class HistoryWriter {
   }
 
   void add(RouteController controller, Duration ago, String cause, String text) {
-    LOG.info("Route {}: {}", controller.name(), text);
+    LOG.info("Route {}: {}", new LoggedRoute(controller.name()), text);
     Split split = controller.verticle().directive().split();
     boolean unused =
         unstored.offer(

@@ -2,6 +2,7 @@ package dev.turnout.rollout.control;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.config.Config;
 import dev.turnout.rollout.state.BrokerLatchCopy;
@@ -168,7 +169,10 @@ public final class LatchSynchronizer {
   private void warn(BrokerException failure) {
     if (!Objects.equals(problem, failure.getMessage())) {
       problem = failure.getMessage();
-      LOG.warn("Route {}: only the store can keep a rollback. {}", controller.name(), problem);
+      LOG.warn(
+          "Route {}: only the store can keep a rollback. {}",
+          new LoggedRoute(controller.name()),
+          problem);
     }
   }
 }

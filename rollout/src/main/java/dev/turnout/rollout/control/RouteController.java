@@ -2,6 +2,7 @@ package dev.turnout.rollout.control;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.rollout.state.Latch;
@@ -175,7 +176,8 @@ public final class RouteController {
 
   StateChange edit(Function<RolloutState, StateChange> editor) {
     StateChange made = repository.edit(name(), editor);
-    made.entries().forEach(entry -> LOG.info("Route {}: {}", name(), entry.text()));
+    made.entries()
+        .forEach(entry -> LOG.info("Route {}: {}", new LoggedRoute(name()), entry.text()));
     synchronized (this) {
       stored = made.state();
       editedAt = System.nanoTime();

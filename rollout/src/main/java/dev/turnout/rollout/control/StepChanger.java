@@ -3,6 +3,7 @@ package dev.turnout.rollout.control;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
@@ -165,7 +166,9 @@ public final class StepChanger {
   private Answer diagnose(BrokerException failure) {
     if (!failure.needsOperator() && sinceChecked.lap(CHECK_EVERY)) {
       LOG.warn(
-          "Route {} waits for the candidate's queue: {}", controller.name(), failure.getMessage());
+          "Route {} waits for the candidate's queue: {}",
+          new LoggedRoute(controller.name()),
+          failure.getMessage());
       try {
         findings = context.broker().check();
       } catch (BrokerException e) {
@@ -196,7 +199,11 @@ public final class StepChanger {
     try {
       return readsDrained(route, side, pause);
     } catch (BrokerException e) {
-      LOG.debug("Route {}: the handover cannot see the {} queue", route.name(), side.label(), e);
+      LOG.debug(
+          "Route {}: the handover cannot see the {} queue",
+          new LoggedRoute(route.name()),
+          side.label(),
+          e);
       return false;
     }
   }

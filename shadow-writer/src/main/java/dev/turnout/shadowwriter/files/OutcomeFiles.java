@@ -2,6 +2,7 @@ package dev.turnout.shadowwriter.files;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.SideConfig;
@@ -130,7 +131,7 @@ public final class OutcomeFiles {
     if (last == null || !Objects.equals(last.doubt(), reading.doubt())) {
       store.readings().add(route.name(), List.of(reading));
       if (!reading.known()) {
-        LOG.warn("Route {}: {}", route.name(), reading.doubt());
+        LOG.warn("Route {}: {}", new LoggedRoute(route.name()), reading.doubt());
       }
     }
   }

@@ -1,6 +1,7 @@
 package dev.turnout.shadowwriter.files;
 
 import dev.turnout.brokers.QueueRef;
+import dev.turnout.common.LoggedRoute;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.SideConfig;
 import dev.turnout.messages.Side;
@@ -40,7 +41,10 @@ record ShadowFolderCheck(Store store, RouteConfig route, Path folder, FileWatchd
         readEnd(newest.get());
       }
     } catch (IOException | PatternSyntaxException e) {
-      LOG.debug("Route {}: a hook's folder for the shadow's queue cannot be read", route.name(), e);
+      LOG.debug(
+          "Route {}: a hook's folder for the shadow's queue cannot be read",
+          new LoggedRoute(route.name()),
+          e);
     }
   }
 

@@ -5,22 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
-import dev.turnout.shadowwriter.RepeatingTasks;
+import dev.turnout.common.Scheduler;
 import dev.turnout.testkit.Waits;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.slf4j.LoggerFactory;
 
-class ChoresTest {
+class SchedulerLogTest {
   @Test
   void aChoreThatFailsWheneverItHasWorkIsLoggedOnceAndNotAsMended() {
     ListAppender<ILoggingEvent> log = new ListAppender<>();
     log.start();
-    Logger logger = (Logger) LoggerFactory.getLogger(RepeatingTasks.class);
+    Logger logger = (Logger) LoggerFactory.getLogger(Scheduler.class);
     logger.addAppender(log);
     AtomicInteger runs = new AtomicInteger();
-    try (RepeatingTasks tasks = new RepeatingTasks()) {
+    try (Scheduler tasks = new Scheduler()) {
       tasks.every(
           Duration.ofMillis(1),
           "pulse",
