@@ -12,7 +12,6 @@ import dev.turnout.brokers.inspection.LatchSlot;
 import dev.turnout.brokers.inspection.QueueState;
 import dev.turnout.brokers.kafka.client.ClusterAdmin;
 import dev.turnout.brokers.kafka.client.KafkaClientFactory;
-import dev.turnout.brokers.kafka.client.KafkaErrors;
 import dev.turnout.brokers.kafka.client.KafkaMessage;
 import dev.turnout.brokers.kafka.client.OffsetRange;
 import dev.turnout.brokers.kafka.client.OffsetRangeReader;
@@ -24,13 +23,14 @@ import dev.turnout.brokers.kafka.inspection.KafkaLatch;
 import dev.turnout.brokers.kafka.inspection.KafkaRouteCheck;
 import dev.turnout.brokers.kafka.inspection.SavedOffsets;
 import dev.turnout.brokers.kafka.inspection.TopicBacklog;
+import dev.turnout.brokers.kafka.internal.ClientInternals;
 import dev.turnout.brokers.kafka.routing.DestinationTopics;
 import dev.turnout.brokers.kafka.routing.KafkaReclaim;
 import dev.turnout.brokers.kafka.routing.KafkaSink;
 import dev.turnout.brokers.kafka.routing.KafkaSource;
 import dev.turnout.brokers.routing.Sink;
 import dev.turnout.brokers.routing.Source;
-import dev.turnout.common.Stopwatch;
+import dev.turnout.common.Await;
 import dev.turnout.messages.Message;
 import java.util.HashMap;
 import java.util.List;
@@ -38,13 +38,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -68,28 +65,24 @@ final class KafkaBroker implements Broker {
 
   private final KafkaSettings settings;
   private final Topology topology;
-  private final KafkaClientFactory clients;
+
   private final ClusterAdmin cluster;
   private final OffsetRangeReader reader;
   private final StartOffsets start;
   private final Map<QueueRef, TopicBacklog> backlogs = new ConcurrentHashMap<>();
 
-  private KafkaBroker(KafkaSettings settings) {
+  KafkaBroker(KafkaSettings settings) {
     this.settings = settings;
     this.topology = settings.topology();
-    this.clients = new KafkaClientFactory(settings);
-    this.cluster = new ClusterAdmin(settings);
-    this.reader = new OffsetRangeReader(clients);
+    this.cluster = new ClusterAdmin(KafkaClientFactory.forRouter(settings));
+    this.reader = new OffsetRangeReader(cluster.clients());
     this.start = new StartOffsets(cluster, topology.source());
-  }
-
-  static Broker open(KafkaSettings settings) {
-    return new KafkaBroker(settings);
   }
 
   @Override
   public List<Finding> check() {
-    return new KafkaRouteCheck(settings, clients, cluster, start).run();
+    ClientInternals.verify();
+    return new KafkaRouteCheck(cluster, start).run();
   }
 
   @Override
@@ -102,7 +95,10 @@ final class KafkaBroker implements Broker {
                 () ->
                     new NewTopic(
                         queue.name(), Optional.of(PARTITIONS_WITHOUT_A_MODEL), Optional.empty())));
-    Topic created = awaitTopic(queue.name());
+    // Brokers learn of a new topic a moment after the controller has answered.
+    Await.byPolling(
+        KafkaClientFactory.CALL_TIMEOUT, pause -> 20, () -> cluster.find(queue.name()).isPresent());
+    Topic created = cluster.topic(queue.name());
     if (topology.destinations().contains(queue)) {
       start.seed(queue, created);
     }
@@ -122,17 +118,9 @@ final class KafkaBroker implements Broker {
     return new NewTopic(queue.name(), source.size(), (short) source.replicas()).configs(config);
   }
 
-  /** Brokers learn of a new topic a moment after the controller has answered. */
-  private Topic awaitTopic(String name) {
-    Stopwatch waiting = Stopwatch.started();
-    while (cluster.find(name).isEmpty() && waiting.isUnder(KafkaClientFactory.CALL_TIMEOUT)) {
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
-    }
-    return cluster.topic(name);
-  }
-
   @Override
   public Source source(QueueRef queue) {
+    ClientInternals.verify();
     String group = groupOf(queue);
     Topic topic = cluster.topic(queue.name());
     boolean routing = queue.name().equals(topology.source().name());
@@ -141,30 +129,19 @@ final class KafkaBroker implements Broker {
       start.begin(topic);
       topology.destinations().forEach(side -> prepare(side, destinations));
     }
-    try {
-      return new KafkaSource(
-          settings,
-          clients,
-          cluster,
-          destinations,
-          queue.name(),
-          group,
-          limit -> clients.member(group, limit),
-          () -> {
-            if (routing && settings.transactional()) {
-              settings.transactionIds(group).abortOrphans(cluster);
-            }
-          });
-    } catch (KafkaException e) {
-      throw KafkaErrors.of("join group " + group, e);
-    }
+    Runnable afterRebalance =
+        () -> {
+          if (routing && settings.transactional()) {
+            settings.transactionIds(group).abortOrphans(cluster);
+          }
+        };
+    return new KafkaSource(cluster, destinations, queue, /* reclaims= */ false, afterRebalance);
   }
 
   @Override
   public Source backlog(QueueRef queue) {
-    return new KafkaReclaim(
-            settings, clients, cluster, queue.name(), groupOf(queue), () -> probe(queue))
-        .open();
+    ClientInternals.verify();
+    return new KafkaReclaim(cluster, queue.name(), groupOf(queue), () -> probe(queue)).open();
   }
 
   private static String groupOf(QueueRef queue) {
@@ -188,12 +165,12 @@ final class KafkaBroker implements Broker {
 
   @Override
   public Sink sink(QueueRef queue) {
-    return KafkaSink.forCopies(clients, cluster, queue.name());
+    return new KafkaSink(cluster, queue.name(), /* copies= */ true);
   }
 
   @Override
   public Sink liveSink(QueueRef queue) {
-    return KafkaSink.forOriginals(clients, cluster, queue.name());
+    return new KafkaSink(cluster, queue.name(), /* copies= */ false);
   }
 
   @Override
@@ -222,7 +199,7 @@ final class KafkaBroker implements Broker {
     Topic topic = cluster.topic(dlq.name());
     boolean alike =
         cluster.find(topology.source().name()).filter(it -> it.size() == topic.size()).isPresent();
-    return new KafkaDeadLetters(reader, topic, cluster.spans(topic), alike);
+    return new KafkaDeadLetters(reader, topic, cluster.ranges(topic), alike);
   }
 
   @Override
@@ -235,8 +212,8 @@ final class KafkaBroker implements Broker {
       return new QueueState(null, 0L, null, null, null);
     }
     Map<TopicPartition, OffsetAndMetadata> commits =
-        group == null ? Map.of() : cluster.commits(group, topic);
-    Map<TopicPartition, OffsetRange> kept = cluster.spans(topic);
+        group == null ? Map.of() : cluster.commits(group, topic.partitions());
+    Map<TopicPartition, OffsetRange> kept = cluster.ranges(topic);
     Integer consumers = group == null ? null : cluster.readers(group, queue.name());
     return backlogs
         .computeIfAbsent(queue, unseen -> new TopicBacklog(reader, routed))

@@ -30,7 +30,7 @@ public record KafkaSettings(
 
   @Override
   public Broker open() {
-    return KafkaBroker.open(this);
+    return new KafkaBroker(this);
   }
 
   @Override
@@ -47,15 +47,6 @@ public record KafkaSettings(
   @Override
   public Message asDelivered(Message plain) {
     return KafkaMessage.delivered(plain, topology.source().name());
-  }
-
-  public KafkaSettings exactlyOnce() {
-    return new KafkaSettings(
-        servers, topology, DeliveryMode.EXACTLY_ONCE, commitInterval, transactionPrefix, client);
-  }
-
-  public boolean connectsLike(KafkaSettings other) {
-    return servers.equals(other.servers) && client.equals(other.client);
   }
 
   public TransactionIds transactionIds(String group) {

@@ -9,6 +9,7 @@ import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.intake.Intake;
 import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.brokers.kafka.client.ClusterAdmin;
+import dev.turnout.brokers.kafka.client.KafkaClientFactory;
 import dev.turnout.brokers.kafka.client.TransactionAdmin;
 import dev.turnout.brokers.kafka.client.TransactionIds;
 import dev.turnout.brokers.kafka.intake.KafkaIntake;
@@ -131,7 +132,8 @@ public final class KafkaTestRoute implements AutoCloseable {
   }
 
   public TransactionAdmin transactions() {
-    return new TransactionAdmin(closing(new ClusterAdmin(settings(topology()))));
+    return new TransactionAdmin(
+        closing(new ClusterAdmin(KafkaClientFactory.forRouter(settings(topology())))));
   }
 
   private KafkaSettings settings(Topology topology) {

@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -45,13 +46,19 @@ public final class ClusterAdmin implements AutoCloseable {
   /** Lets the client time out by itself, because only then is an unresponsive one replaced. */
   private static final Duration CLIENTS_OWN_LIMIT = Duration.ofMillis(Long.MAX_VALUE);
 
-  private final KafkaSettings settings;
-  private final String address;
-  private @Nullable SharedAdmin shared;
+  private final KafkaClientFactory clients;
 
-  public ClusterAdmin(KafkaSettings settings) {
-    this.settings = settings;
-    this.address = String.join(",", settings.servers());
+  public ClusterAdmin(KafkaClientFactory clients) {
+    this.clients = clients;
+  }
+
+  /** Makes producers and consumers for the same cluster. */
+  public KafkaClientFactory clients() {
+    return clients;
+  }
+
+  public KafkaSettings settings() {
+    return clients.settings();
   }
 
   public Optional<Topic> find(String name) {
@@ -88,21 +95,21 @@ public final class ClusterAdmin implements AutoCloseable {
   }
 
   /** Each partition's readable offsets: from the first one kept to the first open transaction. */
-  public Map<TopicPartition, OffsetRange> spans(Topic topic) {
-    return spans(topic.partitions());
+  public Map<TopicPartition, OffsetRange> ranges(Topic topic) {
+    return ranges(topic.partitions());
   }
 
-  Map<TopicPartition, OffsetRange> spans(Collection<TopicPartition> partitions) {
+  Map<TopicPartition, OffsetRange> ranges(Collection<TopicPartition> partitions) {
     Map<TopicPartition, Long> ends =
         offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
-    Map<TopicPartition, OffsetRange> spans = new HashMap<>();
+    Map<TopicPartition, OffsetRange> ranges = new HashMap<>();
     offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED)
         .forEach(
             (partition, first) ->
-                spans.put(
+                ranges.put(
                     partition,
                     new OffsetRange(first, Math.max(first, requireNonNull(ends.get(partition))))));
-    return spans;
+    return ranges;
   }
 
   /** Whether any record written so far is still neither committed nor aborted. */
@@ -125,7 +132,7 @@ public final class ClusterAdmin implements AutoCloseable {
     return offsets(partitions, which, isolation, CLIENTS_OWN_LIMIT);
   }
 
-  Map<TopicPartition, Long> offsets(
+  public Map<TopicPartition, Long> offsets(
       Collection<TopicPartition> partitions,
       OffsetSpec which,
       IsolationLevel isolation,
@@ -147,26 +154,21 @@ public final class ClusterAdmin implements AutoCloseable {
   /** Only the partitions for which the group has committed an offset. */
   public Map<TopicPartition, Long> committed(String group, Topic topic) {
     Map<TopicPartition, Long> offsets = new HashMap<>();
-    commits(group, topic).forEach((partition, commit) -> offsets.put(partition, commit.offset()));
+    commits(group, topic.partitions())
+        .forEach((partition, commit) -> offsets.put(partition, commit.offset()));
     return offsets;
   }
 
-  public Map<TopicPartition, OffsetAndMetadata> commits(String group, Topic topic) {
-    ListConsumerGroupOffsetsSpec wanted =
-        new ListConsumerGroupOffsetsSpec().topicPartitions(topic.partitions());
-    Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-    call(
-            "read the offsets of group " + group,
-            admin ->
-                admin
-                    .listConsumerGroupOffsets(Map.of(group, wanted))
-                    .partitionsToOffsetAndMetadata())
-        .forEach(
-            (partition, found) -> {
-              if (found != null) {
-                offsets.put(partition, found);
-              }
-            });
+  public Map<TopicPartition, OffsetAndMetadata> commits(
+      String group, List<TopicPartition> partitions) {
+    Map<String, ListConsumerGroupOffsetsSpec> wanted =
+        Map.of(group, new ListConsumerGroupOffsetsSpec().topicPartitions(partitions));
+    Map<TopicPartition, OffsetAndMetadata> offsets =
+        new HashMap<>(
+            call(
+                "read the offsets of group " + group,
+                admin -> admin.listConsumerGroupOffsets(wanted).partitionsToOffsetAndMetadata()));
+    offsets.values().removeIf(Objects::isNull);
     return offsets;
   }
 
@@ -174,9 +176,13 @@ public final class ClusterAdmin implements AutoCloseable {
   public void commit(String group, Map<TopicPartition, Long> offsets) {
     Map<TopicPartition, OffsetAndMetadata> wanted = new HashMap<>();
     offsets.forEach((partition, offset) -> wanted.put(partition, new OffsetAndMetadata(offset)));
+    commitWithMetadata(group, wanted);
+  }
+
+  public void commitWithMetadata(String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
     run(
         "set the offsets of group " + group,
-        admin -> admin.alterConsumerGroupOffsets(group, wanted).all());
+        admin -> admin.alterConsumerGroupOffsets(group, offsets).all());
   }
 
   /** Empty for a group that does not exist. */
@@ -204,19 +210,20 @@ public final class ClusterAdmin implements AutoCloseable {
 
   /** The members that read the topic, or may be about to, because the group is rebalancing. */
   public int readers(String group, String topic) {
-    return group(group)
-        .map(
-            found ->
-                found.members().stream()
-                    .filter(member -> !KafkaClientFactory.isReclaimer(member))
-                    .filter(
-                        member ->
-                            found.groupState() != GroupState.STABLE
-                                || member.assignment().topicPartitions().stream()
-                                    .anyMatch(partition -> partition.topic().equals(topic)))
-                    .count())
-        .orElse(0L)
-        .intValue();
+    ConsumerGroupDescription found = group(group).orElse(null);
+    if (found == null) {
+      return 0;
+    }
+    boolean rebalancing = found.groupState() != GroupState.STABLE;
+    return (int)
+        found.members().stream()
+            .filter(member -> !KafkaClientFactory.isReclaimer(member))
+            .filter(member -> rebalancing || isAssigned(member, topic))
+            .count();
+  }
+
+  private static boolean isAssigned(MemberDescription member, String topic) {
+    return member.assignment().topicPartitions().stream().anyMatch(it -> it.topic().equals(topic));
   }
 
   /** Leaves an existing topic as it is. */
@@ -227,7 +234,7 @@ public final class ClusterAdmin implements AutoCloseable {
         admin -> admin.createTopics(List.of(topic)).all());
   }
 
-  public <T> T call(String action, Function<Admin, KafkaFuture<T>> request) {
+  <T> T call(String action, Function<Admin, KafkaFuture<T>> request) {
     return requireNonNull(run(action, request));
   }
 
@@ -255,8 +262,8 @@ public final class ClusterAdmin implements AutoCloseable {
   }
 
   private <T> @Nullable T run(String action, long millis, Function<Admin, KafkaFuture<T>> request) {
-    String where = action + " at " + address;
-    SharedAdmin source = shared();
+    String where = action + " at " + String.join(",", settings().servers());
+    SharedAdmin source = SharedAdmin.join(clients, this);
     Admin asked = null;
     try {
       asked = source.get();
@@ -278,18 +285,8 @@ public final class ClusterAdmin implements AutoCloseable {
     }
   }
 
-  private synchronized SharedAdmin shared() {
-    if (shared == null) {
-      shared = SharedAdmin.join(settings);
-    }
-    return shared;
-  }
-
   @Override
-  public synchronized void close() {
-    if (shared != null) {
-      shared.leave();
-      shared = null;
-    }
+  public void close() {
+    SharedAdmin.leave(this);
   }
 }

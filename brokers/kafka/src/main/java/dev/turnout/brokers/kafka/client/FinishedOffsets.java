@@ -22,15 +22,15 @@ public final class FinishedOffsets {
 
   public static final int RADIX = 36;
 
-  private final NavigableMap<Long, OffsetRange> spans = new TreeMap<>();
+  private final NavigableMap<Long, OffsetRange> ranges = new TreeMap<>();
 
   /**
-   * @param spans must not overlap
+   * @param ranges must not overlap
    */
-  public FinishedOffsets(List<OffsetRange> spans) {
-    spans.stream()
-        .filter(span -> span.length() > 0)
-        .forEach(span -> this.spans.put(span.from(), span));
+  public FinishedOffsets(List<OffsetRange> ranges) {
+    ranges.stream()
+        .filter(range -> range.length() > 0)
+        .forEach(range -> this.ranges.put(range.from(), range));
   }
 
   /** Ignores metadata that is not Turnout's, or that a tool has copied to another offset. */
@@ -38,7 +38,7 @@ public final class FinishedOffsets {
     if (commit == null || !commit.metadata().startsWith(heading(commit.offset()))) {
       return NONE;
     }
-    List<OffsetRange> spans = new ArrayList<>();
+    List<OffsetRange> ranges = new ArrayList<>();
     long at = commit.offset();
     for (String pair : commit.metadata().substring(heading(at).length()).split(",")) {
       if (!pair.matches("[0-9a-z]{1,9}\\+[0-9a-z]{1,9}")) {
@@ -47,9 +47,9 @@ public final class FinishedOffsets {
       String[] lengths = pair.split("\\+");
       long from = at + Long.parseLong(lengths[0], RADIX);
       at = from + Long.parseLong(lengths[1], RADIX);
-      spans.add(new OffsetRange(from, at));
+      ranges.add(new OffsetRange(from, at));
     }
-    return new FinishedOffsets(spans);
+    return new FinishedOffsets(ranges);
   }
 
   public static String heading(long offset) {
@@ -57,24 +57,24 @@ public final class FinishedOffsets {
   }
 
   public boolean isEmpty() {
-    return spans.isEmpty();
+    return ranges.isEmpty();
   }
 
   public boolean contains(long offset) {
-    Map.Entry<Long, OffsetRange> before = spans.floorEntry(offset);
+    Map.Entry<Long, OffsetRange> before = ranges.floorEntry(offset);
     return before != null && offset < before.getValue().to();
   }
 
-  public long countWithin(OffsetRange span) {
-    return from(span.from()).stream()
-        .mapToLong(each -> Math.max(0, Math.min(each.to(), span.to()) - each.from()))
+  public long countWithin(OffsetRange range) {
+    return from(range.from()).stream()
+        .mapToLong(each -> Math.max(0, Math.min(each.to(), range.to()) - each.from()))
         .sum();
   }
 
   public List<OffsetRange> from(long offset) {
-    return spans.values().stream()
-        .map(span -> span.after(offset))
-        .filter(span -> span.length() > 0)
+    return ranges.values().stream()
+        .map(range -> range.after(offset))
+        .filter(range -> range.length() > 0)
         .toList();
   }
 
@@ -86,18 +86,18 @@ public final class FinishedOffsets {
     long position = offset;
     long end = offset;
     StringJoiner pairs = new StringJoiner(",");
-    for (OffsetRange span : from(offset)) {
-      if (span.from() == position) {
-        position = span.to();
+    for (OffsetRange range : from(offset)) {
+      if (range.from() == position) {
+        position = range.to();
       } else {
         String pair =
-            Long.toString(span.from() - end, RADIX) + "+" + Long.toString(span.length(), RADIX);
+            Long.toString(range.from() - end, RADIX) + "+" + Long.toString(range.length(), RADIX);
         if (heading(position).length() + pairs.length() + pair.length() >= mostChars) {
           break;
         }
         pairs.add(pair);
       }
-      end = span.to();
+      end = range.to();
     }
     return new OffsetAndMetadata(position, pairs.length() == 0 ? "" : heading(position) + pairs);
   }

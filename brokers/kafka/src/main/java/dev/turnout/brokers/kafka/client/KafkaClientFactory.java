@@ -1,10 +1,9 @@
 package dev.turnout.brokers.kafka.client;
 
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.kafka.ClientProperties;
 import dev.turnout.brokers.kafka.KafkaSettings;
-import dev.turnout.brokers.kafka.internal.NoAutoCreateMetadata;
+import dev.turnout.brokers.kafka.internal.ClientInternals;
 import dev.turnout.common.HeapBudget;
 import java.time.Duration;
 import java.util.HashMap;
@@ -22,12 +21,14 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.RangeAssignor;
 import org.apache.kafka.clients.consumer.RoundRobinAssignor;
 import org.apache.kafka.clients.consumer.StickyAssignor;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes Kafka clients. The user's properties override our defaults, but not fixed values. */
@@ -54,13 +55,25 @@ public final class KafkaClientFactory {
   private static final AtomicInteger SERIAL = new AtomicInteger();
 
   private final KafkaSettings settings;
+  private final boolean publicApiOnly;
 
-  public KafkaClientFactory(KafkaSettings settings) {
+  private KafkaClientFactory(KafkaSettings settings, boolean publicApiOnly) {
     this.settings = settings;
+    this.publicApiOnly = publicApiOnly;
   }
 
-  public Topology topology() {
-    return settings.topology();
+  /** Its producers never create a topic, which takes non-public parts of kafka-clients. */
+  public static KafkaClientFactory forRouter(KafkaSettings settings) {
+    return new KafkaClientFactory(settings, false);
+  }
+
+  /** Its producers are the standard ones, so that a worker can use any version of kafka-clients. */
+  public static KafkaClientFactory forWorker(KafkaSettings settings) {
+    return new KafkaClientFactory(settings, true);
+  }
+
+  public KafkaSettings settings() {
+    return settings;
   }
 
   /** Throws an operator error if a client would refuse the user's properties. Does no I/O. */
@@ -182,8 +195,10 @@ public final class KafkaClientFactory {
     if (transactionalId != null) {
       defaults.put("transactional.id", transactionalId);
     }
-    return NoAutoCreateMetadata.producer(
-        config("producer", ProducerConfig.configNames(), defaults));
+    Map<String, Object> config = config("producer", ProducerConfig.configNames(), defaults);
+    return publicApiOnly
+        ? new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer())
+        : ClientInternals.producer(config);
   }
 
   /** Whether a group's member is certainly not a router. */

@@ -1,10 +1,9 @@
 package dev.turnout.brokers.kafka.client;
 
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.common.Causes;
 import java.nio.file.NoSuchFileException;
-import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
@@ -24,10 +23,9 @@ public final class KafkaErrors {
    * @param action completes "Kafka could not ..."
    */
   public static BrokerException of(String action, Throwable failure) {
-    List<Throwable> chain =
-        Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(20).toList();
+
     String start = "Kafka could not " + action + ": ";
-    for (Throwable cause : chain) {
+    for (Throwable cause : Causes.of(failure)) {
       String text = reason(cause);
       if (cause instanceof BrokerException ours) {
         return ours;
@@ -41,8 +39,7 @@ public final class KafkaErrors {
             failure);
       } else if (cause instanceof SslAuthenticationException) {
         return BrokerException.needsOperator(
-            start + "the TLS handshake failed (" + reason(chain.get(chain.size() - 1)) + ").",
-            failure);
+            start + "the TLS handshake failed (" + reason(Causes.root(failure)) + ").", failure);
       } else if (cause instanceof AuthenticationException
           || cause instanceof AuthorizationException
           || cause instanceof NumberFormatException
@@ -51,7 +48,12 @@ public final class KafkaErrors {
         return BrokerException.needsOperator(start + text + ".", failure);
       }
     }
-    return new BrokerException(start + reason(chain.get(chain.size() - 1)) + ".", failure);
+    return new BrokerException(start + reason(Causes.root(failure)) + ".", failure);
+  }
+
+  /** A problem that retrying cannot fix, found by Turnout and not by the client. */
+  public static BrokerException operatorError(String sentence) {
+    return BrokerException.needsOperator(sentence, null);
   }
 
   /** Whether the record itself may be at fault, not its topic or the cluster. */

@@ -16,7 +16,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
 import org.jspecify.annotations.Nullable;
 
@@ -56,21 +55,32 @@ public final class KafkaMessage implements Message {
     byte[] value = in.get() == 0 ? null : body;
     String topic = new String(requireNonNull(take(in)), UTF_8);
     byte[] key = take(in);
-    Headers headers = new RecordHeaders();
+    Headers headers = newHeaders();
     while (in.hasRemaining()) {
       headers.add(new String(requireNonNull(take(in)), UTF_8), take(in));
     }
+    return new KafkaMessage(new ConsumerRecord<>(topic, partition, offset, key, value))
+        .with(partition, timestamp, headers);
+  }
+
+  /** An empty, mutable set of headers. The class that implements them is not public API. */
+  public static Headers newHeaders() {
+    return new ProducerRecord<>("", null).headers();
+  }
+
+  /** The same key and value, from the same topic and offset. */
+  public KafkaMessage with(int partition, long timestamp, Headers headers) {
     return new KafkaMessage(
         new ConsumerRecord<>(
-            topic,
+            record.topic(),
             partition,
-            offset,
+            record.offset(),
             timestamp,
             TimestampType.CREATE_TIME,
-            length(key),
-            length(value),
-            key,
-            value,
+            length(record.key()),
+            length(record.value()),
+            record.key(),
+            record.value(),
             headers,
             Optional.empty()));
   }

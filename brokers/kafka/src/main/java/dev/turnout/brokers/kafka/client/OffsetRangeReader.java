@@ -37,12 +37,12 @@ public final class OffsetRangeReader implements AutoCloseable {
    * @return for each partition, the offset before which every record was visited
    */
   public synchronized Map<TopicPartition, Long> read(
-      Map<TopicPartition, OffsetRange> spans,
+      Map<TopicPartition, OffsetRange> ranges,
       BiPredicate<TopicPartition, ConsumerRecord<byte[], byte[]>> visitor) {
     Map<TopicPartition, Long> reached = new HashMap<>();
-    Map<TopicPartition, OffsetRange> unread = new HashMap<>(spans);
-    spans.forEach((partition, span) -> reached.put(partition, span.from()));
-    unread.values().removeIf(span -> span.length() == 0);
+    Map<TopicPartition, OffsetRange> unread = new HashMap<>(ranges);
+    ranges.forEach((partition, range) -> reached.put(partition, range.from()));
+    unread.values().removeIf(range -> range.length() == 0);
     if (unread.isEmpty()) {
       if (unused.isOver(KEPT_IDLE)) {
         close();
@@ -58,7 +58,7 @@ public final class OffsetRangeReader implements AutoCloseable {
       return reached;
     } catch (KafkaException e) {
       close();
-      throw KafkaErrors.of("read topic " + spans.keySet().iterator().next().topic(), e);
+      throw KafkaErrors.of("read topic " + ranges.keySet().iterator().next().topic(), e);
     }
   }
 
@@ -69,7 +69,7 @@ public final class OffsetRangeReader implements AutoCloseable {
       BiPredicate<TopicPartition, ConsumerRecord<byte[], byte[]>> visitor) {
     consumer.assign(List.copyOf(unread.keySet()));
     consumer.resume(unread.keySet());
-    unread.forEach((partition, span) -> consumer.seek(partition, span.from()));
+    unread.forEach((partition, range) -> consumer.seek(partition, range.from()));
     Stopwatch reading = Stopwatch.started();
     while (!unread.isEmpty() && reading.isUnder(TIME_LIMIT)) {
       ConsumerRecords<byte[], byte[]> records = limit.poll(consumer, Duration.ofMillis(100));

@@ -1,8 +1,7 @@
 package dev.turnout.brokers.kafka.client;
 
-import dev.turnout.brokers.kafka.KafkaSettings;
+import dev.turnout.common.SharedResources;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -15,39 +14,25 @@ import org.jspecify.annotations.Nullable;
  */
 final class SharedAdmin {
   private static final int MOST_USERS = 8;
-  private static final List<SharedAdmin> ALL = new ArrayList<>();
+  private static final SharedResources<List<Object>, SharedAdmin> ALL =
+      new SharedResources<>(MOST_USERS, SharedAdmin::close);
 
-  private final KafkaSettings settings;
-  private int users;
+  private final KafkaClientFactory clients;
   private @Nullable Admin admin;
   private ClockSetBackDetector clock = new ClockSetBackDetector();
 
-  private SharedAdmin(KafkaSettings settings) {
-    this.settings = settings;
+  private SharedAdmin(KafkaClientFactory clients) {
+    this.clients = clients;
   }
 
-  static SharedAdmin join(KafkaSettings settings) {
-    synchronized (ALL) {
-      SharedAdmin shared =
-          ALL.stream()
-              .filter(each -> each.users < MOST_USERS && each.settings.connectsLike(settings))
-              .findFirst()
-              .orElseGet(() -> new SharedAdmin(settings));
-      if (shared.users++ == 0) {
-        ALL.add(shared);
-      }
-      return shared;
-    }
+  /** Gives the same one to a user until it leaves. */
+  static SharedAdmin join(KafkaClientFactory clients, Object user) {
+    List<Object> connection = List.of(clients.settings().servers(), clients.settings().client());
+    return ALL.join(connection, user, () -> new SharedAdmin(clients));
   }
 
-  void leave() {
-    synchronized (ALL) {
-      if (--users > 0) {
-        return;
-      }
-      ALL.remove(this);
-    }
-    close();
+  static void leave(Object user) {
+    ALL.leave(user);
   }
 
   synchronized Admin get() {
@@ -56,7 +41,7 @@ final class SharedAdmin {
     }
     if (admin == null) {
       clock = new ClockSetBackDetector();
-      admin = new KafkaClientFactory(settings).admin();
+      admin = clients.admin();
     }
     return admin;
   }

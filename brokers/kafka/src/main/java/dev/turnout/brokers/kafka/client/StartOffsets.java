@@ -1,5 +1,6 @@
 package dev.turnout.brokers.kafka.client;
 
+import static dev.turnout.brokers.kafka.client.KafkaErrors.operatorError;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.BrokerException;
@@ -54,7 +55,7 @@ public final class StartOffsets {
         .forEach(
             (partition, offset) -> {
               OffsetRange kept =
-                  requireNonNull(cluster.spans(cluster.topic(partition.topic())).get(partition));
+                  requireNonNull(cluster.ranges(cluster.topic(partition.topic())).get(partition));
               long next = kept.after(offset).from();
               LOG.error(
                   "Partition {} no longer has offset {}, so records were deleted unread."
@@ -167,11 +168,11 @@ public final class StartOffsets {
       }
       Map<TopicPartition, Long> offsets = new HashMap<>();
       cluster
-          .spans(topic.partitionsWithLeader())
+          .ranges(topic.partitionsWithLeader())
           .forEach(
-              (partition, span) -> {
-                if (span.length() == 0 && !placed.contains(partition)) {
-                  offsets.put(partition, span.from());
+              (partition, range) -> {
+                if (range.length() == 0 && !placed.contains(partition)) {
+                  offsets.put(partition, range.from());
                 }
               });
       if (!offsets.isEmpty()) {
@@ -208,9 +209,5 @@ public final class StartOffsets {
             throw operatorError(outOfRange(owner, partition, offset));
           }
         });
-  }
-
-  private static BrokerException operatorError(String sentence) {
-    return BrokerException.needsOperator(sentence, null);
   }
 }

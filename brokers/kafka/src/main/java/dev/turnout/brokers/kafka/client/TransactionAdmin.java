@@ -1,6 +1,6 @@
 package dev.turnout.brokers.kafka.client;
 
-import dev.turnout.brokers.kafka.internal.EndTransactionRequests;
+import dev.turnout.brokers.kafka.internal.ClientInternals;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,12 +13,10 @@ import org.apache.kafka.clients.admin.FinalizedVersionRange;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.ProducerState;
 import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
@@ -102,12 +100,6 @@ public record TransactionAdmin(ClusterAdmin cluster) {
     return open;
   }
 
-  /** Each partition's high watermark or, for committed reads, its last stable offset. */
-  public Map<TopicPartition, Long> ends(
-      Collection<TopicPartition> partitions, IsolationLevel isolation, Duration within) {
-    return cluster.offsets(partitions, OffsetSpec.latest(), isolation, within);
-  }
-
   /** Whether an open transaction holds any of these offsets of the group. */
   public boolean holdOffsets(String group, Collection<TopicPartition> partitions, Duration within) {
     Map<String, ListConsumerGroupOffsetsSpec> wanted =
@@ -143,7 +135,7 @@ public record TransactionAdmin(ClusterAdmin cluster) {
       boolean epochPerTransaction = haveOwnEpochs();
       cluster.run(
           "abort a transaction",
-          admin -> EndTransactionRequests.abort(admin, id, found, epochPerTransaction));
+          admin -> ClientInternals.abort(admin, id, found, epochPerTransaction));
     } else {
       fence(id);
     }
@@ -161,6 +153,6 @@ public record TransactionAdmin(ClusterAdmin cluster) {
 
   /** Writes the marker that the coordinator left out. */
   public void writeMarker(OpenTransaction open, boolean commit) {
-    cluster.run("end it", admin -> EndTransactionRequests.writeMarker(admin, open, commit));
+    cluster.run("end it", admin -> ClientInternals.writeMarker(admin, open, commit));
   }
 }

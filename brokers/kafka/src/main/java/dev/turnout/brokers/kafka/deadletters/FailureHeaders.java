@@ -17,7 +17,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /** Reads and writes the headers that say why a record is a dead letter, and its origin. */
 public final class FailureHeaders {
@@ -90,7 +89,8 @@ public final class FailureHeaders {
 
   /** Makes a worker's dead letter. Its timestamp, which retention uses, is the failure's time. */
   public static KafkaMessage mark(KafkaMessage message, FailureMarks marks, int partitions) {
-    Headers headers = new RecordHeaders(message.record().headers().toArray());
+    Headers headers = KafkaMessage.newHeaders();
+    message.record().headers().forEach(headers::add);
     Map<String, String> added = new TreeMap<>(marks.headers());
     added.put(PARTITION, Integer.toString(message.partition()));
     added.compute(TIMESTAMP, (name, none) -> message.property("timestamp"));
@@ -105,11 +105,7 @@ public final class FailureHeaders {
 
   private static KafkaMessage letter(
       KafkaMessage message, FailureMarks marks, int partitions, Headers headers) {
-    return changed(
-        message.record(),
-        message.partition() % partitions,
-        marks.failedAt().toEpochMilli(),
-        headers);
+    return message.with(message.partition() % partitions, marks.failedAt().toEpochMilli(), headers);
   }
 
   /**
@@ -136,7 +132,7 @@ public final class FailureHeaders {
   }
 
   private static KafkaMessage unmarked(ConsumerRecord<byte[], byte[]> record, int partition) {
-    Headers kept = new RecordHeaders();
+    Headers kept = KafkaMessage.newHeaders();
     for (Header header : record.headers()) {
       if (MARKS.stream().noneMatch(header.key()::startsWith)) {
         kept.add(header);
@@ -148,24 +144,7 @@ public final class FailureHeaders {
             .filter(text -> text.matches("[0-9]{1,18}"))
             .map(Long::parseLong)
             .orElse(record.timestamp());
-    return changed(record, partition, timestamp, kept);
-  }
-
-  private static KafkaMessage changed(
-      ConsumerRecord<byte[], byte[]> record, int partition, long timestamp, Headers headers) {
-    return new KafkaMessage(
-        new ConsumerRecord<>(
-            record.topic(),
-            partition,
-            record.offset(),
-            timestamp,
-            record.timestampType(),
-            record.serializedKeySize(),
-            record.serializedValueSize(),
-            record.key(),
-            record.value(),
-            headers,
-            Optional.empty()));
+    return new KafkaMessage(record).with(partition, timestamp, kept);
   }
 
   private static Optional<byte[]> first(Headers headers, List<String> names) {

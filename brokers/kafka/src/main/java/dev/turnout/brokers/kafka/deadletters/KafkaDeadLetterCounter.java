@@ -24,16 +24,16 @@ public record KafkaDeadLetterCounter(ClusterAdmin cluster, OffsetRangeReader rea
   @Override
   public Arrivals since(@Nullable String cursor) {
     Topic topic = cluster.topic(name);
-    Map<TopicPartition, OffsetRange> spans = cluster.spans(topic);
+    Map<TopicPartition, OffsetRange> ranges = cluster.ranges(topic);
     Map<TopicPartition, Long> seen = cursor == null ? Map.of() : SavedOffsets.parse(topic, cursor);
     String doubt = null;
-    for (Map.Entry<TopicPartition, OffsetRange> entry : spans.entrySet()) {
-      OffsetRange span = entry.getValue();
-      long from = cursor == null ? span.to() : seen.getOrDefault(entry.getKey(), 0L);
-      if (from < span.from()) {
+    for (Map.Entry<TopicPartition, OffsetRange> entry : ranges.entrySet()) {
+      OffsetRange range = entry.getValue();
+      long from = cursor == null ? range.to() : seen.getOrDefault(entry.getKey(), 0L);
+      if (from < range.from()) {
         doubt = "records were deleted from the topic before they were counted";
       }
-      entry.setValue(span.after(from));
+      entry.setValue(range.after(from));
     }
     if (cursor != null && seen.isEmpty()) {
       doubt = "the topic was replaced";
@@ -43,7 +43,7 @@ public record KafkaDeadLetterCounter(ClusterAdmin cluster, OffsetRangeReader rea
     AtomicLong bytes = new AtomicLong();
     Map<TopicPartition, Long> reached =
         reader.read(
-            spans,
+            ranges,
             (partition, record) -> {
               count.incrementAndGet();
               Message message = new KafkaMessage(record);
@@ -53,7 +53,7 @@ public record KafkaDeadLetterCounter(ClusterAdmin cluster, OffsetRangeReader rea
               }
               return true;
             });
-    if (spans.entrySet().stream()
+    if (ranges.entrySet().stream()
         .anyMatch(each -> reached.getOrDefault(each.getKey(), 0L) < each.getValue().to())) {
       doubt = "more arrived than one reading could count";
     }

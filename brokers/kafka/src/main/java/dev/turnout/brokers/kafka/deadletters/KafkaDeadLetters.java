@@ -70,20 +70,20 @@ public final class KafkaDeadLetters implements DeadLetterReader {
 
   /** Adds records to the page. Returns false if the read made no progress. */
   private boolean read(TopicPartition partition, List<DeadLetter> page) {
-    OffsetRange span = requireNonNull(unread.get(partition));
+    OffsetRange range = requireNonNull(unread.get(partition));
     AtomicLong bytes = new AtomicLong();
     Map<TopicPartition, Long> reached =
         reader.read(
-            Map.of(partition, span),
+            Map.of(partition, range),
             (from, record) -> {
               DeadLetter letter = FailureHeaders.read(record, partitionedLikeSource);
               page.add(letter);
               return bytes.addAndGet(letter.message().sizeBytes()) < PAGE_BYTES
                   && page.size() < PAGE_LETTERS;
             });
-    OffsetRange rest = span.after(requireNonNull(reached.get(partition)));
+    OffsetRange rest = range.after(requireNonNull(reached.get(partition)));
     unread.put(partition, rest);
-    return !rest.equals(span);
+    return !rest.equals(range);
   }
 
   @Override

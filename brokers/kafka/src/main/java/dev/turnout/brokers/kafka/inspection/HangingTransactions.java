@@ -9,7 +9,6 @@ import dev.turnout.brokers.kafka.client.KafkaClientFactory;
 import dev.turnout.brokers.kafka.client.Topic;
 import dev.turnout.brokers.kafka.client.TransactionAdmin;
 import dev.turnout.brokers.kafka.client.TransactionAdmin.OpenTransaction;
-import dev.turnout.brokers.kafka.client.TransactionIds;
 import dev.turnout.brokers.kafka.routing.KafkaWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +21,6 @@ import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.ClusterAuthorizationException;
-import org.apache.kafka.common.utils.Utils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -46,21 +44,17 @@ final class HangingTransactions {
   private final ClusterAdmin cluster;
   private final StallDetector stalls;
   private final TransactionAdmin transactions;
-  private final List<TransactionIds> ours;
+
   private final boolean repairs;
 
   /**
    * @param repairs whether to end the route's own hanging transactions, or only to report them
    */
-  HangingTransactions(KafkaSettings settings, ClusterAdmin cluster, boolean repairs) {
-    this.settings = settings;
+  HangingTransactions(ClusterAdmin cluster, boolean repairs) {
+    this.settings = cluster.settings();
     this.cluster = cluster;
-    this.stalls = new StallDetector(cluster, settings.commitInterval());
     this.transactions = new TransactionAdmin(cluster);
-    this.ours =
-        settings.transactionalReaders().stream()
-            .map(queue -> settings.transactionIds(requireNonNull(queue.group())))
-            .toList();
+    this.stalls = new StallDetector(cluster, transactions);
     this.repairs = repairs;
   }
 
@@ -89,9 +83,10 @@ final class HangingTransactions {
     BooleanSupplier stalled = () -> stalls.inOffsets(group, topic, settings.transactionIds(group));
     try {
       Topic offsets = cluster.topic(TransactionAdmin.OFFSETS_TOPIC);
-      return on(
-          List.of(offsets.partitions().get(Utils.abs(group.hashCode()) % offsets.size())),
-          open -> stalled.getAsBoolean());
+      // Kafka's own choice of partition, in which the lowest hash counts as 0.
+      int hash = group.hashCode();
+      int index = hash == Integer.MIN_VALUE ? 0 : Math.abs(hash % offsets.size());
+      return on(List.of(offsets.partitions().get(index)), open -> stalled.getAsBoolean());
     } catch (BrokerException e) {
       if (!e.needsOperator()) {
         throw e;
@@ -174,7 +169,8 @@ final class HangingTransactions {
   }
 
   private boolean isOurs(String id) {
-    return ours.stream().anyMatch(ids -> ids.owns(id));
+    return settings.transactionalReaders().stream()
+        .anyMatch(queue -> settings.transactionIds(requireNonNull(queue.group())).owns(id));
   }
 
   private static String suspectedHang(TopicPartition partition, long offset) {

@@ -5,8 +5,6 @@ import dev.turnout.brokers.inspection.LatchSlot;
 import dev.turnout.brokers.kafka.client.ClusterAdmin;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -21,17 +19,12 @@ public record KafkaLatch(ClusterAdmin cluster, String topic) implements LatchSlo
   @Override
   public @Nullable String read() {
     TopicPartition first = new TopicPartition(topic, 0);
-    Map<String, ListConsumerGroupOffsetsSpec> wanted =
-        Map.of(group(), new ListConsumerGroupOffsetsSpec().topicPartitions(List.of(first)));
-    OffsetAndMetadata found =
-        permitted(
-                () ->
-                    cluster.call(
-                        "read the offsets of group " + group(),
-                        admin ->
-                            admin.listConsumerGroupOffsets(wanted).partitionsToOffsetAndMetadata()))
-            .get(first);
-    return found == null ? null : found.metadata();
+    try {
+      OffsetAndMetadata found = cluster.commits(group(), List.of(first)).get(first);
+      return found == null ? null : found.metadata();
+    } catch (BrokerException e) {
+      throw explained(e);
+    }
   }
 
   @Override
@@ -52,29 +45,19 @@ public record KafkaLatch(ClusterAdmin cluster, String topic) implements LatchSlo
   }
 
   private void commit(int partition, String text) {
-    TopicPartition where = new TopicPartition(topic, partition);
-    Map<TopicPartition, OffsetAndMetadata> offsets =
-        Map.of(where, new OffsetAndMetadata(OFFSET, text));
-    permitted(
-        () ->
-            cluster.call(
-                "set the offsets of group " + group(),
-                admin ->
-                    admin
-                        .alterConsumerGroupOffsets(group(), offsets)
-                        .partitionResult(where)
-                        .thenApply(nothing -> where)));
+    OffsetAndMetadata latch = new OffsetAndMetadata(OFFSET, text);
+    try {
+      cluster.commitWithMetadata(group(), Map.of(new TopicPartition(topic, partition), latch));
+    } catch (BrokerException e) {
+      throw explained(e);
+    }
   }
 
-  private <T> T permitted(Supplier<T> call) {
-    try {
-      return call.get();
-    } catch (BrokerException e) {
-      throw e.getCause() instanceof AuthorizationException
-          ? BrokerException.denied(
-              "This user needs Read on group %s and on topic %s.".formatted(group(), topic), e)
-          : e;
-    }
+  private BrokerException explained(BrokerException failure) {
+    return failure.getCause() instanceof AuthorizationException
+        ? BrokerException.denied(
+            "This user needs Read on group %s and on topic %s.".formatted(group(), topic), failure)
+        : failure;
   }
 
   private String group() {

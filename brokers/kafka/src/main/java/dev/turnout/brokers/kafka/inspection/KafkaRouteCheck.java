@@ -27,6 +27,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one check of a route's topics, groups and permissions, and collects the findings. */
+@SuppressWarnings("AnnotateFormatMethod") // the annotation would be a dependency
 public final class KafkaRouteCheck {
   private static final long TAKEOVER_SESSION_MILLIS = 10_000;
 
@@ -37,16 +38,12 @@ public final class KafkaRouteCheck {
   private final HangingTransactions hanging;
   private final List<Finding> findings = new ArrayList<>();
 
-  public KafkaRouteCheck(
-      KafkaSettings settings,
-      KafkaClientFactory clients,
-      ClusterAdmin cluster,
-      StartOffsets start) {
-    this.settings = settings;
-    this.clients = clients;
+  public KafkaRouteCheck(ClusterAdmin cluster, StartOffsets start) {
+    this.settings = cluster.settings();
+    this.clients = cluster.clients();
     this.cluster = cluster;
     this.start = start;
-    this.hanging = new HangingTransactions(settings, cluster, start.hasBegun());
+    this.hanging = new HangingTransactions(cluster, start.hasBegun());
   }
 
   public List<Finding> run() {
@@ -77,11 +74,11 @@ public final class KafkaRouteCheck {
         add(UNUSABLE, dlq, "This user may not read topic %s to count arrivals.", dlq.name());
       }
       if (topic != null && topic.compacted()) {
-        add(WARNING, dlq, "%s", topic.compactionWarning());
+        warn(dlq, "%s", topic.compactionWarning());
       }
     }
     for (String name : clients.unknownProperties()) {
-      add(WARNING, topology.source(), "No Kafka client has a property named %s.", name);
+      warn(topology.source(), "No Kafka client has a property named %s.", name);
     }
     return findings.stream().distinct().toList();
   }
@@ -123,14 +120,13 @@ public final class KafkaRouteCheck {
     if (start.predecessorIsReading()) {
       String predecessor = requireNonNull(StartOffsets.predecessor(queue));
       if (begun) {
-        add(
-            WARNING,
+        warn(
             queue,
             "Group %s reads topic %s again, so its records are processed twice. Stop it.",
             predecessor,
             topic.name());
       } else {
-        add(WARNING, queue, "%s", start.waitingFor(predecessor));
+        warn(queue, "%s", start.waitingFor(predecessor));
       }
     }
     if (settings.consumerProtocol()) {
@@ -156,14 +152,14 @@ public final class KafkaRouteCheck {
 
   private void checkHanging(QueueRef queue, Topic topic) {
     Topology topology = settings.topology();
-    Consumer<String> warn = sentence -> add(WARNING, queue, "%s", sentence);
+    Consumer<String> report = sentence -> warn(queue, "%s", sentence);
     // Only the live sides are written in transactions.
     if (!queue.equals(topology.source()) && !queue.equals(topology.shadow())) {
-      guarded(queue, WARNING, () -> hanging.in(topic).forEach(warn));
+      guarded(queue, WARNING, () -> hanging.in(topic).forEach(report));
     }
     if (settings.transactionalReaders().contains(queue)) {
       String group = requireNonNull(queue.group());
-      guarded(queue, WARNING, () -> hanging.inOffsets(group, topic).forEach(warn));
+      guarded(queue, WARNING, () -> hanging.inOffsets(group, topic).forEach(report));
     }
   }
 
@@ -171,8 +167,7 @@ public final class KafkaRouteCheck {
     ConfigEntry timeout =
         cluster.config(ConfigResource.Type.GROUP, group).get("consumer.session.timeout.ms");
     if (timeout != null && Long.parseLong(timeout.value()) > TAKEOVER_SESSION_MILLIS) {
-      add(
-          WARNING,
+      warn(
           queue,
           "A killed router's partitions will wait %s ms. Lower consumer.session.timeout.ms for"
               + " group %s, or use the classic group protocol.",
@@ -186,22 +181,19 @@ public final class KafkaRouteCheck {
       add(UNUSABLE, queue, "This user may not write to topic %s.", topic.name());
     }
     if (topic.config().isEmpty()) {
-      add(
-          WARNING,
+      warn(
           queue,
           "The settings of topic %s cannot be checked. Allow DescribeConfigs on it.",
           topic.name());
     } else if (topic.replicas() > 1 && topic.number("min.insync.replicas", 1) < 2) {
-      add(
-          WARNING,
+      warn(
           queue,
           "Topic %s can confirm a record that only one broker holds. Set min.insync.replicas to 2.",
           topic.name());
     }
     if (topic.replicas() > 1
         && topic.setting("unclean.leader.election.enable", "").equals("true")) {
-      add(
-          WARNING,
+      warn(
           queue,
           "Topic %s can lose confirmed records. Set unclean.leader.election.enable to false.",
           topic.name());
@@ -209,35 +201,29 @@ public final class KafkaRouteCheck {
   }
 
   private void checkGroup(QueueRef queue, Topic topic) {
+    boolean shadow = queue.equals(settings.topology().shadow());
     if (queue.group() == null) {
-      add(
-          WARNING,
+      warn(
           queue,
           "The depth and age of topic %s are unknown%s. Name its consumers' `group`.",
           topic.name(),
-          queue.equals(settings.topology().shadow())
-              ? ""
-              : ", and handovers and reclaims depend on them");
+          shadow ? "" : ", and handovers and reclaims depend on them");
       return;
     }
     // Called only because it fails when the user may not see the group.
     cluster.committed(queue.group(), topic);
-    if (!queue.equals(settings.topology().shadow()) && cluster.deniesGroup(queue.group())) {
-      add(
-          WARNING,
+    if (!shadow && cluster.deniesGroup(queue.group())) {
+      warn(
           queue,
           "A rollback cannot reclaim or restore offsets without Read on group %s.",
           queue.group());
     }
     if (topic.denies(AclOperation.READ)) {
-      add(
-          WARNING,
+      warn(
           queue,
           "This user may not read topic %s. Allow Read on it, for its depth and age%s.",
           topic.name(),
-          queue.equals(settings.topology().shadow())
-              ? ""
-              : " and to end a transaction that Kafka leaves open there");
+          shadow ? "" : " and to end a transaction that Kafka leaves open there");
     }
   }
 
@@ -273,10 +259,9 @@ public final class KafkaRouteCheck {
     warnIfLower(
         queue, topic, source, "retention.bytes", "A large backlog would be deleted unread.");
     if (topic.setting("message.timestamp.type", "").equals("LogAppendTime")) {
-      add(WARNING, queue, "Topic %s replaces timestamps, because it uses LogAppendTime.", name);
+      warn(queue, "Topic %s replaces timestamps, because it uses LogAppendTime.", name);
     } else if (topic.number("message.timestamp.before.max.ms", Long.MAX_VALUE) < Long.MAX_VALUE) {
-      add(
-          WARNING,
+      warn(
           queue,
           "Topic %s sets message.timestamp.before.max.ms, so an old backlog would be parked.",
           name);
@@ -287,13 +272,7 @@ public final class KafkaRouteCheck {
       QueueRef queue, Topic topic, Topic source, String setting, String effect) {
     // Unsigned, because -1 means no limit.
     if (Long.compareUnsigned(topic.number(setting, -1), source.number(setting, -1)) < 0) {
-      add(
-          WARNING,
-          queue,
-          "Topic %s has a lower %s than the source. %s",
-          topic.name(),
-          setting,
-          effect);
+      warn(queue, "Topic %s has a lower %s than the source. %s", topic.name(), setting, effect);
     }
   }
 
@@ -308,7 +287,10 @@ public final class KafkaRouteCheck {
     }
   }
 
-  @SuppressWarnings("AnnotateFormatMethod")
+  private void warn(QueueRef queue, String format, @Nullable Object... values) {
+    add(WARNING, queue, format, values);
+  }
+
   private void add(Finding.Kind kind, QueueRef queue, String format, @Nullable Object... values) {
     findings.add(new Finding(kind, queue, format.formatted(values)));
   }

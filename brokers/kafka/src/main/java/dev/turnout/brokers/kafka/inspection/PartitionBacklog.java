@@ -28,8 +28,8 @@ final class PartitionBacklog {
   private FinishedOffsets finished = FinishedOffsets.NONE;
   private long read;
 
-  void moveTo(OffsetRange now, FinishedOffsets outOfTurn, long time) {
-    finished = outOfTurn;
+  void moveTo(OffsetRange now, FinishedOffsets finishedAhead, long time) {
+    finished = finishedAhead;
     if (now.from() < waiting.from() || now.to() < read) {
       records.clear();
       read = 0;

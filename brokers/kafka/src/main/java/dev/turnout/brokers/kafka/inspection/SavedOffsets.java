@@ -38,7 +38,7 @@ public final class SavedOffsets {
     if (committed.size() == topic.size()) {
       return new ConsumerPosition(format(topic, committed), null);
     }
-    Map<TopicPartition, OffsetRange> kept = cluster.spans(topic);
+    Map<TopicPartition, OffsetRange> kept = cluster.ranges(topic);
     Map<TopicPartition, String> fields = saved == null ? new HashMap<>() : fields(topic, saved);
     // A partition that the saved text lacks has been added since.
     String unlisted = fields.isEmpty() ? UNKNOWN : UNREAD;
@@ -46,15 +46,15 @@ public final class SavedOffsets {
     Map<TopicPartition, Long> expired = new HashMap<>();
     List<Integer> unknown = new ArrayList<>();
     for (TopicPartition partition : topic.partitions()) {
-      OffsetRange span = requireNonNull(kept.get(partition));
+      OffsetRange range = requireNonNull(kept.get(partition));
       String field = fields.getOrDefault(partition, unlisted);
-      if (field.equals(UNKNOWN) && span.length() == 0) {
+      if (field.equals(UNKNOWN) && range.length() == 0) {
         field = UNREAD;
       } else if (field.equals(UNKNOWN)) {
         unknown.add(partition.partition());
       } else if (isOffset(field) && !committed.containsKey(partition)) {
         // An offset that retention has passed would leave the consumer to its reset policy.
-        expired.put(partition, Math.max(Long.parseLong(field), span.from()));
+        expired.put(partition, Math.max(Long.parseLong(field), range.from()));
       }
       fields.put(partition, field);
     }

@@ -5,15 +5,13 @@ import dev.turnout.brokers.kafka.client.KafkaClientFactory;
 import dev.turnout.brokers.kafka.client.Topic;
 import dev.turnout.brokers.kafka.client.TransactionAdmin;
 import dev.turnout.brokers.kafka.client.TransactionIds;
-import dev.turnout.common.Stopwatch;
+import dev.turnout.common.Await;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -25,25 +23,17 @@ import org.apache.kafka.common.TopicPartition;
  * Detects a probable hanging transaction with only the Describe permission. An offset has stalled
  * if it does not move although every live transaction that could hold it back has ended.
  */
-final class StallDetector {
+record StallDetector(ClusterAdmin cluster, TransactionAdmin transactions) {
   /** Time for short transactions to end, when this user may not see their producers' ids. */
   private static final Duration GRACE = Duration.ofSeconds(1);
+
+  private static final int POLL_MILLIS = 100;
 
   private static final Set<TransactionState> LIVE =
       Set.of(
           TransactionState.ONGOING,
           TransactionState.PREPARE_COMMIT,
           TransactionState.PREPARE_ABORT);
-
-  private final ClusterAdmin cluster;
-  private final TransactionAdmin transactions;
-  private final Duration patience;
-
-  StallDetector(ClusterAdmin cluster, Duration commitInterval) {
-    this.cluster = cluster;
-    this.transactions = new TransactionAdmin(cluster);
-    this.patience = commitInterval.plus(GRACE);
-  }
 
   /** The offset at which each stalled partition's consumers stop. */
   Map<TopicPartition, Long> on(Collection<TopicPartition> partitions) {
@@ -70,13 +60,15 @@ final class StallDetector {
           still.entrySet().retainAll(held.get().entrySet());
           return still.isEmpty();
         };
-    if (still.isEmpty() || within(GRACE, moved)) {
+    if (still.isEmpty() || Await.byPolling(GRACE, pause -> POLL_MILLIS, moved)) {
       return Map.of();
     }
+    Duration patience = cluster.settings().commitInterval().plus(GRACE);
     for (String id : transactions.inState(LIVE.toArray(TransactionState[]::new))) {
       TransactionDescription seen = live(id).filter(it -> suspect.test(id, it)).orElse(null);
       // A transaction that lasts longer is slow or orphaned, so a later check has to decide.
-      if (seen != null && !within(patience, () -> hasEnded(id, seen))) {
+      if (seen != null
+          && !Await.byPolling(patience, pause -> POLL_MILLIS, () -> hasEnded(id, seen))) {
         return Map.of();
       }
     }
@@ -91,16 +83,5 @@ final class StallDetector {
 
   private Optional<TransactionDescription> live(String id) {
     return transactions.describe(id).filter(found -> LIVE.contains(found.state()));
-  }
-
-  private static boolean within(Duration limit, BooleanSupplier condition) {
-    Stopwatch waiting = Stopwatch.started();
-    do {
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
-      if (condition.getAsBoolean()) {
-        return true;
-      }
-    } while (waiting.isUnder(limit));
-    return false;
   }
 }

@@ -48,7 +48,7 @@ public final class TopicBacklog {
     Map<TopicPartition, OffsetRange> waiting = new HashMap<>(kept);
     commits.forEach(
         (partition, commit) ->
-            waiting.computeIfPresent(partition, (same, span) -> span.after(commit.offset())));
+            waiting.computeIfPresent(partition, (same, range) -> range.after(commit.offset())));
     if (!Objects.equals(topicId, topic.description().topicId())) {
       topicId = topic.description().topicId();
       partitions.clear();
@@ -58,9 +58,9 @@ public final class TopicBacklog {
     budget = countable ? BYTES_PER_MEASUREMENT : 0;
     Map<TopicPartition, OffsetRange> unread = new HashMap<>();
     waiting.forEach(
-        (partition, span) -> {
+        (partition, range) -> {
           PartitionBacklog backlog = of(partition);
-          backlog.moveTo(span, FinishedOffsets.of(commits.get(partition)), askedAt);
+          backlog.moveTo(range, FinishedOffsets.of(commits.get(partition)), askedAt);
           if (countable || backlog.isFrontUnread()) {
             unread.put(partition, backlog.unread());
           }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.intake.Claim;
 import dev.turnout.brokers.kafka.client.KafkaMessage;
+import dev.turnout.common.Await;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -12,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -73,17 +73,17 @@ final class AssignedPartitions {
     notifyAll();
   }
 
-  synchronized void assign(TopicPartition partition, PartitionJobs work) {
+  synchronized void assign(TopicPartition partition, PartitionJobs jobs) {
     drop(List.of(partition));
-    partitions.put(partition, work);
+    partitions.put(partition, jobs);
   }
 
   /** Starts no more jobs in these partitions, and returns whether any of theirs still run. */
   synchronized boolean stopStartingJobs(Collection<TopicPartition> leaving) {
-    List<PartitionJobs> works =
+    List<PartitionJobs> owned =
         leaving.stream().map(partitions::get).filter(Objects::nonNull).toList();
-    works.forEach(PartitionJobs::leave);
-    return !isOver() && works.stream().anyMatch(PartitionJobs::isBusy);
+    owned.forEach(PartitionJobs::leave);
+    return !isOver() && owned.stream().anyMatch(PartitionJobs::isBusy);
   }
 
   synchronized void drop(Collection<TopicPartition> gone) {
@@ -92,11 +92,11 @@ final class AssignedPartitions {
 
   /** Moves to a new offset. A move back resets the state, since the log will reuse offsets. */
   synchronized void moveTo(TopicPartition partition, long position) {
-    PartitionJobs work = requireNonNull(partitions.get(partition));
-    if (position < work.fetched()) {
-      assign(partition, new PartitionJobs(work.name(), new OffsetAndMetadata(position)));
+    PartitionJobs jobs = requireNonNull(partitions.get(partition));
+    if (position < jobs.fetched()) {
+      assign(partition, new PartitionJobs(jobs.name(), new OffsetAndMetadata(position)));
     } else {
-      work.add(List.of(), position);
+      jobs.add(List.of(), position);
     }
   }
 
@@ -111,17 +111,17 @@ final class AssignedPartitions {
   }
 
   synchronized boolean wantsMore(TopicPartition partition) {
-    PartitionJobs work = partitions.get(partition);
-    return work != null
+    PartitionJobs jobs = partitions.get(partition);
+    return jobs != null
         && !over
-        && work.readAhead() < readAhead
-        && work.readAheadBytes() < READ_AHEAD_BYTES / partitions.size();
+        && jobs.readAhead() < readAhead
+        && jobs.readAheadBytes() < READ_AHEAD_BYTES / partitions.size();
   }
 
   synchronized Map<TopicPartition, OffsetAndMetadata> commits(int mostChars) {
     Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
     partitions.forEach(
-        (partition, work) -> commits.compute(partition, (p, none) -> work.commit(mostChars)));
+        (partition, jobs) -> commits.compute(partition, (p, none) -> jobs.commit(mostChars)));
     return commits;
   }
 
@@ -141,38 +141,27 @@ final class AssignedPartitions {
 
   private synchronized void awaitCommit() {
     long ticket = ++commitRequests;
-    long deadline = System.nanoTime() + COMMIT_WAIT.toNanos();
-    try {
-      while (answeredRequests < ticket && !over && deadline - System.nanoTime() > 0) {
-        TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
+    Await.onMonitor(this, COMMIT_WAIT, () -> answeredRequests >= ticket || over);
   }
 
-  synchronized List<Claim> take(int most, Duration wait) throws InterruptedException {
-    long deadline = System.nanoTime() + wait.toNanos();
-    List<Claim> claims = claim(most);
-    while (claims.isEmpty() && !over && deadline - System.nanoTime() > 0) {
-      TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
-      claims = claim(most);
-    }
+  synchronized List<Claim> take(int most, Duration wait) {
+    List<Claim> claims = new ArrayList<>();
+    Await.onMonitor(this, wait, () -> claims.addAll(claim(most)) || over);
     return claims;
   }
 
   /** Claims from each partition in turn, which gives the most keys to run in parallel. */
   private List<Claim> claim(int most) {
     List<Claim> claims = new ArrayList<>();
-    List<PartitionJobs> works = isOver() ? List.of() : List.copyOf(partitions.values());
-    for (int empty = 0; claims.size() < most && empty < works.size(); ) {
-      turn = (turn + 1) % works.size();
-      KafkaMessage message = works.get(turn).claim();
+    List<PartitionJobs> owned = isOver() ? List.of() : List.copyOf(partitions.values());
+    for (int empty = 0; claims.size() < most && empty < owned.size(); ) {
+      turn = (turn + 1) % owned.size();
+      KafkaMessage message = owned.get(turn).claim();
       if (message == null) {
         empty++;
       } else {
         empty = 0;
-        claims.add(new RecordClaim(works.get(turn), message));
+        claims.add(new RecordClaim(owned.get(turn), message));
       }
     }
     return claims;
@@ -180,14 +169,14 @@ final class AssignedPartitions {
 
   /** A claim on one record. It lasts until the record is settled or its partition is taken away. */
   final class RecordClaim implements Claim {
-    private final PartitionJobs work;
+    private final PartitionJobs jobs;
     private final KafkaMessage message;
     private final int crashes;
 
-    private RecordClaim(PartitionJobs work, KafkaMessage message) {
-      this.work = work;
+    private RecordClaim(PartitionJobs jobs, KafkaMessage message) {
+      this.jobs = jobs;
       this.message = message;
-      this.crashes = work.crashes(message.offset());
+      this.crashes = jobs.crashes(message.offset());
     }
 
     @Override
@@ -203,7 +192,7 @@ final class AssignedPartitions {
     /** Includes the timestamp, because a truncated log uses its offsets again. */
     @Override
     public String permanentId() {
-      return work.name() + ":" + message.offset() + ":" + message.property("timestamp");
+      return jobs.name() + ":" + message.offset() + ":" + message.property("timestamp");
     }
 
     /** Null for an empty key too, because librdkafka spreads those over the partitions. */
@@ -216,7 +205,7 @@ final class AssignedPartitions {
     @Override
     public boolean isLost() {
       synchronized (AssignedPartitions.this) {
-        return isOver() || !work.holds(message.offset());
+        return isOver() || !jobs.holds(message.offset());
       }
     }
 
@@ -226,7 +215,7 @@ final class AssignedPartitions {
         if (isLost()) {
           return false;
         }
-        work.start(message.offset());
+        jobs.start(message.offset());
         return true;
       }
     }
@@ -234,7 +223,7 @@ final class AssignedPartitions {
     @Override
     public void endAttempt() {
       synchronized (AssignedPartitions.this) {
-        work.rest(message.offset());
+        jobs.rest(message.offset());
       }
     }
 
@@ -246,7 +235,7 @@ final class AssignedPartitions {
     @Override
     public void beforeHandler() {
       synchronized (AssignedPartitions.this) {
-        if (work.enter(message.offset())) {
+        if (jobs.enter(message.offset())) {
           awaitCommit();
         }
       }
@@ -255,20 +244,20 @@ final class AssignedPartitions {
     @Override
     public void afterHandler() {
       synchronized (AssignedPartitions.this) {
-        work.handlerReturned(message.offset());
+        jobs.handlerReturned(message.offset());
       }
     }
 
     boolean isOpen() {
       synchronized (AssignedPartitions.this) {
-        return !isLost() && work.isUnsettled(message.offset());
+        return !isLost() && jobs.isUnsettled(message.offset());
       }
     }
 
     void finish() {
       synchronized (AssignedPartitions.this) {
         if (!isLost()) {
-          work.settle(message.offset());
+          jobs.settle(message.offset());
         }
       }
     }

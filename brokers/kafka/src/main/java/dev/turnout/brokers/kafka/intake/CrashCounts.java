@@ -27,15 +27,11 @@ final class CrashCounts {
     if (commit == null || !commit.metadata().startsWith(FinishedOffsets.heading(commit.offset()))) {
       return counts;
     }
+    String pairs = commit.metadata().substring(FinishedOffsets.heading(commit.offset()).length());
     List<Long> numbers =
-        Stream.of(
-                commit
-                    .metadata()
-                    .substring(FinishedOffsets.heading(commit.offset()).length())
-                    .split(","))
+        Stream.of(pairs.split(","))
             .filter(pair -> pair.matches(NUMBER))
-            .map(
-                pair -> Long.parseLong(pair.substring(0, pair.indexOf('+')), FinishedOffsets.RADIX))
+            .map(pair -> Long.parseLong(pair.replace("+0", ""), FinishedOffsets.RADIX))
             .toList();
     for (int i = 0; i + 1 < numbers.size(); i += 2) {
       counts.put(

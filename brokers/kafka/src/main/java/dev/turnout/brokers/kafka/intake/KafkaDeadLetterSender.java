@@ -4,15 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.intake.Settlement;
 import dev.turnout.brokers.kafka.client.ClusterAdmin;
-import dev.turnout.brokers.kafka.client.KafkaClientFactory;
 import dev.turnout.brokers.kafka.client.KafkaMessage;
-import dev.turnout.brokers.kafka.client.Topic;
 import dev.turnout.brokers.kafka.deadletters.FailureHeaders;
-import dev.turnout.brokers.kafka.routing.DestinationTopics;
+import dev.turnout.brokers.kafka.intake.AssignedPartitions.RecordClaim;
 import dev.turnout.brokers.kafka.routing.KafkaSink;
 import dev.turnout.brokers.routing.SendResult;
-import dev.turnout.brokers.routing.Sink;
+import dev.turnout.common.Stopwatch;
 import dev.turnout.messages.Message;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,19 +28,26 @@ import org.slf4j.LoggerFactory;
 final class KafkaDeadLetterSender implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaDeadLetterSender.class);
   private static final long CONFIRM_WAIT_MILLIS = 1000;
+  private static final Duration KEPT_IDLE = Duration.ofSeconds(2);
 
   private final String topic;
-  private final DestinationTopics destinations;
-  private final Sink sink;
-  private final Map<AssignedPartitions.RecordClaim, CompletableFuture<SendResult>> sent =
-      new HashMap<>();
-  private final Set<AssignedPartitions.RecordClaim> tooLargeWithMarks = new HashSet<>();
+  private final KafkaSink sink;
+  private final Stopwatch sinceSend = new Stopwatch();
+  private final Map<RecordClaim, CompletableFuture<SendResult>> sent = new HashMap<>();
+  private final Set<RecordClaim> tooLargeWithMarks = new HashSet<>();
   private String lastReason = "";
 
-  KafkaDeadLetterSender(KafkaClientFactory clients, ClusterAdmin cluster, String topic) {
+  KafkaDeadLetterSender(ClusterAdmin cluster, String topic) {
     this.topic = topic;
-    this.destinations = new DestinationTopics(cluster);
-    this.sink = KafkaSink.forOriginals(clients, cluster, topic);
+    this.sink = new KafkaSink(cluster, topic, /* copies= */ false);
+  }
+
+  /** An open producer would ask the broker to create the topic again if it were deleted. */
+  void closeIfIdle() {
+    if (sinceSend.isOver(KEPT_IDLE) && sent.values().stream().allMatch(CompletableFuture::isDone)) {
+      sinceSend.reset();
+      sink.close();
+    }
   }
 
   /** Finishes the claims whose dead letters are confirmed, and returns the unconfirmed ones. */
@@ -65,8 +71,8 @@ final class KafkaDeadLetterSender implements AutoCloseable {
     if (burials.isEmpty()) {
       return;
     }
-    Topic found = destinations.lookup(topic);
-    int partitions = found == null ? 1 : found.size();
+    sinceSend.start();
+    int partitions = sink.partitions();
     CompletableFuture<List<SendResult>> results =
         sink.send(burials.stream().<Message>map(one -> letter(one, partitions)).toList());
     List<CompletableFuture<SendResult>> each =
@@ -82,13 +88,13 @@ final class KafkaDeadLetterSender implements AutoCloseable {
   }
 
   private KafkaMessage letter(Settlement.Bury burial, int partitions) {
-    AssignedPartitions.RecordClaim claim = claimOf(burial);
+    RecordClaim claim = claimOf(burial);
     return tooLargeWithMarks.contains(claim)
         ? FailureHeaders.bare(claim.message(), burial.marks(), partitions)
         : FailureHeaders.mark(claim.message(), burial.marks(), partitions);
   }
 
-  private boolean isConfirmed(AssignedPartitions.RecordClaim claim) {
+  private boolean isConfirmed(RecordClaim claim) {
     if (!requireNonNull(sent.get(claim)).isDone()) {
       return false;
     }
@@ -107,8 +113,8 @@ final class KafkaDeadLetterSender implements AutoCloseable {
     return false;
   }
 
-  private static AssignedPartitions.RecordClaim claimOf(Settlement settlement) {
-    return (AssignedPartitions.RecordClaim) settlement.claim();
+  private static RecordClaim claimOf(Settlement settlement) {
+    return (RecordClaim) settlement.claim();
   }
 
   @Override

@@ -1,8 +1,8 @@
 package dev.turnout.brokers.kafka.intake;
 
+import static dev.turnout.brokers.kafka.client.KafkaErrors.operatorError;
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.ShadowMark;
 import dev.turnout.brokers.intake.Claim;
@@ -31,16 +31,16 @@ public final class KafkaIntake implements Intake {
   private final String group;
   private final KafkaClientFactory clients;
   private final ClusterAdmin cluster;
-  private final @Nullable KafkaDeadLetterSender burials;
+  private final @Nullable KafkaDeadLetterSender deadLetters;
   private @Nullable WorkerGroupMember membership;
 
   public KafkaIntake(KafkaSettings settings, WorkerSpec spec) {
     this.spec = spec;
     this.group = requireNonNull(spec.queue().group());
-    this.clients = new KafkaClientFactory(settings);
-    this.cluster = new ClusterAdmin(settings);
-    this.burials =
-        spec.dlq() == null ? null : new KafkaDeadLetterSender(clients, cluster, spec.dlq().name());
+    this.clients = KafkaClientFactory.forWorker(settings);
+    this.cluster = new ClusterAdmin(clients);
+    this.deadLetters =
+        spec.dlq() == null ? null : new KafkaDeadLetterSender(cluster, spec.dlq().name());
   }
 
   @Override
@@ -60,7 +60,7 @@ public final class KafkaIntake implements Intake {
       throw operatorError(dlq.compactionWarning());
     }
     try {
-      // Reveals bad producer properties or a wrong client version before the first job fails.
+      // Reveals bad producer properties before the first job fails.
       clients.producer(null, 0, "none").close(Duration.ZERO);
     } catch (KafkaException e) {
       throw KafkaErrors.of("write to topic " + dlq.name(), e);
@@ -87,7 +87,7 @@ public final class KafkaIntake implements Intake {
     if (spec.queue().start() != null) {
       return spec.queue().start();
     }
-    if (cluster.spans(topic).values().stream().anyMatch(span -> span.length() > 0)
+    if (cluster.ranges(topic).values().stream().anyMatch(range -> range.length() > 0)
         && cluster.committed(group, topic).isEmpty()) {
       throw operatorError(
           ("Group %s has no offsets in topic %s, which holds records. Use the group that the route"
@@ -97,10 +97,6 @@ public final class KafkaIntake implements Intake {
     return "earliest";
   }
 
-  private static BrokerException operatorError(String sentence) {
-    return BrokerException.needsOperator(sentence, null);
-  }
-
   @Override
   public List<Claim> take(int most, Duration wait) {
     keepAlive();
@@ -108,14 +104,11 @@ public final class KafkaIntake implements Intake {
       if (membership == null) {
         // A consumer of an unreachable cluster reports no error, so the worker would look healthy.
         usable(spec.queue(), AclOperation.READ);
-        membership = new WorkerGroupMember(clients, cluster, spec, group);
+        membership = new WorkerGroupMember(cluster, spec, group);
       }
       return membership.assigned.take(most, wait);
     } catch (KafkaException e) {
       throw KafkaErrors.of("join group " + group, e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return List.of();
     }
   }
 
@@ -126,6 +119,9 @@ public final class KafkaIntake implements Intake {
 
   @Override
   public void keepAlive() {
+    if (deadLetters != null) {
+      deadLetters.closeIfIdle();
+    }
     WorkerGroupMember ended = membership;
     if (ended != null && ended.assigned.isOver()) {
       membership = null;
@@ -151,13 +147,13 @@ public final class KafkaIntake implements Intake {
         throw new IllegalArgumentException("Kafka cannot delay a record");
       }
     }
-    return dead.isEmpty() ? List.of() : requireNonNull(burials).bury(dead);
+    return dead.isEmpty() ? List.of() : requireNonNull(deadLetters).bury(dead);
   }
 
   @Override
   public void close() {
     try (cluster;
-        burials) {
+        deadLetters) {
       if (membership != null) {
         membership.close();
       }

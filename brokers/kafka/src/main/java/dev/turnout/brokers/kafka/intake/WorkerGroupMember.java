@@ -60,8 +60,8 @@ final class WorkerGroupMember implements AutoCloseable {
   private int metadataChars = FinishedOffsets.METADATA_CHARS;
   private volatile @Nullable BrokerException failure;
 
-  WorkerGroupMember(
-      KafkaClientFactory clients, ClusterAdmin cluster, WorkerSpec spec, String group) {
+  WorkerGroupMember(ClusterAdmin cluster, WorkerSpec spec, String group) {
+    KafkaClientFactory clients = cluster.clients();
     this.cluster = cluster;
     this.topic = spec.queue().name();
     this.lease = clients.session(spec.lease());

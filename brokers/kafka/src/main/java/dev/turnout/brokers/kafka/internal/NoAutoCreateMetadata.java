@@ -1,7 +1,6 @@
 package dev.turnout.brokers.kafka.internal;
 
 import java.lang.reflect.Constructor;
-import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.ApiVersions;
@@ -12,7 +11,6 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.internals.ProducerInterceptors;
 import org.apache.kafka.clients.producer.internals.ProducerMetadata;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.internals.ClusterResourceListeners;
 import org.apache.kafka.common.requests.MetadataRequest;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -25,7 +23,7 @@ import org.apache.kafka.common.utils.internals.LogContext;
  * and has no setting against it, so a destination deleted mid-run would come back with default
  * partitions and retention.
  */
-public final class NoAutoCreateMetadata extends ProducerMetadata {
+final class NoAutoCreateMetadata extends ProducerMetadata {
   private NoAutoCreateMetadata(ProducerConfig config) {
     super(
         config.getLong(ProducerConfig.RETRY_BACKOFF_MS_CONFIG),
@@ -34,39 +32,49 @@ public final class NoAutoCreateMetadata extends ProducerMetadata {
         config.getLong(ProducerConfig.METADATA_MAX_IDLE_CONFIG),
         new LogContext(),
         new ClusterResourceListeners());
+    ClientUtils.maybeBootstrapMetadataSynchronously(
+        config, config.getList(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG), this);
   }
 
-  public static Producer<byte[], byte[]> producer(Map<String, Object> properties) {
+  @SuppressWarnings("unchecked")
+  static Producer<byte[], byte[]> producer(Map<String, Object> properties)
+      throws ReflectiveOperationException {
+    ProducerConfig config = config(properties);
+    ProducerMetadata metadata = new NoAutoCreateMetadata(config);
+    return (Producer<byte[], byte[]>)
+        producerConstructor()
+            .newInstance(config, null, null, metadata, null, null, new ApiVersions(), Time.SYSTEM);
+  }
+
+  /** Whether both kinds of request forbid creation. Nothing connects to the address. */
+  static boolean works() throws NoSuchMethodException {
+    producerConstructor();
+    NoAutoCreateMetadata metadata =
+        new NoAutoCreateMetadata(config(Map.of("bootstrap.servers", "127.0.0.1:9092")));
+    return !metadata.newMetadataRequestBuilder().build().allowAutoTopicCreation()
+        && !metadata.newMetadataRequestBuilderForNewTopics().build().allowAutoTopicCreation();
+  }
+
+  private static ProducerConfig config(Map<String, Object> properties) {
     Map<String, Object> all = new HashMap<>(properties);
     all.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
     all.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
-    ProducerConfig config = new ProducerConfig(all);
-    NoAutoCreateMetadata metadata = new NoAutoCreateMetadata(config);
-    ClientUtils.maybeBootstrapMetadataSynchronously(
-        config, config.getList(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG), metadata);
-    try {
-      Constructor<?> constructor =
-          KafkaProducer.class.getDeclaredConstructor(
-              ProducerConfig.class,
-              Serializer.class,
-              Serializer.class,
-              ProducerMetadata.class,
-              KafkaClient.class,
-              ProducerInterceptors.class,
-              ApiVersions.class,
-              Time.class);
-      constructor.setAccessible(true);
-      @SuppressWarnings("unchecked")
-      Producer<byte[], byte[]> producer =
-          (Producer<byte[], byte[]>)
-              constructor.newInstance(
-                  config, null, null, metadata, null, null, new ApiVersions(), Time.SYSTEM);
-      return producer;
-    } catch (InvocationTargetException e) {
-      throw new KafkaException(e.getCause());
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("Turnout was built for another version of kafka-clients", e);
-    }
+    return new ProducerConfig(all);
+  }
+
+  private static Constructor<?> producerConstructor() throws NoSuchMethodException {
+    Constructor<?> constructor =
+        KafkaProducer.class.getDeclaredConstructor(
+            ProducerConfig.class,
+            Serializer.class,
+            Serializer.class,
+            ProducerMetadata.class,
+            KafkaClient.class,
+            ProducerInterceptors.class,
+            ApiVersions.class,
+            Time.class);
+    constructor.setAccessible(true);
+    return constructor;
   }
 
   @Override

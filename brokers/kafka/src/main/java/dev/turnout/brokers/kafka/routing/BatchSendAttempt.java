@@ -21,7 +21,7 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** Tracks the writes of one {@link KafkaBatch#send}, as the producer acknowledges them. */
-public final class BatchSendAttempt {
+final class BatchSendAttempt {
   record FailedWrite(KafkaMessage message, String topic, Exception cause) {}
 
   final CompletableFuture<List<SendResult>> results = new CompletableFuture<>();
@@ -177,7 +177,7 @@ public final class BatchSendAttempt {
   }
 
   /** The offsets at which the records were written, by topic. */
-  public Map<String, WrittenRange> written() {
+  Map<String, WrittenRange> written() {
     Map<String, WrittenRange> written = new HashMap<>();
     if (!isAcknowledged()) {
       topics().forEach(topic -> written.put(topic, WrittenRange.UNKNOWN));

@@ -6,7 +6,9 @@ import dev.turnout.brokers.routing.Send;
 import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.messages.Message;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -27,7 +29,7 @@ public final class KafkaBatch implements Batch {
 
   final long bytes;
   public final CompletableFuture<Boolean> outcome = new CompletableFuture<>();
-  public final List<BatchSendAttempt> attempts = new ArrayList<>(1);
+  final List<BatchSendAttempt> attempts = new ArrayList<>(1);
   boolean settled;
 
   /** Whether it was handed out while a transaction was ending, and so belongs to the next one. */
@@ -77,6 +79,17 @@ public final class KafkaBatch implements Batch {
   @Override
   public boolean stagesSends() {
     return owner.transactional();
+  }
+
+  /** The offsets at which its records were written, by topic. */
+  public Map<String, WrittenRange> written() {
+    Map<String, WrittenRange> written = new HashMap<>();
+    for (BatchSendAttempt attempt : attempts) {
+      attempt
+          .written()
+          .forEach((topic, range) -> written.merge(topic, range, WrittenRange::including));
+    }
+    return written;
   }
 
   /** Settled, with every write acknowledged. */

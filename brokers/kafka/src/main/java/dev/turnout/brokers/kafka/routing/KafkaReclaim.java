@@ -1,47 +1,24 @@
 package dev.turnout.brokers.kafka.routing;
 
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.inspection.QueueState;
-import dev.turnout.brokers.kafka.KafkaSettings;
 import dev.turnout.brokers.kafka.client.ClusterAdmin;
 import dev.turnout.brokers.kafka.client.KafkaClientFactory;
-import dev.turnout.brokers.kafka.client.KafkaErrors;
 import dev.turnout.brokers.routing.PollingSource;
 import dev.turnout.brokers.routing.Source;
 import java.time.Duration;
 import java.util.function.Supplier;
-import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Opens a side's backlog for reclaim, as a member of that side's group. Kafka lets a non-member's
  * transaction commit any group's offsets, so only a member is fenced when a consumer starts.
  */
-public final class KafkaReclaim {
+public record KafkaReclaim(
+    ClusterAdmin cluster, String topic, String group, Supplier<QueueState> probe) {
   /** Longer than a killed reclaimer's session and the delay of a group's first rebalance. */
   private static final Duration JOIN_WITHIN = Duration.ofSeconds(20);
-
-  private final KafkaSettings settings;
-  private final KafkaClientFactory clients;
-  private final ClusterAdmin cluster;
-  private final String topic;
-  private final String group;
-  private final Supplier<QueueState> probe;
-
-  public KafkaReclaim(
-      KafkaSettings settings,
-      KafkaClientFactory clients,
-      ClusterAdmin cluster,
-      String topic,
-      String group,
-      Supplier<QueueState> probe) {
-    this.settings = settings.exactlyOnce();
-    this.clients = clients;
-    this.cluster = cluster;
-    this.topic = topic;
-    this.group = group;
-    this.probe = probe;
-  }
 
   public Source open() {
     if (probe.get().isEmpty()) {
@@ -63,25 +40,15 @@ public final class KafkaReclaim {
 
   private KafkaSource join() {
     DestinationTopics destinations = new DestinationTopics(cluster);
-    destinations.lookup(settings.topology().legacy().name());
-    try {
-      return new KafkaSource(
-          settings,
-          clients,
-          cluster,
-          destinations,
-          topic,
-          group,
-          limit -> clients.reclaimer(group, limit),
-          this::requireNoConsumers);
-    } catch (KafkaException e) {
-      throw KafkaErrors.of("join group " + group, e);
-    }
+    destinations.lookup(cluster.settings().topology().legacy().name());
+    QueueRef queue = new QueueRef(topic, group, null);
+    return new KafkaSource(
+        cluster, destinations, queue, /* reclaims= */ true, this::requireNoConsumers);
   }
 
   private void requireNoConsumers() {
     // This comes first, because a killed reclaimer's transaction blocks both sides' consumers.
-    settings.transactionIds(group).abortOrphans(cluster);
+    cluster.settings().transactionIds(group).abortOrphans(cluster);
     if (!cluster.members(group).stream().allMatch(KafkaClientFactory::isReclaimer)) {
       Long waiting = probe.get().ready();
       throw new BrokerException(

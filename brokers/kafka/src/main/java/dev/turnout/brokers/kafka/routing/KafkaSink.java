@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.ShadowMark;
 import dev.turnout.brokers.kafka.client.ClusterAdmin;
-import dev.turnout.brokers.kafka.client.KafkaClientFactory;
 import dev.turnout.brokers.kafka.client.KafkaErrors;
 import dev.turnout.brokers.kafka.client.KafkaMessage;
+import dev.turnout.brokers.kafka.client.Topic;
 import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.brokers.routing.Sink;
 import dev.turnout.messages.Message;
@@ -31,22 +31,24 @@ public final class KafkaSink implements Sink {
   private final boolean copies;
   private final boolean shadow;
 
-  private KafkaSink(
-      KafkaClientFactory clients, ClusterAdmin cluster, String topic, boolean copies) {
+  /**
+   * @param copies whether it writes copies of records, as opposed to records that are to be run
+   */
+  public KafkaSink(ClusterAdmin cluster, String topic, boolean copies) {
     this.topic = topic;
     this.copies = copies;
-    this.shadow = clients.topology().isShadow(topic);
+    this.shadow = cluster.settings().topology().isShadow(topic);
     this.destinations = new DestinationTopics(cluster);
     // Originals are compressed, since one may have fitted its first topic only that way.
-    this.writer = new KafkaWriter(clients, cluster, destinations, copies ? "none" : "gzip");
+    this.writer = new KafkaWriter(cluster, destinations, copies ? "none" : "gzip");
   }
 
-  public static Sink forCopies(KafkaClientFactory clients, ClusterAdmin cluster, String topic) {
-    return new KafkaSink(clients, cluster, topic, true);
-  }
-
-  public static Sink forOriginals(KafkaClientFactory clients, ClusterAdmin cluster, String topic) {
-    return new KafkaSink(clients, cluster, topic, false);
+  /**
+   * Looks the topic up afresh, so that the next send also notices a deletion. 1 if it is missing.
+   */
+  public int partitions() {
+    Topic found = destinations.lookup(topic);
+    return found == null ? 1 : found.size();
   }
 
   @Override
@@ -126,6 +128,7 @@ public final class KafkaSink implements Sink {
     return record;
   }
 
+  /** Closes the producer. A later send opens another. */
   @Override
   public void close() {
     writer.abort();

@@ -1,6 +1,9 @@
 package dev.turnout.brokers.kafka.routing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.kafka.KafkaSettings;
 import dev.turnout.brokers.kafka.client.ClockSetBackDetector;
 import dev.turnout.brokers.kafka.client.ClusterAdmin;
@@ -17,7 +20,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
@@ -54,29 +56,35 @@ public final class KafkaSource implements Source {
   private final Stopwatch sincePoll = Stopwatch.started();
 
   /**
+   * @param reclaims whether it reads a side's backlog for a rollback, which always uses
+   *     transactions
    * @param afterRebalance runs after each rebalance, before any record; it throws to leave the
    *     group
    */
   public KafkaSource(
-      KafkaSettings settings,
-      KafkaClientFactory clients,
       ClusterAdmin cluster,
       DestinationTopics destinations,
-      String topic,
-      String group,
-      Function<PollLimit, Consumer<byte[], byte[]>> member,
+      QueueRef queue,
+      boolean reclaims,
       Runnable afterRebalance) {
+    String group = requireNonNull(queue.group());
+    this.settings = cluster.settings();
+    this.topic = queue.name();
     this.routing = topic.equals(settings.topology().source().name());
     this.afterRebalance = afterRebalance;
-    this.settings = settings;
     this.cluster = cluster;
     this.destinations = destinations;
-    this.topic = topic;
     this.ids = settings.transactionIds(group);
-    this.consumer = member.apply(limit);
-    this.polled = new PolledBatches(consumer, topic);
-    this.open = new OpenBatches(settings, clients, cluster, consumer, destinations, polled);
-    consumer.subscribe(List.of(topic), new Rebalances());
+    try {
+      KafkaClientFactory clients = cluster.clients();
+      consumer = reclaims ? clients.reclaimer(group, limit) : clients.member(group, limit);
+      polled = new PolledBatches(consumer, topic);
+      boolean transactional = reclaims || settings.transactional();
+      open = new OpenBatches(cluster, transactional, consumer, destinations, polled);
+      consumer.subscribe(List.of(topic), new Rebalances());
+    } catch (KafkaException e) {
+      throw KafkaErrors.of("join group " + group, e);
+    }
   }
 
   /** Waits to join the group and for the first records, and says whether they came. */

@@ -55,12 +55,8 @@ public final class KafkaWriter {
   private @Nullable Producer<byte[], byte[]> producer;
   private boolean inTransaction;
 
-  KafkaWriter(
-      KafkaClientFactory clients,
-      ClusterAdmin cluster,
-      DestinationTopics destinations,
-      String compression) {
-    this.clients = clients;
+  KafkaWriter(ClusterAdmin cluster, DestinationTopics destinations, String compression) {
+    this.clients = cluster.clients();
     this.transactions = new TransactionAdmin(cluster);
     this.destinations = destinations;
     this.compression = compression;

@@ -71,14 +71,9 @@ final class OffsetCommitter {
   UnconfirmedCommit transactionContents(List<KafkaBatch> batches) {
     Map<TopicPartition, WrittenRange> written = new HashMap<>();
     for (KafkaBatch batch : batches) {
-      for (BatchSendAttempt attempt : batch.attempts) {
-        int partition = batch.partition.partition();
-        attempt
-            .written()
-            .forEach(
-                (topic, range) ->
-                    written.merge(
-                        new TopicPartition(topic, partition), range, WrittenRange::including));
+      for (Map.Entry<String, WrittenRange> range : batch.written().entrySet()) {
+        TopicPartition to = new TopicPartition(range.getKey(), batch.partition.partition());
+        written.merge(to, range.getValue(), WrittenRange::including);
       }
     }
     return new UnconfirmedCommit(

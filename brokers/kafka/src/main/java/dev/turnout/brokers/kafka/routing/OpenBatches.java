@@ -1,9 +1,7 @@
 package dev.turnout.brokers.kafka.routing;
 
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.kafka.KafkaSettings;
 import dev.turnout.brokers.kafka.client.ClusterAdmin;
-import dev.turnout.brokers.kafka.client.KafkaClientFactory;
 import dev.turnout.brokers.kafka.client.KafkaErrors;
 import dev.turnout.brokers.kafka.client.KafkaMessage;
 import dev.turnout.brokers.routing.Send;
@@ -47,7 +45,7 @@ final class OpenBatches {
   /** Well inside the transaction timeout, so that the broker never has to end one of ours. */
   private static final Duration MAX_AGE = Duration.ofSeconds(40);
 
-  private final KafkaSettings settings;
+  private final boolean transactional;
   private final OffsetCommitter commits;
   private final WriteFailureHandler failureHandler;
   private final DestinationTopics destinations;
@@ -67,30 +65,29 @@ final class OpenBatches {
   private final Stopwatch age = new Stopwatch();
 
   OpenBatches(
-      KafkaSettings settings,
-      KafkaClientFactory clients,
       ClusterAdmin cluster,
+      boolean transactional,
       Consumer<byte[], byte[]> consumer,
       DestinationTopics destinations,
       PolledBatches polled) {
-    this.settings = settings;
-    this.commits = new OffsetCommitter(consumer, settings.commitInterval());
+    this.transactional = transactional;
+    this.commits = new OffsetCommitter(consumer, cluster.settings().commitInterval());
     this.failureHandler = new WriteFailureHandler(destinations, polled);
     this.destinations = destinations;
     this.polled = polled;
-    this.bulk = new KafkaWriter(clients, cluster, destinations, "none");
-    this.single = new KafkaWriter(clients, cluster, destinations, "gzip");
+    this.bulk = new KafkaWriter(cluster, destinations, "none");
+    this.single = new KafkaWriter(cluster, destinations, "gzip");
   }
 
   boolean transactional() {
-    return settings.transactional();
+    return transactional;
   }
 
   /** Opens the producer ahead of the first record. */
-  void prepare(String idStem, boolean connect) {
+  void prepare(String idPrefix, boolean connect) {
     if (transactional()) {
-      bulk.useIds(idStem);
-      single.useIds(idStem);
+      bulk.useIds(idPrefix);
+      single.useIds(idPrefix);
     }
     if (connect) {
       bulk.open();

@@ -6,14 +6,13 @@ import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.kafka.client.TransactionAdmin;
 import dev.turnout.brokers.kafka.client.TransactionAdmin.OpenTransaction;
-import dev.turnout.common.Stopwatch;
+import dev.turnout.common.Await;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
@@ -36,10 +35,10 @@ public record UnconfirmedCommit(
    * producer's next transaction as part of this one, and an abort would then lose both.
    */
   public boolean awaitMarkers(TransactionAdmin transactions, String id, long producerId) {
-    Stopwatch waiting = Stopwatch.started();
+    long deadline = System.nanoTime() + MARKER_WAIT.toNanos();
     try {
-      return await(waiting, () -> isOver(transactions, id, producerId))
-          && await(waiting, () -> !transactions.holdOffsets(group, read, MARKER_WAIT));
+      return await(deadline, () -> isOver(transactions, id, producerId))
+          && await(deadline, () -> !transactions.holdOffsets(group, read, MARKER_WAIT));
     } catch (BrokerException e) {
       LOG.debug("The last commit could not be confirmed", e);
       return false;
@@ -53,7 +52,9 @@ public record UnconfirmedCommit(
    */
   private boolean isOver(TransactionAdmin transactions, String id, long producerId) {
     Map<TopicPartition, Long> behind =
-        transactions.ends(written.keySet(), READ_COMMITTED, MARKER_WAIT);
+        transactions
+            .cluster()
+            .offsets(written.keySet(), OffsetSpec.latest(), READ_COMMITTED, MARKER_WAIT);
     behind.entrySet().removeIf(stable -> stable.getValue() > rangeIn(stable.getKey()).last());
     // A stable offset at this transaction's first record means that its marker is missing.
     boolean heldByThis =
@@ -99,13 +100,7 @@ public record UnconfirmedCommit(
             == stable.size();
   }
 
-  private static boolean await(Stopwatch waiting, BooleanSupplier over) {
-    for (int looks = 0; !over.getAsBoolean(); looks++) {
-      if (waiting.isOver(MARKER_WAIT)) {
-        return false;
-      }
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(looks));
-    }
-    return true;
+  private static boolean await(long deadline, BooleanSupplier over) {
+    return Await.byPolling(Duration.ofNanos(deadline - System.nanoTime()), pause -> pause, over);
   }
 }

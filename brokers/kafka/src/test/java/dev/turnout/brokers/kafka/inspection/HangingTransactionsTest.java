@@ -84,8 +84,7 @@ class HangingTransactionsTest {
     try (Producer<byte[], byte[]> killed = KILLED.departedBeforeCommit()) {
       KafkaBatch first = committed.write(0, 3);
       KafkaBatch undone = aborted.write(0, 3);
-      assertThat(first.attempts.get(0).written())
-          .containsEntry(COMMITTED.legacy.name(), new WrittenRange(0, 0));
+      assertThat(first.written()).containsEntry(COMMITTED.legacy.name(), new WrittenRange(0, 0));
       withoutLeaders(
           away,
           () -> {

@@ -191,7 +191,7 @@ class KafkaIntakeTest {
   }
 
   @Test
-  void aWorkerThatWasCutOffStartsNothingMore() throws InterruptedException {
+  void aWorkerThatWasCutOffStartsNothingMore() {
     AssignedPartitions assigned = new AssignedPartitions(Duration.ofHours(1), 10);
     PartitionJobs work = new PartitionJobs("p", null);
     work.add(List.of(new ConsumerRecord<>("t", 0, 0, null, bytes("{}"))), 1);
