@@ -10,7 +10,6 @@ import dev.turnout.brokers.inspection.EmptyForDuration;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.inspection.LatchSlot;
 import dev.turnout.brokers.inspection.QueueState;
-import dev.turnout.brokers.rabbitmq.client.CloseReply;
 import dev.turnout.brokers.rabbitmq.client.ConfirmingPublisher;
 import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
 import dev.turnout.brokers.rabbitmq.client.RabbitErrors;
@@ -82,14 +81,13 @@ final class RabbitBroker implements Broker {
     try {
       RabbitConnection connection = inspector.connection();
       if (inspector.find(queue.name()) == null) {
+        String model = settings.topology().source().name();
         QueueDeclaration source =
-            Objects.requireNonNullElse(
-                inspector.find(settings.topology().source().name()), QueueDeclaration.BLANK);
+            Objects.requireNonNullElse(inspector.find(model), QueueDeclaration.BLANK);
         if (!source.known()) {
           throw BrokerException.needsOperator(
               "Cannot create queue %s like %s, which does not show its settings; %s."
-                  .formatted(
-                      queue.name(), settings.topology().source().name(), source.unknownReason()),
+                  .formatted(queue.name(), model, source.unknownReason()),
               null);
         }
         QueueTemplate.of(queue, settings, source, connection.serverMajorVersion())
@@ -103,9 +101,9 @@ final class RabbitBroker implements Broker {
 
   @Override
   public Source source(QueueRef queue) {
-    QueueDeclaration declaration = declaration(queue);
+    QueueDeclaration declaration = inspector.declaration(queue.name());
     // The broker would accept the consumer, and deliver nothing.
-    if (declaration.mayBeQuorum() && count(queue).mayHaveTimedOut()) {
+    if (declaration.mayBeQuorum() && inspector.measure(queue.name()).mayHaveTimedOut()) {
       throw RabbitErrors.leaderless(queue.name());
     }
     return read(queue, Subscription.ConsumeOptions.of(queue.name()), declaration);
@@ -113,7 +111,8 @@ final class RabbitBroker implements Broker {
 
   @Override
   public Source backlog(QueueRef queue) {
-    if (declaration(queue).hasSingleActiveConsumer() && count(queue).consumers() > 0) {
+    if (inspector.declaration(queue.name()).hasSingleActiveConsumer()
+        && inspector.measure(queue.name()).consumers() > 0) {
       throw new BrokerException(
           "Queue %s delivers only to its single active consumer; stop its consumers, and its backlog will be reclaimed."
               .formatted(queue.name()));
@@ -137,23 +136,15 @@ final class RabbitBroker implements Broker {
     return read(
         queue,
         new Subscription.ConsumeOptions(queue.name(), RECLAIM_PRIORITY, original),
-        declaration(queue));
+        inspector.declaration(queue.name()));
   }
 
   private WaitQueues waits(QueueRef queue) {
     return waits.computeIfAbsent(queue, unused -> new WaitQueues(queue.name()));
   }
 
-  private QueueDeclaration declaration(QueueRef queue) {
-    try {
-      return inspector.declaration(queue.name());
-    } catch (IOException e) {
-      throw failure("read queue ", queue, e);
-    }
-  }
-
   private Source read(
-      QueueRef queue, Subscription.ConsumeOptions terms, QueueDeclaration declaration) {
+      QueueRef queue, Subscription.ConsumeOptions options, QueueDeclaration declaration) {
     DeliveryLimit limit = inspector.deliveryLimit(queue.name(), declaration);
     ConfirmingPublisher publisher = publisher("publisher");
     try {
@@ -163,7 +154,7 @@ final class RabbitBroker implements Broker {
       }
       boolean marked = routing && settings.topology().orderRequested() && declaration.mayBeQuorum();
       return new RabbitSource(
-          settings, terms, declaration, limit, publisher, marked ? readers : null);
+          settings, options, declaration, limit, publisher, marked ? readers : null);
     } catch (BrokerException e) {
       publisher.close();
       throw e;
@@ -195,7 +186,7 @@ final class RabbitBroker implements Broker {
 
   @Override
   public DeadLetterReader openDeadLetters(QueueRef dlq) {
-    QueueDeclaration declaration = declaration(dlq);
+    QueueDeclaration declaration = inspector.declaration(dlq.name());
     if (declaration.autoDelete()) {
       throw BrokerException.needsOperator(
           "Queue %s is auto-delete, so reading it would delete it and its letters."
@@ -223,7 +214,9 @@ final class RabbitBroker implements Broker {
     if (consumers == null) {
       throw RabbitErrors.leaderless(queue.name());
     }
-    return declaration(queue).mayBeQuorum() ? readers.mayHold(consumers) : consumers > 0;
+    return inspector.declaration(queue.name()).mayBeQuorum()
+        ? readers.mayHold(consumers)
+        : consumers > 0;
   }
 
   @Override
@@ -241,7 +234,7 @@ final class RabbitBroker implements Broker {
   }
 
   private QueueState probe(QueueRef queue, boolean confirmEmpty) {
-    QueueStateEstimator.Counts counts = count(queue);
+    QueueStateEstimator.Counts counts = inspector.measure(queue.name());
     Long delayed = isLiveSide(queue) ? waits(queue).waiting(inspector, counts.consumers()) : null;
     QueueState state = estimator(queue.name()).read(counts, inspector.knowsAsClassic(queue.name()));
     if (confirmEmpty
@@ -263,23 +256,8 @@ final class RabbitBroker implements Broker {
     inspector.close();
   }
 
-  private QueueStateEstimator.Counts count(QueueRef queue) {
-    try {
-      return inspector.measure(queue.name());
-    } catch (IOException e) {
-      throw failure("look at queue ", queue, e);
-    }
-  }
-
-  private BrokerException failure(String action, QueueRef queue, IOException cause) {
-    if (CloseReply.in(cause).isMissing()) {
-      return new BrokerException(RabbitRouteCheck.missing(queue, settings), cause);
-    }
-    return RabbitErrors.during(action + queue.name(), cause);
-  }
-
   private ConfirmingPublisher publisher(String purpose) {
-    return new ConfirmingPublisher(settings, purpose, queue -> estimator(queue).log());
+    return new ConfirmingPublisher(settings, purpose, queue -> estimator(queue).ages());
   }
 
   private QueueStateEstimator estimator(String queue) {

@@ -71,6 +71,10 @@ public record RabbitSettings(
     return url.path().isEmpty() ? "/" : url.path();
   }
 
+  public String missing(String queue) {
+    return "Queue %s does not exist in virtual host '%s'.".formatted(queue, virtualHost());
+  }
+
   /** The exchange to publish to: the default, or the queue's own fanout to keep the routing key. */
   public String exchangeFor(String queue) {
     boolean own =

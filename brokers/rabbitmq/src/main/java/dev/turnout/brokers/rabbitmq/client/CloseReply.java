@@ -2,11 +2,12 @@ package dev.turnout.brokers.rabbitmq.client;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.ShutdownSignalException;
+import dev.turnout.common.Causes;
 
 /** What the broker said as it closed a channel or connection. The code is 0 if it said nothing. */
 public record CloseReply(int code, String text) {
   public static CloseReply in(Throwable failure) {
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+    for (Throwable cause : Causes.of(failure)) {
       if (cause instanceof ShutdownSignalException signal && !signal.isInitiatedByApplication()) {
         if (signal.getReason() instanceof AMQP.Channel.Close close) {
           return new CloseReply(close.getReplyCode(), close.getReplyText());

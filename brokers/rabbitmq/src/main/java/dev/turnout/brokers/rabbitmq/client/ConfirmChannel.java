@@ -33,7 +33,7 @@ final class ConfirmChannel {
 
   private final Channel channel;
   private final String queue;
-  private final QueueAgeEstimator log;
+  private final QueueAgeEstimator ages;
   private final PublishLimits limits;
   private final NackClassifier nacks;
   private final Stopwatch refusing = new Stopwatch();
@@ -42,10 +42,10 @@ final class ConfirmChannel {
   private volatile boolean bound;
 
   ConfirmChannel(
-      RabbitConnection connection, String queue, QueueAgeEstimator log, PublishLimits limits)
+      RabbitConnection connection, String queue, QueueAgeEstimator ages, PublishLimits limits)
       throws IOException {
     this.queue = queue;
-    this.log = log;
+    this.ages = ages;
     this.limits = limits;
     nacks = new NackClassifier(connection, queue);
     channel = connection.channel();
@@ -126,7 +126,7 @@ final class ConfirmChannel {
   private void confirmed(long number, boolean andEarlier) {
     List<Publication> stored = take(number, andEarlier);
     refusing.reset();
-    log.record(stored.size(), System.nanoTime());
+    ages.record(stored.size(), System.nanoTime());
     complete(stored, SendResult.CONFIRMED);
   }
 

@@ -29,20 +29,20 @@ import org.jspecify.annotations.Nullable;
 public final class ConfirmingPublisher implements AutoCloseable {
   private final RabbitSettings settings;
   private final String purpose;
-  private final Function<String, QueueAgeEstimator> logs;
+  private final Function<String, QueueAgeEstimator> ages;
   private final ExecutorService writer;
   private final AtomicInteger waitingWrites = new AtomicInteger();
   private volatile @Nullable Session session;
   private volatile CompletableFuture<?> overdue = CompletableFuture.completedFuture(null);
 
   private record Session(
-      RabbitConnection connection, PublishLimits admission, Map<String, ConfirmChannel> channels) {}
+      RabbitConnection connection, PublishLimits limits, Map<String, ConfirmChannel> channels) {}
 
   public ConfirmingPublisher(
-      RabbitSettings settings, String purpose, Function<String, QueueAgeEstimator> logs) {
+      RabbitSettings settings, String purpose, Function<String, QueueAgeEstimator> ages) {
     this.settings = settings;
     this.purpose = purpose;
-    this.logs = logs;
+    this.ages = ages;
     writer = Executors.newSingleThreadExecutor(DaemonThreads.named("turnout " + purpose));
   }
 
@@ -136,7 +136,7 @@ public final class ConfirmingPublisher implements AutoCloseable {
       Session current = session();
       ConfirmChannel channel = channel(current, queue);
       for (Publication message : messages) {
-        SendResult objection = current.admission().rejection(message);
+        SendResult objection = current.limits().rejection(message);
         if (objection == null) {
           channel.publish(message);
         } else {
@@ -158,7 +158,7 @@ public final class ConfirmingPublisher implements AutoCloseable {
     }
     if (channel == null || !channel.isOpen()) {
       channel =
-          new ConfirmChannel(current.connection(), queue, logs.apply(queue), current.admission());
+          new ConfirmChannel(current.connection(), queue, ages.apply(queue), current.limits());
       current.channels().put(queue, channel);
     }
     if (channel.needsBinding()) {
@@ -171,7 +171,9 @@ public final class ConfirmingPublisher implements AutoCloseable {
   private Session session() {
     Session current = session;
     if (current == null || !current.connection().isOpen()) {
-      requireOpen();
+      if (writer.isShutdown()) {
+        throw new BrokerException("The connection to RabbitMQ was closed.");
+      }
       RabbitConnection connection = RabbitConnector.open(settings, purpose);
       current = new Session(connection, new PublishLimits(connection), new ConcurrentHashMap<>());
       session = current;
@@ -180,12 +182,6 @@ public final class ConfirmingPublisher implements AutoCloseable {
       }
     }
     return current;
-  }
-
-  private void requireOpen() {
-    if (writer.isShutdown()) {
-      throw new BrokerException("The connection to RabbitMQ was closed.");
-    }
   }
 
   private static void refuse(List<Publication> unwritten, String reason) {

@@ -1,13 +1,14 @@
 package dev.turnout.brokers.rabbitmq.client;
 
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.common.Await;
 import dev.turnout.common.HeapBudget;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,9 +36,9 @@ public final class DeliveryBuffer {
     }
     waiting.add(message);
     unsettledBytes += message.sizeBytes();
-    while (isFull() && failure == null) {
+    if (isFull()) {
       wakeTaker();
-      pause(Long.MAX_VALUE);
+      await(Await.FOREVER, () -> !isFull());
     }
   }
 
@@ -56,13 +57,7 @@ public final class DeliveryBuffer {
 
   /** The next deliveries, whose tags follow those taken before. Empty if none came in time. */
   public synchronized List<RabbitMessage> take(int most, Duration wait) {
-    long deadline = System.nanoTime() + wait.toNanos();
-    while (waiting.isEmpty()
-        && failure == null
-        && !waitInterrupted
-        && System.nanoTime() - deadline < 0) {
-      pause(deadline - System.nanoTime());
-    }
+    await(wait, () -> !waiting.isEmpty() || waitInterrupted);
     waitInterrupted = false;
     requireAlive();
     List<RabbitMessage> taken = new ArrayList<>();
@@ -107,13 +102,11 @@ public final class DeliveryBuffer {
     }
   }
 
-  @SuppressWarnings("WaitNotInLoop") // both callers loop
-  private void pause(long nanos) {
-    try {
-      TimeUnit.NANOSECONDS.timedWait(this, nanos);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      fail(new BrokerException("Reading from RabbitMQ was interrupted.", e));
+  /** Waits for the condition or a failure. */
+  private void await(Duration limit, BooleanSupplier condition) {
+    if (!Await.onMonitor(this, limit, () -> condition.getAsBoolean() || failure != null)
+        && Thread.currentThread().isInterrupted()) {
+      fail(new BrokerException("Reading from RabbitMQ was interrupted."));
     }
   }
 }

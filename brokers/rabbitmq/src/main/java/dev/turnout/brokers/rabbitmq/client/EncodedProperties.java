@@ -31,7 +31,7 @@ public record EncodedProperties(byte[] bytes) {
     return HeaderTable.parse(get(AmqpProperty.HEADERS));
   }
 
-  EncodedProperties with(HeaderTable headers) {
+  public EncodedProperties with(HeaderTable headers) {
     return with(AmqpProperty.HEADERS, headers.entries().isEmpty() ? null : headers.encode());
   }
 

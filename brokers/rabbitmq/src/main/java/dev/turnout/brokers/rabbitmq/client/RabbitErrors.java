@@ -5,6 +5,7 @@ import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.rabbitmq.RabbitSettings;
+import dev.turnout.common.Causes;
 import dev.turnout.connections.Tls;
 import java.net.ConnectException;
 import java.net.SocketTimeoutException;
@@ -12,7 +13,6 @@ import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.util.Objects;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
@@ -120,14 +120,10 @@ public final class RabbitErrors {
   }
 
   private static boolean has(Throwable failure, Class<? extends Throwable> type) {
-    return causes(failure).anyMatch(type::isInstance);
+    return Causes.find(failure, type).isPresent();
   }
 
   private static String rootMessage(Throwable failure) {
-    return String.valueOf(causes(failure).reduce(failure, (outer, inner) -> inner).getMessage());
-  }
-
-  private static Stream<Throwable> causes(Throwable failure) {
-    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
+    return String.valueOf(Causes.root(failure).getMessage());
   }
 }

@@ -33,19 +33,15 @@ public record RabbitMessage(
     if (message instanceof RabbitMessage own) {
       return own;
     }
-    EncodedProperties list = EncodedProperties.EMPTY.with(AmqpProperty.DELIVERY_MODE, PERSISTENT);
+    EncodedProperties properties =
+        EncodedProperties.EMPTY.with(AmqpProperty.DELIVERY_MODE, PERSISTENT);
     for (Map.Entry<String, String> given : message.properties().entrySet()) {
       AmqpProperty property = AmqpProperty.BY_LABEL.get(given.getKey());
       if (property != null) {
-        list = list.with(property, property.encode(given.getValue()));
+        properties = properties.with(property, property.encode(given.getValue()));
       }
     }
-    List<HeaderTable.Entry> headers = new ArrayList<>();
-    message.headers().forEach((name, text) -> headers.add(HeaderTable.Entry.ofText(name, text)));
-    if (!headers.isEmpty()) {
-      list = list.with(new HeaderTable(headers));
-    }
-    return new RabbitMessage(message.body(), list, "", queue);
+    return new RabbitMessage(message.body(), properties, "", queue).withHeaders(message.headers());
   }
 
   public static Message restore(byte[] body, byte[] metadata) {
@@ -76,16 +72,17 @@ public record RabbitMessage(
   }
 
   public RabbitMessage withHeaders(Map<String, String> added) {
-    List<HeaderTable.Entry> headers = new ArrayList<>(wireProperties.headers().entries());
-    headers.removeIf(entry -> added.containsKey(entry.name()));
-    added.forEach((name, text) -> headers.add(HeaderTable.Entry.ofText(name, text)));
-    return new RabbitMessage(
-        body, wireProperties.with(new HeaderTable(headers)), exchange, routingKey);
+    return edited(added::containsKey, added);
   }
 
   public RabbitMessage without(Predicate<String> headerName) {
+    return edited(headerName, Map.of());
+  }
+
+  private RabbitMessage edited(Predicate<String> removed, Map<String, String> added) {
     List<HeaderTable.Entry> headers = new ArrayList<>(wireProperties.headers().entries());
-    headers.removeIf(entry -> headerName.test(entry.name()));
+    headers.removeIf(entry -> removed.test(entry.name()));
+    added.forEach((name, text) -> headers.add(HeaderTable.Entry.ofText(name, text)));
     return new RabbitMessage(
         body, wireProperties.with(new HeaderTable(headers)), exchange, routingKey);
   }

@@ -25,7 +25,7 @@ public final class SingleAckConsumer implements AutoCloseable {
   private final String queue;
   private final int prefetch;
 
-  private final DeliveryBuffer inbox = new DeliveryBuffer();
+  private final DeliveryBuffer buffer = new DeliveryBuffer();
   private final Set<Long> redelivered = ConcurrentHashMap.newKeySet();
   private final RabbitConnection connection;
   private final Channel channel;
@@ -48,7 +48,7 @@ public final class SingleAckConsumer implements AutoCloseable {
     this.prefetch = prefetch;
     this.renews = renews;
     connection = RabbitConnector.open(settings, purpose);
-    connection.frameHandler().whenCaughtUp(inbox::wakeTaker);
+    connection.frameHandler().whenCaughtUp(buffer::wakeTaker);
     try {
       channel = connection.channel();
       channel.addShutdownListener(this::fail);
@@ -65,7 +65,7 @@ public final class SingleAckConsumer implements AutoCloseable {
   }
 
   public void requireAlive() {
-    inbox.requireAlive();
+    buffer.requireAlive();
   }
 
   public List<Item> take(int most, Duration wait) {
@@ -81,8 +81,8 @@ public final class SingleAckConsumer implements AutoCloseable {
       earlierTag = takenTag;
       kept = 0;
     }
-    List<RabbitMessage> messages = inbox.take(most, wait);
-    inbox.release(messages);
+    List<RabbitMessage> messages = buffer.take(most, wait);
+    buffer.release(messages);
     kept += messages.size();
     return messages.stream()
         .map(message -> new Item(++takenTag, message, redelivered.remove(takenTag)))
@@ -120,22 +120,22 @@ public final class SingleAckConsumer implements AutoCloseable {
   }
 
   private Subscription subscribe() throws IOException {
-    Subscription.ConsumeOptions terms =
+    Subscription.ConsumeOptions options =
         new Subscription.ConsumeOptions(queue, 0, UnaryOperator.identity(), redelivered::add);
-    return Subscription.start(channel, terms, prefetch, connection.frameHandler(), inbox);
+    return Subscription.start(channel, options, prefetch, connection.frameHandler(), buffer);
   }
 
   private BrokerException fail(Throwable cause) {
     alive = false;
     BrokerException failure = RabbitErrors.during("read queue " + queue, cause);
-    inbox.fail(failure);
+    buffer.fail(failure);
     return failure;
   }
 
   @Override
   public void close() {
     alive = false;
-    inbox.fail(new BrokerException("Queue " + queue + " is no longer being read."));
+    buffer.fail(new BrokerException("Queue " + queue + " is no longer being read."));
     connection.close();
   }
 }

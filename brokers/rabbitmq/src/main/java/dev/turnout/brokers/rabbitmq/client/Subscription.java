@@ -17,11 +17,11 @@ import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** One {@code basic.consume}, which fills an {@link DeliveryBuffer} until it is cancelled. */
+/** One {@code basic.consume}, which fills a {@link DeliveryBuffer} until it is cancelled. */
 public final class Subscription extends DefaultConsumer {
-  private final ConsumeOptions terms;
+  private final ConsumeOptions options;
   private final RawFrameHandler frameHandler;
-  private final DeliveryBuffer inbox;
+  private final DeliveryBuffer buffer;
   private String tag = "";
   private @Nullable CompletableFuture<?> cancellation;
 
@@ -42,26 +42,29 @@ public final class Subscription extends DefaultConsumer {
   }
 
   private Subscription(
-      Channel channel, ConsumeOptions terms, RawFrameHandler frameHandler, DeliveryBuffer inbox) {
+      Channel channel,
+      ConsumeOptions options,
+      RawFrameHandler frameHandler,
+      DeliveryBuffer buffer) {
     super(channel);
-    this.terms = terms;
+    this.options = options;
     this.frameHandler = frameHandler;
-    this.inbox = inbox;
+    this.buffer = buffer;
   }
 
   public static Subscription start(
       Channel channel,
-      ConsumeOptions terms,
+      ConsumeOptions options,
       int prefetch,
       RawFrameHandler frameHandler,
-      DeliveryBuffer inbox)
+      DeliveryBuffer buffer)
       throws IOException {
-    Subscription subscription = new Subscription(channel, terms, frameHandler, inbox);
+    Subscription subscription = new Subscription(channel, options, frameHandler, buffer);
     channel.basicQos(prefetch); // per consumer: quorum queues refuse a limit for the channel
     Map<String, Object> arguments =
-        terms.priority() == 0 ? Map.of() : Map.of("x-priority", terms.priority());
+        options.priority() == 0 ? Map.of() : Map.of("x-priority", options.priority());
     subscription.tag =
-        channel.basicConsume(terms.queue(), /* autoAck= */ false, arguments, subscription);
+        channel.basicConsume(options.queue(), /* autoAck= */ false, arguments, subscription);
     return subscription;
   }
 
@@ -94,11 +97,11 @@ public final class Subscription extends DefaultConsumer {
   public void handleDelivery(
       String consumerTag, Envelope envelope, AMQP.BasicProperties withheld, byte[] body) {
     if (envelope.isRedeliver()) {
-      terms.redelivered().accept(envelope.getDeliveryTag());
+      options.redelivered().accept(envelope.getDeliveryTag());
     }
-    inbox.add(
+    buffer.add(
         envelope.getDeliveryTag(),
-        terms
+        options
             .arriving()
             .apply(
                 new RabbitMessage(
@@ -110,10 +113,10 @@ public final class Subscription extends DefaultConsumer {
 
   @Override
   public void handleCancel(String consumerTag) {
-    inbox.fail(
+    buffer.fail(
         new BrokerException(
             "RabbitMQ stopped delivering from queue "
-                + terms.queue()
+                + options.queue()
                 + ": it was deleted, its node is down, or consumer_timeout passed."));
   }
 }

@@ -8,7 +8,6 @@ import dev.turnout.brokers.deadletters.DeadLetterReader;
 import dev.turnout.brokers.rabbitmq.RabbitSettings;
 import dev.turnout.brokers.rabbitmq.client.ConfirmingPublisher;
 import dev.turnout.brokers.rabbitmq.client.Publication;
-import dev.turnout.brokers.rabbitmq.client.RabbitErrors;
 import dev.turnout.brokers.rabbitmq.client.RabbitMessage;
 import dev.turnout.brokers.rabbitmq.client.SingleAckConsumer;
 import dev.turnout.brokers.rabbitmq.inspection.DeliveryLimit;
@@ -16,7 +15,6 @@ import dev.turnout.brokers.rabbitmq.inspection.QueueDeclaration;
 import dev.turnout.brokers.rabbitmq.inspection.RabbitQueueInspector;
 import dev.turnout.brokers.rabbitmq.internal.RabbitConnector;
 import dev.turnout.brokers.routing.SendResult;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -115,11 +113,7 @@ public final class RabbitDeadLetters implements DeadLetterReader {
       if (!items.isEmpty() || !more) {
         return items;
       }
-      try {
-        more = inspector.count(queue).getMessageCount() != 0;
-      } catch (IOException e) {
-        throw RabbitErrors.during("read queue " + queue, e);
-      }
+      more = inspector.count(queue).getMessageCount() != 0;
     }
     throw new BrokerException(
         "Queue "

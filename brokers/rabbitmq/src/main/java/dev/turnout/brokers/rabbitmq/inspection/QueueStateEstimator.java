@@ -14,7 +14,7 @@ public final class QueueStateEstimator {
   private static final Duration ELECTION = Duration.ofSeconds(5);
   public static final QueueState UNKNOWN = new QueueState(null, null, null, null, null);
 
-  private final QueueAgeEstimator log = new QueueAgeEstimator();
+  private final QueueAgeEstimator ages = new QueueAgeEstimator();
   private boolean hadMessages;
   private @Nullable Long blankSince;
 
@@ -29,8 +29,8 @@ public final class QueueStateEstimator {
     }
   }
 
-  public QueueAgeEstimator log() {
-    return log;
+  public QueueAgeEstimator ages() {
+    return ages;
   }
 
   public synchronized QueueState read(Counts counts, boolean classic) {
@@ -49,6 +49,6 @@ public final class QueueStateEstimator {
     blankSince = null;
     hadMessages = counts.ready() > 0;
     return new QueueState(
-        counts.ready(), null, null, counts.consumers(), log.age(counts.ready(), now));
+        counts.ready(), null, null, counts.consumers(), ages.age(counts.ready(), now));
   }
 }

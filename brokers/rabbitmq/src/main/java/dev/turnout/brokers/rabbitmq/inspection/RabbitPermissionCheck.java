@@ -27,9 +27,8 @@ public final class RabbitPermissionCheck {
   private final RabbitQueueInspector inspector;
 
   /** Each test leaves a line in the broker's log, so one that has passed is not repeated. */
-  private final Set<QueueRef> readable = ConcurrentHashMap.newKeySet();
+  private final Set<String> passed = ConcurrentHashMap.newKeySet();
 
-  private final Set<QueueRef> declarable = ConcurrentHashMap.newKeySet();
   private volatile boolean mayPublish;
 
   public RabbitPermissionCheck(RabbitSettings settings, RabbitQueueInspector inspector) {
@@ -50,11 +49,9 @@ public final class RabbitPermissionCheck {
           warnUnlessReadable(
               topology.candidate(), " Without it, a rollback cannot reclaim the backlog."));
     }
-    topology
-        .dlqs()
-        .values()
-        .forEach(
-            dlq -> findings.addAll(warnUnlessReadable(dlq, " Without it, `turnout dlq` fails.")));
+    for (QueueRef dlq : topology.dlqs().values()) {
+      findings.addAll(warnUnlessReadable(dlq, " Without it, `turnout dlq` fails."));
+    }
     return findings;
   }
 
@@ -66,51 +63,41 @@ public final class RabbitPermissionCheck {
 
   /** Makes an invalid declaration. The broker checks the permission before it refuses that. */
   private List<Finding> toSendThroughExchange(QueueRef queue) {
-    if (declarable.contains(queue)) {
-      return List.of();
-    }
     String exchange = settings.exchangeFor(queue.name());
     // No exchange can be made with this argument, and one that exists differs from it.
     Map<String, Object> invalid = Map.of("alternate-exchange", 0);
-    try {
-      inspector
-          .connection()
-          .call(
-              channel ->
-                  channel.exchangeDeclare(
-                      exchange, BuiltinExchangeType.FANOUT, true, false, invalid));
-      return List.of();
-    } catch (IOException e) {
-      if (CloseReply.in(e).isPreconditionFailure()) {
-        declarable.add(queue);
-      }
-      return ifForbidden("send to queue ", queue, e);
-    }
+    return test(
+        "send to queue ",
+        queue,
+        channel ->
+            channel.exchangeDeclare(exchange, BuiltinExchangeType.FANOUT, true, false, invalid));
   }
 
   /** Consumes with an invalid priority. The broker checks the permission before it refuses that. */
-  private List<Finding> toRead(QueueRef source) {
-    if (readable.contains(source)) {
-      return List.of();
-    }
+  private List<Finding> toRead(QueueRef queue) {
     Map<String, Object> invalid = Map.of("x-priority", "turnout permission check");
+    return test(
+        "read queue ",
+        queue,
+        channel -> {
+          channel.basicQos(1);
+          return channel.basicConsume(
+              queue.name(), /* autoAck= */ false, invalid, new DefaultConsumer(channel));
+        });
+  }
+
+  private List<Finding> test(String action, QueueRef queue, RabbitConnection.ChannelCall<?> call) {
     try {
-      inspector
-          .connection()
-          .call(
-              channel -> {
-                channel.basicQos(1);
-                return channel.basicConsume(
-                    source.name(), /* autoAck= */ false, invalid, new DefaultConsumer(channel));
-              });
-      readable.add(source);
-      return List.of();
-    } catch (IOException e) {
-      if (CloseReply.in(e).isPreconditionFailure()) {
-        readable.add(source);
+      if (!passed.contains(action + queue.name())) {
+        inspector.connection().call(call);
       }
-      return ifForbidden("read queue ", source, e);
+    } catch (IOException e) {
+      if (!CloseReply.in(e).isPreconditionFailure()) {
+        return ifForbidden(action, queue, e);
+      }
     }
+    passed.add(action + queue.name());
+    return List.of();
   }
 
   /** Tests publishing on a separate connection, because a resource alarm may block it. */

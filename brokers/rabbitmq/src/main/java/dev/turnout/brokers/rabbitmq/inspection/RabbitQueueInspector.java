@@ -1,11 +1,13 @@
 package dev.turnout.brokers.rabbitmq.inspection;
 
 import com.rabbitmq.client.AMQP;
+import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.rabbitmq.RabbitSettings;
 import dev.turnout.brokers.rabbitmq.client.CloseReply;
 import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
 import dev.turnout.brokers.rabbitmq.client.RabbitErrors;
+import dev.turnout.brokers.rabbitmq.internal.AmqpClientCheck;
 import dev.turnout.brokers.rabbitmq.internal.RabbitConnector;
 import java.io.IOException;
 import java.util.List;
@@ -13,7 +15,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Reads queues' counts and declarations. It never publishes, so an alarm does not block it. */
+/**
+ * Reads queues' counts and declarations. It never publishes, so an alarm does not block it. Calls
+ * fail with a {@link BrokerException}, in which {@link CloseReply#in} finds the broker's reply.
+ */
 public final class RabbitQueueInspector implements AutoCloseable {
   private static final int MEASURE_TRIES = 3;
 
@@ -32,6 +37,8 @@ public final class RabbitQueueInspector implements AutoCloseable {
 
   public synchronized RabbitConnection connection() {
     if (connection == null || !connection.isOpen()) {
+      // Every route, command and worker connects here first.
+      AmqpClientCheck.verify();
       declarations.clear();
       connection = RabbitConnector.open(settings, "monitor");
     }
@@ -39,17 +46,17 @@ public final class RabbitQueueInspector implements AutoCloseable {
   }
 
   /** The ready messages and consumers of a queue that exists. */
-  public AMQP.Queue.DeclareOk count(String queue) throws IOException {
+  public AMQP.Queue.DeclareOk count(String queue) {
     try {
       return connection().call(channel -> channel.queueDeclarePassive(queue));
     } catch (IOException e) {
       declarations.remove(queue);
-      throw e;
+      throw failure(queue, e);
     }
   }
 
   /** Asks again when a quorum queue may have answered "empty" only because it was slow. */
-  public QueueStateEstimator.Counts measure(String queue) throws IOException {
+  public QueueStateEstimator.Counts measure(String queue) {
     for (int tries = 1; ; tries++) {
       long asked = System.nanoTime();
       AMQP.Queue.DeclareOk answer = count(queue);
@@ -67,39 +74,45 @@ public final class RabbitQueueInspector implements AutoCloseable {
 
   /** Whether an answer of "no messages, no consumers" can be believed. */
   public boolean confirmsEmpty(String queue) {
-    try {
-      QueueDeclaration known = declarations.get(queue);
-      QueueDeclaration declaration = known == null ? declaration(queue) : known;
-      return !declaration.mayBeQuorum()
-          // With so low a limit, the check could use up a new message's returns.
-          || deliveryLimit(queue, declaration).isTight()
-          || emptyCheck.confirms(queue);
-    } catch (IOException e) {
-      throw RabbitErrors.during("look at queue " + queue, e);
-    }
+    QueueDeclaration known = declarations.get(queue);
+    QueueDeclaration declaration = known == null ? declaration(queue) : known;
+    return !declaration.mayBeQuorum()
+        // With so low a limit, the check could use up a new message's returns.
+        || deliveryLimit(queue, declaration).isTight()
+        || emptyCheck.confirms(queue);
   }
 
-  public QueueDeclaration declaration(String queue) throws IOException {
+  public QueueDeclaration declaration(String queue) {
     count(queue);
     QueueDeclaration declaration = declarations.get(queue);
     if (declaration == null) {
       List<String> queues = settings.topology().all().stream().map(QueueRef::name).toList();
-      declaration = QueueDeclaration.discover(connection(), queue, queues);
+      try {
+        declaration = QueueDeclaration.discover(connection(), queue, queues);
+      } catch (IOException e) {
+        throw failure(queue, e);
+      }
       declarations.put(queue, declaration);
     }
     return declaration;
   }
 
   /** Null when the queue does not exist. */
-  public @Nullable QueueDeclaration find(String queue) throws IOException {
+  public @Nullable QueueDeclaration find(String queue) {
     try {
       return declaration(queue);
-    } catch (IOException e) {
+    } catch (BrokerException e) {
       if (CloseReply.in(e).isMissing()) {
         return null;
       }
       throw e;
     }
+  }
+
+  private BrokerException failure(String queue, IOException cause) {
+    return CloseReply.in(cause).isMissing()
+        ? new BrokerException(settings.missing(queue), cause)
+        : RabbitErrors.during("look at queue " + queue, cause);
   }
 
   /** Answers from the cache, without asking the broker. */

@@ -11,7 +11,6 @@ import dev.turnout.brokers.inspection.Finding.Kind;
 import dev.turnout.brokers.rabbitmq.RabbitSettings;
 import dev.turnout.brokers.rabbitmq.client.CloseReply;
 import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
-import dev.turnout.brokers.rabbitmq.client.RabbitErrors;
 import dev.turnout.messages.Side;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,9 +20,8 @@ import java.util.Map;
 import java.util.Objects;
 
 /** Runs one check of a route's queues and their arguments, and collects the findings. */
-@SuppressWarnings("AnnotateFormatMethod")
-public // the annotation would be a dependency
-final class RabbitRouteCheck {
+@SuppressWarnings("AnnotateFormatMethod") // the annotation would be a dependency
+public final class RabbitRouteCheck {
   private static final String TTL = "x-message-ttl";
 
   private final RabbitSettings settings;
@@ -54,24 +52,16 @@ final class RabbitRouteCheck {
     return findings;
   }
 
-  public static String missing(QueueRef queue, RabbitSettings settings) {
-    return "Queue %s does not exist in virtual host '%s'."
-        .formatted(queue.name(), settings.virtualHost());
-  }
-
   private void readDeclaration(QueueRef queue) {
     try {
       declared.put(queue, inspector.declaration(queue.name()));
-    } catch (IOException e) {
+    } catch (BrokerException e) {
       CloseReply reply = CloseReply.in(e);
-      BrokerException failure = RabbitErrors.during("look at queue " + queue.name(), e);
-      if (reply.isMissing()) {
-        findings.add(new Finding(Kind.MISSING, queue, missing(queue, settings)));
-      } else if (reply.isAboutChannel()) {
-        findings.add(new Finding(Kind.UNUSABLE, queue, String.valueOf(failure.getMessage())));
-      } else {
-        throw failure;
+      if (!reply.isAboutChannel()) {
+        throw e;
       }
+      Kind kind = reply.isMissing() ? Kind.MISSING : Kind.UNUSABLE;
+      findings.add(new Finding(kind, queue, String.valueOf(e.getMessage())));
     }
   }
 

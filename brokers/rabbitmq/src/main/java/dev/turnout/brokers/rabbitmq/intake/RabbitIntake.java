@@ -25,7 +25,6 @@ import dev.turnout.brokers.rabbitmq.deadletters.FailureHistory;
 import dev.turnout.brokers.rabbitmq.inspection.QueueDeclaration;
 import dev.turnout.brokers.rabbitmq.inspection.RabbitPermissionCheck;
 import dev.turnout.brokers.rabbitmq.inspection.RabbitQueueInspector;
-import dev.turnout.brokers.rabbitmq.inspection.RabbitRouteCheck;
 import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.messages.Message;
@@ -97,15 +96,11 @@ public final class RabbitIntake implements Intake {
   }
 
   private QueueDeclaration existing(RabbitQueueInspector inspector, QueueRef wanted) {
-    try {
-      QueueDeclaration declaration = inspector.find(wanted.name());
-      if (declaration == null) {
-        throw BrokerException.needsOperator(RabbitRouteCheck.missing(wanted, settings), null);
-      }
-      return declaration;
-    } catch (IOException e) {
-      throw RabbitErrors.during("look at queue " + wanted.name(), e);
+    QueueDeclaration declaration = inspector.find(wanted.name());
+    if (declaration == null) {
+      throw BrokerException.needsOperator(settings.missing(wanted.name()), null);
     }
+    return declaration;
   }
 
   private boolean declareWaits(RabbitConnection connection) {
@@ -138,9 +133,9 @@ public final class RabbitIntake implements Intake {
 
   private RabbitClaim claim(SingleAckConsumer from, SingleAckConsumer.Item item) {
     boolean suspicious = item.redelivered() && !sinceReconnected.isUnder(AFTER_RECONNECTING);
-    RabbitCrashCounter.CrashCount note =
+    RabbitCrashCounter.CrashCount crashCount =
         suspicious ? crashCounter.new CrashCount(item.message()) : null;
-    return new RabbitClaim(from, item, FailureHistory.attempt(item.message()), note);
+    return new RabbitClaim(from, item, FailureHistory.attempt(item.message()), crashCount);
   }
 
   private List<Claim> due(int most) {
@@ -295,7 +290,7 @@ public final class RabbitIntake implements Intake {
     private final SingleAckConsumer.Item item;
     private final RabbitMessage message;
     private final int attempt;
-    private final RabbitCrashCounter.@Nullable CrashCount note;
+    private final RabbitCrashCounter.@Nullable CrashCount crashCount;
     private boolean settled;
     private boolean tooLargeWithMarks;
 
@@ -303,8 +298,8 @@ public final class RabbitIntake implements Intake {
         SingleAckConsumer consumer,
         SingleAckConsumer.Item item,
         int attempt,
-        RabbitCrashCounter.@Nullable CrashCount note) {
-      this.note = note;
+        RabbitCrashCounter.@Nullable CrashCount crashCount) {
+      this.crashCount = crashCount;
       this.consumer = consumer;
       this.item = item;
       this.attempt = attempt;
@@ -323,20 +318,20 @@ public final class RabbitIntake implements Intake {
 
     @Override
     public int crashes() {
-      return note == null ? 0 : note.crashes();
+      return crashCount == null ? 0 : crashCount.crashes();
     }
 
     @Override
     public void beforeHandler() {
-      if (note != null) {
-        note.hold();
+      if (crashCount != null) {
+        crashCount.hold();
       }
     }
 
     @Override
     public void afterHandler() {
-      if (note != null) {
-        note.erase();
+      if (crashCount != null) {
+        crashCount.erase();
       }
     }
 

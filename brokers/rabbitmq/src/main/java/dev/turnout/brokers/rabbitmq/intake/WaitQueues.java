@@ -1,5 +1,6 @@
 package dev.turnout.brokers.rabbitmq.intake;
 
+import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.rabbitmq.client.AmqpProperty;
 import dev.turnout.brokers.rabbitmq.client.CloseReply;
 import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
@@ -79,12 +80,12 @@ public final class WaitQueues {
     for (String name : names) {
       try {
         counts.put(name, inspector.measure(name));
-      } catch (IOException e) {
+      } catch (BrokerException e) {
         CloseReply reply = CloseReply.in(e);
         if (reply.isMissing() || reply.isForbidden()) {
           break;
         }
-        throw RabbitErrors.during("look at queue " + name, e);
+        throw e;
       }
     }
     return counts;

@@ -28,8 +28,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +86,13 @@ public final class RabbitConnector extends ConnectionFactory {
         }
       }
     }
+  }
+
+  /** Fails if the client no longer has the methods through which our frame handler is put in. */
+  static void selfTest() throws NoSuchMethodException {
+    requireNonNull(ConnectionFactory.class.getDeclaredMethod("createFrameHandlerFactory"));
+    requireNonNull(SocketFrameHandlerFactory.class.getMethod("create", Socket.class));
+    new RabbitConnector().createFrameHandlerFactory();
   }
 
   private RabbitConnection connect(
@@ -149,33 +157,14 @@ public final class RabbitConnector extends ConnectionFactory {
   }
 
   /** Runs consumers on the reading thread, so that a blocked consumer stops the reading. */
-  private static final class OnReadingThread extends AbstractExecutorService {
+  private static final class OnReadingThread extends ThreadPoolExecutor {
+    OnReadingThread() {
+      super(0, 1, 0, TimeUnit.SECONDS, new SynchronousQueue<>());
+    }
+
     @Override
     public void execute(Runnable work) {
       work.run();
-    }
-
-    @Override
-    public void shutdown() {}
-
-    @Override
-    public List<Runnable> shutdownNow() {
-      return List.of();
-    }
-
-    @Override
-    public boolean isShutdown() {
-      return false;
-    }
-
-    @Override
-    public boolean isTerminated() {
-      return false;
-    }
-
-    @Override
-    public boolean awaitTermination(long timeout, TimeUnit unit) {
-      return false;
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.turnout.brokers.rabbitmq.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.WriteListener;
 import com.rabbitmq.client.impl.Frame;
@@ -13,9 +15,13 @@ import java.io.DataOutputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -60,6 +66,43 @@ public final class RawFrameHandler extends SocketFrameHandler {
     int buffer = Math.max(LEAST_BUFFER_BYTES, HeapBudget.bound(BUFFER_BYTES));
     in = new DataInputStream(new BufferedInputStream(announcing, buffer));
     out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream(), buffer));
+  }
+
+  /** Passes a header through a socket in memory, and fails unless it comes back as it was. */
+  static void selfTest() throws IOException, NoSuchMethodException {
+    // An override that the client no longer calls would go unnoticed.
+    requireNonNull(AMQP.BasicProperties.class.getMethod("toFrame", int.class, long.class));
+    requireNonNull(SocketFrameHandler.class.getMethod("flush", WriteListener.class));
+    HeaderTable headers = new HeaderTable(List.of(new HeaderTable.Entry("n", new byte[] {'b', 7})));
+    try (Socket loop = new LoopSocket()) {
+      RawFrameHandler handler = new RawFrameHandler(loop);
+      handler.writeFrame(verbatim(EncodedProperties.EMPTY.with(headers)).toFrame(1, 0));
+      handler.flush(null);
+      handler.readFrame();
+      if (!"7".equals(handler.deliveredProperties().headers().text("n"))) {
+        throw new IOException("it alters headers");
+      }
+    }
+  }
+
+  /** An unconnected socket that reads what was written to it. */
+  private static final class LoopSocket extends Socket {
+    private final PipedInputStream in = new PipedInputStream();
+    private final PipedOutputStream out;
+
+    LoopSocket() throws IOException {
+      out = new PipedOutputStream(in);
+    }
+
+    @Override
+    public InputStream getInputStream() {
+      return in;
+    }
+
+    @Override
+    public OutputStream getOutputStream() {
+      return out;
+    }
   }
 
   /** Runs whenever all that was read has been handled, and the next read may have to wait. */

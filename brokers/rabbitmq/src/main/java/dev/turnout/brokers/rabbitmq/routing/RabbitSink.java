@@ -14,21 +14,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** Sends copies and new messages to one queue. */
-public final class RabbitSink implements Sink {
-  private final RabbitSettings settings;
-  private final String queue;
-  private final boolean live;
-  private final boolean shadow;
-  private final ConfirmingPublisher publisher;
-
-  public RabbitSink(
-      RabbitSettings settings, String queue, boolean live, ConfirmingPublisher publisher) {
-    this.live = live;
-    this.settings = settings;
-    this.queue = queue;
-    shadow = settings.topology().isShadow(queue);
-    this.publisher = publisher;
-  }
+public record RabbitSink(
+    RabbitSettings settings, String queue, boolean live, ConfirmingPublisher publisher)
+    implements Sink {
 
   @Override
   public CompletableFuture<List<SendResult>> send(List<Message> messages) {
@@ -44,6 +32,7 @@ public final class RabbitSink implements Sink {
 
   private Publication publication(Message message) {
     try {
+      boolean shadow = settings.topology().isShadow(queue);
       RabbitMessage own = RabbitMessage.of(message, queue);
       Publication whole =
           Publication.of(

@@ -57,7 +57,7 @@ public final class RabbitSource implements Source {
   private static final int BATCH_MESSAGES = 500;
 
   private final RabbitSettings settings;
-  private final Subscription.ConsumeOptions terms;
+  private final Subscription.ConsumeOptions options;
   private final String queue;
   private final DeliveryLimit limit;
 
@@ -71,7 +71,7 @@ public final class RabbitSource implements Source {
   private final boolean cancelReorders;
 
   private final ConfirmingPublisher publisher;
-  private final DeliveryBuffer inbox = new DeliveryBuffer();
+  private final DeliveryBuffer buffer = new DeliveryBuffer();
   private final Deque<RabbitBatch> open = new ArrayDeque<>();
   private final Stopwatch held = new Stopwatch();
   private final RabbitConnection connection;
@@ -94,14 +94,14 @@ public final class RabbitSource implements Source {
    */
   public RabbitSource(
       RabbitSettings settings,
-      Subscription.ConsumeOptions terms,
+      Subscription.ConsumeOptions options,
       QueueDeclaration declaration,
       DeliveryLimit limit,
       ConfirmingPublisher publisher,
       @Nullable ReaderMarker readers) {
     this.settings = settings;
-    this.terms = terms;
-    queue = terms.queue();
+    this.options = options;
+    queue = options.queue();
     this.limit = limit;
     this.publisher = publisher;
     staysSubscribed = declaration.hasSingleActiveConsumer() || declaration.autoDelete();
@@ -109,14 +109,15 @@ public final class RabbitSource implements Source {
         settings.topology().orderRequested() && declaration.mayBeQuorum() && !limit.exists();
     prefetch = staysSubscribed ? settings.prefetch() : 1;
     connection = RabbitConnector.open(settings, "consumer");
-    connection.frameHandler().whenCaughtUp(inbox::wakeTaker);
+    connection.frameHandler().whenCaughtUp(buffer::wakeTaker);
     try {
       if (readers != null) {
         readers.mark(connection);
       }
       channel = connection.channel();
-      channel.addShutdownListener(signal -> inbox.fail(lost(signal)));
-      subscription = Subscription.start(channel, terms, prefetch, connection.frameHandler(), inbox);
+      channel.addShutdownListener(signal -> buffer.fail(lost(signal)));
+      subscription =
+          Subscription.start(channel, options, prefetch, connection.frameHandler(), buffer);
     } catch (IOException | ShutdownSignalException e) {
       connection.close();
       throw lost(e);
@@ -126,12 +127,12 @@ public final class RabbitSource implements Source {
   @Override
   public @Nullable Batch fetch(Duration wait) {
     held.reset();
-    // Waiting for the inbox to empty keeps one prefetch from adding to another.
-    if (!stopped && subscription.isCancelled() && inbox.unsettled() == 0) {
+    // Waiting for the buffer to empty keeps one prefetch from adding to another.
+    if (!stopped && subscription.isCancelled() && buffer.unsettled() == 0) {
       attempt(this::resubscribe);
     }
     List<RabbitMessage> messages =
-        inbox.take((int) Math.min(BATCH_MESSAGES, lastWantedTag - fetchedTag), wait);
+        buffer.take((int) Math.min(BATCH_MESSAGES, lastWantedTag - fetchedTag), wait);
     if (messages.isEmpty()) {
       return null;
     }
@@ -143,7 +144,7 @@ public final class RabbitSource implements Source {
 
   @Override
   public void hold() {
-    inbox.requireAlive();
+    buffer.requireAlive();
     held.runWhile(true);
     if (!staysSubscribed && !cancelReorders && held.isOver(CANCEL_AFTER)) {
       attempt(subscription::cancel);
@@ -154,11 +155,11 @@ public final class RabbitSource implements Source {
   public void stop() {
     stopped = true;
     if (cancelReorders) {
-      lastWantedTag = inbox.lastTag();
+      lastWantedTag = buffer.lastTag();
       return;
     }
     attempt(subscription::cancel);
-    if (!inbox.isFull()) {
+    if (!buffer.isFull()) {
       subscription.awaitEnd(CANCEL_AFTER);
     }
   }
@@ -173,7 +174,7 @@ public final class RabbitSource implements Source {
       LOG.debug("Confirmed messages go back to the queue", e);
     }
     open.clear();
-    inbox.fail(new BrokerException("Queue " + queue + " is no longer being read."));
+    buffer.fail(new BrokerException("Queue " + queue + " is no longer being read."));
     connection.close();
     publisher.close();
   }
@@ -182,8 +183,9 @@ public final class RabbitSource implements Source {
     if (!subscription.awaitEnd(RabbitConnector.CALL_TIMEOUT)) {
       throw new IOException(new TimeoutException());
     }
-    if (inbox.unsettled() == 0) {
-      subscription = Subscription.start(channel, terms, prefetch, connection.frameHandler(), inbox);
+    if (buffer.unsettled() == 0) {
+      subscription =
+          Subscription.start(channel, options, prefetch, connection.frameHandler(), buffer);
     }
   }
 
@@ -199,12 +201,12 @@ public final class RabbitSource implements Source {
   }
 
   private void attempt(Step step) {
-    inbox.requireAlive();
+    buffer.requireAlive();
     try {
       step.run();
     } catch (IOException | ShutdownSignalException e) {
-      inbox.fail(lost(e));
-      inbox.requireAlive();
+      buffer.fail(lost(e));
+      buffer.requireAlive();
     }
   }
 
@@ -237,7 +239,7 @@ public final class RabbitSource implements Source {
     @Override
     public CompletableFuture<List<SendResult>> send(List<Send> sends) {
       try {
-        inbox.requireAlive();
+        buffer.requireAlive();
       } catch (BrokerException e) {
         return CompletableFuture.failedFuture(e);
       }
@@ -262,7 +264,7 @@ public final class RabbitSource implements Source {
                       IntStream.range(0, all.size())
                           .mapToObj(i -> review(sends.get(i).message(), all.get(i), results.get(i)))
                           .toList());
-      var unused = ended.thenRun(inbox::interruptWait);
+      var unused = ended.thenRun(buffer::interruptWait);
       return ended;
     }
 
@@ -309,7 +311,7 @@ public final class RabbitSource implements Source {
     private void acknowledge() throws IOException {
       widenPrefetch();
       channel.basicAck(lastTag, /* multiple= */ true);
-      inbox.release(messages);
+      buffer.release(messages);
     }
 
     /** Acknowledges the confirmed messages, so that stopping in an outage does not repeat them. */
@@ -326,7 +328,7 @@ public final class RabbitSource implements Source {
     /** Raising it takes a new subscription, so this waits until no delivery can be in flight. */
     private void widenPrefetch() throws IOException {
       if (prefetch == settings.prefetch()
-          || inbox.unsettled() < prefetch
+          || buffer.unsettled() < prefetch
           || limit.isHalfUsedBy(messages.get(0))) {
         return;
       }

@@ -9,12 +9,12 @@ import org.junit.jupiter.api.Test;
 class QueueStateEstimatorTest {
   private static final long SECOND = Duration.ofSeconds(1).toNanos();
 
-  private final QueueStateEstimator gauge = new QueueStateEstimator();
+  private final QueueStateEstimator estimator = new QueueStateEstimator();
 
   @Test
   void theAgeIsThatOfTheOldestMessageStillWaiting() {
-    gauge.log().record(10, 0);
-    gauge.log().record(5, 60 * SECOND);
+    estimator.ages().record(10, 0);
+    estimator.ages().record(5, 60 * SECOND);
 
     assertThat(read(5, 1, 100).age()).hasSeconds(40);
     assertThat(read(6, 1, 100).age()).hasSeconds(100);
@@ -24,7 +24,7 @@ class QueueStateEstimatorTest {
   @Test
   void aBacklogOlderThanTheLogNeverLooksYounger() {
     for (int second = 0; second < 60_000; second++) {
-      gauge.log().record(1, second * SECOND);
+      estimator.ages().record(1, second * SECOND);
     }
 
     assertThat(read(59_000, 1, 60_000).age()).isGreaterThanOrEqualTo(Duration.ofSeconds(59_000));
@@ -45,12 +45,12 @@ class QueueStateEstimatorTest {
   void aSlowEmptyAnswerIsBelievedOnlyFromAClassicQueue() {
     QueueStateEstimator.Counts slow = new QueueStateEstimator.Counts(0, 0, 0, SECOND / 4);
 
-    assertThat(gauge.read(slow, false).ready()).isNull();
-    assertThat(gauge.read(slow, true).ready()).isZero();
+    assertThat(estimator.read(slow, false).ready()).isNull();
+    assertThat(estimator.read(slow, true).ready()).isZero();
   }
 
   private QueueState read(long ready, int consumers, long second) {
-    return gauge.read(
+    return estimator.read(
         new QueueStateEstimator.Counts(ready, consumers, second * SECOND, second * SECOND), false);
   }
 }
