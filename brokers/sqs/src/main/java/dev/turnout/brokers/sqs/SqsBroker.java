@@ -20,12 +20,12 @@ import dev.turnout.brokers.sqs.client.SqsClients;
 import dev.turnout.brokers.sqs.client.SqsMessage;
 import dev.turnout.brokers.sqs.client.SqsQueueAttributes;
 import dev.turnout.brokers.sqs.client.SqsQueueInspector;
+import dev.turnout.brokers.sqs.client.SqsReceiver;
 import dev.turnout.brokers.sqs.deadletters.SqsDeadLetters;
 import dev.turnout.brokers.sqs.inspection.SqsLatch;
 import dev.turnout.brokers.sqs.inspection.SqsPermissionCheck;
 import dev.turnout.brokers.sqs.inspection.SqsQueueCreator;
 import dev.turnout.brokers.sqs.inspection.SqsRouteCheck;
-import dev.turnout.brokers.sqs.routing.SqsReceiver;
 import dev.turnout.brokers.sqs.routing.SqsSink;
 import dev.turnout.brokers.sqs.routing.SqsSource;
 import dev.turnout.messages.Message;
@@ -49,13 +49,13 @@ final class SqsBroker implements Broker {
   private final SqsClients clients;
   private final SqsQueueInspector queues;
   private final SqsPermissionCheck permissions;
-  private final Map<QueueRef, QueueAgeEstimator> logs = new ConcurrentHashMap<>();
+  private final Map<QueueRef, QueueAgeEstimator> ages = new ConcurrentHashMap<>();
 
   SqsBroker(SqsSettings settings) {
     this.settings = settings;
     clients = new SqsClients(settings);
     queues = new SqsQueueInspector(clients.general());
-    permissions = new SqsPermissionCheck(clients.general(), queues);
+    permissions = new SqsPermissionCheck(queues);
   }
 
   @Override
@@ -65,12 +65,12 @@ final class SqsBroker implements Broker {
     Map<QueueRef, SqsQueueAttributes> found = new HashMap<>();
     for (QueueRef queue : new LinkedHashSet<>(topology.all())) {
       try {
-        SqsQueueAttributes facts = queues.facts(queue);
-        if (facts == null) {
+        SqsQueueAttributes attributes = queues.attributes(queue);
+        if (attributes == null) {
           findings.add(new Finding(Finding.Kind.MISSING, queue, settings.missing(queue)));
         } else {
           findings.addAll(lacking(queue));
-          found.put(queue, facts);
+          found.put(queue, attributes);
         }
       } catch (BrokerException e) {
         // No fault of the candidate, the shadow or a dead-letter queue may stop legacy's traffic.
@@ -109,7 +109,7 @@ final class SqsBroker implements Broker {
 
   @Override
   public void create(QueueRef queue) {
-    new SqsQueueCreator(clients.general(), queues, settings.topology()).create(queue);
+    new SqsQueueCreator(queues, settings.topology()).create(queue);
   }
 
   @Override
@@ -124,17 +124,17 @@ final class SqsBroker implements Broker {
 
   private Source read(QueueRef queue, SqsReceiver.ReadAhead readAhead) {
     existing(queue);
-    return new SqsSource(settings, queue, queues.url(queue), readAhead, this::log);
+    return new SqsSource(settings, queue, queues.url(queue), readAhead, this::ageOf);
   }
 
   @Override
   public Sink sink(QueueRef queue) {
-    return new SqsSink(settings, queue, /* live= */ false, this::log);
+    return new SqsSink(settings, queue, /* live= */ false, this::ageOf);
   }
 
   @Override
   public Sink liveSink(QueueRef queue) {
-    return new SqsSink(settings, queue, /* live= */ true, this::log);
+    return new SqsSink(settings, queue, /* live= */ true, this::ageOf);
   }
 
   @Override
@@ -144,25 +144,25 @@ final class SqsBroker implements Broker {
 
   @Override
   public LatchSlot latch(QueueRef queue) {
-    return new SqsLatch(clients.general(), queues, permissions, queue);
+    return new SqsLatch(queues, permissions, queue);
   }
 
   @Override
   public DeadLetterReader openDeadLetters(QueueRef dlq) {
-    SqsQueueAttributes facts = existing(dlq);
-    return new SqsDeadLetters(clients.general(), dlq, queues.url(dlq), facts);
+    SqsQueueAttributes attributes = existing(dlq);
+    return new SqsDeadLetters(clients.general(), dlq, queues.url(dlq), attributes);
   }
 
   @Override
   public QueueState probe(QueueRef queue) {
-    SqsQueueAttributes facts = existing(queue);
-    Long ready = facts.number(SqsQueueAttributes.READY);
+    SqsQueueAttributes attributes = existing(queue);
+    Long ready = attributes.number(SqsQueueAttributes.READY);
     return new QueueState(
         ready,
-        facts.number("ApproximateNumberOfMessagesDelayed"),
-        facts.number("ApproximateNumberOfMessagesNotVisible"),
+        attributes.number("ApproximateNumberOfMessagesDelayed"),
+        attributes.number("ApproximateNumberOfMessagesNotVisible"),
         null,
-        ready == null ? null : log(queue).age(ready, System.nanoTime()));
+        ready == null ? null : ageOf(queue).age(ready, System.nanoTime()));
   }
 
   @Override
@@ -175,16 +175,16 @@ final class SqsBroker implements Broker {
     return SqsMessage.restore(body, metadata);
   }
 
-  private QueueAgeEstimator log(QueueRef queue) {
-    return logs.computeIfAbsent(queue, unused -> new QueueAgeEstimator());
+  private QueueAgeEstimator ageOf(QueueRef queue) {
+    return ages.computeIfAbsent(queue, unused -> new QueueAgeEstimator());
   }
 
   private SqsQueueAttributes existing(QueueRef queue) {
-    SqsQueueAttributes facts = queues.facts(queue);
-    if (facts == null) {
+    SqsQueueAttributes attributes = queues.attributes(queue);
+    if (attributes == null) {
       throw new BrokerException(settings.missing(queue));
     }
-    return facts;
+    return attributes;
   }
 
   @Override

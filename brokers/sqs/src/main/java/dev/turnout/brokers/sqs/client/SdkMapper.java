@@ -57,15 +57,9 @@ public final class SdkMapper {
     message.messageAttributes().forEach((name, value) -> attributes.put(name, attribute(value)));
     Map<String, String> properties = new HashMap<>();
     properties.put(SqsMessage.ID, message.messageId());
-    message
-        .attributesAsStrings()
-        .forEach(
-            (name, value) -> {
-              String property = SYSTEM_ATTRIBUTES.get(name);
-              if (property != null) {
-                properties.put(property, value);
-              }
-            });
+    Map<String, String> system = message.attributesAsStrings();
+    SYSTEM_ATTRIBUTES.forEach(
+        (name, property) -> properties.compute(property, (same, none) -> system.get(name)));
     return new SqsMessage(
         message.body().getBytes(UTF_8), attributes, properties, message.messageId());
   }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,12 @@ import org.jspecify.annotations.Nullable;
  * @param type String, Number or Binary, perhaps with the producer's own suffix
  */
 public record SqsAttribute(String type, @Nullable String text, byte @Nullable [] bytes) {
+  public static Map<String, SqsAttribute> strings(Map<String, String> headers) {
+    Map<String, SqsAttribute> attributes = new LinkedHashMap<>();
+    headers.forEach((name, text) -> attributes.put(name, new SqsAttribute("String", text, null)));
+    return attributes;
+  }
+
   /** Bytes are shown in base64, as in SQS's own API. */
   String asText() {
     return text != null ? text : Base64.getEncoder().encodeToString(requireNonNull(bytes));

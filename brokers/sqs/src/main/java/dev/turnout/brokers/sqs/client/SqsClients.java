@@ -1,7 +1,6 @@
 package dev.turnout.brokers.sqs.client;
 
 import dev.turnout.brokers.sqs.SqsSettings;
-import dev.turnout.brokers.sqs.routing.SqsReceiver;
 import dev.turnout.common.DaemonThreads;
 import dev.turnout.common.HeapBudget;
 import java.time.Duration;

@@ -2,6 +2,7 @@ package dev.turnout.brokers.sqs.client;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.common.Json;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.MessageEdit;
 import java.io.IOException;
@@ -67,10 +68,7 @@ public final class SqsMessage implements Message {
     if (message instanceof SqsMessage own) {
       return own;
     }
-    Map<String, SqsAttribute> attributes = new LinkedHashMap<>();
-    message
-        .headers()
-        .forEach((name, text) -> attributes.put(name, new SqsAttribute("String", text, null)));
+    Map<String, SqsAttribute> attributes = SqsAttribute.strings(message.headers());
     return new SqsMessage(message.body(), attributes, message.properties(), newIdentity());
   }
 
@@ -80,7 +78,7 @@ public final class SqsMessage implements Message {
       return new SqsMessage(body, Map.of(), Map.of(), newIdentity());
     }
     try {
-      Metadata stored = SqsWrappers.json().readValue(metadata, Metadata.class);
+      Metadata stored = Json.MAPPER.readValue(metadata, Metadata.class);
       if (stored.version() != VERSION) {
         throw new BrokerException("This message was stored by another version of Turnout.");
       }
@@ -107,9 +105,7 @@ public final class SqsMessage implements Message {
     }
     Map<String, SqsAttribute> kept = new LinkedHashMap<>(attributes);
     kept.keySet().removeAll(revision.removed());
-    revision
-        .changed()
-        .forEach((name, text) -> kept.put(name, new SqsAttribute("String", text, null)));
+    kept.putAll(SqsAttribute.strings(revision.changed()));
     return with(revision.body(), kept);
   }
 
@@ -167,7 +163,7 @@ public final class SqsMessage implements Message {
   @Override
   public byte[] metadata() {
     try {
-      return SqsWrappers.json().writeValueAsBytes(new Metadata(VERSION, attributes, properties));
+      return Json.MAPPER.writeValueAsBytes(new Metadata(VERSION, attributes, properties));
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }

@@ -2,6 +2,7 @@ package dev.turnout.brokers.sqs.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.common.Json;
 import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -11,11 +12,7 @@ public record SqsQueueAttributes(Map<String, String> attributes) {
   public static final String READY = "ApproximateNumberOfMessages";
 
   /** Where a queue moves a message that was received too often. */
-  public record Redrive(String deadLetterTargetArn, int maxReceiveCount) {
-    public String toJson() {
-      return SqsWrappers.json().valueToTree(this).toString();
-    }
-  }
+  public record Redrive(String deadLetterTargetArn, int maxReceiveCount) {}
 
   public @Nullable String arn() {
     return attributes.get("QueueArn");
@@ -32,7 +29,7 @@ public record SqsQueueAttributes(Map<String, String> attributes) {
       return null;
     }
     try {
-      JsonNode fields = SqsWrappers.json().readTree(policy);
+      JsonNode fields = Json.MAPPER.readTree(policy);
       return new Redrive(
           fields.path("deadLetterTargetArn").asText(), fields.path("maxReceiveCount").asInt(10));
     } catch (IOException e) {

@@ -16,6 +16,18 @@ public final class SqsQueueInspector {
     this.client = client;
   }
 
+  public SqsClient client() {
+    return client;
+  }
+
+  public Map<String, String> tags(QueueRef queue) {
+    return client.listQueueTags(r -> r.queueUrl(url(queue))).tags();
+  }
+
+  public void tag(QueueRef queue, Map<String, String> tags) {
+    client.tagQueue(r -> r.queueUrl(url(queue)).tags(tags));
+  }
+
   /** A queue that is deleted and created again has the same URL, so it is looked up once. */
   public String url(QueueRef queue) {
     if (SqsQueueNames.isUrl(queue)) {
@@ -31,7 +43,7 @@ public final class SqsQueueInspector {
   }
 
   /** Null when the queue does not exist. Fails with a {@link BrokerException}. */
-  public @Nullable SqsQueueAttributes facts(QueueRef queue) {
+  public @Nullable SqsQueueAttributes attributes(QueueRef queue) {
     String action = "GetQueueUrl";
     try {
       String url = url(queue);

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.turnout.common.Json;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
 import java.io.IOException;
@@ -15,7 +15,6 @@ import java.util.regex.Pattern;
 
 /** Reads the SNS, Symfony and S3 pointer wrappers of a message. Forwarding leaves them intact. */
 final class SqsWrappers {
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   /** Symfony keeps here, as JSON, the headers whose names SQS does not allow. */
   private static final String SYMFONY_HEADERS = "X-Symfony-Messenger";
@@ -30,10 +29,6 @@ final class SqsWrappers {
   private static final int POINTER_PREFIX_BYTES = 512;
 
   private SqsWrappers() {}
-
-  static ObjectMapper json() {
-    return JSON;
-  }
 
   static Message unwrap(Message message) {
     return withSymfonyHeaders(withoutSns(message));
@@ -84,7 +79,7 @@ final class SqsWrappers {
 
   private static JsonNode parse(byte[] text) {
     try {
-      return JSON.readTree(text);
+      return Json.MAPPER.readTree(text);
     } catch (IOException notAnEnvelope) {
       return MissingNode.getInstance();
     }

@@ -1,4 +1,4 @@
-/** The AWS SDK's clients, queue names and attributes, errors and the message type. */
+/** Receives, sends and deletes messages in batch calls, for the router and the worker alike. */
 @NullMarked
 package dev.turnout.brokers.sqs.client;
 

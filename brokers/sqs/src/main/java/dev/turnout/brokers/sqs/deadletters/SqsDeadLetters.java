@@ -14,8 +14,8 @@ import dev.turnout.brokers.sqs.client.SqsErrors;
 import dev.turnout.brokers.sqs.client.SqsMessage;
 import dev.turnout.brokers.sqs.client.SqsQueueAttributes;
 import dev.turnout.brokers.sqs.client.SqsQueueNames;
-import dev.turnout.brokers.sqs.routing.VisibilityLease;
-import dev.turnout.brokers.sqs.routing.VisibilityLeases;
+import dev.turnout.brokers.sqs.client.VisibilityLease;
+import dev.turnout.brokers.sqs.client.VisibilityLeases;
 import dev.turnout.common.DaemonThreads;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,7 +44,7 @@ public final class SqsDeadLetters implements DeadLetterReader {
 
   private final Instant opened = Instant.now();
   private final QueueRef queue;
-  private final SqsQueueAttributes facts;
+  private final SqsQueueAttributes attributes;
   private final SqsClient client;
   private final ReceiveMessageRequest request;
   private final VisibilityLeases leases;
@@ -54,27 +54,29 @@ public final class SqsDeadLetters implements DeadLetterReader {
   private long given;
   private boolean ended;
 
-  public SqsDeadLetters(SqsClient client, QueueRef queue, String url, SqsQueueAttributes facts) {
+  public SqsDeadLetters(
+      SqsClient client, QueueRef queue, String url, SqsQueueAttributes attributes) {
     this.client = client;
     this.queue = queue;
-    this.facts = facts;
-    // Without a wait, SQS asks only some of its servers, and an empty reply would prove nothing.
-    request = SdkMapper.receiving(url, BatchPacker.MOST_ENTRIES, LEASE).waitTimeSeconds(1).build();
+    this.attributes = attributes;
     leases =
         new VisibilityLeases(
             new ReceiptHandleCalls(client, url), queue, LEASE, /* expiring= */ false);
+    // Without a wait, SQS asks only some of its servers, and an empty reply would prove nothing.
+    request = leases.receiving(BatchPacker.MOST_ENTRIES).waitTimeSeconds(1).build();
+
     var unused =
         heartbeats.scheduleWithFixedDelay(leases::startDueCalls, 0, 500, TimeUnit.MILLISECONDS);
   }
 
   @Override
   public long size() {
-    return requireNonNullElse(facts.number(SqsQueueAttributes.READY), 0L);
+    return requireNonNullElse(attributes.number(SqsQueueAttributes.READY), 0L);
   }
 
   @Override
   public @Nullable String costOfLooking() {
-    SqsQueueAttributes.Redrive redrive = facts.redrive();
+    SqsQueueAttributes.Redrive redrive = attributes.redrive();
     return redrive == null
         ? null
         : "Each look at a letter is one of the %d receives after which the redrive policy of %s moves it on."

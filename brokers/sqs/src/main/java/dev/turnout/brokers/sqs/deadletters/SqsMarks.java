@@ -28,9 +28,7 @@ public final class SqsMarks {
   public static List<SqsMessage> forms(SqsMessage message, FailureMarks marks) {
     Map<String, SqsAttribute> own = withoutMarks(message);
     Map<String, SqsAttribute> marked = new LinkedHashMap<>(own);
-    marks
-        .headers()
-        .forEach((name, text) -> marked.put(name, new SqsAttribute("String", text, null)));
+    marked.putAll(SqsAttribute.strings(marks.headers()));
     // SQS refuses an empty attribute.
     boolean fits = marked.size() <= MOST_ATTRIBUTES && !marks.reason().isEmpty();
     return List.of(

@@ -9,18 +9,16 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.services.sqs.SqsClient;
 
 /** Keeps the latch in a tag of the queue. */
-public record SqsLatch(
-    SqsClient client, SqsQueueInspector queues, SqsPermissionCheck permissions, QueueRef queue)
+public record SqsLatch(SqsQueueInspector queues, SqsPermissionCheck permissions, QueueRef queue)
     implements LatchSlot {
   private static final String TAG = "turnout-latch";
 
   @Override
   public @Nullable String read() {
     try {
-      return client.listQueueTags(r -> r.queueUrl(queues.url(queue))).tags().get(TAG);
+      return queues.tags(queue).get(TAG);
     } catch (RuntimeException e) {
       if (SqsErrors.isMissing(e)) {
         return null;
@@ -32,7 +30,7 @@ public record SqsLatch(
   @Override
   public void write(String text) {
     try {
-      client.tagQueue(r -> r.queueUrl(queues.url(queue)).tags(Map.of(TAG, text)));
+      queues.tag(queue, Map.of(TAG, text));
     } catch (RuntimeException e) {
       throw SqsErrors.of("TagQueue", queue, e);
     }

@@ -10,9 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.services.sqs.SqsClient;
+import software.amazon.awssdk.services.sqs.model.ReceiveMessageRequest;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
 
 /**
@@ -27,25 +29,18 @@ public final class SqsPermissionCheck {
   private final SqsQueueInspector queues;
   private final Set<String> granted = ConcurrentHashMap.newKeySet();
 
-  public SqsPermissionCheck(SqsClient client, SqsQueueInspector queues) {
-    this.client = client;
+  public SqsPermissionCheck(SqsQueueInspector queues) {
+    this.client = queues.client();
     this.queues = queues;
   }
 
   public List<String> toConsume(QueueRef queue) {
     String url = queues.url(queue);
     ReceiptHandleCalls receipts = new ReceiptHandleCalls(client, url);
+    Consumer<ReceiveMessageRequest.Builder> none =
+        r -> r.queueUrl(url).maxNumberOfMessages(0).visibilityTimeout(0).waitTimeSeconds(0);
     return Stream.of(
-            attempt(
-                "ReceiveMessage",
-                queue,
-                () ->
-                    client.receiveMessage(
-                        r ->
-                            r.queueUrl(url)
-                                .maxNumberOfMessages(0)
-                                .visibilityTimeout(0)
-                                .waitTimeSeconds(0))),
+            attempt("ReceiveMessage", queue, () -> client.receiveMessage(none)),
             attempt("DeleteMessage", queue, () -> receipts.delete(NO_HANDLE)),
             attempt(
                 "ChangeMessageVisibility", queue, () -> receipts.hide(NO_HANDLE, Duration.ZERO)))
@@ -63,14 +58,8 @@ public final class SqsPermissionCheck {
 
   List<String> toTag(QueueRef queue) {
     return Stream.of(
-            attempt(
-                "ListQueueTags",
-                queue,
-                () -> client.listQueueTags(r -> r.queueUrl(queues.url(queue)))),
-            attempt(
-                "TagQueue",
-                queue,
-                () -> client.tagQueue(r -> r.queueUrl(queues.url(queue)).tags(Map.of()))))
+            attempt("ListQueueTags", queue, () -> queues.tags(queue)),
+            attempt("TagQueue", queue, () -> queues.tag(queue, Map.of())))
         .flatMap(List::stream)
         .toList();
   }

@@ -7,6 +7,7 @@ import dev.turnout.brokers.sqs.client.SqsErrors;
 import dev.turnout.brokers.sqs.client.SqsQueueAttributes;
 import dev.turnout.brokers.sqs.client.SqsQueueInspector;
 import dev.turnout.brokers.sqs.client.SqsQueueNames;
+import dev.turnout.common.Json;
 import dev.turnout.messages.Side;
 import java.time.Duration;
 import java.util.HashMap;
@@ -14,10 +15,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.services.sqs.SqsClient;
 
 /** Creates a route's queue with the source's settings, since its consumers move there. */
-public record SqsQueueCreator(SqsClient client, SqsQueueInspector queues, Topology topology) {
+public record SqsQueueCreator(SqsQueueInspector queues, Topology topology) {
   /** Leaves out the delay, already served in the source, and the access policy, which names it. */
   private static final Set<String> INHERITED =
       Set.of(
@@ -34,22 +34,22 @@ public record SqsQueueCreator(SqsClient client, SqsQueueInspector queues, Topolo
   private static final int DEFAULT_RECEIVES = 10;
 
   public void create(QueueRef queue) {
-    if (queues.facts(queue) != null) {
+    if (queues.attributes(queue) != null) {
       return;
     }
-    Map<String, String> attributes = attributes(queue);
+    Map<String, String> attributes = attributesFor(queue);
     try {
-      client.createQueue(
-          r -> r.queueName(SqsQueueNames.bare(queue)).attributesWithStrings(attributes));
+      String name = SqsQueueNames.bare(queue);
+      queues.client().createQueue(r -> r.queueName(name).attributesWithStrings(attributes));
     } catch (RuntimeException e) {
       throw SqsErrors.of("CreateQueue", queue, e);
     }
   }
 
-  private Map<String, String> attributes(QueueRef queue) {
+  private Map<String, String> attributesFor(QueueRef queue) {
     SqsQueueAttributes source =
         Objects.requireNonNullElse(
-            queues.facts(topology.source()), new SqsQueueAttributes(Map.of()));
+            queues.attributes(topology.source()), new SqsQueueAttributes(Map.of()));
     boolean fifo = SqsQueueNames.isFifo(queue);
     Map<String, String> attributes = new HashMap<>(source.attributes());
     attributes
@@ -65,7 +65,7 @@ public record SqsQueueCreator(SqsClient client, SqsQueueInspector queues, Topolo
       SqsQueueAttributes.Redrive redrive =
           queue.equals(topology.queue(side)) ? redrive(side, source) : null;
       if (redrive != null) {
-        attributes.put("RedrivePolicy", redrive.toJson());
+        attributes.put("RedrivePolicy", Json.write(redrive));
       }
     }
     return attributes;
@@ -79,7 +79,7 @@ public record SqsQueueCreator(SqsClient client, SqsQueueInspector queues, Topolo
       return side == Side.SHADOW ? null : inherited;
     }
     create(dlq);
-    SqsQueueAttributes target = queues.facts(dlq);
+    SqsQueueAttributes target = queues.attributes(dlq);
     String arn = target == null ? null : target.arn();
     if (arn == null) {
       throw new BrokerException(

@@ -44,8 +44,7 @@ public final class SqsRouteCheck {
     checkDistinct();
     SqsQueueAttributes.Redrive redrive = redrive(topology.source());
     if (redrive != null && redrive.maxReceiveCount() < FEWEST_RECEIVES) {
-      add(
-          WARNING,
+      warn(
           topology.source(),
           "%s has a maxReceiveCount of %d, so restarting the router can dead-letter messages. Raise it to 10.",
           redrive.maxReceiveCount());
@@ -90,43 +89,37 @@ public final class SqsRouteCheck {
 
   private void checkLikeSource(QueueRef queue) {
     if (compare("MaximumMessageSize", queue, topology.source()).orElse(0) < 0) {
-      add(
-          WARNING,
+      warn(
           queue,
           "%s has a lower MaximumMessageSize than the source, so it will refuse the largest messages. Raise it.");
     }
     if (compare(RETENTION, queue, topology.source()).orElse(0) < 0) {
-      add(
-          WARNING,
+      warn(
           queue,
           "%s has a shorter MessageRetentionPeriod than the source, so a backlog expires sooner. Raise it.");
     }
     if (compare("VisibilityTimeout", queue, topology.source()).orElse(0) < 0) {
-      add(
-          WARNING,
+      warn(
           queue,
           "%s has a shorter VisibilityTimeout than the source, so a long job can run twice. Raise it to %d.",
           requireNonNull(number(topology.source(), "VisibilityTimeout")));
     }
-    Map<String, String> source = facts(topology.source()).attributes();
-    Map<String, String> own = facts(queue).attributes();
+    Map<String, String> source = attributesOf(topology.source()).attributes();
+    Map<String, String> own = attributesOf(queue).attributes();
     if (!source.getOrDefault(KMS_KEY, "").isEmpty() && own.getOrDefault(KMS_KEY, "").isEmpty()) {
-      add(
-          WARNING,
+      warn(
           queue,
           "%s is not encrypted with a KMS key, although the source is. Set its KmsMasterKeyId.");
     }
     if ("perMessageGroupId".equals(source.get(THROUGHPUT))
         && "perQueue".equals(own.get(THROUGHPUT))) {
-      add(
-          WARNING,
+      warn(
           queue,
           "%s lacks the source's high-throughput mode, so SQS will throttle it sooner. Set its FifoThroughputLimit and DeduplicationScope like the source's.");
     }
     Long delay = number(queue, "DelaySeconds");
     if (delay != null && delay > 0) {
-      add(
-          WARNING,
+      warn(
           queue,
           "%s delays each message by %d s, on top of any delay in the source. Set DelaySeconds to 0.",
           delay);
@@ -143,14 +136,12 @@ public final class SqsRouteCheck {
           queue,
           "%s dead-letters into a queue of the live sides, where a copy could be run for real. Give it its own dead-letter queue.");
     } else if (dlq != null && arn(dlq) != null && !Objects.equals(arn(dlq), target)) {
-      add(
-          WARNING,
+      warn(
           queue,
           "%s has no redrive policy into %s, so only what consumers send there counts as a DLQ arrival. Add one.",
           dlq.name());
     } else if (side != Side.SHADOW && target == null && redrive(topology.source()) != null) {
-      add(
-          WARNING,
+      warn(
           queue,
           "%s has no redrive policy although the source has one, so a failing message is retried until it expires. Add one.");
     }
@@ -159,8 +150,7 @@ public final class SqsRouteCheck {
         && redrive != null
         && before != null
         && redrive.maxReceiveCount() < before.maxReceiveCount()) {
-      add(
-          WARNING,
+      warn(
           queue,
           "%s has a lower maxReceiveCount than the source, so its jobs get fewer attempts. Raise it to %d.",
           before.maxReceiveCount());
@@ -169,8 +159,7 @@ public final class SqsRouteCheck {
     if (dlq != null
         && !SqsQueueNames.isFifo(dlq)
         && compare(RETENTION, dlq, queue).orElse(1) <= 0) {
-      add(
-          WARNING,
+      warn(
           dlq,
           "%s keeps messages no longer than %s, counted from the first send, so dead letters can expire unseen. Raise its MessageRetentionPeriod.",
           queue.name());
@@ -198,19 +187,23 @@ public final class SqsRouteCheck {
   }
 
   private @Nullable Long number(QueueRef queue, String attribute) {
-    return facts(queue).number(attribute);
+    return attributesOf(queue).number(attribute);
   }
 
   private @Nullable String arn(QueueRef queue) {
-    return facts(queue).arn();
+    return attributesOf(queue).arn();
   }
 
   private SqsQueueAttributes.@Nullable Redrive redrive(QueueRef queue) {
-    return facts(queue).redrive();
+    return attributesOf(queue).redrive();
   }
 
-  private SqsQueueAttributes facts(QueueRef queue) {
+  private SqsQueueAttributes attributesOf(QueueRef queue) {
     return found.getOrDefault(queue, new SqsQueueAttributes(Map.of()));
+  }
+
+  private void warn(QueueRef queue, String text, Object... more) {
+    add(WARNING, queue, text, more);
   }
 
   /** The queue's name fills the text's first placeholder. */

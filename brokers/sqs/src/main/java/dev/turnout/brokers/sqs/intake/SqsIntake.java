@@ -15,17 +15,17 @@ import dev.turnout.brokers.routing.Send;
 import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.brokers.sqs.SqsSettings;
 import dev.turnout.brokers.sqs.client.ReceiptHandleCalls;
+import dev.turnout.brokers.sqs.client.ShadowTag;
 import dev.turnout.brokers.sqs.client.SqsClients;
 import dev.turnout.brokers.sqs.client.SqsMessage;
 import dev.turnout.brokers.sqs.client.SqsQueueInspector;
 import dev.turnout.brokers.sqs.client.SqsQueueNames;
+import dev.turnout.brokers.sqs.client.SqsReceiver;
+import dev.turnout.brokers.sqs.client.SqsSender;
+import dev.turnout.brokers.sqs.client.VisibilityLease;
+import dev.turnout.brokers.sqs.client.VisibilityLeases;
 import dev.turnout.brokers.sqs.deadletters.SqsMarks;
 import dev.turnout.brokers.sqs.inspection.SqsPermissionCheck;
-import dev.turnout.brokers.sqs.routing.ShadowTag;
-import dev.turnout.brokers.sqs.routing.SqsReceiver;
-import dev.turnout.brokers.sqs.routing.SqsSender;
-import dev.turnout.brokers.sqs.routing.VisibilityLease;
-import dev.turnout.brokers.sqs.routing.VisibilityLeases;
 import dev.turnout.messages.Message;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -64,31 +64,19 @@ public final class SqsIntake implements Intake {
     SqsClients clients = new SqsClients(settings);
     try {
       SqsQueueInspector queues = new SqsQueueInspector(clients.general());
-      verify(queues, new SqsPermissionCheck(clients.general(), queues));
-      String url = queues.url(spec.queue());
+      verify(queues, new SqsPermissionCheck(queues));
+      ReceiptHandleCalls receipts =
+          new ReceiptHandleCalls(queues.client(), queues.url(spec.queue()));
       VisibilityLeases leases =
-          new VisibilityLeases(
-              new ReceiptHandleCalls(clients.general(), url),
-              spec.queue(),
-              settings.visibility(),
-              /* expiring= */ true);
-
-      SqsReceiver receiver =
-          new SqsReceiver(
-              clients.general(),
-              spec.queue(),
-              url,
-              settings.visibility(),
-              leases,
-              SqsReceiver.ReadAhead.of(spec));
-      leases.onRoom(receiver::startReceives);
+          new VisibilityLeases(receipts, spec.queue(), settings.visibility(), /* expiring= */ true);
+      SqsReceiver receiver = new SqsReceiver(leases, SqsReceiver.ReadAhead.of(spec));
       session =
           new Session(
               clients,
               leases,
               receiver,
               new SqsSender(clients, queue -> new QueueAgeEstimator(), MOST_SENDS),
-              new ShadowTag(clients.general(), spec.queue()));
+              new ShadowTag(queues, spec.queue()));
     } catch (RuntimeException e) {
       clients.close();
       throw e;
@@ -97,7 +85,7 @@ public final class SqsIntake implements Intake {
 
   private void verify(SqsQueueInspector queues, SqsPermissionCheck permissions) {
     for (QueueRef queue : spec.topology().all()) {
-      if (queues.facts(queue) == null) {
+      if (queues.attributes(queue) == null) {
         throw BrokerException.needsOperator(settings.missing(queue), null);
       }
     }
@@ -220,16 +208,8 @@ public final class SqsIntake implements Intake {
     }
   }
 
-  private static final class SqsClaim implements Claim {
-    private final VisibilityLeases leases;
-    private final VisibilityLease lease;
-    private final boolean fifo;
-
-    SqsClaim(VisibilityLeases leases, VisibilityLease lease, boolean fifo) {
-      this.leases = leases;
-      this.lease = lease;
-      this.fifo = fifo;
-    }
+  private record SqsClaim(VisibilityLeases leases, VisibilityLease lease, boolean fifo)
+      implements Claim {
 
     @Override
     public Message message() {

@@ -7,9 +7,12 @@ import dev.turnout.brokers.routing.Send;
 import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.brokers.routing.Sink;
 import dev.turnout.brokers.sqs.SqsSettings;
+import dev.turnout.brokers.sqs.client.ShadowTag;
 import dev.turnout.brokers.sqs.client.SqsClients;
 import dev.turnout.brokers.sqs.client.SqsMessage;
+import dev.turnout.brokers.sqs.client.SqsQueueInspector;
 import dev.turnout.brokers.sqs.client.SqsQueueNames;
+import dev.turnout.brokers.sqs.client.SqsSender;
 import dev.turnout.brokers.sqs.deadletters.SqsMarks;
 import dev.turnout.messages.Message;
 import java.util.Collections;
@@ -33,13 +36,13 @@ public final class SqsSink implements Sink {
       SqsSettings settings,
       QueueRef queue,
       boolean live,
-      Function<QueueRef, QueueAgeEstimator> logs) {
+      Function<QueueRef, QueueAgeEstimator> ages) {
     this.live = live;
     this.queue = queue;
     shadow = settings.topology().isShadow(queue.name());
     clients = new SqsClients(settings);
-    sender = new SqsSender(clients, logs, MOST_CALLS);
-    tag = new ShadowTag(clients.general(), queue);
+    sender = new SqsSender(clients, ages, MOST_CALLS);
+    tag = new ShadowTag(new SqsQueueInspector(clients.general()), queue);
   }
 
   @Override

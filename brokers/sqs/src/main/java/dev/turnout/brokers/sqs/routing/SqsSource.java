@@ -9,6 +9,10 @@ import dev.turnout.brokers.routing.Source;
 import dev.turnout.brokers.sqs.SqsSettings;
 import dev.turnout.brokers.sqs.client.ReceiptHandleCalls;
 import dev.turnout.brokers.sqs.client.SqsClients;
+import dev.turnout.brokers.sqs.client.SqsReceiver;
+import dev.turnout.brokers.sqs.client.SqsSender;
+import dev.turnout.brokers.sqs.client.VisibilityLease;
+import dev.turnout.brokers.sqs.client.VisibilityLeases;
 import dev.turnout.messages.Message;
 import java.time.Duration;
 import java.util.List;
@@ -30,18 +34,12 @@ public final class SqsSource implements Source {
       QueueRef queue,
       String url,
       SqsReceiver.ReadAhead readAhead,
-      Function<QueueRef, QueueAgeEstimator> logs) {
+      Function<QueueRef, QueueAgeEstimator> ages) {
     clients = new SqsClients(settings);
-    leases =
-        new VisibilityLeases(
-            new ReceiptHandleCalls(clients.general(), url),
-            queue,
-            settings.visibility(),
-            /* expiring= */ false);
-    receiver =
-        new SqsReceiver(clients.general(), queue, url, settings.visibility(), leases, readAhead);
-    sender = new SqsSender(clients, logs, MOST_SENDS);
-    leases.onRoom(receiver::startReceives);
+    ReceiptHandleCalls receipts = new ReceiptHandleCalls(clients.general(), url);
+    leases = new VisibilityLeases(receipts, queue, settings.visibility(), /* expiring= */ false);
+    receiver = new SqsReceiver(leases, readAhead);
+    sender = new SqsSender(clients, ages, MOST_SENDS);
   }
 
   @Override

@@ -1,6 +1,4 @@
-/**
- * Receives, sends and deletes messages in batch calls, and keeps received ones hidden meanwhile.
- */
+/** The router's source and sink. */
 @NullMarked
 package dev.turnout.brokers.sqs.routing;
 

@@ -3,6 +3,7 @@ package dev.turnout.brokers.sqs.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.common.Json;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
 import java.util.List;
@@ -66,7 +67,7 @@ public class SqsWrappersTest {
   @Test
   void s3PointersCannotBeCopied() {
     String inSns =
-        SqsWrappers.json()
+        Json.MAPPER
             .createObjectNode()
             .put("Type", "Notification")
             .put("TopicArn", "arn")

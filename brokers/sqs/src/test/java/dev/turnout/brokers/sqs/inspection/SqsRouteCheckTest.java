@@ -6,6 +6,7 @@ import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.sqs.client.SqsQueueAttributes;
+import dev.turnout.common.Json;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.Side;
 import java.util.HashMap;
@@ -101,7 +102,7 @@ class SqsRouteCheckTest {
                     name.equals("dlq") ? "1209600" : "345600",
                     "RedrivePolicy",
                     name.equals("legacy")
-                        ? new SqsQueueAttributes.Redrive("arn:dlq", 5).toJson()
+                        ? Json.write(new SqsQueueAttributes.Redrive("arn:dlq", 5))
                         : "")));
   }
 }

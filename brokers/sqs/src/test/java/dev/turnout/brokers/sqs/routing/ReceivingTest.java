@@ -13,6 +13,7 @@ import dev.turnout.brokers.inspection.QueueAgeEstimator;
 import dev.turnout.brokers.routing.Batch;
 import dev.turnout.brokers.routing.Source;
 import dev.turnout.brokers.sqs.SqsTestRoute;
+import dev.turnout.brokers.sqs.client.SqsReceiver;
 import dev.turnout.messages.Message;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.sqs.SqsFaultRules;

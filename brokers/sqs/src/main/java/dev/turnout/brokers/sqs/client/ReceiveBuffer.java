@@ -1,4 +1,4 @@
-package dev.turnout.brokers.sqs.routing;
+package dev.turnout.brokers.sqs.client;
 
 import java.util.ArrayList;
 import java.util.HashSet;

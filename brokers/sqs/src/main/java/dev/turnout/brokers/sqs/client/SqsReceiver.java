@@ -1,17 +1,11 @@
-package dev.turnout.brokers.sqs.routing;
+package dev.turnout.brokers.sqs.client;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.intake.WorkerSpec;
-import dev.turnout.brokers.sqs.client.BatchPacker;
-import dev.turnout.brokers.sqs.client.ReceivedMessage;
-import dev.turnout.brokers.sqs.client.ResponseSizeGate;
-import dev.turnout.brokers.sqs.client.SdkMapper;
-import dev.turnout.brokers.sqs.client.SqsClients;
-import dev.turnout.brokers.sqs.client.SqsErrors;
-import dev.turnout.brokers.sqs.client.SqsQueueNames;
+import dev.turnout.common.Await;
 import dev.turnout.common.HeapBudget;
 import java.time.Duration;
 import java.util.List;
@@ -32,8 +26,8 @@ public final class SqsReceiver implements AutoCloseable {
   /** While messages flow, polls are short, so that stopping can wait for them. */
   private static final int SHORT_POLL_SECONDS = 1;
 
-  public static final Duration CALL_LIMIT = Duration.ofSeconds(LONG_POLL_SECONDS + 10);
-  private static final long STOP_NANOS = TimeUnit.SECONDS.toNanos(4);
+  static final Duration CALL_LIMIT = Duration.ofSeconds(LONG_POLL_SECONDS + 10);
+  private static final Duration STOP_WAIT = Duration.ofSeconds(4);
   private static final long PAUSE_AFTER_FAILURE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private static final int MOST_CALLS = 32;
@@ -48,7 +42,7 @@ public final class SqsReceiver implements AutoCloseable {
   private final ReceiveMessageRequest request;
   private final VisibilityLeases leases;
   private final ReadAhead readAhead;
-  private final ReceiveBuffer inbox;
+  private final ReceiveBuffer buffer;
   private final ExecutorService threads = SqsClients.threads("sqs-receive", MOST_CALLS);
 
   private final int mostCalls = SqsClients.concurrentCalls(MOST_CALLS);
@@ -92,32 +86,28 @@ public final class SqsReceiver implements AutoCloseable {
     }
   }
 
-  public SqsReceiver(
-      SqsClient client,
-      QueueRef queue,
-      String url,
-      Duration visibility,
-      VisibilityLeases leases,
-      ReadAhead readAhead) {
+  public SqsReceiver(VisibilityLeases leases, ReadAhead readAhead) {
     this.readAhead = readAhead;
-    this.client = client;
-    this.queue = queue;
+    this.client = leases.receipts.client();
+    this.queue = leases.queue;
     this.leases = leases;
-    inbox = new ReceiveBuffer(SqsQueueNames.isFifo(queue));
-    request = SdkMapper.receiving(url, readAhead.perCall(), visibility).build();
+    buffer = new ReceiveBuffer(SqsQueueNames.isFifo(queue));
+    request = leases.receiving(readAhead.perCall()).build();
+    leases.onRoom(this::startReceives);
   }
 
   /** Resumes receiving. Empty when nothing is ready within the wait. */
-  synchronized List<VisibilityLease> take(Duration wait) {
+  public synchronized List<VisibilityLease> take(Duration wait) {
     long deadline = System.nanoTime() + wait.toNanos();
     awaitAny(wait);
-    long lingerEnd = inbox.since() + LINGER_NANOS;
+    long lingerEnd = buffer.since() + LINGER_NANOS;
     long now = System.nanoTime();
-    MonitorWaits.waitUntil(this, this::isComplete, Math.min(lingerEnd - now, deadline - now));
+    Duration linger = Duration.ofNanos(Math.min(lingerEnd - now, deadline - now));
+    Await.onMonitor(this, linger, this::isComplete);
     if (!isComplete() && System.nanoTime() - lingerEnd < 0) {
       return List.of();
     }
-    List<VisibilityLease> taken = inbox.take();
+    List<VisibilityLease> taken = buffer.take();
     startReceives();
     return taken;
   }
@@ -125,7 +115,7 @@ public final class SqsReceiver implements AutoCloseable {
   /** Like {@link #take}, without waiting for a batch to fill. */
   public synchronized List<VisibilityLease> claim(int most, Duration wait) {
     awaitAny(wait);
-    List<VisibilityLease> taken = inbox.takeFirst(most);
+    List<VisibilityLease> taken = buffer.takeFirst(most);
     startReceives();
     return taken;
   }
@@ -139,7 +129,7 @@ public final class SqsReceiver implements AutoCloseable {
       failure = null;
     }
     startReceives();
-    MonitorWaits.waitUntil(this, () -> inbox.canGive() || isBroken(), wait.toNanos());
+    Await.onMonitor(this, wait, () -> buffer.canGive() || isBroken());
     if (isBroken()) {
       BrokerException cause = requireNonNull(failure);
       failure = null;
@@ -154,11 +144,11 @@ public final class SqsReceiver implements AutoCloseable {
 
   /** Whether waiting for more would gain nothing. */
   private boolean isComplete() {
-    return inbox.size() >= FULL_BATCH || !backlog || calls == 0 || stopped;
+    return buffer.size() >= FULL_BATCH || !backlog || calls == 0 || stopped;
   }
 
-  synchronized void settled(List<VisibilityLease> batch) {
-    inbox.settled(batch);
+  public synchronized void settled(List<VisibilityLease> batch) {
+    buffer.settled(batch);
   }
 
   /** Starts no more receives. Running ones finish, since SQS may deliver to an abandoned one. */
@@ -166,15 +156,15 @@ public final class SqsReceiver implements AutoCloseable {
     holding = true;
   }
 
-  synchronized void stop() {
+  public synchronized void stop() {
     if (!stopped) {
       stopped = true;
-      MonitorWaits.waitUntil(this, () -> shortCalls == 0, STOP_NANOS);
+      Await.onMonitor(this, STOP_WAIT, () -> shortCalls == 0);
     }
   }
 
   /** Starts the receives that there is room for, and wakes whoever waits. */
-  public synchronized void startReceives() {
+  synchronized void startReceives() {
     while (!holding && !stopped && failure == null && calls < wantedCalls && hasRoom()) {
       boolean brief = !readAhead.longPolls() || !idle || calls > 0 || leases.count() > 0;
       calls++;
@@ -186,7 +176,7 @@ public final class SqsReceiver implements AutoCloseable {
 
   private boolean hasRoom() {
     int coming = (calls + 1) * readAhead.perCall();
-    return inbox.size() + coming <= readAhead.mostWaiting()
+    return buffer.size() + coming <= readAhead.mostWaiting()
         && leases.count() + coming <= readAhead.mostHeld()
         && fits((calls + 1) * lastReplyBytes);
   }
@@ -221,13 +211,13 @@ public final class SqsReceiver implements AutoCloseable {
   private synchronized void admit(long bytes, AtomicLong admitted) {
     bytesBeingRead -= admitted.getAndSet(0);
     lastReplyBytes = bytes;
-    MonitorWaits.waitUntil(
+    Await.onMonitor(
         this,
+        Await.FOREVER,
         () -> {
           long taken = leases.bytes() + bytesBeingRead;
           return closed || taken == 0 || taken + bytes <= readAhead.mostBytes();
-        },
-        Long.MAX_VALUE / 2);
+        });
     if (Thread.currentThread().isInterrupted()) {
       throw new BrokerException("there was no room for the reply in time");
     }
@@ -246,7 +236,7 @@ public final class SqsReceiver implements AutoCloseable {
     for (ReceivedMessage delivery : deliveries) {
       VisibilityLease lease = closed ? null : leases.add(delivery.message(), delivery.handle());
       if (lease != null) {
-        inbox.add(lease);
+        buffer.add(lease);
       }
     }
     if (failed != null) {

@@ -1,16 +1,9 @@
-package dev.turnout.brokers.sqs.routing;
+package dev.turnout.brokers.sqs.client;
 
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.inspection.QueueAgeEstimator;
 import dev.turnout.brokers.routing.Send;
 import dev.turnout.brokers.routing.SendResult;
-import dev.turnout.brokers.sqs.client.BatchPacker;
-import dev.turnout.brokers.sqs.client.SdkMapper;
-import dev.turnout.brokers.sqs.client.SqsClients;
-import dev.turnout.brokers.sqs.client.SqsErrors;
-import dev.turnout.brokers.sqs.client.SqsMessage;
-import dev.turnout.brokers.sqs.client.SqsQueueInspector;
-import dev.turnout.brokers.sqs.client.SqsQueueNames;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,8 +20,10 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import software.amazon.awssdk.services.sqs.SqsClient;
+import software.amazon.awssdk.services.sqs.model.BatchResultErrorEntry;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchResponse;
+import software.amazon.awssdk.services.sqs.model.SendMessageBatchResultEntry;
 
 /** Sends any number of messages in full batch calls, many calls at once. */
 public final class SqsSender implements AutoCloseable {
@@ -40,7 +35,7 @@ public final class SqsSender implements AutoCloseable {
 
   private final SqsClient client;
   private final SqsQueueInspector queues;
-  private final Function<QueueRef, QueueAgeEstimator> logs;
+  private final Function<QueueRef, QueueAgeEstimator> ages;
   private final ExecutorService threads;
 
   /** A message's result is written by one call's thread, and read after that call's future. */
@@ -53,8 +48,8 @@ public final class SqsSender implements AutoCloseable {
     }
   }
 
-  public SqsSender(SqsClients clients, Function<QueueRef, QueueAgeEstimator> logs, int mostCalls) {
-    this.logs = logs;
+  public SqsSender(SqsClients clients, Function<QueueRef, QueueAgeEstimator> ages, int mostCalls) {
+    this.ages = ages;
     client = clients.sending();
     queues = new SqsQueueInspector(clients.general());
     threads = SqsClients.threads("sqs-send", mostCalls);
@@ -140,18 +135,14 @@ public final class SqsSender implements AutoCloseable {
     }
     try {
       SendMessageBatchResponse reply = request(queue, entries);
-      logs.apply(queue).record(reply.successful().size(), System.nanoTime());
-      reply
-          .successful()
-          .forEach(
-              sent ->
-                  entries.get(Integer.parseInt(sent.id())).result =
-                      new SendResult.Confirmed(sent.messageId()));
-      reply
-          .failed()
-          .forEach(
-              failed ->
-                  entries.get(Integer.parseInt(failed.id())).result = SqsErrors.ofEntry(failed));
+      ages.apply(queue).record(reply.successful().size(), System.nanoTime());
+      for (SendMessageBatchResultEntry sent : reply.successful()) {
+        entries.get(Integer.parseInt(sent.id())).result =
+            new SendResult.Confirmed(sent.messageId());
+      }
+      for (BatchResultErrorEntry failed : reply.failed()) {
+        entries.get(Integer.parseInt(failed.id())).result = SqsErrors.ofEntry(failed);
+      }
     } catch (RuntimeException failure) {
       SendResult result = SqsErrors.ofCall(failure);
       if (result instanceof SendResult.Unfit && entries.size() > 1) {

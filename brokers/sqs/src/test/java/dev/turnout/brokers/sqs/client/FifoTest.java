@@ -1,4 +1,4 @@
-package dev.turnout.brokers.sqs.routing;
+package dev.turnout.brokers.sqs.client;
 
 import static dev.turnout.brokers.sqs.SqsTestRoute.PROXY;
 import static dev.turnout.brokers.sqs.SqsTestRoute.SEND;
@@ -10,7 +10,6 @@ import dev.turnout.brokers.routing.Batch;
 import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.brokers.routing.Sink;
 import dev.turnout.brokers.sqs.SqsTestRoute;
-import dev.turnout.brokers.sqs.client.SqsMessage;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.testkit.sqs.SqsFaultRules;
@@ -94,18 +93,18 @@ class FifoTest {
 
   @Test
   void aGroupIsInOneOpenBatchAtATime() {
-    ReceiveBuffer inbox = new ReceiveBuffer(true);
+    ReceiveBuffer buffer = new ReceiveBuffer(true);
     VisibilityLease first = new VisibilityLease(inGroup("a"), "", Duration.ZERO);
     VisibilityLease second = new VisibilityLease(inGroup("a"), "", Duration.ZERO);
     VisibilityLease other = new VisibilityLease(inGroup("b"), "", Duration.ZERO);
-    inbox.add(first);
-    List<VisibilityLease> open = inbox.take();
-    inbox.add(second);
-    inbox.add(other);
+    buffer.add(first);
+    List<VisibilityLease> open = buffer.take();
+    buffer.add(second);
+    buffer.add(other);
 
-    assertThat(inbox.take()).containsExactly(other);
-    inbox.settled(open);
-    assertThat(inbox.take()).containsExactly(second);
+    assertThat(buffer.take()).containsExactly(other);
+    buffer.settled(open);
+    assertThat(buffer.take()).containsExactly(second);
   }
 
   private static SqsMessage inGroup(String group) {

@@ -1,15 +1,10 @@
-package dev.turnout.brokers.sqs.routing;
+package dev.turnout.brokers.sqs.client;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.sqs.client.BatchPacker;
-import dev.turnout.brokers.sqs.client.ReceiptHandleCalls;
-import dev.turnout.brokers.sqs.client.SqsClients;
-import dev.turnout.brokers.sqs.client.SqsErrors;
-import dev.turnout.brokers.sqs.client.SqsMessage;
-import dev.turnout.brokers.sqs.client.SqsQueueNames;
+import dev.turnout.common.Await;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,6 +17,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.services.sqs.model.ReceiveMessageRequest;
 
 /**
  * The messages that a reader has received and not yet deleted. It keeps them hidden, deletes the
@@ -34,8 +30,8 @@ public final class VisibilityLeases implements AutoCloseable {
   private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final Duration CLOSING_STEP = Duration.ofSeconds(4);
 
-  private final ReceiptHandleCalls receipts;
-  private final QueueRef queue;
+  final ReceiptHandleCalls receipts;
+  final QueueRef queue;
   private final Duration visibility;
   private final boolean expiring;
   private final ExecutorService threads = SqsClients.threads("sqs-lease", MOST_CALLS);
@@ -61,8 +57,13 @@ public final class VisibilityLeases implements AutoCloseable {
     this.visibility = visibility;
   }
 
+  /** A request for messages that come hidden for as long as these leases assume. */
+  public ReceiveMessageRequest.Builder receiving(int most) {
+    return SdkMapper.receiving(receipts.url(), most, visibility);
+  }
+
   /** The listener is told of deletions, and is called without this object's lock. */
-  public synchronized void onRoom(Runnable listener) {
+  synchronized void onRoom(Runnable listener) {
     onRoom = listener;
   }
 
@@ -155,10 +156,8 @@ public final class VisibilityLeases implements AutoCloseable {
    * Waits for the deletions. Another thread must call {@link #startDueCalls} to retry failed ones.
    */
   public synchronized void awaitSettlements(Duration wait) {
-    MonitorWaits.waitUntil(
-        this,
-        () -> held.size() == unsettled || (failure != null && failure.needsOperator()),
-        wait.toNanos());
+    Await.onMonitor(
+        this, wait, () -> held.size() == unsettled || (failure != null && failure.needsOperator()));
     if (held.size() != unsettled) {
       throw failure != null
           ? failure
@@ -267,6 +266,6 @@ public final class VisibilityLeases implements AutoCloseable {
   }
 
   private void awaitCalls() {
-    MonitorWaits.waitUntil(this, () -> calls == 0, CLOSING_STEP.toNanos());
+    Await.onMonitor(this, CLOSING_STEP, () -> calls == 0);
   }
 }

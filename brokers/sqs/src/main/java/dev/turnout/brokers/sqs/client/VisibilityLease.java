@@ -1,6 +1,5 @@
-package dev.turnout.brokers.sqs.routing;
+package dev.turnout.brokers.sqs.client;
 
-import dev.turnout.brokers.sqs.client.SqsMessage;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,6 @@
-package dev.turnout.brokers.sqs.routing;
+package dev.turnout.brokers.sqs.client;
 
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.sqs.client.SqsErrors;
-import dev.turnout.brokers.sqs.client.SqsQueueInspector;
 import dev.turnout.common.Stopwatch;
 import java.time.Duration;
 import java.util.Map;
@@ -10,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
-import software.amazon.awssdk.services.sqs.SqsClient;
 
 /**
  * Tags the shadow's queue, for copies that have no room for the marking attribute. Work goes on if
@@ -22,23 +19,21 @@ public final class ShadowTag {
   private static final int NOT_IMPLEMENTED = 501;
   private static final Duration ANSWER_LASTS = Duration.ofMinutes(10);
 
-  private final SqsClient client;
   private final SqsQueueInspector queues;
   private final QueueRef queue;
   private final Stopwatch sinceAnswer = new Stopwatch();
 
-  public ShadowTag(SqsClient client, QueueRef queue) {
-    this.client = client;
-    this.queues = new SqsQueueInspector(client);
+  public ShadowTag(SqsQueueInspector queues, QueueRef queue) {
+    this.queues = queues;
     this.queue = queue;
   }
 
-  void write() {
+  public void write() {
     if (sinceAnswer.isUnder(ANSWER_LASTS)) {
       return;
     }
     try {
-      client.tagQueue(r -> r.queueUrl(queues.url(queue)).tags(Map.of(TAG, "true")));
+      queues.tag(queue, Map.of(TAG, "true"));
     } catch (RuntimeException e) {
       if (!isFinal(e)) {
         // The copies must not go out unmarked, and the next batch asks again.
@@ -64,7 +59,7 @@ public final class ShadowTag {
       return null;
     }
     try {
-      if (client.listQueueTags(r -> r.queueUrl(queues.url(queue))).tags().containsKey(TAG)) {
+      if (queues.tags(queue).containsKey(TAG)) {
         return "its tag " + TAG;
       }
     } catch (RuntimeException e) {
