@@ -26,10 +26,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class IdempotencyTest {
-  private final InMemoryWorker desk = new InMemoryWorker();
+  private final InMemoryWorker harness = new InMemoryWorker();
   private TestDatabase database;
 
   @ParameterizedTest
@@ -37,17 +38,17 @@ class IdempotencyTest {
   void aJobTakesEffectOnceHoweverItsCopiesOverlap(Kind kind) {
     use(kind);
     List<String> ids = List.of("a", "A", "a ", "é", "e", "x".repeat(300) + 1, "x".repeat(300) + 2);
-    ids.forEach(id -> desk.add(job(id)).add(job(id)).add(job(id)));
-    desk.run(Charges::charge);
+    ids.forEach(id -> harness.add(job(id)).add(job(id)).add(job(id)));
+    harness.run(Charges::charge);
     assertThat(Charges.ids(database)).containsExactlyInAnyOrderElementsOf(ids);
-    assertThat(desk.endings()).filteredOn("duplicate"::equals).hasSize(14);
+    assertThat(harness.endings()).filteredOn("duplicate"::equals).hasSize(14);
   }
 
   @ParameterizedTest
   @EnumSource
   void anAttemptThatFailsOrTimesOutLeavesNothing(Kind kind) {
     use(kind);
-    desk.set("timeout", "1s");
+    harness.set("timeout", "1s");
     chargeAndThen(
         9,
         (payload, job) -> {
@@ -65,7 +66,7 @@ class IdempotencyTest {
                 });
           }
         });
-    assertThat(desk.endings()).contains("Timeout").endsWith("success");
+    assertThat(harness.endings()).contains("Timeout").endsWith("success");
     assertThat(Charges.ids(database)).containsExactly("a");
   }
 
@@ -82,7 +83,7 @@ class IdempotencyTest {
             job.connection().rollback(before);
           }
         });
-    assertThat(desk.endings()).containsExactly("org.postgresql.util.PSQLException", "success");
+    assertThat(harness.endings()).containsExactly("org.postgresql.util.PSQLException", "success");
     assertThat(Charges.ids(database)).containsExactly("a");
   }
 
@@ -98,15 +99,34 @@ class IdempotencyTest {
                       : () -> Charges.execute(job, "rollback"))
               .isInstanceOf(SQLException.class);
         });
-    assertThat(desk.endings()).containsExactly("java.sql.SQLException", "java.sql.SQLException");
+    assertThat(harness.endings()).containsExactly("java.sql.SQLException", "java.sql.SQLException");
     assertThat(Charges.ids(database)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "SQLITE, /* undo */ ROLLBACK",
+    "SQLITE, '-- undo\nROLLBACK'",
+    "POSTGRESQL, SELECT 1; /* undo */ ABORT",
+    "MARIADB, '# undo\nROLLBACK'",
+    "MARIADB, /*!ROLLBACK*/"
+  })
+  void aRollbackBehindACommentNeverCommitsEither(Kind kind, String sql) {
+    use(kind);
+    chargeAndThen(
+        1,
+        (payload, job) ->
+            assertThatThrownBy(() -> Charges.execute(job, sql)).isInstanceOf(SQLException.class));
+    assertThat(Charges.ids(database)).isEmpty();
+    assertThat(harness.endings()).containsExactly("java.sql.SQLException");
   }
 
   @ParameterizedTest
   @EnumSource
   void writesJsonValuesThatAShadowWouldReport(Kind kind) {
     use(kind);
-    desk.add("{'id':'a','lines':[{'price':1.50}]}")
+    harness
+        .add("{'id':'a','lines':[{'price':1.50}]}")
         .run(
             (payload, job) ->
                 job.insert(
@@ -132,7 +152,7 @@ class IdempotencyTest {
                 .collect(Collectors.joining()));
 
     try (RunningWorker worker =
-        desk.worker().handle("*", JsonNode.class, Charges::charge).start()) {
+        harness.worker().handle("*", JsonNode.class, Charges::charge).start()) {
       Waits.forThat("the old rows are gone")
           .untilAsserted(
               () ->
@@ -145,14 +165,14 @@ class IdempotencyTest {
   void aMessageThatReachesSymfonyAndJavaTakesEffectOnce() {
     use(Kind.SQLITE);
     List<String> bodies = php("messenger.php", List.of("send", "java", "php", "row-1", "row-2"));
-    desk.set("format", "symfony").add(bodies.get(0), Map.of()).run(Charges::charge);
+    harness.set("format", "symfony").add(bodies.get(0), Map.of()).run(Charges::charge);
 
     php("messenger.php", Stream.concat(Stream.of("handle"), bodies.stream()).toList());
-    desk.add(bodies.get(1), Map.of()).run(Charges::charge);
+    harness.add(bodies.get(1), Map.of()).run(Charges::charge);
 
-    assertThat(desk.endings()).containsExactly("success", "duplicate");
+    assertThat(harness.endings()).containsExactly("success", "duplicate");
     assertThat(Charges.ids(database)).containsExactlyInAnyOrder("java", "php", "row-1", "row-2");
-    String id = List.copyOf(desk.outcomes).get(1).messageId();
+    String id = List.copyOf(harness.outcomes).get(1).messageId();
     assertThat(database.column("SELECT note FROM charges WHERE id = 'php'"))
         .containsExactly(JobIdentity.of(id, "shop", "Paid").idempotencyKey("charge"));
   }
@@ -160,13 +180,14 @@ class IdempotencyTest {
   @Test
   void refusesAMissingOrReusedIdButKnowsAPayloadThatWasEncodedAnew() {
     use(Kind.SQLITE);
-    desk.set("concurrency", 1)
+    harness
+        .set("concurrency", 1)
         .add("{'id':'a','total':1,'attempts':0}")
         .add("{'attempts':1, 'total':1, 'id':'a'}")
         .add("{'id':'a','total':2}")
         .add("{'total':3}")
         .run(Charges::charge);
-    assertThat(desk.endings())
+    assertThat(harness.endings())
         .containsExactly("success", "duplicate", "ReusedMessageId", "NoMessageId");
     assertThat(Charges.ids(database)).containsExactly("a");
   }
@@ -177,7 +198,8 @@ class IdempotencyTest {
     record Where(String id, Optional<String> note) {}
     use(kind);
     database.execute("INSERT INTO charges VALUES ('a', NULL), ('a', 'kept'), ('b', NULL)");
-    desk.add(job("a"))
+    harness
+        .add(job("a"))
         .run(
             (payload, job) ->
                 job.update("charges", Map.of("note", "it's"), new Where("a", Optional.empty())));
@@ -191,9 +213,9 @@ class IdempotencyTest {
     use(kind);
     List<String> ids = List.of("php-first", "x".repeat(300), "java-first", "PHP-FIRST");
     php(ids.subList(0, 2));
-    ids.forEach(id -> desk.add(job(id)));
+    ids.forEach(id -> harness.add(job(id)));
     Map<String, String> keys = new ConcurrentHashMap<>();
-    desk.run(
+    harness.run(
         (payload, job) -> {
           Charges.charge(payload, job);
           keys.put(job.messageId(), job.idempotencyKey("charge"));
@@ -225,12 +247,13 @@ class IdempotencyTest {
   }
 
   private void use(Kind kind) {
-    database = Charges.in(kind, desk);
+    database = Charges.in(kind, harness);
   }
 
   /** Runs one job, which writes its charge and then does more. */
   private void chargeAndThen(int attempts, Handler<JsonNode> more) {
-    desk.set("attempts", attempts)
+    harness
+        .set("attempts", attempts)
         .add(job("a"))
         .run(
             (payload, job) -> {

@@ -135,7 +135,7 @@ final class ConnectionGuard {
         && TAKES_SQL.matcher(name).matches()
         && TransactionStatements.endsTransaction(sql, dialect)) {
       // If the handler tried a ROLLBACK, its earlier writes must not be committed.
-      sawRollback |= TransactionStatements.rollsBack(sql);
+      sawRollback |= TransactionStatements.rollsBack(sql, dialect);
       throw new SQLException("That statement would end the job's transaction.");
     }
   }

@@ -30,18 +30,22 @@ final class TransactionStatements {
 
   private TransactionStatements() {}
 
-  /** Whether SQL for which {@link #endsTransaction} is true does so by rolling back. */
-  static boolean rollsBack(String sql) {
-    return ROLLS_BACK.matcher(sql).find();
-  }
-
   private static Pattern statement(String starts) {
     return Pattern.compile("(^|;)\\s*+(" + starts + ")\\b", Pattern.CASE_INSENSITIVE);
   }
 
   static boolean endsTransaction(String sql, Database.Dialect dialect) {
-    boolean mysql = dialect == Database.Dialect.MYSQL;
-    String bare = (mysql ? MYSQL_QUOTED : QUOTED).matcher(sql).replaceAll(" ");
-    return (mysql ? MYSQL_ENDS : ENDS).matcher(bare).find();
+    return contains(dialect == Database.Dialect.MYSQL ? MYSQL_ENDS : ENDS, sql, dialect);
+  }
+
+  /** Whether SQL for which {@link #endsTransaction} is true does so by rolling back. */
+  static boolean rollsBack(String sql, Database.Dialect dialect) {
+    return contains(ROLLS_BACK, sql, dialect);
+  }
+
+  /** Searches the SQL without its comments and quoted text. */
+  private static boolean contains(Pattern statement, String sql, Database.Dialect dialect) {
+    Pattern quoted = dialect == Database.Dialect.MYSQL ? MYSQL_QUOTED : QUOTED;
+    return statement.matcher(quoted.matcher(sql).replaceAll(" ")).find();
   }
 }
