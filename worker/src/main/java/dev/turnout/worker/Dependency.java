@@ -70,7 +70,6 @@ public final class Dependency {
       return guarded.get(() -> withinTimeout(call));
     } catch (CircuitBreakerOpenException e) {
       throw new Unavailable("The breaker of " + name + " is open.", e);
-
     } catch (FailsafeException e) {
       throw e.getCause() instanceof Exception checked ? checked : e;
     }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #abort}. Only the first call counts, so a job that has timed out never commits.
  */
 final class JobAttempt implements JobContext {
-  private final ClaimedJob held;
+  private final ClaimedJob claimed;
   private final @Nullable JobIdentity identity;
   private final boolean shadow;
   private final @Nullable JobDatabase database;
@@ -32,11 +32,11 @@ final class JobAttempt implements JobContext {
   private boolean over;
 
   JobAttempt(
-      ClaimedJob held,
+      ClaimedJob claimed,
       @Nullable JobIdentity identity,
       boolean shadow,
       @Nullable JobDatabase database) {
-    this.held = held;
+    this.claimed = claimed;
     this.identity = identity;
     this.shadow = shadow;
     this.database = database;
@@ -104,12 +104,12 @@ final class JobAttempt implements JobContext {
 
   @Override
   public @Nullable String messageId() {
-    return held.messageId();
+    return claimed.messageId();
   }
 
   @Override
   public int attempt() {
-    return held.attempt();
+    return claimed.attempt();
   }
 
   @Override
@@ -119,7 +119,7 @@ final class JobAttempt implements JobContext {
 
   @Override
   public Map<String, String> headers() {
-    return held.claim.message().content().headers();
+    return claimed.claim.message().content().headers();
   }
 
   @Override

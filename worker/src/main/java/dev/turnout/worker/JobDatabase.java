@@ -8,10 +8,8 @@ import dev.turnout.worker.database.JobTransaction;
 import dev.turnout.worker.database.ProcessedMessagePruner;
 import dev.turnout.worker.database.ProcessedMessages;
 import dev.turnout.worker.settings.WorkerConfig;
-import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
 import java.util.Map;
 import javax.sql.DataSource;
@@ -23,6 +21,8 @@ final class JobDatabase implements AutoCloseable {
 
   private final Database database;
   private final HikariDataSource pool;
+
+  /** Null in a shadow, and so is the pruner. */
   private final @Nullable ProcessedMessages processed;
 
   private final @Nullable ProcessedMessagePruner pruner;
@@ -30,8 +30,14 @@ final class JobDatabase implements AutoCloseable {
   JobDatabase(Database database, String worker, WorkerConfig config, Duration longestJob) {
     this.database = database;
     processed = config.isShadow() ? null : new ProcessedMessages(database, config.processedTable());
-    JobDataSource connections =
-        new JobDataSource(database, longestJob.plus(CONNECT), config.isShadow());
+    // This pool is never started. It is extended only to inherit the rest of DataSource.
+    DataSource connections =
+        new HikariDataSource() {
+          @Override
+          public Connection getConnection() throws SQLException {
+            return connect(longestJob.plus(CONNECT));
+          }
+        };
     try (Connection first = connections.getConnection()) {
       if (processed != null) {
         processed.prepare(first);
@@ -67,11 +73,6 @@ final class JobDatabase implements AutoCloseable {
     return database;
   }
 
-  /** Null in a shadow. */
-  @Nullable ProcessedMessages processed() {
-    return processed;
-  }
-
   JobTransaction begin() throws SQLException {
     Connection connection;
     try {
@@ -79,7 +80,7 @@ final class JobDatabase implements AutoCloseable {
     } catch (SQLException e) {
       throw new Unavailable("The database " + database + " gives no connection.", e);
     }
-    return JobTransaction.begin(connection, database.dialect(), processed, pool::evictConnection);
+    return new JobTransaction(connection, database.dialect(), processed, pool::evictConnection);
   }
 
   @Override
@@ -90,53 +91,13 @@ final class JobDatabase implements AutoCloseable {
     pool.close();
   }
 
-  private record JobDataSource(Database database, Duration timeout, boolean shadow)
-      implements DataSource {
-    @Override
-    public Connection getConnection() throws SQLException {
-      // As with PDO, a string may then go into a column of any type, such as JSON or an enum.
-      boolean postgres = database.dialect() == Database.Dialect.POSTGRESQL;
-      Map<String, String> properties = postgres ? Map.of("stringtype", "unspecified") : Map.of();
-      // A shadow may use a read-only standby. A live worker would fail every attempt on one.
-      return shadow
-          ? database.connect(timeout, properties)
-          : database.connectToPrimary(timeout, properties);
-    }
-
-    @Override
-    public Connection getConnection(String user, String password) throws SQLException {
-      throw new SQLFeatureNotSupportedException();
-    }
-
-    @Override
-    public @Nullable PrintWriter getLogWriter() {
-      return null;
-    }
-
-    @Override
-    public void setLogWriter(PrintWriter out) {}
-
-    @Override
-    public void setLoginTimeout(int seconds) {}
-
-    @Override
-    public int getLoginTimeout() {
-      return 0;
-    }
-
-    @Override
-    public java.util.logging.Logger getParentLogger() throws SQLFeatureNotSupportedException {
-      throw new SQLFeatureNotSupportedException();
-    }
-
-    @Override
-    public <T> T unwrap(Class<T> type) throws SQLException {
-      throw new SQLFeatureNotSupportedException();
-    }
-
-    @Override
-    public boolean isWrapperFor(Class<?> type) {
-      return false;
-    }
+  private Connection connect(Duration timeout) throws SQLException {
+    // As with PDO, a string may then go into a column of any type, such as JSON or an enum.
+    boolean postgres = database.dialect() == Database.Dialect.POSTGRESQL;
+    Map<String, String> properties = postgres ? Map.of("stringtype", "unspecified") : Map.of();
+    // A shadow may use a read-only standby. A live worker would fail every attempt on one.
+    return processed == null
+        ? database.connect(timeout, properties)
+        : database.connectToPrimary(timeout, properties);
   }
 }

@@ -7,7 +7,9 @@ import dev.turnout.brokers.FailureMarks;
 import dev.turnout.brokers.intake.Claim;
 import dev.turnout.brokers.intake.Intake;
 import dev.turnout.brokers.intake.Settlement;
+import dev.turnout.common.Backoff;
 import dev.turnout.common.DaemonThreads;
+import dev.turnout.common.Stopwatch;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.JobReader;
@@ -15,7 +17,6 @@ import dev.turnout.messages.Reason;
 import dev.turnout.worker.scheduling.ClaimedJob;
 import dev.turnout.worker.scheduling.JobDisposition;
 import dev.turnout.worker.scheduling.JobScheduler;
-import dev.turnout.worker.settings.RetryBackoff;
 import dev.turnout.worker.settings.WorkerConfig;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,8 +36,8 @@ import org.slf4j.LoggerFactory;
 /** The one thread that talks to the broker: it claims jobs, hands them out and settles them. */
 final class JobDispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(JobDispatcher.class);
-  private static final RetryBackoff RECONNECT =
-      new RetryBackoff(Duration.ofMillis(100), Duration.ofSeconds(2));
+  private static final Backoff RECONNECT =
+      new Backoff(Duration.ofMillis(100), Duration.ofSeconds(2), 1);
   private static final Duration BRIEFLY = Duration.ofMillis(1);
   private static final Duration BUSY = Duration.ofMillis(5);
   private static final Duration IDLE = Duration.ofMillis(50);
@@ -44,7 +45,7 @@ final class JobDispatcher {
   private static final Duration AFTER_ABANDONING = Duration.ofSeconds(1);
   private static final Duration BETWEEN_WARNINGS = Duration.ofSeconds(10);
 
-  private record Ended(ClaimedJob held, JobDisposition ending) {}
+  private record Ended(ClaimedJob claimed, JobDisposition disposition) {}
 
   private final WorkerConfig config;
   private final Intake intake;
@@ -55,9 +56,9 @@ final class JobDispatcher {
   private final BlockingQueue<Ended> ended = new LinkedBlockingQueue<>();
   private final Map<Settlement, ClaimedJob> toSettle = new LinkedHashMap<>();
   private final Map<Settlement, ClaimedJob> refused = new LinkedHashMap<>();
+  private final Stopwatch sinceUpkeep = new Stopwatch();
+  private final Stopwatch sinceWarning = new Stopwatch();
   private List<Claim> unchecked = List.of();
-  private long nextUpkeep = System.nanoTime();
-  private long nextWarning = System.nanoTime();
   private boolean warnedOfNoKey;
   private volatile int brokerFailures;
   private volatile boolean opened;
@@ -173,10 +174,10 @@ final class JobDispatcher {
       unchecked = List.of();
     }
     for (Claim claim : claims) {
-      ClaimedJob held = new ClaimedJob(claim, reader.read(claim.message()));
-      held.suspect = runner.mustRunAlone(held);
-      warnOfNoKey(held.job);
-      scheduler.add(held);
+      ClaimedJob claimed = new ClaimedJob(claim, reader.read(claim.message()));
+      runner.markIfSuspect(claimed);
+      warnOfNoKey(claimed.job);
+      scheduler.add(claimed);
     }
     startReady();
     return claims.isEmpty() && !idle ? BUSY : Duration.ZERO;
@@ -218,38 +219,37 @@ final class JobDispatcher {
 
   private void startReady() {
     while (!stopping) {
-      ClaimedJob held = scheduler.start(System.nanoTime());
-      if (held == null) {
+      ClaimedJob claimed = scheduler.start(System.nanoTime());
+      if (claimed == null) {
         break;
       }
-      threads.execute(() -> attempt(held));
+      threads.execute(() -> attempt(claimed));
     }
     running = scheduler.running();
     waiting = scheduler.waiting();
   }
 
-  private void attempt(ClaimedJob held) {
+  private void attempt(ClaimedJob claimed) {
     // Should the runner itself fail, as when memory runs out, the job must not stay held for ever.
-    JobDisposition ending = new JobDisposition.Again(Duration.ofSeconds(1), true);
+    JobDisposition disposition = new JobDisposition.Again(Duration.ofSeconds(1), true);
     try {
-      held.claim.beforeHandler();
-      if (!stopping && !held.claim.isLost()) {
-        ending = runner.run(held);
+      claimed.claim.beforeHandler();
+      if (!stopping && !claimed.claim.isLost()) {
+        disposition = runner.run(claimed);
       }
-      held.claim.afterHandler();
+      claimed.claim.afterHandler();
     } finally {
-      ended.add(new Ended(held, ending));
+      ended.add(new Ended(claimed, disposition));
     }
   }
 
   private void collect(Duration wait) throws InterruptedException {
     Ended next = ended.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
     for (; next != null; next = ended.poll()) {
-      scheduler.stopped(next.held());
-      conclude(next.held(), next.ending());
+      scheduler.stopped(next.claimed());
+      conclude(next.claimed(), next.disposition());
     }
-    if (System.nanoTime() - nextUpkeep >= 0) {
-      nextUpkeep = System.nanoTime() + UPKEEP.toNanos();
+    if (sinceUpkeep.lap(UPKEEP)) {
       scheduler.wakeLost();
       toSettle.putAll(refused);
       refused.clear();
@@ -258,26 +258,25 @@ final class JobDispatcher {
     waiting = scheduler.waiting();
   }
 
-  private void conclude(ClaimedJob held, JobDisposition ending) {
-    Claim claim = held.claim;
-    if (ending instanceof JobDisposition.Again again) {
+  private void conclude(ClaimedJob claimed, JobDisposition disposition) {
+    Claim claim = claimed.claim;
+    if (disposition instanceof JobDisposition.Again again) {
       // A job with a key is retried here, or later jobs would overtake it. So is a job whose
       // failure uses up no attempt, since the broker would count one.
-      if (held.key == null
-          && held.excused == 0
+      if (claimed.key == null
+          && claimed.excused() == 0
           && !again.excused()
           && intake.supportsDelayedRetry()) {
-        toSettle.put(new Settlement.Retry(claim, again.delay()), held);
+        toSettle.put(new Settlement.Retry(claim, again.delay()), claimed);
       } else {
-        held.failures++;
-        held.excused += again.excused() ? 1 : 0;
-        scheduler.delay(held, System.nanoTime() + again.delay().toNanos());
+        claimed.countFailure(again.excused());
+        scheduler.delay(claimed, System.nanoTime() + again.delay().toNanos());
       }
-    } else if (ending instanceof JobDisposition.Dead dead && !config.isShadow()) {
-      FailureMarks marks = new FailureMarks(dead.reason(), held.attempt(), Instant.now());
-      toSettle.put(new Settlement.Bury(claim, marks), held);
+    } else if (disposition instanceof JobDisposition.Dead dead && !config.isShadow()) {
+      FailureMarks marks = new FailureMarks(dead.reason(), claimed.attempt(), Instant.now());
+      toSettle.put(new Settlement.Bury(claim, marks), claimed);
     } else {
-      toSettle.put(new Settlement.Finish(claim), held);
+      toSettle.put(new Settlement.Finish(claim), claimed);
     }
   }
 
@@ -297,8 +296,7 @@ final class JobDispatcher {
   }
 
   private void warn(@Nullable String sentence) {
-    if (System.nanoTime() - nextWarning >= 0) {
-      nextWarning = System.nanoTime() + BETWEEN_WARNINGS.toNanos();
+    if (sinceWarning.lap(BETWEEN_WARNINGS)) {
       LOG.warn("{}", sentence);
     }
   }

@@ -1,14 +1,13 @@
 package dev.turnout.worker;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnout.common.Causes;
 import dev.turnout.common.DaemonThreads;
 import dev.turnout.messages.PayloadReader;
 import dev.turnout.worker.database.JobIdentity;
 import dev.turnout.worker.database.JobTransaction;
 import dev.turnout.worker.effects.CallFailure;
-import dev.turnout.worker.effects.ExceptionCauses;
 import dev.turnout.worker.payload.JobRefusal;
 import dev.turnout.worker.payload.PayloadBinder;
 import dev.turnout.worker.scheduling.ClaimedJob;
@@ -71,13 +70,13 @@ final class JobRunner implements AutoCloseable {
         "The message has no id, so a repeat could not be recognised; set `id` to where it has one.");
   }
 
-  boolean mustRunAlone(ClaimedJob held) {
-    return crashes.isSuspect(held.claim);
+  void markIfSuspect(ClaimedJob claimed) {
+    crashes.markIfSuspect(claimed);
   }
 
   /** Returns only when the handler has, however long after its timeout that is. */
-  JobDisposition run(ClaimedJob held) {
-    Run run = new Run(held);
+  JobDisposition run(ClaimedJob claimed) {
+    Run run = new Run(claimed);
     runs.add(run);
     try {
       return run.run();
@@ -108,47 +107,47 @@ final class JobRunner implements AutoCloseable {
     }
   }
 
-  private @Nullable JobIdentity identity(ClaimedJob held) {
-    String id = held.job.id();
-    if (id == null && held.claim.permanentId() != null) {
-      id = config.spec().queue().name() + "/" + held.claim.permanentId();
+  private @Nullable JobIdentity identity(ClaimedJob claimed) {
+    String id = claimed.job.id();
+    if (id == null && claimed.claim.permanentId() != null) {
+      id = config.spec().queue().name() + "/" + claimed.claim.permanentId();
     }
-    return id == null ? null : JobIdentity.of(id, name, held.job.type());
+    return id == null ? null : JobIdentity.of(id, name, claimed.job.type());
   }
 
-  private JobDisposition retryOrGiveUp(ClaimedJob held, Duration delay, String reason) {
-    return held.attempt() - held.excused >= config.attempts()
+  private JobDisposition retryOrGiveUp(ClaimedJob claimed, Duration delay, String reason) {
+    return claimed.attempt() - claimed.excused() >= config.attempts()
         ? new JobDisposition.Dead(reason)
         : new JobDisposition.Again(delay, false);
   }
 
   /** One attempt, from its payload to its outcome. */
   private final class Run {
-    private final ClaimedJob held;
+    private final ClaimedJob claimed;
     private final String handlerName;
     private final @Nullable RegisteredHandler<?> handler;
     private final @Nullable JobIdentity identity;
     private final JobAttempt attempt;
     private final WorkerTelemetry.Recording recording;
-    private final CompletableFuture<JobDisposition> ending = new CompletableFuture<>();
+    private final CompletableFuture<JobDisposition> disposition = new CompletableFuture<>();
     private PayloadReader.@Nullable Payload payload;
     private String unreadable = "";
     private volatile boolean aborted;
 
-    Run(ClaimedJob held) {
-      this.held = held;
-      String type = held.job.type();
+    Run(ClaimedJob claimed) {
+      this.claimed = claimed;
+      String type = claimed.job.type();
       handlerName = type != null && handlers.containsKey(type) ? type : RegisteredHandler.ANY;
       handler = handlers.get(handlerName);
-      identity = identity(held);
-      attempt = new JobAttempt(held, identity, config.isShadow(), database);
+      identity = identity(claimed);
+      attempt = new JobAttempt(claimed, identity, config.isShadow(), database);
       try {
-        payload = payloads.read(held.claim.message());
+        payload = payloads.read(claimed.claim.message());
       } catch (IllegalArgumentException e) {
         unreadable = String.valueOf(e.getMessage());
       }
       recording =
-          telemetry.begin(held, handlerName, payload == null ? null : payload.traceparent());
+          telemetry.begin(claimed, handlerName, payload == null ? null : payload.traceparent());
     }
 
     JobDisposition run() {
@@ -176,10 +175,10 @@ final class JobRunner implements AutoCloseable {
         fail(failure);
       } else if (inTime) {
         attempt.recorder().dropUnexplained();
-        recording.succeeded(!done, attempt.recorder());
-        ending.complete(JobDisposition.DONE);
+        recording.end(Outcome.Result.SUCCESS, !done, null, attempt.recorder());
+        disposition.complete(JobDisposition.DONE);
       }
-      return ending.join();
+      return disposition.join();
     }
 
     /** False when the job had been done before. */
@@ -190,11 +189,11 @@ final class JobRunner implements AutoCloseable {
       if (handler == null) {
         throw new JobRefusal(
             "NoHandler",
-            held.job.type() == null
+            claimed.job.type() == null
                 ? "The message has no job type; set `type` to where it has one."
-                : "No handler takes " + held.job.type() + ".");
+                : "No handler takes " + claimed.job.type() + ".");
       }
-      if (crashes.shouldGiveUp(held)) {
+      if (crashes.shouldGiveUp(claimed)) {
         throw new JobRefusal(
             "TooManyDeliveries",
             "It keeps coming back without an outcome, as when it ends its worker's process.");
@@ -219,17 +218,17 @@ final class JobRunner implements AutoCloseable {
               ? refusal.errorType()
               : failure.getClass().getName();
       String reason = failure.getMessage() == null ? type : type + ": " + failure.getMessage();
-      Duration delay = config.backoff().after(held.attempt());
+      Duration delay = config.backoff().after(claimed.attempt());
       JobDisposition next;
-      if (ExceptionCauses.find(failure, PermanentFailure.class) != null) {
+      if (Causes.find(failure, PermanentFailure.class).isPresent()) {
         next = new JobDisposition.Dead(reason);
-      } else if (ExceptionCauses.find(failure, Unavailable.class) != null) {
+      } else if (Causes.find(failure, Unavailable.class).isPresent()) {
         next = new JobDisposition.Again(delay, true);
       } else {
-        RetryLater asked = ExceptionCauses.find(failure, RetryLater.class);
+        Duration asked =
+            Causes.find(failure, RetryLater.class).map(RetryLater::delay).orElse(delay);
         // Never sooner than the backoff, so that a delay of zero makes no hot loop.
-        boolean longer = asked != null && asked.delay().compareTo(delay) > 0;
-        next = retryOrGiveUp(held, longer ? requireNonNull(asked).delay() : delay, reason);
+        next = retryOrGiveUp(claimed, asked.compareTo(delay) > 0 ? asked : delay, reason);
       }
       if (CallFailure.isDeliberate(failure)) {
         attempt.recorder().dropUnexplained();
@@ -240,7 +239,10 @@ final class JobRunner implements AutoCloseable {
 
     private void timeOut(Duration limit) {
       String reason = "Timeout: The job ran for over " + limit.toMillis() + " ms.";
-      abort("Timeout", reason, retryOrGiveUp(held, config.backoff().after(held.attempt()), reason));
+      abort(
+          "Timeout",
+          reason,
+          retryOrGiveUp(claimed, config.backoff().after(claimed.attempt()), reason));
     }
 
     void abort(String type, String reason, JobDisposition next) {
@@ -257,14 +259,14 @@ final class JobRunner implements AutoCloseable {
             .setCause(dead ? cause : null)
             .log(
                 "Attempt {} at {} failed{}. {}",
-                held.attempt(),
-                printable(String.valueOf(held.messageId())),
+                claimed.attempt(),
+                printable(String.valueOf(claimed.messageId())),
                 dead ? " for good" : "",
                 printable(reason));
-        recording.failed(
-            dead ? Outcome.Result.FAILED : Outcome.Result.RETRY, type, attempt.recorder());
+        recording.end(
+            dead ? Outcome.Result.FAILED : Outcome.Result.RETRY, false, type, attempt.recorder());
       } finally {
-        ending.complete(next);
+        disposition.complete(next);
       }
     }
   }

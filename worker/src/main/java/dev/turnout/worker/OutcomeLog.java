@@ -3,8 +3,9 @@ package dev.turnout.worker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.common.Json;
+import dev.turnout.common.Stopwatch;
 import dev.turnout.connections.ConfigException;
-import dev.turnout.worker.payload.PayloadBinder;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -24,15 +25,15 @@ final class OutcomeLog implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(OutcomeLog.class);
 
   /** The file is opened anew this often, in case it was rotated or deleted. */
-  private static final long REOPEN_NANOS = Duration.ofSeconds(1).toNanos();
+  private static final Duration REOPEN_EVERY = Duration.ofSeconds(1);
 
   private final Path folder;
   private final @Nullable String version;
+  private final Stopwatch sinceOpened = new Stopwatch();
 
   /** Not a FileChannel, which would close for all jobs when one timed-out job is interrupted. */
   private @Nullable FileOutputStream file;
 
-  private long openedNanos;
   private boolean failing;
 
   OutcomeLog(Path root, String queue, @Nullable String version) {
@@ -50,7 +51,7 @@ final class OutcomeLog implements AutoCloseable {
   /** Never throws: a full disk must not fail a job, and the report shows outcomes as missing. */
   void append(Outcome outcome, ObjectNode reported) {
     ObjectNode line =
-        PayloadBinder.JSON
+        Json.MAPPER
             .createObjectNode()
             .put("time", outcome.time().toString())
             .put("message_id", outcome.messageId())
@@ -75,10 +76,9 @@ final class OutcomeLog implements AutoCloseable {
 
   private synchronized void write(byte[] line) {
     try {
-      if (file == null || System.nanoTime() - openedNanos > REOPEN_NANOS) {
+      if (sinceOpened.lap(REOPEN_EVERY) || file == null) {
         close();
         file = open();
-        openedNanos = System.nanoTime();
       }
       // One write in append mode, so that workers can share the file.
       file.write(line);

@@ -73,8 +73,8 @@ final class WorkerTelemetry implements AutoCloseable {
   /**
    * @param handler the metrics' label; a queue can hold any number of job types
    */
-  Recording begin(ClaimedJob held, String handler, @Nullable String traceparent) {
-    Map<String, String> headers = new HashMap<>(held.claim.message().content().headers());
+  Recording begin(ClaimedJob claimed, String handler, @Nullable String traceparent) {
+    Map<String, String> headers = new HashMap<>(claimed.claim.message().content().headers());
     if (traceparent != null) {
       headers.put("traceparent", traceparent);
     }
@@ -87,12 +87,12 @@ final class WorkerTelemetry implements AutoCloseable {
             .setSpanKind(SpanKind.CONSUMER)
             .setAttribute("messaging.operation.type", "process")
             .setAttribute("messaging.destination.name", queue)
-            .setAttribute("messaging.message.id", requireNonNullElse(held.messageId(), ""))
+            .setAttribute("messaging.message.id", requireNonNullElse(claimed.messageId(), ""))
             .setAttribute("turnout.job_type", handler)
-            .setAttribute("turnout.attempt", held.attempt())
+            .setAttribute("turnout.attempt", claimed.attempt())
             .setAttribute("turnout.shadow", shadow)
             .startSpan();
-    return new Recording(held, handler, span);
+    return new Recording(claimed, handler, span);
   }
 
   @Override
@@ -128,13 +128,13 @@ final class WorkerTelemetry implements AutoCloseable {
 
   /** Times one running attempt, and reports it when it ends. */
   final class Recording {
-    private final ClaimedJob held;
+    private final ClaimedJob claimed;
     private final String handler;
     private final Span span;
     private final long beganNanos = System.nanoTime();
 
-    private Recording(ClaimedJob held, String handler, Span span) {
-      this.held = held;
+    private Recording(ClaimedJob claimed, String handler, Span span) {
+      this.claimed = claimed;
       this.handler = handler;
       this.span = span;
     }
@@ -143,23 +143,22 @@ final class WorkerTelemetry implements AutoCloseable {
       return span;
     }
 
-    void succeeded(boolean duplicate, EffectRecorder recorder) {
-      end(Outcome.Result.SUCCESS, duplicate, null, recorder.toJson(true));
-    }
-
-    void failed(Outcome.Result result, String errorType, EffectRecorder recorder) {
-      span.setStatus(StatusCode.ERROR).setAttribute("error.type", errorType);
-      end(result, false, errorType, recorder.toJson(false));
-    }
-
-    private void end(
-        Outcome.Result result, boolean duplicate, @Nullable String errorType, ObjectNode reported) {
+    /** The error type is null for a success. */
+    void end(
+        Outcome.Result result,
+        boolean duplicate,
+        @Nullable String errorType,
+        EffectRecorder recorder) {
+      if (errorType != null) {
+        span.setStatus(StatusCode.ERROR).setAttribute("error.type", errorType);
+      }
+      ObjectNode reported = recorder.toJson(result == Outcome.Result.SUCCESS);
       Outcome outcome =
           new Outcome(
-              held.messageId(),
-              held.job.type(),
-              held.job.key(),
-              held.attempt(),
+              claimed.messageId(),
+              claimed.job.type(),
+              claimed.job.key(),
+              claimed.attempt(),
               result,
               duplicate,
               errorType,

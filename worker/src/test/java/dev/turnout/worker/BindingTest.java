@@ -2,11 +2,14 @@ package dev.turnout.worker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.testkit.frameworks.FrameworkApp;
 import dev.turnout.testkit.tables.TestDatabase;
 import dev.turnout.worker.database.AnyPayload;
+import dev.turnout.worker.payload.JobRefusal;
+import dev.turnout.worker.payload.PayloadBinder;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -54,10 +57,11 @@ class BindingTest {
 
   private static <T> List<Object> dispatch(String sample, Class<T> type) {
     laravel.run("demo:sample", sample);
-    InMemoryWorker desk = new InMemoryWorker().set("format", "laravel");
-    desk.add(database.column("SELECT payload FROM jobs ORDER BY id DESC").get(0), Map.of());
+    InMemoryWorker harness = new InMemoryWorker().set("format", "laravel");
+    harness.add(database.column("SELECT payload FROM jobs ORDER BY id DESC").get(0), Map.of());
     List<Object> results = new CopyOnWriteArrayList<>();
-    desk.run(type, (payload, job) -> results.add(payload))
+    harness
+        .run(type, (payload, job) -> results.add(payload))
         .buried
         .forEach(marks -> results.add(marks.reason()));
     return results;
@@ -107,6 +111,14 @@ class BindingTest {
   @ParameterizedTest
   @ValueSource(strings = {"1e214742147483678367", "{\"x\":1e21474836470000000,\"at\":\"1e9\"}"})
   void aNumberOutOfRangeIsMalformedAndNotRetried(String json) {
+    record Priced(BigDecimal x) {}
+    for (Class<?> type : List.of(Priced.class, JsonNode.class)) {
+      InMemoryWorker harness = new InMemoryWorker().set("attempts", 3).add(json);
+      assertThat(harness.run(type, (payload, job) -> {}).endings())
+          .containsExactly("MalformedPayload");
+    }
+    assertThatThrownBy(() -> PayloadBinder.canonical(json.getBytes(UTF_8)))
+        .isInstanceOf(JobRefusal.class);
     AnyPayload.fuzzerTestOneInput(json.getBytes(UTF_8));
   }
 
@@ -114,22 +126,22 @@ class BindingTest {
   void readsTimesAsProducersWriteThemAndRefusesThoseThatWouldBeGuesses() {
     record Paid(Optional<Instant> at, Optional<LocalDateTime> local) {}
     List<Object> bound = new CopyOnWriteArrayList<>();
-    InMemoryWorker desk = new InMemoryWorker().set("concurrency", 1);
+    InMemoryWorker harness = new InMemoryWorker().set("concurrency", 1);
     Stream.of(
             "'at':1700000000",
             "'at':'2023-11-14 23:13:20+01:00'",
             "'local':'2023-11-14 22:13:20'",
             "'at':1700000000000",
             "'at':'2023-11-14 22:13:20'")
-        .forEach(field -> desk.add("{" + field + "}"));
+        .forEach(field -> harness.add("{" + field + "}"));
 
-    desk.run(
+    harness.run(
         Paid.class,
         (paid, job) -> bound.add(paid.at().isPresent() ? paid.at().get() : paid.local().get()));
 
     assertThat(bound.toString())
         .isEqualTo("[2023-11-14T22:13:20Z, 2023-11-14T22:13:20Z, 2023-11-14T22:13:20]");
-    assertThat(desk.buried)
+    assertThat(harness.buried)
         .hasSize(2)
         .allMatch(marks -> marks.reason().contains("Paid.at does not fit"));
   }

@@ -11,10 +11,10 @@ import java.util.Map;
 public final class Charges {
   private Charges() {}
 
-  public static TestDatabase in(TestDatabase.Kind kind, InMemoryWorker desk) {
+  public static TestDatabase in(TestDatabase.Kind kind, InMemoryWorker harness) {
     TestDatabase database = kind.create();
     database.execute("CREATE TABLE charges (id VARCHAR(400), note VARCHAR(100))");
-    desk.set("database", database.url()).set("concurrency", 4);
+    harness.set("database", database.url()).set("concurrency", 4);
     return database;
   }
 

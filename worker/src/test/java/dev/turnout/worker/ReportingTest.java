@@ -30,15 +30,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReportingTest {
   private static final String JOB = "{'id':'a'}";
   private static final String CHARGE = "[{'type':'charge'}]";
-  private final InMemoryWorker desk = new InMemoryWorker();
+  private final InMemoryWorker harness = new InMemoryWorker();
 
   record Charge(int cents, String idempotencyKey) {}
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aFailedAttemptReportsOnlyWhatOutlastsItsRollback(boolean shadow) throws IOException {
-    Charges.in(Kind.SQLITE, shadow ? desk.shadow() : desk);
-    desk.set("attempts", 2)
+    Charges.in(Kind.SQLITE, shadow ? harness.shadow() : harness);
+    harness
+        .set("attempts", 2)
         .add(JOB)
         .run(
             (payload, job) -> {
@@ -59,8 +60,9 @@ class ReportingTest {
   @Test
   void aCallThatTimedOutCountsBesideItsRetryAndASkippedDuplicateReportsNothing()
       throws IOException {
-    Charges.in(Kind.SQLITE, desk);
-    desk.set("attempts", 2)
+    Charges.in(Kind.SQLITE, harness);
+    harness
+        .set("attempts", 2)
         .set("key", "id")
         .add(JOB)
         .add(JOB)
@@ -75,7 +77,7 @@ class ReportingTest {
                       }
                     }));
 
-    assertThat(desk.endings())
+    assertThat(harness.endings())
         .containsExactly("java.net.SocketTimeoutException", "success", "duplicate");
     assertThat(field("effects")).containsExactly(CHARGE, CHARGE, "");
     assertThat(field("attempt_nonce")).doesNotHaveDuplicates();
@@ -109,9 +111,9 @@ class ReportingTest {
   void anActionThatThrowsIsReportedUnlessItsCallWasRefused(Exception error, Set<Reaction> reported)
       throws IOException {
     for (Reaction reaction : Reaction.values()) {
-      desk.add("{'id':'" + reaction + "'}");
+      harness.add("{'id':'" + reaction + "'}");
     }
-    desk.run(
+    harness.run(
         (payload, job) -> {
           try {
             job.effect(
@@ -131,8 +133,8 @@ class ReportingTest {
           }
         });
 
-    assertThat(desk.lines()).hasSize(Reaction.values().length);
-    for (JsonNode line : desk.lines()) {
+    assertThat(harness.lines()).hasSize(Reaction.values().length);
+    for (JsonNode line : harness.lines()) {
       Reaction reaction = Reaction.valueOf(line.get("message_id").asText());
       assertThat(line.path("effects").size())
           .as(reaction.name())
@@ -148,7 +150,8 @@ class ReportingTest {
         () -> {
           throw new EOFException();
         };
-    desk.set("attempts", 3)
+    harness
+        .set("attempts", 3)
         .add(JOB)
         .run(
             (payload, job) -> {
@@ -157,16 +160,18 @@ class ReportingTest {
               }
             });
 
-    assertThat(desk.endings())
+    assertThat(harness.endings())
         .containsExactly("java.io.EOFException", Unavailable.class.getName(), "success");
     assertThat(field("effects")).containsExactly(CHARGE, "", "");
   }
 
   @Test
   void anAttemptThatTimesOutReportsWhatItHadBegun() throws IOException {
-    desk.add(JOB)
+    harness
+        .add(JOB)
         .run(
-            desk.worker()
+            harness
+                .worker()
                 .handle(
                     "*",
                     JsonNode.class,
@@ -176,13 +181,14 @@ class ReportingTest {
                       job.effect("charge", Map.of(), new CountDownLatch(1)::await);
                     }));
 
-    assertThat(desk.endings()).containsExactly("Timeout");
+    assertThat(harness.endings()).containsExactly("Timeout");
     assertThat(field("effects")).containsExactly("[{'type':'email'},{'type':'charge'}]");
   }
 
   @Test
   void aLiveJobIsCountedWithoutValuesThatALineCannotHold() throws IOException {
-    desk.add(JOB)
+    harness
+        .add(JOB)
         .run(
             (payload, job) -> {
               job.effect("call", "neither a map nor a record", () -> {});
@@ -191,23 +197,23 @@ class ReportingTest {
               }
             });
 
-    assertThat(desk.endings()).containsExactly("success");
+    assertThat(harness.endings()).containsExactly("success");
     assertThat(field("effects")).containsExactly("[{'type':'call'}]");
-    assertThat(desk.lines().get(0).at("/rows/files")).hasSize(100);
-    assertThat(desk.lines().get(0).toString()).hasSizeLessThan(4 << 20);
+    assertThat(harness.lines().get(0).at("/rows/files")).hasSize(100);
+    assertThat(harness.lines().get(0).toString()).hasSizeLessThan(4 << 20);
   }
 
   @Test
   void namesItsVersionUnlessThatIsBlank() throws IOException {
-    desk.set("version", " 1.10 ").add(JOB).run((payload, job) -> {});
-    desk.set("version", " ").add(JOB).run((payload, job) -> {});
+    harness.set("version", " 1.10 ").add(JOB).run((payload, job) -> {});
+    harness.set("version", " ").add(JOB).run((payload, job) -> {});
 
     assertThat(field("version")).containsExactly("'1.10'", "");
   }
 
   /** Of each line, with single quotes for double ones; empty where it is absent. */
   private List<String> field(String name) throws IOException {
-    return desk.lines().stream()
+    return harness.lines().stream()
         .map(line -> line.path(name).toString().replace('"', '\''))
         .toList();
   }

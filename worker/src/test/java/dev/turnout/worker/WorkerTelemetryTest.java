@@ -30,10 +30,11 @@ class WorkerTelemetryTest {
     MeterRegistry meters = new SimpleMeterRegistry();
     Dependency mail = new Dependency("mail", Waits.LIMIT);
     List<String> seenDownstream = new CopyOnWriteArrayList<>();
-    InMemoryWorker desk = new InMemoryWorker().set("attempts", 2).set("key", "k");
-    desk.add("{\"id\":\"a\",\"type\":\"paid\",\"k\":7}", Map.of("traceparent", PARENT));
-    desk.run(
-        desk.worker()
+    InMemoryWorker harness = new InMemoryWorker().set("attempts", 2).set("key", "k");
+    harness.add("{\"id\":\"a\",\"type\":\"paid\",\"k\":7}", Map.of("traceparent", PARENT));
+    harness.run(
+        harness
+            .worker()
             .metrics(meters)
             .tracing(TRACES.getOpenTelemetry())
             .handle(
@@ -48,7 +49,7 @@ class WorkerTelemetryTest {
                   }
                 }));
 
-    assertThat(desk.lines())
+    assertThat(harness.lines())
         .map(
             line ->
                 Stream.of(
@@ -84,11 +85,12 @@ class WorkerTelemetryTest {
 
   @Test
   void keepsTheTraceIdOfABodyWithoutAnSdk() {
-    InMemoryWorker desk = new InMemoryWorker().add("{'traceparent':'" + PARENT + "'}");
-    desk.run(
-        desk.worker()
+    InMemoryWorker harness = new InMemoryWorker().add("{'traceparent':'" + PARENT + "'}");
+    harness.run(
+        harness
+            .worker()
             .tracing(io.opentelemetry.api.OpenTelemetry.noop())
             .handle("*", JsonNode.class, (payload, job) -> {}));
-    assertThat(desk.outcomes).extracting(Outcome::traceId).containsExactly(TRACE);
+    assertThat(harness.outcomes).extracting(Outcome::traceId).containsExactly(TRACE);
   }
 }

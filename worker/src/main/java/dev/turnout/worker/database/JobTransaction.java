@@ -25,35 +25,27 @@ public final class JobTransaction implements AutoCloseable {
   private boolean ended;
   private boolean forceClosed;
 
-  private JobTransaction(
-      Connection connection,
-      Database.Dialect dialect,
-      @Nullable ProcessedMessages processed,
-      Consumer<Connection> discard) {
-    this.connection = connection;
-    this.processed = processed;
-    this.discard = discard;
-    guard = new ConnectionGuard(connection, dialect);
-  }
-
-  public static JobTransaction begin(
+  /** Begins the transaction. {@code discard} takes a connection that must not be used again. */
+  public JobTransaction(
       Connection connection,
       Database.Dialect dialect,
       @Nullable ProcessedMessages processed,
       Consumer<Connection> discard)
       throws SQLException {
-    JobTransaction transaction = new JobTransaction(connection, dialect, processed, discard);
+    this.connection = connection;
+    this.processed = processed;
+    this.discard = discard;
+    guard = new ConnectionGuard(connection, dialect);
     if (processed == null && dialect == Database.Dialect.MYSQL) {
       // MySQL lets a stored procedure commit its caller's work, except in an XA transaction.
-      transaction.xid = "'" + UUID.randomUUID() + "'";
+      xid = "'" + UUID.randomUUID() + "'";
       try {
-        transaction.execute("XA START " + transaction.xid);
+        execute("XA START " + xid);
       } catch (SQLException e) {
-        transaction.close();
+        close();
         throw e;
       }
     }
-    return transaction;
   }
 
   public Connection forHandler() {

@@ -20,11 +20,10 @@ public final class ProcessedMessagePruner implements AutoCloseable {
 
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("turnout-prune"));
-  private final Future<?> rounds;
 
   public ProcessedMessagePruner(
       DataSource database, ProcessedMessages processed, String worker, Duration keep) {
-    rounds =
+    Future<?> unused =
         thread.scheduleWithFixedDelay(
             () -> prune(database, processed, worker, Instant.now().minus(keep)),
             0,
@@ -47,7 +46,6 @@ public final class ProcessedMessagePruner implements AutoCloseable {
 
   @Override
   public void close() {
-    rounds.cancel(true);
-    thread.shutdown();
+    thread.shutdownNow();
   }
 }

@@ -1,5 +1,6 @@
 package dev.turnout.worker.effects;
 
+import dev.turnout.common.Causes;
 import dev.turnout.worker.PermanentFailure;
 import dev.turnout.worker.RetryLater;
 import dev.turnout.worker.Unavailable;
@@ -20,10 +21,10 @@ public enum CallFailure {
   UNEXPLAINED;
 
   public static CallFailure of(Throwable failure) {
-    if (ExceptionCauses.of(failure).anyMatch(CallFailure::isUnsent)) {
+    if (Causes.of(failure).stream().anyMatch(CallFailure::isUnsent)) {
       return REFUSED;
     }
-    if (ExceptionCauses.of(failure).anyMatch(CallFailure::isUnanswered)) {
+    if (Causes.of(failure).stream().anyMatch(CallFailure::isUnanswered)) {
       return UNANSWERED;
     }
     return isDeliberate(failure) ? REFUSED : UNEXPLAINED;
@@ -31,7 +32,7 @@ public enum CallFailure {
 
   /** Whether the handler chose the outcome, with {@link PermanentFailure} or {@link RetryLater}. */
   public static boolean isDeliberate(Throwable failure) {
-    return ExceptionCauses.of(failure)
+    return Causes.of(failure).stream()
         .anyMatch(cause -> cause instanceof PermanentFailure || cause instanceof RetryLater);
   }
 

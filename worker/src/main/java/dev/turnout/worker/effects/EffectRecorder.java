@@ -2,6 +2,7 @@ package dev.turnout.worker.effects;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
+import dev.turnout.common.Json;
 import dev.turnout.worker.database.JobRows;
 import dev.turnout.worker.payload.PayloadBinder;
 import java.util.ArrayList;
@@ -15,18 +16,15 @@ import java.util.Optional;
  * reported without its values if they would not fit the line, or cannot be written as JSON.
  */
 public final class EffectRecorder {
-  /** One row or effect, as it was when the handler gave it. */
-  record Entry(String json) {}
-
-  private record Row(String table, Entry entry) {}
+  private record Row(String table, String json) {}
 
   /** One call. Compared by identity, since a job may make the same call twice. */
   public static final class Effect {
-    private final Entry entry;
+    private final String json;
     private final boolean transactional;
 
-    private Effect(Entry entry, boolean transactional) {
-      this.entry = entry;
+    private Effect(String json, boolean transactional) {
+      this.json = json;
       this.transactional = transactional;
     }
   }
@@ -49,8 +47,8 @@ public final class EffectRecorder {
 
   public synchronized void addRow(String table, Object row) {
     ObjectNode values = tree(row);
-    fitting(values, PayloadBinder.JSON.createObjectNode())
-        .ifPresent(entry -> rows.add(new Row(table, entry)));
+    fitting(values, Json.MAPPER.createObjectNode())
+        .ifPresent(json -> rows.add(new Row(table, json)));
   }
 
   /**
@@ -62,13 +60,13 @@ public final class EffectRecorder {
       String type, Object fields, boolean transactional) {
     ObjectNode values = tree(fields).put("type", type);
     return fitting(values, values.deepCopy().retain("type", KEY))
-        .map(entry -> new Effect(entry, transactional));
+        .map(json -> new Effect(json, transactional));
   }
 
   /** Counts the effect as done, unless a later call shows that it did not happen. */
   public synchronized void begin(Effect effect) {
     // If the handler repeats a failed call, it saw no refusal, so the earlier call still counts.
-    unexplained.removeIf(earlier -> earlier.entry.equals(effect.entry));
+    unexplained.removeIf(earlier -> earlier.json.equals(effect.json));
     effects.add(effect);
   }
 
@@ -87,10 +85,10 @@ public final class EffectRecorder {
 
   /** The fields {@code rows} and {@code effects}, without what a rollback undid. */
   public synchronized ObjectNode toJson(boolean committed) {
-    ObjectNode fields = PayloadBinder.JSON.createObjectNode();
+    ObjectNode fields = Json.MAPPER.createObjectNode();
     for (Effect effect : effects) {
       if (committed || !effect.transactional) {
-        fields.withArrayProperty("effects").addRawValue(new RawValue(effect.entry.json()));
+        fields.withArrayProperty("effects").addRawValue(new RawValue(effect.json));
       }
     }
     if (committed) {
@@ -98,19 +96,20 @@ public final class EffectRecorder {
         fields
             .withObjectProperty("rows")
             .withArrayProperty(row.table())
-            .addRawValue(new RawValue(row.entry().json()));
+            .addRawValue(new RawValue(row.json()));
       }
     }
     return fields;
   }
 
-  private Optional<Entry> fitting(ObjectNode values, ObjectNode withoutValues) {
+  /** Writes the JSON now, as the handler may change its objects later. Empty without room. */
+  private Optional<String> fitting(ObjectNode values, ObjectNode withoutValues) {
     String json = values.toString();
     if (!shadow && chars + json.length() > CHARS_WITH_VALUES) {
       json = withoutValues.toString();
     }
     chars += json.length() + 1;
-    return shadow || chars <= MOST_CHARS ? Optional.of(new Entry(json)) : Optional.empty();
+    return shadow || chars <= MOST_CHARS ? Optional.of(json) : Optional.empty();
   }
 
   private ObjectNode tree(Object row) {
@@ -120,7 +119,7 @@ public final class EffectRecorder {
       if (shadow) {
         throw e;
       }
-      return PayloadBinder.JSON.createObjectNode();
+      return Json.MAPPER.createObjectNode();
     }
   }
 }

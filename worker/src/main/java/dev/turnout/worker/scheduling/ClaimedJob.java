@@ -15,12 +15,12 @@ public final class ClaimedJob {
   public final @Nullable String key;
 
   /** How often it has failed in this worker. {@code excused} of those use up no attempt. */
-  public int failures;
+  private int failures;
 
-  public int excused;
+  private int excused;
 
   /** Whether its next attempt runs alone, because it may be what keeps ending the process. */
-  public boolean suspect;
+  boolean suspect;
 
   /** When a delayed job may run again, by {@link System#nanoTime}. */
   long dueNanos;
@@ -37,6 +37,15 @@ public final class ClaimedJob {
   /** The number of the attempt that runs now, or next. */
   public int attempt() {
     return claim.attempt() + failures;
+  }
+
+  public int excused() {
+    return excused;
+  }
+
+  public void countFailure(boolean isExcused) {
+    failures++;
+    excused += isExcused ? 1 : 0;
   }
 
   boolean isCopyOf(ClaimedJob other) {

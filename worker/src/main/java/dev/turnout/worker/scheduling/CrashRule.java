@@ -27,14 +27,16 @@ public final class CrashRule {
     this.attempts = attempts;
   }
 
-  public boolean isSuspect(Claim claim) {
-    return claim.crashes() >= RUN_ALONE_AFTER || claim.attempt() > attempts + RUN_ALONE_AFTER;
+  public void markIfSuspect(ClaimedJob claimed) {
+    Claim claim = claimed.claim;
+    claimed.suspect =
+        claim.crashes() >= RUN_ALONE_AFTER || claim.attempt() > attempts + RUN_ALONE_AFTER;
   }
 
   /** Whether to dead-letter the job unrun. A key's later jobs only waited, so they are spared. */
-  public boolean shouldGiveUp(ClaimedJob held) {
-    return held.claim.crashes() >= GIVE_UP_AFTER
-        || (held.claim.attempt() > attempts + SPARE_DELIVERIES
-            && (held.key == null || givenUpKeys.add(held.key)));
+  public boolean shouldGiveUp(ClaimedJob claimed) {
+    return claimed.claim.crashes() >= GIVE_UP_AFTER
+        || (claimed.claim.attempt() > attempts + SPARE_DELIVERIES
+            && (claimed.key == null || givenUpKeys.add(claimed.key)));
   }
 }

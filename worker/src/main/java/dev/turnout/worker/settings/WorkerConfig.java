@@ -2,6 +2,7 @@ package dev.turnout.worker.settings;
 
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.intake.WorkerSpec;
+import dev.turnout.common.Backoff;
 import dev.turnout.connections.Database;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
@@ -34,7 +35,7 @@ public record WorkerConfig(
     @Nullable String version,
     Duration timeout,
     int attempts,
-    RetryBackoff backoff,
+    Backoff backoff,
     Duration shutdown) {
 
   public static WorkerConfig read(WorkerSettings settings) {
@@ -110,10 +111,11 @@ public record WorkerConfig(
     return keep;
   }
 
-  private static RetryBackoff backoff(WorkerSettings settings) {
+  /** With full jitter: a delay is anywhere from zero to its ceiling. */
+  private static Backoff backoff(WorkerSettings settings) {
     Duration first = atLeast(settings, "backoff", 1, Duration.ofSeconds(1));
     Duration usual = Collections.max(List.of(first, Duration.ofMinutes(1)));
-    return new RetryBackoff(first, atLeast(settings, "max_backoff", first.toMillis(), usual));
+    return new Backoff(first, atLeast(settings, "max_backoff", first.toMillis(), usual), 1);
   }
 
   private static Duration atLeast(

@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ShadowTest {
   private static final String INSERT = "INSERT INTO charges VALUES ('a', 'shadow')";
-  private final InMemoryWorker desk = new InMemoryWorker().shadow();
+  private final InMemoryWorker harness = new InMemoryWorker().shadow();
 
   record Invoice(long orderId, BigDecimal total, Instant issuedAt) {}
 
@@ -44,12 +44,12 @@ class ShadowTest {
           job.report("invoices", new Invoice(7, new BigDecimal("10.50"), Instant.EPOCH));
           job.effect("email", Map.of("to", "ann@example.com"), () -> performed.add("email"));
         };
-    TestDatabase database = Charges.in(Kind.SQLITE, desk);
-    desk.add(job("a")).run(handler);
+    TestDatabase database = Charges.in(Kind.SQLITE, harness);
+    harness.add(job("a")).run(handler);
     assertThat(performed).isEmpty();
     assertThat(Charges.ids(database)).isEmpty();
     assertThat(database.column("SELECT name FROM sqlite_master")).containsExactly("charges");
-    assertThat(desk.lines().get(0).toString().replace('"', '\''))
+    assertThat(harness.lines().get(0).toString().replace('"', '\''))
         .contains(
             "'effects':[{'cents':1050,'type':'charge'},{'to':'ann@example.com','type':'email'}]",
             "'rows':{'charges':[{'id':'a','note':'stand-in'}],"
@@ -63,7 +63,7 @@ class ShadowTest {
   @ParameterizedTest
   @EnumSource
   void noWayOfCommittingWritesAnything(Kind kind) {
-    TestDatabase database = Charges.in(kind, desk);
+    TestDatabase database = Charges.in(kind, harness);
     new InMemoryWorker().set("database", database.url()).add(job("live")).run((payload, job) -> {});
     List<Handler<JsonNode>> ways =
         new ArrayList<>(
@@ -107,9 +107,10 @@ class ShadowTest {
               ? "CREATE PROCEDURE commits() COMMIT"
               : "CREATE PROCEDURE commits() LANGUAGE plpgsql AS 'BEGIN COMMIT; END'");
     }
-    IntStream.range(0, ways.size()).forEach(way -> desk.add("{'id':" + way + "}"));
+    IntStream.range(0, ways.size()).forEach(way -> harness.add("{'id':" + way + "}"));
     AtomicInteger wrote = new AtomicInteger();
-    desk.set("concurrency", 1)
+    harness
+        .set("concurrency", 1)
         .run(
             (payload, job) -> {
               Charges.execute(job, INSERT);
@@ -120,7 +121,7 @@ class ShadowTest {
     assertThat(Charges.ids(database)).isEmpty();
     assertThat(database.column("SELECT message_id FROM processed_messages"))
         .containsExactly("live");
-    assertThat(desk.buried).isEmpty();
+    assertThat(harness.buried).isEmpty();
   }
 
   @ParameterizedTest
@@ -140,9 +141,9 @@ class ShadowTest {
 
   @Test
   void runsAJobThatLegacyHasAlreadyMarkedAsProcessed() {
-    TestDatabase database = Charges.in(Kind.SQLITE, desk);
+    TestDatabase database = Charges.in(Kind.SQLITE, harness);
     new InMemoryWorker().set("database", database.url()).add(job("a")).run(Charges::charge);
-    assertThat(desk.add(job("a")).run(Charges::charge).endings()).containsExactly("success");
+    assertThat(harness.add(job("a")).run(Charges::charge).endings()).containsExactly("success");
   }
 
   @Test
@@ -158,9 +159,10 @@ class ShadowTest {
 
   @Test
   void aConnectionThatWasKeptIsUselessAfterItsJob() {
-    Charges.in(Kind.SQLITE, desk);
+    Charges.in(Kind.SQLITE, harness);
     List<Connection> kept = new CopyOnWriteArrayList<>();
-    desk.set("concurrency", 1)
+    harness
+        .set("concurrency", 1)
         .add(job("a"))
         .add(job("b"))
         .run(
@@ -168,6 +170,6 @@ class ShadowTest {
               kept.add(job.connection());
               kept.get(0).createStatement().execute(INSERT);
             });
-    assertThat(desk.endings()).containsExactly("success", "java.sql.SQLException");
+    assertThat(harness.endings()).containsExactly("success", "java.sql.SQLException");
   }
 }
