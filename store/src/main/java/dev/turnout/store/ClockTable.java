@@ -8,7 +8,7 @@ import java.time.InstantSource;
 import java.time.ZoneOffset;
 
 /** Keeps a store's processes on the database's clock, and stores the latest time as the "mark". */
-final class ClockTable implements ClockSync {
+final class ClockTable {
   private static final Duration READ_EVERY = Duration.ofMillis(250);
 
   /** Routers update the mark every second, so a gap this long is recorded as an outage. */
@@ -27,7 +27,7 @@ final class ClockTable implements ClockSync {
   private final StoreEngine engine;
   private final InstantSource machine;
   private final SteadyClock time;
-  private final Clock clock;
+
   private volatile long readDue = System.nanoTime();
   private volatile long markDue = System.nanoTime();
 
@@ -35,16 +35,14 @@ final class ClockTable implements ClockSync {
     this.engine = engine;
     this.machine = machine;
     time = new SteadyClock(machine, System::nanoTime);
-    clock = time.withZone(ZoneOffset.UTC);
   }
 
-  @Override
-  public Clock clock() {
-    return clock;
+  Clock clock() {
+    return time.withZone(ZoneOffset.UTC);
   }
 
-  @Override
-  public void beforeUse(StoreStatements sql) throws SQLException {
+  /** Runs before every read and write. On PostgreSQL a transaction is open, with no writes yet. */
+  void beforeUse(StoreStatements sql) throws SQLException {
     long began = System.nanoTime();
     if (began - readDue >= 0) {
       for (Row row :
@@ -57,11 +55,11 @@ final class ClockTable implements ClockSync {
     }
   }
 
-  @Override
-  public void beforeWrite(StoreStatements sql) throws SQLException {
+  /** Runs after {@link #beforeUse}, and commits the mark before the write itself begins. */
+  void beforeWrite(StoreStatements sql) throws SQLException {
     long began = System.nanoTime();
     if (began - markDue >= 0) {
-      Instant now = clock.instant();
+      Instant now = time.instant();
       Instant silent = now.minus(SILENCE);
       Instant mistaken = now.plus(SteadyClock.LONGEST_LEAD);
       // Commit before setting markDue: other writers then assume that the mark is stored.

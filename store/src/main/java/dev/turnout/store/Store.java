@@ -35,12 +35,13 @@ public final class Store implements AutoCloseable {
 
   /** For a simulation, whose clock replaces the store's time altogether. */
   public Store(Database database, Duration timeout, Clock clock) {
-    this(database, timeout, new ClockSync.Simulated(clock));
+    this.clock = clock;
+    connections = new StoreConnections(database, timeout, clock, null);
   }
 
-  Store(Database database, Duration timeout, ClockSync clockSync) {
-    clock = clockSync.clock();
-    connections = new StoreConnections(database, timeout, clockSync);
+  Store(Database database, Duration timeout, ClockTable clockTable) {
+    clock = clockTable.clock();
+    connections = new StoreConnections(database, timeout, clock, clockTable);
   }
 
   /**
@@ -106,8 +107,7 @@ public final class Store implements AutoCloseable {
     connections.deleteWhere("blocks", "written_at < ?", evidenceBefore);
     connections.deleteWhere("readings", "read_at < ?", evidenceBefore);
     connections.deleteWhere("inert_copies", "copied_at < ?", copiesBefore);
-    connections.write(
-        sql -> sql.update("DELETE FROM heartbeats WHERE beat_at < ?", evidenceBefore));
+    connections.update("DELETE FROM heartbeats WHERE beat_at < ?", evidenceBefore);
   }
 
   @Override

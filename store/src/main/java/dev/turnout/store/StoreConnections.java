@@ -2,10 +2,12 @@ package dev.turnout.store;
 
 import dev.turnout.connections.Database;
 import dev.turnout.connections.JdbcPool;
-import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -25,13 +27,17 @@ public final class StoreConnections implements AutoCloseable {
   private final Database database;
   private final StoreEngine engine;
   private final Duration timeout;
-  private final ClockSync clockSync;
+  private final Clock clock;
+  private final @Nullable ClockTable clockTable;
   private final JdbcPool pool;
   // SQLite polls for its lock. Without this fair one, a busy writer could block parking for long.
   private final Semaphore writers;
 
-  StoreConnections(Database database, Duration timeout, ClockSync clockSync) {
-    this.clockSync = clockSync;
+  /** A simulation has no clock table: its clock is neither read from the database nor stored. */
+  StoreConnections(
+      Database database, Duration timeout, Clock clock, @Nullable ClockTable clockTable) {
+    this.clock = clock;
+    this.clockTable = clockTable;
     this.database = database;
     this.timeout = timeout;
     engine = StoreEngine.of(database);
@@ -40,15 +46,30 @@ public final class StoreConnections implements AutoCloseable {
   }
 
   public <T> T read(Work<T> work) {
-    return use(
-        connection ->
-            run(
-                connection,
-                sql -> {
-                  clockSync.beforeUse(sql);
-                  return work.run(sql);
-                }),
-        "read");
+    Work<T> synced =
+        sql -> {
+          if (clockTable != null) {
+            clockTable.beforeUse(sql);
+          }
+          return work.run(sql);
+        };
+    return use(connection -> run(connection, synced), "read");
+  }
+
+  public <T> List<T> list(String query, StoreStatements.Row<T> reader, Object... values) {
+    return read(sql -> sql.list(query, reader, values));
+  }
+
+  public <T> Optional<T> first(String query, StoreStatements.Row<T> reader, Object... values) {
+    return read(sql -> sql.first(query, reader, values));
+  }
+
+  public long number(String query, Object... values) {
+    return read(sql -> sql.number(query, values));
+  }
+
+  public int update(String statement, Object... values) {
+    return transaction(sql -> sql.update(statement, values));
   }
 
   public void write(Writes writes) {
@@ -73,19 +94,21 @@ public final class StoreConnections implements AutoCloseable {
       return use(
           connection -> {
             // A separate transaction, or this work would hold the clock row's lock against others.
-            run(
-                connection,
-                sql -> {
-                  clockSync.beforeUse(sql);
-                  clockSync.beforeWrite(sql);
-                  return true;
-                });
+            run(connection, this::syncClockForWrite);
             return run(connection, sql -> sql.inTransaction(work));
           },
           "written");
     } finally {
       writers.release();
     }
+  }
+
+  private boolean syncClockForWrite(StoreStatements sql) throws SQLException {
+    if (clockTable != null) {
+      clockTable.beforeUse(sql);
+      clockTable.beforeWrite(sql);
+    }
+    return true;
   }
 
   /** Deletes in small transactions, so that other writers get their turn. */
@@ -95,15 +118,13 @@ public final class StoreConnections implements AutoCloseable {
             .formatted(table, table, condition);
     int deleted;
     do {
-      deleted = transaction(sql -> sql.update(delete, values));
+      deleted = update(delete, values);
     } while (deleted > 0);
   }
 
   private <T> T run(Connection connection, Work<T> work) throws SQLException {
     return engine.withinLimits(
-        connection,
-        timeout,
-        limited -> work.run(new StoreStatements(limited, engine, clockSync.clock())));
+        connection, timeout, limited -> work.run(new StoreStatements(limited, engine, clock)));
   }
 
   private <T> T use(JdbcPool.Work<T> work, String verb) {
@@ -115,12 +136,7 @@ public final class StoreConnections implements AutoCloseable {
   }
 
   private Connection open() throws SQLException {
-    Connection connection;
-    try {
-      connection = engine.connect(database, timeout);
-    } catch (IOException e) {
-      throw new SQLException("its folder cannot be created", e);
-    }
+    Connection connection = engine.connect(database, timeout);
     try {
       return run(
           connection,

@@ -29,10 +29,14 @@ enum StoreEngine {
     }
 
     @Override
-    Connection connect(Database database, Duration timeout) throws SQLException, IOException {
+    Connection connect(Database database, Duration timeout) throws SQLException {
       Path folder = Path.of(database.url().path()).getParent();
       if (folder != null && !Files.isDirectory(folder)) {
-        Files.createDirectories(folder);
+        try {
+          Files.createDirectories(folder);
+        } catch (IOException e) {
+          throw new SQLException("its folder cannot be created", e);
+        }
       }
       // IMMEDIATE, because a transaction that starts by reading cannot wait for the write lock.
       return database.connect(
@@ -112,7 +116,7 @@ enum StoreEngine {
   /** What the database's own clock says, given the answer to {@link #clockQuery}. */
   abstract Instant time(ResultSet clockRow, InstantSource machine) throws SQLException;
 
-  abstract Connection connect(Database database, Duration timeout) throws SQLException, IOException;
+  abstract Connection connect(Database database, Duration timeout) throws SQLException;
 
   /**
    * Runs work whose statements the database ends after the timeout. If the work has a transaction,

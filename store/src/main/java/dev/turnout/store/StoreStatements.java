@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -86,9 +87,14 @@ public final class StoreStatements {
     }
   }
 
+  public <T> Optional<T> first(String sql, Row<T> reader, @Nullable Object... values)
+      throws SQLException {
+    return list(sql, reader, values).stream().findFirst();
+  }
+
   /** The first column of the first row; zero when that is null or there is no row. */
   public long number(String sql, @Nullable Object... values) throws SQLException {
-    return list(sql, row -> row.getLong(1), values).stream().findFirst().orElse(0L);
+    return first(sql, row -> row.getLong(1), values).orElse(0L);
   }
 
   public static @Nullable Object[] values(@Nullable Object... values) {

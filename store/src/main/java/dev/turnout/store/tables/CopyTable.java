@@ -11,7 +11,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The inert table: copies of mirrored messages, which are never moved into a live queue. */
-public final class CopyTable {
+public record CopyTable(StoreConnections connections) {
   /**
    * Which copies to read.
    *
@@ -25,12 +25,6 @@ public final class CopyTable {
   private static final long PAGE_BYTES = 8 << 20;
   private static final String INSERT =
       "INSERT INTO inert_copies (route, copied_at, queued, size_bytes, job_type, message_id, route_key, metadata, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
-
-  private final StoreConnections connections;
-
-  public CopyTable(StoreConnections connections) {
-    this.connections = connections;
-  }
 
   /** Stores copies for a route with no shadow queue, where this table is their destination. */
   public void addInert(String route, List<MirroredMessage> copies) {
@@ -58,23 +52,21 @@ public final class CopyTable {
   /** Removes the oldest copies that also went to a queue, until the rest fit in that size. */
   public void trimQueued(long maxBytes) {
     long last =
-        connections.read(
-            sql ->
-                sql.number(
-                    """
-                    SELECT max(id) FROM (
-                      SELECT id, sum(size_bytes) OVER (ORDER BY id DESC) AS newer
-                      FROM inert_copies WHERE queued
-                    ) AS sizes WHERE newer > ?
-                    """,
-                    maxBytes));
+        connections.number(
+            """
+            SELECT max(id) FROM (
+              SELECT id, sum(size_bytes) OVER (ORDER BY id DESC) AS newer
+              FROM inert_copies WHERE queued
+            ) AS sizes WHERE newer > ?
+            """,
+            maxBytes);
     connections.deleteWhere("inert_copies", "queued AND id <= ?", last);
   }
 
   public long count(Filter filter) {
     List<Object> values = new ArrayList<>();
     String query = "SELECT count(*) FROM inert_copies WHERE " + where(filter, values);
-    return connections.read(sql -> sql.number(query, values.toArray()));
+    return connections.number(query, values.toArray());
   }
 
   /** The next page of matches after that id, bounded in number and bytes. Empty at the end. */

@@ -16,7 +16,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Exact message totals since the store was created. {@link EvidenceTable#append} adds to them. */
-public final class CountTable {
+public record CountTable(StoreConnections connections) {
   /** One route's totals. */
   public record Totals(List<MessageCount> counts) {
     private static final Set<String> SENT_AGAIN =
@@ -58,27 +58,18 @@ public final class CountTable {
       DO UPDATE SET messages = counts.messages + excluded.messages, counted_at = excluded.counted_at
       """;
 
-  private final StoreConnections connections;
-
-  public CountTable(StoreConnections connections) {
-    this.connections = connections;
-  }
-
   public Totals of(String route) {
     return new Totals(
-        connections.read(
-            sql -> sql.list("SELECT * FROM counts WHERE route = ?", CountTable::count, route)));
+        connections.list("SELECT * FROM counts WHERE route = ?", CountTable::count, route));
   }
 
   /** When a side was last sent a message. Unlike the ledger, this is never sampled or expired. */
   public Optional<Instant> lastRouted(String route, Side side) {
     long at =
-        connections.read(
-            sql ->
-                sql.number(
-                    "SELECT max(counted_at) FROM counts WHERE route = ? AND side = ? AND NOT skipped",
-                    route,
-                    side));
+        connections.number(
+            "SELECT max(counted_at) FROM counts WHERE route = ? AND side = ? AND NOT skipped",
+            route,
+            side);
     return at == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(at));
   }
 

@@ -11,44 +11,26 @@ import org.jspecify.annotations.Nullable;
  * that stores what was read, and only if it still has the value that its reader saw. So several
  * processes can read one source without counting anything twice.
  */
-public final class CursorTable {
+public record CursorTable(StoreConnections connections) {
   /** A compare-and-set of a cursor. {@code from} is null for one that does not exist yet. */
   public record Move(String name, @Nullable String from, String to) {}
 
-  private final StoreConnections connections;
-
-  public CursorTable(StoreConnections connections) {
-    this.connections = connections;
-  }
-
   public Optional<String> get(String route, String name) {
-    return connections
-        .read(
-            sql ->
-                sql.list(
-                    "SELECT place FROM cursors WHERE route = ? AND name = ?",
-                    row -> row.getString(1),
-                    route,
-                    name))
-        .stream()
-        .findFirst();
+    return connections.first(
+        "SELECT place FROM cursors WHERE route = ? AND name = ?",
+        row -> row.getString(1),
+        route,
+        name);
   }
 
   /** False when another reader moved it first. */
   static boolean move(StoreStatements sql, String route, Move move) throws SQLException {
-    int moved =
-        move.from() == null
-            ? sql.update(
-                "INSERT INTO cursors (route, name, place) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-                route,
-                move.name(),
-                move.to())
-            : sql.update(
-                "UPDATE cursors SET place = ? WHERE route = ? AND name = ? AND place = ?",
-                move.to(),
-                route,
-                move.name(),
-                move.from());
-    return moved == 1;
+    if (move.from() == null) {
+      String insert =
+          "INSERT INTO cursors (route, name, place) VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
+      return sql.update(insert, route, move.name(), move.to()) == 1;
+    }
+    String update = "UPDATE cursors SET place = ? WHERE route = ? AND name = ? AND place = ?";
+    return sql.update(update, move.to(), route, move.name(), move.from()) == 1;
   }
 }

@@ -15,7 +15,7 @@ import java.util.stream.LongStream;
  * Stores the ledger and the outcomes as append-only blocks, because a row per message could not
  * keep up with the router. Nothing is joined or de-duplicated here.
  */
-public final class EvidenceTable {
+public record EvidenceTable(StoreConnections connections) {
   /** The blocks that overlap a period, in the order in which they were written. */
   public record Selection(List<Page> pages) {
     public long bytes() {
@@ -35,12 +35,6 @@ public final class EvidenceTable {
       "SELECT COUNT(*) FROM blocks WHERE route = ? AND last_at = ? AND first_at = ? AND data = ?";
   private static final int PAGE_BLOCKS = 500;
   private static final long PAGE_BYTES = 2 << 20;
-
-  private final StoreConnections connections;
-
-  public EvidenceTable(StoreConnections connections) {
-    this.connections = connections;
-  }
 
   /** Stores the blocks and adds to the route's totals, in one transaction. */
   public void append(String route, List<Block> blocks, List<MessageCount> counts) {
@@ -77,32 +71,19 @@ public final class EvidenceTable {
   /** Takes only blocks with an id above {@code after}, which is zero for all. */
   public Selection select(String route, Instant from, Instant to, long after) {
     // "+ 0" keeps the planner on the period's index, away from a scan of the blocks themselves.
-    List<long[]> sizes =
-        connections.read(
-            sql ->
-                sql.list(
-                    "SELECT id, size_bytes FROM blocks WHERE route = ? AND last_at >= ? AND first_at <= ? AND id + 0 > ? ORDER BY id",
-                    row -> new long[] {row.getLong(1), row.getLong(2)},
-                    route,
-                    from,
-                    to,
-                    after));
-    return paged(sizes);
+    return selectWhere(
+        "route = ? AND last_at >= ? AND first_at <= ? AND id + 0 > ?", route, from, to, after);
   }
 
   /** Selects the blocks written after that id. The cost does not grow with the earlier ones. */
   public Selection after(String route, long id) {
-    return paged(
-        connections.read(
-            sql ->
-                sql.list(
-                    "SELECT id, size_bytes FROM blocks WHERE route = ? AND id > ? ORDER BY id",
-                    row -> new long[] {row.getLong(1), row.getLong(2)},
-                    route,
-                    id)));
+    return selectWhere("route = ? AND id > ?", route, id);
   }
 
-  private static Selection paged(List<long[]> sizes) {
+  private Selection selectWhere(String condition, Object... values) {
+    String query = "SELECT id, size_bytes FROM blocks WHERE " + condition + " ORDER BY id";
+    List<long[]> sizes =
+        connections.list(query, row -> new long[] {row.getLong(1), row.getLong(2)}, values);
     List<Page> pages = new ArrayList<>();
     int start = 0;
     long bytes = 0;
@@ -122,11 +103,9 @@ public final class EvidenceTable {
   public List<BlockReader> read(Page page) {
     String ids =
         LongStream.of(page.ids()).mapToObj(Long::toString).collect(Collectors.joining(","));
-    return connections.read(
-        sql ->
-            sql.list(
-                "SELECT data, written_at FROM blocks WHERE id IN (" + ids + ") ORDER BY id",
-                row -> new BlockReader(row.getBytes(1), row.getLong(2))));
+    return connections.list(
+        "SELECT data, written_at FROM blocks WHERE id IN (" + ids + ") ORDER BY id",
+        row -> new BlockReader(row.getBytes(1), row.getLong(2)));
   }
 
   /** Makes a route's block ids commit in order, so that a reader that resumes misses none. */

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * The routers' heartbeats, one row per router and route, and each route's lease. All times are by
  * the store's clock, so replicas need not agree on the time. A killed router's rows stay.
  */
-public final class HeartbeatTable {
+public record HeartbeatTable(StoreConnections connections) {
   /**
    * @param silence how long ago it was stored
    * @param shareAge how long ago that router first reported this share from its file
@@ -68,12 +68,6 @@ public final class HeartbeatTable {
       """;
 
   private record LedgerProgress(Instant storedUntil, boolean overdue) {}
-
-  private final StoreConnections connections;
-
-  public HeartbeatTable(StoreConnections connections) {
-    this.connections = connections;
-  }
 
   /**
    * Stores one router's heartbeats, and takes or renews each route's lease where it can. A lease
@@ -132,20 +126,17 @@ public final class HeartbeatTable {
           Instant now = sql.now();
           Instant recent = now.minus(PRESUMED_ROUTING);
           long presumed = PRESUMED_ROUTING.toMillis();
-          return sql
-              .list(
-                  LEDGERS,
-                  row ->
-                      new LedgerProgress(
-                          StoreStatements.instant(row, "ledger_until"),
-                          StoreStatements.instant(row, "beat_at").isBefore(recent)),
-                  route,
-                  recent,
-                  now.minus(BACK_WITHIN),
-                  presumed,
-                  presumed)
-              .stream()
-              .findFirst();
+          return sql.first(
+              LEDGERS,
+              row ->
+                  new LedgerProgress(
+                      StoreStatements.instant(row, "ledger_until"),
+                      StoreStatements.instant(row, "beat_at").isBefore(recent)),
+              route,
+              recent,
+              now.minus(BACK_WITHIN),
+              presumed,
+              presumed);
         });
   }
 

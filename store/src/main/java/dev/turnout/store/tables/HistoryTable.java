@@ -8,27 +8,22 @@ import java.time.Instant;
 import java.util.List;
 
 /** What changed on each route, when and why. */
-public final class HistoryTable {
-  private final StoreConnections connections;
+public record HistoryTable(StoreConnections connections) {
 
-  public HistoryTable(StoreConnections connections) {
-    this.connections = connections;
+  public void add(HistoryEntry entry) {
+    connections.write(sql -> add(sql, entry));
   }
 
-  public void add(HistoryEntry change) {
-    connections.write(sql -> add(sql, change));
-  }
-
-  static void add(StoreStatements sql, HistoryEntry change) throws SQLException {
+  static void add(StoreStatements sql, HistoryEntry entry) throws SQLException {
     sql.update(
         "INSERT INTO history (changed_at, route, share, mirror, cause, description, starts_step) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        change.at(),
-        change.route(),
-        change.share(),
-        change.mirror(),
-        change.cause(),
-        change.text(),
-        change.startsStep());
+        entry.at(),
+        entry.route(),
+        entry.share(),
+        entry.mirror(),
+        entry.cause(),
+        entry.text(),
+        entry.startsStep());
   }
 
   /** The last entries, oldest first. */
@@ -46,11 +41,11 @@ public final class HistoryTable {
   }
 
   private List<HistoryEntry> select(String condition, Object... values) {
-    return connections.read(
-        sql -> sql.list("SELECT * FROM history WHERE " + condition, HistoryTable::change, values));
+    return connections.list(
+        "SELECT * FROM history WHERE " + condition, HistoryTable::entry, values);
   }
 
-  private static HistoryEntry change(ResultSet row) throws SQLException {
+  private static HistoryEntry entry(ResultSet row) throws SQLException {
     return new HistoryEntry(
         StoreStatements.instant(row, "changed_at"),
         row.getString("route"),

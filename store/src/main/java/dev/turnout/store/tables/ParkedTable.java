@@ -10,18 +10,12 @@ import java.sql.SQLException;
 import java.util.Optional;
 
 /** Messages that no live side could take. The store has the only copy, so they never expire. */
-public final class ParkedTable {
+public record ParkedTable(StoreConnections connections) {
   /** A parked message, the side that it was meant for, and why that side refused it. */
   public record Item(Side side, String reason, StoredMessage message) {}
 
   /** How many there are for a side, and the highest id among them. */
   public record Extent(long count, long lastId) {}
-
-  private final StoreConnections connections;
-
-  public ParkedTable(StoreConnections connections) {
-    this.connections = connections;
-  }
 
   /** The message is on disk when this returns. */
   public void add(String route, Side side, String reason, Message message, Job job) {
@@ -42,37 +36,27 @@ public final class ParkedTable {
 
   /** Removes a parked message once a live side has confirmed it. */
   public void remove(long id) {
-    connections.write(sql -> sql.update("DELETE FROM parked WHERE id = ?", id));
+    connections.update("DELETE FROM parked WHERE id = ?", id);
   }
 
   public long count(String route) {
-    return connections.read(
-        sql -> sql.number("SELECT count(*) FROM parked WHERE route = ?", route));
+    return connections.number("SELECT count(*) FROM parked WHERE route = ?", route);
   }
 
   public Extent extent(String route, Side side) {
-    return connections.read(
-        sql ->
-            sql.list(
-                    "SELECT count(*), max(id) FROM parked WHERE route = ? AND side = ?",
-                    row -> new Extent(row.getLong(1), row.getLong(2)),
-                    route,
-                    side)
-                .get(0));
+    String query = "SELECT count(*), max(id) FROM parked WHERE route = ? AND side = ?";
+    return connections
+        .first(query, row -> new Extent(row.getLong(1), row.getLong(2)), route, side)
+        .orElseThrow();
   }
 
   /** The next message after that id. They are read singly, as most are parked for their size. */
   public Optional<Item> after(String route, long id) {
-    return connections
-        .read(
-            sql ->
-                sql.list(
-                    "SELECT * FROM parked WHERE route = ? AND id > ? ORDER BY id LIMIT 1",
-                    ParkedTable::item,
-                    route,
-                    id))
-        .stream()
-        .findFirst();
+    return connections.first(
+        "SELECT * FROM parked WHERE route = ? AND id > ? ORDER BY id LIMIT 1",
+        ParkedTable::item,
+        route,
+        id);
   }
 
   private static Item item(ResultSet row) throws SQLException {

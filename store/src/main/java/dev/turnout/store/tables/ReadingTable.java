@@ -15,16 +15,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The stored readings of each side's queue, dead letters and outcome files. */
-public final class ReadingTable {
+public record ReadingTable(StoreConnections connections) {
   private static final int PAGE = 50_000;
   private static final String SELECT =
       "SELECT read_at, messages, age_ms, since_at, doubt, attended FROM readings WHERE route = ? AND side = ? AND subject = ? ";
-
-  private final StoreConnections connections;
-
-  public ReadingTable(StoreConnections connections) {
-    this.connections = connections;
-  }
 
   public void add(String route, List<SideReading> readings) {
     connections.write(sql -> insert(sql, route, readings));
@@ -71,8 +65,7 @@ public final class ReadingTable {
       String route, Side side, SideReading.Subject subject, String rest, Object... more) {
     Object[] values =
         Stream.concat(Stream.of(route, side, subject.name()), Stream.of(more)).toArray();
-    return connections.read(
-        sql -> sql.list(SELECT + rest, row -> reading(side, subject, row), values));
+    return connections.list(SELECT + rest, row -> reading(side, subject, row), values);
   }
 
   private static void insert(StoreStatements sql, String route, List<SideReading> readings)

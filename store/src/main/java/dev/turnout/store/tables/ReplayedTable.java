@@ -9,12 +9,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Records which dead letters were replayed from a queue that cannot delete them, as on Kafka. */
-public final class ReplayedTable {
-  private final StoreConnections connections;
-
-  public ReplayedTable(StoreConnections connections) {
-    this.connections = connections;
-  }
+public record ReplayedTable(StoreConnections connections) {
 
   public void add(String route, Side side, List<String> letters) {
     connections.write(
@@ -34,6 +29,6 @@ public final class ReplayedTable {
         "SELECT letter FROM replayed WHERE route = ? AND side = ? AND letter IN (%s)"
             .formatted(String.join(",", Collections.nCopies(letters.size(), "?")));
     Object[] values = Stream.concat(Stream.of(route, side), letters.stream()).toArray();
-    return Set.copyOf(connections.read(sql -> sql.list(select, row -> row.getString(1), values)));
+    return Set.copyOf(connections.list(select, row -> row.getString(1), values));
   }
 }
