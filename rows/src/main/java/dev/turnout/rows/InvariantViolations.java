@@ -12,11 +12,9 @@ import dev.turnout.rows.values.Value;
 import dev.turnout.rows.values.ValueText;
 import java.time.ZoneOffset;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** The rows that an invariant's query returned, by route key. It holds hashes and no values. */
 public final class InvariantViolations {
@@ -50,7 +48,7 @@ public final class InvariantViolations {
     RowsConfig.Rows query =
         new RowsConfig.Rows(invariant.database(), null, invariant.query(), ZoneOffset.UTC);
     try (RowSource source =
-        RowSource.open("violating", query, invariant.timeout(), new EmptyRowEvidence())) {
+        RowSource.open("violating", query, invariant.timeout(), (table, each) -> {})) {
       if (source.columns().isEmpty()) {
         throw new RowsException("the query has no column; select the route's key");
       }
@@ -134,17 +132,11 @@ public final class InvariantViolations {
   }
 
   private static SourceColumn named(String name, List<SourceColumn> columns) {
-    return columns.stream()
-        .filter(column -> column.name().equalsIgnoreCase(name))
-        .min(Comparator.comparing(column -> !column.name().equals(name)))
+    return ColumnLayout.find(name, columns, SourceColumn::name)
         .orElseThrow(
             () ->
                 new RowsException(
                     "the query has no column %s; correct route_key. It has: %s"
-                        .formatted(
-                            name,
-                            columns.stream()
-                                .map(SourceColumn::name)
-                                .collect(Collectors.joining(", ")))));
+                        .formatted(name, SourceColumn.names(columns))));
   }
 }

@@ -64,7 +64,8 @@ public final class RowComparer {
       RowScope scope;
       IdenticalRowMatcher matcher;
       // The connections close before the slow part, so no snapshot is held for long.
-      try (RowSourcePair sides = new RowSourcePair(config, reference, Side.SHADOW, evidence)) {
+      try (RowSourcePair sides =
+          new RowSourcePair(config, reference, Side.SHADOW, evidence::inertRows)) {
         layout = sides.layout();
         scope = new RowScope(layout, config.sample(), config.all() ? null : evidence::mirroredKeys);
         matcher = new IdenticalRowMatcher(layout, groups, progress, budgetBytes / 2);
@@ -74,7 +75,7 @@ public final class RowComparer {
               sides.read(legacy, scope, feed::add);
               feed.end();
             });
-        new RouteKeyCheck(config, layout, sides, List.of(scope), evidence.keyName()).run();
+        new RouteKeyCheck(config, sides, List.of(scope), evidence.keyName()).run();
       }
       matcher.flush();
       return judge(reference, layout, scope, matcher, groups, config.all() ? null : history);
@@ -89,7 +90,8 @@ public final class RowComparer {
       SideProfile legacy;
       SideProfile candidate;
       AtomicLong read = new AtomicLong();
-      try (RowSourcePair sides = new RowSourcePair(config, Side.CANDIDATE, evidence)) {
+      try (RowSourcePair sides =
+          new RowSourcePair(config, Side.LEGACY, Side.CANDIDATE, evidence::inertRows)) {
         layout = sides.layout();
         RowScope legacyKeys = liveKeys(layout, Side.LEGACY);
         RowScope candidateKeys = liveKeys(layout, Side.CANDIDATE);
@@ -110,7 +112,7 @@ public final class RowComparer {
                       }
                     }));
         List<RowScope> scopes = List.of(legacyKeys, candidateKeys);
-        new RouteKeyCheck(config, layout, sides, scopes, evidence.keyName()).run();
+        new RouteKeyCheck(config, sides, scopes, evidence.keyName()).run();
       }
       AtomicLong compared = new AtomicLong();
       groups.forEachRun(
@@ -125,7 +127,8 @@ public final class RowComparer {
 
   /** What legacy and the shadow wrote for one route key, whatever the scope and sample. */
   public KeyRows rowsOf(String routeKey) {
-    try (RowSourcePair sides = new RowSourcePair(config, Side.SHADOW, evidence)) {
+    try (RowSourcePair sides =
+        new RowSourcePair(config, Side.LEGACY, Side.SHADOW, evidence::inertRows)) {
       ColumnLayout layout = sides.layout();
       RowScope scope = new RowScope(layout, Percent.ALL, keys -> keys.accept(routeKey));
       KeyRows rows = new KeyRows(new ArrayList<>(), new ArrayList<>());

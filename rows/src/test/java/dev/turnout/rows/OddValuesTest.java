@@ -1,9 +1,15 @@
 package dev.turnout.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.config.EffectsConfig;
+import dev.turnout.rows.effects.EffectComparer;
 import dev.turnout.rows.split.AnyValues;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class OddValuesTest {
@@ -40,5 +46,9 @@ class OddValuesTest {
     String deep = "[" + "{\"a\":".repeat(999) + "%d" + "}".repeat(999) + "]";
 
     AnyValues.fuzzerTestOneInput((deep + "\n" + deep).formatted(1, 2).getBytes(UTF_8));
+    EffectComparer effects =
+        new EffectComparer(new EffectsConfig(Set.of(), Map.of()), ZoneOffset.UTC, ZoneOffset.UTC);
+    assertThat(effects.add("m", List.of(deep.formatted(1)), List.of(deep.formatted(2))))
+        .isEqualTo(new EffectComparer.Counts(0, 1));
   }
 }

@@ -70,6 +70,7 @@ public final class EffectComparer {
    * @throws RowsException if they are unreadable; nothing is counted then
    */
   public Counts add(String message, List<String> legacyAttempts, List<String> shadowAttempts) {
+    // Identical reports are counted without building their values, so no limit on those applies.
     // In two zones, the same text can be two times.
     if (legacyAttempts.equals(shadowAttempts)
         && legacyZone.normalized().equals(shadowZone.normalized())) {

@@ -87,39 +87,41 @@ public final class EarlierWorkFilter implements KeyJudge.Differences, AutoClosea
 
   private void dateLegacy(Side reference, RowEvidence evidence, KeyMessageCounts counts) {
     RowsConfig.Rows rows = reference == Side.LEGACY ? config.legacy() : config.candidate();
-    try (RowSource source = RowSource.open(reference.label(), rows, config.timeout(), evidence)) {
+    try (RowSource source =
+        RowSource.open(reference.label(), rows, config.timeout(), evidence::inertRows)) {
       RowAgeEstimator ages =
           new RowAgeEstimator(layout, true, source.columns(), counts.work(true), shadowReportsRows);
       boolean datesMatches = shadowReportsRows && ages.hasTimes();
       if (undated.records() == 0 && !datesMatches) {
         return;
       }
-      try (RowStampReader dating =
+      try (RowStampReader stamps =
           new RowStampReader(layout, true, ages, datesMatches, budgetBytes)) {
-        dating.read(
+        stamps.read(
             source,
             scope,
             judge,
             undated,
             row -> counts.addLegacyRow(scope.slotOf(layout.foldedKeyOf(row, true))));
-        dating.forEachDiscrepancy(dated -> legacyDated.add(0, dated.bytes()));
-        dating.forEachOldMatch(this::unmatch);
+        stamps.forEachDiscrepancy(dated -> legacyDated.add(0, dated.bytes()));
+        stamps.forEachOldMatch(this::unmatch);
       }
     }
   }
 
   private void dateShadow(RowEvidence evidence, KeyMessageCounts counts) {
     try (RowSource source =
-        RowSource.open(Side.SHADOW.label(), config.other(), config.timeout(), evidence)) {
+        RowSource.open(
+            Side.SHADOW.label(), config.other(), config.timeout(), evidence::inertRows)) {
       RowAgeEstimator ages =
           new RowAgeEstimator(layout, false, source.columns(), counts.work(false), false);
       if (!ages.hasTimes()) {
         forEach(legacyDated, this::settleByAge);
         return;
       }
-      try (RowStampReader dating = new RowStampReader(layout, false, ages, false, budgetBytes)) {
-        dating.read(source, scope, judge, legacyDated, row -> {});
-        dating.forEachDiscrepancy(this::settleByAge);
+      try (RowStampReader stamps = new RowStampReader(layout, false, ages, false, budgetBytes)) {
+        stamps.read(source, scope, judge, legacyDated, row -> {});
+        stamps.forEachDiscrepancy(this::settleByAge);
       }
     }
   }

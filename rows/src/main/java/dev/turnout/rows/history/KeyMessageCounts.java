@@ -7,6 +7,7 @@ import dev.turnout.rows.values.KeyFolding;
 import java.util.BitSet;
 import java.util.LongSummaryStatistics;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Compares each key's number of messages with its rows. Keys are indexed by their scope's slot. */
@@ -44,7 +45,7 @@ final class KeyMessageCounts {
     surplus = new byte[scope.slots()];
     unreported = new byte[scope.slots()];
     forEachRecent(
-        (slot, message) -> {
+        (message, slot) -> {
           surplus[slot]--;
           (withMessage.get(slot) ? withSeveralMessages : withMessage).set(slot);
           routed.accept(message.routedAt());
@@ -90,7 +91,7 @@ final class KeyMessageCounts {
     BitSet even = new BitSet();
     BitSet writingTypes = new BitSet();
     forEachRecent(
-        (slot, message) -> {
+        (message, slot) -> {
           even.set(slot, surplus[slot] == 0);
           if (!withSeveralMessages.get(slot) && scope.hasShadowRows(slot)) {
             firstPairedBy = Math.min(firstPairedBy, message.liveDoneAt());
@@ -100,7 +101,7 @@ final class KeyMessageCounts {
           }
         });
     forEachRecent(
-        (slot, message) -> {
+        (message, slot) -> {
           if (!writingTypes.get(message.jobType())) {
             withSilentType.set(slot);
           }
@@ -108,12 +109,10 @@ final class KeyMessageCounts {
             withEarlyMessage.set(slot);
           }
         });
-    long keys = scope.keyCounts().inScope();
+    long keys = scope.foldedKeyCount();
     oneRowAMessage = keys >= FEWEST_KEYS && even.cardinality() >= NEARLY_ALL * keys;
     shadowWroteNothing =
-        keys >= FEWEST_KEYS
-            && !scope.hasShadowRows()
-            && scope.keyCounts().withRows() >= NEARLY_ALL * keys;
+        keys >= FEWEST_KEYS && !scope.hasShadowRows() && scope.keysWithRows() >= NEARLY_ALL * keys;
   }
 
   /** Why the key's rows may differ even if both consumers behave alike; otherwise null. */
@@ -150,16 +149,12 @@ final class KeyMessageCounts {
     return returning.get(slot);
   }
 
-  private interface Visitor {
-    void visit(int slot, KeyHistory.Recent message);
-  }
-
-  private void forEachRecent(Visitor visitor) {
+  private void forEachRecent(ObjIntConsumer<KeyHistory.Recent> withSlot) {
     history.recent(
         message -> {
           int slot = scope.slotOf(KeyFolding.folded(message.key()));
           if (slot >= 0) {
-            visitor.visit(slot, message);
+            withSlot.accept(message, slot);
           }
         });
   }

@@ -52,15 +52,9 @@ public final class KeyJudge {
   public void judge(List<byte[]> legacy, List<byte[]> shadow, Differences rest) {
     Pairing<PackedRow> pairing = pair(unpack(legacy), unpack(shadow));
     tally.matched(pairing.matched());
-    for (Pairing.Pair<PackedRow> pair : pairing.mismatched()) {
-      if (isPending(pair.legacy(), true)) {
-        tally.pending(2);
-      } else {
-        rest.add(pair.legacy(), pair.shadow());
-      }
-    }
-    pairing.onlyLegacy().forEach(row -> alone(row, true, rest));
-    pairing.onlyShadow().forEach(row -> alone(row, false, rest));
+    pairing.mismatched().forEach(pair -> passUnlessPending(pair.legacy(), pair.shadow(), rest));
+    pairing.onlyLegacy().forEach(row -> passUnlessPending(row, null, rest));
+    pairing.onlyShadow().forEach(row -> passUnlessPending(null, row, rest));
   }
 
   public Pairing<PackedRow> pair(List<PackedRow> legacy, List<PackedRow> shadow) {
@@ -72,7 +66,7 @@ public final class KeyJudge {
     boolean ofLegacy = legacy != null;
     differing.add(layout.foldedKeyOf(requireNonNull(ofLegacy ? legacy : shadow), ofLegacy));
     if (legacy != null && shadow != null) {
-      tally.mismatched(diagnose(new Pairing.Pair<>(legacy, shadow)), () -> example(legacy, shadow));
+      tally.mismatched(diagnose(legacy, shadow), () -> example(legacy, shadow));
     } else {
       tally.alone(ofLegacy, () -> example(legacy, shadow));
     }
@@ -106,11 +100,12 @@ public final class KeyJudge {
     return pending != null && isPending(row, legacy);
   }
 
-  private void alone(PackedRow row, boolean legacy, Differences rest) {
-    if (isPending(row, legacy)) {
-      tally.pending(1);
+  private void passUnlessPending(
+      @Nullable PackedRow legacy, @Nullable PackedRow shadow, Differences rest) {
+    if (isPending(requireNonNull(legacy != null ? legacy : shadow), legacy != null)) {
+      tally.pending(legacy != null && shadow != null ? 2 : 1);
     } else {
-      rest.add(legacy ? row : null, legacy ? null : row);
+      rest.add(legacy, shadow);
     }
   }
 
@@ -136,19 +131,17 @@ public final class KeyJudge {
         .collect(Collectors.joining("\0"));
   }
 
-  private Map<String, Diagnosis> diagnose(Pairing.Pair<PackedRow> pair) {
+  private Map<String, Diagnosis> diagnose(PackedRow legacy, PackedRow shadow) {
     Map<String, Diagnosis> byColumn = new LinkedHashMap<>();
     for (ColumnPair field : layout.compared()) {
-      if (!field.equal(pair.legacy(), pair.shadow())) {
+      if (!field.equal(legacy, shadow)) {
         boolean legacyLacks = field.legacy().equals(SourceColumn.ABSENT);
         byColumn.put(
             field.name(),
             legacyLacks || field.shadow().equals(SourceColumn.ABSENT)
                 ? Diagnosis.missing(field.name(), legacyLacks)
                 : Diagnosis.of(
-                    field.name(),
-                    field.value(pair.legacy(), true),
-                    field.value(pair.shadow(), false)));
+                    field.name(), field.value(legacy, true), field.value(shadow, false)));
       }
     }
     return byColumn;

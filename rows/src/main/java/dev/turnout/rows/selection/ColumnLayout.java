@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /**
  * The two sides' columns, paired by name.
@@ -146,11 +145,8 @@ public record ColumnLayout(
 
   private static RowsException noKey(String name, String whose, List<SourceColumn> columns) {
     return new RowsException(
-        whose
-            + " rows have no column "
-            + name
-            + "; correct key, route_key or rename. They have: "
-            + columns.stream().map(SourceColumn::name).collect(Collectors.joining(", ")));
+        "%s rows have no column %s; correct key, route_key or rename. They have: %s"
+            .formatted(whose, name, SourceColumn.names(columns)));
   }
 
   private static Optional<ColumnPair> find(String name, List<ColumnPair> fields) {
@@ -159,7 +155,7 @@ public record ColumnLayout(
   }
 
   /** Ignores case, since databases fold names in different ways, but prefers an exact match. */
-  private static <T> Optional<T> find(String name, List<T> items, Function<T, String> nameOf) {
+  public static <T> Optional<T> find(String name, List<T> items, Function<T, String> nameOf) {
     return items.stream()
         .filter(item -> nameOf.apply(item).equalsIgnoreCase(name))
         .min(Comparator.comparing(item -> !nameOf.apply(item).equals(name)));

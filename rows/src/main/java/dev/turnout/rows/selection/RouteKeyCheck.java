@@ -58,18 +58,14 @@ public final class RouteKeyCheck {
 
   /** The scopes' rows must have been read already. */
   public RouteKeyCheck(
-      RowsConfig config,
-      ColumnLayout layout,
-      RowSourcePair sides,
-      List<RowScope> scopes,
-      String keyName) {
+      RowsConfig config, RowSourcePair sides, List<RowScope> scopes, String keyName) {
     this.config = config;
-    this.layout = layout;
+    layout = sides.layout();
     this.sides = sides;
     this.scopes = scopes;
     this.keyName = GeneratedValues.snakeCase(keyName);
-    inScope = scopes.stream().mapToLong(scope -> scope.keyCounts().inScope()).sum();
-    withRows = scopes.stream().mapToLong(scope -> scope.keyCounts().withRows()).sum();
+    inScope = scopes.stream().mapToLong(RowScope::foldedKeyCount).sum();
+    withRows = scopes.stream().mapToLong(RowScope::keysWithRows).sum();
   }
 
   /** Throws {@link RowsException} if the column is the wrong one. */
@@ -86,11 +82,8 @@ public final class RouteKeyCheck {
     sides.inParallel(ofLegacy -> own.put(ofLegacy, checkAlternatives(alternatives, ofLegacy)));
     if (suspectCounter && isACounterThatKeysRunPast(requireNonNull(own.get(false)))) {
       throw wrongColumn(
-          "it counts rows, and meets only "
-              + withRows
-              + " of "
-              + inScope
-              + " keys; set route_key to the column that holds the key");
+          "it counts rows, and meets only %s of %s keys; set route_key to the column that holds the key"
+              .formatted(withRows, inScope));
     }
   }
 
@@ -110,10 +103,8 @@ public final class RouteKeyCheck {
 
   private RowsException wrongColumn(String reason) {
     return new RowsException(
-        "the route_key column "
-            + layout.routeKey().name()
-            + " does not seem to hold the route's key: "
-            + reason);
+        "the route_key column %s does not seem to hold the route's key: %s"
+            .formatted(layout.routeKey().name(), reason));
   }
 
   private boolean manyKeysLackRows() {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * but rows are always filtered here too, so that no database collation affects the result.
  *
  * <p>A key's rows are those that spell it as the message does. Where a side has none, they are
- * those with the same {@linkplain KeySpellings folded spelling}. So a key stored in lower case is
+ * those with the same {@linkplain KeyFolding folded spelling}. So a key stored in lower case is
  * found, and two keys that differ only in case stay apart.
  */
 public final class RowScope {
@@ -49,12 +49,14 @@ public final class RowScope {
     return keys == null ? 0 : keys.spelt().size();
   }
 
-  /** How many keys were asked for, and how many of them have a row on either side. */
-  public record KeyCounts(long inScope, long withRows) {}
+  /** How many keys were asked for, counting those that fold alike as one. */
+  public long foldedKeyCount() {
+    return keys == null ? 0 : keys.folded().size();
+  }
 
-  /** The counts are complete only once both sides have been read. */
-  public synchronized KeyCounts keyCounts() {
-    return new KeyCounts(keys == null ? 0 : keys.folded().size(), withRows.cardinality());
+  /** How many keys have a row on either side. Complete only once both sides have been read. */
+  public synchronized long keysWithRows() {
+    return withRows.cardinality();
   }
 
   public boolean contains(String foldedKey) {

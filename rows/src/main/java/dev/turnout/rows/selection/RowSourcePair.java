@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.config.RowsConfig.Rows;
 import dev.turnout.messages.Side;
-import dev.turnout.rows.RowEvidence;
 import dev.turnout.rows.RowsException;
 import dev.turnout.rows.sources.RowSource;
 import java.util.Objects;
@@ -13,6 +12,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,12 +25,9 @@ public final class RowSourcePair implements AutoCloseable {
   private final Side reference;
   private final Rows otherRows;
 
-  public RowSourcePair(RowsConfig config, Side side, RowEvidence evidence) {
-    this(config, Side.LEGACY, side, evidence);
-  }
-
   /** The reference side's rows take the place of legacy's. */
-  public RowSourcePair(RowsConfig config, Side reference, Side side, RowEvidence evidence) {
+  public RowSourcePair(
+      RowsConfig config, Side reference, Side side, BiConsumer<String, Consumer<String>> reports) {
     this.reference = reference;
     this.config = config;
     otherRows = side == Side.SHADOW ? config.other() : config.candidate();
@@ -39,9 +36,9 @@ public final class RowSourcePair implements AutoCloseable {
       throw new RowsException(
           "the candidate and the shadow have the same rows, so they could never differ; name the shadow's own rows");
     }
-    legacy = RowSource.open(reference.label(), referenceRows, config.timeout(), evidence);
+    legacy = RowSource.open(reference.label(), referenceRows, config.timeout(), reports);
     try {
-      other = RowSource.open(side.label(), otherRows, config.timeout(), evidence);
+      other = RowSource.open(side.label(), otherRows, config.timeout(), reports);
     } catch (RuntimeException e) {
       legacy.close();
       throw e;

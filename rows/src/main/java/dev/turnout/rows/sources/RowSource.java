@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.config.RowsConfig.Rows;
 import dev.turnout.connections.Database;
-import dev.turnout.rows.RowEvidence;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,10 +16,12 @@ public interface RowSource extends AutoCloseable {
   /** Asks for the rows with one of these keys. A source may give other rows as well. */
   record Lookup(SourceColumn column, Set<String> keys) {}
 
-  static RowSource open(String side, Rows rows, Duration timeout, RowEvidence evidence) {
+  /** {@code reports} gives the rows reported for a table, and is used if there is no database. */
+  static RowSource open(
+      String side, Rows rows, Duration timeout, BiConsumer<String, Consumer<String>> reports) {
     Database database = rows.database();
     if (database == null) {
-      return reported(rows, each -> evidence.inertRows(requireNonNull(rows.table()), each));
+      return reported(rows, each -> reports.accept(requireNonNull(rows.table()), each));
     }
     SqlSource source =
         switch (database.dialect()) {

@@ -15,6 +15,9 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.postgresql.util.ByteConverter;
 
 /**
@@ -29,6 +32,10 @@ public record SourceColumn(String name, String select, Encoding encoding, int di
       new SourceColumn("", "NULL", Encoding.ABSENT, 0, ZoneOffset.UTC);
 
   private static final LocalDateTime PG_EPOCH = LocalDateTime.of(2000, 1, 1, 0, 0);
+
+  public static String names(List<SourceColumn> columns) {
+    return columns.stream().map(SourceColumn::name).collect(Collectors.joining(", "));
+  }
 
   /** Whether the same bytes are the same value in both columns. */
   public boolean readsLike(SourceColumn other) {
@@ -55,16 +62,10 @@ public record SourceColumn(String name, String select, Encoding encoding, int di
       case SPAN_TEXT -> span(string(row, at, length));
       case BIT_TEXT, VARBIT_TEXT ->
           new Value.Bits(string(row, at, length), as == Encoding.VARBIT_TEXT);
-      case ARRAY, TIME_ARRAY, SPAN_ARRAY, BIT_ARRAY -> {
-        JsonNode tree = ExactJson.parse(string(row, at, length));
-        yield tree == null ? text(row, at, length) : item(tree);
-      }
+      case ARRAY, TIME_ARRAY, SPAN_ARRAY, BIT_ARRAY -> json(row, at, length, this::item);
       case LOCAL_TIME_TEXT -> time(string(row, at, length), zone);
       case UTC_TIME_TEXT -> time(string(row, at, length), ZoneOffset.UTC);
-      case JSON_TEXT -> {
-        JsonNode tree = ExactJson.parse(string(row, at, length));
-        yield tree == null ? text(row, at, length) : new Value.Json(tree, zone);
-      }
+      case JSON_TEXT -> json(row, at, length, tree -> new Value.Json(tree, zone));
       case UUID_TEXT -> new Value.Uuid(string(row, at, length));
       case PG_INT8 -> new Value.Num(BigDecimal.valueOf(ByteConverter.int8(row, at)));
       case PG_NUMERIC -> {
@@ -77,11 +78,14 @@ public record SourceColumn(String name, String select, Encoding encoding, int di
       case PG_TIMESTAMP -> time(ByteConverter.int8(row, at), zone);
       case PG_TIMESTAMPTZ -> time(ByteConverter.int8(row, at), ZoneOffset.UTC);
       case TAGGED -> decode(SqliteSource.TAGS.get(row[at]), row, at + 1, length - 1);
-      case REPORTED -> {
-        JsonNode tree = ExactJson.parse(string(row, at, length));
-        yield tree == null ? text(row, at, length) : ExactJson.value(tree, zone);
-      }
+      case REPORTED -> json(row, at, length, tree -> ExactJson.value(tree, zone));
     };
+  }
+
+  /** What cannot be parsed is compared as text. */
+  private Value json(byte[] row, int at, int length, Function<JsonNode, Value> toValue) {
+    JsonNode tree = ExactJson.parse(string(row, at, length));
+    return tree == null ? text(row, at, length) : toValue.apply(tree);
   }
 
   private Value item(JsonNode node) {

@@ -204,15 +204,9 @@ abstract class SqlSource implements RowSource {
     if (String.valueOf(e.getSQLState()).startsWith("22")) {
       reason = reason.replaceFirst("[\"'].*", "(a value)");
     }
+    String source = rows.table() == null ? "a query" : rows.table();
+    reason = reason.replaceFirst("^(ERROR: |FATAL: |\\(conn=\\d+\\) )", "");
     return new RowsException(
-        "cannot read the "
-            + side
-            + " rows ("
-            + (rows.table() == null ? "a query" : rows.table())
-            + " at "
-            + database
-            + "): "
-            + reason.replaceFirst("^(ERROR: |FATAL: |\\(conn=\\d+\\) )", ""),
-        e);
+        "cannot read the %s rows (%s at %s): %s".formatted(side, source, database, reason), e);
   }
 }

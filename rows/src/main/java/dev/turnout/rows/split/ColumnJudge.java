@@ -16,7 +16,7 @@ import java.util.Optional;
 /** Runs the statistical tests on one column of a live split, under one {@link KeyWeighting}. */
 record ColumnJudge(
     String column,
-    KeyWeighting view,
+    KeyWeighting weighting,
     ColumnProfile legacy,
     ColumnProfile candidate,
     ChanceModel chance) {
@@ -33,7 +33,7 @@ record ColumnJudge(
             legacy.nulls.ofRows(),
             candidate.nulls.ofRows(),
             "null in %.1f%% of legacy's rows and %.1f%% of the candidate's");
-    if (ofRows.isPresent() || view == KeyWeighting.ROWS) {
+    if (ofRows.isPresent() || weighting == KeyWeighting.ROWS) {
       return ofRows;
     }
     return rate(
@@ -85,7 +85,7 @@ record ColumnJudge(
     }
     // Not when weighting by rows, since one busy key can fill the list of distinct values.
     boolean farMoreVaried =
-        view != KeyWeighting.ROWS
+        weighting != KeyWeighting.ROWS
             && other.distinct.size() < ColumnProfile.MAX_DISTINCT / 4
             && other.values.ofKeys() >= one.values.ofKeys()
             && isOneSided(one.unlisted.ofKeys(), one, other);
@@ -177,6 +177,6 @@ record ColumnJudge(
 
   private Optional<Flag> flag(
       Kind kind, String summary, List<ShownValue> ofLegacy, List<ShownValue> ofCandidate) {
-    return Optional.of(new Flag(column, kind, summary + view.among, ofLegacy, ofCandidate));
+    return Optional.of(new Flag(column, kind, summary + weighting.among, ofLegacy, ofCandidate));
   }
 }

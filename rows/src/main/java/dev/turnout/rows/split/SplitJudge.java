@@ -20,9 +20,9 @@ public record SplitJudge(SideProfile legacy, SideProfile candidate) {
       rowCount(layout.routeKey().name()).ifPresent(flags::add);
     }
     for (int column = 0; column < legacy.fields.size(); column++) {
-      List<ColumnJudge> views = views(column);
-      first(views, ColumnJudge::nullRate).ifPresent(flags::add);
-      List<ColumnJudge> filled = views.stream().filter(ColumnJudge::bothHaveValues).toList();
+      List<ColumnJudge> judges = judges(column);
+      first(judges, ColumnJudge::nullRate).ifPresent(flags::add);
+      List<ColumnJudge> filled = judges.stream().filter(ColumnJudge::bothHaveValues).toList();
       // The range test comes last, since it is the only one whose flag does not hold the plan.
       first(filled, ColumnJudge::values)
           .or(() -> first(filled, ColumnJudge::scale))
@@ -33,13 +33,13 @@ public record SplitJudge(SideProfile legacy, SideProfile candidate) {
     return new SplitResult(legacy.rows(), candidate.rows(), List.copyOf(flags));
   }
 
-  private List<ColumnJudge> views(int column) {
-    List<ColumnJudge> views = new ArrayList<>();
+  private List<ColumnJudge> judges(int column) {
+    List<ColumnJudge> judges = new ArrayList<>();
     for (KeyWeighting weighting : KeyWeighting.values()) {
       Part ofLegacy = legacy.part(weighting);
       Part ofCandidate = candidate.part(weighting);
       if (ofLegacy.weights.rows() > 0 && ofCandidate.weights.rows() > 0) {
-        views.add(
+        judges.add(
             new ColumnJudge(
                 legacy.fields.get(column).name(),
                 weighting,
@@ -48,12 +48,12 @@ public record SplitJudge(SideProfile legacy, SideProfile candidate) {
                 ChanceModel.of(weighting, ofLegacy.weights, ofCandidate.weights)));
       }
     }
-    return views;
+    return judges;
   }
 
   private static Optional<Flag> first(
-      List<ColumnJudge> views, Function<ColumnJudge, Optional<Flag>> test) {
-    return views.stream().map(test).flatMap(Optional::stream).findFirst();
+      List<ColumnJudge> judges, Function<ColumnJudge, Optional<Flag>> test) {
+    return judges.stream().map(test).flatMap(Optional::stream).findFirst();
   }
 
   private Optional<Flag> rowCount(String column) {

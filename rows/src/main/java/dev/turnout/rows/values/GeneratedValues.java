@@ -28,7 +28,7 @@ public final class GeneratedValues {
   private GeneratedValues() {}
 
   /** Guesses from the name alone, for a column that only one side has. */
-  public static boolean isLikely(String column) {
+  static boolean isLikely(String column) {
     return snakeCase(column).equals("id") || isTimeOfWriting(column);
   }
 

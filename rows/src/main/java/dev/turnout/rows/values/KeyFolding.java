@@ -36,7 +36,7 @@ public final class KeyFolding {
   }
 
   /** Without the spaces around it, or the zero bytes with which BINARY pads. */
-  public static String unpadded(String key) {
+  private static String unpadded(String key) {
     int end = key.length();
     while (end > 0 && key.charAt(end - 1) == 0) {
       end--;
