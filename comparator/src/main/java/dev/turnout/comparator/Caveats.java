@@ -76,29 +76,29 @@ final class Caveats {
                         .formatted(rows.name(), rows.sample())));
     report.rows().forEach(this::coverage);
     when(
-        route.abort().effectMismatch() != null
-            && report.checks().stream().noneMatch(check -> check.name().equals("effect_mismatch")),
+        route.abort().effectMismatch() != null && lacks(report, "effect_mismatch"),
         "`effect_mismatch` was not judged: in a live split no message has effects on both sides.");
     when(
         report.jobTypes().containsKey(NameTable.OTHER_NAME),
         "There are more than %s job types, so the rest are counted as %s; keep ids out of `job_type`."
             .formatted(ReportText.number((long) NameTable.LISTED_JOB_TYPES), NameTable.OTHER_NAME));
-    boolean rowsJudged =
-        report.checks().stream().anyMatch(check -> check.name().equals("row_mismatch"));
+
     when(
-        route.abort().rowMismatch() != null && !rowsJudged,
+        route.abort().rowMismatch() != null && lacks(report, "row_mismatch"),
         "`row_mismatch` was not judged: in a live split no key has rows on both sides.");
     when(
-        route.abort().dlqArrivals() != null
-            && report.checks().stream().noneMatch(check -> check.name().equals("dlq_arrivals")),
+        route.abort().dlqArrivals() != null && lacks(report, "dlq_arrivals"),
         "`dlq_arrivals` was not judged: the shadow has no `dlq`.");
     when(
-        route.abort().queueAge() != null
-            && report.checks().stream().noneMatch(check -> check.name().equals("queue_age")),
+        route.abort().queueAge() != null && lacks(report, "queue_age"),
         "`queue_age` was not judged: the shadow has no queue.");
     when(
         report.replay() != null,
         "Rows and effects are those of each message's latest replay; its outcome is that of its first run, unless the version has changed.");
+  }
+
+  private static boolean lacks(RouteReport report, String name) {
+    return report.checks().stream().noneMatch(check -> check.name().equals(name));
   }
 
   private static boolean isSilentShadow(@Nullable SideReport shadow) {

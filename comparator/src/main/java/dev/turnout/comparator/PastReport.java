@@ -9,6 +9,7 @@ import dev.turnout.comparator.report.SideReport;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,8 +18,13 @@ import java.util.TreeSet;
 
 /** An earlier nightly report. It is read as a JSON tree, so that any Turnout version's works. */
 record PastReport(LocalDate date, JsonNode json) {
+  /** False when its end is missing or unreadable, so that an older report is used. */
   boolean endsBefore(Instant time) {
-    return json.hasNonNull("to") && Instant.parse(json.path("to").asText()).isBefore(time);
+    try {
+      return Instant.parse(json.path("to").asText()).isBefore(time);
+    } catch (DateTimeParseException e) {
+      return false;
+    }
   }
 
   /** Sentences on what has changed for a route since this report. */

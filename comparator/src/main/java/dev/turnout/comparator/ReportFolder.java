@@ -11,9 +11,11 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -45,9 +47,18 @@ public final class ReportFolder {
       return files
           .map(file -> NAME.matcher(String.valueOf(file.getFileName())))
           .filter(Matcher::matches)
-          .map(name -> LocalDate.parse(name.group(1)))
+          .flatMap(name -> date(name.group(1)))
           .sorted(Comparator.reverseOrder())
           .toList();
+    }
+  }
+
+  /** Empty for a day that does not exist: Turnout did not write that file. */
+  private static Stream<LocalDate> date(String text) {
+    try {
+      return Stream.of(LocalDate.parse(text));
+    } catch (DateTimeParseException e) {
+      return Stream.empty();
     }
   }
 
@@ -90,14 +101,10 @@ public final class ReportFolder {
   /** One line for each route of the newest {@code reports} reports. */
   public List<ReportIndex.Line> lines(int reports) throws IOException {
     List<ReportIndex.Line> lines = new ArrayList<>();
-    for (LocalDate date : dates().stream().limit(reports).toList()) {
-      read(date)
-          .forEach(
-              past ->
-                  past.json()
-                      .path("routes")
-                      .properties()
-                      .forEach(route -> lines.add(line(date, route.getKey(), route.getValue()))));
+    for (PastReport past : dates().stream().limit(reports).flatMap(this::read).toList()) {
+      for (Map.Entry<String, JsonNode> route : past.json().path("routes").properties()) {
+        lines.add(line(past.date(), route.getKey(), route.getValue()));
+      }
     }
     return lines;
   }

@@ -73,6 +73,46 @@ class AccountingTest extends ReportHarnessTest {
     assertThat(ids(pairs.failedOnlyOnShadow())).containsExactly("own-7");
   }
 
+  private void mirror(String id) {
+    harness.route(60, LEGACY, id, id);
+    harness.route(60, SHADOW, id, id);
+  }
+
+  @Test
+  void aPairThatLegacyPassedOnlyWhenRetriedByHandDiffersNeitherInTheTableNorInTheCheck() {
+    given("");
+    mirror("a");
+    harness.report(59, LEGACY, "a", "failed", "'error_type':'Declined'");
+    harness.report(30, LEGACY, "a", "success");
+    harness.report(59, SHADOW, "a", "failed", "'error_type':'Refused'");
+
+    RouteReport report = harness.compare();
+
+    assertThat(Orders.check(report.checks(), "outcome_mismatch").observed()).isZero();
+    assertThat(report.pairs().failedOnlyOnShadow().count()).isZero();
+    assertThat(report.pairs().errorTypes())
+        .containsExactly(new Pairs.ErrorTypes("Declined", "Refused", 1));
+  }
+
+  @Test
+  void aDeadLetterWithNoOutcomeDiffersBothInTheTableAndInTheCheck() {
+    given("");
+    mirror("a");
+    harness.report(59, LEGACY, "a", "success");
+    BlockWriter dead = new BlockWriter();
+    dead.message(
+        BlockEntry.Kind.DEAD,
+        harness.ago(58).toEpochMilli(),
+        new RoutedMessage(new Job(null, "a", 1, "a", null), SHADOW, Reason.BUCKET, null, null));
+    harness.store.evidence().append("orders", dead.drain(), List.of());
+
+    RouteReport report = harness.compare();
+
+    assertThat(Orders.check(report.checks(), "outcome_mismatch").observed()).isEqualTo(1);
+    assertThat(ids(report.pairs().failedOnlyOnShadow())).containsExactly("a");
+    assertThat(report.pairs().unfinished()).isZero();
+  }
+
   @Test
   void setsJobTypesSideBySideUnderTheMessagesName() {
     given("job_types: {'App\\Charge': charge}");

@@ -51,6 +51,22 @@ class NightlyReportTest extends ReportHarnessTest {
   }
 
   @Test
+  void passesOverFilesWithAnImpossibleDateOrEnd() throws IOException {
+    givenReports("");
+    harness.traffic(120, CANDIDATE, 100, "success");
+    harness.save();
+    NightlyReport nightly = new NightlyReport(harness.store);
+    Path sound = nightly.writeIfDue(harness.config, harness.ago(DAY)).get(0);
+    String date = sound.getFileName().toString().replaceAll("report-|\\.html", "");
+    Path impossible = Files.writeString(sound.resolveSibling("report-2026-02-31.json"), "{}");
+    Files.writeString(sound.resolveSibling("report-2999-01-01.json"), "{\"to\": \"soon\"}");
+
+    assertThat(harness.compare().sinceLastReport().get(0)).contains("the report of " + date);
+    assertThat(nightly.writeIfDue(harness.config, harness.now)).hasSize(1);
+    assertThat(impossible).exists();
+  }
+
+  @Test
   void postsTheSummaryUntilTheWebhookTakesIt() throws IOException {
     List<String> posts = new CopyOnWriteArrayList<>();
     HttpServer hook = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);

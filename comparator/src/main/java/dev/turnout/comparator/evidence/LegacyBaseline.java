@@ -2,9 +2,8 @@ package dev.turnout.comparator.evidence;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.turnout.common.Json;
 import dev.turnout.common.LoggedRoute;
 import dev.turnout.comparator.evidence.bins.Bin;
 import dev.turnout.comparator.evidence.bins.BinCounter;
@@ -12,7 +11,6 @@ import dev.turnout.comparator.evidence.bins.BinSequence;
 import dev.turnout.comparator.evidence.bins.Bins;
 import dev.turnout.messages.Side;
 import dev.turnout.store.Store;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -34,10 +32,12 @@ import org.slf4j.LoggerFactory;
  *
  * @param jobTypes the sum of legacy's bins, by job type
  * @param proneKeys the failure rate of keys that fail much more often than the rest, by their hash
- * @param badSpells legacy's failure spikes by job type, which {@code jobTypes} leaves out
+ * @param failureSpikes legacy's failure spikes by job type, which {@code jobTypes} leaves out
  */
 public record LegacyBaseline(
-    Map<String, Bin> jobTypes, Map<Long, Double> proneKeys, Map<String, FailureSpikes> badSpells) {
+    Map<String, Bin> jobTypes,
+    Map<Long, Double> proneKeys,
+    Map<String, FailureSpikes> failureSpikes) {
   public static final LegacyBaseline NONE = new LegacyBaseline(Map.of(), Map.of(), Map.of());
 
   private static final Logger LOG = LoggerFactory.getLogger(LegacyBaseline.class);
@@ -53,10 +53,7 @@ public record LegacyBaseline(
       long step,
       Map<String, Map<String, double[]>> jobTypes,
       Map<Long, Double> proneKeys,
-      @Nullable Map<String, FailureSpikes> badSpells) {}
-
-  private static final ObjectMapper JSON =
-      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+      @JsonProperty("badSpells") @Nullable Map<String, FailureSpikes> failureSpikes) {}
 
   /** The baseline that the route's latest step is judged with. */
   public static LegacyBaseline inForce(Store store, String route) {
@@ -67,7 +64,7 @@ public record LegacyBaseline(
   public static LegacyBaseline forStep(Store store, String route, Instant step) {
     Optional<Stored> next =
         read(store, route, NEXT).filter(note -> note.step() != step.toEpochMilli());
-    next.ifPresent(note -> write(store, route, IN_FORCE, note));
+    next.ifPresent(note -> store.notes().put(route, IN_FORCE, Json.write(note)));
     return next.map(LegacyBaseline::of).orElseGet(() -> inForce(store, route));
   }
 
@@ -75,12 +72,13 @@ public record LegacyBaseline(
   public void saveForNextStep(Store store, String route, Instant step) {
     Map<String, Map<String, double[]>> types = new TreeMap<>();
     jobTypes.forEach((type, bin) -> types.put(type, bin.byName()));
-    write(store, route, NEXT, new Stored(step.toEpochMilli(), types, proneKeys, badSpells));
+    Stored next = new Stored(step.toEpochMilli(), types, proneKeys, failureSpikes);
+    store.notes().put(route, NEXT, Json.write(next));
   }
 
   /** Adds legacy's figures from a later step. A key whose rate is zero has recovered. */
   public LegacyBaseline withStep(Bins bins, long width, Map<Long, Double> keys) {
-    Map<String, FailureSpikes> spikes = new TreeMap<>(badSpells);
+    Map<String, FailureSpikes> spikes = new TreeMap<>(failureSpikes);
     Map<String, Bin> types = new HashMap<>(jobTypes);
     BinSequence route = bins.sequence(slice -> slice.side() == Side.LEGACY);
     List<FailureSpikes.Spike> outages = outages(route, width);
@@ -146,28 +144,17 @@ public record LegacyBaseline(
     Map<String, Bin> types = new HashMap<>();
     note.jobTypes().forEach((type, counts) -> types.put(type, Bin.of(counts)));
     return new LegacyBaseline(
-        types, note.proneKeys(), requireNonNullElse(note.badSpells(), Map.of()));
+        types, note.proneKeys(), requireNonNullElse(note.failureSpikes(), Map.of()));
   }
 
   private static Optional<Stored> read(Store store, String route, String name) {
     Optional<String> text = store.notes().get(route, name);
-    try {
-      return text.isEmpty()
-          ? Optional.empty()
-          : Optional.of(JSON.readValue(text.get(), Stored.class));
-    } catch (JsonProcessingException e) {
+    Optional<Stored> stored = text.flatMap(json -> Json.read(json, Stored.class));
+    if (text.isPresent() && stored.isEmpty()) {
       LOG.warn(
           "Route {}: the stored figures of legacy are damaged, and are left out.",
           new LoggedRoute(route));
-      return Optional.empty();
     }
-  }
-
-  private static void write(Store store, String route, String name, Stored note) {
-    try {
-      store.notes().put(route, name, JSON.writeValueAsString(note));
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return stored;
   }
 }

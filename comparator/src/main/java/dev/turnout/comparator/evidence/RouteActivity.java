@@ -3,7 +3,7 @@ package dev.turnout.comparator.evidence;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.comparator.evidence.summary.ResultReader;
-import dev.turnout.comparator.join.MessageJoin;
+import dev.turnout.comparator.join.MessageIds;
 import dev.turnout.comparator.join.NameTable;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Reason;
@@ -11,9 +11,6 @@ import dev.turnout.messages.Side;
 import dev.turnout.store.blocks.AttemptResult;
 import dev.turnout.store.blocks.BlockEntry;
 import dev.turnout.store.tables.SideReading;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
@@ -47,12 +44,17 @@ public final class RouteActivity {
     return requireNonNull(sides.get(side));
   }
 
+  /** The map itself, which a checkpoint saves and refills. */
+  public Map<Side, SideActivity> sides() {
+    return sides;
+  }
+
   /** Whether the ledger says which messages the sides had in the period. */
   public boolean hasLedger() {
     return routing || sides.values().stream().anyMatch(side -> side.firstRouted != Long.MAX_VALUE);
   }
 
-  /** Call once for each entry, after {@code NameMapper} has renumbered and stamped it. */
+  /** Call once for each entry, after {@link NameTable} has renumbered and stamped it. */
   public void add(BlockEntry entry) {
     SideActivity side = of(entry.side());
     long time = entry.time();
@@ -63,9 +65,9 @@ public final class RouteActivity {
         sent(side, time, 1);
         if (entry.label() == fallback) {
           of(Side.CANDIDATE).notDelivered.add(time, 1);
-        } else if (!MessageJoin.identifies(entry) && reader.judged(entry)) {
+        } else if (!MessageIds.isJoined(entry) && reader.judged(entry)) {
           side.untracked.add(time, 1);
-        } else if (!MessageJoin.identifies(entry) && reader.reclaimed(entry)) {
+        } else if (!MessageIds.isJoined(entry) && reader.reclaimed(entry)) {
           of(Side.CANDIDATE).takenBack.add(time, 1);
         }
       }
@@ -109,10 +111,7 @@ public final class RouteActivity {
           side.lastSent == Long.MIN_VALUE
               ? time
               : Math.min(outcome.arrivedAt(), side.lastSent) - VersionHistory.CLOCK_SLACK;
-      side.versions.add(
-          outcome.version() == NameTable.NONE ? "" : names.of(outcome.version()),
-          Math.max(time, earliest),
-          outcome.arrivedAt());
+      side.versions.add(names.versionOf(outcome), Math.max(time, earliest), outcome.arrivedAt());
     }
   }
 
@@ -148,17 +147,5 @@ public final class RouteActivity {
   /** Saves memory by keeping less detail of what happened before that time. */
   public void compact(long before) {
     sides.values().forEach(side -> side.compact(before));
-  }
-
-  public void write(DataOutput out) throws IOException {
-    for (SideActivity side : sides.values()) {
-      side.write(out);
-    }
-  }
-
-  public void read(DataInput in) throws IOException {
-    for (SideActivity side : sides.values()) {
-      side.read(in);
-    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.turnout.comparator.evidence;
 
+import dev.turnout.comparator.evidence.bins.Bins;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.SideConfig;
 import dev.turnout.messages.Side;
@@ -16,13 +17,21 @@ public record RouteEvidence(
     RouteActivity activity,
     EvidenceTally tally,
     LegacyBaseline baseline,
-    RouteReadings probes,
+    RouteReadings readings,
     long readingsFrom) {
 
   public static boolean hasDlq(RouteConfig route, Side side) {
     SideConfig config = route.sides().get(side);
     return route.topology().dlqs().containsKey(side)
         || (config != null && config.failureTable() != null);
+  }
+
+  public SideActivity activity(Side side) {
+    return activity.of(side);
+  }
+
+  public Bins bins() {
+    return tally.bins();
   }
 
   public VersionHistory.Present version(Side side) {

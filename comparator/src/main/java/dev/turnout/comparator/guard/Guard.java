@@ -78,7 +78,7 @@ public final class Guard {
     try {
       current = tracker(route, step, now);
       catchUp(current, route.name());
-      evidence = current.evidence(route, RouteReadings.of(store, route.name()), now);
+      evidence = current.evidence(route, new RouteReadings(store, route.name()), now);
       judgement = judge(current, evidence, step, now);
     } catch (StoreException e) {
       Check unread = Check.unread("store", String.valueOf(e.getMessage()));
@@ -129,13 +129,10 @@ public final class Guard {
             // A live worker on the shadow's queue would only get more copies after a rollback.
             && checks.stream()
                 .filter(check -> !check.name().equals(Check.REAL_EFFECTS))
-                .anyMatch(
-                    check ->
-                        check.status() == Verdict.ABORT
-                            && (sameCode || check.side() != Side.SHADOW)),
+                .anyMatch(check -> check.aborts() && (sameCode || check.side() != Side.SHADOW)),
         promotion.proven(),
         promotion.provenIn(),
-        current.isLegacyAlive(evidence.probes(), now),
+        current.isLegacyAlive(evidence.readings(), now),
         promotion.check());
   }
 

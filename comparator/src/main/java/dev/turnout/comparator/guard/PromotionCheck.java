@@ -1,11 +1,11 @@
 package dev.turnout.comparator.guard;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.turnout.comparator.evidence.RouteEvidence;
 import dev.turnout.comparator.evidence.bins.Bin;
 import dev.turnout.comparator.evidence.bins.BinCounter;
 import dev.turnout.comparator.evidence.bins.Bins;
+import dev.turnout.comparator.judge.CheckLimit;
+import dev.turnout.comparator.judge.JudgedSide;
 import dev.turnout.comparator.judge.PromotionDoubts;
 import dev.turnout.comparator.judge.stats.Proportion;
 import dev.turnout.comparator.report.Check;
@@ -13,7 +13,6 @@ import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.messages.Side;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,7 +81,6 @@ final class PromotionCheck {
 
   private Bin sum(Side side) {
     return evidence
-        .tally()
         .bins()
         .sequence(
             slice -> {
@@ -95,23 +93,16 @@ final class PromotionCheck {
   }
 
   private boolean isOnlyType(Bins.Slice slice) {
-    return limits.jobs().keySet().containsAll(evidence.tally().bins().jobTypes(slice.side()));
+    return limits.jobs().keySet().containsAll(evidence.bins().jobTypes(slice.side()));
   }
 
   /** Both sides ran the same messages, so each pair is evidence, whatever its key. */
   private Proof byPairs() {
-    Bin shadow = evidence.tally().bins().sequence(slice -> slice.side() == Side.SHADOW).whole();
-    Proportion seen =
-        new Proportion(shadow.total(BinCounter.DIFFERING_PAIRS), shadow.total(BinCounter.PAIRS));
-    double bound =
-        Math.min(
-            1,
-            margin
-                + requireNonNullElse(limits.outcomeMismatch(), BigDecimal.ZERO).doubleValue()
-                + (limits.ratio() - 1)
-                    * new Proportion(
-                            shadow.total(BinCounter.FAILED), shadow.total(BinCounter.FINISHED))
-                        .rate());
+    Bin shadow = evidence.bins().total(Side.SHADOW);
+    Proportion seen = Proportion.in(shadow, BinCounter.DIFFERING_PAIRS, BinCounter.PAIRS);
+    double failureRate = Proportion.in(shadow, BinCounter.FAILED, BinCounter.FINISHED).rate();
+    double accepted = JudgedSide.rate(limits.outcomeMismatch());
+    double bound = Math.min(1, margin + accepted + (limits.ratio() - 1) * failureRate);
     Double needed = needed(seen, seen.rate() < bound ? seen.significanceAt(bound) : 0);
     return new Proof(seen, "pair", needed, atThisPace(Side.SHADOW, seen.total(), needed));
   }
@@ -120,15 +111,9 @@ final class PromotionCheck {
   private Proof byKeys() {
     Bin candidate = sum(Side.CANDIDATE);
     Bin legacy = sum(Side.LEGACY);
-    Proportion seen =
-        new Proportion(candidate.total(BinCounter.FIRST_FAILED), candidate.total(BinCounter.FIRST));
-    Double needed =
-        needed(
-            seen,
-            significanceBelow(
-                seen,
-                new Proportion(
-                    legacy.total(BinCounter.FIRST_FAILED), legacy.total(BinCounter.FIRST))));
+    Proportion seen = Proportion.in(candidate, BinCounter.FIRST_FAILED, BinCounter.FIRST);
+    Proportion onLegacy = Proportion.in(legacy, BinCounter.FIRST_FAILED, BinCounter.FIRST);
+    Double needed = needed(seen, significanceBelow(seen, onLegacy));
     Duration provenIn = null;
     if (needed != null) {
       double messages = census.messagesFor((needed - seen.total()) / step.fraction());
@@ -174,12 +159,7 @@ final class PromotionCheck {
 
   /** Whatever the shadow has shown, the candidate must also have finished some live messages. */
   private Proof withLiveMessages(Proof best) {
-    Bin live =
-        evidence
-            .tally()
-            .bins()
-            .sequence(slice -> slice.side() == Side.CANDIDATE && !slice.unrouted())
-            .whole();
+    Bin live = evidence.bins().routed(Side.CANDIDATE).whole();
     double needed = Math.min(ENOUGH_LIVE, Math.ceil(PROVES / limits.margin()));
     double finished = live.total(BinCounter.FINISHED);
     Proof ran =
@@ -210,16 +190,9 @@ final class PromotionCheck {
   }
 
   Check check() {
-    return new Check(
-        "promotion",
-        step.side(),
-        proven() ? Verdict.PASS : Verdict.INCONCLUSIVE,
-        proof.seen().total(),
-        step.compares() ? proof.needed() : null,
-        Check.Unit.MESSAGES,
-        null,
-        null,
-        detail());
+    Double needed = step.compares() ? proof.needed() : null;
+    return new CheckLimit("promotion", step.side(), needed, Check.Unit.MESSAGES)
+        .whole(proven() ? Verdict.PASS : Verdict.INCONCLUSIVE, proof.seen().total(), detail());
   }
 
   private String detail() {

@@ -1,12 +1,13 @@
 package dev.turnout.comparator.guard;
 
-import dev.turnout.comparator.join.MessageJoin;
+import dev.turnout.comparator.join.MessageIds;
 import dev.turnout.messages.Side;
 import dev.turnout.store.blocks.BlockEntry;
 import dev.turnout.store.blocks.BlockEntry.Text;
-import java.io.DataInput;
-import java.io.DataOutput;
 import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -17,77 +18,52 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Brings each recent message's entries together as they arrive, in either order. As in a report, an
- * outcome joins on the message's own id, else on the one that its destination gave it.
- */
-final class RecentMessages {
-  private final MessageSampling sample;
-  private final List<TrackedMessage> messages = new ArrayList<>();
-  private final Map<Long, TrackedMessage> byName = new HashMap<>();
+/** Brings each recent message's entries together as they arrive, by {@link MessageIds}. */
+final class RecentMessages implements Serializable {
+  final MessageSampling sample = new MessageSampling();
+  private transient List<TrackedMessage> messages = new ArrayList<>();
+  private transient Map<Long, TrackedMessage> byName = new HashMap<>();
   private long bytes;
 
-  RecentMessages(MessageSampling sample) {
-    this.sample = sample;
-  }
-
-  /** Adds a ledger entry, which must have an id: see {@link MessageJoin#identifies}. */
+  /** Adds a ledger entry, which must have an id: see {@link MessageIds#isJoined}. */
   void routed(BlockEntry entry, long arrivedAt) {
-    boolean own = entry.has(Text.ID);
-    boolean copy = !own && entry.hasOriginalId();
-    long hash = copy ? entry.originalIdHash() : entry.hash(own ? Text.ID : Text.OTHER_ID);
-    Side original = entry.copiesCandidate() ? Side.CANDIDATE : Side.LEGACY;
-    long identity = own ? hash : MessageJoin.onSide(hash, copy ? original : entry.side());
+    long identity = MessageIds.primary(entry);
     TrackedMessage tracked = byName.get(identity);
     if (tracked == null || !tracked.routed) {
-      tracked =
-          start(
-              hash,
-              true,
-              MessageSampling.stratum(
-                  entry.side() == Side.SHADOW ? original : entry.side(), entry.jobType()));
+      Side live = entry.side() == Side.SHADOW ? MessageIds.originalSide(entry) : entry.side();
+      tracked = start(entry, true, live);
       if (tracked == null) {
         return;
       }
     }
     add(tracked, entry, arrivedAt);
     name(tracked, identity);
-    if (own) {
-      adopt(tracked, MessageJoin.onSide(hash, entry.side()));
+    if (entry.has(Text.ID)) {
+      adopt(tracked, MessageIds.reportedAs(entry));
     }
     if (entry.has(Text.OTHER_ID) && tracked.summary == null) {
-      name(tracked, MessageJoin.onSide(entry.hash(Text.OTHER_ID), entry.side()));
+      name(tracked, MessageIds.deliveredAs(entry));
     }
   }
 
-  void dead(BlockEntry entry, long arrivedAt) {
-    if (entry.has(Text.ID)) {
-      reported(entry, arrivedAt, false);
-    }
-  }
-
-  /** Returns whether the outcome was kept. With {@code alone}, it needs no ledger entry. */
+  /** Returns whether it kept the outcome or dead letter. {@code alone} lets it start a message. */
   boolean reported(BlockEntry outcome, long arrivedAt, boolean alone) {
-    long hash = outcome.has(Text.ID) ? outcome.hash(Text.ID) : outcome.fingerprint();
-    long name = MessageJoin.onSide(hash, outcome.side());
-    TrackedMessage tracked = byName.get(hash);
-    tracked = tracked == null ? byName.get(name) : tracked;
+    TrackedMessage tracked = byName.get(MessageIds.primary(outcome));
+    tracked = tracked == null ? byName.get(MessageIds.reportedAs(outcome)) : tracked;
     if (tracked == null) {
-      tracked =
-          alone
-              ? start(hash, false, MessageSampling.stratum(outcome.side(), outcome.jobType()))
-              : null;
+      tracked = alone ? start(outcome, false, outcome.side()) : null;
       if (tracked == null) {
         return false;
       }
-      name(tracked, name);
+      name(tracked, MessageIds.reportedAs(outcome));
     }
     add(tracked, outcome, arrivedAt);
     return true;
   }
 
-  private @Nullable TrackedMessage start(long hash, boolean routed, int stratum) {
-    int level = Long.numberOfLeadingZeros(hash);
+  private @Nullable TrackedMessage start(BlockEntry entry, boolean routed, Side side) {
+    int stratum = MessageSampling.stratum(side, entry.jobType());
+    int level = Long.numberOfLeadingZeros(MessageIds.samplingHash(entry));
     if (level < sample.power(stratum)) {
       return null;
     }
@@ -140,6 +116,26 @@ final class RecentMessages {
     return bytes;
   }
 
+  /** Messages are most of a checkpoint. Packed by hand, they take half the time and less room. */
+  private void writeObject(ObjectOutputStream out) throws IOException {
+    out.defaultWriteObject();
+    out.writeInt(all().size());
+    for (TrackedMessage tracked : messages) {
+      tracked.write(out);
+    }
+  }
+
+  private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+    in.defaultReadObject();
+    messages = new ArrayList<>();
+    byName = new HashMap<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      TrackedMessage tracked = TrackedMessage.read(in);
+      messages.add(tracked);
+      LongStream.of(tracked.names).forEach(name -> byName.put(name, tracked));
+    }
+  }
+
   int largestStratum() {
     Map<Integer, Long> sizes =
         all().stream()
@@ -147,21 +143,5 @@ final class RecentMessages {
                 Collectors.groupingBy(
                     tracked -> tracked.stratum, Collectors.summingLong(TrackedMessage::size)));
     return Collections.max(sizes.entrySet(), Map.Entry.comparingByValue()).getKey();
-  }
-
-  void write(DataOutput out) throws IOException {
-    out.writeInt(all().size());
-    for (TrackedMessage tracked : messages) {
-      tracked.write(out);
-    }
-  }
-
-  void read(DataInput in) throws IOException {
-    for (int left = in.readInt(); left > 0; left--) {
-      TrackedMessage tracked = TrackedMessage.read(in);
-      messages.add(tracked);
-      bytes += tracked.size();
-      LongStream.of(tracked.names).forEach(name -> byName.put(name, tracked));
-    }
   }
 }

@@ -6,6 +6,7 @@ import dev.turnout.comparator.evidence.EvidenceSpan;
 import dev.turnout.comparator.evidence.EvidenceTally;
 import dev.turnout.comparator.evidence.LegacyBaseline;
 import dev.turnout.comparator.evidence.RouteActivity;
+import dev.turnout.comparator.evidence.SideActivity;
 import dev.turnout.comparator.evidence.summary.MessageResult;
 import dev.turnout.comparator.evidence.summary.MessageSummariser;
 import dev.turnout.comparator.evidence.summary.MessageSummary;
@@ -16,9 +17,7 @@ import dev.turnout.comparator.judge.queues.ConsumerPresence;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
@@ -29,6 +28,16 @@ import java.util.Map;
  * earlier ones added up in a {@link EvidenceTally}.
  */
 final class StepMemory {
+  /** The part that a checkpoint keeps. */
+  record Saved(
+      RecentMessages recent,
+      EvidenceTally.Saved settled,
+      Map<Side, SideActivity> activity,
+      KeyCensus census,
+      FailureProneKeys proneKeys,
+      Map<Side, Long> versionSince)
+      implements Serializable {}
+
   private static final long WAIT_FOR_OUTCOME = Duration.ofHours(24).toMillis();
   private static final long WAIT_WHEN_FULL = Duration.ofHours(1).toMillis();
 
@@ -38,9 +47,8 @@ final class StepMemory {
   private static final int BYTES_PER_BIN = 8 << 10;
 
   final RouteActivity activity;
-  final MessageSampling sample = new MessageSampling();
-  final RecentMessages recent = new RecentMessages(sample);
-  final FailureProneKeys proneKeys;
+  RecentMessages recent = new RecentMessages();
+  FailureProneKeys proneKeys = new FailureProneKeys();
 
   /** How long a finished message is kept, in case a repeat or a later outcome arrives. */
   final long span;
@@ -49,7 +57,7 @@ final class StepMemory {
   private final Step step;
   private final long budget;
   private final MessageSummariser summariser;
-  private final EvidenceTally settled;
+  private EvidenceTally settled;
   private final MessageHistory history = new MessageHistory();
   private final Map<Side, Long> versionSince = new EnumMap<>(Side.class);
   private KeyCensus census = new KeyCensus();
@@ -65,7 +73,19 @@ final class StepMemory {
     activity = new RouteActivity(route, names, reader, period, true);
     summariser = new MessageSummariser(route, reader, activity);
     settled = new EvidenceTally(route, activity, baseline, period, (int) (budget / BYTES_PER_BIN));
-    proneKeys = new FailureProneKeys(budget);
+  }
+
+  Saved save() {
+    return new Saved(recent, settled.save(), activity.sides(), census, proneKeys, versionSince);
+  }
+
+  void restore(Saved saved) {
+    recent = saved.recent();
+    settled = settled.restored(saved.settled(), (int) (budget / BYTES_PER_BIN));
+    activity.sides().putAll(saved.activity());
+    census = saved.census();
+    proneKeys = saved.proneKeys();
+    versionSince.putAll(saved.versionSince());
   }
 
   KeyCensus census() {
@@ -116,7 +136,7 @@ final class StepMemory {
       }
       if (live.side() == Side.LEGACY && live.finished() && !tracked.inProneKeys) {
         tracked.inProneKeys = true;
-        proneKeys.add(live.key(), live.failed());
+        proneKeys.add(live.key(), live.failed(), budget);
       }
     }
     tracked.summary = summary;
@@ -160,7 +180,7 @@ final class StepMemory {
       }
     }
     while (recent.bytes() > budget - budget / 8) {
-      sample.halve(recent.largestStratum(), now);
+      recent.sample.halve(recent.largestStratum(), now);
       recent.all().forEach(tracked -> thin(tracked, now));
     }
     trim(now);
@@ -173,7 +193,7 @@ final class StepMemory {
 
   /** Drops a message or raises its weight to fit the sample. A compared pair is never dropped. */
   private void thin(TrackedMessage tracked, long now) {
-    int power = sample.power(tracked.stratum);
+    int power = recent.sample.power(tracked.stratum);
     MessageSummary summary = summary(tracked);
     if (tracked.power < power && summary.pair() != null && !summary.isOpen()) {
       settle(tracked, now);
@@ -185,7 +205,7 @@ final class StepMemory {
   }
 
   void tidy(long now) {
-    sample.review(now, span, budget);
+    recent.sample.review(now, span, budget);
     trim(now);
   }
 
@@ -196,29 +216,5 @@ final class StepMemory {
             .plus(ConsumerPresence.reach(limits))
             .plus(limits.maturity().multipliedBy(EvidenceTally.PATIENCE));
     activity.compact(now - span - longest.toMillis());
-  }
-
-  void write(DataOutput out) throws IOException {
-    sample.write(out);
-    recent.write(out);
-    settled.write(out);
-    activity.write(out);
-    census.write(out);
-    proneKeys.write(out);
-    for (Side side : Side.values()) {
-      out.writeLong(versionSince.getOrDefault(side, Long.MIN_VALUE));
-    }
-  }
-
-  void read(DataInput in, long savedAt) throws IOException {
-    sample.read(in, savedAt);
-    recent.read(in);
-    settled.read(in);
-    activity.read(in);
-    census.read(in);
-    proneKeys.read(in);
-    for (Side side : Side.values()) {
-      versionSince.put(side, in.readLong());
-    }
   }
 }

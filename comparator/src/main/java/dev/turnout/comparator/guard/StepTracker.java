@@ -10,8 +10,8 @@ import dev.turnout.comparator.evidence.bins.Bin;
 import dev.turnout.comparator.evidence.bins.BinCounter;
 import dev.turnout.comparator.evidence.bins.Bins;
 import dev.turnout.comparator.evidence.summary.PairComparer;
-import dev.turnout.comparator.join.MessageJoin;
-import dev.turnout.comparator.join.NameMapper;
+import dev.turnout.comparator.join.MessageIds;
+import dev.turnout.comparator.join.NameTable;
 import dev.turnout.comparator.judge.queues.ConsumerPresence;
 import dev.turnout.comparator.judge.stats.Proportion;
 import dev.turnout.config.AbortLimits;
@@ -20,14 +20,6 @@ import dev.turnout.messages.Side;
 import dev.turnout.store.blocks.BlockEntry;
 import dev.turnout.store.blocks.BlockReader;
 import dev.turnout.store.tables.SideReading;
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -36,18 +28,14 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.zip.Deflater;
-import java.util.zip.DeflaterOutputStream;
-import java.util.zip.InflaterInputStream;
 
 /** Tracks the evidence of one step of one route, with no I/O and no clock. Not thread-safe. */
 final class StepTracker {
   static final int BUDGET_BYTES = 32 << 20;
 
-  /** Raise this whenever the checkpoint's content changes. The guard then reads the step again. */
-  private static final int FORMAT = 5;
+  /** Raise this when a checkpoint's records, packed messages or their meaning change. */
+  private static final int FORMAT = 6;
 
-  private static final int BUFFER_BYTES = 64 << 10;
   private static final long MOST_MADE_UP = Duration.ofHours(1).toMillis();
 
   /** Everything up to this block has been read. */
@@ -57,34 +45,37 @@ final class StepTracker {
   private final long since;
   private final String identity;
   private final LegacyBaseline baseline;
-  private final NameMapper nameMapper;
+  private final NameTable names;
   private final StepMemory memory;
   private long judgedAt;
   private boolean passedOver;
 
   StepTracker(RouteConfig route, Step step, LegacyBaseline baseline, long budget) {
-    this(route, step, baseline, budget, new NameMapper(route.jobTypes()));
+    this(route, step, baseline, budget, new NameTable(route.jobTypes()));
   }
 
   private StepTracker(
-      RouteConfig route, Step step, LegacyBaseline baseline, long budget, NameMapper nameMapper) {
-    this.nameMapper = nameMapper;
+      RouteConfig route, Step step, LegacyBaseline baseline, long budget, NameTable names) {
+    this.names = names;
     this.step = step;
     this.baseline = baseline;
     identity = identity(route, step);
     since = step.since().toEpochMilli();
     judgedAt = since;
-    memory = new StepMemory(route, step, baseline, budget, nameMapper.names());
+    memory = new StepMemory(route, step, baseline, budget, names);
   }
 
   /** Call once for each block, in the order in which the blocks were written. */
   void read(BlockReader block) {
-    nameMapper.forEach(block, block.writtenAt(), entry -> take(entry, block.writtenAt()));
+    names.forEach(block, entry -> take(entry, block.writtenAt()));
     memory.makeRoom(block.writtenAt());
   }
 
   private void take(BlockEntry entry, long arrivedAt) {
     memory.activity.add(entry);
+    if (!MessageIds.isJoined(entry)) {
+      return;
+    }
     switch (entry.kind()) {
       case OUTCOME -> {
         // Some logs give whole seconds, so the outcome may be up to 999 ms later than it says.
@@ -95,13 +86,12 @@ final class StepTracker {
           memory.activity.of(entry.side()).reports.add(arrivedAt, 1);
         }
       }
-      case ROUTED, REPLAYED -> {
-        if (entry.time() >= since - memory.span && MessageJoin.identifies(entry)) {
+      case DEAD -> memory.recent.reported(entry, arrivedAt, false);
+      default -> {
+        if (entry.time() >= since - memory.span) {
           memory.recent.routed(entry, arrivedAt);
         }
       }
-      case DEAD -> memory.recent.dead(entry, arrivedAt);
-      case UNTRACKED, SKIPPED, BAD_LINES -> {}
     }
   }
 
@@ -110,15 +100,14 @@ final class StepTracker {
    * later, so the caller should {@link #readAgain read those blocks again} after the next ones.
    */
   boolean takePassedOver() {
-    boolean was = passedOver || memory.sample.isPartial();
+    boolean was = passedOver || memory.recent.sample.isPartial();
     passedOver = false;
     return was;
   }
 
   void readAgain(BlockReader block) {
-    nameMapper.forEach(
+    names.forEach(
         block,
-        block.writtenAt(),
         entry -> {
           if (entry.kind() == BlockEntry.Kind.OUTCOME) {
             memory.recent.reported(entry, block.writtenAt(), false);
@@ -151,8 +140,8 @@ final class StepTracker {
 
   /** The baseline for the next step, with this step's figures of legacy added. */
   LegacyBaseline nextBaseline(RouteEvidence evidence) {
-    Bins bins = evidence.tally().bins();
-    Bin legacy = bins.sequence(slice -> slice.side() == Side.LEGACY).whole();
+    Bins bins = evidence.bins();
+    Bin legacy = bins.total(Side.LEGACY);
     // Use the median group of keys, since one busy key can cause most of the failures.
     double usual =
         IntStream.range(0, Bin.GROUPS)
@@ -200,6 +189,7 @@ final class StepTracker {
     AbortLimits limits = route.abort();
     String settings =
         List.of(
+                List.of(BinCounter.values()), // A saved bin holds them by position.
                 limits.window(),
                 limits.maturity(),
                 EvidenceTally.durations(limits),
@@ -210,56 +200,30 @@ final class StepTracker {
                 Stream.of(Side.values()).map(side -> PairComparer.zone(route, side)).toList(),
                 Stream.of(Side.values()).map(side -> RouteEvidence.hasDlq(route, side)).toList())
             .toString();
-    return FORMAT
-        + " "
-        + step.since().toEpochMilli()
-        + " "
-        + step.share()
-        + " "
-        + step.mirror()
-        + " "
-        + BlockEntry.HASHER.hashCharsToLong(settings);
+    return List.of(
+            FORMAT,
+            step.since().toEpochMilli(),
+            step.share(),
+            step.mirror(),
+            BlockEntry.HASHER.hashCharsToLong(settings))
+        .toString();
   }
 
   byte[] checkpoint() {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    Deflater fast = new Deflater(Deflater.BEST_SPEED);
-    try (DataOutputStream out =
-        new DataOutputStream(
-            new BufferedOutputStream(
-                new DeflaterOutputStream(bytes, fast, BUFFER_BYTES), BUFFER_BYTES))) {
-      out.writeUTF(identity);
-      nameMapper.write(out);
-      out.writeLong(lastBlock);
-      out.writeLong(judgedAt);
-      memory.write(out);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } finally {
-      fast.end();
-    }
-    return bytes.toByteArray();
+    return new Checkpoint(names, lastBlock, judgedAt, memory.save()).write(identity);
   }
 
   /** Empty when the checkpoint is of another step or other settings, or damaged. */
   static Optional<StepTracker> restore(
       byte[] checkpoint, RouteConfig route, Step step, LegacyBaseline baseline, long budget) {
-    try (DataInputStream in =
-        new DataInputStream(
-            new BufferedInputStream(
-                new InflaterInputStream(new ByteArrayInputStream(checkpoint))))) {
-      if (!in.readUTF().equals(identity(route, step))) {
-        return Optional.empty();
-      }
-      NameMapper nameMapper = new NameMapper(route.jobTypes());
-      nameMapper.read(in);
-      StepTracker tracker = new StepTracker(route, step, baseline, budget, nameMapper);
-      tracker.lastBlock = in.readLong();
-      tracker.judgedAt = in.readLong();
-      tracker.memory.read(in, tracker.judgedAt);
-      return Optional.of(tracker);
-    } catch (IOException damaged) {
-      return Optional.empty();
-    }
+    return Checkpoint.read(checkpoint, identity(route, step))
+        .map(
+            saved -> {
+              StepTracker tracker = new StepTracker(route, step, baseline, budget, saved.names());
+              tracker.lastBlock = saved.lastBlock();
+              tracker.judgedAt = saved.judgedAt();
+              tracker.memory.restore(saved.memory());
+              return tracker;
+            });
   }
 }

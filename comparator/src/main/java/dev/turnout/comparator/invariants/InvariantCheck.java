@@ -5,13 +5,13 @@ import dev.turnout.comparator.invariants.InvariantSnapshot.Cause;
 import dev.turnout.comparator.invariants.InvariantSnapshot.Doubt;
 import dev.turnout.comparator.invariants.InvariantSnapshot.Suspicion;
 import dev.turnout.comparator.invariants.InvariantSnapshot.Violation;
+import dev.turnout.comparator.judge.CheckLimit;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.InvariantViolations;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -21,9 +21,10 @@ import java.util.Optional;
 /** Turns a snapshot into the check for one period. Its text shows no value of the user's rows. */
 final class InvariantCheck {
   /** Two snapshots in a row can each catch a different job of a busy key between its commits. */
-  private static final int LOOKS_THAT_HOLD = 3;
+  private static final int SNAPSHOTS_THAT_HOLD = 3;
 
   private final String name;
+  private final CheckLimit limit;
   private final JudgedPeriod period;
   private final InvariantSnapshot snapshot;
   private final Map<Cause, Long> doubted = new EnumMap<>(Cause.class);
@@ -33,6 +34,7 @@ final class InvariantCheck {
 
   InvariantCheck(String name, JudgedPeriod period, InvariantSnapshot snapshot) {
     this.name = name;
+    limit = new CheckLimit("invariant:" + name, Side.CANDIDATE, 0.0, Check.Unit.MESSAGES);
     this.period = period;
     this.snapshot = snapshot;
   }
@@ -40,11 +42,7 @@ final class InvariantCheck {
   /** The check when the query or the ledger failed. A breach that was proven earlier stands. */
   Check unknown(String why) {
     return breach()
-        .orElseGet(
-            () ->
-                check(
-                    Verdict.INCONCLUSIVE,
-                    "Invariant %s could not be checked: %s.".formatted(name, why)));
+        .orElse(limit.unknown("Invariant %s could not be checked: %s.".formatted(name, why)));
   }
 
   /** {@code route} is the work on all keys together. */
@@ -53,7 +51,7 @@ final class InvariantCheck {
     List<String> open = new ArrayList<>();
     if (unconfirmed > 0) {
       open.add(
-          "%s may be newly broken by the candidate; the next looks decide."
+          "%s may be newly broken by the candidate; the next snapshots decide."
               .formatted(ReportText.count(unconfirmed, "key")));
     }
     doubted.forEach((cause, keys) -> open.add(explain(cause, keys, found.keyColumn())));
@@ -71,14 +69,11 @@ final class InvariantCheck {
     }
     String returned =
         "Invariant %s returns %s".formatted(name, ReportText.count(found.rows(), "row"));
-    return breach()
-        .orElseGet(
-            () ->
-                open.isEmpty()
-                    ? check(Verdict.PASS, returned + "." + excused())
-                    : check(
-                        Verdict.INCONCLUSIVE,
-                        returned + ". " + String.join(" ", open) + excused()));
+    Check unbreached =
+        open.isEmpty()
+            ? limit.whole(Verdict.PASS, 0.0, returned + "." + excused())
+            : limit.unknown(returned + ". " + String.join(" ", open) + excused());
+    return breach().orElse(unbreached);
   }
 
   private void count(Violation violation, KeyWork own, KeyWork route, Duration maturity) {
@@ -108,14 +103,15 @@ final class InvariantCheck {
     return own.isResting()
         || suspicion.restingLooks() > 0
         || snapshot.at() - suspicion.seenAt() >= maturity.toMillis()
-        || (suspicion.looks() >= LOOKS_THAT_HOLD && own.finishedAllRoutedBy(suspicion.seenAt()));
+        || (suspicion.looks() >= SNAPSHOTS_THAT_HOLD
+            && own.finishedAllRoutedBy(suspicion.seenAt()));
   }
 
   private static String explain(Cause cause, long count, String column) {
     String keys = ReportText.count(count, "key");
     return switch (cause) {
       case NEW, FIRST_LOOK ->
-          "The candidate has worked on %s that no earlier look shows as sound; repair those rows, or leave them out of the query."
+          "The candidate has worked on %s that no earlier snapshot shows as sound; repair those rows, or leave them out of the query."
               .formatted(keys);
       case SHARED ->
           "Both consumers worked on %s while the violation appeared; find the cause, and repair those rows."
@@ -147,36 +143,14 @@ final class InvariantCheck {
     return snapshot.breaches().stream()
         .filter(breach -> breach.to() >= period.from() && breach.from() < period.to())
         .reduce(Breach::plus)
-        .map(
-            all ->
-                new Check(
-                    "invariant:" + name,
-                    Side.CANDIDATE,
-                    Verdict.ABORT,
-                    (double) all.keys(),
-                    0.0,
-                    Check.Unit.MESSAGES,
-                    Instant.ofEpochMilli(all.from()),
-                    Instant.ofEpochMilli(all.to()),
-                    "Invariant %s was newly violated for %s after the candidate's work%s.%s"
-                        .formatted(
-                            name,
-                            ReportText.count(all.keys(), "key"),
-                            all.messageId() == null ? "" : ", as on message " + all.messageId(),
-                            excused())));
+        .map(this::abort);
   }
 
-  private Check check(Verdict status, String detail) {
-    Double observed = status == Verdict.PASS ? Double.valueOf(0) : null;
-    return new Check(
-        "invariant:" + name,
-        Side.CANDIDATE,
-        status,
-        observed,
-        0.0,
-        Check.Unit.MESSAGES,
-        null,
-        null,
-        detail);
+  private Check abort(Breach all) {
+    String example = all.messageId() == null ? "" : ", as on message " + all.messageId();
+    String detail =
+        "Invariant %s was newly violated for %s after the candidate's work%s.%s"
+            .formatted(name, ReportText.count(all.keys(), "key"), example, excused());
+    return limit.between(all.from(), all.to(), Verdict.ABORT, (double) all.keys(), detail);
   }
 }

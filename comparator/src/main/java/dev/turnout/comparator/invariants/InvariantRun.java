@@ -1,5 +1,6 @@
 package dev.turnout.comparator.invariants;
 
+import dev.turnout.common.Json;
 import dev.turnout.comparator.invariants.KeyEvidence.Work;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.config.Invariant;
@@ -120,7 +121,7 @@ final class InvariantRun {
 
   /** If another process has saved a snapshot meanwhile, that stays, and the next run catches up. */
   private void save(InvariantSnapshot snapshot) {
-    String next = snapshot.note();
+    String next = Json.write(snapshot);
     store
         .notes()
         .edit(

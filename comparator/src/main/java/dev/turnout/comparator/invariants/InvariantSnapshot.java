@@ -1,10 +1,8 @@
 package dev.turnout.comparator.invariants;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.turnout.common.Json;
 import dev.turnout.rows.InvariantViolations.Rows;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +33,7 @@ record InvariantSnapshot(
    * @param doubt present when the candidate may have caused some of the settled rows
    * @param goneAt when a snapshot first lacked it while a job was in flight
    */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
   record Violation(
       Rows settled, @Nullable Suspicion suspicion, @Nullable Doubt doubt, @Nullable Long goneAt) {
     static final Violation NONE = new Violation(Rows.NONE, null, null);
@@ -69,6 +68,7 @@ record InvariantSnapshot(
    * @param looks how many snapshots in a row have shown it, the last at {@code countedAt}
    * @param restingLooks how many of those found no work in flight for the key
    */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
   record Suspicion(
       Cause cause,
       long seenAt,
@@ -79,6 +79,7 @@ record InvariantSnapshot(
       long countedAt) {}
 
   /** Keys that the candidate broke. It aborts every period that overlaps {@code from..to}. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
   record Breach(long from, long to, long keys, @Nullable String messageId) {
     Breach plus(Breach other) {
       return new Breach(
@@ -92,24 +93,9 @@ record InvariantSnapshot(
   static final InvariantSnapshot NONE =
       new InvariantSnapshot(0, Long.MAX_VALUE, Map.of(), List.of(), 0, 0);
 
-  private static final ObjectMapper JSON =
-      new ObjectMapper().setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
-
   /** Unreadable JSON counts as no earlier snapshot, so that no row is proven new. */
   static InvariantSnapshot parse(String note) {
-    try {
-      return JSON.readValue(note, InvariantSnapshot.class);
-    } catch (JsonProcessingException unreadable) {
-      return NONE;
-    }
-  }
-
-  String note() {
-    try {
-      return JSON.writeValueAsString(this);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Json.read(note, InvariantSnapshot.class).orElse(NONE);
   }
 
   Violation of(long key) {

@@ -37,8 +37,8 @@ final class ViolationAttribution {
   /** Closer snapshots count as one, since a replica or a commit can lag an outcome this long. */
   private static final long SPACING_MILLIS = 5_000;
 
-  private static final int RESTING_LOOKS = 2;
-  private static final int BUSY_LOOKS = 20;
+  private static final int RESTING_SNAPSHOTS = 2;
+  private static final int BUSY_SNAPSHOTS = 20;
   private static final int MAX_BREACHES = 1_000;
 
   private final InvariantSnapshot previous;
@@ -155,8 +155,8 @@ final class ViolationAttribution {
 
   /** A key that is always busy is judged once the violation outlasts the jobs then in flight. */
   private boolean isConfirmed(Suspicion suspicion, KeyWork work) {
-    return suspicion.restingLooks() >= RESTING_LOOKS
-        || (suspicion.looks() >= BUSY_LOOKS
+    return suspicion.restingLooks() >= RESTING_SNAPSHOTS
+        || (suspicion.looks() >= BUSY_SNAPSHOTS
             && setting.at() - suspicion.seenAt() >= setting.maturity().toMillis()
             && work.finishedAllRoutedBy(suspicion.seenAt()));
   }

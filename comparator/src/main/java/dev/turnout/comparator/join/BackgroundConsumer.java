@@ -1,5 +1,6 @@
 package dev.turnout.comparator.join;
 
+import dev.turnout.common.BackgroundWork;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -8,10 +8,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 
-/**
- * Gathers each message's ledger entries and outcomes. Outcomes join on the message's own id, and
- * those left over on the id that the destination gave it. Ids are compared by 64-bit hash.
- */
+/** Gathers each message's ledger entries and outcomes for a report, by {@link MessageIds}. */
 public final class MessageJoin implements AutoCloseable {
   private final EntryGrouper byId;
   private final EntryGrouper byDestinationId;
@@ -25,15 +22,10 @@ public final class MessageJoin implements AutoCloseable {
     rejoined = new EntryGrouper(expectedBytes);
   }
 
-  /** Whether any outcome could be matched to this ledger entry. */
-  public static boolean identifies(BlockEntry routed) {
-    return routed.has(Text.ID) || routed.has(Text.OTHER_ID);
-  }
-
-  /** Adds an outcome, or a ledger entry or dead letter that {@link #identifies} its message. */
+  /** The entry must be one that {@link MessageIds#isJoined}. */
   public void add(BlockEntry entry) {
     destinationIds |= entry.kind() != Kind.OUTCOME && entry.has(Text.OTHER_ID);
-    byId.add(identity(entry), entry);
+    byId.add(MessageIds.primary(entry), entry);
   }
 
   /** Gives each message's history to {@code action}. It is valid only during that call. */
@@ -59,14 +51,14 @@ public final class MessageJoin implements AutoCloseable {
         routed = true;
         if (entry.has(Text.OTHER_ID)
             && (entry.kind() == Kind.REPLAYED || !reported(entries, entry.side()))) {
-          byDestinationId.add(onSide(entry.hash(Text.OTHER_ID), entry.side()), entry);
+          byDestinationId.add(MessageIds.deliveredAs(entry), entry);
           waiting = true;
         }
       }
     }
     for (BlockEntry entry : entries) {
       if (!routed) {
-        byDestinationId.add(onSide(hash, entry.side()), entry);
+        byDestinationId.add(MessageIds.reportedAs(entry), entry);
       } else if (waiting) {
         rejoined.add(hash, entry);
       }
@@ -88,27 +80,9 @@ public final class MessageJoin implements AutoCloseable {
         entries.stream().filter(e -> e.kind() != Kind.OUTCOME).findFirst().orElse(null);
     for (BlockEntry entry : entries) {
       if (entry.kind() == Kind.OUTCOME) {
-        rejoined.add(identity(routed == null ? entry : routed), entry);
+        rejoined.add(MessageIds.primary(routed == null ? entry : routed), entry);
       }
     }
-  }
-
-  /** The hash to join on. A message with no id of its own uses the one from its live queue. */
-  private static long identity(BlockEntry entry) {
-    if (entry.has(Text.ID)) {
-      return entry.hash(Text.ID);
-    }
-    if (entry.kind() == Kind.OUTCOME) {
-      return onSide(entry.fingerprint(), entry.side());
-    }
-    return entry.hasOriginalId()
-        ? onSide(entry.originalIdHash(), entry.copiesCandidate() ? Side.CANDIDATE : Side.LEGACY)
-        : onSide(entry.hash(Text.OTHER_ID), entry.side());
-  }
-
-  /** Mixes the side into an id's hash, because two queues may hand out the same ids. */
-  public static long onSide(long hash, Side side) {
-    return hash + 0x9E3779B97F4A7C15L * side.label().hashCode();
   }
 
   @Override

@@ -1,13 +1,19 @@
 package dev.turnout.comparator.join;
 
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.blocks.BlockReader;
+import dev.turnout.store.tables.EvidenceTable;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
 
 /** Numbers the job types, labels and versions of a whole period. Each block has its own numbers. */
-public final class NameTable {
+public final class NameTable implements Serializable {
   public static final int NONE = 0;
   public static final int OTHER = 1;
   public static final String OTHER_NAME = "(other)";
@@ -23,6 +29,43 @@ public final class NameTable {
   /** {@code jobTypes} gives the new consumer's name for a job type, by the message's name. */
   public NameTable(Map<String, String> jobTypes) {
     jobTypes.forEach((inMessage, inConsumer) -> messageNames.put(inConsumer, inMessage));
+  }
+
+  /**
+   * Gives each entry with this table's numbers, and stamped with its arrival. That changes the
+   * block, so call it only once.
+   */
+  public void forEach(BlockReader block, Consumer<BlockEntry> action) {
+    List<String> own = block.names();
+    int[] types = own.stream().mapToInt(this::jobType).toArray();
+    int[] labels = own.stream().mapToInt(this::label).toArray();
+    block.forEach(
+        entry -> {
+          entry.rename(types[entry.jobType()], labels[entry.label()]);
+          entry.renameVersion(labels[entry.version()]);
+          entry.stamp(block.writtenAt());
+          action.accept(entry);
+        });
+  }
+
+  /** Does the same for all the selected blocks. {@code progress} gets the fraction that is done. */
+  public void forEach(
+      EvidenceTable table,
+      EvidenceTable.Selection selection,
+      Consumer<BlockEntry> action,
+      DoubleConsumer progress) {
+    long total = selection.bytes();
+    long done = 0;
+    for (EvidenceTable.Page page : selection.pages()) {
+      table.read(page).forEach(block -> forEach(block, action));
+      done += page.bytes();
+      progress.accept((double) done / total);
+    }
+  }
+
+  /** Empty when the outcome names no version. */
+  public String versionOf(BlockEntry outcome) {
+    return outcome.version() == NONE ? "" : of(outcome.version());
   }
 
   public int label(String name) {

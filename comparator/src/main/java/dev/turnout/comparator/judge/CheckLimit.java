@@ -10,6 +10,11 @@ import org.jspecify.annotations.Nullable;
 /** One limit on one side. Its methods build the {@link Check} that reports on it. */
 public record CheckLimit(
     String name, @Nullable Side side, @Nullable Double value, Check.Unit unit) {
+  /** An inconclusive check that has no figure and no limit. */
+  public static Check doubt(String name, Side side, String why) {
+    return new CheckLimit(name, side, null, Check.Unit.MESSAGES).unknown(why);
+  }
+
   public Check unknown(String why) {
     return whole(Verdict.INCONCLUSIVE, null, why);
   }

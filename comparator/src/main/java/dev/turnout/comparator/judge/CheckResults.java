@@ -7,6 +7,7 @@ import dev.turnout.messages.Side;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the results of the checks, which together give the verdict. */
@@ -39,8 +40,21 @@ public final class CheckResults {
     }
   }
 
+  /** Adds the other's aborts, except for checks that already abort here. */
+  void addAborts(CheckResults other) {
+    for (Check check : other.checks) {
+      if (check.aborts() && named(check.name(), check.side()).noneMatch(Check::aborts)) {
+        add(check);
+      }
+    }
+  }
+
+  private Stream<Check> named(String name, @Nullable Side side) {
+    return checks.stream().filter(check -> check.name().equals(name) && check.side() == side);
+  }
+
   public boolean has(String name, @Nullable Side side) {
-    return checks.stream().anyMatch(check -> check.name().equals(name) && check.side() == side);
+    return named(name, side).findAny().isPresent();
   }
 
   /** The worst first. */

@@ -19,19 +19,19 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** Checks the configured {@code error_rate} and {@code duration}, for the route and job types. */
-record ConfiguredLimitsCheck(JudgedSide trial, CheckResults ruling) {
+record ConfiguredLimitsCheck(JudgedSide judged, CheckResults results) {
 
   void judge() {
-    AbortLimits limits = trial.limits;
+    AbortLimits limits = judged.limits;
     if (limits.errorRate() != null) {
-      errorRate(trial.scope(type -> !trial.hasOwnErrorRate(type)), limits.errorRate());
+      errorRate(judged.scope(type -> !judged.hasOwnErrorRate(type)), limits.errorRate());
     }
-    durations(trial.scope(type -> !limits.jobs().containsKey(type)), limits.duration());
+    durations(judged.scope(type -> !limits.jobs().containsKey(type)), limits.duration());
     limits
         .jobs()
         .forEach(
             (type, own) -> {
-              JobTypeScope scope = trial.jobType(type);
+              JobTypeScope scope = judged.jobType(type);
               if (scope.tested().size() == 0) {
                 unseen(scope, type);
                 return;
@@ -45,20 +45,20 @@ record ConfiguredLimitsCheck(JudgedSide trial, CheckResults ruling) {
 
   /** Blocks a pass for a job type with limits but no messages, unless it cannot leave legacy. */
   private void unseen(JobTypeScope scope, String type) {
-    Split split = trial.evidence.route().split();
+    Split split = judged.evidence.route().split();
     if (split.pin().contains(type)
         || (split.jobs() != null && !split.jobs().contains(type))
-        || (trial.side == Side.CANDIDATE && Percent.NONE.equals(split.jobShares().get(type)))) {
+        || (judged.side == Side.CANDIDATE && Percent.NONE.equals(split.jobShares().get(type)))) {
       return;
     }
-    Set<String> seen = new TreeSet<>(trial.evidence.tally().bins().jobTypes(Side.LEGACY));
-    seen.addAll(trial.evidence.tally().bins().jobTypes(trial.side));
+    Set<String> seen = new TreeSet<>(judged.evidence.bins().jobTypes(Side.LEGACY));
+    seen.addAll(judged.evidence.bins().jobTypes(judged.side));
     String why =
         seen.contains(type) || scope.finishedOnLegacy() > 0 || seen.isEmpty()
-            ? "the %s has had no such message yet.".formatted(trial.side.label())
+            ? "the %s has had no such message yet.".formatted(judged.side.label())
             : "no message has had that type. Correct or remove it; the messages have %s."
                 .formatted(ReportText.some(List.copyOf(seen)));
-    ruling.add(
+    results.add(
         scope.limit("jobs", null).unknown("`abort.jobs` has limits for " + type + ", but " + why));
   }
 
@@ -97,11 +97,11 @@ record ConfiguredLimitsCheck(JudgedSide trial, CheckResults ruling) {
     CheckLimit limit = scope.limit(name, most.doubleValue());
     String side = scope.side().label();
     RateSeries series = scope.series(rate);
-    if (series.size() == 0 && trial.whole().tested().size() > 0) {
-      ruling.add(
+    if (series.size() == 0 && judged.whole().tested().size() > 0) {
+      results.add(
           limit.whole(Verdict.PASS, null, "Every message was of a job type that is judged apart."));
     } else if (series.whole().total() == 0) {
-      ruling.add(
+      results.add(
           limit.unknown(
               "The %s finished no %ss%s in the period.".formatted(side, scope.noun(), having)));
     } else {
@@ -111,11 +111,11 @@ record ConfiguredLimitsCheck(JudgedSide trial, CheckResults ruling) {
               most,
               sample -> "%s %s on the %s".formatted(sample.of(scope.noun()), verb, side),
               true);
-      ruling.add(
+      results.add(
           absolute
-              .breach(series, trial.limits.window())
+              .breach(series, judged.limits.window())
               .map(breach -> absolute.abort(breach, onLegacy(scope, rate, breach)))
-              .orElseGet(() -> absolute.within(series, trial.limits.window())));
+              .orElseGet(() -> absolute.within(series, judged.limits.window())));
     }
   }
 

@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** When {@code duration} is not set, checks whether a job type takes far longer than on legacy. */
-record DurationCheck(JudgedSide trial, CheckResults ruling) {
+record DurationCheck(JudgedSide judged, CheckResults results) {
   private static final double MOST_TIMES = 3;
 
   /** A smaller difference is runtime noise, and harms no queue. */
@@ -25,12 +25,12 @@ record DurationCheck(JudgedSide trial, CheckResults ruling) {
   private static final int FEWEST_IN_A_WINDOW = 20;
 
   void judge() {
-    AbortLimits limits = trial.limits;
+    AbortLimits limits = judged.limits;
     if (!limits.duration().isEmpty()) {
       return;
     }
     for (JobTypeScope scope :
-        trial.eachJobType(
+        judged.eachJobType(
             type ->
                 !limits.jobs().containsKey(type) || limits.jobs().get(type).duration().isEmpty())) {
       RateSeries timed = scope.series(RateDefinition.of(BinCounter.TIMED, BinCounter.TIMED));
@@ -42,7 +42,7 @@ record DurationCheck(JudgedSide trial, CheckResults ruling) {
             .distinct()
             .flatMap(stretch -> judge(scope, stretch).stream())
             .findFirst()
-            .ifPresent(ruling::add);
+            .ifPresent(results::add);
       }
     }
   }
@@ -92,13 +92,13 @@ record DurationCheck(JudgedSide trial, CheckResults ruling) {
             .formatted(
                 scope.noun(),
                 ReportText.millis(typical),
-                trial.side.label(),
+                judged.side.label(),
                 ReportText.millis(usual),
                 scope.jobType() == null
                     ? line
                     : "jobs: {" + ReportText.yaml(scope.jobType()) + ": {" + line + "}}");
     return Optional.of(
-        new CheckLimit(scope.name("duration"), trial.side, most / 1000, Check.Unit.SECONDS)
+        new CheckLimit(scope.name("duration"), judged.side, most / 1000, Check.Unit.SECONDS)
             .between(stretch.from(), stretch.to(), Verdict.INCONCLUSIVE, typical / 1000, detail));
   }
 }

@@ -68,9 +68,9 @@ public final class Judge {
   }
 
   private boolean isActive(Side side) {
-    SideActivity own = evidence.activity().of(side);
+    SideActivity own = evidence.activity(side);
     return own.firstRouted() != Long.MAX_VALUE
-        || !evidence.tally().bins().jobTypes(side).isEmpty()
+        || !evidence.bins().jobTypes(side).isEmpty()
         || own.suspectLines.between(evidence.span().from(), Long.MAX_VALUE) > 0;
   }
 
@@ -79,8 +79,7 @@ public final class Judge {
     // Count over the whole period: a new version's outcomes may all be dated before it was seen.
     long reports =
         evidence
-            .activity()
-            .of(Side.SHADOW)
+            .activity(Side.SHADOW)
             .reports
             .between(evidence.span().from(), evidence.span().to());
     boolean beside = underTest == Side.CANDIDATE && reports > 0;
@@ -99,8 +98,8 @@ public final class Judge {
     slow.tables().forEach(results::add);
     if (evidence.route().abort().rowMismatch() != null
         && evidence.route().rows().isEmpty()
-        && !evidence.activity().of(Side.LEGACY).reportsRows()
-        && !evidence.activity().of(Side.CANDIDATE).reportsRows()) {
+        && !evidence.activity(Side.LEGACY).reportsRows()
+        && !evidence.activity(Side.CANDIDATE).reportsRows()) {
       results.add(
           TableChecks.unread(
               "`row_mismatch` is written, but the route has no `rows` to compare.",
@@ -115,21 +114,18 @@ public final class Judge {
   /** Aborts if a live worker has read the shadow's queue, whichever side or version is judged. */
   private Optional<Check> realEffects() {
     EvidenceSpan span = evidence.span();
+    Instant from = Instant.ofEpochMilli(span.from());
     Iterator<SideReading> runs =
-        evidence
-            .probes()
-            .since(Side.SHADOW, SideReading.Subject.LIVE_RUN, Instant.ofEpochMilli(span.from()))
-            .iterator();
-    return Optional.ofNullable(runs.hasNext() ? runs.next() : null)
-        .filter(first -> span.open() || span.contains(first.at().toEpochMilli()))
-        .map(
-            first ->
-                new CheckLimit(Check.REAL_EFFECTS, Side.SHADOW, null, Check.Unit.MESSAGES)
-                    .whole(
-                        Verdict.ABORT,
-                        null,
-                        "A worker with real effects has read the shadow's queue, so jobs ran twice; its outcomes are from %s. Take it off that queue, or set `mirror: 0`."
-                            .formatted(first.doubt())));
+        evidence.readings().since(Side.SHADOW, SideReading.Subject.LIVE_RUN, from).iterator();
+    SideReading first = runs.hasNext() ? runs.next() : null;
+    if (first == null || !(span.open() || span.contains(first.at().toEpochMilli()))) {
+      return Optional.empty();
+    }
+    String detail =
+        "A worker with real effects has read the shadow's queue, so jobs ran twice; its outcomes are from %s. Take it off that queue, or set `mirror: 0`."
+            .formatted(first.doubt());
+    CheckLimit limit = new CheckLimit(Check.REAL_EFFECTS, Side.SHADOW, null, Check.Unit.MESSAGES);
+    return Optional.of(limit.whole(Verdict.ABORT, null, detail));
   }
 
   private void checkSideUnderTest(JudgedSide judged, CheckResults results) {
@@ -154,7 +150,7 @@ public final class Judge {
     if (judged.unroutedLeftOut() > 0) {
       CheckResults withUnrouted = new CheckResults();
       failures(new JudgedSide(evidence, side, true), withUnrouted);
-      addAborts(withUnrouted, results);
+      results.addAborts(withUnrouted);
     }
   }
 
@@ -171,22 +167,8 @@ public final class Judge {
     failures(judged, own);
     new UnfinishedCheck(judged, own, false).judge(isFileUnreadable(Side.SHADOW));
     queues(judged, own).deadLetters();
-    addAborts(own, results);
+    results.addAborts(own);
     unreadable(Side.SHADOW).forEach(results::add);
-  }
-
-  private static void addAborts(CheckResults from, CheckResults to) {
-    from.checks().stream()
-        .filter(check -> check.status() == Verdict.ABORT)
-        .filter(
-            check ->
-                to.checks().stream()
-                    .noneMatch(
-                        known ->
-                            known.status() == Verdict.ABORT
-                                && known.side() == check.side()
-                                && known.name().equals(check.name())))
-        .forEach(to::add);
   }
 
   private TrafficChecks queues(JudgedSide judged, CheckResults results) {
@@ -233,35 +215,35 @@ public final class Judge {
       return Optional.empty();
     }
     return Optional.of(
-        new CheckLimit("version", side, null, Check.Unit.MESSAGES)
-            .unknown(
-                version.name().isEmpty()
-                    ? "The %s reports %d versions at once; `version` must be the same for every worker of a release."
-                        .formatted(side.label(), version.beside().size())
-                    : "Beside %s, the %s is still running %s."
-                        .formatted(
-                            version.name(), side.label(), ReportText.some(version.beside()))));
+        CheckLimit.doubt(
+            "version",
+            side,
+            version.name().isEmpty()
+                ? "The %s reports %d versions at once; `version` must be the same for every worker of a release."
+                    .formatted(side.label(), version.beside().size())
+                : "Beside %s, the %s is still running %s."
+                    .formatted(version.name(), side.label(), ReportText.some(version.beside()))));
   }
 
   private boolean isFileUnreadable(Side side) {
-    return readings(side).files().filter(reading -> !reading.known()).isPresent();
+    return unreadableFiles(side).isPresent();
+  }
+
+  private Optional<Check> unreadableFiles(Side side) {
+    return readings(side)
+        .files()
+        .filter(reading -> !reading.known())
+        .map(reading -> CheckLimit.doubt("outcome_files", side, String.valueOf(reading.doubt())));
   }
 
   private List<Check> unreadable(Side side) {
     List<Check> checks = new ArrayList<>();
-    readings(side)
-        .files()
-        .filter(reading -> !reading.known())
-        .ifPresent(
-            reading ->
-                checks.add(
-                    new CheckLimit("outcome_files", side, null, Check.Unit.MESSAGES)
-                        .unknown(String.valueOf(reading.doubt()))));
+    unreadableFiles(side).ifPresent(checks::add);
     String problem = evidence.tally().problem(side);
     if (problem != null && side != Side.LEGACY) {
       checks.add(
-          new CheckLimit("effects", side, null, Check.Unit.MESSAGES)
-              .unknown("Some effects could not be compared: " + problem + "."));
+          CheckLimit.doubt(
+              "effects", side, "Some effects could not be compared: " + problem + "."));
     }
     return checks;
   }

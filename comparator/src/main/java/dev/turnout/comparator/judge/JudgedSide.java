@@ -36,7 +36,7 @@ public final class JudgedSide {
     this.evidence = evidence;
     this.side = side;
     limits = evidence.route().abort();
-    bins = evidence.tally().bins();
+    bins = evidence.bins();
     Bin unrouted = unrouted(side);
     countsUnrouted =
         allUnrouted
@@ -59,12 +59,7 @@ public final class JudgedSide {
   /** Whether a missing outcome means an unfinished message. Not if outcomes cannot be matched. */
   public boolean isSilenceReal(Side of) {
     double unrouted = unrouted(of).total(BinCounter.FINISHED);
-    return unrouted == 0
-        || unrouted
-            < bins.sequence(slice -> slice.side() == of && !slice.unrouted())
-                    .whole()
-                    .total(BinCounter.SILENT)
-                / 2;
+    return unrouted == 0 || unrouted < bins.routed(of).whole().total(BinCounter.SILENT) / 2;
   }
 
   /** The job types that {@code wanted} accepts, as one scope. */

@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Checks that a side reported on enough of its messages for its other checks to mean anything. */
-record MissingOutcomesCheck(JudgedSide trial, Side side) {
+record MissingOutcomesCheck(JudgedSide judged, Side side) {
   private static final BigDecimal TOLERATED = new BigDecimal("0.01");
 
   /** A gap in legacy's outcomes stops counting after this many windows with none missing. */
@@ -26,13 +26,12 @@ record MissingOutcomesCheck(JudgedSide trial, Side side) {
 
   /** Empty for a side that was sent nothing, and wrote nothing unreadable. */
   Optional<Check> judge() {
-    RouteEvidence evidence = trial.evidence;
+    RouteEvidence evidence = judged.evidence;
     CheckLimit limit =
         new CheckLimit("missing", side, TOLERATED.doubleValue(), Check.Unit.FRACTION);
-    BinSequence sequence =
-        evidence.tally().bins().sequence(slice -> slice.side() == side && !slice.unrouted());
+    BinSequence sequence = evidence.bins().routed(side);
     Bin routed = sequence.whole();
-    Bin unrouted = trial.unrouted(side);
+    Bin unrouted = judged.unrouted(side);
     long untracked = evidence.count(side, own -> own.untracked);
     double all =
         routed.total(BinCounter.FINISHED)
@@ -77,14 +76,14 @@ record MissingOutcomesCheck(JudgedSide trial, Side side) {
   private long waitMillis(Bin routed) {
     long usual = AgeHistogram.quantile(routed.slots(BinCounter.HEARD), 0.99) * 3 / 2;
     return Math.max(
-        trial.limits.maturity().toMillis(),
-        Math.min(usual, UnfinishedCheck.deadline(trial.whole())));
+        judged.limits.maturity().toMillis(),
+        Math.min(usual, UnfinishedCheck.deadline(judged.whole())));
   }
 
   /** Where messages and outcomes cannot be matched, their numbers still have to add up. */
   private Proportion missing(Bin routed, Bin unrouted, long wait) {
-    RouteEvidence evidence = trial.evidence;
-    SideActivity own = evidence.activity().of(side);
+    RouteEvidence evidence = judged.evidence;
+    SideActivity own = evidence.activity(side);
     long dueBy = Math.min(evidence.span().to(), evidence.span().now() - wait);
     double untracked =
         Math.max(
@@ -105,7 +104,7 @@ record MissingOutcomesCheck(JudgedSide trial, Side side) {
     long from =
         sequence.start(sequence.size() - 1)
             - wait
-            - RECENT_WINDOWS * trial.limits.window().toMillis();
+            - RECENT_WINDOWS * judged.limits.window().toMillis();
     Bin recent = sequence.sum(from, Long.MAX_VALUE);
     return from > sequence.start(0)
         && recent.total(BinCounter.FINISHED) >= JudgedSide.ENOUGH
@@ -117,17 +116,16 @@ record MissingOutcomesCheck(JudgedSide trial, Side side) {
 
   /** An unreadable line has no time, so any that came after the period began may belong to it. */
   private Optional<Check> badLines(CheckLimit limit, Bin routed, Bin unrouted, long untracked) {
-    RouteEvidence evidence = trial.evidence;
+    RouteEvidence evidence = judged.evidence;
     double lines =
-        (double)
-            evidence.activity().of(side).suspectLines.between(evidence.from(side), Long.MAX_VALUE);
+        (double) evidence.activity(side).suspectLines.between(evidence.from(side), Long.MAX_VALUE);
     double hidden =
         evidence.activity().hasLedger() ? Math.min(lines, routed.unfinished() + untracked) : lines;
     Proportion unread =
         new Proportion(
             hidden,
             routed.total(BinCounter.FINISHED) + unrouted.total(BinCounter.FINISHED) + hidden);
-    BigDecimal most = TOLERATED.min(requireNonNullElse(trial.limits.errorRate(), TOLERATED));
+    BigDecimal most = TOLERATED.min(requireNonNullElse(judged.limits.errorRate(), TOLERATED));
     return unread.above(most)
         ? Optional.of(
             limit.whole(

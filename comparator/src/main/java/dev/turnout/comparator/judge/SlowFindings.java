@@ -1,7 +1,6 @@
 package dev.turnout.comparator.judge;
 
 import dev.turnout.comparator.report.Check;
-import dev.turnout.comparator.report.Verdict;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -17,18 +16,14 @@ public record SlowFindings(List<Check> tables, List<Check> pairs) {
   }
 
   public boolean aborts() {
-    return Stream.concat(tables.stream(), pairs.stream()).anyMatch(SlowFindings::isAbort);
+    return Stream.concat(tables.stream(), pairs.stream()).anyMatch(Check::aborts);
   }
 
   /** Keeps an earlier abort on pairs, even once those pairs are older than the period read. */
   public SlowFindings after(SlowFindings earlier) {
-    Stream<Check> kept = earlier.pairs.stream().filter(SlowFindings::isAbort);
-    return pairs.stream().anyMatch(SlowFindings::isAbort)
+    Stream<Check> kept = earlier.pairs.stream().filter(Check::aborts);
+    return pairs.stream().anyMatch(Check::aborts)
         ? this
         : new SlowFindings(tables, Stream.concat(kept, pairs.stream()).toList());
-  }
-
-  private static boolean isAbort(Check check) {
-    return check.status() == Verdict.ABORT;
   }
 }

@@ -255,8 +255,7 @@ public final class UnfinishedCheck {
     long sent =
         judged
             .evidence
-            .activity()
-            .of(side)
+            .activity(side)
             .sends
             .between(from, Math.min(span.to(), span.now() - AgeHistogram.start(age)));
     return new Proportion(open, Math.max(open, (double) sent));

@@ -64,16 +64,7 @@ public record Chart(
   private record Painter(Timeline timeline, DateTimeFormatter times) {
     Optional<Chart> paint(String title, Value value, double limit, DoubleFunction<String> label) {
       Map<String, List<Timeline.Step>> sides = new LinkedHashMap<>(timeline.sides());
-      sides
-          .values()
-          .removeIf(
-              steps ->
-                  steps.stream()
-                      .allMatch(
-                          step ->
-                              step.finished() == 0
-                                  && !(step.queueAgeSeconds() != null
-                                      && step.queueAgeSeconds() > 0)));
+      sides.values().removeIf(steps -> steps.stream().allMatch(Chart::isIdle));
       Optional<Double> highest =
           sides.values().stream()
               .flatMap(List::stream)
@@ -97,6 +88,11 @@ public record Chart(
               times.format(timeline.from()),
               times.format(timeline.to())));
     }
+  }
+
+  private static boolean isIdle(Timeline.Step step) {
+    Double age = step.queueAgeSeconds();
+    return step.finished() == 0 && !(age != null && age > 0);
   }
 
   /** Unknown values break the line, and one that stands alone shows as a dash. */

@@ -51,17 +51,13 @@ public final class Markdown {
       row(
           table.columns().stream()
               .map(column -> column.style() == Page.Style.NUMBER ? "---:" : "---"));
-      table
-          .rows()
-          .forEach(
-              row ->
-                  row(
-                      row.stream()
-                          .map(
-                              cell ->
-                                  cell.text().equals(Grid.NONE) ? Grid.NONE : plain(cell.text()))));
+      table.rows().forEach(cells -> row(cells.stream().map(Markdown::cell)));
       text.append('\n');
     }
+  }
+
+  private static String cell(Page.Cell cell) {
+    return cell.text().equals(Grid.NONE) ? Grid.NONE : plain(cell.text());
   }
 
   private void points(List<String> items) {

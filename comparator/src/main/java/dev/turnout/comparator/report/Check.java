@@ -30,6 +30,10 @@ public record Check(
     return new Check(name, null, Verdict.INCONCLUSIVE, null, null, Unit.MESSAGES, null, null, why);
   }
 
+  public boolean aborts() {
+    return status == Verdict.ABORT;
+  }
+
   /** A copy with another status, and with {@code more} appended to its detail. */
   public Check with(Verdict other, String more) {
     return new Check(name, side, other, observed, limit, unit, windowFrom, windowTo, detail + more);

@@ -71,11 +71,6 @@ public record RowsReport(
     return Stream.of(mismatched, onlyLegacy, onlyShadow).mapToLong(n -> n == null ? 0 : n).sum();
   }
 
-  /** Whether legacy had anything to compare with. */
-  public boolean hasLegacy() {
-    return compared() > (onlyShadow == null ? 0 : onlyShadow);
-  }
-
   public long compared() {
     return differing() + (matched == null ? 0 : matched);
   }

@@ -5,14 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.comparator.evidence.EvidenceSpan;
 import dev.turnout.comparator.evidence.RouteActivity;
 import dev.turnout.comparator.evidence.summary.ResultReader;
+import dev.turnout.comparator.join.MessageIds;
 import dev.turnout.comparator.join.MessageJoin;
-import dev.turnout.comparator.join.NameMapper;
 import dev.turnout.comparator.join.NameTable;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.store.Store;
 import dev.turnout.store.blocks.BlockEntry;
-import dev.turnout.store.blocks.BlockReader;
 import dev.turnout.store.tables.EvidenceTable;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,7 +38,7 @@ public final class EvidenceScan {
   private final EvidenceSpan span;
   private final long matureBefore;
   private final boolean showValues;
-  private final NameMapper nameMapper;
+
   private final Map<Side, SideCounts> sides = new EnumMap<>(Side.class);
 
   EvidenceScan(Store store, RouteConfig route, EvidenceSpan span, boolean showValues) {
@@ -47,8 +46,7 @@ public final class EvidenceScan {
     this.span = span;
     this.showValues = showValues;
     matureBefore = span.now() - route.abort().maturity().toMillis();
-    nameMapper = new NameMapper(route.jobTypes());
-    names = nameMapper.names();
+    names = new NameTable(route.jobTypes());
     reader = new ResultReader(route, names);
     activity = new RouteActivity(route, names, reader, span, false);
     // Register these first, so that a job type with its own limits never counts as "(other)".
@@ -59,18 +57,15 @@ public final class EvidenceScan {
   }
 
   void into(MessageJoin join, DoubleConsumer progress) {
-    long total = selection.bytes();
-    long done = 0;
-    for (EvidenceTable.Page page : selection.pages()) {
-      for (BlockReader block : store.evidence().read(page)) {
-        nameMapper.forEach(block, block.writtenAt(), entry -> take(entry, join));
-      }
-      done += page.bytes();
-      progress.accept((double) done / total);
-    }
+    names.forEach(store.evidence(), selection, entry -> take(entry, join), progress);
   }
 
-  public SideCounts of(Side side) {
+  /** Whether the ledger counted messages of the period without recording them. */
+  public boolean wasSampled() {
+    return sides.values().stream().anyMatch(side -> side.sampledOut > 0);
+  }
+
+  SideCounts of(Side side) {
     return requireNonNull(sides.get(side));
   }
 
@@ -81,49 +76,38 @@ public final class EvidenceScan {
   private void take(BlockEntry entry, MessageJoin join) {
     long time = entry.time();
     boolean inside = span.contains(time);
-    SideCounts side = of(entry.side());
     firstTime = inside ? Math.min(firstTime, time) : firstTime;
     activity.add(entry);
-    switch (entry.kind()) {
-      case OUTCOME -> join.add(entry);
-      case ROUTED, REPLAYED -> routed(entry, join, inside);
-      case UNTRACKED -> {
-        side.untracked += inside ? entry.count() : 0;
-        side.sampledOut += inside ? entry.count() : 0;
-      }
-      case DEAD, SKIPPED, BAD_LINES -> {
-        if (entry.kind() == BlockEntry.Kind.DEAD && entry.has(BlockEntry.Text.ID)) {
-          join.add(entry);
-        }
-        // An unreadable line has no time, so one that was read later may belong to the period.
-        if (inside
-            || (entry.kind() == BlockEntry.Kind.BAD_LINES
-                && entry.suspect()
-                && time >= span.from())) {
-          count(entry, side);
-        }
-      }
+    boolean joined = MessageIds.isJoined(entry);
+    if (joined) {
+      join.add(entry);
     }
-  }
-
-  private void routed(BlockEntry entry, MessageJoin join, boolean inside) {
-    if (reader.reclaimed(entry) && !entry.has(BlockEntry.Text.ID)) {
+    if (reader.reclaimed(entry) && isSend(entry) && !entry.has(BlockEntry.Text.ID)) {
       reclaims.add(entry);
     }
-    if (MessageJoin.identifies(entry)) {
-      join.add(entry);
-    } else if (inside && entry.kind() == BlockEntry.Kind.ROUTED) {
-      of(entry.side()).untracked++;
+    // An unreadable line has no time, so one that was read later may belong to the period.
+    if (inside
+        || (entry.kind() == BlockEntry.Kind.BAD_LINES && entry.suspect() && time >= span.from())) {
+      count(entry, joined);
     }
   }
 
-  private void count(BlockEntry entry, SideCounts side) {
-    if (entry.kind() == BlockEntry.Kind.DEAD) {
-      side.deadLetters.merge(entry.jobType(), 1L, Long::sum);
-    } else if (entry.kind() == BlockEntry.Kind.SKIPPED) {
-      side.skipped.merge(names.of(entry.label()), entry.count(), Long::sum);
-    } else {
-      side.badLines(entry, names.of(entry.label()), showValues);
+  private static boolean isSend(BlockEntry entry) {
+    return entry.kind() == BlockEntry.Kind.ROUTED || entry.kind() == BlockEntry.Kind.REPLAYED;
+  }
+
+  private void count(BlockEntry entry, boolean joined) {
+    SideCounts side = of(entry.side());
+    switch (entry.kind()) {
+      case ROUTED -> side.untracked += joined ? 0 : 1;
+      case UNTRACKED -> {
+        side.untracked += entry.count();
+        side.sampledOut += entry.count();
+      }
+      case DEAD -> side.deadLetters.merge(entry.jobType(), 1L, Long::sum);
+      case SKIPPED -> side.skipped.merge(names.of(entry.label()), entry.count(), Long::sum);
+      case BAD_LINES -> side.badLines(entry, names.of(entry.label()), showValues);
+      case OUTCOME, REPLAYED -> {}
     }
   }
 }

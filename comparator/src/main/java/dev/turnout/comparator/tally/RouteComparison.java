@@ -92,7 +92,7 @@ public final class RouteComparison implements AutoCloseable {
             scan.activity,
             tally,
             baseline,
-            RouteReadings.of(store, route.name()),
+            new RouteReadings(store, route.name()),
             span.from());
     judge = new Judge(evidence);
     summaries =
@@ -105,12 +105,12 @@ public final class RouteComparison implements AutoCloseable {
   /** Returns the figures and checks. The caller adds the summary and other sentences. */
   public RouteReport report(ZoneId zone) {
     tally();
-    scan.activity.countDeadLetters(route, evidence.probes());
+    scan.activity.countDeadLetters(route, evidence.readings());
     Side underTest = judge.sideUnderTest();
     List<Side> judged = judge.judgedSides(underTest);
-    TableComparison tables = tables(judged);
-    CheckResults results = judge.runChecks(underTest, SlowFindings.of(tables.checks));
-    Map<String, RowsReport> rows = new LinkedHashMap<>(tables.reports);
+    TableComparison.Result tables = tables(judged);
+    CheckResults results = judge.runChecks(underTest, SlowFindings.of(tables.checks()));
+    Map<String, RowsReport> rows = new LinkedHashMap<>(tables.reports());
     paired(PairComparer::rows, null).ifPresent(reported -> rows.put(REPORTED_ROWS, reported));
     sides.values().removeIf(tally -> !judged.contains(tally.side) && !worthShowing(tally));
     SideReports reports = new SideReports(sides, judge, scan.names, route, zone);
@@ -170,16 +170,17 @@ public final class RouteComparison implements AutoCloseable {
   public SlowFindings slowFindings(Side underTest, boolean pairs) {
     tally();
     return new SlowFindings(
-        tables(judge.judgedSides(underTest)).checks,
+        tables(judge.judgedSides(underTest)).checks(),
         pairs ? judge.pairChecksNotPassed() : List.of());
   }
 
-  private TableComparison tables(List<Side> judged) {
-    TableComparison tables = new TableComparison(evidence, keys, showValues, progress);
-    tables.compare(judged);
+  private TableComparison.Result tables(List<Side> judged) {
+    TableComparison.Result tables =
+        new TableComparison(evidence, keys, showValues, progress).compare(judged);
     Instant from = Instant.ofEpochMilli(evidence.from(Side.CANDIDATE));
-    tables.checks.addAll(
-        Invariants.check(store, route, Instant.ofEpochMilli(span.now()), from, keys));
+    tables
+        .checks()
+        .addAll(Invariants.check(store, route, Instant.ofEpochMilli(span.now()), from, keys));
     return tables;
   }
 
@@ -239,10 +240,10 @@ public final class RouteComparison implements AutoCloseable {
     }
     MessageResult copy = summary.on(Side.SHADOW);
     if (shadow && (copy == null || isOfPresentVersion(copy))) {
-      pairs.add(history, history.onSide(Side.SHADOW));
+      pairs.addJudged(history, summary);
     }
     if (replay) {
-      replays.add(history, history.replay());
+      replays.addReplay(history, summary);
     }
     if (!route.rows().isEmpty()) {
       keys.add(

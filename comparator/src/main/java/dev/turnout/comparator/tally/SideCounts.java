@@ -10,7 +10,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** One side's counts for the report that come from single entries, and so need no join. */
-public final class SideCounts {
+final class SideCounts {
   private static final int SAMPLES = 10;
 
   final Map<String, Long> skipped = new TreeMap<>();
@@ -20,7 +20,7 @@ public final class SideCounts {
   long badLines;
 
   long untracked;
-  public long sampledOut;
+  long sampledOut;
 
   void badLines(BlockEntry lines, String why, boolean showValues) {
     badLines += lines.count();

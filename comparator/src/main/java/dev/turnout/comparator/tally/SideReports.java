@@ -22,23 +22,13 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Converts the sides' tallies into the report's records. */
-final class SideReports {
-  private final Map<Side, SideTally> sides;
-  private final Judge judge;
-  private final NameTable names;
-  private final RouteConfig route;
-  private final ZoneId zone;
-
-  /** {@code sides} holds those that the report shows, and always legacy. */
-  SideReports(
-      Map<Side, SideTally> sides, Judge judge, NameTable names, RouteConfig route, ZoneId zone) {
-    this.sides = sides;
-    this.judge = judge;
-    this.names = names;
-    this.route = route;
-    this.zone = zone;
-  }
+/**
+ * Converts the sides' tallies into the report's records.
+ *
+ * @param sides those that the report shows, and always legacy
+ */
+record SideReports(
+    Map<Side, SideTally> sides, Judge judge, NameTable names, RouteConfig route, ZoneId zone) {
 
   Map<String, SideReport> sides(boolean ledger) {
     Map<String, SideReport> reports = new LinkedHashMap<>();

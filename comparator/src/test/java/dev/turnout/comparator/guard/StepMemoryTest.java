@@ -62,6 +62,23 @@ class StepMemoryTest extends GuardHarnessTest {
   }
 
   @Test
+  void aCheckpointHoldsWhatAShadowsDifferencesLeftBehind() {
+    given(0, "");
+    harness.versions.put(SHADOW, "v1");
+    harness.mirrored(100, SUCCESS);
+    harness.mirrored(1, FAILED);
+    harness.pass(6 * 60);
+    harness.judge();
+    Judgement before = harness.judge();
+    harness.store.expire(harness.now, harness.now);
+
+    harness.restart();
+
+    assertThat(before.verdict()).isEqualTo(ABORT);
+    assertThat(harness.judge()).isEqualTo(before);
+  }
+
+  @Test
   void findsOneDifferenceAmongManyTimesWhatItCanHold() {
     given(0, "");
     harness.budget(1 << 20);

@@ -79,7 +79,7 @@ public final class HashedKeys {
 
   private static LongBuffer mapped(int count) {
     long bytes = (long) count * Long.BYTES;
-    try (FileChannel file = Spool.temporaryFile()) {
+    try (FileChannel file = SpillFile.temporaryFile()) {
       // Written out first: a full disk under a sparse mapping would crash the process.
       ByteBuffer zeros = ByteBuffer.allocate(1 << 16);
       while (file.position() < bytes) {
@@ -87,7 +87,7 @@ public final class HashedKeys {
       }
       return file.map(FileChannel.MapMode.READ_WRITE, 0, bytes).asLongBuffer();
     } catch (IOException e) {
-      throw Spool.failure(e);
+      throw SpillFile.rowsFailure(e);
     }
   }
 }

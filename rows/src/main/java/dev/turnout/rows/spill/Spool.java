@@ -1,62 +1,90 @@
 package dev.turnout.rows.spill;
 
-import dev.turnout.rows.RowsException;
-import java.io.BufferedInputStream;
-import java.io.ByteArrayInputStream;
-import java.io.FilterInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
-import org.jspecify.annotations.Nullable;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
 
 /**
  * Tagged records, written and then read in order. Beyond a small buffer they go to a temporary
  * file, which only this user can open and which does not outlive the process.
  */
+@SuppressWarnings("ByteBufferBackingArray") // The buffers are its own.
 public final class Spool implements AutoCloseable {
   @FunctionalInterface
   public interface Reader {
     void accept(long tag, byte[] bytes);
   }
 
-  private static final int BUFFER_BYTES = 32 << 10;
-  private static final byte[] NOTHING = {};
-  private static final int HEAD_BYTES = Long.BYTES + Integer.BYTES;
+  /** Reads a record without copying it. The buffer is little-endian, and valid only in the call. */
+  @FunctionalInterface
+  public interface InPlaceReader {
+    void accept(long tag, ByteBuffer bytes, int start, int length);
+  }
 
-  private ByteBuffer buffer = ByteBuffer.allocate(0);
-  private @Nullable FileChannel file;
+  static final int BUFFER_BYTES = 32 << 10;
+
+  /** A record starts with its tag and its length. */
+  static final int HEAD_BYTES = Long.BYTES + Integer.BYTES;
+
+  private final SpillFile file;
+  private final int bufferBytes;
+  private final List<SpillFile.Chunk> chunks = new ArrayList<>();
+  private ByteBuffer buffer = wrap(new byte[0]);
   private long records;
   private long bytes;
   private long lastTag;
   private boolean hasManyTags;
 
+  public Spool() {
+    this(SpillFile::rowsFailure);
+  }
+
+  /** {@code failure} gives the exception to throw when the disk fails. */
+  public Spool(Function<IOException, RuntimeException> failure) {
+    this(new SpillFile(failure), BUFFER_BYTES);
+  }
+
+  /** Spools may share a file, which closing any of them closes. */
+  Spool(SpillFile file, int bufferBytes) {
+    this.file = file;
+    this.bufferBytes = bufferBytes;
+  }
+
   public void add(long tag) {
-    add(tag, NOTHING);
+    append(tag, 0);
   }
 
   public void add(long tag, byte[] payload) {
-    int size = HEAD_BYTES + payload.length;
-    if (buffer.capacity() == 0) {
-      buffer = ByteBuffer.allocate(BUFFER_BYTES);
-    }
-    if (size > buffer.remaining()) {
-      write(buffer.flip());
-      buffer.clear();
-    }
-    if (size > buffer.remaining()) {
-      write(ByteBuffer.allocate(size).putLong(tag).putInt(payload.length).put(payload).flip());
-    } else {
-      buffer.putLong(tag).putInt(payload.length).put(payload);
+    append(tag, payload.length).put(payload);
+  }
+
+  /** Starts a record. The caller must put exactly {@code length} bytes into the buffer it gets. */
+  public ByteBuffer append(long tag, int length) {
+    int size = HEAD_BYTES + length;
+    if (buffer.remaining() < size) {
+      makeRoom(size);
     }
     hasManyTags |= records > 0 && tag != lastTag;
     lastTag = tag;
     records++;
     bytes += size;
+    return buffer.putLong(tag).putInt(length);
+  }
+
+  private void makeRoom(int size) {
+    if (buffer.position() + size > bufferBytes) {
+      chunks.add(file.write(buffer.flip()));
+      buffer.clear();
+    }
+    int used = buffer.position();
+    int capacity = Math.max(used + size, Math.min(bufferBytes, 2 * buffer.capacity()));
+    if (capacity != buffer.capacity()) {
+      buffer = wrap(Arrays.copyOf(buffer.array(), capacity)).position(used);
+    }
   }
 
   public long records() {
@@ -72,76 +100,51 @@ public final class Spool implements AutoCloseable {
   }
 
   public void forEach(Reader reader) {
-    try {
-      InputStream stream = new ByteArrayInputStream(buffer.array(), 0, buffer.position());
-      if (file != null) {
-        InputStream written =
-            new FilterInputStream(Channels.newInputStream(file.position(0))) {
-              @Override
-              public void close() {
-                // SequenceInputStream closes each stream at its end, but the file may be reread.
-              }
-            };
-        stream = new SequenceInputStream(written, stream);
-      }
-      InputStream in = new BufferedInputStream(stream, BUFFER_BYTES);
-      ByteBuffer head = ByteBuffer.allocate(HEAD_BYTES);
-      for (long left = records; left > 0; left--) {
-        fill(in, head.array());
-        reader.accept(head.getLong(0), fill(in, new byte[head.getInt(Long.BYTES)]));
-      }
-    } catch (IOException e) {
-      throw failure(e);
+    forEachInPlace(
+        (tag, from, start, length) ->
+            reader.accept(tag, Arrays.copyOfRange(from.array(), start, start + length)));
+  }
+
+  public void forEachInPlace(InPlaceReader reader) {
+    byte[] loaded = new byte[chunks.stream().mapToInt(SpillFile.Chunk::length).max().orElse(0)];
+    for (SpillFile.Chunk chunk : chunks) {
+      file.read(chunk, loaded, 0);
+      visit(wrap(loaded), chunk.length(), reader);
     }
+    visit(buffer, buffer.position(), reader);
+  }
+
+  /** Copies all records into the array, which must hold {@link #bytes}. */
+  ByteBuffer load(byte[] into) {
+    int at = 0;
+    for (SpillFile.Chunk chunk : chunks) {
+      file.read(chunk, into, at);
+      at += chunk.length();
+    }
+    System.arraycopy(buffer.array(), 0, into, at, buffer.position());
+    return wrap(into);
+  }
+
+  static void visit(ByteBuffer records, int end, InPlaceReader reader) {
+    for (int at = 0; at < end; ) {
+      int length = lengthAt(records, at + HEAD_BYTES);
+      reader.accept(records.getLong(at), records, at + HEAD_BYTES, length);
+      at += HEAD_BYTES + length;
+    }
+  }
+
+  /** The length of the record whose own bytes start there. */
+  static int lengthAt(ByteBuffer records, int start) {
+    return records.getInt(start - Integer.BYTES);
+  }
+
+  private static ByteBuffer wrap(byte[] bytes) {
+    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   @Override
   public void close() {
-    buffer = ByteBuffer.allocate(0);
-    try {
-      if (file != null) {
-        file.close();
-      }
-    } catch (IOException e) {
-      throw failure(e);
-    }
-  }
-
-  static FileChannel temporaryFile() throws IOException {
-    return FileChannel.open(
-        Files.createTempFile("turnout-rows", null),
-        StandardOpenOption.READ,
-        StandardOpenOption.WRITE,
-        StandardOpenOption.DELETE_ON_CLOSE);
-  }
-
-  static RowsException failure(IOException e) {
-    return new RowsException(
-        "cannot keep working files in "
-            + System.getProperty("java.io.tmpdir")
-            + " ("
-            + e.getMessage()
-            + "); free some space there, or set a sample",
-        e);
-  }
-
-  private static byte[] fill(InputStream in, byte[] target) throws IOException {
-    if (in.readNBytes(target, 0, target.length) < target.length) {
-      throw new IOException("a file was cut short");
-    }
-    return target;
-  }
-
-  private void write(ByteBuffer data) {
-    try {
-      if (file == null) {
-        file = temporaryFile();
-      }
-      while (data.hasRemaining()) {
-        file.write(data);
-      }
-    } catch (IOException e) {
-      throw failure(e);
-    }
+    buffer = wrap(new byte[0]);
+    file.close();
   }
 }

@@ -66,7 +66,7 @@ public final class MessageSummariser {
   }
 
   /** The first run counts, so replaying until it works is no pass. A new version's replay wins. */
-  private static SideHistory judgedRun(MessageHistory history) {
+  public static SideHistory judgedRun(MessageHistory history) {
     BlockEntry first = history.onSide(Side.SHADOW).last();
     BlockEntry replayed = history.replay().last();
     return replayed != null && (first == null || first.version() != replayed.version())
@@ -111,15 +111,15 @@ public final class MessageSummariser {
       }
     }
     return new MessageSummary.Pair(
-        live, shadow, differs(history, live, shadow), replay, effects, rows);
+        live, shadow, liveFailed(history, live, shadow), replay, effects, rows);
   }
 
-  private boolean differs(MessageHistory history, MessageResult live, MessageResult shadow) {
+  private boolean liveFailed(MessageHistory history, MessageResult live, MessageResult shadow) {
     SideHistory original = history.onSide(live.side());
-    boolean liveFailed =
+    boolean failed =
         (shadowHasDlq || original.finalOutcome() == null) ? live.failed() : original.failed();
     // People retry failed jobs in production, but nobody does that for the shadow.
     boolean retriedByHand = shadow.failed() && original.everFailed();
-    return shadow.finished() && liveFailed != shadow.failed() && !retriedByHand;
+    return failed || retriedByHand;
   }
 }

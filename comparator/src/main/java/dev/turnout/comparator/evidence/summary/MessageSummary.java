@@ -18,15 +18,20 @@ public record MessageSummary(
   /**
    * The shadow's run of a message, compared with the live side's.
    *
-   * @param differs whether one succeeded and the other failed
+   * @param liveFailed whether the live run counts as failed in this comparison
    */
   public record Pair(
       MessageResult live,
       MessageResult shadow,
-      boolean differs,
+      boolean liveFailed,
       Replay replay,
       EffectComparer.Counts effects,
-      EffectComparer.Counts rows) {}
+      EffectComparer.Counts rows) {
+    /** Whether one succeeded and the other failed. */
+    public boolean differs() {
+      return shadow.finished() && liveFailed != shadow.failed();
+    }
+  }
 
   /** Whether the latest replay is unfinished, or failed where the live side succeeded. */
   public enum Replay {

@@ -65,7 +65,7 @@ public final class ResultReader {
         last != null && last.has(BlockEntry.Text.ID),
         last == null ? MessageResult.NEVER : last.time(),
         last == null ? routedAt : last.arrivedAt(),
-        last == null || last.version() == NameTable.NONE ? "" : names.of(last.version()),
+        last == null ? "" : names.versionOf(last),
         run.namesakes(),
         names.of(history.jobType()),
         keyed == null ? 0 : keyed.hash(BlockEntry.Text.KEY),

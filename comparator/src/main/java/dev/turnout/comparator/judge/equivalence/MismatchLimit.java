@@ -13,7 +13,6 @@ import dev.turnout.comparator.report.Verdict;
 import dev.turnout.messages.Side;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,19 +58,13 @@ record MismatchLimit(
                   .formatted(
                       words(sample), ReportText.percent(sample.rate()), acceptance(worst, sample)));
     }
-    Check check =
-        absolute
-            .breach(series, window)
-            .or(
-                () ->
-                    Optional.of(all)
-                        .filter(
-                            one ->
-                                sample.above(written)
-                                    && sample.significanceAt(written.doubleValue())
-                                        >= PLAINLY_ABOVE))
-            .map(breach -> absolute.abort(breach, acceptance(breach.sample().rate(), sample)))
-            .orElseGet(() -> absolute.within(series, window));
+    boolean plainlyAbove =
+        sample.above(written) && sample.significanceAt(written.doubleValue()) >= PLAINLY_ABOVE;
+    RateSeries.Stretch breach = absolute.breach(series, window).orElse(plainlyAbove ? all : null);
+    if (breach != null) {
+      return absolute.abort(breach, acceptance(breach.sample().rate(), sample));
+    }
+    Check check = absolute.within(series, window);
     return check.status() == Verdict.PASS && sample.bad() == 0 ? same(all) : check;
   }
 

@@ -21,20 +21,21 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Checks that each job type's messages have as many effects and reported rows as on legacy. */
-public record OutputCheck(JudgedSide trial, CheckResults ruling) {
+public record OutputCheck(JudgedSide judged, CheckResults results) {
   /** The factor allowed on legacy's odds. It is wider than for failures, as keys differ more. */
   private static final double RATIO = 1.5;
 
   private record Found(OutputThreshold output, boolean more, ExcessFinder.Finding finding) {}
 
   public void judge() {
-    Bin own = trial.whole().tested().whole();
+    Bin own = judged.whole().tested().whole();
     if (own.total(BinCounter.UNCOMPARED_EFFECTS) > 0
         && own.total(BinCounter.EFFECTS_COUNTED) == 0
-        && trial.whole().finishedOnLegacy() > 0) {
-      PairCheck.effectsOnOneSide(trial, "effects_per_message", Side.LEGACY).ifPresent(ruling::add);
+        && judged.whole().finishedOnLegacy() > 0) {
+      PairCheck.effectsOnOneSide(judged, "effects_per_message", Side.LEGACY)
+          .ifPresent(results::add);
     }
-    for (JobTypeScope scope : trial.eachJobType(type -> true)) {
+    for (JobTypeScope scope : judged.eachJobType(type -> true)) {
       judge(scope, true);
       judge(scope, false);
     }
@@ -43,8 +44,8 @@ public record OutputCheck(JudgedSide trial, CheckResults ruling) {
   /** Legacy need not report the rows of a table that is read from its database. */
   private boolean isComparable(OutputThreshold output) {
     return output.effect()
-        || !PairComparer.configuredTables(trial.evidence.route()).contains(output.name())
-        || trial
+        || !PairComparer.configuredTables(judged.evidence.route()).contains(output.name())
+        || judged
             .whole()
             .reference()
             .names()
@@ -57,7 +58,7 @@ public record OutputCheck(JudgedSide trial, CheckResults ruling) {
 
   private void judge(JobTypeScope scope, boolean effects) {
     BigDecimal accepted =
-        effects ? PairCheck.effectLimit(trial.limits) : trial.limits.rowMismatch();
+        effects ? PairCheck.effectLimit(judged.limits) : judged.limits.rowMismatch();
     ExcessFinder.Tolerance tolerance =
         new ExcessFinder.Tolerance(RATIO, JudgedSide.rate(accepted), 1, true);
     List<Found> aborts = new ArrayList<>();
@@ -85,10 +86,10 @@ public record OutputCheck(JudgedSide trial, CheckResults ruling) {
     Comparator<Found> bySignificance =
         Comparator.comparingDouble(found -> found.finding().significance());
     if (!aborts.isEmpty()) {
-      ruling.add(check(scope, Collections.max(aborts, bySignificance), Verdict.ABORT));
+      results.add(check(scope, Collections.max(aborts, bySignificance), Verdict.ABORT));
     } else if (!suspects.isEmpty()) {
       Found worst = Collections.max(suspects, bySignificance);
-      ruling.addSuspicion(
+      results.addSuspicion(
           check(scope, worst, Verdict.INCONCLUSIVE), worst.finding().significance());
     }
   }
@@ -111,7 +112,7 @@ public record OutputCheck(JudgedSide trial, CheckResults ruling) {
             .formatted(
                 finding.tested().of(scope.noun()),
                 output.failed() ? "failed" : "succeeded",
-                trial.side.label(),
+                judged.side.label(),
                 amount,
                 ReportText.percent(finding.tested().rate()),
                 finding.against(),

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mustProve whether too few pairs are inconclusive, as when only the shadow runs
  */
-public record PairCheck(JudgedSide trial, CheckResults ruling, boolean mustProve) {
+public record PairCheck(JudgedSide judged, CheckResults results, boolean mustProve) {
   private static final String IGNORE =
       ", or name the field under `effects.ignore` or `effects.tolerance`";
 
@@ -38,19 +38,19 @@ public record PairCheck(JudgedSide trial, CheckResults ruling, boolean mustProve
   }
 
   /** Inconclusive: the live side may just not report effects, or the new ones may be extra. */
-  static Optional<Check> effectsOnOneSide(JudgedSide trial, String name, Side live) {
-    return JudgedSide.rate(trial.limits.effectMismatch()) >= 1
+  static Optional<Check> effectsOnOneSide(JudgedSide judged, String name, Side live) {
+    return JudgedSide.rate(judged.limits.effectMismatch()) >= 1
         ? Optional.empty()
         : Optional.of(
-            new CheckLimit(name, trial.side, null, Check.Unit.FRACTION)
+            new CheckLimit(name, judged.side, null, Check.Unit.FRACTION)
                 .unknown(
                     "The %s reports effects, but the %s side has not reported any to compare them with. Have it report its own, or write `abort.effect_mismatch: 100%%` to leave effects unjudged."
-                        .formatted(trial.side.label(), live.label())));
+                        .formatted(judged.side.label(), live.label())));
   }
 
   public void judge() {
     JobTypeScope scope =
-        trial.whole().withTested(new TroubledPairs(trial.whole(), trial.evidence).resolved());
+        judged.whole().withTested(new TroubledPairs(judged.whole(), judged.evidence).resolved());
     Bin all = scope.tested().whole();
     outcomes(scope, all);
     if (mustProve) {
@@ -59,13 +59,7 @@ public record PairCheck(JudgedSide trial, CheckResults ruling, boolean mustProve
     effects(scope, all);
     if (all.total(BinCounter.ROWS) > 0) {
       MismatchLimit rows =
-          new MismatchLimit(
-              "row_mismatch",
-              trial.limits.rowMismatch(),
-              "reported row",
-              "",
-              IGNORE,
-              trial.limits.window());
+          mismatch("row_mismatch", judged.limits.rowMismatch(), "reported row", IGNORE);
       add(rows.judge(scope.series(RateDefinition.of(BinCounter.DIFFERING_ROWS, BinCounter.ROWS))));
     }
     unknown(
@@ -75,7 +69,7 @@ public record PairCheck(JudgedSide trial, CheckResults ruling, boolean mustProve
     unknown(
         "replay",
         all.total(BinCounter.FAILED_REPLAYS)
-                > JudgedSide.rate(trial.limits.outcomeMismatch()) * all.total(BinCounter.PAIRS)
+                > JudgedSide.rate(judged.limits.outcomeMismatch()) * all.total(BinCounter.PAIRS)
             ? all.total(BinCounter.FAILED_REPLAYS)
             : 0,
         "The replay of %s failed where legacy succeeded.");
@@ -89,18 +83,18 @@ public record PairCheck(JudgedSide trial, CheckResults ruling, boolean mustProve
     if (pairs.size() == 0) {
       return;
     }
-    long window = trial.limits.window().toMillis();
+    long window = judged.limits.window().toMillis();
     long from =
         mustProve
             ? pairs.endingWith(pairs.size() - 1, window, 1).from()
-            : trial.evidence.span().to() - window;
+            : judged.evidence.span().to() - window;
     double undecided = scope.tested().whole().total(BinCounter.UNDECIDED_PAIRS);
     double excused = scope.tested().sum(from, Long.MAX_VALUE).total(BinCounter.OUTAGE_PAIRS);
     Proportion atWorst =
         pairs
             .between(from, Long.MAX_VALUE)
             .plus(new Proportion(undecided + excused, undecided + excused));
-    if (atWorst.rate() > JudgedSide.rate(trial.limits.outcomeMismatch())) {
+    if (atWorst.rate() > JudgedSide.rate(judged.limits.outcomeMismatch())) {
       unknown(
           "outcome_mismatch",
           undecided,
@@ -117,26 +111,28 @@ public record PairCheck(JudgedSide trial, CheckResults ruling, boolean mustProve
     if (mustProve
         || check.status() != Verdict.INCONCLUSIVE
         || requireNonNull(check.observed()) > requireNonNull(check.limit())) {
-      ruling.add(check);
+      results.add(check);
     }
   }
 
   private void unknown(String name, double messages, String sentence) {
     if (messages > 0) {
-      ruling.add(
-          new CheckLimit(name, Side.SHADOW, null, Check.Unit.MESSAGES)
-              .unknown(sentence.formatted(ReportText.count(Math.round(messages), "message"))));
+      results.add(
+          CheckLimit.doubt(
+              name,
+              Side.SHADOW,
+              sentence.formatted(ReportText.count(Math.round(messages), "message"))));
     }
   }
 
   /** Blocks a pass on even a few runs that never end: they may be every run of some code path. */
   private void neverFinished(JobTypeScope scope, Bin all) {
     long deadline = UnfinishedCheck.deadline(scope);
-    Proportion own = overdue(all, deadline, trial.isSilenceReal(Side.SHADOW));
+    Proportion own = overdue(all, deadline, judged.isSilenceReal(Side.SHADOW));
     Proportion legacy = overdue(scope.legacy().whole(), deadline, true);
-    if (own.rate() > 3 * legacy.rate() + JudgedSide.rate(trial.limits.outcomeMismatch())
-        && !ruling.has("unfinished", Side.SHADOW)) {
-      ruling.add(
+    if (own.rate() > 3 * legacy.rate() + JudgedSide.rate(judged.limits.outcomeMismatch())
+        && !results.has("unfinished", Side.SHADOW)) {
+      results.add(
           new CheckLimit("unfinished", Side.SHADOW, null, Check.Unit.FRACTION)
               .whole(
                   Verdict.INCONCLUSIVE,
@@ -155,25 +151,20 @@ public record PairCheck(JudgedSide trial, CheckResults ruling, boolean mustProve
   }
 
   private void outcomes(JobTypeScope scope, Bin all) {
-    AbortLimits limits = trial.limits;
-    MismatchLimit mismatch =
-        new MismatchLimit(
-            "outcome_mismatch", limits.outcomeMismatch(), "outcome", "", "", limits.window());
+    AbortLimits limits = judged.limits;
+    MismatchLimit mismatch = mismatch("outcome_mismatch", limits.outcomeMismatch(), "outcome", "");
+    CheckLimit limit = mismatch.limit();
     double pairs = all.total(BinCounter.PAIRS);
     if (pairs == 0) {
       if (mustProve && limits.outcomeMismatch() != null) {
-        ruling.add(
-            mismatch
-                .limit()
-                .unknown(
-                    "`outcome_mismatch` is written, but no message has finished on both sides."));
+        results.add(
+            limit.unknown(
+                "`outcome_mismatch` is written, but no message has finished on both sides."));
       } else if (mustProve
           && all.total(BinCounter.EFFECTS_COUNTED) + all.total(BinCounter.ROWS_COUNTED) > 0) {
-        ruling.add(
-            mismatch
-                .limit()
-                .unknown(
-                    "No message is known to have finished on both sides, so their rows and effects cannot be compared. If both are at work, check that their outcomes give a `message_id`."));
+        results.add(
+            limit.unknown(
+                "No message is known to have finished on both sides, so their rows and effects cannot be compared. If both are at work, check that their outcomes give a `message_id`."));
       }
       return;
     }
@@ -199,26 +190,25 @@ public record PairCheck(JudgedSide trial, CheckResults ruling, boolean mustProve
                     .formatted(ReportText.count(excused, "message"))));
   }
 
+  private MismatchLimit mismatch(
+      String name, @Nullable BigDecimal written, String noun, String otherwise) {
+    return new MismatchLimit(name, written, noun, "", otherwise, judged.limits.window());
+  }
+
   private void effects(JobTypeScope scope, Bin all) {
     MismatchLimit mismatch =
-        new MismatchLimit(
-            "effect_mismatch",
-            effectLimit(trial.limits),
-            "effect",
-            "",
-            IGNORE,
-            trial.limits.window());
+        mismatch("effect_mismatch", effectLimit(judged.limits), "effect", IGNORE);
     Side live = all.total(BinCounter.RELEASE_PAIRS) > 0 ? Side.CANDIDATE : Side.LEGACY;
     if (all.total(BinCounter.EFFECTS) > 0) {
       add(
           mismatch.judge(
               scope.series(RateDefinition.of(BinCounter.DIFFERING_EFFECTS, BinCounter.EFFECTS))));
     } else if (all.total(BinCounter.UNCOMPARED_EFFECTS) > 0) {
-      effectsOnOneSide(trial, "effect_mismatch", live).ifPresent(ruling::add);
+      effectsOnOneSide(judged, "effect_mismatch", live).ifPresent(results::add);
     } else if (mustProve
-        && trial.limits.effectMismatch() != null
-        && JudgedSide.rate(trial.limits.effectMismatch()) < 1) {
-      ruling.add(
+        && judged.limits.effectMismatch() != null
+        && JudgedSide.rate(judged.limits.effectMismatch()) < 1) {
+      results.add(
           mismatch
               .limit()
               .unknown("`effect_mismatch` is written, but there were no effects to compare."));

@@ -79,7 +79,7 @@ record TroubledPairs(JobTypeScope scope, RouteEvidence evidence) {
   /** Whether the episode touches an end of the period, and the shadow had messages beyond it. */
   private boolean isCut(long first, long last, long width) {
     EvidenceSpan span = evidence.span();
-    TimedCounts sends = evidence.activity().of(Side.SHADOW).sends;
+    TimedCounts sends = evidence.activity(Side.SHADOW).sends;
     return (first < span.from() + width
             && sends.between(span.from() - width, span.from() - 1000) > 0)
         || (last >= span.to() - 2 * width && sends.between(span.to(), span.to() + width) > 0);

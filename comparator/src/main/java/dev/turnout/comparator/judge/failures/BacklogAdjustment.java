@@ -25,8 +25,8 @@ final class BacklogAdjustment {
 
   /** Whether legacy's latest outcome is later than nearly all of the side's newest failures. */
   static boolean isLegacyHeard(JudgedSide judged) {
-    OutageDetector own = judged.evidence.activity().of(judged.side).outages;
-    long heardUntil = judged.evidence.activity().of(Side.LEGACY).outages.lastAt();
+    OutageDetector own = judged.evidence.activity(judged.side).outages;
+    long heardUntil = judged.evidence.activity(Side.LEGACY).outages.lastAt();
     if (heardUntil >= own.lastAt()) {
       return true;
     }

@@ -3,6 +3,7 @@ package dev.turnout.comparator.judge.failures;
 import dev.turnout.comparator.evidence.EvidenceTally;
 import dev.turnout.comparator.evidence.RouteEvidence;
 import dev.turnout.comparator.evidence.bins.BinCounter;
+import dev.turnout.comparator.judge.CheckLimit;
 import dev.turnout.comparator.judge.CheckResults;
 import dev.turnout.comparator.judge.FixedRateLimit;
 import dev.turnout.comparator.judge.JudgedSide;
@@ -59,25 +60,21 @@ public final class FailureCheck {
     }
     JobTypeScope scope = spikes.removedFrom(all.withTested(bursts.removedFrom(all.tested())));
     Optional<Check> abort = abort(scope).or(() -> abortWithoutLegacy(all));
+    CheckLimit limit = failures.limit(all, null);
+    String side = judged.side.label();
     if (abort.isPresent()) {
       results.add(abort.get());
     } else if (bursts.newest() > 0 && all.jobType() == null && !isPaired(all)) {
       results.add(
-          failures
-              .limit(all, null)
-              .unknown(
-                  "%s of a few keys failed on the %s within minutes. That aborts if it goes on, and is put down to those messages if it does not."
-                      .formatted(
-                          ReportText.count(Math.round(bursts.newest()), "message"),
-                          judged.side.label())));
+          limit.unknown(
+              "%s of a few keys failed on the %s within minutes. That aborts if it goes on, and is put down to those messages if it does not."
+                  .formatted(ReportText.count(Math.round(bursts.newest()), "message"), side)));
     } else if (all.jobType() == null
         && spikes.reach(judged.evidence.span().to() - limits.window().toMillis())) {
       results.add(
-          failures
-              .limit(all, null)
-              .unknown(
-                  "Many messages have just failed on the %s, as they did from time to time on legacy. That aborts if it lasts longer, or is worse."
-                      .formatted(judged.side.label())));
+          limit.unknown(
+              "Many messages have just failed on the %s, as they did from time to time on legacy. That aborts if it lasts longer, or is worse."
+                  .formatted(side)));
     } else if (!neverWorks(all) && !unknownToLegacy(all)) {
       failures
           .lately(scope)
@@ -104,15 +101,11 @@ public final class FailureCheck {
                 && Math.pow(legacy.rate(), all.total()) < ALL_FAILED;
     if (never) {
       RateSeries.Stretch stretch = scope.jobType() == null ? newest : series.all();
-      results.add(
-          failures
-              .limit(scope, null)
-              .in(
-                  stretch,
-                  Verdict.INCONCLUSIVE,
-                  "The newest "
-                      + failures.words(scope, stretch.sample())
-                      + "; a pass needs some that work."));
+      String detail =
+          "The newest "
+              + failures.words(scope, stretch.sample())
+              + "; a pass needs some that work.";
+      results.add(failures.limit(scope, null).in(stretch, Verdict.INCONCLUSIVE, detail));
     }
     return never;
   }

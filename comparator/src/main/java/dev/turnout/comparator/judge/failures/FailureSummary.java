@@ -11,10 +11,10 @@ import dev.turnout.comparator.report.Verdict;
 import java.util.Optional;
 
 /** The failure check's result when nothing stands out: a pass, if there were enough messages. */
-record FailureSummary(JudgedSide trial, FailureRates failures) {
+record FailureSummary(JudgedSide judged, FailureRates failures) {
 
   Optional<Check> of(JobTypeScope route) {
-    JobTypeScope scope = route.tested().size() == 0 ? trial.whole() : route;
+    JobTypeScope scope = route.tested().size() == 0 ? judged.whole() : route;
     Proportion own = FailureRates.PLAIN.in(scope.tested().whole()).sum();
     Proportion legacy =
         FailureRates.PLAIN
@@ -23,11 +23,13 @@ record FailureSummary(JudgedSide trial, FailureRates failures) {
                     ? scope.legacy().whole()
                     : scope.reference())
             .sum();
-    boolean enough = trial.whole().tested().whole().total(BinCounter.FINISHED) >= JudgedSide.ENOUGH;
-    boolean known = trial.whole().finishedOnLegacy() >= JudgedSide.ENOUGH / 3.0;
+    boolean enough =
+        judged.whole().tested().whole().total(BinCounter.FINISHED) >= JudgedSide.ENOUGH;
+    boolean known = judged.whole().finishedOnLegacy() >= JudgedSide.ENOUGH / 3.0;
     boolean written =
-        trial.limits.errorRate() != null
-            || (route.tested().size() == 0 && trial.eachJobType(trial::hasOwnErrorRate).size() > 0);
+        judged.limits.errorRate() != null
+            || (route.tested().size() == 0
+                && judged.eachJobType(judged::hasOwnErrorRate).size() > 0);
     CheckLimit limit = failures.limit(scope, null);
     if (enough && known) {
       double tolerated = failures.tolerance.over(legacy.rate());
@@ -46,15 +48,15 @@ record FailureSummary(JudgedSide trial, FailureRates failures) {
       return Optional.empty();
     }
     String unrouted =
-        trial.unroutedLeftOut() == 0
+        judged.unroutedLeftOut() == 0
             ? ""
             : " Not counted: %s that the router did not send there."
-                .formatted(ReportText.count(trial.unroutedLeftOut(), "message"));
+                .formatted(ReportText.count(judged.unroutedLeftOut(), "message"));
     if (own.total() == 0) {
       return Optional.of(
           limit.unknown(
               "The %s finished no messages in the period.%s"
-                  .formatted(trial.side.label(), unrouted)));
+                  .formatted(judged.side.label(), unrouted)));
     }
     String need =
         enough

@@ -14,10 +14,10 @@ import dev.turnout.comparator.report.Verdict;
  * Flags a consumer that fails far less than legacy, since it may skip a validation. It may also
  * just be better, so this check never aborts.
  */
-record FewerFailuresCheck(JudgedSide trial, FailureRates failures, CheckResults ruling) {
+record FewerFailuresCheck(JudgedSide judged, FailureRates failures, CheckResults results) {
 
   void judge(JobTypeScope scope) {
-    double accepted = JudgedSide.rate(trial.limits.outcomeMismatch());
+    double accepted = JudgedSide.rate(judged.limits.outcomeMismatch());
     RateDefinition succeeded = FailureRates.ORDINARY_KEYS.inverted();
     ExcessFinder.lately(
             scope, succeeded, succeeded, new ExcessFinder.Tolerance(1, accepted, 1, true))
@@ -29,7 +29,7 @@ record FewerFailuresCheck(JudgedSide trial, FailureRates failures, CheckResults 
         new Proportion(
             successes.tested().total() - successes.tested().bad(), successes.tested().total());
     double onLegacy = 1 - successes.legacy().rate();
-    if (own.rate() < onLegacy / 2 && onLegacy - own.rate() > trial.limits.margin() + accepted) {
+    if (own.rate() < onLegacy / 2 && onLegacy - own.rate() > judged.limits.margin() + accepted) {
       String detail =
           "%s (%s), against %s on legacy, so it may let through what legacy refuses. If it is simply better, write `abort.outcome_mismatch: %s`."
               .formatted(
@@ -39,7 +39,7 @@ record FewerFailuresCheck(JudgedSide trial, FailureRates failures, CheckResults 
                   JudgedSide.roundedUp(onLegacy - own.rate()));
       RateSeries.Stretch stretch =
           new RateSeries.Stretch(successes.stretch().from(), successes.stretch().to(), own);
-      ruling.addSuspicion(
+      results.addSuspicion(
           scope.limit("fewer_failures", null).in(stretch, Verdict.INCONCLUSIVE, detail),
           successes.significance());
     }

@@ -22,7 +22,7 @@ record RecurringSpikes(Map<String, List<FailureSpikes.Spike>> byJobType, long wi
   static RecurringSpikes in(JudgedSide judged) {
     long width = Bins.width(judged.limits.window());
     Map<String, List<FailureSpikes.Spike>> runs = new HashMap<>();
-    judged.evidence.baseline().badSpells().entrySet().stream()
+    judged.evidence.baseline().failureSpikes().entrySet().stream()
         .filter(known -> known.getValue().recur())
         .forEach(
             known ->

@@ -39,8 +39,8 @@ final class DeadLetterCheck {
   DeadLetterCheck(JudgedSide judged, CheckResults results) {
     this.judged = judged;
     this.results = results;
-    own = judged.evidence.activity().of(judged.side);
-    legacy = judged.evidence.activity().of(Side.LEGACY);
+    own = judged.evidence.activity(judged.side);
+    legacy = judged.evidence.activity(Side.LEGACY);
     window = judged.limits.window().toMillis();
   }
 
@@ -64,19 +64,12 @@ final class DeadLetterCheck {
           .ifPresent(found -> conclude(found, from, to));
     }
     if (evidence.span().open() && !results.has("dlq_arrivals", judged.side)) {
+      String uncounted = "Dead letters of the " + judged.side.label() + " cannot be counted. ";
       evidence
-          .probes()
+          .readings()
           .latest(judged.side, SideReading.Subject.DLQ)
           .filter(reading -> !reading.known())
-          .ifPresent(
-              reading ->
-                  results.add(
-                      limit(null)
-                          .unknown(
-                              "Dead letters of the "
-                                  + judged.side.label()
-                                  + " cannot be counted. "
-                                  + reading.doubt())));
+          .ifPresent(reading -> results.add(limit(null).unknown(uncounted + reading.doubt())));
     }
   }
 

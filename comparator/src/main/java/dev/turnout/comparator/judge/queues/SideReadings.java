@@ -26,7 +26,7 @@ public final class SideReadings {
   public SideReadings(RouteEvidence evidence, Side side, long from) {
     this.evidence = evidence;
     this.side = side;
-    activity = evidence.activity().of(side);
+    activity = evidence.activity(side);
     EvidenceSpan period = evidence.span();
     span = new EvidenceSpan(from, period.to(), period.now(), period.open());
     long first =
@@ -37,7 +37,7 @@ public final class SideReadings {
   }
 
   private Iterable<SideReading> read(SideReading.Subject subject) {
-    return evidence.probes().since(side, subject, Instant.ofEpochMilli(span.from()));
+    return evidence.readings().since(side, subject, Instant.ofEpochMilli(span.from()));
   }
 
   public DeadLetterCount deadLetters() {
@@ -64,6 +64,6 @@ public final class SideReadings {
     SideConfig config = evidence.route().sides().get(side);
     return config == null || config.outcomes().isEmpty()
         ? Optional.empty()
-        : evidence.probes().latest(side, SideReading.Subject.FILES);
+        : evidence.readings().latest(side, SideReading.Subject.FILES);
   }
 }

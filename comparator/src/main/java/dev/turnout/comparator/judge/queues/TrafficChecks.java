@@ -18,7 +18,7 @@ import dev.turnout.messages.Side;
 import java.time.Duration;
 
 /** Checks one side's queue and dead letters, and that messages still reach the side. */
-public record TrafficChecks(JudgedSide trial, SideReadings readings, CheckResults ruling) {
+public record TrafficChecks(JudgedSide judged, SideReadings readings, CheckResults results) {
   /** The fraction of the newest messages that may fall back, and of copies that may be skipped. */
   private static final double MOST_FALLBACKS = 0.01;
 
@@ -26,85 +26,85 @@ public record TrafficChecks(JudgedSide trial, SideReadings readings, CheckResult
   private static final int STALE_WINDOWS = 4;
 
   public void deadLetters() {
-    RouteConfig route = trial.evidence.route();
-    Side side = trial.side;
-    Long most = trial.limits.dlqArrivals();
+    RouteConfig route = judged.evidence.route();
+    Side side = judged.side;
+    Long most = judged.limits.dlqArrivals();
     boolean counted = RouteEvidence.hasDlq(route, side);
     if (most == null) {
       if (counted) {
-        new DeadLetterCheck(trial, ruling).judge();
+        new DeadLetterCheck(judged, results).judge();
       }
       return;
     }
     CheckLimit limit =
         new CheckLimit("dlq_arrivals", side, most.doubleValue(), Check.Unit.MESSAGES);
     if (counted) {
-      ruling.add(readings.deadLetters().judge(limit, most, trial.limits.window()));
+      results.add(readings.deadLetters().judge(limit, most, judged.limits.window()));
     } else if (side != Side.SHADOW || !RouteEvidence.hasDlq(route, Side.CANDIDATE)) {
       // A shadow often has no dead letters of its own; the limit then waits for the candidate.
-      ruling.add(
+      results.add(
           limit.unknown(
               "`dlq_arrivals` is written, but the " + side.label() + " has no `dlq` to count."));
     }
   }
 
   public void waiting() {
-    Topology topology = trial.evidence.route().topology();
-    Side side = trial.side;
+    Topology topology = judged.evidence.route().topology();
+    Side side = judged.side;
     boolean queue = topology.queue(side) != null;
-    Duration most = trial.limits.queueAge();
+    Duration most = judged.limits.queueAge();
     if (most != null && (queue || side != Side.SHADOW || topology.candidate() == null)) {
       CheckLimit limit =
           new CheckLimit("queue_age", side, most.toMillis() / 1000.0, Check.Unit.SECONDS);
-      ruling.add(
+      results.add(
           queue
               ? readings.queueAge().judge(limit, most)
               : limit.unknown(
                   "`queue_age` is written, but the " + side.label() + " has no queue."));
     }
     if (queue) {
-      readings.consumerPresence().judge(side, trial.limits.noConsumer()).ifPresent(ruling::add);
+      readings.consumerPresence().judge(side, judged.limits.noConsumer()).ifPresent(results::add);
     }
   }
 
   /** Blocks a pass when new messages no longer reach the side, since its successes are then old. */
   public void reach() {
-    RouteEvidence evidence = trial.evidence;
-    SideActivity own = evidence.activity().of(trial.side);
+    RouteEvidence evidence = judged.evidence;
+    SideActivity own = evidence.activity(judged.side);
     long to = evidence.span().to();
-    long window = trial.limits.window().toMillis();
-    long lastRouted = Math.max(evidence.from(trial.side), own.lastRouted());
-    long from = Math.max(evidence.from(trial.side), Math.min(lastRouted, to) - window);
+    long window = judged.limits.window().toMillis();
+    long lastRouted = Math.max(evidence.from(judged.side), own.lastRouted());
+    long from = Math.max(evidence.from(judged.side), Math.min(lastRouted, to) - window);
     long away = own.notDelivered.between(from, to);
     Proportion newest = new Proportion((double) away, (double) away + own.sends.between(from, to));
-    boolean shadow = trial.side == Side.SHADOW;
+    boolean shadow = judged.side == Side.SHADOW;
     boolean stopped =
         own.notDelivered.between(lastRouted + (shadow ? EvidenceSpan.SLACK_MILLIS : 1000), to) > 0;
     if (stopped || newest.rate() > (shadow ? MOST_SKIPPED : MOST_FALLBACKS)) {
       String what =
           shadow ? "were not copied to it" : "fell back to legacy, because its queue refused them";
-      ruling.add(
+      results.add(
           new CheckLimit(
-                  shadow ? "skipped_copies" : "fallback", trial.side, null, Check.Unit.FRACTION)
+                  shadow ? "skipped_copies" : "fallback", judged.side, null, Check.Unit.FRACTION)
               .in(
                   new RateSeries.Stretch(from, to, newest),
                   Verdict.INCONCLUSIVE,
                   "Of the newest meant for the %s, %s %s."
-                      .formatted(trial.side.label(), newest.of("message"), what)));
+                      .formatted(judged.side.label(), newest.of("message"), what)));
     } else if (own.lastRouted() != Long.MIN_VALUE && isPassedBy(own, to, window)) {
-      ruling.add(
-          new CheckLimit("recent", trial.side, null, Check.Unit.MESSAGES)
-              .unknown(
-                  "The %s has had no message for %s, while legacy has had many."
-                      .formatted(
-                          trial.side.label(), ReportText.millis((double) (to - lastRouted)))));
+      results.add(
+          CheckLimit.doubt(
+              "recent",
+              judged.side,
+              "The %s has had no message for %s, while legacy has had many."
+                  .formatted(judged.side.label(), ReportText.millis((double) (to - lastRouted)))));
     }
   }
 
   /** Whether legacy has since had so many messages that this side should have had some too. */
   private boolean isPassedBy(SideActivity own, long to, long window) {
-    TimedCounts legacy = trial.evidence.activity().of(Side.LEGACY).sends;
-    long from = trial.evidence.from(trial.side);
+    TimedCounts legacy = judged.evidence.activity(Side.LEGACY).sends;
+    long from = judged.evidence.from(judged.side);
     double part =
         Math.min(
             1,

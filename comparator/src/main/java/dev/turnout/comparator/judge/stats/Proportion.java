@@ -1,11 +1,17 @@
 package dev.turnout.comparator.judge.stats;
 
+import dev.turnout.comparator.evidence.bins.Bin;
+import dev.turnout.comparator.evidence.bins.BinCounter;
 import dev.turnout.comparator.report.ReportText;
 import java.math.BigDecimal;
 
 /** A count of bad items out of a total. Sampling and weighting can make both fractional. */
 public record Proportion(double bad, double total) {
   public static final Proportion NONE = new Proportion(0, 0);
+
+  public static Proportion in(Bin bin, BinCounter bad, BinCounter total) {
+    return new Proportion(bin.total(bad), bin.total(total));
+  }
 
   public double rate() {
     return total <= 0 ? 0 : Math.min(1, bad / total);

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.comparator.evidence.summary.ReportedRows;
 import dev.turnout.comparator.join.MessageHistory;
+import dev.turnout.comparator.join.MessageIds;
 import dev.turnout.comparator.join.MessageJoin;
-import dev.turnout.comparator.join.NameMapper;
 import dev.turnout.comparator.join.NameTable;
 import dev.turnout.comparator.join.SideHistory;
 import dev.turnout.comparator.join.TooMuchEvidenceException;
@@ -20,7 +20,6 @@ import dev.turnout.rows.spill.HashedKeys;
 import dev.turnout.store.Store;
 import dev.turnout.store.blocks.BlockEntry;
 import dev.turnout.store.blocks.BlockEntry.Text;
-import dev.turnout.store.blocks.BlockReader;
 import dev.turnout.store.tables.EvidenceTable;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,7 +41,7 @@ final class LedgerHistory implements KeyHistory {
   private final RowsConfig config;
   private final String shadowVersion;
   private final ComparisonProgress progress;
-  private final NameMapper nameMapper = new NameMapper(Map.of());
+  private final NameTable names = new NameTable(Map.of());
   private final Set<Long> minutesWithSkips = new HashSet<>();
   private final Set<Long> minutesUntracked = new HashSet<>();
   private long skips;
@@ -115,7 +114,7 @@ final class LedgerHistory implements KeyHistory {
   private void addSend(BlockEntry entry, HashedKeys wanted, MessageJoin join, LongConsumer ids) {
     switch (entry.kind()) {
       case ROUTED, REPLAYED -> {
-        if (wanted.contains(entry.hash(Text.KEY)) && MessageJoin.identifies(entry)) {
+        if (wanted.contains(entry.hash(Text.KEY)) && MessageIds.isJoined(entry)) {
           join.add(entry);
           for (Text id : List.of(Text.ID, Text.OTHER_ID)) {
             if (entry.has(id)) {
@@ -157,12 +156,8 @@ final class LedgerHistory implements KeyHistory {
     }
     boolean mirrored =
         reported != null && live.finalOutcome() != null && live.failed() == shadow.failed();
-    boolean otherVersion = reported != null && !version(reported).equals(shadowVersion);
+    boolean otherVersion = reported != null && !names.versionOf(reported).equals(shadowVersion);
     each.accept(new Earlier(requireNonNull(keyed.text(Text.KEY)), mirrored, otherVersion, rows));
-  }
-
-  private String version(BlockEntry outcome) {
-    return outcome.version() == NameTable.NONE ? "" : nameMapper.names().of(outcome.version());
   }
 
   private static long identity(BlockEntry routed) {
@@ -170,15 +165,7 @@ final class LedgerHistory implements KeyHistory {
   }
 
   private void read(EvidenceTable.Selection selection, Consumer<BlockEntry> each) {
-    long total = selection.bytes();
-    long done = 0;
-    for (EvidenceTable.Page page : selection.pages()) {
-      for (BlockReader block : store.evidence().read(page)) {
-        nameMapper.forEach(block, block.writtenAt(), each);
-      }
-      done += page.bytes();
-      reached((double) done / total);
-    }
+    names.forEach(store.evidence(), selection, each, this::reached);
   }
 
   private void reached(double part) {

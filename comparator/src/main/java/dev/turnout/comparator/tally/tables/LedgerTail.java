@@ -13,19 +13,11 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /** Reads the newest part of a route's ledger, which the user's database can be ahead of. */
-final class LedgerTail {
+record LedgerTail(Store store, String route) {
   /** Longer than it takes for a killed router to stop counting as running. */
   private static final Duration PATIENCE = Duration.ofSeconds(8);
 
   private static final Duration POLL = Duration.ofMillis(100);
-
-  private final Store store;
-  private final String route;
-
-  LedgerTail(Store store, String route) {
-    this.store = store;
-    this.route = route;
-  }
 
   /**
    * Returns once the store has every message that a consumer can have seen by now, and at once when

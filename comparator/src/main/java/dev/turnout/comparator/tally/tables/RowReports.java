@@ -17,16 +17,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Converts row comparison results for the report: masks values, and adds message ids. */
-public final class RowReports {
+public record RowReports(
+    boolean showValues, Function<String, WorkedKeys.@Nullable Origin> origins) {
   private static final int LONE_COLUMNS = 6;
-
-  private final boolean showValues;
-  private final Function<String, WorkedKeys.@Nullable Origin> origins;
-
-  public RowReports(boolean showValues, Function<String, WorkedKeys.@Nullable Origin> origins) {
-    this.showValues = showValues;
-    this.origins = origins;
-  }
 
   static Set<String> routeKeys(@Nullable RowResult result) {
     return result == null

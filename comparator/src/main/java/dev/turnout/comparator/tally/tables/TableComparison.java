@@ -27,11 +27,13 @@ import java.util.TreeMap;
 
 /** Compares a route's tables for the keys of one period, and judges what it finds. Used once. */
 public final class TableComparison {
+  public record Result(Map<String, RowsReport> reports, List<Check> checks) {}
+
   /** With more differing rows than this, they are judged as a whole and not by window. */
   private static final long MOST_DATED = 200_000;
 
-  public final Map<String, RowsReport> reports = new LinkedHashMap<>();
-  public final List<Check> checks = new ArrayList<>();
+  private final Map<String, RowsReport> reports = new LinkedHashMap<>();
+  private final List<Check> checks = new ArrayList<>();
 
   private final RouteEvidence evidence;
   private final WorkedKeys keys;
@@ -47,8 +49,8 @@ public final class TableComparison {
   }
 
   /** {@code judged} has the side under test first. */
-  public void compare(List<Side> judged) {
-    Bin shadow = sum(Side.SHADOW);
+  public Result compare(List<Side> judged) {
+    Bin shadow = evidence.bins().total(Side.SHADOW);
     Side reference =
         2 * shadow.total(BinCounter.RELEASE_PAIRS) > shadow.total(BinCounter.PAIRS)
             ? Side.CANDIDATE
@@ -57,14 +59,11 @@ public final class TableComparison {
     for (RowsConfig config : evidence.route().rows()) {
       compare(config, judged, reference);
     }
-  }
-
-  private Bin sum(Side side) {
-    return evidence.tally().bins().sequence(slice -> slice.side() == side).whole();
+    return new Result(reports, checks);
   }
 
   private double successes(Side side) {
-    Bin all = sum(side);
+    Bin all = evidence.bins().total(side);
     return all.total(BinCounter.FINISHED) - all.total(BinCounter.FAILED);
   }
 

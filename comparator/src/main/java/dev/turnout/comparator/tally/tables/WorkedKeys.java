@@ -30,7 +30,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the row comparison and the invariants which keys the sides have worked on and finished. */
@@ -230,7 +229,7 @@ public final class WorkedKeys implements RowEvidence, KeyEvidence, AutoCloseable
 
   /** Whether the ledger was sampled. Rows are read as they are now, so later messages count too. */
   private boolean mayLackKeys() {
-    return Stream.of(Side.values()).anyMatch(side -> scan.of(side).sampledOut > 0)
+    return scan.wasSampled()
         || tail.sampledSince(Math.min(periodEnd(), span.now()) - EvidenceScan.LOOK_BACK.toMillis());
   }
 

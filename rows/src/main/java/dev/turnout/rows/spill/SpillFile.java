@@ -1,22 +1,26 @@
-package dev.turnout.comparator.join;
+package dev.turnout.rows.spill;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.common.BackgroundWork;
+import dev.turnout.rows.RowsException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A private temporary file, made on first use and gone when closed or when the process dies. */
-public final class SpillFile implements AutoCloseable {
+final class SpillFile implements AutoCloseable {
   /** The place of one write in the file. */
-  public record Chunk(long position, int length) {}
+  record Chunk(long position, int length) {}
 
   private static final int STAGE_BYTES = 1 << 20;
+
+  private final Function<IOException, RuntimeException> failure;
 
   private @Nullable FileChannel file;
   private long size;
@@ -24,8 +28,28 @@ public final class SpillFile implements AutoCloseable {
   private ByteBuffer filling = ByteBuffer.allocate(0);
   private CompletableFuture<ByteBuffer> writing = CompletableFuture.completedFuture(filling);
 
+  SpillFile(Function<IOException, RuntimeException> failure) {
+    this.failure = failure;
+  }
+
+  static FileChannel temporaryFile() throws IOException {
+    return FileChannel.open(
+        Files.createTempFile("turnout-", ".spill"),
+        StandardOpenOption.READ,
+        StandardOpenOption.WRITE,
+        StandardOpenOption.DELETE_ON_CLOSE);
+  }
+
+  /** The failure as a comparison of rows reports it. */
+  static RowsException rowsFailure(IOException e) {
+    return new RowsException(
+        "cannot keep working files in %s (%s); free some space there, or set a sample"
+            .formatted(System.getProperty("java.io.tmpdir"), e.getMessage()),
+        e);
+  }
+
   /** Appends the buffer's remaining bytes. */
-  public Chunk write(ByteBuffer bytes) {
+  Chunk write(ByteBuffer bytes) {
     Chunk chunk = new Chunk(size, bytes.remaining());
     if (file == null) {
       open();
@@ -44,23 +68,26 @@ public final class SpillFile implements AutoCloseable {
 
   private void open() {
     try {
-      file =
-          FileChannel.open(
-              Files.createTempFile("turnout-", ".spill"),
-              StandardOpenOption.READ,
-              StandardOpenOption.WRITE,
-              StandardOpenOption.DELETE_ON_CLOSE);
+      file = temporaryFile();
     } catch (IOException e) {
-      throw failure(e);
+      throw failure.apply(e);
     }
-    filling = ByteBuffer.allocateDirect(STAGE_BYTES);
-    writing = CompletableFuture.completedFuture(ByteBuffer.allocateDirect(STAGE_BYTES));
+    filling = ByteBuffer.allocate(STAGE_BYTES);
+    writing = CompletableFuture.completedFuture(ByteBuffer.allocate(STAGE_BYTES));
   }
 
   private void send() {
     ByteBuffer full = filling.flip();
     filling = BackgroundWork.await(writing);
     writing = BackgroundWork.start(() -> append(full));
+  }
+
+  /** Synchronized because several threads may read at once. */
+  private synchronized void flush() {
+    if (filling.position() > 0) {
+      send();
+    }
+    BackgroundWork.await(writing);
   }
 
   private ByteBuffer append(ByteBuffer bytes) {
@@ -70,15 +97,12 @@ public final class SpillFile implements AutoCloseable {
       }
       return bytes.clear();
     } catch (IOException e) {
-      throw failure(e);
+      throw failure.apply(e);
     }
   }
 
-  public void read(Chunk chunk, byte[] into, int offset) {
-    if (filling.position() > 0) {
-      send();
-    }
-    BackgroundWork.await(writing);
+  void read(Chunk chunk, byte[] into, int offset) {
+    flush();
     ByteBuffer target = ByteBuffer.wrap(into, offset, chunk.length());
     try {
       while (target.hasRemaining()) {
@@ -87,15 +111,8 @@ public final class SpillFile implements AutoCloseable {
         }
       }
     } catch (IOException e) {
-      throw failure(e);
+      throw failure.apply(e);
     }
-  }
-
-  private static UncheckedIOException failure(IOException e) {
-    return new UncheckedIOException(
-        "A long comparison needs room in %s, which failed: %s."
-            .formatted(System.getProperty("java.io.tmpdir"), e.getMessage()),
-        e);
   }
 
   @Override
@@ -105,7 +122,7 @@ public final class SpillFile implements AutoCloseable {
         file.close();
       }
     } catch (IOException e) {
-      throw failure(e);
+      throw failure.apply(e);
     }
   }
 }

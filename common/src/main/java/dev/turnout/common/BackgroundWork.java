@@ -1,26 +1,25 @@
-package dev.turnout.comparator.join;
+package dev.turnout.common;
 
-import dev.turnout.common.DaemonThreads;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 
-/** Runs work on another thread while the comparison goes on. */
-final class BackgroundWork {
+/** Runs work on another thread while the caller goes on. */
+public final class BackgroundWork {
   // With two cores, the common pool would start a thread for each task.
   private static final Executor THREADS =
-      Executors.newCachedThreadPool(DaemonThreads.named("turnout-ahead"));
+      Executors.newCachedThreadPool(DaemonThreads.named("turnout-background"));
 
   private BackgroundWork() {}
 
-  static <T> CompletableFuture<T> start(Supplier<T> work) {
+  public static <T> CompletableFuture<T> start(Supplier<T> work) {
     return CompletableFuture.supplyAsync(work, THREADS);
   }
 
   /** Waits for the work, and rethrows its exception unwrapped. */
-  static <T> T await(CompletableFuture<T> work) {
+  public static <T> T await(CompletableFuture<T> work) {
     try {
       return work.join();
     } catch (CompletionException e) {
