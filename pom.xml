@@ -457,5 +457,22 @@
         </plugins>
       </build>
     </profile>
+    <!-- For `scripts/test` with its quick option. The testkit's QuickRun does the skipping. -->
+    <profile>
+      <id>quick</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <turnout.quick>true</turnout.quick>
+                <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -30,7 +30,9 @@ class QuickSeedsTest {
         schedule.title(),
         () -> {
           FaultRun.Result result = run.join();
-          assertThat(result.error()).isNull();
+          if (result.error() != null) {
+            throw result.error();
+          }
           assertThat(result.broken()).isEmpty();
           assertThat(result.faults()).contains(faults);
           assertThat(result.checked().get("verdicts")).isPositive();

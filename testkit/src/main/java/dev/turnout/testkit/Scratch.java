@@ -56,6 +56,7 @@ public final class Scratch {
   }
 
   static synchronized Process start(ProcessBuilder builder) {
+    QuickRun.skipIfQuick();
     // Other threads go on during an interrupt, and what they started now would outlive this JVM.
     if (ending) {
       throw new IllegalStateException("The JVM is ending");

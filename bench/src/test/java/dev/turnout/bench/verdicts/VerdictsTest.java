@@ -6,10 +6,15 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** One run of each kind of {@code bench/run verdicts}. The two files take turns. */
+@DisabledIfSystemProperty(
+    named = "turnout.quick",
+    matches = "true",
+    disabledReason = "It needs no server, but keeps two cores busy for up to a minute")
 class VerdictsTest {
   private static Stream<VerdictTrial> trials() {
     List<Kind> kinds = Bench.kinds();

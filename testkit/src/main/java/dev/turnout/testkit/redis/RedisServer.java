@@ -27,9 +27,7 @@ public final class RedisServer implements RedisSetup, RedisProcess {
   private static final Vertx VERTX =
       Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setUseDaemonThread(true));
 
-  private static final class Shared {
-    static final RedisServer SERVER = new RedisServer();
-  }
+  private static @Nullable RedisServer shared;
 
   private final Path folder = Scratch.folder("redis");
   private final int port = Ports.free();
@@ -47,8 +45,11 @@ public final class RedisServer implements RedisSetup, RedisProcess {
   }
 
   /** The one for this JVM, started on first use. It needs no password. */
-  public static RedisServer shared() {
-    return Shared.SERVER;
+  public static synchronized RedisServer shared() {
+    if (shared == null) {
+      shared = new RedisServer();
+    }
+    return shared;
   }
 
   private Server start() {

@@ -5,12 +5,11 @@ import dev.turnout.testkit.Scratch;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** MariaDB from Debian's package. */
 public final class MariaDbServer extends DatabaseServer {
-  private static final class Shared {
-    static final MariaDbServer SERVER = new MariaDbServer(false);
-  }
+  private static @Nullable MariaDbServer shared;
 
   private final boolean durable;
 
@@ -33,8 +32,11 @@ public final class MariaDbServer extends DatabaseServer {
   }
 
   /** The one for this JVM, started on first use. */
-  public static MariaDbServer shared() {
-    return Shared.SERVER;
+  public static synchronized MariaDbServer shared() {
+    if (shared == null) {
+      shared = new MariaDbServer(false);
+    }
+    return shared;
   }
 
   @Override

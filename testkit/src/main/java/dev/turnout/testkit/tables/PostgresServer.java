@@ -10,12 +10,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL from Debian's package. */
 public final class PostgresServer extends DatabaseServer {
-  private static final class Shared {
-    static final PostgresServer SERVER = new PostgresServer(false);
-  }
+  private static @Nullable PostgresServer shared;
 
   private final boolean durable;
 
@@ -77,8 +76,11 @@ public final class PostgresServer extends DatabaseServer {
   }
 
   /** The one for this JVM, started on first use. */
-  public static PostgresServer shared() {
-    return Shared.SERVER;
+  public static synchronized PostgresServer shared() {
+    if (shared == null) {
+      shared = new PostgresServer(false);
+    }
+    return shared;
   }
 
   @Override
