@@ -331,7 +331,11 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Daws.disableEc2Metadata=true</argLine>
+            <argLine>
+              -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:MetaspaceSize=256m
+              -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote
+              -Daws.disableEc2Metadata=true
+            </argLine>
             <!-- Tests mostly wait for their servers. -->
             <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
@@ -344,6 +348,7 @@
             </environmentVariables>
             <systemPropertyVariables>
               <turnout.root>${maven.multiModuleProjectDirectory}</turnout.root>
+              <turnout.classArchives>${project.build.directory}/class-archives</turnout.classArchives>
             </systemPropertyVariables>
           </configuration>
         </plugin>

@@ -191,6 +191,8 @@
               <excludedGroups>archive, ${left.out}</excludedGroups>
               <!-- No other module is being tested by now. -->
               <forkCount>3</forkCount>
+              <!-- The longest classes are in worker, sqs and run. Starting there lets the forks end together. -->
+              <runOrder>reversealphabetical</runOrder>
             </configuration>
           </execution>
           <execution>

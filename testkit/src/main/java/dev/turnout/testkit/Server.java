@@ -1,6 +1,7 @@
 package dev.turnout.testkit;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 
@@ -28,7 +29,19 @@ public final class Server implements AutoCloseable {
         tool("java"),
         "-XX:+UseSerialGC",
         "-XX:TieredStopAtLevel=1",
+        // Much of a start otherwise goes into verifying classes and collecting to make room for
+        // them.
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-BytecodeVerificationRemote",
+        "-XX:MetaspaceSize=128m",
         "-Daws.disableEc2Metadata=true");
+  }
+
+  /** Like {@link #java}, with this JVM's class path. The caller adds options and the main class. */
+  public static List<String> javaOnThisClassPath() {
+    List<String> command = new ArrayList<>(java());
+    command.addAll(ClassArchive.ownClassPathOptions());
+    return command;
   }
 
   public Server awaitPort(int port) {

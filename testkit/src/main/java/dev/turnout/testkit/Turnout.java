@@ -151,10 +151,8 @@ public final class Turnout implements AutoCloseable {
   private ProcessBuilder process(String... arguments) {
     List<String> command = new ArrayList<>();
     if (launcher == null) {
-      command.addAll(Server.java());
-      command.addAll(
-          List.of(
-              "-Xmx256m", "-cp", System.getProperty("java.class.path"), "dev.turnout.app.Main"));
+      command.addAll(Server.javaOnThisClassPath());
+      command.addAll(List.of("-Xmx256m", "dev.turnout.app.Main"));
     } else {
       command.add(launcher.toString());
     }

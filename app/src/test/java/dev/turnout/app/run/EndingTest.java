@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnout.app.Main;
 import dev.turnout.brokers.FailureMarks;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Server;
@@ -15,8 +14,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -64,19 +61,7 @@ class EndingTest extends OnJobsTable {
     route.configure(0, 0);
     broker.publish(
         route.candidateDlq, IntStream.range(0, 3000).mapToObj(TestMessage::numbered).toList());
-    ProcessBuilder command =
-        new ProcessBuilder(new ArrayList<>(Server.java())).directory(turnout.folder().toFile());
-    Collections.addAll(
-        command.command(),
-        "-cp",
-        System.getProperty("java.class.path"),
-        Main.class.getName(),
-        "dlq",
-        "replay",
-        "orders",
-        "--rate",
-        "50");
-    try (Server replay = Server.start(command, turnout.folder().resolve("replay.log"))) {
+    try (Server replay = turnout.spawn("dlq", "replay", "orders", "--rate", "50")) {
       replay.awaitThat("it has begun", () -> !broker.isDrained(route.legacy));
       assertThat(replay.stop()).isNotZero();
       int sent = broker.take(route.legacy).size();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.Scratch;
+import dev.turnout.testkit.Server;
 import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.redis.RedisServer;
 import dev.turnout.testkit.tables.TestDatabase;
@@ -151,8 +152,8 @@ class TutorialTest {
     Path file = Scratch.folder("bin").resolve("turnout");
     Files.writeString(
         file,
-        "#!/bin/sh\nexec java -cp '%s' dev.turnout.app.Main \"$@\"\n"
-            .formatted(System.getProperty("java.class.path")));
+        "#!/bin/sh\nexec '%s' -cp '%s' dev.turnout.app.Main \"$@\"\n"
+            .formatted(String.join("' '", Server.java()), System.getProperty("java.class.path")));
     assertThat(file.toFile().setExecutable(true)).isTrue();
     return file.getParent();
   }

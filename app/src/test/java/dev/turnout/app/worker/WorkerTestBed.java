@@ -111,9 +111,8 @@ public final class WorkerTestBed implements AutoCloseable {
 
   /** Runs a class's {@code main} in a JVM of its own, with the settings as variables. */
   public Server launch(Class<?> main, String... arguments) {
-    List<String> command = new ArrayList<>(Server.java());
-    command.addAll(
-        List.of("-Xmx128m", "-cp", System.getProperty("java.class.path"), main.getName()));
+    List<String> command = new ArrayList<>(Server.javaOnThisClassPath());
+    command.addAll(List.of("-Xmx128m", main.getName()));
     command.addAll(List.of(arguments));
     ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().putAll(variables);

@@ -63,6 +63,7 @@ public final class KafkaFixture implements BrokerFixture {
   private KafkaFixture() {
     Command.run(
             Server.tool("keytool"),
+            "-J-XX:TieredStopAtLevel=1",
             "-genkeypair",
             "-keyalg",
             "EC",
@@ -94,13 +95,8 @@ public final class KafkaFixture implements BrokerFixture {
 
   private KafkaServer node(String secure, @Nullable KafkaServer first) {
     List<String> java = new ArrayList<>(Server.java());
-    // Much of a start goes into verifying classes and growing the heap.
-    java.addAll(
-        List.of(
-            "-XX:+UnlockDiagnosticVMOptions",
-            "-XX:-BytecodeVerificationRemote",
-            "-Xmn192m",
-            "-XX:MetaspaceSize=128m"));
+    // Much of a start otherwise goes into growing the heap.
+    java.add("-Xmn192m");
     return new KafkaServer(
         java,
         "SASL_SSL://" + secure,

@@ -49,7 +49,11 @@ public final class RabbitServer implements ClusterNode, AutoCloseable {
    * @param settings more lines of rabbitmq.conf
    */
   public RabbitServer(List<String> plugins, String settings) {
-    this("turnout@localhost", Network.start(), "", plugins, settings);
+    this("", plugins, settings);
+  }
+
+  private RabbitServer(String erlangFlags, List<String> plugins, String settings) {
+    this("turnout@localhost", Network.start(), erlangFlags, plugins, settings);
     node.awaitPort(port);
   }
 
@@ -93,7 +97,7 @@ public final class RabbitServer implements ClusterNode, AutoCloseable {
   /** The one server of this JVM, started on first use. */
   public static synchronized RabbitServer shared() {
     if (shared == null) {
-      shared = new RabbitServer(List.of(), "");
+      shared = new RabbitServer(FRUGAL, List.of(), "");
     }
     return shared;
   }
@@ -207,7 +211,7 @@ public final class RabbitServer implements ClusterNode, AutoCloseable {
     variables.put("RABBITMQ_MNESIA_BASE", folder.resolve("data").toString());
     variables.put("RABBITMQ_LOG_BASE", folder.resolve("log").toString());
     variables.put("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", ON_LOOPBACK + erlangFlags);
-    variables.put("RABBITMQ_CTL_ERL_ARGS", ON_LOOPBACK);
+    variables.put("RABBITMQ_CTL_ERL_ARGS", ON_LOOPBACK + FRUGAL);
     variables.put("RUNNING_UNDER_SYSTEMD", "true"); // the script then becomes the node's process
     return builder;
   }
