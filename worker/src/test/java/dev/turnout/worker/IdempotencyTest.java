@@ -108,6 +108,7 @@ class IdempotencyTest {
     "SQLITE, /* undo */ ROLLBACK",
     "SQLITE, '-- undo\nROLLBACK'",
     "POSTGRESQL, SELECT 1; /* undo */ ABORT",
+    "POSTGRESQL, /* a /* b */ c */ ROLLBACK",
     "MARIADB, '# undo\nROLLBACK'",
     "MARIADB, /*!ROLLBACK*/"
   })

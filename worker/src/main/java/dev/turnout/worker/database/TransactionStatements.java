@@ -1,6 +1,7 @@
 package dev.turnout.worker.database;
 
 import dev.turnout.connections.Database;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds the statements that commit or roll back, openly or as a side effect. */
@@ -16,6 +17,8 @@ final class TransactionStatements {
   /** MySQL runs what is inside a comment that starts with an exclamation mark. */
   private static final Pattern MYSQL_QUOTED =
       Pattern.compile(COMMON + "|#[^\\n]*+|/\\*M?!\\d*|/\\*.*?\\*/|" + ESCAPED, Pattern.DOTALL);
+
+  private static final Pattern COMMENT_EDGE = Pattern.compile("/\\*|\\*/");
 
   private static final String CONTROL =
       "COMMIT|END|ABORT|BEGIN|START|PREPARE\\s+TRANSACTION|ROLLBACK(?!\\s+(\\w+\\s+)?TO\\b)";
@@ -46,6 +49,27 @@ final class TransactionStatements {
   /** Searches the SQL without its comments and quoted text. */
   private static boolean contains(Pattern statement, String sql, Database.Dialect dialect) {
     Pattern quoted = dialect == Database.Dialect.MYSQL ? MYSQL_QUOTED : QUOTED;
-    return statement.matcher(quoted.matcher(sql).replaceAll(" ")).find();
+    StringBuilder bare = new StringBuilder();
+    Matcher skipped = quoted.matcher(sql);
+    int from = 0;
+    while (skipped.find(from)) {
+      bare.append(sql, from, skipped.start()).append(' ');
+      boolean nests =
+          dialect == Database.Dialect.POSTGRESQL && sql.startsWith("/*", skipped.start());
+      from = nests ? endOfNestedComment(sql, skipped.start()) : skipped.end();
+    }
+    return statement.matcher(bare.append(sql, from, sql.length())).find();
+  }
+
+  private static int endOfNestedComment(String sql, int start) {
+    Matcher edge = COMMENT_EDGE.matcher(sql).region(start, sql.length());
+    int depth = 0;
+    while (edge.find()) {
+      depth += edge.group().equals("/*") ? 1 : -1;
+      if (depth == 0) {
+        return edge.end();
+      }
+    }
+    return sql.length();
   }
 }
