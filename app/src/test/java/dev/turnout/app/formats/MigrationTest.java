@@ -78,6 +78,7 @@ class MigrationTest {
     awaitRunOut(history.all());
 
     assertThat(before)
+        .isNotEmpty()
         .allSatisfy(charge -> assertThat(history.queuesOf(charge)).containsExactly(legacy));
     for (Charge charge : after) {
       boolean moves = new TestMessage(0, Integer.toString(charge.order())).bucket("orders") < 5000;

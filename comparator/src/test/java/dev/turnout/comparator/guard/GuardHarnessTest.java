@@ -35,7 +35,9 @@ abstract class GuardHarnessTest {
 
   void expectPass() {
     expect(Verdict.PASS);
-    assertThat(harness.report().checks()).allMatch(check -> check.status() == Verdict.PASS);
+    assertThat(harness.report().checks())
+        .isNotEmpty()
+        .allMatch(check -> check.status() == Verdict.PASS);
   }
 
   @AfterEach

@@ -89,7 +89,7 @@ class KafkaIntakeTest {
     Intake first = rig.intake("earliest");
     List<Claim> claims = take(first, 9);
     List<Claim> running = claims.stream().filter(claim -> number(claim) < 3).toList();
-    assertThat(running).allMatch(Claim::start);
+    assertThat(running).isNotEmpty().allMatch(Claim::start);
 
     Intake second = rig.intake(null);
     Waits.forThat("a partition is asked back")
