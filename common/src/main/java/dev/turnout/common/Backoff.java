@@ -23,7 +23,7 @@ public final class Backoff {
 
   /** The delay after this many failures in a row, counted from 1. */
   public Duration after(int count) {
-    double ceiling = Math.min(longestNanos, Math.scalb((double) firstNanos, count - 1));
+    double ceiling = Math.min((double) longestNanos, Math.scalb((double) firstNanos, count - 1));
     return Duration.ofNanos(
         (long) (ceiling * (1 - jitter * ThreadLocalRandom.current().nextDouble())));
   }
