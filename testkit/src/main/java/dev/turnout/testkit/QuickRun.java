@@ -24,10 +24,8 @@ public final class QuickRun
         TestExecutionExceptionHandler {
   static final String REASON = "The quick run starts no server or other process";
 
-  static void skipIfQuick() {
-    if (Boolean.getBoolean("turnout.quick")) {
-      throw new TestAbortedException(REASON);
-    }
+  static RuntimeException refusal() {
+    return new TestAbortedException(REASON);
   }
 
   /** Initializes the class here, since no extension sees what an argument source throws. */

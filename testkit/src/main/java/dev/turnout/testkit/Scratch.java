@@ -56,7 +56,10 @@ public final class Scratch {
   }
 
   static synchronized Process start(ProcessBuilder builder) {
-    QuickRun.skipIfQuick();
+    // Fault runs and benchmarks have no JUnit on their class path, so they must not load QuickRun.
+    if (Boolean.getBoolean("turnout.quick")) {
+      throw QuickRun.refusal();
+    }
     // Other threads go on during an interrupt, and what they started now would outlive this JVM.
     if (ending) {
       throw new IllegalStateException("The JVM is ending");
