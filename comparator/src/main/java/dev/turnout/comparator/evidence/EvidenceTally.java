@@ -12,7 +12,9 @@ import dev.turnout.config.AbortLimits;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.effects.EffectComparer;
-import java.io.Serializable;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -21,15 +23,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Adds message summaries up into {@link Bins}. They may come in any order. */
 public final class EvidenceTally {
-  /** The part that a checkpoint keeps. */
-  public record Saved(Bins bins, Map<Side, FailingKeys> keys, Map<Side, String> problems)
-      implements Serializable {}
-
   /** Job types past this many are judged together. */
   private static final int MOST_JOB_TYPES = 200;
 
@@ -94,20 +91,6 @@ public final class EvidenceTally {
     keys.forEach((side, own) -> copy.keys.put(side, own.copy()));
     copy.problems.putAll(problems);
     return copy;
-  }
-
-  public Saved save() {
-    return new Saved(bins.limitedTo(Integer.MAX_VALUE), keys, problems);
-  }
-
-  /** A tally with this one's settings, and the saved counts. */
-  public EvidenceTally restored(Saved saved, int mostBins) {
-    EvidenceTally tally =
-        new EvidenceTally(route, activity, baseline, span, saved.bins().limitedTo(mostBins));
-    Stream.of(Side.values()).map(tally.bins::jobTypes).forEach(tally.jobTypes::addAll);
-    tally.keys.putAll(saved.keys());
-    tally.problems.putAll(saved.problems());
-    return tally;
   }
 
   public Bins bins() {
@@ -316,5 +299,23 @@ public final class EvidenceTally {
       bin.add(all, 0, (double) counts.matched() + counts.differing());
       bin.add(differing, 0, (double) counts.differing());
     }
+  }
+
+  public void write(DataOutput out) throws IOException {
+    bins.write(out);
+    for (Side side : Side.values()) {
+      keys(side).write(out);
+      out.writeUTF(problems.getOrDefault(side, ""));
+    }
+  }
+
+  public void read(DataInput in) throws IOException {
+    bins.read(in);
+    for (Side side : Side.values()) {
+      jobTypes.addAll(bins.jobTypes(side));
+      keys(side).read(in);
+      problems.put(side, in.readUTF());
+    }
+    problems.values().removeIf(String::isEmpty);
   }
 }

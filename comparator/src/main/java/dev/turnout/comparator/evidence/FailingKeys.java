@@ -1,13 +1,15 @@
 package dev.turnout.comparator.evidence;
 
 import dev.turnout.comparator.evidence.bins.Bin;
-import java.io.Serializable;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Tracks which keys have failed on one side, and whether they ever succeeded there. */
-public final class FailingKeys implements Serializable {
+public final class FailingKeys {
   private static final int MOST = 4096;
 
   /** Only 24 bits of a hash are kept, so a collision can make a key seem to have succeeded. */
@@ -43,5 +45,21 @@ public final class FailingKeys implements Serializable {
     copy.failures.putAll(failures);
     copy.succeeded = succeeded.clone();
     return copy;
+  }
+
+  void write(DataOutput out) throws IOException {
+    succeeded.serialize(out);
+    out.writeInt(failures.size());
+    for (Map.Entry<Long, Integer> key : failures.entrySet()) {
+      out.writeLong(key.getKey());
+      out.writeInt(key.getValue());
+    }
+  }
+
+  void read(DataInput in) throws IOException {
+    succeeded.deserialize(in);
+    for (int left = in.readInt(); left > 0; left--) {
+      failures.put(in.readLong(), in.readInt());
+    }
   }
 }

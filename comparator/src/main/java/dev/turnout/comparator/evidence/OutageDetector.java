@@ -1,7 +1,9 @@
 package dev.turnout.comparator.evidence;
 
 import dev.turnout.store.blocks.AttemptResult;
-import java.io.Serializable;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +15,7 @@ import java.util.stream.LongStream;
  * Records when one side's messages failed for good, per route and job type, to find outages. Sides
  * that work at different speeds meet one outage on different messages. Retries are not failures.
  */
-public final class OutageDetector implements Serializable {
+public final class OutageDetector {
   /** Passed in place of a job type to mean the whole route. */
   static final String ROUTE = "";
 
@@ -37,9 +39,9 @@ public final class OutageDetector implements Serializable {
    * @param troubled clearly more failed than usual
    * @param up most succeeded
    */
-  record Health(boolean down, boolean troubled, boolean up) implements Serializable {}
+  record Health(boolean down, boolean troubled, boolean up) {}
 
-  private record Moment(String jobType, long slot) implements Serializable {}
+  private record Moment(String jobType, long slot) {}
 
   /** By job type and quarter of an hour: each slot's final outcomes, and then its failures. */
   private final Map<String, Map<Long, int[]>> counts = new HashMap<>();
@@ -213,5 +215,32 @@ public final class OutageDetector implements Serializable {
         .values()
         .forEach(
             quarters -> quarters.keySet().removeIf(at -> (at + 1) * SLOTS * SLOT_MILLIS < before));
+  }
+
+  void write(DataOutput out) throws IOException {
+    out.writeLong(lastAt);
+    out.writeBoolean(lastWasBad);
+    out.writeInt(counts.values().stream().mapToInt(Map::size).sum());
+    for (Map.Entry<String, Map<Long, int[]>> type : counts.entrySet()) {
+      for (Map.Entry<Long, int[]> quarter : type.getValue().entrySet()) {
+        out.writeUTF(type.getKey());
+        out.writeLong(quarter.getKey());
+        for (int count : quarter.getValue()) {
+          out.writeInt(count);
+        }
+      }
+    }
+  }
+
+  void read(DataInput in) throws IOException {
+    lastAt = in.readLong();
+    lastWasBad = in.readBoolean();
+    for (int left = in.readInt(); left > 0; left--) {
+      int[] quarter = new int[2 * SLOTS];
+      counts.computeIfAbsent(in.readUTF(), added -> new HashMap<>()).put(in.readLong(), quarter);
+      for (int i = 0; i < quarter.length; i++) {
+        quarter[i] = in.readInt();
+      }
+    }
   }
 }

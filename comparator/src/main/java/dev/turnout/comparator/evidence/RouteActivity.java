@@ -11,6 +11,9 @@ import dev.turnout.messages.Side;
 import dev.turnout.store.blocks.AttemptResult;
 import dev.turnout.store.blocks.BlockEntry;
 import dev.turnout.store.tables.SideReading;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
@@ -42,11 +45,6 @@ public final class RouteActivity {
 
   public SideActivity of(Side side) {
     return requireNonNull(sides.get(side));
-  }
-
-  /** The map itself, which a checkpoint saves and refills. */
-  public Map<Side, SideActivity> sides() {
-    return sides;
   }
 
   /** Whether the ledger says which messages the sides had in the period. */
@@ -147,5 +145,17 @@ public final class RouteActivity {
   /** Saves memory by keeping less detail of what happened before that time. */
   public void compact(long before) {
     sides.values().forEach(side -> side.compact(before));
+  }
+
+  public void write(DataOutput out) throws IOException {
+    for (SideActivity side : sides.values()) {
+      side.write(out);
+    }
+  }
+
+  public void read(DataInput in) throws IOException {
+    for (SideActivity side : sides.values()) {
+      side.read(in);
+    }
   }
 }

@@ -1,12 +1,14 @@
 package dev.turnout.comparator.evidence;
 
 import dev.turnout.config.AbortLimits;
-import java.io.Serializable;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 
 /** One side's counts of single entries, taken before messages are joined or sampled. */
-public final class SideActivity implements Serializable {
+public final class SideActivity {
   private static final long OUTAGES_KEPT = Duration.ofHours(6).toMillis();
 
   /** Messages sent to the side. The next two count the attempts and failures that it reported. */
@@ -93,5 +95,37 @@ public final class SideActivity implements Serializable {
   void compact(long before) {
     all().forEach(counts -> counts.compact(before));
     outages.forget(before - OUTAGES_KEPT);
+  }
+
+  void write(DataOutput out) throws IOException {
+    out.writeLong(firstRouted);
+    out.writeLong(lastRouted);
+    out.writeLong(lastSent);
+    out.writeLong(deadLettersReadAt);
+    out.writeLong(finalOutcomes);
+    out.writeLong(firstReported);
+    out.writeLong(firstRows);
+    out.writeLong(firstEffects);
+    versions.write(out);
+    outages.write(out);
+    for (TimedCounts counts : all()) {
+      counts.write(out);
+    }
+  }
+
+  void read(DataInput in) throws IOException {
+    firstRouted = in.readLong();
+    lastRouted = in.readLong();
+    lastSent = in.readLong();
+    deadLettersReadAt = in.readLong();
+    finalOutcomes = in.readLong();
+    firstReported = in.readLong();
+    firstRows = in.readLong();
+    firstEffects = in.readLong();
+    versions.read(in);
+    outages.read(in);
+    for (TimedCounts counts : all()) {
+      counts.read(in);
+    }
   }
 }

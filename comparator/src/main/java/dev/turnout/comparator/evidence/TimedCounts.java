@@ -1,6 +1,9 @@
 package dev.turnout.comparator.evidence;
 
-import java.io.Serializable;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -10,7 +13,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Counts events by the second in which they happened, such as the messages sent to one side. */
-public final class TimedCounts implements Serializable {
+@SuppressWarnings("ByteBufferBackingArray") // The buffers are its own.
+public final class TimedCounts {
   private static final int MINUTE = 60;
   private static final int HOUR = 3600;
   private static final int KEPT_HOURS = 90 * 24;
@@ -19,11 +23,9 @@ public final class TimedCounts implements Serializable {
   private final NavigableMap<Long, int[]> byHour = new TreeMap<>();
 
   private final int slots;
-
-  // Running totals by second, built when needed, and so left out of a checkpoint.
-  private transient long[] seconds = {};
-  private transient long[] totals = {};
-  private transient boolean indexed;
+  private long[] seconds = {};
+  private long[] totals = {};
+  private boolean indexed = true;
 
   /** Caches the hour that was last added to, since most times fall in it. */
   private int @Nullable [] lastCounts;
@@ -91,6 +93,29 @@ public final class TimedCounts implements Serializable {
         .replaceAll(
             (old, counts) -> counts.length == MINUTE ? counts : Arrays.copyOf(counts, MINUTE));
     lastCounts = null;
+    indexed = false;
+  }
+
+  public void write(DataOutput out) throws IOException {
+    out.writeInt(byHour.size());
+    for (Map.Entry<Long, int[]> hour : byHour.entrySet()) {
+      ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES * hour.getValue().length);
+      bytes.asIntBuffer().put(hour.getValue());
+      out.writeLong(hour.getKey());
+      out.writeInt(hour.getValue().length);
+      out.write(bytes.array());
+    }
+  }
+
+  public void read(DataInput in) throws IOException {
+    for (int left = in.readInt(); left > 0; left--) {
+      long hour = in.readLong();
+      int[] counts = new int[in.readInt()];
+      byte[] bytes = new byte[Integer.BYTES * counts.length];
+      in.readFully(bytes);
+      ByteBuffer.wrap(bytes).asIntBuffer().get(counts);
+      byHour.put(hour, counts);
+    }
     indexed = false;
   }
 

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.comparator.evidence.summary.MessageResult;
 import dev.turnout.messages.Side;
-import java.io.Serializable;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out which version one side runs from its outcomes, which may arrive out of order. */
-public final class VersionHistory implements Serializable {
+public final class VersionHistory {
   /**
    * The version whose evidence counts.
    *
@@ -64,7 +66,7 @@ public final class VersionHistory implements Serializable {
   private static final int MOST_RUNS = 5000;
 
   /** A stretch in which a version reported with no long pause. */
-  private static final class Run implements Serializable {
+  private static final class Run {
     private final long first;
     private final long firstArrival;
     private long last;
@@ -81,7 +83,7 @@ public final class VersionHistory implements Serializable {
   private final Map<String, Integer> outcomes = new HashMap<>();
   private long firstUnnamed = Long.MAX_VALUE;
   private long lastUnnamed = Long.MIN_VALUE;
-  private transient @Nullable Present present;
+  private @Nullable Present present;
 
   /** A version has ended once others have reported for {@code pause} without it. */
   VersionHistory(Duration pause) {
@@ -195,5 +197,32 @@ public final class VersionHistory implements Serializable {
 
   private long last(String name) {
     return requireNonNull(runs.get(name)).lastEntry().getValue().last;
+  }
+
+  void write(DataOutput out) throws IOException {
+    out.writeLong(firstUnnamed);
+    out.writeLong(lastUnnamed);
+    out.writeInt(runs.values().stream().mapToInt(Map::size).sum());
+    for (Map.Entry<String, TreeMap<Long, Run>> version : runs.entrySet()) {
+      for (Run run : version.getValue().values()) {
+        out.writeUTF(version.getKey());
+        out.writeByte(outcomes.getOrDefault(version.getKey(), 0));
+        out.writeLong(run.first);
+        out.writeLong(run.firstArrival);
+        out.writeLong(run.last);
+      }
+    }
+  }
+
+  void read(DataInput in) throws IOException {
+    firstUnnamed = in.readLong();
+    lastUnnamed = in.readLong();
+    for (int left = in.readInt(); left > 0; left--) {
+      String name = in.readUTF();
+      outcomes.put(name, (int) in.readByte());
+      TreeMap<Long, Run> own = runs.computeIfAbsent(name, added -> new TreeMap<>());
+      Run run = new Run(in.readLong(), in.readLong(), in.readLong());
+      own.put(run.first, run);
+    }
   }
 }

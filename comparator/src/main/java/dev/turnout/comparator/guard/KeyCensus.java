@@ -1,12 +1,14 @@
 package dev.turnout.comparator.guard;
 
-import java.io.Serializable;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Finds each key's first message, and estimates how many more new keys will come. */
-final class KeyCensus implements Serializable {
+final class KeyCensus {
   /** Keys whose low 24 bits collide count as one, which costs evidence but favours no side. */
   private static final int KEY_MASK = (1 << 24) - 1;
 
@@ -29,10 +31,14 @@ final class KeyCensus implements Serializable {
     messages++;
     keys += first ? 1 : 0;
     while (messages >= nextMark) {
-      marks.add(keys);
-      nextMark = Math.pow(2, (double) marks.size() / MARKS_PER_DOUBLING);
+      mark(keys);
     }
     return first;
+  }
+
+  private void mark(long keysSoFar) {
+    marks.add(keysSoFar);
+    nextMark = Math.pow(2, (double) marks.size() / MARKS_PER_DOUBLING);
   }
 
   long keys() {
@@ -71,5 +77,24 @@ final class KeyCensus implements Serializable {
       left -= gain;
     }
     return Double.POSITIVE_INFINITY;
+  }
+
+  void write(DataOutput out) throws IOException {
+    seen.serialize(out);
+    out.writeLong(messages);
+    out.writeLong(keys);
+    out.writeInt(marks.size());
+    for (long mark : marks) {
+      out.writeLong(mark);
+    }
+  }
+
+  void read(DataInput in) throws IOException {
+    seen.deserialize(in);
+    messages = in.readLong();
+    keys = in.readLong();
+    for (int left = in.readInt(); left > 0; left--) {
+      mark(in.readLong());
+    }
   }
 }

@@ -2,7 +2,9 @@ package dev.turnout.comparator.guard;
 
 import dev.turnout.comparator.join.NameTable;
 import dev.turnout.messages.Side;
-import java.io.Serializable;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -11,7 +13,7 @@ import java.util.Map;
  * id. Each job type on each live side is a stratum with its own power, so that a small share or a
  * rare type is still tracked in full under heavy traffic.
  */
-final class MessageSampling implements Serializable {
+final class MessageSampling {
   private static final int REVIEWS_PER_SPAN = 20;
 
   /** Job types with a higher number in {@link NameTable} share a stratum. */
@@ -64,5 +66,20 @@ final class MessageSampling implements Serializable {
     powers.values().removeIf(power -> power == 0);
     admitted.clear();
     reviewedAt = now;
+  }
+
+  void write(DataOutput out) throws IOException {
+    out.writeInt(powers.size());
+    for (Map.Entry<Integer, Integer> power : powers.entrySet()) {
+      out.writeInt(power.getKey());
+      out.writeInt(power.getValue());
+    }
+  }
+
+  void read(DataInput in, long savedAt) throws IOException {
+    for (int left = in.readInt(); left > 0; left--) {
+      powers.put(in.readInt(), in.readInt());
+    }
+    reviewedAt = savedAt;
   }
 }

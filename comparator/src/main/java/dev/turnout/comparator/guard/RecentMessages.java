@@ -4,10 +4,9 @@ import dev.turnout.comparator.join.MessageIds;
 import dev.turnout.messages.Side;
 import dev.turnout.store.blocks.BlockEntry;
 import dev.turnout.store.blocks.BlockEntry.Text;
+import java.io.DataInput;
+import java.io.DataOutput;
 import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -19,10 +18,10 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Brings each recent message's entries together as they arrive, by {@link MessageIds}. */
-final class RecentMessages implements Serializable {
+final class RecentMessages {
   final MessageSampling sample = new MessageSampling();
-  private transient List<TrackedMessage> messages = new ArrayList<>();
-  private transient Map<Long, TrackedMessage> byName = new HashMap<>();
+  private final List<TrackedMessage> messages = new ArrayList<>();
+  private final Map<Long, TrackedMessage> byName = new HashMap<>();
   private long bytes;
 
   /** Adds a ledger entry, which must have an id: see {@link MessageIds#isJoined}. */
@@ -116,26 +115,6 @@ final class RecentMessages implements Serializable {
     return bytes;
   }
 
-  /** Messages are most of a checkpoint. Packed by hand, they take half the time and less room. */
-  private void writeObject(ObjectOutputStream out) throws IOException {
-    out.defaultWriteObject();
-    out.writeInt(all().size());
-    for (TrackedMessage tracked : messages) {
-      tracked.write(out);
-    }
-  }
-
-  private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
-    in.defaultReadObject();
-    messages = new ArrayList<>();
-    byName = new HashMap<>();
-    for (int left = in.readInt(); left > 0; left--) {
-      TrackedMessage tracked = TrackedMessage.read(in);
-      messages.add(tracked);
-      LongStream.of(tracked.names).forEach(name -> byName.put(name, tracked));
-    }
-  }
-
   int largestStratum() {
     Map<Integer, Long> sizes =
         all().stream()
@@ -143,5 +122,21 @@ final class RecentMessages implements Serializable {
                 Collectors.groupingBy(
                     tracked -> tracked.stratum, Collectors.summingLong(TrackedMessage::size)));
     return Collections.max(sizes.entrySet(), Map.Entry.comparingByValue()).getKey();
+  }
+
+  void write(DataOutput out) throws IOException {
+    out.writeInt(all().size());
+    for (TrackedMessage tracked : messages) {
+      tracked.write(out);
+    }
+  }
+
+  void read(DataInput in) throws IOException {
+    for (int left = in.readInt(); left > 0; left--) {
+      TrackedMessage tracked = TrackedMessage.read(in);
+      messages.add(tracked);
+      bytes += tracked.size();
+      LongStream.of(tracked.names).forEach(name -> byName.put(name, tracked));
+    }
   }
 }

@@ -6,7 +6,6 @@ import dev.turnout.comparator.evidence.EvidenceSpan;
 import dev.turnout.comparator.evidence.EvidenceTally;
 import dev.turnout.comparator.evidence.LegacyBaseline;
 import dev.turnout.comparator.evidence.RouteActivity;
-import dev.turnout.comparator.evidence.SideActivity;
 import dev.turnout.comparator.evidence.summary.MessageResult;
 import dev.turnout.comparator.evidence.summary.MessageSummariser;
 import dev.turnout.comparator.evidence.summary.MessageSummary;
@@ -17,7 +16,9 @@ import dev.turnout.comparator.judge.queues.ConsumerPresence;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
-import java.io.Serializable;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
@@ -28,16 +29,6 @@ import java.util.Map;
  * earlier ones added up in a {@link EvidenceTally}.
  */
 final class StepMemory {
-  /** The part that a checkpoint keeps. */
-  record Saved(
-      RecentMessages recent,
-      EvidenceTally.Saved settled,
-      Map<Side, SideActivity> activity,
-      KeyCensus census,
-      FailureProneKeys proneKeys,
-      Map<Side, Long> versionSince)
-      implements Serializable {}
-
   private static final long WAIT_FOR_OUTCOME = Duration.ofHours(24).toMillis();
   private static final long WAIT_WHEN_FULL = Duration.ofHours(1).toMillis();
 
@@ -47,8 +38,8 @@ final class StepMemory {
   private static final int BYTES_PER_BIN = 8 << 10;
 
   final RouteActivity activity;
-  RecentMessages recent = new RecentMessages();
-  FailureProneKeys proneKeys = new FailureProneKeys();
+  final RecentMessages recent = new RecentMessages();
+  final FailureProneKeys proneKeys;
 
   /** How long a finished message is kept, in case a repeat or a later outcome arrives. */
   final long span;
@@ -57,7 +48,7 @@ final class StepMemory {
   private final Step step;
   private final long budget;
   private final MessageSummariser summariser;
-  private EvidenceTally settled;
+  private final EvidenceTally settled;
   private final MessageHistory history = new MessageHistory();
   private final Map<Side, Long> versionSince = new EnumMap<>(Side.class);
   private KeyCensus census = new KeyCensus();
@@ -73,19 +64,7 @@ final class StepMemory {
     activity = new RouteActivity(route, names, reader, period, true);
     summariser = new MessageSummariser(route, reader, activity);
     settled = new EvidenceTally(route, activity, baseline, period, (int) (budget / BYTES_PER_BIN));
-  }
-
-  Saved save() {
-    return new Saved(recent, settled.save(), activity.sides(), census, proneKeys, versionSince);
-  }
-
-  void restore(Saved saved) {
-    recent = saved.recent();
-    settled = settled.restored(saved.settled(), (int) (budget / BYTES_PER_BIN));
-    activity.sides().putAll(saved.activity());
-    census = saved.census();
-    proneKeys = saved.proneKeys();
-    versionSince.putAll(saved.versionSince());
+    proneKeys = new FailureProneKeys(budget);
   }
 
   KeyCensus census() {
@@ -136,7 +115,7 @@ final class StepMemory {
       }
       if (live.side() == Side.LEGACY && live.finished() && !tracked.inProneKeys) {
         tracked.inProneKeys = true;
-        proneKeys.add(live.key(), live.failed(), budget);
+        proneKeys.add(live.key(), live.failed());
       }
     }
     tracked.summary = summary;
@@ -216,5 +195,29 @@ final class StepMemory {
             .plus(ConsumerPresence.reach(limits))
             .plus(limits.maturity().multipliedBy(EvidenceTally.PATIENCE));
     activity.compact(now - span - longest.toMillis());
+  }
+
+  void write(DataOutput out) throws IOException {
+    recent.sample.write(out);
+    recent.write(out);
+    settled.write(out);
+    activity.write(out);
+    census.write(out);
+    proneKeys.write(out);
+    for (Side side : Side.values()) {
+      out.writeLong(versionSince.getOrDefault(side, Long.MIN_VALUE));
+    }
+  }
+
+  void read(DataInput in, long savedAt) throws IOException {
+    recent.sample.read(in, savedAt);
+    recent.read(in);
+    settled.read(in);
+    activity.read(in);
+    census.read(in);
+    proneKeys.read(in);
+    for (Side side : Side.values()) {
+      versionSince.put(side, in.readLong());
+    }
   }
 }

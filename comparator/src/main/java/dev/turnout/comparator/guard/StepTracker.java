@@ -20,6 +20,14 @@ import dev.turnout.messages.Side;
 import dev.turnout.store.blocks.BlockEntry;
 import dev.turnout.store.blocks.BlockReader;
 import dev.turnout.store.tables.SideReading;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -28,14 +36,21 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.Deflater;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.InflaterInputStream;
 
 /** Tracks the evidence of one step of one route, with no I/O and no clock. Not thread-safe. */
 final class StepTracker {
   static final int BUDGET_BYTES = 32 << 20;
 
-  /** Raise this when a checkpoint's records, packed messages or their meaning change. */
-  private static final int FORMAT = 6;
+  /**
+   * Raise this whenever the checkpoint's content changes, and keep reading the earlier formats: a
+   * checkpoint holds counts whose evidence has expired.
+   */
+  private static final int FORMAT = 5;
 
+  private static final int BUFFER_BYTES = 64 << 10;
   private static final long MOST_MADE_UP = Duration.ofHours(1).toMillis();
 
   /** Everything up to this block has been read. */
@@ -51,12 +66,7 @@ final class StepTracker {
   private boolean passedOver;
 
   StepTracker(RouteConfig route, Step step, LegacyBaseline baseline, long budget) {
-    this(route, step, baseline, budget, new NameTable(route.jobTypes()));
-  }
-
-  private StepTracker(
-      RouteConfig route, Step step, LegacyBaseline baseline, long budget, NameTable names) {
-    this.names = names;
+    names = new NameTable(route.jobTypes());
     this.step = step;
     this.baseline = baseline;
     identity = identity(route, step);
@@ -189,7 +199,6 @@ final class StepTracker {
     AbortLimits limits = route.abort();
     String settings =
         List.of(
-                List.of(BinCounter.values()), // A saved bin holds them by position.
                 limits.window(),
                 limits.maturity(),
                 EvidenceTally.durations(limits),
@@ -200,30 +209,56 @@ final class StepTracker {
                 Stream.of(Side.values()).map(side -> PairComparer.zone(route, side)).toList(),
                 Stream.of(Side.values()).map(side -> RouteEvidence.hasDlq(route, side)).toList())
             .toString();
-    return List.of(
-            FORMAT,
-            step.since().toEpochMilli(),
-            step.share(),
-            step.mirror(),
-            BlockEntry.HASHER.hashCharsToLong(settings))
-        .toString();
+    return FORMAT
+        + " "
+        + step.since().toEpochMilli()
+        + " "
+        + step.share()
+        + " "
+        + step.mirror()
+        + " "
+        + BlockEntry.HASHER.hashCharsToLong(settings);
   }
 
   byte[] checkpoint() {
-    return new Checkpoint(names, lastBlock, judgedAt, memory.save()).write(identity);
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    Deflater fast = new Deflater(Deflater.BEST_SPEED);
+    try (DataOutputStream out =
+        new DataOutputStream(
+            new BufferedOutputStream(
+                new DeflaterOutputStream(bytes, fast, BUFFER_BYTES), BUFFER_BYTES))) {
+      out.writeUTF(identity);
+      names.write(out);
+      out.writeLong(lastBlock);
+      out.writeLong(judgedAt);
+      memory.write(out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      fast.end();
+    }
+    return bytes.toByteArray();
   }
 
   /** Empty when the checkpoint is of another step or other settings, or damaged. */
   static Optional<StepTracker> restore(
       byte[] checkpoint, RouteConfig route, Step step, LegacyBaseline baseline, long budget) {
-    return Checkpoint.read(checkpoint, identity(route, step))
-        .map(
-            saved -> {
-              StepTracker tracker = new StepTracker(route, step, baseline, budget, saved.names());
-              tracker.lastBlock = saved.lastBlock();
-              tracker.judgedAt = saved.judgedAt();
-              tracker.memory.restore(saved.memory());
-              return tracker;
-            });
+    try (DataInputStream in =
+        new DataInputStream(
+            new BufferedInputStream(
+                new InflaterInputStream(new ByteArrayInputStream(checkpoint))))) {
+      if (!in.readUTF().equals(identity(route, step))) {
+        return Optional.empty();
+      }
+      StepTracker tracker = new StepTracker(route, step, baseline, budget);
+      tracker.names.read(in);
+      tracker.lastBlock = in.readLong();
+      tracker.judgedAt = in.readLong();
+      tracker.memory.read(in, tracker.judgedAt);
+      // Reading to the end verifies the checksum.
+      return in.read() < 0 ? Optional.of(tracker) : Optional.empty();
+    } catch (IOException | RuntimeException damaged) {
+      return Optional.empty();
+    }
   }
 }

@@ -3,7 +3,9 @@ package dev.turnout.comparator.join;
 import dev.turnout.store.blocks.BlockEntry;
 import dev.turnout.store.blocks.BlockReader;
 import dev.turnout.store.tables.EvidenceTable;
-import java.io.Serializable;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -13,7 +15,7 @@ import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 
 /** Numbers the job types, labels and versions of a whole period. Each block has its own numbers. */
-public final class NameTable implements Serializable {
+public final class NameTable {
   public static final int NONE = 0;
   public static final int OTHER = 1;
   public static final String OTHER_NAME = "(other)";
@@ -93,5 +95,20 @@ public final class NameTable implements Serializable {
 
   public String of(int number) {
     return names.get(number);
+  }
+
+  public void write(DataOutput out) throws IOException {
+    out.writeInt(names.size() - 1);
+    for (String name : names.subList(OTHER + 1, names.size())) {
+      out.writeUTF(name);
+    }
+  }
+
+  /** Call before any name is used, so that each gets its old number. */
+  public void read(DataInput in) throws IOException {
+    int highest = in.readInt();
+    for (int number = OTHER + 1; number <= highest; number++) {
+      label(in.readUTF());
+    }
   }
 }

@@ -1,6 +1,8 @@
 package dev.turnout.comparator.evidence.bins;
 
-import java.io.Serializable;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -16,7 +18,7 @@ import java.util.stream.Collectors;
  * that a check can tell whether many keys or a few busy ones are behind a count.
  */
 @SuppressWarnings("EnumOrdinal") // Every message of a report is counted several times.
-public final class Bin implements Serializable {
+public final class Bin {
   public static final int GROUPS = 16;
 
   private static final double[] NONE = {};
@@ -129,5 +131,30 @@ public final class Bin implements Serializable {
           }
         });
     return bin;
+  }
+
+  void write(DataOutput out) throws IOException {
+    Map<String, double[]> all = byName();
+    out.writeInt(all.size());
+    for (Map.Entry<String, double[]> counts : all.entrySet()) {
+      out.writeUTF(counts.getKey());
+      out.writeByte(counts.getValue().length);
+      for (double count : counts.getValue()) {
+        out.writeDouble(count);
+      }
+    }
+  }
+
+  static Bin read(DataInput in) throws IOException {
+    Map<String, double[]> all = new HashMap<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      String name = in.readUTF().intern();
+      double[] slots = new double[in.readUnsignedByte()];
+      for (int slot = 0; slot < slots.length; slot++) {
+        slots[slot] = in.readDouble();
+      }
+      all.put(name, slots);
+    }
+    return of(all);
   }
 }

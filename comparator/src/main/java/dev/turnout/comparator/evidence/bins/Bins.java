@@ -1,7 +1,9 @@
 package dev.turnout.comparator.evidence.bins;
 
 import dev.turnout.messages.Side;
-import java.io.Serializable;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -20,9 +22,9 @@ import java.util.stream.Collectors;
  * Holds a bounded number of bins, by side, job type and routing time. When there are too many, bins
  * older than a few windows are merged into wider ones, in the same way on every side.
  */
-public final class Bins implements Serializable {
+public final class Bins {
   /** One side and job type. The flag marks messages that the ledger does not show sent there. */
-  public record Slice(Side side, boolean unrouted, String jobType) implements Serializable {}
+  public record Slice(Side side, boolean unrouted, String jobType) {}
 
   private static final int PER_WINDOW = 5;
   private static final int FINE_WINDOWS = 4;
@@ -55,20 +57,18 @@ public final class Bins implements Serializable {
     return Math.max(1, window.toMillis() / PER_WINDOW);
   }
 
-  /** The same bins under another bound. Use only one of the two afterwards. */
-  public Bins limitedTo(int mostBins) {
-    Bins same = new Bins(width, mostBins);
-    slices.forEach((slice, bins) -> same.slices.put(slice, new HashMap<>(bins)));
-    same.coarse = coarse;
-    same.coarseBefore = coarseBefore;
-    same.size = size;
-    return same;
-  }
-
   /** The original must not change while the copy is in use. */
   public Bins copy() {
-    Bins copy = limitedTo(Integer.MAX_VALUE);
-    slices.values().forEach(bins -> copy.borrowed.addAll(bins.values()));
+    Bins copy = new Bins(width, most);
+    slices.forEach(
+        (slice, bins) -> {
+          copy.slices.put(slice, new HashMap<>(bins));
+          copy.borrowed.addAll(bins.values());
+        });
+    copy.coarse = coarse;
+    copy.coarseBefore = coarseBefore;
+    copy.size = size;
+    copy.mergeAt = Integer.MAX_VALUE;
     return copy;
   }
 
@@ -164,5 +164,34 @@ public final class Bins implements Serializable {
         .filter(slice -> slice.side() == side)
         .map(Slice::jobType)
         .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  public void write(DataOutput out) throws IOException {
+    out.writeLong(coarse);
+    out.writeLong(coarseBefore);
+    out.writeInt(slices.size());
+    for (Map.Entry<Slice, Map<Long, Bin>> slice : slices.entrySet()) {
+      out.writeUTF(slice.getKey().side().name());
+      out.writeBoolean(slice.getKey().unrouted());
+      out.writeUTF(slice.getKey().jobType());
+      out.writeInt(slice.getValue().size());
+      for (Map.Entry<Long, Bin> bin : slice.getValue().entrySet()) {
+        out.writeLong(bin.getKey());
+        bin.getValue().write(out);
+      }
+    }
+  }
+
+  public void read(DataInput in) throws IOException {
+    coarse = in.readLong();
+    coarseBefore = in.readLong();
+    for (int lanesLeft = in.readInt(); lanesLeft > 0; lanesLeft--) {
+      Map<Long, Bin> bins = new HashMap<>();
+      slices.put(new Slice(Side.valueOf(in.readUTF()), in.readBoolean(), in.readUTF()), bins);
+      for (int left = in.readInt(); left > 0; left--) {
+        bins.put(in.readLong(), Bin.read(in));
+        size++;
+      }
+    }
   }
 }
