@@ -100,13 +100,11 @@ public final class ReportFolder {
 
   /** One line for each route of the newest {@code reports} reports. */
   public List<ReportIndex.Line> lines(int reports) throws IOException {
-    List<ReportIndex.Line> lines = new ArrayList<>();
-    for (PastReport past : dates().stream().limit(reports).flatMap(this::read).toList()) {
-      for (Map.Entry<String, JsonNode> route : past.json().path("routes").properties()) {
-        lines.add(line(past.date(), route.getKey(), route.getValue()));
-      }
-    }
-    return lines;
+    return dates().stream()
+        .limit(reports)
+        .flatMap(this::read)
+        .flatMap(past -> past.json().path("routes").propertyStream().map(route -> line(past.date(), route.getKey(), route.getValue())))
+        .toList();
   }
 
   private ReportIndex.Line line(LocalDate date, String name, JsonNode route) {

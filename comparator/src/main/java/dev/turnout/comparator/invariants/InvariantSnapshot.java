@@ -95,7 +95,14 @@ record InvariantSnapshot(
 
   /** Unreadable JSON counts as no earlier snapshot, so that no row is proven new. */
   static InvariantSnapshot parse(String note) {
-    return Json.read(note, InvariantSnapshot.class).orElse(NONE);
+    try {
+      // A field with a damaged name must not read as absent: a violation would lose its doubt.
+      InvariantSnapshot read =
+          Json.MAPPER.readerFor(InvariantSnapshot.class).with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).readValue(note);
+      return read == null ? NONE : read;
+    } catch (JsonProcessingException damaged) {
+      return NONE;
+    }
   }
 
   Violation of(long key) {

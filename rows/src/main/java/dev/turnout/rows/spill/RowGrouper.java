@@ -33,11 +33,13 @@ public final class RowGrouper implements AutoCloseable {
 
   /** The hash's low bit is ignored, as in {@link HashedKeys}. */
   public void add(long keyHash, boolean legacy, byte[] row) {
-    groups
-        .partitionOf(keyHash)
-        .append(keyHash & ~1L, 1 + row.length)
-        .put(legacy ? LEGACY : OTHER)
-        .put(row);
+    append(keyHash & ~1L, legacy ? LEGACY : OTHER, row);
+  }
+
+  private void append(long hash, byte side, byte[] row) {
+    Spool partition = groups.partitionOf(hash);
+    partition.append(hash, 1 + row.length).put(side).put(row);
+    partition.writeOutOversized();
   }
 
   /** Gives each key's legacy and shadow rows, in an order that depends only on the rows. */
@@ -79,8 +81,7 @@ public final class RowGrouper implements AutoCloseable {
   }
 
   private void addByContent(byte[] row) {
-    long hash = Hashing.komihash5_0().hashBytesToLong(row);
-    groups.partitionOf(hash).append(hash, 1 + row.length).put(LEGACY).put(row);
+    append(Hashing.komihash5_0().hashBytesToLong(row), LEGACY, row);
   }
 
   private void giveAll(boolean legacy, Run run) {

@@ -60,6 +60,15 @@ public final class Spool implements AutoCloseable {
 
   public void add(long tag, byte[] payload) {
     append(tag, payload.length).put(payload);
+    writeOutOversized();
+  }
+
+  /** Call once a record is complete. Hundreds of spools could not each hold on to a huge one. */
+  void writeOutOversized() {
+    if (buffer.capacity() > bufferBytes) {
+      chunks.add(file.write(buffer.flip()));
+      buffer = wrap(new byte[0]);
+    }
   }
 
   /** Starts a record. The caller must put exactly {@code length} bytes into the buffer it gets. */
