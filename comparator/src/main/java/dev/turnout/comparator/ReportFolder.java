@@ -12,10 +12,8 @@ import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -103,7 +101,12 @@ public final class ReportFolder {
     return dates().stream()
         .limit(reports)
         .flatMap(this::read)
-        .flatMap(past -> past.json().path("routes").propertyStream().map(route -> line(past.date(), route.getKey(), route.getValue())))
+        .flatMap(
+            past ->
+                past.json()
+                    .path("routes")
+                    .propertyStream()
+                    .map(route -> line(past.date(), route.getKey(), route.getValue())))
         .toList();
   }
 

@@ -7,6 +7,7 @@ import dev.turnout.config.Config;
 import dev.turnout.config.reload.Reload;
 import dev.turnout.rollout.alerts.AlertSender;
 import dev.turnout.rollout.alerts.DeadLetterWatch;
+import dev.turnout.rollout.alerts.FormerCandidateWatch;
 import dev.turnout.rollout.alerts.LegacyWatch;
 import dev.turnout.rollout.alerts.SourceWatch;
 import dev.turnout.rollout.control.GuardRunner;
@@ -113,6 +114,7 @@ public final class Rollout implements AutoCloseable {
     GuardRunner guard = new GuardRunner(context, meters);
     LegacyWatch legacy = new LegacyWatch(context);
     SourceWatch source = new SourceWatch(context);
+    FormerCandidateWatch former = new FormerCandidateWatch(context);
     DeadLetterWatch deadLetters = new DeadLetterWatch(context);
 
     String route = " of route " + controller.name();
@@ -121,6 +123,8 @@ public final class Rollout implements AutoCloseable {
       LatchSynchronizer latch =
           new LatchSynchronizer(controller, session, access.broker(), copy, config);
       tasks.whenDue("latch" + route, latch::isDue, latch::run);
+      tasks.whenDue(
+          "note of the latch" + route, latch::hasMarkToSave, () -> latch.saveMark(repository));
     }
     tasks.whenDue("step" + route, steps::isDue, steps::run);
     tasks.whenDue("guard" + route, guard::isDue, guard::run);
@@ -129,6 +133,7 @@ public final class Rollout implements AutoCloseable {
     tasks.whenDue("reclaim" + route, reclaimer::isDue, reclaimer::run);
     tasks.whenDue(
         "note of the reclaim" + route, reclaimer::hasProgressToSave, reclaimer::saveProgress);
+    tasks.whenDue("watch on former candidates" + route, former::isDue, former::run);
     tasks.whenDue("dead-letter alert" + route, deadLetters::isDue, deadLetters::run);
 
     flag(controller, "latched", "is rolled back", () -> controller.view().state().latch() != null);

@@ -28,7 +28,7 @@ final class LivePipeline implements Runnable {
   private static final long OTHER_CLIENT_POLL_NANOS = Duration.ofSeconds(1).toNanos();
   private static final long SILENCE_NANOS = Duration.ofSeconds(10).toNanos();
   private static final long STAND_BY_NANOS = Duration.ofMillis(50).toNanos();
-  private static final RouteStatus CONSUMING = new RouteStatus(State.CONSUMING, null);
+  static final RouteStatus CONSUMING = new RouteStatus(State.CONSUMING, null);
   private static final RouteStatus UNANSWERED =
       new RouteStatus(State.HOLDING, "the broker has not answered for 10 seconds");
 
@@ -159,7 +159,8 @@ final class LivePipeline implements Runnable {
   private static RouteStatus statusOn(RouteDirective directive) {
     return switch (directive.mode()) {
       case ROUTE -> CONSUMING;
-      case PAUSE, PAUSE_CANDIDATE -> new RouteStatus(State.HANDING_OVER, null);
+      case PAUSE, PAUSE_CANDIDATE ->
+          requireNonNullElse(directive.waiting(), new RouteStatus(State.HANDING_OVER, null));
       case STAND_BY -> new RouteStatus(State.STANDING_BY, null);
       case WAIT -> requireNonNullElse(directive.waiting(), new RouteStatus(State.CONNECTING, null));
     };

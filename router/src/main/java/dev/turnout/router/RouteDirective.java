@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the rollout tells a route to do: which split to use, and whether to take messages.
  *
- * @param waiting the status to report in mode {@code WAIT}, when the reason is known
+ * @param waiting the status to report while it waits or pauses, in place of the mode's own
  * @param handover when the handover that the route pauses for began; null until it has
  */
 public record RouteDirective(

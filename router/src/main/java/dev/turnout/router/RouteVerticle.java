@@ -51,6 +51,7 @@ public final class RouteVerticle extends VerticleBase {
   private final Thread shadow;
   private volatile RouteConfig route;
   private volatile RouteDirective directive;
+  private volatile BooleanSupplier holdsCandidate = () -> false;
   private boolean inspecting;
 
   /**
@@ -82,7 +83,7 @@ public final class RouteVerticle extends VerticleBase {
             requireNonNull(breakers.get(Side.SHADOW)),
             counters);
     routing = batchContext(recorder, false);
-    pipeline = new LivePipeline(broker, routing, () -> directive);
+    pipeline = new LivePipeline(broker, routing, this::directiveForSending);
     reclaiming = batchContext(recorder, true);
     live = daemon(pipeline, "live");
     shadow = daemon(lane, "shadow");
@@ -114,6 +115,21 @@ public final class RouteVerticle extends VerticleBase {
   /** Takes effect with the next send. */
   public void setDirective(RouteDirective next) {
     directive = next;
+  }
+
+  /** The live thread asks this before each round of sends, so it must not block. */
+  public void holdCandidateWhile(BooleanSupplier condition) {
+    holdsCandidate = condition;
+  }
+
+  private RouteDirective directiveForSending() {
+    // Ask first: the hold ends only after the directive has taken up what was learnt.
+    boolean holds = holdsCandidate.getAsBoolean();
+    RouteDirective now = directive;
+    return holds && now.mode().consumes() && !now.split().share().isNone()
+        ? new RouteDirective(
+            now.split(), RouteDirective.Mode.PAUSE_CANDIDATE, LivePipeline.CONSUMING, null)
+        : now;
   }
 
   public RouteDirective directive() {
@@ -179,6 +195,8 @@ public final class RouteVerticle extends VerticleBase {
 
   /** Stops fetching, so that many routes can finish in parallel before each is undeployed. */
   public void beginStop() {
+    // The control loop stops too, and that is no suspension.
+    holdsCandidate = () -> false;
     pipeline.stop();
   }
 

@@ -72,6 +72,24 @@ class LatchTest {
   }
 
   @Test
+  void holdsForARouterThatWasSuspendedMeanwhile() {
+    turnout.configure(yaml).start().awaitSplit(50, 0);
+    route.awaitIn(route.publish(100), route.legacy, route.candidate);
+    turnout.router().signal("STOP");
+    List<TestMessage> later;
+    try {
+      command(turnout, "rollback", "orders").assertExit(0);
+      later = route.publish(2000);
+    } finally {
+      turnout.router().signal("CONT");
+    }
+
+    route.awaitIn(later, route.legacy, route.candidate);
+    assertThat(turnout.metric("turnout_routed_total", "side=\"candidate\""))
+        .isEqualTo(between(0, 50, route.deliveries.all().subList(0, 100)).size());
+  }
+
+  @Test
   void outlastsAResumeThatFailsOnALockedStore() throws SQLException {
     turnout.configure(yaml);
     command(turnout, "rollback", "orders").assertExit(0);
@@ -93,10 +111,9 @@ class LatchTest {
     Waits.forThat("they are routed").until(() -> broker.isDrained(route.source));
     try (Store store = new Store(ConfigFile.load(turnout.file()).store())) {
       Waits.forThat("the queue is noted")
-          .until(() -> !new RolloutRepository(store).fedQueues("orders").isEmpty());
+          .until(() -> !new RolloutRepository(store).fedQueues("orders").queues().isEmpty());
     }
     assertThat(turnout.router().stop()).isZero();
-    command(turnout, "rollback", "orders").assertExit(0);
 
     turnout.configure(route.yaml(0, 0).replace(route.candidate, route.candidate + "2")).start();
 

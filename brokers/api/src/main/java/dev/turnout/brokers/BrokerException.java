@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 public final class BrokerException extends RuntimeException {
   private enum Kind {
     PASSING,
+    MISSING_QUEUE,
     LASTING,
     DENIED
   }
@@ -36,11 +37,20 @@ public final class BrokerException extends RuntimeException {
     return new BrokerException(sentence, cause, Kind.DENIED);
   }
 
+  /** The queue does not exist. Someone may still create it. */
+  public static BrokerException missingQueue(String sentence, @Nullable Throwable cause) {
+    return new BrokerException(sentence, cause, Kind.MISSING_QUEUE);
+  }
+
+  public boolean isMissingQueue() {
+    return kind == Kind.MISSING_QUEUE;
+  }
+
   public boolean isDenied() {
     return kind == Kind.DENIED;
   }
 
   public boolean needsOperator() {
-    return kind != Kind.PASSING;
+    return kind == Kind.LASTING || kind == Kind.DENIED;
   }
 }

@@ -1,6 +1,8 @@
 package dev.turnout.comparator.invariants;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import dev.turnout.common.Json;
 import dev.turnout.rows.InvariantViolations.Rows;
 import java.util.List;
@@ -98,7 +100,10 @@ record InvariantSnapshot(
     try {
       // A field with a damaged name must not read as absent: a violation would lose its doubt.
       InvariantSnapshot read =
-          Json.MAPPER.readerFor(InvariantSnapshot.class).with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).readValue(note);
+          Json.MAPPER
+              .readerFor(InvariantSnapshot.class)
+              .with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+              .readValue(note);
       return read == null ? NONE : read;
     } catch (JsonProcessingException damaged) {
       return NONE;

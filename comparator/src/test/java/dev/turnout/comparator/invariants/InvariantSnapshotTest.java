@@ -2,6 +2,11 @@ package dev.turnout.comparator.invariants;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.common.Json;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
 class InvariantSnapshotTest {
   @Test
   void aNoteWithADamagedFieldCountsAsNone() {
@@ -9,6 +14,7 @@ class InvariantSnapshotTest {
     String note = Json.write(snapshot);
 
     assertThat(InvariantSnapshot.parse(note)).isEqualTo(snapshot);
-    assertThat(InvariantSnapshot.parse(note.replace("keys", "kezs"))).isEqualTo(InvariantSnapshot.NONE);
+    assertThat(InvariantSnapshot.parse(note.replace("keys", "kezs")))
+        .isEqualTo(InvariantSnapshot.NONE);
   }
 }

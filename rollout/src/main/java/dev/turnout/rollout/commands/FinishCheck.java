@@ -16,7 +16,6 @@ import dev.turnout.messages.Side;
 import dev.turnout.rollout.RouteAccess;
 import dev.turnout.rollout.deadletters.DeadLetterFilter;
 import dev.turnout.rollout.deadletters.DeadLetterScan;
-import dev.turnout.rollout.state.FormerCandidates;
 import dev.turnout.rollout.state.RolloutRepository;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
@@ -100,8 +99,15 @@ public record FinishCheck(RouteConfig route, RouteAccess access, Store store, En
     if (access.deadLetterSides().contains(leaving)) {
       conditions.add(noDeadLetters(leaving));
     }
-    FormerCandidates.leftover(new RolloutRepository(store), route.topology(), access.broker())
-        .ifPresent(text -> conditions.add(new Condition("former_candidate", false, text)));
+    String leftover =
+        new RolloutRepository(store)
+            .fedQueues(route.name())
+            .measured(route.topology(), access.broker())
+            .leftover();
+    if (leftover != null) {
+      conditions.add(
+          new Condition("former_candidate", false, "Not every queue is empty: " + leftover));
+    }
     long parked = store.parked().count(route.name());
     conditions.add(
         new Condition(

@@ -5,6 +5,7 @@ import dev.turnout.brokers.BrokerException;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.messages.Side;
 import dev.turnout.rollout.state.BrokerLatchCopy;
 import dev.turnout.rollout.state.Latch;
 import dev.turnout.rollout.state.LatchMark;
@@ -118,7 +119,10 @@ public final class Rollback implements AutoCloseable {
   private boolean awaitRoutersCopy() {
     Stopwatch waiting = Stopwatch.started();
     try {
-      while (!repository.isLatchInBroker(route)) {
+      boolean hasCandidate =
+          Replicas.read(store).apply(route).live().stream()
+              .anyMatch(beat -> beat.breakers().containsKey(Side.CANDIDATE));
+      while (hasCandidate && !repository.isLatchInBroker(route)) {
         if (waiting.isOver(FOLLOW_WITHIN)) {
           return false;
         }

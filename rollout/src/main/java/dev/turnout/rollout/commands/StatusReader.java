@@ -33,9 +33,12 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a route's {@link Status} together. */
@@ -233,11 +236,14 @@ final class StatusReader {
 
   private @Nullable String warnings(
       Optional<SourceWatch.Note> source, Optional<Judgement> judgement) {
-    String ofLegacy = warning(judgement);
-    if (source.filter(SourceWatch.Note::overdue).isEmpty()) {
-      return ofLegacy;
-    }
-    return SourceWatch.WAITING + (ofLegacy == null ? "" : "; " + ofLegacy);
+    String all =
+        Stream.of(
+                source.filter(SourceWatch.Note::overdue).isPresent() ? SourceWatch.WAITING : null,
+                warning(judgement),
+                repository.fedQueues(route.name()).leftover())
+            .filter(Objects::nonNull)
+            .collect(Collectors.joining("; "));
+    return all.isEmpty() ? null : all;
   }
 
   private @Nullable String warning(Optional<Judgement> judgement) {

@@ -8,6 +8,7 @@ import dev.turnout.config.Config;
 import dev.turnout.rollout.state.BrokerLatchCopy;
 import dev.turnout.rollout.state.Latch;
 import dev.turnout.rollout.state.LatchMark;
+import dev.turnout.rollout.state.RolloutRepository;
 import dev.turnout.rollout.state.Rules;
 import dev.turnout.rollout.state.StateChange;
 import dev.turnout.router.RouteStatus;
@@ -25,6 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class LatchSynchronizer {
   private static final Logger LOG = LoggerFactory.getLogger(LatchSynchronizer.class);
   private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
+  private static final Duration AFTER_SUSPENSION = Duration.ofMillis(100);
   private static final Duration AFTER_REFUSAL = Duration.ofMinutes(1);
 
   /** How long a starting router waits for the latch on a broker that answers other calls. */
@@ -42,7 +44,8 @@ public final class LatchSynchronizer {
   private final Stopwatch sinceRenewed = Stopwatch.started();
   private final Stopwatch sinceWriteRefused = new Stopwatch();
   private final Stopwatch failingAlone = new Stopwatch();
-  private LatchMark saved = LatchMark.NONE;
+  private volatile LatchMark inBroker = LatchMark.NONE;
+  private volatile LatchMark saved = LatchMark.NONE;
   private Duration pause = Duration.ZERO;
   private @Nullable Latch seen;
   private @Nullable Latch missed;
@@ -62,26 +65,39 @@ public final class LatchSynchronizer {
   }
 
   public boolean isDue() {
-    return !sinceRun.isUnder(pause) || !Objects.equals(controller.ownLatch(), seen);
+    return !sinceRun.isUnder(controller.suspension.holdsCandidate() ? AFTER_SUSPENSION : pause)
+        || !Objects.equals(controller.ownLatch(), seen);
   }
 
   public void run() {
     sinceRun.start();
+    long began = System.nanoTime();
     pause = copy.readEvery(config.get());
     // Read the own latch first, so that an old mark is not applied to a later rollback or resume.
     seen = controller.ownLatch();
     Latch known = seen != null ? seen : controller.view().state().latch();
     try {
-      LatchMark mark = copy.read();
-      follow(mark, known);
-      if (!mark.equals(saved) && canStore()) {
-        controller.saveBrokerMark(mark);
-        saved = mark;
-      }
+      inBroker = copy.read();
+      follow(inBroker, known);
+      controller.suspension.latchRead(began);
       problem = sinceWriteRefused.isUnder(AFTER_REFUSAL) ? problem : null;
     } catch (BrokerException e) {
+      if (e.isDenied()) {
+        controller.suspension.latchRead(began);
+      }
       failed(e);
     }
+  }
+
+  public boolean hasMarkToSave() {
+    return !inBroker.equals(saved) && session.isConnected();
+  }
+
+  /** It runs beside {@link #run}, which must never wait for the store on its account. */
+  public void saveMark(RolloutRepository repository) {
+    LatchMark mark = inBroker;
+    repository.saveBrokerMark(controller.name(), mark);
+    saved = mark;
   }
 
   private void follow(LatchMark mark, @Nullable Latch known) {
@@ -128,6 +144,7 @@ public final class LatchSynchronizer {
     if (!sinceWriteRefused.isUnder(AFTER_REFUSAL)) {
       try {
         copy.write(mark);
+        inBroker = mark;
       } catch (BrokerException e) {
         if (e.isDenied()) {
           sinceWriteRefused.start();

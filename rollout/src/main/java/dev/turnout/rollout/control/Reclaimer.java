@@ -5,13 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
-import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.inspection.QueueState;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.commands.Status;
-import dev.turnout.rollout.state.FormerCandidates;
 import dev.turnout.router.RouteVerticle;
 import java.time.Duration;
 import java.util.Objects;
@@ -41,7 +39,6 @@ public final class Reclaimer {
   private final Stopwatch sincePass = new Stopwatch();
   private final Stopwatch sinceMoved = new Stopwatch();
   private final Stopwatch sinceKept = new Stopwatch();
-  private final Stopwatch sinceTracked = new Stopwatch();
   private final Stopwatch sinceLogged = new Stopwatch();
   private final Stopwatch sinceProgressSaved = new Stopwatch();
   private ReclaimRules.Consumers consumers = ReclaimRules.Consumers.UNSEEN;
@@ -49,7 +46,6 @@ public final class Reclaimer {
   private Status.@Nullable Reclaim savedProgress;
   private volatile boolean busy;
   private volatile boolean stopping;
-  private @Nullable String leftover;
   private boolean begun;
   private long beforeDrop;
   private long logged;
@@ -102,7 +98,6 @@ public final class Reclaimer {
     if (isPositionDue()) {
       sinceKept.start();
       try {
-        trackFedQueues();
         legacyPosition.keep();
       } finally {
         candidatePosition.keep();
@@ -159,19 +154,7 @@ public final class Reclaimer {
     if (!sinceLogged.isUnder(NOW_AND_THEN.multipliedBy(2))) {
       logMoved(left);
     }
-    note(left, problem != null ? problem : leftover);
-    if (sinceTracked.lap(QUIET)) {
-      trackFedQueues();
-    }
-  }
-
-  private void trackFedQueues() {
-    if (context.session().isConnected()) {
-      Topology topology = context.route().topology();
-      context.repository().addFedQueue(topology.route(), requireNonNull(topology.candidate()));
-      leftover =
-          FormerCandidates.leftover(context.repository(), topology, context.broker()).orElse(null);
-    }
+    note(left, problem);
   }
 
   private void logMoved(@Nullable QueueState left) {

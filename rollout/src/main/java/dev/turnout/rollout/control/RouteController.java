@@ -59,6 +59,7 @@ public final class RouteController {
 
   private static final Logger LOG = LoggerFactory.getLogger(RouteController.class);
 
+  final SuspensionGuard suspension = new SuspensionGuard(System::nanoTime);
   private final RouteVerticle verticle;
   private final StoreSession session;
   private final RolloutRepository repository;
@@ -78,6 +79,7 @@ public final class RouteController {
     this.verticle = verticle;
     this.session = session;
     this.repository = repository;
+    verticle.holdCandidateWhile(suspension::holdsCandidate);
     brokerRead = verticle.route().topology().candidate() == null;
     latest = new View(verticle.route(), RolloutState.NEW, replicas, Percent.NONE, Percent.NONE);
   }
@@ -151,10 +153,6 @@ public final class RouteController {
   /** Until the broker has said whether it holds a latch, the candidate gets nothing. */
   synchronized boolean waitsForBroker() {
     return !brokerRead;
-  }
-
-  void saveBrokerMark(LatchMark mark) {
-    repository.saveBrokerMark(name(), mark);
   }
 
   synchronized void explainWait(RouteStatus why) {
@@ -236,6 +234,7 @@ public final class RouteController {
   }
 
   public synchronized void updateRoute() {
+    suspension.tick();
     if (stored != null && !stored.share().isAbove(localCap)) {
       localCap = Percent.ALL;
     }

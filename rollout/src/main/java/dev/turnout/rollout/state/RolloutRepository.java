@@ -10,7 +10,6 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
-import dev.turnout.brokers.QueueRef;
 import dev.turnout.comparator.guard.Judgement;
 import dev.turnout.comparator.guard.Step;
 import dev.turnout.config.Percent;
@@ -25,12 +24,10 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Reads and writes the rollout's JSON notes in the store. Fails with {@link StoreException}. */
 public final class RolloutRepository {
@@ -52,8 +49,6 @@ public final class RolloutRepository {
           .build();
 
   private record Judged(Instant step, Judgement judgement) {}
-
-  private record FedQueues(List<QueueRef> queues) {}
 
   private final NoteTable notes;
   private final Clock clock;
@@ -162,23 +157,15 @@ public final class RolloutRepository {
     return latch != null && mark.held() && mark.latches().contains(latch.id());
   }
 
-  /** Every queue that has been the route's candidate and may have been sent messages. */
-  public List<QueueRef> fedQueues(String route) {
+  public FedQueues fedQueues(String route) {
     return notes
         .get(route, FED_QUEUES)
-        .map(note -> read(note, FedQueues.class).queues())
-        .orElse(List.of());
+        .map(note -> read(note, FedQueues.class))
+        .orElse(FedQueues.NONE);
   }
 
-  public void addFedQueue(String route, QueueRef queue) {
-    List<QueueRef> known = fedQueues(route);
-    if (!known.contains(queue)) {
-      Stream<QueueRef> others = known.stream().filter(each -> !each.name().equals(queue.name()));
-      notes.put(
-          route,
-          FED_QUEUES,
-          write(new FedQueues(Stream.concat(others, Stream.of(queue)).toList())));
-    }
+  public void saveFedQueues(String route, FedQueues fed) {
+    notes.put(route, FED_QUEUES, write(fed));
   }
 
   private static RolloutState stateIn(Optional<String> note) {

@@ -182,7 +182,7 @@ final class SqsBroker implements Broker {
   private SqsQueueAttributes existing(QueueRef queue) {
     SqsQueueAttributes attributes = queues.attributes(queue);
     if (attributes == null) {
-      throw new BrokerException(settings.missing(queue));
+      throw BrokerException.missingQueue(settings.missing(queue), null);
     }
     return attributes;
   }

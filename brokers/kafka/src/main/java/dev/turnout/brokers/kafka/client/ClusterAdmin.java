@@ -70,7 +70,9 @@ public final class ClusterAdmin implements AutoCloseable {
   public Topic topic(String name) {
     return describe(name, new DescribeTopicsOptions())
         .map(found -> new Topic(found, Map.of()))
-        .orElseThrow(() -> new BrokerException("The Kafka topic " + name + " does not exist."));
+        .orElseThrow(
+            () ->
+                BrokerException.missingQueue("The Kafka topic " + name + " does not exist.", null));
   }
 
   private Optional<TopicDescription> describe(String name, DescribeTopicsOptions options) {

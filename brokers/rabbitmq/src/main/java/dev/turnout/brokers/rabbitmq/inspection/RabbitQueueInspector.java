@@ -111,7 +111,7 @@ public final class RabbitQueueInspector implements AutoCloseable {
 
   private BrokerException failure(String queue, IOException cause) {
     return CloseReply.in(cause).isMissing()
-        ? new BrokerException(settings.missing(queue), cause)
+        ? BrokerException.missingQueue(settings.missing(queue), cause)
         : RabbitErrors.during("look at queue " + queue, cause);
   }
 
