@@ -28,6 +28,7 @@ final class ClockTable {
   private final InstantSource machine;
   private final SteadyClock time;
 
+  private volatile boolean markIsAhead;
   private volatile long readDue = System.nanoTime();
   private volatile long markDue = System.nanoTime();
 
@@ -50,6 +51,7 @@ final class ClockTable {
               engine.clockQuery,
               row -> new Row(engine.time(row, machine), StoreStatements.instant(row, "mark_at")))) {
         time.follow(row.database(), row.mark());
+        markIsAhead = row.mark().isAfter(row.database().plus(SteadyClock.LONGEST_LEAD));
       }
       readDue = began + READ_EVERY.toNanos();
     }
@@ -63,7 +65,15 @@ final class ClockTable {
       Instant silent = now.minus(SILENCE);
       Instant mistaken = now.plus(SteadyClock.LONGEST_LEAD);
       // Commit before setting markDue: other writers then assume that the mark is stored.
-      sql.inTransaction(own -> own.update(MARK, now, silent, silent, now, now, mistaken));
+      sql.inTransaction(
+          own -> {
+            if (markIsAhead) {
+              // Dead routers would otherwise count as alive, and keep their leases, for days.
+              own.update("DELETE FROM heartbeats WHERE beat_at > ?", mistaken);
+              own.update("DELETE FROM leases WHERE ends_at > ?", mistaken);
+            }
+            return own.update(MARK, now, silent, silent, now, now, mistaken);
+          });
       markDue = began + SteadyClock.MARK_EVERY.toNanos();
     }
   }

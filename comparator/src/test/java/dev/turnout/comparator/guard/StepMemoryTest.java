@@ -1,6 +1,7 @@
 package dev.turnout.comparator.guard;
 
 import static dev.turnout.comparator.report.Verdict.ABORT;
+import static dev.turnout.comparator.report.Verdict.INCONCLUSIVE;
 import static dev.turnout.comparator.report.Verdict.PASS;
 import static dev.turnout.messages.Side.CANDIDATE;
 import static dev.turnout.messages.Side.LEGACY;
@@ -14,6 +15,7 @@ import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.RoutedMessage;
 import dev.turnout.testkit.Waits;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -193,5 +195,19 @@ class StepMemoryTest extends GuardHarnessTest {
 
     assertThat(harness.check("error_rate").detail()).startsWith("0 of 3,000 messages");
     assertThat(harness.store.checkpoints().get("orders").orElseThrow()).hasSizeLessThan(50_000);
+  }
+
+  @Test
+  void aStepThatBeginsAfterTheClockWasSetBackDoesNotPassOnEarlierEvidence() {
+    given(0, "");
+    harness.mirrored(200, SUCCESS);
+    harness.pass(10);
+    assertThat(harness.judge().verdict()).isEqualTo(PASS);
+
+    harness.now = harness.now.minus(Duration.ofDays(3));
+    harness.step(0);
+    harness.pass(10);
+
+    assertThat(harness.judge().verdict()).isEqualTo(INCONCLUSIVE);
   }
 }
