@@ -93,6 +93,11 @@ final class FaultInjector {
     if (trouble != Trouble.NONE) {
       done.add(trouble.name());
     }
+    if (drops && trouble.forgets() && !scene.isLatched()) {
+      // A rollback that failed may have reached only the lost store. The manual says to repeat it.
+      scene.progress.await(
+          "the rollback holds", () -> scene.rollBackByCommand(scene.replicas.get(0)));
+    }
     scene.awaitLowering();
     if (drops) {
       traffic.stopProducing();
