@@ -20,6 +20,12 @@ class KafkaConfigTest {
 
   @TempDir Path folder;
 
+  @Test
+  void spellingOutThatItIsOrderedChangesNoSetting() throws IOException {
+    assertThat(load(BROKER, SOURCE, "ordered: true").routes().get("orders").broker())
+        .isEqualTo(load(BROKER, SOURCE).routes().get("orders").broker());
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

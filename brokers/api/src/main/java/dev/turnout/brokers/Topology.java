@@ -38,6 +38,11 @@ public record Topology(
     return shadow != null && shadow.name().equals(queue);
   }
 
+  /** For brokers that keep the order either way, so that spelling out the default is no change. */
+  public Topology withoutOrderRequest() {
+    return new Topology(route, format, source, legacy, candidate, shadow, dlqs, false);
+  }
+
   /** The queues that the router writes to. */
   public List<QueueRef> destinations() {
     return Stream.of(legacy, candidate, shadow).filter(Objects::nonNull).toList();

@@ -38,7 +38,7 @@ public final class KafkaBrokerType implements BrokerType, IntakeType {
     }
     return new KafkaSettings(
         servers(url, route),
-        topology,
+        topology.withoutOrderRequest(),
         route.choice("delivery", DeliveryMode.class).orElse(DeliveryMode.EXACTLY_ONCE),
         interval,
         route.text("transaction_prefix").orElse("turnout"),

@@ -3,6 +3,7 @@ package dev.turnout.brokers.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.brokers.redis.client.SidekiqKeys;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -24,5 +25,11 @@ class RedisConventionTest {
 
     assertThat(key).isEqualTo(namespace + "queue:orders");
     assertThat(SidekiqKeys.of(key)).isEqualTo(new SidekiqKeys(namespace, "orders"));
+  }
+
+  @Test
+  void aSidekiqQueuesNameMayHoldTheInfixToo() {
+    assertThat(SidekiqKeys.of("queue:mail:queue:new"))
+        .isEqualTo(new SidekiqKeys("", "mail:queue:new"));
   }
 }

@@ -48,7 +48,8 @@ public final class SqsBrokerType implements BrokerType, IntakeType {
     topology.refuseGroups(route);
     URI endpoint = endpoint(url, topology, route);
     Duration drainedAfter = route.duration("drained_after").orElse(countersLag(endpoint));
-    return new SqsSettings(region, endpoint, visibility, drainedAfter, topology);
+    return new SqsSettings(
+        region, endpoint, visibility, drainedAfter, topology.withoutOrderRequest());
   }
 
   @Override

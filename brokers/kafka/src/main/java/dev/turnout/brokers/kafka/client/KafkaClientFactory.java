@@ -41,7 +41,6 @@ public final class KafkaClientFactory {
    */
   private static final int REQUEST_MILLIS = 5000;
 
-  private static final int ADMIN_REQUEST_MILLIS = 2000;
   private static final int MIB = 1 << 20;
   private static final int BUFFER_BYTES = 64 * MIB;
   private static final String NAME_PREFIX = "turnout-";
@@ -93,11 +92,7 @@ public final class KafkaClientFactory {
   }
 
   Admin admin() {
-    return Admin.create(
-        config(
-            "admin",
-            AdminClientConfig.configNames(),
-            Map.of("request.timeout.ms", ADMIN_REQUEST_MILLIS)));
+    return Admin.create(config("admin", AdminClientConfig.configNames(), Map.of()));
   }
 
   public Consumer<byte[], byte[]> member(String group, PollLimit limit) {
@@ -229,7 +224,7 @@ public final class KafkaClientFactory {
     Map<String, Object> config = new HashMap<>(defaults);
     config.put("bootstrap.servers", settings.servers());
     config.put("client.id", NAME_PREFIX + role + "-" + SERIAL.incrementAndGet());
-    config.putIfAbsent("request.timeout.ms", REQUEST_MILLIS);
+    config.put("request.timeout.ms", REQUEST_MILLIS);
     // -1 lets the OS size the buffers, which then grow far beyond what a program may ask for.
     config.put("send.buffer.bytes", -1);
     config.put("receive.buffer.bytes", -1);
