@@ -195,8 +195,6 @@ public final class RouteVerticle extends VerticleBase {
 
   /** Stops fetching, so that many routes can finish in parallel before each is undeployed. */
   public void beginStop() {
-    // The control loop stops too, and that is no suspension.
-    holdsCandidate = () -> false;
     pipeline.stop();
   }
 

@@ -82,6 +82,7 @@ public final class QueueSampler {
         || !Objects.equals(last.age(), reading.age())
         || !Objects.equals(last.doubt(), reading.doubt())
         || last.attended() != reading.attended()
+        || last.at().isAfter(reading.at())
         || last.at().plus(UNCHANGED).isBefore(reading.at());
   }
 

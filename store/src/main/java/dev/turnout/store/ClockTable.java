@@ -1,5 +1,6 @@
 package dev.turnout.store;
 
+import dev.turnout.store.tables.EvidenceTable;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
@@ -71,6 +72,7 @@ final class ClockTable {
               // Dead routers would otherwise count as alive, and keep their leases, for days.
               own.update("DELETE FROM heartbeats WHERE beat_at > ?", mistaken);
               own.update("DELETE FROM leases WHERE ends_at > ?", mistaken);
+              EvidenceTable.markSetBack(own, now.minus(SILENCE));
             }
             return own.update(MARK, now, silent, silent, now, now, mistaken);
           });

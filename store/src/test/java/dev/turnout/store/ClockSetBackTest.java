@@ -4,6 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.connections.Database;
 import dev.turnout.connections.Url;
+import dev.turnout.messages.Job;
+import dev.turnout.messages.Reason;
+import dev.turnout.messages.RoutedMessage;
+import dev.turnout.messages.Side;
+import dev.turnout.store.blocks.BlockEntry;
+import dev.turnout.store.blocks.BlockWriter;
 import dev.turnout.store.tables.Heartbeat;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -23,6 +29,13 @@ class ClockSetBackTest {
   void aRouterThatDiedBeforeTheClockWasSetBackByDaysHoldsNothing() {
     try (Store store = open(Duration.ofDays(3))) {
       store.heartbeats().beat(List.of(beat("dead")), LEASE, () -> true);
+      BlockWriter blocks = new BlockWriter();
+      blocks.message(
+          BlockEntry.Kind.ROUTED,
+          store.now().toEpochMilli(),
+          new RoutedMessage(
+              new Job("paid", "m1", 1, "k", null), Side.LEGACY, Reason.BUCKET, null, null));
+      store.evidence().append("orders", blocks.drain(), List.of());
     }
 
     try (Store store = open(Duration.ZERO)) {
@@ -31,6 +44,8 @@ class ClockSetBackTest {
       assertThat(store.heartbeats().within(LEASE))
           .extracting(heard -> heard.beat().router())
           .containsExactly("new");
+      assertThat(store.evidence().lastBeforeSetBack(store.now())).isEqualTo(1);
+      assertThat(store.evidence().lastBeforeSetBack(store.now().minusSeconds(60))).isZero();
     }
   }
 

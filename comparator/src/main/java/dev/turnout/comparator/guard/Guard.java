@@ -14,7 +14,6 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
-import dev.turnout.store.blocks.BlockReader;
 import dev.turnout.store.tables.EvidenceTable;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,7 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,9 +40,6 @@ public final class Guard {
 
   /** The most pages read again: about 200 MB, so that a long catch-up is not done twice. */
   private static final int PAGES_AGAIN = 100;
-
-  /** Far more than routers' clocks differ, and less than a set-back that the store follows. */
-  private static final Duration FURTHEST_AHEAD = Duration.ofHours(12);
 
   private static final int LEAST_BYTES = 1 << 20;
 
@@ -82,7 +77,7 @@ public final class Guard {
     Judgement judgement;
     try {
       current = tracker(route, step, now);
-      catchUp(current, route.name(), now);
+      catchUp(current, route.name(), step);
       evidence = current.evidence(route, new RouteReadings(store, route.name()), now);
       judgement = judge(current, evidence, step, now);
     } catch (StoreException e) {
@@ -163,24 +158,25 @@ public final class Guard {
     return own;
   }
 
-  private void catchUp(StepTracker current, String route, Instant now) {
-    // Blocks from before the clock was set back by days belong to earlier steps.
-    long latest = now.plus(FURTHEST_AHEAD).toEpochMilli();
-    Predicate<BlockReader> isPast = block -> block.writtenAt() <= latest;
+  private void catchUp(StepTracker current, String route, Step step) {
     EvidenceTable evidence = store.evidence();
     EvidenceTable.Selection fresh =
         current.lastBlock == 0
-            ? evidence.select(route, current.start(), Instant.ofEpochMilli(Long.MAX_VALUE), 0)
+            ? evidence.select(
+                route,
+                current.start(),
+                Instant.ofEpochMilli(Long.MAX_VALUE),
+                evidence.lastBeforeSetBack(step.since()))
             : evidence.after(route, current.lastBlock);
     for (EvidenceTable.Page page : fresh.pages()) {
-      evidence.read(page).stream().filter(isPast).forEach(current::read);
+      evidence.read(page).forEach(current::read);
       current.lastBlock = page.ids()[page.ids().length - 1];
       unsavedBytes += page.bytes();
     }
     boolean passedOver = current.takePassedOver();
     if (passedOver || passedOverBefore) {
       for (EvidenceTable.Page page : again) {
-        evidence.read(page).stream().filter(isPast).forEach(current::readAgain);
+        evidence.read(page).forEach(current::readAgain);
       }
     }
     passedOverBefore = passedOver;

@@ -14,6 +14,7 @@ import dev.turnout.comparator.report.Check;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.RoutedMessage;
+import dev.turnout.store.tables.EvidenceTable;
 import dev.turnout.testkit.Waits;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -204,7 +205,13 @@ class StepMemoryTest extends GuardHarnessTest {
     harness.pass(10);
     assertThat(harness.judge().verdict()).isEqualTo(PASS);
 
-    harness.now = harness.now.minus(Duration.ofDays(3));
+    // Set back so far that the earlier evidence falls inside the new step.
+    harness.now = harness.now.minus(Duration.ofMinutes(15));
+    harness
+        .store
+        .evidence()
+        .connections()
+        .write(sql -> EvidenceTable.markSetBack(sql, harness.now));
     harness.step(0);
     harness.pass(10);
 

@@ -24,16 +24,16 @@ public record FedQueues(List<QueueRef> queues, @Nullable String leftover) {
     return new FedQueues(Stream.concat(others, Stream.of(candidate)).toList(), leftover);
   }
 
-  /**
-   * Measures the queues that the route no longer names, and forgets those that are empty or gone.
-   */
+  /** Measures the queues that the route no longer names. */
   public FedQueues measured(Topology topology, QueueAdmin broker) {
     List<QueueRef> kept = new ArrayList<>();
     String found = null;
     for (QueueRef queue : queues) {
       boolean named = topology.all().stream().anyMatch(used -> used.name().equals(queue.name()));
       String text = named ? null : leftoverIn(queue, broker);
-      if (named || text != null) {
+      // A retry can return to an empty queue. A finished topic is forgotten, because it would look
+      // unread once its group's offsets have expired.
+      if (named || text != null || queue.group() == null) {
         kept.add(queue);
       }
       found = found == null ? text : found;

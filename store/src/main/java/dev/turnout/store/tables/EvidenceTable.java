@@ -33,6 +33,7 @@ public record EvidenceTable(StoreConnections connections) {
 
   private static final String SAME_BLOCKS =
       "SELECT COUNT(*) FROM blocks WHERE route = ? AND last_at = ? AND first_at = ? AND data = ?";
+  private static final String SET_BACK = "clock set back";
   private static final int PAGE_BLOCKS = 500;
   private static final long PAGE_BYTES = 2 << 20;
 
@@ -66,6 +67,22 @@ public record EvidenceTable(StoreConnections connections) {
           insert(sql, route, moved ? blocks : List.of());
           return moved;
         });
+  }
+
+  /** Notes that all blocks so far are from before the clock was set back to this time. */
+  public static void markSetBack(StoreStatements sql, Instant now) throws SQLException {
+    long lastId = sql.number("SELECT COALESCE(MAX(id), 0) FROM blocks");
+    sql.update(NoteTable.PUT, SET_BACK, "", now.toEpochMilli() + " " + lastId);
+  }
+
+  /** The last block that is older than a period which begins then, whatever its own times say. */
+  public long lastBeforeSetBack(Instant since) {
+    return new NoteTable(connections)
+        .get("", SET_BACK)
+        .map(note -> note.split(" "))
+        .filter(fields -> Long.parseLong(fields[0]) <= since.toEpochMilli())
+        .map(fields -> Long.parseLong(fields[1]))
+        .orElse(0L);
   }
 
   /** Takes only blocks with an id above {@code after}, which is zero for all. */

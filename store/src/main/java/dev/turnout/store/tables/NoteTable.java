@@ -13,7 +13,7 @@ public record NoteTable(StoreConnections connections) {
   public record Edit(String note, List<HistoryEntry> changes) {}
 
   private static final String GET = "SELECT note FROM notes WHERE name = ? AND route = ?";
-  private static final String PUT =
+  static final String PUT =
       "INSERT INTO notes (name, route, note) VALUES (?, ?, ?) ON CONFLICT (name, route) DO UPDATE SET note = excluded.note";
 
   /** Every route's note of that name, by route. */
