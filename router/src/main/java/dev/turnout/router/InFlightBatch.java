@@ -225,9 +225,9 @@ final class InFlightBatch {
     }
     Thread thread = Thread.currentThread();
     try {
-      results = batch.send(sends).whenComplete((ended, failure) -> recordInBreakers(sides, ended));
+      results = batch.send(sends).whenComplete((ended, failure) -> recordRound(sides, ended));
     } catch (RuntimeException e) {
-      recordInBreakers(sides, null);
+      recordRound(sides, null);
       throw e;
     }
     var unused = results.whenComplete((ended, failure) -> LockSupport.unpark(thread));
@@ -255,13 +255,19 @@ final class InFlightBatch {
     }
   }
 
-  private void recordInBreakers(List<Side> sides, @Nullable List<SendResult> ended) {
+  /** Runs even if the batch is given up, so that no breaker opens without a counted failure. */
+  private void recordRound(List<Side> sides, @Nullable List<SendResult> ended) {
     for (Side side : LIVE) {
       if (sides.contains(side)) {
         List<SendResult> own = new ArrayList<>();
         for (int i = 0; ended != null && i < sides.size(); i++) {
           if (sides.get(i) == side) {
             own.add(ended.get(i));
+          }
+        }
+        for (SendResult result : own) {
+          if (!(result instanceof SendResult.Confirmed || result instanceof SendResult.Gone)) {
+            route.counters().failedSends(side, 1, SendResult.reasonOf(result));
           }
         }
         route.breaker(side).record(own);
@@ -348,7 +354,6 @@ final class InFlightBatch {
 
   /** Redirects a failed send to legacy or to parking. False if it must be retried on its side. */
   private boolean redirect(Item item, SendResult result) {
-    route.counters().failedSends(item.choice.side(), 1, SendResult.reasonOf(result));
     item.pending = result instanceof SendResult.Pending;
     item.possiblyStored |= item.pending || result instanceof SendResult.Unknown;
     Side tried = item.choice.side();

@@ -66,6 +66,7 @@ class RouteVerticleTest implements RouteRecorder {
   private final ScriptedBroker broker = new ScriptedBroker();
   private final List<RoutedMessage> ledger = new CopyOnWriteArrayList<>();
   private final Map<SkipCause, Integer> skips = new ConcurrentHashMap<>();
+  private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
   private volatile Instant now = Instant.EPOCH;
   private volatile boolean storeDown;
   private boolean ordered;
@@ -251,6 +252,21 @@ class RouteVerticleTest implements RouteRecorder {
     broker.publish(OLD);
     awaitEvents("legacy " + OLD, "settled", "legacy " + OLD, "settled");
     assertThat(ledger).isEmpty();
+  }
+
+  @Test
+  void aSendThatFailsWithTheSourceIsCounted() {
+    broker.answer = (queue, body) -> new SendResult.Unknown("The connection was lost.");
+    broker.liveAnswers = new CompletableFuture<>();
+    start("10", "0");
+    broker.publish(NEW);
+    await().until(() -> broker.liveAnswers.getNumberOfDependents() > 0);
+    broker.fetchFailure = new BrokerException("The connection was lost.");
+    await().until(() -> broker.closedSources.get() > 0);
+    broker.liveAnswers.complete(null);
+
+    assertThat(meters.get("turnout.failed.sends").tag("side", "candidate").counter().count())
+        .isEqualTo(1);
   }
 
   @Test
@@ -462,7 +478,7 @@ class RouteVerticleTest implements RouteRecorder {
   }
 
   private void start(String share, String mirror) {
-    verticle = new RouteVerticle(route(share, mirror), broker, this, new SimpleMeterRegistry());
+    verticle = new RouteVerticle(route(share, mirror), broker, this, meters);
     verticle.setDirective(RouteDirective.routing(split(share, mirror)));
     deployment = VERTX.deployVerticle(verticle).await();
   }

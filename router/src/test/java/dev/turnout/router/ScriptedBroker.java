@@ -44,6 +44,8 @@ final class ScriptedBroker implements Broker, BrokerSettings {
   volatile long shadowDepth;
   volatile boolean held;
   volatile Boolean commits;
+  volatile BrokerException fetchFailure;
+  final AtomicInteger closedSources = new AtomicInteger();
   volatile BrokerException settlementFailure;
 
   void publish(String... bodies) {
@@ -93,6 +95,9 @@ final class ScriptedBroker implements Broker, BrokerSettings {
     return new Source() {
       @Override
       public Batch fetch(Duration wait) {
+        if (fetchFailure != null) {
+          throw fetchFailure;
+        }
         try {
           List<Message> messages = source.poll(wait.toMillis(), TimeUnit.MILLISECONDS);
           return messages == null ? null : batchOf(messages);
@@ -108,7 +113,9 @@ final class ScriptedBroker implements Broker, BrokerSettings {
       public void stop() {}
 
       @Override
-      public void close() {}
+      public void close() {
+        closedSources.incrementAndGet();
+      }
     };
   }
 

@@ -82,10 +82,11 @@ class RabbitClusterTest {
     assertThat(gap.readyMeanwhile()).isLessThan(Duration.ofSeconds(15));
   }
 
-  @Test
-  void aQueueWithNoLeaderIsNotEmptyAndTakesMessagesOnceItHasOne() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aQueueWithNoLeaderIsNotEmptyAndTakesMessagesOnceItHasOne(boolean ordered) {
     try (TestRoute route = new TestRoute(new RabbitFixture(List.of(third), "quorum"));
-        Broker broker = open(route);
+        Broker broker = open(route, ordered);
         Sink sink = broker.liveSink(QueueRef.named(route.legacy))) {
       QueueRef candidate = QueueRef.named(route.candidate);
       assertThat(broker.probe(candidate).isEmpty()).isTrue();
@@ -110,7 +111,7 @@ class RabbitClusterTest {
   @Test
   void aNackFromAClassicQueuesDeadNodeIsNoRefusal() {
     try (TestRoute route = new TestRoute(new RabbitFixture(List.of(third), "classic"));
-        Broker broker = open(route);
+        Broker broker = open(route, false);
         Sink sink = broker.liveSink(QueueRef.named(route.candidate))) {
       assertThat(send(sink).join()).containsExactly(SendResult.CONFIRMED);
       third.freeze();
@@ -126,10 +127,10 @@ class RabbitClusterTest {
     }
   }
 
-  private Broker open(TestRoute route) {
+  private Broker open(TestRoute route, boolean ordered) {
     return ConfigFile.load(
             route.turnout.file(),
-            yaml(route, false).getBytes(UTF_8),
+            yaml(route, ordered).getBytes(UTF_8),
             Map.of(),
             List.of(new RabbitBrokerType()))
         .routes()

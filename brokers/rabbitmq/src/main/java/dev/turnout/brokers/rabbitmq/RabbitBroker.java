@@ -175,8 +175,7 @@ final class RabbitBroker implements Broker {
 
   @Override
   public BooleanSupplier drained(QueueRef queue) {
-    return new EmptyForDuration(
-        () -> probe(queue, /* confirmEmpty= */ true), settings.drainedAfter());
+    return new EmptyForDuration(() -> probe(queue, /* mayTake= */ true), settings.drainedAfter());
   }
 
   @Override
@@ -210,7 +209,7 @@ final class RabbitBroker implements Broker {
   /** Judges by the consumer count, since AMQP does not show what consumers hold. */
   @Override
   public boolean isHeld(QueueRef queue) {
-    Integer consumers = probe(queue, /* confirmEmpty= */ true).consumers();
+    Integer consumers = probe(queue, /* mayTake= */ true).consumers();
     if (consumers == null) {
       throw RabbitErrors.leaderless(queue.name());
     }
@@ -221,7 +220,7 @@ final class RabbitBroker implements Broker {
 
   @Override
   public QueueState probe(QueueRef queue) {
-    // Confirming takes and returns a message that has just come, which the next could overtake.
+    // A message that is taken and returned could be overtaken by the next.
     boolean inOrder =
         settings.topology().orderRequested()
             && (isLiveSide(queue) || queue.equals(settings.topology().source()));
@@ -233,14 +232,11 @@ final class RabbitBroker implements Broker {
         || queue.equals(settings.topology().candidate());
   }
 
-  private QueueState probe(QueueRef queue, boolean confirmEmpty) {
+  private QueueState probe(QueueRef queue, boolean mayTake) {
     QueueStateEstimator.Counts counts = inspector.measure(queue.name());
     Long delayed = isLiveSide(queue) ? waits(queue).waiting(inspector, counts.consumers()) : null;
     QueueState state = estimator(queue.name()).read(counts, inspector.knowsAsClassic(queue.name()));
-    if (confirmEmpty
-        && counts.isBlank()
-        && state.isEmpty()
-        && !inspector.confirmsEmpty(queue.name())) {
+    if (counts.isBlank() && state.isEmpty() && !inspector.confirmsEmpty(queue.name(), mayTake)) {
       state = QueueStateEstimator.UNKNOWN;
     }
     return new QueueState(state.ready(), delayed, null, state.consumers(), state.age());

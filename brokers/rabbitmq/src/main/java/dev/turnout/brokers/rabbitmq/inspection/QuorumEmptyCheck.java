@@ -27,6 +27,12 @@ import org.jspecify.annotations.Nullable;
 final class QuorumEmptyCheck implements AutoCloseable {
   private static final Duration ANSWER_WITHIN = Duration.ofSeconds(3);
 
+  /** Always empty. The broker deletes it when no router has read it for an hour. */
+  private static final String WITNESS = "turnout.quorum-check";
+
+  private static final Map<String, Object> WITNESS_ARGUMENTS =
+      Map.of("x-queue-type", "quorum", "x-expires", Duration.ofHours(1).toMillis());
+
   private final RabbitSettings settings;
 
   /** Queues that this login may not read. Asking again would add to the broker's log each time. */
@@ -41,6 +47,14 @@ final class QuorumEmptyCheck implements AutoCloseable {
 
   QuorumEmptyCheck(RabbitSettings settings) {
     this.settings = settings;
+  }
+
+  /**
+   * Whether the cluster has the majority that a leader needs. This is for a queue that must keep
+   * its order, since a consumer could overtake a message that {@link #confirms} takes and returns.
+   */
+  boolean confirmsMajority() {
+    return confirms(WITNESS);
   }
 
   /** Whether the queue really is empty. Also true when this login may not read the queue. */
@@ -83,8 +97,16 @@ final class QuorumEmptyCheck implements AutoCloseable {
     if (channel == null || !channel.isOpen()) {
       channel = current.channel();
     }
+    if (queue.equals(WITNESS)) {
+      AMQP.Queue.Declare.Builder witness = new AMQP.Queue.Declare.Builder().queue(WITNESS);
+      call(channel, witness.durable().arguments(WITNESS_ARGUMENTS).build());
+    }
+    return call(channel, new AMQP.Basic.Get.Builder().queue(queue).noAck(false).build());
+  }
+
+  private static Method call(Channel channel, Method request) throws IOException {
     return channel
-        .asyncCompletableRpc(new AMQP.Basic.Get.Builder().queue(queue).noAck(false).build())
+        .asyncCompletableRpc(request)
         .orTimeout(ANSWER_WITHIN.toMillis(), TimeUnit.MILLISECONDS)
         .join()
         .getMethod();

@@ -72,14 +72,21 @@ public final class RabbitQueueInspector implements AutoCloseable {
     }
   }
 
-  /** Whether an answer of "no messages, no consumers" can be believed. */
-  public boolean confirmsEmpty(String queue) {
+  /**
+   * Whether an answer of "no messages, no consumers" can be believed.
+   *
+   * @param mayTake whether the check may take a message and return it
+   */
+  public boolean confirmsEmpty(String queue, boolean mayTake) {
     QueueDeclaration known = declarations.get(queue);
     QueueDeclaration declaration = known == null ? declaration(queue) : known;
-    return !declaration.mayBeQuorum()
-        // With so low a limit, the check could use up a new message's returns.
-        || deliveryLimit(queue, declaration).isTight()
-        || emptyCheck.confirms(queue);
+    if (!declaration.mayBeQuorum()) {
+      return true;
+    }
+    // With a tight limit, a take could use up a new message's returns.
+    return mayTake && !deliveryLimit(queue, declaration).isTight()
+        ? emptyCheck.confirms(queue)
+        : emptyCheck.confirmsMajority();
   }
 
   public QueueDeclaration declaration(String queue) {

@@ -108,7 +108,8 @@ public final class WaitQueues {
     absence = counts.isEmpty() ? new Absence(consumers, now) : null;
     counts.forEach(
         (name, found) -> {
-          if (found.mayHaveTimedOut() || (found.isBlank() && !inspector.confirmsEmpty(name))) {
+          if (found.mayHaveTimedOut()
+              || (found.isBlank() && !inspector.confirmsEmpty(name, /* mayTake= */ true))) {
             throw RabbitErrors.leaderless(name);
           }
         });
