@@ -11,9 +11,10 @@ import java.util.concurrent.CompletionException;
 final class Outcomes {
   /**
    * For a route whose guard judges at once, and passes on a few outcomes. No jump of the clock is
-   * long enough to make the others overdue.
+   * long enough to make the others overdue, and the dead letters that a replay needs abort nothing.
    */
-  static final String QUICK_GUARD = "abort: {error_rate: 50%, every: 500ms, maturity: 4d}";
+  static final String QUICK_GUARD =
+      "abort: {error_rate: 50%, dlq_arrivals: 100000, every: 500ms, maturity: 4d}";
 
   /** What that limit needs. */
   static final int TO_PASS = 6;

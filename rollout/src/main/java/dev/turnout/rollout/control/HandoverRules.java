@@ -5,6 +5,7 @@ import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.rollout.state.Rules;
+import dev.turnout.rollout.state.StateChange;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -58,6 +59,12 @@ final class HandoverRules {
   static boolean mayRaise(RouteController.View view, Answer saved) {
     // Before its first step an ordered route routes nothing, and it has already had its wait.
     return saved == Answer.YES || saved == Answer.UNUSABLE || view.keySidesUnknown();
+  }
+
+  /** Whether the change ends a handover only because the store's clock has jumped forwards. */
+  static boolean givesUpEarly(RouteConfig route, StateChange change, Timer waiting, Instant now) {
+    return (change.hasCause(StateChange.ORDER_BREAK) || change.hasCause(StateChange.PENDING_RAISE))
+        && !waiting.isOver(Rules.handoverLimit(route), now);
   }
 
   /** Whether a router stops waiting for the lease holder to store a lower share. */

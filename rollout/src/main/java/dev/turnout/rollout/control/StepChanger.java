@@ -22,6 +22,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -51,6 +52,8 @@ public final class StepChanger {
   private boolean startLogged;
   private Timer lowering = Timer.STOPPED;
   private Timer beforeFirstStep = Timer.STOPPED;
+  private Timer handingOver = Timer.STOPPED;
+  private @Nullable Instant timedPause;
   private List<Finding> findings = List.of();
   private @Nullable Watched watched;
   private @Nullable Basis settled;
@@ -115,6 +118,9 @@ public final class StepChanger {
             && isDrained(view.route(), view.isRaising() ? Side.LEGACY : Side.CANDIDATE, directive);
     StateChange wanted =
         Rules.reconcile(view.route(), state, view.cap(), drained, controller.now());
+    if (givesUpEarly(view, wanted)) {
+      return;
+    }
     settled = wanted.state().equals(state) ? new Basis(view) : null;
     StateChange change = controller.apply(state, wanted);
     if (change.hasCause(StateChange.ORDER_BREAK)) {
@@ -127,6 +133,14 @@ public final class StepChanger {
         && !state.share().isNone()) {
       context.alerts().send(view.route(), Latch.ROLLBACK, latch.text(), latch.evidence());
     }
+  }
+
+  private boolean givesUpEarly(RouteController.View view, StateChange wanted) {
+    Instant pause = view.state().pause();
+    Timer running = Objects.equals(pause, timedPause) ? handingOver : Timer.STOPPED;
+    timedPause = pause;
+    handingOver = running.runWhile(pause != null, Timer.now());
+    return HandoverRules.givesUpEarly(view.route(), wanted, handingOver, Timer.now());
   }
 
   private boolean awaitsFirstStep(RouteController.View view, RouteDirective directive) {

@@ -78,7 +78,7 @@ public final class Rules {
             .formatted(target.share(), handoverLimit(route).toSeconds());
     return step(
         route,
-        StateChange.to(state.withHandover(pending)).withEntry("handover", text),
+        StateChange.to(state.withHandover(pending)).withEntry(StateChange.PENDING_RAISE, text),
         unmoved,
         now);
   }

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
  */
 public record StateChange(RolloutState state, List<StateChange.Entry> entries) {
   public static final String STEP = "step";
+  public static final String PENDING_RAISE = "handover";
   public static final String ORDER_BREAK = "order_break";
 
   /** {@code startsStep} is as in {@link dev.turnout.store.tables.HistoryEntry}. */

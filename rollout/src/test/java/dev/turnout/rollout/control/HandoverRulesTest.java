@@ -13,6 +13,7 @@ import dev.turnout.rollout.control.HandoverRules.Answer;
 import dev.turnout.rollout.control.HandoverRules.Decision;
 import dev.turnout.rollout.state.RolloutState;
 import dev.turnout.rollout.state.Rules;
+import dev.turnout.rollout.state.StateChange;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -62,6 +63,20 @@ class HandoverRulesTest {
     assertThat(HandoverRules.mayRaise(view, Answer.UNREACHABLE)).isFalse();
     assertThat(HandoverRules.mayRaise(view, Answer.YES)).isTrue();
     assertThat(HandoverRules.mayRaise(view, Answer.UNUSABLE)).isTrue();
+  }
+
+  @Test
+  void aJumpOfTheStoresClockDoesNotEndAHandover() {
+    for (int from : List.of(0, 100)) {
+      RolloutState step = Views.atStep(from, "share: " + from).state();
+      RolloutState paused = Rules.reconcile(route, step, percent(50), false, START).state();
+      StateChange timedOut = Rules.reconcile(route, paused, percent(50), false, after(90));
+      StateChange drained = Rules.reconcile(route, paused, percent(50), true, after(90));
+
+      assertThat(HandoverRules.givesUpEarly(route, timedOut, waiting, after(59))).isTrue();
+      assertThat(HandoverRules.givesUpEarly(route, timedOut, waiting, after(60))).isFalse();
+      assertThat(HandoverRules.givesUpEarly(route, drained, waiting, after(1))).isFalse();
+    }
   }
 
   @Test
