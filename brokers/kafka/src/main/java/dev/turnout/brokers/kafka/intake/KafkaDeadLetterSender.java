@@ -9,9 +9,7 @@ import dev.turnout.brokers.kafka.deadletters.FailureHeaders;
 import dev.turnout.brokers.kafka.intake.AssignedPartitions.RecordClaim;
 import dev.turnout.brokers.kafka.routing.KafkaSink;
 import dev.turnout.brokers.routing.SendResult;
-import dev.turnout.common.Stopwatch;
 import dev.turnout.messages.Message;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,11 +26,10 @@ import org.slf4j.LoggerFactory;
 final class KafkaDeadLetterSender implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaDeadLetterSender.class);
   private static final long CONFIRM_WAIT_MILLIS = 1000;
-  private static final Duration KEPT_IDLE = Duration.ofSeconds(2);
 
   private final String topic;
   private final KafkaSink sink;
-  private final Stopwatch sinceSend = new Stopwatch();
+
   private final Map<RecordClaim, CompletableFuture<SendResult>> sent = new HashMap<>();
   private final Set<RecordClaim> tooLargeWithMarks = new HashSet<>();
   private String lastReason = "";
@@ -44,8 +41,7 @@ final class KafkaDeadLetterSender implements AutoCloseable {
 
   /** An open producer would ask the broker to create the topic again if it were deleted. */
   void closeIfIdle() {
-    if (sinceSend.isOver(KEPT_IDLE) && sent.values().stream().allMatch(CompletableFuture::isDone)) {
-      sinceSend.reset();
+    if (sent.values().stream().allMatch(CompletableFuture::isDone)) {
       sink.close();
     }
   }
@@ -64,6 +60,7 @@ final class KafkaDeadLetterSender implements AutoCloseable {
         unconfirmed.add(burial);
       }
     }
+    closeIfIdle();
     return unconfirmed;
   }
 
@@ -71,7 +68,7 @@ final class KafkaDeadLetterSender implements AutoCloseable {
     if (burials.isEmpty()) {
       return;
     }
-    sinceSend.start();
+
     int partitions = sink.partitions();
     CompletableFuture<List<SendResult>> results =
         sink.send(burials.stream().<Message>map(one -> letter(one, partitions)).toList());
