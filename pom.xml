@@ -12,6 +12,7 @@
   <modules>
     <module>common</module>
     <module>connections</module>
+    <module>capture</module>
     <module>messages</module>
     <module>brokers/api</module>
     <module>brokers/rabbitmq</module>
@@ -78,6 +79,11 @@
       <dependency>
         <groupId>dev.turnout</groupId>
         <artifactId>turnout-connections</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.turnout</groupId>
+        <artifactId>turnout-capture</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

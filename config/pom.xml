@@ -15,6 +15,10 @@
       <artifactId>turnout-broker-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.turnout</groupId>
+      <artifactId>turnout-capture</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
     </dependency>

@@ -15,8 +15,8 @@ use Illuminate\Queue\Queue;
 use Illuminate\Support\ServiceProvider;
 
 /**
- * Records the outcome of every attempt at a queued job, for Turnout. Copy this file and Attempt.php
- * to app/Turnout/, and add this class to the application's providers.
+ * Records the outcome of every attempt at a queued job, for Turnout. Copy the files of this folder and of
+ * ../php to app/Turnout/, and add this class to the application's providers.
  */
 final class OutcomeProvider extends ServiceProvider
 {
@@ -30,6 +30,7 @@ final class OutcomeProvider extends ServiceProvider
 
     private ?Job $job = null;
     private ?Attempt $attempt = null;
+    private ?CaptureListeners $capture = null;
 
     /** With a cached configuration Laravel reads no .env, so these settings go into that cache. */
     public function register(): void
@@ -37,6 +38,11 @@ final class OutcomeProvider extends ServiceProvider
         $config = $this->app['config'];
         $config->set('queue.turnout_version', Attempt::version() ?? $config->get('queue.turnout_version'));
         $config->set('queue.turnout_inert', Attempt::inert() ?? $config->get('queue.turnout_inert'));
+        $config->set('queue.turnout_route', Attempt::route() ?? $config->get('queue.turnout_route'));
+        // Before any provider boots, and so before one can have made a Guzzle client.
+        if ($config->get('queue.turnout_route') !== null && $this->app->runningInConsole()) {
+            $this->capture = Attempt::quietly(fn () => new CaptureListeners($this->app));
+        }
     }
 
     public function boot(): void
@@ -74,12 +80,14 @@ final class OutcomeProvider extends ServiceProvider
         $payload = $job->payload();
         $class = $payload['data']['commandName'] ?? null;
         $named = $payload['displayName'] ?? explode('@', $payload['job'])[0];
+        $id = $payload['uuid'] ?? $payload['id'] ?? (string) $job->getJobId();
+        $queue = basename((string) $job->getQueue()); // on SQS it is a URL
         $this->job = $job;
         $this->attempt = new Attempt(
             getenv('TURNOUT_OUTCOMES') ?: $this->app['config']['queue.turnout_outcomes'] ?? $this->app->storagePath().'/logs/turnout',
-            basename((string) $job->getQueue()), // on SQS it is a URL
+            $queue,
             [
-                'message_id' => $payload['uuid'] ?? $payload['id'] ?? (string) $job->getJobId(),
+                'message_id' => $id,
                 'job_type' => $class === null || in_array($class, self::WRAPPERS, true) ? $named : $class,
                 // On Beanstalkd this asks the server, which forgets the job once it is deleted.
                 'attempt' => $job->attempts(),
@@ -89,6 +97,10 @@ final class OutcomeProvider extends ServiceProvider
                 'db_ms' => 0,
             ]
         );
+        $route = $this->capture ? Capture::routeOf($queue, $this->app['config']['queue.turnout_route']) : null;
+        if ($route !== null) {
+            $this->attempt->capture($this->capture->begin($route, (string) $id));
+        }
     }
 
     private function end(Job $job, ?\Throwable $error): void
@@ -100,6 +112,10 @@ final class OutcomeProvider extends ServiceProvider
             $outcome = 'failed';
         } else {
             $outcome = $error || $job->isReleased() ? 'retry' : 'success';
+        }
+        // At a timeout this runs in a signal handler, perhaps in the middle of a query.
+        if ($error instanceof \Illuminate\Queue\MaxAttemptsExceededException) {
+            $this->attempt->dropCapture();
         }
         $this->attempt->end($outcome, $error ? get_class($error) : null);
         $this->job = $this->attempt = null;

@@ -18,6 +18,7 @@ final class Attempt
     /** @var list<array{array, bool}> each effect, and whether a rollback undoes it */
     private array $effects = [];
     private array $rows = [];
+    private ?Capture $capture = null;
     private int $startedNs;
     private float $startedCpuMs;
 
@@ -60,6 +61,24 @@ final class Attempt
         return self::variable('TURNOUT_INERT');
     }
 
+    /** The setting that turns capture on: a route's name, or QUEUE=ROUTE pairs. */
+    public static function route(): ?string
+    {
+        return self::variable('TURNOUT_ROUTE');
+    }
+
+    /** The attempt ends that recording, and reports its effects. */
+    public function capture(Capture $capture): void
+    {
+        $this->capture = $capture;
+    }
+
+    /** For an attempt that is cut short, whose connection may be in the middle of a query. */
+    public function dropCapture(): void
+    {
+        $this->capture && $this->capture->abandon();
+    }
+
     /** Null when it is blank. The frameworks' .env files may fill only PHP's arrays. */
     private static function variable(string $name): ?string
     {
@@ -76,6 +95,7 @@ final class Attempt
     public static function abandonAll(string $errorType): void
     {
         foreach (self::$open as $attempt) {
+            $attempt->dropCapture();
             $attempt->end('retry', $errorType);
         }
     }
@@ -135,6 +155,9 @@ final class Attempt
             return;
         }
         unset(self::$open[spl_object_id($this)]);
+        foreach ($this->capture ? self::quietly(fn () => $this->capture->finish($outcome)) ?? [] : [] as $effect) {
+            $this->effects[] = [$effect, false];
+        }
         self::quietly(fn () => $this->append(array_replace($this->fields, $this->deeds($outcome === 'success')) + [
             // Two deliveries of one message can agree in everything else.
             'attempt_nonce' => bin2hex(random_bytes(8)),

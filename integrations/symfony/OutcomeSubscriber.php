@@ -2,6 +2,7 @@
 
 namespace App\Turnout;
 
+use Doctrine\DBAL\Connection;
 use Symfony\Component\EventDispatcher\EventSubscriberInterface;
 use Symfony\Component\HttpKernel\KernelInterface;
 use Symfony\Component\Messenger\Bridge\Amqp\Transport\AmqpReceivedStamp;
@@ -18,8 +19,8 @@ use Symfony\Component\Messenger\Stamp\SerializerStamp;
 use Symfony\Component\Messenger\Stamp\TransportMessageIdStamp;
 
 /**
- * Records the outcome of every attempt at a message, for Turnout. Copy this file and Attempt.php to
- * src/Turnout/, in producers and in workers.
+ * Records the outcome of every attempt at a message, for Turnout. Copy the files of this folder and of
+ * ../php to src/Turnout/, in producers and in workers.
  *
  * Messenger has no id that survives a retry, so this adds one. It rides in a SerializerStamp's
  * context, because a worker drops any message with a stamp whose class it does not have.
@@ -29,12 +30,17 @@ final class OutcomeSubscriber implements EventSubscriberInterface
     private const ID = 'turnout_id';
 
     private string $folder;
+    private ?Connection $database;
 
     /** @var array<int, Attempt> by message; a batch handler keeps several open */
     private array $attempts = [];
 
-    public function __construct(KernelInterface $kernel)
+    public function __construct(KernelInterface $kernel, ?Connection $database = null)
     {
+        $this->database = $database;
+        if (Attempt::route() !== null && PHP_SAPI === 'cli') {
+            Attempt::quietly(fn () => GuzzleCalls::install());
+        }
         $this->folder = ($_SERVER['TURNOUT_OUTCOMES'] ?? getenv('TURNOUT_OUTCOMES')) ?: $kernel->getLogDir().'/turnout';
     }
 
@@ -69,12 +75,26 @@ final class OutcomeSubscriber implements EventSubscriberInterface
                 $id = self::transportId($envelope) ?: bin2hex(random_bytes(16));
                 $event->addStamps(self::stamp($envelope, $id));
             }
-            $this->attempts[spl_object_id($envelope->getMessage())] = new Attempt($this->folder, $event->getReceiverName(), [
+            $attempt = $this->attempts[spl_object_id($envelope->getMessage())] = new Attempt($this->folder, $event->getReceiverName(), [
                 'message_id' => $id,
                 'job_type' => get_class($envelope->getMessage()),
                 'attempt' => RedeliveryStamp::getRetryCountFromEnvelope($envelope) + 1,
             ]);
+            $route = Attempt::route() === null ? null : Capture::routeOf($event->getReceiverName(), Attempt::route());
+            if ($route !== null && $this->database !== null) {
+                $attempt->capture(Capture::begin($route, $id, fn (string $sql, array $arguments) => $this->query($sql, $arguments)));
+            }
         });
+    }
+
+    private function query(string $sql, array $arguments)
+    {
+        // On PostgreSQL an error would spoil a transaction that a handler has left open.
+        if ($this->database->isTransactionActive()) {
+            return null;
+        }
+
+        return strpos($sql, 'CALL') === 0 ? $this->database->executeStatement($sql, $arguments) : $this->database->fetchOne($sql, $arguments);
     }
 
     public function end(AbstractWorkerMessageEvent $event): void

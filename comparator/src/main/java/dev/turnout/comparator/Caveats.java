@@ -52,8 +52,11 @@ final class Caveats {
         route.split().share().buckets() > 0 && candidate != null && candidate.attempts() == 0,
         "The share is " + route.split().share() + "%, but the candidate reported no outcome.");
     when(
-        route.rows().isEmpty() && report.rows().isEmpty(),
-        "No rows were compared; name the tables that the job writes under `rows`.");
+        route.rows().isEmpty() && report.rows().isEmpty() && route.capture() == null,
+        "No rows were compared; add `capture` to the route.");
+    if (report.changes() != null) {
+      report.changes().omissions().ifPresent(notes::add);
+    }
     report
         .versions()
         .forEach(

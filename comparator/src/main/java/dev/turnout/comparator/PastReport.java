@@ -44,6 +44,13 @@ record PastReport(LocalDate date, JsonNode json) {
     if (now.effects() != null) {
       rows(changes, "effects", then.path("effects"), now.effects());
     }
+    if (now.changes() != null) {
+      changed(
+          changes,
+          "Rewound messages that differ",
+          ReportText.number(then.path("changes").path("mismatched").asLong()),
+          ReportText.number(now.changes().mismatched()));
+    }
     now.jobTypes()
         .forEach((type, sides) -> jobType(changes, type, then.path("job_types").path(type), sides));
     changes.add(

@@ -2,6 +2,7 @@ package dev.turnout.comparator;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnout.comparator.report.ChangesReport;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.JobTypeReport;
 import dev.turnout.comparator.report.NamedMessages;
@@ -19,6 +20,7 @@ import java.util.stream.Stream;
 /** Writes the report's summary, and its sentences on how the new consumer differs from legacy. */
 final class ReportFindings {
   private static final int CAUSES = 3;
+  private static final int CHANGES = 10;
 
   private ReportFindings() {}
 
@@ -68,6 +70,14 @@ final class ReportFindings {
     if (pairs == null || pairs.finished() == 0) {
       return ", by their rates; no message ran on both, so none was compared one by one.";
     }
+    if (route.changes() != null) {
+      long rewound = route.changes().compared();
+      return ": no difference in the outcomes, changes and calls of %s, which rules out one in more than %s of messages.%s"
+          .formatted(
+              ReportText.count(rewound, "rewound message"),
+              ReportText.ruledOut((double) rewound),
+              route.changes().omissions().map(sentence -> " " + sentence).orElse(""));
+    }
     List<String> compared = new ArrayList<>(List.of(ReportText.count(pairs.finished(), "outcome")));
     long rows = route.rows().values().stream().mapToLong(RowsReport::compared).sum();
     compared.add(ReportText.count(rows, "row"));
@@ -83,6 +93,9 @@ final class ReportFindings {
 
   static List<String> of(RouteReport route) {
     List<String> findings = new ArrayList<>();
+    if (route.changes() != null) {
+      changes(findings, route.changes());
+    }
     route.rows().forEach((name, rows) -> rows(findings, name, "row", rows));
     if (route.effects() != null) {
       rows(findings, "Effects", "effect", route.effects());
@@ -115,6 +128,28 @@ final class ReportFindings {
   private static void add(List<String> findings, NamedMessages messages, String what) {
     if (messages.count() > 0) {
       findings.add(ReportText.count(messages.count(), "message") + " " + what + ".");
+    }
+  }
+
+  private static void changes(List<String> findings, ChangesReport changes) {
+    for (RowsReport.Difference found : changes.differences().stream().limit(CHANGES).toList()) {
+      findings.add(
+          "%s: %s, in %s of %s."
+              .formatted(
+                  found.column(),
+                  found.explanation(),
+                  ReportText.number(found.count()),
+                  ReportText.count(changes.compared(), "message")));
+    }
+    int more = changes.differences().size() - CHANGES;
+    if (more > 0) {
+      findings.add("Changes: " + ReportText.count(more, "rarer difference") + ".");
+    }
+    if (changes.split() != null) {
+      changes.split().differences().stream()
+          .limit(CHANGES)
+          .map(ChangesReport::sentence)
+          .forEach(findings::add);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.turnout.config;
 
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.Topology;
+import dev.turnout.capture.CaptureConfig;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.JobLayout;
 import dev.turnout.messages.Side;
@@ -30,7 +31,8 @@ public record RouteConfig(
     @Nullable PlanConfig plan,
     AlertsConfig alerts,
     List<RowsConfig> rows,
-    EffectsConfig effects) {
+    EffectsConfig effects,
+    @Nullable CaptureConfig capture) {
 
   /** Whether the router must keep each key's order, because the broker does not. */
   public boolean ordersByItself() {
@@ -53,6 +55,7 @@ public record RouteConfig(
         plan,
         alerts,
         rows,
-        effects);
+        effects,
+        capture);
   }
 }

@@ -20,6 +20,15 @@ public interface RouteRecorder {
   /** Counts copies that were not made. Like {@link #routed}, it never blocks or fails. */
   void skipped(SkipCause cause, int copies);
 
+  /**
+   * Offers to keep a copy back until its live side has finished. Never blocks or fails.
+   *
+   * @param release sends the copy on. It is run once, on another thread, if this returns true
+   */
+  default boolean withholds(ShadowCopy copy, Runnable release) {
+    return false;
+  }
+
   /** Keeps a message that no live side can take. Returns once it is durable, or throws. */
   void park(Message message, Job job, Side side, String reason);
 

@@ -3,6 +3,7 @@ package dev.turnout.router;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.Broker;
+import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.Topology;
 import dev.turnout.common.DaemonThreads;
 import dev.turnout.common.LoggedRoute;
@@ -81,7 +82,8 @@ public final class RouteVerticle extends VerticleBase {
                 ? new InertTable(recorder)
                 : new ShadowQueue(broker, topology.shadow(), this::route, inspection, recorder),
             requireNonNull(breakers.get(Side.SHADOW)),
-            counters);
+            counters,
+            recorder);
     routing = batchContext(recorder, false);
     pipeline = new LivePipeline(broker, routing, this::directiveForSending);
     reclaiming = batchContext(recorder, true);

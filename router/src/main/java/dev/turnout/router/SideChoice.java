@@ -22,26 +22,35 @@ public record SideChoice(Side side, boolean mirrored, Reason reason) {
   static final SideChoice RECLAIMED = new SideChoice(Side.LEGACY, false, Reason.RECLAIMED);
 
   public static SideChoice of(Job job, Message message, Split split) {
+    return of(job, message.copyable(), split);
+  }
+
+  private static SideChoice of(Job job, boolean copyable, Split split) {
     Reason excluded = exclusion(job, split);
     if (excluded != null) {
       return new SideChoice(Side.LEGACY, false, excluded);
     }
     if (job.key() == null) {
-      boolean mirrored = split.mirror().equals(Percent.ALL) && message.copyable();
+      boolean mirrored = split.mirror().equals(Percent.ALL) && copyable;
       return new SideChoice(Side.LEGACY, mirrored, requireNonNull(job.obstacle()));
     }
     int bucket = Buckets.of(split.salt(), job.key());
     if (bucket < shareOf(job, split).buckets()) {
       // At share 100 these are mirrored too, so that the shadow can test the next release.
       boolean mirrored =
-          split.share().buckets() == Percent.BUCKETS && isMirrored(bucket, message, split);
+          split.share().buckets() == Percent.BUCKETS && isMirrored(bucket, copyable, split);
       return mirrored ? MIRRORED_CANDIDATE : CANDIDATE;
     }
-    return isMirrored(bucket, message, split) ? MIRRORED : LEGACY;
+    return isMirrored(bucket, copyable, split) ? MIRRORED : LEGACY;
   }
 
-  private static boolean isMirrored(int bucket, Message message, Split split) {
-    return bucket >= Percent.BUCKETS - split.mirror().buckets() && message.copyable();
+  /** Whether the job is mirrored, provided that its message can be copied. */
+  public static boolean mayMirror(Job job, Split split) {
+    return of(job, true, split).mirrored();
+  }
+
+  private static boolean isMirrored(int bucket, boolean copyable, Split split) {
+    return bucket >= Percent.BUCKETS - split.mirror().buckets() && copyable;
   }
 
   /** The choice for a message that the candidate refused. Its copy then counts as legacy's. */

@@ -501,7 +501,8 @@ class RouteVerticleTest implements RouteRecorder {
         null,
         new AlertsConfig(null, null, null, Duration.ofMinutes(5)),
         List.of(),
-        EffectsConfig.EXACT);
+        EffectsConfig.EXACT,
+        null);
   }
 
   private void awaitRetries() {

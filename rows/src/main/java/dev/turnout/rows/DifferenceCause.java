@@ -16,6 +16,8 @@ public enum DifferenceCause {
   TRUNCATION("truncation"),
   MISSING_COLUMN("present on one side only"),
   REUSED_KEY("one idempotency key on effects that differ"),
+  MOVEMENT("moved by another amount"),
+  ONE_SIDED("done on one side only"),
   VALUE("different values");
 
   private final String words;

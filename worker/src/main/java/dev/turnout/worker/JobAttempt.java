@@ -1,11 +1,16 @@
 package dev.turnout.worker;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.worker.database.JobIdentity;
 import dev.turnout.worker.database.JobRows;
 import dev.turnout.worker.database.JobTransaction;
 import dev.turnout.worker.effects.CallFailure;
 import dev.turnout.worker.effects.EffectRecorder;
+import dev.turnout.worker.http.JobHttpClient;
 import dev.turnout.worker.scheduling.ClaimedJob;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -14,7 +19,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,14 +35,24 @@ final class JobAttempt implements JobContext {
   private final @Nullable JobDatabase database;
   private final Thread thread = Thread.currentThread();
   private final EffectRecorder recorder;
+  private final AttemptCapture capture;
+  private final Supplier<HttpClient> client;
+  private final Runnable locking;
   private @Nullable JobTransaction transaction;
   private boolean over;
 
+  /** A shadow calls {@code locking} when its transaction is about to take its first lock. */
   JobAttempt(
       ClaimedJob claimed,
       @Nullable JobIdentity identity,
       boolean shadow,
-      @Nullable JobDatabase database) {
+      @Nullable JobDatabase database,
+      AttemptCapture capture,
+      Supplier<HttpClient> client,
+      Runnable locking) {
+    this.capture = capture;
+    this.client = client;
+    this.locking = locking;
     this.claimed = claimed;
     this.identity = identity;
     this.shadow = shadow;
@@ -67,6 +84,11 @@ final class JobAttempt implements JobContext {
     return transaction;
   }
 
+  /** The fields of its outcome line that say what it did. */
+  ObjectNode reported(Outcome.Result result) {
+    return capture.reportIn(recorder.toJson(result == Outcome.Result.SUCCESS), result);
+  }
+
   EffectRecorder recorder() {
     return recorder;
   }
@@ -78,7 +100,7 @@ final class JobAttempt implements JobContext {
       return open;
     }
     // Wait for a connection outside the lock, since a timeout needs the lock to abort the job.
-    JobTransaction fresh = database().begin();
+    JobTransaction fresh = database().begin(locking);
     synchronized (this) {
       if (!over && transaction == null) {
         transaction = fresh;
@@ -132,7 +154,7 @@ final class JobAttempt implements JobContext {
 
   @Override
   public void insert(String table, Object row) throws SQLException {
-    if (!shadow) {
+    if (writesRows()) {
       JobRows.insert(connection(), database().database(), table, row);
     }
     report(table, row);
@@ -144,11 +166,27 @@ final class JobAttempt implements JobContext {
     if (row.isEmpty()) {
       throw new PermanentFailure("An update of " + table + " names no rows.");
     }
-    if (!shadow) {
+    if (writesRows()) {
       JobRows.update(connection(), database().database(), table, values, where);
     }
     row.putAll(JobRows.columns(values));
     report(table, row);
+  }
+
+  /** Without a rewind, a shadow's rows would collide with those that legacy has just written. */
+  private boolean writesRows() {
+    return !shadow || capture.isOn();
+  }
+
+  @Override
+  public HttpClient http() {
+    return new JobHttpClient(client, this::call);
+  }
+
+  private <T> CompletableFuture<HttpResponse<T>> call(
+      HttpRequest request, HttpResponse.BodyHandler<T> handler) {
+    requireRunning();
+    return shadow ? capture.answer(request, handler) : capture.send(client.get(), request, handler);
   }
 
   @Override

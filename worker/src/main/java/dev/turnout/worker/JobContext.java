@@ -1,5 +1,6 @@
 package dev.turnout.worker;
 
+import java.net.http.HttpClient;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -37,12 +38,12 @@ public interface JobContext {
    */
   String idempotencyKey(String purpose);
 
-  /** Adds a row in the job's transaction. A shadow only reports the row. */
+  /** Adds a row in the job's transaction. A shadow without capture only reports the row. */
   void insert(String table, Object row) throws SQLException;
 
   /**
-   * Sets columns of the rows that equal {@code where}, in the job's transaction. A shadow only
-   * reports one row, made of both.
+   * Sets columns of the rows that equal {@code where}, in the job's transaction. A shadow without
+   * capture only reports one row, made of both.
    */
   void update(String table, Object values, Object where) throws SQLException;
 
@@ -54,6 +55,12 @@ public interface JobContext {
    * and a shadow's never does. {@code commit()} and {@code close()} do nothing.
    */
   Connection connection() throws SQLException;
+
+  /**
+   * A client for this attempt's calls. When live it is real. A shadow's sends nothing, and gets the
+   * answers that the live side got for the same message. Its calls are reported as effects.
+   */
+  HttpClient http();
 
   /**
    * Runs the action now. A shadow only reports the type and fields. An attempt that fails later

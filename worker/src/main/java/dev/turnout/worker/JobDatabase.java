@@ -1,12 +1,16 @@
 package dev.turnout.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.connections.Database;
+import dev.turnout.connections.JdbcPool;
 import dev.turnout.worker.database.JobTransaction;
 import dev.turnout.worker.database.ProcessedMessagePruner;
 import dev.turnout.worker.database.ProcessedMessages;
+import dev.turnout.worker.database.ShadowLocks;
 import dev.turnout.worker.settings.WorkerConfig;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -27,9 +31,16 @@ final class JobDatabase implements AutoCloseable {
 
   private final @Nullable ProcessedMessagePruner pruner;
 
+  /** Null in a live worker. */
+  private final @Nullable ShadowLocks locks;
+
   JobDatabase(Database database, String worker, WorkerConfig config, Duration longestJob) {
     this.database = database;
     processed = config.isShadow() ? null : new ProcessedMessages(database, config.processedTable());
+    locks =
+        config.isShadow()
+            ? new ShadowLocks(database.dialect(), config.shadowLocks(), config.spec().concurrency())
+            : null;
     // This pool is never started. It is extended only to inherit the rest of DataSource.
     DataSource connections =
         new HikariDataSource() {
@@ -41,6 +52,8 @@ final class JobDatabase implements AutoCloseable {
     try (Connection first = connections.getConnection()) {
       if (processed != null) {
         processed.prepare(first);
+      } else if (config.route() != null) {
+        RouteCapture.checkSandbox(first, database, config.route());
       }
     } catch (SQLException e) {
       throw new ConfigException(
@@ -73,14 +86,25 @@ final class JobDatabase implements AutoCloseable {
     return database;
   }
 
-  JobTransaction begin() throws SQLException {
+  /** Only a shadow has them. */
+  ShadowLocks locks() {
+    return requireNonNull(locks);
+  }
+
+  /** A shadow's transaction calls {@code locking} when it is about to take its first lock. */
+  JobTransaction begin(Runnable locking) throws SQLException {
     Connection connection;
     try {
       connection = pool.getConnection();
     } catch (SQLException e) {
       throw new Unavailable("The database " + database + " gives no connection.", e);
     }
-    return new JobTransaction(connection, database.dialect(), processed, pool::evictConnection);
+    JobTransaction transaction =
+        new JobTransaction(connection, database.dialect(), processed, pool::evictConnection);
+    if (locks != null) {
+      transaction.limitLocks(locks, locking);
+    }
+    return transaction;
   }
 
   @Override
@@ -96,8 +120,16 @@ final class JobDatabase implements AutoCloseable {
     boolean postgres = database.dialect() == Database.Dialect.POSTGRESQL;
     Map<String, String> properties = postgres ? Map.of("stringtype", "unspecified") : Map.of();
     // A shadow may use a read-only standby. A live worker would fail every attempt on one.
-    return processed == null
-        ? database.connect(timeout, properties)
-        : database.connectToPrimary(timeout, properties);
+    if (locks == null) {
+      return database.connectToPrimary(timeout, properties);
+    }
+    Connection connection = database.connect(timeout, properties);
+    try {
+      locks.prepare(connection);
+      return connection;
+    } catch (SQLException e) {
+      JdbcPool.discard(connection);
+      throw e;
+    }
   }
 }

@@ -260,7 +260,10 @@ final class JobDispatcher {
 
   private void conclude(ClaimedJob claimed, JobDisposition disposition) {
     Claim claim = claimed.claim;
-    if (disposition instanceof JobDisposition.Again again) {
+    if (disposition instanceof JobDisposition.Repeat repeat) {
+      claimed.countRepeat();
+      scheduler.delay(claimed, System.nanoTime() + repeat.delay().toNanos());
+    } else if (disposition instanceof JobDisposition.Again again) {
       // A job with a key is retried here, or later jobs would overtake it. So is a job whose
       // failure uses up no attempt, since the broker would count one.
       if (claimed.key == null

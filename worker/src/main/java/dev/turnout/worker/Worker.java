@@ -13,6 +13,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
 import io.opentelemetry.api.GlobalOpenTelemetry;
 import io.opentelemetry.api.OpenTelemetry;
+import java.net.http.HttpClient;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +38,7 @@ public final class Worker {
   private Map<String, String> environment = System.getenv();
   private MeterRegistry meters = Metrics.globalRegistry;
   private @Nullable OpenTelemetry traces;
+  private @Nullable HttpClient client;
   private Consumer<Outcome> listener = outcome -> {};
 
   private Worker(String name) {
@@ -98,6 +101,12 @@ public final class Worker {
     return this;
   }
 
+  /** The client behind {@link JobContext#http}, in place of one that follows redirects. */
+  public Worker httpClient(HttpClient real) {
+    client = real;
+    return this;
+  }
+
   /** In place of the global OpenTelemetry. */
   public Worker tracing(OpenTelemetry openTelemetry) {
     traces = openTelemetry;
@@ -136,8 +145,23 @@ public final class Worker {
         config.database() == null
             ? null
             : new JobDatabase(config.database(), name, config, longestJob);
-    JobRunner runner = new JobRunner(name, config, Map.copyOf(handlers), database, telemetry);
+    JobRunner runner =
+        new JobRunner(name, config, Map.copyOf(handlers), database, telemetry, httpClient());
     return new RunningWorker(config, intake, runner, telemetry);
+  }
+
+  private Supplier<HttpClient> httpClient() {
+    HttpClient given = client;
+    return () -> given == null ? DefaultClient.INSTANCE : given;
+  }
+
+  /** Made on first use, since it loads TLS and starts a thread. */
+  private static final class DefaultClient {
+    static final HttpClient INSTANCE =
+        HttpClient.newBuilder()
+            .followRedirects(HttpClient.Redirect.NORMAL)
+            .connectTimeout(Duration.ofSeconds(10))
+            .build();
   }
 
   /** Consumes until the JVM is told to stop, as by SIGTERM. For a {@code main} method. */

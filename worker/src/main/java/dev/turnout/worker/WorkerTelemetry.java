@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.worker.effects.EffectRecorder;
 import dev.turnout.worker.scheduling.ClaimedJob;
 import dev.turnout.worker.settings.WorkerConfig;
 import io.micrometer.core.instrument.Counter;
@@ -131,7 +130,7 @@ final class WorkerTelemetry implements AutoCloseable {
     private final ClaimedJob claimed;
     private final String handler;
     private final Span span;
-    private final long beganNanos = System.nanoTime();
+    private volatile long beganNanos = System.nanoTime();
 
     private Recording(ClaimedJob claimed, String handler, Span span) {
       this.claimed = claimed;
@@ -143,16 +142,18 @@ final class WorkerTelemetry implements AutoCloseable {
       return span;
     }
 
+    /** Leaves the time so far out of the attempt's duration, as a live one has no rewind. */
+    void restartClock() {
+      beganNanos = System.nanoTime();
+    }
+
     /** The error type is null for a success. */
     void end(
-        Outcome.Result result,
-        boolean duplicate,
-        @Nullable String errorType,
-        EffectRecorder recorder) {
+        Outcome.Result result, boolean duplicate, @Nullable String errorType, ObjectNode reported) {
       if (errorType != null) {
         span.setStatus(StatusCode.ERROR).setAttribute("error.type", errorType);
       }
-      ObjectNode reported = recorder.toJson(result == Outcome.Result.SUCCESS);
+
       Outcome outcome =
           new Outcome(
               claimed.messageId(),

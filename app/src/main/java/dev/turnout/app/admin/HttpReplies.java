@@ -38,7 +38,7 @@ public final class HttpReplies {
     } else if (cause instanceof StoreException || cause instanceof BrokerException) {
       refuse(call, 503, String.valueOf(cause.getMessage()));
     } else if (status == 413) {
-      refuse(call, 413, "The body is over " + (ApiRoutes.MOST_BODY_BYTES >> 10) + " KiB.");
+      refuse(call, 413, "The body is over " + (ApiRoutes.bodyLimit(call) >> 10) + " KiB.");
     } else if (status < 500) {
       refuse(call, status, "The request is malformed.");
     } else {

@@ -7,6 +7,7 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.capture.install.CaptureStatus;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.config.Config;
@@ -45,6 +46,9 @@ public final class RouteSetupCheck {
       connections.failureTables().forEach(table -> check.attempt("", () -> table.since(null)));
     }
     check.outcomes(requireNonNull(config.file().toAbsolutePath().normalize().getParent()));
+    if (route.capture() != null) {
+      CaptureStatus.problem(route.name(), route.capture(), true).ifPresent(check.found::fail);
+    }
     route.rows().forEach(check::rows);
     route.abort().invariants().forEach(check::invariant);
     check.limits();
@@ -198,7 +202,7 @@ public final class RouteSetupCheck {
   /** Warns of limits that have nothing to measure, since those can never pass. */
   private void limits() {
     AbortLimits limits = route.abort();
-    if (limits.rowMismatch() != null && route.rows().isEmpty()) {
+    if (limits.rowMismatch() != null && route.rows().isEmpty() && route.capture() == null) {
       found.warn("abort.row_mismatch has no rows to judge; add `rows`, or remove it.");
     }
     for (Side side : List.of(Side.CANDIDATE, Side.SHADOW)) {

@@ -12,12 +12,14 @@ import dev.turnout.app.cli.rollout.ResumeCommand;
 import dev.turnout.app.cli.rollout.RollbackCommand;
 import dev.turnout.app.cli.rollout.SplitCommand;
 import dev.turnout.app.cli.rollout.StatusCommand;
+import dev.turnout.app.cli.setup.CaptureCommand;
 import dev.turnout.app.cli.setup.CheckCommand;
 import dev.turnout.app.cli.setup.DemoCommand;
 import dev.turnout.app.cli.setup.ExplainCommand;
 import dev.turnout.app.cli.setup.InitCommand;
 import dev.turnout.app.cli.setup.RunCommand;
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.capture.CaptureException;
 import dev.turnout.common.Causes;
 import dev.turnout.comparator.join.TooMuchEvidenceException;
 import dev.turnout.connections.ConfigException;
@@ -47,6 +49,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DemoCommand.class,
       InitCommand.class,
       CheckCommand.class,
+      CaptureCommand.class,
       RunCommand.class,
       StatusCommand.class,
       SplitCommand.Share.class,
@@ -112,6 +115,7 @@ public final class TurnoutCommand {
         || failure instanceof BrokerException
         || failure instanceof UncheckedIOException
         || failure instanceof StoreException
+        || failure instanceof CaptureException
         || failure instanceof TooMuchEvidenceException
         || failure instanceof CommandFailure) {
       Terminal.warn(err, failure.getMessage());

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.app.RouteConnections;
 import dev.turnout.app.admin.HttpRefusal;
+import dev.turnout.app.capture.RouteJournal;
 import dev.turnout.brokers.deadletters.DeadLetterCounter;
 import dev.turnout.common.HeapBudget;
+import dev.turnout.common.Scheduler;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.reload.Reload;
@@ -27,7 +29,10 @@ import java.util.function.Supplier;
 /** The routes that this process runs, each wired to its broker, the evidence and the rollout. */
 final class RunningRoutes {
   private record Running(
-      RouteVerticle verticle, RouteConnections connections, Future<String> deployment) {}
+      RouteVerticle verticle,
+      RouteConnections connections,
+      RouteJournal journal,
+      Future<String> deployment) {}
 
   private final Vertx vertx;
   private final Store store;
@@ -35,6 +40,8 @@ final class RunningRoutes {
   private final Rollout rollout;
   private final MeterRegistry meters;
   private final Map<String, Running> running = new ConcurrentHashMap<>();
+  private final Supplier<Config> config;
+  private final Scheduler captureTasks = new Scheduler();
   private boolean stopping;
 
   /** Starts the background work, but no route yet. */
@@ -42,6 +49,7 @@ final class RunningRoutes {
     this.vertx = vertx;
     this.store = store;
     this.meters = meters;
+    this.config = config;
     writer = ShadowWriter.start(store, config);
     rollout = new Rollout(store, config, writer::ledgerStoredUntil, meters);
   }
@@ -52,25 +60,38 @@ final class RunningRoutes {
     running.forEach(
         (name, route) -> route.verticle().reconfigure(requireNonNull(routes.get(name))));
     rollout.updateRoutes();
+    running.forEach(
+        (name, route) -> route.journal().configure(requireNonNull(routes.get(name)).capture()));
     startNew(reload.config());
     rollout.reloaded(reload);
   }
 
-  synchronized void startNew(Config config) {
+  synchronized void startNew(Config latest) {
     if (!stopping) {
-      HeapBudget.shareAmong(config.routes().size());
-      config
+      HeapBudget.shareAmong(latest.routes().size());
+      latest
           .routes()
           .forEach((name, route) -> running.computeIfAbsent(name, added -> start(route)));
     }
   }
 
   RouteAccess access(String route) {
+    return find(route).connections();
+  }
+
+  RouteJournal journal(String route) {
+    if (!config.get().routes().containsKey(route)) {
+      throw new HttpRefusal(404, "Name a route of the configuration.");
+    }
+    return find(route).journal();
+  }
+
+  private Running find(String route) {
     Running found = running.get(route);
     if (found == null) {
       throw new HttpRefusal(503, "The route is starting; try again.");
     }
-    return found.connections();
+    return found;
   }
 
   List<RouteVerticle> all() {
@@ -89,20 +110,28 @@ final class RunningRoutes {
                 .map(route -> route.deployment().compose(vertx::undeploy))
                 .toList())
         .await();
+    captureTasks.close();
     writer.close();
     rollout.close();
     running.values().forEach(route -> route.connections().close());
+    running.values().forEach(route -> route.journal().close());
   }
 
   private Running start(RouteConfig route) {
     RouteConnections connections = new RouteConnections(route);
     writer.watch(connections.sampler(store, (side, letters) -> counted(route, side, letters)));
+    RouteJournal journal = new RouteJournal(route, store);
     RouteVerticle verticle =
         new RouteVerticle(
-            route, connections.broker(), new StoreRecorder(route.name(), store, writer), meters);
+            route,
+            connections.broker(),
+            new StoreRecorder(route.name(), store, writer, journal),
+            meters);
+    journal.start(
+        captureTasks, () -> verticle.directive().split(), () -> config.get().retention().copies());
     writer.follow(route.name(), verticle::recordedUntil);
     rollout.add(verticle, connections);
-    return new Running(verticle, connections, vertx.deployVerticle(verticle));
+    return new Running(verticle, connections, journal, vertx.deployVerticle(verticle));
   }
 
   private DeadLetterCounter counted(RouteConfig route, Side side, DeadLetterCounter letters) {

@@ -1,5 +1,6 @@
 package dev.turnout.app.run;
 
+import dev.turnout.app.capture.RouteJournal;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.RoutedMessage;
@@ -14,7 +15,8 @@ import java.time.Instant;
 import java.util.List;
 
 /** Writes a route's ledger entries, parked messages and shadow copies to the store. */
-record StoreRecorder(String route, Store store, ShadowWriter writer) implements RouteRecorder {
+record StoreRecorder(String route, Store store, ShadowWriter writer, RouteJournal journal)
+    implements RouteRecorder {
   @Override
   public Instant now() {
     return store.clock().instant();
@@ -23,6 +25,12 @@ record StoreRecorder(String route, Store store, ShadowWriter writer) implements 
   @Override
   public void routed(Instant time, List<RoutedMessage> entries) {
     writer.record(route, time, entries);
+    journal.routed(entries);
+  }
+
+  @Override
+  public boolean withholds(ShadowCopy copy, Runnable release) {
+    return journal.withholds(copy.original().job().id(), release);
   }
 
   @Override

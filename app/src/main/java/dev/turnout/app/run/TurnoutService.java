@@ -6,6 +6,7 @@ import dev.turnout.app.admin.Endpoints;
 import dev.turnout.app.admin.MetricsEndpoint;
 import dev.turnout.app.admin.OutcomeEndpoint;
 import dev.turnout.app.admin.RolloutEndpoints;
+import dev.turnout.app.capture.CallEndpoint;
 import dev.turnout.app.dashboard.Dashboard;
 import dev.turnout.brokers.redis.client.RedisEventLoops;
 import dev.turnout.common.DaemonThreads;
@@ -94,7 +95,8 @@ public final class TurnoutService implements AutoCloseable {
             new MetricsEndpoint(meters, this::config, store),
             new RolloutEndpoints(this::config, store),
             new Dashboard(this::config, store, route -> routes.join().access(route)),
-            new OutcomeEndpoint(this::config, new OutcomeIntake(store)));
+            new OutcomeEndpoint(this::config, new OutcomeIntake(store)),
+            new CallEndpoint(store, route -> routes.join().journal(route)));
     // Routes on a broker that hangs can fill the common pool, and a rollback must not wait for it.
     DeploymentOptions ownThreads = new DeploymentOptions().setWorkerPoolName("http");
     try {

@@ -126,7 +126,8 @@ final class SyntheticEvidence {
                 measures,
                 NONE,
                 NONE,
-                null));
+                null,
+                new byte[0]));
       }
       if (blocks.sizeBytes() > 32 << 20 || number == messages - 1) {
         store.evidence().append(route, blocks.drain(), List.of());

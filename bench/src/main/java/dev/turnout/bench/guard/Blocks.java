@@ -73,6 +73,7 @@ final class Blocks {
             DURATION,
             NONE,
             NONE,
-            null));
+            null,
+            new byte[0]));
   }
 }

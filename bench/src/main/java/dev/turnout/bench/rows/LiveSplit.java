@@ -102,7 +102,8 @@ record LiveSplit(Path file, int rows) {
               measures,
               none,
               none,
-              null));
+              null,
+              new byte[0]));
       if (blocks.sizeBytes() > 32 << 20 || n == messages - 1) {
         store.evidence().append("orders", blocks.drain(), List.of());
       }

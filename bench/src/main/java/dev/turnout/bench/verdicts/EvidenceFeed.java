@@ -98,7 +98,8 @@ final class EvidenceFeed {
             new float[] {(float) work.duration},
             last && kind.rows == Kind.Rows.REPORTED ? rows(work) : NONE,
             json(effects),
-            work.version);
+            work.version,
+            new byte[0]);
     lines.add(ended + work.feedDelay, new Line(work.side, outcome));
   }
 

@@ -11,6 +11,7 @@ import dev.turnout.comparator.join.NameTable;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
+import dev.turnout.rows.changes.ChangeComparer;
 import dev.turnout.rows.effects.EffectComparer;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -139,6 +140,12 @@ public final class EvidenceTally {
       long from = Math.max(span.from(), activity.of(result.side()).versions.present().noticedAt());
       long time = result.routed() ? result.routedAt() : result.reportedAt();
       Bin bin = bins.at(slice(result), Math.max(time, from), now);
+      if (pair != null && pair.changes() != null) {
+        changes(bin, pair.changes());
+      }
+      if (pair != null && pair.isVoid()) {
+        continue;
+      }
       if (rated) {
         rate(
             bin,
@@ -154,6 +161,17 @@ public final class EvidenceTally {
         problems.put(result.side(), message.problem());
       }
     }
+  }
+
+  private static void changes(Bin bin, ChangeComparer.Result result) {
+    boolean differs = result == ChangeComparer.Result.MISMATCHED;
+    bin.add(
+        differs || result == ChangeComparer.Result.MATCHED
+            ? BinCounter.CHANGES
+            : BinCounter.NOT_COMPARABLE,
+        0,
+        1);
+    bin.add(BinCounter.DIFFERING_CHANGES, 0, differs ? 1 : 0);
   }
 
   private void rate(Bin bin, MessageResult result, int weight, boolean first, int age) {

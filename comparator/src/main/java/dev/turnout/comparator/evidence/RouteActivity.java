@@ -75,7 +75,7 @@ public final class RouteActivity {
       }
       case SKIPPED -> side.notDelivered.add(time, entry.count());
       case BAD_LINES -> side.suspectLines.add(time, entry.suspect() ? entry.count() : 0);
-      case DEAD -> {}
+      case DEAD, CALL -> {}
     }
   }
 

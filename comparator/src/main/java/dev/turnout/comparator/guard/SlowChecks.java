@@ -1,5 +1,6 @@
 package dev.turnout.comparator.guard;
 
+import dev.turnout.capture.CaptureConfig;
 import dev.turnout.common.BackgroundTask;
 import dev.turnout.common.LoggedRoute;
 import dev.turnout.comparator.evidence.EvidenceSpan;
@@ -34,18 +35,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs the slow checks in the background, so that they delay no other check: rows, invariants, and
- * the pairs that the guard's sample left out.
+ * Runs the slow checks in the background, so that they delay no other check: rows, capture,
+ * invariants, and the pairs that the guard's sample left out.
  */
 final class SlowChecks {
   private record Question(
       Step step,
       Map<String, String> versions,
       List<RowsConfig> rows,
+      @Nullable CaptureConfig capture,
       AbortLimits limits,
       boolean pairs) {
     boolean hasTables() {
-      return !rows.isEmpty() || !limits.invariants().isEmpty();
+      return !rows.isEmpty() || capture != null || !limits.invariants().isEmpty();
     }
 
     String subject() {
@@ -86,7 +88,8 @@ final class SlowChecks {
     RouteConfig route = evidence.route();
     AbortLimits limits = route.abort();
     Question question =
-        new Question(step, versions, route.rows(), limits, arePairsSampled(evidence));
+        new Question(
+            step, versions, route.rows(), route.capture(), limits, arePairsSampled(evidence));
     if (!question.hasTables() && !question.pairs()) {
       wanted = null;
       return SlowFindings.of(List.of());
@@ -198,7 +201,11 @@ final class SlowChecks {
     return SlowFindings.of(
         List.of(
             question.rows().isEmpty()
-                ? Check.unread(question.hasTables() ? "invariant" : "evidence", why)
+                ? Check.unread(
+                    question.capture() != null
+                        ? "capture"
+                        : question.hasTables() ? "invariant" : "evidence",
+                    why)
                 : TableChecks.unread(why, question.step().side(), question.limits())));
   }
 }

@@ -1,5 +1,8 @@
 package dev.turnout.comparator.guard;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnout.capture.CaptureConfig;
 import dev.turnout.comparator.evidence.EvidenceSpan;
 import dev.turnout.comparator.evidence.EvidenceTally;
 import dev.turnout.comparator.evidence.LegacyBaseline;
@@ -32,6 +35,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
@@ -96,6 +100,7 @@ final class StepTracker {
           memory.activity.of(entry.side()).reports.add(arrivedAt, 1);
         }
       }
+      case CALL -> passedOver |= !memory.recent.reported(entry, arrivedAt, false);
       case DEAD -> memory.recent.reported(entry, arrivedAt, false);
       default -> {
         if (entry.time() >= since - memory.span) {
@@ -119,7 +124,7 @@ final class StepTracker {
     names.forEach(
         block,
         entry -> {
-          if (entry.kind() == BlockEntry.Kind.OUTCOME) {
+          if (entry.kind() == BlockEntry.Kind.OUTCOME || entry.kind() == BlockEntry.Kind.CALL) {
             memory.recent.reported(entry, block.writtenAt(), false);
           }
         });
@@ -209,6 +214,13 @@ final class StepTracker {
                 Stream.of(Side.values()).map(side -> PairComparer.zone(route, side)).toList(),
                 Stream.of(Side.values()).map(side -> RouteEvidence.hasDlq(route, side)).toList())
             .toString();
+    CaptureConfig capture = route.capture();
+    if (capture != null) {
+      settings +=
+          List.of(
+              new TreeSet<>(capture.ignore()),
+              new TreeSet<>(requireNonNullElse(capture.tables(), Set.of())));
+    }
     return FORMAT
         + " "
         + step.since().toEpochMilli()

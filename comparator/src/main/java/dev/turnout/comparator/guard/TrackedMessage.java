@@ -61,8 +61,8 @@ final class TrackedMessage {
       return;
     }
     for (BlockEntry other : known) {
-      if (outcome
-          && other.kind() == BlockEntry.Kind.OUTCOME
+      if ((outcome || entry.kind() == BlockEntry.Kind.CALL)
+          && other.kind() == entry.kind()
           && other.side() == entry.side()
           && other.fingerprint() == entry.fingerprint()) {
         return;

@@ -112,6 +112,18 @@ public final class MessageHistory {
     return replay.routed() == null ? shadow : replay;
   }
 
+  /** The calls that the router answered in the shadow's first run, or in its latest replay. */
+  public List<BlockEntry> callsOf(SideHistory run) {
+    BlockEntry replayed = replay.routed();
+    long from = run == replay && replayed != null ? replayed.time() : Long.MIN_VALUE;
+    long to = run == replay || replayed == null ? Long.MAX_VALUE : firstRunEnds();
+    return entries.stream()
+        .filter(
+            entry ->
+                entry.kind() == BlockEntry.Kind.CALL && entry.time() >= from && entry.time() < to)
+        .toList();
+  }
+
   /** The latest replay. The shadow's own history holds only the message's first run. */
   public SideHistory replay() {
     return replay;

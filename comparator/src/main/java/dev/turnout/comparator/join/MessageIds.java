@@ -18,7 +18,7 @@ public final class MessageIds {
     return switch (entry.kind()) {
       case OUTCOME -> true;
       case ROUTED, REPLAYED -> entry.has(Text.ID) || entry.has(Text.OTHER_ID);
-      case DEAD -> entry.has(Text.ID);
+      case DEAD, CALL -> entry.has(Text.ID);
       case UNTRACKED, SKIPPED, BAD_LINES -> false;
     };
   }

@@ -98,6 +98,7 @@ public final class Judge {
     slow.tables().forEach(results::add);
     if (evidence.route().abort().rowMismatch() != null
         && evidence.route().rows().isEmpty()
+        && evidence.route().capture() == null
         && !evidence.activity(Side.LEGACY).reportsRows()
         && !evidence.activity(Side.CANDIDATE).reportsRows()) {
       results.add(

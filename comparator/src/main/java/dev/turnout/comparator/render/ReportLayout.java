@@ -67,6 +67,9 @@ public final class ReportLayout {
 
   private List<Section> rowsAndEffects() {
     List<Section> sections = new ArrayList<>();
+    if (route.changes() != null) {
+      sections.add(section("Changes and calls", RowTables.of(route.changes(), valuesShown)));
+    }
     route
         .rows()
         .forEach(

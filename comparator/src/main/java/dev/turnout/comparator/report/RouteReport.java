@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param pairs null when nothing was mirrored
  * @param replay null when nothing was replayed
  * @param effects null when no consumer reported any
+ * @param changes null for a route without capture
  */
 public record RouteReport(
     Verdict verdict,
@@ -38,6 +39,7 @@ public record RouteReport(
     @Nullable Pairs replay,
     Map<String, RowsReport> rows,
     @Nullable RowsReport effects,
+    @Nullable ChangesReport changes,
     Timeline timeline,
     List<HistoryEntry> history,
     List<String> sinceLastReport) {
@@ -47,7 +49,7 @@ public record RouteReport(
       List<String> newFindings,
       List<String> newNotes,
       List<String> proposals,
-      List<String> changes) {
+      List<String> news) {
     return new RouteReport(
         verdict,
         newSummary,
@@ -65,8 +67,9 @@ public record RouteReport(
         replay,
         rows,
         effects,
+        changes,
         timeline,
         history,
-        changes);
+        news);
   }
 }

@@ -107,7 +107,7 @@ public final class EvidenceScan {
       case DEAD -> side.deadLetters.merge(entry.jobType(), 1L, Long::sum);
       case SKIPPED -> side.skipped.merge(names.of(entry.label()), entry.count(), Long::sum);
       case BAD_LINES -> side.badLines(entry, names.of(entry.label()), showValues);
-      case OUTCOME, REPLAYED -> {}
+      case OUTCOME, REPLAYED, CALL -> {}
     }
   }
 }

@@ -41,6 +41,9 @@ final class PairTally {
   /** Counts the shadow's judged run by the summary's pair, which is what the checks count. */
   void addJudged(MessageHistory history, MessageSummary summary) {
     MessageSummary.Pair pair = summary.pair();
+    if (pair != null && pair.isVoid()) {
+      return;
+    }
     if (pair != null && pair.shadow().finished()) {
       add(history, MessageSummariser.judgedRun(history), pair.liveFailed(), pair.shadow().failed());
     } else if (!isFinished(summary.on(Side.SHADOW))
@@ -55,6 +58,8 @@ final class PairTally {
     MessageResult live = summary.on(history.mirroredSide());
     if (MessageSummariser.judgedRun(history) == replay) {
       addJudged(history, summary);
+    } else if (MessageSummariser.isRefusal(replay.last())) {
+      return;
     } else if (live != null && live.finished() && replay.finalOutcome() != null) {
       add(history, replay, live.failed(), replay.failed());
     } else {

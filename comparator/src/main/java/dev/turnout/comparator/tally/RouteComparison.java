@@ -18,16 +18,19 @@ import dev.turnout.comparator.join.MessageJoin;
 import dev.turnout.comparator.judge.CheckResults;
 import dev.turnout.comparator.judge.Judge;
 import dev.turnout.comparator.judge.SlowFindings;
+import dev.turnout.comparator.report.ChangesReport;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.tally.tables.CaptureComparison;
 import dev.turnout.comparator.tally.tables.RowReports;
 import dev.turnout.comparator.tally.tables.TableComparison;
 import dev.turnout.comparator.tally.tables.WorkedKeys;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.RowResult;
+import dev.turnout.rows.split.ChangeSplit;
 import dev.turnout.store.Store;
 import dev.turnout.store.blocks.BlockEntry;
 import dev.turnout.store.tables.HistoryEntry;
@@ -109,6 +112,7 @@ public final class RouteComparison implements AutoCloseable {
     Side underTest = judge.sideUnderTest();
     List<Side> judged = judge.judgedSides(underTest);
     TableComparison.Result tables = tables(judged);
+    ChangeSplit.Result split = capture(underTest, tables.checks());
     CheckResults results = judge.runChecks(underTest, SlowFindings.of(tables.checks()));
     Map<String, RowsReport> rows = new LinkedHashMap<>(tables.reports());
     paired(PairComparer::rows, null).ifPresent(reported -> rows.put(REPORTED_ROWS, reported));
@@ -131,6 +135,7 @@ public final class RouteComparison implements AutoCloseable {
         replays.result(),
         rows,
         paired(PairComparer::effects, evidence.tally().problem(Side.SHADOW)).orElse(null),
+        route.capture() == null ? null : changes(split),
         Timelines.of(sides, judge, span),
         history(),
         List.of());
@@ -155,6 +160,7 @@ public final class RouteComparison implements AutoCloseable {
         null,
         Map.of(),
         null,
+        null,
         Timelines.of(sides, judge, span),
         history(),
         List.of());
@@ -169,9 +175,9 @@ public final class RouteComparison implements AutoCloseable {
   /** Runs the checks of tables and invariants for the guard, and those of pairs if asked. */
   public SlowFindings slowFindings(Side underTest, boolean pairs) {
     tally();
-    return new SlowFindings(
-        tables(judge.judgedSides(underTest)).checks(),
-        pairs ? judge.pairChecksNotPassed() : List.of());
+    List<Check> checks = tables(judge.judgedSides(underTest)).checks();
+    capture(underTest, checks);
+    return new SlowFindings(checks, pairs ? judge.pairChecksNotPassed() : List.of());
   }
 
   private TableComparison.Result tables(List<Side> judged) {
@@ -182,6 +188,26 @@ public final class RouteComparison implements AutoCloseable {
         .checks()
         .addAll(Invariants.check(store, route, Instant.ofEpochMilli(span.now()), from, keys));
     return tables;
+  }
+
+  /** Adds the checks of capture, and returns what a live split shows. */
+  private ChangeSplit.@Nullable Result capture(Side underTest, List<Check> checks) {
+    if (route.capture() == null) {
+      return null;
+    }
+    CaptureComparison.Result result =
+        new CaptureComparison(evidence, route.capture()).compare(underTest);
+    checks.addAll(result.checks());
+    return result.split();
+  }
+
+  private ChangesReport changes(ChangeSplit.@Nullable Result split) {
+    return new RowReports(showValues, RouteComparison::origin)
+        .of(
+            Stream.of(Side.LEGACY, Side.CANDIDATE)
+                .map(live -> requireNonNull(summariser.comparer(live).changes()))
+                .toList(),
+            split);
   }
 
   /** Reports the comparison with the live side that has more differences, or else more items. */

@@ -120,7 +120,8 @@ final class GuardHarness implements AutoCloseable {
             measures,
             new byte[0],
             effects.getBytes(UTF_8),
-            versions.get(side)));
+            versions.get(side),
+            new byte[0]));
   }
 
   /** Messages with keys of their own, which end so, or not yet if null. */

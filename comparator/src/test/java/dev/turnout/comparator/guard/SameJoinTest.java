@@ -56,7 +56,8 @@ class SameJoinTest {
             new float[0],
             none,
             none,
-            null);
+            null,
+            new byte[0]);
     written.add(new Written(number, blocks -> blocks.outcome(side, outcome)));
     return number;
   }

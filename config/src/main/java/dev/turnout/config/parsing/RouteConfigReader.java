@@ -3,6 +3,7 @@ package dev.turnout.config.parsing;
 import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.BrokerType;
 import dev.turnout.brokers.Topology;
+import dev.turnout.capture.CaptureConfig;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.config.AlertsConfig;
 import dev.turnout.config.EffectsConfig;
@@ -11,6 +12,7 @@ import dev.turnout.config.PlanConfig;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.config.Split;
+import dev.turnout.connections.Database;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.JobLayout;
@@ -55,6 +57,7 @@ final class RouteConfigReader {
     PlanConfig plan = route.has("plan") ? plan(route.section("plan")) : null;
     AlertsConfig alerts = alerts(route.section("alerts"));
     EffectsConfig effects = RowsConfigReader.effects(route.section("effects"));
+    CaptureConfig capture = route.has("capture") ? capture(route.section("capture")) : null;
     BrokerSettings broker = type.read(url, topology, route);
     sides.uses().forEach(use -> roles.claim(broker.namespace(), use));
     return new RouteConfig(
@@ -72,7 +75,8 @@ final class RouteConfigReader {
         plan,
         alerts,
         rows,
-        effects);
+        effects,
+        capture);
   }
 
   private static BrokerType brokerType(ConfigSection route, Url url, List<BrokerType> brokers) {
@@ -190,6 +194,31 @@ final class RouteConfigReader {
       throw new IllegalArgumentException("would gather no evidence; write shadow instead of 0");
     }
     return share;
+  }
+
+  private static CaptureConfig capture(ConfigSection capture) {
+    Database database =
+        capture
+            .database("database")
+            .orElseThrow(() -> capture.missing("database", "postgresql://turnout@db/shop"));
+    Database sandbox =
+        capture
+            .database("sandbox")
+            .orElseThrow(
+                () ->
+                    capture.wrong(
+                        "sandbox",
+                        "is missing; name a writable replica for the shadow, or repeat the database to let it take row locks in production"));
+    if (sandbox.dialect() != database.dialect()
+        || (database.dialect() == Database.Dialect.SQLITE && !sandbox.equals(database))) {
+      throw capture.wrong(
+          "sandbox", "cannot follow that database; name a replica of it, or the database itself");
+    }
+    Set<String> tables = capture.set("tables").orElse(null);
+    if (tables != null && tables.isEmpty()) {
+      throw capture.wrong("tables", "is empty; name some, or remove it to capture all");
+    }
+    return new CaptureConfig(database, sandbox, tables, capture.set("ignore").orElse(Set.of()));
   }
 
   private static AlertsConfig alerts(ConfigSection alerts) {

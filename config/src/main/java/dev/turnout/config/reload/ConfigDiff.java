@@ -58,10 +58,12 @@ final class ConfigDiff {
     mention(name, "job_types", before.jobTypes(), after.jobTypes());
     mention(name, "rows", before.rows(), after.rows());
     mention(name, "effects", before.effects(), after.effects());
+    mention(name, "capture", before.capture(), after.capture());
   }
 
-  private void mention(@Nullable String route, String key, Object before, Object after) {
-    if (!before.equals(after)) {
+  private void mention(
+      @Nullable String route, String key, @Nullable Object before, @Nullable Object after) {
+    if (!Objects.equals(before, after)) {
       changes.add(new Change(route, key + " changed"));
     }
   }

@@ -75,7 +75,8 @@ class LegacyHealthTest {
             new float[0],
             none,
             none,
-            null));
+            null,
+            new byte[0]));
     store.evidence().append("orders", writer.drain(), List.of());
   }
 

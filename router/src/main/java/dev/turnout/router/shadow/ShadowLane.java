@@ -6,6 +6,7 @@ import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
 import dev.turnout.router.DestinationBreaker;
 import dev.turnout.router.RouteCounters;
+import dev.turnout.router.RouteRecorder;
 import dev.turnout.router.UnrecordedSends;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -39,12 +40,16 @@ public final class ShadowLane implements Runnable {
   private final Target target;
   private final DestinationBreaker breaker;
   private final RouteCounters counters;
+  private final RouteRecorder recorder;
   private final Deque<ShadowCopy> waiting = new ArrayDeque<>();
   private final UnrecordedSends unrecorded = new UnrecordedSends();
   private long heldBytes;
+  private int withheld;
   private boolean finishing;
 
-  public ShadowLane(Target target, DestinationBreaker breaker, RouteCounters counters) {
+  public ShadowLane(
+      Target target, DestinationBreaker breaker, RouteCounters counters, RouteRecorder recorder) {
+    this.recorder = recorder;
     this.breaker = breaker;
     this.target = target;
     this.counters = counters;
@@ -65,12 +70,24 @@ public final class ShadowLane implements Runnable {
           left++;
         } else {
           heldBytes += copy.message().sizeBytes();
-          waiting.add(copy);
+          if (recorder.withholds(copy, () -> admit(copy))) {
+            withheld++;
+          } else {
+            waiting.add(copy);
+          }
         }
       }
       notifyAll();
     }
     counters.skipped(SkipCause.LANE_FULL, left);
+  }
+
+  private synchronized void admit(ShadowCopy copy) {
+    if (withheld > 0) {
+      withheld--;
+      waiting.add(copy);
+      notifyAll();
+    }
   }
 
   /** Makes {@link #run} end once the buffer is empty. */
@@ -81,8 +98,9 @@ public final class ShadowLane implements Runnable {
 
   /** Drops the copies that are still waiting, and counts them as skipped. */
   public synchronized void abandon() {
-    counters.skipped(SkipCause.STOPPED, waiting.size());
+    counters.skipped(SkipCause.STOPPED, waiting.size() + withheld);
     waiting.clear();
+    withheld = 0;
   }
 
   @Override

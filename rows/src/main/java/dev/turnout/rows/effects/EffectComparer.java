@@ -8,7 +8,9 @@ import dev.turnout.rows.RowResult.Example;
 import dev.turnout.rows.RowsException;
 import dev.turnout.rows.ShownValue;
 import dev.turnout.rows.pairing.DifferenceTally;
+import dev.turnout.rows.pairing.MessageDifferences;
 import dev.turnout.rows.pairing.Pairing;
+import dev.turnout.rows.values.ExcusedValues;
 import dev.turnout.rows.values.ValueText;
 import java.time.ZoneId;
 import java.util.Collections;
@@ -44,7 +46,7 @@ public final class EffectComparer {
 
   /** Each zone applies to that side's times that name no zone. */
   public EffectComparer(EffectsConfig config, ZoneId legacyZone, ZoneId shadowZone) {
-    this.rules = new EffectRules(config);
+    this.rules = new EffectRules(config, ExcusedValues.NONE);
     this.legacyZone = legacyZone;
     this.shadowZone = shadowZone;
   }
@@ -90,13 +92,62 @@ public final class EffectComparer {
     long differing = 0;
     for (String type : types) {
       Pairing<ReportedEffect> pairing =
-          pair(type, legacy.getOrDefault(type, List.of()), shadow.getOrDefault(type, List.of()));
+          pair(
+              rules,
+              type,
+              legacy.getOrDefault(type, List.of()),
+              shadow.getOrDefault(type, List.of()));
       count(message, type, pairing);
       matched += pairing.matched();
       differing +=
           pairing.mismatched().size() + pairing.onlyLegacy().size() + pairing.onlyShadow().size();
     }
     return new Counts(matched, differing);
+  }
+
+  /**
+   * Finds how one attempt's effects differ from another's. Nothing is counted.
+   *
+   * @param onlyExtra whether the shadow may lack effects, as when both attempts failed
+   */
+  public void addDifferences(
+      String legacyAttempt,
+      String shadowAttempt,
+      ExcusedValues excused,
+      boolean onlyExtra,
+      MessageDifferences found) {
+    EffectRules lenient = new EffectRules(rules.config(), excused);
+    Map<String, List<ReportedEffect>> legacy =
+        EffectReader.byType(lenient, List.of(legacyAttempt), legacyZone);
+    Map<String, List<ReportedEffect>> shadow =
+        EffectReader.byType(lenient, List.of(shadowAttempt), shadowZone);
+    Set<String> types = new TreeSet<>(legacy.keySet());
+    types.addAll(shadow.keySet());
+    for (String type : types) {
+      Pairing<ReportedEffect> pairing =
+          pair(
+              lenient,
+              type,
+              legacy.getOrDefault(type, List.of()),
+              shadow.getOrDefault(type, List.of()));
+      for (Pairing.Pair<ReportedEffect> pair : pairing.mismatched()) {
+        lenient
+            .diagnose(type, pair.legacy(), pair.shadow())
+            .forEach(
+                (column, diagnosis) ->
+                    found.add(
+                        column,
+                        diagnosis,
+                        EffectRules.valueOf(type, column, pair.legacy(), pair.shadow()),
+                        EffectRules.valueOf(type, column, pair.shadow(), pair.legacy())));
+      }
+      if (!pairing.onlyShadow().isEmpty() || !(onlyExtra || pairing.onlyLegacy().isEmpty())) {
+        found.addAlone(
+            type,
+            pairing.onlyShadow().isEmpty(),
+            legacy.containsKey(type) && shadow.containsKey(type) ? "does it once more" : "does it");
+      }
+    }
   }
 
   /** Whether legacy's attempt has every effect of the earlier attempt. Nothing is counted. */
@@ -106,13 +157,17 @@ public final class EffectComparer {
     return EffectReader.byType(rules, List.of(earlier), legacyZone).entrySet().stream()
         .allMatch(
             type ->
-                pair(type.getKey(), type.getValue(), done.getOrDefault(type.getKey(), List.of()))
+                pair(
+                            rules,
+                            type.getKey(),
+                            type.getValue(),
+                            done.getOrDefault(type.getKey(), List.of()))
                         .matched()
                     == type.getValue().size());
   }
 
-  private Pairing<ReportedEffect> pair(
-      String type, List<ReportedEffect> legacy, List<ReportedEffect> shadow) {
+  private static Pairing<ReportedEffect> pair(
+      EffectRules rules, String type, List<ReportedEffect> legacy, List<ReportedEffect> shadow) {
     return Pairing.of(
         legacy,
         shadow,

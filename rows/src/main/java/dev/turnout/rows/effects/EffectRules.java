@@ -6,6 +6,7 @@ import dev.turnout.config.EffectsConfig;
 import dev.turnout.config.Tolerance;
 import dev.turnout.rows.values.Diagnosis;
 import dev.turnout.rows.values.Equality;
+import dev.turnout.rows.values.ExcusedValues;
 import dev.turnout.rows.values.Value;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -15,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares two effects field by field, with the configured tolerances and ignored fields. */
-record EffectRules(EffectsConfig config) {
+record EffectRules(EffectsConfig config, ExcusedValues excused) {
   private static final Pattern POSITION = Pattern.compile("\\[\\d+]");
   private static final Pattern NAME = Pattern.compile("\\.(?:[^.\\\\]++|\\\\.)*+", Pattern.DOTALL);
   private static final Pattern PLAIN_NAME =
@@ -49,7 +50,8 @@ record EffectRules(EffectsConfig config) {
               Value other = shadow.fields().get(path);
               if (other == null) {
                 byColumn.putIfAbsent(column(type, path), Diagnosis.missing(lastName(path), false));
-              } else if (!Equality.equal(one, other, tolerance(type, path))) {
+              } else if (!Equality.equal(one, other, tolerance(type, path))
+                  && !excused.excuses(lastName(path), one, other)) {
                 byColumn.putIfAbsent(column(type, path), Diagnosis.of(lastName(path), one, other));
               }
             });
@@ -74,6 +76,19 @@ record EffectRules(EffectsConfig config) {
             .filter(Objects::nonNull)
             .findFirst()
             .orElse(null);
+  }
+
+  /** The value behind a column of {@link #diagnose}, preferring one that the other effect lacks. */
+  static @Nullable Value valueOf(
+      String type, String column, ReportedEffect effect, ReportedEffect other) {
+    return effect.fields().entrySet().stream()
+        .filter(
+            field ->
+                column(type, field.getKey()).equals(column)
+                    && !field.getValue().equals(other.fields().get(field.getKey())))
+        .map(Map.Entry::getValue)
+        .findFirst()
+        .orElse(null);
   }
 
   private static String column(String type, String path) {

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  * rest. What is left over is on one side only.
  */
 public record Pairing<T>(
-    int matched, List<Pair<T>> mismatched, List<T> onlyLegacy, List<T> onlyShadow) {
+    List<Pair<T>> equal, List<Pair<T>> mismatched, List<T> onlyLegacy, List<T> onlyShadow) {
   private static final int FEW_PAIRS = 2500;
   private static final int MAX_PAIRS = 250_000;
 
@@ -28,6 +28,10 @@ public record Pairing<T>(
    */
   public record Rules<T>(
       ToIntBiFunction<T, T> distance, BiFunction<T, Boolean, String> fingerprint) {}
+
+  public int matched() {
+    return equal.size();
+  }
 
   public static <T> Pairing<T> of(List<T> legacy, List<T> shadow, Rules<T> rules) {
     if (legacy.size() == 1 && shadow.size() == 1) {
@@ -44,12 +48,12 @@ public record Pairing<T>(
         i -> alike.computeIfAbsent(rules.fingerprint().apply(i, true), empty).legacy().add(i));
     shadow.forEach(
         i -> alike.computeIfAbsent(rules.fingerprint().apply(i, false), empty).shadow().add(i));
-    int identical = 0;
+    List<Pair<T>> equal = new ArrayList<>();
     List<T> legacyLeft = new ArrayList<>();
     List<T> shadowLeft = new ArrayList<>();
     for (Pair<List<T>> group : alike.values()) {
       Pairing<T> paired = inOrder(group.legacy(), group.shadow(), rules);
-      identical += paired.matched();
+      equal.addAll(paired.equal());
       paired.mismatched().forEach(pair -> legacyLeft.add(pair.legacy()));
       paired.mismatched().forEach(pair -> shadowLeft.add(pair.shadow()));
       legacyLeft.addAll(paired.onlyLegacy());
@@ -59,20 +63,20 @@ public record Pairing<T>(
         (long) legacyLeft.size() * shadowLeft.size() <= MAX_PAIRS
             ? best(legacyLeft, shadowLeft, rules)
             : inOrder(legacyLeft, shadowLeft, rules);
-    return new Pairing<>(
-        identical + rest.matched(), rest.mismatched(), rest.onlyLegacy(), rest.onlyShadow());
+    equal.addAll(rest.equal());
+    return new Pairing<>(equal, rest.mismatched(), rest.onlyLegacy(), rest.onlyShadow());
   }
 
   private static <T> Pairing<T> inOrder(List<T> legacy, List<T> shadow, Rules<T> rules) {
     int pairs = Math.min(legacy.size(), shadow.size());
+    List<Pair<T>> equal = new ArrayList<>(pairs);
     List<Pair<T>> mismatched = new ArrayList<>();
     for (int i = 0; i < pairs; i++) {
-      if (rules.distance().applyAsInt(legacy.get(i), shadow.get(i)) > 0) {
-        mismatched.add(new Pair<>(legacy.get(i), shadow.get(i)));
-      }
+      boolean differ = rules.distance().applyAsInt(legacy.get(i), shadow.get(i)) > 0;
+      (differ ? mismatched : equal).add(new Pair<>(legacy.get(i), shadow.get(i)));
     }
     return new Pairing<>(
-        pairs - mismatched.size(),
+        equal,
         mismatched,
         legacy.subList(pairs, legacy.size()),
         shadow.subList(pairs, shadow.size()));
@@ -93,7 +97,11 @@ public record Pairing<T>(
     for (int l = 0; l < legacy.size(); l++) {
       free.set(l, !findEqual(l, distance, partner, new BitSet()));
     }
-    int matched = legacy.size() - free.cardinality();
+    List<Pair<T>> equal =
+        IntStream.range(0, partner.length)
+            .filter(s -> partner[s] >= 0)
+            .mapToObj(s -> new Pair<>(legacy.get(partner[s]), shadow.get(s)))
+            .toList();
     List<Pair<T>> mismatched = new ArrayList<>();
     for (int apart = 1; apart <= farthest; apart++) {
       for (int l = free.nextSetBit(0); l >= 0; l = free.nextSetBit(l + 1)) {
@@ -107,7 +115,7 @@ public record Pairing<T>(
       }
     }
     return new Pairing<>(
-        matched,
+        equal,
         mismatched,
         free.stream().mapToObj(legacy::get).toList(),
         IntStream.range(0, partner.length)

@@ -85,7 +85,7 @@ public record Diagnosis(
         false);
   }
 
-  private static Diagnosis of(DifferenceCause cause, String detail) {
+  public static Diagnosis of(DifferenceCause cause, String detail) {
     return new Diagnosis(cause, detail, null, false);
   }
 

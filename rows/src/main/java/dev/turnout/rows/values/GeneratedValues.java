@@ -47,6 +47,11 @@ public final class GeneratedValues {
     return CREATION_NAME.matcher(snakeCase(column)).find();
   }
 
+  /** Whether the name suggests a key, whose numbers are no amounts. */
+  public static boolean isIdName(String column) {
+    return ID_NAME.matcher(snakeCase(column)).find();
+  }
+
   static boolean areTimes(String column, Duration apart) {
     return apart.abs().compareTo(USUAL_LAG) < 0 || isTimeOfWriting(column);
   }

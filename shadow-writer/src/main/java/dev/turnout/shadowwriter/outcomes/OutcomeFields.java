@@ -1,5 +1,7 @@
 package dev.turnout.shadowwriter.outcomes;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.turnout.store.blocks.Measure;
@@ -37,6 +39,7 @@ final class OutcomeFields {
   final @Nullable String[] measures = new String[Measure.ALL.size()];
   byte[] rows = NONE;
   byte[] effects = NONE;
+  byte[] changes = NONE;
 
   private final JsonParser json;
   private final byte[] line;
@@ -68,6 +71,7 @@ final class OutcomeFields {
         case "datetime", "timestamp", "@timestamp" -> loggedAt = time();
         case "rows" -> rows = raw(name, JsonToken.START_OBJECT, "an object of tables");
         case "effects" -> effects = raw(name, JsonToken.START_ARRAY, "a list");
+        case "changes" -> changes = changes();
         default -> {
           Integer measure = MEASURES.get(name);
           if (measure != null) {
@@ -112,6 +116,15 @@ final class OutcomeFields {
       parts.put(part, text());
     }
     return parts.get("date") + " " + parts.get("timezone");
+  }
+
+  /** A driver gives the routine's result as text, which a consumer may pass on as it is. */
+  private byte[] changes() throws IOException {
+    if (json.currentToken() == JsonToken.START_OBJECT) {
+      return raw("changes", JsonToken.START_OBJECT, "an object");
+    }
+    String text = text();
+    return text != null && text.startsWith("{") ? text.getBytes(UTF_8) : NONE;
   }
 
   /** Kept as bytes, so that no number passes through a double. */

@@ -85,6 +85,9 @@ public final class OutcomeParser {
     if (version != null) {
       fingerprint.putString(version);
     }
+    if (fields.changes.length > 0) {
+      fingerprint.putByteArray(fields.changes);
+    }
     if (fields.attemptNonce != null) {
       fingerprint.putString(fields.attemptNonce);
     }
@@ -105,7 +108,8 @@ public final class OutcomeParser {
         measures,
         fields.rows,
         fields.effects,
-        version);
+        version,
+        fields.changes);
   }
 
   /** The {@code live_queue} field of the outcome that was parsed last. */

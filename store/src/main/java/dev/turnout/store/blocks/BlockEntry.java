@@ -34,7 +34,11 @@ public final class BlockEntry {
     /** A count of copies that were not made. The label is the cause. */
     SKIPPED,
     /** A count of lines that hold no outcome. The label says why, and the texts give a sample. */
-    BAD_LINES
+    BAD_LINES,
+    /**
+     * An HTTP call that the router answered for a shadow, laid out as an outcome with one effect.
+     */
+    CALL
   }
 
   /** An entry's texts. Empty stands for absent. */
@@ -52,6 +56,7 @@ public final class BlockEntry {
   static final int SUSPECT = 1;
   static final int VERSIONED = 2;
   static final int COPIES_CANDIDATE = 4;
+  static final int WITH_CHANGES = 8;
   private static final int TIME_BITS = 44;
   static final long LATEST_TIME = (1L << TIME_BITS) - 1;
   private static final long LONGEST_DELAY_SECONDS = (1L << (Long.SIZE - TIME_BITS)) - 1;
@@ -148,13 +153,13 @@ public final class BlockEntry {
 
   /** An outcome's version, as an index into the list of names; zero for none. */
   public int version() {
-    return isVersioned() ? buffer.getChar(detailsEnd()) : 0;
+    return isVersioned() ? buffer.getChar(changesEnd()) : 0;
   }
 
   /** Like {@link #rename}. An entry without a version stays without one. */
   public void renameVersion(int version) {
     if (isVersioned()) {
-      buffer.putChar(detailsEnd(), (char) version);
+      buffer.putChar(changesEnd(), (char) version);
     }
   }
 
@@ -187,8 +192,9 @@ public final class BlockEntry {
   }
 
   // An outcome's tail: fingerprint (8), attempt (4), a bit per measure (1), those measures (4
-  // each), then, if it has either, the length of its rows (4), its rows and its effects. Its
-  // version (2) comes last, if it has one.
+  // each), then, if it has either, the length of its rows (4), its rows and its effects. Then come
+  // its
+  // changes and their length (4), and last its version (2), each if it has them.
 
   public long fingerprint() {
     return buffer.getLong(tail());
@@ -236,6 +242,15 @@ public final class BlockEntry {
     return hasDetails() ? slice(at + 4 + buffer.getInt(at), detailsEnd()) : new byte[0];
   }
 
+  /** A rewound shadow's JSON, or empty. */
+  public byte[] changes() {
+    return hasChanges() ? slice(detailsEnd(), changesEnd() - 4) : new byte[0];
+  }
+
+  public boolean hasChanges() {
+    return (buffer.get(start + 7) & WITH_CHANGES) != 0;
+  }
+
   private byte[] slice(int from, int to) {
     return Arrays.copyOfRange(buffer.array(), from, to);
   }
@@ -246,6 +261,11 @@ public final class BlockEntry {
   }
 
   private int detailsEnd() {
+    int end = changesEnd();
+    return hasChanges() ? end - 4 - buffer.getInt(end - 4) : end;
+  }
+
+  private int changesEnd() {
     return start + length() - (isVersioned() ? 2 : 0);
   }
 

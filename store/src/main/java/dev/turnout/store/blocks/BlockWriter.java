@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +21,10 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings({"EnumOrdinal", "ByteBufferBackingArray"}) // Both are part of the format.
 public final class BlockWriter {
-  /** Version 2 added flags that version 1 never sets, so both are read alike. */
-  static final byte VERSION = 2;
+  /**
+   * Later versions only add flags and kinds that earlier ones never have, so all are read alike.
+   */
+  static final byte VERSION = 3;
 
   static final int FIRST_ENTRY = 5;
   private static final int BLOCK_BYTES = 256 << 10;
@@ -50,12 +53,47 @@ public final class BlockWriter {
   }
 
   public void outcome(Side side, ReportedOutcome outcome) {
+    attempt(BlockEntry.Kind.OUTCOME, side, outcome);
+  }
+
+  /**
+   * Adds a call that the router answered for a shadow.
+   *
+   * @param effects the call, as a JSON list of one effect
+   */
+  public void call(long time, String messageId, int attempt, byte[] effects) {
+    float[] none = new float[0];
+    long fingerprint = ThreadLocalRandom.current().nextLong();
+    attempt(
+        BlockEntry.Kind.CALL,
+        Side.SHADOW,
+        new ReportedOutcome(
+            AttemptResult.RETRY,
+            time,
+            true,
+            fingerprint,
+            messageId,
+            null,
+            attempt,
+            null,
+            null,
+            null,
+            none,
+            NONE,
+            effects,
+            null,
+            NONE));
+  }
+
+  private void attempt(BlockEntry.Kind kind, Side side, ReportedOutcome outcome) {
     int version = name(outcome.version());
     begin(
-        BlockEntry.Kind.OUTCOME,
+        kind,
         side,
         outcome.result().ordinal(),
-        (outcome.timed() ? BlockEntry.TIMED : 0) | (version == 0 ? 0 : BlockEntry.VERSIONED),
+        (outcome.timed() ? BlockEntry.TIMED : 0)
+            | (version == 0 ? 0 : BlockEntry.VERSIONED)
+            | (outcome.changes().length == 0 ? 0 : BlockEntry.WITH_CHANGES),
         outcome.time(),
         outcome.jobType(),
         outcome.errorType());
@@ -64,7 +102,7 @@ public final class BlockWriter {
     text(outcome.traceId());
     float[] measures = outcome.measures();
     int details = outcome.rows().length + outcome.effects().length;
-    room(19 + 4 * measures.length + details);
+    room(23 + 4 * measures.length + details + outcome.changes().length);
     buffer.putLong(outcome.fingerprint()).putInt(outcome.attempt());
     int maskAt = buffer.position();
     int mask = 0;
@@ -78,6 +116,9 @@ public final class BlockWriter {
     buffer.put(maskAt, (byte) mask);
     if (details > 0) {
       buffer.putInt(outcome.rows().length).put(outcome.rows()).put(outcome.effects());
+    }
+    if (outcome.changes().length > 0) {
+      buffer.put(outcome.changes()).putInt(outcome.changes().length);
     }
     if (version != 0) {
       buffer.putChar((char) version);

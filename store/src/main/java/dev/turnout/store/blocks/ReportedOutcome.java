@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param rows JSON, or empty
  * @param effects JSON, or empty
  * @param version the release of the consumer that made the attempt
+ * @param changes a rewound shadow's JSON, or empty
  */
 public record ReportedOutcome(
     AttemptResult result,
@@ -27,4 +28,5 @@ public record ReportedOutcome(
     float[] measures,
     byte[] rows,
     byte[] effects,
-    @Nullable String version) {}
+    @Nullable String version,
+    byte[] changes) {}

@@ -65,7 +65,8 @@ public final class AnyEntries {
         measures,
         text.getBytes(UTF_8),
         other.getBytes(UTF_8),
-        hash % 5 == 0 ? null : other);
+        hash % 5 == 0 ? null : other,
+        new byte[0]);
   }
 
   private static void check(BlockEntry entry, List<String> names, ReportedOutcome outcome) {

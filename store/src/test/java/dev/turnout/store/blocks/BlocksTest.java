@@ -107,7 +107,8 @@ public class BlocksTest {
             new float[0],
             none,
             none,
-            "v2"));
+            "v2",
+            new byte[0]));
     return writer.drain().get(0).data();
   }
 

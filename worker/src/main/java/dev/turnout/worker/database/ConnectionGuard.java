@@ -2,6 +2,7 @@ package dev.turnout.worker.database;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.capture.LockConflicts;
 import dev.turnout.connections.Database;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -33,12 +34,19 @@ final class ConnectionGuard {
 
   private static final Pattern TAKES_SQL = Pattern.compile("prepare.*|execute.*|addBatch");
 
+  /** What must happen before a statement takes the transaction's first lock. */
+  interface BeforeLocking {
+    void run() throws SQLException;
+  }
+
   private final Database.Dialect dialect;
   private final Connection guarded;
   private volatile @Nullable Statement latest;
   private volatile boolean shut;
   private volatile boolean sawError;
   private volatile boolean sawRollback;
+  private volatile boolean sawConflict;
+  private volatile @Nullable BeforeLocking beforeLocking;
 
   ConnectionGuard(Connection connection, Database.Dialect dialect) {
     this.dialect = dialect;
@@ -51,6 +59,24 @@ final class ConnectionGuard {
 
   boolean sawRollback() {
     return sawRollback;
+  }
+
+  /** Whether a statement has failed on another session's locks, even if the handler caught that. */
+  boolean sawConflict() {
+    return sawConflict;
+  }
+
+  void beforeLocking(BeforeLocking action) {
+    beforeLocking = action;
+  }
+
+  /** Runs the action, if that has not happened yet. */
+  void expectLocks() throws SQLException {
+    BeforeLocking action = beforeLocking;
+    beforeLocking = null;
+    if (action != null) {
+      action.run();
+    }
   }
 
   boolean sawError() {
@@ -118,6 +144,7 @@ final class ConnectionGuard {
       return result != null && WRAPPED.contains(type) ? wrap(result, type) : result;
     } catch (InvocationTargetException e) {
       sawError = true;
+      sawConflict |= LockConflicts.isConflict(requireNonNull(e.getCause()));
       throw requireNonNull(e.getCause());
     }
   }
@@ -130,13 +157,18 @@ final class ConnectionGuard {
     if (target instanceof Statement statement && name.startsWith("execute")) {
       latest = statement;
     }
-    if (arguments.length > 0
-        && arguments[0] instanceof String sql
-        && TAKES_SQL.matcher(name).matches()
-        && TransactionStatements.endsTransaction(sql, dialect)) {
+    if (arguments.length == 0
+        || !(arguments[0] instanceof String sql)
+        || !TAKES_SQL.matcher(name).matches()) {
+      return;
+    }
+    if (TransactionStatements.endsTransaction(sql, dialect)) {
       // If the handler tried a ROLLBACK, its earlier writes must not be committed.
       sawRollback |= TransactionStatements.rollsBack(sql, dialect);
       throw new SQLException("That statement would end the job's transaction.");
+    }
+    if (beforeLocking != null && TransactionStatements.mayLock(sql, dialect)) {
+      expectLocks();
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.turnout.worker.database;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.connections.Database;
+import dev.turnout.connections.JdbcPool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -22,6 +23,8 @@ public final class JobTransaction implements AutoCloseable {
   private final Consumer<Connection> discard;
   private @Nullable String xid;
   private @Nullable JobIdentity job;
+  private Runnable released = () -> {};
+  private JdbcPool.@Nullable Work<?> afterwards;
   private boolean ended;
   private boolean forceClosed;
 
@@ -52,14 +55,53 @@ public final class JobTransaction implements AutoCloseable {
     return guard.connection();
   }
 
+  /** For capture's own statements, some of which commit. */
+  public Connection unguarded() {
+    return connection;
+  }
+
+  /**
+   * Applies a shadow's limits, and calls {@code locking}, when it is about to take its first lock.
+   */
+  public void limitLocks(ShadowLocks locks, Runnable locking) {
+    guard.beforeLocking(
+        () -> {
+          locking.run();
+          locks.beforeLocking(connection);
+        });
+  }
+
+  /** For statements on {@link #unguarded} that take locks. */
+  public void expectLocks() throws SQLException {
+    guard.expectLocks();
+  }
+
+  public boolean sawConflict() {
+    return guard.sawConflict();
+  }
+
+  /** The action runs once the locks are gone, and perhaps again. */
+  public synchronized void whenReleased(Runnable action) {
+    released = action;
+  }
+
+  /** The work runs after the commit or rollback, unless the connection was lost. */
+  public synchronized void afterwards(JdbcPool.Work<?> work) {
+    afterwards = work;
+  }
+
   /** False when the job was already done. */
   public boolean claim(JobIdentity identity, byte[] payload) throws SQLException {
     job = identity;
     return requireNonNull(processed).add(forHandler(), identity, payload);
   }
 
-  /** Commits a live job. A shadow's is only checked, so that it fails where a live one would. */
-  public void complete() throws SQLException {
+  /**
+   * Commits a live job. A shadow's is only checked, so that it fails where a live one would.
+   *
+   * @param last runs as the transaction's last statements
+   */
+  public void complete(JdbcPool.Work<?> last) throws SQLException {
     guard.shut();
     // A handler that calls rollback usually ignores our exception, and thinks its writes are gone.
     if (guard.sawRollback()) {
@@ -73,6 +115,7 @@ public final class JobTransaction implements AutoCloseable {
         throw new SQLException("The database rolled the job's transaction back.");
       }
     }
+    last.run(connection);
     if (processed != null) {
       connection.commit();
     }
@@ -89,6 +132,7 @@ public final class JobTransaction implements AutoCloseable {
       } catch (SQLException e) {
         LOG.debug("A timed-out job's connection was already broken.", e);
       }
+      released.run();
     }
   }
 
@@ -113,9 +157,14 @@ public final class JobTransaction implements AutoCloseable {
         execute("XA ROLLBACK " + xid);
       }
       connection.rollback();
+      if (afterwards != null) {
+        afterwards.run(connection);
+      }
       connection.close();
     } catch (SQLException e) {
       discard.accept(connection);
+    } finally {
+      released.run();
     }
   }
 }

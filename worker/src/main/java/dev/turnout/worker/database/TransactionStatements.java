@@ -31,7 +31,21 @@ final class TransactionStatements {
 
   private static final Pattern ROLLS_BACK = statement("ROLLBACK|ABORT");
 
+  /**
+   * Anything but a plain read. A read may lock with a clause, or in a function that it is made of.
+   */
+  private static final Pattern MAY_LOCK =
+      Pattern.compile(
+          "(^|;)[\\s(]*+(?!(SELECT|WITH|SHOW|SET|SAVEPOINT|RELEASE)\\b)\\S"
+              + "|\\b(INSERT\\s+INTO|UPDATE|DELETE|MERGE|FOR\\s+(KEY\\s+)?SHARE|LOCK\\s+IN|\\w*LOCK\\w*\\s*\\(|FROM\\s+[\\w.]+\\()"
+              + "|^\\s*+SELECT\\s(?!.*\\bFROM\\b).*\\(",
+          Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+
   private TransactionStatements() {}
+
+  static boolean mayLock(String sql, Database.Dialect dialect) {
+    return contains(MAY_LOCK, sql, dialect);
+  }
 
   private static Pattern statement(String starts) {
     return Pattern.compile("(^|;)\\s*+(" + starts + ")\\b", Pattern.CASE_INSENSITIVE);

@@ -18,6 +18,7 @@ public final class ClaimedJob {
   private int failures;
 
   private int excused;
+  private int repeats;
 
   /** Whether its next attempt runs alone, because it may be what keeps ending the process. */
   boolean suspect;
@@ -41,6 +42,15 @@ public final class ClaimedJob {
 
   public int excused() {
     return excused;
+  }
+
+  /** How often an attempt has been begun again without counting. */
+  public int repeats() {
+    return repeats;
+  }
+
+  public void countRepeat() {
+    repeats++;
   }
 
   public void countFailure(boolean isExcused) {

@@ -13,5 +13,8 @@ public sealed interface JobDisposition {
    */
   record Again(Duration delay, boolean excused) implements JobDisposition {}
 
+  /** A shadow met other sessions' locks. The attempt runs again, as if it had not begun. */
+  record Repeat(Duration delay) implements JobDisposition {}
+
   record Dead(String reason) implements JobDisposition {}
 }

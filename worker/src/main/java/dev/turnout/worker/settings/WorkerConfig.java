@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A worker's settings, checked. The queue's setting decides the mode, so that no forgotten flag can
  * put a shadow on a live queue, where it would swallow jobs.
  *
+ * @param route the route whose capture it uses; null for none
  * @param requireId whether a job that cannot be recognised when it comes again is refused
  */
 public record WorkerConfig(
@@ -28,6 +29,7 @@ public record WorkerConfig(
     WorkerSpec spec,
     JobLayout layout,
     @Nullable Database database,
+    @Nullable String route,
     String processedTable,
     Duration keepProcessed,
     boolean requireId,
@@ -36,7 +38,8 @@ public record WorkerConfig(
     Duration timeout,
     int attempts,
     Backoff backoff,
-    Duration shutdown) {
+    Duration shutdown,
+    Duration shadowLocks) {
 
   public static WorkerConfig read(WorkerSettings settings) {
     Url broker =
@@ -44,6 +47,11 @@ public record WorkerConfig(
             .value("broker", Url::parse)
             .orElseThrow(() -> settings.wrong("broker", "is missing; give the route's broker URL"));
     Format format = settings.choice("format", Format.class).orElse(Format.JSON);
+    Database database = settings.database("database").orElse(null);
+    String route = settings.text("route").orElse(null);
+    if (route != null && database == null) {
+      throw settings.wrong("route", "turns capture on, which needs a database (TURNOUT_DATABASE)");
+    }
     return new WorkerConfig(
         broker,
         spec(settings, format),
@@ -53,7 +61,8 @@ public record WorkerConfig(
             Map.of(),
             settings.value("id", Locator::parse).orElse(null),
             settings.value("type", Locator::parse).orElse(null)),
-        settings.database("database").orElse(null),
+        database,
+        route,
         settings.text("processed_table").orElse("processed_messages"),
         keepProcessed(settings),
         settings.flag("require_id").orElse(true),
@@ -62,7 +71,8 @@ public record WorkerConfig(
         atLeast(settings, "timeout", 1, Duration.ofMinutes(1)),
         settings.integer("attempts", 1, 10_000).orElse(8),
         backoff(settings),
-        atLeast(settings, "shutdown", 0, Duration.ofSeconds(20)));
+        atLeast(settings, "shutdown", 0, Duration.ofSeconds(20)),
+        atLeast(settings, "shadow_locks", 100, Duration.ofSeconds(1)));
   }
 
   public boolean isShadow() {

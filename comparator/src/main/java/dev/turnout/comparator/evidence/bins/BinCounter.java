@@ -91,7 +91,13 @@ public enum BinCounter {
   /** Replays with no final outcome, and replays that failed where the live side succeeded. */
   OPEN_REPLAYS,
 
-  FAILED_REPLAYS;
+  FAILED_REPLAYS,
+  /**
+   * Rewound messages whose changes were compared, those that differ, and those that could not be.
+   */
+  CHANGES,
+  DIFFERING_CHANGES,
+  NOT_COMPARABLE;
 
   /** The name of the counter of finished messages with an attempt slower than {@code limit}. */
   public static String slowerThan(Duration limit) {

@@ -7,6 +7,7 @@ import dev.turnout.comparator.join.SideHistory;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.RowsException;
+import dev.turnout.rows.changes.ChangeComparer;
 import dev.turnout.rows.effects.EffectComparer;
 import dev.turnout.store.blocks.BlockEntry;
 import java.util.ArrayList;
@@ -69,9 +70,15 @@ public final class MessageSummariser {
   public static SideHistory judgedRun(MessageHistory history) {
     BlockEntry first = history.onSide(Side.SHADOW).last();
     BlockEntry replayed = history.replay().last();
-    return replayed != null && (first == null || first.version() != replayed.version())
+    return replayed != null
+            && (first == null || first.version() != replayed.version() || isRefusal(first))
         ? history.replay()
         : history.onSide(Side.SHADOW);
+  }
+
+  /** Whether a shadow's outcome only says that its message could not be rewound. */
+  public static boolean isRefusal(@Nullable BlockEntry outcome) {
+    return outcome != null && outcome.hasChanges() && ChangeComparer.isRefusal(outcome.changes());
   }
 
   /** Comparing a version with itself is no evidence about it. */
@@ -94,6 +101,11 @@ public final class MessageSummariser {
     }
     EffectComparer.Counts effects = PairComparer.NOTHING;
     EffectComparer.Counts rows = PairComparer.NOTHING;
+    if (comparer(live.side()).changes() != null) {
+      ChangeComparer.Result changes = changes(history, live.side());
+      return new MessageSummary.Pair(
+          live, shadow, liveFailed(history, live, shadow), replay, effects, rows, changes);
+    }
     // Runs that ended differently are one difference, not one more for each row and effect. A
     // message that the router sent twice may have run twice on either side.
     if (ours != null
@@ -111,7 +123,22 @@ public final class MessageSummariser {
       }
     }
     return new MessageSummary.Pair(
-        live, shadow, liveFailed(history, live, shadow), replay, effects, rows);
+        live, shadow, liveFailed(history, live, shadow), replay, effects, rows, null);
+  }
+
+  private ChangeComparer.@Nullable Result changes(MessageHistory history, Side live) {
+    // A replay that could not be rewound takes nothing away from a first run that was.
+    SideHistory shadow =
+        isRefusal(history.latestShadow().last()) ? judgedRun(history) : history.latestShadow();
+    if (history.onSide(live).finalOutcome() == null || shadow.finalOutcome() == null) {
+      return isRefusal(shadow.last()) ? ChangeComparer.Result.NOT_REWOUND : null;
+    }
+    try {
+      return comparer(live).changes(history, history.onSide(live), shadow);
+    } catch (RowsException e) {
+      problem = e.getMessage();
+      return null;
+    }
   }
 
   private boolean liveFailed(MessageHistory history, MessageResult live, MessageResult shadow) {

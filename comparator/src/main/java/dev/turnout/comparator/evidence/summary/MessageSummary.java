@@ -1,6 +1,7 @@
 package dev.turnout.comparator.evidence.summary;
 
 import dev.turnout.messages.Side;
+import dev.turnout.rows.changes.ChangeComparer;
 import dev.turnout.rows.effects.EffectComparer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ public record MessageSummary(
    * The shadow's run of a message, compared with the live side's.
    *
    * @param liveFailed whether the live run counts as failed in this comparison
+   * @param changes null without capture, which then stands in for the effects and the rows
    */
   public record Pair(
       MessageResult live,
@@ -26,7 +28,13 @@ public record MessageSummary(
       boolean liveFailed,
       Replay replay,
       EffectComparer.Counts effects,
-      EffectComparer.Counts rows) {
+      EffectComparer.Counts rows,
+      ChangeComparer.@Nullable Result changes) {
+    /** Whether the shadow's run is no evidence, as it did not start from the live side's state. */
+    public boolean isVoid() {
+      return changes == ChangeComparer.Result.NOT_REWOUND;
+    }
+
     /** Whether one succeeded and the other failed. */
     public boolean differs() {
       return shadow.finished() && liveFailed != shadow.failed();

@@ -1,5 +1,7 @@
 package dev.turnout.comparator.evidence.summary;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.comparator.join.MessageHistory;
@@ -9,15 +11,20 @@ import dev.turnout.config.RowsConfig;
 import dev.turnout.config.SideConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.RowResult;
+import dev.turnout.rows.RowsException;
+import dev.turnout.rows.changes.ChangeComparer;
 import dev.turnout.rows.effects.EffectComparer;
+import dev.turnout.store.blocks.AttemptResult;
 import dev.turnout.store.blocks.BlockEntry;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Compares the effects and rows that the shadow and one live side report for each message. */
 public final class PairComparer {
@@ -27,11 +34,17 @@ public final class PairComparer {
   private final EffectComparer rows;
 
   private final Set<String> configuredTables;
+  private final @Nullable ChangeComparer changes;
 
   PairComparer(RouteConfig route, Side live) {
     effects = new EffectComparer(route.effects(), zone(route, live), zone(route, Side.SHADOW));
     rows = new EffectComparer(route.effects(), zone(route, live), zone(route, Side.SHADOW));
     configuredTables = configuredTables(route);
+    changes =
+        route.capture() == null
+            ? null
+            : new ChangeComparer(
+                route.capture(), route.effects(), zone(route, live), zone(route, Side.SHADOW));
   }
 
   /** The tables that are compared in the user's database, and so not from reported rows. */
@@ -90,9 +103,59 @@ public final class PairComparer {
     if (live.isEmpty() && shadow.isEmpty()) {
       return NOTHING;
     }
-    // The comparer keeps one text per example, so that text carries both ids.
+    return comparer.add(reference(history), live, shadow);
+  }
+
+  /** A comparer keeps one text per example, so that text carries both ids. */
+  private static String reference(MessageHistory history) {
     String trace = requireNonNullElse(history.traceId(history.latestShadow()), "");
-    return comparer.add(trace.replace('\n', ' ') + "\n" + history.id(), live, shadow);
+    return trace.replace('\n', ' ') + "\n" + history.id();
+  }
+
+  /** Compares two finished runs on a route with capture. Throws as {@link #effects} does. */
+  ChangeComparer.Result changes(MessageHistory history, SideHistory live, SideHistory shadow) {
+    // The shadow repeats the first run that ended, whatever was retried by hand after it.
+    BlockEntry original =
+        live.attempts().stream()
+            .filter(attempt -> attempt.result() != AttemptResult.RETRY)
+            .min(Comparator.comparingLong(BlockEntry::time))
+            .orElseThrow();
+    BlockEntry repeat = requireNonNull(shadow.finalOutcome());
+    return requireNonNull(changes)
+        .add(
+            reference(history),
+            run(live, original, List.of()),
+            run(shadow, repeat, history.callsOf(shadow)),
+            repeat.changes());
+  }
+
+  private static ChangeComparer.Run run(SideHistory side, BlockEntry last, List<BlockEntry> calls) {
+    List<List<String>> earlier =
+        side.attempts().stream()
+            .filter(
+                attempt -> attempt.result() == AttemptResult.RETRY && attempt.time() <= last.time())
+            .map(
+                attempt ->
+                    effectsOf(
+                        attempt,
+                        calls.stream().filter(call -> call.attempt() == attempt.attempt())))
+            .toList();
+    Stream<BlockEntry> ofLast =
+        calls.stream().filter(call -> call.attempt() == 0 || call.attempt() >= last.attempt());
+    return new ChangeComparer.Run(
+        last.result() == AttemptResult.FAILED, effectsOf(last, ofLast), earlier);
+  }
+
+  private static List<String> effectsOf(BlockEntry attempt, Stream<BlockEntry> calls) {
+    return Stream.concat(Stream.of(attempt), calls)
+        .filter(BlockEntry::hasEffects)
+        .map(entry -> new String(entry.effects(), UTF_8))
+        .toList();
+  }
+
+  /** Null without capture. */
+  public @Nullable ChangeComparer changes() {
+    return changes;
   }
 
   /** Each example's route key is a trace id, a line break and a message id. */

@@ -20,6 +20,7 @@ import dev.turnout.config.AbortLimits;
 import dev.turnout.messages.Side;
 import java.math.BigDecimal;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,11 @@ import org.jspecify.annotations.Nullable;
  * @param mustProve whether too few pairs are inconclusive, as when only the shadow runs
  */
 public record PairCheck(JudgedSide judged, CheckResults results, boolean mustProve) {
+  /** A fault could hide in more messages than this, of the route's or of one job type's. */
+  private static final double MOST_NOT_COMPARABLE = 0.05;
+
+  private static final double MOST_OF_A_JOB_TYPE = 0.5;
+
   private static final String IGNORE =
       ", or name the field under `effects.ignore` or `effects.tolerance`";
 
@@ -56,7 +62,11 @@ public record PairCheck(JudgedSide judged, CheckResults results, boolean mustPro
     if (mustProve) {
       neverFinished(scope, all);
     }
-    effects(scope, all);
+    if (judged.evidence.route().capture() == null) {
+      effects(scope, all);
+    } else {
+      changes(scope, all);
+    }
     if (all.total(BinCounter.ROWS) > 0) {
       MismatchLimit rows =
           mismatch("row_mismatch", judged.limits.rowMismatch(), "reported row", IGNORE);
@@ -193,6 +203,50 @@ public record PairCheck(JudgedSide judged, CheckResults results, boolean mustPro
   private MismatchLimit mismatch(
       String name, @Nullable BigDecimal written, String noun, String otherwise) {
     return new MismatchLimit(name, written, noun, "", otherwise, judged.limits.window());
+  }
+
+  private void changes(JobTypeScope scope, Bin all) {
+    MismatchLimit mismatch =
+        mismatch(
+            "row_mismatch",
+            judged.limits.rowMismatch(),
+            "rewound message",
+            ", or name the column or call under `capture.ignore`");
+    if (all.total(BinCounter.CHANGES) > 0) {
+      add(
+          mismatch.judge(
+              scope.series(RateDefinition.of(BinCounter.DIFFERING_CHANGES, BinCounter.CHANGES))));
+    } else if (mustProve && all.total(BinCounter.NOT_COMPARABLE) == 0) {
+      results.add(
+          mismatch
+              .limit()
+              .unknown(
+                  "No message has been rewound yet. Legacy's workers and the shadow both need `TURNOUT_ROUTE`."));
+    }
+    if (mustProve) {
+      Stream.concat(Stream.of(scope), judged.eachJobType(type -> true).stream())
+          .flatMap(
+              each ->
+                  notComparable(each, each == scope ? MOST_NOT_COMPARABLE : MOST_OF_A_JOB_TYPE)
+                      .stream())
+          .findFirst()
+          .ifPresent(results::add);
+    }
+  }
+
+  private static Optional<Check> notComparable(JobTypeScope scope, double most) {
+    Bin bin = scope.tested().whole();
+    double skipped = bin.total(BinCounter.NOT_COMPARABLE);
+    Proportion part = new Proportion(skipped, skipped + bin.total(BinCounter.CHANGES));
+    return skipped > most * part.total()
+        ? Optional.of(
+            new CheckLimit("not_comparable", Side.SHADOW, most, Check.Unit.FRACTION)
+                .whole(
+                    Verdict.INCONCLUSIVE,
+                    part.rate(),
+                    part.of(scope.noun())
+                        + " could not be compared, which may hide a fault. `turnout compare` gives the reasons."))
+        : Optional.empty();
   }
 
   private void effects(JobTypeScope scope, Bin all) {

@@ -1,10 +1,16 @@
 package dev.turnout.comparator.tally.tables;
 
+import dev.turnout.capture.NotComparable;
+import dev.turnout.comparator.report.ChangesReport;
 import dev.turnout.comparator.report.RowsReport;
+import dev.turnout.rows.DifferenceCause;
 import dev.turnout.rows.RowResult;
 import dev.turnout.rows.ShownValue;
 import dev.turnout.rows.SplitResult;
+import dev.turnout.rows.changes.ChangeComparer;
 import dev.turnout.rows.effects.EffectComparer;
+import dev.turnout.rows.split.ChangeSplit;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -68,6 +74,52 @@ public record RowReports(
         rows.onlyShadowExamples().stream().map(e -> example(e, null, whole(e.shadow()))).toList(),
         rows.suggestions().stream().map(RowReports::suggestion).toList(),
         groups);
+  }
+
+  /** {@code comparers} has one for each live side, of which a period usually uses one. */
+  public ChangesReport of(List<ChangeComparer> comparers, ChangeSplit.@Nullable Result split) {
+    List<RowResult> results = comparers.stream().map(ChangeComparer::result).toList();
+    Map<NotComparable, Long> reasons = new EnumMap<>(NotComparable.class);
+    comparers.forEach(
+        comparer ->
+            comparer
+                .notComparable()
+                .forEach((reason, count) -> reasons.merge(reason, count, Long::sum)));
+    return new ChangesReport(
+        results.stream().mapToLong(RowResult::matched).sum(),
+        results.stream().mapToLong(RowResult::mismatched).sum(),
+        reasons.values().stream().mapToLong(count -> count).sum(),
+        reasons.entrySet().stream()
+            .sorted(Map.Entry.<NotComparable, Long>comparingByValue().reversed())
+            .map(
+                reason ->
+                    new RowsReport.NotCompared(
+                        reason.getKey().label(), reason.getKey().words(), reason.getValue()))
+            .toList(),
+        results.stream()
+            .flatMap(result -> result.differences().stream())
+            .map(this::change)
+            .toList(),
+        results.stream()
+            .flatMap(result -> result.differences().stream())
+            .filter(RowResult.Difference::generated)
+            .map(RowResult.Difference::column)
+            .distinct()
+            .map(
+                column ->
+                    column
+                        + " differs nearly every time. If each run draws its own, add it to `capture.ignore`.")
+            .toList(),
+        split);
+  }
+
+  /** These two causes have a detail that says it all. */
+  private RowsReport.Difference change(RowResult.Difference found) {
+    RowsReport.Difference usual = difference(found);
+    return found.cause() == DifferenceCause.MOVEMENT || found.cause() == DifferenceCause.ONE_SIDED
+        ? new RowsReport.Difference(
+            usual.column(), usual.cause(), found.detail(), usual.count(), usual.examples())
+        : usual;
   }
 
   private static String suggestion(RowResult.Suggestion found) {

@@ -1,0 +1,111 @@
+package dev.turnout.capture.calls;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Takes credentials out of one call before it is recorded or reported. {@code
+ * integrations/php/Redaction.php} does the same, so that both sides' calls still compare.
+ */
+public final class Redaction {
+  /** What stands in a credential's place. It compares equal to anything. */
+  public static final String MARK = "[redacted]";
+
+  /** The end of a secret's name. Tokens that only name a card or a page are data. */
+  private static final String SECRET =
+      "(?:password|passwd|passphrase|secret|(?:api|access|private|secret|license)[_-]?key|authorization|credentials?|signature|cookie|cvc|cvv"
+          + "|(?<!card|card_|payment|payment_|source|source_|page|page_)token)";
+
+  private static final Pattern JSON_MEMBER =
+      Pattern.compile("(?i)(" + SECRET + "\"\\s*+:\\s*+)(?:\"(?:[^\"\\\\]++|\\\\.)*+\"|\\d++)");
+  private static final Pattern PARAMETER =
+      Pattern.compile(
+          "(?i)((?:" + SECRET + "(?:]|%5D)?|(?<=^|[?&])(?:key|sig|auth|pass|pwd))=)[^&\"\\s<]*+");
+  private static final Pattern ELEMENT =
+      Pattern.compile("(?i)(" + SECRET + "(?: [^<>]*+)?>)[^<]++(?=</)");
+  private static final Pattern IN_URL =
+      Pattern.compile(
+          "(?<=://)[^/?#\"\\s]*@|(?<=hooks\\.slack\\.com/services/)[\\w/]++|(?<=/bot)\\d++:[\\w-]++");
+  private static final Pattern SECRET_HEADER =
+      Pattern.compile("(?i)cookie|auth|token|secret|signature|session|(?<!idempotency-)key");
+  private static final Pattern TRANSFER_HEADER =
+      Pattern.compile("(?i)content-(length|encoding)|transfer-encoding|connection|keep-alive|:.*");
+  private static final Pattern SECRET_VARIABLE = Pattern.compile("(?i).*(" + SECRET + "|_key)");
+  private static final int SHORTEST_SECRET = 8;
+
+  private static final List<String> IN_ENVIRONMENT =
+      System.getenv().entrySet().stream()
+          .filter(
+              variable ->
+                  variable.getValue().length() >= SHORTEST_SECRET
+                      && SECRET_VARIABLE.matcher(variable.getKey()).matches())
+          .map(Map.Entry::getValue)
+          .toList();
+
+  private final List<String> secrets = new ArrayList<>(IN_ENVIRONMENT);
+
+  /** The values of secret request headers and variables are removed wherever else they appear. */
+  public Redaction(Map<String, List<String>> requestHeaders) {
+    requestHeaders.forEach(
+        (name, values) -> {
+          if (SECRET_HEADER.matcher(name).find()) {
+            values.forEach(
+                value ->
+                    Stream.of(value.split("[\\s;,=]+"))
+                        .filter(part -> part.length() >= 2 * SHORTEST_SECRET)
+                        .forEach(secrets::add));
+          }
+        });
+  }
+
+  String text(String text) {
+    String clean =
+        IN_URL.matcher(text).replaceAll(found -> found.group().endsWith("@") ? "" : MARK);
+    clean = JSON_MEMBER.matcher(clean).replaceAll("$1\"" + MARK + "\"");
+    clean = PARAMETER.matcher(clean).replaceAll("$1" + MARK);
+    clean = ELEMENT.matcher(clean).replaceAll("$1" + MARK);
+    for (String secret : secrets) {
+      clean = clean.replace(secret, MARK);
+    }
+    return clean;
+  }
+
+  /** The call with this answer, less its cookies and credentials. */
+  public HttpCall answer(
+      HttpCall call, int status, Map<String, List<String>> headers, byte[] body) {
+    Map<String, List<String>> kept = new TreeMap<>();
+    headers.forEach(
+        (name, values) -> {
+          if (!SECRET_HEADER.matcher(name).find() && !TRANSFER_HEADER.matcher(name).matches()) {
+            kept.put(name.toLowerCase(Locale.ROOT), values.stream().map(this::text).toList());
+          }
+        });
+    return call.answered(
+        status, kept, HttpCall.isText(body) ? text(new String(body, UTF_8)).getBytes(UTF_8) : body);
+  }
+
+  /** Whether two texts are equal, if each mark may stand for anything. */
+  public static boolean mayEqual(String one, String other) {
+    return fits(one, other) || fits(other, one);
+  }
+
+  private static boolean fits(String redacted, String text) {
+    if (!redacted.contains(MARK)) {
+      return redacted.equals(text);
+    }
+    String[] parts = redacted.split(Pattern.quote(MARK), -1);
+    int at = text.startsWith(parts[0]) ? parts[0].length() : -1;
+    for (int i = 1; i < parts.length - 1 && at >= 0; i++) {
+      int found = text.indexOf(parts[i], at);
+      at = found < 0 ? -1 : found + parts[i].length();
+    }
+    return at >= 0 && text.substring(at).endsWith(parts[parts.length - 1]);
+  }
+}

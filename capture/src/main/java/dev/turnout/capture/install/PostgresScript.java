@@ -1,0 +1,117 @@
+package dev.turnout.capture.install;
+
+import dev.turnout.capture.SqlCatalog;
+import dev.turnout.connections.Database;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Fills in {@code postgresql.sql}. {@code schema} is the identifier of the one that gets it. */
+record PostgresScript(Database database, String schema) implements DialectScript {
+  private static final SqlCatalog CATALOG = SqlCatalog.of(Database.Dialect.POSTGRESQL);
+
+  @Override
+  public List<String> routineNames() {
+    return List.of(
+        "turnout_capture",
+        "turnout_begin",
+        "turnout_finish",
+        "turnout_attempt",
+        "turnout_refuse_commit",
+        "turnout_undo",
+        "turnout_rewind",
+        "turnout_changes");
+  }
+
+  @Override
+  public List<String> routines(List<Table> captured, boolean production) {
+    Map<String, String> values =
+        Map.of(
+            "schema", schema,
+            "isProduction", Boolean.toString(production),
+            "hasOwnTriggers", Boolean.toString(DialectScript.haveOwnTriggers(captured)),
+            "undoTables", captured.stream().map(this::undo).collect(Collectors.joining("\n")));
+    List<String> statements = new ArrayList<>();
+    routineNames().forEach(name -> statements.add(CATALOG.get(name, values)));
+    // One statement, so that no rewind runs between the two without its guard.
+    statements.add(
+        String.join(
+            ";\n",
+            CATALOG.get("createRewinds"),
+            "DROP TRIGGER IF EXISTS turnout_refuse_commit ON turnout_rewinds",
+            CATALOG.get("refuseCommit")));
+    return statements;
+  }
+
+  private String undo(Table table) {
+    List<Table.Column> settable =
+        table.stored().stream().filter(column -> !column.fixed()).toList();
+    String isRow = isRow(table);
+    return CATALOG.get(
+        "undoTable",
+        Map.of(
+            "name", literal(table.name()),
+            "table", table.identifier(),
+            "isRow", isRow,
+            "update",
+                settable.isEmpty()
+                    ? "PERFORM 1 FROM %s t WHERE %s;".formatted(table.identifier(), isRow)
+                    : "UPDATE %s t SET %s WHERE %s;"
+                        .formatted(
+                            table.identifier(),
+                            DialectScript.join(
+                                settable,
+                                ", ",
+                                column -> name(column) + " = v_before." + name(column)),
+                            isRow),
+            "columnNames", DialectScript.join(table.stored(), ", ", this::name),
+            "oldValues",
+                DialectScript.join(table.stored(), ", ", column -> "v_before." + name(column))));
+  }
+
+  private String isRow(Table table) {
+    Function<Table.Column, String> equal =
+        column -> "t." + name(column) + " = v_after." + name(column);
+    if (!table.key().isEmpty()) {
+      return DialectScript.join(table.key(), " AND ", equal);
+    }
+    // Any one of the rows that look the same will do. The whole numbers let an index find it.
+    List<Table.Column> numbers =
+        table.columns().stream()
+            .filter(column -> column.required() && column.type().matches("integer|bigint|uuid"))
+            .toList();
+    return "(t.tableoid, t.ctid) = (SELECT t.tableoid, t.ctid FROM %s t WHERE %s to_jsonb(t.*) = to_jsonb(v_after) LIMIT 1)"
+        .formatted(
+            table.identifier(),
+            DialectScript.join(numbers, "", equal.andThen(test -> test + " AND ")));
+  }
+
+  private String name(Table.Column column) {
+    return database.quote(column.name());
+  }
+
+  @Override
+  public List<String> dropRoutines() {
+    return List.of(
+        "DROP TABLE IF EXISTS turnout_rewinds",
+        "DROP ROUTINE IF EXISTS " + String.join(", ", routineNames()));
+  }
+
+  @Override
+  public List<String> triggers(Table table, List<Table> captured) {
+    return List.of(
+        CATALOG.get("trigger", Map.of("table", table.identifier(), "name", literal(table.name()))));
+  }
+
+  @Override
+  public String dropTrigger(DatabaseState.Trigger trigger) {
+    return "DROP TRIGGER IF EXISTS turnout_capture ON " + trigger.table();
+  }
+
+  @Override
+  public String literal(String text) {
+    return (text.contains("\\") ? "E'" : "'") + text.replace("\\", "\\\\").replace("'", "''") + "'";
+  }
+}

@@ -1,0 +1,374 @@
+-- A session is marked by its application_name, the one setting that PgBouncer keeps for a client:
+-- "turnout", a state, the message (16), the attempt (14 hex digits), and the name that it had.
+-- The state is ":" while it is recorded, "!" once the journal has failed, and ">" past a limit.
+
+-- name: serialKey
+BIGSERIAL PRIMARY KEY
+-- name: document
+JSON
+-- name: longText
+TEXT
+-- name: tableOptions
+-- name: joinInOrder
+CROSS JOIN
+-- name: now
+(date_part('epoch', clock_timestamp()) * 1000000)::bigint
+-- name: attemptOfMark
+('x00' || substr(mark, 25, 14))::bit(64)::bigint
+-- name: onConflict
+ON CONFLICT (message) DO UPDATE SET side = excluded.side, purpose = turnout_messages.purpose | excluded.purpose
+-- name: holdIdentity
+SELECT pg_try_advisory_xact_lock(?)::int
+-- name: limitInstallWaits
+SET lock_timeout = '1s'
+
+-- name: columns
+SELECT CASE WHEN n.nspname = current_schema() THEN c.relname::text ELSE n.nspname || '.' || c.relname END,
+  format('%I.%I', n.nspname, c.relname), true,
+  EXISTS (SELECT 1 FROM pg_trigger t
+    WHERE t.tgrelid = c.oid AND NOT t.tgisinternal AND t.tgname <> 'turnout_capture'),
+  a.attname, format_type(a.atttypid, a.atttypmod), NULL,
+  COALESCE(a.attnum = ANY (k.indkey), false), a.attgenerated <> '', a.attidentity = 'a',
+  a.attidentity <> '' OR COALESCE(pg_get_expr(d.adbin, d.adrelid) ~ 'nextval|uuid|random', false)
+    -- Doctrine draws ids from a sequence that is no default.
+    OR EXISTS (SELECT 1 FROM pg_class s
+      WHERE s.relnamespace = n.oid AND s.relname = (c.relname || '_' || a.attname || '_seq')::name),
+  a.attnotnull
+FROM pg_class c
+JOIN pg_namespace n ON n.oid = c.relnamespace
+JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+LEFT JOIN pg_attrdef d ON d.adrelid = c.oid AND d.adnum = a.attnum
+LEFT JOIN LATERAL (
+  SELECT i.indkey FROM pg_index i
+  WHERE i.indrelid = c.oid AND i.indisunique AND i.indpred IS NULL AND i.indexprs IS NULL
+    AND NOT EXISTS (SELECT 1 FROM pg_attribute x
+      WHERE x.attrelid = c.oid AND x.attnum = ANY (i.indkey) AND NOT x.attnotnull)
+  ORDER BY i.indisprimary DESC, i.indexrelid LIMIT 1) k ON true
+WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition
+  AND n.nspname !~ '^(pg_|information_schema$)' AND has_schema_privilege(n.oid, 'USAGE')
+  AND NOT EXISTS (SELECT 1 FROM pg_depend e
+    WHERE e.classid = 'pg_class'::regclass AND e.objid = c.oid AND e.deptype = 'e')
+ORDER BY 1, a.attnum
+
+-- name: installedTriggers
+SELECT format('%I.%I', n.nspname, c.relname), t.tgname, t.tgenabled IN ('O', 'A')
+FROM pg_trigger t JOIN pg_class c ON c.oid = t.tgrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE t.tgname = 'turnout_capture' AND NOT c.relispartition
+
+-- name: installedRoutines
+SELECT proname FROM pg_proc WHERE proname LIKE 'turnout\_%' AND pg_function_is_visible(oid)
+
+-- name: trigger
+CREATE TRIGGER turnout_capture AFTER INSERT OR UPDATE OR DELETE ON ${table} FOR EACH ROW
+WHEN (starts_with(current_setting('application_name'), 'turnout:'))
+EXECUTE FUNCTION turnout_capture(${name})
+
+-- name: turnout_capture
+CREATE OR REPLACE FUNCTION turnout_capture() RETURNS trigger LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = ${schema}, pg_temp SET lock_timeout = '50ms' AS $turnout$
+DECLARE
+  mark text := current_setting('application_name');
+  counted text := current_setting('turnout.rows', true);
+  n integer;
+  v_id bigint;
+  v_old json;
+  v_new json;
+BEGIN
+  IF NOT starts_with(mark, 'turnout:') THEN
+    RETURN NULL;
+  END IF;
+  BEGIN
+    n := CASE WHEN starts_with(counted, substr(mark, 25, 14)) THEN substr(counted, 15)::int + 1 ELSE 1 END;
+    counted := set_config('turnout.rows', substr(mark, 25, 14) || n, false);
+    v_old := to_json(OLD);
+    v_new := to_json(NEW);
+    IF n > ${mostRows} OR greatest(octet_length(v_old::text), octet_length(v_new::text)) > ${mostRowBytes} THEN
+      mark := set_config('application_name', overlay(mark PLACING '>' FROM 8), substr(mark, 9, 1) = 's');
+      RETURN NULL;
+    END IF;
+    v_id := nextval('turnout_journal_id_seq') * CASE substr(mark, 9, 1) WHEN 's' THEN -1 ELSE 1 END;
+    -- Each guarded write is a subtransaction, and over 64 of those slow other sessions down. Once
+    -- one has worked, the transaction's lock keeps the journal from changing, so the rest need no guard.
+    IF n <= 32 OR current_setting('turnout.journal_locked', true) IS DISTINCT FROM 'on' THEN
+      ${journalChange};
+      counted := set_config('turnout.journal_locked', 'on', true);
+      RETURN NULL;
+    END IF;
+  EXCEPTION WHEN OTHERS THEN
+    mark := set_config('application_name', overlay(mark PLACING '!' FROM 8), substr(mark, 9, 1) = 's');
+    RETURN NULL;
+  END;
+  ${journalChange};
+  RETURN NULL;
+END $turnout$
+
+-- name: journalChange
+INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row)
+VALUES (v_id, substr(mark, 9, 16), ${attemptOfMark}, ${now}, TG_ARGV[0], v_old, v_new)
+
+-- name: problemOfMark
+CASE substr(mark, 8, 1) WHEN '!' THEN 'journal_failed' WHEN '>' THEN 'too_large' END
+
+-- name: unmark
+IF mark ~ '^turnout[:!>]' THEN
+  -- The mark may have cut the name short.
+  name := COALESCE(current_setting('turnout.name', true), '');
+  name := CASE WHEN left(name, 25) = substr(mark, 39) THEN name ELSE substr(mark, 39) END;
+  name := set_config('application_name', name, false);
+END IF
+
+-- name: turnout_begin
+-- Returns the mark, or null if the attempt is not recorded.
+CREATE OR REPLACE FUNCTION turnout_begin(v_route text, v_id text) RETURNS text LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = ${schema}, pg_temp SET lock_timeout = '50ms' AS $turnout$
+DECLARE
+  mark text := current_setting('application_name');
+  name text := mark;
+  v_message text := ${messageOfId};
+BEGIN
+  ${unmark};
+  BEGIN
+    IF v_id IS NULL OR (${marks}) IS DISTINCT FROM 1 THEN
+      RETURN NULL;
+    END IF;
+  EXCEPTION WHEN OTHERS THEN
+    RETURN NULL;
+  END;
+  name := set_config('turnout.name', name, false);
+  mark := 'turnout:' || v_message || lpad(to_hex(${now}), 14, '0');
+  name := set_config('application_name', mark || left(name, 25), false);
+  RETURN mark;
+END $turnout$
+
+-- name: messageOfId
+left(md5(convert_to(v_route || chr(10) || v_id, 'UTF8')), 16)
+
+-- name: turnout_finish
+-- v_mark is for an attempt whose connection has been closed.
+CREATE OR REPLACE PROCEDURE turnout_finish(v_outcome text, v_calls text, v_problem text, v_mark text)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = ${schema}, pg_temp SET lock_timeout = '50ms' AS $turnout$
+DECLARE
+  mark text := current_setting('application_name');
+  name text;
+  v_message text;
+  v_attempt bigint;
+  alone boolean := statement_timestamp() = transaction_timestamp() AND txid_current_if_assigned() IS NULL;
+BEGIN
+  ${unmark};
+  mark := CASE WHEN mark ~ '^turnout[:!>]' THEN mark ELSE v_mark END;
+  IF mark IS NULL THEN
+    RETURN;
+  END IF;
+  BEGIN
+    v_message := substr(mark, 9, 16);
+    v_attempt := ${attemptOfMark};
+    INSERT INTO turnout_journal (message, attempt, written_at, outcome, changes, last_change, problem, calls)
+    SELECT v_message, v_attempt, ${now}, v_outcome, COUNT(*), MAX(j.id),
+      COALESCE(${problemOfMark}, v_problem), v_calls
+    ${ownChanges};
+    -- The job need not wait for the disk on account of its recording.
+    IF alone AND current_query() ~* '^\s*CALL\s[^;]*;?\s*$' THEN
+      name := set_config('synchronous_commit', 'off', true);
+    END IF;
+  EXCEPTION WHEN OTHERS THEN
+    NULL;
+  END;
+END $turnout$
+
+-- name: turnout_attempt
+CREATE OR REPLACE PROCEDURE turnout_attempt(v_route text, v_id text) LANGUAGE plpgsql AS $turnout$
+BEGIN
+  CALL turnout_finish('unknown', NULL, NULL, NULL);
+  PERFORM turnout_begin(v_route, v_id) WHERE v_id IS NOT NULL;
+END $turnout$
+
+-- name: createRewinds
+CREATE UNLOGGED TABLE IF NOT EXISTS turnout_rewinds ()
+
+-- name: turnout_refuse_commit
+CREATE OR REPLACE FUNCTION turnout_refuse_commit() RETURNS trigger LANGUAGE plpgsql AS $turnout$
+BEGIN
+  RAISE 'turnout_rewind needs a transaction that is rolled back.';
+END $turnout$
+
+-- name: refuseCommit
+CREATE CONSTRAINT TRIGGER turnout_refuse_commit AFTER INSERT ON turnout_rewinds
+DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION turnout_refuse_commit()
+
+-- name: turnout_undo
+CREATE OR REPLACE FUNCTION turnout_undo(v_step text, v_table text, v_old json, v_new json)
+RETURNS boolean LANGUAGE plpgsql AS $turnout$
+#variable_conflict use_variable
+BEGIN
+  CASE v_table
+${undoTables}
+  END CASE;
+  RETURN true;
+END $turnout$
+
+-- name: undoTable
+  WHEN ${name} THEN DECLARE
+    v_before ${table} := json_populate_record(NULL::${table}, v_old);
+    v_after ${table} := json_populate_record(NULL::${table}, v_new);
+  BEGIN
+    IF v_step = 'lock' THEN
+      PERFORM 1 FROM ${table} t WHERE ${isRow} FOR NO KEY UPDATE;
+    ELSIF v_old IS NULL THEN
+      DELETE FROM ${table} t WHERE ${isRow};
+    ELSE
+      ${update}
+      IF v_step = 'undo' AND NOT FOUND THEN
+        INSERT INTO ${table} (${columnNames}) OVERRIDING SYSTEM VALUE VALUES (${oldValues});
+      END IF;
+    END IF;
+  END;
+
+-- name: turnout_rewind
+CREATE OR REPLACE PROCEDURE turnout_rewind(v_route text, v_id text) LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off
+SET plan_cache_mode = force_generic_plan AS $turnout$
+DECLARE
+  v_message text := ${messageOfId};
+  v_began bigint := ${now};
+  v_lock_ms integer := COALESCE(NULLIF(current_setting('turnout.lock_ms', true), ''), '${lockMillis}');
+  v_attempt bigint; v_ended bigint; v_last_change bigint; v_refusal text; v_attempts integer;
+  v_key_hash text; v_first_listed bigint; v_listed_until bigint;
+  v_locked boolean := false;
+  v_overlapped boolean := false;
+  v_entries bigint[]; v_pending bigint[]; v_blocked bigint[];
+  v_deadline timestamptz;
+  v_unused text;
+  entry record;
+BEGIN
+  IF (${mayRewind}) = 0 THEN
+    RAISE 'This is production. Connect the shadow to the capture.sandbox of route %.', v_route;
+  END IF;
+  INSERT INTO turnout_rewinds DEFAULT VALUES;
+  v_unused := set_config('application_name', 'turnout', true)
+    || set_config('lock_timeout', '${lockWaitMillis}', true)
+    || set_config('statement_timeout', v_lock_ms::text, true)
+    || set_config('idle_in_transaction_session_timeout', v_lock_ms::text, true);
+  ${judgedAttempt}
+  INTO v_attempt, v_ended, v_last_change, v_refusal, v_attempts, v_key_hash, v_first_listed, v_listed_until;
+  v_refusal := CASE WHEN FOUND THEN v_refusal ELSE 'not_recorded' END;
+  IF v_refusal IS NULL THEN
+    BEGIN
+      -- Lock first, so that no later message slips in between the reading and the undoing.
+      FOR entry IN SELECT j.* ${ownChanges} AND j.old_row IS NOT NULL ORDER BY j.id LOOP
+        v_locked := turnout_undo('lock', entry.table_name, NULL, entry.new_row);
+      END LOOP;
+      v_deadline := clock_timestamp() + v_lock_ms * interval '0.5 ms';
+      v_entries := ARRAY(${entriesToUndo});
+      v_pending := v_entries;
+      WHILE cardinality(v_pending) > 0 LOOP
+        v_blocked := '{}';
+        FOR entry IN ${listedEntries} LOOP
+          IF cardinality(v_entries) >= ${mostUndone} OR clock_timestamp() > v_deadline THEN
+            RAISE program_limit_exceeded;
+          ELSIF entry.old_row IS NULL OR NOT entry.with_deletes THEN
+            v_unused := turnout_undo('undo', entry.table_name, entry.old_row, entry.new_row);
+          ELSE
+            -- A cascade journals the parent before its children, so these wait for a further round.
+            BEGIN
+              v_unused := turnout_undo('undo', entry.table_name, entry.old_row, entry.new_row);
+            EXCEPTION WHEN foreign_key_violation THEN
+              v_blocked := v_blocked || entry.id;
+            END;
+          END IF;
+        END LOOP;
+        IF v_blocked = v_pending THEN
+          RAISE foreign_key_violation;
+        END IF;
+        v_pending := v_blocked;
+      END LOOP;
+      -- The application's own triggers may have moved the restored rows again.
+      IF ${hasOwnTriggers} THEN
+        v_pending := v_entries;
+        FOR entry IN ${listedEntries} LOOP
+          CONTINUE WHEN entry.old_row IS NULL OR entry.new_row IS NULL;
+          v_unused := turnout_undo('restore', entry.table_name, entry.old_row, entry.new_row);
+        END LOOP;
+      END IF;
+      IF NOT v_locked THEN
+        v_overlapped := (${overlapped});
+      END IF;
+    EXCEPTION
+      WHEN lock_not_available OR transaction_rollback OR insufficient_privilege OR read_only_sql_transaction THEN RAISE;
+      WHEN program_limit_exceeded THEN v_refusal := 'too_far_behind';
+      WHEN foreign_key_violation THEN v_refusal := 'referenced';
+      WHEN OTHERS THEN v_refusal := 'undo_failed';
+    END;
+  END IF;
+  v_unused := set_config('turnout.rewound', json_build_array(v_message, v_attempt, v_ended, v_refusal,
+      v_attempts, v_overlapped, CASE WHEN NOT v_locked THEN cardinality(v_entries) END,
+      v_last_change, v_key_hash, v_first_listed, v_listed_until)::text, true)
+    || set_config('application_name',
+      'turnout:s' || lpad(to_hex(v_began), 15, '0') || lpad(to_hex(v_began), 14, '0'), true);
+END $turnout$
+
+-- name: listedEntries
+SELECT j.id, j.table_name, j.old_row, j.new_row, bool_or(j.new_row IS NULL) OVER () AS with_deletes
+FROM unnest(v_pending) WITH ORDINALITY p (id, place) JOIN turnout_journal j ON j.id = p.id ORDER BY p.place
+
+-- name: changesAsJson
+SELECT '[' || COALESCE(string_agg('{' || t.json_fields || ',"old":' || COALESCE(c.old_row::text, 'null')
+  || ',"new":' || COALESCE(c.new_row::text, 'null') || '}', ',' ORDER BY abs(c.id)), '') || ']'
+FROM (SELECT j.* ${ownChanges}) c JOIN turnout_tables t ON t.table_name = c.table_name
+
+-- name: turnout_changes
+CREATE OR REPLACE FUNCTION turnout_changes() RETURNS text LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off
+SET plan_cache_mode = force_generic_plan AS $turnout$
+DECLARE
+  mark text := current_setting('application_name');
+  rewound jsonb := NULLIF(current_setting('turnout.rewound', true), '');
+  v_message text := rewound ->> 0;
+  v_attempt bigint := rewound ->> 1;
+  v_refusal text := COALESCE(rewound ->> 3, ${problemOfMark});
+  v_overlapped boolean := rewound ->> 5;
+  v_last_change bigint := rewound ->> 7;
+  v_key_hash text := rewound ->> 8;
+  v_first_listed bigint := rewound ->> 9;
+  v_listed_until bigint := rewound ->> 10;
+  v_live text;
+BEGIN
+  IF rewound IS NULL THEN
+    RAISE 'Call turnout_rewind first, in the same transaction.';
+  ELSIF v_refusal IS NOT NULL THEN
+    RETURN format('{"not_comparable":%s}', to_json(v_refusal));
+  END IF;
+  -- With no row locked, the key's next message may have committed since the rewind.
+  IF NOT v_overlapped AND rewound ->> 6 IS NOT NULL THEN
+    v_overlapped := cardinality(ARRAY(${entriesToUndo})) > (rewound ->> 6)::int;
+  END IF;
+  v_live := format('{"from":%s,"to":%s,"changes":%s}', v_attempt, rewound -> 2, (${changesAsJson}));
+  v_message := substr(mark, 9, 16);
+  v_attempt := ${attemptOfMark};
+  RETURN format('{"attempts":%s,"overlapped":%s,"live":%s,"shadow":{"from":%s,"to":%s,"changes":%s}}',
+    rewound -> 4, v_overlapped::text, v_live, v_attempt, ${now}, (${changesAsJson}));
+END $turnout$
+
+-- name: sequences
+-- Logical replication leaves a subscriber's sequences behind, so a shadow would draw ids that are taken.
+SELECT format('%I.%I', s.schemaname, s.sequencename), COALESCE(s.last_value, s.start_value),
+  COALESCE((
+    SELECT CASE a.atttypid WHEN 'int2'::regtype THEN 32767 WHEN 'int4'::regtype THEN 2147483647 END
+    FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
+    WHERE c.relnamespace = format('%I', s.schemaname)::regnamespace
+      AND s.sequencename = (c.relname || '_' || a.attname || '_seq')::name LIMIT 1), s.max_value)
+FROM pg_sequences s WHERE s.increment_by > 0 AND s.sequencename NOT LIKE 'turnout\_%'
+
+-- name: subscriptions
+SELECT quote_ident(subname), unnest(subpublications) FROM pg_subscription
+WHERE subdbid = (SELECT oid FROM pg_database WHERE datname = current_database())
+
+-- name: publishTable
+DO $turnout$ BEGIN
+  IF NOT EXISTS (SELECT 1 FROM pg_publication_tables
+      WHERE quote_ident(pubname) = ${publicationName} AND tablename = '${table}') THEN
+    ALTER PUBLICATION ${publication} ADD TABLE ${table};
+  END IF;
+END $turnout$
+
+-- name: publishedTables
+SELECT quote_ident(pubname), tablename FROM pg_publication_tables WHERE pubname = ?

@@ -1,0 +1,134 @@
+package dev.turnout.rows.changes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.capture.calls.HttpCall;
+import dev.turnout.rows.RowsException;
+import dev.turnout.rows.values.ExactJson;
+import java.net.URLDecoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * One attempt's effects, with each HTTP call named and taken apart so that it compares by field.
+ */
+final class AttemptEffects {
+  private static final Pattern FORM = Pattern.compile("[^=&\\s<]+=\\S*");
+
+  private final ArrayNode effects = JsonNodeFactory.instance.arrayNode();
+  private boolean metPassingFailure;
+
+  /** {@code lists} are JSON, in the order of the calls. */
+  AttemptEffects(List<String> lists, boolean comparesCalls) {
+    List<JsonNode> all = new ArrayList<>();
+    for (String json : lists) {
+      JsonNode list = ExactJson.parse(json);
+      if (list == null) {
+        throw new RowsException(
+            "a consumer reported effects that are too large, or repeat a name within an object");
+      }
+      list.forEach(all::add);
+    }
+    for (int i = 0; i < all.size(); i++) {
+      JsonNode effect = all.get(i);
+      if (!isCall(effect)) {
+        effects.add(effect);
+        continue;
+      }
+      boolean mayPass = effect.has("status") && HttpCall.mayPass(effect.path("status").asInt());
+      metPassingFailure |= mayPass;
+      // One side may retry a call at once, and the other the whole job.
+      boolean retried =
+          mayPass
+              && all.subList(i + 1, all.size()).stream()
+                  .anyMatch(
+                      later ->
+                          isCall(later)
+                              && later.path("method").equals(effect.path("method"))
+                              && later.path("url").equals(effect.path("url")));
+      if (comparesCalls && !retried) {
+        effects.add(takenApart(effect));
+      }
+    }
+  }
+
+  private static boolean isCall(JsonNode effect) {
+    return effect.path("type").asText().equals(HttpCall.EFFECT_TYPE) && effect.has("url");
+  }
+
+  String json() {
+    return effects.toString();
+  }
+
+  boolean metPassingFailure() {
+    return metPassingFailure;
+  }
+
+  /** The types of the effects that are no calls. */
+  Stream<String> otherTypes() {
+    return effects
+        .valueStream()
+        .filter(effect -> !effect.has("host"))
+        .map(effect -> effect.path("type").asText("effect"));
+  }
+
+  private static ObjectNode takenApart(JsonNode call) {
+    String url = call.path("url").asText();
+    HttpCall.Address address = HttpCall.Address.of(url);
+    ObjectNode fields =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("type", HttpCall.name(call.path("method").asText(), url))
+            .put("host", address.host().toLowerCase(Locale.ROOT).replaceFirst(":(80|443)$", ""))
+            .put("path", decoded(address.path().replace("+", "%2B")));
+    if (!address.query().isEmpty()) {
+      fields.set("query", parameters(address.query()));
+    }
+    if (call.path("body").isTextual()) {
+      String body = call.path("body").asText();
+      JsonNode json = ExactJson.parse(body);
+      fields.set(
+          "body",
+          json != null
+              ? json
+              : FORM.matcher(body).matches() ? parameters(body) : call.path("body"));
+    }
+    Stream.of("idempotency_key", "status")
+        .filter(call::hasNonNull)
+        .forEach(name -> fields.set(name, call.get(name)));
+    return fields;
+  }
+
+  /** PHP's {@code a[b]} becomes {@code a.b} in a report. A repeated name's values are joined. */
+  private static ObjectNode parameters(String text) {
+    ObjectNode parameters = JsonNodeFactory.instance.objectNode();
+    for (String parameter : text.split("&")) {
+      String[] parts = parameter.split("=", 2);
+      String[] path = decoded(parts[0]).replace("]", "").split("\\[", -1);
+      ObjectNode parent = parameters;
+      for (int i = 0; i < path.length - 1; i++) {
+        String name = parent.path(path[i]).isTextual() ? path[i] + "[]" : path[i];
+        parent = parent.get(name) instanceof ObjectNode child ? child : parent.putObject(name);
+      }
+      String name = path[path.length - 1];
+      String value = parts.length == 2 ? decoded(parts[1]) : "";
+      parent.put(name, parent.has(name) ? parent.get(name).asText() + "," + value : value);
+    }
+    return parameters;
+  }
+
+  private static String decoded(String text) {
+    try {
+      return URLDecoder.decode(text, UTF_8);
+    } catch (IllegalArgumentException notEncoded) {
+      return text;
+    }
+  }
+}

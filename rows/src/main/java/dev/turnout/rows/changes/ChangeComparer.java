@@ -1,0 +1,172 @@
+package dev.turnout.rows.changes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.turnout.capture.CaptureConfig;
+import dev.turnout.capture.NotComparable;
+import dev.turnout.capture.calls.HttpCall;
+import dev.turnout.config.EffectsConfig;
+import dev.turnout.messages.Side;
+import dev.turnout.rows.DifferingKeys;
+import dev.turnout.rows.RowResult;
+import dev.turnout.rows.effects.EffectComparer;
+import dev.turnout.rows.pairing.DifferenceTally;
+import dev.turnout.rows.pairing.MessageDifferences;
+import dev.turnout.rows.values.ExactJson;
+import java.time.ZoneId;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Compares a live side's run of a message with its rewound shadow's: the rows that each changed,
+ * and its calls and other effects. It counts messages, in bounded memory. Not thread-safe.
+ */
+public final class ChangeComparer {
+  /**
+   * One side's run.
+   *
+   * @param effects of its last attempt, as JSON lists
+   * @param earlier the same for each attempt before that
+   */
+  public record Run(boolean failed, List<String> effects, List<List<String>> earlier) {}
+
+  /** How one message compares. */
+  public enum Result {
+    MATCHED,
+    MISMATCHED,
+    /** Only its outcome can be compared. */
+    CHANGES_UNKNOWN,
+    /** The shadow did not start from the live side's state, so its outcome says nothing either. */
+    NOT_REWOUND
+  }
+
+  private final CaptureConfig capture;
+  private final EffectsConfig rules;
+  private final ZoneId zone;
+  private final EffectComparer effects;
+  private final DifferenceTally tally = new DifferenceTally();
+  private final Map<NotComparable, Long> notComparable = new EnumMap<>(NotComparable.class);
+
+  public ChangeComparer(
+      CaptureConfig capture, EffectsConfig effectRules, ZoneId liveZone, ZoneId shadowZone) {
+    this.capture = capture;
+    zone = liveZone;
+    rules =
+        new EffectsConfig(
+            Stream.concat(capture.ignore().stream(), effectRules.ignore().stream())
+                .collect(Collectors.toSet()),
+            effectRules.tolerance());
+    effects = new EffectComparer(rules, liveZone, shadowZone);
+  }
+
+  /**
+   * Whether a shadow's {@code changes} say that it could not be rewound. Reads only their start.
+   */
+  public static boolean isRefusal(byte[] changes) {
+    return new String(changes, 0, Math.min(changes.length, 32), UTF_8)
+        .contains("\"not_comparable\"");
+  }
+
+  /**
+   * @param message comes back in examples
+   * @param changes the shadow's, as {@code turnout_changes()} gives them; empty if it gave none
+   * @throws RowsException if the effects are unreadable; nothing is counted then
+   */
+  public Result add(String message, Run live, Run shadow, byte[] changes) {
+    JsonNode json =
+        requireNonNullElse(ExactJson.parse(new String(changes, UTF_8)), MissingNode.getInstance());
+    if (json.hasNonNull("not_comparable")) {
+      return skip(NotComparable.of(json.path("not_comparable").asText()), Result.NOT_REWOUND);
+    } else if (!json.path("live").path("changes").isArray()
+        || !json.path("shadow").path("changes").isArray()) {
+      return skip(NotComparable.NOT_REPORTED, Result.CHANGES_UNKNOWN);
+    } else if (json.hasNonNull("attempts")
+        && json.path("attempts").asInt() <= live.earlier().size()) {
+      // A consumer that does not say how its attempts end had further ones after the rewind.
+      return skip(NotComparable.UNFINISHED, Result.NOT_REWOUND);
+    }
+    MessageDifferences found = differences(json, live, shadow);
+    if (!found.isEmpty() && json.path("overlapped").asBoolean()) {
+      return skip(NotComparable.OVERLAPPED, Result.NOT_REWOUND);
+    }
+    found.countIn(tally, message);
+    return found.isEmpty() ? Result.MATCHED : Result.MISMATCHED;
+  }
+
+  private Result skip(NotComparable reason, Result result) {
+    notComparable.merge(reason, 1L, Long::sum);
+    return result;
+  }
+
+  private MessageDifferences differences(JsonNode json, Run live, Run shadow) {
+    MessageDifferences found = new MessageDifferences();
+    RunDifferences runs =
+        new RunDifferences(
+            RunDifferences.Period.of(json.path("live")),
+            RunDifferences.Period.of(json.path("shadow")),
+            zone);
+    if (live.failed() != shadow.failed()) {
+      found.addAlone("outcome", live.failed(), "fails");
+    }
+    // A shadow that failed alone lacks every row, which would only repeat that one difference.
+    if (live.failed() || !shadow.failed()) {
+      new RowChangeComparer(rules, runs, zone, found)
+          .compare(changesOf(json, "live"), changesOf(json, "shadow"));
+    }
+    // A failed run may have stopped at any point.
+    boolean bothFailed = live.failed() && shadow.failed();
+    List<String> ofLive =
+        bothFailed
+            ? Stream.concat(live.earlier().stream().flatMap(List::stream), live.effects().stream())
+                .toList()
+            : live.effects();
+    effects.addDifferences(
+        read(ofLive).json(), read(shadow.effects()).json(), runs, shadow.failed(), found);
+    addPrematureEffects(live, shadow, found);
+    return found;
+  }
+
+  /** An email that is sent before a call that fails is sent again by the retry. */
+  private void addPrematureEffects(Run live, Run shadow, MessageDifferences found) {
+    Set<String> ofLive =
+        live.earlier().stream()
+            .map(this::read)
+            .flatMap(AttemptEffects::otherTypes)
+            .collect(Collectors.toSet());
+    shadow.earlier().stream()
+        .map(this::read)
+        .filter(AttemptEffects::metPassingFailure)
+        .flatMap(AttemptEffects::otherTypes)
+        .filter(
+            type ->
+                !live.earlier().isEmpty()
+                    && !ofLive.contains(type)
+                    && !rules.ignore().contains(type))
+        .forEach(type -> found.addAlone(type, false, "does it in an attempt that then fails"));
+  }
+
+  private AttemptEffects read(List<String> lists) {
+    return new AttemptEffects(lists, !rules.ignore().contains(HttpCall.EFFECT_TYPE));
+  }
+
+  private List<RowChange> changesOf(JsonNode json, String side) {
+    return RowChange.net(json.path(side).path("changes"), capture::compares);
+  }
+
+  /** Counts messages. A column is a table or a call, with or without one of its fields. */
+  public RowResult result() {
+    return tally.result(column -> tally.pairs(), Side.LEGACY, DifferingKeys.NONE);
+  }
+
+  public Map<NotComparable, Long> notComparable() {
+    return Collections.unmodifiableMap(notComparable);
+  }
+}

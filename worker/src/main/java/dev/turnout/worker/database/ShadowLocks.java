@@ -1,0 +1,73 @@
+package dev.turnout.worker.database;
+
+import dev.turnout.capture.CaptureLimits;
+import dev.turnout.capture.Sql;
+import dev.turnout.common.Stopwatch;
+import dev.turnout.connections.Database;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Keeps a shadow's transactions from holding up live jobs. The worker ends one that has held locks
+ * for {@link #limit}, and the server does so too, should the worker be frozen. Thread-safe.
+ */
+public final class ShadowLocks {
+  private static final Duration ALONE_FOR = Duration.ofSeconds(2);
+
+  private final Database.Dialect dialect;
+  private final Duration limit;
+  private final int concurrency;
+  private final Semaphore turns;
+  private final Stopwatch sinceConflict = new Stopwatch();
+
+  /** {@code allowed} includes the time that it takes to end the session. */
+  public ShadowLocks(Database.Dialect dialect, Duration allowed, int concurrency) {
+    this.dialect = dialect;
+    this.concurrency = concurrency;
+    limit = allowed.multipliedBy(CaptureLimits.LOCK_MILLIS).dividedBy(1000);
+    turns = new Semaphore(concurrency, true);
+  }
+
+  public Duration limit() {
+    return limit;
+  }
+
+  /** For a new connection. On MySQL any wait could make a live job the victim of a deadlock. */
+  public void prepare(Connection connection) throws SQLException {
+    if (dialect == Database.Dialect.MYSQL) {
+      new Sql(connection)
+          .execute(
+              "SET @turnout_lock_ms = %d, SESSION innodb_lock_wait_timeout = 0 /*M! , SESSION idle_write_transaction_timeout = %d */"
+                  .formatted(limit.toMillis(), (limit.toMillis() + 999) / 1000));
+    }
+  }
+
+  /** For a transaction that is about to take locks. Behind a pooler, no setting may outlast it. */
+  void beforeLocking(Connection connection) throws SQLException {
+    if (dialect == Database.Dialect.POSTGRESQL) {
+      new Sql(connection)
+          .execute(
+              "SELECT set_config('turnout.lock_ms', '%1$d', true), set_config('idle_in_transaction_session_timeout', '%1$d', true), set_config('lock_timeout', '%2$d', true)"
+                  .formatted(limit.toMillis(), CaptureLimits.LOCK_WAIT_MILLIS));
+    }
+  }
+
+  public void conflicted() {
+    sinceConflict.start();
+  }
+
+  /**
+   * Rewinds of shared rows get in each other's way, so after a conflict they run one at a time.
+   *
+   * @return ends the turn, and may be called again
+   */
+  public Runnable awaitTurn() throws InterruptedException {
+    int permits = sinceConflict.isUnder(ALONE_FOR) ? concurrency : 1;
+    turns.acquire(permits);
+    AtomicInteger held = new AtomicInteger(permits);
+    return () -> turns.release(held.getAndSet(0));
+  }
+}
