@@ -124,6 +124,27 @@ paths:
           description: Some lines were bad, and the rest are stored
           content: {application/json: {schema: {$ref: "#/components/schemas/Ingested"}}}
         default: {$ref: "#/components/responses/Refusal"}
+  /api/routes/{route}/calls:
+    parameters:
+      - {$ref: "#/components/parameters/route"}
+      - {name: Turnout-Message-Id, in: header, required: true, schema: {type: string}}
+      - {name: Turnout-Url, in: header, required: true, description: The service's whole URL, schema: {type: string}}
+      - {name: Turnout-Attempt, in: header, description: As in the attempt's outcome, schema: {type: integer, minimum: 1}}
+    post:
+      operationId: calls
+      summary: Answer a shadow's HTTP call from the live side's recording
+      description: Needs `token` or `outcomes_token`. Use the call's own method, which may be any. Nothing is forwarded.
+      requestBody:
+        description: The call's own body, up to 256 KiB
+        content: {"*/*": {}}
+      responses:
+        "200":
+          description: The recorded status, which may be any, with its headers and body
+          headers: {Turnout-Answer: {schema: {const: recorded}}}
+        "502":
+          description: The live side got no answer, or made no such call
+          headers: {Turnout-Answer: {schema: {enum: [no_answer, not_recorded]}}}
+        default: {$ref: "#/components/responses/Refusal"}
 components:
   securitySchemes:
     bearer: {type: http, scheme: bearer, description: "`admin.token`, `read_token` or `outcomes_token`"}

@@ -31,7 +31,7 @@ class OutcomeSchemaTest {
       {"outcome":"retry","message_id":7,"job_type":"order.paid","attempt":2,"trace_id":"a1",\
       "time":"2027-01-31 14:05:00","key":1001,"error_type":"Timeout","duration_ms":6.8,"db_ms":1,\
       "http_ms":2,"cpu_ms":3,"boot_ms":0,"memory_bytes":4096,"version":"v2","attempt_nonce":"9f",\
-      "live_queue":"orders.legacy",\
+      "live_queue":"orders.legacy","changes":{"not_comparable":"locked"},\
       "rows":{"invoices":[{"id":1}],"notes":{"id":2}},"effects":[{"type":"email"}]}""";
 
   @TempDir Path folder;
@@ -48,6 +48,7 @@ class OutcomeSchemaTest {
       strings = {
         FULL,
         "{\"outcome\":\"success\"}",
+        "{\"outcome\":\"success\",\"changes\":\"{}\"}",
         "{\"outcome\":\"failed\",\"time\":1801404300.25,\"attempt\":null,\"rows\":[],\"effects\":null}"
       })
   void bothAccept(String line) {
