@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.app.CommandFailure;
 import dev.turnout.comparator.ReportFormat;
+import dev.turnout.comparator.report.ChangesReport;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Report;
 import dev.turnout.comparator.report.RouteReport;
@@ -45,7 +46,8 @@ public final class Demo {
       throws Exception {
     DemoFolder folder = DemoFolder.prepare(path, broker);
     out.println(
-        "A shop invoices its paid orders in a legacy worker, and is moving that job to a new one.");
+        "A shop's job charges a card, writes an invoice, lowers the stock and raises a balance.");
+    out.println("It is moving from a legacy worker to a new one.");
     out.printf(
         "The queue is %s. No limit is written in %s: the new worker is judged against the old.%n",
         broker == null ? "a jobs table in SQLite" : "on " + Url.parse(broker), folder.file());
@@ -65,9 +67,13 @@ public final class Demo {
   private void findTheBug() throws IOException, InterruptedException {
     act(
         "1. Shadow mode",
-        "Legacy does all the work. The new worker gets a copy, and writes to an inert table.");
+        "Legacy does all the work. The new worker repeats each job on the rows as legacy found them,");
+    say("gets the answers that legacy got, and is rolled back.");
     system.deploy(Side.SHADOW, Invoicing.BANKERS_ROUNDING);
     sell(ORDERS_PER_ACT);
+    say(
+        "The payment service had %d calls, and declined %d."
+            .formatted(system.payments().calls(), system.payments().declined()));
     Report report = judge(opening, Verdict.ABORT);
     Files.writeString(
         folder.path().resolve("shadow-report.html"), ReportFormat.HTML.render(report));
@@ -166,7 +172,7 @@ public final class Demo {
                     check.unit().show(check.limit())));
       }
     }
-    route.rows().forEach(this::showRows);
+    showChanges(requireNonNull(route.changes()));
     say("  verdict: " + route.verdict().label());
     if (route.verdict() != expected) {
       throw new CommandFailure(
@@ -175,20 +181,21 @@ public final class Demo {
     return report;
   }
 
-  private void showRows(String name, RowsReport rows) {
-    say("  %s: %d of %d rows differ".formatted(name, rows.differing(), rows.compared()));
-    for (RowsReport.Difference difference : rows.differences()) {
-      for (RowsReport.Example row : difference.examples().stream().limit(3).toList()) {
+  private void showChanges(ChangesReport changes) {
+    say(
+        "  changes and calls: %d of %d messages differ"
+            .formatted(changes.mismatched(), changes.compared()));
+    for (RowsReport.Difference difference : changes.differences()) {
+      say(
+          "    %s, in %d: %s"
+              .formatted(difference.column(), difference.count(), difference.explanation()));
+      for (RowsReport.Example example : difference.examples().stream().limit(1).toList()) {
         say(
-            "    order %s: %s is %s on legacy, %s on the shadow (%s)"
-                .formatted(
-                    row.key().get("order_id"),
-                    difference.column(),
-                    row.legacy(),
-                    row.shadow(),
-                    difference.cause()));
+            "      %s: %s on legacy, %s on the shadow"
+                .formatted(example.messageId(), example.legacy(), example.shadow()));
       }
     }
+    changes.omissions().ifPresent(sentence -> say("    " + sentence));
   }
 
   private void act(String title, String text) {

@@ -20,9 +20,17 @@ final class DemoDatabase implements AutoCloseable {
   DemoDatabase(Path folder) throws SQLException {
     connection = database(folder).connect(Duration.ofSeconds(30), Map.of("journal_mode", "WAL"));
     try (Statement create = connection.createStatement()) {
+      create.execute("CREATE TABLE customers (id INTEGER PRIMARY KEY, balance DECIMAL(10,2))");
+      create.execute("CREATE TABLE stock (id INTEGER PRIMARY KEY, qty INTEGER)");
       create.execute(
-          "CREATE TABLE invoices"
-              + " (id INTEGER PRIMARY KEY, order_id INTEGER UNIQUE, net DECIMAL(10,2), tax DECIMAL(10,2))");
+          "CREATE TABLE invoices (id INTEGER PRIMARY KEY, order_id INTEGER UNIQUE,"
+              + " customer_id INTEGER, net DECIMAL(10,2), tax DECIMAL(10,2), status TEXT)");
+      for (int i = 0; i < DemoOrder.CUSTOMERS; i++) {
+        create.execute("INSERT INTO customers (balance) VALUES (0)");
+      }
+      for (int i = 0; i < DemoOrder.PRODUCTS; i++) {
+        create.execute("INSERT INTO stock (qty) VALUES (1000)");
+      }
     }
   }
 

@@ -10,18 +10,33 @@ import java.math.BigDecimal;
 import java.util.Map;
 import java.util.SplittableRandom;
 
-/** The demo's job: invoice an order. */
+/** The demo's message: an order to charge and invoice. */
 record DemoOrder(
-    @JsonProperty("id") String messageId, @JsonProperty("order_id") long number, BigDecimal net) {
+    @JsonProperty("id") String messageId,
+    @JsonProperty("order_id") long number,
+    int customer,
+    int product,
+    int qty,
+    BigDecimal net) {
 
-  static final String TYPE = "order.paid";
+  static final String TYPE = "order.placed";
 
-  /** Prices that look arbitrary and are the same on every run. */
+  /** Few of each, so that other orders change a job's rows before its shadow runs. */
+  static final int CUSTOMERS = 50;
+
+  static final int PRODUCTS = 8;
+
+  /** Orders that look arbitrary and are the same on every run. */
   static DemoOrder numbered(long number) {
+    SplittableRandom random = new SplittableRandom(number);
+    BigDecimal net = BigDecimal.valueOf(random.nextLong(10, 4000) * 5, 2);
     return new DemoOrder(
         "order-" + number,
         number,
-        BigDecimal.valueOf(new SplittableRandom(number).nextLong(10, 4000) * 5, 2));
+        1 + random.nextInt(CUSTOMERS),
+        1 + random.nextInt(PRODUCTS),
+        1 + random.nextInt(3),
+        net);
   }
 
   Message message() {
@@ -32,6 +47,9 @@ record DemoOrder(
             .put("id", messageId)
             .put("type", TYPE)
             .put("order_id", number)
+            .put("customer", customer)
+            .put("product", product)
+            .put("qty", qty)
             .put("net", net.toPlainString())
             .toString();
     return new PlainMessage(

@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
-/** The shop's checkout: puts paid orders on the source queue at a steady rate. */
+/** The shop's checkout: puts orders on the source queue at a steady rate. */
 final class DemoProducer implements AutoCloseable {
   private static final long FIRST_ORDER = 10_001;
   private static final int PER_SEND = 20;

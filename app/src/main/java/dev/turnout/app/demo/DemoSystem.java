@@ -7,6 +7,7 @@ import dev.turnout.app.RouteConnections;
 import dev.turnout.app.run.TurnoutService;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.Topology;
+import dev.turnout.capture.install.CaptureInstaller;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.comparator.Period;
 import dev.turnout.comparator.ReportGenerator;
@@ -27,6 +28,7 @@ import dev.turnout.router.RouteStatus;
 import dev.turnout.shadowwriter.files.OutcomeFiles;
 import dev.turnout.store.Store;
 import dev.turnout.store.tables.CountTable;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,7 +41,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
-/** The running parts of the demo: a real router, a producer and the workers. */
+/** The running parts of the demo: a real router, a producer, the workers and their service. */
 final class DemoSystem implements AutoCloseable {
   static final String ROUTE = "orders";
 
@@ -52,10 +54,12 @@ final class DemoSystem implements AutoCloseable {
   private final RouteConnections connections;
   private final Store store;
   private final DemoDatabase shop;
+  private final DemoPayments payments;
   private final TurnoutService router;
   private final DemoProducer producer;
 
-  DemoSystem(DemoFolder folder, int ordersPerSecond) throws SQLException, InterruptedException {
+  DemoSystem(DemoFolder folder, int ordersPerSecond)
+      throws IOException, SQLException, InterruptedException {
     this.folder = folder;
     Config config = ConfigFile.load(folder.file(), folder.environment());
     RouteConfig route = requireNonNull(config.routes().get(ROUTE));
@@ -65,10 +69,15 @@ final class DemoSystem implements AutoCloseable {
     topology.all().forEach(broker::create);
     store = open(new Store(config.store()));
     shop = open(new DemoDatabase(folder.path()));
+    try (CaptureInstaller installer =
+        CaptureInstaller.applying(ROUTE, requireNonNull(route.capture()))) {
+      installer.install();
+    }
+    payments = open(new DemoPayments());
     router = open(TurnoutService.start(folder.file(), folder.environment()));
     producer = open(new DemoProducer(broker.sink(topology.source()), ordersPerSecond));
     for (Side side : Side.values()) {
-      workers.put(side, open(new DemoWorker(folder, topology, side)));
+      workers.put(side, open(new DemoWorker(folder, topology, side, payments.charges())));
     }
     awaitThat("the router consumes", router::isReady);
     connections.sampler(store).sample();
@@ -179,6 +188,10 @@ final class DemoSystem implements AutoCloseable {
     new OutcomeFiles(store, config).read(route());
     connections.sampler(store).sample();
     return new ReportGenerator(config, store).report(List.of(ROUTE), Period.since(since), true);
+  }
+
+  DemoPayments payments() {
+    return payments;
   }
 
   Set<Long> produced() {

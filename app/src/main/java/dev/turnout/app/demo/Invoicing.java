@@ -25,7 +25,7 @@ enum Invoicing {
 
   static final class GatewayTimeout extends Exception {}
 
-  void charge(DemoOrder order) throws GatewayTimeout, InterruptedException {
+  void connect(DemoOrder order) throws GatewayTimeout, InterruptedException {
     if (this == FAILING_GATEWAY) {
       Thread.sleep(GATEWAY.toMillis());
       if (order.number() % 2 == 0) {

@@ -12,8 +12,4 @@ routes:
     share: 0
     mirror: 100
     abort: {every: 3s}
-    rows:
-      invoices:
-        legacy: {database: "sqlite:shop.db", table: invoices}
-        key: [order_id]
-        ignore: [id]
+    capture: {database: "sqlite:shop.db", sandbox: "sqlite:shop.db"}

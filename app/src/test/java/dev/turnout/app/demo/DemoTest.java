@@ -51,7 +51,12 @@ class DemoTest {
     turnout.fromArchive();
     Command demo = turnout.command("demo", "--rate", "5000").assertExit(0);
     assertThat(demo.out())
-        .containsPattern("order \\d+: tax is [\\d.]+ on legacy, [\\d.]+ on the shadow")
+        // One call for each order, so the shadow made none.
+        .contains("The payment service had 400 calls, and declined 11.")
+        .containsPattern(
+            "invoices.tax, in \\d+: .*\\R +order-\\d+: [\\d.]+ on legacy, [\\d.]+ on the")
+        .contains("customers.balance, in ", "POST /charges", "0 of 400 messages differ")
+        .doesNotContain("stock.qty", "invoices.id", "invoices.status")
         .containsPattern(COUNT);
     assertThat(demo.out().lines().filter(line -> line.contains("verdict:")).map(String::strip))
         .containsExactly("verdict: abort", "verdict: pass", "verdict: pass", "verdict: abort");
