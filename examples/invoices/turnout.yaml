@@ -19,8 +19,6 @@ routes:
     mirror: 100
     abort:
       duration: {p95: 10s}
-    rows:
-      invoices:
-        legacy: {database: "${DATABASE_URL}", table: invoices}
-        key: [order_id]
-        ignore: [id]
+    capture:
+      database: ${DATABASE_URL}
+      sandbox: ${DATABASE_URL}

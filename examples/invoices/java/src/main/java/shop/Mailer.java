@@ -3,16 +3,15 @@ package shop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.UUID;
 
-/** Stands in for a mail provider's API, which sends one email for each idempotency key. */
+/** Stands in for a mail server: each email becomes a file in mail/. */
 final class Mailer {
-  record Email(String to, String subject, String idempotencyKey) {}
-
   private Mailer() {}
 
-  static void send(Email email) throws IOException {
+  static void send(String to, String subject) throws IOException {
     Files.writeString(
-        Files.createDirectories(Path.of("mail")).resolve(email.idempotencyKey() + ".eml"),
-        "To: %s\nSubject: %s\nX-Mailer: Java\n".formatted(email.to(), email.subject()));
+        Files.createDirectories(Path.of("mail")).resolve(UUID.randomUUID() + ".eml"),
+        "To: %s\nSubject: %s\nX-Mailer: Java\n".formatted(to, subject));
   }
 }

@@ -35,9 +35,11 @@ class TutorialTest {
     Path example = Scratch.checkout().resolve("examples/invoices");
     String sources =
         Files.readString(example.resolve("laravel/app/Jobs/SendInvoice.php"))
-            + Files.readString(example.resolve("java/src/main/java/shop/InvoiceWorker.java"));
-    assertThat(blocks("java|php"))
-        .hasSize(3)
+            + Files.readString(example.resolve("java/src/main/java/shop/InvoiceWorker.java"))
+            + Files.readString(example.resolve("turnout.yaml"));
+    assertThat(sources).doesNotContain("Attempt::", "isShadow", "rows:", "ignore:");
+    assertThat(blocks("java|php|yaml"))
+        .hasSize(5)
         .allSatisfy(code -> assertThat(sources).containsIgnoringWhitespaces(code));
   }
 
@@ -56,7 +58,8 @@ class TutorialTest {
         blocks("sh").stream()
             .skip(1)
             .collect(Collectors.joining())
-            .replace("127.0.0.1:8480", admin);
+            .replace("127.0.0.1:8480", admin)
+            .replace("127.0.0.1:8490", "127.0.0.1:" + Ports.free());
     Command run;
     try (RedisServer redis = new RedisServer()) {
       // At its limit, timeout ends the whole process group.
@@ -90,6 +93,16 @@ class TutorialTest {
             "200 orders, 200 invoices", "400 orders, 400 invoices", "600 orders, 600 invoices");
     assertThat(database.query("SELECT count(*), count(DISTINCT order_id) FROM invoices"))
         .containsExactly(List.of("600", "600"));
+    // The shadow left nothing in the shared rows, and charged nobody.
+    assertThat(
+            database.query(
+                "SELECT count(*), sum(qty) - (SELECT sum(1000 - qty) FROM stock),"
+                    + " sum(i.net_cents + vat_cents) - (SELECT sum(spent) FROM customers)"
+                    + " FROM invoices i JOIN orders o ON o.id = order_id WHERE paid"))
+        .containsExactly(List.of("585", "0", "0"));
+    assertThat(Files.readAllLines(example.resolve("logs/payments.log")))
+        .filteredOn(line -> line.endsWith(" Accepted"))
+        .hasSize(600);
     Map<Integer, String> senders = senders(example.resolve("mail"));
     assertThat(senders)
         .hasSize(600)
@@ -106,8 +119,7 @@ class TutorialTest {
         .filteredOn(line -> line.matches("Turnout report: (pass|abort)"))
         .containsExactly("Turnout report: pass", "Turnout report: pass");
     assertThat(run.out())
-        .containsPattern("No difference in \\d{3} rows in invoices")
-        .containsPattern("No difference in \\d{3} effects");
+        .containsPattern("outcomes,\\s+changes\\s+and\\s+calls\\s+of\\s+\\d{3}\\s+rewound");
   }
 
   private static List<String> blocks(String languages) throws IOException {

@@ -1,0 +1,3 @@
+<?php
+
+return ['default' => 'files', 'mailers' => ['files' => ['transport' => 'files']], 'from' => ['address' => 'shop@example.com', 'name' => 'Shop']];

@@ -1,0 +1,3 @@
+<?php
+
+return ['payments' => env('PAYMENTS_URL')];
