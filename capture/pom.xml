@@ -15,6 +15,11 @@
       <artifactId>turnout-connections</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>dev.turnout</groupId>
       <artifactId>turnout-testkit</artifactId>
       <scope>test</scope>

@@ -48,7 +48,7 @@ final class CaptureListeners
             }
 
             return strpos($sql, 'CALL') === 0 ? $db->statement($sql, $arguments) : current((array) $db->selectOne($sql, $arguments, false));
-        });
+        }, fn () => $this->app['db']->connection()->getPdo());
     }
 
     private function on(string $event, callable $listener): void

@@ -50,17 +50,18 @@ final class Capture
      * Call it outside any transaction. Attempts that overlap, as in a batch, are not recorded.
      *
      * @param callable(string, array): mixed $query runs SQL on the job's connection, and returns the first value
+     * @param callable(): mixed $native gives that connection's PDO
      */
-    public static function begin(string $route, string $messageId, callable $query): self
+    public static function begin(string $route, string $messageId, callable $query, callable $native): self
     {
         $capture = new self($query);
         $overlapped = self::$current;
         self::$current = $capture;
         if ($overlapped !== null) {
             $overlapped->mark = null;
-            $capture->run('SELECT turnout_begin(?, NULL)', [$route]);
+            $capture->run('SELECT turnout_begin(?, NULL, NULL)', fn () => [$route]);
         } elseif (microtime(true) - self::$failedAt > self::PAUSE_AFTER_FAILURE_S) {
-            $capture->mark = $capture->run('SELECT turnout_begin(?, ?)', [$route, $messageId]) ?: null;
+            $capture->mark = $capture->run('SELECT turnout_begin(?, ?, ?)', fn () => [$route, $messageId, self::serverPid($native())]) ?: null;
         }
 
         return $capture;
@@ -147,7 +148,7 @@ final class Capture
             && array_sum(array_map(fn (Call $call) => $call->isWhole() ? $call->bytes() : INF, $calls)) <= self::MOST_TOTAL_BYTES;
         if ($this->mark !== null) {
             $recording = $whole && $calls ? json_encode(array_map(fn (Call $call) => $call->recording(), $calls), JSON_INVALID_UTF8_SUBSTITUTE) : null;
-            $this->run('CALL turnout_finish(?, ?, ?, ?)', [$outcome, $recording, $whole ? null : 'too_large', $this->mark]);
+            $this->run('CALL turnout_finish(?, ?, ?, ?)', fn () => [$outcome, $recording, $whole ? null : 'too_large', $this->mark]);
         }
 
         return array_map(fn ($effect) => $effect instanceof Call ? ($whole ? $effect->effect() : ['type' => 'http']) : $effect, $this->effects);
@@ -159,10 +160,20 @@ final class Capture
         $this->mark = null;
     }
 
-    private function run(string $sql, array $arguments)
+    /** Shows PostgreSQL whether a pooler stands between. */
+    private static function serverPid($connection): ?int
+    {
+        if (! $connection instanceof \PDO || $connection->getAttribute(\PDO::ATTR_DRIVER_NAME) !== 'pgsql') {
+            return null;
+        }
+
+        return method_exists($connection, 'getPid') ? $connection->getPid() : @$connection->pgsqlGetPid();
+    }
+
+    private function run(string $sql, callable $arguments)
     {
         try {
-            return ($this->query)($sql, $arguments);
+            return ($this->query)($sql, $arguments());
         } catch (\Throwable $e) {
             // The framework's exception would quote the arguments, and so the recorded calls.
             self::$warned || error_log('Turnout capture does not work; see `turnout check`. '.($e->getPrevious() ?? $e)->getMessage());

@@ -82,7 +82,12 @@ final class OutcomeSubscriber implements EventSubscriberInterface
             ]);
             $route = Attempt::route() === null ? null : Capture::routeOf($event->getReceiverName(), Attempt::route());
             if ($route !== null && $this->database !== null) {
-                $attempt->capture(Capture::begin($route, $id, fn (string $sql, array $arguments) => $this->query($sql, $arguments)));
+                $attempt->capture(Capture::begin(
+                    $route,
+                    $id,
+                    fn (string $sql, array $arguments) => $this->query($sql, $arguments),
+                    fn () => method_exists($this->database, 'getNativeConnection') ? $this->database->getNativeConnection() : null
+                ));
             }
         });
     }

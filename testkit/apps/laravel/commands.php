@@ -30,6 +30,14 @@ Artisan::command('demo:charge {specs*}', function () {
     }
 });
 
+Artisan::command('demo:bill {file}', function () {
+    foreach (json_decode(file_get_contents($this->argument('file')), true) as $order) {
+        dispatch(new App\Billing\BillOrder(...$order));
+    }
+});
+
+Artisan::command('demo:notify {order}', fn () => dispatch(new App\Billing\Notify((int) $this->argument('order'))) && 0);
+
 Artisan::command('demo:sample {names*}', function () {
     Event::listen(App\Events\OrderShipped::class, App\Listeners\NotifyWarehouse::class);
     array_map('dispatchSample', $this->argument('names'));

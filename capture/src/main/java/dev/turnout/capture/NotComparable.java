@@ -10,6 +10,8 @@ public enum NotComparable {
   INTERRUPTED("an earlier attempt changed rows and never ended"),
   REINSTALLED("it was recorded before capture was last installed"),
   JOURNAL_FAILED("the journal could not be written or read; run `turnout check`"),
+  POOLED(
+      "it ran behind PgBouncer, which needs `application_name_add_host = 1` to keep sessions apart"),
   TOO_LARGE("its changes or calls are past capture's limits"),
   TOO_FAR_BEHIND("its key has changed too much since; the shadow lags too far"),
   REFERENCED("a later row refers to one that it added"),

@@ -94,7 +94,7 @@ LEFT(MD5(CONCAT(v_route, _utf8mb4 X'0A', v_id)), 16)
 
 -- name: turnout_begin
 -- Returns the mark, or null if the attempt is not recorded.
-CREATE FUNCTION turnout_begin(v_route VARCHAR(80) ${text}, v_id TEXT ${text}) RETURNS VARCHAR(40) ${text}
+CREATE FUNCTION turnout_begin(v_route VARCHAR(80) ${text}, v_id TEXT ${text}, v_client_pid BIGINT) RETURNS VARCHAR(40) ${text}
 READS SQL DATA
 BEGIN
   DECLARE v_message VARCHAR(16) ${text} DEFAULT ${messageOfId};
@@ -139,7 +139,7 @@ BEGIN
     CALL turnout_finish('unknown', NULL, NULL, NULL);
   END IF;
   IF v_id IS NOT NULL THEN
-    SELECT turnout_begin(v_route, v_id) INTO v_mark;
+    SELECT turnout_begin(v_route, v_id, NULL) INTO v_mark;
   END IF;
 END
 
@@ -163,7 +163,7 @@ END
         SET v_found = ROW_COUNT();
       END IF;
       IF v_new IS NOT NULL AND v_found = 0 THEN
-        SELECT COUNT(*) FROM ${table} WHERE ${isRow} FOR UPDATE NOWAIT INTO v_found;
+        SELECT COUNT(*) FROM ${table} WHERE ${isRow} FOR UPDATE /*!80000 NOWAIT */ INTO v_found;
       END IF;
       IF v_found = 0 AND v_step = 'undo' THEN
         INSERT INTO ${table} (${columnNames}) VALUES (${oldValues});

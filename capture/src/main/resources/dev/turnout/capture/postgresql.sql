@@ -107,19 +107,19 @@ INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_r
 VALUES (v_id, substr(mark, 9, 16), ${attemptOfMark}, ${now}, TG_ARGV[0], v_old, v_new)
 
 -- name: problemOfMark
-CASE substr(mark, 8, 1) WHEN '!' THEN 'journal_failed' WHEN '>' THEN 'too_large' END
+CASE substr(mark, 8, 1) WHEN '!' THEN 'journal_failed' WHEN '>' THEN 'too_large' WHEN '?' THEN 'pooled' END
 
 -- name: unmark
 IF mark ~ '^turnout[:!>]' THEN
   -- The mark may have cut the name short.
   name := COALESCE(current_setting('turnout.name', true), '');
-  name := CASE WHEN left(name, 25) = substr(mark, 39) THEN name ELSE substr(mark, 39) END;
+  name := CASE WHEN right(name, 25) = substr(mark, 39) THEN name ELSE substr(mark, 39) END;
   name := set_config('application_name', name, false);
 END IF
 
 -- name: turnout_begin
 -- Returns the mark, or null if the attempt is not recorded.
-CREATE OR REPLACE FUNCTION turnout_begin(v_route text, v_id text) RETURNS text LANGUAGE plpgsql
+CREATE OR REPLACE FUNCTION turnout_begin(v_route text, v_id text, v_client_pid bigint) RETURNS text LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = ${schema}, pg_temp SET lock_timeout = '50ms' AS $turnout$
 DECLARE
   mark text := current_setting('application_name');
@@ -134,9 +134,14 @@ BEGIN
   EXCEPTION WHEN OTHERS THEN
     RETURN NULL;
   END;
-  name := set_config('turnout.name', name, false);
   mark := 'turnout:' || v_message || lpad(to_hex(${now}), 14, '0');
-  name := set_config('application_name', mark || left(name, 25), false);
+  -- A pooler gives its client a process id of its own. PgBouncer lets a client with no name keep the
+  -- last one's, and so its mark, unless application_name_add_host has put an address in every name.
+  IF v_client_pid <> pg_backend_pid() AND name !~ '(:\d+|unix\(\d+\))$' THEN
+    RETURN overlay(mark PLACING '?' FROM 8);
+  END IF;
+  name := set_config('turnout.name', name, false);
+  name := set_config('application_name', mark || right(name, 25), false);
   RETURN mark;
 END $turnout$
 
@@ -179,7 +184,7 @@ END $turnout$
 CREATE OR REPLACE PROCEDURE turnout_attempt(v_route text, v_id text) LANGUAGE plpgsql AS $turnout$
 BEGIN
   CALL turnout_finish('unknown', NULL, NULL, NULL);
-  PERFORM turnout_begin(v_route, v_id) WHERE v_id IS NOT NULL;
+  PERFORM turnout_begin(v_route, v_id, NULL) WHERE v_id IS NOT NULL;
 END $turnout$
 
 -- name: createRewinds

@@ -118,7 +118,9 @@ final class JobDatabase implements AutoCloseable {
   private Connection connect(Duration timeout) throws SQLException {
     // As with PDO, a string may then go into a column of any type, such as JSON or an enum.
     boolean postgres = database.dialect() == Database.Dialect.POSTGRESQL;
-    Map<String, String> properties = postgres ? Map.of("stringtype", "unspecified") : Map.of();
+    // With a known version, the driver names its session as it connects, where a pooler sees that.
+    Map<String, String> properties =
+        postgres ? Map.of("stringtype", "unspecified", "assumeMinServerVersion", "10") : Map.of();
     // A shadow may use a read-only standby. A live worker would fail every attempt on one.
     if (locks == null) {
       return database.connectToPrimary(timeout, properties);

@@ -7,13 +7,35 @@ import dev.turnout.connections.JdbcPool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
 
 /** Calls the routines that {@code turnout capture install} puts into PostgreSQL and MySQL. */
-record RoutineSession(Sql sql, Database.Dialect dialect, String route, String messageId)
-    implements CaptureSession {
+final class RoutineSession implements CaptureSession {
+  private final Sql sql;
+  private final Database.Dialect dialect;
+  private final String route;
+  private final String messageId;
+  private String mark = "";
+
+  RoutineSession(Sql sql, Database.Dialect dialect, String route, String messageId) {
+    this.sql = sql;
+    this.dialect = dialect;
+    this.route = route;
+    this.messageId = messageId;
+  }
+
   @Override
   public boolean mark() throws SQLException {
-    return !alone(unused -> sql.text("SELECT turnout_begin(?, ?)", route, messageId)).isEmpty();
+    long pid = dialect == Database.Dialect.POSTGRESQL ? ServerProcess.of(sql.connection()) : 0;
+    mark = alone(unused -> sql.text("SELECT turnout_begin(?, ?, ?)", route, messageId, pid));
+    return !mark.isEmpty();
+  }
+
+  /** A class of its own, since a worker has PostgreSQL's driver only if it uses that. */
+  private static final class ServerProcess {
+    static long of(Connection connection) throws SQLException {
+      return connection.unwrap(PGConnection.class).getBackendPID();
+    }
   }
 
   @Override
@@ -22,10 +44,11 @@ record RoutineSession(Sql sql, Database.Dialect dialect, String route, String me
     alone(
         unused ->
             sql.update(
-                "CALL turnout_finish(?, ?, ?, NULL)",
+                "CALL turnout_finish(?, ?, ?, ?)",
                 outcome,
                 calls,
-                problem == null ? null : problem.label()));
+                problem == null ? null : problem.label(),
+                mark));
   }
 
   /**

@@ -12,15 +12,17 @@ public final class MariaDbServer extends DatabaseServer {
   private static @Nullable MariaDbServer shared;
 
   private final boolean durable;
+  private final List<String> options;
 
   /**
    * Starts a server of one's own.
    *
    * @param durable whether commits wait for the disk, as in production. Tests need not
    */
-  public MariaDbServer(boolean durable) {
+  public MariaDbServer(boolean durable, String... options) {
     super(TestDatabase.Kind.MARIADB, "mysql");
     this.durable = durable;
+    this.options = List.of(options);
     Scratch.write(
         folder.resolve("init.sql"),
         "GRANT ALL ON *.* TO '%s'@'127.0.0.1' IDENTIFIED BY '%s' WITH GRANT OPTION;\n"
@@ -53,6 +55,7 @@ public final class MariaDbServer extends DatabaseServer {
             "--character-set-server=utf8mb4",
             "--max-allowed-packet=64M",
             "--innodb-flush-log-at-trx-commit=" + (durable ? 1 : 2)));
+    command.addAll(options);
     return command;
   }
 

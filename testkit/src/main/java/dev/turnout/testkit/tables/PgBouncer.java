@@ -17,6 +17,14 @@ public final class PgBouncer extends DatabaseServer {
   private final Path settings;
 
   public PgBouncer(PostgresServer server) {
+    this(server, "server_reset_query_always = 1");
+  }
+
+  /**
+   * With that setting in place of the wiping, as in production, where one client's session state
+   * reaches another.
+   */
+  public PgBouncer(PostgresServer server, String setting) {
     super(TestDatabase.Kind.POSTGRESQL, "postgres");
     Path users = Scratch.write(folder.resolve("users"), "\"%s\" \"%s\"".formatted(USER, PASSWORD));
     settings =
@@ -31,9 +39,9 @@ public final class PgBouncer extends DatabaseServer {
             unix_socket_dir =
             auth_file = %s
             pool_mode = transaction
-            server_reset_query_always = 1
+            %s
             """
-                .formatted(server.port(), port(), users));
+                .formatted(server.port(), port(), users, setting));
     PostgresServer.handOver(folder);
     start();
   }

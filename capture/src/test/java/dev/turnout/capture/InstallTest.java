@@ -1,0 +1,160 @@
+package dev.turnout.capture;
+
+import static dev.turnout.capture.CapturedShop.invoice;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.turnout.capture.install.CaptureInstaller;
+import dev.turnout.capture.install.CaptureStatus;
+import dev.turnout.testkit.Command;
+import dev.turnout.testkit.Scratch;
+import dev.turnout.testkit.tables.DatabaseServer;
+import dev.turnout.testkit.tables.TestDatabase;
+import dev.turnout.testkit.tables.TestDatabase.Kind;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class InstallTest {
+  static List<String> leftOver(TestDatabase database) {
+    return database.column(
+        switch (database.kind()) {
+          case SQLITE -> "SELECT name FROM sqlite_master WHERE name LIKE '%turnout%'";
+          case POSTGRESQL ->
+              "SELECT name FROM (SELECT relname FROM pg_class UNION SELECT proname FROM pg_proc UNION SELECT tgname FROM pg_trigger) n (name) WHERE name LIKE '%turnout%'";
+          case MARIADB ->
+              "SELECT name FROM (SELECT table_schema s, table_name name FROM information_schema.tables UNION SELECT routine_schema, routine_name FROM information_schema.routines UNION SELECT trigger_schema, trigger_name FROM information_schema.triggers) n WHERE s = DATABASE() AND name LIKE '%turnout%'";
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theLastRouteToBeRemovedLeavesNothing(Kind kind) {
+    CapturedShop shop = CapturedShop.on(kind);
+    CaptureConfig other =
+        new CaptureConfig(shop.config.database(), shop.config.sandbox(), Set.of("jobs"), Set.of());
+    try (CaptureInstaller installer = CaptureInstaller.applying("mail", other)) {
+      assertThat(installer.install()).containsExactly("jobs");
+    }
+    assertThat(shop.problem()).isEmpty();
+
+    shop.remove();
+    assertThat(shop.problem()).contains("not installed");
+    assertThat(CaptureStatus.problem("mail", other, true)).isEmpty();
+    try (CaptureInstaller installer = CaptureInstaller.applying("mail", other)) {
+      assertThat(installer.remove()).isEmpty();
+    }
+    assertThat(leftOver(shop.production)).isEmpty();
+  }
+
+  @OnServers
+  void thePrintedSqlChangesNothingAndInstallsThroughTheUsualClient(Kind kind) throws SQLException {
+    TestDatabase database = kind.create();
+    CapturedShop.schema(kind).forEach(database::execute);
+    CapturedShop shop = new CapturedShop(database, database);
+    StringWriter printed = new StringWriter();
+    try (CaptureInstaller installer =
+        CaptureInstaller.printing("orders", shop.config, new PrintWriter(printed))) {
+      installer.install();
+    }
+    assertThat(leftOver(database)).isEmpty();
+    assertThat(printed.toString()).doesNotContain(DatabaseServer.PASSWORD);
+
+    ProcessBuilder client =
+        kind == Kind.POSTGRESQL
+            ? new ProcessBuilder("psql", "-v", "ON_ERROR_STOP=1", database.url())
+            : new ProcessBuilder(
+                "mariadb",
+                "-h127.0.0.1",
+                "-P" + database.server().port(),
+                "-u" + DatabaseServer.USER,
+                "-p" + DatabaseServer.PASSWORD,
+                database.name());
+    Command.run(
+            client.redirectInput(
+                Scratch.write(Scratch.folder("sql").resolve("install.sql"), printed.toString())
+                    .toFile()))
+        .assertExit(0);
+    shop.live("m", invoice(1, 1));
+    assertThat(shop.problem()).isEmpty();
+    assertThat(shop.refusal("m")).isEmpty();
+  }
+
+  @OnServers
+  void nothingThatBreaksCaptureFailsAWriteAndEachShowsAsStale(Kind kind) throws SQLException {
+    CapturedShop shop = CapturedShop.on(kind);
+    Map<String, String> problems = new LinkedHashMap<>();
+    problems.put("ALTER TABLE customers DROP COLUMN name", "table customers is new or has changed");
+    problems.put(
+        "ALTER TABLE invoices ADD COLUMN note TEXT", "table invoices is new or has changed");
+    problems.put(
+        "CREATE TABLE refunds (id INT PRIMARY KEY)", "table refunds is new or has changed");
+    problems.put("DROP TABLE refunds", "table refunds is gone");
+    problems.put(
+        "ALTER TABLE turnout_journal DROP COLUMN new_row", "the journal is missing or altered");
+    problems.put("DROP TABLE turnout_journal", "the journal is missing or altered");
+    problems.put(
+        kind == Kind.POSTGRESQL
+            ? "ALTER TABLE invoices DISABLE TRIGGER turnout_capture"
+            : "DROP TRIGGER turnout_" + Tokens.of("", "invoices") + "_after_insert",
+        "a trigger of invoices");
+    int order = 0;
+    for (Map.Entry<String, String> problem : problems.entrySet()) {
+      shop.production.execute(problem.getKey());
+      shop.live("stale " + ++order, invoice(order, 1));
+      assertThat(shop.production.column("SELECT id FROM invoices")).hasSize(order);
+      assertThat(shop.problem()).contains("Capture is stale", problem.getValue());
+
+      shop.install().live("mended " + ++order, invoice(order, 1));
+      assertThat(shop.problem()).isEmpty();
+      assertThat(shop.shadow("mended " + order).at("/live/changes")).hasSize(2);
+    }
+  }
+
+  @OnServers
+  void anAttemptThatLostAChangeIsNeverCompared(Kind kind) throws SQLException {
+    CapturedShop shop = CapturedShop.on(kind);
+    shop.production.execute("ALTER TABLE turnout_journal ADD CHECK (table_name <> 'customers')");
+    shop.live("m", invoice(1, 1));
+
+    assertThat(shop.production.column("SELECT balance FROM customers WHERE id = 1"))
+        .containsExactly("101");
+    assertThat(shop.refusal("m")).isEqualTo("journal_failed");
+  }
+
+  @OnServers
+  void recordingsOutliveARepeatedInstallButNotAChangeOfSchema(Kind kind) throws SQLException {
+    CapturedShop shop = CapturedShop.on(kind);
+    shop.live("m", invoice(1, 1));
+    assertThat(shop.install().refusal("m")).isEmpty();
+
+    shop.production.execute("ALTER TABLE customers ADD COLUMN tier INT");
+    assertThat(shop.install().refusal("m")).isEqualTo("reinstalled");
+  }
+
+  @Test
+  void theApplicationsOwnLoginNeedsNoRightsOnPostgresql() throws SQLException {
+    CapturedShop shop = CapturedShop.on(Kind.POSTGRESQL);
+    String role = "role_" + shop.production.name();
+    shop.production.execute(
+        "CREATE ROLE %1$s; GRANT ALL ON customers, invoices, invoices_id_seq TO %1$s"
+            .formatted(role));
+    shop.live("m", "SET ROLE " + role, invoice(1, 1)[0], invoice(1, 1)[1]);
+
+    assertThat(shop.shadow("m").at("/live/changes")).hasSize(2);
+  }
+
+  @Test
+  void aTableThatCannotBeRolledBackIsRefused() {
+    assertThatThrownBy(
+            () -> CapturedShop.on(Kind.MARIADB, "CREATE TABLE hits (id INT) ENGINE = MyISAM"))
+        .hasMessageContaining("Table hits is not InnoDB");
+  }
+}
