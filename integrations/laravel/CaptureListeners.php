@@ -3,9 +3,8 @@
 namespace App\Turnout;
 
 use Illuminate\Contracts\Container\Container;
-use Illuminate\Mail\Events\MessageSending;
+use Illuminate\Contracts\Queue\ShouldBeEncrypted;
 use Illuminate\Mail\Events\MessageSent;
-use Illuminate\Notifications\Events\NotificationSending;
 use Illuminate\Notifications\Events\NotificationSent;
 use Illuminate\Queue\Queue;
 
@@ -26,9 +25,7 @@ final class CaptureListeners
     {
         $this->app = $app;
         GuzzleCalls::install();
-        $this->on(MessageSending::class, fn () => Capture::sending(true));
         $this->on(MessageSent::class, fn ($event) => $this->mailed($event->message));
-        $this->on(NotificationSending::class, fn () => Capture::sending(true));
         $this->on(NotificationSent::class, fn ($event) => $this->notified($event));
         Queue::createPayloadUsing(function ($connection, $queue, array $payload): array {
             Attempt::quietly(fn () => $this->dispatched($connection, $payload));
@@ -48,7 +45,7 @@ final class CaptureListeners
             }
 
             return strpos($sql, 'CALL') === 0 ? $db->statement($sql, $arguments) : current((array) $db->selectOne($sql, $arguments, false));
-        }, fn () => $this->app['db']->connection()->getPdo());
+        }, fn () => $this->app['db']->connection()->getPdo(), fn () => $this->app['db']->connection()->getRawPdo() instanceof \PDO);
     }
 
     private function on(string $event, callable $listener): void
@@ -61,7 +58,6 @@ final class CaptureListeners
 
     private function mailed(object $message): void
     {
-        Capture::sending(false);
         Capture::effect('mail', fn () => [
             'to' => self::addresses($message->getTo()),
             'cc' => self::addresses($message->getCc()),
@@ -83,7 +79,6 @@ final class CaptureListeners
 
     private function notified(NotificationSent $event): void
     {
-        Capture::sending(false);
         if (! in_array($event->channel, self::SEEN_ELSEWHERE, true)) {
             Capture::effect('notification', fn () => [
                 'class' => get_class($event->notification),
@@ -100,7 +95,9 @@ final class CaptureListeners
             $job = is_array($payload['data']) ? $payload['data']['command'] ?? null : null;
             Capture::effect('job', fn () => [
                 'class' => $payload['displayName'],
-                'data' => is_object($job) ? Capture::properties($job, self::FRAMEWORK_PROPERTIES) : null,
+                'data' => is_object($job) && ! $job instanceof ShouldBeEncrypted && empty($job->shouldBeEncrypted)
+                    ? Capture::properties($job, self::FRAMEWORK_PROPERTIES)
+                    : null,
             ]);
         }
     }

@@ -100,6 +100,8 @@ final class OutcomeProvider extends ServiceProvider
         $route = $this->capture ? Capture::routeOf($queue, $this->app['config']['queue.turnout_route']) : null;
         if ($route !== null) {
             $this->attempt->capture($this->capture->begin($route, (string) $id));
+        } elseif ($this->capture) {
+            Capture::unmarkLeftOver();
         }
     }
 

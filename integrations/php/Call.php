@@ -32,6 +32,7 @@ final class Call
             'url' => $this->redaction->text($url),
             'body' => $this->whole && $body !== '' ? $this->describe($body) : null,
             'idempotency_key' => $headers['idempotency-key'][0] ?? null,
+            'token_digest' => $this->redaction->tokenDigest($url."\n".$body),
         ];
     }
 
@@ -59,7 +60,8 @@ final class Call
     {
         $this->status = $status;
         $this->headers = $this->redaction->headers($headers);
-        $this->whole = $this->whole && $body !== null && strlen($body) <= self::MOST_BYTES;
+        // A compressed answer could not be redacted.
+        $this->whole = $this->whole && $body !== null && strlen($body) <= self::MOST_BYTES && strpos($body, "\x1f\x8b") !== 0;
         if ($this->whole) {
             $this->answer = self::isText($body) ? $this->redaction->text($body) : $body;
         }

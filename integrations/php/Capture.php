@@ -13,20 +13,24 @@ final class Capture
     private const PAUSE_AFTER_FAILURE_S = 5;
 
     private static ?self $current = null;
+    /** The last attempt, while its session may still be marked. */
+    private static ?self $leftOver = null;
     private static float $failedAt = -INF;
     private static bool $warned = false;
 
     /** @var callable(string, array): mixed */
     private $query;
+    /** @var callable(): bool */
+    private $isConnected;
     /** Null if the router does not want this message recorded. */
     private ?string $mark = null;
     /** @var list<Call|array> */
     private array $effects = [];
-    private bool $sending = false;
 
-    private function __construct(callable $query)
+    private function __construct(callable $query, callable $isConnected)
     {
         $this->query = $query;
+        $this->isConnected = $isConnected;
     }
 
     /**
@@ -51,10 +55,11 @@ final class Capture
      *
      * @param callable(string, array): mixed $query runs SQL on the job's connection, and returns the first value
      * @param callable(): mixed $native gives that connection's PDO
+     * @param callable(): bool $isConnected
      */
-    public static function begin(string $route, string $messageId, callable $query, callable $native): self
+    public static function begin(string $route, string $messageId, callable $query, callable $native, callable $isConnected): self
     {
-        $capture = new self($query);
+        $capture = new self($query, $isConnected);
         $overlapped = self::$current;
         self::$current = $capture;
         if ($overlapped !== null) {
@@ -62,6 +67,7 @@ final class Capture
             $capture->run('SELECT turnout_begin(?, NULL, NULL)', fn () => [$route]);
         } elseif (microtime(true) - self::$failedAt > self::PAUSE_AFTER_FAILURE_S) {
             $capture->mark = $capture->run('SELECT turnout_begin(?, ?, ?)', fn () => [$route, $messageId, self::serverPid($native())]) ?: null;
+            self::$leftOver = $capture->mark === null ? null : $capture;
         }
 
         return $capture;
@@ -75,7 +81,7 @@ final class Capture
     public static function call(callable $describe): ?Call
     {
         $capture = self::$current;
-        if ($capture === null || $capture->sending) {
+        if ($capture === null || self::isSending()) {
             return null;
         }
         $call = $capture->mark === null || count($capture->effects) > self::MOST_CALLS ? null : Attempt::quietly($describe);
@@ -99,11 +105,20 @@ final class Capture
     }
 
     /** A mail's or notification's own HTTP calls are no calls of the job's. */
-    public static function sending(bool $sending): void
+    private static function isSending(): bool
     {
-        if (self::$current !== null) {
-            self::$current->sending = $sending;
-        }
+        return (bool) preg_grep(
+            '/^(Illuminate.Mail.Mailer|Illuminate.Notifications.NotificationSender|Symfony.Component.(Mailer|Notifier).Transport.Abstract)/',
+            array_column(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS), 'class')
+        );
+    }
+
+    /** Call before a job that is not captured, whose changes would otherwise join an abandoned recording. */
+    public static function unmarkLeftOver(): void
+    {
+        $capture = self::$leftOver;
+        self::$leftOver = null;
+        $capture && $capture->run('SELECT turnout_begin(NULL, NULL, NULL)', fn () => []);
     }
 
     /**
@@ -148,7 +163,11 @@ final class Capture
             && array_sum(array_map(fn (Call $call) => $call->isWhole() ? $call->bytes() : INF, $calls)) <= self::MOST_TOTAL_BYTES;
         if ($this->mark !== null) {
             $recording = $whole && $calls ? json_encode(array_map(fn (Call $call) => $call->recording(), $calls), JSON_INVALID_UTF8_SUBSTITUTE) : null;
-            $this->run('CALL turnout_finish(?, ?, ?, ?)', fn () => [$outcome, $recording, $whole ? null : 'too_large', $this->mark]);
+            // A job that has reconnected went on unmarked, so its recording must stay unfinished.
+            $mayBeLost = fn () => strpos($this->mark, 'turnout?') === 0 || ! ($this->isConnected)();
+            if ($this->run('CALL turnout_finish(?, ?, ?, ?)', fn () => [$outcome, $recording, $whole ? null : 'too_large', $mayBeLost() ? $this->mark : null]) !== null) {
+                self::$leftOver = null;
+            }
         }
 
         return array_map(fn ($effect) => $effect instanceof Call ? ($whole ? $effect->effect() : ['type' => 'http']) : $effect, $this->effects);

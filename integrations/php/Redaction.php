@@ -10,11 +10,12 @@ final class Redaction
 {
     private const MARK = '[redacted]';
     /** The end of a secret's name. Tokens that only name a card or a page are data. */
-    private const SECRET = '(?:password|passwd|passphrase|secret|(?:api|access|private|secret|license)[_-]?key|authorization|credentials?|signature|cookie|cvc|cvv'
+    private const SECRET = '(?:password|passwd|passphrase|passcode|pwd|secret|(?:api|access|private|secret|license|auth|app|consumer|signing|encryption)[_-]?key'
+        .'|authorization|credentials?|signature|cookie|assertion|jwt|sessid|cvc|cvv|card[_-]?number'
         .'|(?<!card|card_|payment|payment_|source|source_|page|page_)token)';
     private const SECRET_HEADER = '/cookie|auth|token|secret|signature|session|(?<!idempotency-)key/i';
     private const TRANSFER_HEADER = '/^(content-(length|encoding)|transfer-encoding|connection|keep-alive)$/i';
-    private const SHORTEST_SECRET = 8;
+    private const SHORTEST_SECRET = 12;
 
     /** @var list<string>|null */
     private static ?array $inEnvironment = null;
@@ -31,13 +32,13 @@ final class Redaction
     {
         $this->secrets = self::$inEnvironment ??= array_values(array_filter(
             $_SERVER + $_ENV + getenv(),
-            fn ($value, $name) => is_string($value) && strlen($value) >= self::SHORTEST_SECRET && preg_match('/('.self::SECRET.'|_key)$/i', (string) $name),
+            fn ($value, $name) => is_string($value) && strlen($value) >= self::SHORTEST_SECRET && preg_match('/^(?!TURNOUT_KEY$).*('.self::SECRET.'|_key)$/i', (string) $name),
             ARRAY_FILTER_USE_BOTH
         ));
         foreach ($requestHeaders as $name => $values) {
             if (preg_match(self::SECRET_HEADER, (string) $name)) {
                 $parts = preg_split('/[\s;,=]+/', implode(' ', $values));
-                array_push($this->secrets, ...array_filter($parts, fn (string $part) => strlen($part) >= 2 * self::SHORTEST_SECRET));
+                array_push($this->secrets, ...array_filter($parts, fn (string $part) => strlen($part) >= self::SHORTEST_SECRET));
             }
         }
     }
@@ -47,10 +48,12 @@ final class Redaction
         $clean = preg_replace([
             '~(?<=://)[^/?#"\s]*@~',
             '~(?<=hooks\.slack\.com/services/)[\w/]++|(?<=/bot)\d++:[\w-]++~',
-            '/('.self::SECRET.'"\s*+:\s*+)(?:"(?:[^"\\\\]++|\\\\.)*+"|\d++)/i',
+            '/((?:'.self::SECRET.'|"pass|"pin|"otp|"auth)"\s*+:\s*+)(?:"(?:[^"\\\\]++|\\\\.)*+"|\d++)/i',
+            '/('.self::SECRET.'\\\\"\s*+:\s*+\\\\")[^"]*?(?=\\\\")/i',
+            '#(?<=Bearer )[\w.~+/=-]{12,}+|\beyJ[\w-]++\.[\w-]++\.[\w-]++|\b[sr]k_(?:live|test)_\w++|(?<=PRIVATE KEY-----)[\w\s+/=\\\\]++(?=-----END)#',
             '/((?:'.self::SECRET.'(?:]|%5D)?|(?<=^|[?&])(?:key|sig|auth|pass|pwd))=)[^&"\s<]*+/i',
             '~('.self::SECRET.'(?: [^<>]*+)?>)[^<]++(?=</)~i',
-        ], ['', self::MARK, '$1"'.self::MARK.'"', '$1'.self::MARK, '$1'.self::MARK], $text);
+        ], ['', self::MARK, '$1"'.self::MARK.'"', '$1'.self::MARK, self::MARK, '$1'.self::MARK, '$1'.self::MARK], $text);
 
         // Where a pattern gives up, nothing of the text is known to be safe.
         return str_replace($this->secrets, self::MARK, $clean ?? self::MARK);
@@ -71,5 +74,17 @@ final class Redaction
         }
 
         return $kept;
+    }
+
+    /** A field that is just called `token` may be a credential or a card, so a few bits of its hash stay to compare it by. */
+    public function tokenDigest(string $text): ?string
+    {
+        if (! preg_match('/(?:[?&\n]token=|"token"\s*+:\s*+")([^&"\s]++)/', $text, $token)) {
+            return null;
+        }
+
+        return strpos($token[1], 'redacted') !== false || in_array($token[1], $this->secrets, true)
+            ? self::MARK
+            : '#'.substr(md5("\n".preg_replace('/%[[:xdigit:]]{2}|\\\\u[[:xdigit:]]{4}|[^A-Za-z0-9]/', '', $token[1])), 0, 4);
     }
 }

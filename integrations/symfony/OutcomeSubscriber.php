@@ -86,8 +86,11 @@ final class OutcomeSubscriber implements EventSubscriberInterface
                     $route,
                     $id,
                     fn (string $sql, array $arguments) => $this->query($sql, $arguments),
-                    fn () => method_exists($this->database, 'getNativeConnection') ? $this->database->getNativeConnection() : null
+                    fn () => method_exists($this->database, 'getNativeConnection') ? $this->database->getNativeConnection() : null,
+                    fn () => $this->database->isConnected()
                 ));
+            } elseif (Attempt::route() !== null) {
+                Capture::unmarkLeftOver();
             }
         });
     }

@@ -125,6 +125,7 @@ BEGIN
   SET @turnout_message = NULL;
   IF v_message NOT LIKE 's%' THEN
     SELECT COUNT(*), MAX(j.id) ${ownChanges} INTO v_changes, v_last_change;
+    SET v_problem = IFNULL(v_problem, IF(v_changes >= ${mostRows}, 'too_large', NULL));
     INSERT INTO turnout_journal (message, attempt, written_at, outcome, changes, last_change, problem, calls)
     VALUES (v_message, v_attempt, ${now}, v_outcome, v_changes, v_last_change, v_problem, v_calls);
     DO LAST_INSERT_ID(v_last_insert);
@@ -250,7 +251,8 @@ ${restoreEntries}
       ROLLBACK TO SAVEPOINT turnout_rewind;
     END IF;
   END IF;
-  SET @turnout_rewound = v_message, @turnout_rewound_attempt = v_attempt, @turnout_problem = v_refusal,
+  SET @turnout_rewound = v_message, @turnout_rewound_attempt = v_attempt,
+    @turnout_problem = v_refusal, @turnout_refusal = v_refusal,
     @turnout_rewound_json = CONCAT('{"attempts":', IFNULL(v_attempts, 'null'), ',"overlapped":',
       IF(v_overlapped, 'true', 'false'), ',"live":{"from":', v_attempt, ',"to":', v_ended, ',"changes":'),
     @turnout_attempt = v_began, @turnout_message = CONCAT('s', LPAD(HEX(v_began), 15, '0'));
@@ -281,12 +283,13 @@ BEGIN
   DECLARE v_json LONGTEXT ${text} DEFAULT CONCAT(@turnout_rewound_json, '[');
   IF v_message IS NULL THEN
     SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'Call turnout_rewind first, in the same transaction.';
-  ELSEIF @turnout_problem IS NOT NULL THEN
+  ELSEIF @turnout_refusal IS NOT NULL OR @turnout_problem <> 'too_large' THEN
     RETURN JSON_OBJECT('not_comparable', @turnout_problem);
   END IF;
 ${appendChanges}
   SET v_message = @turnout_message, v_attempt = @turnout_attempt;
-  SET v_json = CONCAT(v_json, ']},"shadow":{"from":', v_attempt, ',"to":', ${now}, ',"changes":[');
+  SET v_json = CONCAT(v_json, ']},"shadow":{"from":', v_attempt, ',"to":', ${now},
+    ',"cut":', IF(@turnout_problem IS NULL, 'false', 'true'), ',"changes":[');
 ${appendChanges}
   RETURN IFNULL(CONCAT(v_json, ']}}'), '{"not_comparable":"too_large"}');
 END

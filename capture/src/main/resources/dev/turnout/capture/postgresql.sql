@@ -98,6 +98,8 @@ BEGIN
     mark := set_config('application_name', overlay(mark PLACING '!' FROM 8), substr(mark, 9, 1) = 's');
     RETURN NULL;
   END;
+  -- Even a short wait to extend the table would be an error here, and so fail the job's write.
+  counted := set_config('lock_timeout', '0', true);
   ${journalChange};
   RETURN NULL;
 END $turnout$
@@ -169,7 +171,8 @@ BEGIN
     v_attempt := ${attemptOfMark};
     INSERT INTO turnout_journal (message, attempt, written_at, outcome, changes, last_change, problem, calls)
     SELECT v_message, v_attempt, ${now}, v_outcome, COUNT(*), MAX(j.id),
-      COALESCE(${problemOfMark}, v_problem), v_calls
+      -- A rollback to a savepoint may have taken back the mark's state.
+      COALESCE(${problemOfMark}, v_problem, CASE WHEN COUNT(*) >= ${mostRows} THEN 'too_large' END), v_calls
     ${ownChanges};
     -- The job need not wait for the disk on account of its recording.
     IF alone AND current_query() ~* '^\s*CALL\s[^;]*;?\s*$' THEN
@@ -329,7 +332,7 @@ DECLARE
   rewound jsonb := NULLIF(current_setting('turnout.rewound', true), '');
   v_message text := rewound ->> 0;
   v_attempt bigint := rewound ->> 1;
-  v_refusal text := COALESCE(rewound ->> 3, ${problemOfMark});
+  v_refusal text := COALESCE(rewound ->> 3, NULLIF(${problemOfMark}, 'too_large'));
   v_overlapped boolean := rewound ->> 5;
   v_last_change bigint := rewound ->> 7;
   v_key_hash text := rewound ->> 8;
@@ -349,8 +352,8 @@ BEGIN
   v_live := format('{"from":%s,"to":%s,"changes":%s}', v_attempt, rewound -> 2, (${changesAsJson}));
   v_message := substr(mark, 9, 16);
   v_attempt := ${attemptOfMark};
-  RETURN format('{"attempts":%s,"overlapped":%s,"live":%s,"shadow":{"from":%s,"to":%s,"changes":%s}}',
-    rewound -> 4, v_overlapped::text, v_live, v_attempt, ${now}, (${changesAsJson}));
+  RETURN format('{"attempts":%s,"overlapped":%s,"live":%s,"shadow":{"from":%s,"to":%s,"cut":%s,"changes":%s}}',
+    rewound -> 4, v_overlapped::text, v_live, v_attempt, ${now}, starts_with(mark, 'turnout>')::text, (${changesAsJson}));
 END $turnout$
 
 -- name: sequences
@@ -377,3 +380,15 @@ END $turnout$
 
 -- name: publishedTables
 SELECT quote_ident(pubname), tablename FROM pg_publication_tables WHERE pubname = ?
+
+-- name: ownSlots
+SELECT subslotname FROM pg_subscription WHERE subslotname IS NOT NULL
+  AND subdbid = (SELECT oid FROM pg_database WHERE datname = current_database())
+
+-- name: exposedSlots
+-- The slots that may get a table that joins that publication. Only a running sender shows which ones it reads.
+SELECT s.slot_name FROM pg_replication_slots s LEFT JOIN pg_stat_activity a ON a.pid = s.active_pid
+WHERE s.plugin = 'pgoutput' AND s.database = current_database() AND s.slot_name !~ '^pg_\d+_sync_'
+  AND EXISTS (SELECT 1 FROM pg_publication p WHERE (p.puballtables OR p.pubname = ?)
+    AND (strpos(a.query, 'publication_names') IS NOT DISTINCT FROM 0 OR a.query IS NULL
+      OR strpos(a.query, '"' || p.pubname || '"') > 0 OR strpos(a.query, '''' || p.pubname || '''') > 0))

@@ -234,7 +234,12 @@ final class JobRun {
   /** Empty once a shadow without capture has met locks for so long that it counts as a failure. */
   private Optional<Ending> gaveWay() {
     locks().conflicted();
-    if (claimed.repeats() < MOST_REPEATS) {
+    if (rewinding
+        && sinceLocking.isOver(locks().limit().dividedBy(2))
+        && claimed.rewoundSlowly() >= 2 * MOST_LOCK_TIMEOUTS) {
+      capture.refuse(NotComparable.TOO_FAR_BEHIND);
+      return Optional.of(SUCCESS);
+    } else if (claimed.repeats() < MOST_REPEATS) {
       return Optional.of(
           new Ending(
               new JobDisposition.Repeat(GIVING_WAY.after(claimed.repeats() + 1)),

@@ -32,6 +32,8 @@ final class RouteCapture {
   /** Its outcome line must stay under the router's limit of 4 MiB. */
   private static final int MOST_CHARS = 400_000;
 
+  private static final int KEPT_WHEN_CUT = 50;
+
   private static final ObjectReader EXACT =
       Json.MAPPER
           .reader()
@@ -106,6 +108,20 @@ final class RouteCapture {
           .flatMap(side -> tree.path(side).path("changes").valueStream())
           .forEach(RouteCapture::trim);
       String text = tree.toString();
+      if (text.length() > MOST_CHARS
+          && tree.path("live").toString().length() < MOST_CHARS / 4
+          && tree.path("shadow") instanceof ObjectNode shadow) {
+        // The shadow alone is too large, which is a difference. Its first changes say where.
+        List<JsonNode> first =
+            shadow
+                .path("changes")
+                .valueStream()
+                .limit(KEPT_WHEN_CUT)
+                .filter(change -> change.toString().length() < MOST_CHARS / 2 / KEPT_WHEN_CUT)
+                .toList();
+        shadow.put("cut", true).putArray("changes").addAll(first);
+        text = tree.toString();
+      }
       return text.length() > MOST_CHARS ? NotComparable.TOO_LARGE.json() : text;
     } catch (JsonProcessingException e) {
       return NotComparable.NOT_REPORTED.json();

@@ -29,7 +29,7 @@ import java.util.function.Function;
  * stores the call as evidence. It has no client, and so can forward nothing.
  */
 public final class CallEndpoint implements Endpoints {
-  private static final int MOST_REMEMBERED = 200;
+  private static final int MOST_REMEMBERED = 64;
 
   private record Attempt(String route, String messageId, int number) {}
 

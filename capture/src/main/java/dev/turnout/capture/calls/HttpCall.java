@@ -20,9 +20,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One HTTP call and its answer, without credentials. {@code integrations/php/Calls.php} writes the
+ * One HTTP call and its answer, without credentials. {@code integrations/php/Call.php} writes the
  * same JSON.
  *
+ * @param tokenDigest see {@link Redaction#tokenDigest}
  * @param status {@link #NO_ANSWER} or {@link #NOT_RECORDED} where there was none
  * @param headers the answer's
  */
@@ -31,6 +32,7 @@ public record HttpCall(
     String url,
     @Nullable String body,
     @JsonProperty("idempotency_key") @Nullable String idempotencyKey,
+    @JsonProperty("token_digest") @Nullable String tokenDigest,
     int status,
     Map<String, List<String>> headers,
     byte[] answer) {
@@ -73,13 +75,15 @@ public record HttpCall(
                 ? redaction.text(text)
                 : "bytes:" + Tokens.of("", HexFormat.of().formatHex(body)),
         byName.getOrDefault("Idempotency-Key", List.of()).stream().findFirst().orElse(null),
+        redaction.tokenDigest(url + "\n" + (multipart ? "" : text)),
         NOT_RECORDED,
         Map.of(),
         new byte[0]);
   }
 
   public HttpCall answered(int newStatus, Map<String, List<String>> newHeaders, byte[] newAnswer) {
-    return new HttpCall(method, url, body, idempotencyKey, newStatus, newHeaders, newAnswer);
+    return new HttpCall(
+        method, url, body, idempotencyKey, tokenDigest, newStatus, newHeaders, newAnswer);
   }
 
   static boolean isText(byte[] bytes) {
@@ -124,6 +128,7 @@ public record HttpCall(
         .put("url", url)
         .put("body", body)
         .put("idempotency_key", idempotencyKey)
+        .put("token_digest", tokenDigest)
         .put("status", status);
   }
 }

@@ -2,13 +2,16 @@ package dev.turnout.capture.calls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnout.capture.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes credentials out of one call before it is recorded or reported. {@code
@@ -20,11 +23,26 @@ public final class Redaction {
 
   /** The end of a secret's name. Tokens that only name a card or a page are data. */
   private static final String SECRET =
-      "(?:password|passwd|passphrase|secret|(?:api|access|private|secret|license)[_-]?key|authorization|credentials?|signature|cookie|cvc|cvv"
+      "(?:password|passwd|passphrase|passcode|pwd|secret|(?:api|access|private|secret|license|auth|app|consumer|signing|encryption)[_-]?key"
+          + "|authorization|credentials?|signature|cookie|assertion|jwt|sessid|cvc|cvv|card[_-]?number"
           + "|(?<!card|card_|payment|payment_|source|source_|page|page_)token)";
 
   private static final Pattern JSON_MEMBER =
-      Pattern.compile("(?i)(" + SECRET + "\"\\s*+:\\s*+)(?:\"(?:[^\"\\\\]++|\\\\.)*+\"|\\d++)");
+      Pattern.compile(
+          "(?i)((?:"
+              + SECRET
+              + "|\"pass|\"pin|\"otp|\"auth)\"\\s*+:\\s*+)(?:\"(?:[^\"\\\\]++|\\\\.)*+\"|\\d++)");
+
+  /** In JSON that is itself a JSON string. */
+  private static final Pattern QUOTED_MEMBER =
+      Pattern.compile("(?i)(" + SECRET + "\\\\\"\\s*+:\\s*+\\\\\")[^\"]*?(?=\\\\\")");
+
+  private static final Pattern BY_SHAPE =
+      Pattern.compile(
+          "(?<=Bearer )[\\w.~+/=-]{12,}+|\\beyJ[\\w-]++\\.[\\w-]++\\.[\\w-]++|\\b[sr]k_(?:live|test)_\\w++"
+              + "|(?<=PRIVATE KEY-----)[\\w\\s+/=\\\\]++(?=-----END)");
+  private static final Pattern BARE_TOKEN =
+      Pattern.compile("(?:[?&\\n]token=|\"token\"\\s*+:\\s*+\")([^&\"\\s]++)");
   private static final Pattern PARAMETER =
       Pattern.compile(
           "(?i)((?:" + SECRET + "(?:]|%5D)?|(?<=^|[?&])(?:key|sig|auth|pass|pwd))=)[^&\"\\s<]*+");
@@ -37,8 +55,9 @@ public final class Redaction {
       Pattern.compile("(?i)cookie|auth|token|secret|signature|session|(?<!idempotency-)key");
   private static final Pattern TRANSFER_HEADER =
       Pattern.compile("(?i)content-(length|encoding)|transfer-encoding|connection|keep-alive|:.*");
-  private static final Pattern SECRET_VARIABLE = Pattern.compile("(?i).*(" + SECRET + "|_key)");
-  private static final int SHORTEST_SECRET = 8;
+  private static final Pattern SECRET_VARIABLE =
+      Pattern.compile("(?i)(?!TURNOUT_KEY$).*(" + SECRET + "|_key)");
+  private static final int SHORTEST_SECRET = 12;
 
   private static final List<String> IN_ENVIRONMENT =
       System.getenv().entrySet().stream()
@@ -59,7 +78,7 @@ public final class Redaction {
             values.forEach(
                 value ->
                     Stream.of(value.split("[\\s;,=]+"))
-                        .filter(part -> part.length() >= 2 * SHORTEST_SECRET)
+                        .filter(part -> part.length() >= SHORTEST_SECRET)
                         .forEach(secrets::add));
           }
         });
@@ -69,12 +88,33 @@ public final class Redaction {
     String clean =
         IN_URL.matcher(text).replaceAll(found -> found.group().endsWith("@") ? "" : MARK);
     clean = JSON_MEMBER.matcher(clean).replaceAll("$1\"" + MARK + "\"");
+    clean = QUOTED_MEMBER.matcher(clean).replaceAll("$1" + MARK);
+    clean = BY_SHAPE.matcher(clean).replaceAll(MARK);
     clean = PARAMETER.matcher(clean).replaceAll("$1" + MARK);
     clean = ELEMENT.matcher(clean).replaceAll("$1" + MARK);
     for (String secret : secrets) {
       clean = clean.replace(secret, MARK);
     }
     return clean;
+  }
+
+  /**
+   * A field that is just called {@code token} may be a credential or a card, so a few bits of its
+   * hash stay to compare it by. Null with no such field, and the mark for a known credential.
+   */
+  @Nullable String tokenDigest(String text) {
+    Matcher token = BARE_TOKEN.matcher(text);
+    if (!token.find()) {
+      return null;
+    }
+    String value = token.group(1);
+    // Languages escape other characters in their own ways.
+    return value.contains("redacted") || secrets.contains(value)
+        ? MARK
+        : "#"
+            + Tokens.of(
+                    "", value.replaceAll("%\\p{XDigit}{2}|\\\\u\\p{XDigit}{4}|[^A-Za-z0-9]", ""))
+                .substring(0, 4);
   }
 
   /** The call with this answer, less its cookies and credentials. */

@@ -30,6 +30,9 @@ public final class CaptureInstaller implements AutoCloseable {
     void run(InspectedDatabase target, List<String> statements);
 
     void awaitSandbox(boolean toHaveRoute);
+
+    /** A risk that only someone who runs the SQL by hand may take. */
+    void object(String risk);
   }
 
   private final String route;
@@ -67,11 +70,24 @@ public final class CaptureInstaller implements AutoCloseable {
         new DatabaseState.InstalledRoute(config.tables(), production.isSameAs(sandbox));
     List<Table> own = production.state().captured(List.of(wanted));
     refuseUnfit(own);
+    protectOtherSubscribers();
     Map<String, DatabaseState.InstalledRoute> routes = new TreeMap<>(production.state().routes());
     routes.put(route, wanted);
     converge(routes);
     executor.awaitSandbox(true);
     return own.stream().map(Table::name).toList();
+  }
+
+  private void protectOtherSubscribers() {
+    List<String> slots =
+        config.database().dialect() == Database.Dialect.POSTGRESQL
+            ? new PostgresSubscriber(production, sandbox).othersAtRisk()
+            : List.of();
+    if (!slots.isEmpty()) {
+      executor.object(
+          "The replication slots %s may be sent capture's tables, and a subscriber that lacks them stops."
+              .formatted(String.join(", ", slots)));
+    }
   }
 
   private void refuseUnfit(List<Table> tables) {
@@ -164,6 +180,11 @@ public final class CaptureInstaller implements AutoCloseable {
 
   private record Printing(PrintWriter out) implements Executor {
     @Override
+    public void object(String risk) {
+      out.println("-- " + risk);
+    }
+
+    @Override
     public void run(InspectedDatabase target, List<String> statements) {
       if (statements.isEmpty()) {
         return;
@@ -186,6 +207,13 @@ public final class CaptureInstaller implements AutoCloseable {
   }
 
   private final class Applying implements Executor {
+    @Override
+    public void object(String risk) {
+      throw new CaptureException(
+          risk
+              + " Give them a publication of named tables that the sandbox does not use. If they are safe, run the SQL from --print yourself.");
+    }
+
     /** Waits only briefly for each lock, since production's writes queue up behind the wait. */
     @Override
     public void run(InspectedDatabase target, List<String> statements) {

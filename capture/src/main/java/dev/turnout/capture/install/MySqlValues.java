@@ -28,7 +28,8 @@ final class MySqlValues {
       return "CONCAT(IF(%1$s = 0, CAST(%1$s AS CHAR), CONVERT_TZ(%1$s, @@time_zone, '+00:00')), 'Z')"
           .formatted(value);
     }
-    return "CONVERT(" + value + " USING utf8mb4)";
+    // Unlike CONVERT, this keeps a JSON column as text, with its spaces.
+    return "CAST(" + value + " AS CHAR CHARACTER SET utf8mb4)";
   }
 
   /** {@code member} is a call of JSON_EXTRACT. */

@@ -96,4 +96,19 @@ record PostgresSubscriber(InspectedDatabase production, InspectedDatabase sandbo
         .forEach(name -> statements.add("ALTER SUBSCRIPTION " + name + " REFRESH PUBLICATION"));
     return statements;
   }
+
+  /** The other subscribers that may be sent capture's tables, and would stop for lack of them. */
+  List<String> othersAtRisk() {
+    if (production.hasJournal()) {
+      return List.of();
+    }
+    List<String> own = sandbox.list(sandbox.catalog().get("ownSlots"), row -> row.getString(1));
+    String publication =
+        subscriptions().stream().map(Subscription::publication).findFirst().orElse("");
+    return production
+        .list(production.catalog().get("exposedSlots"), row -> row.getString(1), publication)
+        .stream()
+        .filter(slot -> production.isSameAs(sandbox) || !own.contains(slot))
+        .toList();
+  }
 }

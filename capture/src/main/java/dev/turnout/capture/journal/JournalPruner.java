@@ -24,7 +24,16 @@ public final class JournalPruner {
   }
 
   /** Deletes the attempts that were recorded before the router could say that it wants none. */
-  public void sweep(long listedUntil) {
+  public void sweep(long ownListedUntil) {
+    // Another route's router may not have listed its messages yet.
+    long listedUntil =
+        database.use(
+            sql ->
+                sql.number(
+                    "SELECT COALESCE(MIN(listed_until), ?) FROM turnout_routes WHERE marks_unlisted = 1 AND listed_until < ? AND mark_until > ?",
+                    ownListedUntil,
+                    ownListedUntil,
+                    ownListedUntil));
     if (sweptUntil < 0 || sweptUntil > listedUntil) {
       sweptUntil = Math.max(0, listedUntil - 2L * CaptureLimits.UNATTENDED_ENTRIES);
     }

@@ -13,6 +13,8 @@ import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -23,6 +25,7 @@ final class AttemptEffects {
   private static final Pattern FORM = Pattern.compile("[^=&\\s<]+=\\S*");
 
   private final ArrayNode effects = JsonNodeFactory.instance.arrayNode();
+  private final Set<String> rekeyed = new TreeSet<>();
   private boolean metPassingFailure;
 
   /** {@code lists} are JSON, in the order of the calls. */
@@ -45,14 +48,22 @@ final class AttemptEffects {
       boolean mayPass = effect.has("status") && HttpCall.mayPass(effect.path("status").asInt());
       metPassingFailure |= mayPass;
       // One side may retry a call at once, and the other the whole job.
-      boolean retried =
-          mayPass
-              && all.subList(i + 1, all.size()).stream()
-                  .anyMatch(
+      List<JsonNode> again =
+          !mayPass
+              ? List.of()
+              : all.subList(i + 1, all.size()).stream()
+                  .filter(
                       later ->
                           isCall(later)
-                              && later.path("method").equals(effect.path("method"))
-                              && later.path("url").equals(effect.path("url")));
+                              && agree(later, effect, "method")
+                              && agree(later, effect, "url"))
+                  .toList();
+      boolean retried = !again.isEmpty();
+      if (comparesCalls
+          && retried
+          && again.stream().noneMatch(later -> agree(later, effect, "idempotency_key"))) {
+        rekeyed.add(HttpCall.name(effect.path("method").asText(), effect.path("url").asText()));
+      }
       if (comparesCalls && !retried) {
         effects.add(takenApart(effect));
       }
@@ -63,6 +74,10 @@ final class AttemptEffects {
     return effect.path("type").asText().equals(HttpCall.EFFECT_TYPE) && effect.has("url");
   }
 
+  private static boolean agree(JsonNode one, JsonNode other, String field) {
+    return one.path(field).equals(other.path(field));
+  }
+
   String json() {
     return effects.toString();
   }
@@ -71,12 +86,22 @@ final class AttemptEffects {
     return metPassingFailure;
   }
 
-  /** The types of the effects that are no calls. */
-  Stream<String> otherTypes() {
+  /** The types of the effects that happen twice if the attempt is repeated. */
+  Stream<String> unsafeToRepeat() {
     return effects
         .valueStream()
-        .filter(effect -> !effect.has("host"))
+        .filter(
+            effect ->
+                !effect.has("host")
+                    || (effect.path("type").asText().matches("(POST|PATCH) .*")
+                        && !effect.has("idempotency_key")
+                        && effect.path("status").asInt() / 100 == 2))
         .map(effect -> effect.path("type").asText("effect"));
+  }
+
+  /** The calls that met a passing failure, and were then made again under another key. */
+  Set<String> rekeyed() {
+    return rekeyed;
   }
 
   private static ObjectNode takenApart(JsonNode call) {
@@ -100,7 +125,7 @@ final class AttemptEffects {
               ? json
               : FORM.matcher(body).matches() ? parameters(body) : call.path("body"));
     }
-    Stream.of("idempotency_key", "status")
+    Stream.of("idempotency_key", "token_digest", "status")
         .filter(call::hasNonNull)
         .forEach(name -> fields.set(name, call.get(name)));
     return fields;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.turnout.capture.CaptureConfig;
+import dev.turnout.capture.CaptureLimits;
 import dev.turnout.capture.NotComparable;
 import dev.turnout.capture.calls.HttpCall;
 import dev.turnout.config.EffectsConfig;
@@ -36,7 +37,11 @@ public final class ChangeComparer {
    * @param effects of its last attempt, as JSON lists
    * @param earlier the same for each attempt before that
    */
-  public record Run(boolean failed, List<String> effects, List<List<String>> earlier) {}
+  public record Run(boolean failed, List<String> effects, List<List<String>> earlier) {
+    private List<String> allEffects() {
+      return Stream.concat(earlier.stream().flatMap(List::stream), effects.stream()).toList();
+    }
+  }
 
   /** How one message compares. */
   public enum Result {
@@ -92,6 +97,10 @@ public final class ChangeComparer {
         && json.path("attempts").asInt() <= live.earlier().size()) {
       // A consumer that does not say how its attempts end had further ones after the rewind.
       return skip(NotComparable.UNFINISHED, Result.NOT_REWOUND);
+    } else if (isCut(json)
+        && json.path("live").path("changes").size() > CaptureLimits.MOST_ROWS / 4) {
+      // A few more statements for the same rows would be enough to pass the limit.
+      return skip(NotComparable.TOO_LARGE, Result.CHANGES_UNKNOWN);
     }
     MessageDifferences found = differences(json, live, shadow);
     if (!found.isEmpty() && json.path("overlapped").asBoolean()) {
@@ -99,6 +108,10 @@ public final class ChangeComparer {
     }
     found.countIn(tally, message);
     return found.isEmpty() ? Result.MATCHED : Result.MISMATCHED;
+  }
+
+  private static boolean isCut(JsonNode changes) {
+    return changes.path("shadow").path("cut").asBoolean();
   }
 
   private Result skip(NotComparable reason, Result result) {
@@ -113,6 +126,9 @@ public final class ChangeComparer {
             RunDifferences.Period.of(json.path("live")),
             RunDifferences.Period.of(json.path("shadow")),
             zone);
+    if (isCut(json)) {
+      found.addAlone("changes", false, "changes more than can be recorded");
+    }
     if (live.failed() != shadow.failed()) {
       found.addAlone("outcome", live.failed(), "fails");
     }
@@ -123,34 +139,47 @@ public final class ChangeComparer {
     }
     // A failed run may have stopped at any point.
     boolean bothFailed = live.failed() && shadow.failed();
-    List<String> ofLive =
-        bothFailed
-            ? Stream.concat(live.earlier().stream().flatMap(List::stream), live.effects().stream())
-                .toList()
-            : live.effects();
+    List<String> ofLive = bothFailed ? live.allEffects() : live.effects();
     effects.addDifferences(
         read(ofLive).json(), read(shadow.effects()).json(), runs, shadow.failed(), found);
-    addPrematureEffects(live, shadow, found);
+    addRepeatedEffects(live, shadow, found);
     return found;
   }
 
-  /** An email that is sent before a call that fails is sent again by the retry. */
-  private void addPrematureEffects(Run live, Run shadow, MessageDifferences found) {
+  /**
+   * What a retry does again: an email sent before a call that fails, or a charge under a new key.
+   */
+  private void addRepeatedEffects(Run live, Run shadow, MessageDifferences found) {
+    if (live.earlier().isEmpty()
+        && shadow.earlier().isEmpty()
+        && !read(shadow.effects()).metPassingFailure()) {
+      return;
+    }
     Set<String> ofLive =
         live.earlier().stream()
             .map(this::read)
-            .flatMap(AttemptEffects::otherTypes)
+            .flatMap(AttemptEffects::unsafeToRepeat)
             .collect(Collectors.toSet());
     shadow.earlier().stream()
         .map(this::read)
         .filter(AttemptEffects::metPassingFailure)
-        .flatMap(AttemptEffects::otherTypes)
+        .flatMap(AttemptEffects::unsafeToRepeat)
         .filter(
             type ->
                 !live.earlier().isEmpty()
                     && !ofLive.contains(type)
                     && !rules.ignore().contains(type))
         .forEach(type -> found.addAlone(type, false, "does it in an attempt that then fails"));
+    Set<String> rekeyedByLive = read(live.allEffects()).rekeyed();
+    read(shadow.allEffects()).rekeyed().stream()
+        .filter(call -> !rekeyedByLive.contains(call))
+        .filter(
+            call ->
+                Collections.disjoint(
+                    rules.ignore(), List.of(call, "idempotency_key", call + ".idempotency_key")))
+        .forEach(
+            call ->
+                found.addAlone(call + ".idempotency_key", false, "changes it when it tries again"));
   }
 
   private AttemptEffects read(List<String> lists) {

@@ -145,7 +145,7 @@ final class RunDifferences implements ExcusedValues {
           && Redaction.mayEqual(one, other);
     } else if (name.equals("idempotency_key")
         && RANDOM_KEY.matcher(one).matches()
-        && RANDOM_KEY.matcher(other).matches()) {
+        && (RANDOM_KEY.matcher(other).matches() || other.matches("\\p{XDigit}{64}"))) {
       return true;
     }
     return areKeys(one, other)

@@ -161,7 +161,9 @@ public final class JobTransaction implements AutoCloseable {
         afterwards.run(connection);
       }
       connection.close();
-    } catch (SQLException e) {
+    } catch (SQLException | RuntimeException e) {
+      // The job may have committed, so nothing here may count as its failure.
+
       discard.accept(connection);
     } finally {
       released.run();

@@ -1,7 +1,6 @@
 package dev.turnout.worker.http;
 
 import dev.turnout.capture.calls.HttpCall;
-import io.vertx.ext.web.handler.BodyHandler;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

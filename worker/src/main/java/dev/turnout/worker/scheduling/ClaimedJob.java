@@ -19,6 +19,7 @@ public final class ClaimedJob {
 
   private int excused;
   private int repeats;
+  private int slowRewinds;
 
   /** Whether its next attempt runs alone, because it may be what keeps ending the process. */
   boolean suspect;
@@ -66,5 +67,10 @@ public final class ClaimedJob {
   /** As in the router's ledger: the message's own id, else the one that its queue gave it. */
   public @Nullable String messageId() {
     return job.id() != null ? job.id() : claim.destinationId();
+  }
+
+  /** Counts a rewind that held its locks for long and still gave way. Returns how many have. */
+  public int rewoundSlowly() {
+    return ++slowRewinds;
   }
 }
