@@ -176,6 +176,35 @@ final class BillingShop implements AutoCloseable {
     }
   }
 
+  void stopLegacy() {
+    legacy.forEach(Server::kill);
+  }
+
+  /** Multiplies the journal by recordings of other messages and keys. */
+  void padJournal(int times) {
+    String entries = production.column("SELECT MAX(id) FROM turnout_journal").get(0);
+    String messages = production.column("SELECT MAX(id) FROM turnout_messages").get(0);
+    for (int copy = 1; copy < times; copy++) {
+      production.execute(
+          "INSERT INTO turnout_messages (message, route, key_hash, job_type, side, purpose, written_at) SELECT LEFT(MD5(CONCAT(message, %1$s)), 16), route, LEFT(MD5(CONCAT(key_hash, %1$s)), 16), job_type, side, purpose, written_at FROM turnout_messages WHERE id <= %2$s"
+              .formatted(copy, messages));
+      production.execute(
+          "INSERT INTO turnout_journal (message, attempt, written_at, table_name, old_row, new_row, outcome, changes, calls) SELECT LEFT(MD5(CONCAT(message, %s)), 16), attempt, written_at, table_name, old_row, new_row, outcome, changes, calls FROM turnout_journal WHERE id <= %s ORDER BY id"
+              .formatted(copy, entries));
+    }
+    await(
+        "the router has noticed",
+        () ->
+            sandbox
+                .column(
+                    "SELECT COUNT(*) FROM turnout_routes WHERE listed_until = (SELECT MAX(id) FROM turnout_journal) AND listed_until > "
+                        + (times - 1) * Long.parseLong(entries) / 2)
+                .equals(List.of("1")));
+    if (replicated != null) {
+      replicated.caughtUp();
+    }
+  }
+
   /** Starts the port on that side's queue. It counts the messages that it has finished. */
   RunningWorker startPort(
       String side, String version, IntFunction<@Nullable PlantedBug> bugs, AtomicInteger finished) {
@@ -273,7 +302,7 @@ final class BillingShop implements AutoCloseable {
 
   @Override
   public void close() {
-    legacy.forEach(Server::kill);
+    stopLegacy();
     turnout.close();
     payments.close();
     if (replicated != null) {

@@ -1,7 +1,9 @@
 package dev.turnout.bench.rewind;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.bench.TrialFigures;
 import dev.turnout.worker.RunningWorker;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -30,6 +32,32 @@ record ShadowTrial(BillingShop shop) {
       shop.await("the shadow has finished", () -> finished.get() >= orders);
     }
     return shop.reportOfAll();
+  }
+
+  /** Runs the orders through legacy alone, and ends its workers. */
+  void record(int orders) {
+    shop.turnout.start().awaitSplit(0, 100);
+    shop.startLegacy();
+    shop.place(orders, false);
+    shop.awaitInvoices();
+    shop.await(
+        "legacy has ended every attempt",
+        () ->
+            shop.sandbox
+                .column(
+                    "SELECT COUNT(*) FROM turnout_journal WHERE outcome IN ('success', 'failed')")
+                .equals(List.of(Integer.toString(orders))));
+    shop.stopLegacy();
+  }
+
+  /** Times a running shadow over what is left once the replay command has ended. */
+  TrialFigures replay(int orders, AtomicInteger finished) {
+    finished.set(0);
+    shop.turnout.command("replay", "orders").assertExit(0);
+    int early = finished.get();
+    long start = System.nanoTime();
+    shop.await("the replay has finished", () -> finished.get() >= orders);
+    return TrialFigures.rate(orders - early, Duration.ofNanos(System.nanoTime() - start));
   }
 
   /** Call after {@link #correctPort}. Each order meets one bug. */

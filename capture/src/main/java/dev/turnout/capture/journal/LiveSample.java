@@ -1,6 +1,7 @@
 package dev.turnout.capture.journal;
 
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -15,9 +16,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A sampled message that a live side finished successfully, with what it changed.
  *
+ * @param age since its attempt ended
  * @param changes JSON, as in a side's {@code changes}
  */
-public record LiveSample(String jobType, String side, String keyHash, String changes) {
+public record LiveSample(
+    String jobType, String side, String keyHash, Duration age, String changes) {
   private static final int MOST_PER_GROUP = 500;
   private static final int BATCH = 20;
   private static final int MOST_LISTED = 50_000;
@@ -30,7 +33,8 @@ public record LiveSample(String jobType, String side, String keyHash, String cha
       @Nullable String change,
       @Nullable String outcome,
       int changes,
-      boolean whole) {}
+      boolean whole,
+      Duration age) {}
 
   /** Gives the newest of each job type and side that were routed within that time, newest first. */
   public static void read(
@@ -66,12 +70,7 @@ public record LiveSample(String jobType, String side, String keyHash, String cha
       Map<String, List<Entry>> entries =
           entries(database, batch).stream().collect(Collectors.groupingBy(Entry::message));
       for (Listing listing : batch) {
-        changesOf(entries.getOrDefault(listing.message(), List.of()))
-            .ifPresent(
-                changes ->
-                    each.accept(
-                        new LiveSample(
-                            listing.jobType(), listing.side(), listing.keyHash(), changes)));
+        sample(listing, entries.getOrDefault(listing.message(), List.of())).ifPresent(each);
       }
     }
   }
@@ -80,8 +79,10 @@ public record LiveSample(String jobType, String side, String keyHash, String cha
     return database.use(
         sql ->
             sql.list(
-                "SELECT j.message, j.attempt, t.json_fields, j.old_row, j.new_row, j.outcome, j.changes, j.problem FROM turnout_journal j LEFT JOIN turnout_tables t ON t.table_name = j.table_name WHERE j.message IN (%s) ORDER BY j.id"
-                    .formatted(String.join(", ", Collections.nCopies(batch.size(), "?"))),
+                "SELECT j.message, j.attempt, t.json_fields, j.old_row, j.new_row, j.outcome, j.changes, j.problem, %s - j.written_at FROM turnout_journal j LEFT JOIN turnout_tables t ON t.table_name = j.table_name WHERE j.message IN (%s) ORDER BY j.id"
+                    .formatted(
+                        database.catalog().get("now"),
+                        String.join(", ", Collections.nCopies(batch.size(), "?"))),
                 row ->
                     new Entry(
                         row.getString(1),
@@ -92,12 +93,13 @@ public record LiveSample(String jobType, String side, String keyHash, String cha
                                 .formatted(row.getString(3), row.getString(4), row.getString(5)),
                         row.getString(6),
                         row.getInt(7),
-                        row.getString(8) == null),
+                        row.getString(8) == null,
+                        Duration.of(row.getLong(9), ChronoUnit.MICROS)),
                 batch.stream().map(Listing::message).toArray()));
   }
 
   /** Those of the first attempt that succeeded, or of the last if none says how it ended. */
-  private static Optional<String> changesOf(List<Entry> entries) {
+  private static Optional<LiveSample> sample(Listing listing, List<Entry> entries) {
     return entries.stream()
         .filter(entry -> "success".equals(entry.outcome()))
         .findFirst()
@@ -115,7 +117,13 @@ public record LiveSample(String jobType, String side, String keyHash, String cha
                       .flatMap(entry -> Stream.ofNullable(entry.change()))
                       .toList();
               return changes.size() == end.changes()
-                  ? Optional.of("[" + String.join(",", changes) + "]")
+                  ? Optional.of(
+                      new LiveSample(
+                          listing.jobType(),
+                          listing.side(),
+                          listing.keyHash(),
+                          end.age(),
+                          "[" + String.join(",", changes) + "]"))
                   : Optional.empty();
             });
   }

@@ -14,6 +14,7 @@ import dev.turnout.comparator.report.ChangesReport;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.Verdict;
+import dev.turnout.config.Percent;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.split.ChangeSplit;
 import java.time.Duration;
@@ -48,15 +49,25 @@ public record CaptureComparison(RouteEvidence evidence, CaptureConfig capture) {
       LiveSample.read(
           database,
           evidence.route().name(),
-          Duration.ofMillis(now - evidence.from(Side.CANDIDATE)),
+          Duration.ofMillis(now - evidence.span().from()),
           Duration.ofMillis(Math.max(0, now - evidence.span().to())),
-          split::add);
+          sample -> {
+            // A version answers for what it ran, which may have been routed before it started.
+            if (sample.side().equals(Side.LEGACY.label())
+                || sample.age().toMillis() <= now - evidence.from(Side.CANDIDATE)) {
+              split.add(sample);
+            }
+          });
     } catch (CaptureException e) {
       return new Result(
           List.of(CheckLimit.doubt("capture", underTest, String.valueOf(e.getMessage()))), null);
     }
     ChangeSplit.Result result = split.result();
-    return new Result(List.of(check(result)), result);
+    // A share that went from 0 straight to 100 was never a split.
+    return result.legacyMessages() + result.candidateMessages() == 0
+            && evidence.route().split().share().equals(Percent.ALL)
+        ? new Result(List.of(), null)
+        : new Result(List.of(check(result)), result);
   }
 
   private boolean hasSucceeded(Side side) {

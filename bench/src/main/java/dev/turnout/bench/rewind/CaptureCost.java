@@ -1,0 +1,122 @@
+package dev.turnout.bench.rewind;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnout.bench.TrialFigures;
+import dev.turnout.capture.CaptureConfig;
+import dev.turnout.capture.Sql;
+import dev.turnout.capture.install.CaptureInstaller;
+import dev.turnout.capture.journal.Journal;
+import dev.turnout.capture.journal.JournalDatabase;
+import dev.turnout.connections.Database;
+import dev.turnout.connections.Url;
+import dev.turnout.testkit.tables.DatabaseServer;
+import dev.turnout.testkit.tables.TestDatabase;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What capture adds to a job that changes five rows, and to writes that are not marked. */
+final class CaptureCost {
+  static final String MICROS = "us/job";
+
+  /** How a session runs its jobs. */
+  enum Session {
+    WITHOUT_CAPTURE,
+    UNMARKED,
+    MARKED
+  }
+
+  private final TestDatabase plain;
+  private final TestDatabase captured;
+  private final CaptureConfig config;
+  private int number;
+
+  CaptureCost(DatabaseServer server) {
+    plain = server.newDatabase();
+    captured = server.newDatabase();
+    Stream.of(plain, captured)
+        .forEach(database -> BillingShop.schema(database.kind()).forEach(database::execute));
+    Database database = Database.of(Url.parse(captured.url()), Path.of(""));
+    config = new CaptureConfig(database, database, null, Set.of());
+    try (CaptureInstaller installer = CaptureInstaller.applying("orders", config)) {
+      installer.install();
+    }
+  }
+
+  /** The sessions take turns job by job, so that drift hits all alike. Gives each one's median. */
+  TrialFigures measure(int jobs) throws SQLException {
+    try (JournalDatabase database = new JournalDatabase(config.database());
+        Connection without = plain.connect();
+        Connection unmarked = captured.connect();
+        Connection marked = captured.connect()) {
+      Journal journal = new Journal(database, "orders");
+      journal.renew(journal.position(), journal.position(), true);
+      long before = recorded();
+      List<Connection> connections = List.of(without, unmarked, marked);
+      long[][] nanos = new long[connections.size()][jobs];
+      Random turns = new Random(1);
+      for (int job = 0; job < jobs; job++) {
+        List<Session> order = Arrays.asList(Session.values());
+        Collections.shuffle(order, turns);
+        for (Session session : order) {
+          Sql sql = new Sql(connections.get(session.ordinal()));
+          long start = System.nanoTime();
+          run(sql, session == Session.MARKED);
+          nanos[session.ordinal()][job] = System.nanoTime() - start;
+        }
+      }
+      assertThat(recorded() - before).as("recorded changes").isEqualTo(5L * jobs);
+      TrialFigures figures = new TrialFigures();
+      for (Session session : Session.values()) {
+        Arrays.sort(nanos[session.ordinal()]);
+        figures.with(figure(session), nanos[session.ordinal()][jobs / 2] / 1e3);
+      }
+      return figures;
+    }
+  }
+
+  static String figure(Session session) {
+    return session.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " " + MICROS;
+  }
+
+  private long recorded() {
+    return Long.parseLong(captured.column("SELECT COUNT(table_name) FROM turnout_journal").get(0));
+  }
+
+  /** Marks and finishes as the PHP hooks do. */
+  private void run(Sql sql, boolean marked) throws SQLException {
+    Order order = Order.numbered(number++, false);
+    if (marked) {
+      sql.text("SELECT turnout_begin('orders', ?, NULL)", "m-" + order.orderId());
+    }
+    sql.connection().setAutoCommit(false);
+    long invoice =
+        sql.number(
+            "INSERT INTO invoices (customer_id, order_id, number, total_cents, due_on) VALUES (?, ?, 1, 500, CURRENT_DATE) RETURNING id",
+            order.customerId(),
+            order.orderId());
+    for (Order.Line line : order.lines()) {
+      sql.update(
+          "INSERT INTO invoice_lines (invoice_id, stock_id, qty, price_cents) VALUES (?, ?, ?, 250)",
+          invoice,
+          line.stockId(),
+          line.qty());
+    }
+    sql.update("UPDATE stock SET qty = qty - 1 WHERE id = ?", order.lines().get(0).stockId());
+    sql.update(
+        "UPDATE customers SET balance_cents = balance_cents + 500 WHERE id = ?",
+        order.customerId());
+    sql.connection().setAutoCommit(true);
+    if (marked) {
+      sql.update("CALL turnout_finish('success', NULL, NULL, NULL)");
+    }
+  }
+}
