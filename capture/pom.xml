@@ -19,6 +19,12 @@
       <artifactId>postgresql</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- The annotations on the PostgreSQL driver's classes; the compiler warns without them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>dev.turnout</groupId>
       <artifactId>turnout-testkit</artifactId>

@@ -98,7 +98,7 @@ final class MessageListing {
       positions.add(new Position(position, age));
     }
     surelyListedUntil = positionBefore(SURELY_LISTED_WITHIN);
-    positions.removeIf(old -> old.entry() < surelyListedUntil && old != positions.getLast());
+    positions.removeIf(old -> old.entry() < surelyListedUntil && !old.equals(positions.getLast()));
     long listedUntil = positionBefore(LISTED_WITHIN);
     journal.renew(position, listedUntil, wantsAny(split));
     marking = wantsAny(split);

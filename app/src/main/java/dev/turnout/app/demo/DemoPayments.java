@@ -4,6 +4,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.turnout.common.Json;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.concurrent.atomic.AtomicLong;
@@ -17,7 +18,8 @@ final class DemoPayments implements AutoCloseable {
   private static final String PATH = "/charges";
   private static final int DECLINES_ONE_IN = 37;
 
-  private final HttpServer server = HttpServer.create(new InetSocketAddress(HOST, 0), 0);
+  private final HttpServer server =
+      HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
   private final AtomicLong calls = new AtomicLong();
   private final AtomicLong declined = new AtomicLong();
 

@@ -17,8 +17,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -60,25 +62,32 @@ final class CaptureCost {
       Journal journal = new Journal(database, "orders");
       journal.renew(journal.position(), journal.position(), true);
       long before = recorded();
-      List<Connection> connections = List.of(without, unmarked, marked);
-      long[][] nanos = new long[connections.size()][jobs];
+      Map<Session, long[]> nanos = new EnumMap<>(Session.class);
       Random turns = new Random(1);
       for (int job = 0; job < jobs; job++) {
         List<Session> order = Arrays.asList(Session.values());
         Collections.shuffle(order, turns);
         for (Session session : order) {
-          Sql sql = new Sql(connections.get(session.ordinal()));
+          Sql sql =
+              new Sql(
+                  switch (session) {
+                    case WITHOUT_CAPTURE -> without;
+                    case UNMARKED -> unmarked;
+                    case MARKED -> marked;
+                  });
           long start = System.nanoTime();
           run(sql, session == Session.MARKED);
-          nanos[session.ordinal()][job] = System.nanoTime() - start;
+          long taken = System.nanoTime() - start;
+          nanos.computeIfAbsent(session, unused -> new long[jobs])[job] = taken;
         }
       }
       assertThat(recorded() - before).as("recorded changes").isEqualTo(5L * jobs);
       TrialFigures figures = new TrialFigures();
-      for (Session session : Session.values()) {
-        Arrays.sort(nanos[session.ordinal()]);
-        figures.with(figure(session), nanos[session.ordinal()][jobs / 2] / 1e3);
-      }
+      nanos.forEach(
+          (session, times) -> {
+            Arrays.sort(times);
+            figures.with(figure(session), times[jobs / 2] / 1e3);
+          });
       return figures;
     }
   }

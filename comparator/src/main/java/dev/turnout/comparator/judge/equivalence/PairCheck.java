@@ -20,7 +20,6 @@ import dev.turnout.config.AbortLimits;
 import dev.turnout.messages.Side;
 import java.math.BigDecimal;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -224,12 +223,12 @@ public record PairCheck(JudgedSide judged, CheckResults results, boolean mustPro
                   "No message has been rewound yet. Legacy's workers and the shadow both need `TURNOUT_ROUTE`."));
     }
     if (mustProve) {
-      Stream.concat(Stream.of(scope), judged.eachJobType(type -> true).stream())
-          .flatMap(
-              each ->
-                  notComparable(each, each == scope ? MOST_NOT_COMPARABLE : MOST_OF_A_JOB_TYPE)
-                      .stream())
-          .findFirst()
+      notComparable(scope, MOST_NOT_COMPARABLE)
+          .or(
+              () ->
+                  judged.eachJobType(type -> true).stream()
+                      .flatMap(each -> notComparable(each, MOST_OF_A_JOB_TYPE).stream())
+                      .findFirst())
           .ifPresent(results::add);
     }
   }

@@ -84,7 +84,7 @@ public final class RabbitQueueInspector implements AutoCloseable {
       return true;
     }
     // With a tight limit, a take could use up a new message's returns.
-    return mayTake && !deliveryLimit(queue, declaration).isTight()
+    return (mayTake && !deliveryLimit(queue, declaration).isTight())
         ? emptyCheck.confirms(queue)
         : emptyCheck.confirmsMajority();
   }
