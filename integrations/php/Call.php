@@ -50,6 +50,7 @@ final class Call
     public function sentTo(string $url): void
     {
         $this->request['url'] = $this->redaction->text($url);
+        $this->request['token_digest'] = $this->redaction->tokenDigest($url) ?? $this->request['token_digest'];
     }
 
     /**

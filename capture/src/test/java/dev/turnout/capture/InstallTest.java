@@ -9,6 +9,7 @@ import dev.turnout.capture.install.CaptureStatus;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.tables.DatabaseServer;
+import dev.turnout.testkit.tables.ReplicatedDatabase;
 import dev.turnout.testkit.tables.TestDatabase;
 import dev.turnout.testkit.tables.TestDatabase.Kind;
 import java.io.PrintWriter;
@@ -149,6 +150,22 @@ class InstallTest {
     shop.live("m", "SET ROLE " + role, invoice(1, 1)[0], invoice(1, 1)[1]);
 
     assertThat(shop.shadow("m").at("/live/changes")).hasSize(2);
+  }
+
+  @Test
+  void aPublicationThatAnotherSubscriberMayReadIsLeftAlone() {
+    try (ReplicatedDatabase both =
+        ReplicatedDatabase.create(Kind.POSTGRESQL, CapturedShop.schema(Kind.POSTGRESQL))) {
+      CapturedShop shop = new CapturedShop(both.production(), both.replica());
+      both.production()
+          .column("SELECT pg_create_logical_replication_slot('warehouse', 'pgoutput')");
+
+      assertThatThrownBy(shop::install).hasMessageContaining("replication slots warehouse");
+      assertThat(leftOver(both.production())).isEmpty();
+
+      both.production().column("SELECT pg_drop_replication_slot('warehouse')");
+      assertThat(shop.install().problem()).isEmpty();
+    }
   }
 
   @Test

@@ -172,13 +172,7 @@ class RewindTest {
                 "paid", sql -> sql.number("SELECT balance FROM customers WHERE id = 1")))
         .isEqualTo(101);
 
-    shop.live(
-        "huge",
-        IntStream.rangeClosed(0, CaptureLimits.MOST_ROWS + 5)
-            .mapToObj(n -> "(" + (n + 10) + ", 2)")
-            .collect(
-                Collectors.joining(
-                    ", ", "INSERT INTO invoices (order_id, customer_id) VALUES ", "")));
+    shop.live("huge", insertPastTheLimit());
     shop.live("moved", "DELETE FROM invoices WHERE order_id = 10");
     shop.production.execute(invoice(10, 1)[0]);
     try (Connection dying = shop.production.connect()) {
@@ -192,6 +186,25 @@ class RewindTest {
     assertThat(shop.refusal("moved")).isEqualTo("undo_failed");
     assertThat(shop.refusal("died")).isEqualTo("interrupted");
     assertThat(shop.entries()).isLessThan(CaptureLimits.MOST_ROWS + 10);
+  }
+
+  @OnServers
+  void aShadowThatWritesPastTheLimitIsCutAndStaysComparable(Kind kind) throws SQLException {
+    CapturedShop shop = CapturedShop.on(kind);
+    shop.live("m", invoice(1, 1));
+
+    JsonNode changes = shop.shadow("m", insertPastTheLimit());
+
+    assertThat(changes.at("/shadow/cut").asBoolean()).isTrue();
+    assertThat(changes.at("/live/changes")).hasSize(2);
+    assertThat(shop.shadow("m", invoice(1, 1)).at("/shadow/cut").asBoolean(true)).isFalse();
+  }
+
+  private static String insertPastTheLimit() {
+    return IntStream.rangeClosed(0, CaptureLimits.MOST_ROWS + 5)
+        .mapToObj(n -> "(" + (n + 10) + ", 2)")
+        .collect(
+            Collectors.joining(", ", "INSERT INTO invoices (order_id, customer_id) VALUES ", ""));
   }
 
   @OnServers

@@ -38,6 +38,11 @@ class ConfigErrorsTest {
         arguments(MINIMAL.replace("    key: order_id\n", ""), 2, "routes.orders.key is missing"),
         arguments(with("share: 1\nshare: 2"), 9, "duplicate of the key on line 8"),
         arguments(with("share: 101"), 8, "'101' is out of range; use 0 to 100"),
+        arguments(with("capture: {database: 'mysql://db/shop'}"), 8, "name a writable replica"),
+        arguments(
+            with("capture: {database: 'mysql://db/shop', sandbox: 'postgresql://copy/shop'}"),
+            8,
+            "cannot follow that database"),
         arguments(with("share: 0,5"), 8, "is not a percentage"),
         arguments(with("share: 0.001"), 8, "steps of 0.01"),
         arguments(MINIMAL.replace("order_id", "“order_id”"), 7, "curly quote"),

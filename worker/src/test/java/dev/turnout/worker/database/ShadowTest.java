@@ -20,7 +20,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -155,6 +157,27 @@ class ShadowTest {
       Waits.forThat("it has stopped").until(worker::hasStopped);
       assertThatThrownBy(worker::await).hasMessageContaining(live.shadowMark);
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRESQL", "MARIADB"})
+  void aSlowShadowLosesItsLocksWhileItsHandlerStillRuns(Kind kind) {
+    TestDatabase database = Charges.in(kind, harness);
+    database.execute("INSERT INTO charges VALUES ('hot', 'first')");
+
+    harness
+        .add(job("a"))
+        .run(
+            (payload, job) -> {
+              job.connection().createStatement().execute("UPDATE charges SET note = 'shadow'");
+              // A live job, which this handler waits for. It ends only once the lock is gone.
+              CompletableFuture.runAsync(() -> database.execute("UPDATE charges SET note = 'live'"))
+                  .orTimeout(20, TimeUnit.SECONDS)
+                  .join();
+            });
+
+    assertThat(harness.endings()).isNotEmpty().containsOnly("LockTimeout");
+    assertThat(database.column("SELECT note FROM charges")).containsExactly("live");
   }
 
   @Test

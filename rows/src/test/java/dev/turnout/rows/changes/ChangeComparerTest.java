@@ -1,0 +1,248 @@
+package dev.turnout.rows.changes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.turnout.capture.CaptureConfig;
+import dev.turnout.capture.NotComparable;
+import dev.turnout.config.EffectsConfig;
+import dev.turnout.connections.Database;
+import dev.turnout.connections.Url;
+import dev.turnout.rows.RowResult;
+import dev.turnout.rows.changes.ChangeComparer.Result;
+import dev.turnout.rows.changes.ChangeComparer.Run;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * JSON has single quotes here. Legacy runs at 10:00 on 1 March 2024, and the shadow a minute later.
+ */
+class ChangeComparerTest {
+  private static final long LIVE_AT = 1_709_287_200_000_000L;
+  private static final long SHADOW_AT = LIVE_AT + 60_000_000;
+  private static final Run QUIET = run();
+  private static final String MAIL = "{'type':'mail','to':'ann@example.com'}";
+
+  private ChangeComparer comparer = ignoring();
+
+  static Stream<Arguments> rows() {
+    String invoice = insert("invoices", "'id':7,'total':5");
+    String ofShadow = insert("invoices", "'id':900,'total':5");
+    return Stream.of(
+        same("two updates that come to one", stock(5, 4) + "," + stock(4, 3), stock(5, 3)),
+        same("an update that is taken back", stock(5, 4) + "," + stock(4, 5), ""),
+        same(
+            "a row that is added and deleted",
+            invoice + "," + change("invoices", "{'id':7,'total':5}", "null"),
+            ""),
+        same(
+            "an insert that is then completed",
+            insert("invoices", "'id':7,'total':0")
+                + ","
+                + change("invoices", "{'id':7,'total':0}", "{'id':7,'total':5}"),
+            ofShadow),
+        same(
+            "keys and what refers to them",
+            invoice + "," + insert("lines", "'id':1,'invoice_id':7,'note':'INV-0007'"),
+            ofShadow + "," + insert("lines", "'id':901,'invoice_id':900,'note':'INV-0900'")),
+        same(
+            "rows in another order",
+            insert("lines", "'id':1,'sku':'a'") + "," + insert("lines", "'id':2,'sku':'b'"),
+            insert("lines", "'id':901,'sku':'b'") + "," + insert("lines", "'id':902,'sku':'a'")),
+        same(
+            "times that are reckoned from now",
+            insert("invoices", "'id':7,'at':'2024-03-01 10:00:00','due':'2024-03-31 10:00:00'"),
+            insert("invoices", "'id':900,'at':'2024-03-01 10:01:00','due':'2024-03-31 10:01:01'")),
+        arguments("another movement", stock(5, 4), stock(5, 3), List.of("stock.qty")),
+        arguments("no movement", stock(5, 4), "", List.of("stock.qty")),
+        arguments("a missing row", invoice, "", List.of("invoices")),
+        arguments(
+            "a doubled row",
+            invoice,
+            ofShadow + "," + insert("invoices", "'id':901,'total':5"),
+            List.of("invoices")),
+        arguments(
+            "a delete for an update",
+            stock(5, 4),
+            change("stock", "{'id':1,'qty':5}", "null"),
+            List.of("stock")),
+        arguments(
+            "another value",
+            invoice,
+            insert("invoices", "'id':900,'total':6"),
+            List.of("invoices.total")),
+        arguments(
+            "a reference to another row",
+            invoice + "," + insert("lines", "'id':1,'invoice_id':7"),
+            ofShadow + "," + insert("lines", "'id':901,'invoice_id':3"),
+            List.of("lines.invoice_id")),
+        arguments(
+            "a time in another zone",
+            insert("invoices", "'id':7,'at':'2024-03-01 10:00:00'"),
+            insert("invoices", "'id':900,'at':'2024-03-01 11:01:00'"),
+            List.of("invoices.at")),
+        arguments(
+            "a due date a day later",
+            insert("invoices", "'id':7,'due':'2024-03-31'"),
+            insert("invoices", "'id':900,'due':'2024-04-01'"),
+            List.of("invoices.due")));
+  }
+
+  private static Arguments same(String name, String live, String shadow) {
+    return arguments(name, live, shadow, List.of());
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource
+  void rows(String name, String live, String shadow, List<String> differing) {
+    assertThat(add(QUIET, QUIET, changes(live, shadow)))
+        .isEqualTo(differing.isEmpty() ? Result.MATCHED : Result.MISMATCHED);
+    assertThat(named()).isEqualTo(differing);
+  }
+
+  static Stream<Arguments> calls() {
+    String charged = charge("a=1&b=2", "k", 200);
+    String refused = charge("a=1&b=2", "k", 503);
+    return Stream.of(
+        arguments(
+            "a form in another order", run(charged), run(charge("b=2&a=1", "k", 200)), List.of()),
+        arguments(
+            "a retry of the call for one of the job",
+            run(refused, charged + "," + MAIL),
+            run(refused + "," + charged + "," + MAIL),
+            List.of()),
+        arguments(
+            "another amount",
+            run(charged),
+            run(charge("a=1&b=3", "k", 200)),
+            List.of("POST /v1/charges.body.b")),
+        arguments(
+            "a call that legacy did not make", QUIET, run(charged), List.of("POST /v1/charges")),
+        arguments(
+            "a mail before the call that fails",
+            run(refused, charged + "," + MAIL),
+            run(MAIL + "," + refused, MAIL + "," + charged),
+            List.of("mail")),
+        arguments(
+            "a retry under a new key",
+            run(refused, charged),
+            run(charge("a=1&b=2", "other", 503), charged),
+            List.of("POST /v1/charges.idempotency_key")),
+        arguments(
+            "a failure on one side",
+            run(charged),
+            new Run(true, run(charged).effects(), List.of()),
+            List.of("outcome")));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource
+  void calls(String name, Run live, Run shadow, List<String> differing) {
+    assertThat(add(live, shadow, changes("", "")))
+        .isEqualTo(differing.isEmpty() ? Result.MATCHED : Result.MISMATCHED);
+    assertThat(named()).isEqualTo(differing);
+  }
+
+  @Test
+  void ignoreAcceptsOnlyWhatItNames() {
+    comparer = ignoring("audit", "invoices.note");
+    add(
+        QUIET,
+        QUIET,
+        changes(
+            insert("audit", "'id':1") + "," + insert("invoices", "'id':7,'note':'a','total':5"),
+            insert("invoices", "'id':900,'note':'b','total':6")));
+    assertThat(named()).containsExactly("invoices.total");
+  }
+
+  @Test
+  void aShadowThatChangesMoreThanCanBeRecordedDiffers() {
+    add(
+        QUIET,
+        QUIET,
+        changes(stock(5, 4), stock(5, 4)).replace("'shadow':{", "'shadow':{'cut':true,"));
+    assertThat(named()).containsExactly("changes");
+  }
+
+  @Test
+  void whatCannotBeComparedIsCountedByItsReasonAndNeverMatches() {
+    add(QUIET, QUIET, NotComparable.LOCKED.json());
+    add(QUIET, QUIET, "{'live':{'changes':[]}}");
+    add(QUIET, QUIET, "");
+    add(QUIET, QUIET, changes(stock(5, 4), "").replace("'overlapped':false", "'overlapped':true"));
+
+    assertThat(comparer.result().compared()).isZero();
+    assertThat(comparer.notComparable())
+        .isEqualTo(
+            Map.of(
+                NotComparable.LOCKED,
+                1L,
+                NotComparable.NOT_REPORTED,
+                2L,
+                NotComparable.OVERLAPPED,
+                1L));
+  }
+
+  private static ChangeComparer ignoring(String... names) {
+    Database database = Database.of(Url.parse("sqlite:shop.db"), Path.of(""));
+    return new ChangeComparer(
+        new CaptureConfig(database, database, null, Set.of(names)),
+        EffectsConfig.EXACT,
+        ZoneOffset.UTC,
+        ZoneOffset.UTC);
+  }
+
+  private Result add(Run live, Run shadow, String changes) {
+    return comparer.add("m", live, shadow, changes.replace('\'', '"').getBytes(UTF_8));
+  }
+
+  private List<String> named() {
+    return comparer.result().differences().stream().map(RowResult.Difference::column).toList();
+  }
+
+  /** Each argument holds one attempt's effects, and the last attempt succeeds. */
+  private static Run run(String... attempts) {
+    List<List<String>> all =
+        Stream.of(attempts)
+            .map(effects -> List.of("[" + effects.replace('\'', '"') + "]"))
+            .toList();
+    return all.isEmpty()
+        ? new Run(false, List.of(), List.of())
+        : new Run(false, all.get(all.size() - 1), all.subList(0, all.size() - 1));
+  }
+
+  private static String charge(String body, String key, int status) {
+    return "{'type':'http','method':'POST','url':'https://pay.test/v1/charges','body':'%s','idempotency_key':'%s','status':%d}"
+        .formatted(body, key, status);
+  }
+
+  private static String changes(String live, String shadow) {
+    String side = "{'from':%d,'to':%d,'changes':[%s]}";
+    return "{'overlapped':false,'live':%s,'shadow':%s}"
+        .formatted(
+            side.formatted(LIVE_AT, LIVE_AT + 9000, live),
+            side.formatted(SHADOW_AT, SHADOW_AT + 9000, shadow));
+  }
+
+  private static String stock(int from, int to) {
+    return change("stock", "{'id':1,'qty':" + from + "}", "{'id':1,'qty':" + to + "}");
+  }
+
+  private static String insert(String table, String columns) {
+    return change(table, "null", "{" + columns + "}");
+  }
+
+  private static String change(String table, String before, String after) {
+    return "{'table':'%s','key':['id'],'generated':['id'],'old':%s,'new':%s}"
+        .formatted(table, before, after);
+  }
+}
