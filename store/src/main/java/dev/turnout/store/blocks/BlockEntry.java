@@ -193,8 +193,7 @@ public final class BlockEntry {
 
   // An outcome's tail: fingerprint (8), attempt (4), a bit per measure (1), those measures (4
   // each), then, if it has either, the length of its rows (4), its rows and its effects. Then come
-  // its
-  // changes and their length (4), and last its version (2), each if it has them.
+  // its changes and their length (4), and last its version (2), each if it has them.
 
   public long fingerprint() {
     return buffer.getLong(tail());

@@ -66,7 +66,7 @@ public final class AnyEntries {
         text.getBytes(UTF_8),
         other.getBytes(UTF_8),
         hash % 5 == 0 ? null : other,
-        new byte[0]);
+        hash % 3 == 0 ? new byte[0] : (other + text).getBytes(UTF_8));
   }
 
   private static void check(BlockEntry entry, List<String> names, ReportedOutcome outcome) {
@@ -86,6 +86,7 @@ public final class AnyEntries {
       assertThat(measures).isEqualTo(outcome.measures());
       assertThat(entry.rows()).isEqualTo(outcome.rows());
       assertThat(entry.effects()).isEqualTo(outcome.effects());
+      assertThat(entry.changes()).isEqualTo(outcome.changes());
     }
   }
 

@@ -15,9 +15,11 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 public class BlocksTest {
   private static final long TIME = 1_800_000_000_000L;
@@ -28,6 +30,13 @@ public class BlocksTest {
       AYoAAAAmAAAAAAIAAABQXBijAQAAAQACAAMAbS0xAQA3AwBkLTIDAGQtMV8AAAACAgIB+lBcGKMBAAAB
       AAMAAwBtLTEBADcDAHQtMSoAAAAAAAAAAgAAAAEAANBAFwAAAHsiaW52b2ljZXMiOlt7ImlkIjo3fV19
       W3sidHlwZSI6ImVtYWlsIn1dCgBvcmRlci5wYWlkBgBidWNrZXQIAERlY2xpbmVk
+      """;
+
+  /** What {@link #copyAndOutcome} writes, in the second format. */
+  private static final String SECOND_FORMAT =
+      """
+      AlEAAAAgAAAAAAIABABQXBijAQAAAQACAAMAbS0xAQA3AAAAACwAAAACAgADAFBcGKMBAAAAAAAAAwBt
+      LTEAAAAAAQAAAAAAAAABAAAAAAMACgBvcmRlci5wYWlkBgBidWNrZXQCAHYy
       """;
 
   @Test
@@ -49,14 +58,19 @@ public class BlocksTest {
   @Test
   void marksItsBlocksSoThatAnOlderTurnoutRefusesThem() {
     byte[] data = copyAndOutcome();
-    assertThat(data[0]).isEqualTo((byte) 2);
+    assertThat(data[0]).isEqualTo((byte) 3);
     data[0]++;
     assertThatThrownBy(() -> new BlockReader(data, 0)).hasMessageContaining("newer Turnout");
   }
 
-  @Test
-  void keepsAVersionAndTheSideOfACopysOriginal() {
-    BlockReader block = new BlockReader(copyAndOutcome(), 0);
+  static Stream<byte[]> keepsAVersionAndTheSideOfACopysOriginal() {
+    return Stream.of(Base64.getMimeDecoder().decode(SECOND_FORMAT), copyAndOutcome());
+  }
+
+  @ParameterizedTest
+  @MethodSource
+  void keepsAVersionAndTheSideOfACopysOriginal(byte[] data) {
+    BlockReader block = new BlockReader(data, 0);
     List<BlockEntry> entries = entries(block);
 
     assertThat(entries).extracting(BlockEntry::copiesCandidate).containsExactly(true, false);
