@@ -10,9 +10,9 @@ final class Redaction
 {
     private const MARK = '[redacted]';
     /** The end of a secret's name. Tokens that only name a card or a page are data. */
-    private const SECRET = '(?:password|passwd|passphrase|passcode|pwd|secret|(?:api|access|private|secret|license|auth|app|consumer|signing|encryption)[_-]?key'
-        .'|authorization|credentials?|signature|cookie|assertion|jwt|sessid|cvc|cvv|card[_-]?number'
-        .'|(?<!card|card_|payment|payment_|source|source_|page|page_)token)';
+    private const SECRET = '(?:password(?:[_-]?(?:confirm(?:ation)?|repeat|[12]))?|passwd|passphrase|passcode|pwd|secret|(?:api|access|private|secret|license|auth|app|consumer|signing|encryption)[_-]?key'
+        .'|authorization|credentials?|signature|cookie|assertion|jwt|sessid|cvc|cvv|card(?:[_-]|\[|%5B)?number'
+        .'|(?<!card|card_|payment|payment_|source|source_|page|page_|device|device_|push|push_)token)';
     private const SECRET_HEADER = '/cookie|auth|token|secret|signature|session|(?<!idempotency-)key/i';
     private const TRANSFER_HEADER = '/^(content-(length|encoding)|transfer-encoding|connection|keep-alive)$/i';
     private const SHORTEST_SECRET = 12;
@@ -46,14 +46,16 @@ final class Redaction
     public function text(string $text): string
     {
         $clean = preg_replace([
-            '~(?<=://)[^/?#"\s]*@~',
+            '~(?<=://|:\\\\/\\\\/)[^/?#"\s]*@~',
             '~(?<=hooks\.slack\.com/services/)[\w/]++|(?<=/bot)\d++:[\w-]++~',
-            '/((?:'.self::SECRET.'|"pass|"pin|"otp|"auth)"\s*+:\s*+)(?:"(?:[^"\\\\]++|\\\\.)*+"|\d++)/i',
-            '/('.self::SECRET.'\\\\"\s*+:\s*+\\\\")[^"]*?(?=\\\\")/i',
+            '/((?:'.self::SECRET.'|"pass|"pin|"otp|"auth|"card"\s*+:\s*+\{[^{}]{0,200}?"number)"\s*+:\s*+(?:\[\s*+|\{\s*+"value"\s*+:\s*+)?)(?:"(?:[^"\\\\]++|\\\\.)*+"|\d++)/i',
+            '/('.self::SECRET.'(?:\\\\")?\s*+:\s*+\\\\")[^"]*?(?=\\\\")/i',
             '#(?<=Bearer )[\w.~+/=-]{12,}+|\beyJ[\w-]++\.[\w-]++\.[\w-]++|\b[sr]k_(?:live|test)_\w++|(?<=PRIVATE KEY-----)[\w\s+/=\\\\]++(?=-----END)#',
-            '/((?:'.self::SECRET.'(?:]|%5D)?|(?<=^|[?&])(?:key|sig|auth|pass|pwd))=)[^&"\s<]*+/i',
-            '~('.self::SECRET.'(?: [^<>]*+)?>)[^<]++(?=</)~i',
-        ], ['', self::MARK, '$1"'.self::MARK.'"', '$1'.self::MARK, self::MARK, '$1'.self::MARK, '$1'.self::MARK], $text);
+            '/(\s[\w:-]{0,30}'.self::SECRET.'=")[^"]*+/i',
+            '/((?:'.self::SECRET.'(?:]|%5D)?|(?<=^|[?&])(?:key|sig|auth|pass|pwd))=)(?!"\[redacted)[^&"\s<]*+/i',
+            '/('.self::SECRET.'(?:%22%3A(?:\+|%20)?%22|%3D))(?:(?!%22|%26)[^&"\s])*+/i',
+            '~('.self::SECRET.'(?: [^<>]*+)?>)(?:[^<]++|<!\[CDATA\[[\s\S]{0,4096}?]]>)(?=</)~i',
+        ], ['', self::MARK, '$1"'.self::MARK.'"', '$1'.self::MARK, self::MARK, '$1'.self::MARK, '$1'.self::MARK, '$1'.self::MARK, '$1'.self::MARK], $text);
 
         // Where a pattern gives up, nothing of the text is known to be safe.
         return str_replace($this->secrets, self::MARK, $clean ?? self::MARK);

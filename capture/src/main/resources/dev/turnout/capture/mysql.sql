@@ -30,7 +30,10 @@ SELECT c.table_name, CONCAT('`', REPLACE(c.table_name, '`', '``'), '`'),
     WHERE g.event_object_schema = DATABASE() AND g.trigger_name NOT LIKE 'turnout\_%'),
   c.column_name, c.column_type, c.collation_name, c.column_key = 'PRI',
   c.extra LIKE '%VIRTUAL GENERATED%' OR c.extra LIKE '%STORED GENERATED%', FALSE,
-  c.extra LIKE '%auto_increment%' OR COALESCE(c.column_default REGEXP '(uuid|uuid_v.|nextval|rand)[(]', FALSE),
+  (c.extra LIKE '%auto_increment%' OR COALESCE(c.column_default REGEXP '(uuid|uuid_v.|nextval|rand)[(]', FALSE))
+    AND BINARY CONCAT(c.table_name, '.', c.column_name) NOT IN (
+      SELECT BINARY CONCAT(k.table_name, '.', k.column_name) FROM information_schema.key_column_usage k
+      WHERE k.table_schema = DATABASE() AND k.referenced_table_name IS NOT NULL),
   c.is_nullable = 'NO'
 FROM information_schema.columns c
 WHERE c.table_schema = DATABASE() AND BINARY c.table_name IN (
@@ -47,6 +50,11 @@ JOIN information_schema.referential_constraints r ON r.constraint_schema = DATAB
 WHERE k.table_schema = DATABASE() AND k.referenced_table_schema = DATABASE()
   AND r.delete_rule IN ('CASCADE', 'SET NULL')
 ORDER BY k.table_name, k.constraint_name, k.ordinal_position
+
+-- name: setInsertIds
+-- The statements that have passed a value to LAST_INSERT_ID, where the server keeps their digests.
+SELECT digest_text FROM performance_schema.events_statements_summary_by_digest
+WHERE schema_name = DATABASE() AND digest_text REGEXP '^(UPDATE|INSERT|REPLACE) .*LAST_INSERT_ID`? *[(] *[^) ]'
 
 -- name: installedTriggers
 SELECT CONCAT('`', REPLACE(event_object_table, '`', '``'), '`'), trigger_name, TRUE
@@ -78,13 +86,19 @@ END IF
     END IF;
 
 -- name: journalCascade
--- A cascade fires no trigger, so the parent's journals the rows that are about to follow it.
+-- A cascade fires no trigger, so the parent's journals the rows that are about to follow it. Two
+-- foreign keys can lead to one row, so @turnout_deleted lists those that are journalled as gone.
     BEGIN
       DECLARE children CURSOR FOR SELECT ${oldRow}, ${newRow} FROM ${child} WHERE ${follows} LIMIT ${pastMostRows};
       DECLARE EXIT HANDLER FOR NOT FOUND BEGIN END;
       OPEN children;
-      LOOP
+      each_child: LOOP
         FETCH children INTO v_old, v_new;
+        IF ${hasKey} AND LOCATE(MD5(CONCAT(${name}, v_old)), @turnout_deleted) > 0 THEN
+          ITERATE each_child;
+        ELSEIF v_new IS NULL THEN
+          SET @turnout_deleted = CONCAT(@turnout_deleted, MD5(CONCAT(${name}, v_old)));
+        END IF;
 ${journalChange}
       END LOOP;
     END;

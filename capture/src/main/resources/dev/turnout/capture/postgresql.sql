@@ -29,10 +29,13 @@ SELECT CASE WHEN n.nspname = current_schema() THEN c.relname::text ELSE n.nspnam
     WHERE t.tgrelid = c.oid AND NOT t.tgisinternal AND t.tgname <> 'turnout_capture'),
   a.attname, format_type(a.atttypid, a.atttypmod), NULL,
   COALESCE(a.attnum = ANY (k.indkey), false), a.attgenerated <> '', a.attidentity = 'a',
-  a.attidentity <> '' OR COALESCE(pg_get_expr(d.adbin, d.adrelid) ~ 'nextval|uuid|random', false)
-    -- Doctrine draws ids from a sequence that is no default.
-    OR EXISTS (SELECT 1 FROM pg_class s
-      WHERE s.relnamespace = n.oid AND s.relname = (c.relname || '_' || a.attname || '_seq')::name),
+  (a.attidentity <> '' OR COALESCE(pg_get_expr(d.adbin, d.adrelid) ~ '(nextval|uuid|ulid|random)\w*[(]', false)
+    -- Doctrine and Hibernate draw ids from sequences that are no default.
+    OR EXISTS (SELECT 1 FROM pg_class s WHERE s.relnamespace = n.oid AND s.relkind = 'S'
+      AND (s.relname = (c.relname || '_' || a.attname || '_seq')::name
+        OR (a.attname = 'id' AND s.relname IN ((c.relname || '_seq')::name, 'hibernate_sequence')))))
+    AND NOT EXISTS (SELECT 1 FROM pg_constraint f
+      WHERE f.conrelid = c.oid AND f.contype = 'f' AND a.attnum = ANY (f.conkey)),
   a.attnotnull
 FROM pg_class c
 JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -61,9 +64,29 @@ SELECT proname FROM pg_proc WHERE proname LIKE 'turnout\_%' AND pg_function_is_v
 -- name: trigger
 CREATE TRIGGER turnout_capture AFTER INSERT OR UPDATE OR DELETE ON ${table} FOR EACH ROW
 WHEN (starts_with(current_setting('application_name'), 'turnout:'))
-EXECUTE FUNCTION turnout_capture(${name})
+EXECUTE FUNCTION turnout_capture(${arguments})
+
+-- name: jsonNull
+-- Stands for JSON's null in a JSON column, which to_json would write as it does SQL's NULL.
+'{"turnout_json": null}'
+
+-- name: keepJsonNulls
+IF TG_NARGS > 1 AND strpos(${row}::text, 'null') > 0 THEN
+      FOREACH v_column IN ARRAY TG_ARGV[1:] LOOP
+        EXECUTE format('SELECT ($1).%I::text ~ ''^\s*null\s*$''', v_column) INTO v_json_null USING ${row};
+        IF v_json_null THEN
+          ${row} := json_populate_record(${row}, json_build_object(v_column, ${jsonNull}::json));
+        END IF;
+      END LOOP;
+    END IF
+
+-- name: restoreJsonNull
+    IF ${field}::text = ${jsonNull} THEN
+      ${field} := 'null';
+    END IF;
 
 -- name: turnout_capture
+-- Its arguments are the table's name and its JSON columns.
 CREATE OR REPLACE FUNCTION turnout_capture() RETURNS trigger LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = ${schema}, pg_temp SET lock_timeout = '50ms' AS $turnout$
 DECLARE
@@ -73,6 +96,8 @@ DECLARE
   v_id bigint;
   v_old json;
   v_new json;
+  v_column text;
+  v_json_null boolean;
 BEGIN
   IF NOT starts_with(mark, 'turnout:') THEN
     RETURN NULL;
@@ -80,6 +105,8 @@ BEGIN
   BEGIN
     n := CASE WHEN starts_with(counted, substr(mark, 25, 14)) THEN substr(counted, 15)::int + 1 ELSE 1 END;
     counted := set_config('turnout.rows', substr(mark, 25, 14) || n, false);
+    ${keepOldJsonNulls};
+    ${keepNewJsonNulls};
     v_old := to_json(OLD);
     v_new := to_json(NEW);
     IF n > ${mostRows} OR greatest(octet_length(v_old::text), octet_length(v_new::text)) > ${mostRowBytes} THEN
@@ -190,18 +217,20 @@ BEGIN
   PERFORM turnout_begin(v_route, v_id, NULL) WHERE v_id IS NOT NULL;
 END $turnout$
 
--- name: createRewinds
-CREATE UNLOGGED TABLE IF NOT EXISTS turnout_rewinds ()
-
 -- name: turnout_refuse_commit
-CREATE OR REPLACE FUNCTION turnout_refuse_commit() RETURNS trigger LANGUAGE plpgsql AS $turnout$
+CREATE OR REPLACE FUNCTION turnout_refuse_commit() RETURNS boolean LANGUAGE plpgsql AS $turnout$
 BEGIN
   RAISE 'turnout_rewind needs a transaction that is rolled back.';
 END $turnout$
 
--- name: refuseCommit
-CREATE CONSTRAINT TRIGGER turnout_refuse_commit AFTER INSERT ON turnout_rewinds
-DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION turnout_refuse_commit()
+-- name: fireDeferred
+-- A rewind never commits, so what waits for the commit is done here, and then set to wait again.
+v_deferred := (SELECT string_agg(DISTINCT format('%s.%I', connamespace::regnamespace, conname), ',')
+    FROM pg_constraint WHERE condeferred AND has_schema_privilege(connamespace, 'USAGE'));
+  IF v_deferred IS NOT NULL THEN
+    SET CONSTRAINTS ALL IMMEDIATE;
+    EXECUTE 'SET CONSTRAINTS ' || v_deferred || ' DEFERRED';
+  END IF
 
 -- name: turnout_undo
 CREATE OR REPLACE FUNCTION turnout_undo(v_step text, v_table text, v_old json, v_new json)
@@ -219,6 +248,7 @@ END $turnout$
     v_before ${table} := json_populate_record(NULL::${table}, v_old);
     v_after ${table} := json_populate_record(NULL::${table}, v_new);
   BEGIN
+${restoreJsonNulls}
     IF v_step = 'lock' THEN
       PERFORM 1 FROM ${table} t WHERE ${isRow} FOR NO KEY UPDATE;
     ELSIF v_old IS NULL THEN
@@ -245,13 +275,14 @@ DECLARE
   v_overlapped boolean := false;
   v_entries bigint[]; v_pending bigint[]; v_blocked bigint[];
   v_deadline timestamptz;
-  v_unused text;
+  v_unused text; v_deferred text; v_role text;
   entry record;
 BEGIN
   IF (${mayRewind}) = 0 THEN
     RAISE 'This is production. Connect the shadow to the capture.sandbox of route %.', v_route;
   END IF;
-  INSERT INTO turnout_rewinds DEFAULT VALUES;
+  -- A commit runs the query of each cursor that is held, and this one fails.
+  EXECUTE format('DECLARE turnout_rewind_%s CURSOR WITH HOLD FOR SELECT turnout_refuse_commit()', v_began);
   v_unused := set_config('application_name', 'turnout', true)
     || set_config('lock_timeout', '${lockWaitMillis}', true)
     || set_config('statement_timeout', v_lock_ms::text, true)
@@ -289,13 +320,24 @@ BEGIN
         END IF;
         v_pending := v_blocked;
       END LOOP;
+      ${fireDeferred};
       -- The application's own triggers may have moved the restored rows again.
       IF ${hasOwnTriggers} THEN
+        BEGIN
+          v_role := current_setting('session_replication_role');
+          v_unused := set_config('session_replication_role', 'replica', true);
+        EXCEPTION WHEN insufficient_privilege THEN
+          v_role := NULL;
+        END;
         v_pending := v_entries;
         FOR entry IN ${listedEntries} LOOP
           CONTINUE WHEN entry.old_row IS NULL OR entry.new_row IS NULL;
           v_unused := turnout_undo('restore', entry.table_name, entry.old_row, entry.new_row);
         END LOOP;
+        IF v_role IS NOT NULL THEN
+          v_unused := set_config('session_replication_role', v_role, true);
+        END IF;
+        ${fireDeferred};
       END IF;
       IF NOT v_locked THEN
         v_overlapped := (${overlapped});
@@ -338,12 +380,16 @@ DECLARE
   v_key_hash text := rewound ->> 8;
   v_first_listed bigint := rewound ->> 9;
   v_listed_until bigint := rewound ->> 10;
-  v_live text;
+  v_live text; v_deferred text;
 BEGIN
   IF rewound IS NULL THEN
     RAISE 'Call turnout_rewind first, in the same transaction.';
   ELSIF v_refusal IS NOT NULL THEN
     RETURN format('{"not_comparable":%s}', to_json(v_refusal));
+  END IF;
+  IF starts_with(current_setting('turnout.rows', true), substr(mark, 25, 14)) THEN
+    ${fireDeferred};
+    mark := current_setting('application_name');
   END IF;
   -- With no row locked, the key's next message may have committed since the rewind.
   IF NOT v_overlapped AND rewound ->> 6 IS NOT NULL THEN

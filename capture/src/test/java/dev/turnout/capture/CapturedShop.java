@@ -52,7 +52,7 @@ final class CapturedShop {
         "CREATE TABLE invoices (id "
             + key
             + ", order_id INT NOT NULL UNIQUE, customer_id INT NOT NULL)",
-        "CREATE TABLE jobs (id INT PRIMARY KEY)",
+        "CREATE TABLE jobs (id INT PRIMARY KEY, payload TEXT)",
         "INSERT INTO customers VALUES (1, 'Ann', 100), (2, 'Bo', 200)");
   }
 

@@ -9,12 +9,16 @@ import dev.turnout.capture.install.CaptureStatus;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.tables.DatabaseServer;
+import dev.turnout.testkit.tables.MariaDbServer;
 import dev.turnout.testkit.tables.ReplicatedDatabase;
 import dev.turnout.testkit.tables.TestDatabase;
 import dev.turnout.testkit.tables.TestDatabase.Kind;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -165,6 +169,34 @@ class InstallTest {
 
       both.production().column("SELECT pg_drop_replication_slot('warehouse')");
       assertThat(shop.install().problem()).isEmpty();
+    }
+  }
+
+  @Test
+  void aTableWhoseInsertIdsATriggerWouldSpoilIsRefused() throws SQLException {
+    try (MariaDbServer server = new MariaDbServer(false, "--performance-schema=ON")) {
+      TestDatabase database = server.newDatabase();
+      CapturedShop.schema(Kind.MARIADB).forEach(database::execute);
+      CapturedShop shop = new CapturedShop(database, database);
+      database.execute("INSERT INTO invoices (order_id, customer_id) VALUES (LAST_INSERT_ID(), 1)");
+      shop.install().remove();
+
+      assertThat(nextNumber(database)).containsExactly("101");
+      assertThatThrownBy(shop::install).hasMessageContaining("insert id 0: UPDATE `customers`");
+
+      database.execute("CREATE TRIGGER idle AFTER UPDATE ON customers FOR EACH ROW SET @seen = 1");
+      assertThat(nextNumber(database)).as("the reason: any trigger does it").isEmpty();
+    }
+  }
+
+  private static List<String> nextNumber(TestDatabase database) throws SQLException {
+    try (Connection connection = database.connect();
+        Statement statement = connection.createStatement()) {
+      statement.executeUpdate(
+          "UPDATE customers SET balance = LAST_INSERT_ID(balance + 1) WHERE id = 1",
+          Statement.RETURN_GENERATED_KEYS);
+      ResultSet ids = statement.getGeneratedKeys();
+      return ids.next() ? List.of(ids.getString(1)) : List.of();
     }
   }
 

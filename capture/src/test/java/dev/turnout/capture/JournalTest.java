@@ -21,7 +21,7 @@ class JournalTest {
     shop.production.execute(invoice(2, 1)[0]);
     assertThat(shop.entries()).isZero();
 
-    shop.live("wanted", "INSERT INTO jobs VALUES (1)", invoice(3, 1)[0]);
+    shop.live("wanted", "INSERT INTO jobs (id) VALUES (1)", invoice(3, 1)[0]);
     assertThat(shop.shadow("wanted").at("/live/changes").findValuesAsText("table"))
         .containsExactly("invoices");
   }

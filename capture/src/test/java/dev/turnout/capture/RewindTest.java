@@ -94,6 +94,95 @@ class RewindTest {
     assertThat(shop.seenAfterRewind("update", query)).isEqualTo(before);
   }
 
+  @Test
+  void jsonNullIsNotSqlNull() throws SQLException {
+    CapturedShop shop =
+        CapturedShop.on(
+            Kind.POSTGRESQL,
+            "CREATE TABLE docs (n INT, \"a doc\" JSONB, raw JSON)",
+            "INSERT INTO docs VALUES (1, 'null', NULL)");
+    shop.live("m", "UPDATE docs SET n = 2, raw = 'null'");
+
+    assertThat(
+            shop.seenAfterRewind("m", "SELECT n, \"a doc\"::text = 'null', raw IS NULL FROM docs"))
+        .hasToString("[[1, t, t]]");
+    JsonNode changes = shop.shadow("m", "UPDATE docs SET n = 2");
+    assertThat(changes.at("/live/changes/0/new/raw"))
+        .isNotEqualTo(changes.at("/shadow/changes/0/new/raw"));
+    assertThat(shop.production.column("SELECT raw::text FROM docs")).containsExactly("null");
+  }
+
+  @OnServers
+  void onlyAColumnWhoseValueIsDrawnCountsAsGenerated(Kind kind) throws SQLException {
+    CapturedShop shop =
+        CapturedShop.on(
+            kind,
+            "CREATE TABLE sessions (customer_id %s PRIMARY KEY, tenant UUID DEFAULT '00000000-0000-0000-0000-000000000000', pick VARCHAR(9) DEFAULT 'random', code UUID DEFAULT %s, FOREIGN KEY (customer_id) REFERENCES customers (id))"
+                .formatted(
+                    kind == Kind.MARIADB ? "INT AUTO_INCREMENT" : "SERIAL",
+                    kind == Kind.MARIADB ? "UUID()" : "gen_random_uuid()"));
+    shop.live("m", "INSERT INTO sessions (customer_id) VALUES (1)");
+
+    assertThat(shop.shadow("m").at("/live/changes/0/generated")).hasToString("[\"code\"]");
+  }
+
+  @Test
+  void whatWaitsForTheCommitHappensInAShadowToo() throws SQLException {
+    CapturedShop shop =
+        CapturedShop.on(
+            Kind.POSTGRESQL,
+            "ALTER TABLE invoices ADD FOREIGN KEY (customer_id) REFERENCES customers DEFERRABLE INITIALLY DEFERRED",
+            "CREATE FUNCTION total() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN UPDATE customers SET balance = balance + COALESCE(NEW.order_id, -OLD.order_id) WHERE id = 1; RETURN NULL; END'",
+            "CREATE CONSTRAINT TRIGGER total AFTER INSERT OR DELETE ON invoices DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION total()");
+    shop.live("m", invoice(5, 1)[0]);
+
+    JsonNode changes = shop.shadow("m", invoice(5, 1)[0]);
+    assertThat(changes.at("/shadow/changes/1")).isEqualTo(changes.at("/live/changes/1"));
+    assertThat(changes.at("/shadow/changes/1/new/balance").asInt()).isEqualTo(105);
+    assertThat(
+            shop.shadow(
+                    "m",
+                    invoice(5, 3)[0],
+                    "INSERT INTO customers VALUES (3, 'Cy', 0)",
+                    "SET CONSTRAINTS ALL IMMEDIATE")
+                .at("/shadow/changes"))
+        .hasSize(3);
+    assertThatThrownBy(() -> shop.shadow("m", invoice(5, 3)[0]))
+        .hasMessageContaining("foreign key");
+    assertThatThrownBy(() -> shop.shadow("m", "SET CONSTRAINTS ALL IMMEDIATE", "COMMIT"))
+        .hasMessageContaining("rolled back");
+  }
+
+  @Test
+  void aTriggerThatCountsVersionsDoesNotCountTheUndo() throws SQLException {
+    CapturedShop shop =
+        CapturedShop.on(
+            Kind.POSTGRESQL,
+            "ALTER TABLE customers ADD version INT DEFAULT 0",
+            "CREATE FUNCTION bump() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.version := OLD.version + 1; RETURN NEW; END'",
+            "CREATE TRIGGER bump BEFORE UPDATE ON customers FOR EACH ROW EXECUTE FUNCTION bump()");
+    shop.live("m", invoice(1, 1)[1]);
+
+    JsonNode changes = shop.shadow("m", invoice(1, 1)[1]);
+    assertThat(changes.at("/shadow/changes")).hasSize(1).isEqualTo(changes.at("/live/changes"));
+  }
+
+  @OnServers
+  void aRowThatTwoCascadesLeadToComesBackOnce(Kind kind) throws SQLException {
+    CapturedShop shop =
+        CapturedShop.on(
+            kind,
+            "CREATE TABLE posts (id INT PRIMARY KEY, author INT, FOREIGN KEY (author) REFERENCES customers (id) ON DELETE CASCADE)",
+            "CREATE TABLE comments (id INT PRIMARY KEY, author INT, post INT, FOREIGN KEY (author) REFERENCES customers (id) ON DELETE CASCADE, FOREIGN KEY (post) REFERENCES posts (id) ON DELETE CASCADE)",
+            "INSERT INTO posts VALUES (1, 1)",
+            "INSERT INTO comments VALUES (1, 1, 1), (2, 2, 1)");
+    shop.live("m", "DELETE FROM customers WHERE id = 1");
+
+    assertThat(shop.seenAfterRewind("m", "SELECT id FROM comments ORDER BY id"))
+        .hasToString("[[1], [2]]");
+    assertThat(shop.shadow("m").at("/live/changes")).hasSize(4);
+  }
+
   @OnServers
   void aTableWithoutAKeyIsRewoundRowByRow(Kind kind) throws SQLException {
     CapturedShop shop =
@@ -219,6 +308,27 @@ class RewindTest {
           .hasMessageContaining("rolled back");
     }
     assertThat(shop.production.column("SELECT id FROM invoices")).hasSize(1);
+  }
+
+  @OnServers
+  void inAReadOnlySessionAJobsOwnRollbackMakesNothingReal(Kind kind) throws SQLException {
+    CapturedShop shop = CapturedShop.on(kind);
+    shop.live("m", invoice(1, 1));
+    try (Connection connection = shop.production.connect()) {
+      Sql sql = new Sql(connection);
+      sql.execute(
+          kind == Kind.MARIADB
+              ? "SET SESSION TRANSACTION READ ONLY"
+              : "SET SESSION CHARACTERISTICS AS TRANSACTION READ ONLY");
+      sql.execute("START TRANSACTION READ WRITE");
+      sql.execute("CALL turnout_rewind('orders', 'm')");
+      sql.execute(invoice(1, 1)[0]);
+      assertThat(sql.text("SELECT turnout_changes()")).doesNotContain("not_comparable");
+      sql.execute("ROLLBACK");
+
+      assertThatThrownBy(() -> sql.execute(invoice(2, 1)[0]))
+          .hasMessageMatching("(?is).*read.only.*");
+    }
   }
 
   @OnServers

@@ -23,19 +23,19 @@ public final class Redaction {
 
   /** The end of a secret's name. Tokens that only name a card or a page are data. */
   private static final String SECRET =
-      "(?:password|passwd|passphrase|passcode|pwd|secret|(?:api|access|private|secret|license|auth|app|consumer|signing|encryption)[_-]?key"
-          + "|authorization|credentials?|signature|cookie|assertion|jwt|sessid|cvc|cvv|card[_-]?number"
-          + "|(?<!card|card_|payment|payment_|source|source_|page|page_)token)";
+      "(?:password(?:[_-]?(?:confirm(?:ation)?|repeat|[12]))?|passwd|passphrase|passcode|pwd|secret|(?:api|access|private|secret|license|auth|app|consumer|signing|encryption)[_-]?key"
+          + "|authorization|credentials?|signature|cookie|assertion|jwt|sessid|cvc|cvv|card(?:[_-]|\\[|%5B)?number"
+          + "|(?<!card|card_|payment|payment_|source|source_|page|page_|device|device_|push|push_)token)";
 
   private static final Pattern JSON_MEMBER =
       Pattern.compile(
           "(?i)((?:"
               + SECRET
-              + "|\"pass|\"pin|\"otp|\"auth)\"\\s*+:\\s*+)(?:\"(?:[^\"\\\\]++|\\\\.)*+\"|\\d++)");
+              + "|\"pass|\"pin|\"otp|\"auth|\"card\"\\s*+:\\s*+\\{[^{}]{0,200}?\"number)\"\\s*+:\\s*+(?:\\[\\s*+|\\{\\s*+\"value\"\\s*+:\\s*+)?)(?:\"(?:[^\"\\\\]++|\\\\.)*+\"|\\d++)");
 
   /** In JSON that is itself a JSON string. */
   private static final Pattern QUOTED_MEMBER =
-      Pattern.compile("(?i)(" + SECRET + "\\\\\"\\s*+:\\s*+\\\\\")[^\"]*?(?=\\\\\")");
+      Pattern.compile("(?i)(" + SECRET + "(?:\\\\\")?\\s*+:\\s*+\\\\\")[^\"]*?(?=\\\\\")");
 
   private static final Pattern BY_SHAPE =
       Pattern.compile(
@@ -43,14 +43,25 @@ public final class Redaction {
               + "|(?<=PRIVATE KEY-----)[\\w\\s+/=\\\\]++(?=-----END)");
   private static final Pattern BARE_TOKEN =
       Pattern.compile("(?:[?&\\n]token=|\"token\"\\s*+:\\s*+\")([^&\"\\s]++)");
+  private static final Pattern ATTRIBUTE =
+      Pattern.compile("(?i)(\\s[\\w:-]{0,30}" + SECRET + "=\")[^\"]*+");
   private static final Pattern PARAMETER =
       Pattern.compile(
-          "(?i)((?:" + SECRET + "(?:]|%5D)?|(?<=^|[?&])(?:key|sig|auth|pass|pwd))=)[^&\"\\s<]*+");
+          "(?i)((?:"
+              + SECRET
+              + "(?:]|%5D)?|(?<=^|[?&])(?:key|sig|auth|pass|pwd))=)(?!\"\\[redacted)[^&\"\\s<]*+");
+
+  /** In JSON or a URL that is itself a parameter's value. */
+  private static final Pattern ENCODED =
+      Pattern.compile(
+          "(?i)(" + SECRET + "(?:%22%3A(?:\\+|%20)?%22|%3D))(?:(?!%22|%26)[^&\"\\s])*+");
+
   private static final Pattern ELEMENT =
-      Pattern.compile("(?i)(" + SECRET + "(?: [^<>]*+)?>)[^<]++(?=</)");
+      Pattern.compile(
+          "(?i)(" + SECRET + "(?: [^<>]*+)?>)(?:[^<]++|<!\\[CDATA\\[[\\s\\S]{0,4096}?]]>)(?=</)");
   private static final Pattern IN_URL =
       Pattern.compile(
-          "(?<=://)[^/?#\"\\s]*@|(?<=hooks\\.slack\\.com/services/)[\\w/]++|(?<=/bot)\\d++:[\\w-]++");
+          "(?<=://|:\\\\/\\\\/)[^/?#\"\\s]*@|(?<=hooks\\.slack\\.com/services/)[\\w/]++|(?<=/bot)\\d++:[\\w-]++");
   private static final Pattern SECRET_HEADER =
       Pattern.compile("(?i)cookie|auth|token|secret|signature|session|(?<!idempotency-)key");
   private static final Pattern TRANSFER_HEADER =
@@ -90,7 +101,9 @@ public final class Redaction {
     clean = JSON_MEMBER.matcher(clean).replaceAll("$1\"" + MARK + "\"");
     clean = QUOTED_MEMBER.matcher(clean).replaceAll("$1" + MARK);
     clean = BY_SHAPE.matcher(clean).replaceAll(MARK);
+    clean = ATTRIBUTE.matcher(clean).replaceAll("$1" + MARK);
     clean = PARAMETER.matcher(clean).replaceAll("$1" + MARK);
+    clean = ENCODED.matcher(clean).replaceAll("$1" + MARK);
     clean = ELEMENT.matcher(clean).replaceAll("$1" + MARK);
     for (String secret : secrets) {
       clean = clean.replace(secret, MARK);

@@ -32,7 +32,7 @@ public final class CaptureInstaller implements AutoCloseable {
     void awaitSandbox(boolean toHaveRoute);
 
     /** A risk that only someone who runs the SQL by hand may take. */
-    void object(String risk);
+    void object(String risk, String remedy);
   }
 
   private final String route;
@@ -71,6 +71,7 @@ public final class CaptureInstaller implements AutoCloseable {
     List<Table> own = production.state().captured(List.of(wanted));
     refuseUnfit(own);
     protectOtherSubscribers();
+    protectInsertIds(own);
     Map<String, DatabaseState.InstalledRoute> routes = new TreeMap<>(production.state().routes());
     routes.put(route, wanted);
     converge(routes);
@@ -86,7 +87,21 @@ public final class CaptureInstaller implements AutoCloseable {
     if (!slots.isEmpty()) {
       executor.object(
           "The replication slots %s may be sent capture's tables, and a subscriber that lacks them stops."
-              .formatted(String.join(", ", slots)));
+              .formatted(String.join(", ", slots)),
+          "Give them a publication of named tables that the sandbox does not use.");
+    }
+  }
+
+  /** Any trigger on a table makes MySQL tell the client 0 in place of such a statement's id. */
+  private void protectInsertIds(List<Table> tables) {
+    for (String statement : production.statementsThatSetInsertIds()) {
+      if (tables.stream().anyMatch(table -> statement.contains(table.identifier()))) {
+        executor.object(
+            "With a trigger on its table, this statement would give its client the insert id 0: "
+                + statement.replaceAll("\\R", " ")
+                + ".",
+            "Read the id with SELECT LAST_INSERT_ID(), or leave the table out of capture.tables.");
+      }
     }
   }
 
@@ -180,7 +195,7 @@ public final class CaptureInstaller implements AutoCloseable {
 
   private record Printing(PrintWriter out) implements Executor {
     @Override
-    public void object(String risk) {
+    public void object(String risk, String remedy) {
       out.println("-- " + risk);
     }
 
@@ -208,10 +223,9 @@ public final class CaptureInstaller implements AutoCloseable {
 
   private final class Applying implements Executor {
     @Override
-    public void object(String risk) {
+    public void object(String risk, String remedy) {
       throw new CaptureException(
-          risk
-              + " Give them a publication of named tables that the sandbox does not use. If they are safe, run the SQL from --print yourself.");
+          risk + " " + remedy + " If it is safe, run the SQL from --print yourself.");
     }
 
     /** Waits only briefly for each lock, since production's writes queue up behind the wait. */

@@ -33,9 +33,14 @@ record DatabaseState(
   /** Queues, caches and bookkeeping, which two frameworks never write alike. */
   private static final Pattern FRAMEWORKS_OWN =
       Pattern.compile(
-          "(.*\\.)?(jobs|failed_jobs|job_batches|migrations|cache|cache_locks|sessions|password_resets|password_reset_tokens"
+          "(.*\\.)?(failed_jobs|job_batches|cache_locks|password_resets|password_reset_tokens"
               + "|(telescope|pulse)_.*|messenger_messages|doctrine_migration_versions|lock_keys|cache_items"
               + "|processed_messages|flyway_schema_history|databasechangelog(lock)?)");
+
+  /** A business may have a table of such a name too, so a framework's is told by a column. */
+  private static final Pattern FRAMEWORKS_COLUMN =
+      Pattern.compile(
+          "(.*\\.)?(jobs\\.payload|sessions\\.(payload|sess_data)|cache\\.expiration|migrations\\.(migration|version))");
 
   private static final Pattern OWN_TABLE = Pattern.compile("(.*\\.)?turnout_.*");
 
@@ -139,9 +144,16 @@ record DatabaseState(
                     .anyMatch(
                         route ->
                             route.tables() == null
-                                ? !FRAMEWORKS_OWN.matcher(table.name()).matches()
+                                ? !isAFrameworks(table)
                                 : route.tables().contains(table.name())))
         .toList();
+  }
+
+  private static boolean isAFrameworks(Table table) {
+    return FRAMEWORKS_OWN.matcher(table.name()).matches()
+        || table.columns().stream()
+            .anyMatch(
+                column -> FRAMEWORKS_COLUMN.matcher(table.name() + "." + column.name()).matches());
   }
 
   List<Trigger> triggersOf(Table table) {

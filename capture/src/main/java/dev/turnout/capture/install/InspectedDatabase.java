@@ -70,6 +70,17 @@ record InspectedDatabase(Database database, Sql sql, DatabaseState state, Dialec
     }
   }
 
+  /** On MySQL, those that performance_schema has seen, if it is on and may be read. */
+  List<String> statementsThatSetInsertIds() {
+    try {
+      return database.dialect() == Database.Dialect.MYSQL
+          ? sql.list(catalog().get("setInsertIds"), row -> row.getString(1))
+          : List.of();
+    } catch (SQLException forbidden) {
+      return List.of();
+    }
+  }
+
   boolean hasTriggers(Table table, List<Table> captured) {
     return state.triggersOf(table).stream().filter(DatabaseState.Trigger::enabled).count()
         == script.triggers(table, captured).size();

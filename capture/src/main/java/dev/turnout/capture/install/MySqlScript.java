@@ -113,7 +113,10 @@ record MySqlScript(Database database, long serverId) implements DialectScript {
         cascades(table, columns -> "= (" + qualified("OLD", columns) + ")", captured, 1);
     if (!cascades.isEmpty()) {
       triggers.add(
-          trigger(table, "BEFORE DELETE", "IF @@foreign_key_checks THEN\n" + cascades + "END IF;"));
+          trigger(
+              table,
+              "BEFORE DELETE",
+              "IF @@foreign_key_checks THEN\nSET @turnout_deleted = '';\n" + cascades + "END IF;"));
     }
     return triggers;
   }
@@ -172,6 +175,8 @@ record MySqlScript(Database database, long serverId) implements DialectScript {
                 literal(child.name()),
                 "child",
                 from,
+                "hasKey",
+                Boolean.toString(!child.key().isEmpty()),
                 "follows",
                 follows,
                 "oldRow",

@@ -2,11 +2,11 @@ package dev.turnout.capture.install;
 
 import dev.turnout.capture.SqlCatalog;
 import dev.turnout.connections.Database;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Fills in {@code postgresql.sql}. {@code schema} is the identifier of the one that gets it. */
 record PostgresScript(Database database, String schema) implements DialectScript {
@@ -29,20 +29,19 @@ record PostgresScript(Database database, String schema) implements DialectScript
   public List<String> routines(List<Table> captured, boolean production) {
     Map<String, String> values =
         Map.of(
-            "schema", schema,
-            "isProduction", Boolean.toString(production),
-            "hasOwnTriggers", Boolean.toString(DialectScript.haveOwnTriggers(captured)),
-            "undoTables", captured.stream().map(this::undo).collect(Collectors.joining("\n")));
-    List<String> statements = new ArrayList<>();
-    routineNames().forEach(name -> statements.add(CATALOG.get(name, values)));
-    // One statement, so that no rewind runs between the two without its guard.
-    statements.add(
-        String.join(
-            ";\n",
-            CATALOG.get("createRewinds"),
-            "DROP TRIGGER IF EXISTS turnout_refuse_commit ON turnout_rewinds",
-            CATALOG.get("refuseCommit")));
-    return statements;
+            "schema",
+            schema,
+            "keepOldJsonNulls",
+            CATALOG.get("keepJsonNulls", Map.of("row", "OLD")),
+            "keepNewJsonNulls",
+            CATALOG.get("keepJsonNulls", Map.of("row", "NEW")),
+            "isProduction",
+            Boolean.toString(production),
+            "hasOwnTriggers",
+            Boolean.toString(DialectScript.haveOwnTriggers(captured)),
+            "undoTables",
+            captured.stream().map(this::undo).collect(Collectors.joining("\n")));
+    return routineNames().stream().map(name -> CATALOG.get(name, values)).toList();
   }
 
   private String undo(Table table) {
@@ -52,23 +51,35 @@ record PostgresScript(Database database, String schema) implements DialectScript
     return CATALOG.get(
         "undoTable",
         Map.of(
-            "name", literal(table.name()),
-            "table", table.identifier(),
-            "isRow", isRow,
+            "name",
+            literal(table.name()),
+            "table",
+            table.identifier(),
+            "isRow",
+            isRow,
+            "restoreJsonNulls",
+            jsonColumns(table)
+                .flatMap(
+                    column -> Stream.of("v_before.", "v_after.").map(row -> row + name(column)))
+                .map(field -> CATALOG.get("restoreJsonNull", Map.of("field", field)))
+                .collect(Collectors.joining("\n")),
             "update",
-                settable.isEmpty()
-                    ? "PERFORM 1 FROM %s t WHERE %s;".formatted(table.identifier(), isRow)
-                    : "UPDATE %s t SET %s WHERE %s;"
-                        .formatted(
-                            table.identifier(),
-                            DialectScript.join(
-                                settable,
-                                ", ",
-                                column -> name(column) + " = v_before." + name(column)),
-                            isRow),
-            "columnNames", DialectScript.join(table.stored(), ", ", this::name),
+            settable.isEmpty()
+                ? "PERFORM 1 FROM %s t WHERE %s;".formatted(table.identifier(), isRow)
+                : "UPDATE %s t SET %s WHERE %s;"
+                    .formatted(
+                        table.identifier(),
+                        DialectScript.join(
+                            settable, ", ", column -> name(column) + " = v_before." + name(column)),
+                        isRow),
+            "columnNames",
+            DialectScript.join(table.stored(), ", ", this::name),
             "oldValues",
-                DialectScript.join(table.stored(), ", ", column -> "v_before." + name(column))));
+            DialectScript.join(table.stored(), ", ", column -> "v_before." + name(column))));
+  }
+
+  private static Stream<Table.Column> jsonColumns(Table table) {
+    return table.columns().stream().filter(column -> column.type().matches("jsonb?"));
   }
 
   private String isRow(Table table) {
@@ -94,15 +105,17 @@ record PostgresScript(Database database, String schema) implements DialectScript
 
   @Override
   public List<String> dropRoutines() {
-    return List.of(
-        "DROP TABLE IF EXISTS turnout_rewinds",
-        "DROP ROUTINE IF EXISTS " + String.join(", ", routineNames()));
+    return List.of("DROP ROUTINE IF EXISTS " + String.join(", ", routineNames()));
   }
 
   @Override
   public List<String> triggers(Table table, List<Table> captured) {
+    String arguments =
+        Stream.concat(Stream.of(table.name()), jsonColumns(table).map(Table.Column::name))
+            .map(this::literal)
+            .collect(Collectors.joining(", "));
     return List.of(
-        CATALOG.get("trigger", Map.of("table", table.identifier(), "name", literal(table.name()))));
+        CATALOG.get("trigger", Map.of("table", table.identifier(), "arguments", arguments)));
   }
 
   @Override

@@ -33,6 +33,18 @@ class RedactionTest {
         {"inner":"{\\"api_key\\":\\"abc\\"}"} -> {"inner":"{\\"api_key\\":\\"[redacted]\\"}"}
         {"token":"a\\/b\\u00e9"} -> {"token":"[redacted]"}
         <ns:Password type="text">abc</ns:Password><n>1</n> -> <ns:Password type="text">[redacted]</ns:Password><n>1</n>
+        {"password_confirmation":"a","Authorization":["Basic b"]} -> {"password_confirmation":"[redacted]","Authorization":["[redacted]"]}
+        {"access_token":{"value":"a"},"authorization":{"id":"b"}} -> {"access_token":{"value":"[redacted]"},"authorization":{"id":"b"}}
+        <Password><![CDATA[a<b]]></Password> -> <Password>[redacted]</Password>
+        <login password="a b" user="c"/> -> <login password="[redacted]" user="c"/>
+        payload=%7B%22api_key%22%3A%22a%22%7D&n=1 -> payload=%7B%22api_key%22%3A%22[redacted]%22%7D&n=1
+        next=%2F%3Faccess_token%3Da%26n%3D1 -> next=%2F%3Faccess_token%3D[redacted]%26n%3D1
+        {"url":"https:\\/\\/u:a@x.test\\/"} -> {"url":"https:\\/\\/x.test\\/"}
+        {"url":"/?secret=", "n":"a b"} -> {"url":"/?secret=[redacted]", "n":"a b"}
+        {"query":"login(password:\\"a\\")"} -> {"query":"login(password:\\"[redacted]\\")"}
+        card[number]=4242&number=7 -> card[number]=[redacted]&number=7
+        {"card":{"exp":1,"number":"4242"},"number":7} -> {"card":{"exp":1,"number":"[redacted]"},"number":7}
+        {"device_token":"d7"}
         sent eyJhbGc.eyJzdWI.c2ln and sk_live_abc -> sent [redacted] and [redacted]
         {"echo":"Basic c2hvcDpodW50ZXIy"} -> {"echo":"Basic [redacted]"}
         {"card_token":"tok_1","pageToken":"p2","shipping":"Zoe","monkey":"x"}

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
  * One attempt's effects, with each HTTP call named and taken apart so that it compares by field.
  */
 final class AttemptEffects {
+  private static final String TOKEN_DIGEST = "token_digest";
   private static final Pattern FORM = Pattern.compile("[^=&\\s<]+=\\S*");
 
   private final ArrayNode effects = JsonNodeFactory.instance.arrayNode();
@@ -78,8 +79,18 @@ final class AttemptEffects {
     return one.path(field).equals(other.path(field));
   }
 
-  String json() {
-    return effects.toString();
+  /**
+   * Only the hooks and the library give a token's digest, so the other side may have none to match.
+   */
+  String jsonAgainst(AttemptEffects other) {
+    ArrayNode compared = effects.deepCopy();
+    if (other.effects.valueStream().noneMatch(effect -> effect.has(TOKEN_DIGEST))) {
+      compared
+          .valueStream()
+          .filter(ObjectNode.class::isInstance)
+          .forEach(effect -> ((ObjectNode) effect).remove(TOKEN_DIGEST));
+    }
+    return compared.toString();
   }
 
   boolean metPassingFailure() {
@@ -111,27 +122,26 @@ final class AttemptEffects {
         JsonNodeFactory.instance
             .objectNode()
             .put("type", HttpCall.name(call.path("method").asText(), url))
+            .put("scheme", url.replaceFirst("(?s)^(?:(\\w+)://)?.*", "$1").toLowerCase(Locale.ROOT))
             .put("host", address.host().toLowerCase(Locale.ROOT).replaceFirst(":(80|443)$", ""))
             .put("path", decoded(address.path().replace("+", "%2B")));
     if (!address.query().isEmpty()) {
       fields.set("query", parameters(address.query()));
     }
-    if (call.path("body").isTextual()) {
+    if (call.path("body").isTextual() && !call.path("body").asText().isEmpty()) {
       String body = call.path("body").asText();
       JsonNode json = ExactJson.parse(body);
-      fields.set(
-          "body",
-          json != null
-              ? json
-              : FORM.matcher(body).matches() ? parameters(body) : call.path("body"));
+      boolean form = json == null && FORM.matcher(body).matches();
+      fields.put("body_format", json != null ? "json" : form ? "form" : "text");
+      fields.set("body", json != null ? json : form ? parameters(body) : call.path("body"));
     }
-    Stream.of("idempotency_key", "token_digest", "status")
+    Stream.of("idempotency_key", TOKEN_DIGEST, "status")
         .filter(call::hasNonNull)
         .forEach(name -> fields.set(name, call.get(name)));
     return fields;
   }
 
-  /** PHP's {@code a[b]} becomes {@code a.b} in a report. A repeated name's values are joined. */
+  /** PHP's {@code a[b]} becomes {@code a.b} in a report. A repeated name's values make a list. */
   private static ObjectNode parameters(String text) {
     ObjectNode parameters = JsonNodeFactory.instance.objectNode();
     for (String parameter : text.split("&")) {
@@ -144,7 +154,15 @@ final class AttemptEffects {
       }
       String name = path[path.length - 1];
       String value = parts.length == 2 ? decoded(parts[1]) : "";
-      parent.put(name, parent.has(name) ? parent.get(name).asText() + "," + value : value);
+      if (name.isEmpty()) {
+        parent.put(Integer.toString(parent.size()), value);
+      } else if (parent.get(name) instanceof ArrayNode values) {
+        values.add(value);
+      } else if (parent.has(name)) {
+        parent.set(name, parent.arrayNode().add(parent.get(name)).add(value));
+      } else {
+        parent.put(name, value);
+      }
     }
     return parameters;
   }

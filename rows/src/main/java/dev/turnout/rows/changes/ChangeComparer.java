@@ -123,9 +123,10 @@ public final class ChangeComparer {
     MessageDifferences found = new MessageDifferences();
     RunDifferences runs =
         new RunDifferences(
-            RunDifferences.Period.of(json.path("live")),
-            RunDifferences.Period.of(json.path("shadow")),
-            zone);
+            new RunTimes(
+                RunTimes.Period.of(json.path("live")),
+                RunTimes.Period.of(json.path("shadow")),
+                zone));
     if (isCut(json)) {
       found.addAlone("changes", false, "changes more than can be recorded");
     }
@@ -139,9 +140,10 @@ public final class ChangeComparer {
     }
     // A failed run may have stopped at any point.
     boolean bothFailed = live.failed() && shadow.failed();
-    List<String> ofLive = bothFailed ? live.allEffects() : live.effects();
+    AttemptEffects ofLive = read(bothFailed ? live.allEffects() : live.effects());
+    AttemptEffects ofShadow = read(shadow.effects());
     effects.addDifferences(
-        read(ofLive).json(), read(shadow.effects()).json(), runs, shadow.failed(), found);
+        ofLive.jsonAgainst(ofShadow), ofShadow.jsonAgainst(ofLive), runs, shadow.failed(), found);
     addRepeatedEffects(live, shadow, found);
     return found;
   }

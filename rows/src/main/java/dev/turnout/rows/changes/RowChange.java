@@ -3,6 +3,8 @@ package dev.turnout.rows.changes;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.turnout.rows.values.ExactJson;
 import dev.turnout.rows.values.ValueParser;
 import java.math.BigDecimal;
@@ -99,9 +101,35 @@ public record RowChange(
   private RowChange then(RowChange next) {
     Map<String, JsonNode> first = new LinkedHashMap<>(before.isEmpty() ? Map.of() : next.before());
     first.putAll(before);
-    Map<String, JsonNode> last = new LinkedHashMap<>(next.after().isEmpty() ? Map.of() : after);
-    last.putAll(next.after());
+    if (next.kind() != Kind.UPDATES) {
+      return new RowChange(table, key, generated, first, next.after());
+    }
+    Map<String, JsonNode> last = new LinkedHashMap<>(next.after());
+    last.putAll(after);
+    for (String column : next.changed()) {
+      last.put(column, next.after().get(column));
+      if (kind() == Kind.UPDATES) {
+        first.put(column, startOf(column, next));
+      }
+    }
     return new RowChange(table, key, generated, first, last);
+  }
+
+  /**
+   * What two updates take a column from. Between two transactions, others may have moved it too.
+   */
+  private JsonNode startOf(String column, RowChange next) {
+    JsonNode found = next.before().getOrDefault(column, NullNode.getInstance());
+    if (!changed().contains(column)) {
+      return found;
+    }
+    BigDecimal moved = movement(column);
+    BigDecimal end = number(found);
+    if (found.equals(after.get(column)) || moved == null || end == null) {
+      return before.getOrDefault(column, NullNode.getInstance());
+    }
+    String start = end.subtract(moved).toPlainString();
+    return found.isTextual() ? TextNode.valueOf(start) : requireNonNull(ExactJson.parse(start));
   }
 
   /** Without a key, an update cannot be told from a delete and an insert. */
@@ -137,7 +165,12 @@ public record RowChange(
   public @Nullable BigDecimal movement(String column) {
     BigDecimal from = number(before.get(column));
     BigDecimal to = number(after.get(column));
-    return from == null || to == null ? null : to.subtract(from);
+    // A decimal column keeps its scale, and text such as a version does not.
+    return from == null
+            || to == null
+            || (requireNonNull(after.get(column)).isTextual() && from.scale() != to.scale())
+        ? null
+        : to.subtract(from);
   }
 
   /** A long decimal comes from MySQL as text. */

@@ -231,6 +231,10 @@ record RowChangeComparer(
     if (Objects.equals(live, shadow) || isIgnored(table, column)) {
       return true;
     }
+    // Both values are from one column, where a JSON object and its text are not the same.
+    if (live != null && shadow != null && live.getNodeType() != shadow.getNodeType()) {
+      return false;
+    }
     Value one = value(live);
     Value other = value(shadow);
     Tolerance tolerance =
@@ -249,20 +253,15 @@ record RowChangeComparer(
     }
     return live.isArray()
         ? IntStream.range(0, live.size())
-            .allMatch(i -> isSameMember(table, path, live.get(i), shadow.get(i)))
+            .allMatch(i -> isSame(table, path, live.get(i), shadow.get(i)))
         : live.propertyStream()
             .allMatch(
                 member ->
-                    isSameMember(
+                    isSame(
                         table,
                         path + "." + member.getKey(),
                         member.getValue(),
                         shadow.path(member.getKey())));
-  }
-
-  private boolean isSameMember(String table, String path, JsonNode live, JsonNode shadow) {
-    return isIgnored(table, path)
-        || (live.getNodeType() == shadow.getNodeType() && isSame(table, path, live, shadow));
   }
 
   private static JsonNode document(@Nullable JsonNode value) {

@@ -62,6 +62,56 @@ class ChangeComparerTest {
             "times that are reckoned from now",
             insert("invoices", "'id':7,'at':'2024-03-01 10:00:00','due':'2024-03-31 10:00:00'"),
             insert("invoices", "'id':900,'at':'2024-03-01 10:01:00','due':'2024-03-31 10:01:01'")),
+        same(
+            "a move by another session between two transactions",
+            stock(5, 6) + "," + stock(9, 7),
+            stock(5, 6) + "," + stock(6, 4)),
+        same(
+            "another session's change to a column that the job leaves alone",
+            change("stock", "{'id':1,'qty':5,'held':0}", "{'id':1,'qty':5,'held':1}")
+                + ","
+                + change("stock", "{'id':1,'qty':2,'held':4}", "{'id':1,'qty':2,'held':3}"),
+            ""),
+        same(
+            "other forms of the time",
+            insert(
+                "logins",
+                "'id':7,'clock':'10:00:00.1','last_login':1709287200,'seen':1709287200.004,'stamp':'20240301100000','shown':'01/03/2024 10:00:00'"),
+            insert(
+                "logins",
+                "'id':900,'clock':'10:01:00','last_login':1709287260,'seen':1709287260.01,'stamp':'20240301100100','shown':'01/03/2024 10:01:00'")),
+        same(
+            "a key in bytes that is referred to as a UUID",
+            insert("invoices", "'id':'0A1B2C3D00004000800000000000000A'")
+                + ","
+                + insert("lines", "'id':1,'of':'0a1b2c3d-0000-4000-8000-00000000000a'"),
+            insert("invoices", "'id':'FF1B2C3D00004000800000000000000B'")
+                + ","
+                + insert("lines", "'id':2,'of':'ff1b2c3d-0000-4000-8000-00000000000b'")),
+        same(
+            "a random UUID in a longer key",
+            event("0a1b2c3d-0000-4000-8000-00000000000a"),
+            event("ff1b2c3d-0000-7000-9000-00000000000b")),
+        arguments(
+            "a UUID that is a hash of something else",
+            event("0a1b2c3d-0000-5000-8000-00000000000a"),
+            event("ff1b2c3d-0000-5000-9000-00000000000b"),
+            List.of("events.id")),
+        arguments(
+            "JSON that is encoded twice",
+            insert("invoices", "'id':7,'doc':{}"),
+            insert("invoices", "'id':900,'doc':'{}'"),
+            List.of("invoices.doc")),
+        arguments(
+            "a version that is the same number",
+            change("apps", "{'id':1,'v':'1.9'}", "{'id':1,'v':'1.10'}"),
+            change("apps", "{'id':1,'v':'1.9'}", "{'id':1,'v':'1.1'}"),
+            List.of("apps.v")),
+        arguments(
+            "a fixed time that is off by the lag",
+            insert("invoices", "'id':7,'paid':'2024-01-31 12:00:30'"),
+            insert("invoices", "'id':900,'paid':'2024-01-31 12:01:30'"),
+            List.of("invoices.paid")),
         arguments("another movement", stock(5, 4), stock(5, 3), List.of("stock.qty")),
         arguments("no movement", stock(5, 4), "", List.of("stock.qty")),
         arguments("a missing row", invoice, "", List.of("invoices")),
@@ -120,6 +170,36 @@ class ChangeComparerTest {
             run(refused, charged + "," + MAIL),
             run(refused + "," + charged + "," + MAIL),
             List.of()),
+        arguments(
+            "JSON for a form",
+            run(charged),
+            run(charge("{\\'a\\':1,\\'b\\':2}", "k", 200)),
+            List.of("POST /v1/charges.body_format")),
+        arguments(
+            "no TLS",
+            run(charged),
+            run(charged.replace("https", "http")),
+            List.of("POST /v1/charges.scheme")),
+        arguments(
+            "one value for a list",
+            run(charge("a[]=1&a[]=2", "k", 200)),
+            run(charge("a[]=1,2", "k", 200)),
+            List.of("POST /v1/charges.body.a.*")),
+        arguments(
+            "an empty body for none",
+            run(charge("", "k", 200)),
+            run(charge("", "k", 200).replace("''", "null")),
+            List.of()),
+        arguments(
+            "a digest on one side",
+            run(charge("token=t", "k", 200)),
+            run(withDigest("#1")),
+            List.of()),
+        arguments(
+            "another token",
+            run(withDigest("#2")),
+            run(withDigest("#1")),
+            List.of("POST /v1/charges.token_digest")),
         arguments(
             "another amount",
             run(charged),
@@ -244,5 +324,14 @@ class ChangeComparerTest {
   private static String change(String table, String before, String after) {
     return "{'table':'%s','key':['id'],'generated':['id'],'old':%s,'new':%s}"
         .formatted(table, before, after);
+  }
+
+  private static String withDigest(String digest) {
+    return charge("token=[redacted]", "k", 200).replace("}", ",'token_digest':'" + digest + "'}");
+  }
+
+  private static String event(String id) {
+    return "{'table':'events','key':['id','day'],'generated':[],'old':null,'new':{'id':'%s','day':1}}"
+        .formatted(id);
   }
 }
