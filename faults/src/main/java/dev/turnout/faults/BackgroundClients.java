@@ -75,7 +75,9 @@ final class BackgroundClients implements AutoCloseable {
     scene.progress.await(
         "the candidate gets messages",
         () -> {
-          scene.traffic.publish(scene.queues.source, HistoryEvent.Origin.SOURCE, RouteTraffic.KEYS);
+          // Any further message of the candidate's would soon count as unfinished.
+          int wanted = Outcomes.TO_PASS - firstOfCandidate().size();
+          scene.traffic.publish(scene.queues.source, HistoryEvent.Origin.SOURCE, wanted);
           scene.progress.awaitArrivals();
           return firstOfCandidate().size() == Outcomes.TO_PASS;
         });

@@ -96,7 +96,7 @@ final class FaultInjector {
     if (drops && trouble.forgets() && !scene.isLatched()) {
       // A rollback that failed may have reached only the lost store. The manual says to repeat it.
       scene.progress.await(
-          "the rollback holds", () -> scene.rollBackByCommand(scene.replicas.get(0)));
+          "the rollback holds", () -> scene.rollBackByCommand(scene.replicas.get(0), false));
     }
     scene.awaitLowering();
     if (drops) {
@@ -197,8 +197,12 @@ final class FaultInjector {
   private void rollBack() {
     RouterProcess beside = FaultSchedule.pick(dice, scene.replicas);
     boolean overHttp = dice.nextInt(4) == 0 && !watched && beside.isRunning() && !beside.isPaused();
+    boolean forgets = episode.trouble().forgets();
     BooleanSupplier attempt =
-        () -> overHttp ? scene.rollBackOverHttp(beside) : scene.rollBackByCommand(beside);
+        () ->
+            overHttp
+                ? scene.rollBackOverHttp(beside, forgets)
+                : scene.rollBackByCommand(beside, forgets);
     if (disturbance.sparesBroker()) {
       scene.progress.await("the rollback holds", attempt::getAsBoolean);
     } else if (!attempt.getAsBoolean()) {

@@ -92,17 +92,16 @@ final class RouterProcess implements AutoCloseable {
     }
   }
 
-  /** Whether the route's {@code rollback} or {@code resume} was stored. */
-  boolean control(String action) {
+  /** The answer to the route's {@code rollback} or {@code resume}; empty if it was not stored. */
+  Optional<String> control(String action) {
     String path = "/api/routes/" + RunEnvironment.ROUTE + "/" + action;
-    return turnout
-            .send(
-                turnout
-                    .request(path)
-                    .header("Content-Type", "application/json")
-                    .POST(HttpRequest.BodyPublishers.ofString("{}")))
-            .statusCode()
-        == 200;
+    HttpResponse<String> answer =
+        turnout.send(
+            turnout
+                .request(path)
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString("{}")));
+    return answer.statusCode() == 200 ? Optional.of(answer.body()) : Optional.empty();
   }
 
   boolean isRunning() {

@@ -105,10 +105,10 @@ final class RunEnvironment implements AutoCloseable {
   }
 
   /** Types it in that router's folder, so that it meets the same trouble. Says whether it held. */
-  boolean rollBackByCommand(RouterProcess replica) {
+  boolean rollBackByCommand(RouterProcess replica, boolean storeWillBeLost) {
     expectRollback();
     Command command = replica.turnout.command("rollback", ROUTE);
-    latched = command.exit() == 0;
+    latched = command.exit() == 0 && survives(command.err(), storeWillBeLost);
     if (latched) {
       history.add(new HistoryEvent.Known(HistoryEvent.Fact.ROLLED_BACK, true));
     }
@@ -119,13 +119,19 @@ final class RunEnvironment implements AutoCloseable {
   }
 
   /** This does not wait for the routers, so it counts only from {@link #awaitLowering}. */
-  boolean rollBackOverHttp(RouterProcess replica) {
+  boolean rollBackOverHttp(RouterProcess replica, boolean storeWillBeLost) {
     expectRollback();
-    latched = replica.control("rollback");
+    latched =
+        replica.control("rollback").filter(answer -> survives(answer, storeWillBeLost)).isPresent();
     note(
         "rollback over HTTP to router %d: %s"
             .formatted(replicas.indexOf(replica), latched ? "stored" : "refused"));
     return latched;
+  }
+
+  /** A rollback that could not reach the broker says so, and is gone with the store. */
+  private static boolean survives(String answer, boolean storeWillBeLost) {
+    return !(storeWillBeLost && answer.contains("Only the store has the rollback"));
   }
 
   private void expectRollback() {
@@ -142,7 +148,7 @@ final class RunEnvironment implements AutoCloseable {
       writeShare(share);
       ProgressWaiter.pass(Duration.ofSeconds(1));
       history.add(new HistoryEvent.Known(HistoryEvent.Fact.ROLLED_BACK, false));
-      progress.await("the resume is stored", () -> replicas.get(0).control("resume"));
+      progress.await("the resume is stored", () -> replicas.get(0).control("resume").isPresent());
       mayBeLatched = false;
       latched = false;
     }
