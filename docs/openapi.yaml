@@ -103,10 +103,31 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Control"}
         default: {$ref: "#/components/responses/Refusal"}
+  /api/outcomes:
+    parameters:
+      - {name: queue, in: query, required: true, description: The queue that the jobs came from, schema: {type: string}}
+    post:
+      operationId: queueOutcomes
+      summary: Store a consumer's outcomes under the route and side that have its queue
+      description: Needs `token` or `outcomes_token`. 409 unless exactly one side has the queue.
+      requestBody:
+        required: true
+        content:
+          application/x-ndjson:
+            schema: {type: string, description: "Up to 16 MiB of lines, each as in outcome.schema.json"}
+      responses:
+        "200":
+          description: All are stored
+          content: {application/json: {schema: {$ref: "#/components/schemas/Ingested"}}}
+        "422":
+          description: Some lines were bad, and the rest are stored
+          content: {application/json: {schema: {$ref: "#/components/schemas/Ingested"}}}
+        default: {$ref: "#/components/responses/Refusal"}
   /api/routes/{route}/{side}/outcomes:
     parameters:
       - {$ref: "#/components/parameters/route"}
       - {name: side, in: path, required: true, schema: {$ref: "#/components/schemas/Side"}}
+      - {name: queue, in: query, description: "The queue that the jobs came from, which then decides the side. 409 if it is no side's of this route", schema: {type: string}}
     post:
       operationId: outcomes
       summary: Store a consumer's outcomes

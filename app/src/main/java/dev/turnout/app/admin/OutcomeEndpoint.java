@@ -7,6 +7,8 @@ import dev.turnout.shadowwriter.outcomes.OutcomeIntake;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.RoutingContext;
 import java.io.ByteArrayInputStream;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -31,26 +33,46 @@ public final class OutcomeEndpoint implements Endpoints {
 
   @Override
   public void addTo(ApiRoutes api) {
+    api.upload("/api/outcomes", Permission.SEND_OUTCOMES)
+        .handler(call -> receive(call, OutcomeOwner.ofQueue(routes().values(), queue(call))));
     api.upload("/api/routes/:route/:side/outcomes", Permission.SEND_OUTCOMES)
-        .handler(this::receive);
+        .handler(call -> receive(call, named(call)));
   }
 
-  private void receive(RoutingContext call) {
-    RouteConfig route = config.get().routes().get(call.pathParam("route"));
+  private Map<String, RouteConfig> routes() {
+    return config.get().routes();
+  }
+
+  private static String queue(RoutingContext call) {
+    String queue = call.queryParams().get("queue");
+    if (queue == null) {
+      throw new HttpRefusal(400, "Name the queue that the jobs came from, as ?queue=NAME.");
+    }
+    return queue;
+  }
+
+  /** A worker may read other queues than its URL's, so a queue that it names decides the side. */
+  private OutcomeOwner named(RoutingContext call) {
+    RouteConfig route = routes().get(call.pathParam("route"));
     Optional<Side> side =
         Stream.of(Side.values())
             .filter(each -> each.label().equals(call.pathParam("side")))
             .findAny();
     if (route == null || side.isEmpty()) {
-      HttpReplies.refuse(
-          call, 404, "Name a route of the configuration, and legacy, candidate or shadow.");
-      return;
+      throw new HttpRefusal(
+          404, "Name a route of the configuration, and legacy, candidate or shadow.");
     }
+    return call.queryParams().contains("queue")
+        ? OutcomeOwner.ofQueue(List.of(route), queue(call))
+        : new OutcomeOwner(route, side.get());
+  }
+
+  private void receive(RoutingContext call, OutcomeOwner owner) {
     Upload upload = new Upload(call);
     call.request()
         .handler(upload::add)
         .exceptionHandler(cut -> upload.drop())
-        .endHandler(end -> upload.store(route, side.get()));
+        .endHandler(end -> upload.store(owner.route(), owner.side()));
   }
 
   private final class Upload {

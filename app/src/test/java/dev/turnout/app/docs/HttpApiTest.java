@@ -78,6 +78,8 @@ class HttpApiTest {
     call("POST", ROUTE + "verdict?expect=passed", flagger, 400);
     call("POST", ROUTE + "legacy/outcomes", "{\"outcome\":\"success\"}", 200);
     call("POST", ROUTE + "legacy/outcomes", "{\"outcome\":\"fine\"}", 422);
+    call("POST", "/api/outcomes", "", 400);
+    call("POST", "/api/outcomes?queue=mail", "{\"outcome\":\"success\"}", 409);
     call("POST", ROUTE + "calls", "", 400);
     call("POST", "/api/routes/ordrs/rollback", "", 404);
     call("GET", ROUTE + "history?limit=0", "", 400);

@@ -8,7 +8,7 @@ import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.JobLayout;
 import dev.turnout.messages.Locator;
-import java.nio.file.Path;
+import dev.turnout.worker.outcomes.OutcomeDestination;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -33,7 +33,7 @@ public record WorkerConfig(
     String processedTable,
     Duration keepProcessed,
     boolean requireId,
-    Path outcomes,
+    OutcomeDestination outcomes,
     @Nullable String version,
     Duration timeout,
     int attempts,
@@ -66,7 +66,7 @@ public record WorkerConfig(
         settings.text("processed_table").orElse("processed_messages"),
         keepProcessed(settings),
         settings.flag("require_id").orElse(true),
-        settings.path("outcomes").orElse(settings.folder().resolve("logs/turnout")),
+        OutcomeDestination.read(settings),
         settings.text("version").orElse(null),
         atLeast(settings, "timeout", 1, Duration.ofMinutes(1)),
         settings.integer("attempts", 1, 10_000).orElse(8),
