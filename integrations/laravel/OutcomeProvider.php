@@ -9,15 +9,13 @@ use Illuminate\Queue\Events\JobExceptionOccurred;
 use Illuminate\Queue\Events\JobFailed;
 use Illuminate\Queue\Events\JobProcessed;
 use Illuminate\Queue\Events\JobProcessing;
+use Illuminate\Queue\Events\Looping;
 use Illuminate\Queue\Events\WorkerStopping;
 use Illuminate\Queue\Jobs\SyncJob;
 use Illuminate\Queue\Queue;
 use Illuminate\Support\ServiceProvider;
 
-/**
- * Records the outcome of every attempt at a queued job, for Turnout. Copy the files of this folder and of
- * ../php to app/Turnout/, and add this class to the application's providers.
- */
+/** Records the outcome of every attempt at a queued job, for Turnout. */
 final class OutcomeProvider extends ServiceProvider
 {
     /** The framework's jobs that only carry one of the application's classes. */
@@ -28,6 +26,8 @@ final class OutcomeProvider extends ServiceProvider
         'Illuminate\Broadcasting\BroadcastEvent',
     ];
 
+    private const SETTINGS = ['version', 'inert', 'route', 'outcomes', 'outcomes_token', 'outcomes_ca', 'keep_outcomes'];
+
     private ?Job $job = null;
     private ?Attempt $attempt = null;
     private ?CaptureListeners $capture = null;
@@ -36,9 +36,15 @@ final class OutcomeProvider extends ServiceProvider
     public function register(): void
     {
         $config = $this->app['config'];
-        $config->set('queue.turnout_version', Attempt::version() ?? $config->get('queue.turnout_version'));
-        $config->set('queue.turnout_inert', Attempt::inert() ?? $config->get('queue.turnout_inert'));
-        $config->set('queue.turnout_route', Attempt::route() ?? $config->get('queue.turnout_route'));
+        $variables = [];
+        // config:cache boots a second application, which must not see the old cache's values.
+        Attempt::useDefaults([]);
+        foreach (self::SETTINGS as $setting) {
+            $name = 'TURNOUT_'.strtoupper($setting);
+            $variables[$name] = Attempt::variable($name) ?? $config->get("queue.turnout_$setting");
+            $config->set("queue.turnout_$setting", $variables[$name]);
+        }
+        Attempt::useDefaults($variables);
         // Before any provider boots, and so before one can have made a Guzzle client.
         if ($config->get('queue.turnout_route') !== null && $this->app->runningInConsole()) {
             $this->capture = Attempt::quietly(fn () => new CaptureListeners($this->app));
@@ -61,7 +67,12 @@ final class OutcomeProvider extends ServiceProvider
         );
         $this->on([QueryExecuted::class], fn ($query) => $this->attempt && $this->attempt->spend('db_ms', $query->time ?? 0));
         // A worker only stops in the middle of a job to kill itself at the job's timeout.
-        $this->on([WorkerStopping::class], fn () => Attempt::abandonAll('Timeout'));
+        $this->on([WorkerStopping::class], function (): void {
+            Attempt::abandonAll('Timeout');
+            // Its SIGKILL runs no shutdown function.
+            Attempt::flush();
+        });
+        $this->on([Looping::class], fn () => Attempt::poll());
     }
 
     private function on(array $events, callable $listener): void
@@ -84,7 +95,7 @@ final class OutcomeProvider extends ServiceProvider
         $queue = basename((string) $job->getQueue()); // on SQS it is a URL
         $this->job = $job;
         $this->attempt = new Attempt(
-            getenv('TURNOUT_OUTCOMES') ?: $this->app['config']['queue.turnout_outcomes'] ?? $this->app->storagePath().'/logs/turnout',
+            $this->app['config']['queue.turnout_outcomes'] ?? $this->app->storagePath().'/logs/turnout',
             $queue,
             [
                 'message_id' => $id,

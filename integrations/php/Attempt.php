@@ -3,7 +3,7 @@
 namespace App\Turnout;
 
 /**
- * Measures one attempt at one job and appends its outcome, as a line of JSON, to
+ * Measures one attempt at one job, and reports its outcome as a line of JSON: to the router, or to
  * FOLDER/QUEUE/DATE.jsonl. It never throws: a full disk must not fail a job.
  */
 final class Attempt
@@ -11,9 +11,17 @@ final class Attempt
     /** @var array<int, self> */
     private static array $open = [];
     private static bool $watchingExit = false;
-    private static bool $warned = false;
+    /** @var array<string, true> */
+    private static array $warned = [];
+    /** @var array<string, mixed> */
+    private static array $defaults = [];
+    /** @var array<int, array<string, OutcomePoster>> by process, so that a forked child leaves its parent's alone, and by URL */
+    private static array $posters = [];
+    /** @var array<string, string> by folder, the day when its old files were deleted */
+    private static array $cleaned = [];
 
-    private string $folder;
+    private string $destination;
+    private string $queue;
     private array $fields;
     /** @var list<array{array, bool}> each effect, and whether a rollback undoes it */
     private array $effects = [];
@@ -22,24 +30,29 @@ final class Attempt
     private int $startedNs;
     private float $startedCpuMs;
 
-    /** @param array $fields message_id, job_type, attempt, and any others that the line should carry */
-    public function __construct(string $folder, string $queue, array $fields)
+    /**
+     * @param string $destination the router's URL, or a folder
+     * @param array $fields message_id, job_type, attempt, and any others that the line should carry
+     */
+    public function __construct(string $destination, string $queue, array $fields)
     {
-        $this->folder = $folder.'/'.preg_replace('/[^\w.-]/', '_', $queue);
+        $this->destination = $destination;
+        $this->queue = $queue;
         $this->fields = $fields + ['trace_id' => null];
-        $version = trim((string) ($fields['version'] ?? self::version()));
+        $version = trim((string) ($fields['version'] ?? self::variable('TURNOUT_VERSION')));
         unset($this->fields['version']);
         if ($version !== '') {
             $this->fields['version'] = $version;
         }
         // Shows Turnout a worker that reads the shadow's queue, and so does everything twice.
         unset($this->fields['inert']);
-        if (($fields['inert'] ?? self::inert()) !== 'true') {
+        if (($fields['inert'] ?? self::variable('TURNOUT_INERT')) !== 'true') {
             $this->fields['live_queue'] = $queue;
         }
         if (! self::$watchingExit) {
             // After a fatal error or exit() the broker hands the job out again.
             register_shutdown_function([self::class, 'abandonAll'], 'WorkerDied');
+            register_shutdown_function([self::class, 'flush']);
             self::$watchingExit = true;
         }
         if (function_exists('memory_reset_peak_usage')) {
@@ -49,16 +62,6 @@ final class Attempt
         $this->fields['pid'] = getmypid();
         $this->startedCpuMs = self::cpuMs();
         $this->startedNs = hrtime(true);
-    }
-
-    public static function version(): ?string
-    {
-        return self::variable('TURNOUT_VERSION');
-    }
-
-    public static function inert(): ?string
-    {
-        return self::variable('TURNOUT_INERT');
     }
 
     /** The setting that turns capture on: a route's name, or QUEUE=ROUTE pairs. */
@@ -80,15 +83,37 @@ final class Attempt
     }
 
     /** Null when it is blank. The frameworks' .env files may fill only PHP's arrays. */
-    private static function variable(string $name): ?string
+    public static function variable(string $name): ?string
     {
-        foreach ([$_SERVER[$name] ?? '', $_ENV[$name] ?? '', getenv($name)] as $value) {
+        foreach ([$_SERVER[$name] ?? '', $_ENV[$name] ?? '', getenv($name), self::$defaults[$name] ?? ''] as $value) {
             if (is_scalar($value) && trim((string) $value) !== '') {
                 return trim((string) $value);
             }
         }
 
         return null;
+    }
+
+    /** @param array<string, mixed> $variables values for those that the environment does not set */
+    public static function useDefaults(array $variables): void
+    {
+        self::$defaults = $variables;
+    }
+
+    /** Moves posts to the router on, without waiting. A worker calls it while it has no job. */
+    public static function poll(): void
+    {
+        foreach (self::$posters[getmypid()] ?? [] as $poster) {
+            self::quietly(fn () => $poster->poll());
+        }
+    }
+
+    /** Waits briefly for the router to confirm every outcome. It runs at exit by itself. */
+    public static function flush(): void
+    {
+        foreach (self::$posters[getmypid()] ?? [] as $poster) {
+            self::quietly(fn () => $poster->flush());
+        }
     }
 
     /** Ends every attempt that is still running, as one that will be retried. */
@@ -106,11 +131,17 @@ final class Attempt
         try {
             return $code();
         } catch (\Throwable $e) {
-            self::$warned || error_log('Turnout outcomes are not being recorded: '.$e->getMessage());
-            self::$warned = true;
+            self::warn('exception', $e->getMessage());
 
             return null;
         }
+    }
+
+    /** Logs each kind of problem once per process. */
+    public static function warn(string $kind, string $problem): void
+    {
+        isset(self::$warned[$kind]) || error_log("Turnout outcomes are not being recorded: $problem");
+        self::$warned[$kind] = true;
     }
 
     /**
@@ -158,7 +189,7 @@ final class Attempt
         foreach ($this->capture ? self::quietly(fn () => $this->capture->finish($outcome)) ?? [] : [] as $effect) {
             $this->effects[] = [$effect, false];
         }
-        self::quietly(fn () => $this->append(array_replace($this->fields, $this->deeds($outcome === 'success')) + [
+        self::quietly(fn () => $this->report(array_replace($this->fields, $this->deeds($outcome === 'success')) + [
             // Two deliveries of one message can agree in everything else.
             'attempt_nonce' => bin2hex(random_bytes(8)),
             'outcome' => $outcome,
@@ -182,16 +213,48 @@ final class Attempt
         ]);
     }
 
-    private function append(array $record): void
+    private function report(array $record): void
     {
         // An effect that JSON cannot hold, such as INF, must not cost the outcome.
         $line = json_encode($record, JSON_INVALID_UTF8_SUBSTITUTE | JSON_PARTIAL_OUTPUT_ON_ERROR)."\n";
-        $file = $this->folder.'/'.gmdate('Y-m-d').'.jsonl';
-        is_dir($this->folder) || @mkdir($this->folder, 0777, true);
+        if (strpos($this->destination, '://') === false) {
+            self::append($this->destination.'/'.preg_replace('/[^\w.-]/', '_', $this->queue), $line);
+        } else {
+            self::poster($this->destination)->add($this->queue, $line);
+        }
+    }
+
+    private static function poster(string $url): OutcomePoster
+    {
+        return self::$posters[getmypid()][$url] ??= new OutcomePoster($url, self::variable('TURNOUT_OUTCOMES_TOKEN'), self::variable('TURNOUT_OUTCOMES_CA'));
+    }
+
+    private static function append(string $folder, string $line): void
+    {
+        $today = gmdate('Y-m-d');
+        $file = "$folder/$today.jsonl";
+        is_dir($folder) || @mkdir($folder, 0777, true);
         // One write in append mode, so that workers can share the file.
         if (@file_put_contents($file, $line, FILE_APPEND) === false) {
             clearstatcache();
             throw new \RuntimeException("cannot write to $file");
+        }
+        if ((self::$cleaned[$folder] ?? null) !== $today) {
+            self::$cleaned[$folder] = $today;
+            self::deleteOldFiles($folder);
+        }
+    }
+
+    private static function deleteOldFiles(string $folder): void
+    {
+        if (! preg_match('/^([1-9]\d{0,3})d$/', self::variable('TURNOUT_KEEP_OUTCOMES') ?? '30d', $days)) {
+            error_log('Turnout deletes no old outcome files: TURNOUT_KEEP_OUTCOMES must be from 1d to 9999d');
+
+            return;
+        }
+        $firstKept = gmdate('Y-m-d', time() - 86400 * (int) $days[1]);
+        foreach (preg_grep('/^\d{4}-\d\d-\d\d\.jsonl$/', @scandir($folder) ?: []) as $name) {
+            strcmp($name, $firstKept) < 0 && @unlink("$folder/$name");
         }
     }
 

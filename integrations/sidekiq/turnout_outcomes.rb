@@ -1,9 +1,10 @@
 # frozen_string_literal: true
 
-# Records the outcome of every attempt at a job, for Turnout. Put this file in config/initializers/,
-# or require it. Lines go to $TURNOUT_OUTCOMES/QUEUE/DATE.jsonl.
+# Records the outcome of every attempt at a job, for Turnout. TURNOUT_OUTCOMES is the router's URL,
+# or a folder. This is one file, so that it can also be copied to config/initializers/.
 require "fileutils"
 require "json"
+require "net/http"
 require "securerandom"
 require "sidekiq"
 require "time"
@@ -28,6 +29,129 @@ module TurnoutOutcomes
     end
   end
 
+  # Appends lines to FOLDER/QUEUE/DATE.jsonl, and deletes the old days' files.
+  class Folder
+    def initialize(root)
+      @root = root
+      @cleaned = {}
+    end
+
+    def add(queue, line)
+      folder = File.join(@root, queue.gsub(/[^\w.-]/, "_"))
+      today = Time.now.utc.strftime("%F")
+      FileUtils.mkdir_p(folder)
+      # One write in append mode, so that workers can share the file.
+      File.write(File.join(folder, "#{today}.jsonl"), line, mode: "a")
+      return if @cleaned[folder] == today
+
+      @cleaned[folder] = today
+      delete_old_files(folder)
+    end
+
+    private
+
+    def delete_old_files(folder)
+      days = (TurnoutOutcomes.variable("TURNOUT_KEEP_OUTCOMES") || "30d")[/\A([1-9]\d{0,3})d\z/, 1]
+      return Sidekiq.logger.warn("Turnout deletes no old outcome files: TURNOUT_KEEP_OUTCOMES must be from 1d to 9999d") unless days
+
+      first_kept = (Time.now.utc - 86_400 * days.to_i).strftime("%F")
+      old = Dir.children(folder).grep(/\A\d{4}-\d\d-\d\d\.jsonl\z/).select { |name| name < first_kept }
+      FileUtils.rm_f(old.map { |name| File.join(folder, name) })
+    end
+  end
+
+  # Posts lines to the router in batches, from a thread of its own. A batch is sent until the router
+  # confirms it, which is safe because the router counts equal lines once.
+  class Poster
+    MOST_BYTES = 16 << 20
+    BATCH_BYTES = 1 << 20
+    POST_EVERY_S = 1
+    TIMEOUT_S = 10
+    CLOSE_WITHIN_S = 2
+    # The router has read the request, and would answer a repeat in the same way.
+    REFUSALS = %w[409 413 422].freeze
+
+    def initialize(url, token, ca)
+      unless url.match?(%r{\Ahttps?://[^@?#\s]+\z}) && !token.to_s.match?(/[^ -~]/)
+        raise ArgumentError, "TURNOUT_OUTCOMES must be http://HOST:PORT or https://HOST:PORT, and its token one line of ASCII"
+      end
+
+      url = url.chomp("/")
+      @endpoint = URI(url.end_with?("/outcomes") ? url : "#{url}/api/outcomes")
+      @headers = {"Content-Type" => "application/x-ndjson", "Authorization" => token && "Bearer #{token}"}.compact
+      @options = {use_ssl: @endpoint.scheme == "https", ca_file: ca, open_timeout: TIMEOUT_S, read_timeout: TIMEOUT_S, write_timeout: TIMEOUT_S}
+      @lines = {}
+      @held_bytes = 0
+      @closed = false
+      @lock = Mutex.new
+      @wake = ConditionVariable.new
+      @sender = Thread.new { send_until_closed }
+      at_exit { close }
+    end
+
+    # A line that does not fit is dropped, so that what is kept has no gaps.
+    def add(queue, line)
+      @lock.synchronize do
+        return TurnoutOutcomes.warn_once(:full, "the buffer for the router is full, so lines are dropped") if @held_bytes + line.bytesize > MOST_BYTES
+
+        (@lines[queue] ||= []) << line
+        @held_bytes += line.bytesize
+      end
+    end
+
+    private
+
+    def close
+      return unless @sender.alive? # as in a child that a job has forked
+
+      @lock.synchronize do
+        @closed = true
+        @wake.signal
+      end
+      @sender.join(CLOSE_WITHIN_S)
+      TurnoutOutcomes.warn_once(:exit, "the router has not confirmed the last lines") if @held_bytes.positive?
+    end
+
+    def send_until_closed
+      until @closed
+        answered = post_all
+        @lock.synchronize { @wake.wait(@lock, POST_EVERY_S) unless @closed || (answered && @held_bytes >= BATCH_BYTES) }
+      end
+      nil while @held_bytes.positive? && post_all
+    end
+
+    # Sends one batch of each queue. False if one must be sent again.
+    def post_all
+      @lock.synchronize { @lines.keys }.all? do |queue|
+        bytes = 0
+        batch = @lock.synchronize { @lines[queue].take_while { |line| bytes < BATCH_BYTES && bytes += line.bytesize } }
+        next false unless post(queue, batch.join)
+
+        @lock.synchronize do
+          @lines[queue].shift(batch.size)
+          @lines.delete(queue) if @lines[queue].empty?
+          @held_bytes -= bytes
+        end
+      end
+    end
+
+    def post(queue, body)
+      query = "?#{URI.encode_www_form(queue: queue)}"
+      answer = Net::HTTP.start(@endpoint.hostname, @endpoint.port, nil, @options) { |http| http.post(@endpoint.path + query, body, @headers) }
+      return true if answer.code == "200"
+
+      TurnoutOutcomes.warn_once([queue, answer.code], "#{@endpoint}#{query}: #{answer.code} #{answer.body.to_s.b.split.join(" ")[0, 300]}")
+      REFUSALS.include?(answer.code)
+    rescue StandardError => e
+      TurnoutOutcomes.warn_once(:unreachable, "#{@endpoint}: #{e.message}")
+      false
+    end
+  end
+
+  @warned = {}
+  @sinks = {}
+  @lock = Mutex.new
+
   class << self
     # Notes an email, webhook or follow-up job that the running attempt has just sent. It counts even
     # if the attempt then fails. Effects with one idempotency_key count once.
@@ -48,7 +172,7 @@ module TurnoutOutcomes
       optional = {version: ENV["TURNOUT_VERSION"].to_s.strip, effects: effects.to_a}
       # Shows Turnout a worker that reads the shadow's queue, and so does everything twice.
       optional[:live_queue] = queue.to_s unless ENV["TURNOUT_INERT"] == "true"
-      append(queue, {
+      line = JSON.generate({
         message_id: job["jid"],
         job_type: job["wrapped"] || job["class"],
         attempt: job["retry_count"] ? job["retry_count"] + 2 : 1,
@@ -61,9 +185,19 @@ module TurnoutOutcomes
         cpu_ms: cpu_ms,
         **optional.reject { |_, value| value.empty? }
       })
+      sink.add(queue.to_s, "#{line}\n")
     rescue StandardError => e # a full disk must not fail a job
-      Sidekiq.logger.warn("Turnout outcomes are not being recorded: #{e.message}") unless @warned
-      @warned = true
+      warn_once(:exception, e.message)
+    end
+
+    def warn_once(kind, problem)
+      Sidekiq.logger.warn("Turnout outcomes are not being recorded: #{problem}") unless @warned[kind]
+      @warned[kind] = true
+    end
+
+    # Nil when it is blank.
+    def variable(name)
+      ENV[name].to_s.strip.then { |value| value unless value.empty? }
     end
 
     private
@@ -72,12 +206,14 @@ module TurnoutOutcomes
       Thread.current.thread_variable_get(:turnout_effects)
     end
 
-    def append(queue, record)
-      root = ENV["TURNOUT_OUTCOMES"].to_s
-      folder = File.join(root.empty? ? "log/turnout" : root, queue.to_s.gsub(/[^\w.-]/, "_"))
-      FileUtils.mkdir_p(folder)
-      # One write in append mode, so that workers can share the file.
-      File.write(File.join(folder, Time.now.utc.strftime("%F.jsonl")), "#{JSON.generate(record)}\n", mode: "a")
+    # One for each process, since a thread does not survive a fork.
+    def sink
+      @lock.synchronize do
+        @sinks[Process.pid] ||= begin
+          place = variable("TURNOUT_OUTCOMES") || "log/turnout"
+          place.include?("://") ? Poster.new(place, variable("TURNOUT_OUTCOMES_TOKEN"), variable("TURNOUT_OUTCOMES_CA")) : Folder.new(place)
+        end
+      end
     end
   end
 end

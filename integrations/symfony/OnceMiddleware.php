@@ -9,8 +9,8 @@ use Symfony\Component\Messenger\Middleware\StackInterface;
 use Symfony\Component\Messenger\Stamp\ConsumedByWorkerStamp;
 
 /**
- * Skips a message that this consumer or a Java worker has already handled. Copy this file and
- * Once.php to src/Turnout/, beside OutcomeSubscriber.php, and list it after doctrine_transaction.
+ * Skips a message that this consumer or a Java worker has already handled. List it after
+ * doctrine_transaction.
  */
 final class OnceMiddleware implements MiddlewareInterface
 {

@@ -13,14 +13,14 @@ use Symfony\Component\Messenger\Event\SendMessageToTransportsEvent;
 use Symfony\Component\Messenger\Event\WorkerMessageFailedEvent;
 use Symfony\Component\Messenger\Event\WorkerMessageHandledEvent;
 use Symfony\Component\Messenger\Event\WorkerMessageReceivedEvent;
+use Symfony\Component\Messenger\Event\WorkerRunningEvent;
 use Symfony\Component\Messenger\Exception\HandlerFailedException;
 use Symfony\Component\Messenger\Stamp\RedeliveryStamp;
 use Symfony\Component\Messenger\Stamp\SerializerStamp;
 use Symfony\Component\Messenger\Stamp\TransportMessageIdStamp;
 
 /**
- * Records the outcome of every attempt at a message, for Turnout. Copy the files of this folder and of
- * ../php to src/Turnout/, in producers and in workers.
+ * Records the outcome of every attempt at a message, for Turnout. Producers need it too.
  *
  * Messenger has no id that survives a retry, so this adds one. It rides in a SerializerStamp's
  * context, because a worker drops any message with a stamp whose class it does not have.
@@ -29,7 +29,7 @@ final class OutcomeSubscriber implements EventSubscriberInterface
 {
     private const ID = 'turnout_id';
 
-    private string $folder;
+    private string $destination;
     private ?Connection $database;
 
     /** @var array<int, Attempt> by message; a batch handler keeps several open */
@@ -41,7 +41,7 @@ final class OutcomeSubscriber implements EventSubscriberInterface
         if (Attempt::route() !== null && PHP_SAPI === 'cli') {
             Attempt::quietly(fn () => GuzzleCalls::install());
         }
-        $this->folder = ($_SERVER['TURNOUT_OUTCOMES'] ?? getenv('TURNOUT_OUTCOMES')) ?: $kernel->getLogDir().'/turnout';
+        $this->destination = Attempt::variable('TURNOUT_OUTCOMES') ?? $kernel->getLogDir().'/turnout';
     }
 
     public static function getSubscribedEvents(): array
@@ -52,7 +52,13 @@ final class OutcomeSubscriber implements EventSubscriberInterface
             WorkerMessageReceivedEvent::class => ['begin', -1000],
             WorkerMessageHandledEvent::class => ['end', 50],
             WorkerMessageFailedEvent::class => ['end', 50],
+            WorkerRunningEvent::class => 'poll',
         ];
+    }
+
+    public function poll(): void
+    {
+        Attempt::poll();
     }
 
     public function identify(SendMessageToTransportsEvent $event): void
@@ -75,7 +81,7 @@ final class OutcomeSubscriber implements EventSubscriberInterface
                 $id = self::transportId($envelope) ?: bin2hex(random_bytes(16));
                 $event->addStamps(self::stamp($envelope, $id));
             }
-            $attempt = $this->attempts[spl_object_id($envelope->getMessage())] = new Attempt($this->folder, $event->getReceiverName(), [
+            $attempt = $this->attempts[spl_object_id($envelope->getMessage())] = new Attempt($this->destination, $event->getReceiverName(), [
                 'message_id' => $id,
                 'job_type' => get_class($envelope->getMessage()),
                 'attempt' => RedeliveryStamp::getRetryCountFromEnvelope($envelope) + 1,

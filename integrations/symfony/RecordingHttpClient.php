@@ -10,7 +10,7 @@ use Symfony\Contracts\HttpClient\HttpClientInterface;
 use Symfony\Contracts\HttpClient\ResponseInterface;
 use Symfony\Contracts\Service\ResetInterface;
 
-/** Records the calls of Symfony's HTTP client for the running attempt. Have it decorate `http_client`. */
+/** Records the calls of Symfony's HTTP client for the running attempt. */
 final class RecordingHttpClient implements HttpClientInterface, ResetInterface
 {
     use AsyncDecoratorTrait;

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from celery import Celery
 
-sys.path.append(str(Path(__file__).resolve().parents[3] / "integrations" / "celery"))
+if os.environ.get("HOOK") != "package":
+    sys.path.append(str(Path(__file__).resolve().parents[3] / "integrations" / "celery"))
 import turnout_outcomes  # noqa: E402
 
 app = Celery("tasks", broker=os.environ["BROKER_URL"])

@@ -1,6 +1,6 @@
 # Worker: sidekiq -r ./jobs.rb -q NAME. Producer: ruby jobs.rb ID:MODE...
 require "sidekiq"
-require_relative "../../../integrations/sidekiq/turnout_outcomes"
+ENV["HOOK"] == "package" ? require("turnout_outcomes") : require_relative("../../../integrations/sidekiq/turnout_outcomes")
 Redis.silence_deprecations = true
 
 if Sidekiq.server?

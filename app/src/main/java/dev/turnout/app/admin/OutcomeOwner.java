@@ -12,12 +12,12 @@ import java.util.List;
 record OutcomeOwner(RouteConfig route, Side side) {
   /** Refuses a queue that is not exactly one side's, so that no line joins another route. */
   static OutcomeOwner ofQueue(Collection<RouteConfig> routes, String queue) {
-    String name = LiveRunRecorder.nameInHooks(QueueRef.named(queue));
+    String name = bareName(QueueRef.named(queue));
     List<OutcomeOwner> owners = new ArrayList<>();
     for (RouteConfig route : routes) {
       for (Side side : Side.values()) {
         QueueRef own = route.topology().queue(side);
-        if (own != null && LiveRunRecorder.nameInHooks(own).equals(name)) {
+        if (own != null && bareName(own).equals(name)) {
           owners.add(new OutcomeOwner(route, side));
         }
       }
@@ -30,5 +30,10 @@ record OutcomeOwner(RouteConfig route, Side side) {
               : "Several routes have this queue; post to /api/routes/ROUTE/SIDE/outcomes.");
     }
     return owners.get(0);
+  }
+
+  /** On Redis the configuration may give Laravel's or Sidekiq's key in place of the name. */
+  private static String bareName(QueueRef queue) {
+    return LiveRunRecorder.nameInHooks(queue).replaceFirst("^(.*:)?queues?:", "");
   }
 }

@@ -78,6 +78,11 @@ public final class FrameworkApp {
     return Scratch.checkout().resolve("testkit/apps").resolve(name).toString();
   }
 
+  /** Its working folder, and its {@code STATE_DIR}. */
+  public Path folder() {
+    return folder;
+  }
+
   public FrameworkApp with(String variable, Object value) {
     Map<String, String> more = new HashMap<>(environment);
     more.put(variable, value.toString());

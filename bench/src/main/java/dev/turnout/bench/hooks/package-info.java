@@ -1,0 +1,4 @@
+@NullMarked
+package dev.turnout.bench.hooks;
+
+import org.jspecify.annotations.NullMarked;
