@@ -65,8 +65,12 @@ final class OutcomePoster
         } else {
             $url = $this->endpoint.'?queue='.rawurlencode($queue);
             $last = count($this->batches[$url] ?? []) - 1;
-            $isOpen = $last >= (isset($this->requests[$url]) ? 1 : 0) && strlen($this->batches[$url][$last]) < self::BATCH_BYTES;
-            $isOpen ? $this->batches[$url][$last] .= $line : $this->batches[$url][] = $line;
+            $firstUnsent = isset($this->requests[$url]) ? 1 : 0;
+            if ($last >= $firstUnsent && strlen($this->batches[$url][$last]) < self::BATCH_BYTES) {
+                $this->batches[$url][$last] .= $line;
+            } else {
+                $this->batches[$url][] = $line;
+            }
             $this->heldBytes += strlen($line);
         }
         $this->poll();
@@ -132,10 +136,12 @@ final class OutcomePoster
         }
         $waitSeconds > 0 && curl_multi_select($this->multi, $waitSeconds);
         // Each step sends only a part of a batch.
-        for ($steps = 0; $steps === 0 || ($steps < 16 && $running && curl_multi_select($this->multi, 0) > 0); $steps++) {
+        $steps = 0;
+        do {
             curl_multi_exec($this->multi, $running);
-        }
-        while (['handle' => $curl, 'result' => $result] = curl_multi_info_read($this->multi)) {
+        } while ($running && ++$steps < 16 && curl_multi_select($this->multi, 0) > 0);
+        while ($done = curl_multi_info_read($this->multi)) {
+            ['handle' => $curl, 'result' => $result] = $done;
             $status = $result === CURLE_OK ? curl_getinfo($curl, CURLINFO_RESPONSE_CODE) : 0;
             $this->finish(curl_getinfo($curl, CURLINFO_PRIVATE), $status, $status ? $status.' '.curl_multi_getcontent($curl) : curl_strerror($result));
         }
