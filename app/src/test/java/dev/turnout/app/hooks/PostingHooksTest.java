@@ -1,5 +1,6 @@
 package dev.turnout.app.hooks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,12 +11,18 @@ import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Server;
 import dev.turnout.testkit.Turnout;
+import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.frameworks.BareHook;
 import dev.turnout.testkit.frameworks.FrameworkApp;
 import dev.turnout.testkit.tls.Certificates;
+import dev.turnout.worker.outcomes.OutcomeDestination;
+import dev.turnout.worker.outcomes.OutcomeSink;
+import dev.turnout.worker.settings.WorkerSettings;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -101,30 +108,32 @@ class PostingHooksTest {
   }
 
   @Test
-  void aBatchThatIsPostedAgainCountsOnce() {
+  void linesThatTheLibraryPostsAgainCountOnce() throws IOException {
     String route = "repeats" + run;
     Path root = Scratch.folder("outcomes");
     Command.run(BareHook.PHP.attempts(root, 5, 0, 0, BareHook.Then.EXIT)).assertExit(0);
-    String lines = "@" + root.resolve("orders").toFile().listFiles()[0];
-    String url = "https://localhost:%d/api/outcomes?queue=%s.legacy".formatted(port, route);
-    String ca = certificates.authority().toString();
+    byte[] lines = Files.readAllBytes(root.resolve("orders").toFile().listFiles()[0].toPath());
+    Map<String, String> settings =
+        Map.of(
+            "outcomes",
+            "https://localhost:" + port,
+            "outcomes_token",
+            TOKEN,
+            "outcomes_ca",
+            certificates.authority().toString());
 
-    for (int post = 0; post < 2; post++) {
-      Command.run(
-              "curl",
-              "-f",
-              "--noproxy",
-              "*",
-              "--cacert",
-              ca,
-              "-u:" + TOKEN,
-              "--data-binary",
-              lines,
-              url)
-          .assertExit(0);
+    try (OutcomeSink sink =
+        OutcomeDestination.read(WorkerSettings.of(settings, Map.of())).open(route + ".legacy")) {
+      sink.write(lines);
+      Waits.forThat("they are stored")
+          .until(() -> report(route).at("/sides/legacy/attempts").asInt() == 5);
+      sink.write(lines);
+      sink.write("{\"message_id\":\"last\",\"outcome\":\"failed\"}\n".getBytes(UTF_8));
+      Waits.forThat("the repeat is stored")
+          .until(() -> report(route).at("/sides/legacy/failed").asInt() == 1);
     }
 
-    assertThat(report(route).at("/sides/legacy/attempts").asInt()).isEqualTo(5);
+    assertThat(report(route).at("/sides/legacy/attempts").asInt()).isEqualTo(6);
   }
 
   private String source(Framework framework) {
