@@ -147,7 +147,7 @@ class _Poster:
     """
 
     MOST_BYTES = 16 << 20
-    BATCH_BYTES = 1 << 20
+    BATCH_BYTES = 256 << 10
     POST_EVERY_S = 1
     TIMEOUT_S = 10
     CLOSE_WITHIN_S = 2

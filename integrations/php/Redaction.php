@@ -48,12 +48,12 @@ final class Redaction
         $clean = preg_replace([
             '~(?<=://|:\\\\/\\\\/)[^/?#"\s]*@~',
             '~(?<=hooks\.slack\.com/services/)[\w/]++|(?<=/bot)\d++:[\w-]++~',
-            '/((?:'.self::SECRET.'|"pass|"pin|"otp|"auth|"card"\s*+:\s*+\{[^{}]{0,200}?"number)"\s*+:\s*+(?:\[\s*+|\{\s*+"value"\s*+:\s*+)?)(?:"(?:[^"\\\\]++|\\\\.)*+"|\d++)/i',
+            '/((?:'.self::SECRET.'|"pass|"pin|"otp|"auth|"card"\s*+:\s*+\{[^{}]{0,200}?"number)"\s*+:\s*+(?:(?:\[|\{\s*+"value"\s*+:)\s*+(?="))?)(?:"(?:[^"\\\\]++|\\\\.)*+"(?:(?:\s*+,\s*+"(?:[^"\\\\]++|\\\\.)*+")++(?=\s*+]))?|\d[\d.]*+)/i',
             '/('.self::SECRET.'(?:\\\\")?\s*+:\s*+\\\\")[^"]*?(?=\\\\")/i',
             '#(?<=Bearer )[\w.~+/=-]{12,}+|\beyJ[\w-]++\.[\w-]++\.[\w-]++|\b[sr]k_(?:live|test)_\w++|(?<=PRIVATE KEY-----)[\w\s+/=\\\\]++(?=-----END)#',
-            '/(\s[\w:-]{0,30}'.self::SECRET.'=")[^"]*+/i',
+            '/(\s[\w:-]{0,30}'.self::SECRET.'=")(?!\s*+[,}\]:])[^"]*+/i',
             '/((?:'.self::SECRET.'(?:]|%5D)?|(?<=^|[?&])(?:key|sig|auth|pass|pwd))=)(?!"\[redacted)[^&"\s<]*+/i',
-            '/('.self::SECRET.'(?:%22%3A(?:\+|%20)?%22|%3D))(?:(?!%22|%26)[^&"\s])*+/i',
+            '/('.self::SECRET.'(?:%22%3A(?:\+|%20)?%22|%3D))(?:(?!%22|%26)[^&"\s<\\\\])*+/i',
             '~('.self::SECRET.'(?: [^<>]*+)?>)(?:[^<]++|<!\[CDATA\[[\s\S]{0,4096}?]]>)(?=</)~i',
         ], ['', self::MARK, '$1"'.self::MARK.'"', '$1'.self::MARK, self::MARK, '$1'.self::MARK, '$1'.self::MARK, '$1'.self::MARK, '$1'.self::MARK], $text);
 
@@ -81,7 +81,7 @@ final class Redaction
     /** A field that is just called `token` may be a credential or a card, so a few bits of its hash stay to compare it by. */
     public function tokenDigest(string $text): ?string
     {
-        if (! preg_match('/(?:[?&\n]token=|"token"\s*+:\s*+")([^&"\s]++)/', $text, $token)) {
+        if (! preg_match('/(?:[?&\n]token=|"token"\s*+:\s*+"?)([^&"\s,}]*+)/', $text, $token)) {
             return null;
         }
 

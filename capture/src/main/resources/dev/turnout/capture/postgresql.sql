@@ -33,7 +33,7 @@ SELECT CASE WHEN n.nspname = current_schema() THEN c.relname::text ELSE n.nspnam
     -- Doctrine and Hibernate draw ids from sequences that are no default.
     OR EXISTS (SELECT 1 FROM pg_class s WHERE s.relnamespace = n.oid AND s.relkind = 'S'
       AND (s.relname = (c.relname || '_' || a.attname || '_seq')::name
-        OR (a.attname = 'id' AND s.relname IN ((c.relname || '_seq')::name, 'hibernate_sequence')))))
+        OR (a.attname = 'id' AND s.relname = (c.relname || '_seq')::name))))
     AND NOT EXISTS (SELECT 1 FROM pg_constraint f
       WHERE f.conrelid = c.oid AND f.contype = 'f' AND a.attnum = ANY (f.conkey)),
   a.attnotnull
@@ -225,11 +225,14 @@ END $turnout$
 
 -- name: fireDeferred
 -- A rewind never commits, so what waits for the commit is done here, and then set to wait again.
-v_deferred := (SELECT string_agg(DISTINCT format('%s.%I', connamespace::regnamespace, conname), ',')
-    FROM pg_constraint WHERE condeferred AND has_schema_privilege(connamespace, 'USAGE'));
-  IF v_deferred IS NOT NULL THEN
+-- A name stands for every constraint that has it, so all of those must be deferrable.
+v_deferred := ARRAY(SELECT CASE WHEN NOT EXISTS (SELECT 1 FROM pg_constraint o
+        WHERE o.conname = c.conname AND o.connamespace = c.connamespace AND NOT o.condeferrable)
+      THEN format('%s.%I', c.connamespace::regnamespace, c.conname) END
+    FROM pg_constraint c WHERE c.condeferred AND has_schema_privilege(c.connamespace, 'USAGE'));
+  IF cardinality(v_deferred) > 0 THEN
     SET CONSTRAINTS ALL IMMEDIATE;
-    EXECUTE 'SET CONSTRAINTS ' || v_deferred || ' DEFERRED';
+    EXECUTE COALESCE('SET CONSTRAINTS ' || NULLIF(array_to_string(v_deferred, ','), '') || ' DEFERRED', 'SELECT');
   END IF
 
 -- name: turnout_undo
@@ -275,7 +278,7 @@ DECLARE
   v_overlapped boolean := false;
   v_entries bigint[]; v_pending bigint[]; v_blocked bigint[];
   v_deadline timestamptz;
-  v_unused text; v_deferred text; v_role text;
+  v_unused text; v_deferred text[]; v_role text;
   entry record;
 BEGIN
   IF (${mayRewind}) = 0 THEN
@@ -380,7 +383,7 @@ DECLARE
   v_key_hash text := rewound ->> 8;
   v_first_listed bigint := rewound ->> 9;
   v_listed_until bigint := rewound ->> 10;
-  v_live text; v_deferred text;
+  v_live text; v_deferred text[];
 BEGIN
   IF rewound IS NULL THEN
     RAISE 'Call turnout_rewind first, in the same transaction.';

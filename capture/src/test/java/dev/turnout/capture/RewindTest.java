@@ -132,6 +132,8 @@ class RewindTest {
         CapturedShop.on(
             Kind.POSTGRESQL,
             "ALTER TABLE invoices ADD FOREIGN KEY (customer_id) REFERENCES customers DEFERRABLE INITIALLY DEFERRED",
+            "CREATE TABLE notes (a INT CONSTRAINT fk REFERENCES customers DEFERRABLE INITIALLY DEFERRED)",
+            "CREATE TABLE tags (a INT CONSTRAINT fk REFERENCES customers)",
             "CREATE FUNCTION total() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN UPDATE customers SET balance = balance + COALESCE(NEW.order_id, -OLD.order_id) WHERE id = 1; RETURN NULL; END'",
             "CREATE CONSTRAINT TRIGGER total AFTER INSERT OR DELETE ON invoices DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION total()");
     shop.live("m", invoice(5, 1)[0]);

@@ -45,6 +45,8 @@ public final class AdminServer extends VerticleBase {
     HttpServerOptions options =
         new HttpServerOptions()
             .setIdleTimeout(60)
+            // A PHP worker takes its handshake one step further between two jobs.
+            .setSslHandshakeTimeout(60)
             .setHandle100ContinueAutomatically(true)
             .setHttp2ClearTextEnabled(false);
     Tls tls = admin.tls();

@@ -31,7 +31,7 @@ public final class Redaction {
       Pattern.compile(
           "(?i)((?:"
               + SECRET
-              + "|\"pass|\"pin|\"otp|\"auth|\"card\"\\s*+:\\s*+\\{[^{}]{0,200}?\"number)\"\\s*+:\\s*+(?:\\[\\s*+|\\{\\s*+\"value\"\\s*+:\\s*+)?)(?:\"(?:[^\"\\\\]++|\\\\.)*+\"|\\d++)");
+              + "|\"pass|\"pin|\"otp|\"auth|\"card\"\\s*+:\\s*+\\{[^{}]{0,200}?\"number)\"\\s*+:\\s*+(?:(?:\\[|\\{\\s*+\"value\"\\s*+:)\\s*+(?=\"))?)(?:\"(?:[^\"\\\\]++|\\\\.)*+\"(?:(?:\\s*+,\\s*+\"(?:[^\"\\\\]++|\\\\.)*+\")++(?=\\s*+]))?|\\d[\\d.]*+)");
 
   /** In JSON that is itself a JSON string. */
   private static final Pattern QUOTED_MEMBER =
@@ -42,9 +42,9 @@ public final class Redaction {
           "(?<=Bearer )[\\w.~+/=-]{12,}+|\\beyJ[\\w-]++\\.[\\w-]++\\.[\\w-]++|\\b[sr]k_(?:live|test)_\\w++"
               + "|(?<=PRIVATE KEY-----)[\\w\\s+/=\\\\]++(?=-----END)");
   private static final Pattern BARE_TOKEN =
-      Pattern.compile("(?:[?&\\n]token=|\"token\"\\s*+:\\s*+\")([^&\"\\s]++)");
+      Pattern.compile("(?:[?&\\n]token=|\"token\"\\s*+:\\s*+\"?)([^&\"\\s,}]*+)");
   private static final Pattern ATTRIBUTE =
-      Pattern.compile("(?i)(\\s[\\w:-]{0,30}" + SECRET + "=\")[^\"]*+");
+      Pattern.compile("(?i)(\\s[\\w:-]{0,30}" + SECRET + "=\")(?!\\s*+[,}\\]:])[^\"]*+");
   private static final Pattern PARAMETER =
       Pattern.compile(
           "(?i)((?:"
@@ -54,7 +54,7 @@ public final class Redaction {
   /** In JSON or a URL that is itself a parameter's value. */
   private static final Pattern ENCODED =
       Pattern.compile(
-          "(?i)(" + SECRET + "(?:%22%3A(?:\\+|%20)?%22|%3D))(?:(?!%22|%26)[^&\"\\s])*+");
+          "(?i)(" + SECRET + "(?:%22%3A(?:\\+|%20)?%22|%3D))(?:(?!%22|%26)[^&\"\\s<\\\\])*+");
 
   private static final Pattern ELEMENT =
       Pattern.compile(

@@ -95,12 +95,13 @@ public final class CaptureInstaller implements AutoCloseable {
   /** Any trigger on a table makes MySQL tell the client 0 in place of such a statement's id. */
   private void protectInsertIds(List<Table> tables) {
     for (String statement : production.statementsThatSetInsertIds()) {
-      if (tables.stream().anyMatch(table -> statement.contains(table.identifier()))) {
+      String target = statement.split(" SET | VALUES | \\(", 2)[0];
+      if (tables.stream().anyMatch(table -> target.contains(table.identifier()))) {
         executor.object(
             "With a trigger on its table, this statement would give its client the insert id 0: "
                 + statement.replaceAll("\\R", " ")
                 + ".",
-            "Read the id with SELECT LAST_INSERT_ID(), or leave the table out of capture.tables.");
+            "Leave the table out of capture.tables, or make it safe by reading the id with SELECT LAST_INSERT_ID().");
       }
     }
   }

@@ -44,6 +44,12 @@ class RedactionTest {
         {"query":"login(password:\\"a\\")"} -> {"query":"login(password:\\"[redacted]\\")"}
         card[number]=4242&number=7 -> card[number]=[redacted]&number=7
         {"card":{"exp":1,"number":"4242"},"number":7} -> {"card":{"exp":1,"number":"[redacted]"},"number":7}
+        {"api_key":["a", "b"],"n":["c"]} -> {"api_key":["[redacted]"],"n":["c"]}
+        {"pin":1.5,"token":""} -> {"pin":"[redacted]","token":"[redacted]"}
+        <u>%3Ftoken%3Da</u><n>1</n> -> <u>%3Ftoken%3D[redacted]</u><n>1</n>
+        {"a":"\\"%3Ftoken%3Db\\""} -> {"a":"\\"%3Ftoken%3D[redacted]\\""}
+        {"hint":"add token=","id":7} -> {"hint":"add token=[redacted]","id":7}
+        {"authorization":{"value":10.50},"signature":[1.5,2]}
         {"device_token":"d7"}
         sent eyJhbGc.eyJzdWI.c2ln and sk_live_abc -> sent [redacted] and [redacted]
         {"echo":"Basic c2hvcDpodW50ZXIy"} -> {"echo":"Basic [redacted]"}
@@ -120,6 +126,7 @@ class RedactionTest {
     assertThat(call("token=tok_visa").tokenDigest())
         .isEqualTo(call("{\"token\":\"tok_visa\"}").tokenDigest())
         .isNotEqualTo(call("token=tok_amex").tokenDigest());
+    assertThat(call("{\"token\":\"\"}").tokenDigest()).isNotNull();
   }
 
   @Test

@@ -79,12 +79,14 @@ final class AttemptEffects {
     return one.path(field).equals(other.path(field));
   }
 
-  /**
-   * Only the hooks and the library give a token's digest, so the other side may have none to match.
-   */
-  String jsonAgainst(AttemptEffects other) {
+  String json() {
+    return effects.toString();
+  }
+
+  /** A shadow's calls always have a token's digest, and a live side's without a hook do not. */
+  String jsonAgainst(AttemptEffects live) {
     ArrayNode compared = effects.deepCopy();
-    if (other.effects.valueStream().noneMatch(effect -> effect.has(TOKEN_DIGEST))) {
+    if (live.effects.valueStream().noneMatch(effect -> effect.has(TOKEN_DIGEST))) {
       compared
           .valueStream()
           .filter(ObjectNode.class::isInstance)

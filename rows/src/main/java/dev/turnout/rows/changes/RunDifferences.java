@@ -34,9 +34,11 @@ final class RunDifferences implements ExcusedValues {
   private static final Pattern VARYING =
       Pattern.compile(UUID + "|" + ULID + "|" + RunTimes.IN_TEXT + "|\\d+");
 
-  /** A UUID of another version is a hash of something, and so the same in each run. */
+  /**
+   * Any UUID but a random one, or a ULID that starts with a recent time, is a hash of something.
+   */
   private static final Pattern DERIVED_UUID =
-      Pattern.compile("(?i)(?!.{14}[1467].{4}[89ab])" + UUID);
+      Pattern.compile("(?i)(?!0[1-3]|.{14}[1467].{4}[89ab])" + UUID);
 
   private final RunTimes times;
 

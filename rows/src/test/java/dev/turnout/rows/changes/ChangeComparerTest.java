@@ -89,6 +89,10 @@ class ChangeComparerTest {
                 + ","
                 + insert("lines", "'id':2,'of':'ff1b2c3d-0000-4000-8000-00000000000b'")),
         same(
+            "a ULID that is stored as a UUID",
+            event("018df977-3d00-52b1-1c00-00000000000a"),
+            event("018df978-2760-e07a-4400-00000000000b")),
+        same(
             "a random UUID in a longer key",
             event("0a1b2c3d-0000-4000-8000-00000000000a"),
             event("ff1b2c3d-0000-7000-9000-00000000000b")),
@@ -195,6 +199,11 @@ class ChangeComparerTest {
             run(charge("token=t", "k", 200)),
             run(withDigest("#1")),
             List.of()),
+        arguments(
+            "no digest from the shadow",
+            run(withDigest("#1")),
+            run(charge("token=[redacted]", "k", 200)),
+            List.of("POST /v1/charges.token_digest")),
         arguments(
             "another token",
             run(withDigest("#2")),

@@ -9,7 +9,9 @@ import java.util.concurrent.TimeUnit;
 /** The lines that the router has not yet confirmed. Many threads add, and one sends. */
 final class LineBuffer {
   static final int MOST_BYTES = 16 << 20;
-  private static final int BATCH_BYTES = 1 << 20;
+
+  /** Well under the 1 MiB that a proxy such as nginx takes by default. */
+  private static final int BATCH_BYTES = 256 << 10;
 
   private final Deque<byte[]> lines = new ArrayDeque<>();
   private int heldBytes;
