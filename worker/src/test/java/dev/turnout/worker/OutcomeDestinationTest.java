@@ -83,6 +83,7 @@ class OutcomeDestinationTest {
       Waits.forThat("it is refused").until(() -> !router.posts().isEmpty());
       router.answer(200);
       sink.write(line(2, 0));
+      Waits.forThat("the next is stored").until(() -> !router.stored().isEmpty());
     }
 
     assertThat(router.stored()).extracting(line -> line.get("n").asInt()).containsExactly(2);
