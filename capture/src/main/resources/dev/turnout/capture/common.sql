@@ -3,7 +3,8 @@
 
 -- name: createJournal
 -- A row is one change, or with no table_name the end of an attempt. An attempt is named by when it
--- began. A shadow's changes have negative ids, which cannot collide with replicated ones.
+-- began. A shadow's changes have negative ids, which cannot collide with replicated ones. A change
+-- has its message's key if the router had listed that in time.
 CREATE TABLE IF NOT EXISTS turnout_journal (
   id ${serialKey},
   message VARCHAR(16) NOT NULL,
@@ -17,7 +18,9 @@ CREATE TABLE IF NOT EXISTS turnout_journal (
   last_change BIGINT,
   problem VARCHAR(32),
   calls ${longText},
-  UNIQUE (message, id)
+  key_hash VARCHAR(16),
+  UNIQUE (message, id),
+  UNIQUE (key_hash, id)
 )${tableOptions}
 
 -- name: createMessages
@@ -83,7 +86,7 @@ SELECT e.attempt, e.written_at, COALESCE(e.last_change, e.id),
   CASE WHEN e.outcome = 'unknown' THEN (
     SELECT COUNT(*) FROM turnout_journal x WHERE x.message = e.message AND x.table_name IS NULL) END,
   m.key_hash,
-  -- A message that was routed shortly before this one may still have run after it.
+  -- A message that ran before it was listed has no key in the journal, and was routed at most shortly before.
   COALESCE((SELECT k.id FROM turnout_messages k WHERE k.key_hash = m.key_hash AND k.id <= m.id
     ORDER BY k.id DESC LIMIT 1 OFFSET 32), 0),
   r.listed_until
@@ -106,6 +109,9 @@ SELECT e.id FROM (
     MAX(j.id) OVER (PARTITION BY j.message, j.attempt) AS last_change
   FROM (
     SELECT :message AS message
+    UNION SELECT r.message FROM (
+      SELECT c.message FROM turnout_journal c
+      WHERE c.key_hash = :key_hash AND c.id > :last_change LIMIT ${mostUndone}) r
     UNION SELECT k.message FROM (
       SELECT m.message FROM turnout_messages m
       WHERE m.key_hash = :key_hash AND m.id >= :first_listed AND (

@@ -79,9 +79,9 @@ END IF
     IF @turnout_rows >= ${mostRows} OR LENGTH(v_old) > ${mostRowBytes} OR LENGTH(v_new) > ${mostRowBytes} THEN
       SET @turnout_problem = 'too_large';
     ELSE
-      INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row)
+      INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row, key_hash)
       VALUES (IF(@turnout_message LIKE 's%', -@turnout_attempt * ${mostRows} - @turnout_rows, NULL),
-        @turnout_message, @turnout_attempt, ${now}, ${name}, v_old, v_new);
+        @turnout_message, @turnout_attempt, ${now}, ${name}, v_old, v_new, @turnout_key);
       SET @turnout_rows = @turnout_rows + 1;
     END IF;
 
@@ -119,6 +119,7 @@ BEGIN
   IF v_id IS NULL OR v_marks <> 1 THEN
     RETURN NULL;
   END IF;
+  SELECT MAX(m.key_hash) FROM turnout_messages m WHERE m.message = v_message INTO @turnout_key;
   SET @turnout_message = v_message, @turnout_attempt = ${now};
   RETURN CONCAT(v_message, @turnout_attempt);
 END
@@ -227,7 +228,7 @@ BEGIN
   DECLARE v_table VARCHAR(255) ${text};
   DECLARE v_old, v_new LONGTEXT ${text};
   DECLARE CONTINUE HANDLER FOR NOT FOUND BEGIN END;
-  SET @turnout_message = NULL, @turnout_rewound = NULL, @turnout_rows = 0, v_may_rewind = 1;
+  SET @turnout_message = NULL, @turnout_key = NULL, @turnout_rewound = NULL, @turnout_rows = 0, v_may_rewind = 1;
   BEGIN
     -- Outside a transaction the savepoint is gone at once, and the undo would be for real.
     DECLARE EXIT HANDLER FOR 1305

@@ -132,8 +132,9 @@ BEGIN
 END $turnout$
 
 -- name: journalChange
-INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row)
-VALUES (v_id, substr(mark, 9, 16), ${attemptOfMark}, ${now}, TG_ARGV[0], v_old, v_new)
+INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row, key_hash)
+VALUES (v_id, substr(mark, 9, 16), ${attemptOfMark}, ${now}, TG_ARGV[0], v_old, v_new,
+  (SELECT m.key_hash FROM turnout_messages m WHERE m.message = substr(mark, 9, 16)))
 
 -- name: problemOfMark
 CASE substr(mark, 8, 1) WHEN '!' THEN 'journal_failed' WHEN '>' THEN 'too_large' WHEN '?' THEN 'pooled' END

@@ -42,7 +42,8 @@ CREATE TABLE IF NOT EXISTS turnout_mark (message TEXT NOT NULL, attempt INTEGER 
 -- name: trigger
 CREATE TRIGGER ${triggerName} ${event} ON ${table} WHEN EXISTS (SELECT 1 FROM turnout_mark)
 BEGIN
-  INSERT INTO turnout_journal (message, attempt, written_at, table_name, old_row, new_row)
-  SELECT m.message, m.attempt, ${now}, ${name}, ${oldRow}, ${newRow} FROM turnout_mark m
+  INSERT INTO turnout_journal (message, attempt, written_at, table_name, old_row, new_row, key_hash)
+  SELECT m.message, m.attempt, ${now}, ${name}, ${oldRow}, ${newRow},
+    (SELECT k.key_hash FROM turnout_messages k WHERE k.message = m.message) FROM turnout_mark m
   WHERE (SELECT COUNT(*) FROM turnout_journal j WHERE j.message = m.message AND j.attempt = m.attempt) <= ${mostRows};
 END

@@ -57,6 +57,19 @@ class RewindTest {
   }
 
   @OnServers
+  void aMessageThatWasRoutedLongBeforeAndRetriedAfterIsUndoneToo(Kind kind) throws SQLException {
+    CapturedShop shop = CapturedShop.on(kind);
+    shop.list("retried:1");
+    shop.list(IntStream.range(0, 100).mapToObj(n -> "between" + n + ":1").toArray(String[]::new));
+    shop.list("m:1");
+    shop.live("m", invoice(1, 1));
+    shop.live("retried", invoice(2, 1));
+    shop.list("last:2");
+
+    assertThat(shop.seenAfterRewind("m", "SELECT id FROM invoices")).isEmpty();
+  }
+
+  @OnServers
   void everyKindOfValueComesBackExactly(Kind kind) throws SQLException {
     boolean maria = kind == Kind.MARIADB;
     CapturedShop shop =

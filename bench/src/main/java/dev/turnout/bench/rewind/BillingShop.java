@@ -189,7 +189,7 @@ final class BillingShop implements AutoCloseable {
           "INSERT INTO turnout_messages (message, route, key_hash, job_type, side, purpose, written_at) SELECT LEFT(MD5(CONCAT(message, %1$s)), 16), route, LEFT(MD5(CONCAT(key_hash, %1$s)), 16), job_type, side, purpose, written_at FROM turnout_messages WHERE id <= %2$s"
               .formatted(copy, messages));
       production.execute(
-          "INSERT INTO turnout_journal (message, attempt, written_at, table_name, old_row, new_row, outcome, changes, calls) SELECT LEFT(MD5(CONCAT(message, %s)), 16), attempt, written_at, table_name, old_row, new_row, outcome, changes, calls FROM turnout_journal WHERE id <= %s ORDER BY id"
+          "INSERT INTO turnout_journal (message, attempt, written_at, table_name, old_row, new_row, outcome, changes, calls, key_hash) SELECT LEFT(MD5(CONCAT(message, %1$s)), 16), attempt, written_at, table_name, old_row, new_row, outcome, changes, calls, LEFT(MD5(CONCAT(key_hash, %1$s)), 16) FROM turnout_journal WHERE id <= %2$s ORDER BY id"
               .formatted(copy, entries));
     }
     await(
