@@ -139,8 +139,7 @@ public final class Worker {
             .max(Comparator.naturalOrder())
             .orElseThrow();
     WorkerTelemetry telemetry =
-        new WorkerTelemetry(
-            config, meters, traces == null ? GlobalOpenTelemetry.getOrNoop() : traces, listener);
+        new WorkerTelemetry(config, meters, traces == null ? globalTraces() : traces, listener);
     JobDatabase database =
         config.database() == null
             ? null
@@ -148,6 +147,15 @@ public final class Worker {
     JobRunner runner =
         new JobRunner(name, config, Map.copyOf(handlers), database, telemetry, httpClient());
     return new RunningWorker(config, intake, runner, telemetry);
+  }
+
+  private static OpenTelemetry globalTraces() {
+    try {
+      return GlobalOpenTelemetry.getOrNoop();
+    } catch (NoSuchMethodError e) {
+      // Spring Boot 3 manages a version of OpenTelemetry that has only this call.
+      return GlobalOpenTelemetry.get();
+    }
   }
 
   private Supplier<HttpClient> httpClient() {
