@@ -100,13 +100,11 @@ final class AssignedPartitions {
     }
   }
 
-  synchronized void add(ConsumerRecords<byte[], byte[]> records) {
-    records
-        .nextOffsets()
-        .forEach(
-            (partition, next) ->
-                requireNonNull(partitions.get(partition))
-                    .add(records.records(partition), next.offset()));
+  synchronized void add(
+      ConsumerRecords<byte[], byte[]> records, Map<TopicPartition, Long> nextOffsets) {
+    nextOffsets.forEach(
+        (partition, next) ->
+            requireNonNull(partitions.get(partition)).add(records.records(partition), next));
     notifyAll();
   }
 

@@ -12,16 +12,18 @@ import dev.turnout.brokers.kafka.client.PollLimit;
 import dev.turnout.brokers.kafka.client.StartOffsets;
 import dev.turnout.common.Stopwatch;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
@@ -41,6 +43,12 @@ import org.slf4j.LoggerFactory;
  */
 final class WorkerGroupMember implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(WorkerGroupMember.class);
+
+  /** False in kafka-clients 3, which Spring Boot 3 manages. */
+  private static final boolean HAS_NEXT_OFFSETS =
+      Arrays.stream(ConsumerRecords.class.getMethods())
+          .anyMatch(method -> method.getName().equals("nextOffsets"));
+
   private static final Duration TICK = Duration.ofMillis(20);
   private static final Duration COMMIT_EVERY = Duration.ofMillis(100);
   private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(2);
@@ -101,13 +109,30 @@ final class WorkerGroupMember implements AutoCloseable {
     }
   }
 
+  @SuppressWarnings("deprecation") // Its replacement is missing before kafka-clients 4.1.
   private void leave() {
     assigned.drop(consumer.assignment());
     try {
-      consumer.close(CloseOptions.timeout(COMMIT_TIMEOUT));
+      consumer.close(COMMIT_TIMEOUT);
     } catch (KafkaException e) {
       LOG.debug("The group will notice by itself that this worker has gone", e);
     }
+  }
+
+  /** Where each partition's next fetch begins. A transaction's marker moves that with no record. */
+  private Map<TopicPartition, Long> nextOffsets(ConsumerRecords<byte[], byte[]> records) {
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    if (HAS_NEXT_OFFSETS) {
+      records.nextOffsets().forEach((partition, next) -> offsets.put(partition, next.offset()));
+      return offsets;
+    }
+    for (TopicPartition partition : consumer.assignment()) {
+      // With a known lag, the position is known too, so asking for it does not block.
+      if (records.partitions().contains(partition) || consumer.currentLag(partition).isPresent()) {
+        offsets.put(partition, consumer.position(partition));
+      }
+    }
+    return offsets;
   }
 
   private void poll() {
@@ -116,7 +141,8 @@ final class WorkerGroupMember implements AutoCloseable {
     consumer.resume(wanted.get(true));
     consumer.pause(wanted.get(false));
     try {
-      assigned.add(limit.poll(consumer, TICK));
+      ConsumerRecords<byte[], byte[]> records = limit.poll(consumer, TICK);
+      assigned.add(records, nextOffsets(records));
     } catch (NoOffsetForPartitionException e) {
       // Such a partition was added after the group started, so all of its records are unread.
       consumer.seekToBeginning(e.partitions());
