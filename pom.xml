@@ -30,6 +30,7 @@
     <module>rollout</module>
     <module>testkit</module>
     <module>worker</module>
+    <module>spring-boot-starter</module>
     <module>app</module>
     <module>bench</module>
     <module>faults</module>
@@ -331,8 +332,57 @@
           <version>3.5.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.1</version>
+          <configuration>
+            <createDependencyReducedPom>false</createDependencyReducedPom>
+            <transformers>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+            </transformers>
+            <filters>
+              <filter>
+                <artifact>*:*</artifact>
+                <!-- These describe the classes under their old names. -->
+                <excludes>
+                  <exclude>META-INF/MANIFEST.MF</exclude>
+                  <exclude>META-INF/INDEX.LIST</exclude>
+                  <exclude>META-INF/io.netty.versions.properties</exclude>
+                  <exclude>META-INF/native-image/**</exclude>
+                  <exclude>META-INF/versions/**</exclude>
+                  <exclude>META-INF/services/reactor.*</exclude>
+                  <exclude>module-info.class</exclude>
+                </excludes>
+              </filter>
+            </filters>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <doclint>all,-missing</doclint>
+            <quiet>true</quiet>
+            <detectOfflineLinks>false</detectOfflineLinks>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
@@ -395,6 +445,21 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <!-- Sources and Javadoc are built for `install`, so that the first `./turnout` does not wait for them. -->
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

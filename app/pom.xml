@@ -42,6 +42,12 @@
     <dependency>
       <groupId>dev.turnout</groupId>
       <artifactId>turnout-broker-rabbitmq</artifactId>
+      <version>${project.version}</version>
+      <classifier>unshaded</classifier>
+    </dependency>
+    <dependency>
+      <groupId>com.rabbitmq</groupId>
+      <artifactId>amqp-client</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.turnout</groupId>
@@ -54,6 +60,12 @@
     <dependency>
       <groupId>dev.turnout</groupId>
       <artifactId>turnout-broker-redis</artifactId>
+      <version>${project.version}</version>
+      <classifier>unshaded</classifier>
+    </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-redis-client</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.turnout</groupId>
