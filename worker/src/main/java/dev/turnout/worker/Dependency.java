@@ -76,7 +76,7 @@ public final class Dependency {
   }
 
   private <T> T withinTimeout(Callable<T> call) throws Throwable {
-    Future<T> answer = CALLERS.submit(call);
+    Future<T> answer = CALLERS.submit(CurrentJob.carriedInto(call));
     try {
       return answer.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
     } catch (ExecutionException e) {

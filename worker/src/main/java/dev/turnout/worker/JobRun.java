@@ -17,7 +17,6 @@ import dev.turnout.worker.payload.PayloadBinder;
 import dev.turnout.worker.scheduling.ClaimedJob;
 import dev.turnout.worker.scheduling.JobDisposition;
 import dev.turnout.worker.settings.WorkerConfig;
-import io.opentelemetry.context.Scope;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.time.Duration;
@@ -79,6 +78,7 @@ final class JobRun {
   private boolean duplicate;
   private volatile boolean rewinding;
   private volatile boolean aborted;
+  private boolean concluding;
 
   JobRun(JobRunner runner, ClaimedJob claimed) {
     this.runner = runner;
@@ -121,14 +121,40 @@ final class JobRun {
     Duration limit =
         requireNonNullElse(handler == null ? null : handler.timeout(), config.timeout());
     alarm(limit, () -> timeOut(limit));
+    CurrentJob current = new CurrentJob(attempt);
+    Runnable leaveSpan = recording.enter();
+    Ending ending;
+    try (CurrentJob.Binding ignored = current.bind()) {
+      ending = handleAndCommit(current, limit);
+    } finally {
+      attempt.finish();
+      leaveSpan.run();
+    }
+    // Work after the commit may have begun the attempt's first transaction.
+    Optional.ofNullable(attempt.begun()).ifPresent(JobTransaction::close);
+    if (ending != null) {
+      end(ending);
+    }
+    current.ended();
+    return disposition.join();
+  }
+
+  /** Null when the attempt was aborted, which has reported its ending. */
+  private @Nullable Ending handleAndCommit(CurrentJob current, Duration limit) {
     boolean done = false;
     Throwable failure = null;
-    try (Scope ignored = recording.span().makeCurrent()) {
+    try {
       done = handle();
+      if (done && config.isShadow()) {
+        current.runAfterCommit();
+      }
     } catch (Throwable e) {
       failure = e;
     }
-    boolean inTime = attempt.finish();
+    boolean inTime = conclude();
+    if (!current.hasWorkAfterCommit()) {
+      attempt.finish();
+    }
     alarms.forEach(alarm -> alarm.cancel(false));
     Thread.interrupted();
     Ending ending = null;
@@ -136,14 +162,28 @@ final class JobRun {
       if (inTime) {
         ending = ending(transaction, done && transaction != null ? complete(transaction) : failure);
         capture.ended(ending.result());
+        if (done && ending.type() == null && !config.isShadow()) {
+          current.committed(runner.timer, limit);
+        }
       }
     } catch (RuntimeException e) {
       ending = inTime ? failed(e) : null;
     }
-    if (ending != null) {
-      end(ending);
+    return ending;
+  }
+
+  /** From here on nothing aborts the attempt, so it may commit. False if it has been aborted. */
+  private synchronized boolean conclude() {
+    concluding = true;
+    return !aborted;
+  }
+
+  private synchronized boolean tryAbort() {
+    if (concluding || !attempt.abort(runner.helpers)) {
+      return false;
     }
-    return disposition.join();
+    aborted = true;
+    return true;
   }
 
   /** False when the handler did not run: the job had been done before, or cannot be rewound. */
@@ -309,8 +349,7 @@ final class JobRun {
   }
 
   private void timeOut(String type, int attempts, String sentence) {
-    if (attempt.abort(runner.helpers)) {
-      aborted = true;
+    if (tryAbort()) {
       String reason = type + ": " + sentence;
       JobDisposition next =
           retryOrGiveUp(attempts, config.backoff().after(claimed.attempt()), reason);
@@ -321,8 +360,7 @@ final class JobRun {
   }
 
   void abort(String type, String reason, JobDisposition next) {
-    if (attempt.abort(runner.helpers)) {
-      aborted = true;
+    if (tryAbort()) {
       end(new Ending(next, type, reason, null));
     }
   }
@@ -330,27 +368,35 @@ final class JobRun {
   private void end(Ending ending) {
     try {
       if (ending.next() instanceof JobDisposition.Repeat) {
-        recording.span().end();
+        recording.discard();
         return;
       }
-      if (ending.reason() != null) {
-        boolean dead = ending.next() instanceof JobDisposition.Dead;
-        LOG.atLevel(dead ? Level.WARN : Level.INFO)
-            .setCause(dead ? ending.cause() : null)
-            .log(
-                "Attempt {} at {} failed{}. {}",
-                claimed.attempt(),
-                printable(String.valueOf(claimed.messageId())),
-                dead ? " for good" : "",
-                printable(ending.reason()));
-      }
-      recording.end(
-          ending.result(),
-          duplicate && ending.type() == null,
-          ending.type(),
-          attempt.reported(ending.result()));
+      Isolation isolation = runner.telemetry.isolation;
+      isolation.run("Logging", () -> logFailure(ending));
+      isolation.run(
+          "Reporting an outcome",
+          () ->
+              recording.end(
+                  ending.result(),
+                  duplicate && ending.type() == null,
+                  ending.type(),
+                  attempt.reported(ending.result())));
     } finally {
       disposition.complete(ending.next());
+    }
+  }
+
+  private void logFailure(Ending ending) {
+    if (ending.reason() != null) {
+      boolean dead = ending.next() instanceof JobDisposition.Dead;
+      LOG.atLevel(dead ? Level.WARN : Level.INFO)
+          .setCause(dead ? ending.cause() : null)
+          .log(
+              "Attempt {} at {} failed{}. {}",
+              claimed.attempt(),
+              printable(String.valueOf(claimed.messageId())),
+              dead ? " for good" : "",
+              printable(ending.reason()));
     }
   }
 

@@ -13,6 +13,19 @@ import org.junit.jupiter.api.Test;
 
 class ManualTest {
   @Test
+  void showsEveryMethodOfJobContext() throws IOException {
+    String page = Files.readString(Scratch.checkout().resolve("docs/worker.md"));
+
+    assertThat(JobContext.class.getMethods())
+        .allSatisfy(
+            method ->
+                assertThat(page)
+                    .containsPattern(
+                        "\\| `%s\\((\\w+(, )?\\b){%d}\\)`"
+                            .formatted(method.getName(), method.getParameterCount())));
+  }
+
+  @Test
   void theOpeningExampleCompiles() throws IOException {
     String page = Files.readString(Scratch.checkout().resolve("docs/worker.md"));
     Path source = Scratch.folder("manual").resolve("Invoices.java");

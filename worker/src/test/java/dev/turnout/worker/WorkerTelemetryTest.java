@@ -7,13 +7,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.testkit.Waits;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.StatusCode;
+import io.opentelemetry.api.trace.Tracer;
+import io.opentelemetry.api.trace.TracerProvider;
+import io.opentelemetry.context.propagation.ContextPropagators;
 import io.opentelemetry.sdk.testing.junit5.OpenTelemetryExtension;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -24,6 +29,57 @@ class WorkerTelemetryTest {
   private static final String PARENT = "00-" + TRACE + "-b7ad6b7169203331-01";
 
   @RegisterExtension static final OpenTelemetryExtension TRACES = OpenTelemetryExtension.create();
+
+  @Test
+  void errorsInMetricsTracingAndListenersNeitherFailNorRepeatAJob() throws IOException {
+    MeterRegistry meters = new SimpleMeterRegistry();
+    meters
+        .config()
+        .onMeterAdded(
+            meter -> {
+              throw new NoSuchMethodError("another Micrometer");
+            });
+    Tracer tracer =
+        name -> {
+          throw new AbstractMethodError("another OpenTelemetry");
+        };
+    OpenTelemetry traces =
+        new OpenTelemetry() {
+          @Override
+          public Tracer getTracer(String scope) {
+            return tracer;
+          }
+
+          @Override
+          public TracerProvider getTracerProvider() {
+            return TracerProvider.noop();
+          }
+
+          @Override
+          public ContextPropagators getPropagators() {
+            return ContextPropagators.noop();
+          }
+        };
+    AtomicInteger runs = new AtomicInteger();
+    InMemoryWorker harness = new InMemoryWorker();
+    harness.add("{\"id\":\"a\",\"type\":\"paid\"}", Map.of());
+
+    harness.run(
+        harness
+            .worker()
+            .metrics(meters)
+            .tracing(traces)
+            .onOutcome(
+                outcome -> {
+                  throw new AssertionError("a listener's bug");
+                })
+            .handle("paid", JsonNode.class, (payload, job) -> runs.incrementAndGet()));
+
+    assertThat(runs).hasValue(1);
+    assertThat(harness.lines())
+        .map(line -> line.path("outcome").asText())
+        .containsExactly("success");
+  }
 
   @Test
   void eachAttemptHasALineMetricsAndASpanInTheProducersTrace() throws IOException {

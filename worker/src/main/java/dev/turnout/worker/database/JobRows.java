@@ -9,6 +9,7 @@ import java.lang.reflect.RecordComponent;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -112,12 +113,18 @@ public final class JobRows {
   static int execute(Connection connection, String sql, Collection<@Nullable Object> arguments)
       throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      boolean postgres = connection.getMetaData().getDatabaseProductName().equals("PostgreSQL");
       int index = 1;
       for (Object argument : arguments) {
         boolean nested =
             argument instanceof Map || argument instanceof Collection || argument instanceof Record;
-        statement.setObject(
-            index++, nested ? PayloadBinder.JSON.valueToTree(argument).toString() : argument);
+        Object value = nested ? PayloadBinder.JSON.valueToTree(argument).toString() : argument;
+        if (value instanceof String && postgres) {
+          // Untyped, so that it fits a JSON or enum column whatever the URL's `stringtype` is.
+          statement.setObject(index++, value, Types.OTHER);
+        } else {
+          statement.setObject(index++, value);
+        }
       }
       return statement.executeUpdate();
     }

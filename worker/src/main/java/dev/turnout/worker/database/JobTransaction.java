@@ -145,6 +145,9 @@ public final class JobTransaction implements AutoCloseable {
   /** Undoes whatever was not committed. */
   @Override
   public synchronized void close() {
+    if (ended) {
+      return;
+    }
     ended = true;
     guard.shut();
     try {
@@ -163,7 +166,6 @@ public final class JobTransaction implements AutoCloseable {
       connection.close();
     } catch (SQLException | RuntimeException e) {
       // The job may have committed, so nothing here may count as its failure.
-
       discard.accept(connection);
     } finally {
       released.run();

@@ -38,6 +38,10 @@ final class BodyCopy {
 
   /** The same request, whose body also comes here. */
   HttpRequest of(HttpRequest request) {
+    if (request instanceof ForeignRequest foreign) {
+      add(foreign.body());
+      return request;
+    }
     HttpRequest.BodyPublisher body =
         request.bodyPublisher().filter(some -> some.contentLength() != 0).orElse(null);
     if (body == null) {

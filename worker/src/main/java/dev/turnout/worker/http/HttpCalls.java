@@ -33,13 +33,15 @@ public final class HttpCalls {
   /** Sends a live job's call. Its contents are kept only if the attempt is being recorded. */
   public <T> CompletableFuture<HttpResponse<T>> send(
       HttpClient real, boolean recorded, HttpRequest request, HttpResponse.BodyHandler<T> handler) {
+    JobHttpClient.Sender sender =
+        request instanceof ForeignRequest foreign ? foreign.sender() : real::sendAsync;
     BodyCopy body = new BodyCopy();
     BodyCopy answer = new BodyCopy();
     AtomicReference<HttpResponse.@Nullable ResponseInfo> head = new AtomicReference<>();
     if (!add(recorded, () -> recording(request, body, head.get(), answer))) {
-      return real.sendAsync(request, handler);
+      return sender.send(request, handler);
     }
-    return real.sendAsync(
+    return sender.send(
         body.of(request),
         info -> {
           head.set(info);

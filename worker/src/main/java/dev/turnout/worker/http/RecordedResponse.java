@@ -10,6 +10,7 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.SubmissionPublisher;
@@ -33,19 +34,28 @@ record RecordedResponse<T>(HttpRequest request, int statusCode, HttpHeaders head
       return CompletableFuture.failedFuture(
           new HttpTimeoutException("The live side got no answer to this call."));
     }
-    HttpHeaders headers = HttpHeaders.of(call.headers(), (name, value) -> true);
+    return of(request, call.status(), call.headers(), call.answer(), handler);
+  }
+
+  static <T> CompletableFuture<HttpResponse<T>> of(
+      HttpRequest request,
+      int status,
+      Map<String, List<String>> fields,
+      byte[] answer,
+      BodyHandler<T> handler) {
+    HttpHeaders headers = HttpHeaders.of(fields, (name, value) -> true);
     BodySubscriber<T> reader =
-        handler.apply(new Info(call.status(), headers, HttpClient.Version.HTTP_1_1));
+        handler.apply(new Info(status, headers, HttpClient.Version.HTTP_1_1));
     try (SubmissionPublisher<List<ByteBuffer>> body = new SubmissionPublisher<>(Runnable::run, 1)) {
       body.subscribe(reader);
-      if (call.answer().length > 0) {
-        body.submit(List.of(ByteBuffer.wrap(call.answer())));
+      if (answer.length > 0) {
+        body.submit(List.of(ByteBuffer.wrap(answer)));
       }
     }
     return reader
         .getBody()
         .toCompletableFuture()
-        .thenApply(body -> new RecordedResponse<>(request, call.status(), headers, body));
+        .thenApply(body -> new RecordedResponse<>(request, status, headers, body));
   }
 
   @Override
