@@ -1,0 +1,27 @@
+package dev.turnout.spring.effects;
+
+import dev.turnout.spring.shadow.ShadowRefusal;
+import dev.turnout.spring.support.Instrumentation;
+import java.util.Set;
+import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
+import org.springframework.web.reactive.function.client.WebClient;
+import reactor.core.publisher.Mono;
+
+/**
+ * Makes a shadow's WebClients refuse every call. They work on other threads, and are not recorded.
+ */
+final class WebClients {
+  private WebClients() {}
+
+  static void install(Instrumentation instrumentation, Set<String> exempt) {
+    ExchangeFilterFunction refusal =
+        (request, next) ->
+            exempt.contains(String.valueOf(request.url().getHost()))
+                ? next.exchange(request)
+                : Mono.error(
+                    new ShadowRefusal("call " + request.url().getHost() + " with a WebClient"));
+    instrumentation.clients(WebClient.Builder.class, (builder, name) -> builder.filter(refusal));
+    instrumentation.clients(
+        WebClient.class, (client, name) -> client.mutate().filter(refusal).build());
+  }
+}

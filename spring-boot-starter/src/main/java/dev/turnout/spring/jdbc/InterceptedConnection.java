@@ -1,0 +1,141 @@
+package dev.turnout.spring.jdbc;
+
+import dev.turnout.spring.support.Proxies;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A connection whose transactions are not the real one's, and whose statements pass by a hook. */
+abstract class InterceptedConnection {
+  private static final Pattern COMMENT =
+      Pattern.compile("--[^\\n]*+|/\\*.*?\\*/|'[^']*+'", Pattern.DOTALL);
+  private static final Pattern QUERY =
+      Pattern.compile("[\\s(]*+(SELECT|WITH|VALUES|SHOW)\\b", Pattern.CASE_INSENSITIVE);
+
+  /** A query may still write: in a second statement, in a WITH, or in the function that it is. */
+  private static final Pattern HIDDEN_WRITE =
+      Pattern.compile(
+          ";\\s*+\\S|\\b(INSERT|MERGE)\\s+INTO\\b|\\bDELETE\\s+FROM\\b|\\(\\s*+UPDATE\\b|\\)\\s*+UPDATE\\b",
+          Pattern.CASE_INSENSITIVE);
+
+  /** Runs the real statement. */
+  interface Execution {
+    @Nullable Object run() throws Throwable;
+  }
+
+  final Connection real;
+  boolean autoCommit;
+  private boolean readOnly;
+  private boolean closed;
+
+  InterceptedConnection(Connection real, boolean autoCommit) {
+    this.real = real;
+    this.autoCommit = autoCommit;
+  }
+
+  /** {@code sql} is empty for a plain statement's batch. */
+  abstract @Nullable Object execute(String sql, Execution execution) throws Throwable;
+
+  abstract void commit() throws SQLException;
+
+  abstract void rollback() throws SQLException;
+
+  abstract void close() throws SQLException;
+
+  abstract void setIsolation(int level) throws SQLException;
+
+  /** Called before the application sets a savepoint of its own. */
+  void begin() throws SQLException {}
+
+  static boolean isQuery(String sql) {
+    String bare = COMMENT.matcher(sql).replaceAll(" ");
+    return QUERY.matcher(bare).lookingAt() && !HIDDEN_WRITE.matcher(bare).find();
+  }
+
+  final Connection proxy() {
+    return Proxies.of(Connection.class, this, this::onConnection);
+  }
+
+  private @Nullable Object onConnection(Object proxy, Method method, Object[] arguments)
+      throws Throwable {
+    return switch (method.getName()) {
+      case "isClosed" -> closed;
+      case "getAutoCommit" -> autoCommit;
+      case "isReadOnly" -> readOnly;
+      case "isWrapperFor" -> ((Class<?>) arguments[0]).isInstance(proxy);
+      case "unwrap" -> {
+        if (!((Class<?>) arguments[0]).isInstance(proxy)) {
+          throw new SQLException("Turnout does not hand out the driver's own connection.");
+        }
+        yield proxy;
+      }
+      default -> control(method.getName(), arguments) ? null : forward(proxy, method, arguments);
+    };
+  }
+
+  /** False for a call that the real connection must get. */
+  private boolean control(String method, Object[] arguments) throws SQLException {
+    if (closed) {
+      if (method.equals("close")) {
+        return true;
+      }
+      throw new SQLException("The connection is closed.");
+    }
+    switch (method) {
+      case "setAutoCommit" -> {
+        if ((Boolean) arguments[0]) {
+          commit();
+        }
+        autoCommit = (Boolean) arguments[0];
+      }
+      case "setReadOnly" -> readOnly = (Boolean) arguments[0];
+      case "setTransactionIsolation" -> setIsolation((Integer) arguments[0]);
+      case "commit" -> commit();
+      case "rollback" -> {
+        if (arguments.length > 0) {
+          return false;
+        }
+        rollback();
+      }
+      case "close" -> {
+        closed = true;
+        close();
+      }
+      case "setSavepoint" -> {
+        begin();
+        return false;
+      }
+      default -> {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private @Nullable Object forward(Object connection, Method method, Object[] arguments)
+      throws Throwable {
+    Object result = Proxies.call(real, method, arguments);
+    if (!(result instanceof Statement)) {
+      return result;
+    }
+    String prepared = sqlIn(arguments, "");
+    return Proxies.of(
+        method.getReturnType(),
+        result,
+        (statement, called, values) -> {
+          if (called.getName().startsWith("execute")) {
+            return execute(sqlIn(values, prepared), () -> Proxies.call(result, called, values));
+          }
+          return called.getName().equals("getConnection")
+              ? connection
+              : Proxies.call(result, called, values);
+        });
+  }
+
+  private static String sqlIn(Object[] arguments, String otherwise) {
+    return arguments.length > 0 && arguments[0] instanceof String sql ? sql : otherwise;
+  }
+}

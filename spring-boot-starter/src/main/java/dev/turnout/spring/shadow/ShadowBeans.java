@@ -1,0 +1,73 @@
+package dev.turnout.spring.shadow;
+
+import dev.turnout.spring.support.ApplicationCode;
+import dev.turnout.spring.support.Classes;
+import dev.turnout.spring.support.Instrumentation;
+import dev.turnout.spring.support.Proxies;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.SmartLifecycle;
+
+/**
+ * Disables the beans through which a shadow would take production's messages or change its stores.
+ */
+public final class ShadowBeans {
+  private static final Logger LOG = LoggerFactory.getLogger(ShadowBeans.class);
+
+  /** Spring's projects for AMQP, Kafka, JMS, Pulsar, SQS and Cloud Stream all name them so. */
+  private static final Pattern CONSUMER =
+      Pattern.compile(
+          ".*(Listener(Endpoint|Container)Registry|ListenerContainer|InputBindingLifecycle|StreamsBuilderFactoryBean)");
+
+  /** Stores with no transaction to roll back, and the methods that lead to them. */
+  private static final Map<String, String> STORES =
+      Map.of(
+          "org.springframework.data.redis.connection.RedisConnectionFactory", "get\\w*Connection",
+          "org.springframework.data.mongodb.MongoDatabaseFactory", "getMongoDatabase");
+
+  private ShadowBeans() {}
+
+  public static void install(Instrumentation instrumentation, ApplicationCode application) {
+    instrumentation.beans(
+        SmartLifecycle.class, (bean, name) -> isConsumer(bean) ? neverStarting(bean, name) : bean);
+    STORES.forEach(
+        (store, methods) ->
+            Classes.find(store)
+                .ifPresent(
+                    type ->
+                        instrumentation.beans(
+                            type,
+                            (bean, name) ->
+                                Proxies.around(
+                                    bean,
+                                    call -> {
+                                      if (call.getMethod().getName().matches(methods)
+                                          && application.isRunning()) {
+                                        throw new ShadowRefusal("use " + name);
+                                      }
+                                      return call.proceed();
+                                    }))));
+  }
+
+  private static boolean isConsumer(Object bean) {
+    return Stream.<Class<?>>iterate(bean.getClass(), Objects::nonNull, Class::getSuperclass)
+        .map(Class::getSimpleName)
+        .anyMatch(CONSUMER.asMatchPredicate());
+  }
+
+  private static Object neverStarting(Object bean, String name) {
+    LOG.info("This is a shadow, so {} starts no listeners.", name);
+    return Proxies.around(
+        bean,
+        call ->
+            switch (call.getMethod().getName()) {
+              case "isAutoStartup" -> false;
+              case "start" -> null;
+              default -> call.proceed();
+            });
+  }
+}

@@ -1,0 +1,16 @@
+package dev.turnout.spring.shadow;
+
+/** Thrown where a shadow's application tries to act in a way that cannot be recorded. */
+public final class ShadowRefusal extends IllegalArgumentException {
+  // Its superclass is what a ProxySelector may throw, and the JDK turns into an IOException.
+
+  /**
+   * @param action what was tried, such as {@code connect to pay.example.com}
+   */
+  public ShadowRefusal(String action) {
+    super(
+        "A shadow may not "
+            + action
+            + ". Do that on the handler's thread, through a client that Turnout records or in JobContext.effect. If it changes nothing, name the bean or host in turnout.exempt.");
+  }
+}

@@ -1,0 +1,44 @@
+package dev.turnout.spring.support;
+
+import dev.turnout.worker.CurrentJob;
+import java.util.List;
+import java.util.function.Predicate;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
+import org.springframework.context.support.AbstractApplicationContext;
+
+/** Tells the application's own classes from those of its libraries. */
+public final class ApplicationCode {
+  private final BeanFactory beans;
+  private volatile List<String> packages = List.of();
+
+  public ApplicationCode(BeanFactory beans) {
+    this.beans = beans;
+  }
+
+  /** Whether the class is in or below the package of the {@code @SpringBootApplication}. */
+  public boolean has(String className) {
+    if (packages.isEmpty() && AutoConfigurationPackages.has(beans)) {
+      packages = AutoConfigurationPackages.get(beans).stream().map(name -> name + ".").toList();
+    }
+    return packages.stream().anyMatch(className::startsWith);
+  }
+
+  /** Whether this thread works for a job or for the application, and not for a library alone. */
+  public boolean isRunning() {
+    return CurrentJob.get().isPresent()
+        || (isOnStack(frame -> has(frame.getClassName())) && !isStartingOrStopping());
+  }
+
+  public static boolean isStartingOrStopping() {
+    return isOnStack(
+        frame ->
+            frame.getClassName().equals(AbstractApplicationContext.class.getName())
+                && (frame.getMethodName().equals("refresh")
+                    || frame.getMethodName().equals("doClose")));
+  }
+
+  public static boolean isOnStack(Predicate<StackWalker.StackFrame> wanted) {
+    return StackWalker.getInstance().walk(frames -> frames.anyMatch(wanted));
+  }
+}

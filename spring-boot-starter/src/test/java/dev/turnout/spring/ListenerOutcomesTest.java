@@ -1,0 +1,189 @@
+package dev.turnout.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.Channel;
+import dev.turnout.testkit.Scratch;
+import dev.turnout.testkit.Waits;
+import dev.turnout.testkit.kafka.KafkaFixture;
+import dev.turnout.testkit.rabbitmq.RabbitServer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.amqp.core.Message;
+import org.springframework.amqp.rabbit.annotation.Queue;
+import org.springframework.amqp.rabbit.annotation.RabbitListener;
+import org.springframework.amqp.rabbit.core.RabbitTemplate;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.listener.DefaultErrorHandler;
+import org.springframework.util.backoff.FixedBackOff;
+
+/** Listeners that know nothing of Turnout report their outcomes. */
+class ListenerOutcomesTest {
+  private final Path outcomes = Scratch.folder("outcomes");
+  private final String queue = "orders." + UUID.randomUUID();
+
+  /** Fails on {@code flaky} once, and on {@code broken} always. */
+  static class Orders {
+    private final AtomicBoolean failed = new AtomicBoolean();
+
+    void process(String body) {
+      if (body.contains("broken")
+          || (body.contains("flaky") && failed.compareAndSet(false, true))) {
+        throw new IllegalStateException(body);
+      }
+    }
+  }
+
+  static class OnRabbit extends Orders {
+    @RabbitListener(queuesToDeclare = @Queue("${queue}"))
+    void take(String body) {
+      process(body);
+    }
+
+    @RabbitListener(queuesToDeclare = @Queue("${queue}.manual"), ackMode = "MANUAL")
+    void settle(Message message, Channel channel) throws IOException {
+      long tag = message.getMessageProperties().getDeliveryTag();
+      if (message.getMessageProperties().getMessageId().equals("broken")) {
+        channel.basicReject(tag, false);
+      } else {
+        channel.basicAck(tag, false);
+      }
+    }
+  }
+
+  static class OnKafka extends Orders {
+    @KafkaListener(topics = "${queue}", groupId = "orders")
+    void take(String body) {
+      process(body);
+    }
+
+    @Bean
+    static DefaultErrorHandler twoAttempts() {
+      return new DefaultErrorHandler(new FixedBackOff(0, 1));
+    }
+  }
+
+  /** Boot's own configuration, which finds no components. */
+  @EnableAutoConfiguration(
+      excludeName = {
+        "org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration",
+        "org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration"
+      })
+  static class Defaults {}
+
+  private ConfigurableApplicationContext start(Class<?> listeners, String... properties) {
+    return Applications.of(Defaults.class, listeners)
+        .properties("queue=" + queue, "turnout.outcomes=" + outcomes)
+        .properties(properties)
+        .run();
+  }
+
+  private ConfigurableApplicationContext startOnRabbit(String... properties) {
+    return start(
+        OnRabbit.class,
+        Stream.concat(
+                Stream.of(
+                    "spring.rabbitmq.host=127.0.0.1",
+                    "spring.rabbitmq.port=" + RabbitServer.shared().port()),
+                Stream.of(properties))
+            .toArray(String[]::new));
+  }
+
+  private static void publish(
+      ConfigurableApplicationContext application, String queue, String... ids) {
+    for (String id : ids) {
+      application
+          .getBean(RabbitTemplate.class)
+          .convertAndSend(
+              queue,
+              (Object) id,
+              message -> {
+                message.getMessageProperties().setMessageId(id);
+                return message;
+              });
+    }
+  }
+
+  private void awaitOutcomes(String from, String... expected) {
+    Waits.forThat("every attempt is reported")
+        .untilAsserted(
+            () ->
+                assertThat(OutcomeFiles.read(outcomes, from))
+                    .allMatch(line -> line.path("live_queue").asText().equals(from))
+                    .map(
+                        line ->
+                            (line.path("message_id").asText()
+                                    + " "
+                                    + line.path("outcome").asText()
+                                    + " "
+                                    + line.path("error_type").asText(""))
+                                .replace("java.lang.", "")
+                                .strip())
+                    .containsExactlyInAnyOrder(expected));
+  }
+
+  @Test
+  void aRequeuedMessageIsARetryAndAManualRejectionIsAFailure() {
+    try (ConfigurableApplicationContext application = startOnRabbit()) {
+      publish(application, queue, "good", "flaky");
+      publish(application, queue + ".manual", "good", "broken");
+
+      awaitOutcomes(queue, "good success", "flaky retry IllegalStateException", "flaky success");
+      awaitOutcomes(queue + ".manual", "good success", "broken failed Rejected");
+    }
+  }
+
+  @Test
+  void eachOfBootsOwnRetriesIsAnAttempt() {
+    String retry = "spring.rabbitmq.listener.simple.retry.";
+    try (ConfigurableApplicationContext application =
+        startOnRabbit(
+            retry + "enabled=true",
+            retry + "max-attempts=2",
+            retry + "max-retries=1",
+            retry + "initial-interval=1ms")) {
+      publish(application, queue, "flaky", "broken");
+
+      awaitOutcomes(
+          queue,
+          "flaky retry IllegalStateException",
+          "flaky success",
+          "broken retry IllegalStateException",
+          "broken failed IllegalStateException");
+    }
+  }
+
+  @Test
+  @SuppressWarnings("unchecked")
+  void aKafkaRecordFailsWhenItsErrorHandlerGivesUp() {
+    KafkaFixture kafka = KafkaFixture.shared();
+    kafka.topics.create(queue, 1, Map.of());
+    try (ConfigurableApplicationContext application =
+        start(
+            OnKafka.class,
+            "spring.kafka.bootstrap-servers=" + kafka.address(),
+            "spring.kafka.consumer.auto-offset-reset=earliest")) {
+      for (String id : List.of("flaky", "broken", "good")) {
+        application.getBean(KafkaTemplate.class).send(queue, "{\"id\": \"" + id + "\"}");
+      }
+
+      awaitOutcomes(
+          queue,
+          "good success",
+          "flaky retry IllegalStateException",
+          "flaky success",
+          "broken retry IllegalStateException",
+          "broken failed IllegalStateException");
+    }
+  }
+}

@@ -1,0 +1,191 @@
+package dev.turnout.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.zaxxer.hikari.HikariDataSource;
+import dev.turnout.spring.shop.Note;
+import dev.turnout.spring.shop.Notes;
+import dev.turnout.spring.shop.Services;
+import dev.turnout.testkit.tables.TestDatabase;
+import dev.turnout.worker.PermanentFailure;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.springframework.amqp.rabbit.core.RabbitTemplate;
+import org.springframework.dao.DuplicateKeyException;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** What the application's own ways to its database do in a live job. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class LiveTransactionsContract {
+  RunningShop shop;
+  Services services;
+
+  abstract TestDatabase.Kind kind();
+
+  @BeforeAll
+  void start() throws IOException {
+    shop = new RunningShop(kind(), "live-queue");
+    services = shop.bean(Services.class);
+  }
+
+  @AfterAll
+  void stop() {
+    if (shop != null) {
+      shop.close();
+    }
+  }
+
+  static void assertSuccess(JsonNode outcome) {
+    assertThat(outcome.path("outcome").asText()).as("%s", outcome).isEqualTo("success");
+  }
+
+  @Test
+  void everyWriteTakesEffectOnceThroughARetryAndADuplicate() throws IOException {
+    JsonNode outcome =
+        shop.run(
+            job -> {
+              shop.writeEveryWay("once");
+              assertThat(shop.notes("once")).isEmpty();
+              if (job.attempt() == 1) {
+                throw new IOException("late failure");
+              }
+            });
+
+    assertSuccess(outcome);
+    assertThat(shop.deliver(outcome.path("message_id").asText()).path("duplicate").asBoolean())
+        .isTrue();
+    assertThat(shop.notes("once"))
+        .containsExactly("once jdbc", "once jooq", "once new", "once repository", "once required");
+  }
+
+  @Test
+  void aBlockOfIdsStaysTakenWhenItsJobFails() throws IOException {
+    shop.run(
+        job -> {
+          for (int i = 0; i < 120; i++) {
+            shop.bean(Notes.class).save(new Note("block " + i));
+          }
+          throw new PermanentFailure("no");
+        });
+
+    assertThat(shop.notes("block")).isEmpty();
+    assertThat(Long.parseLong(shop.database.column("SELECT next_id FROM ids").get(0)))
+        .isGreaterThan(1100);
+  }
+
+  @Test
+  void aCaughtFailureUndoesOnlyItsOwnTransactionOrStatement() throws IOException {
+    assertSuccess(
+        shop.run(
+            job -> {
+              shop.insert("caught before");
+              assertThatThrownBy(() -> shop.insert("caught before"))
+                  .isInstanceOf(DuplicateKeyException.class);
+              assertThatThrownBy(
+                      () ->
+                          services.required(
+                              () -> {
+                                shop.insert("caught undone");
+                                shop.insert("caught before");
+                              }))
+                  .isInstanceOf(DuplicateKeyException.class);
+              shop.insert("caught after");
+            }));
+
+    assertThat(shop.notes("caught")).containsExactly("caught after", "caught before");
+  }
+
+  @Test
+  void requiresNewOutlivesAnOuterTransactionThatWritesAfterIt() throws IOException {
+    assertSuccess(
+        shop.run(
+            job ->
+                assertThatThrownBy(
+                        () ->
+                            services.required(
+                                () -> {
+                                  shop.bean(Notes.class).count();
+                                  services.requiresNew(() -> shop.insert("audit kept"));
+                                  shop.insert("audit undone");
+                                  throw new ArithmeticException();
+                                }))
+                    .isInstanceOf(ArithmeticException.class)));
+
+    assertThat(shop.notes("audit")).containsExactly("audit kept");
+  }
+
+  @Test
+  void aJobFailsRatherThanLoseWhatRequiresNewCommitted() throws IOException {
+    JsonNode outcome =
+        shop.run(
+            job ->
+                catchThrowable(
+                    () ->
+                        services.required(
+                            () -> {
+                              shop.insert("lost outer");
+                              services.requiresNew(() -> shop.insert("lost inner"));
+                              throw new ArithmeticException();
+                            })));
+
+    assertThat(outcome.path("error_type").asText()).isEqualTo(PermanentFailure.class.getName());
+    assertThat(shop.notes("lost")).isEmpty();
+  }
+
+  @Test
+  void afterCommitListenersWaitForTheJobsCommit() throws IOException {
+    List<List<String>> seen = new CopyOnWriteArrayList<>();
+    List<Integer> completions = new CopyOnWriteArrayList<>();
+    JsonNode outcome =
+        shop.run(
+            job -> {
+              services.required(
+                  () -> {
+                    shop.insert("event row");
+                    TransactionSynchronizationManager.registerSynchronization(
+                        new TransactionSynchronization() {
+                          @Override
+                          public void afterCompletion(int status) {
+                            completions.add(status);
+                          }
+                        });
+                    shop.context.publishEvent(
+                        new Services.Saved(
+                            () -> {
+                              seen.add(shop.notes("event"));
+                              services.requiresNew(() -> shop.insert("event followed"));
+                              shop.bean(RabbitTemplate.class).convertAndSend("nowhere", "saved");
+                            }));
+                  });
+              if (job.attempt() == 1) {
+                throw new IOException("late failure");
+              }
+            });
+
+    assertThat(seen).containsExactly(List.of("event row"));
+    assertThat(completions)
+        .containsExactly(
+            TransactionSynchronization.STATUS_ROLLED_BACK,
+            TransactionSynchronization.STATUS_COMMITTED);
+    assertThat(shop.notes("event")).containsExactly("event followed", "event row");
+    assertThat(outcome.at("/effects/0/body").asText()).isEqualTo("saved");
+  }
+
+  @Test
+  void outsideAJobTheApplicationIsUnchanged() {
+    shop.writeEveryWay("plain");
+
+    assertThat(shop.notes("plain")).hasSize(5);
+    assertThat(shop.bean(HikariDataSource.class).getHikariPoolMXBean().getActiveConnections())
+        .isZero();
+  }
+}

@@ -1,0 +1,10 @@
+package dev.turnout.spring;
+
+import dev.turnout.testkit.tables.TestDatabase;
+
+class MariaDbTransactionsTest extends LiveTransactionsContract {
+  @Override
+  TestDatabase.Kind kind() {
+    return TestDatabase.Kind.MARIADB;
+  }
+}

@@ -1,0 +1,227 @@
+package dev.turnout.spring;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.common.Json;
+import dev.turnout.spring.shop.Note;
+import dev.turnout.spring.shop.Notes;
+import dev.turnout.spring.shop.Services;
+import dev.turnout.spring.shop.Shop;
+import dev.turnout.testkit.tables.TestDatabase;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.springframework.amqp.rabbit.connection.CorrelationData;
+import org.springframework.amqp.rabbit.core.RabbitTemplate;
+import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import org.springframework.data.redis.core.StringRedisTemplate;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jms.core.JmsTemplate;
+import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.mail.SimpleMailMessage;
+import org.springframework.mail.javamail.JavaMailSender;
+import org.springframework.web.client.RestClient;
+import org.springframework.web.client.RestTemplate;
+
+/**
+ * An ordinary application commits nothing and sends nothing as a shadow, with no setting for that.
+ */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class ShadowTest {
+  private RunningShop shop;
+  private Services services;
+
+  @BeforeAll
+  void start() throws IOException {
+    shop =
+        new RunningShop(
+            TestDatabase.Kind.POSTGRESQL, "shadow-queue", "spring.jpa.hibernate.ddl-auto=create");
+    services = shop.bean(Services.class);
+  }
+
+  @AfterEach
+  void nothingHasHappened() throws IOException {
+    assertThat(shop.notes("")).isEmpty();
+    assertThat(shop.database.query("SELECT * FROM ids")).isEmpty();
+    assertThat(shop.requests).isEmpty();
+    assertThat(shop.bean(Shop.Outbox.class).sent).isEmpty();
+    assertThat(shop.channel.messageCount(shop.queue + ".out")).isZero();
+  }
+
+  @AfterAll
+  void stop() {
+    if (shop != null) {
+      shop.close();
+    }
+  }
+
+  private JsonNode succeeds(Shop.Script script) throws IOException {
+    JsonNode outcome = shop.run(script);
+    LiveTransactionsContract.assertSuccess(outcome);
+    return outcome;
+  }
+
+  @Test
+  void writesAreSeenByTheJobAndRolledBack() throws IOException {
+    succeeds(
+        job -> {
+          shop.writeEveryWay("shadow");
+          assertThat(shop.bean(Notes.class).count()).isEqualTo(5);
+        });
+  }
+
+  @Test
+  void templatesOnlyReport() throws IOException {
+    JsonNode outcome =
+        succeeds(
+            job -> {
+              CorrelationData confirm = new CorrelationData();
+              shop.bean(RabbitTemplate.class)
+                  .convertAndSend("", shop.queue + ".out", "rabbit", confirm);
+              assertThat(confirm.getFuture()).isCompleted();
+              assertThat(kafka().send("paid", "7", "{\"cents\": 5}")).isCompleted();
+              shop.bean(JmsTemplate.class).convertAndSend("orders", "jms");
+              services.required(
+                  () -> shop.context.publishEvent(new Services.Saved(this::sendMail)));
+            });
+
+    assertThat(outcome.path("effects"))
+        .isEqualTo(
+            Json.MAPPER.readTree(
+                """
+        [{"type": "message", "key": "%s.out", "body": "rabbit"},
+         {"type": "message", "destination": "paid", "key": "7", "body": {"cents": 5}},
+         {"type": "message", "destination": "orders", "body": "jms"},
+         {"type": "mail", "to": "ann@example.com, bob@example.com", "subject": "Invoice"}]
+        """
+                    .formatted(shop.queue)));
+  }
+
+  @SuppressWarnings("unchecked")
+  private KafkaTemplate<String, String> kafka() {
+    return shop.bean(KafkaTemplate.class);
+  }
+
+  private void sendMail() {
+    SimpleMailMessage mail = new SimpleMailMessage();
+    mail.setTo("ann@example.com", "bob@example.com");
+    mail.setSubject("Invoice");
+    shop.bean(JavaMailSender.class).send(mail);
+  }
+
+  private List<Runnable> recordedCalls() {
+    String url = shop.url("/charges");
+    return List.of(
+        () ->
+            shop.bean(RestClient.Builder.class)
+                .build()
+                .post()
+                .uri(url)
+                .retrieve()
+                .toBodilessEntity(),
+        () -> shop.bean(Shop.class).ownClient().post().uri(url).retrieve().toBodilessEntity(),
+        () -> shop.bean(RestTemplate.class).postForObject(url, "7", String.class));
+  }
+
+  private List<Runnable> unrecordedCalls() {
+    URI url = URI.create(shop.url("/charges"));
+    return List.of(
+        () -> new RestTemplate().postForObject(url, "7", String.class),
+        () ->
+            HttpClient.newHttpClient()
+                .sendAsync(
+                    HttpRequest.newBuilder(url).build(), HttpResponse.BodyHandlers.discarding())
+                .join(),
+        () -> {
+          try (Socket socket = new Socket(url.getHost(), url.getPort())) {
+            socket.getOutputStream().write("GET /raw HTTP/1.0\r\n\r\n".getBytes(UTF_8));
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        },
+        () ->
+            shop.bean(Shop.class).webClient().get().uri(url).retrieve().toBodilessEntity().block(),
+        () -> shop.bean(StringRedisTemplate.class).opsForValue().set("total", "7"),
+        () -> shop.bean(RabbitTemplate.class).receive(shop.queue + ".other"));
+  }
+
+  @Test
+  void httpCallsAreReportedAndGetNoAnswerWithoutARecording() throws IOException {
+    JsonNode outcome =
+        succeeds(
+            job ->
+                recordedCalls()
+                    .forEach(
+                        call ->
+                            assertThatThrownBy(call::run)
+                                .hasMessageContaining("A shadow sends nothing")));
+
+    assertThat(outcome.path("effects"))
+        .hasSize(3)
+        .allSatisfy(call -> assertThat(call.path("url").asText()).isEqualTo(shop.url("/charges")));
+  }
+
+  @Test
+  void whatCannotBeRecordedIsRefused() throws IOException {
+    succeeds(
+        job ->
+            unrecordedCalls()
+                .forEach(
+                    call ->
+                        assertThatThrownBy(call::run).hasStackTraceContaining("A shadow may not")));
+  }
+
+  @Test
+  void otherThreadsCanOnlyRead() {
+    List<Runnable> actions = new ArrayList<>(recordedCalls());
+    actions.addAll(unrecordedCalls());
+    actions.add(this::sendMail);
+    actions.add(() -> kafka().send("paid", "7"));
+    actions.add(() -> shop.bean(RabbitTemplate.class).convertAndSend(shop.queue + ".out", "late"));
+    actions.add(() -> shop.insert("async"));
+    actions.add(() -> services.requiresNew(() -> shop.bean(Notes.class).save(new Note("async"))));
+    actions.add(
+        () ->
+            shop.bean(JdbcTemplate.class)
+                .queryForList(
+                    "WITH added AS (INSERT INTO notes (body) VALUES ('x') RETURNING id) SELECT * FROM added"));
+
+    assertThat(actions)
+        .allSatisfy(
+            action ->
+                assertThatThrownBy(() -> services.async(action).join())
+                    .hasStackTraceContaining("A shadow may"));
+    services.async(() -> assertThat(shop.bean(Notes.class).count()).isZero()).join();
+  }
+
+  @Test
+  void theDatabaseRefusesAWriteThatLooksLikeAQuery() {
+    shop.database.execute(
+        "CREATE FUNCTION add_note() RETURNS void LANGUAGE sql AS $$ INSERT INTO notes (body) VALUES ('x') $$");
+
+    assertThatThrownBy(() -> shop.bean(JdbcTemplate.class).queryForList("SELECT add_note()"))
+        .hasStackTraceContaining("read-only transaction");
+  }
+
+  @Test
+  void theApplicationsOwnListenersTakeNoMessages() throws IOException {
+    assertThat(shop.bean(RabbitListenerEndpointRegistry.class).getListenerContainers())
+        .singleElement()
+        .matches(container -> !container.isRunning());
+    assertThat(shop.channel.consumerCount(shop.queue + ".other")).isZero();
+  }
+}
