@@ -2,6 +2,7 @@ package dev.turnout.app.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.connections.Url;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.Scratch;
@@ -17,11 +18,15 @@ import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Runs the tutorial's commands on a copy of the sources. Maven installs into a repository of the
@@ -45,14 +50,44 @@ class TutorialTest {
 
   @Test
   void goesFromShadowToAHundredPercent() throws IOException {
+    follow(copyOfTheSources(), TestDatabase.Kind.POSTGRESQL.create(), UnaryOperator.identity());
+  }
+
+  /** The same steps with the Spring Boot port, whose only database setting is Spring's own. */
+  @ParameterizedTest
+  @ValueSource(strings = {"3.5.16", "4.0.11", "4.2.1"})
+  @Tag("slow")
+  void soDoesASpringBootApplication(String boot) throws IOException {
     Path copy = copyOfTheSources();
+    Path pom = copy.resolve("examples/invoices/spring/pom.xml");
+    Files.writeString(
+        pom,
+        Files.readString(pom)
+            .replaceFirst("(?<=starter-parent</artifactId>\\s{1,9}<version>)[^<]+", boot));
+    TestDatabase database = TestDatabase.Kind.POSTGRESQL.create();
+    Url url = Url.parse(database.url());
+    String dataSource =
+        "SPRING_DATASOURCE_URL=jdbc:postgresql://%s/%s SPRING_DATASOURCE_USERNAME=%s SPRING_DATASOURCE_PASSWORD=%s"
+            .formatted(url.hosts(), url.path(), url.user(), url.password());
+    follow(
+        copy,
+        database,
+        steps ->
+            steps
+                .replace("-pl worker,", "-pl spring-boot-starter,")
+                .replace("-f java", "-f spring")
+                .replace("java/target", "spring/target")
+                .replace("TURNOUT_DATABASE=$DATABASE_URL", dataSource));
+  }
+
+  private static void follow(Path copy, TestDatabase database, UnaryOperator<String> edit)
+      throws IOException {
     Path example = copy.resolve("examples/invoices");
     String admin = "127.0.0.1:" + Ports.free();
     Files.writeString(
         example.resolve("turnout.yaml"),
         "admin: {listen: \"" + admin + "\"}\n",
         StandardOpenOption.APPEND);
-    TestDatabase database = TestDatabase.Kind.POSTGRESQL.create();
     // The first block names the reader's own servers.
     String steps =
         blocks("sh").stream()
@@ -70,7 +105,7 @@ class TutorialTest {
                   "bash",
                   "-exc",
                   "trap 'kill $(jobs -p) 2>/dev/null || true; tail -n 20 logs/*.log' EXIT\n"
-                      + steps)
+                      + edit.apply(steps))
               .directory(copy.toFile());
       bash.environment()
           .putAll(
