@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.turnout.spring.shop.Note;
 import dev.turnout.spring.shop.Notes;
+import dev.turnout.spring.shop.Receipt;
 import dev.turnout.spring.shop.Services;
 import dev.turnout.testkit.tables.TestDatabase;
 import dev.turnout.worker.PermanentFailure;
@@ -65,6 +66,16 @@ abstract class LiveTransactionsContract {
         .isTrue();
     assertThat(shop.notes("once"))
         .containsExactly("once jdbc", "once jooq", "once new", "once repository", "once required");
+  }
+
+  @Test
+  void anEntityGetsItsKeyFromTheDatabase() throws IOException {
+    Receipt receipt = new Receipt();
+
+    assertSuccess(shop.run(job -> services.persist(receipt)));
+
+    assertThat(shop.database.column("SELECT id FROM receipts"))
+        .containsExactly(String.valueOf(receipt.id));
   }
 
   @Test

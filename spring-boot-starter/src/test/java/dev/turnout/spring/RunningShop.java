@@ -47,8 +47,8 @@ final class RunningShop implements AutoCloseable {
    */
   RunningShop(TestDatabase.Kind kind, String mode, String... more) throws IOException {
     database = kind.create();
-    database.execute(
-        "CREATE TABLE notes (id BIGINT UNIQUE, body VARCHAR(99) UNIQUE)");
+    database.execute("CREATE TABLE notes (id BIGINT UNIQUE, body VARCHAR(99) UNIQUE)");
+    database.execute("CREATE TABLE receipts (id " + database.serialKey() + ", cents INT)");
     database.execute("CREATE TABLE ids (name VARCHAR(99) PRIMARY KEY, next_id BIGINT)");
     channel = rabbit.createChannel();
     for (String suffix : List.of("", ".dlq", ".out", ".other")) {

@@ -1,5 +1,7 @@
 package dev.turnout.spring.shop;
 
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.PersistenceContext;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.stereotype.Service;
@@ -11,6 +13,13 @@ import org.springframework.transaction.event.TransactionalEventListener;
 public class Services {
   /** Its action runs after the commit. */
   public record Saved(Runnable action) {}
+
+  @PersistenceContext private EntityManager entities;
+
+  @Transactional
+  public void persist(Object entity) {
+    entities.persist(entity);
+  }
 
   @Transactional
   public void required(Runnable work) {

@@ -141,6 +141,11 @@ final class ConnectionGuard {
     try {
       Object result = method.invoke(target, arguments);
       Class<?> type = method.getReturnType();
+      if (type == Statement.class && result instanceof PreparedStatement) {
+        // Hibernate casts a result set's statement to what it prepared.
+        type =
+            result instanceof CallableStatement ? CallableStatement.class : PreparedStatement.class;
+      }
       return result != null && WRAPPED.contains(type) ? wrap(result, type) : result;
     } catch (InvocationTargetException e) {
       sawError = true;
