@@ -74,7 +74,7 @@ public final class TurnoutInitializer
       }
       if (Classes.exists(
           "org.springframework.kafka.config.AbstractKafkaListenerContainerFactory")) {
-        KafkaOutcomes.install(instrumentation, reporter);
+        KafkaOutcomes.install(instrumentation, beans, reporter);
       }
     }
   }

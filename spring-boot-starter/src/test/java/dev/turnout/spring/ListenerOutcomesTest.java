@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -65,6 +66,14 @@ class ListenerOutcomesTest {
     @KafkaListener(topics = "${queue}", groupId = "orders")
     void take(String body) {
       process(body);
+    }
+
+    final AtomicBoolean tookLater = new AtomicBoolean();
+
+    @KafkaListener(topics = "${queue}.later", groupId = "later")
+    CompletableFuture<Void> takeLater(String body) {
+      tookLater.set(true);
+      return new CompletableFuture<>();
     }
 
     @Bean
@@ -165,9 +174,10 @@ class ListenerOutcomesTest {
 
   @Test
   @SuppressWarnings("unchecked")
-  void aKafkaRecordFailsWhenItsErrorHandlerGivesUp() {
+  void aKafkaRecordFailsWhenItsErrorHandlerGivesUp() throws IOException {
     KafkaFixture kafka = KafkaFixture.shared();
     kafka.topics.create(queue, 1, Map.of());
+    kafka.topics.create(queue + ".later", 1, Map.of());
     try (ConfigurableApplicationContext application =
         start(
             OnKafka.class,
@@ -184,6 +194,10 @@ class ListenerOutcomesTest {
           "flaky success",
           "broken retry IllegalStateException",
           "broken failed IllegalStateException");
+      application.getBean(KafkaTemplate.class).send(queue + ".later", "{}");
+      Waits.forThat("the asynchronous listener has begun")
+          .untilTrue(application.getBean(OnKafka.class).tookLater);
     }
+    assertThat(OutcomeFiles.read(outcomes, queue + ".later")).isEmpty();
   }
 }

@@ -28,6 +28,7 @@ final class KafkaRecording {
                         : effects.unrecorded(call)));
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // The proxy returns it to the caller.
   private static @Nullable Object send(
       KafkaTemplate<?, ?> template, MethodInvocation call, Effects effects) throws Throwable {
     Object result =

@@ -9,20 +9,27 @@ import dev.turnout.worker.Outcome;
 import dev.turnout.worker.OutcomeReporter;
 import dev.turnout.worker.payload.PayloadBinder;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
+import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.listener.BatchInterceptor;
 import org.springframework.kafka.listener.CompositeBatchInterceptor;
 import org.springframework.kafka.listener.CompositeRecordInterceptor;
 import org.springframework.kafka.listener.RecordInterceptor;
+import org.springframework.kafka.listener.adapter.AsyncRepliesAware;
 
 /**
  * Reports each attempt of a {@code @KafkaListener}. A container calls it on its consumer's thread.
@@ -40,14 +47,18 @@ public final class KafkaOutcomes implements RecordInterceptor<Object, Object> {
   private static final ThreadLocal<Progress> PROGRESS = ThreadLocal.withInitial(Progress::new);
 
   private final OutcomeReporter reporter;
+  private final ListableBeanFactory beans;
+  private final Map<String, Boolean> asynchronous = new ConcurrentHashMap<>();
 
-  private KafkaOutcomes(OutcomeReporter reporter) {
+  private KafkaOutcomes(ListableBeanFactory beans, OutcomeReporter reporter) {
+    this.beans = beans;
     this.reporter = reporter;
   }
 
   @SuppressWarnings("unchecked") // These interceptors accept any key and value.
-  public static void install(Instrumentation instrumentation, OutcomeReporter reporter) {
-    KafkaOutcomes outcomes = new KafkaOutcomes(reporter);
+  public static void install(
+      Instrumentation instrumentation, ListableBeanFactory beans, OutcomeReporter reporter) {
+    KafkaOutcomes outcomes = new KafkaOutcomes(beans, reporter);
     instrumentation.beans(
         AbstractKafkaListenerContainerFactory.class,
         (bean, name) -> {
@@ -105,6 +116,9 @@ public final class KafkaOutcomes implements RecordInterceptor<Object, Object> {
   }
 
   private void report(ConsumerRecord<Object, Object> record, Supplier<Outcome.Result> result) {
+    if (asynchronous.computeIfAbsent(record.topic(), this::hasAsynchronousListener)) {
+      return;
+    }
     Progress progress = PROGRESS.get();
     Map.Entry<Long, Integer> last = progress.failures.remove(partition(record));
     int attempt = last != null && last.getKey() == record.offset() ? last.getValue() + 1 : 1;
@@ -121,6 +135,28 @@ public final class KafkaOutcomes implements RecordInterceptor<Object, Object> {
                 result.get(),
                 progress.errorType,
                 duration));
+  }
+
+  /** Such a listener returns before its work is done, and its failure never comes here. */
+  private boolean hasAsynchronousListener(String topic) {
+    boolean found =
+        beans.getBeanProvider(KafkaListenerEndpointRegistry.class).stream()
+            .flatMap(registry -> registry.getListenerContainers().stream())
+            .filter(
+                container ->
+                    container.getContainerProperties().getMessageListener()
+                            instanceof AsyncRepliesAware listener
+                        && listener.isAsyncReplies())
+            .flatMap(
+                container ->
+                    Stream.ofNullable(container.getAssignedPartitions())
+                        .flatMap(Collection::stream))
+            .anyMatch(partition -> partition.topic().equals(topic));
+    if (found) {
+      LoggerFactory.getLogger(KafkaOutcomes.class)
+          .warn("The listener of {} returns a future, so its outcomes are not reported.", topic);
+    }
+    return found;
   }
 
   private static TopicPartition partition(ConsumerRecord<?, ?> record) {
