@@ -7,13 +7,15 @@ import dev.turnout.brokers.FailureMarks;
 import dev.turnout.brokers.intake.Claim;
 import dev.turnout.brokers.intake.Intake;
 import dev.turnout.brokers.intake.Settlement;
+import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.common.Backoff;
-import dev.turnout.common.DaemonThreads;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Job;
+import dev.turnout.messages.JobLayout;
 import dev.turnout.messages.JobReader;
 import dev.turnout.messages.Reason;
+import dev.turnout.worker.scheduling.AttemptRunner;
 import dev.turnout.worker.scheduling.ClaimedJob;
 import dev.turnout.worker.scheduling.JobDisposition;
 import dev.turnout.worker.scheduling.JobScheduler;
@@ -24,8 +26,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -33,8 +33,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The one thread that talks to the broker: it claims jobs, hands them out and settles them. */
-final class JobDispatcher {
+/**
+ * The one thread that talks to the broker: it claims jobs, hands them out and settles them. Turnout
+ * also delivers to HTTP endpoints with it. Applications use {@link Worker} instead.
+ */
+public final class JobDispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(JobDispatcher.class);
   private static final Backoff RECONNECT =
       new Backoff(Duration.ofMillis(100), Duration.ofSeconds(2), 1);
@@ -47,12 +50,13 @@ final class JobDispatcher {
 
   private record Ended(ClaimedJob claimed, JobDisposition disposition) {}
 
-  private final WorkerConfig config;
+  private final WorkerSpec spec;
+  private final JobLayout layout;
+  private final Duration shutdown;
   private final Intake intake;
-  private final JobRunner runner;
+  private final AttemptRunner runner;
   private final JobReader reader;
   private final JobScheduler scheduler;
-  private final ExecutorService threads;
   private final BlockingQueue<Ended> ended = new LinkedBlockingQueue<>();
   private final Map<Settlement, ClaimedJob> toSettle = new LinkedHashMap<>();
   private final Map<Settlement, ClaimedJob> refused = new LinkedHashMap<>();
@@ -67,19 +71,27 @@ final class JobDispatcher {
   private volatile int waiting;
 
   JobDispatcher(WorkerConfig config, Intake intake, JobRunner runner) {
-    this.config = config;
+    this(
+        config.spec(),
+        config.layout(),
+        config.shutdown(),
+        intake,
+        new HandlerThreads(runner, config.spec().concurrency()));
+  }
+
+  /**
+   * @param shutdown how long running jobs may take to finish after {@link #stop}
+   */
+  public JobDispatcher(
+      WorkerSpec spec, JobLayout layout, Duration shutdown, Intake intake, AttemptRunner runner) {
+    this.spec = spec;
+    this.layout = layout;
+    this.shutdown = shutdown;
     this.intake = intake;
     this.runner = runner;
-    reader = new JobReader(config.layout());
+    reader = new JobReader(layout);
     scheduler =
-        new JobScheduler(
-            config.spec().concurrency(),
-            config.spec().capacity(),
-            config.spec().lease(),
-            runner::overdue);
-    threads =
-        Executors.newFixedThreadPool(
-            config.spec().concurrency(), DaemonThreads.named("turnout-job"));
+        new JobScheduler(spec.concurrency(), spec.capacity(), spec.lease(), runner::overdue);
   }
 
   int running() {
@@ -90,42 +102,34 @@ final class JobDispatcher {
     return waiting;
   }
 
-  boolean isConsuming() {
+  public boolean isConsuming() {
     return opened && brokerFailures == 0 && !stopping;
   }
 
-  void stop() {
+  public void stop() {
     stopping = true;
   }
 
-  /** Works until it is stopped, and leaves the intake closed. */
-  void run() throws InterruptedException {
-    try (intake) {
+  /** Works until it is stopped, and leaves the intake and the runner closed. */
+  public void run() throws InterruptedException {
+    try (runner;
+        intake) {
       try {
         while (!stopping) {
           withBroker(opened ? this::work : this::open);
         }
-        drain(config.shutdown());
+        drain(shutdown);
       } finally {
         stopping = true;
         // Abort jobs before closing the intake, so that none commits after it has been given back.
-        runner.abandon();
-        clearCrashMarks();
+        runner.abandon(scheduler.runningJobs());
       }
       drain(AFTER_ABANDONING);
-    } finally {
-      threads.shutdownNow();
     }
   }
 
-  /** Tells the broker that the running jobs did not crash, as deploys may stop a long job often. */
-  private void clearCrashMarks() throws InterruptedException {
-    List<ClaimedJob> cut = scheduler.runningJobs();
-    Thread telling =
-        DaemonThreads.named("turnout-stop")
-            .newThread(() -> cut.forEach(job -> job.claim.afterHandler()));
-    telling.start();
-    telling.join(AFTER_ABANDONING.toMillis());
+  private boolean isShadow() {
+    return spec.dlq() == null;
   }
 
   /** Runs one round with the broker. The round returns how long to then wait for a job to end. */
@@ -149,10 +153,7 @@ final class JobDispatcher {
     intake.open();
     opened = true;
     refuseShadowsQueue();
-    LOG.info(
-        "Consuming {} as a {} worker.",
-        config.spec().queue().name(),
-        config.isShadow() ? "shadow" : "live");
+    LOG.info("Consuming {} as a {} worker.", spec.queue().name(), isShadow() ? "shadow" : "live");
     return Duration.ZERO;
   }
 
@@ -162,7 +163,7 @@ final class JobDispatcher {
     int room = scheduler.room();
     if (room == 0 || stopping) {
       intake.keepAlive();
-      return scheduler.running() < config.spec().concurrency() ? BUSY : IDLE;
+      return scheduler.running() < spec.concurrency() ? BUSY : IDLE;
     }
     boolean idle = scheduler.running() + scheduler.waiting() == 0;
     if (unchecked.isEmpty()) {
@@ -175,7 +176,7 @@ final class JobDispatcher {
     }
     for (Claim claim : claims) {
       ClaimedJob claimed = new ClaimedJob(claim, reader.read(claim.message()));
-      runner.markIfSuspect(claimed);
+      runner.admit(claimed);
       warnOfNoKey(claimed.job);
       scheduler.add(claimed);
     }
@@ -185,21 +186,19 @@ final class JobDispatcher {
 
   /** Stops a live worker on a shadow queue. Checked per fetch, as the first copy sets the mark. */
   private void refuseShadowsQueue() {
-    String mark = config.isShadow() ? null : intake.shadowMark(unchecked);
+    String mark = isShadow() ? null : intake.shadowMark(unchecked);
     if (mark != null) {
       throw new ConfigException(
           ("live_queue is %s, a route's shadow queue, whose jobs have already run. Name it as"
                   + " shadow_queue, or name the candidate's queue. If it is no shadow any more,"
                   + " empty it and remove %s.")
-              .formatted(config.spec().queue().name(), mark));
+              .formatted(spec.queue().name(), mark));
     }
   }
 
   /** Warns once, since a misspelt key path would otherwise turn ordering off unnoticed. */
   private void warnOfNoKey(Job job) {
-    if (!warnedOfNoKey
-        && job.obstacle() == Reason.KEY_MISSING
-        && !config.layout().key().isEmpty()) {
+    if (!warnedOfNoKey && job.obstacle() == Reason.KEY_MISSING && !layout.key().isEmpty()) {
       warnedOfNoKey = true;
       LOG.warn("A job has nothing at the path in `key`. Such jobs run in any order, side by side.");
     }
@@ -223,24 +222,13 @@ final class JobDispatcher {
       if (claimed == null) {
         break;
       }
-      threads.execute(() -> attempt(claimed));
+      runner.start(
+          claimed,
+          () -> !stopping && !claimed.claim.isLost(),
+          disposition -> ended.add(new Ended(claimed, disposition)));
     }
     running = scheduler.running();
     waiting = scheduler.waiting();
-  }
-
-  private void attempt(ClaimedJob claimed) {
-    // Should the runner itself fail, as when memory runs out, the job must not stay held for ever.
-    JobDisposition disposition = new JobDisposition.Again(Duration.ofSeconds(1), true);
-    try {
-      claimed.claim.beforeHandler();
-      if (!stopping && !claimed.claim.isLost()) {
-        disposition = runner.run(claimed);
-      }
-      claimed.claim.afterHandler();
-    } finally {
-      ended.add(new Ended(claimed, disposition));
-    }
   }
 
   private void collect(Duration wait) throws InterruptedException {
@@ -275,7 +263,7 @@ final class JobDispatcher {
         claimed.countFailure(again.excused());
         scheduler.delay(claimed, System.nanoTime() + again.delay().toNanos());
       }
-    } else if (disposition instanceof JobDisposition.Dead dead && !config.isShadow()) {
+    } else if (disposition instanceof JobDisposition.Dead dead && !isShadow()) {
       FailureMarks marks = new FailureMarks(dead.reason(), claimed.attempt(), Instant.now());
       toSettle.put(new Settlement.Bury(claim, marks), claimed);
     } else {

@@ -13,7 +13,7 @@ public sealed interface JobDisposition {
    */
   record Again(Duration delay, boolean excused) implements JobDisposition {}
 
-  /** A shadow met other sessions' locks. The attempt runs again, as if it had not begun. */
+  /** The attempt runs again as if it had not begun, as when a shadow met other sessions' locks. */
   record Repeat(Duration delay) implements JobDisposition {}
 
   record Dead(String reason) implements JobDisposition {}

@@ -3,6 +3,7 @@ package dev.turnout.worker.scheduling;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnout.common.HeapBudget;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * ever ready, running, delayed or being settled. For one thread, and without I/O.
  */
 public final class JobScheduler {
-  private static final long MOST_BYTES = 64L << 20;
+  private static final int MOST_BYTES = 64 << 20;
 
   private final int concurrency;
   private final int capacity;
@@ -51,7 +52,7 @@ public final class JobScheduler {
 
   /** How many more jobs to claim: only as many as could start at once. */
   public int room() {
-    if (bytes >= MOST_BYTES || runsAlone() || !suspects.isEmpty()) {
+    if (bytes >= HeapBudget.bound(MOST_BYTES) || runsAlone() || !suspects.isEmpty()) {
       return 0;
     }
     return Math.max(0, Math.min(concurrency - running.size() - ready.size(), capacity - held));
