@@ -39,6 +39,11 @@ public record RouteConfig(
     return ordered && !broker.capabilities().keepsKeyOrder();
   }
 
+  /** Null unless the side has a {@code url}. */
+  public @Nullable EndpointConfig endpoint(Side side) {
+    return sides.getOrDefault(side, SideConfig.NO_EVIDENCE).endpoint();
+  }
+
   public RouteConfig withSplit(Split other) {
     return new RouteConfig(
         name,

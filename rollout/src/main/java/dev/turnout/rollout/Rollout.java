@@ -5,6 +5,7 @@ import dev.turnout.common.Stopwatch;
 import dev.turnout.comparator.NightlyReport;
 import dev.turnout.config.Config;
 import dev.turnout.config.reload.Reload;
+import dev.turnout.messages.Side;
 import dev.turnout.rollout.alerts.AlertSender;
 import dev.turnout.rollout.alerts.DeadLetterWatch;
 import dev.turnout.rollout.alerts.FormerCandidateWatch;
@@ -36,6 +37,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -103,8 +105,8 @@ public final class Rollout implements AutoCloseable {
         });
   }
 
-  /** Puts a route under this loop's control. */
-  public void add(RouteVerticle verticle, RouteAccess access) {
+  /** Puts a route under this loop's control, and returns {@link RouteController#mayDeliver}. */
+  public Predicate<Side> add(RouteVerticle verticle, RouteAccess access) {
     RouteController controller = new RouteController(verticle, session, repository);
 
     RouteContext context =
@@ -148,6 +150,7 @@ public final class Rollout implements AutoCloseable {
     guards.add(guard);
     reclaimers.add(reclaimer);
     controllers.add(controller);
+    return controller::mayDeliver;
   }
 
   private void flag(

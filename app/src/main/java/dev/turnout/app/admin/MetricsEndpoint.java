@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves {@code /metrics}: the process's meters and the store's figures. On one event loop. */
 public final class MetricsEndpoint implements Endpoints {
+  public static final String TYPE = "text/plain; version=0.0.4; charset=utf-8";
+
   private static final Duration STORE_WAIT = Duration.ofSeconds(2);
 
   private final PrometheusMeterRegistry meters;
@@ -74,8 +76,7 @@ public final class MetricsEndpoint implements Endpoints {
         .onSuccess(
             routes -> {
               gauges.forEach((gauge, samples) -> gauge.register(rows(routes, samples), true));
-              HttpReplies.send(
-                  call, 200, "text/plain; version=0.0.4; charset=utf-8", meters.scrape());
+              HttpReplies.send(call, 200, TYPE, meters.scrape());
             });
   }
 

@@ -3,6 +3,7 @@ package dev.turnout.app.check;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.app.RouteConnections;
+import dev.turnout.app.delivery.EndpointCheck;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
@@ -11,6 +12,7 @@ import dev.turnout.capture.install.CaptureStatus;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.config.Config;
+import dev.turnout.config.EndpointConfig;
 import dev.turnout.config.Invariant;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
@@ -46,6 +48,12 @@ public final class RouteSetupCheck {
       connections.failureTables().forEach(table -> check.attempt("", () -> table.since(null)));
     }
     check.outcomes(requireNonNull(config.file().toAbsolutePath().normalize().getParent()));
+    for (Side side : Side.values()) {
+      EndpointConfig endpoint = route.endpoint(side);
+      if (endpoint != null) {
+        EndpointCheck.run(side, endpoint, check.getsMessages(side), check.found);
+      }
+    }
     if (route.capture() != null) {
       CaptureStatus.problem(route.name(), route.capture(), true).ifPresent(check.found::fail);
     }

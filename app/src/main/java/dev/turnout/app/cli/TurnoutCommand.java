@@ -6,6 +6,7 @@ import dev.turnout.app.cli.deadletters.DlqCommand;
 import dev.turnout.app.cli.evidence.CompareCommand;
 import dev.turnout.app.cli.evidence.ExportCommand;
 import dev.turnout.app.cli.evidence.ReplayCommand;
+import dev.turnout.app.cli.rollout.DeliverCommand;
 import dev.turnout.app.cli.rollout.FinishCommand;
 import dev.turnout.app.cli.rollout.HistoryCommand;
 import dev.turnout.app.cli.rollout.ResumeCommand;
@@ -63,6 +64,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ExportCommand.class,
       DlqCommand.class,
       FinishCommand.class,
+      DeliverCommand.class,
       CompletionCommand.class,
       HelpCommand.class
     },

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.app.RouteConnections;
 import dev.turnout.app.admin.HttpRefusal;
 import dev.turnout.app.capture.RouteJournal;
+import dev.turnout.app.delivery.Deliveries;
 import dev.turnout.brokers.deadletters.DeadLetterCounter;
 import dev.turnout.common.HeapBudget;
 import dev.turnout.common.Scheduler;
@@ -16,6 +17,7 @@ import dev.turnout.rollout.Rollout;
 import dev.turnout.rollout.RouteAccess;
 import dev.turnout.router.RouteVerticle;
 import dev.turnout.shadowwriter.ShadowWriter;
+import dev.turnout.shadowwriter.outcomes.OutcomeIntake;
 import dev.turnout.store.Store;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -23,10 +25,15 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The routes that this process runs, each wired to its broker, the evidence and the rollout. */
+/**
+ * The routes that this process runs, each wired to its broker, the evidence, the rollout and its
+ * endpoints.
+ */
 final class RunningRoutes {
   private record Running(
       RouteVerticle verticle,
@@ -38,6 +45,7 @@ final class RunningRoutes {
   private final Store store;
   private final ShadowWriter writer;
   private final Rollout rollout;
+  private final Deliveries deliveries;
   private final MeterRegistry meters;
   private final Map<String, Running> running = new ConcurrentHashMap<>();
   private final Supplier<Config> config;
@@ -52,6 +60,7 @@ final class RunningRoutes {
     this.config = config;
     writer = ShadowWriter.start(store, config);
     rollout = new Rollout(store, config, writer::ledgerStoredUntil, meters);
+    deliveries = new Deliveries(store.clock(), new OutcomeIntake(store)::ingest, meters);
   }
 
   /** Applies a reload to running routes first, so that a new route cannot delay a lower share. */
@@ -104,12 +113,14 @@ final class RunningRoutes {
       stopping = true;
     }
     rollout.beginStop();
+    deliveries.beginStop();
     all().forEach(RouteVerticle::beginStop);
     Future.join(
             running.values().stream()
                 .map(route -> route.deployment().compose(vertx::undeploy))
                 .toList())
         .await();
+    deliveries.close();
     captureTasks.close();
     writer.close();
     rollout.close();
@@ -130,7 +141,15 @@ final class RunningRoutes {
     journal.start(
         captureTasks, () -> verticle.directive().split(), () -> config.get().retention().copies());
     writer.follow(route.name(), verticle::recordedUntil);
-    rollout.add(verticle, connections);
+    Predicate<Side> mayDeliver = rollout.add(verticle, connections);
+    for (Side side : Side.values()) {
+      deliveries.add(
+          route,
+          side,
+          () ->
+              Optional.ofNullable(verticle.route().endpoint(side))
+                  .filter(endpoint -> mayDeliver.test(side)));
+    }
     return new Running(verticle, connections, journal, vertx.deployVerticle(verticle));
   }
 

@@ -39,19 +39,11 @@ import org.slf4j.LoggerFactory;
 /**
  * Everything that {@code turnout run} runs: routes, evidence, reloads, HTTP and the nightly report.
  */
-public final class TurnoutService implements AutoCloseable {
+public final class TurnoutService implements Service {
   private static final Logger LOG = LoggerFactory.getLogger(TurnoutService.class);
   private static final Duration LISTEN_WITHIN = Duration.ofMinutes(1);
-  public static final Duration STOP_WITHIN = Duration.ofSeconds(19);
 
-  private final Vertx vertx =
-      Vertx.vertx(
-          new VertxOptions()
-              .setEventLoopPoolSize(2)
-              .setFileSystemOptions(
-                  new FileSystemOptions()
-                      .setClassPathResolvingEnabled(false)
-                      .setFileCachingEnabled(false)));
+  private final Vertx vertx = eventLoops();
   private final PrometheusMeterRegistry meters =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final ConfigWatcher watcher;
@@ -64,6 +56,16 @@ public final class TurnoutService implements AutoCloseable {
     this.watcher = watcher;
     config = watcher.config();
     store = new Store(config.store());
+  }
+
+  static Vertx eventLoops() {
+    return Vertx.vertx(
+        new VertxOptions()
+            .setEventLoopPoolSize(2)
+            .setFileSystemOptions(
+                new FileSystemOptions()
+                    .setClassPathResolvingEnabled(false)
+                    .setFileCachingEnabled(false)));
   }
 
   /** Returns once the HTTP port is open. Routes connect in the background. */

@@ -47,7 +47,9 @@ class SchemaTest {
           shadow: {queue: copies, dlq: {queue: dead}}
           """,
           "tls: {}",
-          "table: {}");
+          "table: {}",
+          "{table: {}, candidate: {queue: new, dlq: dead, url: 'https://new/', tls: {}}}",
+          "shadow: {queue: copies, url: 'http://new/'}");
 
   private final Map<JsonNode, Set<String>> read = new IdentityHashMap<>();
 

@@ -35,7 +35,7 @@ final class ConfigSection implements Options {
       Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]{0,79}");
 
   private static final Set<String> SECRETS =
-      Set.of("token", "webhook", "broker", "database", "sandbox", "store");
+      Set.of("token", "secret", "url", "webhook", "broker", "database", "sandbox", "store");
 
   private final YamlText yaml;
   private final Map<String, String> environment;

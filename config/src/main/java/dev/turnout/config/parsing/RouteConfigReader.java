@@ -59,6 +59,7 @@ final class RouteConfigReader {
     EffectsConfig effects = RowsConfigReader.effects(route.section("effects"));
     CaptureConfig capture = route.has("capture") ? capture(route.section("capture")) : null;
     BrokerSettings broker = type.read(url, topology, route);
+    sides.readEndpoints(topology, type, url, broker);
     sides.uses().forEach(use -> roles.claim(broker.namespace(), use));
     return new RouteConfig(
         name,

@@ -1,9 +1,13 @@
 package dev.turnout.config.parsing;
 
+import dev.turnout.brokers.BrokerSettings;
+import dev.turnout.brokers.BrokerType;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
+import dev.turnout.brokers.intake.IntakeType;
 import dev.turnout.config.SideConfig;
 import dev.turnout.connections.ConfigException;
+import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.Side;
 import java.nio.file.FileSystems;
@@ -50,6 +54,22 @@ final class SideConfigReader {
         ordered);
   }
 
+  /** Adds the sides' endpoints. Call it once the broker's settings have been read. */
+  void readEndpoints(Topology topology, BrokerType type, Url url, BrokerSettings broker) {
+    sides.replaceAll(
+        (side, config) -> {
+          if (!route.isSection(side.label()) || !route.section(side.label()).has("url")) {
+            return config;
+          }
+          ConfigSection section = route.section(side.label());
+          if (!(type instanceof IntakeType intakeType)) {
+            throw section.wrong("url", "needs a broker that the worker library reads; remove it");
+          }
+          SideIntakes intakes = new SideIntakes(intakeType, url, broker, route, section);
+          return config.withEndpoint(EndpointConfigReader.read(section, side, topology, intakes));
+        });
+  }
+
   Map<Side, SideConfig> sides() {
     return Collections.unmodifiableMap(sides);
   }
@@ -79,7 +99,8 @@ final class SideConfigReader {
     Optional<QueueRef> queue = queue(route, side.label());
     if (route.isSection(side.label())) {
       ConfigSection section = route.section(side.label());
-      sides.put(side, new SideConfig(outcomes(section, side), section.zone(), dlq(section, side)));
+      sides.put(
+          side, new SideConfig(outcomes(section, side), section.zone(), dlq(section, side), null));
     } else if (queue.isPresent()) {
       sides.put(side, SideConfig.NO_EVIDENCE);
     }

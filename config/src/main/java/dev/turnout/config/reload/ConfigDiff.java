@@ -7,6 +7,7 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
 import dev.turnout.config.parsing.ConfigValues;
 import dev.turnout.config.reload.Reload.Change;
+import dev.turnout.messages.Side;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -59,6 +60,9 @@ final class ConfigDiff {
     mention(name, "rows", before.rows(), after.rows());
     mention(name, "effects", before.effects(), after.effects());
     mention(name, "capture", before.capture(), after.capture());
+    for (Side side : Side.values()) {
+      mention(name, side.label() + "'s endpoint", before.endpoint(side), after.endpoint(side));
+    }
   }
 
   private void mention(

@@ -48,7 +48,10 @@ record RestartRules(YamlText yaml, Node before, Node after) {
               Arrays.asList(
                   r.topology().queue(side),
                   r.topology().dlqs().get(side),
-                  r.sides().getOrDefault(side, SideConfig.NO_EVIDENCE)));
+                  r.sides().getOrDefault(side, SideConfig.NO_EVIDENCE).withEndpoint(null)));
+      if (route.endpoint(side) != null && edited.endpoint(side) == null) {
+        throw refusal("removing", List.of("routes", route.name(), side.label(), "url"));
+      }
     }
     fixed.put("format", r -> r.layout().format());
     fixed.put("key", r -> List.of(r.layout().key(), r.layout().keyByType()));

@@ -222,9 +222,23 @@ public record FinishCheck(RouteConfig route, RouteAccess access, Store store, En
     }
     boolean back = ending == Ending.ABANDON;
     QueueRef source = topology.source();
-    return List.of(
+    String stop =
         "Stop every router, or restart them without the route %s. New messages wait in %s."
-            .formatted(route.name(), source.name()),
+            .formatted(route.name(), source.name());
+    String delete =
+        "Delete "
+            + topology.destinations().stream().map(QueueRef::name).collect(Collectors.joining(", "))
+            + ", and any latch beside them (turnout.latch.*, *turnout-latch* or the table turnout_latches). Keep the reports; the store is no longer needed for this route.";
+    if (!back && route.endpoint(Side.CANDIDATE) != null) {
+      return List.of(
+          stop,
+          "Stop the workers of legacy and the shadow.",
+          "Start `turnout deliver %s` with this file. It posts what is left in the candidate's queue, and then the jobs of %s."
+              .formatted(route.name(), source.name()),
+          delete);
+    }
+    return List.of(
+        stop,
         "Let %s finish its queue, then stop the workers of both sides and the shadow."
             .formatted(back ? "legacy" : "the new consumer"),
         "Run this command again: a worker that stops gives back what it held.",
@@ -236,8 +250,6 @@ public record FinishCheck(RouteConfig route, RouteAccess access, Store store, En
                     ? ""
                     : " in the group %s, so that it goes on where the router stopped"
                         .formatted(source.group())),
-        "Delete "
-            + topology.destinations().stream().map(QueueRef::name).collect(Collectors.joining(", "))
-            + ", and any latch beside them (turnout.latch.*, *turnout-latch* or the table turnout_latches). Keep the reports; the store is no longer needed for this route.");
+        delete);
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.turnout.common.LoggedRoute;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.messages.Side;
 import dev.turnout.rollout.state.Latch;
 import dev.turnout.rollout.state.LatchMark;
 import dev.turnout.rollout.state.Replicas;
@@ -106,6 +107,24 @@ public final class RouteController {
     boolean cutOff =
         !session.isConnected() && (session.hasHeartbeat() || !session.isWorthWaitingFor());
     return holdsLease() || (cutOff && !standsBy());
+  }
+
+  /**
+   * Whether this router may post a side's jobs to its endpoint. It lets go of the candidate's while
+   * they are to be reclaimed, and takes none before it knows of any rollback.
+   */
+  public synchronized boolean mayDeliver(Side side) {
+    View view = latest;
+    // Two consumers of one queue would break the order that the router keeps.
+    if (view.route().ordersByItself() && !mayReclaim()) {
+      return false;
+    }
+    if (side != Side.CANDIDATE) {
+      return true;
+    }
+    boolean known =
+        stored != null || (!session.isWorthWaitingFor() && !view.target().share().isNone());
+    return brokerRead && known && !ReclaimRules.isOwed(view);
   }
 
   private boolean standsBy() {

@@ -22,7 +22,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "check",
-    description = "Tries the broker, store, outcome files and row queries. Takes no message.",
+    description =
+        "Tries the broker, store, endpoints, outcome files and row queries. Takes no message.",
     footer = {"%nExample:", "  turnout check --create"})
 public final class CheckCommand extends ResultCommand {
   private static final int AT_ONCE = 8;

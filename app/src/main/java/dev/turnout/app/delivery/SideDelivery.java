@@ -1,0 +1,133 @@
+package dev.turnout.app.delivery;
+
+import dev.turnout.brokers.BrokerException;
+import dev.turnout.common.DaemonThreads;
+import dev.turnout.common.LoggedRoute;
+import dev.turnout.common.Stopwatch;
+import dev.turnout.config.EndpointConfig;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.connections.ConfigException;
+import dev.turnout.messages.Side;
+import dev.turnout.worker.JobDispatcher;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a worker running on one side's queue for as long as one is wanted, with the settings that
+ * are wanted. A worker gives back all that it holds before the next one starts. Thread-safe.
+ */
+final class SideDelivery {
+  private static final Logger LOG = LoggerFactory.getLogger(SideDelivery.class);
+  private static final Duration RESTART_AFTER = Duration.ofSeconds(5);
+
+  private record Running(
+      EndpointConfig endpoint, JobDispatcher dispatcher, EndpointRunner runner, Thread thread) {}
+
+  private final RouteConfig route;
+  private final Side side;
+  private final Vertx vertx;
+  private final DeliveryLog log;
+  private final Stopwatch sinceFailed = new Stopwatch();
+  private volatile @Nullable Running running;
+  private volatile @Nullable String problem;
+
+  SideDelivery(RouteConfig route, Side side, Vertx vertx, DeliveryLog log) {
+    this.route = route;
+    this.side = side;
+    this.vertx = vertx;
+    this.log = log;
+  }
+
+  /** Starts or stops the worker, and never waits for it. Null stops it. */
+  synchronized void follow(@Nullable EndpointConfig wanted) {
+    Running now = running;
+    if (now != null && now.thread().isAlive()) {
+      // A shadow that has run a job live stays as it is, and so paused, until its settings change.
+      if (wanted == null ? !now.runner().ranLive() : !wanted.equals(now.endpoint())) {
+        now.dispatcher().stop();
+      }
+    } else if (wanted != null && !sinceFailed.isUnder(RESTART_AFTER)) {
+      try {
+        start(wanted);
+      } catch (ConfigException e) {
+        failed(e);
+      }
+    }
+  }
+
+  private void start(EndpointConfig endpoint) {
+    EndpointRunner runner = new EndpointRunner(route.name(), side, endpoint, vertx, log);
+    JobDispatcher dispatcher =
+        new JobDispatcher(
+            endpoint.spec(),
+            route.layout(),
+            // A request that was cut short might take effect after legacy has been given its job.
+            endpoint.timeout().plusSeconds(1),
+            endpoint.intakes().apply(endpoint.spec()),
+            runner);
+    Thread thread =
+        DaemonThreads.named("route-" + route.name() + "-deliver-" + side.label())
+            .newThread(() -> work(dispatcher));
+    running = new Running(endpoint, dispatcher, runner, thread);
+    thread.start();
+  }
+
+  private void work(JobDispatcher dispatcher) {
+    try {
+      dispatcher.run();
+      problem = null;
+      LOG.info(
+          "Route {}: delivery to the {} has stopped", new LoggedRoute(route.name()), side.label());
+    } catch (InterruptedException | RuntimeException | Error e) {
+      failed(e);
+    }
+  }
+
+  private void failed(Throwable cause) {
+    sinceFailed.start();
+    boolean explained = cause instanceof BrokerException || cause instanceof ConfigException;
+    String sentence = explained ? cause.getMessage() : cause.toString();
+    if (!Objects.equals(sentence, problem)) {
+      LOG.error(
+          "Route {}: the {}'s jobs are not being delivered: {}",
+          new LoggedRoute(route.name()),
+          side.label(),
+          sentence);
+    }
+    problem = sentence;
+  }
+
+  boolean isConsuming() {
+    Running now = running;
+    return now != null && now.dispatcher().isConsuming();
+  }
+
+  boolean isDelivering() {
+    Running now = running;
+    return now != null && now.dispatcher().isConsuming() && !now.runner().isPaused();
+  }
+
+  boolean hasStopped() {
+    Running now = running;
+    return now == null || !now.thread().isAlive();
+  }
+
+  void stop() {
+    Running now = running;
+    if (now != null) {
+      now.dispatcher().stop();
+    }
+  }
+
+  /** Cuts the running requests short. */
+  void abort() {
+    Running now = running;
+    if (now != null) {
+      now.runner().abort();
+    }
+  }
+}

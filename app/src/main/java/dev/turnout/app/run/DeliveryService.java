@@ -1,0 +1,191 @@
+package dev.turnout.app.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.app.CommandFailure;
+import dev.turnout.app.admin.AdminServer;
+import dev.turnout.app.admin.Endpoints;
+import dev.turnout.app.admin.HttpReplies;
+import dev.turnout.app.admin.MetricsEndpoint;
+import dev.turnout.app.delivery.Deliveries;
+import dev.turnout.brokers.Broker;
+import dev.turnout.brokers.BrokerException;
+import dev.turnout.common.HeapBudget;
+import dev.turnout.common.Scheduler;
+import dev.turnout.config.Config;
+import dev.turnout.config.EndpointConfig;
+import dev.turnout.config.Percent;
+import dev.turnout.config.RouteConfig;
+import dev.turnout.config.reload.ConfigWatcher;
+import dev.turnout.config.reload.Reload;
+import dev.turnout.connections.ConfigException;
+import dev.turnout.connections.Database;
+import dev.turnout.messages.Side;
+import dev.turnout.rollout.state.Replicas;
+import dev.turnout.rollout.state.RolloutRepository;
+import dev.turnout.rollout.state.RolloutState;
+import dev.turnout.rollout.state.TargetSplit;
+import dev.turnout.store.Store;
+import dev.turnout.store.StoreException;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.vertx.core.Vertx;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Everything that {@code turnout deliver} runs: the deliveries, reloads, probes and metrics. */
+public final class DeliveryService implements Service {
+  private static final Logger LOG = LoggerFactory.getLogger(DeliveryService.class);
+
+  private final Vertx vertx = TurnoutService.eventLoops();
+  private final PrometheusMeterRegistry meters =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final Deliveries deliveries =
+      new Deliveries(Clock.systemUTC(), (route, side, lines) -> {}, meters);
+  private final Scheduler tasks = new Scheduler();
+  private final Set<String> onSource = ConcurrentHashMap.newKeySet();
+  private final Set<String> onCandidate = ConcurrentHashMap.newKeySet();
+  private volatile Config config;
+
+  private DeliveryService(Config config) {
+    this.config = config;
+  }
+
+  /** Returns once the HTTP port is open. Brokers are connected to in the background. */
+  public static DeliveryService start(ConfigWatcher watcher, List<RouteConfig> routes) {
+    routes.forEach(DeliveryService::requireFinished);
+    requireNoRollout(watcher.config(), routes);
+    DeliveryService service = new DeliveryService(watcher.config());
+    try {
+      service.begin(watcher, routes);
+      return service;
+    } catch (RuntimeException e) {
+      service.close();
+      throw e;
+    }
+  }
+
+  private static void requireFinished(RouteConfig route) {
+    if (route.endpoint(Side.CANDIDATE) == null) {
+      throw new ConfigException(
+          "The candidate of route %s has no url; add one, or name another route."
+              .formatted(route.name()));
+    }
+    if (!route.split().share().equals(Percent.ALL)) {
+      throw new ConfigException(
+          "Route %s has share %s, and `deliver` gives the candidate every job; use `turnout run` until `turnout finish` passes."
+              .formatted(route.name(), route.split().share()));
+    }
+  }
+
+  /** The store is not needed any more. If it is still there, it may know a reason not to start. */
+  private static void requireNoRollout(Config config, List<RouteConfig> routes) {
+    Database database = config.store();
+    if (database.dialect() == Database.Dialect.SQLITE
+        && !Files.exists(Path.of(database.url().path()))) {
+      return;
+    }
+    try (Store store = new Store(database)) {
+      for (RouteConfig route : routes) {
+        if (!Replicas.read(store).apply(route.name()).live().isEmpty()) {
+          throw new CommandFailure(
+              "A router still runs route "
+                  + route.name()
+                  + ", and delivers by itself; stop it first.");
+        }
+        RolloutState state = new RolloutRepository(store).states().apply(route.name());
+        TargetSplit target = TargetSplit.of(route, state, Percent.ALL);
+        if (state.latch() != null
+            || (state.step() != null && !target.share().equals(Percent.ALL))) {
+          throw new CommandFailure(
+              "Route %s is held at share %s (%s); use `turnout run` until `turnout finish` passes."
+                  .formatted(route.name(), target.share(), target.reason()));
+        }
+      }
+    } catch (StoreException e) {
+      LOG.warn("The store cannot say whether a router still runs: {}", e.getMessage());
+    }
+  }
+
+  private void begin(ConfigWatcher watcher, List<RouteConfig> routes) {
+    Endpoints metrics =
+        api ->
+            api.get("/metrics")
+                .handler(
+                    call -> HttpReplies.send(call, 200, MetricsEndpoint.TYPE, meters.scrape()));
+    HeapBudget.shareAmong(routes.size());
+    routes.forEach(route -> deliveries.add(route, Side.CANDIDATE, () -> wanted(route.name())));
+    vertx
+        .deployVerticle(new AdminServer(config.admin(), deliveries::isConsuming, List.of(metrics)))
+        .await();
+    routes.forEach(this::moveToSource);
+    tasks.every(Duration.ofMillis(200), "reload", () -> watcher.poll().ifPresent(this::follow));
+  }
+
+  /** A share below 100 stops the delivery, as the only way to roll back that is left. */
+  private Optional<EndpointConfig> wanted(String name) {
+    RouteConfig route = requireNonNull(config.routes().get(name));
+    return Optional.ofNullable(route.endpoint(Side.CANDIDATE))
+        .filter(endpoint -> route.split().share().equals(Percent.ALL))
+        .filter(endpoint -> onSource.contains(name) || onCandidate.contains(name))
+        .map(
+            endpoint ->
+                onSource.contains(name) ? endpoint.reading(route.topology().source()) : endpoint);
+  }
+
+  /** The router may have left jobs in the candidate's queue, which are older than the source's. */
+  private void moveToSource(RouteConfig route) {
+    Broker broker = route.broker().open();
+    BooleanSupplier drained = broker.drained(requireNonNull(route.topology().candidate()));
+    String name = route.name();
+    tasks.every(
+        Duration.ofMillis(250),
+        "reading of route " + name + "'s candidate queue",
+        () -> {
+          if (onSource.contains(name)) {
+            return;
+          }
+          if (isOver(drained)) {
+            onSource.add(name);
+            broker.close();
+          } else {
+            onCandidate.add(name);
+          }
+        });
+  }
+
+  private static boolean isOver(BooleanSupplier drained) {
+    try {
+      return drained.getAsBoolean();
+    } catch (BrokerException e) {
+      if (e.isMissingQueue()) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  private void follow(Reload reload) {
+    config = reload.config();
+    reload.changes().forEach(change -> LOG.info("The file has changed: {}", change.text()));
+    if (reload instanceof Reload.Rejected rejected) {
+      LOG.error("The edit is not in force, apart from any lower share: {}", rejected.problem());
+    }
+  }
+
+  @Override
+  public void close() {
+    tasks.close();
+    deliveries.close();
+    vertx.close().await();
+  }
+}

@@ -1,0 +1,97 @@
+package dev.turnout.app.delivery;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnout.brokers.intake.Claim;
+import dev.turnout.messages.Job;
+import dev.turnout.messages.Message;
+import dev.turnout.messages.PlainMessage;
+import dev.turnout.messages.Side;
+import dev.turnout.worker.scheduling.ClaimedJob;
+import dev.turnout.worker.scheduling.JobDisposition;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.vertx.core.MultiMap;
+import io.vertx.core.buffer.Buffer;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class DeliveryLogTest {
+  private record FirstClaim(Message message, int attempt, boolean isLost) implements Claim {}
+
+  private final List<String> lines = new ArrayList<>();
+  private final DeliveryLog log =
+      new DeliveryLog(
+          "orders",
+          Side.SHADOW,
+          Clock.systemUTC(),
+          line -> lines.add(new String(line, UTF_8)),
+          new SimpleMeterRegistry());
+
+  private String line(JobDisposition next, String errorType, String body) {
+    ClaimedJob job =
+        new ClaimedJob(
+            new FirstClaim(PlainMessage.of("{}"), 1, false), new Job("pay", "m-1", 1, "7", null));
+    Answer answer =
+        body == null
+            ? null
+            : new Answer(200, MultiMap.caseInsensitiveMultiMap(), Buffer.buffer(body));
+    log.add(new DeliveryLog.Attempt(job, next, errorType, errorType, answer, null, 1000, false));
+    return lines.get(lines.size() - 1);
+  }
+
+  @Test
+  void passesOnTheReportWithEveryDigitAndNothingElse() {
+    String body =
+        """
+         {"rows": {"a": [{"n": 0.10000000000000000000010}]}, "changes": "{}", "version": 1.10,
+          "effects": [{"type": "mail"}], "message_id": "other", "live_queue": "q"}""";
+    assertThat(line(JobDisposition.DONE, null, body))
+        .contains(
+            "\"message_id\":\"m-1\"",
+            "\"rows\":{\"a\":[{\"n\":0.10000000000000000000010}]}",
+            "\"changes\":\"{}\"",
+            "\"effects\":[{\"type\":\"mail\"}]",
+            "\"version\":\"1.10\"")
+        .doesNotContain("other", "live_queue", "\n");
+  }
+
+  @Test
+  void aRetryKeepsItsEffectsAndATimeoutGetsTheLastVersion() {
+    JobDisposition again = new JobDisposition.Again(Duration.ZERO, false);
+    String body =
+        "{\"version\":\"2\",\"effects\":[{\"type\":\"mail\"}],\"rows\":{\"a\":[]},\"error_type\":\"Busy\"}";
+    assertThat(line(again, "HTTP 500", body)).contains("mail", "Busy").doesNotContain("rows");
+    assertThat(line(again, "Timeout", null)).contains("\"version\":\"2\"", "\"outcome\":\"retry\"");
+  }
+
+  @Test
+  void anOversizedReportIsNoEmptyOne() {
+    String body = "{\"effects\":[],\"more\":\"" + "x".repeat(Answer.MOST_BYTES) + "\"}";
+    assertThat(line(JobDisposition.DONE, null, body))
+        .contains("unreadable_answer")
+        .doesNotEndWith("}");
+  }
+
+  @Test
+  void readsRetryAfterInBothForms() {
+    String inAnHour =
+        DateTimeFormatter.RFC_1123_DATE_TIME.format(
+            Instant.now().plusSeconds(3600).atOffset(ZoneOffset.UTC));
+    assertThat(retryAfter(inAnHour)).isBetween(Duration.ofMinutes(55), Duration.ofHours(1));
+    assertThat(retryAfter("120")).hasMinutes(2);
+    assertThat(retryAfter("1799000000000")).hasDays(1);
+    assertThat(retryAfter("soon")).isZero();
+  }
+
+  private static Duration retryAfter(String text) {
+    MultiMap headers = MultiMap.caseInsensitiveMultiMap().add("retry-after", text);
+    return new Answer(503, headers, Buffer.buffer()).retryAfter();
+  }
+}
