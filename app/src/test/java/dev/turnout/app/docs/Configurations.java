@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,6 +61,8 @@ final class Configurations {
       String value = name + SECRET;
       if (name.endsWith("WEBHOOK")) {
         value = "https://hooks.test/" + value;
+      } else if (name.endsWith("_SECRET")) {
+        value = Base64.getEncoder().encodeToString(value.getBytes(UTF_8));
       } else if (name.endsWith("_URL")) {
         value = (name.startsWith("REDIS") ? "redis" : "postgresql") + "://app:" + value + "@host/0";
       }
