@@ -1,0 +1,4 @@
+@NullMarked
+package dev.turnout.bench.deliver;
+
+import org.jspecify.annotations.NullMarked;
