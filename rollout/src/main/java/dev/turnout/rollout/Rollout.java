@@ -34,6 +34,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -54,6 +55,7 @@ public final class Rollout implements AutoCloseable {
   private final Store store;
   private final Supplier<Config> config;
   private final Supplier<Map<String, Instant>> ledgerStoredUntil;
+  private final Function<String, Optional<String>> deliveryProblem;
   private final MeterRegistry meters;
   private final RolloutRepository repository;
   private final HistoryWriter history;
@@ -69,12 +71,17 @@ public final class Rollout implements AutoCloseable {
   private boolean closed;
   private volatile @Nullable String fileProblem;
 
-  /** {@code ledgerStoredUntil} gives each route's ledger progress, for the heartbeats. */
+  /**
+   * {@code ledgerStoredUntil} gives each route's ledger progress, and {@code deliveryProblem} what
+   * ails its endpoints, for the heartbeats.
+   */
   public Rollout(
       Store store,
       Supplier<Config> config,
       Supplier<Map<String, Instant>> ledgerStoredUntil,
+      Function<String, Optional<String>> deliveryProblem,
       MeterRegistry meters) {
+    this.deliveryProblem = deliveryProblem;
     this.ledgerStoredUntil = ledgerStoredUntil;
     this.store = store;
     this.config = config;
@@ -226,7 +233,14 @@ public final class Rollout implements AutoCloseable {
   }
 
   private List<Heartbeat> heartbeats() {
-    return controllers.stream().map(controller -> controller.heartbeat(fileProblem)).toList();
+    return controllers.stream()
+        .map(controller -> controller.heartbeat(problem(controller.name())))
+        .toList();
+  }
+
+  private @Nullable String problem(String route) {
+    String rejected = fileProblem;
+    return rejected != null ? rejected : deliveryProblem.apply(route).orElse(null);
   }
 
   private void follow() {

@@ -8,6 +8,8 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.intake.Intake;
+import dev.turnout.brokers.sql.TableSettings;
 import dev.turnout.capture.install.CaptureStatus;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.config.AbortLimits;
@@ -52,6 +54,7 @@ public final class RouteSetupCheck {
       EndpointConfig endpoint = route.endpoint(side);
       if (endpoint != null) {
         EndpointCheck.run(side, endpoint, check.getsMessages(side), check.found);
+        check.attempt("", () -> check.consumerColumns(endpoint));
       }
     }
     if (route.capture() != null) {
@@ -100,6 +103,15 @@ public final class RouteSetupCheck {
         broker.latch(candidate).check();
       } catch (BrokerException e) {
         found.warn(e.getMessage() + " Until then, only the store keeps a rollback.");
+      }
+    }
+  }
+
+  /** A table needs more columns to be consumed than to be routed. Opening one changes nothing. */
+  private void consumerColumns(EndpointConfig endpoint) {
+    if (route.broker() instanceof TableSettings) {
+      try (Intake intake = endpoint.intakes().apply(endpoint.spec())) {
+        intake.open();
       }
     }
   }

@@ -16,13 +16,15 @@ import java.io.InputStream;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,6 +42,8 @@ public final class Deliveries implements AutoCloseable {
     void ingest(RouteConfig route, Side side, InputStream lines);
   }
 
+  private record RouteSide(String route, Side side) {}
+
   private record Watched(RouteConfig route, Side side, Supplier<Optional<EndpointConfig>> wanted) {}
 
   private final Clock clock;
@@ -47,7 +51,7 @@ public final class Deliveries implements AutoCloseable {
   private final MeterRegistry meters;
   private final Scheduler tasks = new Scheduler();
   private final List<Watched> watched = new ArrayList<>();
-  private final Map<Watched, SideDelivery> deliveries = new IdentityHashMap<>();
+  private final Map<RouteSide, SideDelivery> deliveries = new ConcurrentHashMap<>();
   private final List<OutcomeBuffer> buffers = new CopyOnWriteArrayList<>();
   private final Stopwatch sinceStop = new Stopwatch();
   private @Nullable Vertx vertx;
@@ -74,8 +78,9 @@ public final class Deliveries implements AutoCloseable {
     }
     for (Watched one : watched) {
       EndpointConfig wanted = one.wanted().get().orElse(null);
-      if (wanted != null || deliveries.containsKey(one)) {
-        deliveries.computeIfAbsent(one, this::open).follow(wanted);
+      RouteSide key = new RouteSide(one.route().name(), one.side());
+      if (wanted != null || deliveries.containsKey(key)) {
+        deliveries.computeIfAbsent(key, first -> open(one)).follow(wanted);
       }
     }
   }
@@ -104,13 +109,23 @@ public final class Deliveries implements AutoCloseable {
     return delivery;
   }
 
+  /** What keeps one of the route's deliveries from working, a live one first. It does not block. */
+  public Optional<String> problem(String route) {
+    return Stream.of(Side.values())
+        .map(side -> deliveries.get(new RouteSide(route, side)))
+        .filter(Objects::nonNull)
+        .map(SideDelivery::problem)
+        .filter(Objects::nonNull)
+        .findFirst();
+  }
+
   /** Whether every side that was added is being consumed. Its endpoint may still be down. */
   public synchronized boolean isConsuming() {
     return deliveries.size() == watched.size()
         && all().stream().allMatch(SideDelivery::isConsuming);
   }
 
-  private synchronized List<SideDelivery> all() {
+  private List<SideDelivery> all() {
     return List.copyOf(deliveries.values());
   }
 

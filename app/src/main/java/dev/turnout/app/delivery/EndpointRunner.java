@@ -46,6 +46,7 @@ final class EndpointRunner implements AttemptRunner {
   private final Stopwatch sincePreflight = new Stopwatch();
   private Future<Answer> preflight = Future.failedFuture("not asked yet");
   private volatile boolean ranLive;
+  private volatile String lastError = "";
 
   EndpointRunner(String route, Side side, EndpointConfig endpoint, Vertx vertx, DeliveryLog log) {
     this.route = route;
@@ -70,8 +71,12 @@ final class EndpointRunner implements AttemptRunner {
             .formatted(Answer.SHADOW_HEADER);
   }
 
-  boolean isPaused() {
-    return ranLive || breaker.isOpen();
+  /** Why requests are paused, or null. */
+  @Nullable String pause() {
+    if (ranLive) {
+      return endpoint + " may have run one for real";
+    }
+    return breaker.isOpen() ? "requests to " + endpoint + " fail with " + lastError : null;
   }
 
   /** Whether the endpoint took a shadow's job without saying that it kept it inert. */
@@ -199,6 +204,7 @@ final class EndpointRunner implements AttemptRunner {
     }
 
     private void retry(String type, @Nullable String detail, Fault fault, Duration asked) {
+      lastError = type;
       Object message =
           claimed.job.id() != null
               ? claimed.job.id()

@@ -33,7 +33,7 @@ final class SideDelivery {
   private final DeliveryLog log;
   private final Stopwatch sinceFailed = new Stopwatch();
   private volatile @Nullable Running running;
-  private volatile @Nullable String problem;
+  private volatile @Nullable String failure;
 
   SideDelivery(RouteConfig route, Side side, Vertx vertx, DeliveryLog log) {
     this.route = route;
@@ -44,6 +44,9 @@ final class SideDelivery {
 
   /** Starts or stops the worker, and never waits for it. Null stops it. */
   synchronized void follow(@Nullable EndpointConfig wanted) {
+    if (wanted == null || isConsuming()) {
+      failure = null;
+    }
     Running now = running;
     if (now != null && now.thread().isAlive()) {
       // A shadow that has run a job live stays as it is, and so paused, until its settings change.
@@ -79,7 +82,6 @@ final class SideDelivery {
   private void work(JobDispatcher dispatcher) {
     try {
       dispatcher.run();
-      problem = null;
       LOG.info(
           "Route {}: delivery to the {} has stopped", new LoggedRoute(route.name()), side.label());
     } catch (InterruptedException | RuntimeException | Error e) {
@@ -91,14 +93,14 @@ final class SideDelivery {
     sinceFailed.start();
     boolean explained = cause instanceof BrokerException || cause instanceof ConfigException;
     String sentence = explained ? cause.getMessage() : cause.toString();
-    if (!Objects.equals(sentence, problem)) {
+    if (!Objects.equals(sentence, failure)) {
       LOG.error(
           "Route {}: the {}'s jobs are not being delivered: {}",
           new LoggedRoute(route.name()),
           side.label(),
           sentence);
     }
-    problem = sentence;
+    failure = sentence;
   }
 
   boolean isConsuming() {
@@ -108,7 +110,14 @@ final class SideDelivery {
 
   boolean isDelivering() {
     Running now = running;
-    return now != null && now.dispatcher().isConsuming() && !now.runner().isPaused();
+    return now != null && now.dispatcher().isConsuming() && now.runner().pause() == null;
+  }
+
+  /** What keeps a wanted delivery from working, or null. It does not block. */
+  @Nullable String problem() {
+    Running now = running;
+    String why = now != null && now.dispatcher().isConsuming() ? now.runner().pause() : failure;
+    return why == null ? null : "the " + side.label() + "'s jobs are not being delivered: " + why;
   }
 
   boolean hasStopped() {

@@ -59,8 +59,8 @@ final class RunningRoutes {
     this.meters = meters;
     this.config = config;
     writer = ShadowWriter.start(store, config);
-    rollout = new Rollout(store, config, writer::ledgerStoredUntil, meters);
     deliveries = new Deliveries(store.clock(), new OutcomeIntake(store)::ingest, meters);
+    rollout = new Rollout(store, config, writer::ledgerStoredUntil, deliveries::problem, meters);
   }
 
   /** Applies a reload to running routes first, so that a new route cannot delay a lower share. */

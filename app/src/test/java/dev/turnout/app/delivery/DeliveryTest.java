@@ -116,6 +116,12 @@ class DeliveryTest {
     test.route.publish(100);
     test.await("connections are refused", () -> test.attempts("candidate", "retry") > 6);
     assertThat(test.turnout.metric("turnout_delivery_up", "candidate")).isZero();
+    test.await(
+        "status says so",
+        () ->
+            InProcess.turnout(test.turnout.folder(), "status")
+                .out()
+                .contains("fail with Unreachable"));
     assertThat(InProcess.turnout(test.turnout.folder(), "check").assertExit(4).out())
         .contains("error: The candidate's url, " + candidate.url() + ", does not answer")
         .contains("warning: The shadow's url");

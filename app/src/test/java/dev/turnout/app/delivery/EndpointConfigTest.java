@@ -3,11 +3,15 @@ package dev.turnout.app.delivery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.turnout.app.cli.InProcess;
 import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.config.reload.ConfigWatcher;
 import dev.turnout.config.reload.Reload;
 import dev.turnout.connections.ConfigException;
+import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.Scratch;
+import dev.turnout.testkit.tables.TableFixture;
+import dev.turnout.testkit.tables.TestDatabase;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -70,6 +74,17 @@ class EndpointConfigTest {
             Reload.Rejected.class,
             rejected ->
                 assertThat(rejected.problem()).contains("removing routes.orders.shadow.url"));
+  }
+
+  @Test
+  void checkFindsATableThatCanBeRoutedButNotConsumed() {
+    BrokerFixture table =
+        new TableFixture(TestDatabase.Kind.SQLITE.create(), TableFixture.Shape.OWN);
+    try (DeliveredRoute test = new DeliveredRoute(table)) {
+      Path home = test.configure(0, 0, "attempts: 1").folder();
+      assertThat(InProcess.turnout(home, "check").assertExit(4).out())
+          .containsOnlyOnce("error: A worker keeps its lease in the table");
+    }
   }
 
   private Reload edit(ConfigWatcher watcher, String line) {

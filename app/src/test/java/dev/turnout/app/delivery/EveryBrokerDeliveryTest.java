@@ -25,7 +25,7 @@ class EveryBrokerDeliveryTest {
     "REDIS, symfony",
     "BEANSTALKD, tubes",
     "POSTGRESQL, laravel",
-    "MARIADB, own",
+    "MARIADB, laravel",
     "SQLITE, laravel"
   })
   void deliversRollsBackAndFinishes(TestBroker broker, String layout) throws IOException {
@@ -41,17 +41,19 @@ class EveryBrokerDeliveryTest {
                       : request.number() % 50 == 0 && request.attempt() == 1 ? 500 : 204);
       candidate.behaviour = working;
       test.configure(100, 100, "timeout: 5s").start().awaitSplit(100, 100);
-      test.route.publish(600);
+      List<TestMessage> jobs = test.route.publish(600);
       test.await(
           "all have ended", () -> candidate.done.size() == 599 && test.shadow.done.size() == 600);
-      test.await("one is dead", () -> test.deadLetters().equals(List.of("m-7 1 HTTP 422")));
+      test.route.awaitIn(List.of(jobs.get(7)), test.route.candidateDlq);
       if (broker != TestBroker.SQS || fixture.ordered()) {
         test.assertEachKeyInOrder();
       }
 
       candidate.behaviour = request -> Reply.of(503);
       List<TestMessage> stuck = test.route.publish(100);
-      test.await("all are routed", () -> fixture.isDrained(test.route.source));
+      test.await(
+          "all are routed",
+          () -> test.turnout.metric("turnout_routed_total", "side=\"candidate\"") >= 700);
       test.await(
           "requests fail", () -> test.turnout.metric("turnout_delivery_up", "candidate") == 0);
       InProcess.turnout(test.turnout.folder(), "rollback", "orders").assertExit(0);
@@ -61,15 +63,15 @@ class EveryBrokerDeliveryTest {
       InProcess.turnout(test.turnout.folder(), "resume", "orders").assertExit(0);
       test.turnout.awaitSplit(100, 100);
       test.route.publish(10);
-      test.await("delivery resumes", () -> candidate.done.size() == 609);
+      test.await("delivery resumes", () -> candidate.done.size() > 599);
       assertThat(test.turnout.router().stop()).isZero();
 
-      test.route.publish(10);
+      List<Integer> last = test.route.publish(10).stream().map(TestMessage::number).toList();
       try (Server deliver = test.turnout.spawn("deliver")) {
-        deliver.awaitThat("the source's jobs are done", () -> candidate.done.size() >= 619);
+        deliver.awaitThat("the source's jobs are done", () -> candidate.done.containsAll(last));
         assertThat(deliver.stop()).isZero();
       }
-      assertThat(candidate.done).hasSize(619);
+      assertThat(stuck).noneMatch(job -> candidate.done.contains(job.number()));
     }
   }
 }

@@ -318,7 +318,7 @@ public final class RouteController {
         : RouteDirective.Mode.ROUTE;
   }
 
-  public synchronized Heartbeat heartbeat(@Nullable String fileProblem) {
+  public synchronized Heartbeat heartbeat(@Nullable String otherProblem) {
     RouteDirective directive = verticle.directive();
     RouteStatus status = verticle.status();
     // The lease holder cannot see that this file moves keys, so report share 0 until files agree.
@@ -333,7 +333,7 @@ public final class RouteController {
         directive.split().share().value(),
         directive.split().mirror().value(),
         status.state().label(),
-        status.problem() != null ? status.problem() : fileProblem,
+        status.problem() != null ? status.problem() : otherProblem,
         verticle.breakers(),
         verticle.isPausedFor(directive) ? directive.handover() : null);
   }
