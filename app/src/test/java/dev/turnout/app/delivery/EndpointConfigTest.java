@@ -3,16 +3,28 @@ package dev.turnout.app.delivery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import dev.turnout.app.check.CheckResult;
 import dev.turnout.app.cli.InProcess;
+import dev.turnout.config.EndpointConfig;
 import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.config.reload.ConfigWatcher;
 import dev.turnout.config.reload.Reload;
 import dev.turnout.connections.ConfigException;
+import dev.turnout.connections.Tls;
+import dev.turnout.messages.Side;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.tables.TableFixture;
 import dev.turnout.testkit.tables.TestDatabase;
+import dev.turnout.testkit.tls.Certificates;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -85,6 +97,35 @@ class EndpointConfigTest {
       assertThat(InProcess.turnout(home, "check").assertExit(4).out())
           .containsOnlyOnce("error: A worker keeps its lease in the table");
     }
+  }
+
+  @Test
+  void trustsOnlyTheGivenAuthorityAndTheRightName() throws IOException {
+    Certificates certificates = new Certificates();
+    Certificates.Pair own = certificates.issue("localhost", "ec");
+    HttpsServer server =
+        HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.setHttpsConfigurator(
+        new HttpsConfigurator(new Tls(null, own.cert(), own.key()).context()));
+    server.createContext("/", call -> call.sendResponseHeaders(204, -1));
+    server.start();
+    try {
+      String url = "https://localhost:" + server.getAddress().getPort() + "/";
+      String tls = ", tls: {ca: " + certificates.authority() + "}";
+      assertThat(answers(url, tls)).isTrue();
+      assertThat(answers(url, "")).isFalse();
+      assertThat(answers(url.replace("localhost", "127.0.0.1"), tls)).isFalse();
+    } finally {
+      server.stop(0);
+    }
+  }
+
+  private boolean answers(String url, String more) {
+    Path file = write("candidate: {queue: new, dlq: dead, url: \"" + url + "\"" + more + "}");
+    EndpointConfig endpoint = ConfigFile.load(file).routes().get("orders").endpoint(Side.CANDIDATE);
+    CheckResult found = new CheckResult(List.of(), new ArrayList<>(), List.of());
+    EndpointCheck.run(Side.CANDIDATE, endpoint, true, found);
+    return found.passed();
   }
 
   private Reload edit(ConfigWatcher watcher, String line) {

@@ -38,7 +38,7 @@ final class PlainLoop {
       Response job =
           redis.send(Request.cmd(Command.BLMOVE, queue, running, "LEFT", "RIGHT", 1)).await();
       if (job != null && post(endpoint, job.toBytes()) == 204) {
-        redis.send(Request.cmd(Command.LREM, running, 1).arg(job.toBytes())).await();
+        redis.send(Request.cmd(Command.LREM).arg(running).arg(1).arg(job.toBytes())).await();
       }
     }
   }
