@@ -58,6 +58,9 @@ class EveryBrokerDeliveryTest {
           "requests fail", () -> test.turnout.metric("turnout_delivery_up", "candidate") == 0);
       InProcess.turnout(test.turnout.folder(), "rollback", "orders").assertExit(0);
       test.route.awaitIn(stuck, test.route.legacy);
+      test.turnout.awaitSplit(0, 100);
+      test.await(
+          "the reclaim ends", () -> test.turnout.log().contains("from the candidate to legacy"));
 
       candidate.behaviour = working;
       InProcess.turnout(test.turnout.folder(), "resume", "orders").assertExit(0);
