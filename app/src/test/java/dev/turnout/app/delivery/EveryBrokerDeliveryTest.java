@@ -41,10 +41,14 @@ class EveryBrokerDeliveryTest {
                       : request.number() % 50 == 0 && request.attempt() == 1 ? 500 : 204);
       candidate.behaviour = working;
       test.configure(100, 100, "timeout: 5s").start().awaitSplit(100, 100);
-      List<TestMessage> jobs = test.route.publish(600);
+      test.route.publish(600);
       test.await(
           "all have ended", () -> candidate.done.size() == 599 && test.shadow.done.size() == 600);
-      test.route.awaitIn(List.of(jobs.get(7)), test.route.candidateDlq);
+      test.await(
+          "one is dead",
+          () ->
+              fixture.take(test.route.candidateDlq).stream()
+                  .anyMatch(letter -> TestMessage.numberIn(letter) == 7));
       if (broker != TestBroker.SQS || fixture.ordered()) {
         test.assertEachKeyInOrder();
       }
