@@ -34,7 +34,6 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -55,7 +54,7 @@ public final class Rollout implements AutoCloseable {
   private final Store store;
   private final Supplier<Config> config;
   private final Supplier<Map<String, Instant>> ledgerStoredUntil;
-  private final Function<String, Optional<String>> deliveryProblem;
+  private final LocalDeliveries deliveries;
   private final MeterRegistry meters;
   private final RolloutRepository repository;
   private final HistoryWriter history;
@@ -71,17 +70,14 @@ public final class Rollout implements AutoCloseable {
   private boolean closed;
   private volatile @Nullable String fileProblem;
 
-  /**
-   * {@code ledgerStoredUntil} gives each route's ledger progress, and {@code deliveryProblem} what
-   * ails its endpoints, for the heartbeats.
-   */
+  /** {@code ledgerStoredUntil} gives each route's ledger progress, for the heartbeats. */
   public Rollout(
       Store store,
       Supplier<Config> config,
       Supplier<Map<String, Instant>> ledgerStoredUntil,
-      Function<String, Optional<String>> deliveryProblem,
+      LocalDeliveries deliveries,
       MeterRegistry meters) {
-    this.deliveryProblem = deliveryProblem;
+    this.deliveries = deliveries;
     this.ledgerStoredUntil = ledgerStoredUntil;
     this.store = store;
     this.config = config;
@@ -119,7 +115,7 @@ public final class Rollout implements AutoCloseable {
     RouteContext context =
         new RouteContext(controller, access, session, store, repository, history, alerts);
     Reclaimer reclaimer = new Reclaimer(context);
-    StepChanger steps = new StepChanger(context, reclaimer, meters);
+    StepChanger steps = new StepChanger(context, reclaimer, deliveries, meters);
     GuardRunner guard = new GuardRunner(context, meters);
     LegacyWatch legacy = new LegacyWatch(context);
     SourceWatch source = new SourceWatch(context);
@@ -240,7 +236,7 @@ public final class Rollout implements AutoCloseable {
 
   private @Nullable String problem(String route) {
     String rejected = fileProblem;
-    return rejected != null ? rejected : deliveryProblem.apply(route).orElse(null);
+    return rejected != null ? rejected : deliveries.problem(route).orElse(null);
   }
 
   private void follow() {

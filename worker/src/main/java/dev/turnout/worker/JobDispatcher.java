@@ -102,6 +102,10 @@ public final class JobDispatcher {
     return waiting;
   }
 
+  public boolean holdsJobs() {
+    return running + waiting > 0;
+  }
+
   public boolean isConsuming() {
     return opened && brokerFailures == 0 && !stopping;
   }

@@ -42,6 +42,10 @@ record Answer(int status, MultiMap headers, Buffer body) {
     return "true".equalsIgnoreCase(headers.get(SHADOW_HEADER));
   }
 
+  boolean reportsEffects() {
+    return report().filter(report -> !report.path("effects").isEmpty()).isPresent();
+  }
+
   /** Zero without a usable {@code Retry-After}. */
   Duration retryAfter() {
     String text = requireNonNullElse(headers.get("Retry-After"), "0").strip();

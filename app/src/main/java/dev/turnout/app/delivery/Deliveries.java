@@ -6,6 +6,7 @@ import dev.turnout.common.Stopwatch;
 import dev.turnout.config.EndpointConfig;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
+import dev.turnout.rollout.LocalDeliveries;
 import dev.turnout.store.StoreException;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -30,7 +31,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The deliveries of one process. They share no thread and no connection with routing. */
-public final class Deliveries implements AutoCloseable {
+public final class Deliveries implements LocalDeliveries, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Deliveries.class);
   private static final Duration FOLLOW_EVERY = Duration.ofMillis(100);
   private static final Duration STORE_EVERY = Duration.ofMillis(200);
@@ -109,7 +110,13 @@ public final class Deliveries implements AutoCloseable {
     return delivery;
   }
 
-  /** What keeps one of the route's deliveries from working, a live one first. It does not block. */
+  @Override
+  public boolean holdsJobs(String route, Side side) {
+    SideDelivery delivery = deliveries.get(new RouteSide(route, side));
+    return delivery != null && delivery.holdsJobs();
+  }
+
+  @Override
   public Optional<String> problem(String route) {
     return Stream.of(Side.values())
         .map(side -> deliveries.get(new RouteSide(route, side)))

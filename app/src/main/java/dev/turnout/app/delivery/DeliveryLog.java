@@ -123,7 +123,8 @@ final class DeliveryLog {
       line.put("error_type", report.path("error_type").asText(attempt.errorType()));
     }
     if (attempt.ranLive()) {
-      line.put("live_queue", side.label());
+      // The answer's report stays out, since it could make the line a bad one.
+      return Json.write(line.put("live_queue", side.label())).getBytes(UTF_8);
     }
     line.set("effects", report.get("effects"));
     if (attempt.result() != Outcome.Result.RETRY) {
@@ -131,7 +132,7 @@ final class DeliveryLog {
       line.set("changes", report.get("changes"));
     }
     String text = Json.write(line);
-    if (readable.isEmpty() && attempt.errorType() == null && !attempt.ranLive()) {
+    if (readable.isEmpty() && attempt.errorType() == null) {
       // A success whose evidence is lost must not count as one that did nothing. Left unclosed, the
       // line is stored as a bad one, with this excerpt.
       text =

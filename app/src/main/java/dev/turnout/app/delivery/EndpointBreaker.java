@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,6 +21,8 @@ final class EndpointBreaker {
   private static final int OPENS_AFTER = 5;
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
 
+  private static final Duration LONGEST_STALL = Duration.ofMinutes(10);
+
   private final String name;
   private final Backoff trials = new Backoff(Duration.ofMillis(50), Duration.ofSeconds(2), 0);
 
@@ -31,6 +34,7 @@ final class EndpointBreaker {
 
   private long answers;
   private long nextTrialNanos;
+  private @Nullable Long stalledSinceNanos;
 
   EndpointBreaker(String name) {
     this.name = name;
@@ -61,6 +65,7 @@ final class EndpointBreaker {
       LOG.info("Requests to {} work again.", name);
     }
     answers++;
+    stalledSinceNanos = null;
     failures.clear();
     trials.reset();
   }
@@ -74,6 +79,9 @@ final class EndpointBreaker {
    */
   synchronized boolean failed(
       Object claim, Object message, Fault fault, long answersBefore, Duration pause, long nanos) {
+    if (stalledSinceNanos == null) {
+      stalledSinceNanos = nanos;
+    }
     if (!isOpen()) {
       failures.add(fault == Fault.JOB ? message : new Object());
       if (isOpen()) {
@@ -88,5 +96,20 @@ final class EndpointBreaker {
     boolean othersWork =
         answers > requireNonNullElse(answersAtFailure.put(claim, answers), answersBefore);
     return !isOpen() && (fault == Fault.JOB || (fault == Fault.UNCLEAR && othersWork));
+  }
+
+  /**
+   * Whether to give up a job that has failed often without using up its attempts. It may hold back
+   * every job that could succeed, which looks like an outage. A real outage costs one dead letter
+   * in ten minutes.
+   */
+  synchronized boolean endsStall(Fault fault, long nanos) {
+    if (fault == Fault.ENDPOINT
+        || stalledSinceNanos == null
+        || nanos - stalledSinceNanos < LONGEST_STALL.toNanos()) {
+      return false;
+    }
+    stalledSinceNanos = nanos;
+    return true;
   }
 }

@@ -169,19 +169,21 @@ final class EndpointRunner implements AttemptRunner {
         return;
       }
       answer = given;
+      boolean refused = given.status() == 400 || given.status() == 422;
+      // A proxy's 502 has no such header either, so only a handler's answer shows that one ran.
+      if (wrong != null && (given.isSuccess() || refused || given.reportsEffects())) {
+        live = true;
+        ranLive = true;
+        LOG.error(
+            "Route {}: {} may have run a shadow's job for real. {} It gets no more until its settings change or Turnout restarts.",
+            new LoggedRoute(route),
+            endpoint,
+            wrong);
+      }
       if (given.isSuccess()) {
-        if (wrong != null) {
-          live = true;
-          ranLive = true;
-          LOG.error(
-              "Route {}: {} may have run a shadow's job for real. {} It gets no more until its settings change or Turnout restarts.",
-              new LoggedRoute(route),
-              endpoint,
-              wrong);
-        }
         breaker.answered();
         end(JobDisposition.DONE, null, null);
-      } else if (given.status() == 400 || given.status() == 422) {
+      } else if (refused) {
         breaker.answered();
         giveUp("HTTP " + given.status(), given.excerpt());
       } else {
@@ -211,7 +213,9 @@ final class EndpointRunner implements AttemptRunner {
               : Arrays.hashCode(claimed.claim.message().body());
       boolean counts =
           breaker.failed(claimed, message, fault, answersBefore, asked, System.nanoTime());
-      if (counts && claimed.attempt() - claimed.excused() >= endpoint.attempts()) {
+      if ((counts && claimed.attempt() - claimed.excused() >= endpoint.attempts())
+          || (claimed.attempt() >= endpoint.attempts()
+              && breaker.endsStall(fault, System.nanoTime()))) {
         giveUp(type, detail);
         return;
       }

@@ -120,6 +120,11 @@ final class SideDelivery {
     return why == null ? null : "the " + side.label() + "'s jobs are not being delivered: " + why;
   }
 
+  boolean holdsJobs() {
+    Running now = running;
+    return now != null && now.thread().isAlive() && now.dispatcher().holdsJobs();
+  }
+
   boolean hasStopped() {
     Running now = running;
     return now == null || !now.thread().isAlive();

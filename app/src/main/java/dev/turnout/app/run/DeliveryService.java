@@ -8,12 +8,9 @@ import dev.turnout.app.admin.Endpoints;
 import dev.turnout.app.admin.HttpReplies;
 import dev.turnout.app.admin.MetricsEndpoint;
 import dev.turnout.app.delivery.Deliveries;
-import dev.turnout.brokers.Broker;
-import dev.turnout.brokers.BrokerException;
 import dev.turnout.common.HeapBudget;
 import dev.turnout.common.Scheduler;
 import dev.turnout.config.Config;
-import dev.turnout.config.EndpointConfig;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.reload.ConfigWatcher;
@@ -35,10 +32,6 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,8 +45,7 @@ public final class DeliveryService implements Service {
   private final Deliveries deliveries =
       new Deliveries(Clock.systemUTC(), (route, side, lines) -> {}, meters);
   private final Scheduler tasks = new Scheduler();
-  private final Set<String> onSource = ConcurrentHashMap.newKeySet();
-  private final Set<String> onCandidate = ConcurrentHashMap.newKeySet();
+
   private volatile Config config;
 
   private DeliveryService(Config config) {
@@ -84,6 +76,11 @@ public final class DeliveryService implements Service {
       throw new ConfigException(
           "Route %s has share %s, and `deliver` gives the candidate every job; use `turnout run` until `turnout finish` passes."
               .formatted(route.name(), route.split().share()));
+    }
+    if (!FinishedRoute.takesEveryJob(route.split())) {
+      throw new ConfigException(
+          "Route %s keeps some job types on legacy, and `deliver` gives the candidate every job; remove `jobs`, `pin` and `job_shares` once it can take them."
+              .formatted(route.name()));
     }
   }
 
@@ -123,55 +120,19 @@ public final class DeliveryService implements Service {
                 .handler(
                     call -> HttpReplies.send(call, 200, MetricsEndpoint.TYPE, meters.scrape()));
     HeapBudget.shareAmong(routes.size());
-    routes.forEach(route -> deliveries.add(route, Side.CANDIDATE, () -> wanted(route.name())));
+    for (RouteConfig route : routes) {
+      FinishedRoute finished = new FinishedRoute(route, deliveries);
+      deliveries.add(
+          route,
+          Side.CANDIDATE,
+          () -> finished.endpoint(requireNonNull(config.routes().get(route.name()))));
+      finished.watch(tasks, () -> config);
+    }
     vertx
         .deployVerticle(new AdminServer(config.admin(), deliveries::isConsuming, List.of(metrics)))
         .await();
-    routes.forEach(this::moveToSource);
+
     tasks.every(Duration.ofMillis(200), "reload", () -> watcher.poll().ifPresent(this::follow));
-  }
-
-  /** A share below 100 stops the delivery, as the only way to roll back that is left. */
-  private Optional<EndpointConfig> wanted(String name) {
-    RouteConfig route = requireNonNull(config.routes().get(name));
-    return Optional.ofNullable(route.endpoint(Side.CANDIDATE))
-        .filter(endpoint -> route.split().share().equals(Percent.ALL))
-        .filter(endpoint -> onSource.contains(name) || onCandidate.contains(name))
-        .map(
-            endpoint ->
-                onSource.contains(name) ? endpoint.reading(route.topology().source()) : endpoint);
-  }
-
-  /** The router may have left jobs in the candidate's queue, which are older than the source's. */
-  private void moveToSource(RouteConfig route) {
-    Broker broker = route.broker().open();
-    BooleanSupplier drained = broker.drained(requireNonNull(route.topology().candidate()));
-    String name = route.name();
-    tasks.every(
-        Duration.ofMillis(250),
-        "reading of route " + name + "'s candidate queue",
-        () -> {
-          if (onSource.contains(name)) {
-            return;
-          }
-          if (isOver(drained)) {
-            onSource.add(name);
-            broker.close();
-          } else {
-            onCandidate.add(name);
-          }
-        });
-  }
-
-  private static boolean isOver(BooleanSupplier drained) {
-    try {
-      return drained.getAsBoolean();
-    } catch (BrokerException e) {
-      if (e.isMissingQueue()) {
-        return true;
-      }
-      throw e;
-    }
   }
 
   private void follow(Reload reload) {

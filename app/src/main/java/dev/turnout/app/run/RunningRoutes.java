@@ -60,7 +60,7 @@ final class RunningRoutes {
     this.config = config;
     writer = ShadowWriter.start(store, config);
     deliveries = new Deliveries(store.clock(), new OutcomeIntake(store)::ingest, meters);
-    rollout = new Rollout(store, config, writer::ledgerStoredUntil, deliveries::problem, meters);
+    rollout = new Rollout(store, config, writer::ledgerStoredUntil, deliveries, meters);
   }
 
   /** Applies a reload to running routes first, so that a new route cannot delay a lower share. */

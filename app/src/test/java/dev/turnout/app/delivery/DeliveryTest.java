@@ -13,6 +13,7 @@ import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.redis.ListFixture;
 import dev.turnout.testkit.redis.RedisServer;
+import java.nio.file.Files;
 import java.security.GeneralSecurityException;
 import java.util.Base64;
 import java.util.List;
@@ -181,6 +182,17 @@ class DeliveryTest {
   }
 
   @Test
+  void atShareZeroANewStorePostsNoBacklog() throws Exception {
+    candidate.start();
+    shadow.start();
+    redis.publish(test.route.candidate, List.of(TestMessage.numbered(5000)));
+    test.configure(0, 100, "attempts: 1").start();
+    test.route.publish(10);
+    test.await("the shadow is served", () -> shadow.done.size() == 10);
+    assertThat(candidate.requests).isEmpty();
+  }
+
+  @Test
   void sendsAShadowsJobsOnlyToAnEndpointThatSaysItIsOne() throws Exception {
     shadow.start().shadowIn = Set.of();
     candidate.start().shadowIn = Set.of("OPTIONS", "POST");
@@ -206,6 +218,7 @@ class DeliveryTest {
         .allMatch(request -> request.header("Turnout-Side").equals("shadow"));
 
     // As when a live instance joins the shadow's behind one address.
+    shadow.behaviour = request -> new Reply(422, "{\"rows\": 1}", Map.of());
     shadow.shadowIn = Set.of("OPTIONS");
     test.route.publish(10);
     test.await("the guard aborts", () -> test.report().get("verdict").asText().equals("abort"));
@@ -217,6 +230,11 @@ class DeliveryTest {
   void deliverTakesOverFromTheRouter() throws Exception {
     Turnout turnout = test.configure(99, 0, "attempts: 2");
     assertThat(turnout.command("deliver").assertExit(2).err()).contains("has share 99");
+    test.configure(100, 0, "attempts: 2");
+    Files.writeString(
+        turnout.file(),
+        Files.readString(turnout.file()).replace("    share:", "    pin: [refund]\n    share:"));
+    assertThat(turnout.command("deliver").assertExit(2).err()).contains("keeps some job types");
     test.configure(100, 0, "attempts: 2").start();
     test.route.publish(600);
     test.await("all are routed", () -> redis.isDrained(test.route.source));
@@ -229,6 +247,13 @@ class DeliveryTest {
       deliver.awaitThat("all are done", () -> candidate.done.size() == 1200);
       assertThat(turnout.isReady()).isTrue();
       deliver.awaitThat("all are counted", () -> test.attempts("candidate", "success") == 1200);
+
+      InProcess.turnout(turnout.folder(), "rollback", "orders").assertExit(0);
+      deliver.awaitThat(
+          "it follows", () -> deliver.log().contains("is rolled back") && !turnout.isReady());
+      test.route.publish(1);
+      InProcess.turnout(turnout.folder(), "resume", "orders").assertExit(0);
+      deliver.awaitThat("it goes on", () -> candidate.done.size() == 1201);
       assertThat(deliver.stop()).isZero();
     }
     test.assertEachKeyInOrder();

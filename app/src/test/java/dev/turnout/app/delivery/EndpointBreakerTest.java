@@ -54,4 +54,15 @@ class EndpointBreakerTest {
     assertThat(breaker.permits(9 * SECOND)).isFalse();
     assertThat(breaker.permits(10 * SECOND)).isTrue();
   }
+
+  @Test
+  void aLongStallCostsOneJobAtATime() {
+    counts("a", Fault.UNCLEAR);
+    assertThat(breaker.endsStall(Fault.UNCLEAR, 599 * SECOND)).isFalse();
+    assertThat(breaker.endsStall(Fault.ENDPOINT, 601 * SECOND)).isFalse();
+    assertThat(breaker.endsStall(Fault.UNCLEAR, 601 * SECOND)).isTrue();
+    assertThat(breaker.endsStall(Fault.UNCLEAR, 602 * SECOND)).isFalse();
+    breaker.answered();
+    assertThat(breaker.endsStall(Fault.JOB, 2000 * SECOND)).isFalse();
+  }
 }

@@ -233,7 +233,8 @@ public record FinishCheck(RouteConfig route, RouteAccess access, Store store, En
       return List.of(
           stop,
           "Stop the workers of legacy and the shadow.",
-          "Start `turnout deliver %s` with this file. It posts what is left in the candidate's queue, and then the jobs of %s."
+          "Run this command again: a worker that stops gives back what it held.",
+          "Start `turnout deliver %s` with this file. It posts what is left in the candidate's queue. Go on once it logs that it now reads %s."
               .formatted(route.name(), source.name()),
           delete);
     }

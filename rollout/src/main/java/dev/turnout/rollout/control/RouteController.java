@@ -110,21 +110,17 @@ public final class RouteController {
   }
 
   /**
-   * Whether this router may post a side's jobs to its endpoint. It lets go of the candidate's while
-   * they are to be reclaimed, and takes none before it knows of any rollback.
+   * Whether this router may post a side's jobs to its endpoint. It lets go of the candidate's at
+   * share 0, and takes none before it knows of any rollback.
    */
   public synchronized boolean mayDeliver(Side side) {
     View view = latest;
     // Two consumers of one queue would break the order that the router keeps.
-    if (view.route().ordersByItself() && !mayReclaim()) {
+    if (view.route().ordersByItself() && !(mayReclaim() && session.hasHeartbeat())) {
       return false;
     }
-    if (side != Side.CANDIDATE) {
-      return true;
-    }
-    boolean known =
-        stored != null || (!session.isWorthWaitingFor() && !view.target().share().isNone());
-    return brokerRead && known && !ReclaimRules.isOwed(view);
+    return side != Side.CANDIDATE
+        || (brokerRead && stored != null && !view.target().share().isNone());
   }
 
   private boolean standsBy() {

@@ -9,6 +9,7 @@ import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
 import dev.turnout.messages.Side;
+import dev.turnout.rollout.LocalDeliveries;
 import dev.turnout.rollout.control.HandoverRules.Answer;
 import dev.turnout.rollout.control.HandoverRules.Decision;
 import dev.turnout.rollout.state.Latch;
@@ -46,6 +47,7 @@ public final class StepChanger {
   private final RouteContext context;
   private final RouteController controller;
   private final Reclaimer reclaimer;
+  private final LocalDeliveries deliveries;
   private final Counter breaks;
   private final Stopwatch sinceChecked = new Stopwatch();
   private final long startedNanos = System.nanoTime();
@@ -58,9 +60,11 @@ public final class StepChanger {
   private @Nullable Watched watched;
   private @Nullable Basis settled;
 
-  public StepChanger(RouteContext context, Reclaimer reclaimer, MeterRegistry meters) {
+  public StepChanger(
+      RouteContext context, Reclaimer reclaimer, LocalDeliveries deliveries, MeterRegistry meters) {
     this.context = context;
     this.reclaimer = reclaimer;
+    this.deliveries = deliveries;
     controller = context.controller();
     breaks =
         Counter.builder("turnout.order.breaks")
@@ -226,6 +230,10 @@ public final class StepChanger {
     QueueRef queue = route.topology().queue(side);
     if (queue == null) {
       return true;
+    }
+    if (deliveries.holdsJobs(route.name(), side)) {
+      watched = null;
+      return false;
     }
     if (watched == null || !watched.queue().equals(queue) || !watched.pause().equals(pause)) {
       watched = new Watched(queue, pause, context.broker().drained(queue));
