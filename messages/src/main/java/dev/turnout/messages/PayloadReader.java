@@ -26,9 +26,19 @@ public final class PayloadReader {
 
   private final Format format;
   private final FormatReader reader;
+  private final boolean withWrapper;
 
   public PayloadReader(Format format) {
+    this(format, /* withWrapper= */ false);
+  }
+
+  /**
+   * @param withWrapper adds the job that Laravel wraps round a notification, listener or mailable
+   *     as {@code $wrapper}, since only that names the recipients
+   */
+  public PayloadReader(Format format, boolean withWrapper) {
     this.format = format;
+    this.withWrapper = withWrapper;
     // Given no path, the plain formats would skip the body when properties hold the id and type.
     reader = FormatReader.of(format, List.of(List.of(TRACEPARENT)));
   }
@@ -52,13 +62,25 @@ public final class PayloadReader {
 
   private byte[] json(Envelope envelope) {
     if (format != Format.CELERY && format != Format.SIDEKIQ) {
-      return json(envelope.roots().get(0));
+      byte[] own = json(envelope.roots().get(0));
+      return withWrapper
+              && format == Format.LARAVEL
+              && envelope.roots().get(1) instanceof PhpValue wrapper
+          ? joined(own, wrapper)
+          : own;
     }
     String call = "{\"args\":" + new String(json(envelope.find(List.of("args"))), UTF_8);
     if (format == Format.CELERY) {
       call += ",\"kwargs\":" + new String(json(envelope.roots().get(0)), UTF_8);
     }
     return (call + "}").getBytes(UTF_8);
+  }
+
+  private static byte[] joined(byte[] own, PhpValue wrapper) {
+    String members =
+        own[0] == '{' && own.length > 2 ? new String(own, 1, own.length - 2, UTF_8) + "," : "";
+    return ("{" + members + "\"$wrapper\":" + new String(wrapper.toJson(), UTF_8) + "}")
+        .getBytes(UTF_8);
   }
 
   private static byte[] json(EncodedValue value) {

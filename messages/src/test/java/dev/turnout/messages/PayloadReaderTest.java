@@ -33,6 +33,20 @@ class PayloadReaderTest {
     assertThat(payload.toString()).doesNotContain("Stamp", "displayName", "jid");
   }
 
+  @Test
+  void aNotificationsWrapperNamesItsRecipients() throws IOException {
+    Captured one =
+        Captured.all().stream()
+            .filter(each -> each.name().equals("laravel-redis-notification"))
+            .findFirst()
+            .orElseThrow();
+    JsonNode payload =
+        new ObjectMapper()
+            .readTree(new PayloadReader(Format.LARAVEL, true).read(one.message()).json());
+    assertThat(payload.path("orderId").asInt()).isEqualTo(1014);
+    assertThat(payload.at("/$wrapper/notifiables/id/0").asInt()).isEqualTo(77);
+  }
+
   private static Stream<String> leaves(JsonNode node) {
     return node.isContainerNode()
         ? node.valueStream().flatMap(PayloadReaderTest::leaves)

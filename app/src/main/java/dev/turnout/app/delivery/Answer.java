@@ -52,8 +52,8 @@ record Answer(int status, MultiMap headers, Buffer body) {
     Duration wait;
     try {
       wait =
-          text.matches("\\d{1,18}")
-              ? Duration.ofSeconds(Long.parseLong(text))
+          text.matches("\\d{1,18}(\\.\\d+)?")
+              ? Duration.ofSeconds((long) Math.ceil(Double.parseDouble(text)))
               : Duration.between(
                   Instant.now(), ZonedDateTime.parse(text, DateTimeFormatter.RFC_1123_DATE_TIME));
     } catch (DateTimeParseException e) {

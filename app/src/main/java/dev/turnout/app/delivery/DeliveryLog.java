@@ -126,10 +126,19 @@ final class DeliveryLog {
       // The answer's report stays out, since it could make the line a bad one.
       return Json.write(line.put("live_queue", side.label())).getBytes(UTF_8);
     }
-    line.set("effects", report.get("effects"));
+    // An error's body may use these names for something else, and a bad line would hide the
+    // failure.
+    boolean succeeded = attempt.errorType() == null;
+    if (succeeded || report.path("effects").isArray()) {
+      line.set("effects", report.get("effects"));
+    }
     if (attempt.result() != Outcome.Result.RETRY) {
-      line.set("rows", report.get("rows"));
-      line.set("changes", report.get("changes"));
+      if (succeeded || report.path("rows").isObject()) {
+        line.set("rows", report.get("rows"));
+      }
+      if (succeeded || report.path("changes").isObject() || report.path("changes").isTextual()) {
+        line.set("changes", report.get("changes"));
+      }
     }
     String text = Json.write(line);
     if (readable.isEmpty() && attempt.errorType() == null) {

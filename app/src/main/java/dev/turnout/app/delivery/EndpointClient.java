@@ -68,6 +68,8 @@ final class EndpointClient implements AutoCloseable {
     HttpClientOptions options =
         new HttpClientOptions()
             .setKeepAliveTimeout(KEEP_ALIVE_SECONDS)
+            .setDecompressionSupported(true)
+            .setMaxHeaderSize(Answer.MOST_BYTES)
             .setConnectTimeout((int) Math.min(timeoutMillis, CONNECT_MILLIS));
     Tls tls = endpoint.tls();
     if (tls != null) {
@@ -156,6 +158,12 @@ final class EndpointClient implements AutoCloseable {
     }
 
     private Future<Answer> read(HttpClientResponse response) {
+      if (response.statusCode() < 200) {
+        // Vert.x takes a 102 as final, and would give the real answer to the connection's next job.
+        var unused = response.request().connection().close();
+        return Future.failedFuture(
+            "The interim answer " + response.statusCode() + " is not supported.");
+      }
       Buffer body = Buffer.buffer();
       response.handler(
           chunk -> {

@@ -54,7 +54,7 @@ final class EndpointRunner implements AttemptRunner {
     this.endpoint = endpoint;
     this.log = log;
     client = new EndpointClient(vertx, endpoint);
-    payloads = new PayloadReader(endpoint.spec().format());
+    payloads = new PayloadReader(endpoint.spec().format(), /* withWrapper= */ true);
     backoff = new Backoff(endpoint.backoff(), endpoint.maxBackoff(), 1);
     breaker = new EndpointBreaker(endpoint.toString());
   }

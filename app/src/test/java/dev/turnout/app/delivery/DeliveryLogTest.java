@@ -72,6 +72,17 @@ class DeliveryLogTest {
   }
 
   @Test
+  void aFailureCountsWhateverItsBodyHolds() {
+    assertThat(
+            line(
+                new JobDisposition.Dead("bad"),
+                "HTTP 422",
+                "{\"rows\":3,\"effects\":\"none\",\"changes\":[]}"))
+        .contains("\"outcome\":\"failed\"")
+        .doesNotContain("rows", "effects", "changes");
+  }
+
+  @Test
   void anOversizedReportIsNoEmptyOne() {
     String body = "{\"effects\":[],\"more\":\"" + "x".repeat(Answer.MOST_BYTES) + "\"}";
     assertThat(line(JobDisposition.DONE, null, body))
@@ -86,6 +97,7 @@ class DeliveryLogTest {
             Instant.now().plusSeconds(3600).atOffset(ZoneOffset.UTC));
     assertThat(retryAfter(inAnHour)).isBetween(Duration.ofMinutes(55), Duration.ofHours(1));
     assertThat(retryAfter("120")).hasMinutes(2);
+    assertThat(retryAfter("5.5")).hasSeconds(6);
     assertThat(retryAfter("1799000000000")).hasDays(1);
     assertThat(retryAfter("soon")).isZero();
   }
