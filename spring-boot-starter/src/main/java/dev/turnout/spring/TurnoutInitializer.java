@@ -5,6 +5,7 @@ import dev.turnout.spring.jdbc.AfterCommitDeferral;
 import dev.turnout.spring.jdbc.JobDataSources;
 import dev.turnout.spring.listeners.KafkaOutcomes;
 import dev.turnout.spring.listeners.RabbitOutcomes;
+import dev.turnout.spring.shadow.ShadowAdmins;
 import dev.turnout.spring.shadow.ShadowBeans;
 import dev.turnout.spring.shadow.ShadowFirewall;
 import dev.turnout.spring.shadow.ShadowProperties;
@@ -45,7 +46,7 @@ public final class TurnoutInitializer
     ConfigurableListableBeanFactory beans = context.getBeanFactory();
     BootExtensions boot = new BootExtensions(registry);
     ApplicationCode application = new ApplicationCode(beans);
-    Instrumentation instrumentation = new Instrumentation(settings.exempt(), application);
+    Instrumentation instrumentation = new Instrumentation(settings, application);
     JobDataSources dataSources = new JobDataSources(settings.isShadow());
     beans.registerSingleton("turnoutSettings", settings);
     beans.registerSingleton("turnoutDataSources", dataSources);
@@ -53,7 +54,7 @@ public final class TurnoutInitializer
 
     if (settings.hasQueue()) {
       if (Classes.exists("org.springframework.transaction.TransactionExecutionListener")) {
-        AfterCommitDeferral.install(instrumentation);
+        AfterCommitDeferral.install(instrumentation, dataSources);
       }
       instrumentation.beans(DataSource.class, dataSources::wrap);
       Clients.install(instrumentation, boot, settings);
@@ -62,6 +63,7 @@ public final class TurnoutInitializer
     if (settings.isShadow()) {
       ShadowProperties.apply(context.getEnvironment());
       ShadowBeans.install(instrumentation, application);
+      ShadowAdmins.install(instrumentation);
       registry.registerBeanDefinition(
           "turnoutFirewall",
           closedWithContext(ShadowFirewall.install(application, settings.exempt())));

@@ -11,21 +11,26 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.amqp.AmqpRejectAndDontRequeueException;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.rabbit.annotation.Queue;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
+import org.springframework.amqp.rabbit.listener.api.RabbitListenerErrorHandler;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.listener.DefaultErrorHandler;
+import org.springframework.kafka.listener.KafkaListenerErrorHandler;
 import org.springframework.util.backoff.FixedBackOff;
 
 /** Listeners that know nothing of Turnout report their outcomes. */
@@ -62,7 +67,69 @@ class ListenerOutcomesTest {
     }
   }
 
+  static class Declined extends AmqpRejectAndDontRequeueException {
+    Declined() {
+      super("declined");
+    }
+  }
+
+  static class ParticularOnRabbit extends Orders {
+    final Set<Channel> channels = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean failed = new AtomicBoolean();
+
+    @RabbitListener(queuesToDeclare = @Queue("${queue}.throwing"))
+    void fail(String body) {
+      if (body.equals("declined")) {
+        throw new Declined();
+      } else if (body.equals("cast")) {
+        throw new ClassCastException();
+      } else if (failed.compareAndSet(false, true)) {
+        throw new IllegalArgumentException(new ClassCastException());
+      }
+    }
+
+    @RabbitListener(queuesToDeclare = @Queue("${queue}.handled"), errorHandler = "swallow")
+    @RabbitListener(
+        queuesToDeclare = @Queue("${queue}.handled-manually"),
+        errorHandler = "acknowledge",
+        ackMode = "MANUAL")
+    void take(String body) {
+      process(body);
+    }
+
+    @RabbitListener(queuesToDeclare = @Queue("${queue}.together"), ackMode = "MANUAL")
+    void settleTogether(Message message, Channel channel) throws IOException {
+      channels.add(channel);
+      if (message.getMessageProperties().getMessageId().equals("last")) {
+        channel.basicAck(message.getMessageProperties().getDeliveryTag(), true);
+      }
+    }
+
+    @Bean
+    static RabbitListenerErrorHandler swallow() {
+      return (raw, channel, message, failure) -> null;
+    }
+
+    @Bean
+    static RabbitListenerErrorHandler acknowledge() {
+      return (raw, channel, message, failure) -> {
+        channel.basicAck(raw.getMessageProperties().getDeliveryTag(), false);
+        return null;
+      };
+    }
+  }
+
   static class OnKafka extends Orders {
+    @KafkaListener(topics = "${queue}.handled", groupId = "handled", errorHandler = "swallow")
+    void takeHandled(String body) {
+      process(body);
+    }
+
+    @Bean
+    static KafkaListenerErrorHandler swallow() {
+      return (message, failure) -> null;
+    }
+
     @KafkaListener(topics = "${queue}", groupId = "orders")
     void take(String body) {
       process(body);
@@ -97,9 +164,9 @@ class ListenerOutcomesTest {
         .run();
   }
 
-  private ConfigurableApplicationContext startOnRabbit(String... properties) {
+  private ConfigurableApplicationContext startOnRabbit(Class<?> listeners, String... properties) {
     return start(
-        OnRabbit.class,
+        listeners,
         Stream.concat(
                 Stream.of(
                     "spring.rabbitmq.host=127.0.0.1",
@@ -143,7 +210,7 @@ class ListenerOutcomesTest {
 
   @Test
   void aRequeuedMessageIsARetryAndAManualRejectionIsAFailure() {
-    try (ConfigurableApplicationContext application = startOnRabbit()) {
+    try (ConfigurableApplicationContext application = startOnRabbit(OnRabbit.class)) {
       publish(application, queue, "good", "flaky");
       publish(application, queue + ".manual", "good", "broken");
 
@@ -153,10 +220,46 @@ class ListenerOutcomesTest {
   }
 
   @Test
+  void aFailureIsARetryOnlyIfTheContainerRequeuesIt() {
+    try (ConfigurableApplicationContext application = startOnRabbit(ParticularOnRabbit.class)) {
+      publish(application, queue + ".throwing", "declined", "cast", "deep");
+
+      awaitOutcomes(
+          queue + ".throwing",
+          "declined failed " + Declined.class.getName(),
+          "cast failed ClassCastException",
+          "deep retry IllegalArgumentException",
+          "deep success");
+    }
+  }
+
+  @Test
+  void aFailureThatAnErrorHandlerSwallowsIsStillAFailure() {
+    try (ConfigurableApplicationContext application = startOnRabbit(ParticularOnRabbit.class)) {
+      publish(application, queue + ".handled", "broken", "good");
+      publish(application, queue + ".handled-manually", "broken");
+
+      awaitOutcomes(queue + ".handled", "broken failed IllegalStateException", "good success");
+      awaitOutcomes(queue + ".handled-manually", "broken failed IllegalStateException");
+    }
+  }
+
+  @Test
+  void oneAcknowledgementSettlesTheEarlierMessagesOfItsChannel() {
+    try (ConfigurableApplicationContext application = startOnRabbit(ParticularOnRabbit.class)) {
+      publish(application, queue + ".together", "first", "second", "last");
+
+      awaitOutcomes(queue + ".together", "first success", "second success", "last success");
+      assertThat(application.getBean(ParticularOnRabbit.class).channels).hasSize(1);
+    }
+  }
+
+  @Test
   void eachOfBootsOwnRetriesIsAnAttempt() {
     String retry = "spring.rabbitmq.listener.simple.retry.";
     try (ConfigurableApplicationContext application =
         startOnRabbit(
+            OnRabbit.class,
             retry + "enabled=true",
             retry + "max-attempts=2",
             retry + "max-retries=1",
@@ -178,6 +281,7 @@ class ListenerOutcomesTest {
     KafkaFixture kafka = KafkaFixture.shared();
     kafka.topics.create(queue, 1, Map.of());
     kafka.topics.create(queue + ".later", 1, Map.of());
+    kafka.topics.create(queue + ".handled", 1, Map.of());
     try (ConfigurableApplicationContext application =
         start(
             OnKafka.class,
@@ -194,6 +298,12 @@ class ListenerOutcomesTest {
           "flaky success",
           "broken retry IllegalStateException",
           "broken failed IllegalStateException");
+      for (String id : List.of("broken", "good")) {
+        application
+            .getBean(KafkaTemplate.class)
+            .send(queue + ".handled", "{\"id\": \"" + id + "\"}");
+      }
+      awaitOutcomes(queue + ".handled", "broken failed IllegalStateException", "good success");
       application.getBean(KafkaTemplate.class).send(queue + ".later", "{}");
       Waits.forThat("the asynchronous listener has begun")
           .untilTrue(application.getBean(OnKafka.class).tookLater);

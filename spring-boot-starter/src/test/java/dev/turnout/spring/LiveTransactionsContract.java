@@ -14,15 +14,22 @@ import dev.turnout.testkit.tables.TestDatabase;
 import dev.turnout.worker.PermanentFailure;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
 import org.springframework.dao.DuplicateKeyException;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** What the application's own ways to its database do in a live job. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -150,6 +157,107 @@ abstract class LiveTransactionsContract {
 
     assertThat(outcome.path("error_type").asText()).isEqualTo(PermanentFailure.class.getName());
     assertThat(shop.notes("lost")).isEmpty();
+  }
+
+  /** JPA has no nested transactions, so this is plain JDBC's. */
+  private void inTransaction(int propagation, Runnable work) {
+    TransactionTemplate template =
+        new TransactionTemplate(new DataSourceTransactionManager(shop.bean(DataSource.class)));
+    template.setPropagationBehavior(propagation);
+    template.executeWithoutResult(status -> work.run());
+  }
+
+  private void nested(Runnable work) {
+    inTransaction(TransactionDefinition.PROPAGATION_NESTED, work);
+  }
+
+  /** With a savepoint inside, which Spring names as it does the outer transaction's. */
+  private void commitApart(String note) {
+    inTransaction(
+        TransactionDefinition.PROPAGATION_REQUIRES_NEW, () -> nested(() -> shop.insert(note)));
+  }
+
+  private void nestedAndRolledBack(Runnable work) {
+    assertThatThrownBy(
+            () ->
+                nested(
+                    () -> {
+                      work.run();
+                      throw new ArithmeticException();
+                    }))
+        .isInstanceOf(ArithmeticException.class);
+  }
+
+  @Test
+  void requiresNewOutlivesANestedTransactionThatWritesAfterIt() throws IOException {
+    assertSuccess(
+        shop.run(
+            job ->
+                nested(
+                    () -> {
+                      nested(
+                          () -> {
+                            commitApart("nested first");
+                            shop.insert("nested released");
+                          });
+                      nestedAndRolledBack(
+                          () -> {
+                            commitApart("nested second");
+                            shop.insert("nested undone");
+                          });
+                    })));
+
+    assertThat(shop.notes("nested"))
+        .containsExactly("nested first", "nested released", "nested second");
+  }
+
+  @Test
+  void aJobFailsRatherThanLoseACommitToANestedRollback() throws IOException {
+    JsonNode outcome =
+        shop.run(
+            job ->
+                nested(
+                    () ->
+                        nestedAndRolledBack(
+                            () -> {
+                              shop.insert("dropped nested");
+                              commitApart("dropped inner");
+                            })));
+
+    assertThat(outcome.path("error_type").asText()).isEqualTo(PermanentFailure.class.getName());
+    assertThat(shop.notes("dropped")).isEmpty();
+  }
+
+  @Test
+  void onlyCallbacksOfTransactionsOnTheJobsConnectionWait() throws IOException {
+    DataSource primary = shop.bean(DataSource.class);
+    HikariDataSource pool = shop.bean(HikariDataSource.class);
+    Map<String, DataSource> sources =
+        Map.of(
+            "wrapped", new DelegatingDataSource(primary),
+            "second",
+                new DriverManagerDataSource(
+                    pool.getJdbcUrl(), pool.getUsername(), pool.getPassword()));
+    List<String> calls = new CopyOnWriteArrayList<>();
+
+    shop.run(
+        job -> {
+          sources.forEach(
+              (name, source) -> {
+                var manager =
+                    (DataSourceTransactionManager)
+                        shop.context
+                            .getBeanFactory()
+                            .initializeBean(new DataSourceTransactionManager(source), name);
+                new TransactionTemplate(manager)
+                    .executeWithoutResult(
+                        status ->
+                            shop.context.publishEvent(new Services.Saved(() -> calls.add(name))));
+              });
+          throw new PermanentFailure("no");
+        });
+
+    assertThat(calls).containsExactly("second");
   }
 
   @Test

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.springframework.amqp.rabbit.connection.CorrelationData;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jms.core.JmsTemplate;
@@ -219,9 +220,19 @@ class ShadowTest {
 
   @Test
   void theApplicationsOwnListenersTakeNoMessages() throws IOException {
-    assertThat(shop.bean(RabbitListenerEndpointRegistry.class).getListenerContainers())
-        .singleElement()
-        .matches(container -> !container.isRunning());
+    var containers = shop.bean(RabbitListenerEndpointRegistry.class).getListenerContainers();
+    containers.forEach(container -> container.start());
+
+    assertThat(containers).singleElement().matches(container -> !container.isRunning());
     assertThat(shop.channel.consumerCount(shop.queue + ".other")).isZero();
+  }
+
+  /** By reflection, since the endpoint's type differs between Boot 3 and 4. */
+  @Test
+  void itIsHealthyWithoutTheServersThatItMayNotUse() throws ReflectiveOperationException {
+    Object endpoint = shop.context.getBean("healthEndpoint");
+    Object health = endpoint.getClass().getMethod("health").invoke(endpoint);
+
+    assertThat(new BeanWrapperImpl(health).getPropertyValue("status")).hasToString("UP");
   }
 }

@@ -2,7 +2,9 @@ package dev.turnout.spring.effects;
 
 import dev.turnout.spring.shadow.ShadowRefusal;
 import dev.turnout.spring.support.Instrumentation;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
 import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.publisher.Mono;
@@ -20,8 +22,19 @@ final class WebClients {
                 ? next.exchange(request)
                 : Mono.error(
                     new ShadowRefusal("call " + request.url().getHost() + " with a WebClient"));
-    instrumentation.clients(WebClient.Builder.class, (builder, name) -> builder.filter(refusal));
     instrumentation.clients(
-        WebClient.class, (client, name) -> client.mutate().filter(refusal).build());
+        WebClient.Builder.class, (builder, name) -> builder.filters(all -> addTo(all, refusal)));
+    instrumentation.clients(
+        WebClient.class,
+        (client, name) -> {
+          AtomicBoolean added = new AtomicBoolean();
+          WebClient.Builder copy = client.mutate().filters(all -> added.set(addTo(all, refusal)));
+          return added.get() ? copy.build() : client;
+        });
+  }
+
+  private static boolean addTo(
+      List<ExchangeFilterFunction> filters, ExchangeFilterFunction refusal) {
+    return !filters.contains(refusal) && filters.add(refusal);
   }
 }

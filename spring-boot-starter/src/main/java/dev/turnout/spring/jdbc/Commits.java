@@ -1,16 +1,23 @@
 package dev.turnout.spring.jdbc;
 
-/** Counts the transactions with writes that the application has committed within one job. */
+/** Counts the transactions that the application has committed within one job. */
 final class Commits {
   private int count;
+  private int all;
   private boolean undone;
 
+  /** Those with writes. */
   synchronized int count() {
     return count;
   }
 
-  synchronized void add() {
-    count++;
+  synchronized int all() {
+    return all;
+  }
+
+  synchronized void add(boolean wrote) {
+    all++;
+    count += wrote ? 1 : 0;
   }
 
   /** Notes a rollback to a point at which there had been that many. */

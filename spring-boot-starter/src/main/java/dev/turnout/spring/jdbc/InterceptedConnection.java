@@ -4,6 +4,7 @@ import dev.turnout.spring.support.Proxies;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -47,8 +48,17 @@ abstract class InterceptedConnection {
 
   abstract void setIsolation(int level) throws SQLException;
 
-  /** Called before the application sets a savepoint of its own. */
-  void begin() throws SQLException {}
+  Savepoint setSavepoint(@Nullable String name) throws SQLException {
+    return name == null ? real.setSavepoint() : real.setSavepoint(name);
+  }
+
+  void rollbackTo(Savepoint savepoint) throws SQLException {
+    real.rollback(savepoint);
+  }
+
+  void release(Savepoint savepoint) throws SQLException {
+    real.releaseSavepoint(savepoint);
+  }
 
   static boolean isQuery(String sql) {
     String bare = COMMENT.matcher(sql).replaceAll(" ");
@@ -72,18 +82,26 @@ abstract class InterceptedConnection {
         }
         yield proxy;
       }
+      case "setSavepoint" -> {
+        requireOpen();
+        yield setSavepoint(arguments.length == 0 ? null : (String) arguments[0]);
+      }
       default -> control(method.getName(), arguments) ? null : forward(proxy, method, arguments);
     };
   }
 
-  /** False for a call that the real connection must get. */
-  private boolean control(String method, Object[] arguments) throws SQLException {
+  private void requireOpen() throws SQLException {
     if (closed) {
-      if (method.equals("close")) {
-        return true;
-      }
       throw new SQLException("The connection is closed.");
     }
+  }
+
+  /** False for a call that the real connection must get. */
+  private boolean control(String method, Object[] arguments) throws SQLException {
+    if (closed && method.equals("close")) {
+      return true;
+    }
+    requireOpen();
     switch (method) {
       case "setAutoCommit" -> {
         if ((Boolean) arguments[0]) {
@@ -96,18 +114,16 @@ abstract class InterceptedConnection {
       case "commit" -> commit();
       case "rollback" -> {
         if (arguments.length > 0) {
-          return false;
+          rollbackTo((Savepoint) arguments[0]);
+        } else {
+          rollback();
         }
-        rollback();
       }
       case "close" -> {
         closed = true;
         close();
       }
-      case "setSavepoint" -> {
-        begin();
-        return false;
-      }
+      case "releaseSavepoint" -> release((Savepoint) arguments[0]);
       default -> {
         return false;
       }

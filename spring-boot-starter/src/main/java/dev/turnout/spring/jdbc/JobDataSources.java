@@ -22,7 +22,7 @@ import org.springframework.beans.factory.config.NamedBeanHolder;
  */
 public final class JobDataSources {
   private final boolean shadow;
-  private volatile @Nullable String joined;
+  private volatile @Nullable NamedBeanHolder<DataSource> joined;
   private volatile boolean autoCommit = true;
 
   public JobDataSources(boolean shadow) {
@@ -39,9 +39,12 @@ public final class JobDataSources {
   }
 
   private @Nullable Object connect(String name, MethodInvocation pool) throws Throwable {
+    NamedBeanHolder<DataSource> primary = joined;
     CurrentJob job =
         CurrentJob.get()
-            .filter(current -> name.equals(joined) && !current.isCommitted())
+            .filter(
+                current ->
+                    primary != null && name.equals(primary.getBeanName()) && !current.isCommitted())
             .orElse(null);
     boolean reservesIds = job != null && reservesIds();
     if (job != null && (shadow || !reservesIds)) {
@@ -63,6 +66,12 @@ public final class JobDataSources {
                 frames
                     .limit(30)
                     .anyMatch(frame -> frame.getClassName().endsWith(".JdbcIsolationDelegate")));
+  }
+
+  /** Whether that is the data source that hands out the job's connection. */
+  boolean isJoined(@Nullable Object source) {
+    NamedBeanHolder<DataSource> primary = joined;
+    return primary != null && primary.getBeanInstance().equals(source);
   }
 
   /** Whether this thread is inside a wrapped data source, which may have to open a socket. */
@@ -95,7 +104,7 @@ public final class JobDataSources {
     PoolSettings pool = new PoolSettings(primary.getBeanInstance());
     String url = PoolSettings.withUsualStringType(setting.orElseGet(pool::url));
     autoCommit = pool.autoCommit();
-    joined = primary.getBeanName();
+    joined = primary;
     return Optional.of(url);
   }
 

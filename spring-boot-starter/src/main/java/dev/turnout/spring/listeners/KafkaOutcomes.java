@@ -28,6 +28,7 @@ import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.listener.BatchInterceptor;
 import org.springframework.kafka.listener.CompositeBatchInterceptor;
 import org.springframework.kafka.listener.CompositeRecordInterceptor;
+import org.springframework.kafka.listener.KafkaListenerErrorHandler;
 import org.springframework.kafka.listener.RecordInterceptor;
 import org.springframework.kafka.listener.adapter.AsyncRepliesAware;
 
@@ -60,6 +61,9 @@ public final class KafkaOutcomes implements RecordInterceptor<Object, Object> {
       Instrumentation instrumentation, ListableBeanFactory beans, OutcomeReporter reporter) {
     KafkaOutcomes outcomes = new KafkaOutcomes(beans, reporter);
     instrumentation.beans(
+        KafkaListenerErrorHandler.class,
+        (handler, name) -> ListenerFailures.noticing(handler, (call, failure) -> failed(failure)));
+    instrumentation.beans(
         AbstractKafkaListenerContainerFactory.class,
         (bean, name) -> {
           var factory = (AbstractKafkaListenerContainerFactory<?, Object, Object>) bean;
@@ -89,15 +93,24 @@ public final class KafkaOutcomes implements RecordInterceptor<Object, Object> {
     PROGRESS.get().errorType = null;
   }
 
+  private static void failed(Throwable failure) {
+    if (PROGRESS.get().errorType == null) {
+      PROGRESS.get().errorType = ListenerFailures.errorType(failure);
+    }
+  }
+
+  /** Also called when the listener's own error handler has swallowed a failure. */
   @Override
   public void success(ConsumerRecord<Object, Object> record, Consumer<Object, Object> consumer) {
-    report(record, () -> Outcome.Result.SUCCESS);
+    if (PROGRESS.get().errorType == null) {
+      report(record, () -> Outcome.Result.SUCCESS);
+    }
   }
 
   @Override
   public void failure(
       ConsumerRecord<Object, Object> record, Exception failure, Consumer<Object, Object> consumer) {
-    PROGRESS.get().errorType = ListenerFailures.errorType(failure);
+    failed(failure);
   }
 
   /** By now the error handler has run. To try a record again, it moves the consumer back to it. */
@@ -201,7 +214,9 @@ public final class KafkaOutcomes implements RecordInterceptor<Object, Object> {
     @Override
     public void success(
         ConsumerRecords<Object, Object> records, Consumer<Object, Object> consumer) {
-      records.forEach(record -> report(record, () -> Outcome.Result.SUCCESS));
+      Outcome.Result result =
+          PROGRESS.get().errorType == null ? Outcome.Result.SUCCESS : Outcome.Result.FAILED;
+      records.forEach(record -> report(record, () -> result));
     }
 
     @Override
@@ -209,7 +224,7 @@ public final class KafkaOutcomes implements RecordInterceptor<Object, Object> {
         ConsumerRecords<Object, Object> records,
         Exception failure,
         Consumer<Object, Object> consumer) {
-      PROGRESS.get().errorType = ListenerFailures.errorType(failure);
+      failed(failure);
       records.forEach(record -> report(record, () -> Outcome.Result.RETRY));
     }
   }

@@ -1,10 +1,28 @@
 package dev.turnout.spring.listeners;
 
 import dev.turnout.common.Causes;
+import dev.turnout.spring.support.Proxies;
+import java.util.function.BiConsumer;
+import org.aopalliance.intercept.MethodInvocation;
 
-/** Names a listener's failure. */
+/** Notices and names a listener's failure. */
 final class ListenerFailures {
   private ListenerFailures() {}
+
+  /** Wraps a listener's own error handler, which may keep a failure from the container. */
+  static Object noticing(Object errorHandler, BiConsumer<MethodInvocation, Throwable> failed) {
+    return Proxies.around(
+        errorHandler,
+        call -> {
+          for (Object argument : call.getArguments()) {
+            if (argument instanceof Throwable failure
+                && call.getMethod().getName().equals("handleError")) {
+              failed.accept(call, failure);
+            }
+          }
+          return call.proceed();
+        });
+  }
 
   /** The class of what the listener threw, without the container's wrapper. */
   static String errorType(Throwable failure) {

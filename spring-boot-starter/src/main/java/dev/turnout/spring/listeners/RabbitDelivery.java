@@ -1,7 +1,6 @@
 package dev.turnout.spring.listeners;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.messages.PlainMessage;
@@ -14,11 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongPredicate;
-import org.aopalliance.intercept.MethodInterceptor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.core.MessageProperties;
-import org.springframework.aop.framework.ProxyFactory;
 
 /**
  * One delivery of a message or a batch, through its attempts. A listener may settle it on any
@@ -69,7 +66,7 @@ final class RabbitDelivery {
     end(result, tag -> true);
   }
 
-  private synchronized void end(Outcome.Result result, LongPredicate tags) {
+  synchronized void end(Outcome.Result result, LongPredicate tags) {
     for (var messages = unsettled.iterator(); messages.hasNext(); ) {
       var message = messages.next();
       if (tags.test(message.getMessageProperties().getDeliveryTag())) {
@@ -79,32 +76,18 @@ final class RabbitDelivery {
     }
   }
 
-  /** The same channel, for a listener that acknowledges or rejects messages itself. */
-  Object watching(Object channel) {
-    ProxyFactory factory = new ProxyFactory(channel);
-    factory.addAdvice(
-        (MethodInterceptor)
-            call -> {
-              Object result = call.proceed();
-              String method = call.getMethod().getName();
-              if (method.matches("basic(Ack|Nack|Reject)")) {
-                settled(method, call.getArguments());
-              }
-              return result;
-            });
-    return factory.getProxy();
+  /** A message that is acknowledged after its listener has thrown was only given up. */
+  synchronized void acknowledged(LongPredicate tags) {
+    end(errorType == null ? Outcome.Result.SUCCESS : Outcome.Result.FAILED, tags);
   }
 
-  private void settled(String method, @Nullable Object[] arguments) {
-    long named = (Long) requireNonNull(arguments[0]);
-    boolean andEarlier = !method.equals("basicReject") && Boolean.TRUE.equals(arguments[1]);
-    Outcome.Result rejection =
-        Boolean.TRUE.equals(arguments[arguments.length - 1])
-            ? Outcome.Result.RETRY
-            : Outcome.Result.FAILED;
-    end(
-        method.equals("basicAck") ? Outcome.Result.SUCCESS : rejection,
-        tag -> andEarlier ? tag <= named : tag == named);
+  synchronized boolean isSettled() {
+    return unsettled.isEmpty();
+  }
+
+  synchronized boolean has(long tag) {
+    return unsettled.stream()
+        .anyMatch(message -> message.getMessageProperties().getDeliveryTag() == tag);
   }
 
   private void report(Message message, Outcome.Result result) {

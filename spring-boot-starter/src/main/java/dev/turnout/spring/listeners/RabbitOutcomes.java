@@ -3,7 +3,7 @@ package dev.turnout.spring.listeners;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnout.common.Causes;
+import com.rabbitmq.client.Channel;
 import dev.turnout.spring.support.Instrumentation;
 import dev.turnout.worker.Outcome;
 import dev.turnout.worker.OutcomeReporter;
@@ -12,17 +12,17 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
 import org.aopalliance.aop.Advice;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.amqp.ImmediateRequeueAmqpException;
-import org.springframework.amqp.core.AcknowledgeMode;
+import org.springframework.amqp.core.Message;
 import org.springframework.amqp.rabbit.config.AbstractRabbitListenerContainerFactory;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import org.springframework.amqp.rabbit.listener.api.RabbitListenerErrorHandler;
 import org.springframework.beans.factory.ListableBeanFactory;
 
 /**
@@ -30,17 +30,10 @@ import org.springframework.beans.factory.ListableBeanFactory;
  * what becomes of the message, and one inside sees each attempt that a retry advice makes.
  */
 public final class RabbitOutcomes {
-  /** What the container's default error handler rejects for good. */
-  private static final Pattern FATAL =
-      Pattern.compile(
-          "AmqpRejectAndDontRequeueException|MessageConversionException|MethodArgument(NotValid|TypeMismatch|Resolution)Exception|NoSuchMethodException|ClassCastException");
-
-  /** How a queue's container settles its messages. */
-  private record Settling(AcknowledgeMode mode, boolean requeues) {}
-
   private final ListableBeanFactory beans;
   private final OutcomeReporter reporter;
-  private final Map<String, Settling> byQueue = new ConcurrentHashMap<>();
+  private final Map<String, RabbitSettling> byQueue = new ConcurrentHashMap<>();
+  private final Map<Channel, WatchedChannel> channels = new ConcurrentHashMap<>();
   private static final ThreadLocal<@Nullable RabbitDelivery> CURRENT = new ThreadLocal<>();
 
   private RabbitOutcomes(ListableBeanFactory beans, OutcomeReporter reporter) {
@@ -51,6 +44,9 @@ public final class RabbitOutcomes {
   public static void install(
       Instrumentation instrumentation, ListableBeanFactory beans, OutcomeReporter reporter) {
     RabbitOutcomes outcomes = new RabbitOutcomes(beans, reporter);
+    instrumentation.beans(
+        RabbitListenerErrorHandler.class,
+        (handler, name) -> ListenerFailures.noticing(handler, outcomes::handled));
     instrumentation.beans(
         AbstractRabbitListenerContainerFactory.class,
         (factory, name) -> {
@@ -66,10 +62,12 @@ public final class RabbitOutcomes {
   private @Nullable Object aroundDelivery(MethodInvocation call) throws Throwable {
     @Nullable Object[] arguments = call.getArguments();
     RabbitDelivery delivery = new RabbitDelivery(reporter, requireNonNull(arguments[1]));
-    Settling settling = byQueue.computeIfAbsent(delivery.queue(), this::settling);
+    RabbitSettling settling = byQueue.computeIfAbsent(delivery.queue(), this::settling);
     boolean manual = settling.mode().isManual();
     if (manual) {
-      arguments[0] = delivery.watching(requireNonNull(arguments[0]));
+      WatchedChannel channel = watch((Channel) requireNonNull(arguments[0]));
+      channel.add(delivery);
+      arguments[0] = channel.proxy;
     }
     CURRENT.set(delivery);
     try {
@@ -81,7 +79,7 @@ public final class RabbitOutcomes {
       return result;
     } catch (Throwable e) {
       delivery.failed(e);
-      delivery.end(comesAgain(settling, e) ? Outcome.Result.RETRY : Outcome.Result.FAILED);
+      delivery.end(settling.comesAgain(e) ? Outcome.Result.RETRY : Outcome.Result.FAILED);
       throw e;
     } finally {
       CURRENT.remove();
@@ -102,30 +100,36 @@ public final class RabbitOutcomes {
     }
   }
 
-  private static boolean comesAgain(Settling settling, Throwable failure) {
-    boolean fatal =
-        Causes.of(failure).stream()
-            .map(cause -> cause.getClass().getSimpleName())
-            .anyMatch(FATAL.asMatchPredicate());
-    return !fatal
-        && settling.mode() != AcknowledgeMode.NONE
-        && (settling.requeues()
-            || settling.mode().isManual()
-            || Causes.find(failure, ImmediateRequeueAmqpException.class).isPresent());
+  private WatchedChannel watch(Channel real) {
+    if (!channels.containsKey(real)) {
+      channels.keySet().removeIf(channel -> !channel.isOpen());
+    }
+    return channels.computeIfAbsent(real, WatchedChannel::new);
   }
 
-  private Settling settling(String queue) {
+  /** For a listener that returns a future, the error handler runs on another thread. */
+  private void handled(MethodInvocation call, Throwable failure) {
+    @Nullable Object[] arguments = call.getArguments();
+    channels.values().stream()
+        .filter(channel -> channel.proxy == arguments[1])
+        .findFirst()
+        .flatMap(
+            channel ->
+                arguments[0] instanceof Message message
+                    ? channel.find(message.getMessageProperties().getDeliveryTag())
+                    : Optional.empty())
+        .or(() -> Optional.ofNullable(CURRENT.get()))
+        .ifPresent(delivery -> delivery.failed(failure));
+  }
+
+  private RabbitSettling settling(String queue) {
     return beans.getBeanProvider(RabbitListenerEndpointRegistry.class).stream()
         .flatMap(registry -> registry.getListenerContainers().stream())
         .filter(AbstractMessageListenerContainer.class::isInstance)
         .map(AbstractMessageListenerContainer.class::cast)
         .filter(container -> Arrays.asList(container.getQueueNames()).contains(queue))
-        .map(
-            container ->
-                new Settling(
-                    container.getAcknowledgeMode(),
-                    !Boolean.FALSE.equals(PrivateFields.read(container, "defaultRequeueRejected"))))
+        .map(RabbitSettling::of)
         .findFirst()
-        .orElse(new Settling(AcknowledgeMode.AUTO, true));
+        .orElse(RabbitSettling.USUAL);
   }
 }

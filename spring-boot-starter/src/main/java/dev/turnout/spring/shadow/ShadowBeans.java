@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.util.ClassUtils;
 
 /**
  * Disables the beans through which a shadow would take production's messages or change its stores.
@@ -23,6 +24,8 @@ public final class ShadowBeans {
       Pattern.compile(
           ".*(Listener(Endpoint|Container)Registry|ListenerContainer|InputBindingLifecycle|StreamsBuilderFactoryBean)");
 
+  private static final Pattern FACTORY = Pattern.compile(".*ListenerContainerFactory");
+
   /** Stores with no transaction to roll back, and the methods that lead to them. */
   private static final Map<String, String> STORES =
       Map.of(
@@ -33,7 +36,10 @@ public final class ShadowBeans {
 
   public static void install(Instrumentation instrumentation, ApplicationCode application) {
     instrumentation.beans(
-        SmartLifecycle.class, (bean, name) -> isConsumer(bean) ? neverStarting(bean, name) : bean);
+        SmartLifecycle.class,
+        (bean, name) -> is(CONSUMER, bean) ? neverStarting(bean, name) : bean);
+    instrumentation.beans(
+        Object.class, (bean, name) -> is(FACTORY, bean) ? makingIdleContainers(bean, name) : bean);
     STORES.forEach(
         (store, methods) ->
             Classes.find(store)
@@ -46,17 +52,31 @@ public final class ShadowBeans {
                                     bean,
                                     call -> {
                                       if (call.getMethod().getName().matches(methods)
-                                          && application.isRunning()) {
+                                          && application.isCalling()) {
                                         throw new ShadowRefusal("use " + name);
                                       }
                                       return call.proceed();
                                     }))));
   }
 
-  private static boolean isConsumer(Object bean) {
-    return Stream.<Class<?>>iterate(bean.getClass(), Objects::nonNull, Class::getSuperclass)
-        .map(Class::getSimpleName)
-        .anyMatch(CONSUMER.asMatchPredicate());
+  private static boolean is(Pattern typeName, Object bean) {
+    return Stream.concat(
+            Stream.<Class<?>>iterate(bean.getClass(), Objects::nonNull, Class::getSuperclass),
+            ClassUtils.getAllInterfacesAsSet(bean).stream())
+        .map(Class::getName)
+        .anyMatch(typeName.asMatchPredicate());
+  }
+
+  /** A factory's containers are no beans, and the application can start each by itself. */
+  private static Object makingIdleContainers(Object factory, String name) {
+    return Proxies.around(
+        factory,
+        call -> {
+          Object made = call.proceed();
+          return made instanceof SmartLifecycle && is(CONSUMER, made)
+              ? neverStarting(made, name)
+              : made;
+        });
   }
 
   private static Object neverStarting(Object bean, String name) {
@@ -66,7 +86,8 @@ public final class ShadowBeans {
         call ->
             switch (call.getMethod().getName()) {
               case "isAutoStartup" -> false;
-              case "start" -> null;
+              // Kafka's start is final, so only the doStart that it calls comes here.
+              case "start", "doStart" -> null;
               default -> call.proceed();
             });
   }

@@ -38,7 +38,8 @@ public final class ShadowFirewall extends ProxySelector implements AutoCloseable
     String host = String.valueOf(uri.getHost());
     if (!closed
         && !exempt.contains(host)
-        && application.isRunning()
+        && application.isCalling()
+        && !ApplicationCode.isStartingOrStopping()
         && !JobDataSources.isConnecting()) {
       throw new ShadowRefusal("connect to " + host);
     }

@@ -18,8 +18,15 @@ public final class ShadowProperties {
           Map.entry("spring.quartz.auto-startup", "false"),
           Map.entry("spring.jpa.generate-ddl", "false"),
           Map.entry("spring.jpa.hibernate.ddl-auto", "none"),
-          Map.entry("spring.rabbitmq.dynamic", "false"),
-          Map.entry("spring.kafka.admin.auto-create", "false"),
+          Map.entry("spring.data.mongodb.auto-index-creation", "false"),
+          // A shadow may not use these servers, and should have no login for them.
+          Map.entry("management.health.rabbit.enabled", "false"),
+          Map.entry("management.health.jms.enabled", "false"),
+          Map.entry("management.health.mail.enabled", "false"),
+          Map.entry("management.health.redis.enabled", "false"),
+          Map.entry("management.health.mongo.enabled", "false"),
+          Map.entry("management.health.mongodb.enabled", "false"),
+          Map.entry("management.endpoint.health.validate-group-membership", "false"),
           // A cache would keep rows that were rewound or rolled back, and may be production's.
           Map.entry("spring.cache.type", "none"),
           Map.entry("spring.jpa.properties.hibernate.cache.use_second_level_cache", "false"),

@@ -24,18 +24,27 @@ public final class ApplicationCode {
     return packages.stream().anyMatch(className::startsWith);
   }
 
-  /** Whether this thread works for a job or for the application, and not for a library alone. */
-  public boolean isRunning() {
+  /**
+   * Whether this thread works for a job or for the application, and not for a library alone. The
+   * {@code main} method, which is below all of startup, does not count.
+   */
+  public boolean isCalling() {
     return CurrentJob.get().isPresent()
-        || (isOnStack(frame -> has(frame.getClassName())) && !isStartingOrStopping());
+        || StackWalker.getInstance()
+            .walk(
+                frames ->
+                    frames
+                        .takeWhile(frame -> !startsOrStops(frame))
+                        .anyMatch(frame -> has(frame.getClassName())));
   }
 
   public static boolean isStartingOrStopping() {
-    return isOnStack(
-        frame ->
-            frame.getClassName().equals(AbstractApplicationContext.class.getName())
-                && (frame.getMethodName().equals("refresh")
-                    || frame.getMethodName().equals("doClose")));
+    return isOnStack(ApplicationCode::startsOrStops);
+  }
+
+  private static boolean startsOrStops(StackWalker.StackFrame frame) {
+    return frame.getClassName().equals(AbstractApplicationContext.class.getName())
+        && (frame.getMethodName().equals("refresh") || frame.getMethodName().equals("doClose"));
   }
 
   public static boolean isOnStack(Predicate<StackWalker.StackFrame> wanted) {

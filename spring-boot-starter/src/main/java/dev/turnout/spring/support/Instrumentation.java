@@ -1,12 +1,14 @@
 package dev.turnout.spring.support;
 
+import dev.turnout.connections.ConfigException;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.util.ReflectionUtils;
 
@@ -28,13 +30,16 @@ public final class Instrumentation implements BeanPostProcessor {
   }
 
   private final Set<String> exempt;
+  private final boolean shadow;
   private final ApplicationCode application;
   private final List<Entry<?>> entries = new ArrayList<>();
+  private final List<Consumer<Object>> preparations = new ArrayList<>();
   private final Set<Object> exempted =
       Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
 
-  public Instrumentation(Set<String> exempt, ApplicationCode application) {
-    this.exempt = exempt;
+  public Instrumentation(TurnoutSettings settings, ApplicationCode application) {
+    this.exempt = settings.exempt();
+    this.shadow = settings.isShadow();
     this.application = application;
   }
 
@@ -42,9 +47,34 @@ public final class Instrumentation implements BeanPostProcessor {
     entries.add(new Entry<>(type, rule, false));
   }
 
-  /** Also covers a client that an application's bean made for itself, and keeps in a field. */
+  /**
+   * Also covers a client that an application's bean made for itself, and keeps in a field. The rule
+   * must return a client that it has already covered as it is.
+   */
   public <T> void clients(Class<T> type, Rule<T> rule) {
     entries.add(new Entry<>(type, rule, true));
+  }
+
+  /** Changes a bean's settings before its initialization acts on them. */
+  public <T> void prepare(Class<T> type, Consumer<T> change) {
+    preparations.add(
+        bean -> {
+          if (type.isInstance(bean)) {
+            change.accept(type.cast(bean));
+          }
+        });
+  }
+
+  @Override
+  public Object postProcessBeforeInitialization(Object bean, String name) {
+    if (!exempt.contains(name)) {
+      preparations.forEach(change -> change.accept(bean));
+      if (shadow) {
+        // A @PostConstruct method could otherwise send for real.
+        coverFields(bean, name);
+      }
+    }
+    return bean;
   }
 
   @Override
@@ -53,17 +83,31 @@ public final class Instrumentation implements BeanPostProcessor {
       exempted.add(bean);
       return bean;
     }
-    // Spring's own beans are skipped, since asking for the application's packages creates one.
-    if (!bean.getClass().getName().startsWith("org.springframework.")
-        && !bean.getClass().isRecord()) {
-      ReflectionUtils.doWithFields(
-          bean.getClass(), field -> instrument(bean, field, name), this::mayHoldClient);
-    }
+    coverFields(bean, name);
     Object result = bean;
     for (Entry<?> entry : entries) {
       result = entry.apply(result, name);
     }
     return result;
+  }
+
+  /** Returns the client, or what takes its place. */
+  public Object cover(Object client, String name) {
+    Object result = client;
+    if (!exempted.contains(client)) {
+      for (Entry<?> entry : entries) {
+        result = entry.inFields() ? entry.apply(result, name) : result;
+      }
+    }
+    return result;
+  }
+
+  private void coverFields(Object bean, String name) {
+    // Spring's own beans are skipped, since asking for the application's packages creates one.
+    if (!bean.getClass().getName().startsWith("org.springframework.")) {
+      ReflectionUtils.doWithFields(
+          bean.getClass(), field -> coverField(bean, field, name), this::mayHoldClient);
+    }
   }
 
   private boolean mayHoldClient(Field field) {
@@ -77,20 +121,25 @@ public final class Instrumentation implements BeanPostProcessor {
         && application.has(field.getDeclaringClass().getName());
   }
 
-  private void instrument(Object bean, Field field, String name) throws IllegalAccessException {
+  private void coverField(Object bean, Field field, String name) throws IllegalAccessException {
     ReflectionUtils.makeAccessible(field);
     Object value = field.get(bean);
-    if (value == null || exempted.contains(value)) {
+    Object covered = value == null ? null : cover(value, name);
+    if (covered == value) {
       return;
     }
-    Object result = value;
-    for (Entry<?> entry : entries) {
-      result = entry.inFields() ? entry.apply(result, name) : result;
-    }
-    boolean constant =
-        Modifier.isStatic(field.getModifiers()) && Modifier.isFinal(field.getModifiers());
-    if (result != value && !constant && field.getType().isInstance(result)) {
-      field.set(bean, result);
+    try {
+      field.set(bean, covered);
+    } catch (IllegalAccessException | IllegalArgumentException e) {
+      // The field is static and final, is a record's or a lambda's, or has a final class.
+      String problem =
+          "Turnout cannot cover the client in %s.%s. Make that client a bean, or keep it in an instance field of an ordinary class. If it changes nothing, name the bean %s in turnout.exempt."
+              .formatted(field.getDeclaringClass().getName(), field.getName(), name);
+      if (shadow) {
+        throw new ConfigException(problem, e);
+      }
+      LoggerFactory.getLogger(Instrumentation.class)
+          .warn("{} Its calls are not reported.", problem);
     }
   }
 }

@@ -1,0 +1,134 @@
+package dev.turnout.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import dev.turnout.spring.eager.Eager;
+import dev.turnout.testkit.Ports;
+import dev.turnout.testkit.Scratch;
+import dev.turnout.testkit.kafka.KafkaFixture;
+import dev.turnout.testkit.rabbitmq.RabbitServer;
+import java.io.IOException;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.amqp.core.AmqpAdmin;
+import org.springframework.amqp.rabbit.core.RabbitAdmin;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.Lifecycle;
+import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
+import org.springframework.kafka.core.KafkaAdmin;
+
+/** A shadow changes nothing as it starts, and does not start if it could not keep to that. */
+class ShadowStartTest {
+  private final String name = "eager." + UUID.randomUUID();
+  private final Connection rabbit = RabbitServer.shared().connect();
+
+  @BeforeEach
+  void declareQueue() throws IOException {
+    Channel channel = rabbit.createChannel();
+    channel.queueDeclare(name + ".shadow", true, false, false, null);
+  }
+
+  @AfterEach
+  void disconnect() {
+    rabbit.abort();
+  }
+
+  private SpringApplicationBuilder shadow(Class<?>... parts) {
+    return Applications.of(Eager.class, SettingsTest.Minimal.class)
+        .sources(parts)
+        .properties(
+            "name=" + name,
+            "url=http://127.0.0.1:" + Ports.free(),
+            "spring.rabbitmq.host=127.0.0.1",
+            "spring.rabbitmq.port=" + RabbitServer.shared().port(),
+            "spring.kafka.bootstrap-servers=127.0.0.1:" + Ports.free(),
+            "spring.data.redis.host=127.0.0.1",
+            "spring.data.redis.port=" + Ports.free(),
+            "turnout.name=eager",
+            "turnout.broker=" + RabbitServer.shared().url(),
+            "turnout.shadow-queue=" + name + ".shadow",
+            "turnout.outcomes=" + Scratch.folder("outcomes"));
+  }
+
+  @Test
+  void aClientThatCannotBeCoveredStopsTheStart() {
+    assertThatThrownBy(shadow(Eager.WithConstant.class)::run)
+        .hasStackTraceContaining(
+            "cannot cover the client in " + Eager.WithConstant.class.getName() + ".PAYMENTS");
+    assertThatThrownBy(shadow(Eager.WithRecord.class)::run)
+        .hasStackTraceContaining(
+            "cannot cover the client in " + Eager.WithRecord.class.getName() + ".payments");
+  }
+
+  @Test
+  void aRecordMayHoldAClientThatIsABean() {
+    try (ConfigurableApplicationContext application =
+        shadow(Eager.WithClientBean.class, Eager.WithInjectedRecord.class).run()) {
+      assertThat(application.getBean(Eager.WithInjectedRecord.class).payments())
+          .isSameAs(application.getBean("payments"));
+    }
+  }
+
+  @Test
+  void initializationCannotSendOrChangeAStore() {
+    assertThatThrownBy(shadow(Eager.Posting.class)::run)
+        .hasStackTraceContaining("A shadow may not call 127.0.0.1");
+    assertThatThrownBy(shadow(Eager.Caching.class)::run)
+        .hasStackTraceContaining("A shadow may not use redisConnectionFactory");
+  }
+
+  @Test
+  void bootsAdminCanBeInjectedAndDeclaresNothing() {
+    try (ConfigurableApplicationContext application = shadow(Eager.Declaring.class).run()) {
+      AmqpAdmin admin = application.getBean(AmqpAdmin.class);
+
+      assertThat(admin.getQueueInfo(name)).isNull();
+      assertThat(admin.getQueueInfo(name + ".shadow")).isNotNull();
+      assertThatThrownBy(() -> admin.purgeQueue(name + ".shadow"))
+          .hasMessageContaining("A shadow may not");
+    }
+  }
+
+  @Test
+  void theApplicationsOwnAdminsDeclareNothing() throws Exception {
+    String kafka = KafkaFixture.shared().address();
+    try (ConfigurableApplicationContext application =
+            shadow(Eager.OwnAdmins.class).run("--spring.kafka.bootstrap-servers=" + kafka);
+        Admin topics = Admin.create(Map.<String, Object>of("bootstrap.servers", kafka))) {
+      application.getBean(KafkaAdmin.class).initialize();
+      application
+          .getBean(KafkaAdmin.class)
+          .createOrModifyTopics(application.getBean(NewTopic.class));
+      RabbitAdmin admin = application.getBean(RabbitAdmin.class);
+
+      assertThat(topics.listTopics().names().get()).doesNotContain(name);
+      assertThat(admin.getQueueInfo(name)).isNull();
+      assertThatThrownBy(() -> admin.getRabbitTemplate().convertAndSend(name, "sent"))
+          .hasMessageContaining("A shadow may not");
+    }
+  }
+
+  @Test
+  void aKafkaListenerDoesNotStartByHandOrLazily() {
+    try (ConfigurableApplicationContext application =
+        shadow(Eager.Listening.class).lazyInitialization(true).run()) {
+      application.getBean(Eager.Listening.class);
+      Lifecycle container =
+          application.getBean(KafkaListenerEndpointRegistry.class).getListenerContainer("orders");
+      assertThat(container.isRunning()).isFalse();
+
+      container.start();
+
+      assertThat(container.isRunning()).isFalse();
+    }
+  }
+}

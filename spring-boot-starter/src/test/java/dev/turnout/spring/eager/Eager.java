@@ -1,0 +1,98 @@
+package dev.turnout.spring.eager;
+
+import jakarta.annotation.PostConstruct;
+import java.util.Map;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.springframework.amqp.core.AmqpAdmin;
+import org.springframework.amqp.core.Queue;
+import org.springframework.amqp.rabbit.connection.ConnectionFactory;
+import org.springframework.amqp.rabbit.core.RabbitAdmin;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.data.redis.core.StringRedisTemplate;
+import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.core.KafkaAdmin;
+import org.springframework.web.reactive.function.client.WebClient;
+
+/** Parts of applications that act on shared systems outside any job. A test picks some. */
+@EnableAutoConfiguration(
+    excludeName = {
+      "org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration",
+      "org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration"
+    })
+public class Eager {
+  public static class WithConstant {
+    static final WebClient PAYMENTS = WebClient.create();
+  }
+
+  public record WithRecord(WebClient payments) {
+    public WithRecord() {
+      this(WebClient.create());
+    }
+  }
+
+  public record WithInjectedRecord(WebClient payments) {}
+
+  public static class WithClientBean {
+    @Bean
+    WebClient payments() {
+      return WebClient.create();
+    }
+  }
+
+  public static class Posting {
+    private final WebClient client = WebClient.create();
+
+    @Value("${url}")
+    String url;
+
+    @PostConstruct
+    void announce() {
+      client.post().uri(url).retrieve().toBodilessEntity().block();
+    }
+  }
+
+  public static class Caching {
+    @Autowired StringRedisTemplate redis;
+
+    @PostConstruct
+    void reset() {
+      redis.delete("totals");
+    }
+  }
+
+  public static class Declaring {
+    public Declaring(AmqpAdmin admin, @Value("${name}") String name) {
+      admin.declareQueue(new Queue(name));
+    }
+  }
+
+  public static class OwnAdmins {
+    @Bean
+    RabbitAdmin rabbitAdmin(ConnectionFactory connections) {
+      return new RabbitAdmin(connections);
+    }
+
+    @Bean
+    Queue queue(@Value("${name}") String name) {
+      return new Queue(name);
+    }
+
+    @Bean
+    KafkaAdmin kafkaAdmin(@Value("${spring.kafka.bootstrap-servers}") String servers) {
+      return new KafkaAdmin(Map.of("bootstrap.servers", servers));
+    }
+
+    @Bean
+    NewTopic topic(@Value("${name}") String name) {
+      return new NewTopic(name, 1, (short) 1);
+    }
+  }
+
+  public static class Listening {
+    @KafkaListener(id = "orders", topics = "${name}")
+    void take(String body) {}
+  }
+}
