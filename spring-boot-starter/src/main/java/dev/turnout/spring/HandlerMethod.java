@@ -81,7 +81,7 @@ record HandlerMethod(Object bean, Method method, TurnoutHandler annotation) {
     Object[] arguments =
         method.getParameterCount() == 1
             ? new Object[] {payload}
-            : new Object[] {payload, Effects.noticingEffects(job)};
+            : new Object[] {payload, Effects.noticingEffects(JobDataSources.noticingWrites(job))};
     try {
       method.invoke(bean, arguments);
     } catch (InvocationTargetException e) {

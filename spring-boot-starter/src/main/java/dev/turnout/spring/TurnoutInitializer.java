@@ -2,6 +2,7 @@ package dev.turnout.spring;
 
 import dev.turnout.spring.effects.Clients;
 import dev.turnout.spring.jdbc.AfterCommitDeferral;
+import dev.turnout.spring.jdbc.JobCaches;
 import dev.turnout.spring.jdbc.JobDataSources;
 import dev.turnout.spring.listeners.KafkaOutcomes;
 import dev.turnout.spring.listeners.RabbitOutcomes;
@@ -9,6 +10,7 @@ import dev.turnout.spring.shadow.ShadowAdmins;
 import dev.turnout.spring.shadow.ShadowBeans;
 import dev.turnout.spring.shadow.ShadowFirewall;
 import dev.turnout.spring.shadow.ShadowProperties;
+import dev.turnout.spring.shadow.ShadowStores;
 import dev.turnout.spring.support.ApplicationCode;
 import dev.turnout.spring.support.BootExtensions;
 import dev.turnout.spring.support.Classes;
@@ -16,10 +18,12 @@ import dev.turnout.spring.support.Instrumentation;
 import dev.turnout.spring.support.TurnoutSettings;
 import dev.turnout.worker.OutcomeReporter;
 import javax.sql.DataSource;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
+import org.springframework.beans.factory.support.DefaultSingletonBeanRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -62,12 +66,20 @@ public final class TurnoutInitializer
     }
     if (settings.isShadow()) {
       ShadowProperties.apply(context.getEnvironment());
-      ShadowBeans.install(instrumentation, application);
+      ShadowBeans.install(instrumentation);
       ShadowAdmins.install(instrumentation);
+      ShadowStores.install(instrumentation, application, dataSources);
+      ShadowFirewall firewall = ShadowFirewall.install(application, settings);
       registry.registerBeanDefinition(
-          "turnoutFirewall",
-          closedWithContext(ShadowFirewall.install(application, settings.exempt())));
+          "turnoutFirewallStart",
+          new RootBeanDefinition(SmartInitializingSingleton.class, () -> firewall::started));
+      // As the first that is registered it is the last to go, after every @PreDestroy method.
+      ((DefaultSingletonBeanRegistry) beans)
+          .registerDisposableBean("turnoutFirewall", firewall::close);
     } else {
+      if (settings.hasQueue()) {
+        JobCaches.install(instrumentation, dataSources);
+      }
       OutcomeReporter reporter = new OutcomeReporter(settings.properties(), settings.variables());
       registry.registerBeanDefinition("turnoutOutcomeReporter", closedWithContext(reporter));
       if (Classes.exists(

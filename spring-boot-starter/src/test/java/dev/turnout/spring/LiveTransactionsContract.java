@@ -11,8 +11,11 @@ import dev.turnout.spring.shop.Notes;
 import dev.turnout.spring.shop.Receipt;
 import dev.turnout.spring.shop.Services;
 import dev.turnout.testkit.tables.TestDatabase;
+import dev.turnout.worker.JobContext;
 import dev.turnout.worker.PermanentFailure;
 import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -22,10 +25,15 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
 import org.springframework.dao.DuplicateKeyException;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -258,6 +266,122 @@ abstract class LiveTransactionsContract {
         });
 
     assertThat(calls).containsExactly("second");
+  }
+
+  private static void insert(JobContext job, String note) {
+    try {
+      job.insert("notes", Map.of("body", note));
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  void rolledBack(Runnable work) {
+    assertThatThrownBy(
+            () ->
+                services.required(
+                    () -> {
+                      work.run();
+                      throw new ArithmeticException();
+                    }))
+        .isInstanceOf(ArithmeticException.class);
+  }
+
+  @Test
+  void theJobsOwnInsertBelongsToTheOpenTransaction() throws IOException {
+    assertSuccess(
+        shop.run(
+            job ->
+                rolledBack(
+                    () -> {
+                      services.requiresNew(() -> insert(job, "direct kept"));
+                      insert(job, "direct undone");
+                    })));
+    assertSuccess(shop.run(job -> rolledBack(() -> insert(job, "direct first"))));
+
+    assertThat(shop.notes("direct")).containsExactly("direct kept");
+  }
+
+  /** As when an entity of the outer transaction loads lazily. */
+  @Test
+  void anOuterTransactionCanReadDuringAnInnerOne() throws IOException {
+    assertSuccess(
+        shop.run(
+            job ->
+                services.required(
+                    () -> {
+                      JdbcTemplate outer =
+                          new JdbcTemplate(
+                              new SingleConnectionDataSource(
+                                  DataSourceUtils.getConnection(shop.bean(DataSource.class)),
+                                  true));
+                      for (String note : List.of("lazy 1", "lazy 2")) {
+                        services.requiresNew(
+                            () -> {
+                              shop.insert(note);
+                              outer.queryForList("SELECT id FROM notes");
+                            });
+                      }
+                    })));
+
+    assertThat(shop.notes("lazy")).containsExactly("lazy 1", "lazy 2");
+  }
+
+  @Test
+  void aCacheGetsOnlyWhatAJobHasCommitted() throws IOException {
+    Cache cache = shop.bean(CacheManager.class).getCache("ids");
+    assertSuccess(
+        shop.run(
+            job -> {
+              assertThat(cache.get("put")).isNull();
+              cache.put("put", job.attempt());
+              cache.get("loaded", job::attempt);
+              cache.putIfAbsent("absent", job.attempt());
+              if (job.attempt() == 1) {
+                throw new IOException("late failure");
+              }
+            }));
+
+    assertThat(List.of("put", "loaded", "absent"))
+        .map(key -> cache.get(key, Integer.class))
+        .containsOnly(2);
+  }
+
+  /** The usual way to collect things for one transaction. */
+  @SuppressWarnings("unchecked")
+  private static void sendOnCommit(String mail, List<String> sent) {
+    if (!TransactionSynchronizationManager.hasResource("outbox")) {
+      TransactionSynchronizationManager.bindResource("outbox", new ArrayList<String>());
+      TransactionSynchronizationManager.registerSynchronization(
+          new TransactionSynchronization() {
+            @Override
+            public void afterCommit() {
+              sent.addAll((List<String>) TransactionSynchronizationManager.getResource("outbox"));
+            }
+
+            @Override
+            public void afterCompletion(int status) {
+              TransactionSynchronizationManager.unbindResource("outbox");
+            }
+          });
+    }
+    ((List<String>) TransactionSynchronizationManager.getResource("outbox")).add(mail);
+  }
+
+  @Test
+  void aResourceOfOneTransactionIsNotSharedWithTheNext() throws IOException {
+    List<String> sent = new CopyOnWriteArrayList<>();
+
+    assertSuccess(
+        shop.run(
+            job -> {
+              services.required(() -> sendOnCommit("first", sent));
+              rolledBack(() -> sendOnCommit("undone", sent));
+              services.required(() -> sendOnCommit("last", sent));
+              assertThat(sent).isEmpty();
+            }));
+
+    assertThat(sent).containsExactly("first", "last");
   }
 
   @Test

@@ -9,11 +9,13 @@ import dev.turnout.spring.shop.Shop;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.tables.TestDatabase;
 import dev.turnout.worker.Dependency;
+import dev.turnout.worker.PermanentFailure;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.mail.javamail.JavaMailSender;
 import org.springframework.mail.javamail.MimeMessageHelper;
 import org.springframework.mail.javamail.MimeMessagePreparator;
@@ -81,6 +83,52 @@ class LiveWorkerTest extends LiveTransactionsContract {
          {"type": "reminder"}, {"type": "http"}, {"type": "http"}, {"type": "http"}]
         """
                     .formatted(shop.queue)));
+  }
+
+  @Test
+  void aFunctionsWriteIsNotCommittedAfterItsRollback() throws IOException {
+    shop.database.execute(
+        "CREATE FUNCTION add_note(text) RETURNS void LANGUAGE sql AS $$ INSERT INTO notes (body) VALUES ($1) $$");
+
+    JsonNode outcome =
+        shop.run(
+            job ->
+                rolledBack(
+                    () -> {
+                      shop.bean(JdbcTemplate.class)
+                          .queryForList(
+                              "SELECT n, add_note('function') FROM (VALUES (1)) numbers(n)");
+                      services.requiresNew(() -> shop.insert("function audit"));
+                    }));
+
+    assertThat(outcome.path("error_type").asText()).isEqualTo(PermanentFailure.class.getName());
+    assertThat(shop.notes("function")).isEmpty();
+  }
+
+  @Test
+  void aReadOnlyTransactionCannotWriteButOneInsideItCan() throws IOException {
+    assertSuccess(
+        shop.run(
+            job ->
+                services.readOnly(
+                    () -> {
+                      assertThatThrownBy(() -> shop.insert("readonly outer"))
+                          .hasStackTraceContaining("read-only transaction");
+                      services.requiresNew(() -> shop.insert("readonly inner"));
+                    })));
+
+    assertThat(shop.notes("readonly")).containsExactly("readonly inner");
+  }
+
+  @Test
+  void oldProcessedMessagesAreDeleted() throws IOException {
+    assertSuccess(shop.run(job -> {}));
+    shop.database.execute("UPDATE processed_messages SET processed_at = '2000-01-01'");
+    shop.bean(WorkerLifecycle.class).stop();
+    shop.bean(WorkerLifecycle.class).start();
+
+    Waits.forThat("they are gone")
+        .until(() -> shop.database.query("SELECT * FROM processed_messages").isEmpty());
   }
 
   @Test

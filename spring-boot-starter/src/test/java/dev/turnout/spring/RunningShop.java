@@ -80,6 +80,7 @@ final class RunningShop implements AutoCloseable {
                 "spring.data.redis.host=127.0.0.1",
                 "spring.data.redis.port=" + Ports.free(),
                 "spring.data.redis.repositories.enabled=false",
+                "spring.flyway.enabled=false",
                 "turnout.name=shop",
                 "turnout.broker=" + RabbitServer.shared().url(),
                 "turnout." + mode + "=" + queue,

@@ -11,6 +11,7 @@ import dev.turnout.spring.support.TurnoutSettings;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.rabbitmq.RabbitServer;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
@@ -103,6 +104,27 @@ class SettingsTest {
                 "shadow-queue",
                 "q"));
     assertThat(settings.variables()).isEqualTo(Map.of("TURNOUT_TIMEOUT", "2s"));
+  }
+
+  @Test
+  void theCollectorsAreTheServersOfTelemetrySettings() {
+    StandardEnvironment environment = Applications.environment();
+    environment
+        .getPropertySources()
+        .addFirst(
+            new MapPropertySource(
+                "file",
+                Map.of(
+                    "management.otlp.tracing.endpoint",
+                    "http://${traces}:4318/v1/traces",
+                    "traces",
+                    "127.0.0.1",
+                    "payments.url",
+                    "http://127.0.0.1:8080")));
+
+    assertThat(TurnoutSettings.read(environment).collectors())
+        .contains(URI.create("http://127.0.0.1:4318"))
+        .doesNotContain(URI.create("http://127.0.0.1:8080"));
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import dev.turnout.spring.eager.Eager;
+import dev.turnout.spring.sibling.Hooks;
 import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.kafka.KafkaFixture;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -23,13 +25,19 @@ import org.springframework.amqp.rabbit.core.RabbitAdmin;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.Lifecycle;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.core.KafkaAdmin;
 
 /** A shadow changes nothing as it starts, and does not start if it could not keep to that. */
 class ShadowStartTest {
+  private static final String NO_FIREWALL = "--turnout.exempt=127.0.0.1";
+
   private final String name = "eager." + UUID.randomUUID();
   private final Connection rabbit = RabbitServer.shared().connect();
+
+  private final String reports = "jdbc:sqlite:" + Scratch.folder("reports").resolve("reports.db");
 
   @BeforeEach
   void declareQueue() throws IOException {
@@ -47,6 +55,7 @@ class ShadowStartTest {
         .sources(parts)
         .properties(
             "name=" + name,
+            "reports=" + reports,
             "url=http://127.0.0.1:" + Ports.free(),
             "spring.rabbitmq.host=127.0.0.1",
             "spring.rabbitmq.port=" + RabbitServer.shared().port(),
@@ -87,8 +96,55 @@ class ShadowStartTest {
   }
 
   @Test
+  void stoppingCannotSend() {
+    Eager.Flushing flushing;
+    try (ConfigurableApplicationContext application = shadow(Eager.Flushing.class).run()) {
+      flushing = application.getBean(Eager.Flushing.class);
+    }
+
+    assertThat(flushing.failure).contains("A shadow may not connect");
+  }
+
+  @Test
+  void aScannedPackageIsTheApplicationsToo() {
+    try (ConfigurableApplicationContext application = shadow(Eager.Scanning.class).run()) {
+      assertThatThrownBy(
+              () -> application.getBean(Hooks.class).call("http://127.0.0.1:" + Ports.free()))
+          .hasMessageContaining("A shadow may not call");
+    }
+  }
+
+  @Test
+  void aPoolThatIsNoBeanCanOnlyRead() {
+    try (ConfigurableApplicationContext application = shadow(Eager.Reports.class).run()) {
+      Eager.Reports own = application.getBean(Eager.Reports.class);
+
+      assertThat(own.template().queryForObject("SELECT 7", Integer.class)).isEqualTo(7);
+      assertThatThrownBy(() -> own.template().update("CREATE TABLE a (id INT)"))
+          .hasStackTraceContaining("A shadow may only read");
+      assertThatThrownBy(() -> own.client().sql("CREATE TABLE a (id INT)").update())
+          .hasStackTraceContaining("A shadow may only read");
+    }
+  }
+
+  @Test
+  void flywayCanBeInjectedAndMigratesNothing() {
+    try (ConfigurableApplicationContext application =
+        shadow().run("--spring.flyway.url=" + reports)) {
+      assertThat(application.getBean(Flyway.class).info().current()).isNull();
+    }
+    shadow(Eager.Migrating.class).run().close();
+
+    assertThat(
+            new JdbcTemplate(new DriverManagerDataSource(reports))
+                .queryForList("SELECT name FROM sqlite_master"))
+        .isEmpty();
+  }
+
+  @Test
   void bootsAdminCanBeInjectedAndDeclaresNothing() {
-    try (ConfigurableApplicationContext application = shadow(Eager.Declaring.class).run()) {
+    try (ConfigurableApplicationContext application =
+        shadow(Eager.Declaring.class).run(NO_FIREWALL)) {
       AmqpAdmin admin = application.getBean(AmqpAdmin.class);
 
       assertThat(admin.getQueueInfo(name)).isNull();
@@ -102,7 +158,8 @@ class ShadowStartTest {
   void theApplicationsOwnAdminsDeclareNothing() throws Exception {
     String kafka = KafkaFixture.shared().address();
     try (ConfigurableApplicationContext application =
-            shadow(Eager.OwnAdmins.class).run("--spring.kafka.bootstrap-servers=" + kafka);
+            shadow(Eager.OwnAdmins.class)
+                .run(NO_FIREWALL, "--spring.kafka.bootstrap-servers=" + kafka);
         Admin topics = Admin.create(Map.<String, Object>of("bootstrap.servers", kafka))) {
       application.getBean(KafkaAdmin.class).initialize();
       application

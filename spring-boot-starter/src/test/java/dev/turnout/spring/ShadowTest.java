@@ -20,6 +20,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -29,6 +30,8 @@ import org.springframework.amqp.rabbit.connection.CorrelationData;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
 import org.springframework.beans.BeanWrapperImpl;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jms.core.JmsTemplate;
@@ -207,6 +210,33 @@ class ShadowTest {
                 assertThatThrownBy(() -> services.async(action).join())
                     .hasStackTraceContaining("A shadow may"));
     services.async(() -> assertThat(shop.bean(Notes.class).count()).isZero()).join();
+  }
+
+  @Test
+  void aThreadWithNoneOfTheApplicationsCodeCannotConnect() {
+    RestClient.ResponseSpec request =
+        RestClient.create().post().uri(shop.url("/charges")).retrieve();
+
+    assertThatThrownBy(CompletableFuture.supplyAsync(request::toBodilessEntity)::join)
+        .hasStackTraceContaining("A shadow may not connect");
+  }
+
+  @Test
+  void theApplicationsOwnCacheKeepsNothing() {
+    Cache cache = shop.bean(CacheManager.class).getCache("ids");
+    cache.put("ann", 7);
+
+    assertThat(cache.get("ann")).isNull();
+  }
+
+  @Test
+  void aDeferredConstraintFailsTheJobAsItWouldLive() throws IOException {
+    shop.database.execute("CREATE TABLE places (id INT UNIQUE DEFERRABLE INITIALLY DEFERRED)");
+
+    JsonNode outcome =
+        shop.run(job -> shop.bean(JdbcTemplate.class).update("INSERT INTO places VALUES (1), (1)"));
+
+    assertThat(outcome.path("error_type").asText()).endsWith("PSQLException");
   }
 
   @Test

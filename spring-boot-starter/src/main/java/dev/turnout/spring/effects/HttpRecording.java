@@ -53,8 +53,7 @@ final class HttpRecording implements ClientHttpRequestInterceptor, Ordered {
     } else if (job != null) {
       return new Call(request, body, execution).through(job);
     } else if (shadow
-        && !(request.getMethod().equals(HttpMethod.GET)
-            && ApplicationCode.isStartingOrStopping())) {
+        && !(request.getMethod().equals(HttpMethod.GET) && ApplicationCode.isStarting())) {
       throw new ShadowRefusal("call " + host + " outside a job");
     }
     return execution.execute(request, body);

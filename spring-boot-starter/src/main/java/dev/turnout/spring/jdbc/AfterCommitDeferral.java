@@ -3,9 +3,11 @@ package dev.turnout.spring.jdbc;
 import dev.turnout.spring.support.Instrumentation;
 import dev.turnout.worker.CurrentJob;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.transaction.ConfigurableTransactionManager;
@@ -13,7 +15,6 @@ import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
-import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Holds the application's after-commit callbacks back until the job has committed. Until then its
@@ -47,56 +48,44 @@ public final class AfterCommitDeferral implements TransactionExecutionListener {
   }
 
   @Override
-  public void beforeCommit(TransactionExecution transaction) {
-    CurrentJob job = CurrentJob.get().orElse(null);
-    if (job == null
-        || job.isCommitted()
-        || transaction.isNested()
-        || !TransactionSynchronizationManager.isSynchronizationActive()) {
-      return;
-    }
-    // A manager may reach the job's connection through a wrapper, which only its commit shows. That
-    // is settled before the first callback runs, since a callback may commit too.
-    Commits commits = job.state(Commits.class, Commits::new);
-    int before = commits.all();
-    Supplier<Boolean> waits =
-        SingletonSupplier.of(() -> managesJoinedSource.getAsBoolean() || commits.all() != before);
-    List<TransactionSynchronization> callbacks =
-        TransactionSynchronizationManager.getSynchronizations();
-    TransactionSynchronizationManager.clearSynchronization();
-    TransactionSynchronizationManager.initSynchronization();
-    for (TransactionSynchronization callback : callbacks) {
-      TransactionSynchronizationManager.registerSynchronization(
-          DEFERRED.matcher(callback.getClass().getName()).matches()
-              ? new Deferred(job, waits, callback)
-              : callback);
+  public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
+    if (failure == null && hasOwnCallbacks(transaction)) {
+      CurrentJob.get()
+          .filter(job -> !job.isCommitted())
+          .ifPresent(
+              job ->
+                  TransactionSynchronizationManager.registerSynchronization(
+                      new HeldCallbacks(job, managesJoinedSource.getAsBoolean())));
     }
   }
 
-  private record Deferred(
-      CurrentJob job, Supplier<Boolean> waits, TransactionSynchronization callback)
-      implements TransactionSynchronization {
-    @Override
-    public int getOrder() {
-      return callback.getOrder();
+  @Override
+  public void beforeCommit(TransactionExecution transaction) {
+    if (!hasOwnCallbacks(transaction)) {
+      return;
     }
-
-    @Override
-    public void afterCommit() {
-      if (!waits.get()) {
-        callback.afterCommit();
+    List<TransactionSynchronization> callbacks =
+        TransactionSynchronizationManager.getSynchronizations();
+    for (TransactionSynchronization each : callbacks) {
+      if (each instanceof HeldCallbacks held) {
+        Map<Boolean, List<TransactionSynchronization>> deferred =
+            callbacks.stream()
+                .collect(
+                    Collectors.partitioningBy(
+                        callback ->
+                            !callback.equals(held)
+                                && DEFERRED.matcher(callback.getClass().getName()).matches()));
+        held.take(deferred.getOrDefault(true, List.of()));
+        TransactionSynchronizationManager.clearSynchronization();
+        TransactionSynchronizationManager.initSynchronization();
+        deferred
+            .getOrDefault(false, List.of())
+            .forEach(TransactionSynchronizationManager::registerSynchronization);
       }
     }
+  }
 
-    @Override
-    public void afterCompletion(int status) {
-      if (status != STATUS_COMMITTED || !waits.get()) {
-        callback.afterCompletion(status);
-        return;
-      }
-      job.afterCommit(callback::afterCommit);
-      job.afterCommit(() -> callback.afterCompletion(STATUS_COMMITTED));
-      job.afterFailure(() -> callback.afterCompletion(STATUS_ROLLED_BACK));
-    }
+  private static boolean hasOwnCallbacks(TransactionExecution transaction) {
+    return !transaction.isNested() && TransactionSynchronizationManager.isSynchronizationActive();
   }
 }

@@ -1,7 +1,14 @@
 package dev.turnout.spring.jdbc;
 
-/** Counts the transactions that the application has committed within one job. */
+import java.sql.SQLException;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/** The application's transactions within one job: which are open, and how many have committed. */
 final class Commits {
+  /** The innermost is last. */
+  final Deque<SavepointConnection> open = new ConcurrentLinkedDeque<>();
+
   private int count;
   private int all;
   private boolean undone;
@@ -18,6 +25,14 @@ final class Commits {
   synchronized void add(boolean wrote) {
     all++;
     count += wrote ? 1 : 0;
+  }
+
+  /** Call before a write that goes straight to the job's connection. */
+  void beforeDirectWrite() throws SQLException {
+    SavepointConnection innermost = open.peekLast();
+    if (innermost != null) {
+      innermost.beforeDirectWrite();
+    }
   }
 
   /** Notes a rollback to a point at which there had been that many. */

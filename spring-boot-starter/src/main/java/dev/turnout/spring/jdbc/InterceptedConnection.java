@@ -29,7 +29,7 @@ abstract class InterceptedConnection {
 
   final Connection real;
   boolean autoCommit;
-  private boolean readOnly;
+  boolean readOnly;
   private boolean closed;
 
   InterceptedConnection(Connection real, boolean autoCommit) {
@@ -48,6 +48,9 @@ abstract class InterceptedConnection {
 
   abstract void setIsolation(int level) throws SQLException;
 
+  /** Called when the application turns auto-commit off. */
+  void begin() throws SQLException {}
+
   Savepoint setSavepoint(@Nullable String name) throws SQLException {
     return name == null ? real.setSavepoint() : real.setSavepoint(name);
   }
@@ -61,8 +64,13 @@ abstract class InterceptedConnection {
   }
 
   static boolean isQuery(String sql) {
-    String bare = COMMENT.matcher(sql).replaceAll(" ");
+    String bare = bare(sql);
     return QUERY.matcher(bare).lookingAt() && !HIDDEN_WRITE.matcher(bare).find();
+  }
+
+  /** Without comments and texts. */
+  static String bare(String sql) {
+    return COMMENT.matcher(sql).replaceAll(" ");
   }
 
   final Connection proxy() {
@@ -106,6 +114,8 @@ abstract class InterceptedConnection {
       case "setAutoCommit" -> {
         if ((Boolean) arguments[0]) {
           commit();
+        } else {
+          begin();
         }
         autoCommit = (Boolean) arguments[0];
       }

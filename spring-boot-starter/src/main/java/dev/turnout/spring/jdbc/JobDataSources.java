@@ -6,8 +6,10 @@ import dev.turnout.connections.ConfigException;
 import dev.turnout.spring.support.ApplicationCode;
 import dev.turnout.spring.support.Proxies;
 import dev.turnout.worker.CurrentJob;
+import dev.turnout.worker.JobContext;
 import dev.turnout.worker.PermanentFailure;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInvocation;
@@ -33,9 +35,50 @@ public final class JobDataSources {
     return Proxies.around(
         source,
         call ->
-            call.getMethod().getName().equals("getConnection")
-                ? connect(name, call)
-                : call.proceed());
+            switch (call.getMethod().getName()) {
+              case "getConnection" -> connect(name, call);
+              case "isWrapperFor" ->
+                  call.getArguments()[0] == Proxies.Instrumented.class ? true : call.proceed();
+              default -> call.proceed();
+            });
+  }
+
+  /** For one that may be no bean. It is left alone if it leads to one that is already wrapped. */
+  public Object wrapIfBare(DataSource source, String owner) {
+    try {
+      return source.isWrapperFor(Proxies.Instrumented.class) ? source : wrap(source, owner);
+    } catch (SQLException | IllegalStateException e) {
+      // A routing one throws if it has no target for this thread.
+      return wrap(source, owner);
+    }
+  }
+
+  /** The context for a handler, whose own writes then belong to the transaction that is open. */
+  public static JobContext noticingWrites(JobContext context) {
+    Commits commits = CurrentJob.get().orElseThrow().state(Commits.class, Commits::new);
+    return Proxies.of(
+        JobContext.class,
+        context,
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("connection")) {
+            return noticingWrites(context.connection(), commits);
+          } else if (method.getName().matches("insert|update")) {
+            commits.beforeDirectWrite();
+          }
+          return Proxies.call(context, method, arguments);
+        });
+  }
+
+  private static Connection noticingWrites(Connection connection, Commits commits) {
+    return Proxies.of(
+        Connection.class,
+        connection,
+        (proxy, method, arguments) -> {
+          if (method.getName().matches("prepare\\w+|createStatement")) {
+            commits.beforeDirectWrite();
+          }
+          return Proxies.call(connection, method, arguments);
+        });
   }
 
   private @Nullable Object connect(String name, MethodInvocation pool) throws Throwable {
@@ -66,6 +109,10 @@ public final class JobDataSources {
                 frames
                     .limit(30)
                     .anyMatch(frame -> frame.getClassName().endsWith(".JdbcIsolationDelegate")));
+  }
+
+  boolean hasJoined() {
+    return joined != null;
   }
 
   /** Whether that is the data source that hands out the job's connection. */

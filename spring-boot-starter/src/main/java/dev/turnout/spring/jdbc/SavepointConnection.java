@@ -14,14 +14,22 @@ import org.jspecify.annotations.Nullable;
  * commits.
  */
 final class SavepointConnection extends InterceptedConnection {
-  /** A SELECT that calls a function and names no table is usually there to write. */
+  /** A name before a parenthesis may be a function that writes, unless it is one of these. */
   private static final Pattern CALL =
       Pattern.compile(
-          "\\s*+SELECT\\s++(\\*\\s++FROM\\s++)?(?!nextval\\b)[\\w.]++\\s*+\\((?!.*\\bFROM\\b)",
-          Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+          "(?<![\\w$])(?!(SELECT|FROM|JOIN|ON|USING|WHERE|AND|OR|NOT|IN|EXISTS|ANY|ALL|AS|BY|HAVING|DISTINCT|UNION|VALUES"
+              + "|WHEN|THEN|ELSE|OVER|FILTER|LIKE|BETWEEN|CAST|EXTRACT|count|sum|min|max|avg|coalesce|nullif"
+              + "|lower|upper|trim|length|concat|replace|substring|abs|round|now|row_number|nextval)\\s*+\\()"
+              + "[\\w$]++[\"`]?\\s*+\\(",
+          Pattern.CASE_INSENSITIVE);
+
+  private static final Pattern WRITE =
+      Pattern.compile(
+          "\\s*+(INSERT|UPDATE|DELETE|MERGE|TRUNCATE|CREATE|ALTER|DROP)\\b",
+          Pattern.CASE_INSENSITIVE);
 
   private final Commits commits;
-  private final boolean errorEndsTransaction;
+  private final boolean postgres;
 
   /** The start of the open transaction, and then the application's own savepoints. */
   private final List<Mark> marks = new ArrayList<>();
@@ -29,19 +37,33 @@ final class SavepointConnection extends InterceptedConnection {
   /** How many statements of the open transaction have written, and are not undone. */
   private int writes;
 
+  private boolean wroteDirectly;
+
   SavepointConnection(Connection job, Commits commits, boolean autoCommit) throws SQLException {
     super(job, autoCommit);
     this.commits = commits;
-    errorEndsTransaction = job.getMetaData().getDatabaseProductName().equals("PostgreSQL");
+    postgres = job.getMetaData().getDatabaseProductName().equals("PostgreSQL");
+    if (!autoCommit) {
+      begin();
+    }
   }
 
   @Override
   @Nullable Object execute(String sql, Execution execution) throws Throwable {
-    if (!autoCommit || errorEndsTransaction) {
+    // The job's transaction cannot be made read-only for a while, so this stands in for PostgreSQL.
+    if (postgres && readOnly && !autoCommit && WRITE.matcher(bare(sql)).lookingAt()) {
+      throw new SQLException("A read-only transaction cannot write.", "25006");
+    }
+    // In PostgreSQL, even one statement that fails would end the job's transaction.
+    if (!autoCommit || postgres) {
       begin();
     }
-    if (!isQuery(sql) || CALL.matcher(sql).lookingAt()) {
+    if (!isQuery(sql) || CALL.matcher(bare(sql)).find()) {
       writes++;
+      if (!marks.isEmpty() && !isInnermost()) {
+        // The inner transaction's rollback would undo this, as it would a commit.
+        commits.add(true);
+      }
     }
     if (!autoCommit) {
       return execution.run();
@@ -61,13 +83,34 @@ final class SavepointConnection extends InterceptedConnection {
     return result;
   }
 
-  private void begin() throws SQLException {
+  void beforeDirectWrite() throws SQLException {
+    begin();
+    writes++;
+    wroteDirectly = true;
+  }
+
+  @Override
+  void begin() throws SQLException {
     if (marks.isEmpty()) {
       marks.add(new Mark(null));
+      commits.open.add(this);
+    } else if (isInnermost()) {
+      // A savepoint that was set inside another transaction would end with that.
+      for (Mark mark : marks) {
+        mark.catchUp();
+      }
     }
-    for (Mark mark : marks) {
-      mark.catchUp();
-    }
+  }
+
+  private boolean isInnermost() {
+    return equals(commits.open.peekLast());
+  }
+
+  private void end() {
+    commits.open.remove(this);
+    marks.clear();
+    writes = 0;
+    wroteDirectly = false;
   }
 
   @Override
@@ -108,22 +151,27 @@ final class SavepointConnection extends InterceptedConnection {
       real.releaseSavepoint(marks.get(0).point);
     }
     commits.add(writes > 0);
-    marks.clear();
-    writes = 0;
+    end();
   }
 
   @Override
   void rollback() throws SQLException {
-    if (!marks.isEmpty()) {
-      Mark start = marks.get(0);
-      marks.clear();
-      start.undo();
-      real.releaseSavepoint(start.point);
+    try {
+      if (!marks.isEmpty()) {
+        marks.get(0).undo();
+        real.releaseSavepoint(marks.get(0).point);
+      }
+    } finally {
+      end();
     }
   }
 
   @Override
   void close() throws SQLException {
+    if (wroteDirectly) {
+      // Nobody asked for that write to be undone, so it counts as a commit that is lost.
+      commits.add(true);
+    }
     rollback();
   }
 

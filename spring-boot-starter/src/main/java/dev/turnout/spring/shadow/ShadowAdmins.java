@@ -13,7 +13,7 @@ import org.springframework.kafka.core.KafkaAdmin;
 
 /**
  * Keeps a shadow from changing a broker's queues and topics. Declaring does nothing, since many
- * applications declare as they start. Deleting is refused, and looking things up works.
+ * applications declare as they start. Deleting is refused.
  */
 public final class ShadowAdmins {
   private ShadowAdmins() {}
@@ -40,7 +40,12 @@ public final class ShadowAdmins {
   private static final class Rabbit {
     static void install(Instrumentation instrumentation) {
       // It would otherwise declare everything on each new connection.
-      instrumentation.prepare(RabbitAdmin.class, admin -> admin.setAutoStartup(false));
+      instrumentation.prepare(
+          RabbitAdmin.class,
+          (admin, name) -> {
+            admin.setAutoStartup(false);
+            return admin;
+          });
       instrumentation.clients(
           AmqpAdmin.class,
           (admin, name) ->

@@ -1,10 +1,7 @@
 package dev.turnout.spring.shadow;
 
-import dev.turnout.spring.support.ApplicationCode;
-import dev.turnout.spring.support.Classes;
 import dev.turnout.spring.support.Instrumentation;
 import dev.turnout.spring.support.Proxies;
-import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -13,9 +10,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.util.ClassUtils;
 
-/**
- * Disables the beans through which a shadow would take production's messages or change its stores.
- */
+/** Disables the beans through which a shadow would take production's messages. */
 public final class ShadowBeans {
   private static final Logger LOG = LoggerFactory.getLogger(ShadowBeans.class);
 
@@ -26,37 +21,14 @@ public final class ShadowBeans {
 
   private static final Pattern FACTORY = Pattern.compile(".*ListenerContainerFactory");
 
-  /** Stores with no transaction to roll back, and the methods that lead to them. */
-  private static final Map<String, String> STORES =
-      Map.of(
-          "org.springframework.data.redis.connection.RedisConnectionFactory", "get\\w*Connection",
-          "org.springframework.data.mongodb.MongoDatabaseFactory", "getMongoDatabase");
-
   private ShadowBeans() {}
 
-  public static void install(Instrumentation instrumentation, ApplicationCode application) {
+  public static void install(Instrumentation instrumentation) {
     instrumentation.beans(
         SmartLifecycle.class,
         (bean, name) -> is(CONSUMER, bean) ? neverStarting(bean, name) : bean);
     instrumentation.beans(
         Object.class, (bean, name) -> is(FACTORY, bean) ? makingIdleContainers(bean, name) : bean);
-    STORES.forEach(
-        (store, methods) ->
-            Classes.find(store)
-                .ifPresent(
-                    type ->
-                        instrumentation.beans(
-                            type,
-                            (bean, name) ->
-                                Proxies.around(
-                                    bean,
-                                    call -> {
-                                      if (call.getMethod().getName().matches(methods)
-                                          && application.isCalling()) {
-                                        throw new ShadowRefusal("use " + name);
-                                      }
-                                      return call.proceed();
-                                    }))));
   }
 
   private static boolean is(Pattern typeName, Object bean) {

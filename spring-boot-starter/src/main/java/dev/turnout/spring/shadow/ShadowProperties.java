@@ -9,7 +9,6 @@ import org.springframework.core.env.MapPropertySource;
 public final class ShadowProperties {
   private static final Map<String, Object> OVERRIDES =
       Map.ofEntries(
-          Map.entry("spring.flyway.enabled", "false"),
           Map.entry("spring.liquibase.enabled", "false"),
           Map.entry("spring.sql.init.mode", "never"),
           Map.entry("spring.batch.jdbc.initialize-schema", "never"),

@@ -7,7 +7,6 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.util.ReflectionUtils;
@@ -33,7 +32,7 @@ public final class Instrumentation implements BeanPostProcessor {
   private final boolean shadow;
   private final ApplicationCode application;
   private final List<Entry<?>> entries = new ArrayList<>();
-  private final List<Consumer<Object>> preparations = new ArrayList<>();
+  private final List<Entry<?>> preparations = new ArrayList<>();
   private final Set<Object> exempted =
       Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
 
@@ -55,26 +54,21 @@ public final class Instrumentation implements BeanPostProcessor {
     entries.add(new Entry<>(type, rule, true));
   }
 
-  /** Changes a bean's settings before its initialization acts on them. */
-  public <T> void prepare(Class<T> type, Consumer<T> change) {
-    preparations.add(
-        bean -> {
-          if (type.isInstance(bean)) {
-            change.accept(type.cast(bean));
-          }
-        });
+  /** For a bean that acts during its own initialization. */
+  public <T> void prepare(Class<T> type, Rule<T> rule) {
+    preparations.add(new Entry<>(type, rule, false));
   }
 
   @Override
   public Object postProcessBeforeInitialization(Object bean, String name) {
-    if (!exempt.contains(name)) {
-      preparations.forEach(change -> change.accept(bean));
-      if (shadow) {
-        // A @PostConstruct method could otherwise send for real.
-        coverFields(bean, name);
-      }
+    if (exempt.contains(name)) {
+      return bean;
     }
-    return bean;
+    if (shadow) {
+      // A @PostConstruct method could otherwise send for real.
+      coverFields(bean, name);
+    }
+    return apply(preparations, bean, name);
   }
 
   @Override
@@ -84,8 +78,12 @@ public final class Instrumentation implements BeanPostProcessor {
       return bean;
     }
     coverFields(bean, name);
+    return apply(entries, bean, name);
+  }
+
+  private static Object apply(List<Entry<?>> rules, Object bean, String name) {
     Object result = bean;
-    for (Entry<?> entry : entries) {
+    for (Entry<?> entry : rules) {
       result = entry.apply(result, name);
     }
     return result;

@@ -1,6 +1,8 @@
 package dev.turnout.spring.support;
 
 import dev.turnout.connections.ConfigException;
+import java.net.URI;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,7 +11,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -24,6 +29,7 @@ import org.springframework.util.StringUtils;
  */
 public final class TurnoutSettings {
   private static final String PREFIX = "turnout.";
+  private static final Pattern SERVER = Pattern.compile("https?://[\\w.:@-]+");
   private static final Set<String> OWN =
       Set.of("enabled", "name", "exempt", "database", "live-queue", "shadow-queue");
 
@@ -120,6 +126,21 @@ public final class TurnoutSettings {
 
   public Optional<String> database() {
     return text("database");
+  }
+
+  /** The servers to which Boot or OpenTelemetry is set to export metrics, traces or logs. */
+  public List<URI> collectors() {
+    return environment.getPropertySources().stream()
+        .flatMap(
+            source ->
+                source instanceof EnumerablePropertySource<?> listed
+                    ? Arrays.stream(listed.getPropertyNames())
+                    : Stream.empty())
+        .filter(name -> canonical(name).matches("(management|otel)\\w*(endpoint|url|uri)"))
+        .map(name -> SERVER.matcher(environment.resolvePlaceholders("${" + name + "}")))
+        .filter(Matcher::lookingAt)
+        .map(server -> URI.create(server.group()))
+        .toList();
   }
 
   /** The beans and hosts that the starter leaves alone. */

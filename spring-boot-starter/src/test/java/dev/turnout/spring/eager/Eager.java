@@ -1,8 +1,10 @@
 package dev.turnout.spring.eager;
 
 import jakarta.annotation.PostConstruct;
+import jakarta.annotation.PreDestroy;
 import java.util.Map;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.flywaydb.core.Flyway;
 import org.springframework.amqp.core.AmqpAdmin;
 import org.springframework.amqp.core.Queue;
 import org.springframework.amqp.rabbit.connection.ConnectionFactory;
@@ -11,9 +13,15 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ComponentScan;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.data.redis.core.StringRedisTemplate;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.core.KafkaAdmin;
+import org.springframework.web.client.RestTemplate;
 import org.springframework.web.reactive.function.client.WebClient;
 
 /** Parts of applications that act on shared systems outside any job. A test picks some. */
@@ -90,6 +98,42 @@ public class Eager {
       return new NewTopic(name, 1, (short) 1);
     }
   }
+
+  public static class Flushing {
+    public String failure = "";
+
+    @Value("${url}")
+    String url;
+
+    @PreDestroy
+    void flush() {
+      try {
+        new RestTemplate().postForObject(url, "usage", String.class);
+      } catch (RuntimeException e) {
+        failure = NestedExceptionUtils.getMostSpecificCause(e).getMessage();
+      }
+    }
+  }
+
+  /** Its pools are no beans. */
+  public record Reports(JdbcTemplate template, JdbcClient client) {
+    @Autowired
+    public Reports(@Value("${reports}") String url) {
+      this(
+          new JdbcTemplate(new DriverManagerDataSource(url)),
+          JdbcClient.create(new DriverManagerDataSource(url)));
+    }
+  }
+
+  public static class Migrating {
+    @Bean(initMethod = "migrate")
+    Flyway flyway(@Value("${reports}") String url) {
+      return Flyway.configure().dataSource(url, "", "").load();
+    }
+  }
+
+  @ComponentScan("dev.turnout.spring.sibling")
+  public static class Scanning {}
 
   public static class Listening {
     @KafkaListener(id = "orders", topics = "${name}")

@@ -8,6 +8,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jms.connection.UserCredentialsConnectionFactoryAdapter;
 import org.springframework.jms.core.JmsTemplate;
@@ -59,6 +61,11 @@ public class Shop {
     JmsTemplate template = new JmsTemplate();
     template.setConnectionFactory(new UserCredentialsConnectionFactoryAdapter());
     return template;
+  }
+
+  @Bean
+  static CacheManager cacheManager() {
+    return new ConcurrentMapCacheManager();
   }
 
   @Bean

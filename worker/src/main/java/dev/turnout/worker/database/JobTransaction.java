@@ -18,6 +18,7 @@ public final class JobTransaction implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(JobTransaction.class);
 
   private final Connection connection;
+  private final Database.Dialect dialect;
   private final ConnectionGuard guard;
   private final @Nullable ProcessedMessages processed;
   private final Consumer<Connection> discard;
@@ -36,6 +37,7 @@ public final class JobTransaction implements AutoCloseable {
       Consumer<Connection> discard)
       throws SQLException {
     this.connection = connection;
+    this.dialect = dialect;
     this.processed = processed;
     this.discard = discard;
     guard = new ConnectionGuard(connection, dialect);
@@ -114,6 +116,10 @@ public final class JobTransaction implements AutoCloseable {
       if (processed != null && job != null && processed.hashOf(connection, job).isEmpty()) {
         throw new SQLException("The database rolled the job's transaction back.");
       }
+    }
+    if (processed == null && dialect == Database.Dialect.POSTGRESQL) {
+      // A deferred constraint is otherwise checked only by a commit.
+      execute("SET CONSTRAINTS ALL IMMEDIATE");
     }
     last.run(connection);
     if (processed != null) {

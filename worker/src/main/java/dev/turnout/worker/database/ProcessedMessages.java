@@ -27,10 +27,14 @@ public final class ProcessedMessages {
   private final String index;
   private final boolean mysql;
 
+  /** PostgreSQL compares no text with a time, and a connection may send strings as text. */
+  private final String time;
+
   public ProcessedMessages(Database database, String name) {
     table = database.quoteTable(name);
     index = database.quote(name.replace('.', '_') + "_by_age");
     mysql = database.dialect() == Database.Dialect.MYSQL;
+    time = database.dialect() == Database.Dialect.POSTGRESQL ? "CAST(? AS timestamp)" : "?";
   }
 
   /** Creates the table only when it cannot be read, so that a role without that right can work. */
@@ -107,8 +111,8 @@ public final class ProcessedMessages {
     String prefix = JobIdentity.of("", worker, null).handler();
     try (PreparedStatement select =
             connection.prepareStatement(
-                "SELECT message_id, handler FROM %s WHERE processed_at < ? AND substr(handler, 1, %s) = ? LIMIT %s"
-                    .formatted(table, prefix.length(), MOST_DELETED));
+                "SELECT message_id, handler FROM %s WHERE processed_at < %s AND substr(handler, 1, %s) = ? LIMIT %s"
+                    .formatted(table, time, prefix.length(), MOST_DELETED));
         PreparedStatement delete =
             connection.prepareStatement(
                 "DELETE FROM " + table + " WHERE message_id = ? AND handler = ?")) {
