@@ -1,17 +1,26 @@
 package dev.turnout.brokers.kafka;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.kafka.client.ClusterAdmin;
+import dev.turnout.brokers.kafka.client.KafkaClientFactory;
 import dev.turnout.testkit.Waits;
+import dev.turnout.testkit.kafka.KafkaFixture;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 
@@ -39,6 +48,33 @@ class KafkaSilenceTest {
           .ignoreException(BrokerException.class)
           .atMost(Duration.ofSeconds(25))
           .until(() -> broker.probe(rig.legacy).isEmpty());
+    }
+  }
+
+  /** Each client picks its first server at random, so it takes many to be sure. */
+  @Test
+  void aNewClientTriesAFrozenServerOnlyOnce() throws Exception {
+    ExecutorService threads = Executors.newCachedThreadPool();
+    try (KafkaTestRoute rig = KafkaTestRoute.create();
+        ServerSocket frozen = new ServerSocket(0, 100, InetAddress.getLoopbackAddress())) {
+      rig.address = "127.0.0.1:" + frozen.getLocalPort() + "," + rig.address;
+      List<Callable<Integer>> calls = new ArrayList<>();
+      for (int client = 0; client < 16; client++) {
+        rig.client.put("client.id", "client-" + client);
+        KafkaClientFactory clients = KafkaClientFactory.forRouter(rig.settings(rig.topology()));
+        calls.add(
+            () -> {
+              try (ClusterAdmin cluster = new ClusterAdmin(clients)) {
+                return cluster.topic(rig.name).size();
+              }
+            });
+      }
+
+      for (Future<Integer> partitions : threads.invokeAll(calls)) {
+        assertThat(partitions.get()).isEqualTo(KafkaFixture.PARTITIONS);
+      }
+    } finally {
+      threads.shutdown();
     }
   }
 

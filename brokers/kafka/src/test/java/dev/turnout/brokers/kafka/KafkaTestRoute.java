@@ -136,9 +136,14 @@ public final class KafkaTestRoute implements AutoCloseable {
         closing(new ClusterAdmin(KafkaClientFactory.forRouter(settings(topology())))));
   }
 
-  private KafkaSettings settings(Topology topology) {
+  KafkaSettings settings(Topology topology) {
     return new KafkaSettings(
-        List.of(address), topology, delivery, Duration.ofMillis(50), "turnout", Map.copyOf(client));
+        List.of(address.split(",")),
+        topology,
+        delivery,
+        Duration.ofMillis(50),
+        "turnout",
+        Map.copyOf(client));
   }
 
   /** Sends even numbers to legacy and odd ones to the candidate. */

@@ -92,7 +92,11 @@ public final class KafkaClientFactory {
   }
 
   Admin admin() {
-    return Admin.create(config("admin", AdminClientConfig.configNames(), Map.of()));
+    // A new client that waits out a whole request on a frozen broker may then choose it again.
+    // One that starts over before that moves on to another.
+    long startOver = millis("request.timeout.ms", REQUEST_MILLIS).toMillis() * 4 / 5;
+    Map<String, Long> defaults = Map.of("metadata.recovery.rebootstrap.trigger.ms", startOver);
+    return Admin.create(config("admin", AdminClientConfig.configNames(), defaults));
   }
 
   public Consumer<byte[], byte[]> member(String group, PollLimit limit) {
