@@ -209,6 +209,9 @@ public final class EvidenceTally {
     if (result.attempted() && !result.named()) {
       bin.add(BinCounter.ANONYMOUS, 0, weight);
     }
+    if (result.gapped()) {
+      bin.add(BinCounter.ATTEMPT_GAPS, 0, weight);
+    }
     if (result.routed() && result.attempted()) {
       bin.add(BinCounter.ENDED, AgeHistogram.of(result.reportedAt() - result.routedAt()), weight);
       bin.add(BinCounter.HEARD, AgeHistogram.of(result.heardAt() - result.routedAt()), weight);

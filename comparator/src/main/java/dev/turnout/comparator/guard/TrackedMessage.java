@@ -1,6 +1,7 @@
 package dev.turnout.comparator.guard;
 
 import dev.turnout.comparator.evidence.summary.MessageSummary;
+import dev.turnout.comparator.evidence.summary.ResultReader;
 import dev.turnout.store.blocks.AttemptResult;
 import dev.turnout.store.blocks.BlockEntry;
 import java.io.DataInput;
@@ -17,7 +18,6 @@ final class TrackedMessage {
   /** The estimated size of this object and its summary, without the entries. */
   private static final int OVERHEAD_BYTES = 500;
 
-  private static final int MOST_ATTEMPTS = 64;
   private static final int MOST_ENTRIES = 256;
 
   /** The message stays in any sample that keeps at least one message in 2^level. */
@@ -57,7 +57,9 @@ final class TrackedMessage {
     boolean outcome = entry.kind() == BlockEntry.Kind.OUTCOME;
     List<BlockEntry> known = entries();
     if (known.size()
-        >= (outcome && entry.result() == AttemptResult.RETRY ? MOST_ATTEMPTS : MOST_ENTRIES)) {
+        >= (outcome && entry.result() == AttemptResult.RETRY
+            ? ResultReader.MOST_KEPT_ATTEMPTS
+            : MOST_ENTRIES)) {
       return;
     }
     for (BlockEntry other : known) {

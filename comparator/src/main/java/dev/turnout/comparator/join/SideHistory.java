@@ -4,6 +4,7 @@ import dev.turnout.store.blocks.AttemptResult;
 import dev.turnout.store.blocks.BlockEntry;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -94,6 +95,21 @@ public final class SideHistory {
   /** The reported attempts, without duplicates. */
   public List<BlockEntry> attempts() {
     return attempts;
+  }
+
+  /**
+   * Whether a number is left out among the reported attempts. Without a ledger entry the message
+   * may have been tried before the period began, so its numbers may start anywhere.
+   */
+  public boolean skipsAnAttempt() {
+    if (last == null || (attempts.size() == 1 && last.attempt() <= 1)) {
+      return false;
+    }
+    IntSummaryStatistics numbers =
+        attempts.stream().mapToInt(BlockEntry::attempt).distinct().summaryStatistics();
+    // A line without a number could be any of the attempts.
+    return numbers.getMin() > 0
+        && numbers.getCount() <= numbers.getMax() - (routed == null ? numbers.getMin() : 1);
   }
 
   /** The final outcome, or else the latest retry. */

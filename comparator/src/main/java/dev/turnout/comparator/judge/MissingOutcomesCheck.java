@@ -69,7 +69,13 @@ record MissingOutcomesCheck(JudgedSide judged, Side side) {
                       ReportText.count(Math.round(routed.total(BinCounter.NAMESAKES)), "message"),
                       side.label())));
     }
-    return Optional.of(limit.whole(Verdict.PASS, missing.rate(), describe(missing, wait)));
+    Proportion gaps = AttemptGaps.in(routed);
+    String detail =
+        describe(missing, wait)
+            + (gaps.bad() > 0 ? " " + gaps.of("message") + " skip a number in `attempt`." : "");
+    Optional<Check> doubt =
+        side == Side.LEGACY ? Optional.empty() : new AttemptGaps(judged).doubt();
+    return doubt.or(() -> Optional.of(limit.whole(Verdict.PASS, missing.rate(), detail)));
   }
 
   /** A side that is always somewhat behind is given the time that it usually takes. */

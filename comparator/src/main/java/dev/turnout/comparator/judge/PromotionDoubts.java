@@ -15,10 +15,12 @@ public record PromotionDoubts(RouteEvidence evidence) {
 
   private static final double UNBUNCHED = 3;
 
-  /** Present while the shadow leaves copies unfinished, since pairs cover only finished ones. */
+  /** Present while the shadow leaves copies unfinished or attempts unreported, which pairs miss. */
   public Optional<String> doubtOfTheShadow() {
     CheckResults own = new CheckResults();
-    new UnfinishedCheck(new JudgedSide(evidence, Side.SHADOW, false), own, true).judge(false);
+    JudgedSide shadow = new JudgedSide(evidence, Side.SHADOW, false);
+    new UnfinishedCheck(shadow, own, true).judge(false);
+    new AttemptGaps(shadow).doubt().ifPresent(own::add);
     return Stream.concat(own.checks().stream().map(Check::detail), own.doubts().stream())
         .findFirst();
   }

@@ -43,6 +43,8 @@ final class GuardHarness implements AutoCloseable {
   /** Of the outcomes that are reported from now on. */
   final Map<Side, String> versions = new EnumMap<>(Side.class);
 
+  int attempt;
+
   private final Path folder;
   private final BlockWriter blocks = new BlockWriter();
   private long budget = StepTracker.BUDGET_BYTES;
@@ -113,7 +115,7 @@ final class GuardHarness implements AutoCloseable {
             numbers++,
             id,
             null,
-            0,
+            attempt,
             null,
             null,
             null,

@@ -8,7 +8,9 @@ import static dev.turnout.store.blocks.AttemptResult.FAILED;
 import static dev.turnout.store.blocks.AttemptResult.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.store.blocks.AttemptResult;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,6 +95,36 @@ class PromotionCheckTest extends GuardHarnessTest {
                 .detail()
                 .contains("200 of 2,200 messages were not finished by the shadow"))
         .isEqualTo(!proven);
+  }
+
+  @Test
+  void letsNoShadowVouchThatLosesRetries() {
+    given(1, "");
+    harness.mirrored(2000, SUCCESS);
+    harness.traffic(CANDIDATE, 60, SUCCESS);
+    List<String> retried = harness.mirrored(100, null);
+    harness.attempt = 2;
+    retried.forEach(id -> harness.report(SHADOW, id, SUCCESS));
+    expect(PASS);
+    assertThat(harness.judge().proven()).isFalse();
+
+    harness.attempt = 1;
+    retried.forEach(id -> harness.report(SHADOW, id, AttemptResult.RETRY));
+    assertThat(harness.judge().proven()).isTrue();
+  }
+
+  @Test
+  void seesNoGapInAJobThatIsReleasedMoreOftenThanTheGuardKeeps() {
+    given(50, "");
+    harness.traffic(LEGACY, 100, SUCCESS);
+    harness.traffic(CANDIDATE, 100, SUCCESS);
+    for (String id : harness.traffic(CANDIDATE, 5, null)) {
+      for (harness.attempt = 1; harness.attempt < 100; harness.attempt++) {
+        harness.report(CANDIDATE, id, AttemptResult.RETRY);
+      }
+      harness.report(CANDIDATE, id, SUCCESS);
+    }
+    expect(PASS);
   }
 
   @Test

@@ -97,7 +97,9 @@ public enum BinCounter {
    */
   CHANGES,
   DIFFERING_CHANGES,
-  NOT_COMPARABLE;
+  NOT_COMPARABLE,
+  /** Finished messages with an attempt that has no outcome. */
+  ATTEMPT_GAPS;
 
   /** The name of the counter of finished messages with an attempt slower than {@code limit}. */
   public static String slowerThan(Duration limit) {

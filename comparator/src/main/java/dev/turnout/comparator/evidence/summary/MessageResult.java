@@ -11,6 +11,7 @@ import java.util.List;
  * @param judged whether limits apply, which they do when its bucket chose its side
  * @param failed whether its first run failed, even if its dead letter later succeeded
  * @param named whether its last outcome has a message id
+ * @param gapped whether one of its attempts has no outcome, going by their numbers
  * @param reportedAt when its last attempt ended, or {@link #NEVER}
  * @param heardAt when that outcome reached the store
  * @param version the consumer's version in its last attempt; empty for none
@@ -26,6 +27,7 @@ public record MessageResult(
     boolean finished,
     boolean failed,
     boolean named,
+    boolean gapped,
     long reportedAt,
     long heardAt,
     String version,

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a side's result from a message's history, allowing for reclaims and resends. */
 public final class ResultReader {
+  /** The guard keeps no more retries of a message that has this many entries. */
+  public static final int MOST_KEPT_ATTEMPTS = 64;
+
   private static final int DURATION = Measure.ALL.indexOf(Measure.DURATION_MS);
 
   private final NameTable names;
@@ -63,6 +66,7 @@ public final class ResultReader {
         finished,
         failed,
         last != null && last.has(BlockEntry.Text.ID),
+        run.skipsAnAttempt() && owesEveryLine(history, run),
         last == null ? MessageResult.NEVER : last.time(),
         last == null ? routedAt : last.arrivedAt(),
         last == null ? "" : names.versionOf(last),
@@ -71,6 +75,17 @@ public final class ResultReader {
         keyed == null ? 0 : keyed.hash(BlockEntry.Text.KEY),
         slowest(run),
         !finished || isPaired(history, side) ? List.of() : outputs.of(run, failed));
+  }
+
+  /**
+   * Whether the run should have a line for every attempt. Not if some were made on the other live
+   * side, were not copied to the shadow, or are too many for the guard to keep.
+   */
+  private static boolean owesEveryLine(MessageHistory history, SideHistory run) {
+    return !(history.onSide(Side.LEGACY).isInvolved()
+            && history.onSide(Side.CANDIDATE).isInvolved())
+        && run.repeats() >= history.onSide(history.mirroredSide()).repeats()
+        && history.entries().size() < MOST_KEPT_ATTEMPTS;
   }
 
   /** A paired shadow run has its effects and rows compared directly, so they are not counted. */
