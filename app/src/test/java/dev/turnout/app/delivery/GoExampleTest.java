@@ -50,6 +50,16 @@ class GoExampleTest {
         .contains("lib/pq");
   }
 
+  /** The test below builds without modules, and so would not notice. */
+  @Test
+  void goBuildFindsTheChecksumsOfTheRequiredVersion() throws IOException {
+    String required =
+        Files.readString(EXAMPLE.resolve("go/go.mod")).replaceFirst("(?s).*require ", "").strip();
+    assertThat(Files.readAllLines(EXAMPLE.resolve("go/go.sum")))
+        .map(line -> line.replaceFirst(" h1:\\S{44}$", ""))
+        .containsExactly(required, required + "/go.mod");
+  }
+
   @Test
   void goesFromShadowToAHundredPercentAndLosesNothingToKills() throws Exception {
     database = TestDatabase.Kind.POSTGRESQL.create();
