@@ -8,6 +8,7 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.LocalDeliveries;
 import dev.turnout.store.StoreException;
+import dev.turnout.store.tables.NoteTable;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -49,18 +50,22 @@ public final class Deliveries implements LocalDeliveries, AutoCloseable {
 
   private final Clock clock;
   private final OutcomeStore store;
+  private final @Nullable NoteTable notes;
   private final MeterRegistry meters;
   private final Scheduler tasks = new Scheduler();
   private final List<Watched> watched = new ArrayList<>();
   private final Map<RouteSide, SideDelivery> deliveries = new ConcurrentHashMap<>();
-  private final List<OutcomeBuffer> buffers = new CopyOnWriteArrayList<>();
+  private final List<Runnable> stores = new CopyOnWriteArrayList<>();
   private final Stopwatch sinceStop = new Stopwatch();
   private @Nullable Vertx vertx;
   private boolean stopping;
 
-  public Deliveries(Clock clock, OutcomeStore store, MeterRegistry meters) {
+  /** {@code notes} keeps the waits that endpoints ask for through a restart. */
+  public Deliveries(
+      Clock clock, OutcomeStore store, @Nullable NoteTable notes, MeterRegistry meters) {
     this.clock = clock;
     this.store = store;
+    this.notes = notes;
     this.meters = meters;
     tasks.every(FOLLOW_EVERY, "delivery", this::follow);
   }
@@ -96,13 +101,15 @@ public final class Deliveries implements LocalDeliveries, AutoCloseable {
                 .description("Outcomes that were dropped because the store did not keep up")
                 .tags(tags)
                 .register(meters));
-    buffers.add(buffer);
+    RequestedWaits waits = new RequestedWaits(notes, route, one.side(), clock);
+    stores.addAll(List.of(buffer::flush, waits::share));
     tasks.every(STORE_EVERY, "storing of route " + route + "'s delivered outcomes", buffer::flush);
+    tasks.every(STORE_EVERY, "storing of route " + route + "'s waits for retries", waits::share);
     if (vertx == null) {
       vertx = EndpointClient.eventLoop();
     }
     DeliveryLog log = new DeliveryLog(route, one.side(), clock, buffer::add, meters);
-    SideDelivery delivery = new SideDelivery(one.route(), one.side(), vertx, log);
+    SideDelivery delivery = new SideDelivery(one.route(), one.side(), vertx, log, waits);
     Gauge.builder("turnout.delivery.up", () -> delivery.isDelivering() ? 1 : 0)
         .description("1 while this process posts the side's jobs to its endpoint")
         .tags(tags)
@@ -158,9 +165,9 @@ public final class Deliveries implements LocalDeliveries, AutoCloseable {
     Await.byPolling(GIVE_BACK_WITHIN, n -> 20, stopped);
     tasks.close();
     try {
-      buffers.forEach(OutcomeBuffer::flush);
+      stores.forEach(Runnable::run);
     } catch (StoreException e) {
-      LOG.warn("The last outcomes were not stored. {}", e.getMessage());
+      LOG.warn("The last outcomes and waits were not stored. {}", e.getMessage());
     }
     synchronized (this) {
       if (vertx != null) {

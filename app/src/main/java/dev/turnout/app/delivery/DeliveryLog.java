@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.common.Json;
 import dev.turnout.common.LoggedRoute;
 import dev.turnout.messages.Side;
+import dev.turnout.shadowwriter.outcomes.OutputField;
 import dev.turnout.worker.Outcome;
 import dev.turnout.worker.Worker;
 import dev.turnout.worker.scheduling.ClaimedJob;
@@ -20,6 +21,8 @@ import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +61,7 @@ final class DeliveryLog {
   private final Clock clock;
   private final Consumer<byte[]> lines;
   private final Map<Outcome.Result, Counter> counters = new EnumMap<>(Outcome.Result.class);
+  private final Set<OutputField> warnedOf = ConcurrentHashMap.newKeySet();
 
   /** An attempt with no answer gets the last version named, or the guard would not count it. */
   private volatile @Nullable String version;
@@ -126,19 +130,10 @@ final class DeliveryLog {
       // The answer's report stays out, since it could make the line a bad one.
       return Json.write(line.put("live_queue", side.label())).getBytes(UTF_8);
     }
-    // An error's body may use these names for something else, and a bad line would hide the
-    // failure.
-    boolean succeeded = attempt.errorType() == null;
-    if (succeeded || report.path("effects").isArray()) {
-      line.set("effects", report.get("effects"));
-    }
+    line.set("effects", output(OutputField.EFFECTS, report));
     if (attempt.result() != Outcome.Result.RETRY) {
-      if (succeeded || report.path("rows").isObject()) {
-        line.set("rows", report.get("rows"));
-      }
-      if (succeeded || report.path("changes").isObject() || report.path("changes").isTextual()) {
-        line.set("changes", report.get("changes"));
-      }
+      line.set("rows", output(OutputField.ROWS, report));
+      line.set("changes", report.get("changes"));
     }
     String text = Json.write(line);
     if (readable.isEmpty() && attempt.errorType() == null) {
@@ -149,6 +144,25 @@ final class DeliveryLog {
               + text.substring(1, text.length() - 1);
     }
     return text.getBytes(UTF_8);
+  }
+
+  /** A body may use the field's name for something else, which must not cost the outcome. */
+  private @Nullable JsonNode output(OutputField field, JsonNode report) {
+    JsonNode value = report.get(field.label());
+    if (value == null || field.accepts(value.asToken(), value.isEmpty())) {
+      return value;
+    }
+    // Left out, an effect that legacy does not have would pass unseen.
+    boolean oneEffect = field == OutputField.EFFECTS && value.isObject();
+    if (warnedOf.add(field)) {
+      LOG.warn(
+          "Route {}: in the {}'s answers, {}. It is {}.",
+          route,
+          side.label(),
+          field.rule(),
+          oneEffect ? "taken as one effect" : "ignored");
+    }
+    return oneEffect ? Json.MAPPER.createArrayNode().add(value) : null;
   }
 
   private static String label(Outcome.Result result) {

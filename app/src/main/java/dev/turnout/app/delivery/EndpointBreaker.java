@@ -19,8 +19,6 @@ import org.slf4j.LoggerFactory;
 final class EndpointBreaker {
   private static final Logger LOG = LoggerFactory.getLogger(EndpointBreaker.class);
   private static final int OPENS_AFTER = 5;
-  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
-
   private static final Duration LONGEST_STALL = Duration.ofMinutes(10);
 
   private final String name;
@@ -78,7 +76,7 @@ final class EndpointBreaker {
    * @param answersBefore {@link #answers} when the request began
    */
   synchronized boolean failed(
-      Object claim, Object message, Fault fault, long answersBefore, Duration pause, long nanos) {
+      Object claim, Object message, Fault fault, long answersBefore, long nanos) {
     if (stalledSinceNanos == null) {
       stalledSinceNanos = nanos;
     }
@@ -88,10 +86,6 @@ final class EndpointBreaker {
         LOG.warn("Requests to {} fail, and are paused. Its jobs wait.", name);
         nextTrialNanos = nanos + trials.nextNanos();
       }
-    }
-    long resumeNanos = nanos + Math.min(pause.toNanos(), LONGEST_PAUSE.toNanos());
-    if (isOpen() && resumeNanos - nextTrialNanos > 0) {
-      nextTrialNanos = resumeNanos;
     }
     boolean othersWork =
         answers > requireNonNullElse(answersAtFailure.put(claim, answers), answersBefore);

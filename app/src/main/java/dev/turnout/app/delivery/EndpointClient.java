@@ -79,7 +79,13 @@ final class EndpointClient implements AutoCloseable {
       }
     }
     int connections = endpoint.spec().concurrency() + 1;
-    client = vertx.createHttpClient(options, new PoolOptions().setHttp1MaxSize(connections));
+    client =
+        vertx
+            .httpClientBuilder()
+            .with(options)
+            .with(new PoolOptions().setHttp1MaxSize(connections))
+            .withConnectHandler(InterimAnswers::skipOn)
+            .build();
   }
 
   /** One event loop for all deliveries, so that none of their work runs on the router's. */
@@ -158,12 +164,6 @@ final class EndpointClient implements AutoCloseable {
     }
 
     private Future<Answer> read(HttpClientResponse response) {
-      if (response.statusCode() < 200) {
-        // Vert.x takes a 102 as final, and would give the real answer to the connection's next job.
-        var unused = response.request().connection().close();
-        return Future.failedFuture(
-            "The interim answer " + response.statusCode() + " is not supported.");
-      }
       Buffer body = Buffer.buffer();
       response.handler(
           chunk -> {

@@ -6,6 +6,7 @@ import dev.turnout.common.Stopwatch;
 import dev.turnout.config.EndpointConfig;
 import dev.turnout.messages.PayloadReader;
 import dev.turnout.messages.Side;
+import dev.turnout.store.blocks.BlockEntry;
 import dev.turnout.worker.payload.JobRefusal;
 import dev.turnout.worker.payload.PayloadBinder;
 import dev.turnout.worker.scheduling.AttemptRunner;
@@ -15,9 +16,11 @@ import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.WeakHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -35,24 +38,39 @@ final class EndpointRunner implements AttemptRunner {
   /** Short, since another deployment may take over the address at any time. */
   private static final Duration PREFLIGHT_HOLDS = Duration.ofSeconds(1);
 
+  /** The most that a {@code Retry-After} holds back jobs other than its own. */
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
+
   private final String route;
   private final Side side;
   private final EndpointConfig endpoint;
   private final EndpointClient client;
   private final DeliveryLog log;
+  private final RequestedWaits waits;
   private final PayloadReader payloads;
   private final Backoff backoff;
   private final EndpointBreaker breaker;
   private final Stopwatch sincePreflight = new Stopwatch();
+
+  /** So that an endpoint can recognise the retry of a job that has no id. */
+  private final Map<ClaimedJob, String> madeUpIds = new WeakHashMap<>();
+
   private Future<Answer> preflight = Future.failedFuture("not asked yet");
   private volatile boolean ranLive;
   private volatile String lastError = "";
 
-  EndpointRunner(String route, Side side, EndpointConfig endpoint, Vertx vertx, DeliveryLog log) {
+  EndpointRunner(
+      String route,
+      Side side,
+      EndpointConfig endpoint,
+      Vertx vertx,
+      DeliveryLog log,
+      RequestedWaits waits) {
     this.route = route;
     this.side = side;
     this.endpoint = endpoint;
     this.log = log;
+    this.waits = waits;
     client = new EndpointClient(vertx, endpoint);
     payloads = new PayloadReader(endpoint.spec().format(), /* withWrapper= */ true);
     backoff = new Backoff(endpoint.backoff(), endpoint.maxBackoff(), 1);
@@ -76,7 +94,23 @@ final class EndpointRunner implements AttemptRunner {
     if (ranLive) {
       return endpoint + " may have run one for real";
     }
-    return breaker.isOpen() ? "requests to " + endpoint + " fail with " + lastError : null;
+    if (breaker.isOpen()) {
+      return "requests to " + endpoint + " fail with " + lastError;
+    }
+    return isAskedToPause() ? endpoint + " has asked for a pause" : null;
+  }
+
+  /** A new worker has not seen the failures that opened its predecessor's breaker. */
+  private boolean isAskedToPause() {
+    return (breaker.isOpen() || breaker.answers() == 0) && !waits.left(endpoint.url()).isZero();
+  }
+
+  /** Equal for every delivery of one message to this endpoint. */
+  private String identity(ClaimedJob claimed) {
+    String id = claimed.messageId();
+    return endpoint.url()
+        + " "
+        + (id != null ? id : BlockEntry.HASHER.hashBytesToLong(claimed.claim.message().body()));
   }
 
   /** Whether the endpoint took a shadow's job without saying that it kept it inert. */
@@ -86,11 +120,17 @@ final class EndpointRunner implements AttemptRunner {
 
   @Override
   public void start(ClaimedJob claimed, BooleanSupplier wanted, Consumer<JobDisposition> ended) {
-    if (ranLive || !wanted.getAsBoolean() || !breaker.permits(System.nanoTime())) {
+    Duration asked = waits.left(identity(claimed));
+    if (!asked.isZero()) {
+      ended.accept(new JobDisposition.Repeat(asked));
+    } else if (ranLive
+        || !wanted.getAsBoolean()
+        || isAskedToPause()
+        || !breaker.permits(System.nanoTime())) {
       ended.accept(new JobDisposition.Repeat(PAUSED.after(1)));
-      return;
+    } else {
+      new Delivery(claimed, ended).start();
     }
-    new Delivery(claimed, ended).start();
   }
 
   /** A shadow's job is sent only to an endpoint that has just said that it is a shadow. */
@@ -151,7 +191,14 @@ final class EndpointRunner implements AttemptRunner {
         giveUp(refusal.errorType(), refusal.getMessage());
         return;
       }
-      JobRequest request = JobRequest.of(route, side, endpoint, claimed, payload);
+      JobRequest request =
+          JobRequest.of(
+              route,
+              side,
+              endpoint,
+              claimed,
+              payload,
+              () -> madeUpIds.computeIfAbsent(claimed, first -> UUID.randomUUID().toString()));
       traceId = request.traceId();
       (side == Side.SHADOW ? confirmedShadow().compose(yes -> post(request)) : post(request))
           .onComplete(this::answered, this::unanswered);
@@ -207,18 +254,18 @@ final class EndpointRunner implements AttemptRunner {
 
     private void retry(String type, @Nullable String detail, Fault fault, Duration asked) {
       lastError = type;
-      Object message =
-          claimed.job.id() != null
-              ? claimed.job.id()
-              : Arrays.hashCode(claimed.claim.message().body());
-      boolean counts =
-          breaker.failed(claimed, message, fault, answersBefore, asked, System.nanoTime());
+      String message = identity(claimed);
+      boolean counts = breaker.failed(claimed, message, fault, answersBefore, System.nanoTime());
+      if (breaker.isOpen()) {
+        waits.add(endpoint.url(), Collections.min(List.of(asked, LONGEST_PAUSE)));
+      }
       if ((counts && claimed.attempt() - claimed.excused() >= endpoint.attempts())
           || (claimed.attempt() >= endpoint.attempts()
               && breaker.endsStall(fault, System.nanoTime()))) {
         giveUp(type, detail);
         return;
       }
+      waits.add(message, asked);
       Duration delay = Collections.max(List.of(asked, backoff.after(claimed.attempt())));
       end(new JobDisposition.Again(delay, !counts), type, reason(type, detail));
     }

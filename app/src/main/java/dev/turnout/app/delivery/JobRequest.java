@@ -17,8 +17,8 @@ import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.HexFormat;
-import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -37,14 +37,15 @@ record JobRequest(MultiMap headers, byte[] body, String traceId) {
       Side side,
       EndpointConfig endpoint,
       ClaimedJob claimed,
-      PayloadReader.Payload payload) {
+      PayloadReader.Payload payload,
+      Supplier<String> madeUpId) {
     Job job = claimed.job;
     String lastingId = job.id();
     if (lastingId == null && claimed.claim.permanentId() != null) {
       lastingId = endpoint.spec().queue().name() + "/" + claimed.claim.permanentId();
     }
     // Equal bodies may be different jobs, so no id is made from the body.
-    String id = lastingId == null ? UUID.randomUUID().toString() : lastingId;
+    String id = lastingId == null ? madeUpId.get() : lastingId;
     // A shadow's key differs, or an endpoint that serves both could skip the live job as a repeat.
     String key =
         JobIdentity.of(id, route, job.type())

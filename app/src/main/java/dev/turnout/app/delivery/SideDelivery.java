@@ -31,15 +31,17 @@ final class SideDelivery {
   private final Side side;
   private final Vertx vertx;
   private final DeliveryLog log;
+  private final RequestedWaits waits;
   private final Stopwatch sinceFailed = new Stopwatch();
   private volatile @Nullable Running running;
   private volatile @Nullable String failure;
 
-  SideDelivery(RouteConfig route, Side side, Vertx vertx, DeliveryLog log) {
+  SideDelivery(RouteConfig route, Side side, Vertx vertx, DeliveryLog log, RequestedWaits waits) {
     this.route = route;
     this.side = side;
     this.vertx = vertx;
     this.log = log;
+    this.waits = waits;
   }
 
   /** Starts or stops the worker, and never waits for it. Null stops it. */
@@ -63,7 +65,7 @@ final class SideDelivery {
   }
 
   private void start(EndpointConfig endpoint) {
-    EndpointRunner runner = new EndpointRunner(route.name(), side, endpoint, vertx, log);
+    EndpointRunner runner = new EndpointRunner(route.name(), side, endpoint, vertx, log, waits);
     JobDispatcher dispatcher =
         new JobDispatcher(
             endpoint.spec(),
@@ -81,6 +83,7 @@ final class SideDelivery {
 
   private void work(JobDispatcher dispatcher) {
     try {
+      waits.load();
       dispatcher.run();
       LOG.info(
           "Route {}: delivery to the {} has stopped", new LoggedRoute(route.name()), side.label());

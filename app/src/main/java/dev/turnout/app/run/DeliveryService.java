@@ -31,7 +31,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,22 +44,34 @@ public final class DeliveryService implements Service {
   private final Vertx vertx = TurnoutService.eventLoops();
   private final PrometheusMeterRegistry meters =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-  private final Deliveries deliveries =
-      new Deliveries(Clock.systemUTC(), (route, side, lines) -> {}, meters);
   private final Scheduler tasks = new Scheduler();
+  private final List<FinishedRoute> finishedRoutes = new ArrayList<>();
+  private final @Nullable Store store;
+  private final Deliveries deliveries;
 
   private volatile Config config;
 
   private DeliveryService(Config config) {
     this.config = config;
+    Database database = config.store();
+    boolean gone =
+        database.dialect() == Database.Dialect.SQLITE
+            && !Files.exists(Path.of(database.url().path()));
+    store = gone ? null : new Store(database);
+    deliveries =
+        new Deliveries(
+            store == null ? Clock.systemUTC() : store.clock(),
+            (route, side, lines) -> {},
+            store == null ? null : store.notes(),
+            meters);
   }
 
   /** Returns once the HTTP port is open. Brokers are connected to in the background. */
   public static DeliveryService start(ConfigWatcher watcher, List<RouteConfig> routes) {
     routes.forEach(DeliveryService::requireFinished);
-    requireNoRollout(watcher.config(), routes);
     DeliveryService service = new DeliveryService(watcher.config());
     try {
+      service.requireNoRollout(routes);
       service.begin(watcher, routes);
       return service;
     } catch (RuntimeException e) {
@@ -85,13 +99,11 @@ public final class DeliveryService implements Service {
   }
 
   /** The store is not needed any more. If it is still there, it may know a reason not to start. */
-  private static void requireNoRollout(Config config, List<RouteConfig> routes) {
-    Database database = config.store();
-    if (database.dialect() == Database.Dialect.SQLITE
-        && !Files.exists(Path.of(database.url().path()))) {
+  private void requireNoRollout(List<RouteConfig> routes) {
+    if (store == null) {
       return;
     }
-    try (Store store = new Store(database)) {
+    try {
       for (RouteConfig route : routes) {
         if (!Replicas.read(store).apply(route.name()).live().isEmpty()) {
           throw new CommandFailure(
@@ -122,6 +134,7 @@ public final class DeliveryService implements Service {
     HeapBudget.shareAmong(routes.size());
     for (RouteConfig route : routes) {
       FinishedRoute finished = new FinishedRoute(route, deliveries);
+      finishedRoutes.add(finished);
       deliveries.add(
           route,
           Side.CANDIDATE,
@@ -147,6 +160,10 @@ public final class DeliveryService implements Service {
   public void close() {
     tasks.close();
     deliveries.close();
+    finishedRoutes.forEach(FinishedRoute::close);
+    if (store != null) {
+      store.close();
+    }
     vertx.close().await();
   }
 }

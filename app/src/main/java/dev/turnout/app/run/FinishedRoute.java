@@ -23,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Decides which queue {@code turnout deliver} reads for one route, if any. */
-final class FinishedRoute {
+final class FinishedRoute implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FinishedRoute.class);
 
   private enum Reading {
@@ -48,6 +48,11 @@ final class FinishedRoute {
     this.deliveries = deliveries;
     broker = route.broker().open();
     latch = requireNonNull(BrokerLatchCopy.of(route, broker));
+  }
+
+  @Override
+  public void close() {
+    broker.close();
   }
 
   static boolean takesEveryJob(Split split) {

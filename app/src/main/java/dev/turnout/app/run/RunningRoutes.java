@@ -59,7 +59,8 @@ final class RunningRoutes {
     this.meters = meters;
     this.config = config;
     writer = ShadowWriter.start(store, config);
-    deliveries = new Deliveries(store.clock(), new OutcomeIntake(store)::ingest, meters);
+    deliveries =
+        new Deliveries(store.clock(), new OutcomeIntake(store)::ingest, store.notes(), meters);
     rollout = new Rollout(store, config, writer::ledgerStoredUntil, deliveries, meters);
   }
 

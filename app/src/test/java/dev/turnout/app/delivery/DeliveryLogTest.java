@@ -8,6 +8,10 @@ import dev.turnout.messages.Job;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.messages.Side;
+import dev.turnout.shadowwriter.outcomes.BadLineException;
+import dev.turnout.shadowwriter.outcomes.OutcomeParser;
+import dev.turnout.store.blocks.AttemptResult;
+import dev.turnout.store.blocks.ReportedOutcome;
 import dev.turnout.worker.scheduling.ClaimedJob;
 import dev.turnout.worker.scheduling.JobDisposition;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -21,6 +25,8 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DeliveryLogTest {
   private record FirstClaim(Message message, int attempt, boolean isLost) implements Claim {}
@@ -71,15 +77,33 @@ class DeliveryLogTest {
     assertThat(line(again, "Timeout", null)).contains("\"version\":\"2\"", "\"outcome\":\"retry\"");
   }
 
+  private ReportedOutcome stored(JobDisposition next, String errorType, String body)
+      throws BadLineException {
+    byte[] line = line(next, errorType, body).getBytes(UTF_8);
+    return new OutcomeParser(ZoneOffset.UTC).parse(line, 0, line.length, 0, 0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"3", "\"none\"", "true", "null", "[]", "{}"})
+  void anAttemptCountsWhateverItsBodyMeansByTheseNames(String value) throws BadLineException {
+    String body = "{\"rows\":%s,\"effects\":%<s,\"changes\":%<s}".formatted(value);
+    ReportedOutcome success = stored(JobDisposition.DONE, null, body);
+    ReportedOutcome failure = stored(new JobDisposition.Dead("bad"), "HTTP 422", body);
+
+    assertThat(success.result()).isEqualTo(AttemptResult.SUCCESS);
+    assertThat(failure.result()).isEqualTo(AttemptResult.FAILED);
+    assertThat(List.of(success, failure))
+        .flatMap(ReportedOutcome::rows, ReportedOutcome::effects, ReportedOutcome::changes)
+        .containsOnly(new byte[0]);
+  }
+
   @Test
-  void aFailureCountsWhateverItsBodyHolds() {
-    assertThat(
-            line(
-                new JobDisposition.Dead("bad"),
-                "HTTP 422",
-                "{\"rows\":3,\"effects\":\"none\",\"changes\":[]}"))
-        .contains("\"outcome\":\"failed\"")
-        .doesNotContain("rows", "effects", "changes");
+  void anEffectOutsideAListStillCounts() throws BadLineException {
+    ReportedOutcome outcome =
+        stored(JobDisposition.DONE, null, "{\"rows\":[1],\"effects\":{\"type\":\"mail\"}}");
+
+    assertThat(outcome.effects()).asString(UTF_8).isEqualTo("[{\"type\":\"mail\"}]");
+    assertThat(outcome.rows()).isEmpty();
   }
 
   @Test

@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.app.cli.InProcess;
 import dev.turnout.app.delivery.TestEndpoint.Reply;
 import dev.turnout.app.delivery.TestEndpoint.Request;
+import dev.turnout.config.parsing.ConfigFile;
+import dev.turnout.store.Store;
 import dev.turnout.testkit.Server;
 import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
@@ -53,6 +55,11 @@ class DeliveryTest {
                       ? new Reply(429, "", Map.of("Retry-After", "1"))
                       : new Reply(200, "OK", Map.of());
               case 5 -> new Reply(200, "{\"effects\": [", Map.of());
+              case -1 ->
+                  Reply.of(
+                      request.header("Idempotency-Key") == null && request.attempt() == 1
+                          ? 429
+                          : 204);
               default ->
                   new Reply(
                       200,
@@ -92,7 +99,10 @@ class DeliveryTest {
               assertThat(traced.header("ce-partitionkey")).isEqualTo("%22%C3%A9%22");
               assertThat(traced.header("traceparent")).isEqualTo(TRACE);
             },
-            nameless -> assertThat(nameless.header("Idempotency-Key")).isNull());
+            nameless -> assertThat(nameless.header("Idempotency-Key")).isNull(),
+            again -> assertThat(again.attempt()).isEqualTo(2));
+    assertThat(candidate.requestsFor(-1).stream().map(one -> one.header("ce-id")).distinct())
+        .hasSize(2);
 
     List<Request> limited = candidate.requestsFor(4);
     assertThat(limited.get(1).nanos() - limited.get(0).nanos()).isGreaterThan(1_000_000_000L);
@@ -152,6 +162,60 @@ class DeliveryTest {
     test.route.publish(10);
     test.await("ten run at once", () -> test.attempts("candidate", "success") == 110);
     assertThat(test.deadLetters()).isEmpty();
+  }
+
+  @Test
+  void aRetryAfterOutlastsAReloadAndTheChangeToDeliver() throws Exception {
+    candidate.start().behaviour =
+        request ->
+            request.number() == 0
+                ? new Reply(429, "", Map.of("Retry-After", "3600"))
+                : Reply.of(204);
+    // With one request at a time, a later job shows that the first has had its turn.
+    test.configure(100, 0, "concurrency: 1").start();
+    test.route.publish(2);
+    test.await("the second is done", () -> candidate.done.contains(1));
+
+    test.configure(100, 0, "concurrency: 1, attempts: 9");
+    test.await(
+        "it restarts", () -> test.turnout.log().contains("delivery to the candidate has stopped"));
+    test.route.publish(1);
+    test.await("the third is done", () -> candidate.done.contains(2));
+    assertThat(candidate.requestsFor(0)).hasSize(1);
+
+    assertThat(test.turnout.router().stop()).isZero();
+    redis.publish(test.route.candidate, List.of(TestMessage.numbered(5001)));
+    try (Server deliver = test.turnout.spawn("deliver")) {
+      deliver.awaitThat("the fourth is done", () -> candidate.done.contains(5001));
+      assertThat(deliver.stop()).isZero();
+    }
+    assertThat(candidate.requestsFor(0)).hasSize(1);
+  }
+
+  @Test
+  void thePauseThatAnEndpointAskedForOutlastsAKill() throws Exception {
+    candidate.start().behaviour = request -> new Reply(503, "", Map.of("Retry-After", "3600"));
+    test.configure(100, 0, "concurrency: 1").start();
+    test.route.publish(20);
+    try (Store store =
+        new Store(
+            ConfigFile.load(
+                    test.turnout.file(),
+                    Files.readAllBytes(test.turnout.file()),
+                    Map.of(),
+                    ConfigFile.installedBrokers())
+                .store())) {
+      test.await(
+          "five jobs' waits and the pause are stored",
+          () -> store.notes().get("orders", "waits of candidate").orElse("").lines().count() == 6);
+    }
+    test.turnout.router().kill();
+    test.turnout.start();
+
+    test.await(
+        "status says so",
+        () -> InProcess.turnout(test.turnout.folder(), "status").out().contains("for a pause"));
+    assertThat(candidate.requests).hasSize(5);
   }
 
   @Test

@@ -2,7 +2,6 @@ package dev.turnout.app.delivery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -12,7 +11,7 @@ class EndpointBreakerTest {
   private final EndpointBreaker breaker = new EndpointBreaker("http://new/");
 
   private boolean counts(String job, Fault fault) {
-    return breaker.failed(job, job, fault, breaker.answers(), Duration.ZERO, 0);
+    return breaker.failed(job, job, fault, breaker.answers(), 0);
   }
 
   @Test
@@ -44,15 +43,6 @@ class EndpointBreakerTest {
     assertThat(counts("a", Fault.UNCLEAR)).isFalse();
     breaker.answered();
     assertThat(counts("a", Fault.ENDPOINT)).isFalse();
-  }
-
-  @Test
-  void trialsWaitForRetryAfter() {
-    for (int i = 0; i < 5; i++) {
-      breaker.failed("a", "a", Fault.ENDPOINT, 0, Duration.ofSeconds(10), 0);
-    }
-    assertThat(breaker.permits(9 * SECOND)).isFalse();
-    assertThat(breaker.permits(10 * SECOND)).isTrue();
   }
 
   @Test

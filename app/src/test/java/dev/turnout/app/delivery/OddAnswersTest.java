@@ -15,6 +15,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.util.List;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -23,42 +24,46 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class OddAnswersTest {
   @Test
-  void anInterimAnswerEndsItsConnectionAndACompressedOneIsRead() throws IOException {
+  void interimAnswersAreSkippedAndACompressedOneIsRead() throws IOException {
     try (DeliveredRoute test = new DeliveredRoute(ListFixture.laravel(RedisServer.shared()));
         ServerSocket endpoint =
             new ServerSocket(
                 URI.create(test.candidate.url()).getPort(), 1, InetAddress.getLoopbackAddress())) {
       test.configure(100, 0, "concurrency: 1").start();
-      test.route.publish(1);
+      test.route.publish(2);
 
-      try (Socket first = endpoint.accept()) {
-        BufferedReader request = awaitRequest(first);
-        first.getOutputStream().write("HTTP/1.1 102 Processing\r\n\r\n".getBytes(UTF_8));
-        assertThat(request.lines()).noneMatch(line -> line.contains("POST /jobs"));
-      }
-      try (Socket second = endpoint.accept()) {
-        awaitRequest(second);
+      try (Socket socket = endpoint.accept()) {
+        BufferedReader requests =
+            new BufferedReader(new InputStreamReader(socket.getInputStream(), ISO_8859_1));
+        OutputStream answers = socket.getOutputStream();
+        awaitRequest(requests);
+        for (int interim : List.of(102, 100, 103, 102, 199)) {
+          answers.write("HTTP/1.1 %d Wait\r\n\r\n".formatted(interim).getBytes(UTF_8));
+        }
         byte[] body = gzipped("{\"version\":\"zipped\"}");
-        second
-            .getOutputStream()
-            .write(
-                "HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nX-Debug: %s\r\nContent-Length: %d\r\n\r\n"
-                    .formatted("x".repeat(9000), body.length)
-                    .getBytes(UTF_8));
-        second.getOutputStream().write(body);
-        test.await(
-            "its report is stored",
-            () -> test.report().at("/versions/candidate").asText().equals("zipped"));
+        answers.write(
+            "HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nX-Debug: %s\r\nContent-Length: %d\r\n\r\n"
+                .formatted("x".repeat(9000), body.length)
+                .getBytes(UTF_8));
+        answers.write(body);
+
+        awaitRequest(requests);
+        answers.write(
+            "HTTP/1.1 102 Processing\r\n\r\nHTTP/1.1 422 No\r\nContent-Length: 0\r\n\r\n"
+                .getBytes(UTF_8));
+        test.await("the second job is dead", () -> test.deadLetters().size() == 1);
       }
+      test.await(
+          "the first one's report is stored",
+          () -> test.report().at("/versions/candidate").asText().equals("zipped"));
+      assertThat(test.deadLetters()).containsExactly("m-1 1 HTTP 422");
       assertThat(test.attempts("candidate", "success")).isOne();
+      assertThat(test.attempts("candidate", "retry")).isZero();
     }
   }
 
-  private static BufferedReader awaitRequest(Socket socket) throws IOException {
-    BufferedReader request =
-        new BufferedReader(new InputStreamReader(socket.getInputStream(), ISO_8859_1));
-    assertThat(request.readLine()).startsWith("POST /jobs");
-    return request;
+  private static void awaitRequest(BufferedReader requests) {
+    assertThat(requests.lines().anyMatch(line -> line.contains("POST /jobs"))).isTrue();
   }
 
   private static byte[] gzipped(String text) throws IOException {

@@ -69,8 +69,8 @@ final class OutcomeFields {
         case "live_queue" -> liveQueue = text();
         case "time" -> time = time();
         case "datetime", "timestamp", "@timestamp" -> loggedAt = time();
-        case "rows" -> rows = raw(name, JsonToken.START_OBJECT, "an object of tables");
-        case "effects" -> effects = raw(name, JsonToken.START_ARRAY, "a list");
+        case "rows" -> rows = output(OutputField.ROWS);
+        case "effects" -> effects = output(OutputField.EFFECTS);
         case "changes" -> changes = changes();
         default -> {
           Integer measure = MEASURES.get(name);
@@ -121,26 +121,27 @@ final class OutcomeFields {
   /** A driver gives the routine's result as text, which a consumer may pass on as it is. */
   private byte[] changes() throws IOException {
     if (json.currentToken() == JsonToken.START_OBJECT) {
-      return raw("changes", JsonToken.START_OBJECT, "an object");
+      return raw();
     }
     String text = text();
     return text != null && text.startsWith("{") ? text.getBytes(UTF_8) : NONE;
   }
 
-  /** Kept as bytes, so that no number passes through a double. */
-  private byte[] raw(String name, JsonToken opening, String shape) throws IOException {
-    JsonToken token = json.currentToken();
+  private byte[] output(OutputField field) throws IOException {
+    JsonToken first = json.currentToken();
+    byte[] value = raw();
+    if (!field.accepts(first, value.length == 0)) {
+      shapeError = field.rule();
+    }
+    return value;
+  }
+
+  /** A list or object with content, kept as bytes so that no number passes through a double. */
+  private byte[] raw() throws IOException {
+    boolean container = json.currentToken().isStructStart();
     int from = start + (int) json.currentTokenLocation().getByteOffset();
     json.skipChildren();
     int to = start + (int) json.currentLocation().getByteOffset();
-    // PHP cannot tell an empty list from an empty object.
-    if (token == JsonToken.VALUE_NULL || (token.isStructStart() && to - from == 2)) {
-      return NONE;
-    }
-    if (token != opening) {
-      shapeError = "`" + name + "` must be " + shape;
-      return NONE;
-    }
-    return Arrays.copyOfRange(line, from, to);
+    return container && to - from > 2 ? Arrays.copyOfRange(line, from, to) : NONE;
   }
 }

@@ -1,0 +1,40 @@
+package dev.turnout.app.delivery;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnout.app.run.DeliveryService;
+import dev.turnout.config.parsing.ConfigFile;
+import dev.turnout.config.reload.ConfigWatcher;
+import dev.turnout.testkit.Waits;
+import dev.turnout.testkit.redis.ListFixture;
+import dev.turnout.testkit.redis.RedisServer;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class DeliveryServiceTest {
+  @Test
+  void closesEveryConnectionToTheBroker() throws IOException {
+    try (RedisServer redis = new RedisServer();
+        DeliveredRoute test = new DeliveredRoute(ListFixture.laravel(redis))) {
+      test.candidate.start();
+      test.configure(100, 0, "concurrency: 1");
+      test.route.publish(1);
+      long before = clients(redis);
+      ConfigWatcher watcher =
+          new ConfigWatcher(test.turnout.file(), Map.of(), ConfigFile.installedBrokers());
+      DeliveryService service =
+          DeliveryService.start(watcher, List.copyOf(watcher.config().routes().values()));
+      try (service) {
+        Waits.forThat("the job is done").until(() -> test.candidate.done.contains(0));
+        assertThat(clients(redis)).isGreaterThan(before);
+      }
+      Waits.forThat("only the test is connected").until(() -> clients(redis) == before);
+    }
+  }
+
+  private static long clients(RedisServer redis) {
+    return String.valueOf(redis.call("CLIENT", "LIST")).lines().count();
+  }
+}
