@@ -16,6 +16,7 @@ public enum Reason {
   BATCHED("it is batched, and only its framework finishes the batch"),
   UNIQUE("it is unique, and only its framework releases its lock"),
   ENCRYPTED("it is encrypted, and only its framework can read it"),
+  DEBOUNCED("it is debounced, and only its framework knows whether a later job replaces it"),
   FALLBACK("the candidate's queue refused it"),
   RECLAIMED("it waited for the candidate when the share dropped to 0"),
   RESENT("it was a dead letter, and was replayed");
@@ -37,6 +38,10 @@ public enum Reason {
 
   /** Whether only its framework can run the job, which then stays on legacy unless unpinned. */
   public boolean needsFramework() {
-    return this == CHAINED || this == BATCHED || this == UNIQUE || this == ENCRYPTED;
+    return this == CHAINED
+        || this == BATCHED
+        || this == UNIQUE
+        || this == ENCRYPTED
+        || this == DEBOUNCED;
   }
 }

@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Resets the count of attempts that a framework keeps inside a message. */
 public final class AttemptReset {
-  /** The header in which Laravel's RabbitMQ driver counts attempts. */
-  private static final String LARAVEL_HEADER = "laravel";
-
   private static final String CELERY_COUNT = "retries";
   private static final String SYMFONY_HEADER =
       SymfonyFormat.STAMP_HEADER + SymfonyFormat.REDELIVERY;
@@ -53,10 +50,9 @@ public final class AttemptReset {
   }
 
   private static MessageEdit laravel(Message message) {
-    String counted = message.header(LARAVEL_HEADER);
-    boolean tried = counted != null && counted.matches("\\W*attempts\\W+[1-9]\\d*\\W*");
-    return new MessageEdit(
-        resetLaravelAttempts(message.body()), tried ? Set.of(LARAVEL_HEADER) : Set.of(), Map.of());
+    Integer made = LaravelHeader.attempts(message);
+    Set<String> removed = made != null && made > 0 ? Set.of(LaravelHeader.NAME) : Set.of();
+    return new MessageEdit(resetLaravelAttempts(message.body()), removed, Map.of());
   }
 
   /** Kombu's wrapper is left alone: there a retry returns to the source, and is routed anew. */

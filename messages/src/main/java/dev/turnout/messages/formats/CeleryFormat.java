@@ -8,8 +8,16 @@ import dev.turnout.messages.encoding.JsonSelection;
 import dev.turnout.messages.encoding.JsonValue;
 import dev.turnout.messages.encoding.Scalars;
 import dev.turnout.messages.encoding.UnreadableException;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Celery's task messages with JSON bodies, in protocol 1 or 2, bare or wrapped by Kombu. */
@@ -21,32 +29,91 @@ final class CeleryFormat implements FormatReader {
           "headers.task",
           "headers.id",
           "headers.retries",
+          "headers.group",
+          "headers.eta",
+          "headers.expires",
           "properties.body_encoding");
   private static final JsonSelection CALL =
       JsonSelection.of(List.of(), "0", "1", "2.chain", "2.callbacks", "2.errbacks", "2.chord");
 
+  /**
+   * A task in either protocol.
+   *
+   * @param fields the text of a header in protocol 2, and of a member of the call in protocol 1
+   * @param headers those that Kombu kept inside the body
+   */
+  private record Task(
+      Function<String, @Nullable String> fields,
+      EncodedValue call,
+      EncodedValue headers,
+      boolean protocol2) {
+    static Task protocol1(EncodedValue call) {
+      return new Task(name -> call.get(name).text(), call, EncodedValue.MISSING, false);
+    }
+
+    @Nullable String field(String name) {
+      return Scalars.usable(fields.apply(name));
+    }
+  }
+
   @Override
   public Envelope open(Message message) {
-    String task = Scalars.usable(message.header("task"));
-    if (task != null) {
-      EncodedValue call = call(message.body());
-      return protocol2(
-          task, message.header("id"), message.header("retries"), call, EncodedValue.MISSING);
+    Task task = unwrap(message);
+    EncodedValue call = task.call();
+    String name = task.field("task");
+    List<EncodedValue> roots = List.of();
+    Reason obstacle;
+    try {
+      // In protocol 2 the call is [args, kwargs, embed].
+      roots =
+          task.protocol2()
+              ? roots(call.get("0"), call.get("1"))
+              : roots(call.get("args"), call.get("kwargs"));
+      obstacle = name == null ? Reason.UNREADABLE : frameworkReason(task);
+    } catch (UnreadableException e) {
+      obstacle = e.reason();
+    }
+    return new Envelope(
+        name, task.field("id"), attempt(task.field("retries")), obstacle, roots, task.headers());
+  }
+
+  static TimeLimits timeLimits(Message message) {
+    Task task = unwrap(message);
+    return new TimeLimits(time(task.field("eta")), time(task.field("expires")));
+  }
+
+  /** A time with no offset is in UTC, as Celery takes it by default. */
+  private static @Nullable Instant time(@Nullable String text) {
+    if (text == null) {
+      return null;
+    }
+    try {
+      TemporalAccessor time = DateTimeFormatter.ISO_DATE_TIME.parse(text.replace(' ', 'T'));
+      return time.isSupported(ChronoField.INSTANT_SECONDS)
+          ? Instant.from(time)
+          : LocalDateTime.from(time).toInstant(ZoneOffset.UTC);
+    } catch (DateTimeException e) {
+      return null;
+    }
+  }
+
+  private static Task unwrap(Message message) {
+    if (Scalars.usable(message.header("task")) != null) {
+      return new Task(message::header, call(message.body()), EncodedValue.MISSING, true);
     }
     byte[] body = BodyDecoder.unpack(message.body());
     // On SQS the wrapper itself is in base64.
     EncodedValue outer = JsonValue.read(BodyDecoder.json(body), WRAPPER);
     if (outer.get("body").kind() != EncodedValue.Kind.STRING) {
-      return protocol1(outer);
+      return Task.protocol1(outer);
     }
     byte[] inner = outer.get("body").bytes();
     boolean base64 = "base64".equals(outer.get("properties").get("body_encoding").text());
     EncodedValue call = call(base64 ? BodyDecoder.fromBase64(inner) : inner);
     EncodedValue headers = outer.get("headers");
-    task = headers.get("task").text();
-    return task == null
-        ? protocol1(call)
-        : protocol2(task, headers.get("id").text(), headers.get("retries").text(), call, headers);
+    return headers.get("task").text() == null
+        ? Task.protocol1(call)
+        : new Task(name -> headers.get(name).text(), call, headers, true);
   }
 
   private static EncodedValue call(byte[] body) {
@@ -56,35 +123,6 @@ final class CeleryFormat implements FormatReader {
       // A pickled call still has its task and id in the headers.
       return EncodedValue.failing(e);
     }
-  }
-
-  /** The call is {@code [args, kwargs, embed]}. */
-  private static Envelope protocol2(
-      String task,
-      @Nullable String id,
-      @Nullable String retries,
-      EncodedValue call,
-      EncodedValue headers) {
-    List<EncodedValue> roots = List.of();
-    Reason obstacle;
-    try {
-      roots = roots(call.get("0"), call.get("1"));
-      obstacle = frameworkReason(call.get("2"));
-    } catch (UnreadableException e) {
-      obstacle = e.reason();
-    }
-    return new Envelope(task, Scalars.usable(id), attempt(retries), obstacle, roots, headers);
-  }
-
-  private static Envelope protocol1(EncodedValue call) {
-    String task = call.get("task").text();
-    return new Envelope(
-        task,
-        call.get("id").text(),
-        attempt(call.get("retries").text()),
-        task == null ? Reason.UNREADABLE : frameworkReason(call),
-        roots(call.get("args"), call.get("kwargs")),
-        EncodedValue.MISSING);
   }
 
   private static @Nullable Integer attempt(@Nullable String retries) {
@@ -98,12 +136,22 @@ final class CeleryFormat implements FormatReader {
     return roots;
   }
 
-  private static @Nullable Reason frameworkReason(EncodedValue canvas) {
+  private static @Nullable Reason frameworkReason(Task task) {
+    EncodedValue canvas = task.protocol2() ? task.call().get("2") : task.call();
     if (canvas.get("chain").isSet()
         || canvas.get("callbacks").isSet()
         || canvas.get("errbacks").isSet()) {
       return Reason.CHAINED;
     }
-    return canvas.get("chord").isSet() ? Reason.BATCHED : null;
+    return canvas.get("chord").isSet() || isAwaitedInGroup(task) ? Reason.BATCHED : null;
+  }
+
+  /** A group's caller waits until every member has stored its result, unless they store none. */
+  private static boolean isAwaitedInGroup(Task task) {
+    if (task.field("group") == null && (task.protocol2() || task.field("taskset") == null)) {
+      return false;
+    }
+    String ignored = task.field("ignore_result");
+    return !"true".equals(ignored) && !"1".equals(ignored);
   }
 }

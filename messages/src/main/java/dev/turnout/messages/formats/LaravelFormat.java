@@ -13,6 +13,7 @@ import dev.turnout.messages.encoding.PhpMembers;
 import dev.turnout.messages.encoding.PhpValue;
 import dev.turnout.messages.encoding.Scalars;
 import dev.turnout.messages.encoding.UnreadableException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,9 +33,11 @@ final class LaravelFormat implements FormatReader {
   private static final String UNIQUE_LOCK = "laravel_unique_job_key";
   private static final String UNIQUE_BY_HOOK = "turnout_unique";
 
+  private static final byte[] DEBOUNCE_OWNER = "debounceOwner".getBytes(UTF_8);
   private static final byte[] CHAINED = "chained".getBytes(UTF_8);
   private static final byte[] CHAIN_CATCH = "chainCatchCallbacks".getBytes(UTF_8);
   private static final byte[] BATCH_ID = "batchId".getBytes(UTF_8);
+  private static final byte[] LOCK_OWNER = "uniqueLockOwner".getBytes(UTF_8);
   private static final byte[] UNIQUE_ID = "uniqueId".getBytes(UTF_8);
   private static final byte[] UNIQUE_FOR = "uniqueFor".getBytes(UTF_8);
   private static final byte[] UNIQUE_LISTENER = "shouldBeUnique".getBytes(UTF_8);
@@ -44,6 +47,8 @@ final class LaravelFormat implements FormatReader {
           List.of(),
           "uuid",
           "id",
+          "retry_of",
+          "turnout_id",
           "attempts",
           "data.commandName",
           "data.command",
@@ -51,6 +56,8 @@ final class LaravelFormat implements FormatReader {
           "job",
           UNIQUE_BY_HOOK,
           CONTEXT + ".hidden." + UNIQUE_LOCK);
+
+  private static final JsonSelection DEADLINE = JsonSelection.of(List.of(), "retryUntil");
 
   @Override
   public Envelope open(Message message) {
@@ -73,15 +80,43 @@ final class LaravelFormat implements FormatReader {
     }
     // Reachable only as `payload`, so that a job without an `id` is not keyed by the payload's.
     roots.add(EncodedValue.named("payload", payload));
-    String uuid = payload.get("uuid").text();
-    String attempts = message.property("attempts");
+
     return new Envelope(
         commandName != null && wrapped == null ? commandName : displayName(payload),
-        uuid != null ? uuid : payload.get("id").text(),
-        Scalars.count(attempts != null ? attempts : payload.get("attempts").text(), 1),
+        id(payload),
+        attempt(message, payload),
         obstacle == null && holdsLock(payload) ? Reason.UNIQUE : obstacle,
         roots,
         EncodedValue.MISSING);
+  }
+
+  /**
+   * Horizon's Retry gives a job a new uuid, and names the one before in {@code retry_of}. The hook
+   * keeps the first in {@code turnout_id}, for a retry of a retry.
+   */
+  private static @Nullable String id(EncodedValue payload) {
+    String retried = payload.get("retry_of").text();
+    return retried != null
+        ? Scalars.either(payload.get("turnout_id").text(), retried)
+        : Scalars.either(payload.get("uuid").text(), payload.get("id").text());
+  }
+
+  private static @Nullable Integer attempt(Message message, EncodedValue payload) {
+    Integer made = LaravelHeader.attempts(message);
+    if (made != null) {
+      return made + 1;
+    }
+    return Scalars.count(
+        Scalars.either(message.property("attempts"), payload.get("attempts").text()), 1);
+  }
+
+  /** A worker fails the job unrun once its {@code retryUntil} has passed. */
+  static TimeLimits timeLimits(Message message) {
+    String seconds =
+        JsonValue.read(BodyDecoder.unpack(message.body()), DEADLINE).get("retryUntil").text();
+    return seconds != null && seconds.matches("[1-9]\\d{0,11}")
+        ? new TimeLimits(null, Instant.ofEpochSecond(Long.parseLong(seconds) + 1))
+        : TimeLimits.NONE;
   }
 
   private static @Nullable Reason openCommand(
@@ -113,6 +148,11 @@ final class LaravelFormat implements FormatReader {
       } else if (members.isNamed(BATCH_ID)) {
         // Laravel's batch ids are UUID strings. A number is a property of the application's own.
         frameworkReason = members.valueStartsWith("s:") ? Reason.BATCHED : frameworkReason;
+      } else if (members.isNamed(DEBOUNCE_OWNER)) {
+        frameworkReason = isOwned(members) ? Reason.DEBOUNCED : frameworkReason;
+      } else if (members.isNamed(LOCK_OWNER)) {
+        frameworkReason =
+            frameworkReason == null && isOwned(members) ? Reason.UNIQUE : frameworkReason;
       } else if (frameworkReason == null
           && namesALock(members)
           && !members.valueStartsWith("N;")
@@ -121,6 +161,11 @@ final class LaravelFormat implements FormatReader {
       }
     }
     return frameworkReason;
+  }
+
+  /** Every job has the owners' properties, which are empty unless it has taken that lock. */
+  private static boolean isOwned(PhpMembers owner) {
+    return owner.valueStartsWith("s:") && !owner.valueStartsWith("s:0:");
   }
 
   private static boolean namesALock(PhpMembers members) {

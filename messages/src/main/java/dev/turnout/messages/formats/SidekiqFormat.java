@@ -19,7 +19,9 @@ final class SidekiqFormat implements FormatReader {
           "class",
           "wrapped",
           "jid",
+          "turnout_id",
           "retry_count",
+          "args.0.executions",
           "args.0.arguments",
           "bid",
           "unique_for",
@@ -37,10 +39,13 @@ final class SidekiqFormat implements FormatReader {
     roots.add(EncodedValue.named("payload", job));
     // retry_count is absent on the first attempt and 0 on the second.
     Integer attempt = Scalars.count(job.get("retry_count").text(), 2);
+    // Active Job retries as a new Sidekiq job, in which the hook keeps the first one's id.
+    Integer executions =
+        wrapped == null ? null : Scalars.count(args.get("0").get("executions").text(), 0);
     return new Envelope(
         type,
-        job.get("jid").text(),
-        attempt != null ? attempt : 1,
+        Scalars.either(job.get("turnout_id").text(), job.get("jid").text()),
+        (attempt != null ? attempt : 1) + (executions != null ? executions : 0),
         type == null ? Reason.UNREADABLE : frameworkReason(job),
         roots,
         EncodedValue.MISSING);

@@ -23,6 +23,9 @@ final class SymfonyFormat implements FormatReader {
   static final String REDELIVERY = "Symfony\\Component\\Messenger\\Stamp\\RedeliveryStamp";
   private static final String SERIALIZER = "Symfony\\Component\\Messenger\\Stamp\\SerializerStamp";
 
+  private static final String DEDUPLICATE =
+      "Symfony\\Component\\Messenger\\Stamp\\DeduplicateStamp";
+
   /** On SQS, holds the headers whose names are not valid there. */
   static final String SQS_HEADERS = "X-Symfony-Messenger";
 
@@ -30,7 +33,7 @@ final class SymfonyFormat implements FormatReader {
 
   /** The stamps that are read from every message, so the first pass finds them. */
   private static final Map<String, String> USUAL_HEADERS =
-      Stream.of(SERIALIZER, REDELIVERY, ID)
+      Stream.of(SERIALIZER, REDELIVERY, DEDUPLICATE, ID)
           .collect(Collectors.toMap(stamp -> stamp, stamp -> STAMP_HEADER + stamp));
 
   private static final JsonSelection WRAPPER =
@@ -89,12 +92,13 @@ final class SymfonyFormat implements FormatReader {
       EncodedValue headers,
       @Nullable Reason obstacle) {
     String id = stamps.get(SERIALIZER).get("context").get("turnout_id").text();
+    boolean locked = stamps.get(DEDUPLICATE).kind() != EncodedValue.Kind.MISSING;
     Integer attempt = Scalars.count(stamps.get(REDELIVERY).get("retryCount").text(), 1);
     return new Envelope(
         type,
         id != null ? id : stamps.get(ID).get("messageId").text(),
         attempt != null ? attempt : 1,
-        obstacle,
+        obstacle == null && locked ? Reason.UNIQUE : obstacle,
         List.of(job, EncodedValue.named("stamps", stamps)),
         headers);
   }
