@@ -53,35 +53,45 @@ def _begin(task: Any, **_: object) -> None:
         _running.effects = []
 
 
-def _end(task: Any, task_id: str, state: str, retval: object, **_: object) -> None:
-    request = task.request
-    started = getattr(request, "turnout_started", None)
+def _end(task: Any, state: str, retval: object, **_: object) -> None:
+    started = getattr(task.request, "turnout_started", None)
     if started is None:
         return
+    effects, _running.effects = _running.effects, None
+    outcome = _outcome(state, retval)
+    error = getattr(retval, "exc", None) or retval
+    _report(task.name, task.request, outcome, None if outcome == "success" else type(error).__name__, {
+        "duration_ms": round((time.perf_counter() - started[0]) * 1000, 3),
+        "cpu_ms": round((time.thread_time() - started[1]) * 1000, 3),
+        **({"effects": effects} if effects else {}),
+    })
+
+
+def _revoked(sender: Any, request: Any, expired: bool, **_: object) -> None:
+    """The worker discards the task, so no attempt ends."""
+    _report(sender.name, request, "failed", "Expired" if expired else "Revoked", {})
+
+
+def _report(job_type: str, request: Any, outcome: str, error_type: str | None, more: dict[str, object]) -> None:
     routing_key = (request.delivery_info or {}).get("routing_key") or "celery"
     queue = getattr(request, _QUEUE_HEADER, None) or (request.headers or {}).get(_QUEUE_HEADER) or routing_key
     optional = {
         "version": _variable("TURNOUT_VERSION"),
-        "effects": _running.effects,
         # Shows Turnout a worker that reads the shadow's queue, and so does everything twice.
         "live_queue": None if os.environ.get("TURNOUT_INERT") == "true" else queue,
     }
-    _running.effects = None
-    outcome = _outcome(state, retval)
-    error = getattr(retval, "exc", None) or retval
     try:
         line = json.dumps({
-            "message_id": task_id,
-            "job_type": task.name,
+            "message_id": request.id,
+            "job_type": job_type,
             "attempt": request.retries + 1,
             # Two deliveries of one message can agree in everything else.
             "attempt_nonce": secrets.token_hex(8),
             "trace_id": _trace_id(request),
             "outcome": outcome,
-            "error_type": None if outcome == "success" else type(error).__name__,
+            "error_type": error_type,
             "time": datetime.now(timezone.utc).isoformat(timespec="milliseconds"),
-            "duration_ms": round((time.perf_counter() - started[0]) * 1000, 3),
-            "cpu_ms": round((time.thread_time() - started[1]) * 1000, 3),
+            **more,
             **{name: value for name, value in optional.items() if value},
         }).encode() + b"\n"
         place = _variable("TURNOUT_OUTCOMES") or "log/turnout"
@@ -260,6 +270,7 @@ def _name_queues(**_: object) -> None:
 
 signals.task_prerun.connect(_begin)
 signals.task_postrun.connect(_end)
+signals.task_revoked.connect(_revoked)
 signals.celeryd_after_setup.connect(_name_queues)
 # A pool's child ends without running atexit.
 signals.worker_process_shutdown.connect(_close)

@@ -3,6 +3,7 @@
 namespace App\Turnout;
 
 use Illuminate\Contracts\Queue\Job;
+use Illuminate\Contracts\Queue\Queue as QueueContract;
 use Illuminate\Contracts\Queue\ShouldBeUnique;
 use Illuminate\Database\Events\QueryExecuted;
 use Illuminate\Queue\Events\JobExceptionOccurred;
@@ -13,6 +14,7 @@ use Illuminate\Queue\Events\Looping;
 use Illuminate\Queue\Events\WorkerStopping;
 use Illuminate\Queue\Jobs\SyncJob;
 use Illuminate\Queue\Queue;
+use Illuminate\Queue\RedisQueue;
 use Illuminate\Support\ServiceProvider;
 
 /** Records the outcome of every attempt at a queued job, for Turnout. */
@@ -27,6 +29,9 @@ final class OutcomeProvider extends ServiceProvider
     ];
 
     private const SETTINGS = ['version', 'inert', 'route', 'outcomes', 'outcomes_token', 'outcomes_ca', 'keep_outcomes'];
+
+    /** A worker that blocks on its queue for longer posts its last outcomes first. */
+    private const LONGEST_BLOCK_S = 5;
 
     private ?Job $job = null;
     private ?Attempt $attempt = null;
@@ -53,11 +58,15 @@ final class OutcomeProvider extends ServiceProvider
 
     public function boot(): void
     {
-        // Nothing else in the payload shows that a job holds a lock which only Laravel releases.
         Queue::createPayloadUsing(function ($connection, $queue, array $payload): array {
             $job = is_array($payload['data']) ? $payload['data']['command'] ?? null : null;
 
-            return $job instanceof ShouldBeUnique ? ['turnout_unique' => true] : [];
+            return array_filter([
+                // Nothing else in the payload shows that a job holds a lock which only Laravel releases.
+                'turnout_unique' => $job instanceof ShouldBeUnique,
+                // Horizon's Retry replaces the uuid, and copies the rest.
+                'turnout_id' => class_exists('Laravel\Horizon\Horizon') ? $payload['uuid'] ?? null : null,
+            ]);
         });
 
         $this->on([JobProcessing::class], fn ($event) => $this->begin($event->job));
@@ -72,7 +81,45 @@ final class OutcomeProvider extends ServiceProvider
             // Its SIGKILL runs no shutdown function.
             Attempt::flush();
         });
-        $this->on([Looping::class], fn () => Attempt::poll());
+        $this->on([Looping::class], fn ($event) => $this->beforePop($event->connectionName, $event->queue));
+    }
+
+    /** The id under which Turnout knows a job. It stays the same through Horizon's Retry. */
+    public static function messageId(Job $job): string
+    {
+        $payload = $job->payload();
+
+        return (string) (isset($payload['retry_of'])
+            ? $payload['turnout_id'] ?? $payload['retry_of']
+            : $payload['uuid'] ?? $payload['id'] ?? $job->getJobId());
+    }
+
+    /** No post moves on while the worker blocks, so it first waits here, until a job arrives. */
+    private function beforePop(string $connection, ?string $queues): void
+    {
+        Attempt::poll();
+        $config = $this->app['config']["queue.connections.$connection"];
+        $blockFor = $config['block_for'] ?? null;
+        $forEver = $blockFor !== null && (float) $blockFor === 0.0 && $config['driver'] === 'redis';
+        if ($forEver || $blockFor > self::LONGEST_BLOCK_S) {
+            Attempt::flushWhile(fn () => ! $this->hasReadyJob($this->app['queue']->connection($connection), (string) $queues));
+        }
+    }
+
+    private function hasReadyJob(QueueContract $driver, string $queues): bool
+    {
+        foreach (explode(',', $queues) as $queue) {
+            if (method_exists($driver, 'pendingSize')) {
+                $ready = $driver->pendingSize($queue);
+            } else {
+                $ready = $driver instanceof RedisQueue ? $driver->getConnection()->llen($driver->getQueue($queue)) : $driver->size($queue);
+            }
+            if ($ready > 0) {
+                return true;
+            }
+        }
+
+        return false;
     }
 
     private function on(array $events, callable $listener): void
@@ -91,7 +138,7 @@ final class OutcomeProvider extends ServiceProvider
         $payload = $job->payload();
         $class = $payload['data']['commandName'] ?? null;
         $named = $payload['displayName'] ?? explode('@', $payload['job'])[0];
-        $id = $payload['uuid'] ?? $payload['id'] ?? (string) $job->getJobId();
+        $id = self::messageId($job);
         $queue = basename((string) $job->getQueue()); // on SQS it is a URL
         $this->job = $job;
         $this->attempt = new Attempt(
@@ -110,7 +157,7 @@ final class OutcomeProvider extends ServiceProvider
         );
         $route = $this->capture ? Capture::routeOf($queue, $this->app['config']['queue.turnout_route']) : null;
         if ($route !== null) {
-            $this->attempt->capture($this->capture->begin($route, (string) $id));
+            $this->attempt->capture($this->capture->begin($route, $id));
         } elseif ($this->capture) {
             Capture::unmarkLeftOver();
         }

@@ -116,6 +116,18 @@ final class Attempt
         }
     }
 
+    /**
+     * For a worker that is about to block: waits briefly for the router to confirm every outcome.
+     *
+     * @param callable(): bool $idle whether the worker still has no job to run
+     */
+    public static function flushWhile(callable $idle): void
+    {
+        foreach (self::$posters[getmypid()] ?? [] as $poster) {
+            self::quietly(fn () => $poster->flushWhile($idle));
+        }
+    }
+
     /** Ends every attempt that is still running, as one that will be retried. */
     public static function abandonAll(string $errorType): void
     {

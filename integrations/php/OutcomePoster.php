@@ -117,6 +117,16 @@ final class OutcomePoster
         }
     }
 
+    /** Keeps to the usual pace, so that a worker with one job at a time does not post for each. */
+    public function flushWhile(callable $idle): void
+    {
+        $deadline = self::now() + self::POST_EVERY_S + self::FLUSH_WITHIN_S;
+        while ($this->batches && self::now() < $deadline && $idle()) {
+            usleep(10000);
+            $this->poll();
+        }
+    }
+
     private function post(): void
     {
         foreach (array_diff_key($this->batches, $this->requests) as $url => [$batch]) {

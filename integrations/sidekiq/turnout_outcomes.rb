@@ -17,7 +17,8 @@ module TurnoutOutcomes
       Thread.current[:turnout_died] = false
       Thread.current.thread_variable_set(:turnout_effects, [])
       started = TurnoutOutcomes.clocks
-      super.tap { TurnoutOutcomes.record(json, queue, started, "success", nil) }
+      active_job = ActiveJobRun.current = ActiveJobRun.of(json)
+      super.tap { TurnoutOutcomes.record(json, queue, started, active_job&.outcome || "success", active_job&.error) }
     rescue Sidekiq::JobRetry::Handled => e
       TurnoutOutcomes.record(json, queue, started, Thread.current[:turnout_died] ? "failed" : "retry", e)
       raise
@@ -26,6 +27,73 @@ module TurnoutOutcomes
       raise
     ensure
       Thread.current.thread_variable_set(:turnout_effects, nil)
+      ActiveJobRun.current = nil
+    end
+  end
+
+  # One attempt at an Active Job. Its retry_on and discard_on rescue the error, so Sidekiq sees a
+  # success, and a retry is a new Sidekiq job.
+  class ActiveJobRun
+    OUTCOMES = {"enqueue_retry.active_job" => "retry", "retry_stopped.active_job" => "failed", "discard.active_job" => "failed"}.freeze
+    LOCK = Mutex.new
+
+    class << self
+      def current
+        Thread.current.thread_variable_get(:turnout_active_job)
+      end
+
+      def current=(run)
+        Thread.current.thread_variable_set(:turnout_active_job, run)
+      end
+
+      # Nil for any other job.
+      def of(json)
+        return unless defined?(ActiveSupport::Notifications) && json.include?('"wrapped"')
+
+        subscribe
+        job = JSON.parse(json)
+        job_id = data(job)["job_id"]
+        new(job_id, job["turnout_id"] || job["jid"]) if job_id
+      rescue JSON::ParserError
+        nil
+      end
+
+      # What Active Job keeps in a Sidekiq job; empty for any other.
+      def data(job)
+        first = Array(job["args"]).first
+        job["wrapped"] && first.is_a?(Hash) ? first : {}
+      end
+
+      private
+
+      def subscribe
+        LOCK.synchronize do
+          @subscribe ||= OUTCOMES.map do |event, outcome|
+            ActiveSupport::Notifications.subscribe(event) { |*, details| current&.ended(details[:job], outcome, details[:error]) }
+          end
+        end
+      end
+    end
+
+    attr_reader :job_id, :message_id, :outcome, :error
+
+    def initialize(job_id, message_id)
+      @job_id = job_id
+      @message_id = message_id
+    end
+
+    # A job that this one runs with perform_now has an ending of its own.
+    def ended(job, outcome, error)
+      @outcome, @error = outcome, error if job.job_id == job_id
+    end
+  end
+
+  # A client middleware, which gives an Active Job's retry the id of its first attempt.
+  class RetryId
+    def call(_job_class, job, *)
+      run = ActiveJobRun.current
+      job["turnout_id"] = run.message_id if run && ActiveJobRun.data(job)["job_id"] == run.job_id
+      yield
     end
   end
 
@@ -173,9 +241,9 @@ module TurnoutOutcomes
       # Shows Turnout a worker that reads the shadow's queue, and so does everything twice.
       optional[:live_queue] = queue.to_s unless ENV["TURNOUT_INERT"] == "true"
       line = JSON.generate({
-        message_id: job["jid"],
+        message_id: job["turnout_id"] || job["jid"],
         job_type: job["wrapped"] || job["class"],
-        attempt: job["retry_count"] ? job["retry_count"] + 2 : 1,
+        attempt: (job["retry_count"] ? job["retry_count"] + 2 : 1) + ActiveJobRun.data(job)["executions"].to_i,
         attempt_nonce: SecureRandom.hex(8), # two deliveries of one message can agree in everything else
         trace_id: job["traceparent"].to_s.split("-")[1],
         outcome: outcome,
@@ -221,5 +289,6 @@ end
 Sidekiq.configure_server do |config|
   require "sidekiq/job_retry"
   Sidekiq::JobRetry.prepend(TurnoutOutcomes::Recorder)
+  config.client_middleware { |chain| chain.add(TurnoutOutcomes::RetryId) }
   config.death_handlers << ->(_job, _error) { Thread.current[:turnout_died] = true }
 end
