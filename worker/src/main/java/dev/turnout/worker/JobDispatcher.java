@@ -11,12 +11,16 @@ import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.common.Backoff;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.connections.ConfigException;
+import dev.turnout.messages.Format;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.JobLayout;
 import dev.turnout.messages.JobReader;
 import dev.turnout.messages.Reason;
+import dev.turnout.messages.formats.TimeLimits;
 import dev.turnout.worker.scheduling.AttemptRunner;
 import dev.turnout.worker.scheduling.ClaimedJob;
+import dev.turnout.worker.scheduling.EarlyJobs;
+import dev.turnout.worker.scheduling.Expiry;
 import dev.turnout.worker.scheduling.JobDisposition;
 import dev.turnout.worker.scheduling.JobScheduler;
 import dev.turnout.worker.settings.WorkerConfig;
@@ -48,6 +52,9 @@ public final class JobDispatcher {
   private static final Duration AFTER_ABANDONING = Duration.ofSeconds(1);
   private static final Duration BETWEEN_WARNINGS = Duration.ofSeconds(10);
 
+  /** A job that is due later waits in the broker if it can, where a rollback finds it. */
+  private static final Duration LONGEST_EARLY_HOLD = Duration.ofSeconds(10);
+
   private record Ended(ClaimedJob claimed, JobDisposition disposition) {}
 
   private final WorkerSpec spec;
@@ -57,6 +64,7 @@ public final class JobDispatcher {
   private final AttemptRunner runner;
   private final JobReader reader;
   private final JobScheduler scheduler;
+  private final EarlyJobs early = new EarlyJobs();
   private final BlockingQueue<Ended> ended = new LinkedBlockingQueue<>();
   private final Map<Settlement, ClaimedJob> toSettle = new LinkedHashMap<>();
   private final Map<Settlement, ClaimedJob> refused = new LinkedHashMap<>();
@@ -164,7 +172,7 @@ public final class JobDispatcher {
   private Duration work() {
     settle();
     startReady();
-    int room = scheduler.room();
+    int room = room();
     if (room == 0 || stopping) {
       intake.keepAlive();
       return scheduler.running() < spec.concurrency() ? BUSY : IDLE;
@@ -182,10 +190,31 @@ public final class JobDispatcher {
       ClaimedJob claimed = new ClaimedJob(claim, reader.read(claim.message()));
       runner.admit(claimed);
       warnOfNoKey(claimed.job);
-      scheduler.add(claimed);
+      schedule(claimed);
     }
     startReady();
     return claims.isEmpty() && !idle ? BUSY : Duration.ZERO;
+  }
+
+  private int room() {
+    int held = scheduler.running() + scheduler.waiting() + early.size();
+    return early.isFull() ? 0 : Math.max(0, Math.min(scheduler.room(), spec.capacity() - held));
+  }
+
+  private void schedule(ClaimedJob claimed) {
+    Instant now = Instant.now();
+    // Only Celery delivers a job before it is due, so the others' bodies need no second look.
+    Duration wait =
+        spec.format() == Format.CELERY
+            ? TimeLimits.of(spec.format(), claimed.claim.message()).untilDue(now)
+            : Duration.ZERO;
+    if (wait.isZero()) {
+      scheduler.add(claimed);
+    } else if (wait.compareTo(LONGEST_EARLY_HOLD) > 0 && intake.supportsUnrunRetry()) {
+      toSettle.put(new Settlement.Retry(claimed.claim, wait, /* unrun= */ true), claimed);
+    } else {
+      early.add(claimed, now.plus(wait));
+    }
   }
 
   /** Stops a live worker on a shadow queue. Checked per fetch, as the first copy sets the mark. */
@@ -221,6 +250,7 @@ public final class JobDispatcher {
   }
 
   private void startReady() {
+    early.release(Instant.now(), scheduler::add);
     while (!stopping) {
       ClaimedJob claimed = scheduler.start(System.nanoTime());
       if (claimed == null) {
@@ -232,7 +262,7 @@ public final class JobDispatcher {
           disposition -> ended.add(new Ended(claimed, disposition)));
     }
     running = scheduler.running();
-    waiting = scheduler.waiting();
+    waiting = scheduler.waiting() + early.size();
   }
 
   private void collect(Duration wait) throws InterruptedException {
@@ -243,11 +273,12 @@ public final class JobDispatcher {
     }
     if (sinceUpkeep.lap(UPKEEP)) {
       scheduler.wakeLost();
+      early.dropLost();
       toSettle.putAll(refused);
       refused.clear();
     }
     running = scheduler.running();
-    waiting = scheduler.waiting();
+    waiting = scheduler.waiting() + early.size();
   }
 
   private void conclude(ClaimedJob claimed, JobDisposition disposition) {
@@ -267,7 +298,9 @@ public final class JobDispatcher {
         claimed.countFailure(again.excused());
         scheduler.delay(claimed, System.nanoTime() + again.delay().toNanos());
       }
-    } else if (disposition instanceof JobDisposition.Dead dead && !isShadow()) {
+    } else if (disposition instanceof JobDisposition.Dead dead
+        && !isShadow()
+        && !Expiry.discards(spec.format(), dead)) {
       FailureMarks marks = new FailureMarks(dead.reason(), claimed.attempt(), Instant.now());
       toSettle.put(new Settlement.Bury(claim, marks), claimed);
     } else {
@@ -286,7 +319,12 @@ public final class JobDispatcher {
         warn("The dead-letter queue has not taken a failed job, which stays held until it does.");
       }
     }
-    toSettle.values().forEach(scheduler::remove);
+    toSettle.forEach(
+        (settlement, claimed) -> {
+          if (!(settlement instanceof Settlement.Retry retry && retry.unrun())) {
+            scheduler.remove(claimed);
+          }
+        });
     toSettle.clear();
   }
 

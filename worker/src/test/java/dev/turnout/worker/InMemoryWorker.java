@@ -62,6 +62,8 @@ public final class InMemoryWorker implements Intake, AutoCloseable {
   public final Queue<Outcome> outcomes = new ConcurrentLinkedQueue<>();
   public final Queue<FailureMarks> buried = new ConcurrentLinkedQueue<>();
   public volatile String shadowMark;
+  volatile boolean takesUnrunBack;
+  final Queue<Settlement.Retry> givenBack = new ConcurrentLinkedQueue<>();
   private final BlockingQueue<Claim> queue = new LinkedBlockingQueue<>();
   private final AtomicInteger unsettled = new AtomicInteger();
 
@@ -166,10 +168,17 @@ public final class InMemoryWorker implements Intake, AutoCloseable {
   }
 
   @Override
+  public boolean supportsUnrunRetry() {
+    return takesUnrunBack;
+  }
+
+  @Override
   public List<Settlement> settle(List<Settlement> settlements) {
     for (Settlement settlement : settlements) {
       if (settlement instanceof Settlement.Bury bury) {
         buried.add(bury.marks());
+      } else if (settlement instanceof Settlement.Retry retry) {
+        givenBack.add(retry);
       }
       unsettled.decrementAndGet();
     }

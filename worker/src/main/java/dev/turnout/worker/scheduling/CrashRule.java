@@ -30,13 +30,17 @@ public final class CrashRule {
   public void markIfSuspect(ClaimedJob claimed) {
     Claim claim = claimed.claim;
     claimed.suspect =
-        claim.crashes() >= RUN_ALONE_AFTER || claim.attempt() > attempts + RUN_ALONE_AFTER;
+        claim.crashes() >= RUN_ALONE_AFTER || deliveries(claim) > attempts + RUN_ALONE_AFTER;
+  }
+
+  private static int deliveries(Claim claim) {
+    return claim.attempt() - claim.frameworkAttempts();
   }
 
   /** Whether to dead-letter the job unrun. A key's later jobs only waited, so they are spared. */
   public boolean shouldGiveUp(ClaimedJob claimed) {
     return claimed.claim.crashes() >= GIVE_UP_AFTER
-        || (claimed.claim.attempt() > attempts + SPARE_DELIVERIES
+        || (deliveries(claimed.claim) > attempts + SPARE_DELIVERIES
             && (claimed.key == null || givenUpKeys.add(claimed.key)));
   }
 }

@@ -15,6 +15,11 @@ public interface Claim {
    */
   int attempt();
 
+  /** How many of those attempts a framework's worker made and ended, so that none was a crash. */
+  default int frameworkAttempts() {
+    return 0;
+  }
+
   /**
    * The message's id in this queue, written as in {@link SendResult.Confirmed#destinationId} so
    * that outcomes can be joined to the ledger. Null on brokers that report none there.

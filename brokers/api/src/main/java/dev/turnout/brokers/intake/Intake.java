@@ -54,6 +54,11 @@ public interface Intake extends AutoCloseable {
    */
   boolean supportsDelayedRetry();
 
+  /** Whether a job can also be given back for later without using up an attempt. */
+  default boolean supportsUnrunRetry() {
+    return false;
+  }
+
   /**
    * Settles claims, in any order and in as few round trips as the broker allows. It may return
    * before the broker has answered, provided that a failure only leads to a redelivery. Settling a

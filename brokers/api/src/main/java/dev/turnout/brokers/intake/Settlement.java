@@ -14,8 +14,15 @@ public sealed interface Settlement {
   /**
    * Gives the message back, to be delivered no sooner than the delay. Only where {@link
    * Intake#supportsDelayedRetry}.
+   *
+   * @param unrun the job was not due, so its next delivery has the same attempt, and may be early.
+   *     Only where {@link Intake#supportsUnrunRetry}
    */
-  record Retry(Claim claim, Duration delay) implements Settlement {}
+  record Retry(Claim claim, Duration delay, boolean unrun) implements Settlement {
+    public Retry(Claim claim, Duration delay) {
+      this(claim, delay, false);
+    }
+  }
 
   /**
    * Dead-letters the message: stores it whole with its marks in {@link WorkerSpec#dlq}, and removes

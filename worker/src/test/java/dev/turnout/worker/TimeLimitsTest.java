@@ -1,0 +1,78 @@
+package dev.turnout.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.Test;
+
+/** Jobs that must not start before or after a time. */
+class TimeLimitsTest {
+  private final InMemoryWorker queue = new InMemoryWorker();
+
+  @Test
+  void aTaskWaitsForItsEtaAndItsKeysOtherTasksDoNot() {
+    Instant eta = Instant.now().plusMillis(1500);
+    Map<String, Instant> started = new ConcurrentHashMap<>();
+
+    queue
+        .set("format", "celery")
+        .set("key", "args.0")
+        .add("{'task':'ship','id':'later','args':[7],'kwargs':{},'eta':'" + eta + "'}")
+        .add("{'task':'ship','id':'now','args':[7],'kwargs':{},'eta':null}")
+        .run((task, job) -> started.put(job.messageId(), Instant.now()));
+
+    assertThat(started.get("later")).isAfterOrEqualTo(eta);
+    assertThat(queue.outcomes)
+        .extracting(one -> one.messageId() + one.attempt())
+        .containsExactly("now1", "later1");
+  }
+
+  @Test
+  void aTaskThatIsDueMuchLaterWaitsInTheBroker() {
+    queue.takesUnrunBack = true;
+    Instant eta = Instant.now().plus(Duration.ofHours(2));
+
+    queue
+        .set("format", "celery")
+        .set("key", "args.0")
+        .add("{'task':'ship','id':'later','args':[7],'kwargs':{},'eta':'" + eta + "'}")
+        .add("{'task':'ship','id':'now','args':[7],'kwargs':{}}")
+        .run((task, job) -> {});
+
+    assertThat(queue.outcomes).extracting(Outcome::messageId).containsExactly("now");
+    assertThat(queue.givenBack)
+        .singleElement()
+        .matches(retry -> retry.unrun() && retry.delay().toMinutes() > 110);
+  }
+
+  @Test
+  void anExpiredTaskIsReportedAndDiscarded() {
+    queue
+        .set("format", "celery")
+        .set("concurrency", 1)
+        .add(
+            "{'task':'ship','id':'old','args':[],'kwargs':{},'expires':'2020-01-01T00:00:00+00:00'}")
+        .add(
+            "{'task':'ship','id':'new','args':[],'kwargs':{},'expires':'2099-01-01T00:00:00+00:00'}")
+        .run((task, job) -> {});
+
+    assertThat(queue.endings()).containsExactly("Expired", "success");
+    assertThat(queue.buried).isEmpty();
+  }
+
+  @Test
+  void aLaravelJobPastItsRetryUntilIsDeadLettered() {
+    queue
+        .set("format", "laravel")
+        .set("concurrency", 1)
+        .add("{'uuid':'old','job':'Ship@fire','data':{},'retryUntil':1600000000}")
+        .add("{'uuid':'new','job':'Ship@fire','data':{},'retryUntil':4000000000}")
+        .run((task, job) -> {});
+
+    assertThat(queue.endings()).containsExactly("Expired", "success");
+    assertThat(queue.buried).hasSize(1);
+  }
+}
