@@ -8,6 +8,11 @@ import dev.turnout.brokers.rabbitmq.client.Publication;
 import dev.turnout.brokers.rabbitmq.client.RabbitMessage;
 import dev.turnout.brokers.rabbitmq.inspection.DeliveryLimit;
 import dev.turnout.brokers.rabbitmq.internal.HeaderTable.Entry;
+import dev.turnout.messages.Format;
+import dev.turnout.messages.MessageEdit;
+import dev.turnout.messages.formats.AttemptReset;
+import dev.turnout.messages.formats.FailedMessage;
+import dev.turnout.messages.formats.LaravelHeader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Date;
@@ -81,7 +86,7 @@ public final class FailureHistory {
   static DeadLetter letter(String id, RabbitMessage deadLetter, RabbitSettings settings) {
     RabbitMessage message =
         beforeRouting(
-            withoutHistory(deadLetter)
+            withoutHistory(firstAttempt(settings.topology().format(), deadLetter))
                 .without(
                     name ->
                         FailureMarks.NAMES.contains(name) || Publication.DROPPED.contains(name)),
@@ -100,12 +105,24 @@ public final class FailureHistory {
             .filter(death -> "rejected".equals(String.valueOf(death.get("reason"))))
             .mapToInt(death -> death.get("count") instanceof Number count ? count.intValue() : 1)
             .sum();
+    // Laravel's driver publishes each retry anew, and rejects only the last attempt.
+    int attempts = rejections + Objects.requireNonNullElse(LaravelHeader.attempts(deadLetter), 0);
     return new DeadLetter(
         id,
         message,
         last.get("time") instanceof Date time ? time.toInstant() : null,
         reason(String.valueOf(last.get("reason"))) + " " + last.get("queue"),
-        rejections == 0 ? null : rejections);
+        attempts == 0 ? null : attempts);
+  }
+
+  /** Resets what Laravel and Celery keep in a message, which would fail it again at once. */
+  private static RabbitMessage firstAttempt(Format format, RabbitMessage letter) {
+    if (format != Format.LARAVEL && format != Format.CELERY) {
+      return letter;
+    }
+    RabbitMessage reset = letter.revised(AttemptReset.reset(format, letter));
+    return reset.revised(
+        MessageEdit.ofBody(FailedMessage.read(format, reset.body(), Map.of()).body()));
   }
 
   private static String reason(String code) {

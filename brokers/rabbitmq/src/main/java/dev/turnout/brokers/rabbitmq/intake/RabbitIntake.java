@@ -28,6 +28,7 @@ import dev.turnout.brokers.rabbitmq.inspection.RabbitQueueInspector;
 import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.messages.Message;
+import dev.turnout.messages.formats.LaravelHeader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,7 +36,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -148,9 +148,7 @@ public final class RabbitIntake implements Intake {
             .limit(most)
             .toList();
     due.forEach(localRetries::remove);
-    return due.stream()
-        .map(claim -> new RabbitClaim(claim.consumer, claim.item, claim.attempt + 1, null))
-        .collect(Collectors.toCollection(ArrayList::new));
+    return new ArrayList<>(due);
   }
 
   @Override
@@ -167,6 +165,11 @@ public final class RabbitIntake implements Intake {
 
   @Override
   public boolean supportsDelayedRetry() {
+    return delays;
+  }
+
+  @Override
+  public boolean supportsUnrunRetry() {
     return delays;
   }
 
@@ -214,17 +217,21 @@ public final class RabbitIntake implements Intake {
             ? RabbitSettings.UserId.KEEP
             : settings.userId();
     if (move instanceof Settlement.Retry retry) {
+      Duration delay = retry.unrun() ? step(retry.delay()) : retry.delay();
+      int made = retry.unrun() ? claim.attempt - 1 : claim.attempt;
       return Publication.of(
-          FailureHistory.forRetry(claim.message, claim.attempt, retry.delay()),
-          waits.forDelay(retry.delay()),
-          "",
-          place);
+          FailureHistory.forRetry(claim.message, made, delay), waits.forDelay(delay), "", place);
     }
     RabbitMessage letter =
         claim.tooLargeWithMarks
             ? claim.message.with(AmqpProperty.EXPIRATION, null)
             : FailureHistory.deadLetter(claim.message, ((Settlement.Bury) move).marks());
     return Publication.of(letter, requireNonNull(spec.dlq()).name(), "", place);
+  }
+
+  /** A job that is not due waits in equal steps, so that it is never behind a longer delay. */
+  private static Duration step(Duration untilDue) {
+    return Duration.ofSeconds(untilDue.toSeconds() >= 100 ? 100 : 10);
   }
 
   /** Handles the broker's answer to a retry or dead letter. False while the claim is unsettled. */
@@ -244,7 +251,11 @@ public final class RabbitIntake implements Intake {
           result);
       delays = false;
       claim.settled = true;
-      localRetries.put(claim, System.nanoTime() + retry.delay().toNanos());
+      int attempt = retry.unrun() ? claim.attempt : claim.attempt + 1;
+      long delayNanos = retry.unrun() ? 0 : retry.delay().toNanos();
+      localRetries.put(
+          new RabbitClaim(claim.consumer, claim.item, attempt, null),
+          System.nanoTime() + delayNanos);
     } else {
       claim.tooLargeWithMarks |= result instanceof SendResult.Unfit;
     }
@@ -313,7 +324,12 @@ public final class RabbitIntake implements Intake {
 
     @Override
     public int attempt() {
-      return attempt;
+      return attempt + frameworkAttempts();
+    }
+
+    @Override
+    public int frameworkAttempts() {
+      return requireNonNullElse(LaravelHeader.attempts(message), 0);
     }
 
     @Override
