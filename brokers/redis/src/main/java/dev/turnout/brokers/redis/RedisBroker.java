@@ -11,6 +11,7 @@ import dev.turnout.brokers.redis.client.RedisConnection;
 import dev.turnout.brokers.redis.client.RedisMetadata;
 import dev.turnout.brokers.redis.inspection.RedisLatch;
 import dev.turnout.brokers.redis.inspection.RedisRouteCheck;
+import dev.turnout.brokers.redis.inspection.UnreadKeySearch;
 import dev.turnout.brokers.redis.routing.RedisSink;
 import dev.turnout.brokers.redis.routing.RedisSource;
 import dev.turnout.brokers.redis.routing.RedisStructure;
@@ -23,10 +24,12 @@ import java.util.List;
 final class RedisBroker implements Broker {
   private final RedisSettings settings;
   private final RedisStructure structure;
+  private final UnreadKeySearch unreadKeys;
 
   RedisBroker(RedisSettings settings) {
     this.settings = settings;
     structure = onNewConnection();
+    unreadKeys = new UnreadKeySearch(structure);
   }
 
   private RedisStructure onNewConnection() {
@@ -35,7 +38,7 @@ final class RedisBroker implements Broker {
 
   @Override
   public List<Finding> check() {
-    return new RedisRouteCheck(structure).run();
+    return new RedisRouteCheck(structure, unreadKeys).run();
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.turnout.brokers.intake.IntakeType;
 import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.brokers.redis.client.RedisEndpoint;
 import dev.turnout.brokers.redis.deadletters.SidekiqDeadSet;
+import dev.turnout.brokers.redis.intake.HorizonRecords;
 import dev.turnout.brokers.redis.intake.RedisIntake;
 import dev.turnout.brokers.routing.PollingSource;
 import dev.turnout.connections.Options;
@@ -53,6 +54,10 @@ public final class RedisBrokerType implements BrokerType, IntakeType {
     boolean stream = convention.isStream();
     onlyWhere(convention == RedisConvention.LIST, route, "`structure: list`", "push");
     onlyWhere(stream, route, "streams", "field", "delete_after_ack", "retry_after");
+    onlyWhere(convention == RedisConvention.CELERY, route, "`structure: celery`", "sep");
+    onlyWhere(
+        convention == RedisConvention.LARAVEL, route, "`structure: laravel`", "horizon_prefix");
+    String prefix = route.text("prefix").orElse("");
     boolean pushLeft =
         route
             .choice("push", End.class)
@@ -63,8 +68,12 @@ public final class RedisBrokerType implements BrokerType, IntakeType {
             endpoint(url, route),
             topology,
             convention,
-            route.text("prefix").orElse(""),
+            prefix,
             pushLeft,
+            route.text("sep").orElse(RedisSettings.DEFAULT_SEPARATOR),
+            convention == RedisConvention.LARAVEL
+                ? route.text("horizon_prefix").orElse(HorizonRecords.usualPrefix(prefix))
+                : null,
             route.text("field").orElse(null),
             route.flag("delete_after_ack").orElse(worker || convention == RedisConvention.SYMFONY),
             PollingSource.retryAfter(route),

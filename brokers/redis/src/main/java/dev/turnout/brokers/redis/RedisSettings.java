@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * One route's settings for Redis.
  *
  * @param pushLeft whether producers add to a list's left end
+ * @param prioritySeparator what Celery puts between a queue's name and a priority
+ * @param horizonPrefix what Laravel Horizon puts before its keys; null when that is unknown
  * @param field the stream field that holds the body; null to find it
  * @param deleteAfterAck whether a moved entry is deleted from a stream that no other group reads
  * @param retryAfter how long a stream entry may stay with a worker before it counts as abandoned
@@ -29,11 +31,14 @@ public record RedisSettings(
     RedisConvention convention,
     String prefix,
     boolean pushLeft,
+    String prioritySeparator,
+    @Nullable String horizonPrefix,
     @Nullable String field,
     boolean deleteAfterAck,
     Duration retryAfter,
     Duration poll)
     implements BrokerSettings {
+  public static final String DEFAULT_SEPARATOR = "\u0006\u0016";
 
   @Override
   public Message asDelivered(Message plain) {

@@ -4,6 +4,7 @@ import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.inspection.Finding.Kind;
+import dev.turnout.brokers.redis.RedisConvention;
 import dev.turnout.brokers.redis.RedisSettings;
 import dev.turnout.brokers.redis.client.LuaScript;
 import dev.turnout.brokers.redis.client.RedisConnection;
@@ -17,25 +18,24 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Checks a route's keys and the server that holds them, once. It changes nothing. */
 public final class RedisRouteCheck {
-  private static final int SCAN_STEPS = 5;
+
   private static final LuaScript PERMISSIONS = LuaScript.of("permissions");
-  private static final String SUFFIXES = "(:delayed|:reserved|:notify|__queue)?";
 
   private final RedisSettings settings;
   private final Topology topology;
   private final RedisStructure structure;
   private final RedisConnection connection;
+  private final UnreadKeySearch unreadKeys;
   private final List<Finding> findings = new ArrayList<>();
   private boolean anyKeyExists;
 
-  public RedisRouteCheck(RedisStructure structure) {
+  public RedisRouteCheck(RedisStructure structure, UnreadKeySearch unreadKeys) {
+    this.unreadKeys = unreadKeys;
     settings = structure.settings();
     topology = settings.topology();
     this.structure = structure;
@@ -62,10 +62,34 @@ public final class RedisRouteCheck {
       info = info();
     }
     checkServer(info);
-    if (!anyKeyExists) {
-      lookForPrefix();
+    if (settings.convention() == RedisConvention.LARAVEL && cluster) {
+      checkBraces();
     }
+    findings.addAll(unreadKeys.search(/* otherPrefixes= */ !anyKeyExists));
     return findings;
+  }
+
+  /** With a tag in the prefix the slots agree, but Laravel 13.5 and later still add their own. */
+  private void checkBraces() {
+    if (!UnreadKeySearch.hasHashTag(topology.source().name())) {
+      return;
+    }
+    for (QueueRef side : topology.all()) {
+      if (isLive(side)
+          && !UnreadKeySearch.hasHashTag(side.name())
+          && UnreadKeySearch.hasHashTag(settings.prefix())) {
+        add(
+            Kind.WARNING,
+            side,
+            "On a cluster, Laravel 13.5 and later would read %s under another key; name it \"{%s}\", here and for its workers.",
+            side.name(),
+            side.name());
+      }
+    }
+  }
+
+  private boolean isLive(QueueRef queue) {
+    return queue.equals(topology.legacy()) || queue.equals(topology.candidate());
   }
 
   /** The fields of INFO; empty if the user may not run it. */
@@ -80,7 +104,7 @@ public final class RedisRouteCheck {
 
   /** One script writes to the source and a live side, so those two must share a hash slot. */
   private boolean sharesSlot(QueueRef queue) {
-    boolean live = queue.equals(topology.legacy()) || queue.equals(topology.candidate());
+    boolean live = isLive(queue);
     long slot = slot(settings.key(live ? topology.source() : queue));
     if (LeasedJobs.after(structure.keys(queue).keySet(), settings.key(queue)).stream()
         .allMatch(key -> slot(key) == slot)) {
@@ -178,40 +202,6 @@ public final class RedisRouteCheck {
     }
     if ("0".equals(info.get("aof_enabled"))) {
       add(Kind.WARNING, source, "%s loses recent jobs if it crashes; set appendonly yes.", server);
-    }
-  }
-
-  /** Searches for the source under other prefixes, as a wrong one looks like an idle route. */
-  private void lookForPrefix() {
-    String bare = settings.convention().key("", topology.source().name());
-    String pattern = "*" + bare.replaceAll("[*?\\[\\]\\\\]", "\\\\$0") + "*";
-    Pattern prefixed = Pattern.compile("(.*)" + Pattern.quote(bare) + SUFFIXES);
-    String cursor = "0";
-    for (int step = 0; step < SCAN_STEPS; step++) {
-      Response page =
-          connection.callIfAllowed(
-              Request.cmd(Command.SCAN, cursor, "MATCH", pattern, "COUNT", 1000));
-      if (page == null) {
-        return;
-      }
-      for (Response found : page.get(1)) {
-        String key = found.toString();
-        Matcher parts = prefixed.matcher(key);
-        if (parts.matches() && !parts.group(1).equals(settings.prefix())) {
-          add(
-              Kind.WARNING,
-              topology.source(),
-              "There is no key %s, but there is %s; if that is the queue, set `prefix: \"%s\"`.",
-              settings.key(topology.source()),
-              key,
-              parts.group(1));
-          return;
-        }
-      }
-      cursor = page.get(0).toString();
-      if (cursor.equals("0")) {
-        return;
-      }
     }
   }
 

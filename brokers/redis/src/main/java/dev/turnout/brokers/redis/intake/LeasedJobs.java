@@ -3,6 +3,7 @@ package dev.turnout.brokers.redis.intake;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.intake.Settlement;
 import dev.turnout.brokers.redis.client.LuaScript;
 import dev.turnout.brokers.redis.client.OversizedMessage;
 import dev.turnout.brokers.redis.routing.MovePlan;
@@ -71,10 +72,12 @@ public record LeasedJobs(
     return call(request).stream().map(Response::toString).toList();
   }
 
-  void settle(List<String> finished, Map<String, Duration> retries) {
+  void settle(List<String> finished, Map<String, Settlement.Retry> retries) {
     Request request = request("loan-settle", queue);
-    finished.forEach(token -> request.arg(token).arg(""));
-    retries.forEach((token, delay) -> request.arg(token).arg(delay.toMillis()));
+    finished.forEach(token -> request.arg(token).arg("").arg(0));
+    retries.forEach(
+        (token, retry) ->
+            request.arg(token).arg(retry.delay().toMillis()).arg(LuaScript.flag(retry.unrun())));
     call(request);
   }
 

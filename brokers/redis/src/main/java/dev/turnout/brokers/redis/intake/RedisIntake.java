@@ -14,6 +14,7 @@ import dev.turnout.brokers.redis.client.RedisConnection;
 import dev.turnout.brokers.redis.client.RedisErrors;
 import dev.turnout.brokers.redis.client.StreamEntry;
 import dev.turnout.brokers.redis.inspection.RedisRouteCheck;
+import dev.turnout.brokers.redis.inspection.UnreadKeySearch;
 import dev.turnout.brokers.redis.routing.RedisSink;
 import dev.turnout.brokers.redis.routing.RedisStructure;
 import dev.turnout.brokers.routing.SendResult;
@@ -26,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,6 +44,7 @@ public final class RedisIntake implements Intake {
   private final LeasedJobs leasedJobs;
   private final Runnable beforePoll;
   private final Poller poller;
+  private final HorizonRecords horizon;
   private final String name = UUID.randomUUID().toString();
   private final Map<String, Lease> leases = new LinkedHashMap<>();
   private long takes;
@@ -56,12 +59,14 @@ public final class RedisIntake implements Intake {
     leasedJobs = structure.leasedJobs(spec.queue());
     beforePoll = structure.beforePoll(spec.queue());
     poller = Poller.forWorker(settings.poll());
+    horizon = new HorizonRecords(settings, spec);
   }
 
   @Override
   public void open() {
     structure.prepareForWorker(spec.queue());
-    for (Finding finding : new LinkedHashSet<>(new RedisRouteCheck(structure).run())) {
+    for (Finding finding :
+        new LinkedHashSet<>(new RedisRouteCheck(structure, new UnreadKeySearch(structure)).run())) {
       if (finding.kind() == Finding.Kind.UNUSABLE) {
         throw BrokerException.needsOperator(finding.text(), null);
       }
@@ -127,9 +132,14 @@ public final class RedisIntake implements Intake {
   }
 
   @Override
+  public boolean supportsUnrunRetry() {
+    return true;
+  }
+
+  @Override
   public List<Settlement> settle(List<Settlement> settlements) {
     List<String> finished = new ArrayList<>();
-    Map<String, Duration> retries = new LinkedHashMap<>();
+    Map<String, Settlement.Retry> retries = new LinkedHashMap<>();
     List<Settlement.Bury> burials = new ArrayList<>();
     for (Settlement settlement : settlements) {
       String token = token(settlement);
@@ -137,7 +147,7 @@ public final class RedisIntake implements Intake {
         continue;
       }
       if (settlement instanceof Settlement.Retry retry) {
-        retries.put(token, retry.delay());
+        retries.put(token, retry);
       } else if (settlement instanceof Settlement.Bury bury) {
         burials.add(bury);
       } else {
@@ -149,6 +159,8 @@ public final class RedisIntake implements Intake {
       leasedJobs.settle(finished, retries);
       finished.forEach(leases::remove);
       retries.keySet().forEach(leases::remove);
+      Set<String> ended = Set.copyOf(finished);
+      horizon.update(settlements.stream().filter(one -> ended.contains(token(one))).toList());
     }
     return later;
   }
@@ -181,7 +193,8 @@ public final class RedisIntake implements Intake {
 
   @Override
   public void close() {
-    try (connection) {
+    try (connection;
+        horizon) {
       if (!leases.isEmpty()) {
         leasedJobs.giveBack(leases.keySet());
       }

@@ -42,25 +42,31 @@ record ListStructure(RedisSettings settings, RedisConnection connection) impleme
   private static final LuaScript APPEND = LuaScript.of("list-push", "list-append");
   private static final LuaScript PROBE = LuaScript.of("loans", "list-probe");
 
-  /** What Celery adds to a queue's name for each of its priority steps, the most urgent first. */
-  private static final List<String> CELERY_LANES =
-      List.of("", "\u0006\u00163", "\u0006\u00166", "\u0006\u00169");
-
-  private static final List<String> ONE_LANE = List.of("");
+  /**
+   * The priority of each of Celery's lanes. Whatever its {@code priority_steps}, a task's list is
+   * one of these. Lanes are stored by number, so the default steps keep the first four, and {@code
+   * lanes_by_urgency} in the scripts has the order for reading.
+   */
+  private static final List<Integer> CELERY_PRIORITIES = List.of(0, 3, 6, 9, 1, 2, 4, 5, 7, 8);
 
   private boolean isLaravel() {
     return settings.convention() == RedisConvention.LARAVEL;
   }
 
-  private List<String> lanes() {
-    return settings.convention() == RedisConvention.CELERY ? CELERY_LANES : ONE_LANE;
+  private int lanes() {
+    return settings.convention() == RedisConvention.CELERY ? CELERY_PRIORITIES.size() : 1;
+  }
+
+  private String key(QueueRef queue, int lane) {
+    return settings.key(queue)
+        + (lane == 0 ? "" : settings.prioritySeparator() + CELERY_PRIORITIES.get(lane));
   }
 
   @Override
   public Map<String, String> keys(QueueRef queue) {
     String key = settings.key(queue);
     Map<String, String> keys = new LinkedHashMap<>();
-    lanes().forEach(lane -> keys.put(key + lane, "list"));
+    IntStream.range(0, lanes()).forEach(lane -> keys.put(key(queue, lane), "list"));
     if (isLaravel()) {
       keys.put(key + ":notify", "list");
       keys.put(key + ":delayed", "zset");
@@ -71,7 +77,7 @@ record ListStructure(RedisSettings settings, RedisConnection connection) impleme
 
   /** The keys that a message is added to or taken from. */
   private List<String> written(QueueRef queue, int lane) {
-    String key = settings.key(queue) + lanes().get(lane);
+    String key = key(queue, lane);
     return isLaravel() ? List.of(key, key + ":notify") : List.of(key);
   }
 
@@ -102,7 +108,10 @@ record ListStructure(RedisSettings settings, RedisConnection connection) impleme
             settings.key(queue),
             "laravel-promote",
             "list-items",
-            List.of(LuaScript.flag(settings.pushLeft()), LuaScript.flag(isLaravel())),
+            List.of(
+                LuaScript.flag(settings.pushLeft()),
+                LuaScript.flag(isLaravel()),
+                LuaScript.flag(settings.convention() == RedisConvention.CELERY)),
             item -> new ListElement(item.get(1).get(0).toBytes(), item.get(0).toInteger()));
     return new LeasedJobs(this, items, queue);
   }
@@ -130,7 +139,7 @@ record ListStructure(RedisSettings settings, RedisConnection connection) impleme
         connection.call(
             READ.on(keys)
                 .arg(System.currentTimeMillis())
-                .arg(lanes().size())
+                .arg(lanes())
                 .arg(LuaScript.flag(settings.pushLeft()))
                 .arg(limit)
                 .arg(RedisStructure.batchBytes()));
@@ -159,7 +168,7 @@ record ListStructure(RedisSettings settings, RedisConnection connection) impleme
   @Override
   public List<SendResult> append(QueueRef queue, List<Message> messages) {
     List<String> keys = new ArrayList<>();
-    for (int lane = 0; lane < lanes().size(); lane++) {
+    for (int lane = 0; lane < lanes(); lane++) {
       keys.addAll(written(queue, lane));
     }
     byte[] targets = new byte[messages.size()];
@@ -194,16 +203,13 @@ record ListStructure(RedisSettings settings, RedisConnection connection) impleme
     if (message instanceof OversizedMessage unfetched) {
       return unfetched.lane();
     }
-    return message instanceof ListElement element && element.lane() < lanes().size()
-        ? element.lane()
-        : 0;
+    return message instanceof ListElement element && element.lane() < lanes() ? element.lane() : 0;
   }
 
   @Override
   public QueueState probe(QueueRef queue) {
     List<String> keys = LeasedJobs.after(keys(queue).keySet(), settings.key(queue));
-    Response counts =
-        connection.call(PROBE.on(keys).arg(System.currentTimeMillis()).arg(lanes().size()));
+    Response counts = connection.call(PROBE.on(keys).arg(System.currentTimeMillis()).arg(lanes()));
     // Sidekiq keeps the delayed jobs of all queues together, and Celery's are with its workers.
     return RedisStructure.state(
         counts, isLaravel() || settings.convention() == RedisConvention.LIST, isLaravel());
@@ -231,7 +237,7 @@ record ListStructure(RedisSettings settings, RedisConnection connection) impleme
   public DeadLetterReader openDeadLetters(QueueRef dlq) {
     Optional<LetterKey> shared = deadSet(dlq).map(SidekiqDeadSet::letterKey);
     List<LetterKey> own =
-        IntStream.range(0, lanes().size()).mapToObj(lane -> letterKey(dlq, lane)).toList();
+        IntStream.range(0, lanes()).mapToObj(lane -> letterKey(dlq, lane)).toList();
     return new RedisDeadLetters(connection, shared.map(List::of).orElse(own));
   }
 

@@ -131,6 +131,11 @@ local function repeated(value, count)
   return values
 end
 
+-- The places in KEYS of a list's lanes, the most urgent first. See ListStructure.CELERY_PRIORITIES.
+local function lanes_by_urgency(lanes)
+  return lanes == 1 and {1} or {1, 5, 6, 2, 7, 8, 3, 9, 10, 4}
+end
+
 -- Up to `count` elements from the end of a list that workers take from, the next one first.
 local function front(list, push_left, count)
   if not push_left then

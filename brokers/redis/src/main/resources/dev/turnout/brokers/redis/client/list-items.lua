@@ -1,13 +1,15 @@
 -- How the loan scripts use a list. KEYS: the lanes, or Laravel's four.
--- ARGV: the router's time, push left, Laravel, nothing.
+-- ARGV: the router's time, push left, Laravel, Celery.
 local push_left, laravel = ARGV[2] == '1', ARGV[3] == '1'
-local can_delay = laravel
+-- Celery's workers read a task's time from the task, so it can move before it is due.
+local celery = ARGV[4] == '1'
+local can_delay = laravel or celery
 
 local function pop(most, most_bytes, lend)
   if laravel then
     promote_laravel()
   end
-  for lane = 1, laravel and 1 or #KEYS do
+  for _, lane in ipairs(lanes_by_urgency(laravel and 1 or #KEYS)) do
     local bodies = within(front(KEYS[lane], push_left, most), most_bytes, length)
     for _, body in ipairs(bodies) do
       lend(1, {tostring(lane - 1), {body}})
@@ -39,7 +41,7 @@ local function put_back(item)
 end
 
 local function add(item, due)
-  if not due then
+  if celery or not due then
     return push(item, push_left)
   end
   return laravel and schedule(KEYS[3], math.ceil(due / 1000), item[2][1]) or GONE

@@ -4,7 +4,7 @@
 if #KEYS > tonumber(ARGV[2]) then
   promote_laravel()
 end
-for lane = 1, tonumber(ARGV[2]) do
+for _, lane in ipairs(lanes_by_urgency(tonumber(ARGV[2]))) do
   local elements = front(KEYS[lane], ARGV[3] == '1', tonumber(ARGV[4]))
   if #elements > 0 then
     return {lane - 1, withhold(within(elements, ARGV[5], length), 0)}
