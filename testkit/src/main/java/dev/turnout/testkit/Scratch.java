@@ -65,7 +65,7 @@ public final class Scratch {
       throw new IllegalStateException("The JVM is ending");
     }
     try {
-      Process process = builder.start();
+      Process process = builder.command(CurrentVersions.swap(builder.command())).start();
       PROCESSES.add(process);
       return process;
     } catch (IOException e) {

@@ -69,6 +69,8 @@ public final class RabbitServer implements ClusterNode, AutoCloseable {
           listeners.tcp.1 = 127.0.0.1:%d
           distribution.listener.interface = 127.0.0.1
           log.console = true
+          total_memory_available_override_value = 4GB
+          max_message_size = 134217728
           %s
           """
             .formatted(port, settings));

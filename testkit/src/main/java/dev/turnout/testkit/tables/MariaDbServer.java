@@ -1,14 +1,17 @@
 package dev.turnout.testkit.tables;
 
 import dev.turnout.testkit.Command;
+import dev.turnout.testkit.CurrentVersions;
 import dev.turnout.testkit.Scratch;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** MariaDB from Debian's package. */
+/** MariaDB from Debian's package, or MySQL among the {@link CurrentVersions}. */
 public final class MariaDbServer extends DatabaseServer {
+  public static final boolean IS_MYSQL = CurrentVersions.IN_USE;
+
   private static @Nullable MariaDbServer shared;
 
   private final boolean durable;
@@ -25,10 +28,15 @@ public final class MariaDbServer extends DatabaseServer {
     this.options = List.of(options);
     Scratch.write(
         folder.resolve("init.sql"),
-        "GRANT ALL ON *.* TO '%s'@'127.0.0.1' IDENTIFIED BY '%s' WITH GRANT OPTION;\n"
+        """
+        SET sql_log_bin = 0;
+        CREATE USER IF NOT EXISTS '%1$s'@'127.0.0.1' IDENTIFIED BY '%2$s';
+        GRANT ALL ON *.* TO '%1$s'@'127.0.0.1' WITH GRANT OPTION;
+        """
             .formatted(USER, PASSWORD));
-    List<String> install = program("mariadb-install-db");
-    install.addAll(List.of("--skip-test-db", "--innodb-flush-log-at-trx-commit=0"));
+    List<String> install = program(IS_MYSQL ? "mysqld" : "mariadb-install-db");
+    install.add(IS_MYSQL ? "--initialize-insecure" : "--skip-test-db");
+    install.add("--innodb-flush-log-at-trx-commit=0");
     Command.run(new ProcessBuilder(install)).assertExit(0);
     start();
   }
@@ -45,7 +53,8 @@ public final class MariaDbServer extends DatabaseServer {
   List<String> command() {
     // A plain user's PATH leaves out /usr/sbin.
     String installed = "/usr/sbin/mariadbd";
-    List<String> command = program(new File(installed).canExecute() ? installed : "mariadbd");
+    String mariaDb = new File(installed).canExecute() ? installed : "mariadbd";
+    List<String> command = program(IS_MYSQL ? "mysqld" : mariaDb);
     command.addAll(
         List.of(
             "--bind-address=127.0.0.1",
@@ -55,6 +64,11 @@ public final class MariaDbServer extends DatabaseServer {
             "--character-set-server=utf8mb4",
             "--max-allowed-packet=64M",
             "--innodb-flush-log-at-trx-commit=" + (durable ? 1 : 2)));
+    if (IS_MYSQL) {
+      // Its second protocol would listen on a fixed port of every interface.
+      command.addAll(List.of("--mysqlx=OFF", "--sync-binlog=" + (durable ? 1 : 0)));
+      command.addAll(List.of("--gtid-mode=ON", "--enforce-gtid-consistency=ON"));
+    }
     command.addAll(options);
     return command;
   }
@@ -65,6 +79,9 @@ public final class MariaDbServer extends DatabaseServer {
     // A starting server clears its temporary folder of tables, another server's too.
     command.add("--tmpdir=" + folder);
     command.add("--skip-name-resolve");
+    if (IS_MYSQL) {
+      command.add("--secure-file-priv=NULL"); // its default folder does not exist
+    }
     if (ROOT) {
       command.add("--user=root");
     }

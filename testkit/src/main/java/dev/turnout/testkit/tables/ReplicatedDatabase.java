@@ -52,10 +52,12 @@ public record ReplicatedDatabase(TestDatabase production, TestDatabase replica)
       source = new MariaDbServer(false, "--log-bin=binlog", "--server-id=1");
       follower = new MariaDbServer(false, "--server-id=2");
       TestDatabase system = follower.database("mysql");
-      system.execute(
-          "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_PORT = %s, MASTER_USER = '%s', MASTER_PASSWORD = '%s'"
-              .formatted(source.port(), DatabaseServer.USER, DatabaseServer.PASSWORD));
-      system.execute("START SLAVE");
+      String follow =
+          MariaDbServer.IS_MYSQL
+              ? "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = %s, SOURCE_USER = '%s', SOURCE_PASSWORD = '%s', GET_SOURCE_PUBLIC_KEY = 1"
+              : "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_PORT = %s, MASTER_USER = '%s', MASTER_PASSWORD = '%s'";
+      system.execute(follow.formatted(source.port(), DatabaseServer.USER, DatabaseServer.PASSWORD));
+      system.execute("START REPLICA");
     }
     return source;
   }
@@ -63,10 +65,13 @@ public record ReplicatedDatabase(TestDatabase production, TestDatabase replica)
   /** Returns once the replica has all that production has committed. */
   public ReplicatedDatabase caughtUp() {
     if (production.kind() == TestDatabase.Kind.MARIADB) {
-      String written = production.column("SELECT @@gtid_binlog_pos").get(0);
+      boolean mySql = MariaDbServer.IS_MYSQL;
+      String written =
+          production.column(mySql ? "SELECT @@gtid_executed" : "SELECT @@gtid_binlog_pos").get(0);
+      String wait =
+          mySql ? "SELECT WAIT_FOR_EXECUTED_GTID_SET(?, 1)" : "SELECT MASTER_GTID_WAIT(?, 1)";
       Waits.forThat("the replica has caught up")
-          .until(
-              () -> replica.column("SELECT MASTER_GTID_WAIT(?, 1)", written), List.of("0")::equals);
+          .until(() -> replica.column(wait, written), List.of("0")::equals);
     } else {
       String written = production.column("SELECT pg_logical_emit_message(true, 'test', '')").get(0);
       Waits.forThat("the replica has caught up")

@@ -60,7 +60,8 @@ public record TestDatabase(Kind kind, String name, @Nullable DatabaseServer serv
       return DriverManager.getConnection(
           "jdbc:sqlite:" + name + "?busy_timeout=60000&transaction_mode=IMMEDIATE");
     }
-    String options = kind == Kind.POSTGRESQL ? "?stringtype=unspecified" : "";
+    String options =
+        kind == Kind.POSTGRESQL ? "?stringtype=unspecified" : "?allowPublicKeyRetrieval=true";
     return DriverManager.getConnection(
         "jdbc:%s://127.0.0.1:%s/%s%s"
             .formatted(kind.name().toLowerCase(Locale.ROOT), server.port(), name, options),
