@@ -12,8 +12,8 @@ Artisan::command('demo:setup', function () {
         $class = Illuminate\Support\Str::studly($table);
         $file = storage_path("$stub.php");
         file_put_contents($file, strtr(file_get_contents("$stubs/$stub.stub"), ['{{table}}' => $table, '{{tableClassName}}' => $class]));
-        require $file;
-        (new ("Create{$class}Table"))->up();
+        $migration = require $file;
+        (is_object($migration) ? $migration : new ("Create{$class}Table"))->up();
     }
     Schema::create('customers', fn ($t) => $t->id());
     Schema::create('orders', function ($t) { $t->id(); $t->bigInteger('customer_id'); });

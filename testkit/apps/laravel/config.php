@@ -13,6 +13,7 @@ return [
             Illuminate\Database\DatabaseServiceProvider::class,
             Illuminate\Encryption\EncryptionServiceProvider::class,
             Illuminate\Filesystem\FilesystemServiceProvider::class,
+            Illuminate\Foundation\Providers\FoundationServiceProvider::class,
             Illuminate\Mail\MailServiceProvider::class,
             Illuminate\Notifications\NotificationServiceProvider::class,
             Illuminate\Pipeline\PipelineServiceProvider::class,

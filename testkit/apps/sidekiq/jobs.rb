@@ -1,11 +1,13 @@
 # Worker: sidekiq -r ./jobs.rb -q NAME. Producer: ruby jobs.rb ID:MODE...
 require "sidekiq"
 ENV["HOOK"] == "package" ? require("turnout_outcomes") : require_relative("../../../integrations/sidekiq/turnout_outcomes")
-Redis.silence_deprecations = true
+OLD_SIDEKIQ = Sidekiq::VERSION.to_i < 7
+Redis.silence_deprecations = true if OLD_SIDEKIQ
 
 if Sidekiq.server?
   # Retries are due at once and are looked for often, without Sidekiq's random waits.
-  Sidekiq::JobRetry.prepend(Module.new { define_method(:delay_for) { |*| 0 } })
+  # Newer versions add up to ten seconds an attempt to the delay.
+  Sidekiq::JobRetry.prepend(Module.new { define_method(:delay_for) { |*| OLD_SIDEKIQ ? 0 : [:default, -3600] } })
   require "sidekiq/scheduled"
   Sidekiq::Scheduled::Poller.prepend(Module.new { %i[initial_wait wait].each { |name| define_method(name) { sleep 0.1 } } })
 end

@@ -68,6 +68,9 @@ class BillOrderHandler
         // Stands in for DoctrineBundle, which Debian does not ship.
         $this->orm = \Doctrine\ORM\ORMSetup::createAttributeMetadataConfiguration([], true, getenv('STATE_DIR'));
         $this->orm->setNamingStrategy(new ORM\UnderscoreNamingStrategy(CASE_LOWER, true));
+        if (PHP_VERSION_ID >= 80400) {
+            $this->orm->enableNativeLazyObjects(true);
+        }
     }
 
     public function __invoke(BillOrder $order): void

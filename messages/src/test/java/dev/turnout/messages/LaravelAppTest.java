@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.testkit.Command;
+import dev.turnout.testkit.CurrentVersions;
 import dev.turnout.testkit.frameworks.FrameworkApp;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.io.IOException;
@@ -67,7 +68,10 @@ class LaravelAppTest {
   void withoutTheHookOnlyAPropertyShowsThatAJobIsUnique() {
     app.with("HOOK", "off").run("demo:sample", "unique", "unique-for");
 
-    assertThat(jobs()).extracting(Job::obstacle).containsExactly(null, Reason.UNIQUE);
+    // Today's Laravel also names the lock in the payload's context.
+    assertThat(jobs())
+        .extracting(Job::obstacle)
+        .containsExactly(CurrentVersions.IN_USE ? Reason.UNIQUE : null, Reason.UNIQUE);
   }
 
   @Test
