@@ -15,6 +15,7 @@ import dev.turnout.worker.effects.CallFailure;
 import dev.turnout.worker.payload.JobRefusal;
 import dev.turnout.worker.payload.PayloadBinder;
 import dev.turnout.worker.scheduling.ClaimedJob;
+import dev.turnout.worker.scheduling.Expiry;
 import dev.turnout.worker.scheduling.JobDisposition;
 import dev.turnout.worker.settings.WorkerConfig;
 import java.sql.SQLException;
@@ -202,6 +203,11 @@ final class JobRun {
       throw new JobRefusal(
           "TooManyDeliveries",
           "It keeps coming back without an outcome, as when it ends its worker's process.");
+    }
+    // A rewound shadow runs late on purpose, and only what legacy ran in time.
+    if (!(config.isShadow() && capture.isOn())
+        && Expiry.hasPassed(config.spec().format(), claimed)) {
+      throw new JobRefusal(Expiry.ERROR_TYPE, Expiry.DETAIL);
     }
     JobContext.Action work = handler.bind(payload.json(), attempt);
     if (runner.database != null && identity == null && config.requireId()) {

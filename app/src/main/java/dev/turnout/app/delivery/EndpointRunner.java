@@ -11,6 +11,7 @@ import dev.turnout.worker.payload.JobRefusal;
 import dev.turnout.worker.payload.PayloadBinder;
 import dev.turnout.worker.scheduling.AttemptRunner;
 import dev.turnout.worker.scheduling.ClaimedJob;
+import dev.turnout.worker.scheduling.Expiry;
 import dev.turnout.worker.scheduling.JobDisposition;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
@@ -189,6 +190,10 @@ final class EndpointRunner implements AttemptRunner {
       } catch (IllegalArgumentException e) {
         JobRefusal refusal = PayloadBinder.malformed(String.valueOf(e.getMessage()));
         giveUp(refusal.errorType(), refusal.getMessage());
+        return;
+      }
+      if (Expiry.hasPassed(endpoint.spec().format(), claimed)) {
+        giveUp(Expiry.ERROR_TYPE, Expiry.DETAIL);
         return;
       }
       JobRequest request =
