@@ -14,6 +14,7 @@
     <module>connections</module>
     <module>capture</module>
     <module>messages</module>
+    <module>schemas</module>
     <module>brokers/api</module>
     <module>brokers/rabbitmq</module>
     <module>brokers/kafka</module>
@@ -90,6 +91,11 @@
       <dependency>
         <groupId>dev.turnout</groupId>
         <artifactId>turnout-messages</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.turnout</groupId>
+        <artifactId>turnout-schemas</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

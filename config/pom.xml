@@ -19,6 +19,10 @@
       <artifactId>turnout-capture</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.turnout</groupId>
+      <artifactId>turnout-schemas</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
     </dependency>

@@ -18,6 +18,12 @@
       <groupId>dev.turnout</groupId>
       <artifactId>turnout-capture</artifactId>
     </dependency>
+    <!-- Avro and Protobuf, for workers that set schema_registry. -->
+    <dependency>
+      <groupId>dev.turnout</groupId>
+      <artifactId>turnout-schemas</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>

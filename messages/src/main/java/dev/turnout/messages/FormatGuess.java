@@ -96,7 +96,9 @@ public record FormatGuess(Format format, List<Locator> keys) {
         Job job = read(format, sample, path);
         Reason obstacle = job.obstacle();
         if (job.key() != null) {
-          if (looksLikeAKey(path)) {
+          if (job.key().startsWith("{") && path.size() < MOST_STEPS) {
+            parents.add(path);
+          } else if (looksLikeAKey(path)) {
             found.putIfAbsent(List.of(word, job.key()), path);
           }
         } else if (obstacle == Reason.KEY_NOT_SCALAR

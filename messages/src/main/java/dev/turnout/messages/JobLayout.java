@@ -2,6 +2,7 @@ package dev.turnout.messages;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,10 +12,48 @@ import org.jspecify.annotations.Nullable;
  * @param keyByType replaces {@code key} for those job types
  * @param id null for the format's or the broker's own
  * @param type null for the format's or the broker's own
+ * @param schemas null without a schema registry
  */
 public record JobLayout(
     Format format,
     List<Locator> key,
     Map<String, List<Locator>> keyByType,
     @Nullable Locator id,
-    @Nullable Locator type) {}
+    @Nullable Locator type,
+    @Nullable Schemas schemas) {
+
+  public JobLayout(
+      Format format,
+      List<Locator> key,
+      Map<String, List<Locator>> keyByType,
+      @Nullable Locator id,
+      @Nullable Locator type) {
+    this(format, key, keyByType, id, type, null);
+  }
+
+  public JobLayout withSchemas(@Nullable Schemas others) {
+    return new JobLayout(format, key, keyByType, id, type, others);
+  }
+
+  /** The steps of every path into the job. */
+  List<List<String>> paths() {
+    return locators()
+        .filter(Locator.Field.class::isInstance)
+        .map(locator -> ((Locator.Field) locator).steps())
+        .toList();
+  }
+
+  boolean readsRecordKey() {
+    Locator whole = new Locator.Property(Message.RECORD_KEY);
+    return locators().anyMatch(one -> one instanceof Locator.RecordKeyField || one.equals(whole));
+  }
+
+  private Stream<Locator> locators() {
+    return Stream.of(
+            key.stream(),
+            keyByType.values().stream().flatMap(List::stream),
+            Stream.ofNullable(id),
+            Stream.ofNullable(type))
+        .flatMap(some -> some);
+  }
+}

@@ -1,57 +1,127 @@
 package dev.turnout.messages;
 
+import dev.turnout.messages.encoding.DeepPath;
 import dev.turnout.messages.encoding.EncodedValue;
 import dev.turnout.messages.encoding.Scalars;
+import dev.turnout.messages.encoding.TextValue;
 import dev.turnout.messages.encoding.UnreadableException;
 import dev.turnout.messages.formats.Envelope;
 import dev.turnout.messages.formats.FormatReader;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a message's job type, id, attempt and key from where the layout says. Thread-safe. */
+/**
+ * Reads a message's job type, id, attempt and key from where the layout says. Thread-safe.
+ *
+ * <p>A key's text picks its bucket, so it must never change between versions. Every path is
+ * therefore tried for a plain value before any is tried with {@link DeepPath}, and the body as it
+ * is before another view of it.
+ */
 public final class JobReader {
   private final JobLayout layout;
   private final FormatReader format;
+  private final boolean readsRecordKey;
 
   public JobReader(JobLayout layout) {
     this.layout = layout;
-    format = FormatReader.of(layout.format(), paths(layout));
+    format = FormatReader.of(layout.format(), layout.paths());
+    readsRecordKey = layout.readsRecordKey();
   }
 
-  /** Never throws: what cannot be read is null, and {@link Job#obstacle} says why. */
+  /**
+   * Never throws: what cannot be read is null, and {@link Job#obstacle} says why. It waits for a
+   * schema that has not been asked for before.
+   */
   public Job read(Message delivered) {
-    Message message = delivered.content();
-    Envelope envelope = open(message);
-    String type = layout.type() == null ? envelope.type() : text(layout.type(), message, envelope);
-    String id = layout.id() == null ? envelope.id() : text(layout.id(), message, envelope);
-    if (id == null && layout.id() == null) {
-      id = Scalars.usable(message.property("message_id"));
+    try {
+      return layout.schemas() == null
+          ? readNow(delivered)
+          : SchemaUnavailableException.awaiting(() -> readNow(delivered));
+    } catch (SchemaUnavailableException e) {
+      return withoutSchema(delivered);
     }
+  }
+
+  /** Like {@link #read}, but throws {@link SchemaUnavailableException} and never waits. */
+  public Job readNow(Message delivered) {
+    Message content = delivered.content();
+    Schemas schemas = layout.schemas();
+    Message message =
+        schemas == null ? content : DecodedMessage.of(content, schemas, readsRecordKey);
+    Job job = readAsIs(message);
+    String implied =
+        job.key() == null
+            ? Scalars.usable((schemas == null ? delivered : message).impliedKey())
+            : null;
+    if (implied != null) {
+      return new Job(job.type(), job.id(), job.attempt(), implied, null);
+    }
+    if (layout.format() != Format.JSON) {
+      return job;
+    }
+    Message unframed = DecodedMessage.unframed(message);
+    if (unframed != null) {
+      Job inside = readAsIs(unframed);
+      Job keyed = job.key() != null ? job : inside;
+      return new Job(
+          Scalars.either(job.type(), inside.type()),
+          Scalars.either(job.id(), inside.id()),
+          job.attempt(),
+          keyed.key(),
+          keyed.obstacle());
+    }
+    // A path may name a transport's wrapper too, as it must on a broker that does not remove it.
+    boolean wrapped = job.obstacle() == Reason.KEY_MISSING && !content.equals(delivered);
+    String key = wrapped ? readAsIs(delivered).key() : null;
+    return key == null ? job : new Job(job.type(), job.id(), job.attempt(), key, null);
+  }
+
+  /** Asks for the message's schemas, and says why one is not there; null once all are. */
+  public @Nullable SchemaUnavailableException missingSchema(Message delivered) {
+    Schemas schemas = layout.schemas();
+    try {
+      if (schemas != null) {
+        DecodedMessage.requireSchemas(delivered.content(), schemas, readsRecordKey);
+      }
+      return null;
+    } catch (SchemaUnavailableException e) {
+      return e;
+    }
+  }
+
+  /** The job of a message whose schema cannot be had. Its type may be pinned, so it has no key. */
+  public Job withoutSchema(Message delivered) {
+    Job outside = readAsIs(delivered.content());
+    return new Job(outside.type(), outside.id(), outside.attempt(), null, Reason.UNREADABLE);
+  }
+
+  private Job readAsIs(Message message) {
+    Envelope envelope = open(message);
+    String plainType =
+        layout.type() == null ? envelope.type() : text(layout.type(), message, envelope, false);
+    String type =
+        plainType == null && layout.type() != null
+            ? text(layout.type(), message, envelope, true)
+            : plainType;
+    String id = idOf(message, envelope);
     Reason obstacle = envelope.obstacle();
     Reason noKey = Reason.KEY_MISSING;
-    String key = null;
-    if (obstacle != null && !obstacle.needsFramework()) {
-      // An unreadable framework job may be chained or unique, so a key in a header is not used.
-      noKey = obstacle;
-    } else {
-      for (Locator locator : keyOf(type)) {
+    // An unreadable framework job may be chained or unique, so a key in a header is not used.
+    int passes = obstacle == null || obstacle.needsFramework() ? 2 : 0;
+    for (int pass = 0; pass < passes; pass++) {
+      boolean deep = pass > 0;
+      for (Locator locator : keyOf(deep ? type : plainType)) {
         try {
-          EncodedValue value = find(locator, message, envelope);
-          key = value.text();
+          EncodedValue value = find(locator, message, envelope, deep);
+          String key = value.text();
           if (key != null) {
             return new Job(type, id, envelope.attempt(), key, obstacle);
           }
           noKey = noKey == Reason.KEY_MISSING ? whyNoKey(value) : noKey;
         } catch (UnreadableException e) {
-          noKey = e.reason();
+          noKey = deep && noKey != Reason.KEY_MISSING ? noKey : e.reason();
         }
       }
-    }
-    key = Scalars.usable(delivered.impliedKey());
-    if (key != null) {
-      return new Job(type, id, envelope.attempt(), key, null);
     }
     return new Job(type, id, envelope.attempt(), null, obstacle != null ? obstacle : noKey);
   }
@@ -62,6 +132,15 @@ public final class JobReader {
     } catch (UnreadableException e) {
       return new Envelope(null, null, null, e.reason(), List.of(), EncodedValue.MISSING);
     }
+  }
+
+  private @Nullable String idOf(Message message, Envelope envelope) {
+    Locator locator = layout.id();
+    if (locator == null) {
+      return envelope.id() != null ? envelope.id() : Scalars.usable(message.property("message_id"));
+    }
+    String id = text(locator, message, envelope, false);
+    return id != null ? id : text(locator, message, envelope, true);
   }
 
   private List<Locator> keyOf(@Nullable String type) {
@@ -79,47 +158,37 @@ public final class JobReader {
     };
   }
 
-  private static @Nullable String text(Locator locator, Message message, Envelope envelope) {
+  private static @Nullable String text(
+      Locator locator, Message message, Envelope envelope, boolean deep) {
     try {
-      return find(locator, message, envelope).text();
+      return find(locator, message, envelope, deep).text();
     } catch (UnreadableException e) {
       return null;
     }
   }
 
-  private static EncodedValue find(Locator locator, Message message, Envelope envelope) {
+  private static EncodedValue find(
+      Locator locator, Message message, Envelope envelope, boolean deep) {
     if (locator instanceof Locator.Field field) {
-      return envelope.find(field.steps());
+      return deep ? envelope.findDeep(field.steps()) : envelope.find(field.steps());
     }
     if (locator instanceof Locator.Header header) {
       String text = message.header(header.name());
-      return text != null ? new Text(text) : envelope.headers().get(header.name());
+      if (text != null) {
+        return new TextValue(text);
+      }
+      EncodedValue inBody = envelope.headers().get(header.name());
+      return deep ? inBody.unwrapped() : inBody;
+    }
+    if (locator instanceof Locator.RecordKeyField field) {
+      byte[] key = message.recordKey();
+      if (key == null) {
+        return EncodedValue.MISSING;
+      }
+      byte[] framed = SchemaFrame.jsonIn(key);
+      return DeepPath.find(DeepPath.documentIn(framed != null ? framed : key), field.steps());
     }
     String text = message.property(((Locator.Property) locator).name());
-    return text != null ? new Text(text) : EncodedValue.MISSING;
-  }
-
-  private static List<List<String>> paths(JobLayout layout) {
-    List<Locator> locators = new ArrayList<>(layout.key());
-    layout.keyByType().values().forEach(locators::addAll);
-    Stream.ofNullable(layout.id()).forEach(locators::add);
-    Stream.ofNullable(layout.type()).forEach(locators::add);
-    return locators.stream()
-        .filter(Locator.Field.class::isInstance)
-        .map(locator -> ((Locator.Field) locator).steps())
-        .toList();
-  }
-
-  /** A header's or property's value. */
-  private record Text(String scalar) implements EncodedValue {
-    @Override
-    public EncodedValue get(String step) {
-      return MISSING;
-    }
-
-    @Override
-    public Kind kind() {
-      return Kind.STRING;
-    }
+    return text != null ? new TextValue(text) : EncodedValue.MISSING;
   }
 }

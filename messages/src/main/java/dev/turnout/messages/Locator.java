@@ -12,6 +12,14 @@ public sealed interface Locator {
     }
   }
 
+  /** A dotted path into a Kafka record's key. */
+  record RecordKeyField(List<String> steps) implements Locator {
+    @Override
+    public String toString() {
+      return "kafka-key." + String.join(".", steps);
+    }
+  }
+
   record Header(String name) implements Locator {
     @Override
     public String toString() {
@@ -46,6 +54,8 @@ public sealed interface Locator {
     if (steps.contains("") || steps.get(0).equals("$") || text.contains("[")) {
       throw new IllegalArgumentException("is not a dotted path; write it like order.id or args.0");
     }
-    return new Field(steps);
+    return steps.get(0).equals("kafka-key")
+        ? new RecordKeyField(steps.subList(1, steps.size()))
+        : new Field(steps);
   }
 }

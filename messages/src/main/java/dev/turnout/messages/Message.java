@@ -1,10 +1,15 @@
 package dev.turnout.messages;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A message as a broker delivered it. Immutable; callers never change the arrays. */
 public interface Message {
+  /** The property that holds a Kafka record's key. */
+  String RECORD_KEY = "kafka_key";
+
   /** Empty when the message has none. */
   byte[] body();
 
@@ -27,6 +32,17 @@ public interface Message {
 
   default @Nullable String property(String name) {
     return properties().get(name);
+  }
+
+  /** A header's exact bytes, on a broker whose headers need not be text. */
+  default byte @Nullable [] headerBytes(String name) {
+    return null;
+  }
+
+  /** The exact bytes of {@link #RECORD_KEY}. */
+  default byte @Nullable [] recordKey() {
+    String key = property(RECORD_KEY);
+    return key == null ? null : key.getBytes(UTF_8);
   }
 
   /** Everything but the body, in a versioned form from which its broker can restore it exactly. */

@@ -2,14 +2,17 @@ package dev.turnout.messages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnout.messages.encoding.DeepPath;
 import dev.turnout.messages.encoding.EncodedValue;
-import dev.turnout.messages.encoding.JsonValue;
 import dev.turnout.messages.encoding.PhpValue;
+import dev.turnout.messages.encoding.TypedJson;
 import dev.turnout.messages.encoding.UnreadableException;
 import dev.turnout.messages.formats.Envelope;
 import dev.turnout.messages.formats.FormatReader;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,13 +21,17 @@ public final class PayloadReader {
   private static final String TRACEPARENT = "traceparent";
 
   /**
-   * @param json the job's properties. For Celery and Sidekiq, its arguments under {@code args} and,
-   *     on Celery, {@code kwargs}
+   * @param json the job's properties, with typed values such as UUIDs as their text. For Celery and
+   *     Sidekiq, its arguments under {@code args} and, on Celery, {@code kwargs}
+   * @param written the same with every value as the producer wrote it. Workers store its hash, so
+   *     it must not change between versions
    * @param traceparent the producer's, from a header or from the envelope
    */
-  public record Payload(byte[] json, @Nullable String traceparent) {}
+  public record Payload(byte[] json, byte[] written, @Nullable String traceparent) {}
 
   private final Format format;
+  private final @Nullable Schemas schemas;
+  private final List<List<String>> paths;
   private final FormatReader reader;
   private final boolean withWrapper;
 
@@ -32,21 +39,33 @@ public final class PayloadReader {
     this(format, /* withWrapper= */ false);
   }
 
+  public PayloadReader(Format format, boolean withWrapper) {
+    this(new JobLayout(format, List.of(), Map.of(), null, null), withWrapper);
+  }
+
   /**
    * @param withWrapper adds the job that Laravel wraps round a notification, listener or mailable
    *     as {@code $wrapper}, since only that names the recipients
    */
-  public PayloadReader(Format format, boolean withWrapper) {
-    this.format = format;
+  public PayloadReader(JobLayout layout, boolean withWrapper) {
+    format = layout.format();
+    schemas = layout.schemas();
+    paths = layout.paths();
     this.withWrapper = withWrapper;
     // Given no path, the plain formats would skip the body when properties hold the id and type.
-    reader = FormatReader.of(format, List.of(List.of(TRACEPARENT)));
+    reader =
+        FormatReader.of(
+            format, Stream.concat(paths.stream(), Stream.of(List.of(TRACEPARENT))).toList());
   }
 
-  /** Throws {@link IllegalArgumentException} with the reason, which repeats none of the message. */
+  /**
+   * Never blocks, so {@link JobReader#missingSchema} must have returned null. Throws {@link
+   * IllegalArgumentException} with the reason, which repeats none of the message.
+   */
   public Payload read(Message delivered) {
     Message message = delivered.content();
     try {
+      message = decoded(message);
       Envelope envelope = reader.open(message);
       if (envelope.obstacle() == Reason.ENCRYPTED
           || (envelope.obstacle() != null && !envelope.obstacle().needsFramework())) {
@@ -54,46 +73,71 @@ public final class PayloadReader {
       }
       // Read first, because a look-up in an unreadable body throws the real reason.
       String traceparent = traceparent(message, envelope);
-      return new Payload(json(envelope), traceparent);
+      byte[] written = json(envelope, EncodedValue::toJson);
+      boolean uids =
+          envelope.roots().stream()
+              .anyMatch(root -> root instanceof PhpValue php && php.mayHoldUids());
+      byte[] plain = uids ? json(envelope, EncodedValue::toPlainJson) : TypedJson.plain(written);
+      return new Payload(opened(plain, envelope), written, traceparent);
     } catch (UnreadableException e) {
-      throw new IllegalArgumentException(e.reason().explanation(), e);
+      String hint = SchemaFrame.hint(message, schemas);
+      throw new IllegalArgumentException(e.reason().explanation() + hint, e);
+    } catch (SchemaUnavailableException e) {
+      // A schema that was found is kept, so the registry has said that it lacks this one.
+      throw new IllegalArgumentException(Reason.UNREADABLE.explanation(), e);
     }
   }
 
-  private byte[] json(Envelope envelope) {
+  private Message decoded(Message message) {
+    Message decoded = schemas == null ? message : DecodedMessage.of(message, schemas, false);
+    Message unframed = format == Format.JSON ? DecodedMessage.unframed(decoded) : null;
+    return unframed != null ? unframed : decoded;
+  }
+
+  /** Only a path shows that a string holds a document. Any other string stays text. */
+  private byte[] opened(byte[] json, Envelope envelope) {
+    byte[] opened = json;
+    for (List<String> path : paths) {
+      if (leadsDeep(envelope, path)) {
+        opened = DeepPath.opened(opened, path);
+        if (format == Format.CELERY) {
+          opened =
+              DeepPath.opened(opened, Stream.concat(Stream.of("kwargs"), path.stream()).toList());
+        }
+      }
+    }
+    return opened;
+  }
+
+  private static boolean leadsDeep(Envelope envelope, List<String> path) {
+    try {
+      return envelope.find(path).kind() == EncodedValue.Kind.MISSING
+          && envelope.findDeep(path).kind() != EncodedValue.Kind.MISSING;
+    } catch (UnreadableException outsideThePayload) {
+      return false;
+    }
+  }
+
+  private byte[] json(Envelope envelope, Function<EncodedValue, byte[]> form) {
     if (format != Format.CELERY && format != Format.SIDEKIQ) {
-      byte[] own = json(envelope.roots().get(0));
+      byte[] own = form.apply(envelope.roots().get(0));
       return withWrapper
               && format == Format.LARAVEL
               && envelope.roots().get(1) instanceof PhpValue wrapper
-          ? joined(own, wrapper)
+          ? joined(own, form.apply(wrapper))
           : own;
     }
-    String call = "{\"args\":" + new String(json(envelope.find(List.of("args"))), UTF_8);
+    String call = "{\"args\":" + new String(form.apply(envelope.find(List.of("args"))), UTF_8);
     if (format == Format.CELERY) {
-      call += ",\"kwargs\":" + new String(json(envelope.roots().get(0)), UTF_8);
+      call += ",\"kwargs\":" + new String(form.apply(envelope.roots().get(0)), UTF_8);
     }
     return (call + "}").getBytes(UTF_8);
   }
 
-  private static byte[] joined(byte[] own, PhpValue wrapper) {
+  private static byte[] joined(byte[] own, byte[] wrapper) {
     String members =
         own[0] == '{' && own.length > 2 ? new String(own, 1, own.length - 2, UTF_8) + "," : "";
-    return ("{" + members + "\"$wrapper\":" + new String(wrapper.toJson(), UTF_8) + "}")
-        .getBytes(UTF_8);
-  }
-
-  private static byte[] json(EncodedValue value) {
-    if (value instanceof JsonValue json) {
-      return json.source();
-    }
-    if (value instanceof PhpValue php) {
-      return php.toJson();
-    }
-    if (value.kind() == EncodedValue.Kind.MISSING) {
-      return "null".getBytes(UTF_8);
-    }
-    throw UnreadableException.malformed();
+    return ("{" + members + "\"$wrapper\":" + new String(wrapper, UTF_8) + "}").getBytes(UTF_8);
   }
 
   private static @Nullable String traceparent(Message message, Envelope envelope) {

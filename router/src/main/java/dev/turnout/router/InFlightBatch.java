@@ -95,15 +95,16 @@ final class InFlightBatch {
   private List<RoutedMessage> entries;
   private List<ShadowCopy> copies = new ArrayList<>();
 
-  InFlightBatch(Batch batch, Context route, Split split) {
+  InFlightBatch(Batch batch, List<Job> jobs, Context route, Split split) {
     this.batch = batch;
     this.route = route;
     this.split = split;
     List<Message> messages = batch.messages();
     open = new ArrayList<>(messages.size());
     entries = new ArrayList<>(messages.size());
-    for (Message message : messages) {
-      Job job = route.reader().read(message);
+    for (int i = 0; i < messages.size(); i++) {
+      Message message = messages.get(i);
+      Job job = jobs.get(i);
       open.add(
           new Item(
               message,

@@ -5,6 +5,7 @@ import dev.turnout.brokers.routing.Batch;
 import dev.turnout.brokers.routing.Source;
 import dev.turnout.common.Causes;
 import dev.turnout.common.LoggedRoute;
+import dev.turnout.config.Split;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -29,6 +30,7 @@ final class InFlightBatches {
   private final Deque<InFlightBatch> open = new ArrayDeque<>();
   private final Deque<CompletableFuture<?>> settling = new ArrayDeque<>();
   private final AtomicBoolean settlementsFail = new AtomicBoolean();
+  private @Nullable FetchedBatch fetched;
   private @Nullable String problem;
   private long fetchedAt;
   private boolean settledAny;
@@ -41,9 +43,13 @@ final class InFlightBatches {
 
   /** Advances the open batches and fetches once. False if none was open and none arrived. */
   boolean runOnce(RouteDirective now, Duration idleWait) {
+    // During a handover an unread batch counts as not fetched, so it gets the split that follows.
+    if (now.mode() == RouteDirective.Mode.ROUTE) {
+      readFetched(now.split());
+    }
     advance(now);
-    boolean busy = !open.isEmpty();
-    boolean halted = problem != null || now.mode() != RouteDirective.Mode.ROUTE;
+    boolean busy = !open.isEmpty() || (fetched != null && fetched.problem() == null);
+    boolean halted = problem != null || fetched != null || now.mode() != RouteDirective.Mode.ROUTE;
     if (halted || (busy && route.oneSendPerKey())) {
       // hold() can cost a round trip, so it is not called for a send that has only just begun.
       if (halted || System.nanoTime() - fetchedAt > HOLD_AFTER.toNanos()) {
@@ -57,9 +63,8 @@ final class InFlightBatches {
       fetchedAt = System.nanoTime();
       RouteDirective latest = directive.get();
       // The split in a pause directive applies only after the handover.
-      open.add(
-          new InFlightBatch(
-              batch, route, (latest.mode() == RouteDirective.Mode.ROUTE ? latest : now).split()));
+      fetched = new FetchedBatch(batch, route);
+      readFetched((latest.mode() == RouteDirective.Mode.ROUTE ? latest : now).split());
       return true;
     }
     if (busy) {
@@ -67,6 +72,14 @@ final class InFlightBatches {
       LockSupport.parkNanos(100_000);
     }
     return busy;
+  }
+
+  private void readFetched(Split split) {
+    InFlightBatch read = fetched == null ? null : fetched.read(split);
+    if (read != null) {
+      open.add(read);
+      fetched = null;
+    }
   }
 
   /** The fetch timeout grows while a send is open, so that a slow broker causes no busy loop. */
@@ -85,6 +98,9 @@ final class InFlightBatches {
     }
     if (problem == null) {
       problem = route.obstacle();
+    }
+    if (problem == null && fetched != null && now.mode() == RouteDirective.Mode.ROUTE) {
+      problem = fetched.problem();
     }
     while (!open.isEmpty() && open.getFirst().isDone()) {
       InFlightBatch inFlight = open.removeFirst();
@@ -109,7 +125,7 @@ final class InFlightBatches {
             cause.getMessage());
   }
 
-  /** Why nothing more is being fetched, if a destination is the cause. */
+  /** Why nothing more is being fetched, if a destination or a schema registry is the cause. */
   @Nullable String problem() {
     return problem;
   }
@@ -129,7 +145,9 @@ final class InFlightBatches {
 
   /** Whether all that was sent is visible to consumers, and nothing more will be sent. */
   boolean isIdle(RouteDirective now) {
-    return settling.isEmpty() && open.stream().allMatch(inFlight -> inFlight.isIdle(now));
+    return settling.isEmpty()
+        && (fetched == null || now.mode() != RouteDirective.Mode.ROUTE)
+        && open.stream().allMatch(inFlight -> inFlight.isIdle(now));
   }
 
   /** Routes the messages already received, within the limit. The rest returns to the broker. */

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
+import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.common.DaemonThreads;
 import dev.turnout.common.LoggedRoute;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.JobReader;
+import dev.turnout.messages.Schemas;
 import dev.turnout.messages.Side;
 import dev.turnout.router.shadow.InertTable;
 import dev.turnout.router.shadow.ShadowLane;
@@ -41,6 +43,7 @@ public final class RouteVerticle extends VerticleBase {
   private static final Duration SHADOW_STOP = Duration.ofSeconds(3);
 
   private final Broker broker;
+  private final JobReader reader;
   private final Map<Side, DestinationBreaker> breakers = new EnumMap<>(Side.class);
   private final InFlightBatch.Context routing;
   private final InFlightBatch.Context reclaiming;
@@ -84,6 +87,7 @@ public final class RouteVerticle extends VerticleBase {
             requireNonNull(breakers.get(Side.SHADOW)),
             counters,
             recorder);
+    reader = readerFor(initial);
     routing = batchContext(recorder, false);
     pipeline = new LivePipeline(broker, routing, this::directiveForSending);
     reclaiming = batchContext(recorder, true);
@@ -99,10 +103,24 @@ public final class RouteVerticle extends VerticleBase {
         () -> status().state() == RouteStatus.State.CONSUMING ? 1 : 0);
   }
 
+  private static JobReader readerFor(RouteConfig route) {
+    Schemas schemas = route.layout().schemas();
+    Topology topology = route.topology();
+    return new JobReader(
+        schemas == null
+            ? route.layout()
+            : route
+                .layout()
+                .withSchemas(
+                    schemas.forRouting(
+                        topology.source().name(),
+                        topology.destinations().stream().map(QueueRef::name).toList())));
+  }
+
   private InFlightBatch.Context batchContext(RouteRecorder recorder, boolean reclaims) {
     return new InFlightBatch.Context(
         route.topology(),
-        new JobReader(route.layout()),
+        reader,
         route.ordered(),
         route.ordersByItself(),
         inspection,

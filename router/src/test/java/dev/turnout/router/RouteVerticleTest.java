@@ -1,6 +1,7 @@
 package dev.turnout.router;
 
 import static dev.turnout.router.SideChoiceTest.split;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -25,6 +26,8 @@ import dev.turnout.messages.Locator;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.RoutedMessage;
+import dev.turnout.messages.SchemaUnavailableException;
+import dev.turnout.messages.Schemas;
 import dev.turnout.messages.Side;
 import dev.turnout.router.shadow.ShadowCopy;
 import dev.turnout.router.shadow.SkipCause;
@@ -51,6 +54,7 @@ class RouteVerticleTest implements RouteRecorder {
   // Buckets 634 and 5480: at share 10 the first is the candidate's, the second legacy's.
   private static final String NEW = "{\"k\":1001}";
   private static final String OLD = "{\"k\":1002}";
+  private static final String FRAMED = "\0\0\0\0\1data";
   private static final Vertx VERTX = Vertx.vertx();
   private static final Topology TOPOLOGY =
       new Topology(
@@ -66,6 +70,7 @@ class RouteVerticleTest implements RouteRecorder {
   private final ScriptedBroker broker = new ScriptedBroker();
   private final List<RoutedMessage> ledger = new CopyOnWriteArrayList<>();
   private final Map<SkipCause, Integer> skips = new ConcurrentHashMap<>();
+  private final ScriptedSchemas schemas = new ScriptedSchemas();
   private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
   private volatile Instant now = Instant.EPOCH;
   private volatile boolean storeDown;
@@ -477,6 +482,69 @@ class RouteVerticleTest implements RouteRecorder {
     await().until(() -> verticle.status().state().isReady());
   }
 
+  @ParameterizedTest
+  @CsvSource({"false, 10", "true, 0"})
+  void withoutItsSchemaAMessageGoesToLegacyWhereThatBreaksNoOrder(boolean inOrder, String share) {
+    ordered = inOrder;
+    schemas.failure = new SchemaUnavailableException("down", null);
+    start(share, "0");
+    broker.publish(FRAMED);
+    awaitEvents("legacy " + FRAMED, "settled");
+    await().until(() -> ledger.size() == 1 && ledger.get(0).reason() == Reason.UNREADABLE);
+  }
+
+  @Test
+  void aSchemaThatIsOnItsWayIsWaitedFor() {
+    schemas.failure = new SchemaUnavailableException("asked", new CompletableFuture<>());
+    start("10", "0");
+    broker.publish(FRAMED);
+    await().until(() -> schemas.lookUps.get() > 3);
+    assertThat(verticle.status().problem()).isNull();
+
+    schemas.failure = null;
+    awaitEvents("candidate " + FRAMED, "settled");
+  }
+
+  @Test
+  void anOrderedRouteHoldsForASchemaAndSendsNothingDuringAHandover() {
+    ordered = true;
+    schemas.failure = new SchemaUnavailableException("down", null);
+    start("10", "0");
+    broker.publish(FRAMED);
+    broker.publish(NEW);
+    await().until(() -> verticle.status().state() == RouteStatus.State.HOLDING);
+    assertThat(verticle.status().problem()).contains("schema", "down");
+
+    RouteDirective pause =
+        new RouteDirective(split("1", "0"), RouteDirective.Mode.PAUSE, null, null);
+    verticle.setDirective(pause);
+    await().until(() -> verticle.isPausedFor(pause));
+    schemas.failure = null;
+    verticle.setDirective(RouteDirective.routing(split("1", "0")));
+    awaitEvents("legacy " + FRAMED, "settled", "legacy " + NEW, "settled");
+  }
+
+  /** Every schema reads its data as {@link #NEW}. */
+  private static final class ScriptedSchemas implements Schemas {
+    final AtomicInteger lookUps = new AtomicInteger();
+    volatile SchemaUnavailableException failure;
+
+    @Override
+    public Decoder find(String id) {
+      lookUps.incrementAndGet();
+      SchemaUnavailableException now = failure;
+      if (now != null) {
+        throw now;
+      }
+      return data -> new Decoded(NEW.getBytes(UTF_8), null);
+    }
+
+    @Override
+    public Schemas forRouting(String source, List<String> sides) {
+      return this;
+    }
+  }
+
   private void start(String share, String mirror) {
     verticle = new RouteVerticle(route(share, mirror), broker, this, meters);
     verticle.setDirective(RouteDirective.routing(split(share, mirror)));
@@ -485,7 +553,7 @@ class RouteVerticleTest implements RouteRecorder {
 
   private RouteConfig route(String share, String mirror) {
     JobLayout layout =
-        new JobLayout(Format.JSON, List.of(Locator.parse("k")), Map.of(), null, null);
+        new JobLayout(Format.JSON, List.of(Locator.parse("k")), Map.of(), null, null, schemas);
     return new RouteConfig(
         "orders",
         Url.parse("test://broker"),

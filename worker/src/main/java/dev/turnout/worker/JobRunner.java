@@ -53,7 +53,7 @@ final class JobRunner implements AutoCloseable {
         database == null || config.route() == null
             ? null
             : new RouteCapture(database.database(), config.route());
-    payloads = new PayloadReader(config.layout().format());
+    payloads = new PayloadReader(config.layout(), /* withWrapper= */ false);
     crashes = new CrashRule(config.attempts());
     timer.setRemoveOnCancelPolicy(true);
   }

@@ -1,5 +1,6 @@
 package dev.turnout.worker;
 
+import dev.turnout.messages.PayloadReader;
 import dev.turnout.worker.payload.PayloadBinder;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +16,8 @@ record RegisteredHandler<T>(
   static final String ANY = "*";
 
   /** Binds now, so that a malformed payload is refused before anything else happens. */
-  JobContext.Action bind(byte[] json, JobContext job) {
-    T bound = payload.bind(json);
+  JobContext.Action bind(PayloadReader.Payload given, JobContext job) {
+    T bound = payload.bind(given);
     return () -> handler.handle(bound, job);
   }
 }

@@ -25,6 +25,7 @@ import dev.turnout.messages.Side;
 import dev.turnout.rows.InvariantViolations;
 import dev.turnout.rows.RowsException;
 import dev.turnout.rows.RowsPreflight;
+import dev.turnout.schemas.SchemaRegistry;
 import dev.turnout.shadowwriter.files.OutcomeSample;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -49,6 +50,7 @@ public final class RouteSetupCheck {
       check.attempt("", () -> check.queues(connections.broker(), create));
       connections.failureTables().forEach(table -> check.attempt("", () -> table.since(null)));
     }
+    check.schemas(create);
     check.outcomes(requireNonNull(config.file().toAbsolutePath().normalize().getParent()));
     for (Side side : Side.values()) {
       EndpointConfig endpoint = route.endpoint(side);
@@ -104,6 +106,19 @@ public final class RouteSetupCheck {
       } catch (BrokerException e) {
         found.warn(e.getMessage() + " Until then, only the store keeps a rollback.");
       }
+    }
+  }
+
+  private void schemas(boolean create) {
+    if (route.layout().schemas() instanceof SchemaRegistry registry) {
+      SchemaRegistry.Findings findings =
+          registry.check(
+              route.topology().source().name(),
+              route.topology().destinations().stream().map(QueueRef::name).toList(),
+              create);
+      found.created().addAll(findings.created());
+      found.errors().addAll(findings.errors());
+      found.warnings().addAll(findings.warnings());
     }
   }
 

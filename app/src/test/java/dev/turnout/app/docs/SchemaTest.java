@@ -39,6 +39,7 @@ class SchemaTest {
           plan: {steps: [shadow, 5]}
           alerts: {}
           effects: {}
+          schema_registry: {url: "https://registry", tls: {}}
           capture: {database: "sqlite:a", sandbox: "sqlite:a"}
           rows: {a: {legacy: {database: "sqlite:a", table: a}, key: a}}
           """,

@@ -17,6 +17,7 @@ import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.JobLayout;
 import dev.turnout.messages.Locator;
+import dev.turnout.schemas.SchemaRegistry;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -121,7 +122,8 @@ final class RouteConfigReader {
         key,
         Collections.unmodifiableMap(byType),
         route.value("id", RouteConfigReader::locator).orElse(null),
-        route.value("type", RouteConfigReader::locator).orElse(null));
+        route.value("type", RouteConfigReader::locator).orElse(null),
+        SchemaRegistry.read(route, format));
   }
 
   private static List<Locator> paths(ConfigSection section, String name) {

@@ -57,6 +57,7 @@ record RestartRules(YamlText yaml, Node before, Node after) {
     fixed.put("key", r -> List.of(r.layout().key(), r.layout().keyByType()));
     fixed.put("id", r -> r.layout().id());
     fixed.put("type", r -> r.layout().type());
+    fixed.put("schema_registry", r -> r.layout().schemas());
     fixed.put("salt", r -> r.split().salt());
     fixed.put("ordered", RouteConfig::ordered);
     fixed.put("broker", r -> List.of(r.url(), r.broker()));

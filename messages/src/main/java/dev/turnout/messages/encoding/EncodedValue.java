@@ -1,5 +1,7 @@
 package dev.turnout.messages.encoding;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import org.jspecify.annotations.Nullable;
 
 /** A value inside a JSON or {@code serialize()} document, decoded only when it is asked for. */
@@ -25,6 +27,11 @@ public interface EncodedValue {
         @Override
         public Kind kind() {
           return Kind.MISSING;
+        }
+
+        @Override
+        public byte[] toJson() {
+          return "null".getBytes(UTF_8);
         }
       };
 
@@ -60,6 +67,21 @@ public interface EncodedValue {
   /** How many members or elements it has; 0 for other kinds. */
   default int size() {
     return 0;
+  }
+
+  /** The value that this object only wraps, such as a UUID's text; otherwise this. */
+  default EncodedValue unwrapped() {
+    return this;
+  }
+
+  /** This value as JSON, with its objects as the producer wrote them. */
+  default byte[] toJson() {
+    throw UnreadableException.malformed();
+  }
+
+  /** Like {@link #toJson}, with every value in it {@link #unwrapped}. */
+  default byte[] toPlainJson() {
+    return TypedJson.plain(toJson());
   }
 
   /** Like {@link #scalar}, but never empty. */

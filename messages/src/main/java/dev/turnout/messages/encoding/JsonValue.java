@@ -1,11 +1,16 @@
 package dev.turnout.messages.encoding;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A value in JSON text. Selected members are known from the first pass; others need another. */
 public final class JsonValue implements EncodedValue {
+  /** Bounds the cost of a path that ends at a large object, which cannot be a key. */
+  private static final int MOST_WRAPPED_BYTES = 64 << 10;
+
   private final JsonScanner pass;
   private final JsonSelection selected;
 
@@ -66,6 +71,29 @@ public final class JsonValue implements EncodedValue {
   @Override
   public int size() {
     return isContainer() ? rescan(JsonSelection.NOTHING).pass.lastSize() : 0;
+  }
+
+  @Override
+  public EncodedValue unwrapped() {
+    if (first() != '{' || pass.end(selected) - pass.start(selected) > MOST_WRAPPED_BYTES) {
+      return this;
+    }
+    return read(toPlainJson(), JsonSelection.NOTHING);
+  }
+
+  /** The member of an object that has exactly one; otherwise {@link #MISSING}. */
+  public EncodedValue onlyMember() {
+    if (first() != '{' || size() != 1) {
+      return MISSING;
+    }
+    int from = ByteArrays.skipSpace(pass.json(), pass.start(selected) + 1) + 1;
+    byte[] name = JsonStrings.decode(pass.json(), from, JsonStrings.close(pass.json(), from));
+    return get(new String(name, UTF_8));
+  }
+
+  @Override
+  public byte[] toJson() {
+    return source();
   }
 
   /** This value's own JSON text. */

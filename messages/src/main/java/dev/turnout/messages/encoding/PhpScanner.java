@@ -134,11 +134,11 @@ final class PhpScanner {
 
   /** Skips an object that wrote its own bytes through PHP's {@code Serializable}. */
   private void custom() {
-    if (untilTarget >= 0) {
+    quoted(':');
+    if (untilTarget >= 0 && !PhpUids.isRamseyClass(php, from)) {
       // Those bytes may hold numbered values, and only the class knows how many.
       throw UnreadableException.malformed();
     }
-    quoted(':');
     int length = length(':');
     expect('{');
     at += length;

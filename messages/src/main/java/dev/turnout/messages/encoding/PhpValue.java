@@ -129,8 +129,25 @@ public final class PhpValue implements EncodedValue {
     return hasMembers() ? members().remaining() : 0;
   }
 
+  @Override
+  public EncodedValue unwrapped() {
+    String uid = PhpUids.text(php, at);
+    return uid == null ? this : new TextValue(uid);
+  }
+
+  @Override
   public byte[] toJson() {
-    return PhpToJson.of(php, at);
+    return PhpToJson.of(php, at, /* uidsAsText= */ false);
+  }
+
+  @Override
+  public byte[] toPlainJson() {
+    return PhpToJson.of(php, at, /* uidsAsText= */ true);
+  }
+
+  /** False if {@link #toPlainJson} certainly equals {@link #toJson}. */
+  public boolean mayHoldUids() {
+    return PhpUids.mayOccurIn(php);
   }
 
   private PhpScanner content() {

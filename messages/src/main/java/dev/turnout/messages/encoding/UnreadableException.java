@@ -2,7 +2,7 @@ package dev.turnout.messages.encoding;
 
 import dev.turnout.messages.Reason;
 
-/** Thrown when bytes are malformed or over a limit. It never leaves this module. */
+/** Thrown when bytes are malformed or over a limit. The readers never pass it on. */
 public final class UnreadableException extends RuntimeException {
   private final Reason reason;
 
@@ -16,7 +16,7 @@ public final class UnreadableException extends RuntimeException {
     return new UnreadableException(Reason.UNREADABLE);
   }
 
-  static UnreadableException tooLarge() {
+  public static UnreadableException tooLarge() {
     return new UnreadableException(Reason.TOO_LARGE);
   }
 

@@ -1,6 +1,7 @@
 package dev.turnout.messages.formats;
 
 import dev.turnout.messages.Reason;
+import dev.turnout.messages.encoding.DeepPath;
 import dev.turnout.messages.encoding.EncodedValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,17 @@ public record Envelope(
       for (String step : steps) {
         value = value.get(step);
       }
+      if (value.kind() != EncodedValue.Kind.MISSING) {
+        return value;
+      }
+    }
+    return EncodedValue.MISSING;
+  }
+
+  /** Like {@link #find}, by the rules of {@link DeepPath}. */
+  public EncodedValue findDeep(List<String> steps) {
+    for (EncodedValue root : roots) {
+      EncodedValue value = DeepPath.find(root, steps);
       if (value.kind() != EncodedValue.Kind.MISSING) {
         return value;
       }

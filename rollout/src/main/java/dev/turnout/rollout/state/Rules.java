@@ -10,6 +10,7 @@ import dev.turnout.config.Percent;
 import dev.turnout.config.PlanConfig;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
+import dev.turnout.messages.JobLayout;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -126,7 +127,10 @@ public final class Rules {
   }
 
   private static String keysOf(RouteConfig route) {
-    return ", %s, %s, ".formatted(route.layout().key(), new TreeMap<>(route.layout().keyByType()));
+    JobLayout layout = route.layout();
+    // A registry changes what the same paths read.
+    String decoding = layout.schemas() == null ? "" : "schema_registry ";
+    return ", %s%s, %s, ".formatted(decoding, layout.key(), new TreeMap<>(layout.keyByType()));
   }
 
   /**

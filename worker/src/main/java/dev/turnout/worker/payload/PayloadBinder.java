@@ -25,8 +25,10 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import dev.turnout.messages.PayloadReader;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -38,7 +40,11 @@ import org.jspecify.annotations.Nullable;
 public final class PayloadBinder<T> {
   public static final ObjectMapper JSON =
       JsonMapper.builder()
-          .addModules(new Jdk8Module(), new JavaTimeModule(), new TimeParsingModule())
+          .addModules(
+              new Jdk8Module(),
+              new JavaTimeModule(),
+              new TimeParsingModule(),
+              new JsonInTextModule())
           .annotationIntrospector(new Conventions())
           .addHandler(new ListAsMap())
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
@@ -59,6 +65,22 @@ public final class PayloadBinder<T> {
   public PayloadBinder(Class<T> type) {
     this.type = type;
     reader = JSON.readerFor(type);
+  }
+
+  /** A type may also spell out what the producer wrote, such as a GlobalID with its model. */
+  public T bind(PayloadReader.Payload payload) {
+    try {
+      return bind(payload.json());
+    } catch (JobRefusal refusal) {
+      if (Arrays.equals(payload.json(), payload.written())) {
+        throw refusal;
+      }
+      try {
+        return bind(payload.written());
+      } catch (JobRefusal neither) {
+        throw refusal;
+      }
+    }
   }
 
   public T bind(byte[] json) {

@@ -8,6 +8,8 @@ import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.JobLayout;
 import dev.turnout.messages.Locator;
+import dev.turnout.messages.Schemas;
+import dev.turnout.schemas.SchemaRegistry;
 import dev.turnout.worker.outcomes.OutcomeDestination;
 import java.time.Duration;
 import java.util.Collections;
@@ -60,7 +62,8 @@ public record WorkerConfig(
             settings.value("key", WorkerConfig::locators).orElse(List.of()),
             Map.of(),
             settings.value("id", Locator::parse).orElse(null),
-            settings.value("type", Locator::parse).orElse(null)),
+            settings.value("type", Locator::parse).orElse(null),
+            schemas(settings, format)),
         database,
         route,
         settings.text("processed_table").orElse("processed_messages"),
@@ -103,6 +106,19 @@ public record WorkerConfig(
         concurrency,
         concurrency + settings.integer("max_waiting", 0, 50_000).orElse(1000),
         atLeast(settings, "lease", 3000, Duration.ofSeconds(30)));
+  }
+
+  private static @Nullable Schemas schemas(WorkerSettings settings, Format format) {
+    if (settings.text(SchemaRegistry.SETTING).isEmpty()
+        && !settings.isSection(SchemaRegistry.SETTING)) {
+      return null;
+    }
+    try {
+      return SchemaRegistry.read(settings, format);
+    } catch (NoClassDefFoundError optional) {
+      throw settings.wrong(
+          SchemaRegistry.SETTING, "needs the dependency dev.turnout:turnout-schemas; add it");
+    }
   }
 
   /** Parses comma-separated paths. Brackets are allowed, so a route's list can be pasted in. */

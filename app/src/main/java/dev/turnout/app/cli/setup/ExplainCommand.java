@@ -1,9 +1,12 @@
 package dev.turnout.app.cli.setup;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turnout.app.cli.CommandFiles;
 import dev.turnout.app.cli.ExitCode;
 import dev.turnout.app.cli.ResultCommand;
 import dev.turnout.app.cli.Terminal;
+import dev.turnout.brokers.BrokerException;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
@@ -14,6 +17,8 @@ import dev.turnout.messages.Message;
 import dev.turnout.messages.MessageLimits;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.messages.Reason;
+import dev.turnout.messages.SchemaFrame;
+import dev.turnout.messages.SchemaUnavailableException;
 import dev.turnout.messages.Side;
 import dev.turnout.router.Buckets;
 import dev.turnout.router.SideChoice;
@@ -60,6 +65,35 @@ public final class ExplainCommand extends ResultCommand {
       description = "With --body: a broker property, such as message_id, type or kafka_key.")
   private Map<String, String> properties = new LinkedHashMap<>();
 
+  @Option(
+      names = "--record-key",
+      paramLabel = "FILE",
+      description = "With --body: the bytes of a Kafka record's key.")
+  private @Nullable Path recordKey;
+
+  /** A message with a record key that need not be text. */
+  private record KeyedMessage(Message rest, byte[] recordKey) implements Message {
+    @Override
+    public byte[] body() {
+      return rest.body();
+    }
+
+    @Override
+    public Map<String, String> headers() {
+      return rest.headers();
+    }
+
+    @Override
+    public @Nullable String property(String name) {
+      return name.equals(RECORD_KEY) ? new String(recordKey, UTF_8) : rest.property(name);
+    }
+
+    @Override
+    public byte[] metadata() {
+      return rest.metadata();
+    }
+  }
+
   record Result(
       @Nullable String jobType,
       @Nullable String messageId,
@@ -74,7 +108,12 @@ public final class ExplainCommand extends ResultCommand {
   @Override
   public Integer call() {
     boolean byKey =
-        key != null && !key.isEmpty() && body == null && headers.isEmpty() && properties.isEmpty();
+        key != null
+            && !key.isEmpty()
+            && body == null
+            && recordKey == null
+            && headers.isEmpty()
+            && properties.isEmpty();
     if (!byKey && (body == null || key != null || type != null)) {
       throw new ConfigException(
           "Give either --key K [--type T], or --body FILE with any --header and --property.");
@@ -102,18 +141,30 @@ public final class ExplainCommand extends ResultCommand {
             ? split
             : new Split(
                 split.share(), split.mirror(), split.salt(), null, Map.of(), Set.of(), Set.of());
-    return explain(new Job(type, null, null, key, null), PlainMessage.of(""), applied);
+    return explain(new Job(type, null, null, key, null), PlainMessage.of(""), applied, "");
   }
 
   private Result ofBody(RouteConfig route, Path file) {
+    Message given = new PlainMessage(CommandFiles.readBody(file), headers, properties);
     Message message =
         route
             .broker()
-            .asDelivered(new PlainMessage(CommandFiles.readBody(file), headers, properties));
-    return explain(new JobReader(route.layout()).read(message), message, route.split());
+            .asDelivered(
+                recordKey == null
+                    ? given
+                    : new KeyedMessage(given, CommandFiles.readBody(recordKey)));
+    JobReader reader = new JobReader(route.layout());
+    Job job;
+    try {
+      job = SchemaUnavailableException.awaiting(() -> reader.readNow(message));
+    } catch (SchemaUnavailableException e) {
+      throw new BrokerException(String.valueOf(e.getMessage()), e);
+    }
+    return explain(
+        job, message, route.split(), SchemaFrame.hint(message, route.layout().schemas()));
   }
 
-  private static Result explain(Job job, Message message, Split split) {
+  private static Result explain(Job job, Message message, Split split, String ifUnreadable) {
     SideChoice choice = SideChoice.of(job, message, split);
     Integer bucket = job.key() == null ? null : Buckets.of(split.salt(), job.key());
     String why = choice.reason().explanation();
@@ -131,6 +182,8 @@ public final class ExplainCommand extends ResultCommand {
       }
     } else if (choice.reason().needsFramework()) {
       why += "; list its type in `unpin` once the new consumer does that too";
+    } else if (choice.reason() == Reason.UNREADABLE) {
+      why += ifUnreadable;
     }
     if (!message.copyable()) {
       why +=

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A Kafka record as a message. Headers and properties become text only when asked for. */
 public final class KafkaMessage implements Message {
-  public static final String KEY = "kafka_key";
+  public static final String KEY = RECORD_KEY;
 
   /** The partition of a dead letter that does not say where it came from. */
   public static final int NO_PARTITION = -1;
@@ -87,12 +87,11 @@ public final class KafkaMessage implements Message {
 
   /** A plain message as Kafka would deliver it: with a key and no body, it is a tombstone. */
   public static Message delivered(Message plain, String topic) {
-    String key = plain.property(KEY);
+    byte[] key = plain.recordKey();
     if (plain.body().length > 0 || key == null) {
       return plain;
     }
-    ConsumerRecord<byte[], byte[]> tombstone =
-        new ConsumerRecord<>(topic, 0, 0, key.getBytes(UTF_8), null);
+    ConsumerRecord<byte[], byte[]> tombstone = new ConsumerRecord<>(topic, 0, 0, key, null);
     plain.headers().forEach((name, value) -> tombstone.headers().add(name, value.getBytes(UTF_8)));
     return new KafkaMessage(tombstone);
   }
@@ -149,6 +148,17 @@ public final class KafkaMessage implements Message {
   public @Nullable String header(String name) {
     Header header = record.headers().lastHeader(name);
     return header == null ? null : text(header.value());
+  }
+
+  @Override
+  public byte @Nullable [] headerBytes(String name) {
+    Header header = record.headers().lastHeader(name);
+    return header == null ? null : header.value();
+  }
+
+  @Override
+  public byte @Nullable [] recordKey() {
+    return record.key();
   }
 
   @Override

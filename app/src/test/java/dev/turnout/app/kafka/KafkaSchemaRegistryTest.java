@@ -1,0 +1,122 @@
+package dev.turnout.app.kafka;
+
+import static dev.turnout.testkit.kafka.MockRegistry.frame;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.router.Buckets;
+import dev.turnout.testkit.TestRoute;
+import dev.turnout.testkit.Turnout;
+import dev.turnout.testkit.kafka.KafkaFixture;
+import dev.turnout.testkit.kafka.MockRegistry;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
+
+class KafkaSchemaRegistryTest {
+  private static final String PAID =
+      """
+      {"type":"record","name":"shop.Paid","fields":[{"name":"order_id","type":"long"}]}""";
+
+  private final KafkaFixture kafka = KafkaFixture.shared();
+
+  @Test
+  void routesAvroByItsKeyAndKeepsTheOrderWhileTheRegistryIsDown() throws IOException {
+    try (MockRegistry registry = new MockRegistry();
+        TestRoute route = new TestRoute(kafka)) {
+      int key = registry.register(route.source + "-key", "AVRO", "\"long\"");
+      int first = registry.register(route.source + "-value", "AVRO", PAID);
+      Turnout turnout = route.configure(50, 0, "schema_registry: " + registry.url());
+      turnout.command("check", "--create").assertExit(0);
+      assertThat(registry.idsOf(route.candidate + "-value")).containsExactly(first);
+
+      Path empty = Files.write(turnout.folder().resolve("value"), new byte[0]);
+      Path keyFile = Files.write(turnout.folder().resolve("key"), frame(key, avro(7)));
+      JsonNode explained =
+          turnout
+              .command("explain", "orders", "--json", "--body=" + empty, "--record-key=" + keyFile)
+              .assertExit(0)
+              .json();
+      assertThat(explained.get("key").asText()).isEqualTo("7");
+
+      turnout.start().awaitSplit(50, 0);
+      publish(route, key, first);
+      turnout.router().awaitThat("all have arrived", () -> arrived(route) == 40);
+
+      int second = registry.register(route.source + "-value", "AVRO", PAID.replace("Paid", "Sent"));
+      registry.become(MockRegistry.State.FAILING);
+      publish(route, key, second);
+      publish(route, key, first);
+      turnout.router().awaitThat("it holds", () -> turnout.log().contains("needs its schema"));
+      assertThat(arrived(route)).isEqualTo(40);
+
+      registry.become(MockRegistry.State.UP);
+      turnout.router().awaitThat("all have arrived", () -> arrived(route) == 120);
+      assertThat(received(route.candidate)).isEqualTo(expected(true, first, second, first));
+      assertThat(received(route.legacy)).isEqualTo(expected(false, first, second, first));
+
+      int third = registry.register(route.source + "-value", "AVRO", PAID.replace("Paid", "Due"));
+      registry.become(MockRegistry.State.FAILING);
+      int requests = registry.requests.get();
+      publish(route, key, third);
+      turnout
+          .router()
+          .awaitThat("it has asked again", () -> registry.requests.get() > requests + 1);
+      route.configure(0, 0, "schema_registry: " + registry.url());
+      turnout
+          .router()
+          .awaitThat(
+              "a rollback needs no registry",
+              () ->
+                  received(route.legacy).stream().filter(one -> one.startsWith(third + ":")).count()
+                      == 20);
+    }
+  }
+
+  /** Twenty orders, each with a tombstone, on one partition. */
+  private void publish(TestRoute route, int keySchema, int valueSchema) {
+    kafka.send(
+        Map.of(),
+        IntStream.range(0, 40)
+            .mapToObj(
+                i ->
+                    new ProducerRecord<>(
+                        route.source,
+                        0,
+                        frame(keySchema, avro(i / 2)),
+                        i % 2 == 0 ? frame(valueSchema, avro(i / 2)) : null))
+            .toList());
+  }
+
+  private static List<String> expected(boolean candidate, int... schemas) {
+    return IntStream.of(schemas)
+        .boxed()
+        .flatMap(
+            schema ->
+                IntStream.range(0, 20)
+                    .filter(order -> (Buckets.of(TestRoute.NAME, "" + order) < 5000) == candidate)
+                    .boxed()
+                    .flatMap(order -> List.of(schema + ":" + order, "null:" + order).stream()))
+        .toList();
+  }
+
+  private List<String> received(String topic) {
+    return kafka.topics.read(topic).stream()
+        .map(one -> (one.value() == null ? "null" : "" + one.value()[4]) + ":" + one.key()[5] / 2)
+        .toList();
+  }
+
+  private int arrived(TestRoute route) {
+    return received(route.legacy).size() + received(route.candidate).size();
+  }
+
+  /** Avro writes a number below 64 as its double, in one byte. */
+  private static byte[] avro(int number) {
+    return new byte[] {(byte) (2 * number)};
+  }
+}

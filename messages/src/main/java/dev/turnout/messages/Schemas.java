@@ -1,0 +1,32 @@
+package dev.turnout.messages;
+
+import dev.turnout.messages.encoding.UnreadableException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The schemas that messages name in a schema registry's frame. Thread-safe. */
+public interface Schemas {
+  /**
+   * Never blocks. Throws {@link SchemaUnavailableException} until the registry has answered.
+   *
+   * @param id a number, or a GUID
+   * @return null if the registry says that it has no such schema
+   */
+  @Nullable Decoder find(String id);
+
+  /** The same schemas for a router, which also gives the sides' topics the source's subjects. */
+  Schemas forRouting(String source, List<String> sides);
+
+  /** Reads what one schema's producers write. Thread-safe. */
+  @FunctionalInterface
+  interface Decoder {
+    /** Takes the bytes after the schema's id. Throws {@link UnreadableException}. */
+    Decoded decode(ByteBuffer data);
+  }
+
+  /**
+   * @param name the full name of the Avro record or Protobuf message
+   */
+  record Decoded(byte[] json, @Nullable String name) {}
+}

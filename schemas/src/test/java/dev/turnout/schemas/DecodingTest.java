@@ -1,0 +1,290 @@
+package dev.turnout.schemas;
+
+import static dev.turnout.testkit.kafka.MockRegistry.frame;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
+import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.FileDescriptor;
+import com.google.protobuf.DynamicMessage;
+import com.google.protobuf.StructProto;
+import com.google.protobuf.TextFormat;
+import com.google.protobuf.TimestampProto;
+import com.google.protobuf.WrappersProto;
+import com.google.type.MoneyProto;
+import dev.turnout.messages.Format;
+import dev.turnout.messages.Job;
+import dev.turnout.messages.JobLayout;
+import dev.turnout.messages.JobReader;
+import dev.turnout.messages.Locator;
+import dev.turnout.messages.Message;
+import dev.turnout.messages.PayloadReader;
+import dev.turnout.messages.Reason;
+import dev.turnout.testkit.kafka.MockRegistry;
+import dev.turnout.testkit.kafka.MockRegistry.Reference;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** The data is written by Avro's and Protobuf's own libraries. */
+class DecodingTest {
+  private static final String LINE =
+      """
+      {"type":"record","name":"shop.Line","fields":[{"name":"sku","type":"string"}]}""";
+  private static final String PAID =
+      """
+      {"type":"record","name":"shop.Paid","fields":[
+        {"name":"order_id","type":["null","long"]},
+        {"name":"total","type":{"type":"bytes","logicalType":"decimal","precision":9,"scale":2}},
+        {"name":"at","type":{"type":"long","logicalType":"timestamp-micros"}},
+        {"name":"day","type":{"type":"int","logicalType":"date"}},
+        {"name":"tier","type":{"type":"enum","name":"Tier","symbols":["BASE","GOLD"]}},
+        {"name":"lines","type":{"type":"array","items":"shop.Line"}},
+        {"name":"tags","type":{"type":"map","values":"double"}},
+        {"name":"raw","type":"bytes"}]}""";
+  private static final String PAID_DATA =
+      """
+      {"order_id":{"long":4711},"total":"\\u0007\\u00c6","at":1772359200000001,"day":1,
+       "tier":"GOLD","lines":[{"sku":"é"},{"sku":"b"}],"tags":{"a":0.5},"raw":"\\u00ff"}""";
+
+  private record KafkaRecord(byte[] recordKey, byte[] value, Map<String, byte[]> binaryHeaders)
+      implements Message {
+    KafkaRecord(byte[] recordKey, byte[] value) {
+      this(recordKey, value, Map.of());
+    }
+
+    @Override
+    public byte[] body() {
+      return value == null ? new byte[0] : value;
+    }
+
+    @Override
+    public Map<String, String> properties() {
+      return recordKey == null ? Map.of() : Map.of(RECORD_KEY, new String(recordKey, UTF_8));
+    }
+
+    @Override
+    public byte[] headerBytes(String name) {
+      return binaryHeaders.get(name);
+    }
+
+    @Override
+    public String impliedKey() {
+      return value == null ? property(RECORD_KEY) : null;
+    }
+
+    @Override
+    public byte[] metadata() {
+      return new byte[0];
+    }
+  }
+
+  private final MockRegistry registry = new MockRegistry();
+
+  @AfterEach
+  void stop() {
+    registry.close();
+  }
+
+  @Test
+  void readsAvroWithReferencesUnionsAndLogicalTypes() throws IOException {
+    Message paid = new KafkaRecord(null, frame(registerPaid(), avro(PAID_DATA, LINE, PAID)));
+    assertThat(read("order_id", paid)).isEqualTo(new Job("shop.Paid", null, null, "4711", null));
+    assertThat(payload(paid))
+        .isEqualTo(
+            """
+            {"order_id":4711,"total":19.90,"at":"2026-03-01T10:00:00.000001Z","day":"1970-01-02",\
+            "tier":"GOLD","lines":[{"sku":"é"},{"sku":"b"}],"tags":{"a":0.5},"raw":"/w=="}""");
+
+    int requests = registry.requests.get();
+    assertThat(read("lines.1.sku", paid).key()).isEqualTo("b");
+    assertThat(registry.requests).hasValue(requests);
+  }
+
+  @Test
+  void aRecordKeyIsTheSameUnderEverySchemaAndInATombstone() throws IOException {
+    String pair = LINE.replace("}]", "},{\"name\":\"n\",\"type\":\"int\"}]");
+    byte[] text =
+        frame(registry.register("a", "AVRO", "\"string\""), avro("\"A-1\"", "\"string\""));
+    byte[] one = frame(registry.register("b", "AVRO", LINE), avro("{\"sku\":\"A-1\"}", LINE));
+    byte[] json = frame(registry.register("c", "JSON", "{}"), "\"A-1\"".getBytes(UTF_8));
+    for (byte[] key : List.of(text, one, json, "A-1".getBytes(UTF_8))) {
+      assertThat(read("kafka-key", new KafkaRecord(key, one)).key()).isEqualTo("A-1");
+      assertThat(read("sku", new KafkaRecord(key, null)).key()).isEqualTo("A-1");
+    }
+
+    byte[] two = frame(registry.register("d", "AVRO", pair), avro("{\"sku\":\"A\",\"n\":2}", pair));
+    assertThat(read("kafka-key", new KafkaRecord(two, one)).key())
+        .isEqualTo("{\"sku\":\"A\",\"n\":2}");
+    assertThat(read("kafka-key.n", new KafkaRecord(two, one)).key()).isEqualTo("2");
+    assertThat(read("kafka-key.n", new KafkaRecord(two, null)).key()).isEqualTo("2");
+
+    byte[] plainLong = ByteBuffer.allocate(8).putLong(4711).array();
+    assertThat(read("kafka-key", new KafkaRecord(plainLong, one)).key())
+        .isEqualTo(new String(plainLong, UTF_8));
+  }
+
+  @Test
+  void readsProtobufByItsIndexesWithImportsAndFromAHeadersGuid() throws Exception {
+    FileDescriptorProto lines =
+        TextFormat.parse(
+            """
+            name: "line.proto" package: "shop" syntax: "proto3"
+            message_type { name: "Line" field { name: "sku" number: 1 type: TYPE_STRING } }
+            """,
+            FileDescriptorProto.class);
+    FileDescriptorProto events =
+        TextFormat.parse(
+            """
+            name: "default" package: "shop" syntax: "proto3"
+            dependency: ["line.proto", "google/protobuf/timestamp.proto", "google/type/money.proto",
+                         "google/protobuf/wrappers.proto", "google/protobuf/struct.proto"]
+            message_type { name: "Ping" field { name: "order_id" number: 1 type: TYPE_INT32 } }
+            message_type { name: "Order" nested_type { name: "Paid"
+              field { name: "order_id" number: 1 type: TYPE_UINT64 }
+              field { name: "lines" number: 2 label: LABEL_REPEATED type_name: "Line" }
+              field { name: "at" number: 3 type_name: ".google.protobuf.Timestamp" }
+              field { name: "total" number: 4 type_name: ".google.type.Money" }
+              field { name: "note" number: 5 type_name: ".google.protobuf.StringValue" }
+              field { name: "more" number: 6 type_name: ".google.protobuf.Struct" }
+              field { name: "tier" number: 7 type_name: "Tier" }
+              field { name: "gift" number: 8 type_name: "Line" } } }
+            enum_type { name: "Tier" value { name: "BASE" number: 0 } }
+            """,
+            FileDescriptorProto.class);
+    FileDescriptor[] imports = {
+      FileDescriptor.buildFrom(lines, new FileDescriptor[0]),
+      TimestampProto.getDescriptor(),
+      MoneyProto.getDescriptor(),
+      WrappersProto.getDescriptor(),
+      StructProto.getDescriptor()
+    };
+    Descriptor type =
+        FileDescriptor.buildFrom(events, imports).getMessageTypes().get(1).getNestedTypes().get(0);
+    DynamicMessage.Builder paid = DynamicMessage.newBuilder(type);
+    TextFormat.merge(
+        """
+        order_id: 18446744073709551615 lines { sku: "a" } at { seconds: 1772359200 }
+        total { currency_code: "EUR" units: 19 } note { value: "hi" }
+        more { fields { key: "k" value { list_value { values { bool_value: true } } } } }
+        """,
+        paid);
+    registry.register("lines/v1", "PROTOBUF", base64(lines));
+    int id =
+        registry.register("o", "PROTOBUF", base64(events), new Reference("line.proto", "lines/v1"));
+    byte[] indexes = {4, 2, 0};
+    byte[] data = paid.build().toByteArray();
+    Message framed = new KafkaRecord(null, joined(frame(id, indexes), data));
+
+    Job job = new Job("shop.Order.Paid", null, null, "18446744073709551615", null);
+    assertThat(read("order_id", framed)).isEqualTo(job);
+    assertThat(payload(framed))
+        .isEqualTo(
+            """
+            {"order_id":18446744073709551615,"lines":[{"sku":"a"}],"at":"2026-03-01T10:00:00Z",\
+            "total":{"currency_code":"EUR","units":19,"nanos":0},"note":"hi","more":{"k":[true]},\
+            "tier":"BASE","gift":null}""");
+    assertThat(read("order_id", new KafkaRecord(null, frame(id, new byte[] {0, 8, 7}))))
+        .isEqualTo(new Job("shop.Ping", null, null, "7", null));
+
+    UUID guid = MockRegistry.guid(id);
+    byte[] header =
+        ByteBuffer.allocate(20)
+            .put((byte) 1)
+            .putLong(guid.getMostSignificantBits())
+            .putLong(guid.getLeastSignificantBits())
+            .put(indexes)
+            .array();
+    assertThat(read("order_id", new KafkaRecord(null, data, Map.of("__value_schema_id", header))))
+        .isEqualTo(job);
+    assertThat(read("order_id", new KafkaRecord(null, frame(id, new byte[] {2, 18}))).obstacle())
+        .isEqualTo(Reason.UNREADABLE);
+  }
+
+  @Test
+  void damagedOrEndlessAvroIsRefused() throws IOException {
+    int id = registerPaid();
+    byte[] whole = avro(PAID_DATA, LINE, PAID);
+    for (int length = 0; length <= whole.length + 1; length++) {
+      Job job = read("order_id", new KafkaRecord(null, frame(id, Arrays.copyOf(whole, length))));
+      assertThat(job.obstacle()).isEqualTo(length == whole.length ? null : Reason.UNREADABLE);
+    }
+    Random random = new Random(1);
+    for (int i = 0; i < 2000; i++) {
+      byte[] damaged = whole.clone();
+      damaged[2 + 1 + random.nextInt(whole.length - 3)] = (byte) random.nextInt();
+      assertThat(read("order_id", new KafkaRecord(null, frame(id, damaged))).key())
+          .isIn("4711", null);
+    }
+
+    byte[] twoBillion = {-2, -1, -1, -1, 14};
+    int nulls = registry.register("n", "AVRO", "{\"type\":\"array\",\"items\":\"null\"}");
+    int text = registry.register("s", "AVRO", "\"string\"");
+    int cycle = registry.register("c", "AVRO", LINE.replace("\"string\"", "\"shop.Line\""));
+    assertThat(read("0", new KafkaRecord(null, frame(nulls, twoBillion))).isUnread()).isTrue();
+    assertThat(read("0", new KafkaRecord(null, frame(text, twoBillion))).isUnread()).isTrue();
+    assertThat(read("sku", new KafkaRecord(null, frame(cycle, new byte[0]))).obstacle())
+        .isEqualTo(Reason.TOO_LARGE);
+  }
+
+  private int registerPaid() {
+    registry.register("line", "AVRO", LINE);
+    return registry.register("orders-value", "AVRO", PAID, new Reference("shop.Line", "line"));
+  }
+
+  private JobLayout layout(String key) {
+    return new JobLayout(
+        Format.JSON,
+        List.of(Locator.parse(key)),
+        Map.of(),
+        null,
+        null,
+        Registries.at(registry.url()));
+  }
+
+  private Job read(String key, Message message) {
+    return new JobReader(layout(key)).read(message);
+  }
+
+  private String payload(Message message) {
+    return new String(new PayloadReader(layout("order_id"), false).read(message).json(), UTF_8);
+  }
+
+  /** Encodes Avro's JSON form by the last of the schemas. */
+  private static byte[] avro(String json, String... schemas) throws IOException {
+    Schema.Parser parser = new Schema.Parser();
+    Schema schema = null;
+    for (String text : schemas) {
+      schema = parser.parse(text);
+    }
+    Object datum =
+        new GenericDatumReader<>(schema).read(null, DecoderFactory.get().jsonDecoder(schema, json));
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    Encoder encoder = EncoderFactory.get().directBinaryEncoder(bytes, null);
+    new GenericDatumWriter<>(schema).write(datum, encoder);
+    return bytes.toByteArray();
+  }
+
+  private static String base64(FileDescriptorProto file) {
+    return Base64.getEncoder().encodeToString(file.toByteArray());
+  }
+
+  private static byte[] joined(byte[] first, byte[] second) {
+    return ByteBuffer.allocate(first.length + second.length).put(first).put(second).array();
+  }
+}

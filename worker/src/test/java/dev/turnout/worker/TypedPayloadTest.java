@@ -1,0 +1,102 @@
+package dev.turnout.worker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.turnout.testkit.Waits;
+import dev.turnout.testkit.kafka.MockRegistry;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+
+class TypedPayloadTest {
+  private static final UUID ID = UUID.fromString("12345678-1234-4234-8234-1234567890ab");
+  private static final String SYMFONY_UUID =
+      "O:4:\"Ship\":1:{s:7:\"orderId\";O:28:\"Symfony\\Component\\Uid\\UuidV4\":1:{s:6:\"\0*\0uid\";s:36:\"%s\";}}"
+          .formatted(ID);
+
+  record Ship(UUID orderId) {}
+
+  record Paid(long orderId) {}
+
+  @Test
+  void bindsKombusTypedValues() {
+    record Remind(UUID orderId, BigDecimal total, Instant at) {}
+    record Call(Remind kwargs) {}
+    String task =
+        """
+        {"task":"remind","id":"1","args":[],"kwargs":{
+          "order_id":{"__type__":"uuid","__value__":{"hex":"123456781234423482341234567890ab"}},
+          "total":{"__type__":"decimal","__value__":"19.90"},
+          "at":{"__type__":"datetime","__value__":"1970-01-01T01:00:00+01:00"}}}
+        """;
+    assertThat(bound("celery", task, Call.class))
+        .containsExactly(new Call(new Remind(ID, new BigDecimal("19.90"), Instant.EPOCH)));
+  }
+
+  @Test
+  void bindsAUuidObjectAsItsTextOrAsItWasWritten() {
+    record Uid(String uid) {}
+    record Spelt(Uid orderId) {}
+    assertThat(bound("php", SYMFONY_UUID, Ship.class)).containsExactly(new Ship(ID));
+    assertThat(bound("php", SYMFONY_UUID, Spelt.class))
+        .containsExactly(new Spelt(new Uid(ID.toString())));
+    assertThat(bound("php", SYMFONY_UUID, Paid.class)).containsExactly("MalformedPayload");
+  }
+
+  @Test
+  void bindsAGlobalIdAsItsModelsId() {
+    record Call(List<Long> args) {}
+    String job = "{\"class\":\"Ship\",\"args\":[{\"_aj_globalid\":\"gid://shop/Order/7\"}]}";
+    assertThat(bound("sidekiq", job, Call.class)).containsExactly(new Call(List.of(7L)));
+  }
+
+  @Test
+  void entersJsonInAStringOnlyForATypeThatIsNotText() {
+    record Event(
+        @JsonProperty("Message") Paid paid, List<Paid> all, Map<String, Long> n, String s) {}
+    String body =
+        """
+        {"Message":"{\\"order_id\\":7}","all":"[{\\"order_id\\":8}]","n":"{\\"a\\":9}","s":"[1]"}
+        """;
+    assertThat(bound("json", body, Event.class))
+        .containsExactly(new Event(new Paid(7), List.of(new Paid(8)), Map.of("a", 9L), "[1]"));
+    assertThat(bound("json", body.replace("7}", "7}}"), Event.class))
+        .containsExactly("MalformedPayload");
+  }
+
+  @Test
+  void jobsWaitForARegistryThatIsDownAndUseUpNoAttempt() {
+    try (MockRegistry registry = new MockRegistry()) {
+      String schema =
+          """
+          {"type":"record","name":"shop.Paid","fields":[{"name":"order_id","type":"long"}]}""";
+      int id = registry.register("orders-value", "AVRO", schema);
+      registry.become(MockRegistry.State.FAILING);
+      InMemoryWorker harness = new InMemoryWorker().set("schema_registry", registry.url());
+      harness.add(new String(MockRegistry.frame(id, new byte[] {14}), UTF_8), Map.of());
+      List<Paid> handled = new CopyOnWriteArrayList<>();
+      Worker worker =
+          harness.worker().handle("shop.Paid", Paid.class, (paid, job) -> handled.add(paid));
+      try (RunningWorker running = worker.start()) {
+        Waits.forThat("it has asked again").until(() -> registry.requests.get() > 1);
+        registry.become(MockRegistry.State.UP);
+        Waits.forThat("the job has ended").until(() -> !harness.outcomes.isEmpty());
+      }
+      assertThat(handled).containsExactly(new Paid(7));
+      assertThat(harness.endings()).containsExactly("success");
+    }
+  }
+
+  private static <T> List<Object> bound(String format, String body, Class<T> type) {
+    List<Object> results = new CopyOnWriteArrayList<>();
+    InMemoryWorker harness = new InMemoryWorker().set("format", format).add(body, Map.of());
+    harness.run(type, (payload, job) -> results.add(payload));
+    return results.isEmpty() ? List.copyOf(harness.endings()) : results;
+  }
+}
