@@ -16,6 +16,7 @@ import dev.turnout.messages.Job;
 import dev.turnout.messages.JobLayout;
 import dev.turnout.messages.JobReader;
 import dev.turnout.messages.Reason;
+import dev.turnout.messages.SchemaUnavailableException;
 import dev.turnout.messages.formats.TimeLimits;
 import dev.turnout.worker.scheduling.AttemptRunner;
 import dev.turnout.worker.scheduling.ClaimedJob;
@@ -182,6 +183,10 @@ public final class JobDispatcher {
       unchecked = intake.take(room, idle ? IDLE : BRIEFLY);
     }
     List<Claim> claims = unchecked;
+    if (awaitsSchema(claims)) {
+      intake.keepAlive();
+      return IDLE;
+    }
     if (!claims.isEmpty()) {
       refuseShadowsQueue();
       unchecked = List.of();
@@ -215,6 +220,19 @@ public final class JobDispatcher {
     } else {
       early.add(claimed, now.plus(wait));
     }
+  }
+
+  /** A job's key may need its schema, so nothing more is taken until that has been fetched. */
+  private boolean awaitsSchema(List<Claim> claims) {
+    boolean waits = false;
+    for (Claim claim : claims) {
+      SchemaUnavailableException missing = reader.missingSchema(claim.message());
+      waits |= missing != null;
+      if (missing != null && !missing.isPending()) {
+        warn(missing.getMessage() + " Jobs wait for it.");
+      }
+    }
+    return waits;
   }
 
   /** Stops a live worker on a shadow queue. Checked per fetch, as the first copy sets the mark. */

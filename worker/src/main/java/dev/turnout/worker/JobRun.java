@@ -209,11 +209,11 @@ final class JobRun {
         && Expiry.hasPassed(config.spec().format(), claimed)) {
       throw new JobRefusal(Expiry.ERROR_TYPE, Expiry.DETAIL);
     }
-    JobContext.Action work = handler.bind(payload.json(), attempt);
+    JobContext.Action work = handler.bind(payload, attempt);
     if (runner.database != null && identity == null && config.requireId()) {
       throw JobRunner.noId();
     }
-    if (!(config.isShadow() ? rewind() : claim(payload.json()))) {
+    if (!(config.isShadow() ? rewind() : claim(payload.written()))) {
       return false;
     }
     work.run();

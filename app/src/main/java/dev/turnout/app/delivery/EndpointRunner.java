@@ -4,6 +4,7 @@ import dev.turnout.common.Backoff;
 import dev.turnout.common.LoggedRoute;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.config.EndpointConfig;
+import dev.turnout.messages.JobLayout;
 import dev.turnout.messages.PayloadReader;
 import dev.turnout.messages.Side;
 import dev.turnout.store.blocks.BlockEntry;
@@ -62,6 +63,7 @@ final class EndpointRunner implements AttemptRunner {
 
   EndpointRunner(
       String route,
+      JobLayout layout,
       Side side,
       EndpointConfig endpoint,
       Vertx vertx,
@@ -73,7 +75,7 @@ final class EndpointRunner implements AttemptRunner {
     this.log = log;
     this.waits = waits;
     client = new EndpointClient(vertx, endpoint);
-    payloads = new PayloadReader(endpoint.spec().format(), /* withWrapper= */ true);
+    payloads = new PayloadReader(layout, /* withWrapper= */ true);
     backoff = new Backoff(endpoint.backoff(), endpoint.maxBackoff(), 1);
     breaker = new EndpointBreaker(endpoint.toString());
   }

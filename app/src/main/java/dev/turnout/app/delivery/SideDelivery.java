@@ -65,7 +65,8 @@ final class SideDelivery {
   }
 
   private void start(EndpointConfig endpoint) {
-    EndpointRunner runner = new EndpointRunner(route.name(), side, endpoint, vertx, log, waits);
+    EndpointRunner runner =
+        new EndpointRunner(route.name(), route.layout(), side, endpoint, vertx, log, waits);
     JobDispatcher dispatcher =
         new JobDispatcher(
             endpoint.spec(),

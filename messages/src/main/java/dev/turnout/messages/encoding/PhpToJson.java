@@ -34,6 +34,7 @@ final class PhpToJson {
   private static final long MOST_WORK = 64L * MessageLimits.BODY_BYTES;
 
   private final byte[] php;
+  private final boolean uidsAsText;
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
   private final JsonGenerator out;
   private final Set<Integer> enclosing = new HashSet<>();
@@ -43,15 +44,16 @@ final class PhpToJson {
 
   private long work;
 
-  private PhpToJson(byte[] php, int depth) throws IOException {
+  private PhpToJson(byte[] php, int depth, boolean uidsAsText) throws IOException {
+    this.uidsAsText = uidsAsText;
     this.php = php;
     this.depth = depth;
     out = JSON.createGenerator(bytes);
   }
 
-  static byte[] of(byte[] php, int at) {
+  static byte[] of(byte[] php, int at, boolean uidsAsText) {
     try {
-      return new PhpToJson(php, 0).json(at);
+      return new PhpToJson(php, 0, uidsAsText).json(at);
     } catch (IOException e) {
       throw UnreadableException.malformed();
     }
@@ -73,6 +75,12 @@ final class PhpToJson {
 
   private void write(int at) throws IOException {
     checkLimits();
+    // The outermost object is the job, even if its only property looks like a UUID's.
+    String uid = uidsAsText && depth + enclosing.size() > 0 ? PhpUids.text(php, at) : null;
+    if (uid != null) {
+      out.writeString(uid);
+      return;
+    }
     switch (ByteArrays.at(php, at)) {
       case 'r', 'R' -> {
         if (depth > 0) {
@@ -182,7 +190,7 @@ final class PhpToJson {
 
   /** The data as JSON, if all of it is one value that can be read by itself. */
   private @Nullable String asValue(int from, int to) throws IOException {
-    PhpToJson inner = new PhpToJson(php, depth + enclosing.size() + 1);
+    PhpToJson inner = new PhpToJson(php, depth + enclosing.size() + 1, uidsAsText);
     inner.work = work;
     PhpScanner scanner = new PhpScanner(php, from);
     try {

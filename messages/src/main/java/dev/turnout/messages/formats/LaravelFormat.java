@@ -79,7 +79,7 @@ final class LaravelFormat implements FormatReader {
       obstacle = e.reason();
     }
     // Reachable only as `payload`, so that a job without an `id` is not keyed by the payload's.
-    roots.add(EncodedValue.named("payload", payload));
+    roots.add(EncodedValue.named("payload", LaravelContext.decodedIn(payload)));
 
     return new Envelope(
         commandName != null && wrapped == null ? commandName : displayName(payload),
@@ -176,7 +176,7 @@ final class LaravelFormat implements FormatReader {
 
   private static boolean holdsLock(EncodedValue payload) {
     return payload.get(UNIQUE_BY_HOOK).isSet()
-        || payload.get(CONTEXT).get("hidden").get(UNIQUE_LOCK).isSet();
+        || LaravelLockKey.mayBeOwn(payload.get(CONTEXT).get("hidden").get(UNIQUE_LOCK), payload);
   }
 
   private static @Nullable String displayName(EncodedValue payload) {
