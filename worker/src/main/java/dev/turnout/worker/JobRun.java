@@ -27,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +43,7 @@ final class JobRun {
 
   private static final int MOST_REPEATS = 250;
 
-  /** Each of these held up live jobs. The later ones are for a JVM that was only cold or busy. */
+  /** Each of these held up live jobs. The later ones are for a JVM that was only busy. */
   private static final int MOST_LOCK_TIMEOUTS = 4;
 
   /** A rewound attempt calls no service, so it has nothing to wait for. */
@@ -77,6 +78,7 @@ final class JobRun {
   private PayloadReader.@Nullable Payload payload;
   private String unreadable = "";
   private boolean duplicate;
+  private volatile long classesBeforeLocking;
   private volatile boolean rewinding;
   private volatile boolean aborted;
   private boolean concluding;
@@ -121,7 +123,7 @@ final class JobRun {
   JobDisposition run() {
     Duration limit =
         requireNonNullElse(handler == null ? null : handler.timeout(), config.timeout());
-    alarm(limit, () -> timeOut(limit));
+    alarm(limit, () -> timeOut(() -> timeout(limit)));
     CurrentJob current = new CurrentJob(attempt);
     Runnable leaveSpan = recording.enter();
     Ending ending;
@@ -274,6 +276,13 @@ final class JobRun {
     if (config.isShadow() && transaction != null && (rewinding || transaction.sawConflict())) {
       return gaveWay().orElseGet(() -> failure == null ? succeeded() : failed(failure));
     }
+    // The server ends the session too, and in a busy JVM it can be first.
+    if (config.isShadow()
+        && transaction != null
+        && failure != null
+        && sinceLocking.isOver(locks().limit())) {
+      return lockTimeout();
+    }
     return failure == null ? succeeded() : failed(failure);
   }
 
@@ -339,29 +348,36 @@ final class JobRun {
   }
 
   private void locking() {
+    classesBeforeLocking = ShadowLocks.loadedClasses();
     sinceLocking.start();
-    alarm(
-        locks().limit(),
-        () ->
-            timeOut(
-                "LockTimeout",
-                MOST_LOCK_TIMEOUTS,
-                "The shadow held locks for over %d ms. On a database of its own, raise shadow_locks."
-                    .formatted(locks().limit().toMillis())));
+    alarm(locks().limit(), () -> timeOut(this::lockTimeout));
   }
 
-  private void timeOut(Duration limit) {
-    timeOut("Timeout", config.attempts(), "The job ran for over " + limit.toMillis() + " ms.");
+  private Ending lockTimeout() {
+    if (locks().excuses(classesBeforeLocking)) {
+      return new Ending(new JobDisposition.Repeat(config.backoff().after(1)), null, null, null);
+    }
+    return timeout(
+        "LockTimeout",
+        MOST_LOCK_TIMEOUTS,
+        "The shadow held locks for over %d ms. On a database of its own, raise shadow_locks."
+            .formatted(locks().limit().toMillis()));
   }
 
-  private void timeOut(String type, int attempts, String sentence) {
+  private Ending timeout(Duration limit) {
+    return timeout(
+        "Timeout", config.attempts(), "The job ran for over " + limit.toMillis() + " ms.");
+  }
+
+  private Ending timeout(String type, int attempts, String sentence) {
+    String reason = type + ": " + sentence;
+    Duration delay = config.backoff().after(claimed.attempt());
+    return new Ending(retryOrGiveUp(attempts, delay, reason), type, reason, null);
+  }
+
+  private void timeOut(Supplier<Ending> ending) {
     if (tryAbort()) {
-      String reason = type + ": " + sentence;
-      JobDisposition next =
-          retryOrGiveUp(attempts, config.backoff().after(claimed.attempt()), reason);
-      end(
-          (rewinding ? gaveWay() : Optional.<Ending>empty())
-              .orElse(new Ending(next, type, reason, null)));
+      end((rewinding ? gaveWay() : Optional.<Ending>empty()).orElseGet(ending));
     }
   }
 

@@ -4,6 +4,7 @@ import dev.turnout.capture.CaptureLimits;
 import dev.turnout.capture.Sql;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.connections.Database;
+import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -17,10 +18,16 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class ShadowLocks {
   private static final Duration ALONE_FOR = Duration.ofSeconds(2);
 
+  /** A warm JVM still loads a class now and then. */
+  private static final int COLD_CLASSES = 20;
+
+  private static final int COLD_TIMEOUTS_PER_THREAD = 30;
+
   private final Database.Dialect dialect;
   private final Duration limit;
   private final int concurrency;
   private final Semaphore turns;
+  private final AtomicInteger coldTimeouts = new AtomicInteger();
   private final Stopwatch sinceConflict = new Stopwatch();
 
   /** {@code allowed} includes the time that it takes to end the session. */
@@ -53,6 +60,21 @@ public final class ShadowLocks {
               "SELECT set_config('turnout.lock_ms', '%1$d', true), set_config('idle_in_transaction_session_timeout', '%1$d', true), set_config('lock_timeout', '%2$d', true)"
                   .formatted(limit.toMillis(), CaptureLimits.LOCK_WAIT_MILLIS));
     }
+  }
+
+  public static long loadedClasses() {
+    return ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
+  }
+
+  /**
+   * Whether to put an attempt's lock timeout down to a cold JVM, as when a framework runs its first
+   * query. Each held up live jobs, so a handler that keeps making classes is not excused for ever.
+   *
+   * @param loadedBefore {@link #loadedClasses} when the attempt took its first lock
+   */
+  public boolean excuses(long loadedBefore) {
+    return loadedClasses() - loadedBefore > COLD_CLASSES
+        && coldTimeouts.incrementAndGet() <= COLD_TIMEOUTS_PER_THREAD * concurrency;
   }
 
   public void conflicted() {

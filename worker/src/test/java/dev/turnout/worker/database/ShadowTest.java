@@ -14,6 +14,7 @@ import dev.turnout.worker.Handler;
 import dev.turnout.worker.InMemoryWorker;
 import dev.turnout.worker.RunningWorker;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.time.Instant;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -178,6 +180,31 @@ class ShadowTest {
 
     assertThat(harness.endings()).isNotEmpty().containsOnly("LockTimeout");
     assertThat(database.column("SELECT note FROM charges")).containsExactly("live");
+  }
+
+  @Test
+  void timeThatAColdJvmSpendsLoadingClassesFailsNoAttempt() {
+    Charges.in(Kind.POSTGRESQL, harness);
+    AtomicInteger runs = new AtomicInteger();
+
+    harness
+        .set("shadow_locks", "200ms")
+        .add(job("a"))
+        .run(
+            (payload, job) -> {
+              Charges.execute(job, INSERT);
+              if (runs.incrementAndGet() <= 5) {
+                for (int i = 0; i < 25; i++) {
+                  Proxy.newProxyInstance(
+                      new ClassLoader() {}, new Class<?>[0], (proxy, method, arguments) -> null);
+                }
+                // Until the worker ends the attempt.
+                new CountDownLatch(1).await();
+              }
+            });
+
+    assertThat(harness.endings()).containsExactly("success");
+    assertThat(runs).hasValueGreaterThan(5);
   }
 
   @Test
