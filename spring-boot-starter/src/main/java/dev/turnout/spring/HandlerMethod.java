@@ -2,6 +2,7 @@ package dev.turnout.spring;
 
 import dev.turnout.connections.ConfigException;
 import dev.turnout.spring.effects.Effects;
+import dev.turnout.spring.jdbc.HeldMessages;
 import dev.turnout.spring.jdbc.JobDataSources;
 import dev.turnout.worker.JobContext;
 import dev.turnout.worker.Worker;
@@ -88,5 +89,6 @@ record HandlerMethod(Object bean, Method method, TurnoutHandler annotation) {
       ReflectionUtils.rethrowException(e.getTargetException());
     }
     JobDataSources.requireCommitsKept();
+    HeldMessages.send();
   }
 }

@@ -2,6 +2,7 @@ package dev.turnout.spring;
 
 import dev.turnout.spring.effects.Clients;
 import dev.turnout.spring.jdbc.AfterCommitDeferral;
+import dev.turnout.spring.jdbc.HibernateCache;
 import dev.turnout.spring.jdbc.JobCaches;
 import dev.turnout.spring.jdbc.JobDataSources;
 import dev.turnout.spring.listeners.KafkaOutcomes;
@@ -18,7 +19,6 @@ import dev.turnout.spring.support.Instrumentation;
 import dev.turnout.spring.support.TurnoutSettings;
 import dev.turnout.worker.OutcomeReporter;
 import javax.sql.DataSource;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
@@ -61,6 +61,10 @@ public final class TurnoutInitializer
         AfterCommitDeferral.install(instrumentation, dataSources);
       }
       instrumentation.beans(DataSource.class, dataSources::wrap);
+      if (Classes.exists("org.hibernate.Session")
+          && Classes.exists("org.springframework.orm.jpa.AbstractEntityManagerFactoryBean")) {
+        HibernateCache.install(instrumentation, dataSources);
+      }
       Clients.install(instrumentation, boot, settings);
       WorkerHealth.install(boot, () -> beans.getBean(WorkerLifecycle.class));
     }
@@ -68,11 +72,8 @@ public final class TurnoutInitializer
       ShadowProperties.apply(context.getEnvironment());
       ShadowBeans.install(instrumentation);
       ShadowAdmins.install(instrumentation);
-      ShadowStores.install(instrumentation, application, dataSources);
-      ShadowFirewall firewall = ShadowFirewall.install(application, settings);
-      registry.registerBeanDefinition(
-          "turnoutFirewallStart",
-          new RootBeanDefinition(SmartInitializingSingleton.class, () -> firewall::started));
+      ShadowStores.install(instrumentation, dataSources);
+      ShadowFirewall firewall = new ShadowFirewall(application, instrumentation, settings);
       // As the first that is registered it is the last to go, after every @PreDestroy method.
       ((DefaultSingletonBeanRegistry) beans)
           .registerDisposableBean("turnoutFirewall", firewall::close);
@@ -88,7 +89,7 @@ public final class TurnoutInitializer
       }
       if (Classes.exists(
           "org.springframework.kafka.config.AbstractKafkaListenerContainerFactory")) {
-        KafkaOutcomes.install(instrumentation, beans, reporter);
+        KafkaOutcomes.install(instrumentation, reporter);
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.turnout.spring;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
@@ -9,6 +10,7 @@ import dev.turnout.testkit.kafka.KafkaFixture;
 import dev.turnout.testkit.rabbitmq.RabbitServer;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.springframework.amqp.AmqpRejectAndDontRequeueException;
 import org.springframework.amqp.core.Message;
@@ -24,14 +27,17 @@ import org.springframework.amqp.rabbit.annotation.Queue;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
 import org.springframework.amqp.rabbit.listener.api.RabbitListenerErrorHandler;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.annotation.KafkaListener;
-import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.listener.BatchListenerFailedException;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.listener.KafkaListenerErrorHandler;
+import org.springframework.kafka.support.Acknowledgment;
 import org.springframework.util.backoff.FixedBackOff;
+import reactor.core.publisher.Mono;
 
 /** Listeners that know nothing of Turnout report their outcomes. */
 class ListenerOutcomesTest {
@@ -135,17 +141,56 @@ class ListenerOutcomesTest {
       process(body);
     }
 
-    final AtomicBoolean tookLater = new AtomicBoolean();
-
     @KafkaListener(topics = "${queue}.later", groupId = "later")
     CompletableFuture<Void> takeLater(String body) {
-      tookLater.set(true);
-      return new CompletableFuture<>();
+      return CompletableFuture.runAsync(() -> process(body));
+    }
+
+    @KafkaListener(topics = "${queue}.mono", groupId = "mono", errorHandler = "swallow")
+    Mono<Void> takeReactively(String body) {
+      return Mono.fromRunnable(() -> process(body));
+    }
+
+    @KafkaListener(topics = "${queue}.batch", groupId = "batch", batch = "true")
+    void takeAll(List<String> bodies) {
+      bodies.forEach(this::process);
+    }
+
+    @KafkaListener(topics = "${queue}.indexed", groupId = "indexed", batch = "true")
+    void takeAllAndSayWhich(List<String> bodies) {
+      for (int i = 0; i < bodies.size(); i++) {
+        if (bodies.get(i).contains("broken")) {
+          throw new BatchListenerFailedException("broken", i);
+        }
+      }
     }
 
     @Bean
     static DefaultErrorHandler twoAttempts() {
       return new DefaultErrorHandler(new FixedBackOff(0, 1));
+    }
+  }
+
+  /** Refuses {@code flaky} once in each topic. */
+  static class ManualOnKafka {
+    private final Set<String> refused = ConcurrentHashMap.newKeySet();
+
+    @KafkaListener(topics = "${queue}", groupId = "${queue}")
+    void take(String body, Acknowledgment acknowledgment) {
+      if (body.contains("flaky") && refused.add("record")) {
+        acknowledgment.nack(Duration.ofMillis(1));
+      } else {
+        acknowledgment.acknowledge();
+      }
+    }
+
+    @KafkaListener(topics = "${queue}.batch", groupId = "${queue}.batch", batch = "true")
+    void takeAll(List<String> bodies, Acknowledgment acknowledgment) {
+      if (bodies.get(bodies.size() - 1).contains("flaky") && refused.add("batch")) {
+        acknowledgment.nack(bodies.size() - 1, Duration.ofMillis(1));
+      } else {
+        acknowledgment.acknowledge();
+      }
     }
   }
 
@@ -275,22 +320,37 @@ class ListenerOutcomesTest {
     }
   }
 
-  @Test
-  @SuppressWarnings("unchecked")
-  void aKafkaRecordFailsWhenItsErrorHandlerGivesUp() throws IOException {
+  /** Before the listeners start, so that a batch has them all. */
+  private void fill(String suffix, String... ids) {
     KafkaFixture kafka = KafkaFixture.shared();
-    kafka.topics.create(queue, 1, Map.of());
-    kafka.topics.create(queue + ".later", 1, Map.of());
-    kafka.topics.create(queue + ".handled", 1, Map.of());
-    try (ConfigurableApplicationContext application =
-        start(
-            OnKafka.class,
-            "spring.kafka.bootstrap-servers=" + kafka.address(),
-            "spring.kafka.consumer.auto-offset-reset=earliest")) {
-      for (String id : List.of("flaky", "broken", "good")) {
-        application.getBean(KafkaTemplate.class).send(queue, "{\"id\": \"" + id + "\"}");
-      }
+    kafka.topics.create(queue + suffix, 1, Map.of());
+    kafka.send(
+        Map.of(),
+        Stream.of(ids)
+            .map(id -> ("{\"id\": \"" + id + "\"}").getBytes(UTF_8))
+            .map(body -> new ProducerRecord<byte[], byte[]>(queue + suffix, body))
+            .toList());
+  }
 
+  private ConfigurableApplicationContext startOnKafka(Class<?> listeners, String ackMode) {
+    return start(
+        listeners,
+        "spring.kafka.bootstrap-servers=" + KafkaFixture.shared().address(),
+        "spring.kafka.consumer.auto-offset-reset=earliest",
+        "spring.kafka.listener.poll-timeout=100ms",
+        "spring.kafka.listener.ack-mode=" + ackMode);
+  }
+
+  @Test
+  void aKafkaRecordFailsWhenItsErrorHandlerGivesUp() {
+    fill("", "flaky", "broken", "good");
+    fill(".handled", "broken", "good");
+    fill(".later", "good", "broken");
+    fill(".mono", "good", "broken");
+    fill(".batch", "broken");
+    fill(".indexed", "good", "broken");
+    ConfigurableApplicationContext application = startOnKafka(OnKafka.class, "batch");
+    try (application) {
       awaitOutcomes(
           queue,
           "good success",
@@ -298,16 +358,36 @@ class ListenerOutcomesTest {
           "flaky success",
           "broken retry IllegalStateException",
           "broken failed IllegalStateException");
-      for (String id : List.of("broken", "good")) {
-        application
-            .getBean(KafkaTemplate.class)
-            .send(queue + ".handled", "{\"id\": \"" + id + "\"}");
-      }
       awaitOutcomes(queue + ".handled", "broken failed IllegalStateException", "good success");
-      application.getBean(KafkaTemplate.class).send(queue + ".later", "{}");
-      Waits.forThat("the asynchronous listener has begun")
-          .untilTrue(application.getBean(OnKafka.class).tookLater);
+      awaitOutcomes(queue + ".mono", "broken failed IllegalStateException", "good success");
+      awaitOutcomes(
+          queue + ".batch",
+          "broken retry IllegalStateException",
+          "broken failed IllegalStateException");
+      String named = BatchListenerFailedException.class.getName();
+      awaitOutcomes(
+          queue + ".indexed", "good success", "broken retry " + named, "broken failed " + named);
+      // Only Boot 4 tries a failed future's record again.
+      awaitOutcomes(
+          queue + ".later",
+          Stream.of(
+                  "good success",
+                  "broken failed IllegalStateException",
+                  "broken retry IllegalStateException")
+              .limit(SpringBootVersion.getVersion().startsWith("3.") ? 2 : 3)
+              .toArray(String[]::new));
     }
-    assertThat(OutcomeFiles.read(outcomes, queue + ".later")).isEmpty();
+  }
+
+  @Test
+  void aKafkaRecordThatItsListenerRefusesIsARetry() {
+    fill("", "flaky", "good");
+    fill(".batch", "good", "flaky");
+    ConfigurableApplicationContext application = startOnKafka(ManualOnKafka.class, "manual");
+    try (application) {
+      for (String topic : List.of(queue, queue + ".batch")) {
+        awaitOutcomes(topic, "good success", "flaky retry Rejected", "flaky success");
+      }
+    }
   }
 }

@@ -49,6 +49,7 @@ final class RunningShop implements AutoCloseable {
     database = kind.create();
     database.execute("CREATE TABLE notes (id BIGINT UNIQUE, body VARCHAR(99) UNIQUE)");
     database.execute("CREATE TABLE receipts (id " + database.serialKey() + ", cents INT)");
+    database.execute("CREATE TABLE prices (id INT PRIMARY KEY, cents INT)");
     database.execute("CREATE TABLE ids (name VARCHAR(99) PRIMARY KEY, next_id BIGINT)");
     channel = rabbit.createChannel();
     for (String suffix : List.of("", ".dlq", ".out", ".other")) {
@@ -88,7 +89,6 @@ final class RunningShop implements AutoCloseable {
                 "turnout.attempts=2",
                 "turnout.maxBackoff=1s",
                 "turnout.backoff=10ms",
-                "turnout.shadow-locks=60s",
                 "turnout.outcomes=" + outcomes,
                 "shop.other=" + queue + ".other"));
     properties.addAll(List.of(more));

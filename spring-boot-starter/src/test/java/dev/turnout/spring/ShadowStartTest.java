@@ -1,21 +1,29 @@
 package dev.turnout.spring;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import dev.turnout.connections.Url;
 import dev.turnout.spring.eager.Eager;
 import dev.turnout.spring.sibling.Hooks;
 import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.Scratch;
+import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.kafka.KafkaFixture;
 import dev.turnout.testkit.rabbitmq.RabbitServer;
+import dev.turnout.testkit.tables.TestDatabase;
 import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -90,9 +98,50 @@ class ShadowStartTest {
   @Test
   void initializationCannotSendOrChangeAStore() {
     assertThatThrownBy(shadow(Eager.Posting.class)::run)
-        .hasStackTraceContaining("A shadow may not call 127.0.0.1");
+        .hasStackTraceContaining("A shadow may not connect to 127.0.0.1");
+    assertThatThrownBy(shadow(Eager.Constructing.class)::run)
+        .hasStackTraceContaining("A shadow may not connect to 127.0.0.1");
     assertThatThrownBy(shadow(Eager.Caching.class)::run)
-        .hasStackTraceContaining("A shadow may not use redisConnectionFactory");
+        .hasStackTraceContaining("A shadow may not connect to 127.0.0.1");
+  }
+
+  @Test
+  void aPoolThatConnectsAsItIsMadeCanRead() {
+    Url url = Url.parse(TestDatabase.Kind.POSTGRESQL.create().url());
+    String jdbc =
+        "--jdbc=jdbc:postgresql://%s/%s?user=%s&password=%s"
+            .formatted(
+                url.hosts(), url.path(), url.user(), URLEncoder.encode(url.password(), UTF_8));
+    try (ConfigurableApplicationContext application =
+        shadow(Eager.Pooling.class)
+            .run(jdbc, "--turnout.database=none", "--spring.flyway.enabled=false")) {
+      assertThat(application.getBean(JdbcTemplate.class).queryForObject("SELECT 7", Integer.class))
+          .isEqualTo(7);
+    }
+  }
+
+  @Test
+  void theWorkerReachesABrokerWhoseClientConnectsOnItsOwnThreads() {
+    KafkaFixture kafka = KafkaFixture.shared();
+    kafka.topics.create(name + ".shadow", 1, Map.of());
+    kafka.send(
+        Map.of(),
+        List.of(
+            new ProducerRecord<>(
+                name + ".shadow", "{\"type\": \"task\", \"id\": \"a\"}".getBytes(UTF_8))));
+    Path outcomes = Scratch.folder("outcomes");
+
+    ConfigurableApplicationContext application =
+        shadow()
+            .run(
+                "--turnout.broker=kafka://" + kafka.address(),
+                "--turnout.group=" + name,
+                "--turnout.start=earliest",
+                "--turnout.outcomes=" + outcomes);
+    try (application) {
+      Waits.forThat("the job has run")
+          .until(() -> OutcomeFiles.read(outcomes, name + ".shadow").size() == 1);
+    }
   }
 
   @Test

@@ -1,10 +1,10 @@
 package dev.turnout.spring;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.zaxxer.hikari.HikariDataSource;
 import dev.turnout.common.Json;
 import dev.turnout.spring.shop.Note;
 import dev.turnout.spring.shop.Notes;
@@ -12,23 +12,34 @@ import dev.turnout.spring.shop.Services;
 import dev.turnout.spring.shop.Shop;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.ProxySelector;
 import java.net.Socket;
 import java.net.URI;
+import java.net.UnixDomainSocketAddress;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.channels.AsynchronousSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.springframework.amqp.rabbit.connection.ConnectionFactory;
 import org.springframework.amqp.rabbit.connection.CorrelationData;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import org.springframework.amqp.rabbit.transaction.RabbitTransactionManager;
 import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
@@ -38,8 +49,11 @@ import org.springframework.jms.core.JmsTemplate;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.mail.SimpleMailMessage;
 import org.springframework.mail.javamail.JavaMailSender;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestTemplate;
+import org.springframework.web.reactive.function.client.WebClient;
 
 /**
  * An ordinary application commits nothing and sends nothing as a shadow, with no setting for that.
@@ -76,6 +90,7 @@ class ShadowTest {
   private JsonNode succeeds(Shop.Script script) throws IOException {
     JsonNode outcome = shop.run(script);
     LiveTransactionsContract.assertSuccess(outcome);
+    assertThat(outcome.path("attempt").asInt()).as("even in a cold JVM").isOne();
     return outcome;
   }
 
@@ -86,6 +101,27 @@ class ShadowTest {
           shop.writeEveryWay("shadow");
           assertThat(shop.bean(Notes.class).count()).isEqualTo(5);
         });
+  }
+
+  @Test
+  void aBrokersTransactionManagerNeedsNoBroker() throws IOException {
+    var manager =
+        (PlatformTransactionManager)
+            shop.context
+                .getBeanFactory()
+                .initializeBean(
+                    new RabbitTransactionManager(shop.bean(ConnectionFactory.class)), "rabbit");
+
+    JsonNode outcome =
+        succeeds(
+            job ->
+                new TransactionTemplate(manager)
+                    .executeWithoutResult(
+                        status ->
+                            shop.bean(RabbitTemplate.class)
+                                .convertAndSend(shop.queue + ".out", "7")));
+
+    assertThat(outcome.path("effects")).hasSize(1);
   }
 
   @Test
@@ -141,8 +177,10 @@ class ShadowTest {
         () -> shop.bean(RestTemplate.class).postForObject(url, "7", String.class));
   }
 
-  private List<Runnable> unrecordedCalls() {
+  private List<ThrowingCallable> unrecordedCalls() {
     URI url = URI.create(shop.url("/charges"));
+    InetSocketAddress address = new InetSocketAddress(url.getHost(), url.getPort());
+    HikariDataSource pool = shop.bean(HikariDataSource.class);
     return List.of(
         () -> new RestTemplate().postForObject(url, "7", String.class),
         () ->
@@ -150,15 +188,42 @@ class ShadowTest {
                 .sendAsync(
                     HttpRequest.newBuilder(url).build(), HttpResponse.BodyHandlers.discarding())
                 .join(),
+        () ->
+            shop.bean(Shop.class).webClient().get().uri(url).retrieve().toBodilessEntity().block(),
+        () -> WebClient.create().post().uri(url).retrieve().toBodilessEntity().block(),
+        () ->
+            HttpClient.newBuilder()
+                .proxy(ProxySelector.of(address))
+                .build()
+                .send(HttpRequest.newBuilder(url).build(), HttpResponse.BodyHandlers.discarding()),
+        () -> url.toURL().openConnection(Proxy.NO_PROXY).getInputStream().close(),
+        () -> new Socket(url.getHost(), url.getPort()).close(),
+        () -> SocketChannel.open(address).close(),
+        () -> SocketChannel.open(UnixDomainSocketAddress.of(shop.outcomes.resolve("s"))).close(),
         () -> {
-          try (Socket socket = new Socket(url.getHost(), url.getPort())) {
-            socket.getOutputStream().write("GET /raw HTTP/1.0\r\n\r\n".getBytes(UTF_8));
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
+          try (SocketChannel channel = SocketChannel.open()) {
+            channel.socket().connect(address);
+          }
+        },
+        () -> {
+          try (AsynchronousSocketChannel channel = AsynchronousSocketChannel.open()) {
+            channel.connect(address).get();
+          }
+        },
+        () -> {
+          try (DatagramSocket socket = new DatagramSocket()) {
+            socket.send(new DatagramPacket(new byte[1], 1, address));
           }
         },
         () ->
-            shop.bean(Shop.class).webClient().get().uri(url).retrieve().toBodilessEntity().block(),
+            DriverManager.getConnection(pool.getJdbcUrl(), pool.getUsername(), pool.getPassword())
+                .close(),
+        () -> {
+          try (HikariDataSource own = new HikariDataSource()) {
+            own.setJdbcUrl(pool.getJdbcUrl());
+            own.getConnection().close();
+          }
+        },
         () -> shop.bean(StringRedisTemplate.class).opsForValue().set("total", "7"),
         () -> shop.bean(RabbitTemplate.class).receive(shop.queue + ".other"));
   }
@@ -185,14 +250,13 @@ class ShadowTest {
         job ->
             unrecordedCalls()
                 .forEach(
-                    call ->
-                        assertThatThrownBy(call::run).hasStackTraceContaining("A shadow may not")));
+                    call -> assertThatThrownBy(call).hasStackTraceContaining("A shadow may not")));
   }
 
   @Test
   void otherThreadsCanOnlyRead() {
-    List<Runnable> actions = new ArrayList<>(recordedCalls());
-    actions.addAll(unrecordedCalls());
+    List<ThrowingCallable> actions = new ArrayList<>(unrecordedCalls());
+    recordedCalls().forEach(call -> actions.add(call::run));
     actions.add(this::sendMail);
     actions.add(() -> kafka().send("paid", "7"));
     actions.add(() -> shop.bean(RabbitTemplate.class).convertAndSend(shop.queue + ".out", "late"));
@@ -207,8 +271,9 @@ class ShadowTest {
     assertThat(actions)
         .allSatisfy(
             action ->
-                assertThatThrownBy(() -> services.async(action).join())
-                    .hasStackTraceContaining("A shadow may"));
+                services
+                    .async(() -> assertThatThrownBy(action).hasStackTraceContaining("A shadow may"))
+                    .join());
     services.async(() -> assertThat(shop.bean(Notes.class).count()).isZero()).join();
   }
 

@@ -16,10 +16,6 @@ public final class Clients {
       HttpClients.install(
           instrumentation, boot, new HttpRecording(settings.isShadow(), settings.exempt()));
     }
-    if (settings.isShadow()
-        && Classes.exists("org.springframework.web.reactive.function.client.WebClient")) {
-      WebClients.install(instrumentation, settings.exempt());
-    }
     if (Classes.exists("org.springframework.mail.MailSender")
         && Classes.exists("jakarta.mail.Message")) {
       MailRecording.install(instrumentation, effects);

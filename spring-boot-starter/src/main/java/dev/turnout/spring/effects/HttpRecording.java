@@ -1,7 +1,6 @@
 package dev.turnout.spring.effects;
 
 import dev.turnout.spring.shadow.ShadowRefusal;
-import dev.turnout.spring.support.ApplicationCode;
 import dev.turnout.worker.JobContext;
 import dev.turnout.worker.http.ForeignRequest;
 import java.io.ByteArrayInputStream;
@@ -17,7 +16,6 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpRequest;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
@@ -52,8 +50,7 @@ final class HttpRecording implements ClientHttpRequestInterceptor, Ordered {
       return execution.execute(request, body);
     } else if (job != null) {
       return new Call(request, body, execution).through(job);
-    } else if (shadow
-        && !(request.getMethod().equals(HttpMethod.GET) && ApplicationCode.isStarting())) {
+    } else if (shadow) {
       throw new ShadowRefusal("call " + host + " outside a job");
     }
     return execution.execute(request, body);

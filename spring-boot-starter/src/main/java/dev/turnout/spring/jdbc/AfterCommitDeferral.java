@@ -1,18 +1,18 @@
 package dev.turnout.spring.jdbc;
 
+import dev.turnout.spring.jdbc.HeldMessages.BrokerTransaction;
 import dev.turnout.spring.support.Instrumentation;
 import dev.turnout.worker.CurrentJob;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.support.DefaultTransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -27,10 +27,12 @@ public final class AfterCommitDeferral implements TransactionExecutionListener {
       Pattern.compile(
           "(?!org\\.springframework\\.).*|org\\.springframework\\.(transaction\\.event|cache|modulith)\\..*");
 
-  private final BooleanSupplier managesJoinedSource;
+  private final JobDataSources dataSources;
+  private final @Nullable Object managed;
 
-  private AfterCommitDeferral(BooleanSupplier managesJoinedSource) {
-    this.managesJoinedSource = managesJoinedSource;
+  private AfterCommitDeferral(JobDataSources dataSources, @Nullable Object managed) {
+    this.dataSources = dataSources;
+    this.managed = managed;
   }
 
   public static void install(Instrumentation instrumentation, JobDataSources dataSources) {
@@ -42,7 +44,7 @@ public final class AfterCommitDeferral implements TransactionExecutionListener {
               properties.isReadableProperty("dataSource")
                   ? properties.getPropertyValue("dataSource")
                   : null;
-          manager.addListener(new AfterCommitDeferral(() -> dataSources.isJoined(source)));
+          manager.addListener(new AfterCommitDeferral(dataSources, source));
           return manager;
         });
   }
@@ -55,34 +57,57 @@ public final class AfterCommitDeferral implements TransactionExecutionListener {
           .ifPresent(
               job ->
                   TransactionSynchronizationManager.registerSynchronization(
-                      new HeldCallbacks(job, managesJoinedSource.getAsBoolean())));
+                      new HeldCallbacks(job, dataSources.isJoined(managed))));
     }
   }
 
   @Override
   public void beforeCommit(TransactionExecution transaction) {
-    if (!hasOwnCallbacks(transaction)) {
+    CurrentJob job = CurrentJob.get().filter(current -> !current.isCommitted()).orElse(null);
+    if (job == null) {
       return;
     }
-    List<TransactionSynchronization> callbacks =
-        TransactionSynchronizationManager.getSynchronizations();
-    for (TransactionSynchronization each : callbacks) {
-      if (each instanceof HeldCallbacks held) {
-        Map<Boolean, List<TransactionSynchronization>> deferred =
-            callbacks.stream()
-                .collect(
-                    Collectors.partitioningBy(
-                        callback ->
-                            !callback.equals(held)
-                                && DEFERRED.matcher(callback.getClass().getName()).matches()));
-        held.take(deferred.getOrDefault(true, List.of()));
-        TransactionSynchronizationManager.clearSynchronization();
-        TransactionSynchronizationManager.initSynchronization();
-        deferred
-            .getOrDefault(false, List.of())
-            .forEach(TransactionSynchronizationManager::registerSynchronization);
+    if (dataSources.hasJoined() && transaction instanceof DefaultTransactionStatus status) {
+      holdIfOnBroker(job, status.getTransaction());
+    }
+    if (hasOwnCallbacks(transaction)) {
+      for (TransactionSynchronization each :
+          TransactionSynchronizationManager.getSynchronizations()) {
+        if (each instanceof HeldCallbacks held) {
+          handOver(held);
+        }
       }
     }
+  }
+
+  /** For a broker's own transaction manager. */
+  private static void holdIfOnBroker(CurrentJob job, Object transaction) {
+    BrokerTransaction.in(transaction)
+        .ifPresent(
+            broker -> {
+              broker.takeFrom(transaction);
+              HeldMessages.hold(job, broker);
+            });
+  }
+
+  private static void handOver(HeldCallbacks held) {
+    List<TransactionSynchronization> callbacks =
+        TransactionSynchronizationManager.getSynchronizations();
+    List<TransactionSynchronization> deferred = new ArrayList<>();
+    List<BrokerTransaction> sends = new ArrayList<>();
+    TransactionSynchronizationManager.clearSynchronization();
+    TransactionSynchronizationManager.initSynchronization();
+    for (TransactionSynchronization callback : callbacks) {
+      if (!callback.equals(held) && DEFERRED.matcher(callback.getClass().getName()).matches()) {
+        deferred.add(callback);
+      } else {
+        BrokerTransaction.in(callback)
+            .ifPresentOrElse(
+                sends::add,
+                () -> TransactionSynchronizationManager.registerSynchronization(callback));
+      }
+    }
+    held.take(deferred, sends);
   }
 
   private static boolean hasOwnCallbacks(TransactionExecution transaction) {

@@ -2,7 +2,10 @@ package dev.turnout.spring.jdbc;
 
 import java.sql.SQLException;
 import java.util.Deque;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import org.jspecify.annotations.Nullable;
 
 /** The application's transactions within one job: which are open, and how many have committed. */
 final class Commits {
@@ -12,6 +15,21 @@ final class Commits {
   private int count;
   private int all;
   private boolean undone;
+  private @Nullable Set<String> statements;
+
+  /** The statements that write, from now on. */
+  synchronized Set<String> keepStatements() {
+    if (statements == null) {
+      statements = ConcurrentHashMap.newKeySet();
+    }
+    return statements;
+  }
+
+  synchronized void writing(String sql) {
+    if (statements != null) {
+      statements.add(sql);
+    }
+  }
 
   /** Those with writes. */
   synchronized int count() {

@@ -1,6 +1,8 @@
 package dev.turnout.spring.jdbc;
 
+import dev.turnout.spring.jdbc.HeldMessages.BrokerTransaction;
 import dev.turnout.worker.CurrentJob;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,7 @@ final class HeldCallbacks implements TransactionSynchronization {
   private final Set<Object> boundBefore =
       Set.copyOf(TransactionSynchronizationManager.getResourceMap().keySet());
   private List<TransactionSynchronization> callbacks = List.of();
+  private final List<BrokerTransaction> sends = new ArrayList<>();
   private int commitsBefore;
   private boolean waits;
 
@@ -30,7 +33,8 @@ final class HeldCallbacks implements TransactionSynchronization {
   }
 
   /** Call just before the commit. */
-  void take(List<TransactionSynchronization> taken) {
+  void take(List<TransactionSynchronization> taken, List<BrokerTransaction> brokers) {
+    sends.addAll(brokers);
     callbacks = taken;
     commitsBefore = commits.all();
   }
@@ -39,13 +43,20 @@ final class HeldCallbacks implements TransactionSynchronization {
   public void afterCommit() {
     // A manager may reach the job's connection through a wrapper, which only its commit shows.
     waits |= commits.all() != commitsBefore;
-    if (!waits) {
+    if (waits) {
+      sends.forEach(send -> HeldMessages.hold(job, send));
+      sends.clear();
+    } else {
+      while (!sends.isEmpty()) {
+        sends.remove(0).end(true);
+      }
       TransactionSynchronizationUtils.invokeAfterCommit(callbacks);
     }
   }
 
   @Override
   public void afterCompletion(int status) {
+    sends.forEach(send -> send.end(status == STATUS_COMMITTED));
     if (status != STATUS_COMMITTED || !waits || callbacks.isEmpty()) {
       complete(status, Map.of());
       return;

@@ -3,7 +3,6 @@ package dev.turnout.spring.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.connections.ConfigException;
-import dev.turnout.spring.support.ApplicationCode;
 import dev.turnout.spring.support.Proxies;
 import dev.turnout.worker.CurrentJob;
 import dev.turnout.worker.JobContext;
@@ -119,14 +118,6 @@ public final class JobDataSources {
   boolean isJoined(@Nullable Object source) {
     NamedBeanHolder<DataSource> primary = joined;
     return primary != null && primary.getBeanInstance().equals(source);
-  }
-
-  /** Whether this thread is inside a wrapped data source, which may have to open a socket. */
-  public static boolean isConnecting() {
-    return ApplicationCode.isOnStack(
-        frame ->
-            frame.getClassName().equals(JobDataSources.class.getName())
-                && frame.getMethodName().equals("connect"));
   }
 
   /**

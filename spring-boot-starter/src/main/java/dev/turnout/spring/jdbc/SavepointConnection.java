@@ -60,6 +60,7 @@ final class SavepointConnection extends InterceptedConnection {
     }
     if (!isQuery(sql) || CALL.matcher(bare(sql)).find()) {
       writes++;
+      commits.writing(sql);
       if (!marks.isEmpty() && !isInnermost()) {
         // The inner transaction's rollback would undo this, as it would a commit.
         commits.add(true);

@@ -10,7 +10,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.util.ClassUtils;
 
-/** Disables the beans through which a shadow would take production's messages. */
+/** Disables the beans through which a shadow would use production's brokers. */
 public final class ShadowBeans {
   private static final Logger LOG = LoggerFactory.getLogger(ShadowBeans.class);
 
@@ -21,6 +21,9 @@ public final class ShadowBeans {
 
   private static final Pattern FACTORY = Pattern.compile(".*ListenerContainerFactory");
 
+  private static final Pattern TRANSACTIONS =
+      Pattern.compile("org\\.springframework\\..*\\.(Rabbit|Kafka|Jms)TransactionManager");
+
   private ShadowBeans() {}
 
   public static void install(Instrumentation instrumentation) {
@@ -29,6 +32,21 @@ public final class ShadowBeans {
         (bean, name) -> is(CONSUMER, bean) ? neverStarting(bean, name) : bean);
     instrumentation.beans(
         Object.class, (bean, name) -> is(FACTORY, bean) ? makingIdleContainers(bean, name) : bean);
+    instrumentation.beans(
+        Object.class, (bean, name) -> is(TRANSACTIONS, bean) ? withoutBroker(bean) : bean);
+  }
+
+  /** Its transactions would connect to the broker, and the templates in them only report. */
+  private static Object withoutBroker(Object manager) {
+    return Proxies.around(
+        manager,
+        call ->
+            switch (call.getMethod().getName()) {
+              case "doGetTransaction" -> new Object();
+              case "isExistingTransaction" -> false;
+              case "doBegin", "doCommit", "doRollback", "doCleanupAfterCompletion" -> null;
+              default -> call.proceed();
+            });
   }
 
   private static boolean is(Pattern typeName, Object bean) {

@@ -1,62 +1,88 @@
 package dev.turnout.spring.shadow;
 
-import dev.turnout.spring.jdbc.JobDataSources;
+import com.zaxxer.hikari.HikariDataSource;
 import dev.turnout.spring.support.ApplicationCode;
+import dev.turnout.spring.support.Instrumentation;
 import dev.turnout.spring.support.TurnoutSettings;
-import dev.turnout.worker.CurrentJob;
-import java.io.IOException;
-import java.net.Proxy;
-import java.net.ProxySelector;
-import java.net.SocketAddress;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
 import java.net.URI;
-import java.util.List;
+import java.sql.SQLException;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses the connections of clients that the starter does not know, such as a vendor's SDK. The
- * JDK asks the default proxy selector before each HTTP request and before each blocking socket.
- * Once the beans exist, whatever is not known to be harmless is refused, on any thread.
+ * Refuses each outgoing connection that is not known to be harmless, on any thread and for any
+ * client, from before the first bean until after the last.
  */
-public final class ShadowFirewall extends ProxySelector implements AutoCloseable {
-  /**
-   * The worker, pools and drivers as they reconnect or log in, and what exports metrics, traces and
-   * logs.
-   */
-  private static final Pattern INFRASTRUCTURE =
+public final class ShadowFirewall implements AutoCloseable {
+  /** What hands the application a connection that cannot commit. */
+  private static final Pattern GUARDED_SQL =
       Pattern.compile(
-          "(dev\\.turnout\\.(?!spring\\.)\\w+|com\\.rabbitmq\\.client\\.impl\\.recovery"
-              + "|org\\.apache\\.kafka\\.common\\.security"
-              + "|com\\.zaxxer\\.hikari|org\\.postgresql|org\\.mariadb|com\\.mysql"
-              + "|io\\.micrometer\\.core\\.(ipc|instrument\\.push)|io\\.opentelemetry\\.exporter|io\\.prometheus|zipkin2"
-              + "|ch\\.qos\\.logback|org\\.apache\\.logging\\.log4j\\.core)\\..*");
+          "dev\\.turnout\\.(worker\\.JobDatabase\\..*"
+              + "|spring\\.jdbc\\.(JobDataSources\\.connect|InterceptedConnection\\..*))");
 
-  private final @Nullable ProxySelector usual = ProxySelector.getDefault();
+  private static final Pattern WORKER = Pattern.compile("dev\\.turnout\\.(?!spring\\.).*");
+
+  /** The worker's frames are also below the callbacks that it runs when a job has failed. */
+  private static final Pattern CALLBACK =
+      Pattern.compile("dev\\.turnout\\.worker\\.CurrentJob\\..*");
+
+  /** A pool is checked as it lends. On Windows, the JDK's pipes are sockets. */
+  private static final Pattern IDLE =
+      Pattern.compile("(com\\.zaxxer\\.hikari\\.pool\\.|sun\\.nio\\.ch\\.PipeImpl).*");
+
+  private static final Pattern TELEMETRY =
+      Pattern.compile(
+          "(io\\.micrometer\\.(core\\.ipc|core\\.instrument\\.push|statsd|shaded)"
+              + "|io\\.opentelemetry\\.exporter|io\\.prometheus|zipkin2"
+              + "|ch\\.qos\\.logback|net\\.logstash\\.logback|org\\.apache\\.logging\\.log4j\\.core)\\..*");
+
+  /** Whoever happens to start one of these, it goes on to work for everyone. */
+  private static final Pattern SHARED_THREADS =
+      Pattern.compile(
+          "java\\.util\\.concurrent\\.(ForkJoinPool\\.createWorker|CompletableFuture\\$Delayer).*");
+
+  private static final Pattern URL_HOST = Pattern.compile("//([^/:?,;]+)");
+
+  /** Netty resolves names by itself. */
+  private static final int DNS = 53;
+
   private final ApplicationCode application;
+  private final Instrumentation instrumentation;
   private final Set<String> exempt;
   private final Set<String> collectors;
-  private volatile boolean started;
-  private volatile boolean closed;
+  private final Runnable removal;
 
-  private ShadowFirewall(ApplicationCode application, TurnoutSettings settings) {
+  /** Drivers and the brokers' clients connect on threads that they start for that. */
+  @SuppressWarnings("ThreadLocalUsage") // Each application has its own.
+  private final ThreadLocal<Boolean> startedByTrusted =
+      new InheritableThreadLocal<>() {
+        @Override
+        protected Boolean initialValue() {
+          return false;
+        }
+
+        @Override
+        protected Boolean childValue(Boolean parent) {
+          return (isTrusted(parent) || ApplicationCode.isOnStack(IDLE))
+              && !ApplicationCode.isOnStack(SHARED_THREADS);
+        }
+      };
+
+  /** Call it before any bean exists. */
+  public ShadowFirewall(
+      ApplicationCode application, Instrumentation instrumentation, TurnoutSettings settings) {
     this.application = application;
+    this.instrumentation = instrumentation;
     exempt = settings.exempt();
     collectors =
         settings.collectors().stream().map(ShadowFirewall::server).collect(Collectors.toSet());
-  }
-
-  /** Call it before any client is built, since some keep the selector that they first see. */
-  public static ShadowFirewall install(ApplicationCode application, TurnoutSettings settings) {
-    ShadowFirewall firewall = new ShadowFirewall(application, settings);
-    ProxySelector.setDefault(firewall);
-    return firewall;
-  }
-
-  /** Call it when the beans exist, and before the first job. */
-  public void started() {
-    started = true;
+    // Only a thread that has a value hands one on.
+    startedByTrusted.set(false);
+    removal = ConnectHooks.add(this::check);
   }
 
   private static String server(URI uri) {
@@ -64,41 +90,47 @@ public final class ShadowFirewall extends ProxySelector implements AutoCloseable
     return uri.getHost() + ":" + (uri.getPort() < 0 ? usualPort : uri.getPort());
   }
 
-  @Override
-  public List<Proxy> select(URI uri) {
-    String host = String.valueOf(uri.getHost());
-    if (!closed && !exempt.contains(host) && !collectors.contains(server(uri)) && !mayConnect()) {
-      throw new ShadowRefusal("connect to " + host);
+  private void check(Object target) throws ConnectException, SQLException {
+    if (isTrusted(startedByTrusted.get())) {
+      return;
     }
-    return usual == null ? List.of(Proxy.NO_PROXY) : usual.select(uri);
+    if (target instanceof HikariDataSource pool) {
+      Matcher host = URL_HOST.matcher(String.valueOf(pool.getJdbcUrl()));
+      if (!instrumentation.isExempt(pool) && !(host.find() && exempt.contains(host.group(1)))) {
+        throw new SQLException("A shadow may not use a pool that it cannot guard. Make it a bean.");
+      }
+    } else if (target instanceof InetSocketAddress address) {
+      String server = address.getHostString() + ":" + address.getPort();
+      if (address.getPort() != DNS && !collectors.contains(server)) {
+        checkSocket(address.getHostString());
+      }
+    } else if (target != null && target.getClass().getName().endsWith("DomainSocketAddress")) {
+      checkSocket(target.toString());
+    }
   }
 
-  private boolean mayConnect() {
-    if (JobDataSources.isConnecting() || ApplicationCode.isStarting()) {
-      return true;
+  private void checkSocket(String host) throws ConnectException {
+    if (!exempt.contains(host)
+        && !ApplicationCode.isOnStack(IDLE)
+        && !(ApplicationCode.isOnStack(TELEMETRY) && !isApplication())) {
+      throw new ConnectException(new ShadowRefusal("connect to " + host).getMessage());
     }
-    // The worker's frames are also below the callbacks that it runs when a job has failed.
-    return !application.isCalling()
-        && !ApplicationCode.isOnStack(
-            frame -> frame.getClassName().equals(CurrentJob.class.getName()))
-        && (!started
-            || ApplicationCode.isOnStack(
-                frame -> INFRASTRUCTURE.matcher(frame.getClassName()).matches()));
   }
 
-  @Override
-  public void connectFailed(URI uri, SocketAddress address, IOException failure) {
-    if (usual != null) {
-      usual.connectFailed(uri, address, failure);
-    }
+  private boolean isTrusted(boolean inherited) {
+    return ApplicationCode.isOnStack(GUARDED_SQL)
+        || ((inherited || ApplicationCode.isOnStack(WORKER)) && !isApplication());
+  }
+
+  private boolean isApplication() {
+    return application.isCalling() || ApplicationCode.isOnStack(CALLBACK);
   }
 
   /** It stays while the JVM exits, since a client's own shutdown hook may send what it has kept. */
   @Override
   public void close() {
-    closed = !isExiting();
-    if (closed && ProxySelector.getDefault() == this) {
-      ProxySelector.setDefault(usual);
+    if (!isExiting()) {
+      removal.run();
     }
   }
 

@@ -1,9 +1,7 @@
 package dev.turnout.spring.shadow;
 
 /** Thrown where a shadow's application tries to act in a way that cannot be recorded. */
-public final class ShadowRefusal extends IllegalArgumentException {
-  // Its superclass is what a ProxySelector may throw, and the JDK turns into an IOException.
-
+public final class ShadowRefusal extends IllegalStateException {
   /**
    * @param action what was tried, such as {@code connect to pay.example.com}
    */
@@ -11,6 +9,6 @@ public final class ShadowRefusal extends IllegalArgumentException {
     super(
         "A shadow may not "
             + action
-            + ". Do that on the handler's thread, through a client that Turnout records or in JobContext.effect. If it changes nothing, name the bean or host in turnout.exempt.");
+            + ". Do that on the handler's thread, through a client that Turnout records or in JobContext.effect. If it changes nothing, name its host, and any template's bean, in turnout.exempt.");
   }
 }

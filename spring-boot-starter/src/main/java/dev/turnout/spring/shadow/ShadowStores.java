@@ -1,11 +1,9 @@
 package dev.turnout.spring.shadow;
 
 import dev.turnout.spring.jdbc.JobDataSources;
-import dev.turnout.spring.support.ApplicationCode;
 import dev.turnout.spring.support.Classes;
 import dev.turnout.spring.support.Instrumentation;
 import dev.turnout.spring.support.Proxies;
-import java.util.Map;
 import javax.sql.DataSource;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.cache.CacheManager;
@@ -17,23 +15,9 @@ import org.springframework.jdbc.support.JdbcAccessor;
 
 /** Keeps a shadow from changing a store outside the job's transaction. */
 public final class ShadowStores {
-  /** Stores with no transaction to roll back, and the methods that lead to them. */
-  private static final Map<String, String> REFUSED =
-      Map.of(
-          "org.springframework.data.redis.connection.RedisConnectionFactory", "get\\w*Connection",
-          "org.springframework.data.mongodb.MongoDatabaseFactory", "getMongoDatabase");
-
   private ShadowStores() {}
 
-  public static void install(
-      Instrumentation instrumentation, ApplicationCode application, JobDataSources dataSources) {
-    REFUSED.forEach(
-        (store, methods) ->
-            Classes.find(store)
-                .ifPresent(
-                    type ->
-                        instrumentation.beans(
-                            type, (bean, name) -> refusing(bean, name, methods, application))));
+  public static void install(Instrumentation instrumentation, JobDataSources dataSources) {
     Classes.find("org.flywaydb.core.Flyway")
         .ifPresent(type -> instrumentation.prepare(type, (flyway, name) -> neverMigrating(flyway)));
     instrumentation.beans(CacheManager.class, (manager, name) -> neverCaching(manager));
@@ -41,20 +25,6 @@ public final class ShadowStores {
     if (Classes.exists("org.springframework.jdbc.core.simple.JdbcClient")) {
       Templates.install(instrumentation);
     }
-  }
-
-  /** Only a library that sets itself up at the start gets through. */
-  private static Object refusing(
-      Object store, String name, String methods, ApplicationCode application) {
-    return Proxies.around(
-        store,
-        call -> {
-          if (call.getMethod().getName().matches(methods)
-              && (application.isCalling() || !ApplicationCode.isStarting())) {
-            throw new ShadowRefusal("use " + name);
-          }
-          return call.proceed();
-        });
   }
 
   private static Object neverMigrating(Object flyway) {

@@ -4,6 +4,7 @@ import dev.turnout.worker.CurrentJob;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
@@ -46,21 +47,7 @@ public final class ApplicationCode {
    * {@code main} method, which is below all of startup, does not count.
    */
   public boolean isCalling() {
-    return CurrentJob.get().isPresent()
-        || StackWalker.getInstance()
-            .walk(
-                frames ->
-                    frames
-                        .takeWhile(frame -> !startsOrStops(frame))
-                        .anyMatch(frame -> has(frame.getClassName())));
-  }
-
-  /** Whether this thread is creating or starting the context's beans. */
-  public static boolean isStarting() {
-    return StackWalker.getInstance()
-        .walk(frames -> frames.filter(ApplicationCode::startsOrStops).findFirst())
-        .filter(frame -> frame.getMethodName().equals("refresh"))
-        .isPresent();
+    return CurrentJob.get().isPresent() || isOnStack(frame -> has(frame.getClassName()));
   }
 
   private static boolean startsOrStops(StackWalker.StackFrame frame) {
@@ -68,7 +55,14 @@ public final class ApplicationCode {
         && frame.getMethodName().matches("refresh|doClose|destroyBeans");
   }
 
-  public static boolean isOnStack(Predicate<StackWalker.StackFrame> wanted) {
-    return StackWalker.getInstance().walk(frames -> frames.anyMatch(wanted));
+  /** Whether a frame matches as {@code class.method}. As above, {@code main} does not count. */
+  public static boolean isOnStack(Pattern wanted) {
+    return isOnStack(
+        frame -> wanted.matcher(frame.getClassName() + "." + frame.getMethodName()).matches());
+  }
+
+  private static boolean isOnStack(Predicate<StackWalker.StackFrame> wanted) {
+    return StackWalker.getInstance()
+        .walk(frames -> frames.takeWhile(frame -> !startsOrStops(frame)).anyMatch(wanted));
   }
 }

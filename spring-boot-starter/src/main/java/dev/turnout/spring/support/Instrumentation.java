@@ -89,6 +89,11 @@ public final class Instrumentation implements BeanPostProcessor {
     return result;
   }
 
+  /** Whether it is a bean that {@code turnout.exempt} names. */
+  public boolean isExempt(Object bean) {
+    return exempted.contains(bean);
+  }
+
   /** Returns the client, or what takes its place. */
   public Object cover(Object client, String name) {
     Object result = client;

@@ -128,7 +128,7 @@ public final class TurnoutSettings {
     return text("database");
   }
 
-  /** The servers to which Boot or OpenTelemetry is set to export metrics, traces or logs. */
+  /** The servers that are set to take outcomes, metrics, traces or logs. */
   public List<URI> collectors() {
     return environment.getPropertySources().stream()
         .flatMap(
@@ -136,7 +136,9 @@ public final class TurnoutSettings {
                 source instanceof EnumerablePropertySource<?> listed
                     ? Arrays.stream(listed.getPropertyNames())
                     : Stream.empty())
-        .filter(name -> canonical(name).matches("(management|otel)\\w*(endpoint|url|uri)"))
+        .filter(
+            name ->
+                canonical(name).matches("(management|otel)\\w*(endpoint|url|uri)|turnoutoutcomes"))
         .map(name -> SERVER.matcher(environment.resolvePlaceholders("${" + name + "}")))
         .filter(Matcher::lookingAt)
         .map(server -> URI.create(server.group()))

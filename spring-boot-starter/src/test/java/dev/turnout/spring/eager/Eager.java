@@ -1,5 +1,7 @@
 package dev.turnout.spring.eager;
 
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
 import jakarta.annotation.PostConstruct;
 import jakarta.annotation.PreDestroy;
 import java.util.Map;
@@ -21,6 +23,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.core.KafkaAdmin;
+import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestTemplate;
 import org.springframework.web.reactive.function.client.WebClient;
 
@@ -32,21 +35,21 @@ import org.springframework.web.reactive.function.client.WebClient;
     })
 public class Eager {
   public static class WithConstant {
-    static final WebClient PAYMENTS = WebClient.create();
+    static final RestClient PAYMENTS = RestClient.create();
   }
 
-  public record WithRecord(WebClient payments) {
+  public record WithRecord(RestClient payments) {
     public WithRecord() {
-      this(WebClient.create());
+      this(RestClient.create());
     }
   }
 
-  public record WithInjectedRecord(WebClient payments) {}
+  public record WithInjectedRecord(RestClient payments) {}
 
   public static class WithClientBean {
     @Bean
-    WebClient payments() {
-      return WebClient.create();
+    RestClient payments() {
+      return RestClient.create();
     }
   }
 
@@ -59,6 +62,22 @@ public class Eager {
     @PostConstruct
     void announce() {
       client.post().uri(url).retrieve().toBodilessEntity().block();
+    }
+  }
+
+  public static class Constructing {
+    public Constructing(@Value("${url}") String url) {
+      new RestTemplate().postForObject(url, "started", String.class);
+    }
+  }
+
+  /** This pool connects as it is made, before the starter can wrap it. */
+  public static class Pooling {
+    @Bean
+    HikariDataSource pool(@Value("${jdbc}") String url) {
+      HikariConfig config = new HikariConfig();
+      config.setJdbcUrl(url);
+      return new HikariDataSource(config);
     }
   }
 
