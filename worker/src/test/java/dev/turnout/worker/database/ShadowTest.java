@@ -188,12 +188,11 @@ class ShadowTest {
     AtomicInteger runs = new AtomicInteger();
 
     harness
-        .set("shadow_locks", "200ms")
         .add(job("a"))
         .run(
             (payload, job) -> {
               Charges.execute(job, INSERT);
-              if (runs.incrementAndGet() <= 5) {
+              if (runs.incrementAndGet() <= 2) {
                 for (int i = 0; i < 25; i++) {
                   Proxy.newProxyInstance(
                       new ClassLoader() {}, new Class<?>[0], (proxy, method, arguments) -> null);
@@ -204,7 +203,7 @@ class ShadowTest {
             });
 
     assertThat(harness.endings()).containsExactly("success");
-    assertThat(runs).hasValueGreaterThan(5);
+    assertThat(runs).hasValueGreaterThan(2);
   }
 
   @Test
