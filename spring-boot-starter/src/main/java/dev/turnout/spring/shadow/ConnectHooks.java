@@ -47,7 +47,7 @@ final class ConnectHooks {
           | ReflectiveOperationException
           | UnmodifiableClassException e) {
         throw new ConfigException(
-            "A shadow cannot guard this JVM's connections. It needs a HotSpot JVM, a temporary folder that it can write to, and -XX:+EnableDynamicAgentLoading.",
+            "A shadow cannot guard this JVM's connections. It needs a HotSpot JVM with the modules jdk.management and jdk.jfr, a temporary folder that it can write to, and -XX:+EnableDynamicAgentLoading.",
             e);
       }
     }

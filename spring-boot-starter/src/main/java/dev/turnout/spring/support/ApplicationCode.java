@@ -55,7 +55,7 @@ public final class ApplicationCode {
         && frame.getMethodName().matches("refresh|doClose|destroyBeans");
   }
 
-  /** Whether a frame matches as {@code class.method}. As above, {@code main} does not count. */
+  /** Whether a frame matches as {@code class.method}. Those below startup do not count. */
   public static boolean isOnStack(Pattern wanted) {
     return isOnStack(
         frame -> wanted.matcher(frame.getClassName() + "." + frame.getMethodName()).matches());
