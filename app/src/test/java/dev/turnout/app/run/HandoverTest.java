@@ -14,6 +14,7 @@ import dev.turnout.testkit.kafka.KafkaFixture;
 import dev.turnout.testkit.redis.ListFixture;
 import dev.turnout.testkit.redis.RedisServer;
 import dev.turnout.testkit.sqs.SqsFixture;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -66,6 +67,32 @@ class HandoverTest {
           .isSorted();
       assertThat(turnout.metric("turnout_order_breaks_total")).isZero();
     }
+  }
+
+  @Test
+  void aResumeDuringAReclaimWaitsForWhatWasMovedToLegacy() {
+    BrokerFixture broker = SqsFixture.fifo();
+    try (TestRoute route = new TestRoute(broker)) {
+      Turnout turnout = route.configure(100, 0).start();
+      turnout.awaitSplit(100, 0);
+      List<TestMessage> before = route.publish(20);
+      Waits.forThat("all are routed").until(() -> broker.isDrained(route.source));
+      post(turnout, "rollback");
+      Waits.forThat("all are reclaimed").until(() -> broker.isDrained(route.candidate));
+      post(turnout, "resume");
+      List<TestMessage> after = route.publish(20);
+
+      turnout.router().awaitThat("it drops", () -> turnout.log().contains("share 100 -> 0"));
+      assertThat(broker.take(route.candidate)).isEmpty();
+      route.awaitIn(before, route.legacy);
+      route.awaitIn(after, route.legacy, route.candidate);
+      turnout.awaitSplit(100, 0);
+    }
+  }
+
+  private static void post(Turnout turnout, String command) {
+    var request = turnout.request("/api/routes/orders/" + command);
+    assertThat(turnout.send(request.POST(BodyPublishers.noBody())).statusCode()).isEqualTo(200);
   }
 
   @Test

@@ -75,6 +75,10 @@ public record RolloutState(
     return handover == null || handover.retryAt() != null ? null : handover.since();
   }
 
+  boolean isDroppingToZero() {
+    return handover != null && handover.share().isNone();
+  }
+
   /** When the evidence and the plan's hold began: with the step, or with a later new version. */
   public @Nullable Instant trialSince() {
     Version version = versions.get((share().isNone() ? Side.SHADOW : Side.CANDIDATE).label());

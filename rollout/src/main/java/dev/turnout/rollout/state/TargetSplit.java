@@ -32,6 +32,11 @@ public record TargetSplit(Percent share, Percent mirror, String reason) {
       share = Percent.NONE;
       reason = "the salt or key has changed, so all keys go back to legacy first";
     }
+    // A reclaim may have moved a key's earlier messages to legacy, which only a raise waits for.
+    if (!share.isNone() && route.ordered() && state.isDroppingToZero()) {
+      share = Percent.NONE;
+      reason = "to keep the order, a drop to 0 is finished before the share rises again";
+    }
     return new TargetSplit(share, mirror, reason).under(state.latch());
   }
 
