@@ -16,6 +16,7 @@ import dev.turnout.brokers.inspection.QueueAgeEstimator;
 import dev.turnout.brokers.inspection.QueueState;
 import dev.turnout.brokers.routing.Sink;
 import dev.turnout.brokers.routing.Source;
+import dev.turnout.brokers.sqs.client.ReceiveFailures;
 import dev.turnout.brokers.sqs.client.SqsClients;
 import dev.turnout.brokers.sqs.client.SqsMessage;
 import dev.turnout.brokers.sqs.client.SqsQueueAttributes;
@@ -50,6 +51,7 @@ final class SqsBroker implements Broker {
   private final SqsQueueInspector queues;
   private final SqsPermissionCheck permissions;
   private final Map<QueueRef, QueueAgeEstimator> ages = new ConcurrentHashMap<>();
+  private final Map<QueueRef, ReceiveFailures> failures = new ConcurrentHashMap<>();
 
   SqsBroker(SqsSettings settings) {
     this.settings = settings;
@@ -124,7 +126,8 @@ final class SqsBroker implements Broker {
 
   private Source read(QueueRef queue, SqsReceiver.ReadAhead readAhead) {
     existing(queue);
-    return new SqsSource(settings, queue, queues.url(queue), readAhead, this::ageOf);
+    ReceiveFailures failed = failures.computeIfAbsent(queue, unused -> new ReceiveFailures());
+    return new SqsSource(settings, queue, queues.url(queue), readAhead, failed, this::ageOf);
   }
 
   @Override

@@ -52,6 +52,14 @@ public final class SqsErrors {
         && (reply.statusCode() == FORBIDDEN || code(reply).contains("AccessDenied"));
   }
 
+  /** Whether KMS refuses the queue's key. A plain AccessDenied names KMS only in its text. */
+  static boolean isAboutKey(Throwable failure) {
+    return failure instanceof AwsServiceException reply
+        && !isThrottling(reply)
+        && (code(reply).regionMatches(/* ignoreCase= */ true, 0, "kms", 0, 3)
+            || (isDenied(reply) && String.valueOf(reply.getMessage()).contains("kms:")));
+  }
+
   /** The result for each entry of a send that failed as a whole. */
   public static SendResult ofCall(RuntimeException failure) {
     String reason = reason(failure);
@@ -93,7 +101,7 @@ public final class SqsErrors {
     if (failure instanceof AwsServiceException reply && code(reply).contains("AccessDenied")) {
       return BrokerException.denied(sentence, null);
     }
-    if (isDenied(failure) || lacksCredentials(failure)) {
+    if (isDenied(failure) || isAboutKey(failure) || lacksCredentials(failure)) {
       return BrokerException.needsOperator(sentence, null);
     }
     return new BrokerException(sentence, failure instanceof AwsServiceException ? null : failure);
@@ -102,6 +110,12 @@ public final class SqsErrors {
   static String reason(Throwable failure) {
     if (isMissing(failure)) {
       return "the queue does not exist";
+    }
+    if (failure instanceof AwsServiceException reply && isAboutKey(reply)) {
+      return "SQS answered "
+          + code(reply)
+          + "; check that the queue's KMS key is enabled, and allow kms:Decrypt and"
+          + " kms:GenerateDataKey on it";
     }
     if (failure instanceof AwsServiceException reply) {
       return "SQS answered "

@@ -42,6 +42,7 @@ public final class SqsReceiver implements AutoCloseable {
   private final ReceiveMessageRequest request;
   private final VisibilityLeases leases;
   private final ReadAhead readAhead;
+  private final ReceiveFailures failures;
   private final ReceiveBuffer buffer;
   private final ExecutorService threads = SqsClients.threads("sqs-receive", MOST_CALLS);
 
@@ -86,7 +87,8 @@ public final class SqsReceiver implements AutoCloseable {
     }
   }
 
-  public SqsReceiver(VisibilityLeases leases, ReadAhead readAhead) {
+  public SqsReceiver(VisibilityLeases leases, ReadAhead readAhead, ReceiveFailures failures) {
+    this.failures = failures;
     this.readAhead = readAhead;
     this.client = leases.receipts.client();
     this.queue = leases.queue;
@@ -192,6 +194,7 @@ public final class SqsReceiver implements AutoCloseable {
     try {
       ReceiveMessageRequest poll =
           request.toBuilder()
+              .maxNumberOfMessages(failures.allow(readAhead.perCall()))
               .waitTimeSeconds(brief ? SHORT_POLL_SECONDS : LONG_POLL_SECONDS)
               .overrideConfiguration(
                   call ->
@@ -200,8 +203,14 @@ public final class SqsReceiver implements AutoCloseable {
                               ResponseSizeGate.GATE, bytes -> admit(bytes, admitted)))
               .build();
       deliveries = SdkMapper.deliveries(client.receiveMessage(poll));
+      if (!deliveries.isEmpty()) {
+        failures.received();
+      }
+    } catch (BrokerException e) {
+      failed = e;
     } catch (RuntimeException e) {
       failed = SqsErrors.of("ReceiveMessage", queue, e);
+      failures.failed(failed, SqsErrors.isAboutKey(e));
     } finally {
       finish(brief, admitted.get(), deliveries, failed);
     }

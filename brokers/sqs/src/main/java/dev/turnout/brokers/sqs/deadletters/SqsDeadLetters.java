@@ -17,6 +17,7 @@ import dev.turnout.brokers.sqs.client.SqsQueueNames;
 import dev.turnout.brokers.sqs.client.VisibilityLease;
 import dev.turnout.brokers.sqs.client.VisibilityLeases;
 import dev.turnout.common.DaemonThreads;
+import dev.turnout.common.Stopwatch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -40,7 +41,12 @@ public final class SqsDeadLetters implements DeadLetterReader {
   private static final Duration LEASE = Duration.ofMinutes(2);
 
   private static final Duration DELETE_WITHIN = Duration.ofSeconds(20);
-  private static final Duration AMONG_NEWER = Duration.ofSeconds(10);
+
+  /** How long to look for letters that SQS counts, since an empty reply does not disprove them. */
+  private static final Duration SEARCH = Duration.ofSeconds(10);
+
+  /** Shorter, since the letters behind those in flight are counted but cannot come. */
+  private static final Duration FIFO_SEARCH = Duration.ofSeconds(3);
 
   private final Instant opened = Instant.now();
   private final QueueRef queue;
@@ -62,7 +68,7 @@ public final class SqsDeadLetters implements DeadLetterReader {
     leases =
         new VisibilityLeases(
             new ReceiptHandleCalls(client, url), queue, LEASE, /* expiring= */ false);
-    // Without a wait, SQS asks only some of its servers, and an empty reply would prove nothing.
+    // Without a wait, SQS asks only some of its servers.
     request = leases.receiving(BatchPacker.MOST_ENTRIES).waitTimeSeconds(1).build();
 
     var unused =
@@ -86,22 +92,27 @@ public final class SqsDeadLetters implements DeadLetterReader {
   @Override
   public List<DeadLetter> next() {
     List<DeadLetter> page = new ArrayList<>();
-    long deadline = System.nanoTime() + AMONG_NEWER.toNanos();
+    boolean fifo = SqsQueueNames.isFifo(queue);
+    Stopwatch searching = Stopwatch.started();
     while (page.isEmpty() && !ended) {
-      boolean any = receive(page);
+      receive(page);
       given += page.size();
-      ended = page.isEmpty() && (!any || given >= size() || System.nanoTime() - deadline > 0);
-      if (ended && given < size() && SqsQueueNames.isFifo(queue)) {
+      boolean gaveUp = searching.isOver(fifo && given > 0 ? FIFO_SEARCH : SEARCH);
+      ended = page.isEmpty() && (given >= size() || gaveUp);
+      if (ended && given < size()) {
         LOG.warn(
-            "About {} more letters in {} stay unseen: a FIFO queue hides a group's later letters until the earlier ones are removed.",
+            "About {} more letters in {} stay unseen: {}.",
             size() - given,
-            SqsQueueNames.bare(queue));
+            SqsQueueNames.bare(queue),
+            fifo
+                ? "a FIFO queue hides a group's later letters until the earlier ones are removed"
+                : "SQS did not hand them out, or its count is out of date");
       }
     }
     return page;
   }
 
-  private boolean receive(List<DeadLetter> page) {
+  private void receive(List<DeadLetter> page) {
     List<ReceivedMessage> deliveries;
     try {
       deliveries = SdkMapper.deliveries(client.receiveMessage(request));
@@ -118,7 +129,6 @@ public final class SqsDeadLetters implements DeadLetterReader {
         page.add(SqsMarks.read(letter, SqsQueueNames.isFifo(queue)));
       }
     }
-    return !deliveries.isEmpty();
   }
 
   @Override

@@ -15,6 +15,7 @@ import dev.turnout.brokers.routing.Send;
 import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.brokers.sqs.SqsSettings;
 import dev.turnout.brokers.sqs.client.ReceiptHandleCalls;
+import dev.turnout.brokers.sqs.client.ReceiveFailures;
 import dev.turnout.brokers.sqs.client.ShadowTag;
 import dev.turnout.brokers.sqs.client.SqsClients;
 import dev.turnout.brokers.sqs.client.SqsMessage;
@@ -69,7 +70,8 @@ public final class SqsIntake implements Intake {
           new ReceiptHandleCalls(queues.client(), queues.url(spec.queue()));
       VisibilityLeases leases =
           new VisibilityLeases(receipts, spec.queue(), settings.visibility(), /* expiring= */ true);
-      SqsReceiver receiver = new SqsReceiver(leases, SqsReceiver.ReadAhead.of(spec));
+      SqsReceiver receiver =
+          new SqsReceiver(leases, SqsReceiver.ReadAhead.of(spec), new ReceiveFailures());
       session =
           new Session(
               clients,

@@ -8,6 +8,7 @@ import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.brokers.routing.Source;
 import dev.turnout.brokers.sqs.SqsSettings;
 import dev.turnout.brokers.sqs.client.ReceiptHandleCalls;
+import dev.turnout.brokers.sqs.client.ReceiveFailures;
 import dev.turnout.brokers.sqs.client.SqsClients;
 import dev.turnout.brokers.sqs.client.SqsReceiver;
 import dev.turnout.brokers.sqs.client.SqsSender;
@@ -34,11 +35,12 @@ public final class SqsSource implements Source {
       QueueRef queue,
       String url,
       SqsReceiver.ReadAhead readAhead,
+      ReceiveFailures failures,
       Function<QueueRef, QueueAgeEstimator> ages) {
     clients = new SqsClients(settings);
     ReceiptHandleCalls receipts = new ReceiptHandleCalls(clients.general(), url);
     leases = new VisibilityLeases(receipts, queue, settings.visibility(), /* expiring= */ false);
-    receiver = new SqsReceiver(leases, readAhead);
+    receiver = new SqsReceiver(leases, readAhead, failures);
     sender = new SqsSender(clients, ages, MOST_SENDS);
   }
 

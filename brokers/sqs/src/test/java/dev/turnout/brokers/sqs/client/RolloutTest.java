@@ -21,7 +21,10 @@ import dev.turnout.brokers.sqs.deadletters.SqsMarks;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.testkit.Waits;
+import dev.turnout.testkit.sqs.FaultProxy;
 import dev.turnout.testkit.sqs.SqsFaultRules;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.time.Instant;
@@ -145,6 +148,22 @@ class RolloutTest {
           .returns(job.body(), SqsMessage::body)
           .returns(headers, SqsMessage::headers)
           .returns("g7", SqsMessage::fifoGroup);
+    }
+  }
+
+  @Test
+  void emptyRepliesDoNotEndAPassWhileSqsCountsMoreLetters() {
+    try (SqsTestRoute scene = SqsTestRoute.standard()) {
+      scene.sink(scene.dlq, plain("a", "b"));
+      PROXY.on(
+          SqsTestRoute.RECEIVE,
+          scene.dlq,
+          SqsFaultRules.times(
+              2, call -> Future.succeededFuture(new FaultProxy.Reply(200, Buffer.buffer("{}")))));
+
+      try (DeadLetterReader box = scene.broker.openDeadLetters(ref(scene.dlq))) {
+        assertThat(box.next()).hasSize(2);
+      }
     }
   }
 

@@ -13,6 +13,7 @@ import dev.turnout.brokers.inspection.QueueAgeEstimator;
 import dev.turnout.brokers.routing.Batch;
 import dev.turnout.brokers.routing.Source;
 import dev.turnout.brokers.sqs.SqsTestRoute;
+import dev.turnout.brokers.sqs.client.ReceiveFailures;
 import dev.turnout.brokers.sqs.client.SqsReceiver;
 import dev.turnout.messages.Message;
 import dev.turnout.testkit.Waits;
@@ -143,6 +144,7 @@ class ReceivingTest {
                 scene.topology.source(),
                 SQS.url(scene.source),
                 new SqsReceiver.ReadAhead(500, 2000, bound, false),
+                new ReceiveFailures(),
                 queue -> new QueueAgeEstimator())) {
       scene.publish(100);
       scene.publish(Collections.nCopies(120, "x".repeat(16_000)).toArray(String[]::new));
@@ -165,6 +167,42 @@ class ReceivingTest {
         .flatMap(batch -> batch.messages().stream())
         .mapToLong(Message::sizeBytes)
         .sum();
+  }
+
+  @Test
+  void aKeyThatCannotDecryptCostsFewReceivesHoweverOftenTheSourceIsOpened() {
+    try (SqsTestRoute scene = SqsTestRoute.standard()) {
+      scene.publish(30);
+      List<Long> times = new CopyOnWriteArrayList<>();
+      // SQS has counted the receive by the time that it fails to decrypt.
+      PROXY.on(
+          RECEIVE,
+          scene.source,
+          call -> {
+            times.add(System.nanoTime());
+            return SqsFaultRules.record(requests)
+                .answer(call)
+                .compose(taken -> SqsFaultRules.error(400, "KmsAccessDenied").answer(call));
+          });
+
+      Waits.forThat("it has tried again")
+          .until(
+              () -> {
+                assertThatThrownBy(scene::fetch).hasMessageContaining("allow kms:Decrypt");
+                scene.closeConsumer();
+                return requests.size() > 1;
+              });
+      assertThat(requests)
+          .map(call -> call.getInteger("MaxNumberOfMessages"))
+          .containsExactly(10, 1);
+      assertThat(Duration.ofNanos(times.get(1) - times.get(0)))
+          .isGreaterThan(Duration.ofSeconds(2));
+
+      PROXY.mend(RECEIVE, scene.source);
+      Waits.forThat("it goes on")
+          .ignoreException(BrokerException.class)
+          .until(() -> scene.fetch().messages().size() > 1);
+    }
   }
 
   @Test
