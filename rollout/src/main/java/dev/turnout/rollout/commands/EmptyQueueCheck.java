@@ -11,6 +11,7 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.commands.FinishCheck.Condition;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -34,12 +35,16 @@ record EmptyQueueCheck(RouteConfig route, Broker broker, List<Side> sides, Side 
     if (!allMet(found)) {
       return found;
     }
-    Duration time = route.broker().capabilities().drainedAfter();
+    Map<Side, BooleanSupplier> drained = new EnumMap<>(Side.class);
+    Duration delay = Duration.ZERO;
+    for (Side side : sides) {
+      drained.put(side, broker.drained(queue(side)));
+      delay = Collections.max(List.of(delay, broker.uncountedDelay(queue(side))));
+    }
+    Duration time = route.broker().capabilities().drainedAfter().plus(delay);
     if (!time.isZero()) {
       progress.accept("Watching that the queues stay empty for " + ReportText.duration(time) + ".");
     }
-    Map<Side, BooleanSupplier> drained = new EnumMap<>(Side.class);
-    sides.forEach(side -> drained.put(side, broker.drained(queue(side))));
     Stopwatch watching = Stopwatch.started();
     while (true) {
       found = sides.stream().map(side -> read(side, requireNonNull(drained.get(side)))).toList();

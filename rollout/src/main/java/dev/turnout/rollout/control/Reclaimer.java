@@ -142,6 +142,15 @@ public final class Reclaimer {
         left = context.broker().probe(candidate);
         candidatePosition.keep();
       }
+      if (left != null && left.isEmpty()) {
+        Duration delay = context.broker().uncountedDelay(candidate);
+        if (sinceMoved.isUnder(delay) || (verticle.reclaimed() > before && !delay.isZero())) {
+          left = null;
+          problem =
+              "the broker does not count the retries that it delays, for up to %s; they move once they are due"
+                  .formatted(ReportText.duration(delay));
+        }
+      }
     } catch (BrokerException e) {
       problem = e.getMessage();
     } finally {

@@ -1,6 +1,7 @@
 package dev.turnout.brokers.inspection;
 
 import dev.turnout.brokers.QueueRef;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -35,6 +36,14 @@ public interface QueueAdmin {
    */
   default BooleanSupplier drained(QueueRef queue) {
     return () -> probe(queue).isEmpty();
+  }
+
+  /**
+   * The longest that the queue delays a retry which {@link #probe} cannot count. {@link #drained}
+   * takes up to that much longer. It fails like {@link #probe}.
+   */
+  default Duration uncountedDelay(QueueRef queue) {
+    return Duration.ZERO;
   }
 
   /**

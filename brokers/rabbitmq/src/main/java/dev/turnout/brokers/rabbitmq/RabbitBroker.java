@@ -44,6 +44,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** One route's access to RabbitMQ. It needs no management API. */
 final class RabbitBroker implements Broker {
@@ -119,14 +120,24 @@ final class RabbitBroker implements Broker {
     }
 
     List<Supplier<Source>> openers = new ArrayList<>(List.of(() -> reclaim(queue)));
-    waits(queue)
-        .count(inspector)
-        .forEach(
-            (name, counts) -> {
-              if (counts.ready() > 0) {
-                openers.add(() -> reclaim(QueueRef.named(name)));
-              }
-            });
+    try {
+      waits(queue)
+          .count(inspector)
+          .forEach(
+              (name, counts) -> {
+                if (counts.ready() > 0) {
+                  for (Finding denied : permissions.toRead(QueueRef.named(name))) {
+                    throw BrokerException.denied(denied.text(), null);
+                  }
+                  openers.add(() -> reclaim(QueueRef.named(name)));
+                }
+              });
+    } catch (BrokerException e) {
+      // Retries that are out of reach must not hold up the rest. They fail a later pass.
+      if (!e.isDenied() || inspector.measure(queue.name()).ready() == 0) {
+        throw e;
+      }
+    }
     return new RoundRobinSource(openers);
   }
 
@@ -175,7 +186,13 @@ final class RabbitBroker implements Broker {
 
   @Override
   public BooleanSupplier drained(QueueRef queue) {
-    return new EmptyForDuration(() -> probe(queue, /* mayTake= */ true), settings.drainedAfter());
+    Duration time = settings.drainedAfter(uncountedDelay(queue));
+    return new EmptyForDuration(() -> probe(queue, /* mayTake= */ true), time);
+  }
+
+  @Override
+  public Duration uncountedDelay(QueueRef queue) {
+    return inspector.declaration(queue.name()).retryDelay();
   }
 
   @Override
@@ -234,12 +251,24 @@ final class RabbitBroker implements Broker {
 
   private QueueState probe(QueueRef queue, boolean mayTake) {
     QueueStateEstimator.Counts counts = inspector.measure(queue.name());
-    Long delayed = isLiveSide(queue) ? waits(queue).waiting(inspector, counts.consumers()) : null;
+    Long delayed = isLiveSide(queue) ? waitingRetries(queue, counts) : null;
     QueueState state = estimator(queue.name()).read(counts, inspector.knowsAsClassic(queue.name()));
     if (counts.isBlank() && state.isEmpty() && !inspector.confirmsEmpty(queue.name(), mayTake)) {
       state = QueueStateEstimator.UNKNOWN;
     }
     return new QueueState(state.ready(), delayed, null, state.consumers(), state.age());
+  }
+
+  /** Fails rather than let a side whose retries are forbidden look empty. */
+  private @Nullable Long waitingRetries(QueueRef side, QueueStateEstimator.Counts counts) {
+    try {
+      return waits(side).waiting(inspector, counts.consumers());
+    } catch (BrokerException e) {
+      if (e.isDenied() && counts.ready() > 0) {
+        return null;
+      }
+      throw e;
+    }
   }
 
   @Override

@@ -1,10 +1,15 @@
 package dev.turnout.brokers.rabbitmq;
 
 import dev.turnout.testkit.Ports;
+import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.rabbitmq.RabbitFixture;
 import dev.turnout.testkit.rabbitmq.RabbitServer;
 import dev.turnout.testkit.tls.Certificates;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The one server of this module's tests. Its TLS port wants a client certificate. */
 public final class SharedRabbitServer {
@@ -45,9 +50,30 @@ public final class SharedRabbitServer {
          end || {U, Tags, C, W, R} <- [
            {"app", [], ".*", ".*", ".*"}, {"proxy", [impersonator], ".*", ".*", ".*"},
            {"no-read", [], ".*", ".*", ""}, {"no-write", [], ".*", "", ".*"},
-           {"no-configure", [], "", ".*", ".*"}]].
-        """);
+           {"no-configure", [], "", ".*", ".*"}, {"documented", [], %s},
+          {"no-retries", [], "^(?!.*retry)", "^(?!.*retry)", "^(?!.*retry)"},
+          {"no-legacy", [], "^(?!.*legacy)", "^(?!.*legacy)", "^(?!.*legacy)"}]].
+        """
+            .formatted(documentedPermissions()));
     return server;
+  }
+
+  /** The three patterns of the manual's command, for the queues of any test route. */
+  private static String documentedPermissions() {
+    try (Stream<String> page =
+        Files.lines(Scratch.checkout().resolve("docs/brokers/rabbitmq.md"))) {
+      String command =
+          page.filter(line -> line.startsWith("rabbitmqctl set_permissions"))
+              .findFirst()
+              .orElseThrow();
+      return command
+          .substring(command.indexOf('\''))
+          .replace("orders", "q[0-9a-f]{8}")
+          .replace("' '", "', '")
+          .replace('\'', '"');
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public static String url(String user) {

@@ -3,6 +3,7 @@ package dev.turnout.brokers.rabbitmq.inspection;
 import dev.turnout.brokers.rabbitmq.client.CloseReply;
 import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,10 @@ public record QueueDeclaration(
   public static final String TYPE = "x-queue-type";
   public static final String DEAD_LETTER_EXCHANGE = "x-dead-letter-exchange";
   public static final String DEAD_LETTER_KEY = "x-dead-letter-routing-key";
+  static final String RETRY_TYPE = "x-delayed-retry-type";
+  static final String RETRY_MIN = "x-delayed-retry-min";
+  static final String RETRY_MAX = "x-delayed-retry-max";
+
   public static final QueueDeclaration BLANK = new QueueDeclaration(true, false, Map.of());
   static final QueueDeclaration UNKNOWN =
       unknownBecause("that takes the configure permission on it");
@@ -104,6 +109,8 @@ public record QueueDeclaration(
           case DEAD_LETTER_KEY -> routeQueues;
           case "x-overflow" -> List.of("reject-publish", "reject-publish-dlx", "drop-head");
           case "x-dead-letter-strategy" -> List.of("at-least-once", "at-most-once");
+          case "x-delivery-limit" -> List.of(-1L);
+          case RETRY_TYPE -> List.of("all", "failed", "returned", "disabled");
           case "x-single-active-consumer" -> List.of(true, false);
           default -> List.of();
         };
@@ -171,6 +178,15 @@ public record QueueDeclaration(
 
   public boolean mayBeQuorum() {
     return !known() || "quorum".equals(text(TYPE));
+  }
+
+  /** The longest that the queue holds back a returned message, which its count then leaves out. */
+  public Duration retryDelay() {
+    boolean delays = !"disabled".equals(arguments.getOrDefault(RETRY_TYPE, "disabled"));
+    return delays
+            && arguments.getOrDefault(RETRY_MAX, arguments.get(RETRY_MIN)) instanceof Number most
+        ? Duration.ofMillis(most.longValue())
+        : Duration.ZERO;
   }
 
   boolean isBounded() {

@@ -9,6 +9,7 @@ import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.rabbitmq.RabbitSettings;
 import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
+import dev.turnout.messages.Format;
 import dev.turnout.messages.Side;
 import java.io.IOException;
 import java.util.HashMap;
@@ -19,14 +20,15 @@ import java.util.stream.Stream;
 
 /** Builds new queues' declarations. Destinations copy the source, as the backlog moves there. */
 public final class QueueTemplate {
-  private static final List<String> INHERITED =
+  /** These could lose a side's messages, or are set for each side. */
+  private static final List<String> NOT_INHERITED =
       List.of(
-          TYPE,
-          "x-max-priority",
-          "x-message-ttl",
-          "x-single-active-consumer",
-          "x-delivery-limit",
-          "x-overflow");
+          "x-expires",
+          "x-max-length",
+          "x-max-length-bytes",
+          DEAD_LETTER_EXCHANGE,
+          DEAD_LETTER_KEY,
+          "x-dead-letter-strategy");
 
   private QueueTemplate() {}
 
@@ -37,16 +39,32 @@ public final class QueueTemplate {
     Optional<Side> side =
         Stream.of(Side.values()).filter(each -> queue.equals(topology.queue(each))).findFirst();
     if (side.isPresent()) {
-      copy(source, INHERITED, arguments);
-      arguments.replace("x-overflow", "reject-publish-dlx", "reject-publish");
-      deadLetter(side.get(), settings, source, arguments);
-    } else {
+      arguments.putAll(source.arguments());
+      if (side.get() == Side.SHADOW || !workersDeclare(topology)) {
+        arguments.keySet().removeAll(NOT_INHERITED);
+        arguments.replace("x-overflow", "reject-publish-dlx", "reject-publish");
+        deadLetter(side.get(), settings, source, arguments);
+      }
+    } else if (!isFailureTransport(queue, topology)) {
       copy(source, List.of(TYPE), arguments);
       if (serverVersion >= 4 && "quorum".equals(source.text(TYPE))) {
         arguments.put("x-delivery-limit", -1); // or looking at a dead letter would wear it out
       }
     }
     return new QueueDeclaration(true, false, arguments);
+  }
+
+  /**
+   * Whether the framework's workers declare their queue as they start. They use the arguments that
+   * they used for the source, and the broker refuses them if a side has any others.
+   */
+  static boolean workersDeclare(Topology topology) {
+    return topology.format() == Format.SYMFONY || topology.format() == Format.CELERY;
+  }
+
+  /** Symfony declares this queue, by default with no arguments, and publishes to it by itself. */
+  static boolean isFailureTransport(QueueRef dlq, Topology topology) {
+    return topology.format() == Format.SYMFONY && dlq.equals(topology.dlqs().get(Side.LEGACY));
   }
 
   private static void deadLetter(

@@ -57,10 +57,12 @@ final class QuorumEmptyCheck implements AutoCloseable {
     return confirms(WITNESS);
   }
 
-  /** Whether the queue really is empty. Also true when this login may not read the queue. */
+  /**
+   * Whether the queue really is empty. For one that this login may not read, a majority will do.
+   */
   synchronized boolean confirms(String queue) {
     if (forbidden.contains(queue)) {
-      return true;
+      return queue.equals(WITNESS) || confirmsMajority();
     }
     Pause pause = pauses.get(queue);
     if (pause != null && pause.age().isUnder(pause.length())) {
@@ -77,7 +79,7 @@ final class QuorumEmptyCheck implements AutoCloseable {
       CloseReply reply = CloseReply.in(e);
       if (reply.isForbidden()) {
         forbidden.add(queue);
-        return true;
+        return confirms(queue);
       }
       if (reply.isLocked()) {
         // Only a leader refuses a get because of a single active consumer, so the counts are valid.

@@ -10,6 +10,7 @@ import dev.turnout.brokers.rabbitmq.client.CloseReply;
 import dev.turnout.brokers.rabbitmq.client.EncodedProperties;
 import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
 import dev.turnout.brokers.rabbitmq.client.RabbitErrors;
+import dev.turnout.brokers.rabbitmq.intake.WaitQueues;
 import dev.turnout.brokers.rabbitmq.internal.RabbitConnector;
 import java.io.IOException;
 import java.time.Duration;
@@ -49,10 +50,25 @@ public final class RabbitPermissionCheck {
           warnUnlessReadable(
               topology.candidate(), " Without it, a rollback cannot reclaim the backlog."));
     }
+    findings.addAll(toReadRetries(topology.legacy()));
+    if (topology.candidate() != null) {
+      findings.addAll(toReadRetries(topology.candidate()));
+    }
     for (QueueRef dlq : topology.dlqs().values()) {
       findings.addAll(warnUnlessReadable(dlq, " Without it, `turnout dlq` fails."));
     }
     return findings;
+  }
+
+  /** The broker checks the permission first, so this works before any worker has declared them. */
+  private List<Finding> toReadRetries(QueueRef side) {
+    String loss = " Without it, Turnout may be unable to count or reclaim a worker's retries.";
+    return new WaitQueues(side.name())
+        .names().stream()
+            .flatMap(name -> toRead(QueueRef.named(name)).stream())
+            .limit(1)
+            .map(denied -> new Finding(Finding.Kind.WARNING, side, denied.text() + loss))
+            .toList();
   }
 
   private List<Finding> warnUnlessReadable(QueueRef queue, String loss) {
@@ -74,7 +90,7 @@ public final class RabbitPermissionCheck {
   }
 
   /** Consumes with an invalid priority. The broker checks the permission before it refuses that. */
-  private List<Finding> toRead(QueueRef queue) {
+  public List<Finding> toRead(QueueRef queue) {
     Map<String, Object> invalid = Map.of("x-priority", "turnout permission check");
     return test(
         "read queue ",
@@ -92,7 +108,7 @@ public final class RabbitPermissionCheck {
         inspector.connection().call(call);
       }
     } catch (IOException e) {
-      if (!CloseReply.in(e).isPreconditionFailure()) {
+      if (!CloseReply.in(e).isPreconditionFailure() && !CloseReply.in(e).isMissing()) {
         return ifForbidden(action, queue, e);
       }
     }

@@ -83,8 +83,10 @@ public final class RabbitQueueInspector implements AutoCloseable {
     if (!declaration.mayBeQuorum()) {
       return true;
     }
-    // With a tight limit, a take could use up a new message's returns.
-    return (mayTake && !deliveryLimit(queue, declaration).isTight())
+    // A take could use up a new message's returns under a tight limit, or delay it as a retry.
+    return (mayTake
+            && !deliveryLimit(queue, declaration).isTight()
+            && declaration.retryDelay().isZero())
         ? emptyCheck.confirms(queue)
         : emptyCheck.confirmsMajority();
   }
@@ -117,6 +119,13 @@ public final class RabbitQueueInspector implements AutoCloseable {
   }
 
   private BrokerException failure(String queue, IOException cause) {
+    if (CloseReply.in(cause).isForbidden()) {
+      // The broker's own words ask for configure, although any one permission will do.
+      return BrokerException.denied(
+          "This user may not look at queue %s; grant read on it with `rabbitmqctl set_permissions`."
+              .formatted(queue),
+          cause);
+    }
     return CloseReply.in(cause).isMissing()
         ? BrokerException.missingQueue(settings.missing(queue), cause)
         : RabbitErrors.during("look at queue " + queue, cause);

@@ -105,6 +105,12 @@ public final class RabbitRouteCheck {
       add(Kind.UNUSABLE, queue, "is a stream; the source must be a classic or quorum queue.");
       return;
     }
+    if (topology.orderRequested() && !declaration.retryDelay().isZero()) {
+      warn(
+          queue,
+          "delays the messages that a stopped router gives back, so later ones overtake them; declare it without %s.",
+          QueueDeclaration.RETRY_TYPE);
+    }
     DeliveryLimit limit = inspector.deliveryLimit(queue.name(), declaration);
     if (declaration.known() && limit.exists() && declaration.text(DEAD_LETTER_EXCHANGE) == null) {
       add(
@@ -128,6 +134,13 @@ public final class RabbitRouteCheck {
           queue,
           "would dead-letter a message on each retry while it is full; set x-overflow to reject-publish.");
     }
+    if (topology.orderRequested()
+        && declaration.retryDelay().compareTo(settings.drainedAfter()) > 0) {
+      warn(
+          queue,
+          "delays retries for up to %d ms, which a handover must wait out; set drained_after above that, or the handover may time out.",
+          declaration.retryDelay().toMillis());
+    }
     QueueDeclaration source = declared.getOrDefault(topology.source(), QueueDeclaration.UNKNOWN);
     if (source.known() && !source.isClassic() && declaration.isClassic()) {
       warn(queue, "is a classic queue, so its messages are not replicated as the source's are.");
@@ -150,7 +163,15 @@ public final class RabbitRouteCheck {
 
   private void compare(QueueRef queue, QueueDeclaration side, QueueDeclaration source) {
     for (String argument :
-        List.of("x-max-priority", TTL, "x-single-active-consumer", DEAD_LETTER_EXCHANGE)) {
+        List.of(
+            "x-max-priority",
+            TTL,
+            "x-single-active-consumer",
+            "x-consumer-timeout",
+            QueueDeclaration.RETRY_TYPE,
+            QueueDeclaration.RETRY_MIN,
+            QueueDeclaration.RETRY_MAX,
+            DEAD_LETTER_EXCHANGE)) {
       String wanted = source.text(argument);
       String actual = side.text(argument);
       if (wanted == null || wanted.equals(actual) || wanted.equals("false")) {
@@ -191,12 +212,16 @@ public final class RabbitRouteCheck {
           "drops a message that goes back more than %d times, unless a policy gives it a dead-letter exchange; add one.",
           limit.returns());
     } else if (dlq != null
+        && !QueueTemplate.isFailureTransport(dlq, topology)
         && (exchange == null
             || (exchange.isEmpty() && !dlq.name().equals(side.text(DEAD_LETTER_KEY))))) {
       warn(
           queue,
-          "does not dead-letter into %s, unless a policy says so, and a message that its consumer rejects is not counted there; set x-dead-letter-exchange to '' and x-dead-letter-routing-key to that name.",
-          dlq.name());
+          "does not dead-letter into %s, unless a policy says so, and a message that its consumer rejects is not counted there; set x-dead-letter-exchange to '' and x-dead-letter-routing-key to that name%s.",
+          dlq.name(),
+          QueueTemplate.workersDeclare(topology)
+              ? ", by a policy if the framework's workers read it"
+              : "");
     }
   }
 

@@ -2,7 +2,6 @@ package dev.turnout.brokers.rabbitmq.intake;
 
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.rabbitmq.client.AmqpProperty;
-import dev.turnout.brokers.rabbitmq.client.CloseReply;
 import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
 import dev.turnout.brokers.rabbitmq.client.RabbitErrors;
 import dev.turnout.brokers.rabbitmq.inspection.QueueDeclaration;
@@ -24,14 +23,17 @@ public final class WaitQueues {
   private static final List<Duration> LONGEST_DELAYS =
       Stream.of(1, 10, 100).map(Duration::ofSeconds).toList();
 
-  /** How long to remember that they are missing, since each query adds to the broker's log. */
+  /**
+   * How long to remember that they are missing or forbidden, since each query adds to the broker's
+   * log.
+   */
   private static final Duration ABSENCE_KEPT = Duration.ofMinutes(1);
 
   private final String queue;
   private final List<String> names;
   private @Nullable Absence absence;
 
-  private record Absence(int consumers, long nanos) {}
+  private record Absence(int consumers, long nanos, @Nullable BrokerException refusal) {}
 
   public WaitQueues(String queue) {
     this.queue = queue;
@@ -70,19 +72,25 @@ public final class WaitQueues {
     }
   }
 
+  public List<String> names() {
+    return names;
+  }
+
   boolean arePossible() {
     return !names.isEmpty();
   }
 
-  /** Counts those that exist. Workers declare them in order, so it stops at the first missing. */
+  /**
+   * Counts those that exist. Workers declare them in order, so it stops at the first missing. It
+   * fails at a forbidden one, as the broker then does not say whether it exists.
+   */
   public Map<String, QueueStateEstimator.Counts> count(RabbitQueueInspector inspector) {
     Map<String, QueueStateEstimator.Counts> counts = new LinkedHashMap<>();
     for (String name : names) {
       try {
         counts.put(name, inspector.measure(name));
       } catch (BrokerException e) {
-        CloseReply reply = CloseReply.in(e);
-        if (reply.isMissing() || reply.isForbidden()) {
+        if (e.isMissingQueue()) {
           break;
         }
         throw e;
@@ -102,10 +110,19 @@ public final class WaitQueues {
     if (absence != null
         && absence.consumers() == consumers
         && now - absence.nanos() < ABSENCE_KEPT.toNanos()) {
+      if (absence.refusal() != null) {
+        throw absence.refusal();
+      }
       return null;
     }
-    Map<String, QueueStateEstimator.Counts> counts = count(inspector);
-    absence = counts.isEmpty() ? new Absence(consumers, now) : null;
+    Map<String, QueueStateEstimator.Counts> counts;
+    try {
+      counts = count(inspector);
+    } catch (BrokerException e) {
+      absence = e.isDenied() ? new Absence(consumers, now, e) : null;
+      throw e;
+    }
+    absence = counts.isEmpty() ? new Absence(consumers, now, null) : null;
     counts.forEach(
         (name, found) -> {
           if (found.mayHaveTimedOut()

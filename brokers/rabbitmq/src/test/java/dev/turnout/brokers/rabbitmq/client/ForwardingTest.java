@@ -19,6 +19,7 @@ import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.brokers.routing.Sink;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
+import dev.turnout.testkit.CurrentVersions;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Date;
@@ -95,15 +96,15 @@ class ForwardingTest {
               .put(deep)
               .array();
     }
+    var a = new HeaderTable.Entry("a", hex.parseHex("69ffffffff"));
+    var nested = new HeaderTable.Entry("deep", deep);
+    var z = new HeaderTable.Entry("z", hex.parseHex("42ff"));
+    // RabbitMQ 4 sorts the headers by name.
+    var entries = CurrentVersions.IN_USE ? List.of(a, nested, z) : List.of(z, a, nested);
     EncodedProperties sent =
         EncodedProperties.EMPTY
             .with(AmqpProperty.CORRELATION_ID, hex.parseHex("04fffe80c3"))
-            .with(
-                new HeaderTable(
-                    List.of(
-                        new HeaderTable.Entry("z", hex.parseHex("42ff")),
-                        new HeaderTable.Entry("a", hex.parseHex("69ffffffff")),
-                        new HeaderTable.Entry("deep", deep))));
+            .with(new HeaderTable(entries));
     route.publish(RawFrameHandler.verbatim(sent));
     Broker broker = route.broker();
 

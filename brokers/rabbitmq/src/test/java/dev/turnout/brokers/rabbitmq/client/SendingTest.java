@@ -74,7 +74,7 @@ class SendingTest {
     Source source = route.read();
     assertThat(move(source, 1, route.legacy)).containsExactly(CONFIRMED);
     RABBIT.delete(route.legacy);
-    SERVER.control("eval", "application:set_env(rabbit, max_message_size, 1000).");
+    limitBodies(1000);
     try {
       assertThat(move(source, 2, route.candidate))
           .containsExactly(
@@ -82,8 +82,16 @@ class SendingTest {
                   "The body has 2000 bytes, and RabbitMQ's max_message_size is 1000."),
               CONFIRMED);
     } finally {
-      SERVER.control("eval", "application:set_env(rabbit, max_message_size, 134217728).");
+      limitBodies(128 << 20);
     }
+  }
+
+  /** RabbitMQ 3 reads the setting, and 4 its own copy of it. */
+  private static void limitBodies(int bytes) {
+    SERVER.control(
+        "eval",
+        "application:set_env(rabbit, max_message_size, %1$d), persistent_term:put(max_message_size, %1$d)."
+            .formatted(bytes));
   }
 
   @Test

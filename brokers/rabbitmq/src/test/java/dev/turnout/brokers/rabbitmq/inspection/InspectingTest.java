@@ -3,6 +3,7 @@ package dev.turnout.brokers.rabbitmq.inspection;
 import static dev.turnout.brokers.rabbitmq.SharedRabbitServer.RABBIT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.QueueRef;
@@ -13,11 +14,14 @@ import dev.turnout.brokers.rabbitmq.RabbitTestRoute;
 import dev.turnout.brokers.rabbitmq.SharedRabbitServer;
 import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
 import dev.turnout.brokers.rabbitmq.internal.RabbitConnector;
+import dev.turnout.testkit.CurrentVersions;
+import dev.turnout.testkit.Waits;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -74,8 +78,71 @@ class InspectingTest {
     route.create();
 
     RABBIT.create(route.legacy, with(quorum, "x-single-active-consumer", true));
-    RABBIT.create(route.dlq, quorum);
+    RABBIT.create(
+        route.dlq, CurrentVersions.IN_USE ? with(quorum, "x-delivery-limit", -1) : quorum);
     assertThatThrownBy(() -> RABBIT.create(route.shadow)).hasStackTraceContaining("inequivalent");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"symfony", "celery"})
+  void workersThatDeclareTheirQueueFindTheArgumentsOfTheSource(String format) {
+    Map<String, Object> arguments =
+        Map.of("x-max-priority", 5, "x-max-length", 99, "x-dead-letter-exchange", "amq.fanout");
+    RABBIT.create(route.source, arguments);
+    Broker broker = route.broker("format: " + format);
+
+    for (String side : List.of(route.legacy, route.candidate, route.shadow)) {
+      broker.create(QueueRef.named(side));
+    }
+
+    RABBIT.create(route.legacy, arguments);
+    RABBIT.create(route.candidate, arguments);
+    RABBIT.create(route.shadow, Map.of("x-max-priority", 5));
+  }
+
+  @Test
+  void sidesInheritDelayedRetriesAndAreNotDrainedWhileOneWaits() {
+    assumeTrue(CurrentVersions.IN_USE, "delayed retries came with RabbitMQ 4.3");
+    Map<String, Object> arguments =
+        Map.of(
+            "x-queue-type", "quorum",
+            "x-consumer-timeout", 600_000,
+            "x-delayed-retry-type", "all",
+            "x-delayed-retry-min", 2000,
+            "x-delayed-retry-max", 3000);
+    RABBIT.create(route.source, arguments);
+    Broker broker = route.create().broker("drained_after: 1s");
+    RABBIT.create(route.legacy, arguments);
+    QueueRef legacy = QueueRef.named(route.legacy);
+    assertThat(broker.uncountedDelay(legacy)).isEqualTo(Duration.ofSeconds(3));
+    BooleanSupplier drained = broker.drained(legacy);
+
+    RABBIT.publish(route.legacy, null, List.of(new byte[1]));
+    RABBIT.call(channel -> channel.basicGet(route.legacy, /* autoAck= */ false));
+    RabbitTestRoute.awaitReady(route.legacy, 0);
+    Waits.forThat("the retry is due")
+        .until(
+            () -> {
+              assertThat(drained.getAsBoolean()).isFalse();
+              return RABBIT.ready(route.legacy) == 1;
+            });
+
+    RABBIT.next(route.legacy);
+    Waits.forThat("it is drained").until(drained::getAsBoolean);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"all, 5000, 5000", "failed, , 1000", "disabled, 5000, 0"})
+  void aSideKeepsTheSourcesRetryDelay(String type, Long most, long millis) {
+    var settings = (RabbitSettings) route.settings(SharedRabbitServer.url("app"));
+    Map<String, Object> delaying =
+        Map.of("x-delayed-retry-type", type, "x-delayed-retry-min", 1000L);
+    QueueDeclaration source =
+        new QueueDeclaration(
+            true, false, most == null ? delaying : with(delaying, "x-delayed-retry-max", most));
+
+    assertThat(QueueTemplate.of(QueueRef.named(route.legacy), settings, source, 4).retryDelay())
+        .isEqualTo(Duration.ofMillis(millis));
   }
 
   @Test
@@ -94,7 +161,9 @@ class InspectingTest {
       Map<String, Object> kind = type.equals("quorum") ? Map.of("x-queue-type", type) : Map.of();
       RABBIT.create(lengthy.source, with(kind, "x-single-active-consumer", true));
 
-      assertThat(lengthy.create().broker().check()).isEmpty();
+      // RabbitMQ 4 gives every quorum queue a delivery limit.
+      assertThat(lengthy.create().broker().check())
+          .allMatch(found -> found.text().matches(".*(limit of 20|more than 20 times).*"));
 
       RABBIT.create(lengthy.legacy, with(kind, "x-single-active-consumer", true));
     }
@@ -171,7 +240,7 @@ class InspectingTest {
     assertThat(
             findings(
                 route.brokerAt(SharedRabbitServer.url("no-configure"), "routing_key: original")))
-        .contains("UNUSABLE Cannot send to queue " + route.legacy + ": access to exchange");
+        .contains("UNUSABLE Cannot send to queue " + route.legacy, "access to exchange");
     assertThat(route.broker("routing_key: original").check()).isEmpty();
     assertThatThrownBy(
             () -> RABBIT.call(channel -> channel.exchangeDeclarePassive("turnout." + route.legacy)))
