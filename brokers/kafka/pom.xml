@@ -19,6 +19,13 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>
+    <!-- kafka-clients needs this for OAUTHBEARER, and does not declare it. -->
+    <dependency>
+      <groupId>org.bitbucket.b_c</groupId>
+      <artifactId>jose4j</artifactId>
+      <version>0.9.6</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
@@ -26,6 +33,11 @@
     <dependency>
       <groupId>dev.turnout</groupId>
       <artifactId>turnout-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.turnout</groupId>
+      <artifactId>turnout-config</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

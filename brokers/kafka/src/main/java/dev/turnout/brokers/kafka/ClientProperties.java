@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the route's {@code client} section, refusing properties that break a guarantee. */
@@ -40,6 +41,22 @@ public final class ClientProperties {
   private static final List<String> CLASSIC_ONLY =
       List.of("session.timeout.ms", "heartbeat.interval.ms", "partition.assignment.strategy");
 
+  private static final Pattern EVENT_HUBS =
+      Pattern.compile(
+          "(?i).+\\.servicebus\\.(windows\\.net|usgovcloudapi\\.net|chinacloudapi\\.cn)\\.?");
+
+  /**
+   * Azure closes a connection on a request over 1,046,528 bytes or after four idle minutes, takes
+   * up to 20 s to answer, and on its Standard tier refuses compressed records.
+   */
+  private static final Map<String, String> EVENT_HUBS_DEFAULTS =
+      Map.of(
+          "max.request.size", "1000000",
+          "request.timeout.ms", "60000",
+          "connections.max.idle.ms", "180000",
+          "metadata.max.age.ms", "180000",
+          "compression.type", "none");
+
   private ClientProperties() {}
 
   static Map<String, String> read(Url url, Options route) {
@@ -57,7 +74,14 @@ public final class ClientProperties {
         throw section.wrong(name, "is the broker's to decide with group.protocol consumer");
       }
     }
+    if (url.servers(9092).stream().anyMatch(host -> EVENT_HUBS.matcher(host.name()).matches())) {
+      EVENT_HUBS_DEFAULTS.forEach(properties::putIfAbsent);
+      if (!isConsumerProtocol(properties)) {
+        properties.putIfAbsent("session.timeout.ms", "30000");
+      }
+    }
     addSecurity(url, properties, route);
+    OAuthAllowList.allow(properties);
     return Map.copyOf(properties);
   }
 

@@ -4,6 +4,7 @@ import dev.turnout.brokers.BrokerException;
 import dev.turnout.common.Causes;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
@@ -14,9 +15,13 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** Turns the Kafka client's exceptions into ours, marking those that need an operator. */
 public final class KafkaErrors {
+  private static final Pattern MISSING_CLASS =
+      Pattern.compile("Class \\S+ could not be found|No LoginModule found");
+
   private KafkaErrors() {}
 
   /**
@@ -33,6 +38,10 @@ public final class KafkaErrors {
         // The parser quotes what it stumbled on, which may be the password.
         return BrokerException.needsOperator(
             start + "sasl.jaas.config is missing or not a valid JAAS entry.", null);
+      } else if (MISSING_CLASS.matcher(text).find()) {
+        return BrokerException.needsOperator(start + withPluginAdvice(text) + ".", failure);
+      } else if (cause instanceof UnsupportedVersionException) {
+        return new BrokerException(start + text + "; Turnout needs Kafka 3.0 or later.", failure);
       } else if (cause instanceof TransactionalIdAuthorizationException) {
         return BrokerException.needsOperator(
             start + "allow Write on the transactional ids that start with `transaction_prefix`.",
@@ -49,6 +58,13 @@ public final class KafkaErrors {
       }
     }
     return new BrokerException(start + reason(Causes.root(failure)) + ".", failure);
+  }
+
+  static String withPluginAdvice(String problem) {
+    return MISSING_CLASS.matcher(problem).find()
+        ? problem.replaceFirst("\\.$", "")
+            + "; add its jar to TURNOUT_CLASSPATH, or to a worker's dependencies"
+        : problem;
   }
 
   /** A problem that retrying cannot fix, found by Turnout and not by the client. */

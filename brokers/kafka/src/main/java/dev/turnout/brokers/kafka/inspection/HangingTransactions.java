@@ -40,6 +40,9 @@ final class HangingTransactions {
           TransactionState.COMPLETE_ABORT,
           TransactionState.EMPTY);
 
+  private static final String TO_WRITE_MARKERS =
+      "Alter on the cluster (ClusterAction up to Kafka 3.7)";
+
   private final KafkaSettings settings;
   private final ClusterAdmin cluster;
   private final StallDetector stalls;
@@ -66,7 +69,9 @@ final class HangingTransactions {
           .map(
               stall ->
                   suspectedHang(stall.getKey(), stall.getValue())
-                      + " To have the router end it, allow Read on the topic and Alter on the cluster."
+                      + " To have the router end it, allow Read on the topic and "
+                      + TO_WRITE_MARKERS
+                      + "."
                       + " Do not abort it by hand.")
           .toList();
     }
@@ -96,8 +101,8 @@ final class HangingTransactions {
       }
       return List.of(
           ("A transaction seems to hang in the offsets of group %s, so topic %s cannot be read on."
-                  + " To have the router end it, allow Read on topic %s and Alter on the cluster.")
-              .formatted(group, topic.name(), TransactionAdmin.OFFSETS_TOPIC));
+                  + " To have the router end it, allow Read on topic %s and %s.")
+              .formatted(group, topic.name(), TransactionAdmin.OFFSETS_TOPIC, TO_WRITE_MARKERS));
     }
   }
 
@@ -161,7 +166,9 @@ final class HangingTransactions {
     } catch (BrokerException e) {
       return Optional.of(
           e.getCause() instanceof ClusterAuthorizationException
-              ? "To have the router end it, allow Alter on the cluster. Do not abort it by hand."
+              ? "To have the router end it, allow "
+                  + TO_WRITE_MARKERS
+                  + ". Do not abort it by hand."
               : requireNonNull(e.getMessage()));
     }
     LOG.warn("{} It is now {} there too.", name(open), commit ? "committed" : "aborted");

@@ -134,7 +134,7 @@ class HangingTransactionsTest {
     awaitMended(committed.broker);
     committed.awaitSides(List.of(0, 6), List.of(3));
 
-    awaitHang(aborted.broker, "allow Alter");
+    awaitHang(aborted.broker, "allow Alter on the cluster (ClusterAction up to Kafka 3.7)");
     get(KAFKA.topics.admin.createAcls(List.of(ALTER)).all());
     awaitMended(aborted.broker);
     aborted.awaitSides(List.of(0), List.of(3));
