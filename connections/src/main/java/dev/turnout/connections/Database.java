@@ -73,6 +73,9 @@ public record Database(Dialect dialect, Url url) {
             properties.setProperty("connectTimeout", "10000");
             properties.setProperty("socketTimeout", Long.toString(timeout.toMillis()));
             properties.setProperty("allowLocalInfile", "false");
+            // A MySQL server that has not cached the login wants the password under its RSA key.
+            // The driver asks for that key only without TLS, and unless the URL names a key file.
+            properties.setProperty("allowPublicKeyRetrieval", "true");
             yield "jdbc:mariadb://" + url.hosts() + "/" + url.path();
           }
         };
