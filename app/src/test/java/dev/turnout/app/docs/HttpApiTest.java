@@ -63,6 +63,17 @@ class HttpApiTest {
     route.close();
   }
 
+  /** Flagger rolls back when a rollout hook fails, but only when a rollback hook succeeds. */
+  @Test
+  void theDocumentedGatesWorkFromAnotherNamespaceAndFailSafe() {
+    String page = Configurations.read("docs/http.md");
+
+    assertThat(page.lines().filter(line -> line.strip().startsWith("url: ")))
+        .hasSize(4)
+        .allMatch(line -> line.contains("turnout.shop.svc:8480" + ROUTE + "verdict"));
+    assertThat(page).containsPattern("type: rollout\\s+url: \\S+\\?expect=pass,inconclusive\\s");
+  }
+
   @Test
   void everyOperationAnswersAsDescribed() {
     Stream.of("/healthz", "/readyz", "/metrics", "/api/status")
@@ -93,6 +104,7 @@ class HttpApiTest {
     assertThat(call("POST", ROUTE + "rollback", "not JSON", 200).path("changed").asBoolean())
         .isFalse();
     call("POST", ROUTE + "verdict?expect=abort", flagger, 200);
+    call("POST", ROUTE + "verdict?expect=pass,inconclusive", flagger, 412);
     assertThat(call("GET", "/api/status", "", 200).at("/routes/orders/verdict").asText())
         .isEqualTo("abort");
     Waits.forThat("the metric agrees")
