@@ -63,7 +63,8 @@ public final class Rules {
       return step(route, change, target, now);
     }
     if (now.isBefore(pause.plus(handoverLimit(route)))) {
-      return StateChange.to(state);
+      return StateChange.to(
+          state.withHandover(new RolloutState.Handover(pause, target.share(), null)));
     }
     if (!raise) {
       return step(

@@ -252,6 +252,24 @@ class RulesTest {
     assertThat(state.step().rules()).isEqualTo("[other, [order_id], {}, null, {}, [], []]");
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {0, 20, 80})
+  void aDropToZeroIsFinishedEvenIfItIsUndone(int firstTarget) {
+    settle("share: 50, ordered: true", 0);
+    settle(1, true);
+    settle("share: " + firstTarget + ", ordered: true", 2);
+    settle("share: 0, ordered: true", 3);
+
+    settle("share: 50, ordered: true", 4);
+    assertThat(state.pause()).isEqualTo(after(2));
+    settle(5, true);
+    assertSplit(0, 0);
+    settle(6, false);
+    assertSplit(0, 0);
+    settle(7, true);
+    assertSplit(50, 0);
+  }
+
   @Test
   void undoneEditEndsTheHandover() {
     settle("share: 0, ordered: true", 0);

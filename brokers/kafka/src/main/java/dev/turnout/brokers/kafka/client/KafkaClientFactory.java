@@ -82,7 +82,10 @@ public final class KafkaClientFactory {
         for (ConfigValue value : definition.validate(settings.client())) {
           if (settings.client().containsKey(value.name()) && !value.errorMessages().isEmpty()) {
             throw BrokerException.needsOperator(
-                "Under `client`: " + value.errorMessages().get(0) + ".", null);
+                "Under `client`: "
+                    + KafkaErrors.withPluginAdvice(value.errorMessages().get(0))
+                    + ".",
+                null);
           }
         }
       }
