@@ -151,6 +151,7 @@ paths:
       - {name: Turnout-Message-Id, in: header, required: true, schema: {type: string}}
       - {name: Turnout-Url, in: header, required: true, description: The service's whole URL, schema: {type: string}}
       - {name: Turnout-Attempt, in: header, description: As in the attempt's outcome, schema: {type: integer, minimum: 1}}
+      - {name: Turnout-Authorization, in: header, description: The Authorization header for the service, schema: {type: string}}
     post:
       operationId: calls
       summary: Answer a shadow's HTTP call from the live side's recording

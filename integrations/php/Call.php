@@ -33,6 +33,7 @@ final class Call
             'body' => $this->whole && $body !== '' ? $this->describe($body) : null,
             'idempotency_key' => $headers['idempotency-key'][0] ?? null,
             'token_digest' => $this->redaction->tokenDigest($url."\n".$body),
+            'credentials' => Redaction::credentials($headers),
         ];
     }
 

@@ -78,6 +78,25 @@ final class Redaction
         return $kept;
     }
 
+    /**
+     * The names of a request's credential headers, each with its scheme or else `present`.
+     *
+     * @param array<string, list<string>> $requestHeaders by names in lower case
+     *
+     * @return array<string, string>|null
+     */
+    public static function credentials(array $requestHeaders): ?array
+    {
+        $kinds = [];
+        foreach ($requestHeaders as $name => $values) {
+            if ($values !== [] && preg_match(self::SECRET_HEADER, (string) $name) && ! preg_match('/cookie|^proxy-/', (string) $name)) {
+                $kinds[$name] = preg_match('/^\s*(basic|bearer|digest|token|oauth|aws4-hmac-sha256)(?!\S)/i', $values[0], $scheme) ? strtolower($scheme[1]) : 'present';
+            }
+        }
+
+        return $kinds ?: null;
+    }
+
     /** A field that is just called `token` may be a credential or a card, so a few bits of its hash stay to compare it by. */
     public function tokenDigest(string $text): ?string
     {

@@ -18,10 +18,10 @@ import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /**
@@ -67,14 +67,16 @@ public final class CallEndpoint implements Endpoints {
             call.pathParam("route"),
             new String(id.getBytes(ISO_8859_1), UTF_8),
             Integer.parseInt(number));
-    Map<String, List<String>> sent =
-        new HashMap<>(Map.of("Content-Type", List.of(ApiRoutes.contentType(call))));
+    Map<String, List<String>> sent = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    sent.put("Content-Type", List.of(ApiRoutes.contentType(call)));
     headers.names().forEach(name -> sent.put(name, headers.getAll(name)));
+    Redaction redaction = new Redaction(sent);
+    // Authorization is for the router, so the service's comes under another name.
+    sent.put("Authorization", requireNonNullElse(sent.remove("Turnout-Authorization"), List.of()));
     byte[] body = call.body().isEmpty() ? new byte[0] : call.body().buffer().getBytes();
     HttpCall answered =
         answer(
-            attempt,
-            HttpCall.request(call.request().method().name(), url, sent, body, new Redaction(sent)));
+            attempt, HttpCall.request(call.request().method().name(), url, sent, body, redaction));
     BlockWriter evidence = new BlockWriter();
     evidence.call(
         store.clock().millis(),

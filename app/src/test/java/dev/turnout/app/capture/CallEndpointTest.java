@@ -74,7 +74,10 @@ class CallEndpointTest {
                       counts.path("matched").asInt() + counts.path("mismatched").asInt() == 2);
       assertThat(changes.path("matched").asInt()).isOne();
       assertThat(changes.path("differences").findValuesAsText("column"))
-          .containsExactlyInAnyOrder("POST /v1/charges.body.amount", "POST /v1/refunds");
+          .containsExactlyInAnyOrder(
+              "POST /v1/charges.body.amount",
+              "POST /v1/charges.credentials.authorization",
+              "POST /v1/refunds");
     }
   }
 
@@ -95,7 +98,7 @@ class CallEndpointTest {
 
   private static String charge(int status, String answer) {
     return """
-        {"type":"http","method":"POST","url":"https://pay.test/v1/charges","body":"amount=5","status":%d,"headers":{"request-id":["r1"]},"answer":"%s"}"""
+        {"type":"http","method":"POST","url":"https://pay.test/v1/charges","body":"amount=5","credentials":{"authorization":"bearer"},"status":%d,"headers":{"request-id":["r1"]},"answer":"%s"}"""
         .formatted(status, Base64.getEncoder().encodeToString(answer.getBytes(UTF_8)));
   }
 
@@ -118,6 +121,7 @@ class CallEndpointTest {
             .request("/api/routes/orders/calls")
             .header("Turnout-Message-Id", id)
             .header("Turnout-Attempt", "1")
+            .header(id.equals("right") ? "Turnout-Authorization" : "Authorization", "Bearer any")
             .header("Turnout-Url", "https://pay.test" + path)
             .header("Content-Type", "application/x-www-form-urlencoded")
             .POST(HttpRequest.BodyPublishers.ofString(body)));

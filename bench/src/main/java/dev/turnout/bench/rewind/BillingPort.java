@@ -99,7 +99,9 @@ record BillingPort(String payments, IntFunction<@Nullable PlantedBug> bugs)
         Json.write(
             Map.of(
                 "order",
-                order.orderId(),
+                bug == PlantedBug.QUOTES_THE_ORDER_NUMBER
+                    ? Integer.toString(order.orderId())
+                    : order.orderId(),
                 "amount",
                 bug == PlantedBug.CHARGES_A_HUNDREDFOLD ? 100 * total : total,
                 "currency",
@@ -111,8 +113,10 @@ record BillingPort(String payments, IntFunction<@Nullable PlantedBug> bugs)
                 URI.create(
                     (bug == PlantedBug.CHARGES_THE_TEST_SERVICE ? "http://127.0.0.1:1" : payments)
                         + "/v1/charges"))
-            .header("Authorization", "Bearer credential-of-the-port")
             .POST(HttpRequest.BodyPublishers.ofString(body));
+    if (bug != PlantedBug.FORGETS_TO_AUTHENTICATE) {
+      request.header("Authorization", "Bearer credential-of-the-port");
+    }
     if (bug != PlantedBug.SENDS_NO_IDEMPOTENCY_KEY) {
       request.header("Idempotency-Key", "order-" + order.orderId());
     }

@@ -26,7 +26,9 @@ enum PlantedBug {
   BILLS_ANOTHER_CUSTOMER("invoices.customer_id"),
   SWAPS_QUANTITY_AND_PRODUCT("invoice_lines.qty"),
   WIPES_THE_ADDRESS("customers.email"),
-  CHARGES_THE_TEST_SERVICE("POST /v1/charges.host");
+  CHARGES_THE_TEST_SERVICE("POST /v1/charges.host"),
+  FORGETS_TO_AUTHENTICATE("POST /v1/charges.credentials.authorization"),
+  QUOTES_THE_ORDER_NUMBER("POST /v1/charges.body.order");
 
   final String named;
 
@@ -34,9 +36,13 @@ enum PlantedBug {
     this.named = named;
   }
 
-  /** Each order gets one. The first falls on the declined cards, and the 503 on the outages. */
+  /**
+   * Each order gets one. In a round of 25, the first falls on the declined cards and the 503 on the
+   * outages. The bugs past those take the last places of every second round.
+   */
   static PlantedBug of(int orderId) {
-    return values()[orderId % values().length];
+    int toEnd = 50 - orderId % 50;
+    return values()[toEnd <= values().length - 25 ? values().length - toEnd : orderId % 25];
   }
 
   /** The first shows only where the card is declined. */

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * same JSON.
  *
  * @param tokenDigest see {@link Redaction#tokenDigest}
+ * @param credentials see {@link Redaction#credentials}
  * @param status {@link #NO_ANSWER} or {@link #NOT_RECORDED} where there was none
  * @param headers the answer's
  */
@@ -33,6 +34,7 @@ public record HttpCall(
     @Nullable String body,
     @JsonProperty("idempotency_key") @Nullable String idempotencyKey,
     @JsonProperty("token_digest") @Nullable String tokenDigest,
+    @Nullable Map<String, String> credentials,
     int status,
     Map<String, List<String>> headers,
     byte[] answer) {
@@ -76,6 +78,7 @@ public record HttpCall(
                 : "bytes:" + Tokens.of("", HexFormat.of().formatHex(body)),
         byName.getOrDefault("Idempotency-Key", List.of()).stream().findFirst().orElse(null),
         redaction.tokenDigest(url + "\n" + (multipart ? "" : text)),
+        Redaction.credentials(headers),
         NOT_RECORDED,
         Map.of(),
         new byte[0]);
@@ -83,7 +86,15 @@ public record HttpCall(
 
   public HttpCall answered(int newStatus, Map<String, List<String>> newHeaders, byte[] newAnswer) {
     return new HttpCall(
-        method, url, body, idempotencyKey, tokenDigest, newStatus, newHeaders, newAnswer);
+        method,
+        url,
+        body,
+        idempotencyKey,
+        tokenDigest,
+        credentials,
+        newStatus,
+        newHeaders,
+        newAnswer);
   }
 
   static boolean isText(byte[] bytes) {
@@ -129,6 +140,7 @@ public record HttpCall(
         .put("body", body)
         .put("idempotency_key", idempotencyKey)
         .put("token_digest", tokenDigest)
-        .put("status", status);
+        .put("status", status)
+        .set("credentials", Json.MAPPER.valueToTree(credentials));
   }
 }

@@ -64,6 +64,9 @@ public final class Redaction {
           "(?<=://|:\\\\/\\\\/)[^/?#\"\\s]*@|(?<=hooks\\.slack\\.com/services/)[\\w/]++|(?<=/bot)\\d++:[\\w-]++");
   private static final Pattern SECRET_HEADER =
       Pattern.compile("(?i)cookie|auth|token|secret|signature|session|(?<!idempotency-)key");
+  private static final Pattern NO_LOGIN = Pattern.compile("(?i)cookie|^proxy-");
+  private static final Pattern SCHEME =
+      Pattern.compile("(?i)^\\s*(basic|bearer|digest|token|oauth|aws4-hmac-sha256)(?!\\S)");
   private static final Pattern TRANSFER_HEADER =
       Pattern.compile("(?i)content-(length|encoding)|transfer-encoding|connection|keep-alive|:.*");
   private static final Pattern SECRET_VARIABLE =
@@ -98,17 +101,22 @@ public final class Redaction {
   String text(String text) {
     String clean =
         IN_URL.matcher(text).replaceAll(found -> found.group().endsWith("@") ? "" : MARK);
-    clean = JSON_MEMBER.matcher(clean).replaceAll("$1\"" + MARK + "\"");
-    clean = QUOTED_MEMBER.matcher(clean).replaceAll("$1" + MARK);
+    clean = replace(clean, "\"", JSON_MEMBER, "$1\"" + MARK + "\"");
+    clean = replace(clean, "\\\"", QUOTED_MEMBER, "$1" + MARK);
     clean = BY_SHAPE.matcher(clean).replaceAll(MARK);
-    clean = ATTRIBUTE.matcher(clean).replaceAll("$1" + MARK);
-    clean = PARAMETER.matcher(clean).replaceAll("$1" + MARK);
-    clean = ENCODED.matcher(clean).replaceAll("$1" + MARK);
-    clean = ELEMENT.matcher(clean).replaceAll("$1" + MARK);
+    clean = replace(clean, "=\"", ATTRIBUTE, "$1" + MARK);
+    clean = replace(clean, "=", PARAMETER, "$1" + MARK);
+    clean = replace(clean, "%", ENCODED, "$1" + MARK);
+    clean = replace(clean, "</", ELEMENT, "$1" + MARK);
     for (String secret : secrets) {
       clean = clean.replace(secret, MARK);
     }
     return clean;
+  }
+
+  /** The patterns try every name at every place, so each runs only on a text with what it needs. */
+  private static String replace(String text, String needed, Pattern pattern, String replacement) {
+    return text.contains(needed) ? pattern.matcher(text).replaceAll(replacement) : text;
   }
 
   /**
@@ -128,6 +136,26 @@ public final class Redaction {
             + Tokens.of(
                     "", value.replaceAll("%\\p{XDigit}{2}|\\\\u\\p{XDigit}{4}|[^A-Za-z0-9]", ""))
                 .substring(0, 4);
+  }
+
+  /**
+   * The names of a request's credential headers, each with its scheme or else {@code present}. Null
+   * with none. Cookies come and go with a client's history, and a proxy's login with its network.
+   */
+  static @Nullable Map<String, String> credentials(Map<String, List<String>> requestHeaders) {
+    Map<String, String> kinds = new TreeMap<>();
+    requestHeaders.forEach(
+        (name, values) -> {
+          if (!values.isEmpty()
+              && SECRET_HEADER.matcher(name).find()
+              && !NO_LOGIN.matcher(name).find()) {
+            Matcher scheme = SCHEME.matcher(values.get(0));
+            kinds.put(
+                name.toLowerCase(Locale.ROOT),
+                scheme.find() ? scheme.group(1).toLowerCase(Locale.ROOT) : "present");
+          }
+        });
+    return kinds.isEmpty() ? null : kinds;
   }
 
   /** The call with this answer, less its cookies and credentials. */

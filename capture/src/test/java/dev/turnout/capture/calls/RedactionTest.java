@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.common.Json;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.TestJson;
 import java.nio.file.Path;
@@ -119,6 +120,29 @@ class RedactionTest {
                 Path.of(System.getProperty("turnout.root"), "integrations", "php").toString()));
     command.addAll(arguments);
     return TestJson.parse(Command.run(new ProcessBuilder(command)).assertExit(0).out());
+  }
+
+  @Test
+  void onlyTheKindOfACredentialIsKept() {
+    Map<String, List<String>> headers =
+        Map.of(
+            "Authorization", List.of("Bearer s3cret"),
+            "X-Api-Key", List.of("s3cret value"),
+            "Cookie", List.of("id=1"),
+            "Proxy-Authorization", List.of("Basic abc"),
+            "Idempotency-Key", List.of("k"));
+    JsonNode ofJava =
+        HttpCall.request("get", "/", headers, new byte[0], new Redaction(headers))
+            .asEffect()
+            .path("credentials");
+
+    assertThat(ofJava)
+        .hasToString("{\"authorization\":\"bearer\",\"x-api-key\":\"present\"}")
+        .isEqualTo(
+            php(
+                    "echo json_encode((new App\\Turnout\\Call('get', '/', json_decode($argv[2], true), ''))->effect());",
+                    List.of(Json.write(headers)))
+                .path("credentials"));
   }
 
   @Test

@@ -13,6 +13,7 @@ import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -23,6 +24,7 @@ import java.util.stream.Stream;
  */
 final class AttemptEffects {
   private static final String TOKEN_DIGEST = "token_digest";
+  private static final String CREDENTIALS = "credentials";
   private static final Pattern FORM = Pattern.compile("[^=&\\s<]+=\\S*");
 
   private final ArrayNode effects = JsonNodeFactory.instance.arrayNode();
@@ -83,16 +85,34 @@ final class AttemptEffects {
     return effects.toString();
   }
 
-  /** A shadow's calls always have a token's digest, and a live side's without a hook do not. */
+  /**
+   * Leaves out what only a shadow reports: a live side without a hook has no token's digest, and a
+   * hook does not see a credential that its client adds further in.
+   */
   String jsonAgainst(AttemptEffects live) {
     ArrayNode compared = effects.deepCopy();
-    if (live.effects.valueStream().noneMatch(effect -> effect.has(TOKEN_DIGEST))) {
-      compared
-          .valueStream()
-          .filter(ObjectNode.class::isInstance)
-          .forEach(effect -> ((ObjectNode) effect).remove(TOKEN_DIGEST));
+    boolean digests = live.effects.valueStream().anyMatch(effect -> effect.has(TOKEN_DIGEST));
+    for (JsonNode effect : compared) {
+      if (effect instanceof ObjectNode fields && !digests) {
+        fields.remove(TOKEN_DIGEST);
+      }
+      if (effect instanceof ObjectNode call
+          && call.has("host")
+          && call.get(CREDENTIALS) instanceof ObjectNode sent
+          && sent.retain(live.credentialsOf(call)).isEmpty()) {
+        call.remove(CREDENTIALS);
+      }
     }
     return compared.toString();
+  }
+
+  private List<String> credentialsOf(JsonNode call) {
+    return effects
+        .valueStream()
+        .filter(effect -> agree(effect, call, "type") && agree(effect, call, "host"))
+        .flatMap(effect -> effect.path(CREDENTIALS).propertyStream())
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   boolean metPassingFailure() {
@@ -137,7 +157,7 @@ final class AttemptEffects {
       fields.put("body_format", json != null ? "json" : form ? "form" : "text");
       fields.set("body", json != null ? json : form ? parameters(body) : call.path("body"));
     }
-    Stream.of("idempotency_key", TOKEN_DIGEST, "status")
+    Stream.of("idempotency_key", TOKEN_DIGEST, CREDENTIALS, "status")
         .filter(call::hasNonNull)
         .forEach(name -> fields.set(name, call.get(name)));
     return fields;

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * the columns that it did not change.
  *
  * @param key the columns that identify the row; empty if its table has none
- * @param generated the columns whose values the database or an ORM draws
+ * @param generated the columns whose values the database or an ORM draws, unless the job gave them
  * @param before empty for an insert, as {@code after} is for a delete
  */
 public record RowChange(
@@ -52,11 +52,14 @@ public record RowChange(
     List<RowChange> net = new ArrayList<>();
     Map<List<Object>, Deque<Integer>> placesByRow = new HashMap<>();
     for (JsonNode json : changes) {
+      List<String> given = names(json.path("given"));
       RowChange next =
           new RowChange(
               json.path("table").asText(),
               names(json.path("key")),
-              names(json.path("generated")),
+              names(json.path("generated")).stream()
+                  .filter(column -> !given.contains(column))
+                  .toList(),
               image(json.path("old")),
               image(json.path("new")));
       if (!comparesTable.test(next.table())) {

@@ -2,12 +2,15 @@ package dev.turnout.rows.effects;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.capture.calls.Redaction;
 import dev.turnout.config.EffectsConfig;
 import dev.turnout.config.Tolerance;
+import dev.turnout.rows.DifferenceCause;
 import dev.turnout.rows.values.Diagnosis;
 import dev.turnout.rows.values.Equality;
 import dev.turnout.rows.values.ExcusedValues;
 import dev.turnout.rows.values.Value;
+import dev.turnout.rows.values.ValueText;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -43,6 +46,7 @@ record EffectRules(EffectsConfig config, ExcusedValues excused) {
 
   Map<String, Diagnosis> diagnose(String type, ReportedEffect legacy, ReportedEffect shadow) {
     Map<String, Diagnosis> byColumn = new LinkedHashMap<>();
+    boolean inJson = legacy.hasJsonBody() && shadow.hasJsonBody();
     legacy
         .fields()
         .forEach(
@@ -53,6 +57,13 @@ record EffectRules(EffectsConfig config, ExcusedValues excused) {
               } else if (!Equality.equal(one, other, tolerance(type, path))
                   && !excused.excuses(lastName(path), one, other)) {
                 byColumn.putIfAbsent(column(type, path), Diagnosis.of(lastName(path), one, other));
+              } else if (inJson && path.startsWith(".body") && differInType(one, other)) {
+                byColumn.putIfAbsent(
+                    column(type, path),
+                    Diagnosis.of(
+                        DifferenceCause.VALUE,
+                        "legacy sends %s, and the shadow %s"
+                            .formatted(jsonType(one), jsonType(other))));
               }
             });
     for (String path : shadow.fields().keySet()) {
@@ -66,6 +77,23 @@ record EffectRules(EffectsConfig config, ExcusedValues excused) {
           Diagnosis.reusedKey(legacy.reusesKey()));
     }
     return byColumn;
+  }
+
+  /** A service may refuse "10" where it takes 10. A redacted value has lost its type. */
+  private static boolean differInType(Value one, Value other) {
+    return !jsonType(one).equals(jsonType(other))
+        && Stream.of(one, other).map(ValueText::plain).noneMatch(Redaction.MARK::equals);
+  }
+
+  private static String jsonType(Value value) {
+    if (value instanceof Value.Text) {
+      return "a string";
+    } else if (value instanceof Value.Bool) {
+      return "a boolean";
+    }
+    return value instanceof Value.Json json && json.tree().isContainerNode()
+        ? "a list or an object"
+        : "a number";
   }
 
   private @Nullable Tolerance tolerance(String type, String path) {

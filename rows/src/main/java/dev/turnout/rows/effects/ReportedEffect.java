@@ -23,6 +23,11 @@ record ReportedEffect(NavigableMap<String, Value> fields, boolean reusesKey) {
   /** Effects with the same identity are repeats of one another, and count once. */
   record Identity(String type, String idempotencyKey) {}
 
+  /** Whether it is an HTTP call that sends JSON. */
+  boolean hasJsonBody() {
+    return fields.get(".body_format") instanceof Value.Text format && format.text().equals("json");
+  }
+
   static String cut(String name) {
     return name.substring(0, Math.min(name.length(), MAX_NAME_CHARS));
   }

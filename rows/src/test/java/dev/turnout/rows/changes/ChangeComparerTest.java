@@ -118,6 +118,14 @@ class ChangeComparerTest {
             List.of("invoices.paid")),
         arguments("another movement", stock(5, 4), stock(5, 3), List.of("stock.qty")),
         arguments("no movement", stock(5, 4), "", List.of("stock.qty")),
+        same("a serial key that both give", given(invoice), given(invoice)),
+        arguments(
+            "another serial key that is given",
+            given(invoice),
+            given(ofShadow),
+            List.of("invoices.id")),
+        arguments("a drawn key for a given one", given(invoice), ofShadow, List.of("invoices.id")),
+        arguments("a given key for a drawn one", invoice, given(ofShadow), List.of("invoices.id")),
         arguments("a missing row", invoice, "", List.of("invoices")),
         arguments(
             "a doubled row",
@@ -179,6 +187,36 @@ class ChangeComparerTest {
             run(charged),
             run(charge("{\\'a\\':1,\\'b\\':2}", "k", 200)),
             List.of("POST /v1/charges.body_format")),
+        arguments("a number in another form", run(json("10")), run(json("10.0")), List.of()),
+        arguments(
+            "a string for a number",
+            run(json("10")),
+            run(json("\\'10\\'")),
+            List.of("POST /v1/charges.body.a")),
+        arguments(
+            "a number for a boolean",
+            run(json("[true]")),
+            run(json("[1]")),
+            List.of("POST /v1/charges.body.a")),
+        arguments(
+            "a string for a list",
+            run(json("[]")),
+            run(json("\\'[]\\'")),
+            List.of("POST /v1/charges.body.a")),
+        arguments("a redacted number", run(json("\\'[redacted]\\'")), run(json("123")), List.of()),
+        arguments(
+            "no credential",
+            run(as("bearer")),
+            run(charged),
+            List.of("POST /v1/charges.credentials.authorization")),
+        arguments(
+            "another kind of credential",
+            run(as("bearer")),
+            run(as("basic")),
+            List.of("POST /v1/charges.credentials.authorization")),
+        arguments("the same kind of credential", run(as("bearer")), run(as("bearer")), List.of()),
+        arguments(
+            "a credential that the hook did not see", run(charged), run(as("bearer")), List.of()),
         arguments(
             "no TLS",
             run(charged),
@@ -312,6 +350,19 @@ class ChangeComparerTest {
   private static String charge(String body, String key, int status) {
     return "{'type':'http','method':'POST','url':'https://pay.test/v1/charges','body':'%s','idempotency_key':'%s','status':%d}"
         .formatted(body, key, status);
+  }
+
+  private static String json(String value) {
+    return charge("{\\'a\\':" + value + "}", "k", 200);
+  }
+
+  private static String as(String scheme) {
+    return charge("a=1&b=2", "k", 200)
+        .replace("}", ",'credentials':{'authorization':'" + scheme + "'}}");
+  }
+
+  private static String given(String insert) {
+    return insert.replace("'old'", "'given':['id'],'old'");
   }
 
   private static String changes(String live, String shadow) {
