@@ -42,6 +42,18 @@ public record Sql(Connection connection) {
         .orElse("");
   }
 
+  /** Sends a statement without rows, and a query of one text, in one round trip. For PostgreSQL. */
+  public String textAfter(String first, String query, @Nullable Object... arguments)
+      throws SQLException {
+    try (PreparedStatement statement = prepare(first + "; " + query, arguments)) {
+      statement.execute();
+      statement.getMoreResults();
+      try (ResultSet rows = statement.getResultSet()) {
+        return rows.next() ? requireNonNullElse(rows.getString(1), "") : "";
+      }
+    }
+  }
+
   public int update(String sql, @Nullable Object... arguments) throws SQLException {
     try (PreparedStatement statement = prepare(sql, arguments)) {
       statement.execute();

@@ -4,7 +4,8 @@
 -- name: createJournal
 -- A row is one change, or with no table_name the end of an attempt. An attempt is named by when it
 -- began. A shadow's changes have negative ids, which cannot collide with replicated ones. A change
--- has its message's key if the router had listed that in time.
+-- has its message's key if the router had listed that in time. An insert's `given` names the serial
+-- columns whose values the job chose itself, as JSON strings with commas between.
 CREATE TABLE IF NOT EXISTS turnout_journal (
   id ${serialKey},
   message VARCHAR(16) NOT NULL,
@@ -19,6 +20,7 @@ CREATE TABLE IF NOT EXISTS turnout_journal (
   problem VARCHAR(32),
   calls ${longText},
   key_hash VARCHAR(16),
+  given ${longText},
   UNIQUE (message, id),
   UNIQUE (key_hash, id)
 )${tableOptions}
@@ -39,7 +41,8 @@ CREATE TABLE IF NOT EXISTS turnout_messages (
 )${tableOptions}
 
 -- name: createRoutes
--- Marking stops at the journal id mark_until, which only a running router moves on.
+-- Marking stops at the journal id mark_until, which only a running router moves on. The router also
+-- keeps `ignored` current: the route's capture.ignore as JSON, or null if that is empty.
 CREATE TABLE IF NOT EXISTS turnout_routes (
   route VARCHAR(80) PRIMARY KEY,
   named_tables ${longText},
@@ -47,7 +50,8 @@ CREATE TABLE IF NOT EXISTS turnout_routes (
   installed_at BIGINT NOT NULL,
   marks_unlisted SMALLINT NOT NULL,
   mark_until BIGINT NOT NULL,
-  listed_until BIGINT NOT NULL
+  listed_until BIGINT NOT NULL,
+  ignored ${longText}
 )${tableOptions}
 
 -- name: createTables
@@ -89,7 +93,7 @@ SELECT e.attempt, e.written_at, COALESCE(e.last_change, e.id),
   -- A message that ran before it was listed has no key in the journal, and was routed at most shortly before.
   COALESCE((SELECT k.id FROM turnout_messages k WHERE k.key_hash = m.key_hash AND k.id <= m.id
     ORDER BY k.id DESC LIMIT 1 OFFSET 32), 0),
-  r.listed_until
+  r.listed_until, r.ignored
 FROM turnout_journal e
 JOIN turnout_routes r ON r.route = :route
 LEFT JOIN turnout_messages m ON m.message = e.message

@@ -34,7 +34,10 @@ SELECT c.table_name, CONCAT('`', REPLACE(c.table_name, '`', '``'), '`'),
     AND BINARY CONCAT(c.table_name, '.', c.column_name) NOT IN (
       SELECT BINARY CONCAT(k.table_name, '.', k.column_name) FROM information_schema.key_column_usage k
       WHERE k.table_schema = DATABASE() AND k.referenced_table_name IS NOT NULL),
-  c.is_nullable = 'NO'
+  c.is_nullable = 'NO',
+  CASE WHEN c.extra LIKE '%auto_increment%' THEN ''
+    WHEN c.data_type LIKE '%int' AND c.column_default REGEXP '^nextval[(][^()]*[)]$'
+    THEN SUBSTRING(c.column_default, 9, CHAR_LENGTH(c.column_default) - 9) END, 1
 FROM information_schema.columns c
 WHERE c.table_schema = DATABASE() AND BINARY c.table_name IN (
   SELECT BINARY t.table_name FROM information_schema.tables t
@@ -65,30 +68,37 @@ SELECT routine_name FROM information_schema.routines
 WHERE routine_schema = DATABASE() AND routine_name LIKE 'turnout\_%'
 
 -- name: trigger
+-- It has one test and no variables, which the server sets up for every row of every session.
 CREATE TRIGGER ${triggerName} ${event} ON ${table} FOR EACH ROW
-IF @turnout_message IS NOT NULL AND @turnout_problem IS NULL THEN
+IF @turnout_message IS NOT NULL THEN
   BEGIN
-    DECLARE v_old, v_new LONGTEXT ${text};
     DECLARE EXIT HANDLER FOR SQLEXCEPTION SET @turnout_problem = 'journal_failed';
     DECLARE CONTINUE HANDLER FOR SQLWARNING BEGIN END;
+    IF @turnout_problem IS NULL THEN
 ${body}
+    END IF;
   END;
 END IF
 
 -- name: journalChange
-    IF @turnout_rows >= ${mostRows} OR LENGTH(v_old) > ${mostRowBytes} OR LENGTH(v_new) > ${mostRowBytes} THEN
+    IF @turnout_rows >= ${mostRows} OR LENGTH(${old}) > ${mostRowBytes} OR LENGTH(${new}) > ${mostRowBytes} THEN
       SET @turnout_problem = 'too_large';
     ELSE
-      INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row, key_hash)
+      INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row, given, key_hash)
       VALUES (IF(@turnout_message LIKE 's%', -@turnout_attempt * ${mostRows} - @turnout_rows, NULL),
-        @turnout_message, @turnout_attempt, ${now}, ${name}, v_old, v_new, @turnout_key);
+        @turnout_message, @turnout_attempt, ${now}, ${name}, ${old}, ${new}, ${given}, @turnout_key);
       SET @turnout_rows = @turnout_rows + 1;
     END IF;
+
+-- name: isNotDrawn
+-- The session may have drawn several numbers ahead.
+(${value} BETWEEN LASTVAL(${sequence}) - ${drawnWithin} AND LASTVAL(${sequence})) IS NOT TRUE
 
 -- name: journalCascade
 -- A cascade fires no trigger, so the parent's journals the rows that are about to follow it. Two
 -- foreign keys can lead to one row, so @turnout_deleted lists those that are journalled as gone.
     BEGIN
+      DECLARE v_old, v_new LONGTEXT ${text};
       DECLARE children CURSOR FOR SELECT ${oldRow}, ${newRow} FROM ${child} WHERE ${follows} LIMIT ${pastMostRows};
       DECLARE EXIT HANDLER FOR NOT FOUND BEGIN END;
       OPEN children;
@@ -204,7 +214,7 @@ SELECT j.id ${ownChanges} AND j.old_row IS NOT NULL ORDER BY j.id
 -- name: lockAction
 SET v_locked = TRUE; CALL turnout_undo('lock', v_table, NULL, v_new);
 -- name: undoAction
-SET v_undone = v_undone + 1;
+SET v_undone = v_undone + 1, v_whole = v_whole OR v_entry = v_first_change;
           IF v_undone >= ${mostUndone} OR ${now} > v_deadline THEN
             SIGNAL SQLSTATE '54000';
           END IF;
@@ -214,6 +224,74 @@ IF v_old IS NOT NULL AND v_new IS NOT NULL THEN
             CALL turnout_undo('restore', v_table, v_old, v_new);
           END IF;
 
+-- name: turnout_hide
+-- Each ignored value becomes a hash with a salt that is not reported, so it can still be told from
+-- another one. A number in the column id stays, since other rows refer to it.
+CREATE FUNCTION turnout_hide(v_row LONGTEXT ${text}, v_table VARCHAR(255) ${text}) RETURNS LONGTEXT ${text} NO SQL
+BEGIN
+  DECLARE v_names LONGTEXT ${text} DEFAULT @turnout_ignored;
+  DECLARE v_name, v_path, v_value LONGTEXT ${text};
+  DECLARE v_place INTEGER DEFAULT 0;
+  IF JSON_CONTAINS(v_names, JSON_QUOTE(v_table)) THEN
+    SET v_names = JSON_KEYS(v_row);
+  END IF;
+  WHILE v_row IS NOT NULL AND v_place < JSON_LENGTH(v_names) DO
+    SET v_name = JSON_UNQUOTE(JSON_EXTRACT(v_names, CONCAT('$[', v_place, ']'))), v_place = v_place + 1;
+    IF LOCATE(CONCAT(v_table, '.'), v_name) = 1 THEN
+      SET v_name = SUBSTRING(v_name, CHAR_LENGTH(v_table) + 2);
+    END IF;
+    SET v_path = CONCAT('$.', JSON_QUOTE(v_name)), v_value = JSON_EXTRACT(v_row, v_path);
+    IF v_value IS NOT NULL AND (v_name <> 'id' OR JSON_TYPE(v_value) = 'STRING') THEN
+      SET v_row = JSON_REPLACE(v_row, v_path, CONCAT('[ignored] ', MD5(CONCAT(CAST(@turnout_salt AS BINARY), v_name, v_value))));
+    END IF;
+  END WHILE;
+  RETURN v_row;
+END
+
+-- name: listChanges
+-- A list that is cut short is too long for CONCAT, which then gives null.
+SET SESSION group_concat_max_len = @@max_allowed_packet;
+    SELECT IFNULL(GROUP_CONCAT('{', t.json_fields, IFNULL(CONCAT(',"given":[', c.given, ']'), ''),
+        ',"old":', IFNULL(IF(@turnout_ignored IS NULL, c.old_row, turnout_hide(c.old_row, c.table_name)), 'null'),
+        ',"new":', IFNULL(IF(@turnout_ignored IS NULL, c.new_row, turnout_hide(c.new_row, c.table_name)), 'null'),
+        '}' ORDER BY ABS(c.id)), ''), MIN(c.id)
+    FROM turnout_journal c STRAIGHT_JOIN turnout_tables t ON t.table_name = c.table_name
+    WHERE c.message = v_message AND c.attempt = v_attempt INTO v_changes, v_first_change;
+    SET SESSION group_concat_max_len = v_usual_length
+
+-- name: listVariables
+DECLARE v_changes LONGTEXT ${text} DEFAULT '';
+  DECLARE v_first_change BIGINT;
+  DECLARE v_usual_length BIGINT UNSIGNED DEFAULT @@group_concat_max_len
+
+-- name: turnout_prepare
+-- The part of a rewind that needs no lock, which a consumer may do ahead in the same session.
+CREATE PROCEDURE turnout_prepare(v_route VARCHAR(80) ${text}, v_id TEXT ${text})
+SQL SECURITY INVOKER
+BEGIN
+  DECLARE v_message VARCHAR(16) ${text} DEFAULT ${messageOfId};
+  DECLARE v_attempt, v_ended, v_attempts BIGINT;
+  DECLARE v_may_rewind INTEGER DEFAULT 1;
+  DECLARE v_refusal VARCHAR(32) DEFAULT 'not_recorded';
+  ${listVariables};
+  DECLARE CONTINUE HANDLER FOR NOT FOUND BEGIN END;
+  SET @turnout_prepared = NULL, @turnout_rewound = NULL, @turnout_salt = MD5(CONCAT(RAND(), RAND(), UUID()));
+  ${mayRewind} INTO v_may_rewind;
+  IF v_may_rewind = 0 THEN
+    SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'This is production. Connect the shadow to the capture.sandbox of its route.';
+  END IF;
+  ${judgedAttempt}
+  INTO v_attempt, v_ended, @turnout_last_change, v_refusal, v_attempts, @turnout_key_hash, @turnout_first_listed,
+    @turnout_listed_until, @turnout_ignored;
+  IF v_refusal IS NULL THEN
+    ${listChanges};
+  END IF;
+  SET @turnout_live_attempt = v_attempt, @turnout_ended = v_ended, @turnout_first_change = v_first_change,
+    @turnout_refusal = v_refusal, @turnout_prepared = v_message,
+    @turnout_live = CONCAT('{"attempts":', IFNULL(v_attempts, 'null'), ',"live":{"from":', v_attempt, ',"to":', v_ended,
+      ',"changes":[', v_changes, ']}');
+END
+
 -- name: turnout_rewind
 CREATE PROCEDURE turnout_rewind(v_route VARCHAR(80) ${text}, v_id TEXT ${text})
 SQL SECURITY INVOKER
@@ -221,14 +299,13 @@ BEGIN
   DECLARE v_message VARCHAR(16) ${text} DEFAULT ${messageOfId};
   DECLARE v_began BIGINT DEFAULT ${now};
   DECLARE v_lock_ms INTEGER DEFAULT IFNULL(@turnout_lock_ms, ${lockMillis});
-  DECLARE v_attempt, v_ended, v_last_change, v_attempts, v_first_listed, v_listed_until, v_entry, v_deadline BIGINT;
-  DECLARE v_may_rewind, v_locked, v_overlapped, v_undone INTEGER DEFAULT 0;
+  DECLARE v_attempt, v_ended, v_first_change, v_last_change, v_first_listed, v_listed_until, v_entry, v_deadline BIGINT;
+  DECLARE v_locked, v_overlapped, v_undone, v_whole INTEGER DEFAULT 0;
   DECLARE v_key_hash VARCHAR(16) ${text};
-  DECLARE v_refusal VARCHAR(32) DEFAULT 'not_recorded';
+  DECLARE v_refusal VARCHAR(32);
   DECLARE v_table VARCHAR(255) ${text};
   DECLARE v_old, v_new LONGTEXT ${text};
-  DECLARE CONTINUE HANDLER FOR NOT FOUND BEGIN END;
-  SET @turnout_message = NULL, @turnout_key = NULL, @turnout_rewound = NULL, @turnout_rows = 0, v_may_rewind = 1;
+  SET @turnout_message = NULL, @turnout_key = NULL, @turnout_rewound = NULL, @turnout_rows = 0;
   BEGIN
     -- Outside a transaction the savepoint is gone at once, and the undo would be for real.
     DECLARE EXIT HANDLER FOR 1305
@@ -236,14 +313,14 @@ BEGIN
     SAVEPOINT turnout_rewind;
     ROLLBACK TO SAVEPOINT turnout_rewind;
   END;
-  ${mayRewind} INTO v_may_rewind;
-  IF v_may_rewind = 0 THEN
-    SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'This is production. Connect the shadow to the capture.sandbox of its route.';
+  IF NOT (CAST(@turnout_prepared AS BINARY) <=> CAST(v_message AS BINARY)) THEN
+    CALL turnout_prepare(v_route, v_id);
   END IF;
+  SET @turnout_prepared = NULL, v_refusal = @turnout_refusal, v_attempt = @turnout_live_attempt, v_ended = @turnout_ended,
+    v_first_change = @turnout_first_change, v_last_change = @turnout_last_change, v_key_hash = @turnout_key_hash,
+    v_first_listed = @turnout_first_listed, v_listed_until = @turnout_listed_until;
   -- A shadow that never waits is in no deadlock, whose victim could be a live job.
   SET SESSION innodb_lock_wait_timeout = 0 /*M! , SESSION idle_write_transaction_timeout = CEIL(v_lock_ms / 1000) */;
-  ${judgedAttempt}
-  INTO v_attempt, v_ended, v_last_change, v_refusal, v_attempts, v_key_hash, v_first_listed, v_listed_until;
   IF v_refusal IS NULL THEN
     BEGIN
       -- Conflicts over locks, and missing rights, are the caller's to handle.
@@ -254,6 +331,10 @@ BEGIN
 ${lockEntries}
       SET v_deadline = ${now} + 500 * v_lock_ms;
 ${undoEntries}
+      -- The pruner takes the oldest entries first, perhaps since the recording was read.
+      IF v_first_change IS NOT NULL AND NOT v_whole THEN
+        SET v_refusal = 'not_recorded';
+      END IF;
       -- The application's own triggers may have moved the restored rows again.
       IF ${hasOwnTriggers} THEN
 ${restoreEntries}
@@ -266,45 +347,24 @@ ${restoreEntries}
       ROLLBACK TO SAVEPOINT turnout_rewind;
     END IF;
   END IF;
-  SET @turnout_rewound = v_message, @turnout_rewound_attempt = v_attempt,
-    @turnout_problem = v_refusal, @turnout_refusal = v_refusal,
-    @turnout_rewound_json = CONCAT('{"attempts":', IFNULL(v_attempts, 'null'), ',"overlapped":',
-      IF(v_overlapped, 'true', 'false'), ',"live":{"from":', v_attempt, ',"to":', v_ended, ',"changes":'),
+  SET @turnout_rewound = IF(v_overlapped, 'true', 'false'), @turnout_problem = v_refusal, @turnout_refusal = v_refusal,
     @turnout_attempt = v_began, @turnout_message = CONCAT('s', LPAD(HEX(v_began), 15, '0'));
 END
 
--- name: appendChanges
-  BEGIN
-    DECLARE v_separator VARCHAR(1) ${text} DEFAULT '';
-    DECLARE changes CURSOR FOR SELECT j.id ${ownChanges} ORDER BY ABS(j.id);
-    DECLARE EXIT HANDLER FOR NOT FOUND BEGIN END;
-    OPEN changes;
-    LOOP
-      FETCH changes INTO v_entry;
-      SELECT CONCAT(v_json, v_separator, '{', t.json_fields, ',"old":', IFNULL(j.old_row, 'null'),
-        ',"new":', IFNULL(j.new_row, 'null'), '}')
-      FROM turnout_journal j JOIN turnout_tables t ON t.table_name = j.table_name WHERE j.id = v_entry
-      INTO v_json;
-      SET v_separator = ',';
-    END LOOP;
-  END;
-
 -- name: turnout_changes
+-- After a rewind, @turnout_rewound says whether the attempt overlapped another.
 CREATE FUNCTION turnout_changes() RETURNS LONGTEXT ${text} READS SQL DATA SQL SECURITY INVOKER
 BEGIN
-  DECLARE v_message VARCHAR(16) ${text} DEFAULT @turnout_rewound;
-  DECLARE v_attempt BIGINT DEFAULT @turnout_rewound_attempt;
-  DECLARE v_entry BIGINT;
-  DECLARE v_json LONGTEXT ${text} DEFAULT CONCAT(@turnout_rewound_json, '[');
-  IF v_message IS NULL THEN
+  DECLARE v_message VARCHAR(16) ${text} DEFAULT @turnout_message;
+  DECLARE v_attempt BIGINT DEFAULT @turnout_attempt;
+  ${listVariables};
+  IF @turnout_rewound IS NULL THEN
     SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'Call turnout_rewind first, in the same transaction.';
   ELSEIF @turnout_refusal IS NOT NULL OR @turnout_problem <> 'too_large' THEN
     RETURN JSON_OBJECT('not_comparable', @turnout_problem);
+  ELSEIF @turnout_rows > 0 THEN
+    ${listChanges};
   END IF;
-${appendChanges}
-  SET v_message = @turnout_message, v_attempt = @turnout_attempt;
-  SET v_json = CONCAT(v_json, ']},"shadow":{"from":', v_attempt, ',"to":', ${now},
-    ',"cut":', IF(@turnout_problem IS NULL, 'false', 'true'), ',"changes":[');
-${appendChanges}
-  RETURN IFNULL(CONCAT(v_json, ']}}'), '{"not_comparable":"too_large"}');
+  RETURN IFNULL(CONCAT(@turnout_live, ',"overlapped":', @turnout_rewound, ',"shadow":{"from":', v_attempt, ',"to":', ${now},
+    ',"cut":', IF(@turnout_problem IS NULL, 'false', 'true'), ',"changes":[', v_changes, ']}}'), '{"not_comparable":"too_large"}');
 END

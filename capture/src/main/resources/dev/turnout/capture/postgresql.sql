@@ -29,14 +29,10 @@ SELECT CASE WHEN n.nspname = current_schema() THEN c.relname::text ELSE n.nspnam
     WHERE t.tgrelid = c.oid AND NOT t.tgisinternal AND t.tgname <> 'turnout_capture'),
   a.attname, format_type(a.atttypid, a.atttypmod), NULL,
   COALESCE(a.attnum = ANY (k.indkey), false), a.attgenerated <> '', a.attidentity = 'a',
-  (a.attidentity <> '' OR COALESCE(pg_get_expr(d.adbin, d.adrelid) ~ '(nextval|uuid|ulid|random)\w*[(]', false)
-    -- Doctrine and Hibernate draw ids from sequences that are no default.
-    OR EXISTS (SELECT 1 FROM pg_class s WHERE s.relnamespace = n.oid AND s.relkind = 'S'
-      AND (s.relname = (c.relname || '_' || a.attname || '_seq')::name
-        OR (a.attname = 'id' AND s.relname = (c.relname || '_seq')::name))))
+  (counter.step IS NOT NULL OR COALESCE(pg_get_expr(d.adbin, d.adrelid) ~ '(nextval|uuid|ulid|random)\w*[(]', false))
     AND NOT EXISTS (SELECT 1 FROM pg_constraint f
       WHERE f.conrelid = c.oid AND f.contype = 'f' AND a.attnum = ANY (f.conkey)),
-  a.attnotnull
+  a.attnotnull, counter.name, counter.step
 FROM pg_class c
 JOIN pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
@@ -47,6 +43,21 @@ LEFT JOIN LATERAL (
     AND NOT EXISTS (SELECT 1 FROM pg_attribute x
       WHERE x.attrelid = c.oid AND x.attnum = ANY (i.indkey) AND NOT x.attnotnull)
   ORDER BY i.indisprimary DESC, i.indexrelid LIMIT 1) k ON true
+LEFT JOIN LATERAL (
+  SELECT CASE WHEN a.atttypid::regtype IN ('int2', 'int4', 'int8')
+    THEN format('%s.%I', s.relnamespace::regnamespace, s.relname) END AS name, q.seqincrement AS step
+  FROM (
+    SELECT e.refobjid FROM pg_depend e WHERE e.classid = 'pg_attrdef'::regclass AND e.objid = d.oid
+      AND pg_get_expr(d.adbin, d.adrelid) ~ '^nextval[(][^()]*[)]$'
+    UNION ALL SELECT e.objid FROM pg_depend e WHERE e.refclassid = 'pg_class'::regclass
+      AND e.refobjid = c.oid AND e.refobjsubid = a.attnum AND a.attidentity <> ''
+    -- Doctrine and Hibernate draw ids from sequences that are no default.
+    UNION ALL SELECT o.oid FROM pg_class o WHERE o.relnamespace = n.oid AND d.oid IS NULL AND a.attidentity = ''
+      AND o.relname IN ((c.relname || '_' || a.attname || '_seq')::name,
+        CASE a.attname WHEN 'id' THEN (c.relname || '_seq')::name END)
+  ) candidate (id)
+  JOIN pg_sequence q ON q.seqrelid = candidate.id JOIN pg_class s ON s.oid = q.seqrelid
+  ORDER BY s.relname LIMIT 1) counter ON true
 WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition
   AND n.nspname !~ '^(pg_|information_schema$)' AND has_schema_privilege(n.oid, 'USAGE')
   AND NOT EXISTS (SELECT 1 FROM pg_depend e
@@ -71,8 +82,8 @@ EXECUTE FUNCTION turnout_capture(${arguments})
 '{"turnout_json": null}'
 
 -- name: keepJsonNulls
-IF TG_NARGS > 1 AND strpos(${row}::text, 'null') > 0 THEN
-      FOREACH v_column IN ARRAY TG_ARGV[1:] LOOP
+IF TG_NARGS > v_json_from AND strpos(${row}::text, 'null') > 0 THEN
+      FOREACH v_column IN ARRAY TG_ARGV[v_json_from:] LOOP
         EXECUTE format('SELECT ($1).%I::text ~ ''^\s*null\s*$''', v_column) INTO v_json_null USING ${row};
         IF v_json_null THEN
           ${row} := json_populate_record(${row}, json_build_object(v_column, ${jsonNull}::json));
@@ -86,7 +97,8 @@ IF TG_NARGS > 1 AND strpos(${row}::text, 'null') > 0 THEN
     END IF;
 
 -- name: turnout_capture
--- Its arguments are the table's name and its JSON columns.
+-- Its arguments are the table's name, the place of the first JSON column among them, the name,
+-- sequence and step of each serial column, and the JSON columns.
 CREATE OR REPLACE FUNCTION turnout_capture() RETURNS trigger LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = ${schema}, pg_temp SET lock_timeout = '50ms' AS $turnout$
 DECLARE
@@ -98,6 +110,9 @@ DECLARE
   v_new json;
   v_column text;
   v_json_null boolean;
+  v_json_from integer := TG_ARGV[1];
+  v_behind numeric;
+  v_given text;
 BEGIN
   IF NOT starts_with(mark, 'turnout:') THEN
     RETURN NULL;
@@ -113,6 +128,13 @@ BEGIN
       mark := set_config('application_name', overlay(mark PLACING '>' FROM 8), substr(mark, 9, 1) = 's');
       RETURN NULL;
     END IF;
+    -- An ORM may draw a block of numbers ahead, and behind a pooler in another session, so currval cannot tell.
+    FOR i IN 2 .. CASE TG_OP WHEN 'INSERT' THEN v_json_from - 1 ELSE 0 END BY 3 LOOP
+      v_behind := (pg_sequence_last_value(TG_ARGV[i + 1]::regclass) - (v_new ->> TG_ARGV[i])::numeric) / TG_ARGV[i + 2]::bigint;
+      IF (v_behind > -1 AND v_behind <= ${drawnWithin}) IS NOT TRUE THEN
+        v_given := concat_ws(',', v_given, to_json(TG_ARGV[i]));
+      END IF;
+    END LOOP;
     v_id := nextval('turnout_journal_id_seq') * CASE substr(mark, 9, 1) WHEN 's' THEN -1 ELSE 1 END;
     -- Each guarded write is a subtransaction, and over 64 of those slow other sessions down. Once
     -- one has worked, the transaction's lock keeps the journal from changing, so the rest need no guard.
@@ -132,8 +154,8 @@ BEGIN
 END $turnout$
 
 -- name: journalChange
-INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row, key_hash)
-VALUES (v_id, substr(mark, 9, 16), ${attemptOfMark}, ${now}, TG_ARGV[0], v_old, v_new,
+INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row, given, key_hash)
+VALUES (v_id, substr(mark, 9, 16), ${attemptOfMark}, ${now}, TG_ARGV[0], v_old, v_new, v_given,
   (SELECT m.key_hash FROM turnout_messages m WHERE m.message = substr(mark, 9, 16)))
 
 -- name: problemOfMark
@@ -265,16 +287,79 @@ ${restoreJsonNulls}
     END IF;
   END;
 
--- name: turnout_rewind
-CREATE OR REPLACE PROCEDURE turnout_rewind(v_route text, v_id text) LANGUAGE plpgsql
+-- name: turnout_hide
+-- Each ignored value becomes a hash with a salt that is not reported, so it can still be told from
+-- another one. A number in the column id stays, since other rows refer to it.
+CREATE OR REPLACE FUNCTION turnout_hide(v_row json, v_table text, v_ignored jsonb, v_salt text)
+RETURNS json LANGUAGE plpgsql STRICT AS $turnout$
+BEGIN
+  RETURN (SELECT json_object_agg(c.key,
+      CASE WHEN v_ignored ?| ARRAY[v_table, c.key, v_table || '.' || c.key]
+        AND (c.key <> 'id' OR json_typeof(c.value) <> 'number')
+      THEN to_json('[ignored] ' || md5(v_salt || c.key || c.value::text)) ELSE c.value END)
+    FROM json_each(v_row) c);
+END $turnout$
+
+-- name: listChanges
+SELECT COALESCE(string_agg('{' || t.json_fields || COALESCE(',"given":[' || c.given || ']', '')
+    || ',"old":' || COALESCE(turnout_hide(c.old_row, c.table_name, v_ignored, v_salt), c.old_row, 'null')::text
+    || ',"new":' || COALESCE(turnout_hide(c.new_row, c.table_name, v_ignored, v_salt), c.new_row, 'null')::text
+    || '}', ',' ORDER BY abs(c.id)), ''), MIN(c.id)
+  FROM (SELECT j.* ${ownChanges}) c JOIN turnout_tables t ON t.table_name = c.table_name
+  INTO v_changes, v_first_change
+
+-- name: byIndex
 SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off
-SET plan_cache_mode = force_generic_plan AS $turnout$
+SET plan_cache_mode = force_generic_plan
+
+-- name: turnout_prepare
+-- The part of a rewind that needs no lock, which a consumer may do ahead in the same transaction.
+CREATE OR REPLACE PROCEDURE turnout_prepare(v_route text, v_id text) LANGUAGE plpgsql
+${byIndex} AS $turnout$
 DECLARE
   v_message text := ${messageOfId};
+  v_salt text := md5(random()::text || random()::text || clock_timestamp()::text);
+  v_attempt bigint; v_ended bigint; v_last_change bigint; v_refusal text; v_attempts integer;
+  v_key_hash text; v_first_listed bigint; v_listed_until bigint; v_ignored jsonb;
+  v_changes text; v_first_change bigint; v_unused text;
+BEGIN
+  IF (${mayRewind}) = 0 THEN
+    RAISE 'This is production. Connect the shadow to the capture.sandbox of route %.', v_route;
+  END IF;
+  ${judgedAttempt}
+  INTO v_attempt, v_ended, v_last_change, v_refusal, v_attempts, v_key_hash, v_first_listed, v_listed_until, v_ignored;
+  v_refusal := CASE WHEN FOUND THEN v_refusal ELSE 'not_recorded' END;
+  IF v_refusal IS NULL THEN
+    ${listChanges};
+  END IF;
+  v_unused := set_config('turnout.live', format('{"from":%s,"to":%s,"changes":[%s]}', v_attempt, v_ended, v_changes), true);
+  v_unused := set_config('turnout.recording', json_build_array(v_message, v_attempt, v_last_change, v_key_hash,
+    v_first_listed, v_listed_until, v_ended, v_refusal, v_first_change, v_attempts, v_ignored::text, v_salt)::text, true);
+END $turnout$
+
+-- name: recordedAttempt
+recording jsonb := NULLIF(current_setting('turnout.recording', true), '');
+  v_message text := recording ->> 0;
+  v_attempt bigint := recording ->> 1;
+  v_last_change bigint := recording ->> 2;
+  v_key_hash text := recording ->> 3;
+  v_first_listed bigint := recording ->> 4;
+  v_listed_until bigint := recording ->> 5;
+
+-- name: turnout_rewind
+CREATE OR REPLACE PROCEDURE turnout_rewind(v_route text, v_id text) LANGUAGE plpgsql
+${byIndex} AS $turnout$
+BEGIN
+IF starts_with(current_setting('turnout.recording', true), '["' || ${messageOfId}) IS NOT TRUE THEN
+  CALL turnout_prepare(v_route, v_id);
+END IF;
+DECLARE
+  ${recordedAttempt}
+  v_ended bigint := recording ->> 6;
+  v_refusal text := recording ->> 7;
+  v_first_change bigint := recording ->> 8;
   v_began bigint := ${now};
   v_lock_ms integer := COALESCE(NULLIF(current_setting('turnout.lock_ms', true), ''), '${lockMillis}');
-  v_attempt bigint; v_ended bigint; v_last_change bigint; v_refusal text; v_attempts integer;
-  v_key_hash text; v_first_listed bigint; v_listed_until bigint;
   v_locked boolean := false;
   v_overlapped boolean := false;
   v_entries bigint[]; v_pending bigint[]; v_blocked bigint[];
@@ -282,18 +367,12 @@ DECLARE
   v_unused text; v_deferred text[]; v_role text;
   entry record;
 BEGIN
-  IF (${mayRewind}) = 0 THEN
-    RAISE 'This is production. Connect the shadow to the capture.sandbox of route %.', v_route;
-  END IF;
   -- A commit runs the query of each cursor that is held, and this one fails.
   EXECUTE format('DECLARE turnout_rewind_%s CURSOR WITH HOLD FOR SELECT turnout_refuse_commit()', v_began);
   v_unused := set_config('application_name', 'turnout', true)
     || set_config('lock_timeout', '${lockWaitMillis}', true)
     || set_config('statement_timeout', v_lock_ms::text, true)
     || set_config('idle_in_transaction_session_timeout', v_lock_ms::text, true);
-  ${judgedAttempt}
-  INTO v_attempt, v_ended, v_last_change, v_refusal, v_attempts, v_key_hash, v_first_listed, v_listed_until;
-  v_refusal := CASE WHEN FOUND THEN v_refusal ELSE 'not_recorded' END;
   IF v_refusal IS NULL THEN
     BEGIN
       -- Lock first, so that no later message slips in between the reading and the undoing.
@@ -302,6 +381,10 @@ BEGIN
       END LOOP;
       v_deadline := clock_timestamp() + v_lock_ms * interval '0.5 ms';
       v_entries := ARRAY(${entriesToUndo});
+      -- The pruner takes the oldest entries first, perhaps since the recording was read.
+      IF v_first_change IS NOT NULL AND v_first_change <> ALL (v_entries) AND cardinality(v_entries) < ${mostUndone} THEN
+        RAISE no_data_found;
+      END IF;
       v_pending := v_entries;
       WHILE cardinality(v_pending) > 0 LOOP
         v_blocked := '{}';
@@ -349,61 +432,57 @@ BEGIN
     EXCEPTION
       WHEN lock_not_available OR transaction_rollback OR insufficient_privilege OR read_only_sql_transaction THEN RAISE;
       WHEN program_limit_exceeded THEN v_refusal := 'too_far_behind';
+      WHEN no_data_found THEN v_refusal := 'not_recorded';
       WHEN foreign_key_violation THEN v_refusal := 'referenced';
       WHEN OTHERS THEN v_refusal := 'undo_failed';
     END;
   END IF;
-  v_unused := set_config('turnout.rewound', json_build_array(v_message, v_attempt, v_ended, v_refusal,
-      v_attempts, v_overlapped, CASE WHEN NOT v_locked THEN cardinality(v_entries) END,
-      v_last_change, v_key_hash, v_first_listed, v_listed_until)::text, true)
+  v_unused := set_config('turnout.rewound',
+      json_build_array(v_refusal, v_overlapped, CASE WHEN NOT v_locked THEN cardinality(v_entries) END)::text, true)
     || set_config('application_name',
       'turnout:s' || lpad(to_hex(v_began), 15, '0') || lpad(to_hex(v_began), 14, '0'), true);
+END;
 END $turnout$
 
 -- name: listedEntries
 SELECT j.id, j.table_name, j.old_row, j.new_row, bool_or(j.new_row IS NULL) OVER () AS with_deletes
 FROM unnest(v_pending) WITH ORDINALITY p (id, place) JOIN turnout_journal j ON j.id = p.id ORDER BY p.place
 
--- name: changesAsJson
-SELECT '[' || COALESCE(string_agg('{' || t.json_fields || ',"old":' || COALESCE(c.old_row::text, 'null')
-  || ',"new":' || COALESCE(c.new_row::text, 'null') || '}', ',' ORDER BY abs(c.id)), '') || ']'
-FROM (SELECT j.* ${ownChanges}) c JOIN turnout_tables t ON t.table_name = c.table_name
-
 -- name: turnout_changes
 CREATE OR REPLACE FUNCTION turnout_changes() RETURNS text LANGUAGE plpgsql
-SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off
-SET plan_cache_mode = force_generic_plan AS $turnout$
+${byIndex} AS $turnout$
 DECLARE
+  ${recordedAttempt}
+  v_ignored jsonb := recording ->> 10;
+  v_salt text := recording ->> 11;
   mark text := current_setting('application_name');
   rewound jsonb := NULLIF(current_setting('turnout.rewound', true), '');
-  v_message text := rewound ->> 0;
-  v_attempt bigint := rewound ->> 1;
-  v_refusal text := COALESCE(rewound ->> 3, NULLIF(${problemOfMark}, 'too_large'));
-  v_overlapped boolean := rewound ->> 5;
-  v_last_change bigint := rewound ->> 7;
-  v_key_hash text := rewound ->> 8;
-  v_first_listed bigint := rewound ->> 9;
-  v_listed_until bigint := rewound ->> 10;
-  v_live text; v_deferred text[];
+  v_refusal text := COALESCE(rewound ->> 0, NULLIF(${problemOfMark}, 'too_large'));
+  v_overlapped boolean := rewound ->> 1;
+  v_wrote boolean := starts_with(current_setting('turnout.rows', true), substr(mark, 25, 14));
+  v_changes text; v_first_change bigint; v_deferred text[];
 BEGIN
   IF rewound IS NULL THEN
     RAISE 'Call turnout_rewind first, in the same transaction.';
   ELSIF v_refusal IS NOT NULL THEN
     RETURN format('{"not_comparable":%s}', to_json(v_refusal));
   END IF;
-  IF starts_with(current_setting('turnout.rows', true), substr(mark, 25, 14)) THEN
-    ${fireDeferred};
-    mark := current_setting('application_name');
-  END IF;
   -- With no row locked, the key's next message may have committed since the rewind.
-  IF NOT v_overlapped AND rewound ->> 6 IS NOT NULL THEN
-    v_overlapped := cardinality(ARRAY(${entriesToUndo})) > (rewound ->> 6)::int;
+  IF NOT v_overlapped AND rewound ->> 2 IS NOT NULL THEN
+    v_overlapped := cardinality(ARRAY(${entriesToUndo})) > (rewound ->> 2)::int;
   END IF;
-  v_live := format('{"from":%s,"to":%s,"changes":%s}', v_attempt, rewound -> 2, (${changesAsJson}));
   v_message := substr(mark, 9, 16);
   v_attempt := ${attemptOfMark};
-  RETURN format('{"attempts":%s,"overlapped":%s,"live":%s,"shadow":{"from":%s,"to":%s,"cut":%s,"changes":%s}}',
-    rewound -> 4, v_overlapped::text, v_live, v_attempt, ${now}, starts_with(mark, 'turnout>')::text, (${changesAsJson}));
+  IF v_wrote THEN
+    ${fireDeferred};
+    mark := current_setting('application_name');
+    ${listChanges};
+  END IF;
+  -- The job's now() is when the transaction began, which may be a wait for a turn before the rewind.
+  RETURN format('{"attempts":%s,"overlapped":%s,"live":%s,"shadow":{"from":%s,"to":%s,"cut":%s,"changes":[%s]}}',
+    recording -> 9, v_overlapped::text, current_setting('turnout.live'),
+    (date_part('epoch', transaction_timestamp()) * 1000000)::bigint, ${now},
+    starts_with(mark, 'turnout>')::text, v_changes);
 END $turnout$
 
 -- name: sequences

@@ -62,7 +62,7 @@ final class CapturedShop {
 
   CapturedShop install() {
     try (CaptureInstaller installer = CaptureInstaller.applying(ROUTE, config)) {
-      installer.install();
+      installer.withInsertIdsChecked().install();
     }
     return this;
   }
@@ -155,7 +155,7 @@ final class CapturedShop {
                       new Journal.Listed(
                           parts[0], parts[1], "paid", "legacy", !parts[1].equals("-"), false))
               .toList());
-      journal.renew(journal.position(), journal.position(), true);
+      journal.renew(journal.position(), journal.position(), true, config.ignoreAsJson());
     }
   }
 

@@ -46,7 +46,7 @@ class InstallTest {
     CaptureConfig other =
         new CaptureConfig(shop.config.database(), shop.config.sandbox(), Set.of("jobs"), Set.of());
     try (CaptureInstaller installer = CaptureInstaller.applying("mail", other)) {
-      assertThat(installer.install()).containsExactly("jobs");
+      assertThat(installer.withInsertIdsChecked().install()).containsExactly("jobs");
     }
     assertThat(shop.problem()).isEmpty();
 
@@ -186,6 +186,27 @@ class InstallTest {
 
       database.execute("CREATE TRIGGER idle AFTER UPDATE ON customers FOR EACH ROW SET @seen = 1");
       assertThat(nextNumber(database)).as("the reason: any trigger does it").isEmpty();
+    }
+  }
+
+  @Test
+  void noTableOnMariaDbGetsItsFirstTriggerUntilInsertIdsAreChecked() throws SQLException {
+    TestDatabase database = Kind.MARIADB.create();
+    CapturedShop.schema(Kind.MARIADB).forEach(database::execute);
+    CapturedShop shop = new CapturedShop(database, database);
+
+    assertThatThrownBy(() -> installUnchecked(shop)).hasMessageContaining("--insert-ids-checked");
+    assertThat(leftOver(database)).isEmpty();
+    assertThat(nextNumber(database)).containsExactly("101");
+
+    assertThat(installUnchecked(shop.install())).containsExactly("customers", "invoices");
+    database.execute("CREATE TABLE counters (n INT)");
+    assertThatThrownBy(() -> installUnchecked(shop)).hasMessageContaining("--insert-ids-checked");
+  }
+
+  private static List<String> installUnchecked(CapturedShop shop) {
+    try (CaptureInstaller installer = CaptureInstaller.applying("orders", shop.config)) {
+      return installer.install();
     }
   }
 

@@ -62,31 +62,43 @@ final class AttemptCapture {
     result = how;
   }
 
-  /** For a shadow. False if the message is not comparable, and so its handler need not run. */
-  boolean rewind(JobTransaction transaction, String messageId, int attempt) throws SQLException {
+  /** For a shadow, before it takes any lock. False if the recording cannot be read. */
+  boolean prepare(JobTransaction transaction, String messageId, int attempt) throws SQLException {
     session = requireNonNull(route).session(transaction, messageId);
     try {
-      transaction.expectLocks();
-      session.rewind();
-      // Read now, since a handler that fails may leave a transaction that answers nothing.
-      String soFar = session.changes();
-      changes = soFar;
-      if (soFar.startsWith("{\"not_comparable\"")) {
-        return false;
-      }
+      session.prepare();
       answers = route.answers(transaction, messageId, attempt);
-      rewound = true;
+      transaction.beforeRewind();
       return true;
     } catch (SQLException e) {
-      // A conflict, a lost connection and a cancelled statement may all pass.
-      if (LockConflicts.isConflict(e)
-          || String.valueOf(e.getSQLState()).matches("(08|57|25P03|70100).*")) {
-        throw e;
-      }
-      route.failed(e);
-      refuse(NotComparable.JOURNAL_FAILED);
+      refuseFor(e);
       return false;
     }
+  }
+
+  /** False if the message is not comparable, and so its handler need not run. */
+  boolean rewind(JobTransaction transaction) throws SQLException {
+    try {
+      transaction.expectLocks();
+      // Kept, since a handler that fails may leave a transaction that answers nothing.
+      String soFar = requireNonNull(session).rewind();
+      changes = soFar;
+      rewound = !soFar.startsWith("{\"not_comparable\"");
+      return rewound;
+    } catch (SQLException e) {
+      refuseFor(e);
+      return false;
+    }
+  }
+
+  private void refuseFor(SQLException failure) throws SQLException {
+    // A conflict, a lost connection and a cancelled statement may all pass.
+    if (LockConflicts.isConflict(failure)
+        || String.valueOf(failure.getSQLState()).matches("(08|57|25P03|70100).*")) {
+      throw failure;
+    }
+    requireNonNull(route).failed(failure);
+    refuse(NotComparable.JOURNAL_FAILED);
   }
 
   boolean isRewound() {

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lists routed messages in the user's database, off the live path, and keeps marking switched on.
@@ -76,7 +77,7 @@ final class MessageListing {
     return surelyListedUntil;
   }
 
-  void run(Split split) {
+  void run(Split split, @Nullable String ignored) {
     long position = journal.position();
     Stopwatch age = Stopwatch.started();
     // Takes only what is here now, so that a long backlog cannot put off the renewal.
@@ -100,7 +101,7 @@ final class MessageListing {
     surelyListedUntil = positionBefore(SURELY_LISTED_WITHIN);
     positions.removeIf(old -> old.entry() < surelyListedUntil && !old.equals(positions.getLast()));
     long listedUntil = positionBefore(LISTED_WITHIN);
-    journal.renew(position, listedUntil, wantsAny(split));
+    journal.renew(position, listedUntil, wantsAny(split), ignored);
     marking = wantsAny(split);
     settled = listedUntil == position && unsent.isEmpty();
     sinceRenewed.start();

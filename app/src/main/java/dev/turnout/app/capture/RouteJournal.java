@@ -43,6 +43,7 @@ public final class RouteJournal implements AutoCloseable {
   private final Store store;
   private final Queue<Active> retired = new ConcurrentLinkedQueue<>();
   private volatile @Nullable Active active;
+  private volatile @Nullable String ignored;
   private volatile Supplier<Split> split;
 
   public RouteJournal(RouteConfig route, Store store) {
@@ -63,7 +64,7 @@ public final class RouteJournal implements AutoCloseable {
         tasks,
         "listing",
         now -> now.listing().isDue(split.get()),
-        now -> now.listing().run(split.get()));
+        now -> now.listing().run(split.get(), ignored));
     schedule(
         tasks,
         "pruning",
@@ -100,6 +101,7 @@ public final class RouteJournal implements AutoCloseable {
 
   /** Only other databases need new connections; the comparator reads the rest for itself. */
   public synchronized void configure(@Nullable CaptureConfig config) {
+    ignored = config == null ? null : config.ignoreAsJson();
     Active old = active;
     if (old != null
         && config != null

@@ -72,7 +72,10 @@ final class BillingShop implements AutoCloseable {
             .with("DATABASE_URL", production.url())
             .with("TURNOUT_ROUTE", "orders")
             .with("PAYMENTS_URL", payments.url());
-    turnout.configure(yaml(share, mirror)).command("capture", "install", "orders").assertExit(0);
+    turnout
+        .configure(yaml(share, mirror))
+        .command("capture", "install", "orders", "--insert-ids-checked")
+        .assertExit(0);
   }
 
   static List<String> schema(TestDatabase.Kind kind) {

@@ -32,35 +32,68 @@ final class CaptureCost {
   /** How a session runs its jobs. */
   enum Session {
     WITHOUT_CAPTURE,
+    /** The least that capture by triggers could cost. */
+    IDLE_TRIGGERS,
     UNMARKED,
     MARKED
   }
 
   private final TestDatabase plain;
+  private final TestDatabase idle;
   private final TestDatabase captured;
   private final CaptureConfig config;
   private int number;
 
   CaptureCost(DatabaseServer server) {
     plain = server.newDatabase();
+    idle = server.newDatabase();
     captured = server.newDatabase();
-    Stream.of(plain, captured)
+    Stream.of(plain, idle, captured)
         .forEach(database -> BillingShop.schema(database.kind()).forEach(database::execute));
+    addIdleTriggers();
     Database database = Database.of(Url.parse(captured.url()), Path.of(""));
     config = new CaptureConfig(database, database, null, Set.of());
     try (CaptureInstaller installer = CaptureInstaller.applying("orders", config)) {
-      installer.install();
+      installer.withInsertIdsChecked().install();
     }
+  }
+
+  private void addIdleTriggers() {
+    boolean maria = idle.kind() == TestDatabase.Kind.MARIADB;
+    if (!maria) {
+      idle.execute(
+          "CREATE FUNCTION idle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'");
+    }
+    Map.of(
+            "invoices",
+            "INSERT",
+            "invoice_lines",
+            "INSERT",
+            "stock",
+            "UPDATE",
+            "customers",
+            "UPDATE")
+        .forEach(
+            (table, event) ->
+                idle.execute(
+                    "CREATE TRIGGER idle_%1$s AFTER %2$s ON %1$s FOR EACH ROW %3$s"
+                        .formatted(
+                            table,
+                            event,
+                            maria
+                                ? "IF @never THEN DO 0; END IF"
+                                : "WHEN (false) EXECUTE FUNCTION idle()")));
   }
 
   /** The sessions take turns job by job, so that drift hits all alike. Gives each one's median. */
   TrialFigures measure(int jobs) throws SQLException {
     try (JournalDatabase database = new JournalDatabase(config.database());
         Connection without = plain.connect();
+        Connection withIdle = idle.connect();
         Connection unmarked = captured.connect();
         Connection marked = captured.connect()) {
       Journal journal = new Journal(database, "orders");
-      journal.renew(journal.position(), journal.position(), true);
+      journal.renew(journal.position(), journal.position(), true, null);
       long before = recorded();
       Map<Session, long[]> nanos = new EnumMap<>(Session.class);
       Random turns = new Random(1);
@@ -72,6 +105,7 @@ final class CaptureCost {
               new Sql(
                   switch (session) {
                     case WITHOUT_CAPTURE -> without;
+                    case IDLE_TRIGGERS -> withIdle;
                     case UNMARKED -> unmarked;
                     case MARKED -> marked;
                   });

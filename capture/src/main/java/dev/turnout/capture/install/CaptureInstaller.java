@@ -24,6 +24,7 @@ public final class CaptureInstaller implements AutoCloseable {
   private static final Duration REPLICATES_WITHIN = Duration.ofSeconds(30);
   private static final Duration POLL = Duration.ofMillis(100);
   private static final int TRIES_FOR_A_LOCK = 10;
+  private static final String BY_HAND = " If it is safe, run the SQL from --print yourself.";
 
   /** What is done with the statements. */
   private interface Executor {
@@ -31,7 +32,7 @@ public final class CaptureInstaller implements AutoCloseable {
 
     void awaitSandbox(boolean toHaveRoute);
 
-    /** A risk that only someone who runs the SQL by hand may take. */
+    /** A risk that stops the install, and that printed SQL only names. */
     void object(String risk, String remedy);
   }
 
@@ -40,6 +41,7 @@ public final class CaptureInstaller implements AutoCloseable {
   private final InspectedDatabase production;
   private final InspectedDatabase sandbox;
   private final Executor executor;
+  private boolean insertIdsChecked;
 
   private CaptureInstaller(String route, CaptureConfig config, @Nullable PrintWriter printTo) {
     this.route = route;
@@ -64,6 +66,12 @@ public final class CaptureInstaller implements AutoCloseable {
     return new CaptureInstaller(route, config, out);
   }
 
+  /** Says that no code reads from its driver an id that it has passed to LAST_INSERT_ID. */
+  public CaptureInstaller withInsertIdsChecked() {
+    insertIdsChecked = true;
+    return this;
+  }
+
   /** Returns the names of the route's tables. */
   public List<String> install() {
     DatabaseState.InstalledRoute wanted =
@@ -75,6 +83,14 @@ public final class CaptureInstaller implements AutoCloseable {
     Map<String, DatabaseState.InstalledRoute> routes = new TreeMap<>(production.state().routes());
     routes.put(route, wanted);
     converge(routes);
+    String ignored = config.ignoreAsJson();
+    executor.run(
+        production,
+        List.of(
+            "UPDATE turnout_routes SET ignored = %s WHERE route = %s"
+                .formatted(
+                    ignored == null ? "NULL" : production.script().literal(ignored),
+                    production.script().literal(route))));
     executor.awaitSandbox(true);
     return own.stream().map(Table::name).toList();
   }
@@ -88,11 +104,15 @@ public final class CaptureInstaller implements AutoCloseable {
       executor.object(
           "The replication slots %s may be sent capture's tables, and a subscriber that lacks them stops."
               .formatted(String.join(", ", slots)),
-          "Give them a publication of named tables that the sandbox does not use.");
+          "Give them a publication of named tables that the sandbox does not use." + BY_HAND);
     }
   }
 
-  /** Any trigger on a table makes MySQL tell the client 0 in place of such a statement's id. */
+  /**
+   * After each instruction of a trigger, MySQL forgets that the statement passed a value to
+   * LAST_INSERT_ID, and so tells the client 0. No trigger that does anything avoids that, and only
+   * the user's code shows for certain that it has no such statement.
+   */
   private void protectInsertIds(List<Table> tables) {
     for (String statement : production.statementsThatSetInsertIds()) {
       String target = statement.split(" SET | VALUES | \\(", 2)[0];
@@ -101,8 +121,16 @@ public final class CaptureInstaller implements AutoCloseable {
             "With a trigger on its table, this statement would give its client the insert id 0: "
                 + statement.replaceAll("\\R", " ")
                 + ".",
-            "Leave the table out of capture.tables, or make it safe by reading the id with SELECT LAST_INSERT_ID().");
+            "Leave the table out of capture.tables, or make it safe by reading the id with SELECT LAST_INSERT_ID()."
+                + BY_HAND);
       }
+    }
+    if (config.database().dialect() == Database.Dialect.MYSQL
+        && !insertIdsChecked
+        && tables.stream().anyMatch(table -> production.state().triggersOf(table).isEmpty())) {
+      executor.object(
+          "Once a table has a trigger, a write to it that passes a value to LAST_INSERT_ID() gives its client the insert id 0.",
+          "Search your code for that. Read such an id with SELECT LAST_INSERT_ID(), or leave its table out of capture.tables. Then run this again with --insert-ids-checked.");
     }
   }
 
@@ -225,8 +253,7 @@ public final class CaptureInstaller implements AutoCloseable {
   private final class Applying implements Executor {
     @Override
     public void object(String risk, String remedy) {
-      throw new CaptureException(
-          risk + " " + remedy + " If it is safe, run the SQL from --print yourself.");
+      throw new CaptureException(risk + " " + remedy);
     }
 
     /** Waits only briefly for each lock, since production's writes queue up behind the wait. */

@@ -114,7 +114,10 @@ record DatabaseState(
                 row.getBoolean(9),
                 row.getBoolean(10),
                 row.getBoolean(11),
-                row.getBoolean(12)));
+                row.getBoolean(12),
+                row.getString(13) == null
+                    ? null
+                    : new Table.Counter(row.getString(13), row.getLong(14))));
     return table;
   }
 

@@ -97,7 +97,7 @@ record InstallPlan(InspectedDatabase target, Map<String, DatabaseState.Installed
         (name, route) -> {
           if (!route.equals(target.state().routes().get(name))) {
             statements.add(
-                "INSERT INTO turnout_routes VALUES (%s, %s, %d, %s, 1, (%s) + %d, (%5$s))"
+                "INSERT INTO turnout_routes VALUES (%s, %s, %d, %s, 1, (%s) + %d, (%5$s), NULL)"
                     .formatted(
                         script.literal(name),
                         route.tables() == null

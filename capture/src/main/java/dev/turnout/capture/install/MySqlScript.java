@@ -1,6 +1,7 @@
 package dev.turnout.capture.install;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.turnout.capture.SqlCatalog;
 import dev.turnout.common.Json;
@@ -17,7 +18,8 @@ import java.util.stream.Stream;
 /** Fills in {@code mysql.sql}. A replica gets the routines through the binary log. */
 record MySqlScript(Database database, long serverId) implements DialectScript {
   private static final SqlCatalog CATALOG = SqlCatalog.of(Database.Dialect.MYSQL);
-  private static final Set<String> FUNCTIONS = Set.of("turnout_begin", "turnout_changes");
+  private static final Set<String> FUNCTIONS =
+      Set.of("turnout_begin", "turnout_hide", "turnout_changes");
 
   /** How many foreign keys deep a cascade is journalled. */
   private static final int DEEPEST = 4;
@@ -29,6 +31,8 @@ record MySqlScript(Database database, long serverId) implements DialectScript {
         "turnout_finish",
         "turnout_attempt",
         "turnout_undo",
+        "turnout_hide",
+        "turnout_prepare",
         "turnout_rewind",
         "turnout_changes");
   }
@@ -106,9 +110,20 @@ record MySqlScript(Database database, long serverId) implements DialectScript {
     List<String> triggers =
         new ArrayList<>(
             List.of(
-                trigger(table, "AFTER INSERT", change(table, "NULL", after)),
-                trigger(table, "AFTER UPDATE", change(table, before, after)),
-                trigger(table, "AFTER DELETE", change(table, before, "NULL"))));
+                trigger(table, "AFTER INSERT", change(table, "NULL", after, given(table))),
+                trigger(table, "AFTER UPDATE", change(table, before, after, "NULL")),
+                trigger(table, "AFTER DELETE", change(table, before, "NULL", "NULL"))));
+    // Only before the insert does a value that is yet to be drawn show, as 0.
+    for (Table.Column column : table.counted()) {
+      if (sequence(column).isEmpty()) {
+        triggers.add(
+            trigger(
+                table,
+                "BEFORE INSERT",
+                "    SET %s = NEW.%s <> 0;"
+                    .formatted(givenFlag(table), database.quote(column.name()))));
+      }
+    }
     String cascades =
         cascades(table, columns -> "= (" + qualified("OLD", columns) + ")", captured, 1);
     if (!cascades.isEmpty()) {
@@ -135,10 +150,53 @@ record MySqlScript(Database database, long serverId) implements DialectScript {
             body));
   }
 
-  private String change(Table table, String before, String after) {
-    return "    SET v_old = %s, v_new = %s;\n    %s"
-        .formatted(
-            before, after, CATALOG.get("journalChange", Map.of("name", literal(table.name()))));
+  private String change(Table table, String before, String after, String given) {
+    Map<String, String> values =
+        Map.of(
+            "name",
+            literal(table.name()),
+            "old",
+            "@turnout_old",
+            "new",
+            "@turnout_new",
+            "given",
+            given);
+    return "    SET @turnout_old = CAST(%s AS CHAR CHARACTER SET utf8mb4), @turnout_new = CAST(%s AS CHAR CHARACTER SET utf8mb4);\n    %s"
+        .formatted(before, after, CATALOG.get("journalChange", values));
+  }
+
+  /** The journal's {@code given} for an insert. */
+  private String given(Table table) {
+    Function<Table.Column, String> isGiven =
+        column ->
+            sequence(column).isEmpty()
+                ? givenFlag(table)
+                : CATALOG.get(
+                    "isNotDrawn",
+                    Map.of(
+                        "value",
+                        "NEW." + database.quote(column.name()),
+                        "sequence",
+                        sequence(column)));
+    return table.counted().isEmpty()
+        ? "NULL"
+        : "NULLIF(CONCAT_WS(',', %s), '')"
+            .formatted(
+                DialectScript.join(
+                    table.counted(),
+                    ", ",
+                    column ->
+                        "IF(%s, %s, NULL)"
+                            .formatted(isGiven.apply(column), literal(Json.write(column.name())))));
+  }
+
+  private static String sequence(Table.Column counted) {
+    return requireNonNull(counted.counter()).sequence();
+  }
+
+  /** One for each table, since the application's triggers may insert elsewhere in between. */
+  private static String givenFlag(Table table) {
+    return "@" + DialectScript.triggerName(table, "given");
   }
 
   /**
@@ -175,6 +233,12 @@ record MySqlScript(Database database, long serverId) implements DialectScript {
                 literal(child.name()),
                 "child",
                 from,
+                "old",
+                "v_old",
+                "new",
+                "v_new",
+                "given",
+                "NULL",
                 "hasKey",
                 Boolean.toString(!child.key().isEmpty()),
                 "follows",

@@ -35,8 +35,10 @@ final class MySqlValues {
   /** {@code member} is a call of JSON_EXTRACT. */
   static String fromJson(Table.Column column, String member) {
     String type = column.type();
+    String json = "CAST(" + member + " AS CHAR CHARACTER SET utf8mb4)";
+    // NULLIF reads the document twice.
     String text =
-        "JSON_UNQUOTE(NULLIF(CAST(" + member + " AS CHAR CHARACTER SET utf8mb4), 'null'))";
+        "JSON_UNQUOTE(" + (column.required() ? json : "NULLIF(" + json + ", 'null')") + ")";
     if (BINARY.matcher(type).matches()) {
       return "UNHEX(" + text + ")";
     } else if (WHOLE.matcher(type).matches()) {

@@ -2,6 +2,7 @@ package dev.turnout.capture.install;
 
 import dev.turnout.capture.SqlCatalog;
 import dev.turnout.connections.Database;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -26,13 +27,26 @@ record SqliteScript(Database database) implements DialectScript {
 
   @Override
   public List<String> triggers(Table table, List<Table> captured) {
-    return List.of(
-        trigger(table, "AFTER INSERT", "NULL", image(table, "NEW")),
-        trigger(table, "AFTER UPDATE", image(table, "OLD"), image(table, "NEW")),
-        trigger(table, "AFTER DELETE", image(table, "OLD"), "NULL"));
+    List<String> triggers = new ArrayList<>();
+    String given = "NULL";
+    for (Table.Column key : table.counted()) {
+      Map<String, String> values =
+          Map.of(
+              "triggerName", DialectScript.triggerName(table, "BEFORE INSERT"),
+              "table", table.identifier(),
+              "name", literal(table.name()),
+              "column", literal(key.name()),
+              "key", "NEW." + database.quote(key.name()));
+      triggers.add(CATALOG.get("noteGiven", values));
+      given = CATALOG.get("given", values);
+    }
+    triggers.add(trigger(table, "AFTER INSERT", "NULL", image(table, "NEW"), given));
+    triggers.add(trigger(table, "AFTER UPDATE", image(table, "OLD"), image(table, "NEW"), "NULL"));
+    triggers.add(trigger(table, "AFTER DELETE", image(table, "OLD"), "NULL", "NULL"));
+    return triggers;
   }
 
-  private String trigger(Table table, String event, String before, String after) {
+  private String trigger(Table table, String event, String before, String after, String given) {
     return CATALOG.get(
         "trigger",
         Map.of(
@@ -47,7 +61,9 @@ record SqliteScript(Database database) implements DialectScript {
             "oldRow",
             before,
             "newRow",
-            after));
+            after,
+            "given",
+            given));
   }
 
   /** JSON cannot hold a blob, so one goes as a list of its hex. */

@@ -27,6 +27,7 @@ record Table(
    * @param computed the database derives its value from other columns
    * @param fixed no update may set it
    * @param generated the database or an ORM draws its value, as with a serial id
+   * @param counter where a generated number comes from
    */
   record Column(
       String name,
@@ -36,7 +37,11 @@ record Table(
       boolean computed,
       boolean fixed,
       boolean generated,
-      boolean required) {}
+      boolean required,
+      @Nullable Counter counter) {}
+
+  /** {@code sequence} is an identifier, or empty for a counter of the table's own. */
+  record Counter(String sequence, long step) {}
 
   /** {@code deletes} is false for a key that sets the child's columns to NULL. */
   record Cascade(
@@ -45,6 +50,13 @@ record Table(
   /** Empty for a table with neither a primary key nor a unique one. */
   List<Column> key() {
     return columns.stream().filter(Column::inKey).toList();
+  }
+
+  /** The columns for which a trigger can tell a drawn value from one that the job gave. */
+  List<Column> counted() {
+    return columns.stream()
+        .filter(column -> column.generated() && column.counter() != null)
+        .toList();
   }
 
   List<Column> stored() {

@@ -93,16 +93,19 @@ public record Journal(JournalDatabase database, String route) {
    * Lets the journal grow on from that position.
    *
    * @param listedUntil every routed message with an entry up to this one has been listed
+   * @param ignored see {@link dev.turnout.capture.CaptureConfig#ignoreAsJson}
    */
-  public void renew(long position, long listedUntil, boolean marksUnlisted) {
+  public void renew(
+      long position, long listedUntil, boolean marksUnlisted, @Nullable String ignored) {
     int routes =
         database.use(
             sql ->
                 sql.update(
-                    "UPDATE turnout_routes SET mark_until = ?, listed_until = ?, marks_unlisted = ? WHERE route = ?",
+                    "UPDATE turnout_routes SET mark_until = ?, listed_until = ?, marks_unlisted = ?, ignored = ? WHERE route = ?",
                     position + CaptureLimits.UNATTENDED_ENTRIES,
                     listedUntil,
                     marksUnlisted ? 1 : 0,
+                    ignored,
                     route));
     if (routes == 0) {
       throw new CaptureException(

@@ -34,9 +34,19 @@ public interface CaptureSession {
   void finish(String outcome, @Nullable String calls, @Nullable NotComparable problem)
       throws SQLException;
 
-  /** Begins a transaction in which the rows are as the live side's attempt found them. */
-  void rewind() throws SQLException;
+  /** Does the part of a rewind that takes no locks. Without this call, the rewind does it. */
+  default void prepare() throws SQLException {}
 
-  /** The JSON for the outcome's {@code changes}: both sides' so far, or why there are none. */
+  /**
+   * Makes the rows as the live side's attempt found them, in the connection's transaction.
+   *
+   * @return the {@link #changes} of a shadow that does nothing
+   */
+  String rewind() throws SQLException;
+
+  /**
+   * The JSON for the outcome's {@code changes}: both sides', or why there are none. Call it last,
+   * since it checks the constraints that wait for a commit.
+   */
   String changes() throws SQLException;
 }

@@ -11,6 +11,8 @@ import org.postgresql.PGConnection;
 
 /** Calls the routines that {@code turnout capture install} puts into PostgreSQL and MySQL. */
 final class RoutineSession implements CaptureSession {
+  private static final String CHANGES = "SELECT turnout_changes()";
+
   private final Sql sql;
   private final Database.Dialect dialect;
   private final String route;
@@ -71,12 +73,28 @@ final class RoutineSession implements CaptureSession {
   }
 
   @Override
-  public void rewind() throws SQLException {
-    sql.update("CALL turnout_rewind(?, ?)", route, messageId);
+  public void prepare() throws SQLException {
+    sql.update("CALL turnout_prepare(?, ?)", route, messageId);
+  }
+
+  @Override
+  public String rewind() throws SQLException {
+    return changesAfter("CALL turnout_rewind(?, ?)", route, messageId);
   }
 
   @Override
   public String changes() throws SQLException {
-    return sql.text("SELECT turnout_changes()");
+    return dialect == Database.Dialect.POSTGRESQL
+        ? changesAfter("SET CONSTRAINTS ALL IMMEDIATE")
+        : sql.text(CHANGES);
+  }
+
+  /** The shadow holds locks meanwhile, and PostgreSQL's driver can save it a round trip. */
+  private String changesAfter(String statement, Object... arguments) throws SQLException {
+    if (dialect == Database.Dialect.POSTGRESQL) {
+      return sql.textAfter(statement, CHANGES, arguments);
+    }
+    sql.update(statement, arguments);
+    return sql.text(CHANGES);
   }
 }

@@ -1,12 +1,15 @@
 package dev.turnout.capture.session;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.turnout.capture.CaptureLimits;
 import dev.turnout.capture.NotComparable;
 import dev.turnout.capture.Sql;
 import dev.turnout.capture.SqlCatalog;
+import dev.turnout.capture.Tokens;
 import dev.turnout.common.Json;
 import dev.turnout.connections.Database;
 import java.sql.ResultSet;
@@ -16,7 +19,10 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Does in Java what the routines do elsewhere, with the same queries of the journal. */
@@ -25,13 +31,15 @@ final class SqliteSession implements CaptureSession {
   private static final Pattern VARIABLE = Pattern.compile(":([a-z_]+)");
   private static final String SHADOW = "shadow";
   private static final String CHANGE_AS_JSON =
-      "SELECT '{' || (SELECT json_fields FROM turnout_tables t WHERE t.table_name = j.table_name) || ',\"old\":' || COALESCE(old_row, 'null') || ',\"new\":' || COALESCE(new_row, 'null') || '}' ";
+      "SELECT '{' || (SELECT json_fields FROM turnout_tables t WHERE t.table_name = j.table_name) || COALESCE(',\"given\":[' || given || ']', '') || ',\"old\":' || COALESCE(old_row, 'null') || ',\"new\":' || COALESCE(new_row, 'null') || '}' ";
 
   private final Sql sql;
   private final Database database;
+  private final String salt = UUID.randomUUID().toString();
   private final Map<String, @Nullable Object> variables = new HashMap<>();
   private @Nullable NotComparable refusal = NotComparable.NOT_RECORDED;
   private String live = "";
+  private Set<String> ignored = Set.of();
 
   SqliteSession(Sql sql, Database database, String route, String message) {
     this.sql = sql;
@@ -54,7 +62,7 @@ final class SqliteSession implements CaptureSession {
   private void begin() throws SQLException {
     variables.put("attempt", now());
     sql.update(
-        "INSERT INTO turnout_mark VALUES (?, ?)",
+        "INSERT INTO turnout_mark VALUES (?, ?, '')",
         variables.get("message"),
         variables.get("attempt"));
   }
@@ -80,12 +88,12 @@ final class SqliteSession implements CaptureSession {
   }
 
   @Override
-  public void rewind() throws SQLException {
+  public String rewind() throws SQLException {
     // Takes the write lock before the first read.
     sql.update("DELETE FROM turnout_mark");
     query(CATALOG.get("judgedAttempt"), this::readJudged);
     if (refusal != null) {
-      return;
+      return changes();
     }
     List<Long> entries = query(CATALOG.get("entriesToUndo"), row -> row.getLong(1));
     refusal =
@@ -93,6 +101,7 @@ final class SqliteSession implements CaptureSession {
     live = side(requireNonNull(variables.get("ended")));
     variables.put("message", SHADOW);
     begin();
+    return changes();
   }
 
   private boolean readJudged(ResultSet row) throws SQLException {
@@ -103,6 +112,10 @@ final class SqliteSession implements CaptureSession {
     variables.put("key_hash", row.getString(6));
     variables.put("first_listed", row.getLong(7));
     variables.put("listed_until", row.getLong(8));
+    ignored =
+        Json.read(requireNonNullElse(row.getString(9), "[]"), String[].class)
+            .map(Set::of)
+            .orElse(Set.of());
     return true;
   }
 
@@ -128,9 +141,31 @@ final class SqliteSession implements CaptureSession {
   private String side(Object ended) throws SQLException {
     List<String> changes =
         query(
-            CHANGE_AS_JSON + CATALOG.get("ownChanges") + " ORDER BY j.id", row -> row.getString(1));
+            CHANGE_AS_JSON + CATALOG.get("ownChanges") + " ORDER BY j.id",
+            row -> hide(row.getString(1)));
     return "{\"from\":%s,\"to\":%s,\"changes\":[%s]}"
         .formatted(variables.get("attempt"), ended, String.join(",", changes));
+  }
+
+  /** As {@code turnout_hide} does. */
+  private String hide(String json) {
+    if (ignored.isEmpty()) {
+      return json;
+    }
+    JsonNode change = Json.read(json, JsonNode.class).orElseThrow();
+    String table = change.path("table").asText();
+    for (JsonNode row : List.of(change.path("old"), change.path("new"))) {
+      for (Map.Entry<String, JsonNode> column : row.properties()) {
+        String name = column.getKey();
+        if (Stream.of(table, name, table + "." + name).anyMatch(ignored::contains)
+            && !(name.equals("id") && column.getValue().isNumber())) {
+          column.setValue(
+              TextNode.valueOf(
+                  "[ignored] " + Tokens.of(salt + name, column.getValue().toString())));
+        }
+      }
+    }
+    return change.toString();
   }
 
   private static long now() {

@@ -26,6 +26,8 @@ public final class JobTransaction implements AutoCloseable {
   private @Nullable JobIdentity job;
   private Runnable released = () -> {};
   private JdbcPool.@Nullable Work<?> afterwards;
+  private @Nullable ShadowLocks shadowLocks;
+  private boolean rewinds;
   private boolean ended;
   private boolean forceClosed;
 
@@ -66,11 +68,39 @@ public final class JobTransaction implements AutoCloseable {
    * Applies a shadow's limits, and calls {@code locking}, when it is about to take its first lock.
    */
   public void limitLocks(ShadowLocks locks, Runnable locking) {
+    shadowLocks = locks;
     guard.beforeLocking(
         () -> {
           locking.run();
-          locks.beforeLocking(connection);
+          if (!rewinds) {
+            locks.beforeLocking(connection);
+          }
         });
+  }
+
+  /**
+   * Call between a shadow's reading of the recording and its wait for a turn. The rewind then
+   * applies the limits on locks, and its list of changes checks deferred constraints.
+   */
+  public void beforeRewind() throws SQLException {
+    rewinds = true;
+    if (dialect == Database.Dialect.POSTGRESQL) {
+      execute("SET LOCAL turnout.lock_ms = " + requireNonNull(shadowLocks).limit().toMillis());
+      return;
+    }
+    // The reading began a snapshot, which must not hide what is committed during the wait.
+    rollBack();
+    if (xid != null) {
+      execute("XA START " + xid);
+    }
+  }
+
+  private void rollBack() throws SQLException {
+    if (xid != null) {
+      execute("XA END " + xid);
+      execute("XA ROLLBACK " + xid);
+    }
+    connection.rollback();
   }
 
   /** For statements on {@link #unguarded} that take locks. */
@@ -117,7 +147,7 @@ public final class JobTransaction implements AutoCloseable {
         throw new SQLException("The database rolled the job's transaction back.");
       }
     }
-    if (processed == null && dialect == Database.Dialect.POSTGRESQL) {
+    if (processed == null && !rewinds && dialect == Database.Dialect.POSTGRESQL) {
       // A deferred constraint is otherwise checked only by a commit.
       execute("SET CONSTRAINTS ALL IMMEDIATE");
     }
@@ -161,11 +191,7 @@ public final class JobTransaction implements AutoCloseable {
         discard.accept(connection);
         return;
       }
-      if (xid != null) {
-        execute("XA END " + xid);
-        execute("XA ROLLBACK " + xid);
-      }
-      connection.rollback();
+      rollBack();
       if (afterwards != null) {
         afterwards.run(connection);
       }

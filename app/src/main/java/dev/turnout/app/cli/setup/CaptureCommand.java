@@ -7,7 +7,6 @@ import dev.turnout.capture.CaptureConfig;
 import dev.turnout.capture.install.CaptureInstaller;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.connections.ConfigException;
-import dev.turnout.connections.Database;
 import java.util.List;
 import java.util.Set;
 import picocli.CommandLine.Command;
@@ -59,19 +58,18 @@ public final class CaptureCommand {
           "Installs capture in the route's databases, or renews it after a schema change.",
       footer = {"%nExample:", "  turnout capture install orders"})
   static final class Install extends Change {
-    private static final String INSERT_IDS =
-        " If your code passes a value to LAST_INSERT_ID() when it writes to one of them, the driver's insert id is now 0: read it with SELECT LAST_INSERT_ID(), or leave that table out of capture.tables.";
+    @Option(
+        names = "--insert-ids-checked",
+        description =
+            "For MySQL: no code reads from its driver an id that it passed to LAST_INSERT_ID().")
+    private boolean insertIdsChecked;
 
     @Override
     String make(CaptureInstaller installer, CaptureConfig capture) {
-      List<String> tables = installer.install();
-      return "Capture of %s is installed on %s: %s. Set TURNOUT_ROUTE=%s for its workers.%s"
-          .formatted(
-              name,
-              ReportText.count(tables.size(), "table"),
-              ReportText.some(tables),
-              name,
-              capture.database().dialect() == Database.Dialect.MYSQL ? INSERT_IDS : "");
+      List<String> tables =
+          (insertIdsChecked ? installer.withInsertIdsChecked() : installer).install();
+      return "Capture of %s is installed on %s: %s. Set TURNOUT_ROUTE=%s for its workers."
+          .formatted(name, ReportText.count(tables.size(), "table"), ReportText.some(tables), name);
     }
   }
 
