@@ -66,7 +66,8 @@ final class RecordingHttpClient implements HttpClientInterface, ResetInterface
     /** @return array<string, list<string>> */
     private static function headers(array $options): array
     {
-        $headers = ['Authorization' => array_map('strval', (array) ($options['auth_bearer'] ?? $options['auth_basic'] ?? []))];
+        $login = (array) ($options['auth_bearer'] ?? $options['auth_basic'] ?? []);
+        $headers = ['Authorization' => $login === [] ? [] : [(isset($options['auth_bearer']) ? 'Bearer ' : 'Basic ').implode(' ', $login)]];
         foreach ($options['headers'] ?? [] as $name => $values) {
             if (is_int($name)) {
                 [$name, $values] = explode(':', (string) $values, 2) + [1 => ''];

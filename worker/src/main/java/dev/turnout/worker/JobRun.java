@@ -238,18 +238,16 @@ final class JobRun {
       return true;
     }
     rewinding = true;
-    Runnable turn = locks().awaitTurn();
-    try {
-      attempt.transaction().whenReleased(turn);
-    } catch (SQLException | RuntimeException e) {
-      turn.run();
-      throw e;
-    }
+    JobTransaction transaction = attempt.transaction();
     boolean rewound =
-        capture.rewind(
-            attempt.transaction(),
+        capture.prepare(
+            transaction,
             requireNonNullElse(claimed.job.id(), ""),
             claimed.attempt() - claimed.excused());
+    if (rewound) {
+      transaction.whenReleased(locks().awaitTurn());
+      rewound = capture.rewind(transaction);
+    }
     // The handler is not to blame for a lock timeout if it gets too little of the time.
     if (rewound && sinceLocking.isOver(locks().limit().multipliedBy(3).dividedBy(4))) {
       throw new SQLTimeoutException("The rewind took too long.");

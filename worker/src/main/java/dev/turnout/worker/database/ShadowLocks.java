@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 public final class ShadowLocks {
   private static final Duration ALONE_FOR = Duration.ofSeconds(2);
+  private static final Duration LONGEST_ALONE = Duration.ofSeconds(32);
 
   /** A warm JVM still loads a class now and then. */
   private static final int COLD_CLASSES = 20;
@@ -29,6 +30,7 @@ public final class ShadowLocks {
   private final Semaphore turns;
   private final AtomicInteger coldTimeouts = new AtomicInteger();
   private final Stopwatch sinceConflict = new Stopwatch();
+  private volatile Duration aloneFor = ALONE_FOR;
 
   /** {@code allowed} includes the time that it takes to end the session. */
   public ShadowLocks(Database.Dialect dialect, Duration allowed, int concurrency) {
@@ -77,7 +79,13 @@ public final class ShadowLocks {
         && coldTimeouts.incrementAndGet() <= COLD_TIMEOUTS_PER_THREAD * concurrency;
   }
 
-  public void conflicted() {
+  /** A try at running together can cost a wait for each lock, so failed ones come ever later. */
+  public synchronized void conflicted() {
+    if (!sinceConflict.isUnder(aloneFor.plus(ALONE_FOR))) {
+      aloneFor = ALONE_FOR;
+    } else if (!sinceConflict.isUnder(aloneFor) && aloneFor.compareTo(LONGEST_ALONE) < 0) {
+      aloneFor = aloneFor.multipliedBy(4);
+    }
     sinceConflict.start();
   }
 
@@ -87,7 +95,7 @@ public final class ShadowLocks {
    * @return ends the turn, and may be called again
    */
   public Runnable awaitTurn() throws InterruptedException {
-    int permits = sinceConflict.isUnder(ALONE_FOR) ? concurrency : 1;
+    int permits = sinceConflict.isUnder(aloneFor) ? concurrency : 1;
     turns.acquire(permits);
     AtomicInteger held = new AtomicInteger(permits);
     return () -> turns.release(held.getAndSet(0));
