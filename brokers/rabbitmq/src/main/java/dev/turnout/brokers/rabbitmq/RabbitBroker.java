@@ -29,6 +29,7 @@ import dev.turnout.brokers.rabbitmq.intake.WaitQueues;
 import dev.turnout.brokers.rabbitmq.routing.RabbitSink;
 import dev.turnout.brokers.rabbitmq.routing.RabbitSource;
 import dev.turnout.brokers.rabbitmq.routing.ReaderMarker;
+import dev.turnout.brokers.rabbitmq.routing.RetryBindings;
 import dev.turnout.brokers.rabbitmq.routing.RoundRobinSource;
 import dev.turnout.brokers.routing.Sink;
 import dev.turnout.brokers.routing.Source;
@@ -59,6 +60,7 @@ final class RabbitBroker implements Broker {
   private final RabbitQueueInspector inspector;
   private final RabbitPermissionCheck permissions;
   private final ReaderMarker readers;
+  private final RetryBindings retries;
   private final Map<String, QueueStateEstimator> estimators = new ConcurrentHashMap<>();
 
   private final Map<QueueRef, WaitQueues> waits = new ConcurrentHashMap<>();
@@ -68,13 +70,20 @@ final class RabbitBroker implements Broker {
     inspector = new RabbitQueueInspector(settings);
     permissions = new RabbitPermissionCheck(settings, inspector);
     readers = new ReaderMarker(inspector, settings.topology().source().name());
+    retries = new RetryBindings(settings.topology(), settings.retryExchange());
   }
 
   @Override
   public List<Finding> check() {
     List<Finding> findings = new ArrayList<>(new RabbitRouteCheck(settings, inspector).run());
     findings.addAll(permissions.run());
+    findings.addAll(retries.check(inspector.connection()));
     return findings;
+  }
+
+  @Override
+  public @Nullable String riskOfLoss() {
+    return retries.risk();
   }
 
   @Override
@@ -107,7 +116,8 @@ final class RabbitBroker implements Broker {
     if (declaration.mayBeQuorum() && inspector.measure(queue.name()).mayHaveTimedOut()) {
       throw RabbitErrors.leaderless(queue.name());
     }
-    return read(queue, Subscription.ConsumeOptions.of(queue.name()), declaration);
+    return read(
+        queue, new Subscription.ConsumeOptions(queue.name(), 0, retries::observe), declaration);
   }
 
   @Override

@@ -29,6 +29,7 @@ public record RabbitSettings(
     RoutingKey routingKey,
     UserId userId,
     @Nullable Integer deliveryLimit,
+    @Nullable RetryExchange retryExchange,
     Duration confirmTimeout,
     Duration drainedAfter)
     implements BrokerSettings {

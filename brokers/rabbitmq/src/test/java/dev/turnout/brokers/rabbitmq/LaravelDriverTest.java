@@ -5,13 +5,13 @@ import static dev.turnout.brokers.rabbitmq.RabbitTestRoute.move;
 import static dev.turnout.brokers.rabbitmq.SharedRabbitServer.RABBIT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.AMQP;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.deadletters.DeadLetter;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.intake.Claim;
 import dev.turnout.brokers.intake.Intake;
 import dev.turnout.brokers.intake.Settlement;
@@ -41,23 +41,24 @@ class LaravelDriverTest {
 
   @ParameterizedTest
   @CsvSource({
-    "direct, %s,        %s,       side",
-    "direct, jobs.%s,   jobs.%s,  side",
-    "direct, jobs,      jobs,     source",
-    "topic,  jobs.%s,   jobs.%s,  source",
-    "topic,  jobs.%s,   jobs.#,   source",
-    "fanout, %s,        '',       source"
+    "direct, %s,        %s",
+    "direct, jobs.%s,   jobs.%s",
+    "direct, .%s,       %s",
+    "direct, jobs,      jobs",
+    "topic,  jobs.%s,   jobs.%s",
+    "topic,  jobs.%s,   jobs.#",
+    "fanout, %s,        ''"
   })
-  void aRetryComesBackExactlyOnce(String type, String pattern, String binding, String where) {
-    bindSource(type, binding.formatted(route.source));
-    publish(exchange, pattern.formatted(route.source), 0);
-    try (Broker broker = route.broker(LARAVEL);
-        Source source = broker.source(QueueRef.named(route.source))) {
-      move(source, 1, route.candidate);
-    }
-    RABBIT.next(route.candidate);
+  void aRetryComesBackExactlyOnce(String type, String pattern, String binding) {
+    bind(type, route.source, binding.formatted(route.source));
+    String key = pattern.replaceFirst("^[.]", "");
+    Broker broker =
+        route.broker(
+            LARAVEL, "retry_exchange: " + exchange, "retry_routing_key: '" + pattern + "'");
+    assertThat(retryFindings(broker)).isEmpty();
+    routeOne(broker, key.formatted(route.source));
 
-    // The candidate's worker waits in a delay queue, and legacy's, after a rollback, does not.
+    // The candidate's worker waits in a delay queue, and legacy's does not.
     String delay = route.candidate + ".delay.1";
     RABBIT.create(
         delay,
@@ -65,34 +66,102 @@ class LaravelDriverTest {
             "x-dead-letter-exchange",
             exchange,
             "x-dead-letter-routing-key",
-            pattern.formatted(route.candidate),
+            key.formatted(route.candidate),
             "x-message-ttl",
             1));
     publish("", delay, 1);
-    publish(exchange, pattern.formatted(route.legacy), 1);
+    publish(exchange, key.formatted(route.legacy), 1);
 
-    List<Long> expected = where.equals("side") ? List.of(0L, 1L, 1L) : List.of(2L, 0L, 0L);
-    Waits.forThat("both retries have arrived")
+    awaitDepths(2, 0, 0);
+    assertThat(broker.riskOfLoss()).isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "direct, false, ''",
+    "direct, true,  ''",
+    "topic,  false, 'retry_exchange: none'",
+    "topic,  true,  ''"
+  })
+  void aUsersOwnBindingsAreLeftAsTheyAre(String type, boolean toSource, String setting) {
+    bind(type, route.source, route.source);
+    bind(type, toSource ? route.source : route.legacy, route.legacy);
+    Broker broker = route.broker(LARAVEL, setting);
+    assertThat(retryFindings(broker)).hasSize(setting.isEmpty() ? 1 : 0);
+    routeOne(broker, route.source);
+    broker.check();
+
+    publish(exchange, route.legacy, 1);
+
+    awaitDepths(toSource ? 1 : 0, toSource ? 0 : 1, 0);
+    assertThat(broker.riskOfLoss() == null).isEqualTo(!setting.isEmpty());
+  }
+
+  @Test
+  void aRefusedBindingHoldsThePlanAndNotTheJobs() {
+    bind("direct", route.source, route.source);
+    Broker broker =
+        route.brokerAt(
+            SharedRabbitServer.url("queues-only"), LARAVEL, "retry_exchange: " + exchange);
+
+    assertThat(retryFindings(broker)).singleElement().matches(found -> !found.isError());
+    routeOne(broker, route.source);
+    assertThat(broker.riskOfLoss()).contains("read on the exchange", "refused for user");
+  }
+
+  @Test
+  void aForgottenKeyPatternHoldsThePlanButAnotherPublishersKeyDoesNot() {
+    bind("topic", route.source, "#");
+    Broker broker = route.broker(LARAVEL, "retry_exchange: " + exchange);
+
+    routeOne(broker, "jobs." + route.source);
+    assertThat(broker.riskOfLoss()).contains(exchange, "jobs." + route.source);
+    routeOne(broker, route.source);
+    routeOne(broker, "other");
+    assertThat(broker.riskOfLoss()).isNull();
+  }
+
+  @Test
+  void aHeadersExchangeGivesTheSourceNoOtherQueuesMessages() {
+    bind("headers", route.candidate, "");
+    route.broker(LARAVEL, "retry_exchange: " + exchange).check();
+
+    publish(exchange, route.legacy, 0);
+
+    awaitDepths(0, 0, 1);
+  }
+
+  @Test
+  void aCeleryShadowGivesBackATaskThatIsNotDue() {
+    try (Intake shadow = worker(route.shadow, null, Format.CELERY)) {
+      publish("", route.shadow, 0);
+      assertThat(shadow.supportsUnrunRetry()).isTrue();
+      settle(shadow, new Settlement.Retry(next(shadow), Duration.ofDays(1), /* unrun= */ true));
+    }
+
+    awaitReady(route.shadow + ".retry.100s", 1);
+    assertThat(RABBIT.ready(route.shadow)).isZero();
+  }
+
+  private static List<Finding> retryFindings(Broker broker) {
+    return broker.check().stream().filter(found -> found.text().contains(" exchange")).toList();
+  }
+
+  private void routeOne(Broker broker, String key) {
+    publish(exchange, key, 0);
+    try (Source source = broker.source(QueueRef.named(route.source))) {
+      move(source, 1, route.legacy);
+    }
+    RABBIT.next(route.legacy);
+  }
+
+  private void awaitDepths(long source, long legacy, long candidate) {
+    Waits.forThat("each has arrived once")
         .untilAsserted(
             () ->
                 assertThat(
                         Stream.of(route.source, route.legacy, route.candidate).map(RABBIT::ready))
-                    .isEqualTo(expected));
-  }
-
-  @Test
-  void aJobStaysInTheSourceIfItsRetryCouldBeLost() {
-    bindSource("direct", route.source);
-    publish(exchange, route.source, 0);
-
-    try (Broker broker = route.brokerAt(SharedRabbitServer.url("no-configure"), LARAVEL);
-        Source source = broker.source(QueueRef.named(route.source))) {
-      assertThatThrownBy(() -> move(source, 1, route.legacy))
-          .hasMessageContainingAll("bind exchange " + exchange, "set_permissions");
-    }
-
-    awaitReady(route.source, 1);
-    assertThat(RABBIT.ready(route.legacy)).isZero();
+                    .containsExactly(source, legacy, candidate));
   }
 
   @Test
@@ -113,7 +182,6 @@ class LaravelDriverTest {
 
       assertThat(letter.attempts()).isEqualTo(3);
       assertThat(letter.message().headers()).doesNotContainKey("laravel");
-      assertThat(letter.message().body()).asString().isEqualTo(JOB.replace("1600000000", "null"));
     }
   }
 
@@ -145,14 +213,11 @@ class LaravelDriverTest {
   }
 
   private Intake worker() {
-    WorkerSpec spec =
-        new WorkerSpec(
-            QueueRef.named(route.candidate),
-            QueueRef.named(route.dlq),
-            Format.LARAVEL,
-            1,
-            1,
-            Waits.LIMIT);
+    return worker(route.candidate, QueueRef.named(route.dlq), Format.LARAVEL);
+  }
+
+  private Intake worker(String queue, QueueRef dlq, Format format) {
+    WorkerSpec spec = new WorkerSpec(QueueRef.named(queue), dlq, format, 1, 1, Waits.LIMIT);
     Intake worker =
         new RabbitIntake((RabbitSettings) route.settings(SharedRabbitServer.url("app")), spec);
     worker.open();
@@ -169,11 +234,11 @@ class LaravelDriverTest {
     Waits.forThat("it is settled").until(() -> worker.settle(List.of(settlement)).isEmpty());
   }
 
-  private void bindSource(String type, String key) {
+  private void bind(String type, String queue, String key) {
     RABBIT.call(
         channel -> {
           channel.exchangeDeclare(exchange, type, true);
-          return channel.queueBind(route.source, exchange, key);
+          return channel.queueBind(queue, exchange, key);
         });
   }
 

@@ -49,6 +49,7 @@ public final class SharedRabbitServer {
            M:set_permissions(B(U), B("/"), B(C), B(W), B(R), B("test"))
          end || {U, Tags, C, W, R} <- [
            {"app", [], ".*", ".*", ".*"}, {"proxy", [impersonator], ".*", ".*", ".*"},
+           {"queues-only", [], "^(?!.*-exchange$)", "^(?!.*-exchange$)", "^(?!.*-exchange$)"},
            {"no-read", [], ".*", ".*", ""}, {"no-write", [], ".*", "", ".*"},
            {"no-configure", [], "", ".*", ".*"}, {"documented", [], %s},
           {"no-retries", [], "^(?!.*retry)", "^(?!.*retry)", "^(?!.*retry)"},

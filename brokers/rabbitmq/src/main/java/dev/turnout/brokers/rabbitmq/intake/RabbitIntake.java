@@ -27,6 +27,7 @@ import dev.turnout.brokers.rabbitmq.inspection.RabbitPermissionCheck;
 import dev.turnout.brokers.rabbitmq.inspection.RabbitQueueInspector;
 import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.common.Stopwatch;
+import dev.turnout.messages.Format;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.formats.LaravelHeader;
 import java.io.IOException;
@@ -86,6 +87,10 @@ public final class RabbitIntake implements Intake {
         for (Finding denied : new RabbitPermissionCheck(settings, inspector).toSend(spec.dlq())) {
           throw BrokerException.needsOperator(denied.text(), null);
         }
+      }
+      // A shadow needs them only for tasks that are not due, which consumer_timeout would take
+      // back.
+      if (spec.dlq() != null || spec.format() == Format.CELERY) {
         delays = waits.arePossible() && declareWaits(inspector.connection());
       }
       // With a single active consumer, resubscribing would lose our turn, so prefetch all claims.
@@ -165,7 +170,7 @@ public final class RabbitIntake implements Intake {
 
   @Override
   public boolean supportsDelayedRetry() {
-    return delays;
+    return delays && spec.dlq() != null;
   }
 
   @Override
@@ -231,7 +236,8 @@ public final class RabbitIntake implements Intake {
 
   /** A job that is not due waits in equal steps, so that it is never behind a longer delay. */
   private static Duration step(Duration untilDue) {
-    return Duration.ofSeconds(untilDue.toSeconds() >= 100 ? 100 : 10);
+    long seconds = untilDue.toSeconds();
+    return Duration.ofSeconds(seconds >= 100 ? 100 : seconds >= 10 ? 10 : 1);
   }
 
   /** Handles the broker's answer to a retry or dead letter. False while the claim is unsettled. */

@@ -3,7 +3,6 @@ package dev.turnout.brokers.rabbitmq.routing;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.turnout.brokers.BrokerException;
-import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.rabbitmq.RabbitSettings;
 import dev.turnout.brokers.rabbitmq.client.ConfirmingPublisher;
 import dev.turnout.brokers.rabbitmq.client.DeliveryBuffer;
@@ -20,7 +19,6 @@ import dev.turnout.brokers.routing.Send;
 import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.brokers.routing.Source;
 import dev.turnout.common.Stopwatch;
-import dev.turnout.messages.Format;
 import dev.turnout.messages.Message;
 import java.io.IOException;
 import java.time.Duration;
@@ -77,7 +75,6 @@ public final class RabbitSource implements Source {
   private final Deque<RabbitBatch> open = new ArrayDeque<>();
   private final Stopwatch held = new Stopwatch();
   private final RabbitConnection connection;
-  private final @Nullable RetryBindings retryBindings;
   private final Channel channel;
   private Subscription subscription;
   private int prefetch;
@@ -112,11 +109,6 @@ public final class RabbitSource implements Source {
         settings.topology().orderRequested() && declaration.mayBeQuorum() && !limit.exists();
     prefetch = staysSubscribed ? settings.prefetch() : 1;
     connection = RabbitConnector.open(settings, "consumer");
-    Topology topology = settings.topology();
-    retryBindings =
-        topology.format() == Format.LARAVEL && queue.equals(topology.source().name())
-            ? new RetryBindings(topology, connection)
-            : null;
     connection.frameHandler().whenCaughtUp(buffer::wakeTaker);
     try {
       if (readers != null) {
@@ -248,9 +240,6 @@ public final class RabbitSource implements Source {
     public CompletableFuture<List<SendResult>> send(List<Send> sends) {
       try {
         buffer.requireAlive();
-        if (retryBindings != null) {
-          retryBindings.ensure(sends);
-        }
       } catch (BrokerException e) {
         return CompletableFuture.failedFuture(e);
       }

@@ -1,133 +1,133 @@
 package dev.turnout.brokers.rabbitmq.routing;
 
-import com.rabbitmq.client.AMQP;
-import com.rabbitmq.client.BuiltinExchangeType;
+import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
-import dev.turnout.brokers.rabbitmq.client.AmqpProperty;
+import dev.turnout.brokers.inspection.Finding;
+import dev.turnout.brokers.rabbitmq.RetryExchange;
 import dev.turnout.brokers.rabbitmq.client.CloseReply;
 import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
 import dev.turnout.brokers.rabbitmq.client.RabbitErrors;
 import dev.turnout.brokers.rabbitmq.client.RabbitMessage;
-import dev.turnout.brokers.routing.Send;
-import dev.turnout.common.Stopwatch;
+import dev.turnout.messages.Format;
 import dev.turnout.messages.formats.LaravelHeader;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives the retries of Laravel's RabbitMQ driver a way back. Its worker publishes a retry to the
- * producers' exchange, with a routing key made from the name of the queue that it reads. Nothing
- * binds that key for a side, so the broker would drop the job. AMQP does not list bindings, so the
- * exchange and the key's pattern are learnt from the jobs, before they reach the side.
+ * producers' exchange, with a key made from the name of the queue that it reads, and the broker
+ * drops it unless that key is bound. AMQP does not list bindings, and one more to another queue
+ * would double each retry, so this binds only what the route asks for. Thread-safe.
  */
-final class RetryBindings {
-  /** A side that was deleted and declared again has lost its bindings. */
-  private static final Duration RENEW_EVERY = Duration.ofSeconds(30);
+public final class RetryBindings {
+  /** Other exchanges ignore these. A headers exchange would take none as matching every message. */
+  private static final Map<String, Object> NO_HEADERS_MATCH =
+      Map.of("x-match", "all", "turnout-retries", true);
 
-  /** The driver has one pattern. Further keys are other publishers', and must not pile up. */
-  private static final int MOST_PATHS = 64;
-
-  private record Path(String exchange, String key, String side) {}
+  private static final String HOLDS = " Retries may be dropped, so a plan does not advance.";
+  private static final String OR_NONE =
+      "If it has no exchange, or you have bound the sides' keys yourself, set `retry_exchange: none`.";
 
   private final Topology topology;
-  private final RabbitConnection connection;
-  private final Set<Path> known = new HashSet<>();
-  private final Set<Path> bound = new HashSet<>();
-  private final Stopwatch sinceRenewed = Stopwatch.started();
+  private final @Nullable RetryExchange exchange;
+  private volatile @Nullable String refusal;
 
-  RetryBindings(Topology topology, RabbitConnection connection) {
+  /** How the first job came that does not fit the route's settings. */
+  private volatile @Nullable String unexpected;
+
+  /** Set by a job that fits them, after which others are another publisher's. */
+  private volatile boolean settled;
+
+  /**
+   * @param exchange null if the route does not say
+   */
+  public RetryBindings(Topology topology, @Nullable RetryExchange exchange) {
     this.topology = topology;
-    this.connection = connection;
+    this.exchange = exchange;
+    settled = topology.format() != Format.LARAVEL || RetryExchange.NONE.equals(exchange);
   }
 
-  /** Throws if a retry would have no way back, so that the jobs stay in the source. */
-  void ensure(List<Send> sends) {
-    if (sinceRenewed.lap(RENEW_EVERY)) {
-      bound.clear();
-    }
-    Set<Path> paths = new LinkedHashSet<>();
-    for (Send send : sends) {
-      if (send.message() instanceof RabbitMessage job
-          && !job.exchange().isEmpty()
-          && job.header(LaravelHeader.NAME) != null) {
-        paths.add(new Path(job.exchange(), job.routingKey(), send.destination().name()));
-        // A rollback or a replay can give legacy any job, and no longer shows its exchange.
-        paths.add(new Path(job.exchange(), job.routingKey(), topology.legacy().name()));
+  /** Compares a job from the source with the route's settings, and returns it unchanged. */
+  public RabbitMessage observe(RabbitMessage job) {
+    if (!settled && !job.exchange().isEmpty() && job.header(LaravelHeader.NAME) != null) {
+      if (exchange != null
+          && job.exchange().equals(exchange.name())
+          && job.routingKey().equals(exchange.keyOf(topology.source()))) {
+        settled = true;
+      } else if (unexpected == null && !isRetry(job)) {
+        unexpected =
+            "Laravel's jobs come through exchange %s with the key %s."
+                .formatted(job.exchange(), job.routingKey())
+                .replaceAll("\\p{Cc}", " ");
       }
     }
-    for (Path path : paths) {
-      if (!bound.contains(path) && (known.size() < MOST_PATHS || known.contains(path))) {
-        known.add(path);
-        tryToBind(path);
-      }
-    }
+    return job;
   }
 
-  private void tryToBind(Path path) {
-    try {
-      bind(path);
-      bound.add(path);
-    } catch (IOException e) {
-      // A side that is missing or down refuses the job too.
-      if (CloseReply.in(e).code() != AMQP.NOT_FOUND) {
-        throw RabbitErrors.during(
-            "bind exchange %s for the retries of Laravel's workers on %s"
-                .formatted(path.exchange(), path.side()),
-            e);
-      }
+  private boolean isRetry(RabbitMessage job) {
+    return exchange != null
+        && job.exchange().equals(exchange.name())
+        && keys(exchange).contains(job.routingKey());
+  }
+
+  private List<String> keys(RetryExchange through) {
+    QueueRef candidate = topology.candidate();
+    return (candidate == null ? List.of(topology.legacy()) : List.of(topology.legacy(), candidate))
+        .stream().map(through::keyOf).toList();
+  }
+
+  /** Why a retry may have no way back; null if nothing shows that. */
+  public @Nullable String risk() {
+    String refused = refusal;
+    if (refused != null) {
+      return refused + HOLDS;
     }
+    return settled || unexpected == null
+        ? null
+        : unexpected
+            + HOLDS
+            + " Set retry_exchange and retry_routing_key to the driver's exchange and exchange_routing_key. "
+            + OR_NONE;
+  }
+
+  /** Makes the bindings. What it finds is a warning, since the jobs must still be routed. */
+  public List<Finding> check(RabbitConnection connection) {
+    if (exchange != null && !exchange.equals(RetryExchange.NONE)) {
+      refusal = bind(connection, exchange);
+    }
+    String text = risk();
+    if (text == null && exchange == null && !settled) {
+      text =
+          "If Laravel's RabbitMQ driver has an exchange, name it as retry_exchange, or the broker drops the sides' retries. "
+              + OR_NONE;
+    }
+    return text == null
+        ? List.of()
+        : List.of(new Finding(Finding.Kind.WARNING, topology.source(), text));
   }
 
   /**
-   * On another type of exchange, the key may already match the source's binding, and a second queue
-   * would get each retry again. A queue gets a message once however many of its bindings match, so
-   * there the retry returns to the source.
+   * Binds to the source, since a wildcard or a fanout may already lead there, and a queue gets a
+   * message once however many of its bindings match. Returns the broker's refusal, or null.
    */
-  private void bind(Path path) throws IOException {
-    String queue = isDirect(path.exchange()) ? path.side() : topology.source().name();
-    for (String key : retryKeys(path)) {
-      connection.call(channel -> channel.queueBind(queue, path.exchange(), key));
-    }
-  }
-
-  /** The side's name alone, which is the driver's default, and in each place of the source's. */
-  private List<String> retryKeys(Path path) {
+  private @Nullable String bind(RabbitConnection connection, RetryExchange through) {
     String source = topology.source().name();
-    String key = path.key();
-    List<String> keys = new ArrayList<>(List.of(path.side()));
-    // A retry that came through the source already has a side's key.
-    if (topology.destinations().stream().noneMatch(side -> isRetryKey(key, side.name()))) {
-      for (int at = key.indexOf(source); at >= 0; at = key.indexOf(source, at + 1)) {
-        keys.add(key.substring(0, at) + path.side() + key.substring(at + source.length()));
-      }
-    }
-    return keys.stream().distinct().filter(AmqpProperty::isShort).toList();
-  }
-
-  private boolean isRetryKey(String key, String side) {
-    return key.contains(side) && !topology.source().name().contains(side);
-  }
-
-  /** Only a declaration shows an exchange's type. This is the one that the driver makes. */
-  private boolean isDirect(String exchange) throws IOException {
-    connection.call(channel -> channel.exchangeDeclarePassive(exchange));
     try {
-      connection.call(
-          channel ->
-              channel.exchangeDeclare(exchange, BuiltinExchangeType.DIRECT, /* durable= */ true));
-      return true;
-    } catch (IOException e) {
-      CloseReply reply = CloseReply.in(e);
-      if (!reply.isPreconditionFailure()) {
-        throw e;
+      for (String key : keys(through)) {
+        connection.call(
+            channel -> channel.queueBind(source, through.name(), key, NO_HEADERS_MATCH));
       }
-      // The broker compares the type first, so any other difference leaves it direct.
-      return !reply.text().contains("inequivalent arg 'type'");
+      return null;
+    } catch (IOException e) {
+      String doing = "bind queue %s to exchange %s".formatted(source, through.name());
+      CloseReply reply = CloseReply.in(e);
+      if (!reply.isAboutChannel()) {
+        throw RabbitErrors.during(doing, e);
+      }
+      return "Cannot %s, which takes read on the exchange and write on the queue: %s."
+          .formatted(doing, reply.detail());
     }
   }
 }
