@@ -13,9 +13,13 @@ import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
 import dev.turnout.connections.ConfigException;
+import dev.turnout.messages.Format;
+import dev.turnout.messages.Message;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
+import dev.turnout.messages.formats.ReplayReset;
+import dev.turnout.messages.formats.TimeLimits;
 import dev.turnout.rollout.commands.RouteControls;
 import dev.turnout.router.SideChoice;
 import dev.turnout.shadowwriter.Ledger;
@@ -26,6 +30,7 @@ import dev.turnout.store.tables.HistoryEntry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -39,11 +44,14 @@ public final class DeadLetterReplay {
    * @param sent or that would be, in a dry run
    * @param outsideShare left, because their keys are legacy's at the share in force
    * @param unfit left, because the queue will never take them
+   * @param expired left, because a time limit that cannot be removed would end them unrun
    * @param stopped why it ended early; otherwise null
    */
-  public record Summary(long sent, long outsideShare, long unfit, @Nullable String stopped) {}
+  public record Summary(
+      long sent, long outsideShare, long unfit, long expired, @Nullable String stopped) {}
 
   private final RouteConfig route;
+  private final Format format;
   private final Broker broker;
   private final Store store;
   private final Side to;
@@ -52,6 +60,7 @@ public final class DeadLetterReplay {
   private long sent;
   private long outsideShare;
   private long unfit;
+  private long expired;
   private @Nullable String stopped;
 
   /** Throws {@link ConfigException} if dead letters may not go from those sides to that one. */
@@ -69,6 +78,7 @@ public final class DeadLetterReplay {
       throw new ConfigException("Route " + route.name() + " has no " + to.label() + " queue.");
     }
     this.route = route;
+    format = route.topology().format();
     this.broker = broker;
     this.store = store;
     this.to = to;
@@ -83,7 +93,7 @@ public final class DeadLetterReplay {
   public Summary count(DeadLetterScan letters, long limit) {
     Split split = split();
     sent = letters.stream().filter(letter -> admit(letter, split)).limit(limit).count();
-    return new Summary(sent, outsideShare, 0, null);
+    return new Summary(sent, outsideShare, 0, expired, null);
   }
 
   public Summary run(DeadLetterScan letters, long limit, long perSecond, Runnable progress) {
@@ -114,7 +124,7 @@ public final class DeadLetterReplay {
     if (sent > 0) {
       record();
     }
-    return new Summary(sent, outsideShare, unfit, stopped);
+    return new Summary(sent, outsideShare, unfit, expired, stopped);
   }
 
   private Split split() {
@@ -130,7 +140,17 @@ public final class DeadLetterReplay {
         to != Side.CANDIDATE
             || SideChoice.of(letter.job(), letter.dead().message(), split).side() == Side.CANDIDATE;
     outsideShare += admitted ? 0 : 1;
+    if (admitted && TimeLimits.of(format, revived(letter)).hasExpired(Instant.now())) {
+      expired++;
+      return false;
+    }
     return admitted;
+  }
+
+  private Message revived(RouteDeadLetter letter) {
+    Message message = letter.dead().message();
+    byte[] body = ReplayReset.body(format, message);
+    return Arrays.equals(body, message.body()) ? message : broker.restore(body, message.metadata());
   }
 
   private void send(Sink sink, DeadLetterScan letters, List<RouteDeadLetter> some) {
@@ -138,8 +158,7 @@ public final class DeadLetterReplay {
       return;
     }
     Instant at = store.clock().instant();
-    List<SendResult> results =
-        sink.send(some.stream().map(one -> one.dead().message()).toList()).join();
+    List<SendResult> results = sink.send(some.stream().map(this::revived).toList()).join();
     List<RouteDeadLetter> confirmed = new ArrayList<>();
     List<RoutedMessage> entries = new ArrayList<>();
     for (int i = 0; i < some.size(); i++) {

@@ -62,6 +62,11 @@ final class DlqReplayCommand extends DlqSubcommand {
           "The %s queue cannot take %s; they are where they were."
               .formatted(destination.label(), ReportText.count(summary.unfit(), "message")));
     }
+    if (summary.expired() > 0) {
+      throw new CommandFailure(
+          "Left %s whose time limit has passed and cannot be removed, as a worker would not run them; dispatch them again from the application."
+              .formatted(ReportText.count(summary.expired(), "message")));
+    }
   }
 
   private String words(DeadLetterReplay.Summary summary, Side destination) {

@@ -9,10 +9,9 @@ import dev.turnout.brokers.rabbitmq.client.RabbitMessage;
 import dev.turnout.brokers.rabbitmq.inspection.DeliveryLimit;
 import dev.turnout.brokers.rabbitmq.internal.HeaderTable.Entry;
 import dev.turnout.messages.Format;
-import dev.turnout.messages.MessageEdit;
 import dev.turnout.messages.formats.AttemptReset;
-import dev.turnout.messages.formats.FailedMessage;
 import dev.turnout.messages.formats.LaravelHeader;
+import dev.turnout.messages.formats.ReplayReset;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Date;
@@ -115,14 +114,16 @@ public final class FailureHistory {
         attempts == 0 ? null : attempts);
   }
 
-  /** Resets what Laravel and Celery keep in a message, which would fail it again at once. */
+  /** Resets the headers by which Laravel or Celery would end the job again at once. */
   private static RabbitMessage firstAttempt(Format format, RabbitMessage letter) {
-    if (format != Format.LARAVEL && format != Format.CELERY) {
-      return letter;
-    }
-    RabbitMessage reset = letter.revised(AttemptReset.reset(format, letter));
-    return reset.revised(
-        MessageEdit.ofBody(FailedMessage.read(format, reset.body(), Map.of()).body()));
+    return switch (format) {
+      case LARAVEL -> letter.revised(AttemptReset.reset(format, letter));
+      case CELERY ->
+          letter
+              .revised(AttemptReset.reset(format, letter))
+              .without(ReplayReset.CELERY_DEADLINE::equals);
+      default -> letter;
+    };
   }
 
   private static String reason(String code) {
