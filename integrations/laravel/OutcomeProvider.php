@@ -85,7 +85,7 @@ final class OutcomeProvider extends ServiceProvider
     }
 
     /** The id under which Turnout knows a job. It stays the same through Horizon's Retry. */
-    public static function messageId(Job $job): string
+    private static function messageId(Job $job): string
     {
         $payload = $job->payload();
 

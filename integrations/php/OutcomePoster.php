@@ -117,13 +117,17 @@ final class OutcomePoster
         }
     }
 
-    /** Keeps to the usual pace, so that a worker with one job at a time does not post for each. */
+    /** Posts at once, so that the wait is only for the router's answer, and ends as soon as a job arrives. */
     public function flushWhile(callable $idle): void
     {
-        $deadline = self::now() + self::POST_EVERY_S + self::FLUSH_WITHIN_S;
+        $deadline = self::now() + self::FLUSH_WITHIN_S;
         while ($this->batches && self::now() < $deadline && $idle()) {
-            usleep(10000);
-            $this->poll();
+            if (! $this->failing) {
+                $this->post();
+            } elseif (! $this->requests) {
+                return;
+            }
+            $this->advance(0.001);
         }
     }
 

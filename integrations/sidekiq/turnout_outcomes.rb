@@ -53,7 +53,7 @@ module TurnoutOutcomes
         subscribe
         job = JSON.parse(json)
         job_id = data(job)["job_id"]
-        new(job_id, job["turnout_id"] || job["jid"]) if job_id
+        new(job_id, job["turnout_id"] || job["jid"], TurnoutOutcomes.attempt(job)) if job_id
       rescue JSON::ParserError
         nil
       end
@@ -64,35 +64,44 @@ module TurnoutOutcomes
         job["wrapped"] && first.is_a?(Hash) ? first : {}
       end
 
+      # Active Support calls this before the event's work, and so before a retry is enqueued.
+      def start(event, _id, details)
+        current&.ending(details[:job], OUTCOMES[event], details[:error])
+      end
+
+      def finish(*); end
+
       private
 
       def subscribe
         LOCK.synchronize do
-          @subscribe ||= OUTCOMES.map do |event, outcome|
-            ActiveSupport::Notifications.subscribe(event) { |*, details| current&.ended(details[:job], outcome, details[:error]) }
-          end
+          @subscribe ||= OUTCOMES.keys.map { |event| ActiveSupport::Notifications.subscribe(event, self) }
         end
       end
     end
 
-    attr_reader :job_id, :message_id, :outcome, :error
+    attr_reader :job_id, :message_id, :attempt, :outcome, :error
 
-    def initialize(job_id, message_id)
+    def initialize(job_id, message_id, attempt)
       @job_id = job_id
       @message_id = message_id
+      @attempt = attempt
     end
 
     # A job that this one runs with perform_now has an ending of its own.
-    def ended(job, outcome, error)
+    def ending(job, outcome, error)
       @outcome, @error = outcome, error if job.job_id == job_id
     end
   end
 
-  # A client middleware, which gives an Active Job's retry the id of its first attempt.
+  # A client middleware, which makes an Active Job's retry a further attempt at the same message. A
+  # job that enqueues itself for more work stays a new message, or a worker would skip it as done.
   class RetryId
     def call(_job_class, job, *)
       run = ActiveJobRun.current
-      job["turnout_id"] = run.message_id if run && ActiveJobRun.data(job)["job_id"] == run.job_id
+      if run&.outcome == "retry" && ActiveJobRun.data(job)["job_id"] == run.job_id
+        job.update("turnout_id" => run.message_id, "turnout_attempts" => run.attempt)
+      end
       yield
     end
   end
@@ -229,6 +238,10 @@ module TurnoutOutcomes
       effects&.push({"type" => type.to_s})
     end
 
+    def attempt(job)
+      (job["retry_count"] ? job["retry_count"] + 2 : 1) + job["turnout_attempts"].to_i
+    end
+
     def clocks
       [Process::CLOCK_MONOTONIC, Process::CLOCK_THREAD_CPUTIME_ID].map { |clock| Process.clock_gettime(clock, :float_millisecond) }
     end
@@ -243,7 +256,7 @@ module TurnoutOutcomes
       line = JSON.generate({
         message_id: job["turnout_id"] || job["jid"],
         job_type: job["wrapped"] || job["class"],
-        attempt: (job["retry_count"] ? job["retry_count"] + 2 : 1) + ActiveJobRun.data(job)["executions"].to_i,
+        attempt: attempt(job),
         attempt_nonce: SecureRandom.hex(8), # two deliveries of one message can agree in everything else
         trace_id: job["traceparent"].to_s.split("-")[1],
         outcome: outcome,

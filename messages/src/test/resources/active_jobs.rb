@@ -21,6 +21,7 @@ class Ship < ActiveJob::Base
   def perform(mode)
     Audit.perform_now
     raise IOError if mode == "exhausted" || (mode == "flaky" && executions == 1)
+    enqueue if mode == "periodic" && executions == 1
     raise ArgumentError if mode == "discarded"
   end
 end

@@ -25,10 +25,7 @@ class ActiveJobTest {
 
   @Test
   void retriesAndDiscardsAreReportedUnderTheFirstId() {
-    ProcessBuilder producer =
-        new ProcessBuilder("ruby", jobs, "discarded", "exhausted", "flaky", "ok");
-    producer.environment().putAll(Map.of("REDIS_URL", redis.url(), "QUEUE", queue));
-    Command.run(producer).assertExit(0);
+    dispatch("discarded", "exhausted", "flaky", "ok");
     List<Job> first = waiting(queue).stream().sorted(Comparator.comparing(Job::key)).toList();
     // As the router does, so that the retries stay in the source until they have been read.
     String side = queue + ".legacy";
@@ -59,6 +56,36 @@ class ActiveJobTest {
         .extracting(job -> job.id() + " " + job.attempt())
         .containsExactlyInAnyOrder(
             first.get(1).id() + " 2", first.get(2).id() + " 2", first.get(1).id() + " 3");
+  }
+
+  @Test
+  void aRetryCountsSidekiqsOwnAttemptsAndAJobThatEnqueuesItselfIsANewMessage() {
+    dispatch("flaky", "periodic");
+    List<Job> first = waiting(queue);
+    String side = queue + ".legacy";
+    for (String job : redis.texts("LRANGE", "queue:" + queue, 0, -1)) {
+      // As after two attempts that Sidekiq has retried by itself.
+      redis.call("LPUSH", "queue:" + side, "{\"retry_count\":1," + job.substring(1));
+    }
+    redis.call("DEL", "queue:" + queue);
+
+    try (Server worker = app.startWorker("-r", jobs, "-c", "1", "-q", side)) {
+      worker.awaitThat("both are back", () -> waiting(queue).size() == 2);
+    }
+
+    List<Job> back = waiting(queue).stream().sorted(Comparator.comparing(Job::key)).toList();
+    assertThat(back).extracting(Job::attempt).containsExactly(4, 1);
+    assertThat(first)
+        .extracting(Job::id)
+        .contains(back.get(0).id())
+        .doesNotContain(back.get(1).id());
+  }
+
+  private void dispatch(String... modes) {
+    ProcessBuilder producer = new ProcessBuilder("ruby", jobs);
+    producer.command().addAll(List.of(modes));
+    producer.environment().putAll(Map.of("REDIS_URL", redis.url(), "QUEUE", queue));
+    Command.run(producer).assertExit(0);
   }
 
   private List<Job> waiting(String name) {

@@ -21,7 +21,7 @@ final class SidekiqFormat implements FormatReader {
           "jid",
           "turnout_id",
           "retry_count",
-          "args.0.executions",
+          "turnout_attempts",
           "args.0.arguments",
           "bid",
           "unique_for",
@@ -39,13 +39,12 @@ final class SidekiqFormat implements FormatReader {
     roots.add(EncodedValue.named("payload", job));
     // retry_count is absent on the first attempt and 0 on the second.
     Integer attempt = Scalars.count(job.get("retry_count").text(), 2);
-    // Active Job retries as a new Sidekiq job, in which the hook keeps the first one's id.
-    Integer executions =
-        wrapped == null ? null : Scalars.count(args.get("0").get("executions").text(), 0);
+    // Active Job retries as a new Sidekiq job, in which the hook keeps the id and the count.
+    Integer before = Scalars.count(job.get("turnout_attempts").text(), 0);
     return new Envelope(
         type,
         Scalars.either(job.get("turnout_id").text(), job.get("jid").text()),
-        (attempt != null ? attempt : 1) + (executions != null ? executions : 0),
+        (attempt != null ? attempt : 1) + (before != null ? before : 0),
         type == null ? Reason.UNREADABLE : frameworkReason(job),
         roots,
         EncodedValue.MISSING);
