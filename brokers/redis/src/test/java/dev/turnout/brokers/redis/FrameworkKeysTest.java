@@ -147,7 +147,7 @@ class FrameworkKeysTest {
   }
 
   @Test
-  void onAClusterASideOfLaravelsNeedsBracesLikeItsSource() {
+  void onAClusterLaravelsSidesAndHorizonsPrefixHaveBraces() {
     try (RedisServer node =
         new RedisServer(
             "--cluster-enabled", "yes", "--cluster-port", Integer.toString(Ports.free()))) {
@@ -161,6 +161,15 @@ class FrameworkKeysTest {
           .contains("name it \"{old}\"");
       assertThat(findings(settings(node, Format.LARAVEL, "{shop}_", "{orders}", "{old}", "")))
           .isEmpty();
+
+      RedisSettings route =
+          settings(node, Format.LARAVEL, "shop_database_", "{orders}", "{orders}.a", "");
+      node.call("RPUSH", route.key(route.topology().legacy()), "{\"id\":\"j\",\"pushedAt\":\"1\"}");
+      node.call("HSET", "{shop_horizon:}j", "status", "pending");
+      try (Intake worker = worker(route, QueueRef.named("{orders}.dlq"))) {
+        worker.settle(List.of(new Settlement.Finish(worker.take(1, Waits.LIMIT).get(0))));
+      }
+      assertThat(node.texts("HMGET", "{shop_horizon:}j", "status")).containsExactly("completed");
     }
   }
 
@@ -197,6 +206,8 @@ class FrameworkKeysTest {
     push(settings, "good", ",\"retry_of\":\"old\"");
     String bad = push(settings, "bad", "");
     push(settings, "again", "");
+    // Its record has expired while it waited.
+    redis.call("DEL", horizon + "bad");
 
     try (Intake worker = worker(settings, DLQ)) {
       List<Claim> claims = worker.take(3, Waits.LIMIT);

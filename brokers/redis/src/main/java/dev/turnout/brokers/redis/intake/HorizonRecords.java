@@ -9,6 +9,7 @@ import dev.turnout.brokers.redis.client.RedisConnection;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.formats.HorizonJob;
+import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,6 +42,7 @@ public final class HorizonRecords implements AutoCloseable {
   private final RedisConnection connection;
   private final Stopwatch sinceFailed = new Stopwatch();
   private boolean warnedOfPrefix;
+  private @Nullable Boolean cluster;
 
   HorizonRecords(RedisSettings settings, WorkerSpec spec) {
     prefix = settings.horizonPrefix();
@@ -71,7 +73,9 @@ public final class HorizonRecords implements AutoCloseable {
       }
     }
     try {
-      if (!endings.isEmpty() && (prefix == null || !write(prefix, endings)) && !warnedOfPrefix) {
+      if (!endings.isEmpty()
+          && (prefix == null || !write(tagged(prefix), endings))
+          && !warnedOfPrefix) {
         warnedOfPrefix = true;
         LOG.warn(
             "Horizon's records were not found, so it shows this worker's jobs as pending. Set horizon_prefix to the prefix in config/horizon.php.");
@@ -80,6 +84,16 @@ public final class HorizonRecords implements AutoCloseable {
       sinceFailed.start();
       LOG.warn("Horizon shows some of this worker's jobs as pending. {}", e.getMessage());
     }
+  }
+
+  /** On a cluster, Horizon puts braces round a prefix that has no hash tag. */
+  private String tagged(String plain) {
+    if (cluster == null) {
+      cluster =
+          String.valueOf(connection.callIfAllowed(Request.cmd(Command.INFO, "cluster")))
+              .contains("cluster_enabled:1");
+    }
+    return cluster && !plain.contains("{") ? "{" + plain + "}" : plain;
   }
 
   private record Ending(HorizonJob job, Settlement settlement) {}

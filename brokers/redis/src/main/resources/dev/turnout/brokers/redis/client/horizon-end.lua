@@ -20,6 +20,18 @@ local function tell_retried(record, id, status)
   end
 end
 
+-- Retry pushes to a job's connection. That of a recent job with the same queue or its source is ours.
+local function connection()
+  local prefix = string.sub(recent, 1, -#'recent_jobs' - 1)
+  for _, id in ipairs(redis.call('ZRANGE', recent, 0, 99)) do
+    local queue, name = unpack(redis.call('HMGET', prefix .. id, 'queue', 'connection'))
+    if queue and name and string.find(ARGV[1], queue, 1, true) then
+      return name
+    end
+  end
+  return 'redis'
+end
+
 for job = 0, (#KEYS - 6) / 2 - 1 do
   local record, retried = KEYS[7 + 2 * job], KEYS[8 + 2 * job]
   local id, name, is_silenced, reason, payload = unpack(ARGV, 2 + 5 * job, 6 + 5 * job)
@@ -28,7 +40,9 @@ for job = 0, (#KEYS - 6) / 2 - 1 do
   redis.call('ZREM', pending, id)
   if payload ~= '' and found == 1 then
     -- The record of a job that waited long has expired, and Retry needs all of these.
-    redis.call('HSETNX', record, 'connection', 'redis')
+    if not recorded then
+      redis.call('HSET', record, 'connection', connection())
+    end
     redis.call('HSET', record, 'id', id, 'name', name, 'queue', ARGV[1], 'payload', payload,
       'status', 'failed', 'exception', reason, 'failed_at', now)
     redis.call('EXPIRE', record, FAILED_KEPT)
