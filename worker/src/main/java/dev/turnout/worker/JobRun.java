@@ -8,6 +8,7 @@ import dev.turnout.common.Backoff;
 import dev.turnout.common.Causes;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.messages.PayloadReader;
+import dev.turnout.messages.formats.HorizonJob;
 import dev.turnout.worker.database.JobIdentity;
 import dev.turnout.worker.database.JobTransaction;
 import dev.turnout.worker.database.ShadowLocks;
@@ -91,7 +92,7 @@ final class JobRun {
     String handlerName =
         type != null && runner.handlers.containsKey(type) ? type : RegisteredHandler.ANY;
     handler = runner.handlers.get(handlerName);
-    String id = claimed.job.id();
+    String id = HorizonJob.ownId(claimed.job.id(), claimed.claim.message());
     if (id == null && claimed.claim.permanentId() != null) {
       id = config.spec().queue().name() + "/" + claimed.claim.permanentId();
     }
@@ -206,17 +207,16 @@ final class JobRun {
           "TooManyDeliveries",
           "It keeps coming back without an outcome, as when it ends its worker's process.");
     }
-    // A rewound shadow runs late on purpose, and only what legacy ran in time.
-    if (!(config.isShadow() && capture.isOn())
-        && Expiry.hasPassed(config.spec().format(), claimed)) {
-      throw new JobRefusal(Expiry.ERROR_TYPE, Expiry.DETAIL);
-    }
     JobContext.Action work = handler.bind(payload, attempt);
     if (runner.database != null && identity == null && config.requireId()) {
       throw JobRunner.noId();
     }
     if (!(config.isShadow() ? rewind() : claim(payload.written()))) {
       return false;
+    }
+    // After the claim, so that a job which has been done is not reported as failed.
+    if (claimed.isExpired()) {
+      throw new JobRefusal(Expiry.ERROR_TYPE, Expiry.DETAIL);
     }
     work.run();
     return true;

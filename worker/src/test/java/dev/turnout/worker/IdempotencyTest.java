@@ -247,6 +247,24 @@ class IdempotencyTest {
     assertThat(database.column("SELECT note FROM charges")).containsExactly("java");
   }
 
+  @Test
+  void aDoneJobIsADuplicateEvenPastItsTimeLimitAndHorizonsRetryIsClaimedUnderItsOwnUuid() {
+    use(Kind.SQLITE);
+    String job = "{'uuid':'%s','job':'Ship@fire','data':{},'pushedAt':'1'%s}";
+    harness
+        .set("format", "laravel")
+        .set("concurrency", 1)
+        .add(job.formatted("second", ",'retry_of':'first'"))
+        .add(job.formatted("second", ",'retry_of':'first','retryUntil':1600000000"))
+        .add(job.formatted("late", ",'retryUntil':1600000000"))
+        .run((payload, context) -> {});
+
+    assertThat(harness.endings()).containsExactly("success", "duplicate", "Expired");
+    assertThat(harness.outcomes).extracting(Outcome::messageId).startsWith("first");
+    assertThat(database.column("SELECT message_id FROM processed_messages"))
+        .containsExactly("second");
+  }
+
   private void use(Kind kind) {
     database = Charges.in(kind, harness);
   }

@@ -2,6 +2,9 @@ package dev.turnout.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.brokers.intake.Settlement;
+import dev.turnout.testkit.Waits;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -46,6 +49,50 @@ class TimeLimitsTest {
     assertThat(queue.givenBack)
         .singleElement()
         .matches(retry -> retry.unrun() && retry.delay().toMinutes() > 110);
+  }
+
+  @Test
+  void tasksThatWaitInTheWorkerLeaveRoomForOneThatIsDue() {
+    queue.set("format", "celery").set("concurrency", 1).set("max_waiting", 2);
+    for (int n = 0; n < 20; n++) {
+      queue.add("{'task':'ship','id':'t" + n + "','args':[],'eta':'2099-01-01T00:00:00'}");
+    }
+    queue.add("{'task':'ship','id':'now','args':[]}");
+
+    try (RunningWorker worker =
+        queue.worker().handle("*", JsonNode.class, (task, job) -> {}).start()) {
+      Waits.forThat("the due task has run").until(() -> !queue.outcomes.isEmpty());
+    }
+
+    assertThat(queue.outcomes).extracting(Outcome::messageId).containsExactly("now");
+  }
+
+  @Test
+  void aBurstOfTasksThatAreDueSoonStaysWhereARollbackFindsIt() {
+    queue.takesUnrunBack = true;
+    queue.set("format", "celery").set("concurrency", 1).set("max_waiting", 2);
+    Instant eta = Instant.now().plusSeconds(10);
+    for (int n = 0; n < 20; n++) {
+      queue.add("{'task':'ship','id':'t" + n + "','args':[],'eta':'" + eta + "'}");
+    }
+
+    try (RunningWorker worker =
+        queue.worker().handle("*", JsonNode.class, (task, job) -> {}).start()) {
+      Waits.forThat("all but three are back").until(() -> queue.givenBack.size() == 17);
+    }
+
+    assertThat(queue.givenBack).allMatch(Settlement.Retry::unrun);
+  }
+
+  @Test
+  void aShadowThatLagsStillRunsAnExpiredJob() {
+    queue
+        .shadow()
+        .set("format", "laravel")
+        .add("{'uuid':'old','job':'Ship@fire','data':{},'retryUntil':1600000000}")
+        .run((task, job) -> {});
+
+    assertThat(queue.endings()).containsExactly("success");
   }
 
   @Test

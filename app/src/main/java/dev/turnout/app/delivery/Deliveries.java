@@ -102,7 +102,7 @@ public final class Deliveries implements LocalDeliveries, AutoCloseable {
                 .tags(tags)
                 .register(meters));
     RequestedWaits waits = new RequestedWaits(notes, route, one.side(), clock);
-    stores.addAll(List.of(buffer::flush, waits::share));
+    stores.addAll(List.of(buffer::flush, waits::save));
     tasks.every(STORE_EVERY, "storing of route " + route + "'s delivered outcomes", buffer::flush);
     tasks.every(STORE_EVERY, "storing of route " + route + "'s waits for retries", waits::share);
     if (vertx == null) {

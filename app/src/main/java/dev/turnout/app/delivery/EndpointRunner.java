@@ -123,7 +123,7 @@ final class EndpointRunner implements AttemptRunner {
 
   @Override
   public void start(ClaimedJob claimed, BooleanSupplier wanted, Consumer<JobDisposition> ended) {
-    Duration asked = waits.left(identity(claimed));
+    Duration asked = waits.isEmpty() ? Duration.ZERO : waits.left(identity(claimed));
     if (!asked.isZero()) {
       ended.accept(new JobDisposition.Repeat(asked));
     } else if (ranLive
@@ -194,7 +194,7 @@ final class EndpointRunner implements AttemptRunner {
         giveUp(refusal.errorType(), refusal.getMessage());
         return;
       }
-      if (Expiry.hasPassed(endpoint.spec().format(), claimed)) {
+      if (claimed.isExpired()) {
         giveUp(Expiry.ERROR_TYPE, Expiry.DETAIL);
         return;
       }
@@ -272,7 +272,10 @@ final class EndpointRunner implements AttemptRunner {
         giveUp(type, detail);
         return;
       }
-      waits.add(message, asked);
+      // Equal bodies may be different jobs, and must not wait for each other.
+      if (claimed.messageId() != null) {
+        waits.add(message, asked);
+      }
       Duration delay = Collections.max(List.of(asked, backoff.after(claimed.attempt())));
       end(new JobDisposition.Again(delay, !counts), type, reason(type, detail));
     }

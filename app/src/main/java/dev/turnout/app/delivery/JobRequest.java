@@ -8,6 +8,7 @@ import dev.turnout.config.EndpointConfig;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.PayloadReader;
 import dev.turnout.messages.Side;
+import dev.turnout.messages.formats.HorizonJob;
 import dev.turnout.worker.database.JobIdentity;
 import dev.turnout.worker.scheduling.ClaimedJob;
 import io.opentelemetry.api.trace.TraceId;
@@ -40,7 +41,9 @@ record JobRequest(MultiMap headers, byte[] body, String traceId) {
       PayloadReader.Payload payload,
       Supplier<String> madeUpId) {
     Job job = claimed.job;
-    String lastingId = job.id();
+    // A shadow rewinds by this id, and a live endpoint shares it with PHP's Once.
+    String lastingId =
+        side == Side.SHADOW ? job.id() : HorizonJob.ownId(job.id(), claimed.claim.message());
     if (lastingId == null && claimed.claim.permanentId() != null) {
       lastingId = endpoint.spec().queue().name() + "/" + claimed.claim.permanentId();
     }

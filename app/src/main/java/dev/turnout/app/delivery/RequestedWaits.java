@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  */
 final class RequestedWaits {
   private static final Logger LOG = LoggerFactory.getLogger(RequestedWaits.class);
-  private static final Duration READ_EVERY = Duration.ofSeconds(1);
+  private static final Duration SHARE_EVERY = Duration.ofSeconds(1);
 
   /** Several times what a router holds. Past it, the waits that end first are forgotten. */
   private static final int MOST = 10_000;
@@ -33,6 +33,7 @@ final class RequestedWaits {
   private final String noteName;
   private final Clock clock;
   private final Stopwatch sinceRead = new Stopwatch();
+  private final Stopwatch sinceSaved = new Stopwatch();
 
   /** When each wait ends, in epoch milliseconds, by the hash of its subject. */
   private final Map<Long, Long> ends = new ConcurrentHashMap<>();
@@ -52,6 +53,10 @@ final class RequestedWaits {
       ends.merge(hash(subject), clock.millis() + wait.toMillis(), Math::max);
       unsaved = true;
     }
+  }
+
+  boolean isEmpty() {
+    return ends.isEmpty();
   }
 
   /** Zero once the wait is over. */
@@ -77,6 +82,16 @@ final class RequestedWaits {
   /** Stores new waits, and now and then learns other routers'. Fails if the store does. */
   synchronized void share() {
     trim();
+    // The note may be large, and in a storm of refusals it changes all the time.
+    if (notes != null && unsaved && sinceSaved.lap(SHARE_EVERY)) {
+      save();
+    } else if (sinceRead.lap(SHARE_EVERY)) {
+      read();
+    }
+  }
+
+  /** Stores the new waits at once. Fails if the store does. */
+  synchronized void save() {
     if (notes != null && unsaved) {
       unsaved = false;
       try {
@@ -91,8 +106,6 @@ final class RequestedWaits {
         unsaved = true;
         throw e;
       }
-    } else if (sinceRead.lap(READ_EVERY)) {
-      read();
     }
   }
 

@@ -2,6 +2,7 @@ package dev.turnout.worker.scheduling;
 
 import dev.turnout.brokers.intake.Claim;
 import dev.turnout.messages.Job;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,9 @@ public final class ClaimedJob {
   /** After a lost claim, until when the key's later jobs wait for its redelivery; else null. */
   @Nullable Long awaitedUntil;
 
+  private @Nullable Instant expires;
+  private boolean expired;
+
   public ClaimedJob(Claim claim, Job job) {
     this.claim = claim;
     this.job = job;
@@ -39,6 +43,21 @@ public final class ClaimedJob {
   /** The number of the attempt that runs now, or next. */
   public int attempt() {
     return claim.attempt() + failures;
+  }
+
+  /** Null lets the job start at any time. */
+  public void expireAt(@Nullable Instant time) {
+    expires = time;
+  }
+
+  /** Called as each attempt starts, so that one that has started in time may end later. */
+  public void checkExpiry(Instant now) {
+    expired = expires != null && !now.isBefore(expires);
+  }
+
+  /** Whether the attempt must fail as {@link Expiry} says, in place of running the job. */
+  public boolean isExpired() {
+    return expired;
   }
 
   public int excused() {

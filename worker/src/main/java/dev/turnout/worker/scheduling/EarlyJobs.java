@@ -14,6 +14,9 @@ import java.util.function.Consumer;
 public final class EarlyJobs {
   private static final int MOST_BYTES = 32 << 20;
 
+  /** Within what brokers let one consumer hold. */
+  private static final int MOST_JOBS = 10_000;
+
   private record Entry(ClaimedJob job, Instant due, long arrival) {}
 
   private final Queue<Entry> entries =
@@ -31,7 +34,7 @@ public final class EarlyJobs {
   }
 
   public boolean isFull() {
-    return bytes >= HeapBudget.bound(MOST_BYTES);
+    return entries.size() >= MOST_JOBS || bytes >= HeapBudget.bound(MOST_BYTES);
   }
 
   /** Passes on the jobs that have fallen due, the earliest first. */
