@@ -130,9 +130,9 @@ final class DeliveryLog {
       // The answer's report stays out, since it could make the line a bad one.
       return Json.write(line.put("live_queue", side.label())).getBytes(UTF_8);
     }
-    line.set("effects", output(OutputField.EFFECTS, report));
+    line.set("effects", output(OutputField.EFFECTS, report, attempt.result()));
     if (attempt.result() != Outcome.Result.RETRY) {
-      line.set("rows", output(OutputField.ROWS, report));
+      line.set("rows", output(OutputField.ROWS, report, attempt.result()));
       line.set("changes", report.get("changes"));
     }
     String text = Json.write(line);
@@ -146,23 +146,32 @@ final class DeliveryLog {
     return text.getBytes(UTF_8);
   }
 
-  /** A body may use the field's name for something else, which must not cost the outcome. */
-  private @Nullable JsonNode output(OutputField field, JsonNode report) {
+  /**
+   * An error's body may use the field's name for something else. What a success reports is never
+   * left out, or it would match a legacy that did nothing.
+   */
+  private @Nullable JsonNode output(OutputField field, JsonNode report, Outcome.Result result) {
     JsonNode value = report.get(field.label());
     if (value == null || field.accepts(value.asToken(), value.isEmpty())) {
       return value;
     }
-    // Left out, an effect that legacy does not have would pass unseen.
-    boolean oneEffect = field == OutputField.EFFECTS && value.isObject();
+    if (result != Outcome.Result.SUCCESS || saysNothing(value)) {
+      return null;
+    }
+    boolean oneEffect = field == OutputField.EFFECTS;
     if (warnedOf.add(field)) {
       LOG.warn(
-          "Route {}: in the {}'s answers, {}. It is {}.",
+          "Route {}: in the {}'s answers, {}. {}.",
           route,
           side.label(),
           field.rule(),
-          oneEffect ? "taken as one effect" : "ignored");
+          oneEffect ? "It is taken as one effect" : "Their outcomes are bad lines");
     }
-    return oneEffect ? Json.MAPPER.createArrayNode().add(value) : null;
+    return oneEffect ? Json.MAPPER.createArrayNode().add(value) : value;
+  }
+
+  private static boolean saysNothing(JsonNode value) {
+    return value.isValueNode() && Set.of("", "0", "false").contains(value.asText());
   }
 
   private static String label(Outcome.Result result) {

@@ -51,13 +51,9 @@ public final class DeliveryService implements Service {
 
   private volatile Config config;
 
-  private DeliveryService(Config config) {
+  private DeliveryService(Config config, @Nullable Store store) {
     this.config = config;
-    Database database = config.store();
-    boolean gone =
-        database.dialect() == Database.Dialect.SQLITE
-            && !Files.exists(Path.of(database.url().path()));
-    store = gone ? null : new Store(database);
+    this.store = store;
     deliveries =
         new Deliveries(
             store == null ? Clock.systemUTC() : store.clock(),
@@ -69,9 +65,9 @@ public final class DeliveryService implements Service {
   /** Returns once the HTTP port is open. Brokers are connected to in the background. */
   public static DeliveryService start(ConfigWatcher watcher, List<RouteConfig> routes) {
     routes.forEach(DeliveryService::requireFinished);
-    DeliveryService service = new DeliveryService(watcher.config());
+    DeliveryService service =
+        new DeliveryService(watcher.config(), remainingStore(watcher.config().store(), routes));
     try {
-      service.requireNoRollout(routes);
       service.begin(watcher, routes);
       return service;
     } catch (RuntimeException e) {
@@ -98,11 +94,16 @@ public final class DeliveryService implements Service {
     }
   }
 
-  /** The store is not needed any more. If it is still there, it may know a reason not to start. */
-  private void requireNoRollout(List<RouteConfig> routes) {
-    if (store == null) {
-      return;
+  /**
+   * The store is not needed any more, and null once it is gone. If it is still there, it may know a
+   * reason not to start.
+   */
+  private static @Nullable Store remainingStore(Database database, List<RouteConfig> routes) {
+    if (database.dialect() == Database.Dialect.SQLITE
+        && !Files.exists(Path.of(database.url().path()))) {
+      return null;
     }
+    Store store = new Store(database);
     try {
       for (RouteConfig route : routes) {
         if (!Replicas.read(store).apply(route.name()).live().isEmpty()) {
@@ -120,8 +121,14 @@ public final class DeliveryService implements Service {
                   .formatted(route.name(), target.share(), target.reason()));
         }
       }
+      return store;
     } catch (StoreException e) {
+      store.close();
       LOG.warn("The store cannot say whether a router still runs: {}", e.getMessage());
+      return null;
+    } catch (RuntimeException e) {
+      store.close();
+      throw e;
     }
   }
 

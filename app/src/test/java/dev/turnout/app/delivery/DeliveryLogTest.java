@@ -2,6 +2,7 @@ package dev.turnout.app.delivery;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.brokers.intake.Claim;
 import dev.turnout.messages.Job;
@@ -84,8 +85,8 @@ class DeliveryLogTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"3", "\"none\"", "true", "null", "[]", "{}"})
-  void anAttemptCountsWhateverItsBodyMeansByTheseNames(String value) throws BadLineException {
+  @ValueSource(strings = {"0", "\"\"", "false", "null", "[]", "{}"})
+  void anEmptyValueOfAnyShapeReportsNothing(String value) throws BadLineException {
     String body = "{\"rows\":%s,\"effects\":%<s,\"changes\":%<s}".formatted(value);
     ReportedOutcome success = stored(JobDisposition.DONE, null, body);
     ReportedOutcome failure = stored(new JobDisposition.Dead("bad"), "HTTP 422", body);
@@ -97,13 +98,26 @@ class DeliveryLogTest {
         .containsOnly(new byte[0]);
   }
 
-  @Test
-  void anEffectOutsideAListStillCounts() throws BadLineException {
-    ReportedOutcome outcome =
-        stored(JobDisposition.DONE, null, "{\"rows\":[1],\"effects\":{\"type\":\"mail\"}}");
+  @ParameterizedTest
+  @ValueSource(strings = {"{\"type\":\"mail\"}", "\"charged card\"", "1", "true"})
+  void aSuccessKeepsAnEffectOutsideAListAndAFailureDoesNot(String value) throws BadLineException {
+    String body = "{\"effects\":" + value + "}";
 
-    assertThat(outcome.effects()).asString(UTF_8).isEqualTo("[{\"type\":\"mail\"}]");
-    assertThat(outcome.rows()).isEmpty();
+    assertThat(stored(JobDisposition.DONE, null, body).effects())
+        .asString(UTF_8)
+        .isEqualTo("[" + value + "]");
+    assertThat(stored(new JobDisposition.Dead("bad"), "HTTP 422", body).effects()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"[{\"table\":\"refunds\"}]", "3", "\"refunded\""})
+  void misshapenRowsAreNoSuccessThatWroteNothing(String value) throws BadLineException {
+    String body = "{\"rows\":" + value + "}";
+
+    assertThatThrownBy(() -> stored(JobDisposition.DONE, null, body))
+        .isInstanceOf(BadLineException.class);
+    assertThat(stored(new JobDisposition.Dead("bad"), "HTTP 422", body).result())
+        .isEqualTo(AttemptResult.FAILED);
   }
 
   @Test
