@@ -21,7 +21,6 @@ import dev.turnout.messages.formats.TimeLimits;
 import dev.turnout.worker.scheduling.AttemptRunner;
 import dev.turnout.worker.scheduling.ClaimedJob;
 import dev.turnout.worker.scheduling.EarlyJobs;
-import dev.turnout.worker.scheduling.Expiry;
 import dev.turnout.worker.scheduling.JobDisposition;
 import dev.turnout.worker.scheduling.JobScheduler;
 import dev.turnout.worker.settings.WorkerConfig;
@@ -201,21 +200,21 @@ public final class JobDispatcher {
     return claims.isEmpty() && !idle ? BUSY : Duration.ZERO;
   }
 
+  /** Early jobs have a limit of their own, so that they do not keep out those that are due. */
   private int room() {
-    int held = scheduler.running() + scheduler.waiting() + early.size();
-    return early.isFull() ? 0 : Math.max(0, Math.min(scheduler.room(), spec.capacity() - held));
+    return early.isFull() ? 0 : scheduler.room();
   }
 
   private void schedule(ClaimedJob claimed) {
     Instant now = Instant.now();
-    // Only Celery delivers a job before it is due, so the others' bodies need no second look.
-    Duration wait =
-        spec.format() == Format.CELERY
-            ? TimeLimits.of(spec.format(), claimed.claim.message()).untilDue(now)
-            : Duration.ZERO;
+    TimeLimits limits = TimeLimits.of(spec.format(), claimed.claim.message());
+    // A shadow may lag, and must still run what legacy ran in time.
+    claimed.expireAt(isShadow() ? null : limits.expires());
+    Duration wait = limits.untilDue(now);
     if (wait.isZero()) {
       scheduler.add(claimed);
-    } else if (wait.compareTo(LONGEST_EARLY_HOLD) > 0 && intake.supportsUnrunRetry()) {
+    } else if (intake.supportsUnrunRetry()
+        && (wait.compareTo(LONGEST_EARLY_HOLD) > 0 || early.size() >= spec.capacity())) {
       toSettle.put(new Settlement.Retry(claimed.claim, wait, /* unrun= */ true), claimed);
     } else {
       early.add(claimed, now.plus(wait));
@@ -268,12 +267,14 @@ public final class JobDispatcher {
   }
 
   private void startReady() {
-    early.release(Instant.now(), scheduler::add);
+    Instant now = Instant.now();
+    early.release(now, scheduler::add);
     while (!stopping) {
       ClaimedJob claimed = scheduler.start(System.nanoTime());
       if (claimed == null) {
         break;
       }
+      claimed.checkExpiry(now);
       runner.start(
           claimed,
           () -> !stopping && !claimed.claim.isLost(),
@@ -318,7 +319,8 @@ public final class JobDispatcher {
       }
     } else if (disposition instanceof JobDisposition.Dead dead
         && !isShadow()
-        && !Expiry.discards(spec.format(), dead)) {
+        // Celery discards an expired task, where Laravel keeps such a job among its failed ones.
+        && !(claimed.isExpired() && spec.format() == Format.CELERY)) {
       FailureMarks marks = new FailureMarks(dead.reason(), claimed.attempt(), Instant.now());
       toSettle.put(new Settlement.Bury(claim, marks), claimed);
     } else {
