@@ -53,7 +53,7 @@ module TurnoutOutcomes
         subscribe
         job = JSON.parse(json)
         job_id = data(job)["job_id"]
-        new(job_id, job["turnout_id"] || job["jid"], TurnoutOutcomes.attempt(job)) if job_id
+        new(job_id, TurnoutOutcomes.origin(job).first, TurnoutOutcomes.attempt(job)) if job_id
       rescue JSON::ParserError
         nil
       end
@@ -238,8 +238,19 @@ module TurnoutOutcomes
       effects&.push({"type" => type.to_s})
     end
 
+    # The message's id, and its attempts as earlier Sidekiq jobs. An Active Job that succeeded and
+    # enqueued itself again keeps its job_id, but is a new message.
+    def origin(job)
+      return [job["turnout_id"], job["turnout_attempts"].to_i] if job["turnout_id"]
+
+      active = ActiveJobRun.data(job)
+      runs = active["executions"].to_i
+      only_failed = active["exception_executions"].to_h.values.sum >= runs
+      active["job_id"] && only_failed ? [active["job_id"], runs] : [job["jid"], 0]
+    end
+
     def attempt(job)
-      (job["retry_count"] ? job["retry_count"] + 2 : 1) + job["turnout_attempts"].to_i
+      (job["retry_count"] ? job["retry_count"] + 2 : 1) + origin(job).last
     end
 
     def clocks
@@ -254,7 +265,7 @@ module TurnoutOutcomes
       # Shows Turnout a worker that reads the shadow's queue, and so does everything twice.
       optional[:live_queue] = queue.to_s unless ENV["TURNOUT_INERT"] == "true"
       line = JSON.generate({
-        message_id: job["turnout_id"] || job["jid"],
+        message_id: origin(job).first,
         job_type: job["wrapped"] || job["class"],
         attempt: attempt(job),
         attempt_nonce: SecureRandom.hex(8), # two deliveries of one message can agree in everything else

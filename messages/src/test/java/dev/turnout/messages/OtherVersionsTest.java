@@ -145,4 +145,26 @@ class OtherVersionsTest {
         .isEqualTo(new Job("ShipJob", "j", 2, "7", Reason.BATCHED));
     assertThat(read(Format.SIDEKIQ, body, "order_id").key()).isEqualTo("8");
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      0 | {}                       | aj-1 | 1
+      2 | {"[Timeout::Error]":2}   | aj-1 | 3
+      2 | {"[A]":1,"[B]":1}        | aj-1 | 3
+      2 | {"[Timeout::Error]":1}   | j    | 1
+      1 | null                     | j    | 1
+      """)
+  void anActiveJobKeepsItsIdOnlyThroughFailures(int runs, String failures, String id, int attempt) {
+    String body =
+        """
+        {"class":"Sidekiq::ActiveJob::Wrapper","wrapped":"ShipJob","jid":"j","args":[{"job_id":"aj-1",
+         "arguments":[{"_aj_globalid":"gid://shop/Order/7"}],"executions":%d,"exception_executions":%s}]}"""
+            .formatted(runs, failures);
+
+    assertThat(read(Format.SIDEKIQ, body, "args.0"))
+        .isEqualTo(new Job("ShipJob", id, attempt, "7", null));
+  }
 }

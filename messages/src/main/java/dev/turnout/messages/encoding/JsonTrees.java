@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.util.function.UnaryOperator;
 
 /** Edits JSON as a tree, and keeps every digit of its numbers. */
-final class JsonTrees {
+public final class JsonTrees {
   private static final JsonMapper MAPPER =
       JsonMapper.builder()
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
@@ -17,7 +17,7 @@ final class JsonTrees {
 
   private JsonTrees() {}
 
-  static JsonNode read(byte[] json) {
+  public static JsonNode read(byte[] json) {
     try {
       return MAPPER.readTree(json);
     } catch (IOException | NumberFormatException e) {
