@@ -16,6 +16,7 @@ use Symfony\Component\Messenger\Event\WorkerMessageReceivedEvent;
 use Symfony\Component\Messenger\Event\WorkerRunningEvent;
 use Symfony\Component\Messenger\Exception\HandlerFailedException;
 use Symfony\Component\Messenger\Stamp\RedeliveryStamp;
+use Symfony\Component\Messenger\Stamp\SentToFailureTransportStamp;
 use Symfony\Component\Messenger\Stamp\SerializerStamp;
 use Symfony\Component\Messenger\Stamp\TransportMessageIdStamp;
 
@@ -51,7 +52,7 @@ final class OutcomeSubscriber implements EventSubscriberInterface
             SendMessageToTransportsEvent::class => ['identify', -1000],
             WorkerMessageReceivedEvent::class => ['begin', -1000],
             WorkerMessageHandledEvent::class => ['end', 50],
-            WorkerMessageFailedEvent::class => ['end', 50],
+            WorkerMessageFailedEvent::class => [['end', 50], ['keepReplayed', 50]],
             WorkerRunningEvent::class => 'poll',
         ];
     }
@@ -122,6 +123,23 @@ final class OutcomeSubscriber implements EventSubscriberInterface
             $attempt->end($event->willRetry() ? 'retry' : 'failed', get_class($cause ?? $error));
         } elseif ($attempt) {
             $attempt->end('success');
+        }
+    }
+
+    /**
+     * Messenger drops a message whose stamps say that it has failed on this transport before. A replay
+     * cannot take them off a signed message, so they come off here.
+     */
+    public function keepReplayed(WorkerMessageFailedEvent $event): void
+    {
+        $envelope = $event->getEnvelope();
+        $failed = $envelope->last(SentToFailureTransportStamp::class);
+        // An application that adds this stamp to have a message dropped lacks the failure transport's count of 0.
+        $counts = array_map(fn (RedeliveryStamp $stamp) => $stamp->getRetryCount(), $envelope->all(RedeliveryStamp::class));
+        if ($failed && in_array(0, $counts, true) && ! $event->willRetry() && $failed->getOriginalReceiverName() === $event->getReceiverName()) {
+            // The event has no method that removes a stamp.
+            $replace = fn () => $this->envelope = $envelope->withoutAll(SentToFailureTransportStamp::class);
+            Attempt::quietly(\Closure::bind($replace, $event, AbstractWorkerMessageEvent::class));
         }
     }
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnout.messages.encoding.BodyDecoder;
 import dev.turnout.messages.encoding.EncodedValue;
-import dev.turnout.messages.encoding.PhpMembers;
+import dev.turnout.messages.encoding.PhpMemberRemover;
 import dev.turnout.messages.encoding.PhpValue;
 import dev.turnout.messages.encoding.Scalars;
 import dev.turnout.messages.encoding.UnreadableException;
@@ -17,19 +17,20 @@ import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the stamps of a failed Symfony envelope, and disables two of them: the retry count, and the
- * failure transport's stamp, with which Symfony would drop a message that fails again.
+ * Reads the stamps of a failed Symfony envelope, and removes two of them: the retry count, and the
+ * failure transport's stamp, with which Symfony would drop a message that fails again. A signed
+ * envelope stays as it is, since its signature covers the stamps.
  */
 final class SymfonyFailure {
   private static final String STAMPS = "Symfony\\Component\\Messenger\\Stamp\\";
   private static final String SENT = STAMPS + "SentToFailureTransportStamp";
   private static final String ERROR = STAMPS + "ErrorDetailsStamp";
-  private static final List<String> RETRY_STAMPS = List.of(SENT, SymfonyFormat.REDELIVERY);
+  private static final Set<String> RETRY_STAMPS = Set.of(SENT, SymfonyFormat.REDELIVERY);
   private static final int REASON_CHARS = 2000;
 
   /** How many stamps are read. Each costs a pass over the list, and Symfony itself keeps ten. */
@@ -37,10 +38,16 @@ final class SymfonyFailure {
 
   private SymfonyFailure() {}
 
+  static boolean isSigned(Map<String, String> headers) {
+    return headers.containsKey("Body-Sign");
+  }
+
   static FailedMessage read(byte[] body, Map<String, String> headers) {
     if (SymfonyFormat.isJson(body)) {
       Map<String, String> fresh = new LinkedHashMap<>(headers);
-      RETRY_STAMPS.forEach(stamp -> fresh.remove(SymfonyFormat.STAMP_HEADER + stamp));
+      if (!isSigned(headers)) {
+        RETRY_STAMPS.forEach(stamp -> fresh.remove(SymfonyFormat.STAMP_HEADER + stamp));
+      }
       return describe(
           body,
           fresh,
@@ -55,25 +62,8 @@ final class SymfonyFailure {
     if (!(PhpValue.read(php).get("stamps") instanceof PhpValue stamps)) {
       throw UnreadableException.malformed();
     }
-    byte[] fresh = disableStamps(php, stamps);
+    byte[] fresh = isSigned(headers) ? php : PhpMemberRemover.without(php, stamps, RETRY_STAMPS);
     return describe(Arrays.equals(fresh, php) ? body : encode(fresh), headers, stamps);
-  }
-
-  /**
-   * Disables the retry stamps by changing their keys to ones that name no class. Removing them
-   * would renumber the values that the message's back-references point to.
-   */
-  private static byte[] disableStamps(byte[] php, PhpValue stamps) {
-    byte[] fresh = php.clone();
-    for (PhpMembers members = stamps.members(); members.next(); ) {
-      for (String stamp : RETRY_STAMPS) {
-        if (members.isNamed(stamp.getBytes(UTF_8))) {
-          // The name's last letter comes before the quote and the semicolon.
-          fresh[members.position() - 3] = '-';
-        }
-      }
-    }
-    return fresh;
   }
 
   /** As Symfony's PhpSerializer does: addslashes(), then base64 unless that is UTF-8. */

@@ -20,13 +20,17 @@ import dev.turnout.messages.Format;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.Side;
 import dev.turnout.messages.formats.AttemptReset;
+import dev.turnout.testkit.CurrentVersions;
 import dev.turnout.testkit.frameworks.FrameworkApp;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real workers fail a job, it is replayed from their failure table, and they run it anew. */
@@ -50,11 +54,12 @@ class FrameworkReplayTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"php", "json"})
-  void symfonyRunsAllAttemptsAgainAndKeepsEachNewFailure(String serializer) {
+  @MethodSource("envelopes")
+  void symfonyRunsAllAttemptsAgainAndKeepsEachNewFailure(String serializer, String signed) {
     FrameworkApp app =
         FrameworkApp.symfony(database)
             .with("SERIALIZER", serializer)
+            .with("SIGNED", signed)
             .with("RETRY_DELAY", 0)
             .with(
                 "MESSENGER_DSN",
@@ -99,6 +104,12 @@ class FrameworkReplayTest {
 
     assertThat(database.column("SELECT queue_name FROM messenger_messages"))
         .containsExactly(LEGACY.name());
+  }
+
+  /** Symfony signs messages from 7.4. */
+  static Stream<Arguments> envelopes() {
+    return (CurrentVersions.IN_USE ? Stream.of("", "1") : Stream.of(""))
+        .flatMap(signed -> Stream.of(Arguments.of("php", signed), Arguments.of("json", signed)));
   }
 
   private DeadLetter replay(String jobs, String failures, Format format, String mark) {
