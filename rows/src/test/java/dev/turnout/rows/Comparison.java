@@ -87,7 +87,8 @@ public final class Comparison implements RowEvidence {
     return switch (kind) {
       case POSTGRESQL -> "SELECT %s FROM generate_series(1, %d) n".formatted(expressions, count);
       case MARIADB ->
-          "SELECT %s FROM (SELECT seq AS n FROM seq_1_to_%d) s".formatted(expressions, count);
+          "SELECT %s FROM JSON_TABLE(CONCAT('[', REPEAT('0,', %d), '0]'), '$[*]' COLUMNS (n FOR ORDINALITY)) s"
+              .formatted(expressions, count - 1);
       case SQLITE ->
           "WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < %d) SELECT %s FROM s"
               .formatted(count, expressions);

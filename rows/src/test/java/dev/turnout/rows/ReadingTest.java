@@ -5,9 +5,11 @@ import static dev.turnout.rows.Comparison.series;
 import static dev.turnout.rows.Comparison.table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import dev.turnout.rows.Comparison.Table;
 import dev.turnout.testkit.tables.DatabaseServer;
+import dev.turnout.testkit.tables.MariaDbServer;
 import dev.turnout.testkit.tables.TestDatabase.Kind;
 import java.nio.file.Path;
 import java.util.List;
@@ -56,6 +58,9 @@ class ReadingTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRESQL", "MARIADB"})
   void neverWrites(Kind kind) {
+    assumeThat(kind == Kind.MARIADB && MariaDbServer.IS_MYSQL)
+        .as("MySQL has no sequences")
+        .isFalse();
     Table table = table(kind, "k int").run("CREATE SEQUENCE $T_seq");
     String next = kind == Kind.POSTGRESQL ? "nextval('$T_seq')" : "NEXTVAL($T_seq)";
     assertThatThrownBy(

@@ -5,9 +5,11 @@ import static dev.turnout.rows.Comparison.series;
 import static dev.turnout.rows.Comparison.table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import dev.turnout.messages.Side;
 import dev.turnout.rows.Comparison.Table;
+import dev.turnout.testkit.tables.MariaDbServer;
 import dev.turnout.testkit.tables.TestDatabase.Kind;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -55,6 +57,9 @@ class StoredKeysTest {
           SQLITE | text | 'AB' | ab
           """)
   void areComparedByLookupByFilterAndInASplit(Kind kind, String type, String stored, String sent) {
+    assumeThat(kind == Kind.MARIADB && MariaDbServer.IS_MYSQL && type.equals("uuid"))
+        .as("MySQL has no such type")
+        .isFalse();
     String key = withUuid(sent);
     Table legacy = table(kind, "k " + type + ", v int").insert("(" + withUuid(stored) + ", 1)");
     Table shadow = table(kind, "k " + type + ", v int").insert("(" + withUuid(stored) + ", 2)");

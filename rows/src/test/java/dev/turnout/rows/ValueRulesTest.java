@@ -3,8 +3,10 @@ package dev.turnout.rows;
 import static dev.turnout.rows.Comparison.counts;
 import static dev.turnout.rows.Comparison.table;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import dev.turnout.rows.Comparison.Table;
+import dev.turnout.testkit.tables.MariaDbServer;
 import dev.turnout.testkit.tables.TestDatabase.Kind;
 import java.util.TimeZone;
 import org.junit.jupiter.api.Test;
@@ -94,6 +96,9 @@ class ValueRulesTest {
       String shadowType,
       String shadow,
       String expected) {
+    assumeThat(MariaDbServer.IS_MYSQL && legacy.contains("0000-00-00"))
+        .as("MySQL refuses zero dates by default")
+        .isFalse();
     RowResult result =
         Comparison.ofAll(
                 one(legacyKind, legacyType, legacy), one(shadowKind, shadowType, shadow), "key: k")

@@ -69,7 +69,7 @@ class InvariantQueriesTest {
           "CREATE FUNCTION forgive() RETURNS INT AS 'DELETE FROM debts RETURNING 1' LANGUAGE sql");
     } else if (kind == Kind.MARIADB) {
       shop.database.execute(
-          "CREATE FUNCTION forgive() RETURNS INT BEGIN DELETE FROM debts; RETURN 1; END");
+          "CREATE FUNCTION forgive() RETURNS INT DETERMINISTIC BEGIN DELETE FROM debts; RETURN 1; END");
     }
     for (String query :
         List.of(

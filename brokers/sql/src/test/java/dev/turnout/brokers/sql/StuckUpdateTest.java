@@ -55,7 +55,9 @@ class StuckUpdateTest {
         Sink sink = broker.liveSink(LEGACY)) {
       other.setAutoCommit(false);
       // The transaction that has written less is the one to be undone.
-      TestDatabase.query(other, "INSERT INTO gate SELECT seq FROM seq_1_to_100");
+      TestDatabase.query(
+          other,
+          "INSERT INTO gate WITH RECURSIVE s(n) AS (SELECT 1 UNION SELECT n + 1 FROM s WHERE n < 100) SELECT n FROM s");
       List<Message> messages = Stream.of("a", "b", "c").<Message>map(PlainMessage::of).toList();
       var sent = CompletableFuture.supplyAsync(() -> sink.send(messages).join());
       String waiting =

@@ -84,11 +84,8 @@ public final class RowReader {
 
   private List<Row> read(SqlCondition where, int limit, String locking, long largest)
       throws SQLException {
-    String payload = table.sql(ColumnRole.PAYLOAD);
-    boolean json =
-        session.dialect() == Database.Dialect.POSTGRESQL
-            && table.column(ColumnRole.PAYLOAD).type().startsWith("json");
-    String length = "octet_length(" + payload + (json ? "::text)" : ")");
+    String payload = payload();
+    String length = "octet_length(" + payload + ")";
     String sql =
         "SELECT %s, %s, CASE WHEN %s <= %s THEN %s END, %s FROM %s WHERE %s ORDER BY 1 LIMIT %s"
             .formatted(
@@ -113,6 +110,19 @@ public final class RowReader {
     return withLargePayloads(rows, largest);
   }
 
+  /** A JSON column is read as text: PostgreSQL's has no length, and MySQL's gives no bytes. */
+  private String payload() {
+    String column = table.sql(ColumnRole.PAYLOAD);
+    if (!table.column(ColumnRole.PAYLOAD).type().startsWith("json")) {
+      return column;
+    }
+    return switch (session.dialect()) {
+      case POSTGRESQL -> column + "::text";
+      case MYSQL -> "CAST(" + column + " AS CHAR CHARACTER SET utf8mb4)";
+      case SQLITE -> column;
+    };
+  }
+
   /** Fetches the payloads that the first query left out, and drops rows deleted since then. */
   private List<Row> withLargePayloads(List<Row> rows, long largest) throws SQLException {
     List<Object> ids =
@@ -124,11 +134,7 @@ public final class RowReader {
     if (!ids.isEmpty()) {
       String sql =
           "SELECT %s, %s FROM %s WHERE %s"
-              .formatted(
-                  table.sql(ColumnRole.ID),
-                  table.sql(ColumnRole.PAYLOAD),
-                  table.sql(),
-                  table.idIn(ids.size()));
+              .formatted(table.sql(ColumnRole.ID), payload(), table.sql(), table.idIn(ids.size()));
       session
           .query(sql, ids, found -> Map.entry(label(found), bytes(found, 2)))
           .forEach(found -> bodies.put(found.getKey(), found.getValue()));

@@ -12,10 +12,17 @@ public final class TableErrors {
   private static final Set<Integer> SQLITE_BUSY = Set.of(5, 6);
   private static final Set<Integer> SQLITE_TOO_BIG_OR_CONSTRAINT = Set.of(18, 19, 20);
   private static final Set<Integer> MYSQL_NO_SUCH_DATABASE = Set.of(1044, 1049);
-  private static final Set<Integer> MYSQL_NO_DEFAULT_OR_BAD_VALUE = Set.of(1265, 1364, 1366);
+
+  /**
+   * A bad value, no default, no partition for the row, or a failed check. Their state says nothing.
+   */
+  private static final Set<Integer> MYSQL_REJECTED = Set.of(1265, 1364, 1366, 1526, 3819);
+
   private static final Set<Integer> MYSQL_DENIED = Set.of(1142, 1143);
   private static final int MYSQL_LOCK_TIMEOUT = 1205;
-  private static final int MARIADB_STATEMENT_TIMEOUT = 1969;
+
+  /** MariaDB times a statement itself. On MySQL the driver interrupts it. */
+  private static final Set<Integer> MYSQL_STATEMENT_TIMEOUT = Set.of(1969, 1317);
 
   private TableErrors() {}
 
@@ -51,15 +58,14 @@ public final class TableErrors {
 
   /** The server gave up on a statement. Nothing was changed. */
   static boolean isTimeout(SQLException e) {
-    return state(e).equals("57014") || e.getErrorCode() == MARIADB_STATEMENT_TIMEOUT;
+    return state(e).equals("57014") || MYSQL_STATEMENT_TIMEOUT.contains(e.getErrorCode());
   }
 
   /** A constraint or trigger turned a row down. Nothing was changed. */
   static boolean isRejection(Dialect dialect, SQLException e) {
     return dialect == Dialect.SQLITE
         ? SQLITE_TOO_BIG_OR_CONSTRAINT.contains(e.getErrorCode())
-        : state(e).matches("(22|23|45|P0).*")
-            || MYSQL_NO_DEFAULT_OR_BAD_VALUE.contains(e.getErrorCode());
+        : state(e).matches("(22|23|45|P0).*") || MYSQL_REJECTED.contains(e.getErrorCode());
   }
 
   /** Only the first line of the server's message, because later lines quote the row. */
