@@ -1,6 +1,6 @@
 # Laravel's database queue. Producers keep writing to "orders"; start the PHP workers with
 # --queue=orders.legacy. For Symfony's Doctrine transport, use `format: symfony` and
-# `table: {name: messenger_messages, zone: Europe/Berlin}` with PHP's time zone.
+# `table: {name: messenger_messages, zone: UTC}`, or PHP's time zone before Symfony 6.3.
 routes:
   orders:
     broker: mysql://app:${DB_PASSWORD}@127.0.0.1:3306/shop

@@ -101,7 +101,7 @@ class OwnTableTest {
         Broker told = open(Map.of(), ZoneOffset.UTC)) {
       assertThat(unsure.check())
           .singleElement()
-          .matches(found -> found.isError() && found.text().contains("set `zone`"));
+          .matches(found -> found.isError() && found.text().contains("set `table.zone`"));
       assertThat(told.check()).isEmpty();
     }
   }

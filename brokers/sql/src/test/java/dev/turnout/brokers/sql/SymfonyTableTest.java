@@ -23,6 +23,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -44,15 +45,36 @@ class SymfonyTableTest {
     ZoneId zone = ZoneId.of(name);
     addOneOfEach(zone);
     add("abandoned", zone, -5000, -100, -4000L);
-    TableMapping mapping =
-        new TableMapping(TABLE, Map.of(), Map.of(), Map.of(), zone, Duration.ofHours(1));
-    try (Broker broker = TableTestRoute.open(database.url(), mapping)) {
+    try (Broker broker = open(zone)) {
+      assertThat(broker.check()).isEmpty();
       QueueState state = broker.probe(SOURCE);
 
       assertThat(List.of(state.ready(), state.delayed(), state.inFlight()))
           .containsExactly(2L, 1L, 1L);
       assertThat(state.age().toSeconds()).isBetween(120L, 220L);
       assertThat(route(broker)).containsExactly("due", "abandoned");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "UTC, America/Los_Angeles, would come from the future",
+    "UTC, Asia/Tokyo, No recent row shows",
+    "Asia/Tokyo, UTC, would come from the future"
+  })
+  void aMistakenZoneIsNoticedDelaysNoJobAndTakesNoRunningOne(
+      ZoneId written, ZoneId configured, String warning) {
+    addOneOfEach(written);
+    try (Broker broker = open(configured)) {
+      assertThat(broker.check())
+          .singleElement()
+          .matches(found -> !found.isError())
+          .satisfies(found -> assertThat(found.text()).contains(warning, "before Symfony 6.3"));
+      try (Source backlog = broker.backlog(SOURCE)) {
+        assertThat(TableTestRoute.bodies(TableTestRoute.next(backlog).messages()))
+            .containsExactly("due", "later");
+      }
+      assertThat(route(broker)).containsExactly("due", "later");
     }
   }
 
@@ -76,7 +98,7 @@ class SymfonyTableTest {
       assertThat(broker.probe(TableTestRoute.LEGACY).age()).isNull();
       assertThat(broker.check())
           .singleElement()
-          .satisfies(found -> assertThat(found.text()).contains("set `zone`"));
+          .satisfies(found -> assertThat(found.text()).contains("set `table.zone`"));
     }
   }
 
@@ -100,6 +122,12 @@ class SymfonyTableTest {
               ShadowMarkRows.QUEUE);
       assertThat(rows).hasSize(2).containsOnly(rows.get(0));
     }
+  }
+
+  private Broker open(ZoneId zone) {
+    return TableTestRoute.open(
+        database.url(),
+        new TableMapping(TABLE, Map.of(), Map.of(), Map.of(), zone, Duration.ofHours(1)));
   }
 
   private void addOneOfEach(ZoneId zone) {

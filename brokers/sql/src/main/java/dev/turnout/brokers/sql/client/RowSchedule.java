@@ -3,15 +3,20 @@ package dev.turnout.brokers.sql.client;
 import dev.turnout.brokers.sql.ColumnRole;
 import java.time.Duration;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The conditions that say which rows are due and which a worker holds, at one moment.
  *
- * <p>Symfony writes wall-clock times in PHP's zone. Where the configuration does not name that
- * zone, UTC is assumed, but only in ways that can neither delay a job nor run it twice.
+ * <p>Symfony writes wall-clock times: in UTC from 6.3, and in PHP's zone before. A row does not say
+ * which, so neither the configured zone nor the default of UTC is trusted so far that a mistake
+ * would hold back a new job or take a running one.
  */
 public record RowSchedule(JobsTable table, Instant now) {
-  public static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
+
+  /** Every time zone that differs from UTC differs by more than this. */
+  private static final Duration SMALLEST_OFFSET = Duration.ofMinutes(59);
 
   private static final Duration FURTHEST_BEHIND_UTC = Duration.ofHours(12);
 
@@ -21,6 +26,13 @@ public record RowSchedule(JobsTable table, Instant now) {
   public boolean guessesZoneOf(ColumnRole role) {
     TimeColumn time = table.time(role);
     return time != null && time.isWallClock() && table.mapping().zone() == null;
+  }
+
+  /** Whether a row's time is too close to now to have been written in another zone. */
+  public boolean confirmsZone(@Nullable Instant time) {
+    return time != null
+        && time.isAfter(now.minus(SMALLEST_OFFSET))
+        && time.isBefore(now.plus(CLOCK_SKEW));
   }
 
   public String due() {
@@ -40,8 +52,17 @@ public record RowSchedule(JobsTable table, Instant now) {
     if (guessesZoneOf(ColumnRole.RESERVED)) {
       expiry = expiry.minus(FURTHEST_BEHIND_UTC);
     }
-    return "(%s IS NULL OR %s)"
-        .formatted(table.sql(ColumnRole.RESERVED), reserved.atOrBefore(expiry));
+    String abandoned = reserved.atOrBefore(expiry);
+    Duration ahead = Duration.ofSeconds(reserved.offsetAt(now).getTotalSeconds());
+    if (table.isSymfony() && ahead.compareTo(Duration.ZERO) > 0) {
+      // Read in a zone ahead of UTC, a reservation just made in UTC would look hours old.
+      abandoned +=
+          " AND (%s OR NOT %s)"
+              .formatted(
+                  reserved.atOrBefore(expiry.minus(ahead)),
+                  reserved.atOrBefore(now.plus(CLOCK_SKEW).minus(ahead)));
+    }
+    return "(%s IS NULL OR %s)".formatted(table.sql(ColumnRole.RESERVED), abandoned);
   }
 
   /**
@@ -72,12 +93,12 @@ public record RowSchedule(JobsTable table, Instant now) {
   }
 
   /**
-   * The rows that the router may move. A row created in the future shows a zone ahead of UTC, so it
-   * is moved at once. It keeps its due time, which its worker reads in the right zone.
+   * The rows that the router may move. A row created in the future shows that its zone is mistaken,
+   * so it is moved at once. It keeps its due time, which its worker reads in the right zone.
    */
   public String movable() {
     TimeColumn created = table.time(ColumnRole.CREATED);
-    if (created == null || !table.isSymfony() || !guessesZoneOf(ColumnRole.DUE)) {
+    if (created == null || !table.isSymfony() || !created.isWallClock()) {
       return free() + " AND " + due();
     }
     return "%s AND (%s OR NOT %s)"

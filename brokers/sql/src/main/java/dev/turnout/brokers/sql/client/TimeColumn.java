@@ -47,8 +47,12 @@ public final class TimeColumn {
     return OffsetDateTime.parse(iso.matches(".*T.*[Z+-].*") ? iso : iso + "Z").toInstant();
   }
 
-  boolean isWallClock() {
+  public boolean isWallClock() {
     return wallClock;
+  }
+
+  public ZoneOffset offsetAt(Instant time) {
+    return zone.getRules().getOffset(time);
   }
 
   /** A comparison that can use an index on the column. It is NULL when the column is NULL. */

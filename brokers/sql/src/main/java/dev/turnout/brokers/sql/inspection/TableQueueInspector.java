@@ -17,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Measures one queue with one query. */
 public record TableQueueInspector(SqlSession session, JobsTable table) {
-  /** Every time zone that is behind UTC is behind by more than this. */
-  private static final Duration SMALLEST_OFFSET = Duration.ofMinutes(59);
-
   public QueueState measure(String queue) throws SQLException {
     RowSchedule schedule = new RowSchedule(table, Instant.now());
     TimeColumn created = table.time(ColumnRole.CREATED);
@@ -71,13 +68,8 @@ public record TableQueueInspector(SqlSession session, JobsTable table) {
 
   /** An assumed zone of UTC is trusted only while the newest row's time is close to now. */
   private static boolean isOnOurClock(RowSchedule schedule, @Nullable Instant newest) {
-    if (!schedule.guessesZoneOf(
-        schedule.table().has(ColumnRole.DUE) ? ColumnRole.DUE : ColumnRole.CREATED)) {
-      return true;
-    }
-    return newest != null
-        && newest.isAfter(schedule.now().minus(SMALLEST_OFFSET))
-        && newest.isBefore(schedule.now().plus(RowSchedule.CLOCK_SKEW));
+    ColumnRole since = schedule.table().has(ColumnRole.DUE) ? ColumnRole.DUE : ColumnRole.CREATED;
+    return !schedule.guessesZoneOf(since) || schedule.confirmsZone(newest);
   }
 
   private static @Nullable Duration waited(@Nullable Instant since, Instant now) {

@@ -87,12 +87,9 @@ public final class TableRouteCheck {
         unusable(
             "A worker keeps its lease in the table; add a nullable time column %s to %s, or name one in `table.%s`."
                 .formatted(role.laravel, table.name(), role.key()));
-      } else if (new RowSchedule(table, Instant.now()).guessesZoneOf(role)) {
-        unusable(
-            "The times in %s.%s carry no zone; set `table.zone` to the application's, such as UTC or Europe/Berlin."
-                .formatted(table.name(), table.column(role).name()));
       }
     }
+    findings.addAll(new ZoneCheck(session, table, topology).forWorker());
     inspect(session, table);
     if (finished.isEmpty() && !isAllowed(session, "DELETE FROM " + table.sql())) {
       unusable("This user cannot delete finished jobs from " + table.name() + "; grant DELETE.");
@@ -146,7 +143,9 @@ public final class TableRouteCheck {
           "The table %s is UNLOGGED, so a crash of the server empties it; set it to LOGGED."
               .formatted(table.name()));
     }
-    checkZone(session, table);
+    if (findings.stream().noneMatch(Finding::isError)) {
+      findings.addAll(new ZoneCheck(session, table, topology).forRouter());
+    }
     return findings;
   }
 
@@ -235,26 +234,6 @@ public final class TableRouteCheck {
             "The table %s is unique on %s, so it rejects copies;"
                     .formatted(table.name(), String.join(", ", columns))
                 + " give the shadow no queue, and they go to the store.");
-      }
-    }
-  }
-
-  private void checkZone(SqlSession session, JobsTable table) throws SQLException {
-    if (!new RowSchedule(table, Instant.now()).guessesZoneOf(ColumnRole.DUE)) {
-      return;
-    }
-    String problem =
-        "The times in %s.%s carry no zone"
-            .formatted(table.name(), table.column(ColumnRole.DUE).name());
-    String fix = "; set `zone` under `table` to the application's, such as UTC or Europe/Berlin.";
-    if (!table.isSymfony()) {
-      unusable(problem + ", so it is unclear when a job is due" + fix);
-    } else if (findings.stream().noneMatch(Finding::isError)) {
-      for (QueueRef queue : topology.destinations()) {
-        if (new TableQueueInspector(session, table).measure(queue.name()).age() == null) {
-          String text = problem + " and may not be UTC, so the queue's age is unknown" + fix;
-          warn(queue, text);
-        }
       }
     }
   }

@@ -27,6 +27,7 @@ import dev.turnout.testkit.tables.TableFixture;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -305,6 +306,16 @@ class TableIntakeTest {
         .hasMessageContaining("add a nullable time column reserved_at to bare");
     assertThatThrownBy(() -> open(TableMapping.of("messenger_messages"), LONG))
         .hasMessageContaining("set `table.zone`");
+    database.execute(
+        "INSERT INTO messenger_messages (queue_name, body, headers, created_at, available_at)"
+            + " VALUES (?, '', '[]', ?, ?)",
+        TableTestRoute.CANDIDATE.name(),
+        LocalDateTime.now(ZoneOffset.UTC).withNano(0).toString(),
+        "2020-01-01 00:00:00");
+    TableMapping behindItsRows =
+        new TableMapping(
+            "messenger_messages", Map.of(), Map.of(), Map.of(), ZoneOffset.ofHours(-5), LONG);
+    assertThatThrownBy(() -> open(behindItsRows, LONG)).hasMessageContaining("are not in -05:00");
   }
 
   private Intake open(TableMapping mapping, Duration lease) {
