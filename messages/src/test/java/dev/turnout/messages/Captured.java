@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +16,9 @@ record Captured(String name, Format format, PlainMessage message, JsonNode expec
   private static final ObjectMapper JSON = new ObjectMapper();
 
   static List<Captured> all() throws IOException {
-    try (InputStream in = Captured.class.getResourceAsStream("/envelopes.jsonl")) {
+    try (InputStream older = Captured.class.getResourceAsStream("/envelopes.jsonl");
+        InputStream current = Captured.class.getResourceAsStream("/current-envelopes.jsonl");
+        InputStream in = new SequenceInputStream(older, current)) {
       return JSON.readerFor(JsonNode.class).<JsonNode>readValues(in).readAll().stream()
           .map(Captured::of)
           .toList();

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.messages.encoding.BodyDecoder;
+import dev.turnout.messages.formats.AttemptReset;
+import dev.turnout.messages.formats.FailedMessage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,6 +19,7 @@ import java.util.Random;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CapturedMessagesTest {
   private static final String ALL = "dev.turnout.messages.Captured#all";
@@ -27,7 +30,11 @@ class CapturedMessagesTest {
           "laravel-redis-encrypted", Reason.ENCRYPTED,
           "laravel-redis-chain", Reason.CHAINED,
           "laravel-redis-chain-second-link", Reason.CHAINED,
-          "laravel-redis-batch", Reason.BATCHED);
+          "laravel-redis-batch", Reason.BATCHED,
+          "laravel-13-database-encrypted", Reason.ENCRYPTED,
+          "laravel-13-database-chain", Reason.CHAINED,
+          "laravel-13-database-batch", Reason.BATCHED,
+          "laravel-13-database-unique", Reason.UNIQUE);
 
   @ParameterizedTest
   @MethodSource(ALL)
@@ -91,6 +98,21 @@ class CapturedMessagesTest {
         assertThat(job.key() != null || job.obstacle() != null).isTrue();
       }
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"php", "json"})
+  void aSignedMessageIsNeverEdited(String serializer) throws IOException {
+    Message signed = Captured.named("symfony-7-doctrine-" + serializer + "-signed-retry").message();
+    Message wrapped =
+        new PlainMessage(Format.SYMFONY.selfContainedBody(signed), Map.of(), Map.of());
+    FailedMessage failed = FailedMessage.read(Format.SYMFONY, signed.body(), signed.headers());
+
+    assertThat(AttemptReset.reset(Format.SYMFONY, signed)).isNull();
+    assertThat(AttemptReset.reset(Format.SYMFONY, wrapped)).isNull();
+    assertThat(failed.body()).isEqualTo(signed.body());
+    assertThat(failed.headers()).isEqualTo(signed.headers());
+    assertThat(failed.reason()).startsWith("App\\GatewayTimeout: gateway said");
   }
 
   private static Job read(Captured captured, byte[] body) {

@@ -62,7 +62,7 @@ class SidekiqAppTest {
     app.run("1:ok", "2:ok");
     FrameworkApp blocked = app.with("TURNOUT_OUTCOMES", Outcomes.unwritable());
     try (Server worker = blocked.startWorker("-c", "1", "-q", queue)) {
-      worker.awaitThat("both are done", () -> worker.log().split("INFO: done", -1).length == 3);
+      worker.awaitThat("both are done", () -> worker.log().split(": done", -1).length == 3);
 
       assertThat(worker.log())
           .containsOnlyOnce("outcomes are not being recorded")
