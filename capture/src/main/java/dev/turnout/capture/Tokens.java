@@ -10,10 +10,19 @@ import java.util.HexFormat;
 public final class Tokens {
   private Tokens() {}
 
-  /** The routines' {@code messageOfId} computes the same. */
+  /** The routines' {@code messageOfId} computes the same. MySQL 9 has no MD5. */
+  public static String ofMessage(String route, String id) {
+    return hash("SHA-256", route, id);
+  }
+
   public static String of(String scope, String text) {
+    return hash("MD5", scope, text);
+  }
+
+  private static String hash(String algorithm, String scope, String text) {
     try {
-      byte[] hash = MessageDigest.getInstance("MD5").digest((scope + "\n" + text).getBytes(UTF_8));
+      byte[] hash =
+          MessageDigest.getInstance(algorithm).digest((scope + "\n" + text).getBytes(UTF_8));
       return HexFormat.of().formatHex(hash, 0, 8);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException(e);

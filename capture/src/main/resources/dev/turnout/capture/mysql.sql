@@ -18,7 +18,7 @@ TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))
 -- name: onConflict
 ON DUPLICATE KEY UPDATE side = VALUES(side), purpose = purpose | VALUES(purpose)
 -- name: holdIdentity
-SELECT GET_LOCK(MD5(CONCAT(DATABASE(), ?)), 0)
+SELECT GET_LOCK(SHA2(CONCAT(DATABASE(), ?), 224), 0)
 -- name: limitInstallWaits
 SET SESSION lock_wait_timeout = 1
 
@@ -104,17 +104,17 @@ END IF
       OPEN children;
       each_child: LOOP
         FETCH children INTO v_old, v_new;
-        IF ${hasKey} AND LOCATE(MD5(CONCAT(${name}, v_old)), @turnout_deleted) > 0 THEN
+        IF ${hasKey} AND LOCATE(SHA2(CONCAT(${name}, v_old), 224), @turnout_deleted) > 0 THEN
           ITERATE each_child;
         ELSEIF v_new IS NULL THEN
-          SET @turnout_deleted = CONCAT(@turnout_deleted, MD5(CONCAT(${name}, v_old)));
+          SET @turnout_deleted = CONCAT(@turnout_deleted, SHA2(CONCAT(${name}, v_old), 224));
         END IF;
 ${journalChange}
       END LOOP;
     END;
 
 -- name: messageOfId
-LEFT(MD5(CONCAT(v_route, _utf8mb4 X'0A', v_id)), 16)
+LEFT(SHA2(CONCAT(v_route, _utf8mb4 X'0A', v_id), 256), 16)
 
 -- name: turnout_begin
 -- Returns the mark, or null if the attempt is not recorded.
@@ -242,7 +242,7 @@ BEGIN
     END IF;
     SET v_path = CONCAT('$.', JSON_QUOTE(v_name)), v_value = JSON_EXTRACT(v_row, v_path);
     IF v_value IS NOT NULL AND (v_name <> 'id' OR JSON_TYPE(v_value) = 'STRING') THEN
-      SET v_row = JSON_REPLACE(v_row, v_path, CONCAT('[ignored] ', MD5(CONCAT(CAST(@turnout_salt AS BINARY), v_name, v_value))));
+      SET v_row = JSON_REPLACE(v_row, v_path, CONCAT('[ignored] ', LEFT(SHA2(CONCAT(CAST(@turnout_salt AS BINARY), v_name, v_value), 256), 32)));
     END IF;
   END WHILE;
   RETURN v_row;
@@ -275,7 +275,7 @@ BEGIN
   DECLARE v_refusal VARCHAR(32) DEFAULT 'not_recorded';
   ${listVariables};
   DECLARE CONTINUE HANDLER FOR NOT FOUND BEGIN END;
-  SET @turnout_prepared = NULL, @turnout_rewound = NULL, @turnout_salt = MD5(CONCAT(RAND(), RAND(), UUID()));
+  SET @turnout_prepared = NULL, @turnout_rewound = NULL, @turnout_salt = SHA2(CONCAT(RAND(), RAND(), UUID()), 256);
   ${mayRewind} INTO v_may_rewind;
   IF v_may_rewind = 0 THEN
     SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'This is production. Connect the shadow to the capture.sandbox of its route.';

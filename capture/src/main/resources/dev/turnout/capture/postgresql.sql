@@ -96,6 +96,12 @@ IF TG_NARGS > v_json_from AND strpos(${row}::text, 'null') > 0 THEN
       ${field} := 'null';
     END IF;
 
+-- name: createLastValue
+-- Its value is never used. It only carries each session's lastval(), for which a job needs USAGE.
+CREATE SEQUENCE IF NOT EXISTS turnout_last_value MINVALUE -9223372036854775808 CYCLE
+-- name: shareLastValue
+GRANT USAGE, UPDATE ON SEQUENCE turnout_last_value TO PUBLIC
+
 -- name: turnout_capture
 -- Its arguments are the table's name, the place of the first JSON column among them, the name,
 -- sequence and step of each serial column, and the JSON columns.
@@ -106,6 +112,8 @@ DECLARE
   counted text := current_setting('turnout.rows', true);
   n integer;
   v_id bigint;
+  v_last bigint;
+  v_carrier regclass;
   v_old json;
   v_new json;
   v_column text;
@@ -135,7 +143,16 @@ BEGIN
         v_given := concat_ws(',', v_given, to_json(TG_ARGV[i]));
       END IF;
     END LOOP;
+    -- PDO and Doctrine take a new row's id from lastval(), which must not become the journal's.
+    BEGIN
+      v_carrier := 'turnout_last_value';
+      v_last := lastval();
+    EXCEPTION WHEN object_not_in_prerequisite_state THEN
+      v_last := 0;
+    END;
     v_id := nextval('turnout_journal_id_seq') * CASE substr(mark, 9, 1) WHEN 's' THEN -1 ELSE 1 END;
+    PERFORM nextval(v_carrier);
+    v_last := setval(v_carrier, v_last);
     -- Each guarded write is a subtransaction, and over 64 of those slow other sessions down. Once
     -- one has worked, the transaction's lock keeps the journal from changing, so the rest need no guard.
     IF n <= 32 OR current_setting('turnout.journal_locked', true) IS DISTINCT FROM 'on' THEN
@@ -198,7 +215,7 @@ BEGIN
 END $turnout$
 
 -- name: messageOfId
-left(md5(convert_to(v_route || chr(10) || v_id, 'UTF8')), 16)
+left(encode(sha256(convert_to(v_route || chr(10) || v_id, 'UTF8')), 'hex'), 16)
 
 -- name: turnout_finish
 -- v_mark is for an attempt whose connection has been closed.

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.capture.session.CaptureSession;
 import dev.turnout.testkit.tables.DatabaseServer;
+import dev.turnout.testkit.tables.MariaDbServer;
 import dev.turnout.testkit.tables.PgBouncer;
 import dev.turnout.testkit.tables.PostgresServer;
 import dev.turnout.testkit.tables.ReplicatedDatabase;
@@ -44,6 +45,23 @@ class RewindTest {
         .containsExactly("107", "203");
     assertThat(shop.production.column("SELECT id FROM invoices")).hasSize(4);
     assertThat(shop.entries()).isEqualTo(entries);
+  }
+
+  @OnServers
+  void aRecordedJobStillLearnsTheIdOfItsNewRow(Kind kind) throws SQLException {
+    CapturedShop shop = CapturedShop.on(kind);
+    shop.live("earlier", invoice(1, 1));
+    shop.live(
+        "m",
+        "UPDATE customers SET balance = 0",
+        invoice(2, 1)[0],
+        "UPDATE customers SET name = 'Anna'",
+        "UPDATE customers SET balance = "
+            + (kind == Kind.POSTGRESQL ? "lastval()" : "LAST_INSERT_ID()"));
+
+    assertThat(shop.production.column("SELECT DISTINCT balance FROM customers"))
+        .isEqualTo(shop.production.column("SELECT id FROM invoices WHERE order_id = 2"));
+    assertThat(shop.refusal("m")).isEmpty();
   }
 
   @OnServers
@@ -130,7 +148,7 @@ class RewindTest {
     CapturedShop shop =
         CapturedShop.on(
             kind,
-            "CREATE TABLE sessions (customer_id %s PRIMARY KEY, tenant UUID DEFAULT '00000000-0000-0000-0000-000000000000', pick VARCHAR(9) DEFAULT 'random', code UUID DEFAULT %s, FOREIGN KEY (customer_id) REFERENCES customers (id))"
+            "CREATE TABLE sessions (customer_id %s PRIMARY KEY, tenant CHAR(36) DEFAULT '00000000-0000-0000-0000-000000000000', pick VARCHAR(9) DEFAULT 'random', code CHAR(36) DEFAULT (%s), FOREIGN KEY (customer_id) REFERENCES customers (id))"
                 .formatted(
                     kind == Kind.MARIADB ? "INT AUTO_INCREMENT" : "SERIAL",
                     kind == Kind.MARIADB ? "UUID()" : "gen_random_uuid()"));
@@ -355,6 +373,9 @@ class RewindTest {
       new Sql(other).execute("UPDATE customers SET name = 'Anna' WHERE id = 1");
       assertThatThrownBy(() -> shop.shadow("m")).matches(LockConflicts::isConflict);
       other.rollback();
+      if (kind == Kind.MARIADB && MariaDbServer.IS_MYSQL) {
+        return; // it has no timeout for an idle transaction
+      }
 
       new Sql(other).execute("CALL turnout_rewind('orders', 'm')");
       shop.live("next", invoice(2, 1));

@@ -10,6 +10,9 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.HashMap;
@@ -40,8 +43,9 @@ record BillingPort(String payments, IntFunction<@Nullable PlantedBug> bugs)
         sql.number("SELECT COUNT(*) FROM invoices WHERE customer_id = ?", order.customerId())
             + (bug == PlantedBug.NUMBERS_FROM_ZERO ? 0 : 1);
     long invoice =
-        sql.number(
-            "INSERT INTO invoices (customer_id, order_id, number, total_cents, charge_id, due_on, created_at) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        insert(
+            sql,
+            "INSERT INTO invoices (customer_id, order_id, number, total_cents, charge_id, due_on, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)",
             bug == PlantedBug.BILLS_ANOTHER_CUSTOMER ? Order.CUSTOMERS + 1 : order.customerId(),
             order.orderId(),
             number,
@@ -90,6 +94,21 @@ record BillingPort(String payments, IntFunction<@Nullable PlantedBug> bugs)
               "Invoice "
                   + (bug == PlantedBug.NAMES_THE_ORDER_IN_THE_MAIL ? order.orderId() : invoice)),
           () -> {});
+    }
+  }
+
+  /** Gives the new row's id. MySQL has no RETURNING. */
+  private static long insert(Sql sql, String statement, @Nullable Object... values)
+      throws SQLException {
+    try (PreparedStatement insert =
+        sql.connection().prepareStatement(statement, new String[] {"id"})) {
+      for (int i = 0; i < values.length; i++) {
+        insert.setObject(i + 1, values[i]);
+      }
+      insert.executeUpdate();
+      ResultSet keys = insert.getGeneratedKeys();
+      keys.next();
+      return keys.getLong(1);
     }
   }
 

@@ -75,7 +75,7 @@ public final class RecordedAnswers {
                     Json.read(requireNonNullElse(row.getString(2), "[]"), HttpCall[].class)
                         .map(List::of)
                         .orElse(List.of())),
-            Tokens.of(route, messageId)),
+            Tokens.ofMessage(route, messageId)),
         shadowAttempt);
   }
 

@@ -46,7 +46,9 @@ record PostgresScript(Database database, String schema) implements DialectScript
             Boolean.toString(DialectScript.haveOwnTriggers(captured)),
             "undoTables",
             captured.stream().map(this::undo).collect(Collectors.joining("\n")));
-    return routineNames().stream().map(name -> CATALOG.get(name, values)).toList();
+    return Stream.concat(Stream.of("createLastValue", "shareLastValue"), routineNames().stream())
+        .map(name -> CATALOG.get(name, values))
+        .toList();
   }
 
   private String undo(Table table) {
@@ -110,7 +112,9 @@ record PostgresScript(Database database, String schema) implements DialectScript
 
   @Override
   public List<String> dropRoutines() {
-    return List.of("DROP ROUTINE IF EXISTS " + String.join(", ", routineNames()));
+    return List.of(
+        "DROP ROUTINE IF EXISTS " + String.join(", ", routineNames()),
+        "DROP SEQUENCE IF EXISTS turnout_last_value");
   }
 
   @Override

@@ -60,10 +60,10 @@ public record Journal(JournalDatabase database, String route) {
       String type = message.jobType().replace('\0', ' ');
       values.addAll(
           List.of(
-              Tokens.of(route, message.id()),
+              Tokens.ofMessage(route, message.id()),
               route,
               message.key() == null
-                  ? Tokens.of(route, message.id())
+                  ? Tokens.ofMessage(route, message.id())
                   : Tokens.of(route + "\nkey", message.key()),
               type.substring(0, Math.min(type.length(), LONGEST_TYPE)),
               message.side(),
@@ -116,7 +116,7 @@ public record Journal(JournalDatabase database, String route) {
   /** By message id, for those of a batch that are listed and have had an attempt recorded. */
   public Map<String, Progress> progress(Collection<String> ids) {
     Map<String, String> idsByToken = new HashMap<>();
-    ids.forEach(id -> idsByToken.put(Tokens.of(route, id), id));
+    ids.forEach(id -> idsByToken.put(Tokens.ofMessage(route, id), id));
     String query =
         "SELECT m.message, (SELECT MAX(CASE j.outcome WHEN 'retry' THEN 1 WHEN 'unknown' THEN 2 ELSE 3 END) FROM turnout_journal j WHERE j.message = m.message AND j.table_name IS NULL) FROM turnout_messages m WHERE m.message IN (%s)"
             .formatted(String.join(", ", Collections.nCopies(idsByToken.size(), "?")));

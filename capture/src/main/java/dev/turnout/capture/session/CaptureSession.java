@@ -17,7 +17,8 @@ public interface CaptureSession {
   static CaptureSession of(
       Connection connection, Database database, String route, String messageId) {
     return database.dialect() == Database.Dialect.SQLITE
-        ? new SqliteSession(new Sql(connection), database, route, Tokens.of(route, messageId))
+        ? new SqliteSession(
+            new Sql(connection), database, route, Tokens.ofMessage(route, messageId))
         : new RoutineSession(new Sql(connection), database.dialect(), route, messageId);
   }
 
