@@ -11,6 +11,7 @@ import dev.turnout.config.PlanConfig;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
 import dev.turnout.messages.JobLayout;
+import dev.turnout.messages.JobReader;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -119,12 +120,17 @@ public final class Rules {
     Split split = route.split();
     return "[%s%s%s, %s, %s, %s]"
         .formatted(
-            split.salt(),
+            bucketsOf(route),
             keysOf(route),
             split.jobs() == null ? null : new TreeSet<>(split.jobs()),
             new TreeMap<>(split.jobShares()),
             new TreeSet<>(split.pin()),
             new TreeSet<>(split.unpin()));
+  }
+
+  /** A version that reads keys differently moves them between the sides, as a new salt does. */
+  private static String bucketsOf(RouteConfig route) {
+    return route.split().salt() + " #" + JobReader.KEY_READING;
   }
 
   private static String keysOf(RouteConfig route) {
@@ -146,7 +152,7 @@ public final class Rules {
     // At share 100 every key goes to the candidate, so a new salt moves none.
     return step.share().equals(Percent.ALL)
         ? !step.rules().contains(keysOf(route))
-        : !step.rules().startsWith("[" + route.split().salt() + keysOf(route));
+        : !step.rules().startsWith("[" + bucketsOf(route) + keysOf(route));
   }
 
   /** The latch that a judgement calls for, if any. */
