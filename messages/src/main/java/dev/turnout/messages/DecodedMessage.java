@@ -6,8 +6,6 @@ import dev.turnout.messages.encoding.DeepPath;
 import dev.turnout.messages.encoding.EncodedValue;
 import dev.turnout.messages.encoding.JsonValue;
 import dev.turnout.messages.encoding.UnreadableException;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,20 +17,36 @@ import org.jspecify.annotations.Nullable;
 record DecodedMessage(Message original, Schemas.Decoded value, Schemas.@Nullable Decoded key)
     implements Message {
 
+  /** A registry counts its ids up from 1 or 100,001, and does not get this far. */
+  private static final int LARGEST_KEY_ID = 1 << 24;
+
+  /** Schemas that were registered at about the same time have ids that are this close. */
+  private static final int NEARBY_IDS = 1000;
+
   /** Throws {@link SchemaUnavailableException}. */
   static Message of(Message message, Schemas schemas, boolean withKey) {
-    Schemas.Decoded value = decode(valueFrame(message), schemas);
+    SchemaFrame frame = valueFrame(message);
+    return with(decode(frame, decoderOf(frame, schemas)), message, schemas, withKey);
+  }
+
+  /** Like {@link #of}, but leaves the body as it is. */
+  static Message ofKey(Message message, Schemas schemas, boolean withKey) {
+    return with(null, message, schemas, withKey);
+  }
+
+  private static Message with(
+      Schemas.@Nullable Decoded value, Message message, Schemas schemas, boolean withKey) {
+    SchemaFrame key = keyFrame(message, withKey);
     return new DecodedMessage(
         message,
         value != null ? value : new Schemas.Decoded(message.body(), null),
-        decode(keyFrame(message, withKey), schemas));
+        decode(key, keyDecoder(key, message, schemas)));
   }
 
   /** Throws {@link SchemaUnavailableException} if {@link #of} would, but decodes nothing. */
   static void requireSchemas(Message message, Schemas schemas, boolean withKey) {
-    Stream.of(valueFrame(message), keyFrame(message, withKey))
-        .filter(Objects::nonNull)
-        .forEach(frame -> schemas.find(frame.schemaId()));
+    decoderOf(valueFrame(message), schemas);
+    keyDecoder(keyFrame(message, withKey), message, schemas);
   }
 
   /** The message without the frame round its JSON body; null if it has no such body. */
@@ -50,11 +64,60 @@ record DecodedMessage(Message original, Schemas.Decoded value, Schemas.@Nullable
   /** A tombstone is routed by its record key, whatever the layout names. */
   private static @Nullable SchemaFrame keyFrame(Message message, boolean wanted) {
     byte[] key = wanted || message.impliedKey() != null ? message.recordKey() : null;
-    return key == null ? null : SchemaFrame.of(message.headerBytes(SchemaFrame.KEY_HEADER), key);
+    SchemaFrame frame =
+        key == null ? null : SchemaFrame.of(message.headerBytes(SchemaFrame.KEY_HEADER), key);
+    // One in 256 binary keys, such as a UUID's 16 bytes, starts with a zero too.
+    return frame == null || frame.number() >= LARGEST_KEY_ID ? null : frame;
   }
 
-  private static Schemas.@Nullable Decoded decode(@Nullable SchemaFrame frame, Schemas schemas) {
-    Schemas.Decoder decoder = frame == null ? null : schemas.find(frame.schemaId());
+  private static Schemas.@Nullable Decoder decoderOf(@Nullable SchemaFrame frame, Schemas schemas) {
+    if (frame == null) {
+      return null;
+    }
+    try {
+      Schemas.Decoder decoder = schemas.find(frame.schemaId());
+      return decoder != null ? decoder : ifJson(frame);
+    } catch (SchemaUnavailableException e) {
+      // Even JSON waits for the first answer, which gives the sides their subjects.
+      Schemas.Decoder json = e.isPending() ? null : ifJson(frame);
+      if (json == null) {
+        throw e;
+      }
+      return json;
+    }
+  }
+
+  private static Schemas.@Nullable Decoder ifJson(SchemaFrame frame) {
+    byte[] json = frame.json();
+    return json == null ? null : data -> new Schemas.Decoded(json, null);
+  }
+
+  private static Schemas.@Nullable Decoder keyDecoder(
+      @Nullable SchemaFrame key, Message message, Schemas schemas) {
+    try {
+      return decoderOf(key, schemas);
+    } catch (SchemaUnavailableException e) {
+      if (e.why() == SchemaUnavailableException.Cause.ABSENT
+          && !isSurelyFramed(key, message, schemas)) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  /** Whether an id that the registry lacks is worth waiting for. A plain long looks framed too. */
+  private static boolean isSurelyFramed(
+      @Nullable SchemaFrame key, Message message, Schemas schemas) {
+    SchemaFrame value = valueFrame(message);
+    int known = value != null ? value.number() : schemas.highestId();
+    return message.headerBytes(SchemaFrame.KEY_HEADER) != null
+        || (key != null
+            && key.data().limit() != Long.BYTES
+            && Math.abs(key.number() - known) < NEARBY_IDS);
+  }
+
+  private static Schemas.@Nullable Decoded decode(
+      @Nullable SchemaFrame frame, Schemas.@Nullable Decoder decoder) {
     try {
       return frame == null || decoder == null ? null : decoder.decode(frame.data());
     } catch (UnreadableException e) {

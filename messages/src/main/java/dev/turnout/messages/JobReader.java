@@ -13,11 +13,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads a message's job type, id, attempt and key from where the layout says. Thread-safe.
  *
- * <p>A key's text picks its bucket, so it must never change between versions. Every path is
- * therefore tried for a plain value before any is tried with {@link DeepPath}, and the body as it
- * is before another view of it.
+ * <p>A key's text picks its bucket. So every path is tried for a plain value before any is tried
+ * with {@link DeepPath}, and the body as it is before another view of it. A change that gives any
+ * message another key needs a new {@link #KEY_READING}.
  */
 public final class JobReader {
+  /** Stored with a route's step, so that an ordered route hands over when it changes. */
+  public static final int KEY_READING = 2;
+
   private final JobLayout layout;
   private final FormatReader format;
   private final boolean readsRecordKey;
@@ -76,7 +79,9 @@ public final class JobReader {
     return key == null ? job : new Job(job.type(), job.id(), job.attempt(), key, null);
   }
 
-  /** Asks for the message's schemas, and says why one is not there; null once all are. */
+  /**
+   * Asks for the message's schemas, and says why one is not there; null if none is worth a wait.
+   */
   public @Nullable SchemaUnavailableException missingSchema(Message delivered) {
     Schemas schemas = layout.schemas();
     try {
@@ -85,7 +90,24 @@ public final class JobReader {
       }
       return null;
     } catch (SchemaUnavailableException e) {
-      return e;
+      return e.why() == SchemaUnavailableException.Cause.UNUSABLE ? null : e;
+    }
+  }
+
+  /** The job, perhaps without its type and id, if its key does not depend on its body; or null. */
+  public @Nullable Job keyedOutsideBody(Message delivered) {
+    Schemas schemas = layout.schemas();
+    if (schemas == null || layout.key().isEmpty() || !layout.keyByType().isEmpty()) {
+      return null;
+    }
+    try {
+      Message message = DecodedMessage.ofKey(delivered.content(), schemas, readsRecordKey);
+      Locator first = layout.key().get(0);
+      return !(first instanceof Locator.Field) && text(first, message, open(message), false) != null
+          ? readAsIs(message)
+          : null;
+    } catch (SchemaUnavailableException ofTheKey) {
+      return null;
     }
   }
 
@@ -97,12 +119,7 @@ public final class JobReader {
 
   private Job readAsIs(Message message) {
     Envelope envelope = open(message);
-    String plainType =
-        layout.type() == null ? envelope.type() : text(layout.type(), message, envelope, false);
-    String type =
-        plainType == null && layout.type() != null
-            ? text(layout.type(), message, envelope, true)
-            : plainType;
+    String type = layout.type() == null ? envelope.type() : text(layout.type(), message, envelope);
     String id = idOf(message, envelope);
     Reason obstacle = envelope.obstacle();
     Reason noKey = Reason.KEY_MISSING;
@@ -110,7 +127,7 @@ public final class JobReader {
     int passes = obstacle == null || obstacle.needsFramework() ? 2 : 0;
     for (int pass = 0; pass < passes; pass++) {
       boolean deep = pass > 0;
-      for (Locator locator : keyOf(deep ? type : plainType)) {
+      for (Locator locator : keyOf(type)) {
         try {
           EncodedValue value = find(locator, message, envelope, deep);
           String key = value.text();
@@ -139,8 +156,7 @@ public final class JobReader {
     if (locator == null) {
       return envelope.id() != null ? envelope.id() : Scalars.usable(message.property("message_id"));
     }
-    String id = text(locator, message, envelope, false);
-    return id != null ? id : text(locator, message, envelope, true);
+    return text(locator, message, envelope);
   }
 
   private List<Locator> keyOf(@Nullable String type) {
@@ -156,6 +172,11 @@ public final class JobReader {
       case LIST, MAP -> Reason.KEY_NOT_SCALAR;
       case STRING, LITERAL -> "".equals(value.scalar()) ? Reason.KEY_NULL : Reason.UNREADABLE;
     };
+  }
+
+  private static @Nullable String text(Locator locator, Message message, Envelope envelope) {
+    String plain = text(locator, message, envelope, false);
+    return plain != null ? plain : text(locator, message, envelope, true);
   }
 
   private static @Nullable String text(

@@ -23,11 +23,12 @@ public final class PayloadReader {
   /**
    * @param json the job's properties, with typed values such as UUIDs as their text. For Celery and
    *     Sidekiq, its arguments under {@code args} and, on Celery, {@code kwargs}
+   * @param closed the same with every string as text, even if a path leads into it
    * @param written the same with every value as the producer wrote it. Workers store its hash, so
    *     it must not change between versions
    * @param traceparent the producer's, from a header or from the envelope
    */
-  public record Payload(byte[] json, byte[] written, @Nullable String traceparent) {}
+  public record Payload(byte[] json, byte[] closed, byte[] written, @Nullable String traceparent) {}
 
   private final Format format;
   private final @Nullable Schemas schemas;
@@ -74,22 +75,30 @@ public final class PayloadReader {
       // Read first, because a look-up in an unreadable body throws the real reason.
       String traceparent = traceparent(message, envelope);
       byte[] written = json(envelope, EncodedValue::toJson);
-      boolean uids =
+      byte[] plain =
           envelope.roots().stream()
-              .anyMatch(root -> root instanceof PhpValue php && php.mayHoldUids());
-      byte[] plain = uids ? json(envelope, EncodedValue::toPlainJson) : TypedJson.plain(written);
-      return new Payload(opened(plain, envelope), written, traceparent);
+                  .anyMatch(root -> root instanceof PhpValue php && php.mayHoldUids())
+              ? json(envelope, EncodedValue::toPlainJson)
+              : TypedJson.plain(written, /* ownTypes= */ format == Format.CELERY);
+      return new Payload(opened(plain, envelope), plain, written, traceparent);
     } catch (UnreadableException e) {
       String hint = SchemaFrame.hint(message, schemas);
       throw new IllegalArgumentException(e.reason().explanation() + hint, e);
     } catch (SchemaUnavailableException e) {
-      // A schema that was found is kept, so the registry has said that it lacks this one.
-      throw new IllegalArgumentException(Reason.UNREADABLE.explanation(), e);
+      // A schema that was found is kept, so this one was given up on.
+      throw new IllegalArgumentException("its schema is missing or cannot be used", e);
     }
   }
 
   private Message decoded(Message message) {
-    Message decoded = schemas == null ? message : DecodedMessage.of(message, schemas, false);
+    Message decoded = message;
+    try {
+      decoded = schemas == null ? message : DecodedMessage.of(message, schemas, false);
+    } catch (SchemaUnavailableException e) {
+      if (DecodedMessage.unframed(message) == null) {
+        throw e;
+      }
+    }
     Message unframed = format == Format.JSON ? DecodedMessage.unframed(decoded) : null;
     return unframed != null ? unframed : decoded;
   }

@@ -1,6 +1,8 @@
 package dev.turnout.messages;
 
 import dev.turnout.messages.encoding.ByteArrays;
+import dev.turnout.messages.encoding.DeepPath;
+import dev.turnout.messages.encoding.EncodedValue;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.UUID;
@@ -33,6 +35,22 @@ public record SchemaFrame(String schemaId, ByteBuffer data) {
     }
     int id = in.getInt();
     return version == 0 && id > 0 ? new SchemaFrame(Integer.toString(id), in) : null;
+  }
+
+  /** The id as a number; 0 for a GUID. */
+  int number() {
+    return schemaId.contains("-") ? 0 : Integer.parseInt(schemaId);
+  }
+
+  /** The data, if it is a JSON object or list, which needs no schema; otherwise null. */
+  byte @Nullable [] json() {
+    byte[] bytes = new byte[data.remaining()];
+    data.duplicate().get(bytes);
+    byte first = ByteArrays.at(bytes, 0);
+    return (first == '{' || first == '[')
+            && DeepPath.documentIn(bytes).kind() != EncodedValue.Kind.MISSING
+        ? bytes
+        : null;
   }
 
   /** Words to add to the reason why a message is unreadable; empty unless its body is framed. */

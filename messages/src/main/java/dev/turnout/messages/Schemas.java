@@ -8,12 +8,15 @@ import org.jspecify.annotations.Nullable;
 /** The schemas that messages name in a schema registry's frame. Thread-safe. */
 public interface Schemas {
   /**
-   * Never blocks. Throws {@link SchemaUnavailableException} until the registry has answered.
+   * Never blocks. Throws {@link SchemaUnavailableException} until the schema has come.
    *
    * @param id a number, or a GUID
-   * @return null if the registry says that it has no such schema
+   * @return null if the registry has said for minutes that it has no such schema
    */
   @Nullable Decoder find(String id);
+
+  /** The highest id that has been fetched; 0 before the first. */
+  int highestId();
 
   /** The same schemas for a router, which also gives the sides' topics the source's subjects. */
   Schemas forRouting(String source, List<String> sides);

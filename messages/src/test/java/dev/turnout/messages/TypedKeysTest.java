@@ -174,6 +174,35 @@ class TypedKeysTest {
         .isEqualTo(new Job("paid", "1", null, "7", null));
   }
 
+  @Test
+  void aTypeInsideAStringPicksItsOwnKey() {
+    JobLayout layout =
+        new JobLayout(
+            Format.JSON,
+            Readers.locators("tenant"),
+            Map.of("refund", Readers.locators("m.k")),
+            null,
+            Locator.parse("m.kind"));
+    String body = "{\"tenant\":1,\"m\":\"{\\\"k\\\":7,\\\"kind\\\":\\\"refund\\\"}\"}";
+    assertThat(new JobReader(layout).read(PlainMessage.of(body)).key()).isEqualTo("7");
+  }
+
+  @Test
+  void plainJsonKeepsADiscriminatorThatIsNotKombus() {
+    byte[] body = "{\"k\":{\"__type__\":\"card\",\"__value__\":1}}".getBytes(UTF_8);
+    assertThat(payload(Format.JSON, body, "id").json()).isEqualTo(body);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"App\\OrderId, 30313233-3435-3637-3839-616263646566", "App\\Address, KEY_NOT_SCALAR"})
+  void sixteenBytesAreAUuidInAClassThatIsNamedLikeAnId(String type, String expected) {
+    for (String form :
+        List.of("O:11:\"%s\":1:{s:5:\"bytes\";s:16:\"%s\";}", "C:11:\"%s\":16:{%s}")) {
+      String body = "a:1:{s:1:\"k\";" + form.formatted(type, "0123456789abcdef") + "}";
+      assertThat(keyOrReason(Readers.read(Format.PHP, body, "k"))).isEqualTo(expected);
+    }
+  }
+
   private static String keyOrReason(Job job) {
     return job.key() != null ? job.key() : job.obstacle().name();
   }

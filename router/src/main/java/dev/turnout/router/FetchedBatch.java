@@ -15,6 +15,7 @@ final class FetchedBatch {
   private final InFlightBatch.Context route;
   private final List<Job> jobs;
   private @Nullable String problem;
+  private @Nullable Split readFor;
   private boolean askedAhead;
 
   FetchedBatch(Batch batch, InFlightBatch.Context route) {
@@ -28,21 +29,32 @@ final class FetchedBatch {
     // A message without its schema could have any key. On an ordered route it may go to legacy only
     // if every key does, or it could overtake its key's messages at the candidate.
     boolean mayGoToLegacy = !route.ordered() || route.reclaiming() || split.share().isNone();
+    if (!split.equals(readFor)) {
+      // What could do without its schema under another split may need it now.
+      readFor = split;
+      jobs.clear();
+    }
     List<Message> messages = batch.messages();
     while (jobs.size() < messages.size()) {
       Message message = messages.get(jobs.size());
       try {
         jobs.add(route.reader().readNow(message));
       } catch (SchemaUnavailableException e) {
-        if (e.isPending() || !mayGoToLegacy) {
+        Job keyed =
+            e.isPending() || dependsOnType(split) ? null : route.reader().keyedOutsideBody(message);
+        if (keyed == null && (e.isPending() || !mayGoToLegacy)) {
           problem = e.isPending() ? null : "a message's key needs its schema: " + e.getMessage();
           askAhead(messages);
           return null;
         }
-        jobs.add(route.reader().withoutSchema(message));
+        jobs.add(keyed != null ? keyed : route.reader().withoutSchema(message));
       }
     }
     return new InFlightBatch(batch, jobs, route, split);
+  }
+
+  private static boolean dependsOnType(Split split) {
+    return split.jobs() != null || !split.jobShares().isEmpty() || !split.pin().isEmpty();
   }
 
   /** Asks for the batch's other schemas at the same time, so that their waits do not add up. */

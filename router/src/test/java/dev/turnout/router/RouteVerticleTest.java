@@ -18,15 +18,18 @@ import dev.turnout.config.AbortLimits;
 import dev.turnout.config.AlertsConfig;
 import dev.turnout.config.EffectsConfig;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.config.Split;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.JobLayout;
 import dev.turnout.messages.Locator;
 import dev.turnout.messages.Message;
+import dev.turnout.messages.PlainMessage;
 import dev.turnout.messages.Reason;
 import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.SchemaUnavailableException;
+import dev.turnout.messages.SchemaUnavailableException.Cause;
 import dev.turnout.messages.Schemas;
 import dev.turnout.messages.Side;
 import dev.turnout.router.shadow.ShadowCopy;
@@ -39,6 +42,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -48,6 +52,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.slf4j.LoggerFactory;
 
 class RouteVerticleTest implements RouteRecorder {
@@ -73,6 +78,7 @@ class RouteVerticleTest implements RouteRecorder {
   private final ScriptedSchemas schemas = new ScriptedSchemas();
   private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
   private volatile Instant now = Instant.EPOCH;
+  private String key = "k";
   private volatile boolean storeDown;
   private boolean ordered;
   private RouteVerticle verticle;
@@ -486,7 +492,7 @@ class RouteVerticleTest implements RouteRecorder {
   @CsvSource({"false, 10", "true, 0"})
   void withoutItsSchemaAMessageGoesToLegacyWhereThatBreaksNoOrder(boolean inOrder, String share) {
     ordered = inOrder;
-    schemas.failure = new SchemaUnavailableException("down", null);
+    schemas.failure = new SchemaUnavailableException("down", Cause.OUTAGE);
     start(share, "0");
     broker.publish(FRAMED);
     awaitEvents("legacy " + FRAMED, "settled");
@@ -506,9 +512,30 @@ class RouteVerticleTest implements RouteRecorder {
   }
 
   @Test
-  void anOrderedRouteHoldsForASchemaAndSendsNothingDuringAHandover() {
+  void anOrderedRouteNeedsNoSchemaForAKeyOutsideTheBodyUnlessTheTypeDecides() {
     ordered = true;
-    schemas.failure = new SchemaUnavailableException("down", null);
+    key = "header:k";
+    schemas.failure = new SchemaUnavailableException("down", Cause.OUTAGE);
+    start("10", "0");
+    List<Message> keyed =
+        List.of(new PlainMessage(FRAMED.getBytes(UTF_8), Map.of("k", "1001"), Map.of()));
+    broker.source.add(keyed);
+    awaitEvents("candidate " + FRAMED, "settled");
+
+    Split all = split("10", "0");
+    verticle.setDirective(
+        RouteDirective.routing(
+            new Split(
+                all.share(), all.mirror(), all.salt(), null, Map.of(), Set.of("a"), Set.of())));
+    broker.source.add(keyed);
+    await().until(() -> verticle.status().state() == RouteStatus.State.HOLDING);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"OUTAGE", "ABSENT", "UNUSABLE"})
+  void anOrderedRouteHoldsForASchemaAndSendsNothingDuringAHandover(Cause why) {
+    ordered = true;
+    schemas.failure = new SchemaUnavailableException("down", why);
     start("10", "0");
     broker.publish(FRAMED);
     broker.publish(NEW);
@@ -540,6 +567,11 @@ class RouteVerticleTest implements RouteRecorder {
     }
 
     @Override
+    public int highestId() {
+      return 1;
+    }
+
+    @Override
     public Schemas forRouting(String source, List<String> sides) {
       return this;
     }
@@ -553,7 +585,7 @@ class RouteVerticleTest implements RouteRecorder {
 
   private RouteConfig route(String share, String mirror) {
     JobLayout layout =
-        new JobLayout(Format.JSON, List.of(Locator.parse("k")), Map.of(), null, null, schemas);
+        new JobLayout(Format.JSON, List.of(Locator.parse(key)), Map.of(), null, null, schemas);
     return new RouteConfig(
         "orders",
         Url.parse("test://broker"),

@@ -9,6 +9,8 @@ import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.FileDescriptor;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.Message;
+import com.google.protobuf.WireFormat;
+import dev.turnout.messages.MessageLimits;
 import dev.turnout.messages.Schemas;
 import dev.turnout.messages.encoding.UnreadableException;
 import java.io.IOException;
@@ -16,12 +18,16 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes Protobuf into ordinary JSON, with every field under its name in the schema. Protobuf's
  * own JSON printer refuses a whole message for one {@code Any} of a type that it does not know.
  */
 final class ProtobufDecoder implements Schemas.Decoder {
+  /** Two bytes can stand for a message that takes over a hundred on the heap. */
+  private static final int MOST_VALUES = 500_000;
+
   private final FileDescriptor file;
 
   ProtobufDecoder(FileDescriptor file) {
@@ -33,7 +39,14 @@ final class ProtobufDecoder implements Schemas.Decoder {
     Message message;
     try {
       CodedInputStream in = CodedInputStream.newInstance(data);
-      message = DynamicMessage.parseFrom(typeAt(in), in);
+      Descriptor type = typeAt(in);
+      if (data.remaining() > MOST_VALUES) {
+        ByteBuffer fields = data.duplicate().position(data.position() + in.getTotalBytesRead());
+        count(type, CodedInputStream.newInstance(fields), 0, 0);
+      }
+      message = DynamicMessage.parseFrom(type, in);
+    } catch (UnreadableException e) {
+      throw e;
     } catch (IOException | RuntimeException e) {
       throw UnreadableException.malformed();
     }
@@ -50,6 +63,44 @@ final class ProtobufDecoder implements Schemas.Decoder {
       type = type.getNestedTypes().get(in.readSInt32());
     }
     return type;
+  }
+
+  /** Adds a message's values to those counted before, without keeping any, up to the limit. */
+  private static int count(@Nullable Descriptor type, CodedInputStream in, int before, int depth)
+      throws IOException {
+    if (depth > MessageLimits.DEPTH) {
+      throw UnreadableException.tooLarge();
+    }
+    int values = before;
+    for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
+      int wire = WireFormat.getTagWireType(tag);
+      FieldDescriptor field =
+          type == null ? null : type.findFieldByNumber(WireFormat.getTagFieldNumber(tag));
+      Descriptor inner =
+          field != null && field.getJavaType() == FieldDescriptor.JavaType.MESSAGE
+              ? field.getMessageType()
+              : null;
+      boolean delimited = wire == WireFormat.WIRETYPE_LENGTH_DELIMITED;
+      values++;
+      if (wire == WireFormat.WIRETYPE_START_GROUP) {
+        values = count(inner, in, values, depth + 1);
+      } else if (delimited && inner != null) {
+        int outer = in.pushLimit(in.readRawVarint32());
+        values = count(inner, in, values, depth + 1);
+        in.popLimit(outer);
+      } else if (delimited && field != null && field.isPackable()) {
+        // A packed number costs a fraction of a message.
+        int length = in.readRawVarint32();
+        in.skipRawBytes(length);
+        values += length / Long.BYTES;
+      } else if (wire == WireFormat.WIRETYPE_END_GROUP || !in.skipField(tag)) {
+        break;
+      }
+      if (values > MOST_VALUES) {
+        throw UnreadableException.tooLarge();
+      }
+    }
+    return values;
   }
 
   private static void message(Message message, JsonOutput output) throws IOException {

@@ -10,6 +10,7 @@ import dev.turnout.common.Causes;
 import dev.turnout.common.Json;
 import dev.turnout.connections.Tls;
 import dev.turnout.connections.Url;
+import java.io.ByteArrayOutputStream;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -28,16 +29,21 @@ import org.jspecify.annotations.Nullable;
  * Calls a registry that has Confluent's REST API. Calls block, and throw {@link RegistryException}.
  */
 final class RegistryClient {
-  private static final Duration TIMEOUT = Duration.ofSeconds(4);
+  private static final int MOST_REPLY_BYTES = 16 << 20;
+  private static final int NO_SUCH_SCHEMA = 40403;
   private static final String MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
 
+  private record Reply(int status, JsonNode content) {}
+
   private final Url url;
+  private final Duration timeout;
   private final @Nullable Tls tls;
   private final List<String> hosts;
   private @Nullable HttpClient http;
   private volatile int preferred;
 
-  RegistryClient(Url url, @Nullable Tls tls) {
+  RegistryClient(Url url, @Nullable Tls tls, Duration timeout) {
+    this.timeout = timeout;
     this.url = url;
     this.tls = tls;
     hosts = List.of(url.hosts().split(","));
@@ -54,8 +60,9 @@ final class RegistryClient {
 
   /** Null if the registry itself, and not a proxy or another server, says that there is none. */
   @Nullable JsonNode find(String method, String path, @Nullable JsonNode body) {
-    HttpResponse<String> reply = send(method, path, body);
-    boolean absent = reply.statusCode() == 404 && parse(reply).path("error_code").asInt() > 40400;
+    Reply reply = send(method, path, body);
+    int code = reply.status() == 404 ? reply.content().path("error_code").asInt() : 0;
+    boolean absent = path.startsWith("/schemas/") ? code == NO_SUCH_SCHEMA : code > 40400;
     return absent ? null : content(method, path, reply);
   }
 
@@ -63,13 +70,13 @@ final class RegistryClient {
     return content(method, path, send(method, path, body));
   }
 
-  RegistryException failure(String what, @Nullable Throwable cause) {
+  private RegistryException failure(String what, @Nullable Throwable cause) {
     return new RegistryException(this + " " + what + ".", 0, cause);
   }
 
-  private JsonNode content(String method, String path, HttpResponse<String> reply) {
-    int status = reply.statusCode();
-    JsonNode content = parse(reply);
+  private JsonNode content(String method, String path, Reply reply) {
+    int status = reply.status();
+    JsonNode content = reply.content();
     if (status == 200 && !content.isMissingNode()) {
       return content;
     }
@@ -84,19 +91,15 @@ final class RegistryClient {
         "%s answers %d to %s %s%s.".formatted(this, status, method, path, fix), status, null);
   }
 
-  private static JsonNode parse(HttpResponse<String> reply) {
-    return Json.read(reply.body(), JsonNode.class).orElse(MissingNode.getInstance());
-  }
-
   /** Tries each host once, starting with the one that answered last. */
-  private HttpResponse<String> send(String method, String path, @Nullable JsonNode body) {
+  private Reply send(String method, String path, @Nullable JsonNode body) {
     int first = preferred;
     RegistryException failure = null;
     for (int i = 0; i < hosts.size(); i++) {
       int host = (first + i) % hosts.size();
       try {
-        HttpResponse<String> reply = send(request(hosts.get(host), method, path, body));
-        if (reply.statusCode() < 500 || i == hosts.size() - 1) {
+        Reply reply = send(request(hosts.get(host), method, path, body));
+        if (reply.status() < 500 || i == hosts.size() - 1) {
           preferred = host;
           return reply;
         }
@@ -107,22 +110,37 @@ final class RegistryClient {
     throw requireNonNull(failure);
   }
 
-  private HttpResponse<String> send(HttpRequest request) {
+  private Reply send(HttpRequest request) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     // A request's own timeout ends when the headers come, and the body could then take for ever.
-    CompletableFuture<HttpResponse<String>> reply =
-        http().sendAsync(request, HttpResponse.BodyHandlers.ofString());
+    CompletableFuture<HttpResponse<Void>> reply =
+        http()
+            .sendAsync(
+                request,
+                HttpResponse.BodyHandlers.ofByteArrayConsumer(
+                    part -> part.ifPresent(more -> append(bytes, more))));
     try {
-      return reply.get(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+      int status = reply.get(timeout.toMillis(), TimeUnit.MILLISECONDS).statusCode();
+      return new Reply(
+          status,
+          Json.read(bytes.toString(UTF_8), JsonNode.class).orElse(MissingNode.getInstance()));
     } catch (ExecutionException e) {
       throw failure("cannot be reached (" + Causes.unwrap(e) + ")", e);
     } catch (TimeoutException e) {
-      throw failure("has not answered for " + TIMEOUT.toSeconds() + " seconds", e);
+      throw failure("has not answered for " + timeout.toSeconds() + " seconds", e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw failure("was not waited for", e);
     } finally {
       reply.cancel(true);
     }
+  }
+
+  private static void append(ByteArrayOutputStream reply, byte[] more) {
+    if (reply.size() + more.length > MOST_REPLY_BYTES) {
+      throw new IllegalStateException("its reply is larger than 16 MiB");
+    }
+    reply.writeBytes(more);
   }
 
   private HttpRequest request(String host, String method, String path, @Nullable JsonNode body) {
@@ -150,7 +168,7 @@ final class RegistryClient {
   private synchronized HttpClient http() {
     if (http == null) {
       HttpClient.Builder builder =
-          HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT);
+          HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(timeout);
       http = (tls == null ? builder : builder.sslContext(tls.context())).build();
     }
     return http;

@@ -37,10 +37,10 @@ record SchemaLoader(RegistryClient client) {
       };
     } catch (RegistryException e) {
       throw e;
-    } catch (RuntimeException e) {
-      throw client.failure(
-          "gives the %s schema %s, which cannot be used: %.300s"
-              .formatted(type, id, e.getMessage()),
+    } catch (RuntimeException | StackOverflowError e) {
+      throw new RegistryException.Unusable(
+          "%s gives the %s schema %s, which cannot be used: %.300s."
+              .formatted(client, type, id, e.getMessage()),
           e);
     }
   }
@@ -63,12 +63,17 @@ record SchemaLoader(RegistryClient client) {
       String name = reference.path("name").asText();
       if (seen.add(name)) {
         JsonNode referenced =
-            client.get(
+            client.find(
+                "GET",
                 "/subjects/%s/versions/%d?deleted=true%s"
                     .formatted(
                         escaped(reference.path("subject").asText()),
                         reference.path("version").asInt(),
-                        query));
+                        query),
+                null);
+        if (referenced == null) {
+          throw new IllegalArgumentException("it refers to " + name + ", which is not registered");
+        }
         collect(referenced, query, seen, texts);
         texts.put(name, text(referenced));
       }

@@ -6,19 +6,20 @@ import dev.turnout.connections.Tls;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.Schemas;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The registry that {@code schema_registry} names. It is first called when a schema is needed. */
 public final class SchemaRegistry implements Schemas {
   public static final String SETTING = "schema_registry";
 
-  private static final Logger LOG = LoggerFactory.getLogger(SchemaRegistry.class);
+  private static final Duration TIMEOUT = Duration.ofSeconds(4);
+  private static final Duration REPLICA_LAG = Duration.ofMinutes(2);
 
   /** Equal settings give one instance, so that fetched schemas outlast a reload of the file. */
   private static final Map<Address, SchemaRegistry> SHARED = new ConcurrentHashMap<>();
@@ -35,22 +36,19 @@ public final class SchemaRegistry implements Schemas {
   private final RegistryClient client;
   private final SchemaCache cache;
 
-  /**
-   * @param subjects brought up to date before a new schema's messages can be read; null for none
-   */
-  private SchemaRegistry(RegistryClient client, @Nullable SideSubjects subjects) {
-    this.client = client;
-    SchemaLoader loader = new SchemaLoader(client);
-    cache =
+  SchemaRegistry(RegistryClient client, Duration replicaLag) {
+    this(
+        client,
         new SchemaCache(
             client.toString(),
-            id -> {
-              Decoder decoder = loader.load(id);
-              if (decoder != null && subjects != null) {
-                share(subjects);
-              }
-              return decoder;
-            });
+            new SchemaLoader(client)::load,
+            id -> CompletableFuture.completedFuture(true),
+            replicaLag));
+  }
+
+  private SchemaRegistry(RegistryClient client, SchemaCache cache) {
+    this.client = client;
+    this.cache = cache;
   }
 
   /** Reads a route's or a worker's setting, without I/O. Null if it has none. */
@@ -69,7 +67,9 @@ public final class SchemaRegistry implements Schemas {
     }
     return SHARED.computeIfAbsent(
         new Address(url, mapping ? Tls.read(section, url, "https") : null),
-        address -> new SchemaRegistry(new RegistryClient(address.url(), address.tls()), null));
+        address ->
+            new SchemaRegistry(
+                new RegistryClient(address.url(), address.tls(), TIMEOUT), REPLICA_LAG));
   }
 
   private static Url parse(String text) {
@@ -87,23 +87,30 @@ public final class SchemaRegistry implements Schemas {
   }
 
   @Override
-  public Schemas forRouting(String source, List<String> sides) {
-    return new SchemaRegistry(client, new SideSubjects(client, source, sides));
+  public int highestId() {
+    return cache.highestId();
   }
 
-  /** Only some consumers need the subjects, so a refusal holds up no message. */
-  private static void share(SideSubjects subjects) {
-    try {
-      Findings findings = new Findings();
-      subjects.reconcile(true, findings);
-      findings.created().forEach(subject -> LOG.info("Created the {}", subject));
-      findings.errors().forEach(error -> LOG.warn("{}", error));
-    } catch (RegistryException e) {
-      if (e.status == 0 || e.status >= 500) {
-        throw e;
-      }
-      LOG.warn("The sides' subjects are not known: {}", e.getMessage());
-    }
+  @Override
+  public Schemas forRouting(String source, List<String> sides) {
+    SubjectUpkeep upkeep = new SubjectUpkeep(new SideSubjects(client, source, sides));
+    return new SchemaRegistry(
+        client,
+        new SchemaCache(
+            client.toString(),
+            id -> {
+              try {
+                return new SchemaLoader(client).load(id);
+              } catch (RegistryException e) {
+                if (e.mayPass()) {
+                  // The message may be forwarded now, and no later one may ask for its schema.
+                  var unused = upkeep.cover(id);
+                }
+                throw e;
+              }
+            },
+            upkeep::cover,
+            REPLICA_LAG));
   }
 
   /**

@@ -32,7 +32,7 @@ final class SideSubjects {
   }
 
   /** Returns the id of each source subject's latest schema. Throws {@link RegistryException}. */
-  synchronized List<String> reconcile(boolean create, SchemaRegistry.Findings findings) {
+  List<String> reconcile(boolean create, SchemaRegistry.Findings findings) {
     List<String> ids = new ArrayList<>();
     for (JsonNode name : client.get("/subjects?subjectPrefix=" + escaped(source + "-"))) {
       String subject = name.asText();
@@ -70,13 +70,21 @@ final class SideSubjects {
   /** Returns why it failed, or null. An alias also has all later versions, so it is tried first. */
   private @Nullable String create(String wanted, String subject, JsonNode latest) {
     try {
-      // An alias would hide the versions of a subject that is already there.
-      if (client.find("GET", path(wanted) + "/versions", null) == null) {
-        if (madeAlias(wanted, subject) && holds(wanted, latest)) {
+      // What is registered under an alias lands in the subject that it stands for.
+      String alias = aliasOf(wanted);
+      if (!alias.isEmpty()) {
+        return alias.equals(subject) ? null : "It is an alias of " + alias + ", so change that.";
+      }
+      JsonNode own = client.find("GET", path(wanted) + "/versions", null);
+      if (own == null) {
+        // Only now, since an alias would hide the versions of a subject that is already there.
+        if (madeAlias(wanted, subject)) {
           return null;
         }
         // The source's own rules have accepted every version that is copied.
         configure(wanted, "compatibility", "NONE");
+      } else if (!isCopy(wanted, own, subject)) {
+        return "It has versions of its own, so register that schema there yourself.";
       }
       for (JsonNode version : newerThanCopied(wanted, subject)) {
         client.call("POST", path(wanted) + "/versions", schemaOf(version));
@@ -85,11 +93,27 @@ final class SideSubjects {
           ? null
           : "The registry gives its copy another id, so have them ask for the source's subject.";
     } catch (RegistryException e) {
-      if (e.status == 0 || e.status >= 500) {
+      if (e.mayPass()) {
         throw e;
       }
       return e.getMessage();
     }
+  }
+
+  /** Empty if the subject is no alias. */
+  private String aliasOf(String subject) {
+    JsonNode config = client.find("GET", "/config/" + escaped(subject), null);
+    return config == null ? "" : config.path("alias").asText("");
+  }
+
+  private boolean isCopy(String copy, JsonNode numbers, String subject) {
+    for (JsonNode number : numbers) {
+      JsonNode version = client.get(path(copy) + "/versions/" + number.asInt());
+      if (client.find("POST", path(subject) + "?deleted=true", schemaOf(version)) == null) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The subject's versions after the last one that its copy has, the oldest first. */
@@ -108,10 +132,10 @@ final class SideSubjects {
 
   private boolean madeAlias(String wanted, String subject) {
     try {
-      configure(wanted, "alias", subject);
-      return true;
+      // Some registries accept the request, and ignore the member that they do not know.
+      return configure(wanted, "alias", subject).hasNonNull("alias") || !aliasOf(wanted).isEmpty();
     } catch (RegistryException e) {
-      if (e.status == 0 || e.status == 401 || e.status == 403) {
+      if (e.mayPass() || e.status == 401 || e.status == 403) {
         throw e;
       }
       // Registries without aliases each refuse the member in their own way.
@@ -119,8 +143,8 @@ final class SideSubjects {
     }
   }
 
-  private void configure(String subject, String name, String value) {
-    client.call(
+  private JsonNode configure(String subject, String name, String value) {
+    return client.call(
         "PUT", "/config/" + escaped(subject), Json.MAPPER.createObjectNode().put(name, value));
   }
 

@@ -4,6 +4,7 @@ import static dev.turnout.testkit.kafka.MockRegistry.frame;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FileDescriptor;
@@ -240,6 +241,60 @@ class DecodingTest {
     assertThat(read("0", new KafkaRecord(null, frame(text, twoBillion))).isUnread()).isTrue();
     assertThat(read("sku", new KafkaRecord(null, frame(cycle, new byte[0]))).obstacle())
         .isEqualTo(Reason.TOO_LARGE);
+  }
+
+  @Test
+  void onlyAKeyThatIsSurelyFramedWaitsForAnIdThatTheRegistryLacks() throws IOException {
+    byte[] value = frame(registry.register("o", "AVRO", LINE), avro("{\"sku\":\"A\"}", LINE));
+    JobReader reader = new JobReader(layout("kafka-key"));
+    Message large = new KafkaRecord(ByteBuffer.allocate(8).putLong(5L << 24).array(), value);
+    assertThat(reader.read(large).key()).isEqualTo(large.property(Message.RECORD_KEY));
+    assertThat(reader.missingSchema(large)).isNull();
+
+    Message newer = new KafkaRecord(frame(2, avro("\"A\"", "\"string\"")), value);
+    assertThat(reader.read(newer).key()).isNull();
+    assertThat(reader.missingSchema(newer)).hasMessageContaining("has no schema 2");
+
+    Message tombstone = new KafkaRecord(newer.recordKey(), null);
+    assertThat(reader.missingSchema(tombstone)).hasMessageContaining("has no schema 2");
+
+    Message uuid = new KafkaRecord(frame(0x7d444840, new byte[11]), value);
+    assertThat(reader.readNow(uuid).key()).isEqualTo(uuid.property(Message.RECORD_KEY));
+  }
+
+  @Test
+  void jsonIsReadWhileTheRegistryIsDown() {
+    registry.become(MockRegistry.State.FAILING);
+    Message json = new KafkaRecord(null, frame(1, "{\"order_id\":7}".getBytes(UTF_8)));
+    assertThat(read("order_id", json).key()).isEqualTo("7");
+    assertThat(payload(json)).isEqualTo("{\"order_id\":7}");
+    assertThat(new JobReader(layout("order_id")).missingSchema(json)).isNull();
+
+    Message avro = new KafkaRecord(null, frame(1, new byte[] {'{', 2}));
+    assertThat(new JobReader(layout("order_id")).missingSchema(avro)).isNotNull();
+  }
+
+  @Test
+  void protobufWithTooManyValuesIsRefusedBeforeItIsParsed() throws IOException {
+    FileDescriptorProto file =
+        TextFormat.parse(
+            """
+            message_type { name: "Tree"
+              field { name: "parts" number: 1 label: LABEL_REPEATED type_name: "Tree" }
+              field { name: "note" number: 2 type: TYPE_STRING }
+              field { name: "id" number: 3 type: TYPE_INT32 } }
+            """,
+            FileDescriptorProto.class);
+    byte[] start = frame(registry.register("o", "PROTOBUF", base64(file)), new byte[] {0, 24, 7});
+    byte[] parts = "\n\0".repeat(500_000).getBytes(UTF_8);
+    for (int field : List.of(1, 2)) {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      CodedOutputStream out = CodedOutputStream.newInstance(bytes);
+      out.writeByteArray(field, parts);
+      out.flush();
+      assertThat(read("id", new KafkaRecord(null, joined(start, bytes.toByteArray()))).obstacle())
+          .isEqualTo(field == 1 ? Reason.TOO_LARGE : null);
+    }
   }
 
   private int registerPaid() {

@@ -8,6 +8,7 @@ import dev.turnout.messages.JobReader;
 import dev.turnout.messages.Locator;
 import dev.turnout.messages.Message;
 import dev.turnout.worker.outcomes.OutcomeDestination;
+import dev.turnout.worker.settings.WorkerConfig;
 import dev.turnout.worker.settings.WorkerSettings;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanContext;
@@ -49,14 +50,16 @@ public final class OutcomeReporter implements AutoCloseable {
   /** The arguments are those of {@link Worker#set} and {@link Worker#environment}. */
   public OutcomeReporter(Map<String, String> settings, Map<String, String> environment) {
     WorkerSettings given = WorkerSettings.of(settings, environment);
+    Format format = given.choice("format", Format.class).orElse(Format.JSON);
     reader =
         new JobReader(
             new JobLayout(
-                given.choice("format", Format.class).orElse(Format.JSON),
+                format,
                 List.of(),
                 Map.of(),
                 given.value("id", Locator::parse).orElse(null),
-                given.value("type", Locator::parse).orElse(null)));
+                given.value("type", Locator::parse).orElse(null),
+                WorkerConfig.schemas(given, format)));
     destination = OutcomeDestination.read(given);
     version = given.text("version").orElse(null);
   }

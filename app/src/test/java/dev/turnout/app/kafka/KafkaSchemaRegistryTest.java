@@ -4,6 +4,7 @@ import static dev.turnout.testkit.kafka.MockRegistry.frame;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.app.cli.InProcess;
 import dev.turnout.router.Buckets;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
@@ -26,70 +27,55 @@ class KafkaSchemaRegistryTest {
   private final KafkaFixture kafka = KafkaFixture.shared();
 
   @Test
-  void routesAvroByItsKeyAndKeepsTheOrderWhileTheRegistryIsDown() throws IOException {
+  void routesAvroByItsKeyAndKeepsTheOrderWhileTheRegistryLacksASchema() throws IOException {
     try (MockRegistry registry = new MockRegistry();
         TestRoute route = new TestRoute(kafka)) {
       int key = registry.register(route.source + "-key", "AVRO", "\"long\"");
       int first = registry.register(route.source + "-value", "AVRO", PAID);
       Turnout turnout = route.configure(50, 0, "schema_registry: " + registry.url());
-      turnout.command("check", "--create").assertExit(0);
+      InProcess.turnout(turnout.folder(), "check", "--create").assertExit(0);
       assertThat(registry.idsOf(route.candidate + "-value")).containsExactly(first);
 
       Path empty = Files.write(turnout.folder().resolve("value"), new byte[0]);
       Path keyFile = Files.write(turnout.folder().resolve("key"), frame(key, avro(7)));
       JsonNode explained =
-          turnout
-              .command("explain", "orders", "--json", "--body=" + empty, "--record-key=" + keyFile)
+          InProcess.turnout(
+                  turnout.folder(),
+                  "explain",
+                  "orders",
+                  "--json",
+                  "--body=" + empty,
+                  "--record-key=" + keyFile)
               .assertExit(0)
               .json();
       assertThat(explained.get("key").asText()).isEqualTo("7");
 
       turnout.start().awaitSplit(50, 0);
-      publish(route, key, first);
-      turnout.router().awaitThat("all have arrived", () -> arrived(route) == 40);
-
       int second = registry.register(route.source + "-value", "AVRO", PAID.replace("Paid", "Sent"));
-      registry.become(MockRegistry.State.FAILING);
-      publish(route, key, second);
-      publish(route, key, first);
+      registry.become(MockRegistry.State.BEHIND);
+      publish(route, key, second, first);
       turnout.router().awaitThat("it holds", () -> turnout.log().contains("needs its schema"));
-      assertThat(arrived(route)).isEqualTo(40);
+      assertThat(arrived(route)).isZero();
 
       registry.become(MockRegistry.State.UP);
-      turnout.router().awaitThat("all have arrived", () -> arrived(route) == 120);
-      assertThat(received(route.candidate)).isEqualTo(expected(true, first, second, first));
-      assertThat(received(route.legacy)).isEqualTo(expected(false, first, second, first));
-
-      int third = registry.register(route.source + "-value", "AVRO", PAID.replace("Paid", "Due"));
-      registry.become(MockRegistry.State.FAILING);
-      int requests = registry.requests.get();
-      publish(route, key, third);
-      turnout
-          .router()
-          .awaitThat("it has asked again", () -> registry.requests.get() > requests + 1);
-      route.configure(0, 0, "schema_registry: " + registry.url());
-      turnout
-          .router()
-          .awaitThat(
-              "a rollback needs no registry",
-              () ->
-                  received(route.legacy).stream().filter(one -> one.startsWith(third + ":")).count()
-                      == 20);
+      turnout.router().awaitThat("all have arrived", () -> arrived(route) == 80);
+      assertThat(received(route.candidate)).isEqualTo(expected(true, second, first));
+      assertThat(received(route.legacy)).isEqualTo(expected(false, second, first));
     }
   }
 
-  /** Twenty orders, each with a tombstone, on one partition. */
-  private void publish(TestRoute route, int keySchema, int valueSchema) {
+  /** Twenty orders for each schema, each with a tombstone, on one partition. */
+  private void publish(TestRoute route, int keySchema, int... valueSchemas) {
     kafka.send(
         Map.of(),
-        IntStream.range(0, 40)
+        IntStream.range(0, 40 * valueSchemas.length)
             .mapToObj(
                 i ->
                     new ProducerRecord<>(
                         route.source,
                         0,
-                        frame(keySchema, avro(i / 2)),
-                        i % 2 == 0 ? frame(valueSchema, avro(i / 2)) : null))
+                        frame(keySchema, avro(i % 40 / 2)),
+                        i % 2 == 0 ? frame(valueSchemas[i / 40], avro(i % 40 / 2)) : null))
             .toList());
   }
 

@@ -81,7 +81,7 @@ public interface EncodedValue {
 
   /** Like {@link #toJson}, with every value in it {@link #unwrapped}. */
   default byte[] toPlainJson() {
-    return TypedJson.plain(toJson());
+    return TypedJson.plain(toJson(), /* ownTypes= */ true);
   }
 
   /** Like {@link #scalar}, but never empty. */

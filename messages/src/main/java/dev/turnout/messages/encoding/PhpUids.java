@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,12 @@ final class PhpUids {
   private static final Pattern TEXT =
       Pattern.compile("(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-7][0-9A-HJKMNP-TV-Z]{25}");
   private static final String RAMSEY = "Ramsey\\Uuid\\";
+  private static final List<String> MARKS =
+      List.of("\0*\0uid\"", RAMSEY, "\"bytes\"", "\":36:{", "\":16:{");
+
+  /** Any 16 bytes could be a hash or an address, so the class must be named like OrderId. */
+  private static final Pattern UUID_CLASS = Pattern.compile("(?i:[ug]uid)|I[dD]$");
+
   private static final int BINARY_BYTES = 16;
 
   private PhpUids() {}
@@ -23,7 +30,7 @@ final class PhpUids {
   /** A quick test that rules out most documents. */
   static boolean mayOccurIn(byte[] php) {
     String text = new String(php, ISO_8859_1);
-    return text.contains("\0*\0uid\"") || text.contains(RAMSEY) || text.contains("\"bytes\"");
+    return MARKS.stream().anyMatch(text::contains);
   }
 
   static boolean isRamseyClass(byte[] php, int nameFrom) {
@@ -58,9 +65,6 @@ final class PhpUids {
   private static @Nullable String ofOwnBytes(byte[] php, int at) {
     PhpScanner scanner = new PhpScanner(php, at);
     scanner.scalar();
-    if (!isRamseyClass(php, scanner.from())) {
-      return null;
-    }
     int open = scanner.to();
     while (php[open] != '{') {
       open++;
@@ -75,7 +79,7 @@ final class PhpUids {
       String text = new String(stored, ISO_8859_1);
       return TEXT.matcher(text).matches() ? text : null;
     }
-    if (!className.contains("Uuid")) {
+    if (!UUID_CLASS.matcher(className).find()) {
       return null;
     }
     ByteBuffer bytes = ByteBuffer.wrap(stored);

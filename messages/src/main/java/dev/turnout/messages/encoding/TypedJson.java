@@ -22,32 +22,42 @@ public final class TypedJson {
   private static final List<String> HASH_MARKS =
       List.of("_aj_symbol_keys", "_aj_ruby2_keywords", "_aj_hash_with_indifferent_access");
 
+  private static final List<String> KOMBU_TYPES =
+      List.of("uuid", "decimal", "datetime", "date", "time", "bytes", "base64");
+
   private TypedJson() {}
 
-  /** The JSON with each such object replaced by its value. The same array if it has none. */
-  public static byte[] plain(byte[] json) {
+  /**
+   * The JSON with each such object replaced by its value. The same array if it has none.
+   *
+   * @param ownTypes whether any {@code __type__} counts as one that was registered with Kombu
+   */
+  public static byte[] plain(byte[] json, boolean ownTypes) {
     String text = new String(json, ISO_8859_1);
     return text.contains("\"__type__\"") || text.contains("\"_aj_")
-        ? JsonTrees.edit(json, TypedJson::plain)
+        ? JsonTrees.edit(json, root -> plain(root, ownTypes))
         : json;
   }
 
-  private static JsonNode plain(JsonNode node) {
+  private static JsonNode plain(JsonNode node, boolean ownTypes) {
     if (node instanceof ArrayNode list) {
       for (int i = 0; i < list.size(); i++) {
-        list.set(i, plain(list.get(i)));
+        list.set(i, plain(list.get(i), ownTypes));
       }
     } else if (node instanceof ObjectNode object) {
       object.remove(HASH_MARKS);
-      object.properties().forEach(member -> member.setValue(plain(member.getValue())));
-      return valueOf(object);
+      object.properties().forEach(member -> member.setValue(plain(member.getValue(), ownTypes)));
+      return valueOf(object, ownTypes);
     }
     return node;
   }
 
-  private static JsonNode valueOf(ObjectNode object) {
+  private static JsonNode valueOf(ObjectNode object, boolean ownTypes) {
     if (object.size() == 2 && object.has("__type__") && object.has("__value__")) {
-      return ofKombu(object.get("__type__").asText(), object.get("__value__"));
+      String type = object.get("__type__").asText();
+      return ownTypes || KOMBU_TYPES.contains(type)
+          ? ofKombu(type, object.get("__value__"))
+          : object;
     }
     if (object.size() == 1 && object.has("_aj_globalid")) {
       return ofGlobalId(object, object.get("_aj_globalid").asText());

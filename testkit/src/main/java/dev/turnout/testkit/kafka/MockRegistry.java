@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,6 +39,12 @@ public final class MockRegistry implements AutoCloseable {
     FAILING,
     SILENT,
     READ_ONLY,
+    /** Serves reads, and answers 500 to writes. */
+    LEADERLESS,
+    /** Serves reads, and answers 429 to writes. */
+    THROTTLED,
+    /** A replica that has no ids yet, and passes writes on without seeing their effect. */
+    BEHIND,
     WITHOUT_ALIASES,
     WITHOUT_DESCRIPTORS
   }
@@ -45,6 +52,10 @@ public final class MockRegistry implements AutoCloseable {
   private record Reply(int status, Object body) {}
 
   public final AtomicInteger requests = new AtomicInteger();
+
+  /** The subjects in which requests have registered a schema, directly or through an alias. */
+  public final List<String> registeredUnder = new CopyOnWriteArrayList<>();
+
   private final HttpServer server;
   private final String base = "/" + UUID.randomUUID();
   private final List<ObjectNode> schemas = new ArrayList<>();
@@ -98,6 +109,14 @@ public final class MockRegistry implements AutoCloseable {
     return List.copyOf(subjects.getOrDefault(aliases.getOrDefault(subject, subject), List.of()));
   }
 
+  public synchronized void alias(String subject, String other) {
+    aliases.put(subject, other);
+  }
+
+  private List<Integer> shownIds(String subject) {
+    return state == State.BEHIND ? subjects.getOrDefault(subject, List.of()) : idsOf(subject);
+  }
+
   private void handle(HttpExchange exchange) throws IOException {
     requests.incrementAndGet();
     if (state == State.SILENT) {
@@ -133,14 +152,23 @@ public final class MockRegistry implements AutoCloseable {
     if (writes && state == State.READ_ONLY) {
       return error(403, 40301);
     }
+    if (writes && (state == State.LEADERLESS || state == State.THROTTLED)) {
+      return state == State.LEADERLESS ? error(500, 50004) : error(429, 429);
+    }
     if (path[0].equals("schemas")) {
       long id =
           path[1].equals("ids")
               ? Long.parseLong(path[2])
               : UUID.fromString(path[2]).getLeastSignificantBits();
-      return id > schemas.size() ? error(404, 40403) : new Reply(200, shown((int) id, serialized));
+      return id > schemas.size() || state == State.BEHIND
+          ? error(404, 40403)
+          : new Reply(200, shown((int) id, serialized));
     }
     if (path[0].equals("config")) {
+      if (!writes) {
+        String alias = state == State.BEHIND ? null : aliases.get(path[1]);
+        return alias == null ? error(404, 40408) : new Reply(200, Map.of("alias", alias));
+      }
       if (body.has("alias")) {
         if (state == State.WITHOUT_ALIASES) {
           return error(422, 42203);
@@ -161,18 +189,23 @@ public final class MockRegistry implements AutoCloseable {
             .filter(known -> shown(known, false).equals(schema))
             .findFirst()
             .orElseThrow();
-    List<Integer> ids = idsOf(subject);
+    List<Integer> ids = shownIds(subject);
+    if (registers) {
+      registeredUnder.add(aliases.getOrDefault(subject, subject));
+    }
     if (!ids.contains(id)) {
       if (!registers) {
         return error(404, ids.isEmpty() ? 40401 : 40403);
       }
-      subjects.computeIfAbsent(subject, name -> new ArrayList<>()).add(id);
+      subjects
+          .computeIfAbsent(aliases.getOrDefault(subject, subject), name -> new ArrayList<>())
+          .add(id);
     }
     return new Reply(200, Map.of("id", id));
   }
 
   private Reply versions(String[] path, boolean serialized) {
-    List<Integer> ids = idsOf(path[1]);
+    List<Integer> ids = shownIds(path[1]);
     if (ids.isEmpty()) {
       return error(404, 40401);
     }

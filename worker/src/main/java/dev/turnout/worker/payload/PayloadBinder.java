@@ -67,20 +67,22 @@ public final class PayloadBinder<T> {
     reader = JSON.readerFor(type);
   }
 
-  /** A type may also spell out what the producer wrote, such as a GlobalID with its model. */
+  /**
+   * The written form comes first, since a type such as {@code JsonNode} takes either, and would
+   * lose a GlobalID's model unnoticed. {@code UUID}, numbers and text refuse a wrapping object.
+   */
   public T bind(PayloadReader.Payload payload) {
-    try {
-      return bind(payload.json());
-    } catch (JobRefusal refusal) {
-      if (Arrays.equals(payload.json(), payload.written())) {
-        throw refusal;
-      }
-      try {
-        return bind(payload.written());
-      } catch (JobRefusal neither) {
-        throw refusal;
+    byte[] form = payload.written();
+    for (byte[] plainer : List.of(payload.closed(), payload.json())) {
+      if (!Arrays.equals(form, plainer)) {
+        try {
+          return bind(form);
+        } catch (JobRefusal refusal) {
+          form = plainer;
+        }
       }
     }
+    return bind(form);
   }
 
   public T bind(byte[] json) {

@@ -108,7 +108,8 @@ public record WorkerConfig(
         atLeast(settings, "lease", 3000, Duration.ofSeconds(30)));
   }
 
-  private static @Nullable Schemas schemas(WorkerSettings settings, Format format) {
+  /** Null without the setting. */
+  public static @Nullable Schemas schemas(WorkerSettings settings, Format format) {
     if (settings.text(SchemaRegistry.SETTING).isEmpty()
         && !settings.isSection(SchemaRegistry.SETTING)) {
       return null;
