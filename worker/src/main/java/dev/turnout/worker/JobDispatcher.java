@@ -181,14 +181,14 @@ public final class JobDispatcher {
     if (unchecked.isEmpty()) {
       unchecked = intake.take(room, idle ? IDLE : BRIEFLY);
     }
-    List<Claim> claims = unchecked;
-    if (awaitsSchema(claims)) {
+    List<Claim> claims = unchecked.subList(0, readable(unchecked));
+    if (claims.isEmpty() && !unchecked.isEmpty()) {
       intake.keepAlive();
       return IDLE;
     }
     if (!claims.isEmpty()) {
       refuseShadowsQueue();
-      unchecked = List.of();
+      unchecked = List.copyOf(unchecked.subList(claims.size(), unchecked.size()));
     }
     for (Claim claim : claims) {
       ClaimedJob claimed = new ClaimedJob(claim, reader.read(claim.message()));
@@ -221,17 +221,20 @@ public final class JobDispatcher {
     }
   }
 
-  /** A job's key may need its schema, so nothing more is taken until that has been fetched. */
-  private boolean awaitsSchema(List<Claim> claims) {
-    boolean waits = false;
-    for (Claim claim : claims) {
-      SchemaUnavailableException missing = reader.missingSchema(claim.message());
-      waits |= missing != null;
-      if (missing != null && !missing.isPending()) {
-        warn(missing.getMessage() + " Jobs wait for it.");
+  /** How many come before the first that waits for a schema, and so could have any key. */
+  private int readable(List<Claim> claims) {
+    int count = claims.size();
+    // All are asked for, so that their waits do not add up.
+    for (int i = 0; i < claims.size(); i++) {
+      SchemaUnavailableException missing = reader.missingSchema(claims.get(i).message());
+      if (missing != null) {
+        count = Math.min(count, i);
+        if (!missing.isPending()) {
+          warn(missing.getMessage() + " Jobs wait for it.");
+        }
       }
     }
-    return waits;
+    return count;
   }
 
   /** Stops a live worker on a shadow queue. Checked per fetch, as the first copy sets the mark. */

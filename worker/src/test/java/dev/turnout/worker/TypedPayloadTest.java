@@ -4,21 +4,34 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.messages.Message;
+import dev.turnout.messages.PlainMessage;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.kafka.MockRegistry;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class TypedPayloadTest {
   private static final UUID ID = UUID.fromString("12345678-1234-4234-8234-1234567890ab");
   private static final String SYMFONY_UUID =
       "O:4:\"Ship\":1:{s:7:\"orderId\";O:28:\"Symfony\\Component\\Uid\\UuidV4\":1:{s:6:\"\0*\0uid\";s:36:\"%s\";}}"
           .formatted(ID);
+
+  private static final String PAID =
+      """
+      {"type":"record","name":"shop.Paid","fields":[{"name":"order_id","type":"long"}]}""";
 
   record Ship(UUID orderId) {}
 
@@ -57,6 +70,55 @@ class TypedPayloadTest {
   }
 
   @Test
+  void aTypeThatTakesAnythingGetsWhatTheProducerWrote() {
+    record Call(List<JsonNode> args) {}
+    String job = "{\"class\":\"Ship\",\"args\":[{\"_aj_globalid\":\"gid://shop/Order/7\"}]}";
+    assertThat(bound("sidekiq", job, Call.class).toString()).contains("gid://shop/Order/7");
+    assertThat(bound("php", SYMFONY_UUID, JsonNode.class))
+        .map(Object::toString)
+        .containsExactly("{\"orderId\":{\"uid\":\"" + ID + "\"}}");
+  }
+
+  @Test
+  void aStringThatTheKeyEntersStillBindsAsTextBesideATypedValue() {
+    record Mixed(String event, BigDecimal total) {}
+    String body =
+        """
+        {"event":"{\\"id\\": 7}","total":{"__type__":"decimal","__value__":"19.90"}}""";
+    List<Mixed> handled = new CopyOnWriteArrayList<>();
+    new InMemoryWorker()
+        .set("key", "event.id")
+        .add(body, Map.of())
+        .run(Mixed.class, (mixed, job) -> handled.add(mixed));
+    assertThat(handled).containsExactly(new Mixed("{\"id\": 7}", new BigDecimal("19.90")));
+  }
+
+  @Test
+  void aListenersOutcomeHasTheIdAndTypeThatTheRouterReads(@TempDir Path folder) throws IOException {
+    try (MockRegistry registry = new MockRegistry();
+        OutcomeReporter reporter =
+            new OutcomeReporter(
+                Map.of(
+                    "schema_registry",
+                    registry.url(),
+                    "id",
+                    "order_id",
+                    "outcomes",
+                    folder.toString()),
+                Map.of())) {
+      byte[] body = MockRegistry.frame(registry.register("v", "AVRO", PAID), new byte[] {14});
+      Message message = new PlainMessage(body, Map.of(), Map.of());
+      reporter.report(
+          () ->
+              new OutcomeReporter.Attempt(
+                  "q", message, 1, Outcome.Result.SUCCESS, null, Duration.ZERO));
+    }
+    try (Stream<Path> files = Files.list(folder.resolve("q"))) {
+      assertThat(files.findFirst().orElseThrow()).content().contains("\"7\"", "shop.Paid");
+    }
+  }
+
+  @Test
   void entersJsonInAStringOnlyForATypeThatIsNotText() {
     record Event(
         @JsonProperty("Message") Paid paid, List<Paid> all, Map<String, Long> n, String s) {}
@@ -73,23 +135,22 @@ class TypedPayloadTest {
   @Test
   void jobsWaitForARegistryThatIsDownAndUseUpNoAttempt() {
     try (MockRegistry registry = new MockRegistry()) {
-      String schema =
-          """
-          {"type":"record","name":"shop.Paid","fields":[{"name":"order_id","type":"long"}]}""";
-      int id = registry.register("orders-value", "AVRO", schema);
+      int id = registry.register("orders-value", "AVRO", PAID);
       registry.become(MockRegistry.State.FAILING);
       InMemoryWorker harness = new InMemoryWorker().set("schema_registry", registry.url());
+      harness.add("{\"order_id\":6}", Map.of("type", "shop.Paid"));
       harness.add(new String(MockRegistry.frame(id, new byte[] {14}), UTF_8), Map.of());
       List<Paid> handled = new CopyOnWriteArrayList<>();
       Worker worker =
           harness.worker().handle("shop.Paid", Paid.class, (paid, job) -> handled.add(paid));
       try (RunningWorker running = worker.start()) {
         Waits.forThat("it has asked again").until(() -> registry.requests.get() > 1);
+        Waits.forThat("the earlier job has ended").until(() -> harness.outcomes.size() == 1);
         registry.become(MockRegistry.State.UP);
-        Waits.forThat("the job has ended").until(() -> !harness.outcomes.isEmpty());
+        Waits.forThat("both have ended").until(() -> harness.outcomes.size() == 2);
       }
-      assertThat(handled).containsExactly(new Paid(7));
-      assertThat(harness.endings()).containsExactly("success");
+      assertThat(handled).containsExactly(new Paid(6), new Paid(7));
+      assertThat(harness.endings()).containsExactly("success", "success");
     }
   }
 
