@@ -242,14 +242,14 @@ class RulesTest {
   }
 
   @Test
-  void aNewSaltAtShare100NeedsNoHandoverAndIsStoredAsEver() {
+  void aNewSaltAtShare100NeedsNoHandover() {
     settle("share: 100, ordered: true", 0);
     settle(1, true);
     settle("share: 100, ordered: true, salt: other", 2);
 
     assertSplit(100, 0);
     assertThat(state.handover()).isNull();
-    assertThat(state.step().rules()).isEqualTo("[other, [order_id], {}, null, {}, [], []]");
+    assertThat(state.step().rules()).isEqualTo("[other #2, [order_id], {}, null, {}, [], []]");
   }
 
   @ParameterizedTest
