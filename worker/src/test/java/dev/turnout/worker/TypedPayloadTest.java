@@ -53,6 +53,18 @@ class TypedPayloadTest {
   }
 
   @Test
+  void bindsPythonsBytesWhicheverWayKombuWroteThem() {
+    record Call(List<byte[]> args) {}
+    String task =
+        """
+        {"task":"store","id":"1","kwargs":{},"args":[{"__type__":"bytes","__value__":"abcd"},
+         {"__type__":"base64","__value__":"/wA="},"AQI="]}""";
+
+    assertThat(((Call) bound("celery", task, Call.class).get(0)).args())
+        .containsExactly(new byte[] {'a', 'b', 'c', 'd'}, new byte[] {-1, 0}, new byte[] {1, 2});
+  }
+
+  @Test
   void bindsAUuidObjectAsItsTextOrAsItWasWritten() {
     record Uid(String uid) {}
     record Spelt(Uid orderId) {}

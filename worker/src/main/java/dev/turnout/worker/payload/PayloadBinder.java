@@ -22,6 +22,7 @@ import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
@@ -44,7 +45,8 @@ public final class PayloadBinder<T> {
               new Jdk8Module(),
               new JavaTimeModule(),
               new TimeParsingModule(),
-              new JsonInTextModule())
+              new JsonInTextModule(),
+              new SimpleModule().addDeserializer(byte[].class, new KombuBytes()))
           .annotationIntrospector(new Conventions())
           .addHandler(new ListAsMap())
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
@@ -73,21 +75,27 @@ public final class PayloadBinder<T> {
    */
   public T bind(PayloadReader.Payload payload) {
     byte[] form = payload.written();
+    ObjectReader reading = reader;
     for (byte[] plainer : List.of(payload.closed(), payload.json())) {
       if (!Arrays.equals(form, plainer)) {
         try {
-          return bind(form);
+          return bind(reading, form);
         } catch (JobRefusal refusal) {
           form = plainer;
+          reading = KombuBytes.knowing(reader, payload.written());
         }
       }
     }
-    return bind(form);
+    return bind(reading, form);
   }
 
   public T bind(byte[] json) {
+    return bind(reader, json);
+  }
+
+  private T bind(ObjectReader reading, byte[] json) {
     try {
-      T payload = reader.readValue(json);
+      T payload = reading.readValue(json);
       if (payload == null) {
         throw malformed("it is null");
       }
