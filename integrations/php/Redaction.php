@@ -14,6 +14,8 @@ final class Redaction
         .'|authorization|credentials?|signature|cookie|assertion|jwt|sessid|cvc|cvv|card(?:[_-]|\[|%5B)?number'
         .'|(?<!card|card_|payment|payment_|source|source_|page|page_|device|device_|push|push_)token)';
     private const SECRET_HEADER = '/cookie|auth|token|secret|signature|session|(?<!idempotency-)key/i';
+    /** Far fewer than are redacted, since a port must send each of these that legacy does. */
+    private const LOGIN_HEADER = '/^(authorization|(.*[_-])?(api|auth|access|private|server|subscription)[_-]?(key|token))$/i';
     private const TRANSFER_HEADER = '/^(content-(length|encoding)|transfer-encoding|connection|keep-alive)$/i';
     private const SHORTEST_SECRET = 12;
 
@@ -89,7 +91,7 @@ final class Redaction
     {
         $kinds = [];
         foreach ($requestHeaders as $name => $values) {
-            if ($values !== [] && preg_match(self::SECRET_HEADER, (string) $name) && ! preg_match('/cookie|^proxy-/', (string) $name)) {
+            if ($values !== [] && preg_match(self::LOGIN_HEADER, (string) $name)) {
                 $kinds[$name] = preg_match('/^\s*(basic|bearer|digest|token|oauth|aws4-hmac-sha256)(?!\S)/i', $values[0], $scheme) ? strtolower($scheme[1]) : 'present';
             }
         }

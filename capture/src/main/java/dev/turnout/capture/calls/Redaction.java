@@ -64,7 +64,12 @@ public final class Redaction {
           "(?<=://|:\\\\/\\\\/)[^/?#\"\\s]*@|(?<=hooks\\.slack\\.com/services/)[\\w/]++|(?<=/bot)\\d++:[\\w-]++");
   private static final Pattern SECRET_HEADER =
       Pattern.compile("(?i)cookie|auth|token|secret|signature|session|(?<!idempotency-)key");
-  private static final Pattern NO_LOGIN = Pattern.compile("(?i)cookie|^proxy-");
+
+  /** Far fewer than are redacted, since a port must send each of these that legacy does. */
+  private static final Pattern LOGIN_HEADER =
+      Pattern.compile(
+          "(?i)authorization|(.*[_-])?(api|auth|access|private|server|subscription)[_-]?(key|token)");
+
   private static final Pattern SCHEME =
       Pattern.compile("(?i)^\\s*(basic|bearer|digest|token|oauth|aws4-hmac-sha256)(?!\\S)");
   private static final Pattern TRANSFER_HEADER =
@@ -146,9 +151,7 @@ public final class Redaction {
     Map<String, String> kinds = new TreeMap<>();
     requestHeaders.forEach(
         (name, values) -> {
-          if (!values.isEmpty()
-              && SECRET_HEADER.matcher(name).find()
-              && !NO_LOGIN.matcher(name).find()) {
+          if (!values.isEmpty() && LOGIN_HEADER.matcher(name).matches()) {
             Matcher scheme = SCHEME.matcher(values.get(0));
             kinds.put(
                 name.toLowerCase(Locale.ROOT),

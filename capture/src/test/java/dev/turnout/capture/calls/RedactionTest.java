@@ -128,6 +128,10 @@ class RedactionTest {
         Map.of(
             "Authorization", List.of("Bearer s3cret"),
             "X-Api-Key", List.of("s3cret value"),
+            "X-Session-Id", List.of("s"),
+            "X-Partition-Key", List.of("p"),
+            "X-Author", List.of("Ann"),
+            "X-Amz-Security-Token", List.of("t"),
             "Cookie", List.of("id=1"),
             "Proxy-Authorization", List.of("Basic abc"),
             "Idempotency-Key", List.of("k"));
