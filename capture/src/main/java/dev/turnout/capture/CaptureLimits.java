@@ -10,9 +10,6 @@ public final class CaptureLimits {
   /** The changes, its own and its key's later ones, that a rewind undoes at most. */
   public static final int MOST_UNDONE = 10_000;
 
-  /** A serial number is taken as drawn if its sequence is at most this many steps past it. */
-  public static final int DRAWN_WITHIN = 10_000;
-
   /** How far the journal may grow without a router to prune it. */
   public static final int UNATTENDED_ENTRIES = 100_000;
 

@@ -18,6 +18,7 @@ public enum NotComparable {
   UNDO_FAILED("its changes could not be undone, as when a later row has taken a unique value"),
   LOCKED("its rows stayed locked by other sessions"),
   OVERLAPPED("it differs, but another message of its key ran at the same time"),
+  HIDDEN("some of its values were under `ignore` when it ran; replay it"),
   NOT_REPORTED("the shadow's outcome has no readable `changes`");
 
   private final String words;

@@ -30,7 +30,6 @@ public final class SqlCatalog {
             "pastMostRows", CaptureLimits.MOST_ROWS + 1,
             "mostRowBytes", CaptureLimits.MOST_ROW_BYTES,
             "mostUndone", CaptureLimits.MOST_UNDONE,
-            "drawnWithin", CaptureLimits.DRAWN_WITHIN,
             "lockMillis", CaptureLimits.LOCK_MILLIS,
             "lockWaitMillis", CaptureLimits.LOCK_WAIT_MILLIS)
         .forEach((name, limit) -> pieces.put(name, limit.toString()));

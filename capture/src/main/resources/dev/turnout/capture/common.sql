@@ -4,8 +4,7 @@
 -- name: createJournal
 -- A row is one change, or with no table_name the end of an attempt. An attempt is named by when it
 -- began. A shadow's changes have negative ids, which cannot collide with replicated ones. A change
--- has its message's key if the router had listed that in time. An insert's `given` names the serial
--- columns whose values the job chose itself, as JSON strings with commas between.
+-- has its message's key if the router had listed that in time.
 CREATE TABLE IF NOT EXISTS turnout_journal (
   id ${serialKey},
   message VARCHAR(16) NOT NULL,
@@ -20,7 +19,6 @@ CREATE TABLE IF NOT EXISTS turnout_journal (
   problem VARCHAR(32),
   calls ${longText},
   key_hash VARCHAR(16),
-  given ${longText},
   UNIQUE (message, id),
   UNIQUE (key_hash, id)
 )${tableOptions}
@@ -58,6 +56,7 @@ CREATE TABLE IF NOT EXISTS turnout_routes (
 CREATE TABLE IF NOT EXISTS turnout_tables (
   table_name VARCHAR(255) PRIMARY KEY,
   json_fields ${longText} NOT NULL,
+  id_columns ${longText} NOT NULL,
   signature VARCHAR(16) NOT NULL
 )${tableOptions}
 

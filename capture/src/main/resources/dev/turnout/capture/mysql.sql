@@ -34,10 +34,7 @@ SELECT c.table_name, CONCAT('`', REPLACE(c.table_name, '`', '``'), '`'),
     AND BINARY CONCAT(c.table_name, '.', c.column_name) NOT IN (
       SELECT BINARY CONCAT(k.table_name, '.', k.column_name) FROM information_schema.key_column_usage k
       WHERE k.table_schema = DATABASE() AND k.referenced_table_name IS NOT NULL),
-  c.is_nullable = 'NO',
-  CASE WHEN c.extra LIKE '%auto_increment%' THEN ''
-    WHEN c.data_type LIKE '%int' AND c.column_default REGEXP '^nextval[(][^()]*[)]$'
-    THEN SUBSTRING(c.column_default, 9, CHAR_LENGTH(c.column_default) - 9) END, 1
+  c.is_nullable = 'NO'
 FROM information_schema.columns c
 WHERE c.table_schema = DATABASE() AND BINARY c.table_name IN (
   SELECT BINARY t.table_name FROM information_schema.tables t
@@ -84,15 +81,11 @@ END IF
     IF @turnout_rows >= ${mostRows} OR LENGTH(${old}) > ${mostRowBytes} OR LENGTH(${new}) > ${mostRowBytes} THEN
       SET @turnout_problem = 'too_large';
     ELSE
-      INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row, given, key_hash)
+      INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row, key_hash)
       VALUES (IF(@turnout_message LIKE 's%', -@turnout_attempt * ${mostRows} - @turnout_rows, NULL),
-        @turnout_message, @turnout_attempt, ${now}, ${name}, ${old}, ${new}, ${given}, @turnout_key);
+        @turnout_message, @turnout_attempt, ${now}, ${name}, ${old}, ${new}, @turnout_key);
       SET @turnout_rows = @turnout_rows + 1;
     END IF;
-
--- name: isNotDrawn
--- The session may have drawn several numbers ahead.
-(${value} BETWEEN LASTVAL(${sequence}) - ${drawnWithin} AND LASTVAL(${sequence})) IS NOT TRUE
 
 -- name: journalCascade
 -- A cascade fires no trigger, so the parent's journals the rows that are about to follow it. Two
@@ -176,6 +169,8 @@ BEGIN
   DECLARE v_found INTEGER DEFAULT 0;
   CASE v_table
 ${undoTables}
+  -- There may be no table, and a CASE needs a branch.
+  WHEN NULL THEN BEGIN END;
   END CASE;
 END
 
@@ -226,14 +221,15 @@ IF v_old IS NOT NULL AND v_new IS NOT NULL THEN
 
 -- name: turnout_hide
 -- Each ignored value becomes a hash with a salt that is not reported, so it can still be told from
--- another one. A number in the column id stays, since other rows refer to it.
-CREATE FUNCTION turnout_hide(v_row LONGTEXT ${text}, v_table VARCHAR(255) ${text}) RETURNS LONGTEXT ${text} NO SQL
+-- another one. The columns v_ids stay, unless their whole table is ignored.
+CREATE FUNCTION turnout_hide(v_row LONGTEXT ${text}, v_table VARCHAR(255) ${text}, v_ids LONGTEXT ${text})
+RETURNS LONGTEXT ${text} NO SQL
 BEGIN
   DECLARE v_names LONGTEXT ${text} DEFAULT @turnout_ignored;
   DECLARE v_name, v_path, v_value LONGTEXT ${text};
   DECLARE v_place INTEGER DEFAULT 0;
   IF JSON_CONTAINS(v_names, JSON_QUOTE(v_table)) THEN
-    SET v_names = JSON_KEYS(v_row);
+    SET v_names = JSON_KEYS(v_row), v_ids = '[]';
   END IF;
   WHILE v_row IS NOT NULL AND v_place < JSON_LENGTH(v_names) DO
     SET v_name = JSON_UNQUOTE(JSON_EXTRACT(v_names, CONCAT('$[', v_place, ']'))), v_place = v_place + 1;
@@ -241,7 +237,7 @@ BEGIN
       SET v_name = SUBSTRING(v_name, CHAR_LENGTH(v_table) + 2);
     END IF;
     SET v_path = CONCAT('$.', JSON_QUOTE(v_name)), v_value = JSON_EXTRACT(v_row, v_path);
-    IF v_value IS NOT NULL AND (v_name <> 'id' OR JSON_TYPE(v_value) = 'STRING') THEN
+    IF v_value IS NOT NULL AND NOT JSON_CONTAINS(v_ids, JSON_QUOTE(v_name)) THEN
       SET v_row = JSON_REPLACE(v_row, v_path, CONCAT('[ignored] ', LEFT(SHA2(CONCAT(CAST(@turnout_salt AS BINARY), v_name, v_value), 256), 32)));
     END IF;
   END WHILE;
@@ -251,9 +247,9 @@ END
 -- name: listChanges
 -- A list that is cut short is too long for CONCAT, which then gives null.
 SET SESSION group_concat_max_len = @@max_allowed_packet;
-    SELECT IFNULL(GROUP_CONCAT('{', t.json_fields, IFNULL(CONCAT(',"given":[', c.given, ']'), ''),
-        ',"old":', IFNULL(IF(@turnout_ignored IS NULL, c.old_row, turnout_hide(c.old_row, c.table_name)), 'null'),
-        ',"new":', IFNULL(IF(@turnout_ignored IS NULL, c.new_row, turnout_hide(c.new_row, c.table_name)), 'null'),
+    SELECT IFNULL(GROUP_CONCAT('{', t.json_fields,
+        ',"old":', IFNULL(IF(@turnout_ignored IS NULL, c.old_row, turnout_hide(c.old_row, c.table_name, t.id_columns)), 'null'),
+        ',"new":', IFNULL(IF(@turnout_ignored IS NULL, c.new_row, turnout_hide(c.new_row, c.table_name, t.id_columns)), 'null'),
         '}' ORDER BY ABS(c.id)), ''), MIN(c.id)
     FROM turnout_journal c STRAIGHT_JOIN turnout_tables t ON t.table_name = c.table_name
     WHERE c.message = v_message AND c.attempt = v_attempt INTO v_changes, v_first_change;
@@ -313,7 +309,9 @@ BEGIN
     SAVEPOINT turnout_rewind;
     ROLLBACK TO SAVEPOINT turnout_rewind;
   END;
-  IF NOT (CAST(@turnout_prepared AS BINARY) <=> CAST(v_message AS BINARY)) THEN
+  -- A message that had neither a key nor a refusal may have been listed since.
+  IF NOT (CAST(@turnout_prepared AS BINARY) <=> CAST(v_message AS BINARY))
+      OR (@turnout_key_hash IS NULL AND @turnout_refusal IS NULL) THEN
     CALL turnout_prepare(v_route, v_id);
   END IF;
   SET @turnout_prepared = NULL, v_refusal = @turnout_refusal, v_attempt = @turnout_live_attempt, v_ended = @turnout_ended,

@@ -29,10 +29,14 @@ SELECT CASE WHEN n.nspname = current_schema() THEN c.relname::text ELSE n.nspnam
     WHERE t.tgrelid = c.oid AND NOT t.tgisinternal AND t.tgname <> 'turnout_capture'),
   a.attname, format_type(a.atttypid, a.atttypmod), NULL,
   COALESCE(a.attnum = ANY (k.indkey), false), a.attgenerated <> '', a.attidentity = 'a',
-  (counter.step IS NOT NULL OR COALESCE(pg_get_expr(d.adbin, d.adrelid) ~ '(nextval|uuid|ulid|random)\w*[(]', false))
+  (a.attidentity <> '' OR COALESCE(pg_get_expr(d.adbin, d.adrelid) ~ '(nextval|uuid|ulid|random)\w*[(]', false)
+    -- Doctrine and Hibernate draw ids from sequences that are no default.
+    OR EXISTS (SELECT 1 FROM pg_class s WHERE s.relnamespace = n.oid AND s.relkind = 'S'
+      AND (s.relname = (c.relname || '_' || a.attname || '_seq')::name
+        OR (a.attname = 'id' AND s.relname = (c.relname || '_seq')::name))))
     AND NOT EXISTS (SELECT 1 FROM pg_constraint f
       WHERE f.conrelid = c.oid AND f.contype = 'f' AND a.attnum = ANY (f.conkey)),
-  a.attnotnull, counter.name, counter.step
+  a.attnotnull
 FROM pg_class c
 JOIN pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
@@ -43,21 +47,6 @@ LEFT JOIN LATERAL (
     AND NOT EXISTS (SELECT 1 FROM pg_attribute x
       WHERE x.attrelid = c.oid AND x.attnum = ANY (i.indkey) AND NOT x.attnotnull)
   ORDER BY i.indisprimary DESC, i.indexrelid LIMIT 1) k ON true
-LEFT JOIN LATERAL (
-  SELECT CASE WHEN a.atttypid::regtype IN ('int2', 'int4', 'int8')
-    THEN format('%s.%I', s.relnamespace::regnamespace, s.relname) END AS name, q.seqincrement AS step
-  FROM (
-    SELECT e.refobjid FROM pg_depend e WHERE e.classid = 'pg_attrdef'::regclass AND e.objid = d.oid
-      AND pg_get_expr(d.adbin, d.adrelid) ~ '^nextval[(][^()]*[)]$'
-    UNION ALL SELECT e.objid FROM pg_depend e WHERE e.refclassid = 'pg_class'::regclass
-      AND e.refobjid = c.oid AND e.refobjsubid = a.attnum AND a.attidentity <> ''
-    -- Doctrine and Hibernate draw ids from sequences that are no default.
-    UNION ALL SELECT o.oid FROM pg_class o WHERE o.relnamespace = n.oid AND d.oid IS NULL AND a.attidentity = ''
-      AND o.relname IN ((c.relname || '_' || a.attname || '_seq')::name,
-        CASE a.attname WHEN 'id' THEN (c.relname || '_seq')::name END)
-  ) candidate (id)
-  JOIN pg_sequence q ON q.seqrelid = candidate.id JOIN pg_class s ON s.oid = q.seqrelid
-  ORDER BY s.relname LIMIT 1) counter ON true
 WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition
   AND n.nspname !~ '^(pg_|information_schema$)' AND has_schema_privilege(n.oid, 'USAGE')
   AND NOT EXISTS (SELECT 1 FROM pg_depend e
@@ -82,8 +71,8 @@ EXECUTE FUNCTION turnout_capture(${arguments})
 '{"turnout_json": null}'
 
 -- name: keepJsonNulls
-IF TG_NARGS > v_json_from AND strpos(${row}::text, 'null') > 0 THEN
-      FOREACH v_column IN ARRAY TG_ARGV[v_json_from:] LOOP
+IF TG_NARGS > 1 AND strpos(${row}::text, 'null') > 0 THEN
+      FOREACH v_column IN ARRAY TG_ARGV[1:] LOOP
         EXECUTE format('SELECT ($1).%I::text ~ ''^\s*null\s*$''', v_column) INTO v_json_null USING ${row};
         IF v_json_null THEN
           ${row} := json_populate_record(${row}, json_build_object(v_column, ${jsonNull}::json));
@@ -103,8 +92,8 @@ CREATE SEQUENCE IF NOT EXISTS turnout_last_value MINVALUE -9223372036854775808 C
 GRANT USAGE, UPDATE ON SEQUENCE turnout_last_value TO PUBLIC
 
 -- name: turnout_capture
--- Its arguments are the table's name, the place of the first JSON column among them, the name,
--- sequence and step of each serial column, and the JSON columns.
+-- Its arguments are the table's name and its JSON columns. Read them only under the guard: during an
+-- install, a trigger may still pass those of the last one.
 CREATE OR REPLACE FUNCTION turnout_capture() RETURNS trigger LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = ${schema}, pg_temp SET lock_timeout = '50ms' AS $turnout$
 DECLARE
@@ -118,9 +107,6 @@ DECLARE
   v_new json;
   v_column text;
   v_json_null boolean;
-  v_json_from integer := TG_ARGV[1];
-  v_behind numeric;
-  v_given text;
 BEGIN
   IF NOT starts_with(mark, 'turnout:') THEN
     RETURN NULL;
@@ -136,13 +122,6 @@ BEGIN
       mark := set_config('application_name', overlay(mark PLACING '>' FROM 8), substr(mark, 9, 1) = 's');
       RETURN NULL;
     END IF;
-    -- An ORM may draw a block of numbers ahead, and behind a pooler in another session, so currval cannot tell.
-    FOR i IN 2 .. CASE TG_OP WHEN 'INSERT' THEN v_json_from - 1 ELSE 0 END BY 3 LOOP
-      v_behind := (pg_sequence_last_value(TG_ARGV[i + 1]::regclass) - (v_new ->> TG_ARGV[i])::numeric) / TG_ARGV[i + 2]::bigint;
-      IF (v_behind > -1 AND v_behind <= ${drawnWithin}) IS NOT TRUE THEN
-        v_given := concat_ws(',', v_given, to_json(TG_ARGV[i]));
-      END IF;
-    END LOOP;
     -- PDO and Doctrine take a new row's id from lastval(), which must not become the journal's.
     BEGIN
       v_carrier := 'turnout_last_value';
@@ -171,8 +150,8 @@ BEGIN
 END $turnout$
 
 -- name: journalChange
-INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row, given, key_hash)
-VALUES (v_id, substr(mark, 9, 16), ${attemptOfMark}, ${now}, TG_ARGV[0], v_old, v_new, v_given,
+INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row, key_hash)
+VALUES (v_id, substr(mark, 9, 16), ${attemptOfMark}, ${now}, TG_ARGV[0], v_old, v_new,
   (SELECT m.key_hash FROM turnout_messages m WHERE m.message = substr(mark, 9, 16)))
 
 -- name: problemOfMark
@@ -282,6 +261,8 @@ RETURNS boolean LANGUAGE plpgsql AS $turnout$
 BEGIN
   CASE v_table
 ${undoTables}
+  -- There may be no table, and a CASE needs a branch.
+  WHEN NULL THEN NULL;
   END CASE;
   RETURN true;
 END $turnout$
@@ -306,21 +287,21 @@ ${restoreJsonNulls}
 
 -- name: turnout_hide
 -- Each ignored value becomes a hash with a salt that is not reported, so it can still be told from
--- another one. A number in the column id stays, since other rows refer to it.
-CREATE OR REPLACE FUNCTION turnout_hide(v_row json, v_table text, v_ignored jsonb, v_salt text)
+-- another one. The columns v_ids stay, unless their whole table is ignored.
+CREATE OR REPLACE FUNCTION turnout_hide(v_row json, v_table text, v_ids text, v_ignored jsonb, v_salt text)
 RETURNS json LANGUAGE plpgsql STRICT AS $turnout$
 BEGIN
   RETURN (SELECT json_object_agg(c.key,
-      CASE WHEN v_ignored ?| ARRAY[v_table, c.key, v_table || '.' || c.key]
-        AND (c.key <> 'id' OR json_typeof(c.value) <> 'number')
+      CASE WHEN v_ignored ? v_table
+        OR (v_ignored ?| ARRAY[c.key, v_table || '.' || c.key] AND NOT v_ids::jsonb ? c.key)
       THEN to_json('[ignored] ' || md5(v_salt || c.key || c.value::text)) ELSE c.value END)
     FROM json_each(v_row) c);
 END $turnout$
 
 -- name: listChanges
-SELECT COALESCE(string_agg('{' || t.json_fields || COALESCE(',"given":[' || c.given || ']', '')
-    || ',"old":' || COALESCE(turnout_hide(c.old_row, c.table_name, v_ignored, v_salt), c.old_row, 'null')::text
-    || ',"new":' || COALESCE(turnout_hide(c.new_row, c.table_name, v_ignored, v_salt), c.new_row, 'null')::text
+SELECT COALESCE(string_agg('{' || t.json_fields
+    || ',"old":' || COALESCE(turnout_hide(c.old_row, c.table_name, t.id_columns, v_ignored, v_salt), c.old_row, 'null')::text
+    || ',"new":' || COALESCE(turnout_hide(c.new_row, c.table_name, t.id_columns, v_ignored, v_salt), c.new_row, 'null')::text
     || '}', ',' ORDER BY abs(c.id)), ''), MIN(c.id)
   FROM (SELECT j.* ${ownChanges}) c JOIN turnout_tables t ON t.table_name = c.table_name
   INTO v_changes, v_first_change
@@ -366,8 +347,11 @@ recording jsonb := NULLIF(current_setting('turnout.recording', true), '');
 -- name: turnout_rewind
 CREATE OR REPLACE PROCEDURE turnout_rewind(v_route text, v_id text) LANGUAGE plpgsql
 ${byIndex} AS $turnout$
+DECLARE
+  prepared jsonb := NULLIF(current_setting('turnout.recording', true), '');
 BEGIN
-IF starts_with(current_setting('turnout.recording', true), '["' || ${messageOfId}) IS NOT TRUE THEN
+-- A message that had neither a key nor a refusal may have been listed since.
+IF (prepared ->> 0 = ${messageOfId} AND COALESCE(prepared ->> 3, prepared ->> 7) IS NOT NULL) IS NOT TRUE THEN
   CALL turnout_prepare(v_route, v_id);
 END IF;
 DECLARE

@@ -24,7 +24,7 @@ SELECT t.name, '`' || REPLACE(t.name, '`', '``') || '`', TRUE,
   c.name, c.type, NULL, c.pk > 0, c.hidden > 0, FALSE,
   c.pk = 1 AND UPPER(c.type) = 'INTEGER' AND NOT EXISTS (SELECT 1 FROM pragma_table_info(t.name) WHERE pk > 1)
     AND NOT EXISTS (SELECT 1 FROM pragma_foreign_key_list(t.name) WHERE "from" = c.name),
-  c."notnull", '', 1
+  c."notnull"
 FROM sqlite_master t, pragma_table_xinfo(t.name) c
 WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*' AND t.sql NOT LIKE 'CREATE VIRTUAL%'
 ORDER BY t.name, c.cid
@@ -37,23 +37,13 @@ FROM sqlite_master WHERE type = 'trigger' AND name GLOB 'turnout_*'
 SELECT name FROM sqlite_master WHERE name = 'turnout_mark'
 
 -- name: turnout_mark
-CREATE TABLE IF NOT EXISTS turnout_mark (message TEXT NOT NULL, attempt INTEGER NOT NULL, given TEXT NOT NULL)
+CREATE TABLE IF NOT EXISTS turnout_mark (message TEXT NOT NULL, attempt INTEGER NOT NULL)
 
 -- name: trigger
 CREATE TRIGGER ${triggerName} ${event} ON ${table} WHEN EXISTS (SELECT 1 FROM turnout_mark)
 BEGIN
-  INSERT INTO turnout_journal (message, attempt, written_at, table_name, old_row, new_row, given, key_hash)
-  SELECT m.message, m.attempt, ${now}, ${name}, ${oldRow}, ${newRow}, ${given},
+  INSERT INTO turnout_journal (message, attempt, written_at, table_name, old_row, new_row, key_hash)
+  SELECT m.message, m.attempt, ${now}, ${name}, ${oldRow}, ${newRow},
     (SELECT k.key_hash FROM turnout_messages k WHERE k.message = m.message) FROM turnout_mark m
   WHERE (SELECT COUNT(*) FROM turnout_journal j WHERE j.message = m.message AND j.attempt = m.attempt) <= ${mostRows};
 END
-
--- name: noteGiven
--- Before an insert, a key that is yet to be drawn shows as -1.
-CREATE TRIGGER ${triggerName} BEFORE INSERT ON ${table} WHEN ${key} <> -1
-BEGIN
-  UPDATE turnout_mark SET given = given || json_array(${name}, ${key});
-END
-
--- name: given
-IIF(instr(m.given, json_array(${name}, ${key})), json_quote(${column}), NULL)

@@ -204,6 +204,45 @@ class InstallTest {
     assertThatThrownBy(() -> installUnchecked(shop)).hasMessageContaining("--insert-ids-checked");
   }
 
+  @OnServers
+  void anotherRoutesCommandsGiveANewTableNoTrigger(Kind kind) {
+    CapturedShop shop = CapturedShop.on(kind);
+    CaptureConfig mail =
+        new CaptureConfig(
+            shop.config.database(), shop.config.sandbox(), Set.of("invoices"), Set.of());
+    String triggers =
+        "SELECT DISTINCT event_object_table FROM information_schema.triggers WHERE trigger_schema = "
+            + (kind == Kind.MARIADB ? "DATABASE()" : "current_schema()");
+    shop.production.execute("CREATE TABLE counters (n INT)");
+
+    try (CaptureInstaller installer = CaptureInstaller.applying("mail", mail)) {
+      installer.install();
+    }
+    assertThat(CaptureStatus.problem("mail", mail, true)).isEmpty();
+    assertThat(shop.production.column(triggers)).containsOnly("customers", "invoices");
+
+    shop.production.execute("DROP TABLE customers");
+    shop.production.execute("DROP TABLE invoices");
+    try (CaptureInstaller installer = CaptureInstaller.applying("mail", mail)) {
+      assertThat(installer.remove()).containsExactly("orders");
+    }
+    assertThat(shop.production.column(triggers)).isEmpty();
+    assertThat(shop.problem()).contains("table counters is new");
+    assertThat(shop.install().problem()).isEmpty();
+  }
+
+  @Test
+  void aTriggerWithAnotherInstallsArgumentsFailsNoWrite() throws SQLException {
+    CapturedShop shop = CapturedShop.on(Kind.POSTGRESQL);
+    shop.production.execute(
+        "DROP TRIGGER turnout_capture ON invoices; CREATE TRIGGER turnout_capture AFTER INSERT ON invoices FOR EACH ROW EXECUTE FUNCTION turnout_capture('invoices', 'payload')");
+
+    shop.production.execute(invoice(1, 1)[0]);
+    shop.live("m", invoice(2, 1));
+
+    assertThat(shop.production.column("SELECT order_id FROM invoices")).containsOnly("1", "2");
+  }
+
   private static List<String> installUnchecked(CapturedShop shop) {
     try (CaptureInstaller installer = CaptureInstaller.applying("orders", shop.config)) {
       return installer.install();

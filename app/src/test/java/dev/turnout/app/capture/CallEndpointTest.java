@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** Both sides are consumers in another language, which have only SQL and HTTP. */
 class CallEndpointTest {
-  private static final String JOB = "UPDATE stock SET qty = qty - 1";
+  private static final String JOB = "UPDATE stock SET qty = qty - 1, note = random()::text";
 
   private final TestDatabase database = TestDatabase.Kind.POSTGRESQL.create();
   private final RedisServer redis = RedisServer.shared();
@@ -29,10 +29,10 @@ class CallEndpointTest {
 
   @Test
   void aShadowGetsTheRecordedAnswersAndItsCallsAreCompared() throws SQLException {
-    database.execute("CREATE TABLE stock (id INT PRIMARY KEY, qty INT)");
-    database.execute("INSERT INTO stock VALUES (1, 10)");
+    database.execute("CREATE TABLE stock (id INT PRIMARY KEY, qty INT, note TEXT)");
+    database.execute("INSERT INTO stock VALUES (1, 10, '')");
     try (turnout) {
-      turnout.configure(
+      String config =
           """
           routes:
             orders:
@@ -42,10 +42,12 @@ class CallEndpointTest {
               mirror: 100
               legacy: {queue: %2$s.legacy}
               shadow: {queue: %2$s.shadow}
-              capture: {database: "%3$s", sandbox: "%3$s"}
+              capture: {database: "%3$s", sandbox: "%3$s", ignore: [stock.note]}
           """
-              .formatted(redis.url(), source, database.url()));
+              .formatted(redis.url(), source, database.url());
+      turnout.configure(config.replace(", ignore: [stock.note]", ""));
       turnout.command("capture", "install", "orders").assertExit(0);
+      turnout.configure(config);
       turnout.start().awaitSplit(0, 100);
       runLegacy("right");
       runLegacy("wrong");
@@ -111,6 +113,9 @@ class CallEndpointTest {
       sql.execute(JOB);
       String changes = sql.text("SELECT turnout_changes()");
       connection.rollback();
+      assertThat(TestJson.parse(changes).at("/live/changes/0/new/note").asText())
+          .as("the router passes on what was ignored after the install")
+          .startsWith("[ignored]");
       report("shadow", id, "changes", TestJson.parse(changes).toString());
     }
   }

@@ -76,7 +76,7 @@ public final class CaptureInstaller implements AutoCloseable {
   public List<String> install() {
     DatabaseState.InstalledRoute wanted =
         new DatabaseState.InstalledRoute(config.tables(), production.isSameAs(sandbox));
-    List<Table> own = production.state().captured(List.of(wanted));
+    List<Table> own = production.state().captured(Map.of(route, wanted), route);
     refuseUnfit(own);
     protectOtherSubscribers();
     protectInsertIds(own);
@@ -154,13 +154,13 @@ public final class CaptureInstaller implements AutoCloseable {
   }
 
   private void converge(Map<String, DatabaseState.InstalledRoute> routes) {
-    InstallPlan plan = new InstallPlan(production, routes);
+    InstallPlan plan = new InstallPlan(production, routes, route);
     PostgresSubscriber subscriber = subscriber();
     // The subscriber stops at a change to a table that it lacks, so it gets the tables first.
     if (subscriber != null) {
       executor.run(
           sandbox,
-          new InstallPlan(sandbox, routes)
+          new InstallPlan(sandbox, routes, route)
               .objects(plan.captured().stream().map(this::inSandbox).toList(), false));
     }
     List<String> rows = plan.rows();
@@ -206,12 +206,12 @@ public final class CaptureInstaller implements AutoCloseable {
     }
     PostgresSubscriber subscriber = subscriber();
     boolean subscribed = subscriber != null && subscriber.isSubscribed();
-    executor.run(production, new InstallPlan(production, routes).removal());
+    executor.run(production, new InstallPlan(production, routes, route).removal());
     if (subscribed && sandbox.state().routes().containsKey(route)) {
       executor.awaitSandbox(false);
     }
     if (subscriber != null) {
-      executor.run(sandbox, new InstallPlan(sandbox, routes).removal());
+      executor.run(sandbox, new InstallPlan(sandbox, routes, route).removal());
     }
     return Set.of();
   }

@@ -24,7 +24,7 @@ public final class CaptureStatus {
         return Optional.of(
             "Capture is not installed; run `turnout capture install %s`.".formatted(route));
       }
-      List<Table> captured = production.state().captured(production.state().routes().values());
+      List<Table> captured = production.state().captured(production.state().routes(), route);
       List<String> faults = new ArrayList<>(faults(production, captured));
       if (!Objects.equals(installed.tables(), config.tables())) {
         faults.add("`capture.tables` has changed");

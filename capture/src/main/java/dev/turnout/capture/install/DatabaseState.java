@@ -7,7 +7,6 @@ import dev.turnout.connections.Database;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +47,11 @@ record DatabaseState(
   record Trigger(String table, String name, boolean enabled) {}
 
   /** {@code tables} is null for the default. */
-  record InstalledRoute(@Nullable Set<String> tables, boolean rewindsInProduction) {}
+  record InstalledRoute(@Nullable Set<String> tables, boolean rewindsInProduction) {
+    boolean takes(Table table) {
+      return tables == null ? !isAFrameworks(table) : tables.contains(table.name());
+    }
+  }
 
   static DatabaseState read(Sql sql, Database.Dialect dialect) throws SQLException {
     SqlCatalog catalog = SqlCatalog.of(dialect);
@@ -114,10 +117,7 @@ record DatabaseState(
                 row.getBoolean(9),
                 row.getBoolean(10),
                 row.getBoolean(11),
-                row.getBoolean(12),
-                row.getString(13) == null
-                    ? null
-                    : new Table.Counter(row.getString(13), row.getLong(14))));
+                row.getBoolean(12)));
     return table;
   }
 
@@ -138,17 +138,19 @@ record DatabaseState(
     return cascade;
   }
 
-  /** The tables that any of those routes captures. */
-  List<Table> captured(Collection<InstalledRoute> wanted) {
+  /**
+   * The tables that those routes capture, as a command for one of them sees it. A table gets its
+   * first trigger only from its own route's install, which checks that this is safe.
+   */
+  List<Table> captured(Map<String, InstalledRoute> wanted, String route) {
     return tables.values().stream()
         .filter(
             table ->
-                wanted.stream()
+                wanted.entrySet().stream()
                     .anyMatch(
-                        route ->
-                            route.tables() == null
-                                ? !isAFrameworks(table)
-                                : route.tables().contains(table.name())))
+                        each ->
+                            each.getValue().takes(table)
+                                && (each.getKey().equals(route) || !triggersOf(table).isEmpty())))
         .toList();
   }
 

@@ -11,14 +11,19 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The statements that bring one database to what a set of routes needs, which may be nothing. */
-record InstallPlan(InspectedDatabase target, Map<String, DatabaseState.InstalledRoute> routes) {
+/**
+ * The statements that bring one database to what a set of routes needs, which may be nothing.
+ *
+ * @param changed the route that is being installed or removed
+ */
+record InstallPlan(
+    InspectedDatabase target, Map<String, DatabaseState.InstalledRoute> routes, String changed) {
   /** The tables whose rows a sandbox must get from production, with the routes last. */
   static final List<String> SHARED_TABLES =
       List.of("turnout_journal", "turnout_messages", "turnout_tables", "turnout_routes");
 
   List<Table> captured() {
-    return target.state().captured(routes.values());
+    return target.state().captured(routes, changed);
   }
 
   /** Creates the tables, then the routines, then the triggers, so that each finds what it uses. */
@@ -73,10 +78,11 @@ record InstallPlan(InspectedDatabase target, Map<String, DatabaseState.Installed
         .forEach(
             table ->
                 statements.add(
-                    "INSERT INTO turnout_tables VALUES (%s, %s, '%s')"
+                    "INSERT INTO turnout_tables VALUES (%s, %s, %s, '%s')"
                         .formatted(
                             script.literal(table.name()),
                             script.literal(table.jsonFields()),
+                            script.literal(table.idColumns()),
                             table.signature(catalog))));
     if (!needTriggers(captured).isEmpty() || !target.hasJournal()) {
       // What was recorded until now may lack changes or columns.

@@ -1,7 +1,6 @@
 package dev.turnout.capture.install;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.turnout.capture.SqlCatalog;
 import dev.turnout.common.Json;
@@ -110,20 +109,9 @@ record MySqlScript(Database database, long serverId) implements DialectScript {
     List<String> triggers =
         new ArrayList<>(
             List.of(
-                trigger(table, "AFTER INSERT", change(table, "NULL", after, given(table))),
-                trigger(table, "AFTER UPDATE", change(table, before, after, "NULL")),
-                trigger(table, "AFTER DELETE", change(table, before, "NULL", "NULL"))));
-    // Only before the insert does a value that is yet to be drawn show, as 0.
-    for (Table.Column column : table.counted()) {
-      if (sequence(column).isEmpty()) {
-        triggers.add(
-            trigger(
-                table,
-                "BEFORE INSERT",
-                "    SET %s = NEW.%s <> 0;"
-                    .formatted(givenFlag(table), database.quote(column.name()))));
-      }
-    }
+                trigger(table, "AFTER INSERT", change(table, "NULL", after)),
+                trigger(table, "AFTER UPDATE", change(table, before, after)),
+                trigger(table, "AFTER DELETE", change(table, before, "NULL"))));
     String cascades =
         cascades(table, columns -> "= (" + qualified("OLD", columns) + ")", captured, 1);
     if (!cascades.isEmpty()) {
@@ -150,53 +138,11 @@ record MySqlScript(Database database, long serverId) implements DialectScript {
             body));
   }
 
-  private String change(Table table, String before, String after, String given) {
+  private String change(Table table, String before, String after) {
     Map<String, String> values =
-        Map.of(
-            "name",
-            literal(table.name()),
-            "old",
-            "@turnout_old",
-            "new",
-            "@turnout_new",
-            "given",
-            given);
+        Map.of("name", literal(table.name()), "old", "@turnout_old", "new", "@turnout_new");
     return "    SET @turnout_old = CAST(%s AS CHAR CHARACTER SET utf8mb4), @turnout_new = CAST(%s AS CHAR CHARACTER SET utf8mb4);\n    %s"
         .formatted(before, after, CATALOG.get("journalChange", values));
-  }
-
-  /** The journal's {@code given} for an insert. */
-  private String given(Table table) {
-    Function<Table.Column, String> isGiven =
-        column ->
-            sequence(column).isEmpty()
-                ? givenFlag(table)
-                : CATALOG.get(
-                    "isNotDrawn",
-                    Map.of(
-                        "value",
-                        "NEW." + database.quote(column.name()),
-                        "sequence",
-                        sequence(column)));
-    return table.counted().isEmpty()
-        ? "NULL"
-        : "NULLIF(CONCAT_WS(',', %s), '')"
-            .formatted(
-                DialectScript.join(
-                    table.counted(),
-                    ", ",
-                    column ->
-                        "IF(%s, %s, NULL)"
-                            .formatted(isGiven.apply(column), literal(Json.write(column.name())))));
-  }
-
-  private static String sequence(Table.Column counted) {
-    return requireNonNull(counted.counter()).sequence();
-  }
-
-  /** One for each table, since the application's triggers may insert elsewhere in between. */
-  private static String givenFlag(Table table) {
-    return "@" + DialectScript.triggerName(table, "given");
   }
 
   /**
@@ -237,8 +183,6 @@ record MySqlScript(Database database, long serverId) implements DialectScript {
                 "v_old",
                 "new",
                 "v_new",
-                "given",
-                "NULL",
                 "hasKey",
                 Boolean.toString(!child.key().isEmpty()),
                 "follows",

@@ -1,10 +1,7 @@
 package dev.turnout.capture.install;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.turnout.capture.SqlCatalog;
 import dev.turnout.connections.Database;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -119,15 +116,10 @@ record PostgresScript(Database database, String schema) implements DialectScript
 
   @Override
   public List<String> triggers(Table table, List<Table> captured) {
-    List<String> texts = new ArrayList<>();
-    texts.add(table.name());
-    for (Table.Column column : table.counted()) {
-      Table.Counter counter = requireNonNull(column.counter());
-      texts.addAll(List.of(column.name(), counter.sequence(), Long.toString(counter.step())));
-    }
-    texts.add(1, Integer.toString(texts.size() + 1));
-    jsonColumns(table).map(Table.Column::name).forEach(texts::add);
-    String arguments = texts.stream().map(this::literal).collect(Collectors.joining(", "));
+    String arguments =
+        Stream.concat(Stream.of(table.name()), jsonColumns(table).map(Table.Column::name))
+            .map(this::literal)
+            .collect(Collectors.joining(", "));
     return List.of(
         CATALOG.get("trigger", Map.of("table", table.identifier(), "arguments", arguments)));
   }

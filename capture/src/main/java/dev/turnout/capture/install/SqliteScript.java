@@ -2,7 +2,6 @@ package dev.turnout.capture.install;
 
 import dev.turnout.capture.SqlCatalog;
 import dev.turnout.connections.Database;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -27,26 +26,13 @@ record SqliteScript(Database database) implements DialectScript {
 
   @Override
   public List<String> triggers(Table table, List<Table> captured) {
-    List<String> triggers = new ArrayList<>();
-    String given = "NULL";
-    for (Table.Column key : table.counted()) {
-      Map<String, String> values =
-          Map.of(
-              "triggerName", DialectScript.triggerName(table, "BEFORE INSERT"),
-              "table", table.identifier(),
-              "name", literal(table.name()),
-              "column", literal(key.name()),
-              "key", "NEW." + database.quote(key.name()));
-      triggers.add(CATALOG.get("noteGiven", values));
-      given = CATALOG.get("given", values);
-    }
-    triggers.add(trigger(table, "AFTER INSERT", "NULL", image(table, "NEW"), given));
-    triggers.add(trigger(table, "AFTER UPDATE", image(table, "OLD"), image(table, "NEW"), "NULL"));
-    triggers.add(trigger(table, "AFTER DELETE", image(table, "OLD"), "NULL", "NULL"));
-    return triggers;
+    return List.of(
+        trigger(table, "AFTER INSERT", "NULL", image(table, "NEW")),
+        trigger(table, "AFTER UPDATE", image(table, "OLD"), image(table, "NEW")),
+        trigger(table, "AFTER DELETE", image(table, "OLD"), "NULL"));
   }
 
-  private String trigger(Table table, String event, String before, String after, String given) {
+  private String trigger(Table table, String event, String before, String after) {
     return CATALOG.get(
         "trigger",
         Map.of(
@@ -61,9 +47,7 @@ record SqliteScript(Database database) implements DialectScript {
             "oldRow",
             before,
             "newRow",
-            after,
-            "given",
-            given));
+            after));
   }
 
   /** JSON cannot hold a blob, so one goes as a list of its hex. */

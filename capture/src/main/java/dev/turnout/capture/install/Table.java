@@ -1,5 +1,6 @@
 package dev.turnout.capture.install;
 
+import dev.turnout.capture.ReportedValues;
 import dev.turnout.capture.SqlCatalog;
 import dev.turnout.capture.Tokens;
 import dev.turnout.common.Json;
@@ -27,7 +28,6 @@ record Table(
    * @param computed the database derives its value from other columns
    * @param fixed no update may set it
    * @param generated the database or an ORM draws its value, as with a serial id
-   * @param counter where a generated number comes from
    */
   record Column(
       String name,
@@ -37,11 +37,7 @@ record Table(
       boolean computed,
       boolean fixed,
       boolean generated,
-      boolean required,
-      @Nullable Counter counter) {}
-
-  /** {@code sequence} is an identifier, or empty for a counter of the table's own. */
-  record Counter(String sequence, long step) {}
+      boolean required) {}
 
   /** {@code deletes} is false for a key that sets the child's columns to NULL. */
   record Cascade(
@@ -52,13 +48,6 @@ record Table(
     return columns.stream().filter(Column::inKey).toList();
   }
 
-  /** The columns for which a trigger can tell a drawn value from one that the job gave. */
-  List<Column> counted() {
-    return columns.stream()
-        .filter(column -> column.generated() && column.counter() != null)
-        .toList();
-  }
-
   List<Column> stored() {
     return columns.stream().filter(column -> !column.computed()).toList();
   }
@@ -67,6 +56,19 @@ record Table(
   String jsonFields() {
     return "\"table\":%s,\"key\":%s,\"generated\":%s"
         .formatted(Json.write(name), names(Column::inKey), names(Column::generated));
+  }
+
+  /**
+   * As JSON, the columns that {@code ignore} leaves readable, since the comparator needs a drawn id
+   * to follow references to it. Any other random default may be a secret.
+   */
+  String idColumns() {
+    return names(
+        column ->
+            column.inKey()
+                ? column.generated() || ReportedValues.isIdName(column.name())
+                : column.generated()
+                    && column.type().matches("(?i)(tiny|small|medium|big)?int(eger)?\\b.*"));
   }
 
   private String names(Predicate<Column> which) {

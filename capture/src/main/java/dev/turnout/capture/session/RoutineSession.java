@@ -84,6 +84,7 @@ final class RoutineSession implements CaptureSession {
 
   @Override
   public String changes() throws SQLException {
+    // The routine misses a constraint that only the job has deferred, or that is on another table.
     return dialect == Database.Dialect.POSTGRESQL
         ? changesAfter("SET CONSTRAINTS ALL IMMEDIATE")
         : sql.text(CHANGES);

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.turnout.capture.CaptureLimits;
 import dev.turnout.capture.NotComparable;
+import dev.turnout.capture.ReportedValues;
 import dev.turnout.capture.Sql;
 import dev.turnout.capture.SqlCatalog;
 import dev.turnout.capture.Tokens;
@@ -31,7 +32,7 @@ final class SqliteSession implements CaptureSession {
   private static final Pattern VARIABLE = Pattern.compile(":([a-z_]+)");
   private static final String SHADOW = "shadow";
   private static final String CHANGE_AS_JSON =
-      "SELECT '{' || (SELECT json_fields FROM turnout_tables t WHERE t.table_name = j.table_name) || COALESCE(',\"given\":[' || given || ']', '') || ',\"old\":' || COALESCE(old_row, 'null') || ',\"new\":' || COALESCE(new_row, 'null') || '}' ";
+      "SELECT '{' || (SELECT json_fields FROM turnout_tables t WHERE t.table_name = j.table_name) || ',\"old\":' || COALESCE(old_row, 'null') || ',\"new\":' || COALESCE(new_row, 'null') || '}' ";
 
   private final Sql sql;
   private final Database database;
@@ -62,7 +63,7 @@ final class SqliteSession implements CaptureSession {
   private void begin() throws SQLException {
     variables.put("attempt", now());
     sql.update(
-        "INSERT INTO turnout_mark VALUES (?, ?, '')",
+        "INSERT INTO turnout_mark VALUES (?, ?)",
         variables.get("message"),
         variables.get("attempt"));
   }
@@ -112,10 +113,7 @@ final class SqliteSession implements CaptureSession {
     variables.put("key_hash", row.getString(6));
     variables.put("first_listed", row.getLong(7));
     variables.put("listed_until", row.getLong(8));
-    ignored =
-        Json.read(requireNonNullElse(row.getString(9), "[]"), String[].class)
-            .map(Set::of)
-            .orElse(Set.of());
+    ignored = names(requireNonNullElse(row.getString(9), "[]"));
     return true;
   }
 
@@ -148,24 +146,31 @@ final class SqliteSession implements CaptureSession {
   }
 
   /** As {@code turnout_hide} does. */
-  private String hide(String json) {
+  private String hide(String json) throws SQLException {
     if (ignored.isEmpty()) {
       return json;
     }
     JsonNode change = Json.read(json, JsonNode.class).orElseThrow();
     String table = change.path("table").asText();
+    Set<String> ids =
+        names(sql.text("SELECT id_columns FROM turnout_tables WHERE table_name = ?", table));
     for (JsonNode row : List.of(change.path("old"), change.path("new"))) {
       for (Map.Entry<String, JsonNode> column : row.properties()) {
         String name = column.getKey();
-        if (Stream.of(table, name, table + "." + name).anyMatch(ignored::contains)
-            && !(name.equals("id") && column.getValue().isNumber())) {
+        if (ignored.contains(table)
+            || (Stream.of(name, table + "." + name).anyMatch(ignored::contains)
+                && !ids.contains(name))) {
           column.setValue(
               TextNode.valueOf(
-                  "[ignored] " + Tokens.of(salt + name, column.getValue().toString())));
+                  ReportedValues.HIDDEN + Tokens.of(salt + name, column.getValue().toString())));
         }
       }
     }
     return change.toString();
+  }
+
+  private static Set<String> names(String json) {
+    return Json.read(json, String[].class).map(Set::of).orElse(Set.of());
   }
 
   private static long now() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.turnout.capture.ReportedValues;
 import dev.turnout.rows.values.ExactJson;
 import dev.turnout.rows.values.ValueParser;
 import java.math.BigDecimal;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * the columns that it did not change.
  *
  * @param key the columns that identify the row; empty if its table has none
- * @param generated the columns whose values the database or an ORM draws, unless the job gave them
+ * @param generated the columns whose values the database or an ORM draws
  * @param before empty for an insert, as {@code after} is for a delete
  */
 public record RowChange(
@@ -52,14 +53,11 @@ public record RowChange(
     List<RowChange> net = new ArrayList<>();
     Map<List<Object>, Deque<Integer>> placesByRow = new HashMap<>();
     for (JsonNode json : changes) {
-      List<String> given = names(json.path("given"));
       RowChange next =
           new RowChange(
               json.path("table").asText(),
               names(json.path("key")),
-              names(json.path("generated")).stream()
-                  .filter(column -> !given.contains(column))
-                  .toList(),
+              names(json.path("generated")),
               image(json.path("old")),
               image(json.path("new")));
       if (!comparesTable.test(next.table())) {
@@ -162,6 +160,17 @@ public record RowChange(
     return after.keySet().stream()
         .filter(column -> !Objects.equals(before.get(column), after.get(column)))
         .toList();
+  }
+
+  /** The columns of which it has only a hash, since they were ignored when the shadow ran. */
+  Stream<String> hidden() {
+    return Stream.of(before, after)
+        .flatMap(image -> image.entrySet().stream())
+        .filter(
+            column ->
+                column.getValue().isTextual()
+                    && column.getValue().asText().startsWith(ReportedValues.HIDDEN))
+        .map(Map.Entry::getKey);
   }
 
   /** How far an update moved a number; null for any other value. */

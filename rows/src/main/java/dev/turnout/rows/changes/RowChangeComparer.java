@@ -108,8 +108,7 @@ record RowChangeComparer(
   }
 
   private List<String> differing(RowChange live, RowChange shadow) {
-    List<String> drawn = new ArrayList<>(RunDifferences.drawn(live));
-    drawn.retainAll(RunDifferences.drawn(shadow));
+    List<String> drawn = RunDifferences.drawnByBoth(live, shadow);
     return live.after().keySet().stream()
         .filter(
             column ->

@@ -2,12 +2,15 @@ package dev.turnout.rows.changes;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.capture.ReportedValues;
 import dev.turnout.capture.calls.Redaction;
 import dev.turnout.rows.pairing.Pairing;
 import dev.turnout.rows.values.ExcusedValues;
 import dev.turnout.rows.values.Value;
 import dev.turnout.rows.values.ValueParser;
 import dev.turnout.rows.values.ValueText;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,6 +34,10 @@ final class RunDifferences implements ExcusedValues {
 
   private static final Pattern RANDOM_KEY =
       Pattern.compile(UUID + "|" + ULID + "|(?:\\\\x)?\\p{XDigit}{32}");
+
+  /** A Snowflake id or a TSID, which starts with the time. */
+  private static final Pattern TIMED_KEY = Pattern.compile("[1-9]\\d{16,19}");
+
   private static final Pattern VARYING =
       Pattern.compile(UUID + "|" + ULID + "|" + RunTimes.IN_TEXT + "|\\d+");
 
@@ -54,19 +61,44 @@ final class RunDifferences implements ExcusedValues {
     this.times = times;
   }
 
-  /** The columns of an inserted row whose values its side drew. */
+  /** The columns of an inserted row whose values its side may have drawn. */
   static List<String> drawn(RowChange insert) {
-    return insert.after().entrySet().stream()
-        .filter(column -> !column.getValue().isNull())
+    return insert.after().keySet().stream()
+        .filter(column -> isGenerated(insert, column) || isIdLike(TIMED_KEY, insert, column))
+        .toList();
+  }
+
+  /**
+   * A long number that is smaller in the later run is no time, so the job copied or computed it.
+   */
+  static List<String> drawnByBoth(RowChange live, RowChange shadow) {
+    return live.after().keySet().stream()
         .filter(
             column ->
-                insert.generated().contains(column.getKey())
-                    || (insert.key().contains(column.getKey())
-                        && column.getKey().matches("(?i)(uu|ul|gu)?id")
-                        && RANDOM_KEY.matcher(column.getValue().asText()).matches()
-                        && !DERIVED_UUID.matcher(column.getValue().asText()).matches()))
-        .map(Map.Entry::getKey)
+                (isGenerated(live, column) && isGenerated(shadow, column))
+                    || (isIdLike(TIMED_KEY, live, column)
+                        && isIdLike(TIMED_KEY, shadow, column)
+                        && new BigInteger(keyOf(live, column))
+                                .compareTo(new BigInteger(keyOf(shadow, column)))
+                            < 0))
         .toList();
+  }
+
+  private static boolean isGenerated(RowChange insert, String column) {
+    JsonNode value = insert.after().get(column);
+    return value != null
+        && !value.isNull()
+        && (insert.generated().contains(column)
+            || (isIdLike(RANDOM_KEY, insert, column)
+                && !DERIVED_UUID.matcher(value.asText()).matches()));
+  }
+
+  private static boolean isIdLike(Pattern shape, RowChange insert, String column) {
+    JsonNode value = insert.after().get(column);
+    return value != null
+        && insert.key().contains(column)
+        && ReportedValues.isIdName(column)
+        && shape.matcher(value.asText()).matches();
   }
 
   void expect(String table, List<RowChange> ofLive, List<RowChange> ofShadow) {
@@ -84,10 +116,8 @@ final class RunDifferences implements ExcusedValues {
   void paired(String table, List<Pairing.Pair<RowChange>> pairs) {
     unpaired.remove(table);
     for (Pairing.Pair<RowChange> pair : pairs) {
-      for (String column : drawn(pair.legacy())) {
-        if (drawn(pair.shadow()).contains(column)) {
-          keys.add(Stream.of(pair.legacy(), pair.shadow()).map(row -> keyOf(row, column)).toList());
-        }
+      for (String column : drawnByBoth(pair.legacy(), pair.shadow())) {
+        keys.add(Stream.of(pair.legacy(), pair.shadow()).map(row -> keyOf(row, column)).toList());
       }
     }
   }
