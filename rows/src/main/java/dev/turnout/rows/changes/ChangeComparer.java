@@ -53,6 +53,20 @@ public final class ChangeComparer {
     NOT_REWOUND
   }
 
+  private record Rows(List<RowChange> live, List<RowChange> shadow) {
+    /** As TABLE.COLUMN. Two hashes say nothing of whether their values count as equal. */
+    Set<String> hiddenApartFrom(Set<String> ignored) {
+      return Stream.concat(live.stream(), shadow.stream())
+          .flatMap(
+              row ->
+                  row.hidden()
+                      .filter(column -> !ignored.contains(column))
+                      .map(column -> row.table() + "." + column))
+          .filter(name -> !ignored.contains(name))
+          .collect(Collectors.toSet());
+    }
+  }
+
   private final CaptureConfig capture;
   private final EffectsConfig rules;
   private final ZoneId zone;
@@ -102,12 +116,22 @@ public final class ChangeComparer {
       // A few more statements for the same rows would be enough to pass the limit.
       return skip(NotComparable.TOO_LARGE, Result.CHANGES_UNKNOWN);
     }
-    MessageDifferences found = differences(json, live, shadow);
+    Rows rows = new Rows(changesOf(json, "live"), changesOf(json, "shadow"));
+    Set<String> hidden = rows.hiddenApartFrom(rules.ignore());
+    MessageDifferences found = differences(json, rows, rulesIgnoring(hidden), live, shadow);
     if (!found.isEmpty() && json.path("overlapped").asBoolean()) {
       return skip(NotComparable.OVERLAPPED, Result.NOT_REWOUND);
+    } else if (found.isEmpty() && !hidden.isEmpty()) {
+      return skip(NotComparable.HIDDEN, Result.CHANGES_UNKNOWN);
     }
     found.countIn(tally, message);
     return found.isEmpty() ? Result.MATCHED : Result.MISMATCHED;
+  }
+
+  private EffectsConfig rulesIgnoring(Set<String> more) {
+    return new EffectsConfig(
+        Stream.concat(rules.ignore().stream(), more.stream()).collect(Collectors.toSet()),
+        rules.tolerance());
   }
 
   private static boolean isCut(JsonNode changes) {
@@ -119,7 +143,8 @@ public final class ChangeComparer {
     return result;
   }
 
-  private MessageDifferences differences(JsonNode json, Run live, Run shadow) {
+  private MessageDifferences differences(
+      JsonNode json, Rows rows, EffectsConfig rowRules, Run live, Run shadow) {
     MessageDifferences found = new MessageDifferences();
     RunDifferences runs =
         new RunDifferences(
@@ -135,8 +160,7 @@ public final class ChangeComparer {
     }
     // A shadow that failed alone lacks every row, which would only repeat that one difference.
     if (live.failed() || !shadow.failed()) {
-      new RowChangeComparer(rules, runs, zone, found)
-          .compare(changesOf(json, "live"), changesOf(json, "shadow"));
+      new RowChangeComparer(rowRules, runs, zone, found).compare(rows.live(), rows.shadow());
     }
     // A failed run may have stopped at any point.
     boolean bothFailed = live.failed() && shadow.failed();

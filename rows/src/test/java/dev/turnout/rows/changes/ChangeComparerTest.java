@@ -118,14 +118,22 @@ class ChangeComparerTest {
             List.of("invoices.paid")),
         arguments("another movement", stock(5, 4), stock(5, 3), List.of("stock.qty")),
         arguments("no movement", stock(5, 4), "", List.of("stock.qty")),
-        same("a serial key that both give", given(invoice), given(invoice)),
+        same(
+            "Snowflake ids and what refers to them",
+            event("1763504000000000001") + "," + insert("lines", "'id':1,'of':1763504000000000001"),
+            event("1763504251658240007")
+                + ","
+                + insert("lines", "'id':2,'of':1763504251658240007")),
+        same(
+            "Snowflake ids in a serial column",
+            insert("invoices", "'id':1763504000000000001"),
+            insert("invoices", "'id':1763504251658240007")),
         arguments(
-            "another serial key that is given",
-            given(invoice),
-            given(ofShadow),
-            List.of("invoices.id")),
-        arguments("a drawn key for a given one", given(invoice), ofShadow, List.of("invoices.id")),
-        arguments("a given key for a drawn one", invoice, given(ofShadow), List.of("invoices.id")),
+            "a long id that is rounded down",
+            event("1763504000000000001"),
+            event("1763504000000000000"),
+            List.of("events.id")),
+        arguments("another id that is not drawn", event("7"), event("8"), List.of("events.id")),
         arguments("a missing row", invoice, "", List.of("invoices")),
         arguments(
             "a doubled row",
@@ -292,6 +300,21 @@ class ChangeComparerTest {
   }
 
   @Test
+  void aColumnThatIsNoLongerIgnoredNeitherDiffersNorMatchesWhereItIsHidden() {
+    String live = insert("invoices", "'id':7,'at':'[ignored] 0a','total':5");
+    String shadow = insert("invoices", "'id':900,'at':'[ignored] 1b','total':5");
+
+    assertThat(add(QUIET, QUIET, changes(live, shadow))).isEqualTo(Result.CHANGES_UNKNOWN);
+    assertThat(comparer.notComparable()).isEqualTo(Map.of(NotComparable.HIDDEN, 1L));
+    add(QUIET, QUIET, changes(live, shadow.replace("'total':5", "'total':6")));
+    assertThat(named()).containsExactly("invoices.total");
+    for (String ignored : List.of("at", "invoices.at", "invoices")) {
+      comparer = ignoring(ignored);
+      assertThat(add(QUIET, QUIET, changes(live, shadow))).isEqualTo(Result.MATCHED);
+    }
+  }
+
+  @Test
   void aShadowThatChangesMoreThanCanBeRecordedDiffers() {
     add(
         QUIET,
@@ -359,10 +382,6 @@ class ChangeComparerTest {
   private static String as(String scheme) {
     return charge("a=1&b=2", "k", 200)
         .replace("}", ",'credentials':{'authorization':'" + scheme + "'}}");
-  }
-
-  private static String given(String insert) {
-    return insert.replace("'old'", "'given':['id'],'old'");
   }
 
   private static String changes(String live, String shadow) {

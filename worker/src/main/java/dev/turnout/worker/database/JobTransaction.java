@@ -85,7 +85,7 @@ public final class JobTransaction implements AutoCloseable {
   public void beforeRewind() throws SQLException {
     rewinds = true;
     if (dialect == Database.Dialect.POSTGRESQL) {
-      execute("SET LOCAL turnout.lock_ms = " + requireNonNull(shadowLocks).limit().toMillis());
+      requireNonNull(shadowLocks).beforeWaiting(connection);
       return;
     }
     // The reading began a snapshot, which must not hide what is committed during the wait.

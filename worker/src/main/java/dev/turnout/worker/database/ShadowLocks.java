@@ -2,13 +2,11 @@ package dev.turnout.worker.database;
 
 import dev.turnout.capture.CaptureLimits;
 import dev.turnout.capture.Sql;
-import dev.turnout.common.Stopwatch;
 import dev.turnout.connections.Database;
 import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -16,8 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * for {@link #limit}, and the server does so too, should the worker be frozen. Thread-safe.
  */
 public final class ShadowLocks {
-  private static final Duration ALONE_FOR = Duration.ofSeconds(2);
-  private static final Duration LONGEST_ALONE = Duration.ofSeconds(32);
+  private static final Duration SPARE_WAIT = Duration.ofSeconds(5);
 
   /** A warm JVM still loads a class now and then. */
   private static final int COLD_CLASSES = 20;
@@ -27,17 +24,15 @@ public final class ShadowLocks {
   private final Database.Dialect dialect;
   private final Duration limit;
   private final int concurrency;
-  private final Semaphore turns;
+  private final RewindTurns turns;
   private final AtomicInteger coldTimeouts = new AtomicInteger();
-  private final Stopwatch sinceConflict = new Stopwatch();
-  private volatile Duration aloneFor = ALONE_FOR;
 
   /** {@code allowed} includes the time that it takes to end the session. */
   public ShadowLocks(Database.Dialect dialect, Duration allowed, int concurrency) {
     this.dialect = dialect;
     this.concurrency = concurrency;
     limit = allowed.multipliedBy(CaptureLimits.LOCK_MILLIS).dividedBy(1000);
-    turns = new Semaphore(concurrency, true);
+    turns = new RewindTurns(concurrency, System::nanoTime);
   }
 
   public Duration limit() {
@@ -64,6 +59,21 @@ public final class ShadowLocks {
     }
   }
 
+  /**
+   * For a PostgreSQL transaction that has read a recording and now waits for its turn. Should the
+   * worker freeze, it must not keep an install waiting, or old rows from being vacuumed.
+   */
+  void beforeWaiting(Connection connection) throws SQLException {
+    new Sql(connection)
+        .execute(
+            "SELECT set_config('turnout.lock_ms', '%d', true), set_config('idle_in_transaction_session_timeout', '%d', true)"
+                .formatted(
+                    limit.toMillis(),
+                    Math.min(
+                        Integer.MAX_VALUE,
+                        limit.multipliedBy(concurrency).plus(SPARE_WAIT).toMillis())));
+  }
+
   public static long loadedClasses() {
     return ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
   }
@@ -79,25 +89,12 @@ public final class ShadowLocks {
         && coldTimeouts.incrementAndGet() <= COLD_TIMEOUTS_PER_THREAD * concurrency;
   }
 
-  /** A try at running together can cost a wait for each lock, so failed ones come ever later. */
-  public synchronized void conflicted() {
-    if (!sinceConflict.isUnder(aloneFor.plus(ALONE_FOR))) {
-      aloneFor = ALONE_FOR;
-    } else if (!sinceConflict.isUnder(aloneFor) && aloneFor.compareTo(LONGEST_ALONE) < 0) {
-      aloneFor = aloneFor.multipliedBy(4);
-    }
-    sinceConflict.start();
+  public void conflicted() {
+    turns.conflicted();
   }
 
-  /**
-   * Rewinds of shared rows get in each other's way, so after a conflict they run one at a time.
-   *
-   * @return ends the turn, and may be called again
-   */
+  /** Waits until a rewind may begin. Returns what ends its turn, which may be called again. */
   public Runnable awaitTurn() throws InterruptedException {
-    int permits = sinceConflict.isUnder(aloneFor) ? concurrency : 1;
-    turns.acquire(permits);
-    AtomicInteger held = new AtomicInteger(permits);
-    return () -> turns.release(held.getAndSet(0));
+    return turns.await();
   }
 }
