@@ -47,6 +47,9 @@ public record HttpCall(
   /** A shadow made the call, and the live side made none like it. */
   public static final int NOT_RECORDED = -1;
 
+  /** The name in {@code credentials} which says that the client may add any. */
+  public static final String ANY_CREDENTIAL = "*";
+
   /** Of a call's body, or of its answer. */
   public static final int MOST_BYTES = 256 << 10;
 
@@ -95,6 +98,12 @@ public record HttpCall(
         newStatus,
         newHeaders,
         newAnswer);
+  }
+
+  public HttpCall withUnknownCredentials() {
+    Map<String, String> unknown = Map.of(ANY_CREDENTIAL, "unknown");
+    return new HttpCall(
+        method, url, body, idempotencyKey, tokenDigest, unknown, status, headers, answer);
   }
 
   static boolean isText(byte[] bytes) {

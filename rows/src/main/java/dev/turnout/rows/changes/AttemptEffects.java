@@ -81,8 +81,15 @@ final class AttemptEffects {
     return one.path(field).equals(other.path(field));
   }
 
-  String json() {
-    return effects.toString();
+  /** A live side's, less the credentials of the calls for which the shadow's are unknown. */
+  String jsonFor(AttemptEffects shadow) {
+    ArrayNode compared = effects.deepCopy();
+    for (JsonNode effect : compared) {
+      if (effect instanceof ObjectNode call && shadow.hasUnknownCredentials(call)) {
+        call.remove(CREDENTIALS);
+      }
+    }
+    return compared.toString();
   }
 
   /**
@@ -99,11 +106,15 @@ final class AttemptEffects {
       if (effect instanceof ObjectNode call
           && call.has("host")
           && call.get(CREDENTIALS) instanceof ObjectNode sent
-          && sent.retain(live.credentialsOf(call)).isEmpty()) {
+          && (hasUnknownCredentials(call) || sent.retain(live.credentialsOf(call)).isEmpty())) {
         call.remove(CREDENTIALS);
       }
     }
     return compared.toString();
+  }
+
+  private boolean hasUnknownCredentials(JsonNode call) {
+    return call.has("host") && credentialsOf(call).contains(HttpCall.ANY_CREDENTIAL);
   }
 
   private List<String> credentialsOf(JsonNode call) {

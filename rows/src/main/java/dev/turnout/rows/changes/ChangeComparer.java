@@ -167,7 +167,7 @@ public final class ChangeComparer {
     AttemptEffects ofLive = read(bothFailed ? live.allEffects() : live.effects());
     AttemptEffects ofShadow = read(shadow.effects());
     effects.addDifferences(
-        ofLive.json(), ofShadow.jsonAgainst(ofLive), runs, shadow.failed(), found);
+        ofLive.jsonFor(ofShadow), ofShadow.jsonAgainst(ofLive), runs, shadow.failed(), found);
     addRepeatedEffects(live, shadow, found);
     return found;
   }

@@ -181,6 +181,7 @@ class ChangeComparerTest {
 
   static Stream<Arguments> calls() {
     String charged = charge("a=1&b=2", "k", 200);
+    String unknown = as("unknown").replace("authorization", "*");
     String refused = charge("a=1&b=2", "k", 503);
     return Stream.of(
         arguments(
@@ -222,6 +223,13 @@ class ChangeComparerTest {
             run(as("bearer")),
             run(as("basic")),
             List.of("POST /v1/charges.credentials.authorization")),
+        arguments("unknown credentials", run(as("bearer")), run(unknown), List.of()),
+        arguments("unknown credentials for none", run(charged), run(unknown), List.of()),
+        arguments(
+            "unknown credentials on another call",
+            run(as("bearer") + "," + as("bearer").replace("charges", "refunds")),
+            run(unknown + "," + charged.replace("charges", "refunds")),
+            List.of("POST /v1/refunds.credentials.authorization")),
         arguments("the same kind of credential", run(as("bearer")), run(as("bearer")), List.of()),
         arguments(
             "a credential that the hook did not see", run(charged), run(as("bearer")), List.of()),

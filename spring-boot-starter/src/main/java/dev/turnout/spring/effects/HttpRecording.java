@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpRequest;
@@ -22,6 +23,7 @@ import org.springframework.http.HttpStatusCode;
 import org.springframework.http.client.ClientHttpRequestExecution;
 import org.springframework.http.client.ClientHttpRequestInterceptor;
 import org.springframework.http.client.ClientHttpResponse;
+import org.springframework.http.client.support.HttpRequestWrapper;
 
 /**
  * Passes a job's calls through {@link JobContext#http}. A live call still goes out through the
@@ -62,6 +64,17 @@ final class HttpRecording implements ClientHttpRequestInterceptor, Ordered {
     return map;
   }
 
+  /** Only the request knows: a client may get more interceptors after it has got this one. */
+  private static boolean isIntercepted(HttpRequest request) {
+    if (request instanceof HttpRequestWrapper wrapper) {
+      return isIntercepted(wrapper.getRequest());
+    }
+    DirectFieldAccessor fields = new DirectFieldAccessor(request);
+    return fields.isReadableProperty("interceptors")
+        && fields.getPropertyValue("interceptors") instanceof List<?> all
+        && !(all.get(all.size() - 1) instanceof HttpRecording);
+  }
+
   /** One request. Past the part that is recorded, a live answer's body is still streamed. */
   private static final class Call {
     private final HttpRequest request;
@@ -83,6 +96,7 @@ final class HttpRecording implements ClientHttpRequestInterceptor, Ordered {
               request.getURI(),
               toMap(request.getHeaders()),
               body,
+              isIntercepted(request),
               this::send);
       try {
         HttpResponse<byte[]> answer =

@@ -36,15 +36,29 @@ public final class ForeignRequest extends HttpRequest {
   private final URI uri;
   private final HttpHeaders headers;
   private final byte[] body;
+  private final boolean intercepted;
   private final Exchange exchange;
 
+  /**
+   * @param intercepted whether the exchange runs code of the application that may add headers
+   */
   public ForeignRequest(
-      String method, URI uri, Map<String, List<String>> headers, byte[] body, Exchange exchange) {
+      String method,
+      URI uri,
+      Map<String, List<String>> headers,
+      byte[] body,
+      boolean intercepted,
+      Exchange exchange) {
+    this.intercepted = intercepted;
     this.method = method;
     this.uri = uri;
     this.headers = HttpHeaders.of(headers, (name, value) -> true);
     this.body = body;
     this.exchange = exchange;
+  }
+
+  boolean isIntercepted() {
+    return intercepted;
   }
 
   ByteBuffer body() {

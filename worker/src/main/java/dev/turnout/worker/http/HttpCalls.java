@@ -79,7 +79,9 @@ public final class HttpCalls {
         .thenCompose(
             drained -> {
               HttpCall call = answers.answer(describe(request, body, redaction(request)));
-              add(true, () -> call);
+              boolean intercepted =
+                  request instanceof ForeignRequest foreign && foreign.isIntercepted();
+              add(true, () -> intercepted ? call.withUnknownCredentials() : call);
               return RecordedResponse.of(request, call, handler);
             });
   }
