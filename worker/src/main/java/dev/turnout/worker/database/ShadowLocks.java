@@ -19,7 +19,7 @@ public final class ShadowLocks {
   /** A warm JVM still loads a class now and then. */
   private static final int COLD_CLASSES = 20;
 
-  private static final int COLD_TIMEOUTS_PER_THREAD = 30;
+  private static final int COLD_TIMEOUTS_PER_THREAD = 5;
 
   private final Database.Dialect dialect;
   private final Duration limit;
