@@ -2,10 +2,12 @@ package dev.turnout.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.common.Json;
 import dev.turnout.spring.shop.Price;
+import dev.turnout.spring.shop.Services;
 import dev.turnout.spring.shop.Shop;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.kafka.KafkaFixture;
@@ -24,6 +26,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -55,6 +58,8 @@ import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestTemplate;
 
 class LiveWorkerTest extends LiveTransactionsContract {
+  private final AtomicInteger priceIds = new AtomicInteger(100);
+
   @Override
   TestDatabase.Kind kind() {
     return TestDatabase.Kind.POSTGRESQL;
@@ -205,6 +210,7 @@ class LiveWorkerTest extends LiveTransactionsContract {
             job -> {
               services.required(() -> send.accept("database " + job.attempt()));
               rolledBack(() -> send.accept("rolled back"));
+              services.persist(onFlush(() -> send.accept("flush " + job.attempt())));
               own.executeWithoutResult(status -> send.accept("broker " + job.attempt()));
               if (job.attempt() == 1) {
                 throw new IOException("late failure");
@@ -215,7 +221,53 @@ class LiveWorkerTest extends LiveTransactionsContract {
     List<String> taken = new CopyOnWriteArrayList<>();
     Waits.forThat("all have arrived")
         .until(() -> taken.addAll(take.call()) && taken.contains("last"));
-    assertThat(taken).containsExactly("database 2", "broker 2", "last");
+    assertThat(taken).containsExactly("database 2", "flush 2", "broker 2", "last");
+  }
+
+  /** An entity that runs the action when its transaction's commit inserts it. */
+  private Price onFlush(Runnable action) {
+    Price price = new Price(priceIds.incrementAndGet(), 1);
+    price.onInsert = action;
+    return price;
+  }
+
+  @Test
+  void aCallbackThatIsAddedDuringTheCommitsFlushWaitsToo() throws IOException {
+    List<String> events = new CopyOnWriteArrayList<>();
+    Services.Saved saved = new Services.Saved(() -> events.add("callback"));
+
+    assertSuccess(
+        shop.run(
+            job -> {
+              services.persist(onFlush(() -> shop.context.publishEvent(saved)));
+              events.add("handler");
+            }));
+
+    assertThat(events).containsExactly("handler", "callback");
+  }
+
+  @Test
+  void aJobThatSendsInTooManyTransactionsIsRefusedWhole() throws IOException {
+    RabbitTemplate rabbit = transactedRabbit();
+    String queue =
+        shop.channel.queueDeclare(shop.queue + ".many", true, false, false, null).getQueue();
+    Runnable send = () -> services.required(() -> rabbit.convertAndSend(queue, "7"));
+    List<Throwable> refusals = new CopyOnWriteArrayList<>();
+
+    JsonNode outcome =
+        shop.run(
+            job -> {
+              shop.insert("many");
+              for (int i = 0; i < 100; i++) {
+                send.run();
+              }
+              refusals.add(catchThrowable(send::run));
+            });
+
+    assertThat(refusals).singleElement().isInstanceOf(PermanentFailure.class);
+    assertThat(outcome.path("error_type").asText()).isEqualTo(PermanentFailure.class.getName());
+    assertThat(shop.notes("many")).isEmpty();
+    assertThat(shop.channel.messageCount(queue)).isZero();
   }
 
   private RabbitTemplate transactedRabbit() {

@@ -1,5 +1,6 @@
 package dev.turnout.worker;
 
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -30,14 +31,14 @@ public final class CurrentJob {
     void close();
   }
 
-  private final JobContext context;
+  private final JobAttempt context;
   private final Map<Class<?>, Object> state = new ConcurrentHashMap<>();
   private final Queue<JobContext.Action> afterCommit = new ConcurrentLinkedQueue<>();
   private final Queue<JobContext.Action> afterFailure = new ConcurrentLinkedQueue<>();
   private volatile boolean committed;
   private @Nullable Thread interruptible;
 
-  CurrentJob(JobContext context) {
+  CurrentJob(JobAttempt context) {
     this.context = context;
   }
 
@@ -66,6 +67,14 @@ public final class CurrentJob {
   /** Runs the action if the attempt fails, once its transaction is over and outside the job. */
   public void afterFailure(JobContext.Action action) {
     afterFailure.add(action);
+  }
+
+  /**
+   * For a handler's last step, if that cannot be undone. Throws if the job could not commit now.
+   * Otherwise neither its timeout nor a shutdown stops the attempt any more.
+   */
+  public void prepareToCommit() throws SQLException {
+    context.prepareToCommit();
   }
 
   /** Whether the job has committed, after which its connection cannot be used. */

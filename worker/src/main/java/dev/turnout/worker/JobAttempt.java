@@ -40,6 +40,7 @@ final class JobAttempt implements JobContext {
   private final Runnable locking;
   private @Nullable JobTransaction transaction;
   private boolean over;
+  private boolean committing;
 
   /** A shadow calls {@code locking} when its transaction is about to take its first lock. */
   JobAttempt(
@@ -67,9 +68,9 @@ final class JobAttempt implements JobContext {
     return first;
   }
 
-  /** Ends the attempt from another thread, and interrupts it. False when it had already ended. */
+  /** Ends the attempt from another thread, and interrupts it. False when it is too late. */
   synchronized boolean abort(Executor helpers) {
-    if (!finish()) {
+    if (committing || !finish()) {
       return false;
     }
     thread.interrupt();
@@ -77,6 +78,17 @@ final class JobAttempt implements JobContext {
       helpers.execute(transaction::forceClose);
     }
     return true;
+  }
+
+  void prepareToCommit() throws SQLException {
+    JobTransaction open = begun();
+    if (open != null) {
+      open.requireAbleToCommit();
+    }
+    synchronized (this) {
+      requireRunning();
+      committing = true;
+    }
   }
 
   /** Null until the job has used its database. */

@@ -5,6 +5,7 @@ import dev.turnout.spring.support.Instrumentation;
 import dev.turnout.worker.CurrentJob;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanWrapper;
@@ -71,13 +72,28 @@ public final class AfterCommitDeferral implements TransactionExecutionListener {
       holdIfOnBroker(job, status.getTransaction());
     }
     if (hasOwnCallbacks(transaction)) {
-      for (TransactionSynchronization each :
-          TransactionSynchronizationManager.getSynchronizations()) {
-        if (each instanceof HeldCallbacks held) {
-          handOver(held);
-        }
-      }
+      job.state(Commits.class, Commits::new).onCommit = AfterCommitDeferral::handOverTheRest;
+      current()
+          .ifPresent(
+              held -> {
+                held.beginCommit();
+                handOver(held, false);
+              });
     }
+  }
+
+  /** JPA flushes within the commit, and an entity's listener may then send or add a callback. */
+  private static void handOverTheRest() {
+    current().filter(HeldCallbacks::isCommitting).ifPresent(held -> handOver(held, true));
+  }
+
+  private static Optional<HeldCallbacks> current() {
+    return TransactionSynchronizationManager.isSynchronizationActive()
+        ? TransactionSynchronizationManager.getSynchronizations().stream()
+            .filter(HeldCallbacks.class::isInstance)
+            .map(HeldCallbacks.class::cast)
+            .findFirst()
+        : Optional.empty();
   }
 
   /** For a broker's own transaction manager. */
@@ -85,12 +101,12 @@ public final class AfterCommitDeferral implements TransactionExecutionListener {
     BrokerTransaction.in(transaction)
         .ifPresent(
             broker -> {
-              broker.takeFrom(transaction);
               HeldMessages.hold(job, broker);
+              broker.takeFrom(transaction);
             });
   }
 
-  private static void handOver(HeldCallbacks held) {
+  private static void handOver(HeldCallbacks held, boolean late) {
     List<TransactionSynchronization> callbacks =
         TransactionSynchronizationManager.getSynchronizations();
     List<TransactionSynchronization> deferred = new ArrayList<>();
@@ -103,7 +119,13 @@ public final class AfterCommitDeferral implements TransactionExecutionListener {
       } else {
         BrokerTransaction.in(callback)
             .ifPresentOrElse(
-                sends::add,
+                send -> {
+                  if (late) {
+                    // It has missed this call, which takes its holder off the thread.
+                    callback.beforeCompletion();
+                  }
+                  sends.add(send);
+                },
                 () -> TransactionSynchronizationManager.registerSynchronization(callback));
       }
     }

@@ -12,6 +12,9 @@ final class Commits {
   /** The innermost is last. */
   final Deque<SavepointConnection> open = new ConcurrentLinkedDeque<>();
 
+  /** Runs on the thread that has just committed one. */
+  volatile Runnable onCommit = () -> {};
+
   private int count;
   private int all;
   private boolean undone;

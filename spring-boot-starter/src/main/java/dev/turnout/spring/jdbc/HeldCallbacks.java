@@ -18,9 +18,10 @@ final class HeldCallbacks implements TransactionSynchronization {
   private final Commits commits;
   private final Set<Object> boundBefore =
       Set.copyOf(TransactionSynchronizationManager.getResourceMap().keySet());
-  private List<TransactionSynchronization> callbacks = List.of();
+  private final List<TransactionSynchronization> callbacks = new ArrayList<>();
   private final List<BrokerTransaction> sends = new ArrayList<>();
   private int commitsBefore;
+  private boolean committing;
   private boolean waits;
 
   /**
@@ -32,20 +33,30 @@ final class HeldCallbacks implements TransactionSynchronization {
     commits = job.state(Commits.class, Commits::new);
   }
 
-  /** Call just before the commit. */
+  void beginCommit() {
+    committing = true;
+    commitsBefore = commits.all();
+  }
+
+  boolean isCommitting() {
+    return committing;
+  }
+
   void take(List<TransactionSynchronization> taken, List<BrokerTransaction> brokers) {
     sends.addAll(brokers);
-    callbacks = taken;
-    commitsBefore = commits.all();
+    callbacks.addAll(taken);
   }
 
   @Override
   public void afterCommit() {
+    committing = false;
     // A manager may reach the job's connection through a wrapper, which only its commit shows.
     waits |= commits.all() != commitsBefore;
     if (waits) {
-      sends.forEach(send -> HeldMessages.hold(job, send));
-      sends.clear();
+      while (!sends.isEmpty()) {
+        HeldMessages.hold(job, sends.get(0));
+        sends.remove(0);
+      }
     } else {
       while (!sends.isEmpty()) {
         sends.remove(0).end(true);
@@ -56,7 +67,7 @@ final class HeldCallbacks implements TransactionSynchronization {
 
   @Override
   public void afterCompletion(int status) {
-    sends.forEach(send -> send.end(status == STATUS_COMMITTED));
+    sends.forEach(send -> send.end(status == STATUS_COMMITTED && !waits));
     if (status != STATUS_COMMITTED || !waits || callbacks.isEmpty()) {
       complete(status, Map.of());
       return;

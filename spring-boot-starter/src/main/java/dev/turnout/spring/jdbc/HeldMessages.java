@@ -4,9 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.spring.support.Proxies;
 import dev.turnout.worker.CurrentJob;
-import java.sql.Connection;
+import dev.turnout.worker.PermanentFailure;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
@@ -33,6 +32,9 @@ public final class HeldMessages {
           // Closing a session rolls it back.
           "org.springframework.jms.connection.JmsResourceHolder",
           new Methods("commitAll", null, "closeAll"));
+
+  /** Sixteen such jobs at once stay within RabbitMQ's 2,047 channels for a connection. */
+  private static final int MOST_HELD = 100;
 
   private static final String FIELD = "resourceHolder";
 
@@ -88,15 +90,21 @@ public final class HeldMessages {
   }
 
   private final Queue<BrokerTransaction> held = new ConcurrentLinkedQueue<>();
+  private volatile boolean overflowed;
 
   private HeldMessages() {}
 
+  /** If it throws, the transaction is still the caller's to roll back. */
   static void hold(CurrentJob job, BrokerTransaction transaction) {
-    Queue<BrokerTransaction> held = job.state(HeldMessages.class, HeldMessages::new).held;
-    held.add(transaction);
+    HeldMessages messages = job.state(HeldMessages.class, HeldMessages::new);
+    if (messages.held.size() >= MOST_HELD) {
+      messages.overflowed = true;
+      throw tooMany();
+    }
+    messages.held.add(transaction);
     job.afterFailure(
         () -> {
-          if (held.remove(transaction)) {
+          if (messages.held.remove(transaction)) {
             transaction.end(false);
           }
         });
@@ -105,20 +113,22 @@ public final class HeldMessages {
   /** Call when a handler has returned. A broker that refuses fails the job. */
   public static void send() throws SQLException {
     CurrentJob job = CurrentJob.get().orElseThrow();
-    Queue<BrokerTransaction> held = job.state(HeldMessages.class, HeldMessages::new).held;
-    if (!held.isEmpty()) {
-      requireAbleToCommit(job.context().connection());
+    HeldMessages messages = job.state(HeldMessages.class, HeldMessages::new);
+    // The handler may have caught the refusal.
+    if (messages.overflowed) {
+      throw tooMany();
     }
-    for (BrokerTransaction next = held.poll(); next != null; next = held.poll()) {
+    if (!messages.held.isEmpty()) {
+      job.prepareToCommit();
+    }
+    for (var next = messages.held.poll(); next != null; next = messages.held.poll()) {
       next.end(true);
     }
   }
 
-  /** Throws if the job has timed out, has lost its connection or breaks a deferred constraint. */
-  private static void requireAbleToCommit(Connection job) throws SQLException {
-    boolean postgres = job.getMetaData().getDatabaseProductName().equals("PostgreSQL");
-    try (Statement statement = job.createStatement()) {
-      statement.execute(postgres ? "SET CONSTRAINTS ALL IMMEDIATE" : "SELECT 1");
-    }
+  private static PermanentFailure tooMany() {
+    return new PermanentFailure(
+        "A job may send in at most %d transactions, since each keeps a channel or a producer until the job ends. Put one transaction around the loop."
+            .formatted(MOST_HELD));
   }
 }

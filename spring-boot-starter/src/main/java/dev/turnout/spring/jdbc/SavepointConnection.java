@@ -153,6 +153,7 @@ final class SavepointConnection extends InterceptedConnection {
     }
     commits.add(writes > 0);
     end();
+    commits.onCommit.run();
   }
 
   @Override

@@ -135,6 +135,27 @@ public final class JobTransaction implements AutoCloseable {
    */
   public void complete(JdbcPool.Work<?> last) throws SQLException {
     guard.shut();
+    requireIntact();
+    if (processed == null && !rewinds && dialect == Database.Dialect.POSTGRESQL) {
+      // A deferred constraint is otherwise checked only by a commit.
+      execute("SET CONSTRAINTS ALL IMMEDIATE");
+    }
+    last.run(connection);
+    if (processed != null) {
+      connection.commit();
+    }
+  }
+
+  /** Throws now what a commit would, as for a lost connection or a deferred constraint. */
+  public void requireAbleToCommit() throws SQLException {
+    requireIntact();
+    try (Statement statement = forHandler().createStatement()) {
+      statement.execute(
+          dialect == Database.Dialect.POSTGRESQL ? "SET CONSTRAINTS ALL IMMEDIATE" : "SELECT 1");
+    }
+  }
+
+  private void requireIntact() throws SQLException {
     // A handler that calls rollback usually ignores our exception, and thinks its writes are gone.
     if (guard.sawRollback()) {
       throw ConnectionGuard.noRollback();
@@ -146,14 +167,6 @@ public final class JobTransaction implements AutoCloseable {
       if (processed != null && job != null && processed.hashOf(connection, job).isEmpty()) {
         throw new SQLException("The database rolled the job's transaction back.");
       }
-    }
-    if (processed == null && !rewinds && dialect == Database.Dialect.POSTGRESQL) {
-      // A deferred constraint is otherwise checked only by a commit.
-      execute("SET CONSTRAINTS ALL IMMEDIATE");
-    }
-    last.run(connection);
-    if (processed != null) {
-      connection.commit();
     }
   }
 
