@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -25,17 +26,29 @@ import org.springframework.amqp.AmqpRejectAndDontRequeueException;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.rabbit.annotation.Queue;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
+import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFactory;
+import org.springframework.amqp.rabbit.connection.ConnectionFactory;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
 import org.springframework.amqp.rabbit.listener.api.RabbitListenerErrorHandler;
+import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
+import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
+import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.listener.BatchListenerFailedException;
+import org.springframework.kafka.listener.CommonContainerStoppingErrorHandler;
+import org.springframework.kafka.listener.DefaultAfterRollbackProcessor;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.listener.KafkaListenerErrorHandler;
+import org.springframework.kafka.listener.adapter.DefaultBatchToRecordAdapter;
 import org.springframework.kafka.support.Acknowledgment;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.AbstractPlatformTransactionManager;
+import org.springframework.transaction.support.DefaultTransactionStatus;
 import org.springframework.util.backoff.FixedBackOff;
 import reactor.core.publisher.Mono;
 
@@ -194,6 +207,113 @@ class ListenerOutcomesTest {
     }
   }
 
+  /** Does the listener's work only as it commits, as JPA's flush does. */
+  static class LateWork extends AbstractPlatformTransactionManager {
+    private static final ThreadLocal<String> BODY = new ThreadLocal<>();
+    private final transient Orders orders = new Orders();
+
+    @Override
+    protected Object doGetTransaction() {
+      return new Object();
+    }
+
+    @Override
+    protected void doBegin(Object transaction, TransactionDefinition definition) {
+      BODY.set("");
+    }
+
+    @Override
+    protected void doCommit(DefaultTransactionStatus status) {
+      orders.process(BODY.get());
+    }
+
+    @Override
+    protected void doRollback(DefaultTransactionStatus status) {}
+  }
+
+  static class TransactedOnRabbit {
+    @RabbitListener(queuesToDeclare = @Queue("${queue}"), containerFactory = "transacted")
+    void take(String body) {
+      LateWork.BODY.set(body);
+    }
+
+    @Bean
+    static SimpleRabbitListenerContainerFactory transacted(ConnectionFactory connections) {
+      var factory = new SimpleRabbitListenerContainerFactory();
+      factory.setConnectionFactory(connections);
+      factory.setChannelTransacted(true);
+      factory.setTransactionManager(new LateWork());
+      return factory;
+    }
+  }
+
+  static class ParticularOnKafka extends Orders {
+    final CountDownLatch backingOff = new CountDownLatch(1);
+
+    @KafkaListener(topics = "${queue}.adapted", groupId = "adapted", containerFactory = "adapted")
+    @KafkaListener(topics = "${queue}.stops", groupId = "stops", containerFactory = "stopping")
+    void take(String body) {
+      process(body);
+    }
+
+    @KafkaListener(topics = "${queue}.late", groupId = "late", containerFactory = "transacted")
+    void takeInTransaction(String body) {
+      LateWork.BODY.set(body);
+    }
+
+    @KafkaListener(id = "slow", topics = "${queue}.slow", containerFactory = "patient")
+    void takeAll(List<String> bodies) {
+      backingOff.countDown();
+      bodies.forEach(this::process);
+    }
+
+    private static ConcurrentKafkaListenerContainerFactory<Object, Object> factory(
+        ConsumerFactory<Object, Object> consumers) {
+      var factory = new ConcurrentKafkaListenerContainerFactory<Object, Object>();
+      factory.setConsumerFactory(consumers);
+      factory.getContainerProperties().setPollTimeout(100);
+      return factory;
+    }
+
+    @Bean
+    static ConcurrentKafkaListenerContainerFactory<?, ?> adapted(
+        ConsumerFactory<Object, Object> consumers) {
+      var factory = factory(consumers);
+      factory.setBatchListener(true);
+      factory.setBatchToRecordAdapter(new DefaultBatchToRecordAdapter<>((record, failure) -> {}));
+      return factory;
+    }
+
+    @Bean
+    static ConcurrentKafkaListenerContainerFactory<?, ?> transacted(
+        ConsumerFactory<Object, Object> consumers) {
+      var factory = factory(consumers);
+      // By reflection, since the setter is deprecated.
+      new BeanWrapperImpl(factory.getContainerProperties())
+          .setPropertyValue("transactionManager", new LateWork());
+      factory.setAfterRollbackProcessor(
+          new DefaultAfterRollbackProcessor<>(new FixedBackOff(0, 1)));
+      return factory;
+    }
+
+    @Bean
+    static ConcurrentKafkaListenerContainerFactory<?, ?> stopping(
+        ConsumerFactory<Object, Object> consumers) {
+      var factory = factory(consumers);
+      factory.setCommonErrorHandler(new CommonContainerStoppingErrorHandler());
+      return factory;
+    }
+
+    @Bean
+    static ConcurrentKafkaListenerContainerFactory<?, ?> patient(
+        ConsumerFactory<Object, Object> consumers) {
+      var factory = factory(consumers);
+      factory.setBatchListener(true);
+      factory.setCommonErrorHandler(new DefaultErrorHandler(new FixedBackOff(600_000, 1)));
+      return factory;
+    }
+  }
+
   /** Boot's own configuration, which finds no components. */
   @EnableAutoConfiguration(
       excludeName = {
@@ -320,6 +440,15 @@ class ListenerOutcomesTest {
     }
   }
 
+  @Test
+  void aMessageWhoseTransactionDoesNotCommitIsARetry() {
+    try (ConfigurableApplicationContext application = startOnRabbit(TransactedOnRabbit.class)) {
+      publish(application, queue, "flaky", "good");
+
+      awaitOutcomes(queue, "flaky retry Rejected", "flaky success", "good success");
+    }
+  }
+
   /** Before the listeners start, so that a batch has them all. */
   private void fill(String suffix, String... ids) {
     KafkaFixture kafka = KafkaFixture.shared();
@@ -388,6 +517,26 @@ class ListenerOutcomesTest {
       for (String topic : List.of(queue, queue + ".batch")) {
         awaitOutcomes(topic, "good success", "flaky retry Rejected", "flaky success");
       }
+    }
+  }
+
+  @Test
+  void aKafkaRecordsOutcomeFollowsItsAdapterItsTransactionAndAStop() {
+    fill(".adapted", "first", "broken", "last");
+    fill(".late", "broken", "good");
+    fill(".stops", "broken");
+    fill(".slow", "broken");
+    try (var application = startOnKafka(ParticularOnKafka.class, "batch")) {
+      String retry = "broken retry IllegalStateException";
+      String failed = "broken failed IllegalStateException";
+      awaitOutcomes(queue + ".adapted", "first success", failed, "last success");
+      awaitOutcomes(queue + ".late", retry, failed, "good success");
+      awaitOutcomes(queue + ".stops", retry);
+
+      Waits.forThat("the batch has been tried")
+          .until(() -> application.getBean(ParticularOnKafka.class).backingOff.getCount() == 0);
+      application.getBean(KafkaListenerEndpointRegistry.class).getListenerContainer("slow").stop();
+      awaitOutcomes(queue + ".slow", retry);
     }
   }
 }

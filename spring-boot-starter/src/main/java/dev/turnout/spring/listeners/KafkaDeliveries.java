@@ -48,6 +48,12 @@ final class KafkaDeliveries {
     return delivery;
   }
 
+  KafkaDelivery takeOut(KafkaDelivery batch, ConsumerRecord<?, ?> record) {
+    KafkaDelivery own = batch.takeOut(record);
+    open.add(own);
+    return own;
+  }
+
   /** Call when the container has dealt with what has ended, and before it polls again. */
   void report(Consumer<?, ?> consumer) {
     for (KafkaDelivery delivery : open) {

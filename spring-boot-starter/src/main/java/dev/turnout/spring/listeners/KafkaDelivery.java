@@ -12,9 +12,12 @@ import dev.turnout.worker.payload.PayloadBinder;
 import io.opentelemetry.context.Context;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -44,7 +47,9 @@ final class KafkaDelivery {
   final List<ConsumerRecord<?, ?>> records;
   private final OutcomeReporter reporter;
   private final Map<Place, Integer> earlierAttempts;
-  private final long beganNanos = System.nanoTime();
+  private final Set<Place> takenOut = new HashSet<>();
+  private long beganNanos = System.nanoTime();
+  private BooleanSupplier abandoned = () -> false;
   private Stage stage = Stage.RUNNING;
   private Duration duration = Duration.ZERO;
   private Context trace = Context.root();
@@ -61,6 +66,19 @@ final class KafkaDelivery {
     this.reporter = reporter;
     this.records = records;
     this.earlierAttempts = earlierAttempts;
+  }
+
+  /** Gives one of a batch's records a delivery of its own, which alone reports it. */
+  synchronized KafkaDelivery takeOut(ConsumerRecord<?, ?> record) {
+    takenOut.add(Place.of(record));
+    KafkaDelivery own = new KafkaDelivery(reporter, List.of(record), earlierAttempts);
+    own.beganNanos = beganNanos;
+    return own;
+  }
+
+  /** When that holds, the records that failed come again wherever the consumer stands. */
+  synchronized void abandonedIf(BooleanSupplier condition) {
+    abandoned = condition;
   }
 
   boolean startsWith(Iterator<ConsumerRecord<Object, Object>> others) {
@@ -117,11 +135,15 @@ final class KafkaDelivery {
     for (int i = 0; i < records.size(); i++) {
       ConsumerRecord<?, ?> record = records.get(i);
       Place place = Place.of(record);
+      if (takenOut.contains(place)) {
+        continue;
+      }
       int number = requireNonNullElse(earlierAttempts.remove(place), 0) + 1;
-      if (comesAgain.test(place)) {
+      boolean failed = errorType != null && i >= firstFailed;
+      if (comesAgain.test(place) || (failed && abandoned.getAsBoolean())) {
         earlierAttempts.put(place, number);
         report(record, number, Outcome.Result.RETRY, requireNonNullElse(errorType, "Rejected"));
-      } else if (errorType != null && i >= firstFailed) {
+      } else if (failed) {
         report(record, number, Outcome.Result.FAILED, errorType);
       } else {
         report(record, number, Outcome.Result.SUCCESS, null);

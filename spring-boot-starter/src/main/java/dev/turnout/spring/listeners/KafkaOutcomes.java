@@ -5,6 +5,7 @@ import dev.turnout.spring.support.Instrumentation;
 import dev.turnout.worker.OutcomeReporter;
 import java.util.ArrayList;
 import java.util.List;
+import org.aopalliance.intercept.MethodInvocation;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
 import org.springframework.kafka.config.ContainerCustomizer;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.kafka.listener.AfterRollbackProcessor;
 import org.springframework.kafka.listener.BatchInterceptor;
 import org.springframework.kafka.listener.CompositeBatchInterceptor;
 import org.springframework.kafka.listener.CompositeRecordInterceptor;
@@ -53,11 +55,14 @@ public final class KafkaOutcomes
         batches == null ? this : new CompositeBatchInterceptor<>(batches, this));
     factory.setContainerCustomizer(
         container -> {
-          KafkaListenerMethod.watch(
-              container.getContainerProperties().getMessageListener(), deliveries::get);
+          KafkaListenerMethod.watch(container, deliveries::get);
           if (customizer != null) {
             customizer.configure(container);
           }
+          container.setAfterRollbackProcessor(
+              (AfterRollbackProcessor<Object, Object>)
+                  ListenerFailures.noticing(
+                      container.getAfterRollbackProcessor(), this::rolledBack));
         });
     return factory;
   }
@@ -119,9 +124,22 @@ public final class KafkaOutcomes
     end(records, failure, consumer);
   }
 
+  /** No interceptor is told when the container's transaction fails to begin or to commit. */
+  @SuppressWarnings("unchecked") // These are the types of AfterRollbackProcessor's parameters.
+  private void rolledBack(MethodInvocation call, Throwable failure) {
+    @Nullable Object[] arguments = call.getArguments();
+    if (arguments[0] instanceof List<?> unprocessed
+        && arguments[1] instanceof Consumer<?, ?> consumer) {
+      end(List.of((ConsumerRecord<Object, Object>) unprocessed.get(0)), failure, consumer);
+    } else if (arguments[0] instanceof ConsumerRecords<?, ?> batch
+        && arguments[2] instanceof Consumer<?, ?> consumer) {
+      end((ConsumerRecords<Object, Object>) batch, failure, consumer);
+    }
+  }
+
   private void end(
       Iterable<ConsumerRecord<Object, Object>> records,
-      @Nullable Exception failure,
+      @Nullable Throwable failure,
       Consumer<?, ?> consumer) {
     KafkaDelivery delivery = deliveries.get().latest();
     // The application's interceptor may have skipped it, or it could not be deserialized.

@@ -9,14 +9,14 @@ import org.aopalliance.intercept.MethodInvocation;
 final class ListenerFailures {
   private ListenerFailures() {}
 
-  /** Wraps a listener's own error handler, which may keep a failure from the container. */
+  /** Wraps what is handed a failure that the container's interceptors may never see. */
   static Object noticing(Object errorHandler, BiConsumer<MethodInvocation, Throwable> failed) {
     return Proxies.around(
         errorHandler,
         call -> {
           for (Object argument : call.getArguments()) {
             if (argument instanceof Throwable failure
-                && call.getMethod().getName().equals("handleError")) {
+                && call.getMethod().getName().matches("handleError|process(Batch)?")) {
               failed.accept(call, failure);
             }
           }

@@ -24,6 +24,8 @@ import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
 import org.springframework.amqp.rabbit.listener.api.RabbitListenerErrorHandler;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * Reports each attempt of a {@code @RabbitListener}. One advice outside the application's own sees
@@ -73,8 +75,10 @@ public final class RabbitOutcomes {
     try {
       Object result = call.proceed();
       // A retry advice returns normally when it has given up, and has handed the message on.
-      if (!manual || delivery.hasFailed()) {
-        delivery.end(delivery.hasFailed() ? Outcome.Result.FAILED : Outcome.Result.SUCCESS);
+      if (delivery.hasFailed()) {
+        delivery.end(Outcome.Result.FAILED);
+      } else if (!manual) {
+        succeed(delivery);
       }
       return result;
     } catch (Throwable e) {
@@ -84,6 +88,22 @@ public final class RabbitOutcomes {
     } finally {
       CURRENT.remove();
     }
+  }
+
+  /** The container's transaction may yet fail to commit, and then requeues the message. */
+  private static void succeed(RabbitDelivery delivery) {
+    if (!TransactionSynchronizationManager.isSynchronizationActive()) {
+      delivery.end(Outcome.Result.SUCCESS);
+      return;
+    }
+    TransactionSynchronizationManager.registerSynchronization(
+        new TransactionSynchronization() {
+          @Override
+          public void afterCompletion(int status) {
+            delivery.end(
+                status == STATUS_COMMITTED ? Outcome.Result.SUCCESS : Outcome.Result.RETRY);
+          }
+        });
   }
 
   private static @Nullable Object aroundAttempt(MethodInvocation call) throws Throwable {
