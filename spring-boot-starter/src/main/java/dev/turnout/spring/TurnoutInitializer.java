@@ -44,6 +44,7 @@ public final class TurnoutInitializer
   private static void install(
       ConfigurableApplicationContext context, BeanDefinitionRegistry registry) {
     if (!context.getEnvironment().getProperty("turnout.enabled", Boolean.class, true)) {
+      ShadowFirewall.removeClosed();
       return;
     }
     TurnoutSettings settings = TurnoutSettings.read(context.getEnvironment());
@@ -74,7 +75,6 @@ public final class TurnoutInitializer
       ShadowAdmins.install(instrumentation);
       ShadowStores.install(instrumentation, dataSources);
       ShadowFirewall firewall = new ShadowFirewall(application, instrumentation, settings);
-      // As the first that is registered it is the last to go, after every @PreDestroy method.
       ((DefaultSingletonBeanRegistry) beans)
           .registerDisposableBean("turnoutFirewall", firewall::close);
     } else {
@@ -92,6 +92,7 @@ public final class TurnoutInitializer
         KafkaOutcomes.install(instrumentation, reporter);
       }
     }
+    ShadowFirewall.removeClosed();
   }
 
   private static BeanDefinition closedWithContext(AutoCloseable resource) {

@@ -8,6 +8,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.sun.net.httpserver.HttpServer;
 import dev.turnout.connections.Url;
+import dev.turnout.spring.shadow.ShadowFirewall;
 import dev.turnout.spring.shop.Note;
 import dev.turnout.spring.shop.Notes;
 import dev.turnout.spring.shop.Services;
@@ -166,6 +167,7 @@ final class RunningShop implements AutoCloseable {
   @Override
   public void close() {
     context.close();
+    ShadowFirewall.removeClosed();
     service.stop(0);
     rabbit.abort();
   }

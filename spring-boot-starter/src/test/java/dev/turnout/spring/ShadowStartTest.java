@@ -8,7 +8,9 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import dev.turnout.connections.Url;
 import dev.turnout.spring.eager.Eager;
+import dev.turnout.spring.shadow.ShadowFirewall;
 import dev.turnout.spring.sibling.Hooks;
+import dev.turnout.spring.vendor.FillingPool;
 import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Waits;
@@ -16,11 +18,13 @@ import dev.turnout.testkit.kafka.KafkaFixture;
 import dev.turnout.testkit.rabbitmq.RabbitServer;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.io.IOException;
+import java.net.Socket;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import javax.sql.DataSource;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -28,6 +32,8 @@ import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.amqp.core.AmqpAdmin;
 import org.springframework.amqp.rabbit.core.RabbitAdmin;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -55,6 +61,7 @@ class ShadowStartTest {
 
   @AfterEach
   void disconnect() {
+    ShadowFirewall.removeClosed();
     rabbit.abort();
   }
 
@@ -105,18 +112,25 @@ class ShadowStartTest {
         .hasStackTraceContaining("A shadow may not connect to 127.0.0.1");
   }
 
-  @Test
-  void aPoolThatConnectsAsItIsMadeCanRead() {
+  @ParameterizedTest
+  @ValueSource(classes = {Eager.Pooling.class, Eager.OtherPooling.class})
+  void aPoolThatConnectsAsItStartsCanReadIfItIsABean(Class<?> pooling) throws Exception {
     Url url = Url.parse(TestDatabase.Kind.POSTGRESQL.create().url());
     String jdbc =
-        "--jdbc=jdbc:postgresql://%s/%s?user=%s&password=%s"
+        "jdbc:postgresql://%s/%s?user=%s&password=%s"
             .formatted(
                 url.hosts(), url.path(), url.user(), URLEncoder.encode(url.password(), UTF_8));
     try (ConfigurableApplicationContext application =
-        shadow(Eager.Pooling.class)
-            .run(jdbc, "--turnout.database=none", "--spring.flyway.enabled=false")) {
-      assertThat(application.getBean(JdbcTemplate.class).queryForObject("SELECT 7", Integer.class))
-          .isEqualTo(7);
+            shadow(pooling)
+                .run("--jdbc=" + jdbc, "--turnout.database=none", "--spring.flyway.enabled=false");
+        FillingPool bare = new FillingPool(jdbc)) {
+      JdbcTemplate bean = new JdbcTemplate(application.getBean(DataSource.class));
+      bare.init();
+
+      assertThat(bean.queryForObject("SELECT 7", Integer.class)).isEqualTo(7);
+      assertThatThrownBy(bare::getConnection).hasMessageContaining("A shadow may not use a pool");
+      assertThatThrownBy(new DriverManagerDataSource(jdbc)::getConnection)
+          .hasStackTraceContaining("A shadow may not connect");
     }
   }
 
@@ -152,6 +166,21 @@ class ShadowStartTest {
     }
 
     assertThat(flushing.failure).contains("A shadow may not connect");
+    assertThatThrownBy(this::connect).hasMessageContaining("A shadow may not connect");
+  }
+
+  @Test
+  void aFailedStartLeavesTheJvmGuardedUntilAnotherApplicationStarts() throws IOException {
+    assertThatThrownBy(shadow(Eager.WithConstant.class)::run);
+    assertThatThrownBy(this::connect).hasMessageContaining("A shadow may not connect");
+
+    Applications.of(Hooks.class).run("--turnout.enabled=false").close();
+
+    connect();
+  }
+
+  private void connect() throws IOException {
+    new Socket("127.0.0.1", rabbit.getPort()).close();
   }
 
   @Test

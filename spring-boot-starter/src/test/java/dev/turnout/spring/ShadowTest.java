@@ -1,8 +1,11 @@
 package dev.turnout.spring;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.net.SyslogAppender;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.turnout.common.Json;
@@ -10,10 +13,13 @@ import dev.turnout.spring.shop.Note;
 import dev.turnout.spring.shop.Notes;
 import dev.turnout.spring.shop.Services;
 import dev.turnout.spring.shop.Shop;
+import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.tables.TestDatabase;
+import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.ProxySelector;
@@ -35,6 +41,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.slf4j.LoggerFactory;
 import org.springframework.amqp.rabbit.connection.ConnectionFactory;
 import org.springframework.amqp.rabbit.connection.CorrelationData;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
@@ -44,16 +51,21 @@ import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 import org.springframework.data.redis.core.StringRedisTemplate;
+import org.springframework.http.client.support.BasicAuthenticationInterceptor;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jms.core.JmsTemplate;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.mail.SimpleMailMessage;
 import org.springframework.mail.javamail.JavaMailSender;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestTemplate;
 import org.springframework.web.reactive.function.client.WebClient;
+import reactor.netty.udp.UdpServer;
 
 /**
  * An ordinary application commits nothing and sends nothing as a shadow, with no setting for that.
@@ -112,16 +124,75 @@ class ShadowTest {
                 .initializeBean(
                     new RabbitTransactionManager(shop.bean(ConnectionFactory.class)), "rabbit");
 
+    TransactionTemplate required = new TransactionTemplate(manager);
+    TransactionTemplate mandatory = new TransactionTemplate(manager);
+    mandatory.setPropagationBehavior(TransactionDefinition.PROPAGATION_MANDATORY);
+    TransactionTemplate separate = new TransactionTemplate(manager);
+    separate.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+    RabbitTemplate rabbit = shop.bean(RabbitTemplate.class);
+
     JsonNode outcome =
         succeeds(
             job ->
-                new TransactionTemplate(manager)
-                    .executeWithoutResult(
-                        status ->
-                            shop.bean(RabbitTemplate.class)
-                                .convertAndSend(shop.queue + ".out", "7")));
+                required.executeWithoutResult(
+                    outer -> {
+                      separate.executeWithoutResult(TransactionStatus::setRollbackOnly);
+                      mandatory.executeWithoutResult(
+                          inner -> rabbit.convertAndSend(shop.queue + ".out", "7"));
+                    }));
 
     assertThat(outcome.path("effects")).hasSize(1);
+    assertThatThrownBy(
+            () ->
+                required.executeWithoutResult(
+                    outer -> required.executeWithoutResult(TransactionStatus::setRollbackOnly)))
+        .isInstanceOf(UnexpectedRollbackException.class);
+  }
+
+  @Test
+  void aJobsLogLinesReachAnAppendersServer() throws IOException {
+    Logger log = (Logger) LoggerFactory.getLogger("dev.turnout.syslog");
+    SyslogAppender appender = new SyslogAppender();
+    try (DatagramSocket server = new DatagramSocket(0, InetAddress.getByName("127.0.0.1"))) {
+      server.setSoTimeout((int) Waits.LIMIT.toMillis());
+      appender.setContext(log.getLoggerContext());
+      appender.setSyslogHost("127.0.0.1");
+      appender.setPort(server.getLocalPort());
+      appender.setFacility("USER");
+      appender.start();
+      log.addAppender(appender);
+
+      succeeds(job -> log.error("from a job"));
+
+      DatagramPacket line = new DatagramPacket(new byte[500], 500);
+      server.receive(line);
+      assertThat(new String(line.getData(), UTF_8)).contains("from a job");
+    } finally {
+      log.detachAndStopAllAppenders();
+    }
+  }
+
+  @Test
+  void aCallsCredentialsAreUnknownOnlyIfItsClientHasAnInterceptor() throws IOException {
+    List<RestClient.Builder> clients =
+        List.of(
+            shop.bean(RestClient.Builder.class),
+            shop.bean(RestClient.Builder.class).defaultHeader("Authorization", "Bearer a"),
+            shop.bean(RestClient.Builder.class)
+                .requestInterceptor(new BasicAuthenticationInterceptor("ann", "a")));
+
+    JsonNode outcome =
+        succeeds(
+            job -> {
+              for (RestClient.Builder client : clients) {
+                assertThatThrownBy(
+                    client.build().post().uri(shop.url("/charges")).retrieve()::toBodilessEntity);
+              }
+            });
+
+    assertThat(outcome.path("effects"))
+        .map(call -> call.path("credentials").toString())
+        .containsExactly("null", "{\"authorization\":\"bearer\"}", "{\"*\":\"unknown\"}");
   }
 
   @Test
@@ -208,6 +279,20 @@ class ShadowTest {
         () -> {
           try (AsynchronousSocketChannel channel = AsynchronousSocketChannel.open()) {
             channel.connect(address).get();
+          } catch (IOException undeclared) {
+            throw new AssertionError("Its connect may throw only what is unchecked.");
+          }
+        },
+        () -> {
+          var udp = UdpServer.create().host("127.0.0.1").port(0).bindNow();
+          try {
+            udp.channel()
+                .writeAndFlush(
+                    new io.netty.channel.socket.DatagramPacket(
+                        Unpooled.wrappedBuffer(new byte[1]), address))
+                .sync();
+          } finally {
+            udp.disposeNow();
           }
         },
         () -> {

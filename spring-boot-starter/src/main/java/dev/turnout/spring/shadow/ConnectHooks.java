@@ -2,7 +2,6 @@ package dev.turnout.spring.shadow;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.connections.ConfigException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.Instrumentation;
@@ -28,33 +27,31 @@ final class ConnectHooks {
   /** Refuses a connection by throwing. */
   interface Check {
     /**
-     * @param target a socket's address, or a pool that is about to lend a connection
+     * @param target a socket's address, a datagram, or a pool that is about to lend a connection
      */
-    void before(Object target) throws Exception;
+    void before(@Nullable Object target) throws Exception;
   }
 
   private static @Nullable List<Consumer<Object>> checks;
+  private static volatile @Nullable ConnectTransformer transformer;
 
   private ConnectHooks() {}
 
   /** Returns what removes the check again. */
-  static synchronized Runnable add(Check check) {
+  static synchronized Runnable add(Check check)
+      throws IOException, JMException, ReflectiveOperationException, UnmodifiableClassException {
     if (checks == null) {
-      try {
-        checks = install();
-      } catch (IOException
-          | JMException
-          | ReflectiveOperationException
-          | UnmodifiableClassException e) {
-        throw new ConfigException(
-            "A shadow cannot guard this JVM's connections. It needs a HotSpot JVM with the modules jdk.management and jdk.jfr, a temporary folder that it can write to, and -XX:+EnableDynamicAgentLoading.",
-            e);
-      }
+      checks = install();
     }
     List<Consumer<Object>> all = checks;
     Consumer<Object> added = target -> ConnectHooks.<RuntimeException>run(check, target);
     all.add(added);
     return () -> all.remove(added);
+  }
+
+  /** Has that kind of pool checked as it lends. False if that cannot be done. */
+  static boolean addPool(Class<?> pool) {
+    return requireNonNull(transformer).addPool(pool);
   }
 
   /** The hooked method declares the exception, so its callers clean up as after any other. */
@@ -82,7 +79,7 @@ final class ConnectHooks {
     if (!(agent.getField("instrumentation").get(null) instanceof Instrumentation jvm)) {
       throw new IOException(String.valueOf(answer));
     }
-    ConnectTransformer.applyTo(jvm);
+    transformer = ConnectTransformer.applyTo(jvm);
     return (List<Consumer<Object>>) agent.getField("CHECKS").get(null);
   }
 

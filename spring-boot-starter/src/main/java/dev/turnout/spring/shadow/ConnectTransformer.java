@@ -7,7 +7,9 @@ import java.security.ProtectionDomain;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import org.springframework.asm.ClassReader;
 import org.springframework.asm.ClassVisitor;
 import org.springframework.asm.ClassWriter;
@@ -28,35 +30,57 @@ final class ConnectTransformer implements ClassFileTransformer {
   /** Its native transports use no socket of the JDK. SDKs bundle it under names of their own. */
   private static final String NETTY = "/channel/DefaultChannelPipeline$HeadContext";
 
-  /** It connects on threads of its own, which cannot tell for whom. */
-  private static final String POOL = "com/zaxxer/hikari/HikariDataSource";
+  /** These also send to an address without connecting. */
+  private static final Pattern NETTY_DATAGRAMS =
+      Pattern.compile(".*/channel/\\w+/(Epoll|KQueue|I[oO]Uring)(Domain)?DatagramChannel");
+
+  /** This one connects on threads of its own even when it starts late. */
+  private static final String HIKARI = "com/zaxxer/hikari/HikariDataSource";
 
   private static final Set<String> CONNECTS = Set.of("connect", "blockingConnect", "send");
 
+  private final Instrumentation jvm;
+  private final Set<String> pools = ConcurrentHashMap.newKeySet();
   private final Set<String> hooked = ConcurrentHashMap.newKeySet();
 
-  private ConnectTransformer() {}
+  ConnectTransformer(Instrumentation jvm) {
+    this.jvm = jvm;
+    pools.add(HIKARI);
+  }
 
-  static void applyTo(Instrumentation jvm)
+  static ConnectTransformer applyTo(Instrumentation jvm)
       throws ClassNotFoundException, UnmodifiableClassException {
     for (String name : JDK) {
       Class.forName(name.replace('/', '.'), false, null);
     }
-    ConnectTransformer transformer = new ConnectTransformer();
+    ConnectTransformer transformer = new ConnectTransformer(jvm);
     jvm.addTransformer(transformer, true);
     for (Class<?> loaded : jvm.getAllLoadedClasses()) {
-      if (connects(Type.getInternalName(loaded))) {
+      if (transformer.connects(Type.getInternalName(loaded))) {
         jvm.retransformClasses(loaded);
       }
     }
-    // The JVM ignores a transformer's failure.
-    if (!transformer.hooked.containsAll(JDK)) {
-      throw new UnmodifiableClassException("Only these were hooked: " + transformer.hooked);
+    return transformer;
+  }
+
+  boolean addPool(Class<?> pool) {
+    try {
+      Class<?> lender = pool.getMethod("getConnection").getDeclaringClass();
+      String name = Type.getInternalName(lender);
+      if (pools.add(name)) {
+        jvm.retransformClasses(lender);
+      }
+      return hooked.contains(name);
+    } catch (NoSuchMethodException | UnmodifiableClassException | LinkageError e) {
+      return false;
     }
   }
 
-  private static boolean connects(String type) {
-    return JDK.contains(type) || type.endsWith(NETTY) || type.equals(POOL);
+  private boolean connects(String type) {
+    return JDK.contains(type)
+        || type.endsWith(NETTY)
+        || pools.contains(type)
+        || (type.endsWith("DatagramChannel") && NETTY_DATAGRAMS.matcher(type).matches());
   }
 
   @Override
@@ -69,6 +93,17 @@ final class ConnectTransformer implements ClassFileTransformer {
     if (type == null || !connects(type)) {
       return null;
     }
+    try {
+      return withHooks(type, code);
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(ConnectTransformer.class)
+          .error("A shadow cannot guard the connections of {}, so it refuses that class.", type, e);
+      // After an exception the JVM would use the class as it is, but this one it cannot load.
+      return new byte[1];
+    }
+  }
+
+  private byte[] withHooks(String type, byte[] code) {
     ClassReader reader = new ClassReader(code);
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     reader.accept(
@@ -93,13 +128,18 @@ final class ConnectTransformer implements ClassFileTransformer {
           }
         },
         0);
+    if (!hooked.contains(type)) {
+      throw new IllegalStateException("It has none of the expected methods.");
+    }
     return writer.toByteArray();
   }
 
   /** The variable that holds what the method connects to, or -1 if it does not connect. */
-  private static int target(String type, String method, String descriptor) {
-    if (type.equals(POOL)) {
+  private int target(String type, String method, String descriptor) {
+    if (pools.contains(type)) {
       return method.equals("getConnection") ? 0 : -1;
+    } else if (method.equals("filterOutboundMessage")) {
+      return 1;
     }
     int variable = 1;
     for (Type parameter : Type.getArgumentTypes(descriptor)) {

@@ -33,20 +33,8 @@ public final class ShadowBeans {
     instrumentation.beans(
         Object.class, (bean, name) -> is(FACTORY, bean) ? makingIdleContainers(bean, name) : bean);
     instrumentation.beans(
-        Object.class, (bean, name) -> is(TRANSACTIONS, bean) ? withoutBroker(bean) : bean);
-  }
-
-  /** Its transactions would connect to the broker, and the templates in them only report. */
-  private static Object withoutBroker(Object manager) {
-    return Proxies.around(
-        manager,
-        call ->
-            switch (call.getMethod().getName()) {
-              case "doGetTransaction" -> new Object();
-              case "isExistingTransaction" -> false;
-              case "doBegin", "doCommit", "doRollback", "doCleanupAfterCompletion" -> null;
-              default -> call.proceed();
-            });
+        Object.class,
+        (bean, name) -> is(TRANSACTIONS, bean) ? BrokerlessTransactions.of(bean) : bean);
   }
 
   private static boolean is(Pattern typeName, Object bean) {

@@ -1,21 +1,29 @@
 package dev.turnout.spring.shadow;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.turnout.connections.ConfigException;
 import dev.turnout.spring.support.ApplicationCode;
 import dev.turnout.spring.support.Instrumentation;
 import dev.turnout.spring.support.TurnoutSettings;
+import java.lang.reflect.Method;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.sql.SQLException;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.SpringProxy;
+import org.springframework.util.ReflectionUtils;
 
 /**
  * Refuses each outgoing connection that is not known to be harmless, on any thread and for any
- * client, from before the first bean until after the last.
+ * client, from before the first bean until the process ends.
  */
 public final class ShadowFirewall implements AutoCloseable {
   /** What hands the application a connection that cannot commit. */
@@ -45,10 +53,19 @@ public final class ShadowFirewall implements AutoCloseable {
       Pattern.compile(
           "java\\.util\\.concurrent\\.(ForkJoinPool\\.createWorker|CompletableFuture\\$Delayer).*");
 
+  private static final Pattern LENDING = Pattern.compile("get\\w*Connection\\w*");
+
+  /** Its {@code connect} declares no IOException. */
+  private static final Pattern ASYNCHRONOUS =
+      Pattern.compile("sun\\.nio\\.ch\\.AsynchronousSocketChannelImpl\\.connect");
+
   private static final Pattern URL_HOST = Pattern.compile("//([^/:?,;]+)");
 
   /** Netty resolves names by itself. */
   private static final int DNS = 53;
+
+  /** What removes the checks of applications that have stopped. */
+  private static final Queue<Runnable> CLOSED = new ConcurrentLinkedQueue<>();
 
   private final ApplicationCode application;
   private final Instrumentation instrumentation;
@@ -67,8 +84,7 @@ public final class ShadowFirewall implements AutoCloseable {
 
         @Override
         protected Boolean childValue(Boolean parent) {
-          return (isTrusted(parent) || ApplicationCode.isOnStack(IDLE))
-              && !ApplicationCode.isOnStack(SHARED_THREADS);
+          return (isTrusted(parent) || isIdle()) && !ApplicationCode.isOnStack(SHARED_THREADS);
         }
       };
 
@@ -82,7 +98,13 @@ public final class ShadowFirewall implements AutoCloseable {
         settings.collectors().stream().map(ShadowFirewall::server).collect(Collectors.toSet());
     // Only a thread that has a value hands one on.
     startedByTrusted.set(false);
-    removal = ConnectHooks.add(this::check);
+    try {
+      removal = ConnectHooks.add(this::check);
+    } catch (Exception | LinkageError e) {
+      throw new ConfigException(
+          "A shadow cannot guard this JVM's connections. It needs a HotSpot JVM with the modules java.instrument, jdk.management and jdk.jfr, a temporary folder that it can write to, and -XX:+EnableDynamicAgentLoading.",
+          e);
+    }
   }
 
   private static String server(URI uri) {
@@ -90,31 +112,68 @@ public final class ShadowFirewall implements AutoCloseable {
     return uri.getHost() + ":" + (uri.getPort() < 0 ? usualPort : uri.getPort());
   }
 
-  private void check(Object target) throws ConnectException, SQLException {
-    if (isTrusted(startedByTrusted.get())) {
+  private void check(@Nullable Object target) throws ConnectException, SQLException {
+    if (target == null || isTrusted(startedByTrusted.get())) {
       return;
     }
-    if (target instanceof HikariDataSource pool) {
-      Matcher host = URL_HOST.matcher(String.valueOf(pool.getJdbcUrl()));
-      if (!instrumentation.isExempt(pool) && !(host.find() && exempt.contains(host.group(1)))) {
-        throw new SQLException("A shadow may not use a pool that it cannot guard. Make it a bean.");
-      }
+    if (target instanceof DataSource pool) {
+      checkPool(pool);
     } else if (target instanceof InetSocketAddress address) {
       String server = address.getHostString() + ":" + address.getPort();
       if (address.getPort() != DNS && !collectors.contains(server)) {
         checkSocket(address.getHostString());
       }
-    } else if (target != null && target.getClass().getName().endsWith("DomainSocketAddress")) {
+    } else if (target.getClass().getName().endsWith("DomainSocketAddress")) {
       checkSocket(target.toString());
+    } else {
+      // One of Netty's datagrams, by reflection since Netty may have been renamed.
+      Method recipient = ReflectionUtils.findMethod(target.getClass(), "recipient");
+      if (recipient != null) {
+        check(ReflectionUtils.invokeMethod(recipient, target));
+      }
+    }
+  }
+
+  private void checkPool(DataSource pool) throws SQLException {
+    Matcher host =
+        URL_HOST.matcher(
+            pool instanceof HikariDataSource hikari ? String.valueOf(hikari.getJdbcUrl()) : "");
+    if (!instrumentation.isExempt(pool) && !(host.find() && exempt.contains(host.group(1)))) {
+      throw new SQLException("A shadow may not use a pool that it cannot guard. Make it a bean.");
     }
   }
 
   private void checkSocket(String host) throws ConnectException {
-    if (!exempt.contains(host)
-        && !ApplicationCode.isOnStack(IDLE)
-        && !(ApplicationCode.isOnStack(TELEMETRY) && !isApplication())) {
-      throw new ConnectException(new ShadowRefusal("connect to " + host).getMessage());
+    if (exempt.contains(host) || isTelemetry() || isIdle()) {
+      return;
     }
+    ShadowRefusal refusal = new ShadowRefusal("connect to " + host);
+    if (ApplicationCode.isOnStack(ASYNCHRONOUS)) {
+      throw refusal;
+    }
+    throw new ConnectException(refusal.getMessage());
+  }
+
+  /** Threads do not inherit this, since an exporter may be the first to use a shared event loop. */
+  private boolean isTelemetry() {
+    return application.libraryFrames().stream()
+        .anyMatch(frame -> TELEMETRY.matcher(frame.getClassName()).matches());
+  }
+
+  /** A data source that connects before it is asked to is a pool, which is checked from then on. */
+  private boolean isIdle() {
+    if (ApplicationCode.isOnStack(IDLE)) {
+      return true;
+    }
+    return application.libraryFrames().stream()
+        .filter(
+            frame ->
+                DataSource.class.isAssignableFrom(frame.getDeclaringClass())
+                    && !SpringProxy.class.isAssignableFrom(frame.getDeclaringClass()))
+        .reduce((inner, outer) -> outer)
+        .filter(entry -> !LENDING.matcher(entry.getMethodName()).matches())
+        .map(entry -> ConnectHooks.addPool(entry.getDeclaringClass()))
+        .orElse(false);
   }
 
   private boolean isTrusted(boolean inherited) {
@@ -126,20 +185,16 @@ public final class ShadowFirewall implements AutoCloseable {
     return application.isCalling() || ApplicationCode.isOnStack(CALLBACK);
   }
 
-  /** It stays while the JVM exits, since a client's own shutdown hook may send what it has kept. */
+  /** The check stays, since a client may yet send what it has kept, as in its shutdown hook. */
   @Override
   public void close() {
-    if (!isExiting()) {
-      removal.run();
-    }
+    CLOSED.add(removal);
   }
 
-  private static boolean isExiting() {
-    try {
-      Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
-      return false;
-    } catch (IllegalStateException e) {
-      return true;
+  /** Call when another application takes over the JVM, as in tests. */
+  public static void removeClosed() {
+    for (Runnable next = CLOSED.poll(); next != null; next = CLOSED.poll()) {
+      next.run();
     }
   }
 }

@@ -1,8 +1,10 @@
 package dev.turnout.spring.support;
 
 import dev.turnout.worker.CurrentJob;
+import java.lang.StackWalker.Option;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -48,6 +50,17 @@ public final class ApplicationCode {
    */
   public boolean isCalling() {
     return CurrentJob.get().isPresent() || isOnStack(frame -> has(frame.getClassName()));
+  }
+
+  /** The calls that the application's innermost one has led to, from the innermost outwards. */
+  public List<StackWalker.StackFrame> libraryFrames() {
+    // A method reference that the application hands to a library has only a hidden frame.
+    return StackWalker.getInstance(Set.of(Option.RETAIN_CLASS_REFERENCE, Option.SHOW_HIDDEN_FRAMES))
+        .walk(
+            frames ->
+                frames
+                    .takeWhile(frame -> !startsOrStops(frame) && !has(frame.getClassName()))
+                    .toList());
   }
 
   private static boolean startsOrStops(StackWalker.StackFrame frame) {

@@ -2,6 +2,7 @@ package dev.turnout.spring.eager;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.turnout.spring.vendor.FillingPool;
 import jakarta.annotation.PostConstruct;
 import jakarta.annotation.PreDestroy;
 import java.util.Map;
@@ -78,6 +79,13 @@ public class Eager {
       HikariConfig config = new HikariConfig();
       config.setJdbcUrl(url);
       return new HikariDataSource(config);
+    }
+  }
+
+  public static class OtherPooling {
+    @Bean(initMethod = "init")
+    FillingPool pool(@Value("${jdbc}") String url) {
+      return new FillingPool(url);
     }
   }
 
