@@ -3,6 +3,7 @@ package dev.turnout.app.docs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
@@ -68,10 +69,18 @@ class HttpApiTest {
   void theDocumentedGatesWorkFromAnotherNamespaceAndFailSafe() {
     String page = Configurations.read("docs/http.md");
 
-    assertThat(page.lines().filter(line -> line.strip().startsWith("url: ")))
+    ObjectNode gates = JsonNodeFactory.instance.objectNode();
+    Pattern.compile("```yaml\n(.*?)```", Pattern.DOTALL)
+        .matcher(page)
+        .results()
+        .forEach(block -> gates.setAll(Configurations.tree(block.group(1))));
+
+    assertThat(gates.findValuesAsText("url"))
         .hasSize(4)
-        .allMatch(line -> line.contains("turnout.shop.svc:8480" + ROUTE + "verdict"));
-    assertThat(page).containsPattern("type: rollout\\s+url: \\S+\\?expect=pass,inconclusive\\s");
+        .allMatch(url -> url.contains("turnout.shop.svc:8480" + ROUTE + "verdict"));
+    assertThat(gates.path("webhooks").findValuesAsText("type"))
+        .containsExactly("rollout", "confirm-promotion", "rollback");
+    assertThat(gates.at("/webhooks/0/url").asText()).endsWith("?expect=pass,inconclusive");
   }
 
   @Test
