@@ -163,7 +163,7 @@ final class SqsBroker implements Broker {
     return new QueueState(
         ready,
         attributes.number("ApproximateNumberOfMessagesDelayed"),
-        attributes.number("ApproximateNumberOfMessagesNotVisible"),
+        attributes.number(SqsQueueAttributes.IN_FLIGHT),
         null,
         ready == null ? null : ageOf(queue).age(ready, System.nanoTime()));
   }

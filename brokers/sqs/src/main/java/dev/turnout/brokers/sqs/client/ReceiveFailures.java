@@ -16,19 +16,21 @@ public final class ReceiveFailures {
   private final Stopwatch paused = new Stopwatch();
   private Duration pause = Duration.ZERO;
   private @Nullable BrokerException last;
+  private int most = BatchPacker.MOST_ENTRIES;
 
   /** How many messages to ask for: one after a failure. During a pause, throws that failure. */
   synchronized int allow(int wanted) {
     if (last != null && paused.isUnder(pause)) {
       throw last;
     }
-    return last == null ? wanted : 1;
+    return Math.min(wanted, most);
   }
 
   /**
    * @param lasting whether every message will fail alike until an operator acts
    */
   synchronized void failed(BrokerException failure, boolean lasting) {
+    most = 1;
     // Calls that ran side by side fail together, and count once.
     if (!paused.isUnder(pause)) {
       last = failure;
@@ -37,9 +39,13 @@ public final class ReceiveFailures {
     }
   }
 
-  /** Only a message ends the caution, since an empty reply takes no decrypting. */
+  /**
+   * Only a message eases the caution, since an empty reply takes no decrypting. It does so by
+   * steps, as other messages may be under a key that is still refused.
+   */
   synchronized void received() {
     last = null;
+    most = Math.min(most + 1, BatchPacker.MOST_ENTRIES);
     paused.reset();
     pauses.reset();
   }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A queue's attributes. Null stands for one that the server does not give. */
 public record SqsQueueAttributes(Map<String, String> attributes) {
   public static final String READY = "ApproximateNumberOfMessages";
+  public static final String IN_FLIGHT = "ApproximateNumberOfMessagesNotVisible";
 
   /** Where a queue moves a message that was received too often. */
   public record Redrive(String deadLetterTargetArn, int maxReceiveCount) {}

@@ -48,6 +48,9 @@ public final class SqsDeadLetters implements DeadLetterReader {
   /** Shorter, since the letters behind those in flight are counted but cannot come. */
   private static final Duration FIFO_SEARCH = Duration.ofSeconds(3);
 
+  /** The count lags, so it does not make one empty reply a proof. */
+  private static final int FEWEST_EMPTY_POLLS = 2;
+
   private final Instant opened = Instant.now();
   private final QueueRef queue;
   private final SqsQueueAttributes attributes;
@@ -77,7 +80,9 @@ public final class SqsDeadLetters implements DeadLetterReader {
 
   @Override
   public long size() {
-    return requireNonNullElse(attributes.number(SqsQueueAttributes.READY), 0L);
+    // Letters that an earlier look has given back can still be counted as in flight.
+    return requireNonNullElse(attributes.number(SqsQueueAttributes.READY), 0L)
+        + requireNonNullElse(attributes.number(SqsQueueAttributes.IN_FLIGHT), 0L);
   }
 
   @Override
@@ -94,11 +99,11 @@ public final class SqsDeadLetters implements DeadLetterReader {
     List<DeadLetter> page = new ArrayList<>();
     boolean fifo = SqsQueueNames.isFifo(queue);
     Stopwatch searching = Stopwatch.started();
-    while (page.isEmpty() && !ended) {
+    for (int polls = 1; page.isEmpty() && !ended; polls++) {
       receive(page);
       given += page.size();
       boolean gaveUp = searching.isOver(fifo && given > 0 ? FIFO_SEARCH : SEARCH);
-      ended = page.isEmpty() && (given >= size() || gaveUp);
+      ended = page.isEmpty() && polls >= FEWEST_EMPTY_POLLS && (given >= size() || gaveUp);
       if (ended && given < size()) {
         LOG.warn(
             "About {} more letters in {} stay unseen: {}.",

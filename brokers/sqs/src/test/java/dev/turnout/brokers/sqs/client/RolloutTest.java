@@ -168,6 +168,35 @@ class RolloutTest {
   }
 
   @Test
+  void oneEmptyReplyDoesNotEndAPassWhenTheCountIsTooLow() {
+    try (SqsTestRoute scene = SqsTestRoute.standard()) {
+      scene.sink(scene.dlq, plain("a"));
+      PROXY.on(
+          SqsTestRoute.RECEIVE,
+          scene.dlq,
+          SqsFaultRules.times(
+              1, call -> Future.succeededFuture(new FaultProxy.Reply(200, Buffer.buffer("{}")))));
+      PROXY.on(
+          "GetQueueAttributes",
+          scene.dlq,
+          call ->
+              Future.succeededFuture(
+                  new FaultProxy.Reply(
+                      200,
+                      Buffer.buffer("{\"Attributes\":{\"ApproximateNumberOfMessages\":\"0\"}}"))));
+
+      try (DeadLetterReader box = scene.broker.openDeadLetters(ref(scene.dlq))) {
+        assertThat(box.size()).isZero();
+        assertThat(box.next()).hasSize(1);
+        PROXY.mend("GetQueueAttributes", scene.dlq);
+        try (DeadLetterReader another = scene.broker.openDeadLetters(ref(scene.dlq))) {
+          assertThat(another.size()).as("a letter that is hidden still counts").isOne();
+        }
+      }
+    }
+  }
+
+  @Test
   void saysWhenLookingCostsAReceiveAndWhenALetterCannotBeRemoved() {
     try (SqsTestRoute scene = new SqsTestRoute(false, Duration.ofMinutes(1))) {
       scene.broker.create(ref(scene.legacy));

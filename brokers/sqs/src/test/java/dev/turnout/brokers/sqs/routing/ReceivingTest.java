@@ -198,10 +198,12 @@ class ReceivingTest {
       assertThat(Duration.ofNanos(times.get(1) - times.get(0)))
           .isGreaterThan(Duration.ofSeconds(2));
 
-      PROXY.mend(RECEIVE, scene.source);
+      requests.clear();
+      PROXY.on(RECEIVE, scene.source, SqsFaultRules.record(requests));
       Waits.forThat("it goes on")
           .ignoreException(BrokerException.class)
           .until(() -> scene.fetch().messages().size() > 1);
+      assertThat(requests).map(call -> call.getInteger("MaxNumberOfMessages")).startsWith(1, 2);
     }
   }
 
