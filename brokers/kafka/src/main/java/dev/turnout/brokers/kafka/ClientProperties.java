@@ -43,7 +43,7 @@ public final class ClientProperties {
 
   private static final Pattern EVENT_HUBS =
       Pattern.compile(
-          "(?i).+\\.servicebus\\.(windows\\.net|usgovcloudapi\\.net|chinacloudapi\\.cn)\\.?");
+          "(?i).+\\.servicebus\\.(windows\\.net|usgovcloudapi\\.net|chinacloudapi\\.cn)\\.?(:\\d+)?");
 
   /**
    * Azure closes a connection on a request over 1,046,528 bytes or after four idle minutes, takes
@@ -54,7 +54,6 @@ public final class ClientProperties {
           "max.request.size", "1000000",
           "request.timeout.ms", "60000",
           "connections.max.idle.ms", "180000",
-          "metadata.max.age.ms", "180000",
           "compression.type", "none");
 
   private ClientProperties() {}
@@ -74,15 +73,16 @@ public final class ClientProperties {
         throw section.wrong(name, "is the broker's to decide with group.protocol consumer");
       }
     }
-    if (url.servers(9092).stream().anyMatch(host -> EVENT_HUBS.matcher(host.name()).matches())) {
+    if (url.servers(9092).stream().anyMatch(host -> isEventHubs(host.name()))) {
       EVENT_HUBS_DEFAULTS.forEach(properties::putIfAbsent);
-      if (!isConsumerProtocol(properties)) {
-        properties.putIfAbsent("session.timeout.ms", "30000");
-      }
     }
     addSecurity(url, properties, route);
     OAuthAllowList.allow(properties);
     return Map.copyOf(properties);
+  }
+
+  static boolean isEventHubs(String server) {
+    return EVENT_HUBS.matcher(server).matches();
   }
 
   static boolean isConsumerProtocol(Map<String, String> properties) {

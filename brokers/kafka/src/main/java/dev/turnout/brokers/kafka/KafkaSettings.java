@@ -69,6 +69,10 @@ public record KafkaSettings(
     return ClientProperties.isConsumerProtocol(client);
   }
 
+  public boolean onEventHubs() {
+    return servers.stream().anyMatch(ClientProperties::isEventHubs);
+  }
+
   @Override
   public String toString() {
     return namespace();

@@ -54,9 +54,17 @@ class EventHubsTest {
         .containsEntry("request.timeout.ms", "60000")
         .containsEntry("session.timeout.ms", "45000")
         .containsEntry("sasl.jaas.config", "$ConnectionString");
-    assertThat(read(AZURE, "group.protocol: consumer").client())
-        .doesNotContainKey("session.timeout.ms");
     assertThat(read(AZURE + ".example.com", "").client()).containsOnlyKeys("security.protocol");
+  }
+
+  @Test
+  void theyLeaveEachRoleItsOwnSessionAndMetadataAgeAndGiveCallsTimeToAnswer() {
+    KafkaSettings azure = read(AZURE, "");
+
+    assertThat(azure.onEventHubs()).isTrue();
+    assertThat(azure.client()).doesNotContainKey("metadata.max.age.ms");
+    assertThat(KafkaClientFactory.forWorker(azure).session(Duration.ofMinutes(2))).hasMinutes(2);
+    assertThat(KafkaClientFactory.forRouter(azure).callTimeout()).hasMinutes(1);
   }
 
   private static KafkaSettings read(String host, String client) {

@@ -6,6 +6,7 @@ import dev.turnout.brokers.kafka.KafkaSettings;
 import dev.turnout.brokers.kafka.internal.ClientInternals;
 import dev.turnout.common.HeapBudget;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -143,6 +144,11 @@ public final class KafkaClientFactory {
     return millis("max.poll.interval.ms", 300_000);
   }
 
+  /** {@link #CALL_TIMEOUT}, unless a single request may take longer. */
+  public Duration callTimeout() {
+    return Collections.max(List.of(CALL_TIMEOUT, millis("request.timeout.ms", 0)));
+  }
+
   private Duration millis(String property, long usual) {
     String given = settings.client().get(property);
     return Duration.ofMillis(given == null ? usual : Long.parseLong(given.strip()));
@@ -162,7 +168,8 @@ public final class KafkaClientFactory {
     defaults.put("metadata.max.age.ms", 2000);
     if (!settings.consumerProtocol()) {
       // The least that brokers allow by default. A killed router's partitions wait this long.
-      defaults.put("session.timeout.ms", 6000);
+      // Azure answers more slowly.
+      defaults.put("session.timeout.ms", settings.onEventHubs() ? 30_000 : 6000);
       defaults.put("heartbeat.interval.ms", 1000);
     }
     return defaults;
@@ -189,7 +196,7 @@ public final class KafkaClientFactory {
     defaults.put("buffer.memory", BUFFER_BYTES);
     // This limit applies before compression. The topic's own limit is the one that counts.
     defaults.put("max.request.size", BUFFER_BYTES);
-    defaults.put("max.block.ms", CALL_TIMEOUT.toMillis());
+    defaults.put("max.block.ms", callTimeout().toMillis());
     int request = (int) millis("request.timeout.ms", 0).toMillis();
     defaults.put("delivery.timeout.ms", Math.max(30_000, 2 * request));
     // Also the pause before a transaction that found the previous one still finishing.
@@ -235,6 +242,8 @@ public final class KafkaClientFactory {
     // -1 lets the OS size the buffers, which then grow far beyond what a program may ask for.
     config.put("send.buffer.bytes", -1);
     config.put("receive.buffer.bytes", -1);
+    // Event Hubs closes a connection that has been idle for four minutes.
+    config.putIfAbsent("metadata.max.age.ms", 180_000);
     config.put("metric.reporters", "");
     config.put("enable.metrics.push", false);
     config.put(

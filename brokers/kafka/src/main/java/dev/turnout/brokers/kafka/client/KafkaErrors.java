@@ -22,6 +22,9 @@ public final class KafkaErrors {
   private static final Pattern MISSING_CLASS =
       Pattern.compile("Class \\S+ could not be found|No LoginModule found");
 
+  private static final Pattern NEW_IN_3_0 =
+      Pattern.compile("(DESCRIBE|LIST)_TRANSACTIONS|DESCRIBE_PRODUCERS");
+
   private KafkaErrors() {}
 
   /**
@@ -40,7 +43,7 @@ public final class KafkaErrors {
             start + "sasl.jaas.config is missing or not a valid JAAS entry.", null);
       } else if (MISSING_CLASS.matcher(text).find()) {
         return BrokerException.needsOperator(start + withPluginAdvice(text) + ".", failure);
-      } else if (cause instanceof UnsupportedVersionException) {
+      } else if (cause instanceof UnsupportedVersionException && NEW_IN_3_0.matcher(text).find()) {
         return new BrokerException(start + text + "; Turnout needs Kafka 3.0 or later.", failure);
       } else if (cause instanceof TransactionalIdAuthorizationException) {
         return BrokerException.needsOperator(

@@ -51,8 +51,7 @@ final class SharedAdmin {
   synchronized void replace(Admin stuck) {
     if (admin == stuck) {
       admin = null;
-      CompletableFuture.delayedExecutor(
-              KafkaClientFactory.CALL_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+      CompletableFuture.delayedExecutor(clients.callTimeout().toMillis(), TimeUnit.MILLISECONDS)
           .execute(() -> stuck.close(Duration.ZERO));
     }
   }
