@@ -23,18 +23,23 @@ final class ReclaimPass {
 
   private ReclaimPass() {}
 
-  /** Returns when the candidate's queue yields nothing more, or {@code wanted} turns false. */
+  /**
+   * Returns when the candidate's queue yields nothing more, or {@code wanted} turns false.
+   *
+   * @param patience how much longer than usual to wait for a further message
+   */
   static void run(
       Broker broker,
       InFlightBatch.Context route,
       Split split,
+      Duration patience,
       BooleanSupplier wanted,
       Consumer<@Nullable String> held) {
     RouteDirective directive = RouteDirective.routing(split);
     try (Source source = broker.backlog(requireNonNull(route.topology().candidate()))) {
       InFlightBatches batches = new InFlightBatches(source, route, () -> directive);
       Stopwatch idle = Stopwatch.started();
-      while (wanted.getAsBoolean() && idle.isUnder(IDLE)) {
+      while (wanted.getAsBoolean() && idle.isUnder(IDLE.plus(patience))) {
         String before = batches.problem();
         if (batches.runOnce(directive, WAIT)) {
           idle.start();

@@ -168,7 +168,12 @@ public final class RouteVerticle extends VerticleBase {
    * @param held is told why legacy accepts no messages, and null once it accepts them again
    */
   public void reclaim(BooleanSupplier wanted, Consumer<@Nullable String> held) {
-    ReclaimPass.run(broker, reclaiming, directive.split(), wanted, held);
+    reclaim(Duration.ZERO, wanted, held);
+  }
+
+  /** The same, but it waits that much longer for a further message. */
+  public void reclaim(Duration patience, BooleanSupplier wanted, Consumer<@Nullable String> held) {
+    ReclaimPass.run(broker, reclaiming, directive.split(), patience, wanted, held);
   }
 
   /** Every send that consumers could see before this time has been passed to the ledger. */

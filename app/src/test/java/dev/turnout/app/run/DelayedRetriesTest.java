@@ -2,41 +2,93 @@ package dev.turnout.app.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
 import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.rabbitmq.RabbitFixture;
 import dev.turnout.testkit.rabbitmq.RabbitServer;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** From RabbitMQ 4.3 on, a quorum queue can hold back a retry, and does not count it meanwhile. */
 @EnabledIfSystemProperty(named = "turnout.current", matches = "true")
 class DelayedRetriesTest {
+  private final RabbitFixture rabbit = new RabbitFixture(RabbitServer.shared(), "quorum");
+  @AutoClose private final Connection consumers = RabbitServer.shared().connect();
+  @AutoClose private final TestRoute route = new TestRoute(rabbit);
+  private final AtomicInteger failures = new AtomicInteger();
+
   @Test
-  void aRollbackDoesNotReportAnEmptyBacklogAndMovesTheRetryOnceItIsDue() {
-    RabbitFixture rabbit = new RabbitFixture(RabbitServer.shared(), "quorum");
-    try (TestRoute route = new TestRoute(rabbit)) {
-      rabbit.delete(route.candidate);
-      rabbit.create(
-          route.candidate, Map.of("x-delayed-retry-type", "all", "x-delayed-retry-min", 20_000));
-      Turnout turnout = route.configure(100, 0).start();
-      turnout.awaitSplit(100, 0);
-      List<TestMessage> sent = route.publish(1);
-      Waits.forThat("a consumer gives it back")
-          .until(() -> rabbit.call(channel -> channel.basicGet(route.candidate, false)) != null);
+  void aRollbackTakesARetryFromACandidateThatKeepsFailingIt() throws IOException {
+    delayRetries(route.candidate, 5000);
+    failAll(route.candidate);
+    Turnout turnout = route.configure(100, 0).start();
+    turnout.awaitSplit(100, 0);
+    List<TestMessage> sent = route.publish(1);
+    Waits.forThat("it has failed").until(() -> failures.get() > 0);
 
-      route.configure(0, 0).awaitSplit(0, 0);
+    route.configure(0, 0).awaitSplit(0, 0);
 
-      Waits.forThat("status says so")
-          .untilAsserted(
-              () ->
-                  assertThat(turnout.get("/api/status").body())
-                      .contains("does not count the retries that it delays"));
-      route.awaitIn(sent, route.legacy);
-    }
+    Waits.forThat("status does not report an empty backlog")
+        .until(() -> turnout.get("/api/status").body().contains("does not count the retries"));
+    route.awaitIn(sent, route.legacy);
+    Waits.forThat("status reports the end")
+        .until(() -> !turnout.get("/api/status").body().contains("does not count the retries"));
+  }
+
+  @Test
+  void finishWaitsForARetryThatKeepsFailing() throws IOException {
+    delayRetries(route.legacy, 1000);
+    Channel failing = failAll(route.legacy);
+    Turnout turnout = route.configure(0, 0).start();
+    List<TestMessage> sent = route.publish(1);
+    Waits.forThat("it has failed").until(() -> failures.get() > 0);
+
+    assertThat(turnout.command("finish", "orders", "--abandon").assertExit(4).out())
+        .contains("such as a delayed retry");
+
+    failing.abort();
+    route.awaitIn(sent, route.legacy);
+    turnout.command("finish", "orders", "--abandon").assertExit(0);
+  }
+
+  @Test
+  void anOrderedRouteRaisesItsShareAlthoughTheDelayExceedsAMinute() {
+    delayRetries(route.legacy, 63_000);
+    Turnout turnout = route.configure(0, 0, "ordered: true").start();
+
+    route.configure(50, 0, "ordered: true");
+
+    Waits.forThat("the share rises")
+        .atMost(Duration.ofSeconds(90))
+        .pollInterval(Duration.ofSeconds(1))
+        .until(() -> turnout.metric("turnout_share_percent") == 50);
+    assertThat(turnout.log()).doesNotContain("did not finish");
+  }
+
+  private void delayRetries(String side, int millis) {
+    rabbit.delete(side);
+    rabbit.create(side, Map.of("x-delayed-retry-type", "all", "x-delayed-retry-min", millis));
+  }
+
+  private Channel failAll(String side) throws IOException {
+    Channel channel = consumers.createChannel();
+    channel.basicConsume(
+        side,
+        (tag, delivery) -> {
+          channel.basicNack(delivery.getEnvelope().getDeliveryTag(), false, /* requeue= */ true);
+          failures.incrementAndGet();
+        },
+        tag -> {});
+    return channel;
   }
 }

@@ -16,4 +16,12 @@ public record Capabilities(
     boolean keepsKeyOrder, boolean countsEveryConsumer, Duration drainedAfter) {
   /** A broker that counts its messages exactly, and promises nothing about order or consumers. */
   public static final Capabilities EXACT_DEPTH = new Capabilities(false, false, Duration.ZERO);
+
+  private static final Duration LONGEST_RETRY_PAUSE = Duration.ofMinutes(5);
+
+  /** Whether a handover may pause the route until a retry with this delay is due. */
+  public boolean waitsOut(Duration retryDelay) {
+    return retryDelay.compareTo(LONGEST_RETRY_PAUSE) <= 0
+        || retryDelay.compareTo(drainedAfter) <= 0;
+  }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
+import dev.turnout.brokers.inspection.RetryWatch;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.config.RouteConfig;
@@ -26,7 +27,7 @@ record EmptyQueueCheck(RouteConfig route, Broker broker, List<Side> sides, Side 
 
   /** Reads each queue once. That can prove that it holds messages, but not that it is empty. */
   List<Condition> readOnce() {
-    return sides.stream().map(side -> read(side, () -> true)).toList();
+    return sides.stream().map(side -> read(side, () -> true, RetryWatch.NONE)).toList();
   }
 
   /** Met only for queues that the broker confirms as drained, since its counts can be wrong. */
@@ -35,6 +36,16 @@ record EmptyQueueCheck(RouteConfig route, Broker broker, List<Side> sides, Side 
     if (!allMet(found)) {
       return found;
     }
+    Map<Side, RetryWatch> retries = new EnumMap<>(Side.class);
+    try {
+      sides.forEach(side -> retries.put(side, broker.watchRetries(queue(side))));
+      return watch(retries, progress);
+    } finally {
+      retries.values().forEach(RetryWatch::close);
+    }
+  }
+
+  private List<Condition> watch(Map<Side, RetryWatch> retries, Consumer<String> progress) {
     Map<Side, BooleanSupplier> drained = new EnumMap<>(Side.class);
     Duration delay = Duration.ZERO;
     for (Side side : sides) {
@@ -47,11 +58,22 @@ record EmptyQueueCheck(RouteConfig route, Broker broker, List<Side> sides, Side 
     }
     Stopwatch watching = Stopwatch.started();
     while (true) {
-      found = sides.stream().map(side -> read(side, requireNonNull(drained.get(side)))).toList();
+      List<Condition> found =
+          sides.stream()
+              .map(
+                  side ->
+                      read(
+                          side,
+                          requireNonNull(drained.get(side)),
+                          requireNonNull(retries.get(side))))
+              .toList();
       if (allMet(found) || watching.isOver(time.plus(LEEWAY))) {
         return found;
       }
-      List<Condition> counted = readOnce();
+      List<Condition> counted =
+          sides.stream()
+              .map(side -> read(side, () -> true, requireNonNull(retries.get(side))))
+              .toList();
       if (!allMet(counted)) {
         return counted;
       }
@@ -63,10 +85,16 @@ record EmptyQueueCheck(RouteConfig route, Broker broker, List<Side> sides, Side 
     return conditions.stream().allMatch(Condition::met);
   }
 
-  private Condition read(Side side, BooleanSupplier drained) {
+  private Condition read(Side side, BooleanSupplier drained, RetryWatch retries) {
     String name = side.label() + "_queue";
     String queue = queue(side).name();
     try {
+      if (retries.hasSeenOne()) {
+        return new Condition(
+            name,
+            false,
+            queue + " has delivered a message that it did not count, such as a delayed retry.");
+      }
       Long total = broker.probe(queue(side)).total();
       if (total == null) {
         return new Condition(name, false, "The depth of " + queue + " is unknown.");
@@ -83,8 +111,12 @@ record EmptyQueueCheck(RouteConfig route, Broker broker, List<Side> sides, Side 
           side == staying && total > 0
               ? " Stop the router and let its consumer finish; new messages wait in the source."
               : "";
-      return new Condition(
-          name, total == 0, queue + " holds " + ReportText.count(total, "message") + "." + advice);
+      boolean mayHide =
+          retries.equals(RetryWatch.NONE) && !broker.uncountedDelay(queue(side)).isZero();
+      String holds =
+          ReportText.count(total, "message")
+              + (mayHide ? ", apart from any delayed retries." : ".");
+      return new Condition(name, total == 0, queue + " holds " + holds + advice);
     } catch (BrokerException e) {
       return new Condition(name, false, "The depth of " + queue + " is unknown: " + e.getMessage());
     }

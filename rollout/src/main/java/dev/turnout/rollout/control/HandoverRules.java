@@ -45,9 +45,18 @@ final class HandoverRules {
 
   private HandoverRules() {}
 
+  /**
+   * How long a handover may take. A side is not drained before its retries are due, so their delay
+   * is added, unless that would stop the route for too long.
+   */
+  static Duration limit(RouteConfig route, Duration retryDelay) {
+    boolean waits = route.broker().capabilities().waitsOut(retryDelay);
+    return Rules.handoverLimit(route).plus(waits ? retryDelay : Duration.ZERO);
+  }
+
   /** Holds a store's first step until the candidate has finished what an earlier store gave it. */
-  static Decision firstStep(RouteConfig route, Timer waiting, Answer drained, Instant now) {
-    return untilDrained(route, waiting, drained == Answer.YES || drained == Answer.UNUSABLE, now);
+  static Decision firstStep(Duration limit, Timer waiting, Answer drained, Instant now) {
+    return untilDrained(limit, waiting, drained == Answer.YES || drained == Answer.UNUSABLE, now);
   }
 
   /** A reclaim can take only what lies beyond a known position, so a raise from 0 saves that. */
@@ -61,22 +70,26 @@ final class HandoverRules {
     return saved == Answer.YES || saved == Answer.UNUSABLE || view.keySidesUnknown();
   }
 
-  /** Whether the change ends a handover only because the store's clock has jumped forwards. */
-  static boolean givesUpEarly(RouteConfig route, StateChange change, Timer waiting, Instant now) {
-    return (change.hasCause(StateChange.ORDER_BREAK) || change.hasCause(StateChange.PENDING_RAISE))
-        && !waiting.isOver(Rules.handoverLimit(route), now);
+  /** Whether the change ends a handover whose side has not finished. */
+  static boolean givesUp(StateChange change) {
+    return change.hasCause(StateChange.ORDER_BREAK) || change.hasCause(StateChange.PENDING_RAISE);
+  }
+
+  /** Whether it does so too soon: retries may yet be due, or the store's clock has jumped. */
+  static boolean givesUpEarly(Duration limit, StateChange change, Timer waiting, Instant now) {
+    return givesUp(change) && !waiting.isOver(limit, now);
   }
 
   /** Whether a router stops waiting for the lease holder to store a lower share. */
-  static boolean lowersAlone(RouteConfig route, Timer lowering, boolean hasStore, Instant now) {
-    return lowering.isOver(hasStore ? Rules.handoverLimit(route).plus(GRACE) : Duration.ZERO, now);
+  static boolean lowersAlone(Duration limit, Timer lowering, boolean hasStore, Instant now) {
+    return lowering.isOver(hasStore ? limit.plus(GRACE) : Duration.ZERO, now);
   }
 
   /** Waits for the candidate to finish its queue, but no longer than a handover may take. */
-  static Decision untilDrained(RouteConfig route, Timer waiting, boolean drained, Instant now) {
+  static Decision untilDrained(Duration limit, Timer waiting, boolean drained, Instant now) {
     if (drained) {
       return Decision.GO;
     }
-    return waiting.isOver(Rules.handoverLimit(route), now) ? Decision.BREAK_ORDER : Decision.WAIT;
+    return waiting.isOver(limit, now) ? Decision.BREAK_ORDER : Decision.WAIT;
   }
 }

@@ -59,14 +59,17 @@ final class ReclaimRules {
       return new Decision(before, null, doubt);
     }
     Consumers consumers = observe(view.route().broker().capabilities(), before, queue, now);
-    // A running candidate could overtake a key's reclaimed messages.
-    boolean keepsOrder = view.route().ordered() && (view.isLowering() || view.keySidesUnknown());
-    if (keepsOrder && !consumers.stopped() && !queue.isEmpty()) {
+    if (keepsOrder(view) && !consumers.stopped() && !queue.isEmpty()) {
       String problem =
           "to keep the order, the candidate's consumers are given time to finish. Stopping them would recover %s now";
       return new Decision(consumers, queue, problem.formatted(ReportText.number(queue.total())));
     }
     return new Decision(consumers, queue, null);
+  }
+
+  /** Whether a running candidate could overtake a key's reclaimed messages. */
+  static boolean keepsOrder(RouteController.View view) {
+    return view.route().ordered() && (view.isLowering() || view.keySidesUnknown());
   }
 
   private static Consumers observe(

@@ -47,6 +47,7 @@ public final class Reclaimer {
   private volatile boolean busy;
   private volatile boolean stopping;
   private boolean begun;
+  private boolean retriesCollected;
   private long beforeDrop;
   private long logged;
 
@@ -114,6 +115,7 @@ public final class Reclaimer {
     if (!begun) {
       sinceKept.reset();
       begun = true;
+      retriesCollected = false;
       consumers = ReclaimRules.Consumers.UNSEEN;
       beforeDrop = verticle.reclaimed();
       sinceMoved.start();
@@ -138,17 +140,20 @@ public final class Reclaimer {
       if (decision.moves()) {
         Snapshot last = snapshot;
         note(left, last == null ? null : last.progress().problem());
+        retriesCollected = false;
         verticle.reclaim(this::isWanted, this::noteHold);
         left = context.broker().probe(candidate);
         candidatePosition.keep();
       }
-      if (left != null && left.isEmpty()) {
+      if (left != null && left.isEmpty() && !retriesCollected) {
         Duration delay = context.broker().uncountedDelay(candidate);
-        if (sinceMoved.isUnder(delay) || (verticle.reclaimed() > before && !delay.isZero())) {
+        if (!delay.isZero()) {
           left = null;
           problem =
               "the broker does not count the retries that it delays, for up to %s; they move once they are due"
                   .formatted(ReportText.duration(delay));
+          note(null, problem);
+          collectRetries(delay);
         }
       }
     } catch (BrokerException e) {
@@ -164,6 +169,15 @@ public final class Reclaimer {
       logMoved(left);
     }
     note(left, problem);
+  }
+
+  /** Stays subscribed until every retry is due, since a running candidate would take it first. */
+  private void collectRetries(Duration delay) {
+    if (!ReclaimRules.keepsOrder(controller.view())) {
+      Duration patience = delay.plus(context.route().broker().capabilities().drainedAfter());
+      controller.verticle().reclaim(patience, this::isWanted, this::noteHold);
+      retriesCollected = isWanted();
+    }
   }
 
   private void logMoved(@Nullable QueueState left) {

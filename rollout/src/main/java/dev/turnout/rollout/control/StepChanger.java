@@ -1,10 +1,13 @@
 package dev.turnout.rollout.control;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.common.LoggedRoute;
 import dev.turnout.common.Stopwatch;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
@@ -22,7 +25,9 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +54,7 @@ public final class StepChanger {
   private final Reclaimer reclaimer;
   private final LocalDeliveries deliveries;
   private final Counter breaks;
+  private final Map<Side, Duration> retryDelays = new EnumMap<>(Side.class);
   private final Stopwatch sinceChecked = new Stopwatch();
   private final long startedNanos = System.nanoTime();
   private boolean startLogged;
@@ -59,6 +65,9 @@ public final class StepChanger {
   private List<Finding> findings = List.of();
   private @Nullable Watched watched;
   private @Nullable Basis settled;
+
+  /** Why the last reading of a side failed. */
+  private @Nullable String unreadable;
 
   public StepChanger(
       RouteContext context, Reclaimer reclaimer, LocalDeliveries deliveries, MeterRegistry meters) {
@@ -100,7 +109,7 @@ public final class StepChanger {
     Instant now = Timer.now();
     boolean hasStore = context.session().isConnected();
     lowering = lowering.runWhile(directive.mode() == RouteDirective.Mode.PAUSE_CANDIDATE, now);
-    if (HandoverRules.lowersAlone(context.route(), lowering, hasStore, now)) {
+    if (HandoverRules.lowersAlone(limit(Side.CANDIDATE), lowering, hasStore, now)) {
       lowerLocally(context.route(), directive);
     }
     controller.storeLatch();
@@ -116,19 +125,25 @@ public final class StepChanger {
         || (HandoverRules.needsPosition(view) && !HandoverRules.mayRaise(view, savePosition()))) {
       return;
     }
+    Side losing = view.isRaising() ? Side.LEGACY : Side.CANDIDATE;
     boolean drained =
         state.pause() != null
             && view.replicas().allPausedFor(state.pause(), context.session().isStable())
-            && isDrained(view.route(), view.isRaising() ? Side.LEGACY : Side.CANDIDATE, directive);
+            && isDrained(view.route(), losing, directive);
     StateChange wanted =
         Rules.reconcile(view.route(), state, view.cap(), drained, controller.now());
-    if (givesUpEarly(view, wanted)) {
-      return;
+    if (givesUpEarly(view, losing, wanted)) {
+      // The pause goes on as if it had just begun, so that a new target is still stored.
+      wanted =
+          Rules.reconcile(view.route(), state, view.cap(), false, requireNonNull(state.pause()));
     }
     settled = wanted.state().equals(state) ? new Basis(view) : null;
     StateChange change = controller.apply(state, wanted);
     if (change.hasCause(StateChange.ORDER_BREAK)) {
       breaks.increment();
+    }
+    if (HandoverRules.givesUp(change)) {
+      explainTimeout(losing);
     }
     Latch latch = state.latch();
     if (latch != null
@@ -139,12 +154,31 @@ public final class StepChanger {
     }
   }
 
-  private boolean givesUpEarly(RouteController.View view, StateChange wanted) {
+  private boolean givesUpEarly(RouteController.View view, Side losing, StateChange wanted) {
     Instant pause = view.state().pause();
     Timer running = Objects.equals(pause, timedPause) ? handingOver : Timer.STOPPED;
     timedPause = pause;
     handingOver = running.runWhile(pause != null, Timer.now());
-    return HandoverRules.givesUpEarly(view.route(), wanted, handingOver, Timer.now());
+    return HandoverRules.givesUpEarly(limit(losing), wanted, handingOver, Timer.now());
+  }
+
+  private Duration limit(Side side) {
+    return HandoverRules.limit(context.route(), retryDelays.getOrDefault(side, Duration.ZERO));
+  }
+
+  /** Records why a side did not count as drained, where that is not its consumers' doing. */
+  private void explainTimeout(Side side) {
+    Duration delay = retryDelays.getOrDefault(side, Duration.ZERO);
+    if (unreadable != null) {
+      context.record(
+          StateChange.PENDING_RAISE,
+          "the %s queue could not be measured: %s".formatted(side.label(), unreadable));
+    } else if (!context.route().broker().capabilities().waitsOut(delay)) {
+      context.record(
+          StateChange.PENDING_RAISE,
+          "the %s queue delays retries for up to %s, which is too long to pause for; shorten the delay, or set drained_after to at least that"
+              .formatted(side.label(), ReportText.duration(delay)));
+    }
   }
 
   private boolean awaitsFirstStep(RouteController.View view, RouteDirective directive) {
@@ -159,7 +193,7 @@ public final class StepChanger {
       drained = diagnose(e);
     }
     Decision decision =
-        HandoverRules.firstStep(view.route(), beforeFirstStep, drained, Timer.now());
+        HandoverRules.firstStep(limit(Side.CANDIDATE), beforeFirstStep, drained, Timer.now());
     if (decision == Decision.WAIT) {
       controller.explainWait(
           new RouteStatus(
@@ -199,7 +233,8 @@ public final class StepChanger {
   private void lowerLocally(RouteConfig route, RouteDirective directive) {
     boolean drained =
         controller.verticle().isPausedFor(directive) && isDrained(route, Side.CANDIDATE, directive);
-    Decision decision = HandoverRules.untilDrained(route, lowering, drained, Timer.now());
+    Decision decision =
+        HandoverRules.untilDrained(limit(Side.CANDIDATE), lowering, drained, Timer.now());
     if (decision != Decision.WAIT) {
       controller.lowerLocally(directive.split().share());
     }
@@ -215,8 +250,10 @@ public final class StepChanger {
 
   private boolean isDrained(RouteConfig route, Side side, RouteDirective pause) {
     try {
+      unreadable = null;
       return readsDrained(route, side, pause);
     } catch (BrokerException e) {
+      unreadable = e.getMessage();
       LOG.debug(
           "Route {}: the handover cannot see the {} queue",
           new LoggedRoute(route.name()),
@@ -236,6 +273,7 @@ public final class StepChanger {
       return false;
     }
     if (watched == null || !watched.queue().equals(queue) || !watched.pause().equals(pause)) {
+      retryDelays.put(side, context.broker().uncountedDelay(queue));
       watched = new Watched(queue, pause, context.broker().drained(queue));
     }
     // A reclaim that is winding down may still add to legacy's queue.

@@ -14,6 +14,7 @@ import dev.turnout.rollout.control.HandoverRules.Decision;
 import dev.turnout.rollout.state.RolloutState;
 import dev.turnout.rollout.state.Rules;
 import dev.turnout.rollout.state.StateChange;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -21,6 +22,7 @@ class HandoverRulesTest {
   private static final BrokerException TIMEOUT = new BrokerException("The broker does not answer.");
 
   private final RouteConfig route = Given.route("share: 50, ordered: true");
+  private final Duration limit = HandoverRules.limit(route, Duration.ZERO);
   private final Timer waiting = Timer.STOPPED.runWhile(true, START);
 
   @Test
@@ -73,10 +75,17 @@ class HandoverRulesTest {
       StateChange timedOut = Rules.reconcile(route, paused, percent(50), false, after(90));
       StateChange drained = Rules.reconcile(route, paused, percent(50), true, after(90));
 
-      assertThat(HandoverRules.givesUpEarly(route, timedOut, waiting, after(59))).isTrue();
-      assertThat(HandoverRules.givesUpEarly(route, timedOut, waiting, after(60))).isFalse();
-      assertThat(HandoverRules.givesUpEarly(route, drained, waiting, after(1))).isFalse();
+      assertThat(HandoverRules.givesUpEarly(limit, timedOut, waiting, after(59))).isTrue();
+      assertThat(HandoverRules.givesUpEarly(limit, timedOut, waiting, after(60))).isFalse();
+      assertThat(HandoverRules.givesUpEarly(limit, drained, waiting, after(1))).isFalse();
     }
+  }
+
+  @Test
+  void aHandoverWaitsOutARetryDelayButNeverStopsTheRouteForHours() {
+    assertThat(HandoverRules.limit(route, Duration.ofMinutes(1))).hasMinutes(2);
+    assertThat(HandoverRules.limit(route, Duration.ofMinutes(5))).hasMinutes(6);
+    assertThat(HandoverRules.limit(route, Duration.ofHours(1))).hasMinutes(1);
   }
 
   @Test
@@ -95,14 +104,14 @@ class HandoverRulesTest {
 
   @Test
   void aRouterLowersAloneAtOnceWithoutTheStoreAndOtherwiseAfterTheLeaseHoldersTurn() {
-    assertThat(HandoverRules.lowersAlone(route, waiting, false, START)).isTrue();
-    assertThat(HandoverRules.lowersAlone(route, waiting, true, after(74))).isFalse();
-    assertThat(HandoverRules.lowersAlone(route, waiting, true, after(75))).isTrue();
-    assertThat(HandoverRules.lowersAlone(route, Timer.STOPPED, false, after(75))).isFalse();
+    assertThat(HandoverRules.lowersAlone(limit, waiting, false, START)).isTrue();
+    assertThat(HandoverRules.lowersAlone(limit, waiting, true, after(74))).isFalse();
+    assertThat(HandoverRules.lowersAlone(limit, waiting, true, after(75))).isTrue();
+    assertThat(HandoverRules.lowersAlone(limit, Timer.STOPPED, false, after(75))).isFalse();
   }
 
   private Decision firstStep(Answer drained, long seconds) {
     return HandoverRules.firstStep(
-        route, waiting.runWhile(true, after(seconds)), drained, after(seconds));
+        limit, waiting.runWhile(true, after(seconds)), drained, after(seconds));
   }
 }

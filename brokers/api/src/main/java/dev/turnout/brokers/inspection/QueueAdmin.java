@@ -46,6 +46,11 @@ public interface QueueAdmin {
     return Duration.ZERO;
   }
 
+  /** Starts to watch for the retries of {@link #uncountedDelay}. It fails like {@link #probe}. */
+  default RetryWatch watchRetries(QueueRef queue) {
+    return RetryWatch.NONE;
+  }
+
   /**
    * Restores what the broker has forgotten of a queue's consumers' position, and returns that
    * position. Empty on brokers that need no position, because they delete finished messages.

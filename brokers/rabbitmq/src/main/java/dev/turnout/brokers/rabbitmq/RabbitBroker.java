@@ -10,6 +10,7 @@ import dev.turnout.brokers.inspection.EmptyForDuration;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.inspection.LatchSlot;
 import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.inspection.RetryWatch;
 import dev.turnout.brokers.rabbitmq.client.ConfirmingPublisher;
 import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
 import dev.turnout.brokers.rabbitmq.client.RabbitErrors;
@@ -17,6 +18,7 @@ import dev.turnout.brokers.rabbitmq.client.RabbitMessage;
 import dev.turnout.brokers.rabbitmq.client.Subscription;
 import dev.turnout.brokers.rabbitmq.deadletters.FailureHistory;
 import dev.turnout.brokers.rabbitmq.deadletters.RabbitDeadLetters;
+import dev.turnout.brokers.rabbitmq.inspection.DelayedRetryWatch;
 import dev.turnout.brokers.rabbitmq.inspection.DeliveryLimit;
 import dev.turnout.brokers.rabbitmq.inspection.QueueDeclaration;
 import dev.turnout.brokers.rabbitmq.inspection.QueueStateEstimator;
@@ -136,10 +138,9 @@ final class RabbitBroker implements Broker {
           .forEach(
               (name, counts) -> {
                 if (counts.ready() > 0) {
-                  for (Finding denied : permissions.toRead(QueueRef.named(name))) {
-                    throw BrokerException.denied(denied.text(), null);
-                  }
-                  openers.add(() -> reclaim(QueueRef.named(name)));
+                  QueueRef retries = QueueRef.named(name);
+                  requireReadable(retries);
+                  openers.add(() -> reclaim(retries));
                 }
               });
     } catch (BrokerException e) {
@@ -149,6 +150,13 @@ final class RabbitBroker implements Broker {
       }
     }
     return new RoundRobinSource(openers);
+  }
+
+  private void requireReadable(QueueRef queue) {
+    List<Finding> denied = permissions.toRead(queue);
+    if (!denied.isEmpty()) {
+      throw BrokerException.denied(denied.get(0).text(), null);
+    }
   }
 
   private Source reclaim(QueueRef queue) {
@@ -196,13 +204,20 @@ final class RabbitBroker implements Broker {
 
   @Override
   public BooleanSupplier drained(QueueRef queue) {
-    Duration time = settings.drainedAfter(uncountedDelay(queue));
+    Duration time = settings.drainedAfter().plus(uncountedDelay(queue));
     return new EmptyForDuration(() -> probe(queue, /* mayTake= */ true), time);
   }
 
   @Override
   public Duration uncountedDelay(QueueRef queue) {
     return inspector.declaration(queue.name()).retryDelay();
+  }
+
+  @Override
+  public RetryWatch watchRetries(QueueRef queue) {
+    return uncountedDelay(queue).isZero()
+        ? RetryWatch.NONE
+        : new DelayedRetryWatch(settings, queue.name(), RECLAIM_PRIORITY - 1);
   }
 
   @Override
@@ -277,7 +292,8 @@ final class RabbitBroker implements Broker {
       if (e.isDenied() && counts.ready() > 0) {
         return null;
       }
-      throw e;
+      // A denial would say that the side itself is unusable, and so need not be waited for.
+      throw e.isDenied() ? new BrokerException(String.valueOf(e.getMessage()), e) : e;
     }
   }
 

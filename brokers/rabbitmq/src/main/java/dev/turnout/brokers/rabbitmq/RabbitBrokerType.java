@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a RabbitMQ route's or worker's settings. The protocol is AMQP 0-9-1. */
 public final class RabbitBrokerType implements BrokerType, IntakeType {
   private static final int PREFETCH = 4000;
-  static final Duration DRAINED_AFTER = Duration.ofSeconds(10);
+  private static final Duration DRAINED_AFTER = Duration.ofSeconds(10);
 
   @Override
   public List<String> schemes() {

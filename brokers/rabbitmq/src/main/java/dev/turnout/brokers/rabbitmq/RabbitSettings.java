@@ -8,7 +8,6 @@ import dev.turnout.brokers.Topology;
 import dev.turnout.connections.Tls;
 import dev.turnout.connections.Url;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -63,12 +62,6 @@ public record RabbitSettings(
         .map(server -> server.name().toLowerCase(Locale.ROOT) + ":" + server.port())
         .sorted()
         .collect(Collectors.joining(",", "amqp://", "/" + virtualHost()));
-  }
-
-  /** Leaves the time to run a retry that is delayed that long, unless the setting already does. */
-  Duration drainedAfter(Duration retryDelay) {
-    Duration running = Collections.min(List.of(drainedAfter, RabbitBrokerType.DRAINED_AFTER));
-    return Collections.max(List.of(drainedAfter, retryDelay.plus(running)));
   }
 
   public List<Url.Host> servers() {

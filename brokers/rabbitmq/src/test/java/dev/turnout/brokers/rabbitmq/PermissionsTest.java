@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.turnout.brokers.Broker;
+import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
 import dev.turnout.brokers.inspection.Finding;
@@ -83,7 +84,11 @@ class PermissionsTest {
 
     assertThatThrownBy(() -> broker.backlog(candidate)).hasMessageContaining(retries);
     if (CurrentVersions.IN_USE) {
-      assertThatThrownBy(() -> broker.probe(candidate)).hasMessageContaining(retries);
+      // An ordered route's first step would not wait for a side that needs the operator.
+      assertThatThrownBy(() -> broker.probe(candidate))
+          .hasMessageContaining(retries)
+          .isInstanceOfSatisfying(
+              BrokerException.class, e -> assertThat(e.needsOperator()).isFalse());
     } else {
       assertThat(broker.probe(candidate).total()).isOne();
     }

@@ -1,5 +1,7 @@
 package dev.turnout.brokers.rabbitmq.inspection;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.brokers.rabbitmq.client.CloseReply;
 import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
 import java.io.IOException;
@@ -8,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -187,6 +190,13 @@ public record QueueDeclaration(
             && arguments.getOrDefault(RETRY_MAX, arguments.get(RETRY_MIN)) instanceof Number most
         ? Duration.ofMillis(most.longValue())
         : Duration.ZERO;
+  }
+
+  /** Leaves out the classic type, which a declaration need not name. */
+  String argumentsAsJson() {
+    ObjectNode json = JsonNodeFactory.instance.objectNode();
+    new TreeMap<>(arguments).forEach(json::putPOJO);
+    return (isClassic() ? json.without(TYPE) : json).toString();
   }
 
   boolean isBounded() {

@@ -40,11 +40,9 @@ public final class QueueTemplate {
         Stream.of(Side.values()).filter(each -> queue.equals(topology.queue(each))).findFirst();
     if (side.isPresent()) {
       arguments.putAll(source.arguments());
-      if (side.get() == Side.SHADOW || !workersDeclare(topology)) {
-        arguments.keySet().removeAll(NOT_INHERITED);
-        arguments.replace("x-overflow", "reject-publish-dlx", "reject-publish");
-        deadLetter(side.get(), settings, source, arguments);
-      }
+      arguments.keySet().removeAll(NOT_INHERITED);
+      arguments.replace("x-overflow", "reject-publish-dlx", "reject-publish");
+      deadLetter(side.get(), settings, source, arguments);
     } else if (!isFailureTransport(queue, topology)) {
       copy(source, List.of(TYPE), arguments);
       if (serverVersion >= 4 && "quorum".equals(source.text(TYPE))) {
@@ -55,14 +53,9 @@ public final class QueueTemplate {
   }
 
   /**
-   * Whether the framework's workers declare their queue as they start. They use the arguments that
-   * they used for the source, and the broker refuses them if a side has any others.
+   * Symfony declares this queue, by default with no arguments, and publishes to it by itself. It
+   * also rejects the original of every retry, so legacy must not dead-letter into it.
    */
-  static boolean workersDeclare(Topology topology) {
-    return topology.format() == Format.SYMFONY || topology.format() == Format.CELERY;
-  }
-
-  /** Symfony declares this queue, by default with no arguments, and publishes to it by itself. */
   static boolean isFailureTransport(QueueRef dlq, Topology topology) {
     return topology.format() == Format.SYMFONY && dlq.equals(topology.dlqs().get(Side.LEGACY));
   }
@@ -70,7 +63,7 @@ public final class QueueTemplate {
   private static void deadLetter(
       Side side, RabbitSettings settings, QueueDeclaration source, Map<String, Object> arguments) {
     QueueRef dlq = settings.topology().dlqs().get(side);
-    if (dlq != null) {
+    if (dlq != null && (side != Side.LEGACY || !isFailureTransport(dlq, settings.topology()))) {
       arguments.put(DEAD_LETTER_EXCHANGE, "");
       arguments.put(DEAD_LETTER_KEY, dlq.name());
     } else if (side != Side.SHADOW && source.text(DEAD_LETTER_EXCHANGE) != null) {

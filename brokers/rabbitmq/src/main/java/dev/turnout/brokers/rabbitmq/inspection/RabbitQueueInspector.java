@@ -83,10 +83,8 @@ public final class RabbitQueueInspector implements AutoCloseable {
     if (!declaration.mayBeQuorum()) {
       return true;
     }
-    // A take could use up a new message's returns under a tight limit, or delay it as a retry.
-    return (mayTake
-            && !deliveryLimit(queue, declaration).isTight()
-            && declaration.retryDelay().isZero())
+    // Under a tight delivery limit, taking a message that has just arrived could drop it.
+    return (mayTake && !deliveryLimit(queue, declaration).isTight())
         ? emptyCheck.confirms(queue)
         : emptyCheck.confirmsMajority();
   }

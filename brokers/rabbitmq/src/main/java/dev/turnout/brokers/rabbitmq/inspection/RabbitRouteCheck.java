@@ -11,6 +11,7 @@ import dev.turnout.brokers.inspection.Finding.Kind;
 import dev.turnout.brokers.rabbitmq.RabbitSettings;
 import dev.turnout.brokers.rabbitmq.client.CloseReply;
 import dev.turnout.brokers.rabbitmq.client.RabbitConnection;
+import dev.turnout.messages.Format;
 import dev.turnout.messages.Side;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -134,11 +135,10 @@ public final class RabbitRouteCheck {
           queue,
           "would dead-letter a message on each retry while it is full; set x-overflow to reject-publish.");
     }
-    if (topology.orderRequested()
-        && declaration.retryDelay().compareTo(settings.drainedAfter()) > 0) {
+    if (topology.orderRequested() && !settings.capabilities().waitsOut(declaration.retryDelay())) {
       warn(
           queue,
-          "delays retries for up to %d ms, which a handover must wait out; set drained_after above that, or the handover may time out.",
+          "delays retries for up to %d ms, which is too long to pause the route for a handover; shorten the delay, or set drained_after to at least that.",
           declaration.retryDelay().toMillis());
     }
     QueueDeclaration source = declared.getOrDefault(topology.source(), QueueDeclaration.UNKNOWN);
@@ -147,6 +147,7 @@ public final class RabbitRouteCheck {
     }
     if (source.known() && declaration.known()) {
       compare(queue, declaration, source);
+      checkWorkersDeclaration(queue, declaration, source);
     }
     if (declaration.known()) {
       checkDeadLettering(queue, declaration);
@@ -201,6 +202,20 @@ public final class RabbitRouteCheck {
     }
   }
 
+  /** These frameworks' workers declare their queue as they start, as they did the source. */
+  private void checkWorkersDeclaration(
+      QueueRef queue, QueueDeclaration side, QueueDeclaration source) {
+    boolean declares = topology.format() == Format.SYMFONY || topology.format() == Format.CELERY;
+    if (declares && queue.equals(topology.legacy()) && !side.equals(source)) {
+      warn(
+          queue,
+          "differs from the source, so a worker that declares it in the same way fails with a 406; give it %s.",
+          topology.format() == Format.SYMFONY
+              ? "`auto_setup: false`, or the queue arguments " + side.argumentsAsJson()
+              : "`no_declare=True`, or the queue_arguments " + side.argumentsAsJson());
+    }
+  }
+
   private void checkDeadLettering(QueueRef queue, QueueDeclaration side) {
     String exchange = side.text(DEAD_LETTER_EXCHANGE);
     QueueRef dlq =
@@ -212,16 +227,13 @@ public final class RabbitRouteCheck {
           "drops a message that goes back more than %d times, unless a policy gives it a dead-letter exchange; add one.",
           limit.returns());
     } else if (dlq != null
-        && !QueueTemplate.isFailureTransport(dlq, topology)
+        && !(queue.equals(topology.legacy()) && QueueTemplate.isFailureTransport(dlq, topology))
         && (exchange == null
             || (exchange.isEmpty() && !dlq.name().equals(side.text(DEAD_LETTER_KEY))))) {
       warn(
           queue,
-          "does not dead-letter into %s, unless a policy says so, and a message that its consumer rejects is not counted there; set x-dead-letter-exchange to '' and x-dead-letter-routing-key to that name%s.",
-          dlq.name(),
-          QueueTemplate.workersDeclare(topology)
-              ? ", by a policy if the framework's workers read it"
-              : "");
+          "does not dead-letter into %s, unless a policy says so, and a message that its consumer rejects is not counted there; set x-dead-letter-exchange to '' and x-dead-letter-routing-key to that name.",
+          dlq.name());
     }
   }
 
@@ -255,6 +267,13 @@ public final class RabbitRouteCheck {
   }
 
   private void checkDlq(QueueRef queue, QueueDeclaration declaration) {
+    if (!declaration.retryDelay().isZero()) {
+      warn(
+          queue,
+          "hides the letters that `turnout dlq` has read for up to %d ms, and they then count as new; declare it without %s.",
+          declaration.retryDelay().toMillis(),
+          QueueDeclaration.RETRY_TYPE);
+    }
     if (declaration.text(TTL) != null) {
       warn(
           queue,

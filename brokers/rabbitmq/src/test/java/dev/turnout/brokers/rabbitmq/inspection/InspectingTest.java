@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.inspection.RetryWatch;
 import dev.turnout.brokers.rabbitmq.RabbitSettings;
 import dev.turnout.brokers.rabbitmq.RabbitTestRoute;
 import dev.turnout.brokers.rabbitmq.SharedRabbitServer;
@@ -21,8 +24,10 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -87,17 +92,94 @@ class InspectingTest {
   @CsvSource({"symfony", "celery"})
   void workersThatDeclareTheirQueueFindTheArgumentsOfTheSource(String format) {
     Map<String, Object> arguments =
-        Map.of("x-max-priority", 5, "x-max-length", 99, "x-dead-letter-exchange", "amq.fanout");
+        deadLettering(Map.of("x-max-priority", 5), "amq.direct", "failed");
     RABBIT.create(route.source, arguments);
     Broker broker = route.broker("format: " + format);
 
-    for (String side : List.of(route.legacy, route.candidate, route.shadow)) {
-      broker.create(QueueRef.named(side));
-    }
+    broker.create(QueueRef.named(route.legacy));
 
     RABBIT.create(route.legacy, arguments);
-    RABBIT.create(route.candidate, arguments);
-    RABBIT.create(route.shadow, Map.of("x-max-priority", 5));
+    assertThat(findings(broker)).doesNotContain("406");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"symfony", "celery"})
+  void suchWorkersSidesStillLoseNothingAndTheCheckGivesTheirArguments(String format) {
+    String kept = route.source + ".rejected";
+    RABBIT.create(kept);
+    RABBIT.call(channel -> channel.queueBind(kept, "amq.direct", route.source));
+    RABBIT.create(
+        route.source,
+        Map.of(
+            "x-dead-letter-exchange",
+            "amq.direct",
+            "x-max-length",
+            1,
+            "x-overflow",
+            "reject-publish-dlx",
+            "x-expires",
+            600_000));
+    Broker broker = route.broker("format: " + format);
+    Stream.of(route.legacy, route.candidate, route.shadow, route.dlq)
+        .forEach(queue -> broker.create(QueueRef.named(queue)));
+
+    for (String side : List.of(route.legacy, route.candidate)) {
+      RABBIT.publish(side, null, List.of(new byte[1], new byte[1]));
+      RABBIT.call(
+          channel -> {
+            channel.basicReject(
+                channel.basicGet(side, false).getEnvelope().getDeliveryTag(), false);
+            return true;
+          });
+      RabbitTestRoute.awaitReady(side, 1);
+    }
+
+    RabbitTestRoute.awaitReady(kept, 1);
+    RabbitTestRoute.awaitReady(route.dlq, 1);
+    assertThat(findings(broker))
+        .doesNotContain("UNUSABLE")
+        .contains(
+            """
+            {"x-dead-letter-exchange":"amq.direct","x-dead-letter-routing-key":"%s","x-overflow":"reject-publish"}."""
+                .formatted(route.source));
+  }
+
+  @Test
+  void aWatchSeesARetryThatKeepsFailingAndCostsItNoDelivery() throws Exception {
+    assumeTrue(CurrentVersions.IN_USE, "delayed retries came with RabbitMQ 4.3");
+    RABBIT.create(
+        route.legacy,
+        Map.of(
+            "x-queue-type",
+            "quorum",
+            "x-delivery-limit",
+            0,
+            "x-delayed-retry-type",
+            "all",
+            "x-delayed-retry-min",
+            300));
+    Broker broker = route.broker();
+    AtomicInteger runs = new AtomicInteger();
+    try (Connection connection = SharedRabbitServer.SERVER.connect()) {
+      Channel failing = connection.createChannel();
+      failing.basicConsume(
+          route.legacy,
+          (tag, delivery) -> {
+            failing.basicNack(delivery.getEnvelope().getDeliveryTag(), false, true);
+            runs.incrementAndGet();
+          },
+          tag -> {});
+      RABBIT.publish(route.legacy, null, List.of(new byte[1]));
+      Waits.forThat("it has failed twice").until(() -> runs.get() > 1);
+
+      int before;
+      try (RetryWatch watch = broker.watchRetries(QueueRef.named(route.legacy))) {
+        Waits.forThat("the watch sees it").until(watch::hasSeenOne);
+        before = runs.get();
+      }
+
+      Waits.forThat("its consumer gets it again").until(() -> runs.get() > before + 1);
+    }
   }
 
   @Test
@@ -143,6 +225,17 @@ class InspectingTest {
 
     assertThat(QueueTemplate.of(QueueRef.named(route.legacy), settings, source, 4).retryDelay())
         .isEqualTo(Duration.ofMillis(millis));
+  }
+
+  @Test
+  void warnsOfADeadLetterQueueThatHidesWhatWasRead() {
+    assumeTrue(CurrentVersions.IN_USE, "delayed retries came with RabbitMQ 4.3");
+    RABBIT.create(
+        route.dlq,
+        Map.of(
+            "x-queue-type", "quorum", "x-delayed-retry-type", "all", "x-delayed-retry-min", 900));
+
+    assertThat(findings(route.create().broker())).contains(route.dlq + " hides the letters");
   }
 
   @Test
