@@ -62,8 +62,10 @@ class DelayedRetriesTest {
   }
 
   @Test
-  void anOrderedRouteRaisesItsShareAlthoughTheDelayExceedsAMinute() {
+  void anOrderedRouteRaisesItsShareAlthoughTheDelayExceedsAMinute() throws IOException {
     delayRetries(route.legacy, 63_000);
+    // With no consumer, one slow answer would make the depth unknown and restart the wait.
+    failAll(route.legacy);
     Turnout turnout = route.configure(0, 0, "ordered: true").start();
 
     route.configure(50, 0, "ordered: true");
