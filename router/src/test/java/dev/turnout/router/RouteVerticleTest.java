@@ -46,6 +46,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -370,6 +371,20 @@ class RouteVerticleTest implements RouteRecorder {
         });
 
     assertThat(heard).containsExactly("the legacy side takes no messages: full", null);
+    assertThat(broker.events).containsExactly("legacy " + NEW, "settled");
+  }
+
+  @Test
+  void aPatientReclaimTakesAMessageThatComesAfterAQuietSecond() {
+    broker.findings =
+        List.of(new Finding(Finding.Kind.MISSING, TOPOLOGY.source(), "No such queue."));
+    start("0", "0");
+    await().until(() -> verticle.status().state() == RouteStatus.State.BLOCKED);
+    CompletableFuture.delayedExecutor(1500, TimeUnit.MILLISECONDS)
+        .execute(() -> broker.publish(NEW));
+
+    verticle.reclaim(Duration.ofSeconds(30), () -> !broker.events.contains("settled"), why -> {});
+
     assertThat(broker.events).containsExactly("legacy " + NEW, "settled");
   }
 
