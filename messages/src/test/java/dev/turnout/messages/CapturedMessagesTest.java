@@ -13,10 +13,12 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -113,6 +115,21 @@ class CapturedMessagesTest {
     assertThat(failed.body()).isEqualTo(signed.body());
     assertThat(failed.headers()).isEqualTo(signed.headers());
     assertThat(failed.reason()).startsWith("App\\GatewayTimeout: gateway said");
+  }
+
+  @Test
+  void aSignatureOfTheBodyAloneLetsTheRetriesGo() throws IOException {
+    Message signed = Captured.named("symfony-7-doctrine-json-signed-retry").message();
+    Map<String, String> headers = new HashMap<>(signed.headers());
+    headers.put("Body-Sign", "0123abcd");
+
+    FailedMessage failed = FailedMessage.read(Format.SYMFONY, signed.body(), headers);
+
+    assertThat(failed.body()).isEqualTo(signed.body());
+    assertThat(headers.keySet()).anyMatch(name -> name.endsWith("RedeliveryStamp"));
+    assertThat(failed.headers().keySet())
+        .contains("Body-Sign")
+        .noneMatch(name -> name.endsWith("RedeliveryStamp"));
   }
 
   private static Job read(Captured captured, byte[] body) {

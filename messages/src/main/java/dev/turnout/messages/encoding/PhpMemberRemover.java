@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * number in the whole text, so each is renumbered.
  */
 public final class PhpMemberRemover {
-  private static final Pattern REFERENCE = Pattern.compile("[rR]:\\d+;");
+  private static final Pattern REFERENCE = Pattern.compile("(?<![a-zA-Z])[rR]:\\d+;");
 
   private record Edit(int from, int to, String text) {}
 
@@ -28,8 +28,11 @@ public final class PhpMemberRemover {
   private final List<Integer> newNumbers = new ArrayList<>(List.of(0));
 
   private final BitSet removed = new BitSet();
-  private boolean hasOpaqueValue;
-  private boolean refersToRemoved;
+
+  /** The first Serializable's number. Only its class knows how many values its bytes hold. */
+  private int firstOpaque = Integer.MAX_VALUE;
+
+  private boolean cannotRenumber;
 
   private PhpMemberRemover(byte[] php, int firstMemberAt, Set<String> names) {
     this.php = php;
@@ -50,10 +53,7 @@ public final class PhpMemberRemover {
 
   private byte[] remove() {
     visit(ByteArrays.start(php), 0, true);
-    // A Serializable's own bytes may hold numbered values, and only its class knows how many.
-    if (removed.isEmpty()
-        || refersToRemoved
-        || (hasOpaqueValue && REFERENCE.matcher(text).find())) {
+    if (cannotRenumber || removed.isEmpty()) {
       return php;
     }
     edits.sort((one, other) -> Integer.compare(one.from(), other.from()));
@@ -78,7 +78,10 @@ public final class PhpMemberRemover {
     }
     PhpScanner scanner = new PhpScanner(php, at);
     scanner.scalar();
-    hasOpaqueValue |= tag == 'C';
+    if (tag == 'C') {
+      firstOpaque = Math.min(firstOpaque, newNumbers.size() - 1);
+      cannotRenumber |= kept && REFERENCE.matcher(text).region(at, scanner.position()).find();
+    }
     if (kept && (tag == 'r' || tag == 'R')) {
       renumber(scanner.from(), scanner.to());
     }
@@ -116,9 +119,17 @@ public final class PhpMemberRemover {
 
   private void renumber(int from, int to) {
     String digits = text.substring(from, to);
-    int target = digits.matches("\\d{1,9}") ? Integer.parseInt(digits) : Integer.MAX_VALUE;
-    if (target >= newNumbers.size() || removed.get(target)) {
-      refersToRemoved = true;
+    if (!digits.matches("\\d{1,9}")) {
+      cannotRenumber = true;
+      return;
+    }
+    int target = Integer.parseInt(digits);
+    int seen = newNumbers.size() - 1;
+    if (target > firstOpaque && removed.nextSetBit(firstOpaque) < 0) {
+      // Whatever the Serializables hold, every removed value so far lies before the target.
+      edits.add(new Edit(from, to, Integer.toString(target - (seen - newNumbers.get(seen)))));
+    } else if (target > Math.min(seen, firstOpaque) || removed.get(target)) {
+      cannotRenumber = true;
     } else {
       edits.add(new Edit(from, to, newNumbers.get(target).toString()));
     }

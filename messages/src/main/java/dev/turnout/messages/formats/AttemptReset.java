@@ -82,7 +82,7 @@ public final class AttemptReset {
   /** On SQS the stamps share one attribute, in which the list of retries is emptied. */
   private static Map<String, String> packedStamps(Message message) {
     String packed = message.header(SymfonyFormat.SQS_HEADERS);
-    if (packed == null || SymfonyFailure.isSigned(message.headers())) {
+    if (packed == null || SymfonyFailure.hasSignedHeaders(message.headers())) {
       return Map.of();
     }
     byte[] edited =

@@ -23,14 +23,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the stamps of a failed Symfony envelope, and removes two of them: the retry count, and the
- * failure transport's stamp, with which Symfony would drop a message that fails again. A signed
- * envelope stays as it is, since its signature covers the stamps.
+ * failure transport's stamp, with which Symfony would drop a message that fails again. What a
+ * signature covers or a back-reference pins stays as it is, and the hook takes those stamps off
+ * instead.
  */
 final class SymfonyFailure {
   private static final String STAMPS = "Symfony\\Component\\Messenger\\Stamp\\";
   private static final String SENT = STAMPS + "SentToFailureTransportStamp";
   private static final String ERROR = STAMPS + "ErrorDetailsStamp";
   private static final Set<String> RETRY_STAMPS = Set.of(SENT, SymfonyFormat.REDELIVERY);
+  private static final String SIGNATURE = "Body-Sign";
   private static final int REASON_CHARS = 2000;
 
   /** How many stamps are read. Each costs a pass over the list, and Symfony itself keeps ten. */
@@ -38,14 +40,15 @@ final class SymfonyFailure {
 
   private SymfonyFailure() {}
 
-  static boolean isSigned(Map<String, String> headers) {
-    return headers.containsKey("Body-Sign");
+  /** A signature without this prefix covers the body alone. */
+  static boolean hasSignedHeaders(Map<String, String> headers) {
+    return headers.getOrDefault(SIGNATURE, "").startsWith("v2:");
   }
 
   static FailedMessage read(byte[] body, Map<String, String> headers) {
     if (SymfonyFormat.isJson(body)) {
       Map<String, String> fresh = new LinkedHashMap<>(headers);
-      if (!isSigned(headers)) {
+      if (!hasSignedHeaders(headers)) {
         RETRY_STAMPS.forEach(stamp -> fresh.remove(SymfonyFormat.STAMP_HEADER + stamp));
       }
       return describe(
@@ -62,7 +65,8 @@ final class SymfonyFailure {
     if (!(PhpValue.read(php).get("stamps") instanceof PhpValue stamps)) {
       throw UnreadableException.malformed();
     }
-    byte[] fresh = isSigned(headers) ? php : PhpMemberRemover.without(php, stamps, RETRY_STAMPS);
+    byte[] fresh =
+        headers.containsKey(SIGNATURE) ? php : PhpMemberRemover.without(php, stamps, RETRY_STAMPS);
     return describe(Arrays.equals(fresh, php) ? body : encode(fresh), headers, stamps);
   }
 

@@ -14,18 +14,13 @@ class PhpMemberRemoverTest {
   @ValueSource(
       strings = {
         "['from' => ['gone' => [$a, $a], 'kept' => $b, 'too' => 'r:2;'], 'rest' => [$b, $c, $c, &$n, &$n]]",
+        "['from' => ['gone' => [$a], 'kept' => $b], 'rest' => [new Own([1, [2]]), $c, $c, $b, 'order:12;']]",
+        "['from' => ['gone' => [$a], 'too' => 1], 'rest' => [$o = new Own('order:12;'), $o, &$n, &$n]]",
+        "['from' => ['gone' => new Own([1, 2]), 'kept' => 1], 'rest' => 'r:2;']",
         "['first' => $a, 'from' => ['gone' => $a], 'rest' => ['gone' => $a, 'b' => $b, 'again' => $b]]"
       })
   void theResultIsWhatPhpWritesWithoutThoseMembers(String value) {
-    String script =
-        """
-        [$a, $b, $c, $n] = [(object) ['a' => [1]], new DateTime('2024-03-01'), (object) ['c' => 3], 4];
-        $value = %s;
-        echo serialize($value), "\\n";
-        unset($value['from']['gone'], $value['from']['too']);
-        echo serialize($value);"""
-            .formatted(value);
-    List<String> written = Command.run("php", "-r", script).assertExit(0).out().lines().toList();
+    List<String> written = beforeAndAfter(value);
 
     assertThat(remove(written.get(0))).isEqualTo(written.get(1));
   }
@@ -33,12 +28,35 @@ class PhpMemberRemoverTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "a:2:{s:4:\"from\";a:1:{s:4:\"gone\";O:1:\"A\":0:{}}i:0;r:3;}",
-        "a:2:{s:4:\"from\";a:1:{s:4:\"gone\";N;}i:0;C:1:\"A\":4:{r:4;}}",
-        "a:2:{s:4:\"from\";a:1:{s:4:\"gone\";N;}i:0;r:99;}"
+        "['from' => ['gone' => $a], 'rest' => $a]",
+        "['from' => ['gone' => $a], 'rest' => new Own([$c, $c])]",
+        "['from' => ['gone' => new Own([1, 2])], 'rest' => [$c, $c]]"
       })
-  void nothingGoesIfABackReferenceWouldBreak(String php) {
+  void nothingGoesIfABackReferenceWouldBreak(String value) {
+    String php = beforeAndAfter(value).get(0);
+
     assertThat(remove(php)).isEqualTo(php);
+  }
+
+  private static List<String> beforeAndAfter(String value) {
+    String script =
+        """
+        class Own implements Serializable {
+          function __construct(public $inner) {}
+          function serialize() { return serialize($this->inner); }
+          function unserialize($text) {}
+        }
+        [$a, $b, $c, $n] = [(object) ['a' => [1]], new DateTime('2024-03-01'), (object) ['c' => 3], 4];
+        $value = %s;
+        echo serialize($value), "\\n";
+        unset($value['from']['gone'], $value['from']['too']);
+        echo serialize($value);"""
+            .formatted(value);
+    return Command.run("php", "-d", "error_reporting=1", "-r", script)
+        .assertExit(0)
+        .out()
+        .lines()
+        .toList();
   }
 
   private static String remove(String text) {
