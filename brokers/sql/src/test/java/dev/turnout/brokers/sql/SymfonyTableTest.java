@@ -8,12 +8,16 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.inspection.QueueState;
 import dev.turnout.brokers.routing.Sink;
 import dev.turnout.brokers.routing.Source;
+import dev.turnout.brokers.sql.client.ConnectionPurpose;
+import dev.turnout.brokers.sql.client.RowSchedule;
+import dev.turnout.brokers.sql.client.TableConnection;
 import dev.turnout.brokers.sql.routing.ShadowMarkRows;
 import dev.turnout.messages.Message;
 import dev.turnout.testkit.tables.Schemas;
 import dev.turnout.testkit.tables.TestDatabase;
 import dev.turnout.testkit.tables.TestDatabase.Kind;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -44,7 +48,7 @@ class SymfonyTableTest {
   void readsTimesInTheConfiguredZone(String name) {
     ZoneId zone = ZoneId.of(name);
     addOneOfEach(zone);
-    add("abandoned", zone, -5000, -100, -4000L);
+    add("abandoned", zone, -100, -100, -90_000L);
     try (Broker broker = open(zone)) {
       assertThat(broker.check()).isEmpty();
       QueueState state = broker.probe(SOURCE);
@@ -60,6 +64,8 @@ class SymfonyTableTest {
   @CsvSource({
     "UTC, America/Los_Angeles, would come from the future",
     "UTC, Asia/Tokyo, No recent row shows",
+    "America/Los_Angeles, UTC, No recent row shows",
+    "America/Los_Angeles, Europe/Berlin, No recent row shows",
     "Asia/Tokyo, UTC, would come from the future"
   })
   void aMistakenZoneIsNoticedDelaysNoJobAndTakesNoRunningOne(
@@ -75,6 +81,67 @@ class SymfonyTableTest {
             .containsExactly("due", "later");
       }
       assertThat(route(broker)).containsExactly("due", "later");
+    }
+  }
+
+  @Test
+  void neitherAnEmptyTableNorARowFromBeforeAnUpgradeCastsDoubtOnTheZone() {
+    try (Broker before = open(ZoneId.of("Asia/Tokyo"));
+        Broker after = open(ZoneOffset.UTC)) {
+      assertThat(before.check()).isEmpty();
+      add("old", ZoneId.of("Asia/Tokyo"), -60, 600, null);
+      add("new", ZoneOffset.UTC, -1, -1, null);
+      assertThat(after.check()).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "delivered_at, 2026-03-29T02:00:00Z, 2026-03-29 01:59:00",
+    "delivered_at, 2026-10-25T01:30:00Z, 2026-10-25 01:29:00",
+    "taken_at, 2026-03-29T01:01:00Z, 2026-03-29 01:59:00",
+    "taken_at, 2026-10-25T01:11:00Z, 2026-10-25 02:10:00"
+  })
+  void aChangeOfTheClocksFreesNoRunningJob(String column, Instant now, String reserved) {
+    add("running", ZoneOffset.UTC, 0, 0, 0L);
+    add("abandoned", ZoneOffset.UTC, 0, 0, 0L);
+    database.execute("UPDATE messenger_messages SET delivered_at = '2026-01-01 00:00:00'");
+    database.execute(
+        "UPDATE messenger_messages SET delivered_at = '" + reserved + "' WHERE body = 'running'");
+    // With another name for that column, the table is the application's own.
+    if (!column.equals("delivered_at")) {
+      database.execute("ALTER TABLE messenger_messages RENAME COLUMN delivered_at TO " + column);
+    }
+    Map<ColumnRole, String> columns =
+        Map.of(
+            ColumnRole.QUEUE,
+            "queue_name",
+            ColumnRole.PAYLOAD,
+            "body",
+            ColumnRole.RESERVED,
+            column);
+    TableMapping berlin =
+        new TableMapping(
+            TABLE, columns, Map.of(), Map.of(), ZoneId.of("Europe/Berlin"), Duration.ofHours(1));
+    try (TableConnection connection =
+        new TableConnection(
+            TableTestRoute.database(database.url()), berlin, ConnectionPurpose.MOVING)) {
+      String free = connection.onTable((session, table) -> new RowSchedule(table, now).free());
+
+      assertThat(database.column("SELECT body FROM messenger_messages WHERE " + free))
+          .containsExactly("abandoned");
+    }
+  }
+
+  @Test
+  void aRollbackLeavesAJobLeasedInUtcAndTakesAnEndedLease() {
+    ZoneId tokyo = ZoneId.of("Asia/Tokyo");
+    add("leased", ZoneOffset.UTC, -60, 300, -10L);
+    add("ended", tokyo, -60, -10, -40L);
+    try (Broker broker = open(tokyo);
+        Source backlog = broker.backlog(SOURCE)) {
+      assertThat(TableTestRoute.bodies(TableTestRoute.next(backlog).messages()))
+          .containsExactly("ended");
     }
   }
 

@@ -3,6 +3,7 @@ package dev.turnout.brokers.sql.client;
 import dev.turnout.brokers.sql.ColumnRole;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,7 @@ public record RowSchedule(JobsTable table, Instant now) {
   /** Every time zone that differs from UTC differs by more than this. */
   private static final Duration SMALLEST_OFFSET = Duration.ofMinutes(59);
 
-  private static final Duration FURTHEST_BEHIND_UTC = Duration.ofHours(12);
+  private static final ZoneOffset EARLIEST_CLOCK = ZoneOffset.ofHours(-12);
 
   /** On MySQL, Symfony marks a finished row as delivered in the year 9999. */
   private static final Instant NEVER = Instant.parse("9999-01-01T00:00:00Z");
@@ -35,7 +36,14 @@ public record RowSchedule(JobsTable table, Instant now) {
         && time.isBefore(now.plus(CLOCK_SKEW));
   }
 
-  public String due() {
+  /** A time that has passed for Symfony whether it reads this column in UTC or in the zone. */
+  public Instant passed(TimeColumn time) {
+    return table.isSymfony()
+        ? now.minusSeconds(Math.max(0, time.offsetAt(now).getTotalSeconds()))
+        : now;
+  }
+
+  private String due() {
     TimeColumn due = table.time(ColumnRole.DUE);
     return due == null
         ? "1 = 1"
@@ -49,19 +57,13 @@ public record RowSchedule(JobsTable table, Instant now) {
       return "1 = 1";
     }
     Instant expiry = now.minus(table.mapping().retryAfter());
-    if (guessesZoneOf(ColumnRole.RESERVED)) {
-      expiry = expiry.minus(FURTHEST_BEHIND_UTC);
-    }
-    String abandoned = reserved.atOrBefore(expiry);
-    Duration ahead = Duration.ofSeconds(reserved.offsetAt(now).getTotalSeconds());
-    if (table.isSymfony() && ahead.compareTo(Duration.ZERO) > 0) {
-      // Read in a zone ahead of UTC, a reservation just made in UTC would look hours old.
-      abandoned +=
-          " AND (%s OR NOT %s)"
-              .formatted(
-                  reserved.atOrBefore(expiry.minus(ahead)),
-                  reserved.atOrBefore(now.plus(CLOCK_SKEW).minus(ahead)));
-    }
+    // A reservation must be old on every clock that may have written it, also when clocks go back.
+    String abandoned =
+        table.isSymfony() || guessesZoneOf(ColumnRole.RESERVED)
+            ? reserved.atOrBefore(expiry, EARLIEST_CLOCK)
+            : reserved.atOrBefore(expiry)
+                + " AND "
+                + reserved.atOrBefore(expiry, reserved.offsetAt(now));
     return "(%s IS NULL OR %s)".formatted(table.sql(ColumnRole.RESERVED), abandoned);
   }
 
@@ -75,8 +77,17 @@ public record RowSchedule(JobsTable table, Instant now) {
     if (reserved == null || due == null || guessesZoneOf(ColumnRole.DUE)) {
       return free();
     }
+    String ended = due();
+    if (table.isSymfony()) {
+      // At an upgrade of Symfony, the worker's zone may be UTC before ours is.
+      ended +=
+          " AND (%s OR NOT %s)"
+              .formatted(
+                  due.atOrBefore(now, ZoneOffset.UTC),
+                  reserved.atOrBefore(now.plus(CLOCK_SKEW), ZoneOffset.UTC));
+    }
     return "CASE WHEN %s > %s THEN %s ELSE %s END"
-        .formatted(due.seconds(), reserved.seconds(), due(), free());
+        .formatted(due.seconds(), reserved.seconds(), ended, free());
   }
 
   public String unfinished() {
@@ -87,9 +98,13 @@ public record RowSchedule(JobsTable table, Instant now) {
             .formatted(table.sql(ColumnRole.RESERVED), reserved.atOrBefore(NEVER));
   }
 
-  /** The rows that a worker may take. */
+  /** The rows that a worker may take. One that Symfony sent with no delay is due in any zone. */
   public String ready() {
-    return unheld() + " AND " + due();
+    if (!table.isSymfony() || !table.has(ColumnRole.DUE) || !table.has(ColumnRole.CREATED)) {
+      return unheld() + " AND " + due();
+    }
+    return "%s AND (%s OR %s = %s)"
+        .formatted(unheld(), due(), table.sql(ColumnRole.DUE), table.sql(ColumnRole.CREATED));
   }
 
   /**

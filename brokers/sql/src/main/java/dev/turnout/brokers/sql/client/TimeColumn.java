@@ -57,11 +57,16 @@ public final class TimeColumn {
 
   /** A comparison that can use an index on the column. It is NULL when the column is NULL. */
   public String atOrBefore(Instant time) {
+    return atOrBefore(time, offsetAt(time));
+  }
+
+  /** The same, but a wall clock is taken to have this offset. */
+  public String atOrBefore(Instant time, ZoneOffset offset) {
     if (epoch) {
       return "(%s <= %s OR %s BETWEEN %s AND %s)"
           .formatted(sql, time.getEpochSecond(), sql, MILLISECONDS_FROM, time.toEpochMilli());
     }
-    String text = MILLISECONDS.format(time.atZone(zone));
+    String text = MILLISECONDS.format(time.atZone(wallClock ? offset : zone));
     return switch (dialect) {
       case SQLITE -> "julianday(%s, 'auto') <= julianday('%s')".formatted(sql, text);
       case POSTGRESQL -> "%s <= '%s%s'".formatted(sql, text, wallClock ? "" : "+00");

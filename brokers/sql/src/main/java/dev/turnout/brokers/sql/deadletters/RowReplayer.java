@@ -72,7 +72,11 @@ public record RowReplayer(SqlSession session, JobsTable table, String queue, Ins
     }
     // Reset the due time, or the time spent as a dead letter would count as the queue's age.
     TimeColumn due = table.time(ColumnRole.DUE);
-    if (due != null && !new RowSchedule(table, now).guessesZoneOf(ColumnRole.DUE)) {
+    // The old one stays if the worker's clock may be behind ours, since it is sure to have passed.
+    RowSchedule schedule = new RowSchedule(table, now);
+    if (due != null
+        && !schedule.guessesZoneOf(ColumnRole.DUE)
+        && schedule.passed(due).equals(now)) {
       values.put(
           table.column(ColumnRole.DUE), due.value(now, table.text(letter.row(), ColumnRole.DUE)));
     }

@@ -31,9 +31,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Finds what would stop a route from using its table. It changes no row. */
 public final class TableRouteCheck {
+  private static final Logger LOG = LoggerFactory.getLogger(TableRouteCheck.class);
+
   private final TableSettings settings;
   private final Topology topology;
   private final List<Finding> findings = new ArrayList<>();
@@ -63,7 +67,7 @@ public final class TableRouteCheck {
     return connection.call(session -> check.inspect(session, table));
   }
 
-  /** Fails with the first thing that would stop a worker. */
+  /** Fails with the first thing that would stop a worker, and logs the warnings. */
   public static void forWorker(
       TableSettings settings, TableConnection connection, Set<String> finished) {
     connection.onTable(
@@ -75,6 +79,7 @@ public final class TableRouteCheck {
               throw BrokerException.needsOperator(finding.text(), null);
             }
           }
+          check.findings.forEach(warning -> LOG.warn("{}", warning.text()));
           return table;
         });
   }

@@ -14,7 +14,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -54,13 +53,11 @@ final class ZoneCheck {
     if (zone == null || created == null || !created.isWallClock()) {
       return List.of();
     }
-    Instant newest = newestRow();
-    if (isInFuture(newest)) {
+    Instant newest = newestRow(created);
+    if (newest != null && newest.isAfter(schedule.now().plus(TOO_FAR_AHEAD))) {
       return List.of(finding(Kind.WARNING, fromFuture()));
     }
-    boolean confirmed =
-        schedule.confirmsZone(newest) && !created.offsetAt(schedule.now()).equals(ZoneOffset.UTC);
-    return confirmed || zone.normalized().equals(ZoneOffset.UTC)
+    return newest == null || schedule.confirmsZone(newest)
         ? List.of()
         : List.of(
             finding(
@@ -69,16 +66,14 @@ final class ZoneCheck {
                     .formatted(table.name(), zone)));
   }
 
-  /** A worker runs a job when it is due, so it cannot do without the right zone. */
-  List<Finding> forWorker() throws SQLException {
+  /** A worker runs a job when it is due, so it cannot do without a zone. */
+  List<Finding> forWorker() {
     for (ColumnRole role : List.of(ColumnRole.DUE, ColumnRole.RESERVED)) {
       if (schedule.guessesZoneOf(role)) {
         return List.of(finding(Kind.UNUSABLE, noZone(role)));
       }
     }
-    return table.isSymfony() && isInFuture(newestRow())
-        ? List.of(finding(Kind.UNUSABLE, fromFuture()))
-        : List.of();
+    return List.of();
   }
 
   private List<Finding> unknownAges() throws SQLException {
@@ -93,22 +88,18 @@ final class ZoneCheck {
     return findings;
   }
 
-  private @Nullable Instant newestRow() throws SQLException {
-    TimeColumn created = table.time(ColumnRole.CREATED);
-    if (created == null) {
-      return null;
-    }
+  /** By id, since rows from before an upgrade of Symfony are on another clock. */
+  private @Nullable Instant newestRow(TimeColumn created) throws SQLException {
     SqlCondition rows = table.inAnyOf(topology.all().stream().map(QueueRef::name).toList());
     String sql =
-        "SELECT max(%s) FROM %s WHERE %s".formatted(created.seconds(), table.sql(), rows.sql());
+        "SELECT %s FROM %s WHERE %s ORDER BY %s DESC LIMIT 1"
+            .formatted(created.seconds(), table.sql(), rows.sql(), table.sql(ColumnRole.ID));
     return session
         .query(sql, rows.arguments(), row -> Optional.ofNullable(created.instant(row, 1)))
-        .get(0)
+        .stream()
+        .flatMap(Optional::stream)
+        .findFirst()
         .orElse(null);
-  }
-
-  private boolean isInFuture(@Nullable Instant time) {
-    return time != null && time.isAfter(schedule.now().plus(TOO_FAR_AHEAD));
   }
 
   private String fromFuture() {

@@ -145,8 +145,7 @@ record RowReservations(SqlSession session, JobsTable table, String queue, Instan
   }
 
   private SqlCondition ready() {
-    RowSchedule schedule = new RowSchedule(table, now);
-    return table.inQueue(queue).and(schedule.due()).and(schedule.unheld());
+    return table.inQueue(queue).and(new RowSchedule(table, now).ready());
   }
 
   /** Symfony's table has no column for attempts. */

@@ -11,6 +11,7 @@ import dev.turnout.brokers.sql.client.ConnectionPurpose;
 import dev.turnout.brokers.sql.client.JobsColumn;
 import dev.turnout.brokers.sql.client.JobsTable;
 import dev.turnout.brokers.sql.client.RowMessage;
+import dev.turnout.brokers.sql.client.RowSchedule;
 import dev.turnout.brokers.sql.client.RowWriter;
 import dev.turnout.brokers.sql.client.SqlSession;
 import dev.turnout.brokers.sql.client.TableConnection;
@@ -195,7 +196,8 @@ public final class TableSink implements Sink {
     for (ColumnRole role : List.of(ColumnRole.DUE, ColumnRole.CREATED)) {
       TimeColumn time = table.time(role);
       if (time != null) {
-        values.putIfAbsent(table.column(role), time.value(now));
+        values.putIfAbsent(
+            table.column(role), time.value(new RowSchedule(table, now).passed(time)));
       }
     }
     if (table.has(ColumnRole.ATTEMPTS)) {

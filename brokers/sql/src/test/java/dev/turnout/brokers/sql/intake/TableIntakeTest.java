@@ -306,16 +306,29 @@ class TableIntakeTest {
         .hasMessageContaining("add a nullable time column reserved_at to bare");
     assertThatThrownBy(() -> open(TableMapping.of("messenger_messages"), LONG))
         .hasMessageContaining("set `table.zone`");
-    database.execute(
-        "INSERT INTO messenger_messages (queue_name, body, headers, created_at, available_at)"
-            + " VALUES (?, '', '[]', ?, ?)",
-        TableTestRoute.CANDIDATE.name(),
-        LocalDateTime.now(ZoneOffset.UTC).withNano(0).toString(),
-        "2020-01-01 00:00:00");
+  }
+
+  @Test
+  void aJobWithNoDelayRunsAtOnceInAMistakenZone() {
+    Schemas.symfonyMessages(database);
+    LocalDateTime now = LocalDateTime.now(ZoneOffset.UTC).withNano(0);
+    for (int delay : List.of(600, 0)) {
+      database.execute(
+          "INSERT INTO messenger_messages (queue_name, body, headers, created_at, available_at)"
+              + " VALUES (?, ?, '[]', ?, ?)",
+          CANDIDATE.name(),
+          "in " + delay,
+          now.toString(),
+          now.plusSeconds(delay).toString());
+    }
     TableMapping behindItsRows =
         new TableMapping(
             "messenger_messages", Map.of(), Map.of(), Map.of(), ZoneOffset.ofHours(-5), LONG);
-    assertThatThrownBy(() -> open(behindItsRows, LONG)).hasMessageContaining("are not in -05:00");
+    try (Intake intake = open(behindItsRows, LONG);
+        Intake other = open(behindItsRows, LONG)) {
+      assertThat(bodies(intake.take(2, Waits.LIMIT))).containsExactly("in 0");
+      assertThat(other.take(2, Duration.ZERO)).isEmpty();
+    }
   }
 
   private Intake open(TableMapping mapping, Duration lease) {
