@@ -3,6 +3,7 @@
 namespace App\Turnout;
 
 use Doctrine\DBAL\Connection;
+use Symfony\Component\EventDispatcher\EventDispatcherInterface;
 use Symfony\Component\EventDispatcher\EventSubscriberInterface;
 use Symfony\Component\HttpKernel\KernelInterface;
 use Symfony\Component\Messenger\Bridge\Amqp\Transport\AmqpReceivedStamp;
@@ -14,6 +15,8 @@ use Symfony\Component\Messenger\Event\WorkerMessageFailedEvent;
 use Symfony\Component\Messenger\Event\WorkerMessageHandledEvent;
 use Symfony\Component\Messenger\Event\WorkerMessageReceivedEvent;
 use Symfony\Component\Messenger\Event\WorkerRunningEvent;
+use Symfony\Component\Messenger\EventListener\SendFailedMessageForRetryListener;
+use Symfony\Component\Messenger\EventListener\SendFailedMessageToFailureTransportListener;
 use Symfony\Component\Messenger\Exception\HandlerFailedException;
 use Symfony\Component\Messenger\Stamp\RedeliveryStamp;
 use Symfony\Component\Messenger\Stamp\SentToFailureTransportStamp;
@@ -29,6 +32,7 @@ use Symfony\Component\Messenger\Stamp\TransportMessageIdStamp;
 final class OutcomeSubscriber implements EventSubscriberInterface
 {
     private const ID = 'turnout_id';
+    private const FAILED_ON = 'turnout_failed_on';
 
     private string $destination;
     private ?Connection $database;
@@ -47,12 +51,12 @@ final class OutcomeSubscriber implements EventSubscriberInterface
 
     public static function getSubscribedEvents(): array
     {
-        // After the listeners that skip a message, and the one that decides on a retry (100).
+        // After the listeners that skip a message, and around the one that sends a retry (100).
         return [
             SendMessageToTransportsEvent::class => ['identify', -1000],
-            WorkerMessageReceivedEvent::class => ['begin', -1000],
+            WorkerMessageReceivedEvent::class => [['startAnew', -999], ['begin', -1000]],
             WorkerMessageHandledEvent::class => ['end', 50],
-            WorkerMessageFailedEvent::class => [['end', 50], ['keepReplayed', 50]],
+            WorkerMessageFailedEvent::class => [['noteTransport', 150], ['end', 50]],
             WorkerRunningEvent::class => 'poll',
         ];
     }
@@ -67,7 +71,7 @@ final class OutcomeSubscriber implements EventSubscriberInterface
         Attempt::quietly(function () use ($event): void {
             $envelope = $event->getEnvelope();
             if (self::stampedId($envelope) === null) {
-                $event->setEnvelope($envelope->with(self::stamp($envelope, bin2hex(random_bytes(16)))));
+                $event->setEnvelope($envelope->with(self::stamp($envelope, [self::ID => bin2hex(random_bytes(16))])));
             }
         });
     }
@@ -80,7 +84,7 @@ final class OutcomeSubscriber implements EventSubscriberInterface
             if ($id === null) {
                 // Its producer has no hook yet. From here on its retries keep this id.
                 $id = self::transportId($envelope) ?: bin2hex(random_bytes(16));
-                $event->addStamps(self::stamp($envelope, $id));
+                $event->addStamps(self::stamp($envelope, [self::ID => $id]));
             }
             $attempt = $this->attempts[spl_object_id($envelope->getMessage())] = new Attempt($this->destination, $event->getReceiverName(), [
                 'message_id' => $id,
@@ -126,21 +130,52 @@ final class OutcomeSubscriber implements EventSubscriberInterface
         }
     }
 
-    /**
-     * Messenger drops a message whose stamps say that it has failed on this transport before. A replay
-     * cannot take them off a signed message, so they come off here.
-     */
-    public function keepReplayed(WorkerMessageFailedEvent $event): void
+    /** A retry does not say whose tries it has used. */
+    public function noteTransport(WorkerMessageFailedEvent $event): void
     {
-        $envelope = $event->getEnvelope();
-        $failed = $envelope->last(SentToFailureTransportStamp::class);
-        // An application that adds this stamp to have a message dropped lacks the failure transport's count of 0.
-        $counts = array_map(fn (RedeliveryStamp $stamp) => $stamp->getRetryCount(), $envelope->all(RedeliveryStamp::class));
-        if ($failed && in_array(0, $counts, true) && ! $event->willRetry() && $failed->getOriginalReceiverName() === $event->getReceiverName()) {
-            // The event has no method that removes a stamp.
-            $replace = fn () => $this->envelope = $envelope->withoutAll(SentToFailureTransportStamp::class);
-            Attempt::quietly(\Closure::bind($replace, $event, AbstractWorkerMessageEvent::class));
+        Attempt::quietly(function () use ($event): void {
+            if ((self::context($event->getEnvelope())[self::FAILED_ON] ?? null) !== $event->getReceiverName()) {
+                $event->addStamps(self::stamp($event->getEnvelope(), [self::FAILED_ON => $event->getReceiverName()]));
+            }
+        });
+    }
+
+    /**
+     * Takes the stamps of earlier failures off a replayed or reclaimed message, which Turnout cannot do if it is signed.
+     * With them Messenger would pick the handler of the transport where it failed, count its retries, or drop it.
+     */
+    public function startAnew(WorkerMessageReceivedEvent $event, string $name, EventDispatcherInterface $dispatcher): void
+    {
+        Attempt::quietly(function () use ($event, $dispatcher): void {
+            $envelope = $event->getEnvelope();
+            $receiver = $event->getReceiverName();
+            // An application that adds this stamp to have a message dropped lacks the failure transport's count of 0.
+            $counts = array_map(fn (RedeliveryStamp $stamp) => $stamp->getRetryCount(), $envelope->all(RedeliveryStamp::class));
+            $replayed = $envelope->last(SentToFailureTransportStamp::class) && in_array(0, $counts, true);
+            $reclaimed = $counts && (self::context($envelope)[self::FAILED_ON] ?? $receiver) !== $receiver;
+            if (($replayed || $reclaimed) && ! self::isFailureTransport($receiver, $dispatcher)) {
+                $fresh = $envelope->withoutAll(SentToFailureTransportStamp::class)->withoutAll(RedeliveryStamp::class);
+                // The event has no method that removes a stamp.
+                \Closure::bind(fn () => $this->envelope = $fresh, $event, AbstractWorkerMessageEvent::class)();
+            }
+        });
+    }
+
+    /** Only two of Messenger's listeners know: one has the transports by name, the other the failure transports. */
+    private static function isFailureTransport(string $name, EventDispatcherInterface $dispatcher): bool
+    {
+        $transport = null;
+        $failureTransports = [];
+        foreach (array_column(array_filter($dispatcher->getListeners(WorkerMessageFailedEvent::class), 'is_array'), 0) as $listener) {
+            if ($listener instanceof SendFailedMessageForRetryListener) {
+                $transport = \Closure::bind(fn () => $this->sendersLocator, $listener, SendFailedMessageForRetryListener::class)()->get($name);
+            } elseif ($listener instanceof SendFailedMessageToFailureTransportListener) {
+                $senders = \Closure::bind(fn () => $this->failureSenders, $listener, SendFailedMessageToFailureTransportListener::class)();
+                $failureTransports = array_map([$senders, 'get'], array_keys($senders->getProvidedServices()));
+            }
         }
+
+        return in_array($transport, $failureTransports, true);
     }
 
     /** Looks where Turnout's reader does, in the same order. */
@@ -159,9 +194,9 @@ final class OutcomeSubscriber implements EventSubscriberInterface
         return $stamp ? (string) $stamp->getId() : '';
     }
 
-    private static function stamp(Envelope $envelope, string $id): SerializerStamp
+    private static function stamp(Envelope $envelope, array $context): SerializerStamp
     {
-        return new SerializerStamp([self::ID => $id] + self::context($envelope));
+        return new SerializerStamp($context + self::context($envelope));
     }
 
     private static function context(Envelope $envelope): array

@@ -23,7 +23,9 @@ import dev.turnout.messages.formats.AttemptReset;
 import dev.turnout.testkit.CurrentVersions;
 import dev.turnout.testkit.frameworks.FrameworkApp;
 import dev.turnout.testkit.tables.TestDatabase;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -89,7 +91,7 @@ class FrameworkReplayTest {
             .with("RETRY_DELAY", 0)
             .with("MESSENGER_DSN", dsn + CANDIDATE.name())
             .with("FAILED_DSN", "doctrine://default?queue_name=failed");
-    app.run("demo:charge", "1:broken");
+    app.run("demo:sample", "broken-with-references");
     app.work("async", "--limit=2", "--sleep=0.02").assertExit(0);
 
     try (Broker broker = TableTestRoute.open(database, "messenger_messages");
@@ -106,6 +108,71 @@ class FrameworkReplayTest {
         .containsExactly(LEGACY.name());
   }
 
+  /** The rows move unedited, as a signed message's do, so all is left to the hook. */
+  @ParameterizedTest
+  @MethodSource("envelopes")
+  void legacysOwnHandlerGetsAllTheTriesOfWhatFailedOnTheCandidate(
+      String serializer, String signed) {
+    String dsn = "doctrine://default?check_delayed_interval=20&queue_name=";
+    FrameworkApp app =
+        FrameworkApp.symfony(database)
+            .with("SERIALIZER", serializer)
+            .with("SIGNED", signed)
+            .with("SIDE_HANDLERS", 1)
+            .with("RETRY_DELAY", 0)
+            .with(
+                "SIDES",
+                "{\"legacy\": \"%slegacy\", \"candidate\": \"%scandidate\"}".formatted(dsn, dsn))
+            .with("MESSENGER_DSN", dsn + "candidate")
+            .with("FAILED_DSN", dsn + "failed");
+    app.run("demo:charge", "1:fail", "2:broken");
+    app.work("candidate", "--limit=3", "--sleep=0.02").assertExit(0);
+    assertThat(queues()).containsExactlyInAnyOrder("failed", "candidate");
+
+    database.execute("UPDATE messenger_messages SET queue_name = 'legacy'");
+    app.work("legacy", "--limit=4", "--time-limit=20", "--sleep=0.02").assertExit(0);
+    assertThat(queues()).containsExactly("failed", "failed");
+    // On the failure transport, the stamp must still pick the handler.
+    app.work("failed", "--limit=1", "--sleep=0.02").assertExit(0);
+
+    assertThat(app.journal())
+        .extracting(run -> run.get("queue").asText() + " " + run.get("order"))
+        .containsExactly(
+            "candidate 1",
+            "candidate 2",
+            "candidate 2",
+            "legacy 1",
+            "legacy 2",
+            "legacy 2",
+            "legacy 2",
+            "legacy 1");
+  }
+
+  @Test
+  void symfonyRunsAReplayAtOnceThoughTheZoneIsAheadOfItsClock() {
+    FrameworkApp app =
+        FrameworkApp.symfony(database)
+            .with("MESSENGER_DSN", "doctrine://default?queue_name=" + LEGACY.name())
+            .with("FAILED_DSN", "doctrine://default?queue_name=failed");
+    app.run("demo:charge", "1:fail");
+    app.work("async", "--limit=1").assertExit(0);
+
+    String table = "messenger_messages";
+    replay(
+        new TableMapping(
+            table, Map.of(), Map.of(), Map.of(), ZoneId.of("Asia/Tokyo"), Duration.ofHours(1)),
+        table,
+        Format.SYMFONY,
+        "async");
+    app.work("async", "--limit=1", "--time-limit=10").assertExit(0);
+
+    assertThat(app.journal()).hasSize(2);
+  }
+
+  private List<String> queues() {
+    return database.column("SELECT queue_name FROM messenger_messages");
+  }
+
   /** Symfony signs messages from 7.4. */
   static Stream<Arguments> envelopes() {
     return (CurrentVersions.IN_USE ? Stream.of("", "1") : Stream.of(""))
@@ -113,6 +180,10 @@ class FrameworkReplayTest {
   }
 
   private DeadLetter replay(String jobs, String failures, Format format, String mark) {
+    return replay(TableMapping.of(jobs), failures, format, mark);
+  }
+
+  private DeadLetter replay(TableMapping jobs, String failures, Format format, String mark) {
     Topology topology =
         new Topology("orders", format, SOURCE, LEGACY, CANDIDATE, null, Map.of(), false);
     Database where = TableTestRoute.database(database.url());
@@ -120,7 +191,7 @@ class FrameworkReplayTest {
         FailureTable other = new FailureTable(where, failures, topology, Side.CANDIDATE, null);
         DeadLetterReader box = legacy.openDeadLetters();
         DeadLetterReader others = other.openDeadLetters();
-        Broker broker = TableTestRoute.open(database, jobs);
+        Broker broker = TableTestRoute.open(database.url(), jobs);
         Sink sink = broker.liveSink(LEGACY)) {
       assertThat(others.next()).isEmpty();
       assertThat(List.of(box.size(), others.size())).containsExactly(1L, 0L);
