@@ -4,6 +4,7 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.turnout.testkit.ClusterNode;
 import dev.turnout.testkit.Command;
+import dev.turnout.testkit.CurrentVersions;
 import dev.turnout.testkit.Ports;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Server;
@@ -199,7 +200,9 @@ public final class RabbitServer implements ClusterNode, AutoCloseable {
   private ProcessBuilder script(String program) {
     // Debian's commands on the PATH are wrappers that switch to the system's user and folders.
     Path debian = Path.of("/usr/lib/rabbitmq/bin", program);
-    ProcessBuilder builder = new ProcessBuilder(Files.exists(debian) ? debian.toString() : program);
+    ProcessBuilder builder =
+        new ProcessBuilder(
+            CurrentVersions.IN_USE || Files.exists(debian) ? debian.toString() : program);
     Map<String, String> variables = builder.directory(folder.toFile()).environment();
     variables.put("HOME", network.home().toString());
     variables.put("LC_ALL", "C.UTF-8");
