@@ -86,10 +86,15 @@ IF TG_NARGS > 1 AND strpos(${row}::text, 'null') > 0 THEN
     END IF;
 
 -- name: createLastValue
--- Its value is never used. It only carries each session's lastval(), for which a job needs USAGE.
+-- Its value is never used. It only carries each session's lastval(), for which a job needs SELECT.
 CREATE SEQUENCE IF NOT EXISTS turnout_last_value MINVALUE -9223372036854775808 CYCLE
 -- name: shareLastValue
-GRANT USAGE, UPDATE ON SEQUENCE turnout_last_value TO PUBLIC
+GRANT SELECT ON SEQUENCE turnout_last_value TO PUBLIC
+-- name: unreadableSequences
+SELECT s.seqrelid::regclass::text FROM pg_sequence s JOIN pg_class c ON c.oid = s.seqrelid
+WHERE c.relpersistence <> 't' AND has_schema_privilege(c.relnamespace, 'USAGE')
+  AND NOT has_sequence_privilege(s.seqrelid, 'USAGE, SELECT')
+ORDER BY 1
 
 -- name: turnout_capture
 -- Its arguments are the table's name and its JSON columns. Read them only under the guard: during an

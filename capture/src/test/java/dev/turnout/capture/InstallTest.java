@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.capture.install.CaptureInstaller;
 import dev.turnout.capture.install.CaptureStatus;
+import dev.turnout.connections.Database;
+import dev.turnout.connections.Url;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.tables.DatabaseServer;
@@ -15,6 +17,7 @@ import dev.turnout.testkit.tables.TestDatabase;
 import dev.turnout.testkit.tables.TestDatabase.Kind;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -154,6 +157,21 @@ class InstallTest {
     shop.live("m", "SET ROLE " + role, invoice(1, 1)[0], invoice(1, 1)[1]);
 
     assertThat(shop.shadow("m").at("/live/changes")).hasSize(2);
+  }
+
+  @Test
+  void theInstallerMustBeAbleToReadEverySequenceOnPostgresql() {
+    TestDatabase database = Kind.POSTGRESQL.create();
+    CapturedShop.schema(Kind.POSTGRESQL).forEach(database::execute);
+    String role = "installer_" + database.name();
+    database.execute("CREATE ROLE %1$s LOGIN PASSWORD '%1$s'".formatted(role));
+    String url = database.url().replaceFirst("//.*@", "//%1$s:%1$s@".formatted(role));
+    Database login = Database.of(Url.parse(url), Path.of(""));
+
+    try (CaptureInstaller installer =
+        CaptureInstaller.applying("orders", new CaptureConfig(login, login, null, Set.of()))) {
+      assertThatThrownBy(installer::install).hasMessageContaining("sequences invoices_id_seq");
+    }
   }
 
   @Test

@@ -80,6 +80,7 @@ public final class CaptureInstaller implements AutoCloseable {
     refuseUnfit(own);
     protectOtherSubscribers();
     protectInsertIds(own);
+    requireSequenceRights();
     Map<String, DatabaseState.InstalledRoute> routes = new TreeMap<>(production.state().routes());
     routes.put(route, wanted);
     converge(routes);
@@ -93,6 +94,21 @@ public final class CaptureInstaller implements AutoCloseable {
                     production.script().literal(route))));
     executor.awaitSandbox(true);
     return own.stream().map(Table::name).toList();
+  }
+
+  /** The trigger calls lastval() as this user, on whichever sequence the job used last. */
+  private void requireSequenceRights() {
+    List<String> sequences =
+        config.database().dialect() == Database.Dialect.POSTGRESQL
+            ? production.list(
+                production.catalog().get("unreadableSequences"), row -> row.getString(1))
+            : List.of();
+    if (!sequences.isEmpty()) {
+      executor.object(
+          "A job that uses one of the sequences %s could not be recorded."
+              .formatted(String.join(", ", sequences)),
+          "Grant this user SELECT on them." + BY_HAND);
+    }
   }
 
   private void protectOtherSubscribers() {
