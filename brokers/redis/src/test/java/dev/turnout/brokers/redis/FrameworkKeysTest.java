@@ -174,17 +174,18 @@ class FrameworkKeysTest {
   }
 
   @Test
-  void aTaskThatIsGivenBackUnrunKeepsItsAttemptAndARollbackTakesItAtOnce() {
+  void aTaskThatIsGivenBackUnrunKeepsItsAttemptAndARollbackTakesItWhenItIsDue() {
     try (RedisTestRoute route = new RedisTestRoute(RedisConvention.CELERY);
         Intake worker = route.worker(null, Waits.LIMIT)) {
       route.add(route.candidate, "task");
       Claim first = worker.take(1, Waits.LIMIT).get(0);
       worker.settle(List.of(new Settlement.Retry(first, Duration.ZERO, /* unrun= */ true)));
       Claim again = worker.take(1, Waits.LIMIT).get(0);
-      worker.settle(List.of(new Settlement.Retry(again, Duration.ofDays(3), /* unrun= */ true)));
+      worker.settle(
+          List.of(new Settlement.Retry(again, Duration.ofMillis(200), /* unrun= */ true)));
 
       assertThat(again.attempt()).isOne();
-      assertThat(route.reclaim()).containsExactly("task");
+      Waits.forThat("it is reclaimed").until(() -> route.reclaim().equals(List.of("task")));
     }
   }
 

@@ -47,16 +47,16 @@ class SymfonyTableTest {
   @ValueSource(strings = {"UTC", "Asia/Kolkata", "America/Los_Angeles"})
   void readsTimesInTheConfiguredZone(String name) {
     ZoneId zone = ZoneId.of(name);
+    add("abandoned", zone, -90_120, -90_120, -90_000L);
     addOneOfEach(zone);
-    add("abandoned", zone, -100, -100, -90_000L);
     try (Broker broker = open(zone)) {
       assertThat(broker.check()).isEmpty();
       QueueState state = broker.probe(SOURCE);
 
       assertThat(List.of(state.ready(), state.delayed(), state.inFlight()))
           .containsExactly(2L, 1L, 1L);
-      assertThat(state.age().toSeconds()).isBetween(120L, 220L);
-      assertThat(route(broker)).containsExactly("due", "abandoned");
+      assertThat(state.age().toSeconds()).isBetween(90_120L, 90_220L);
+      assertThat(route(broker)).containsExactly("abandoned", "due");
     }
   }
 

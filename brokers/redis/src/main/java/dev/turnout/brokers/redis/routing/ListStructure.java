@@ -108,10 +108,7 @@ record ListStructure(RedisSettings settings, RedisConnection connection) impleme
             settings.key(queue),
             "laravel-promote",
             "list-items",
-            List.of(
-                LuaScript.flag(settings.pushLeft()),
-                LuaScript.flag(isLaravel()),
-                LuaScript.flag(settings.convention() == RedisConvention.CELERY)),
+            List.of(LuaScript.flag(settings.pushLeft()), LuaScript.flag(isLaravel())),
             item -> new ListElement(item.get(1).get(0).toBytes(), item.get(0).toInteger()));
     return new LeasedJobs(this, items, queue);
   }

@@ -1,9 +1,7 @@
 -- How the loan scripts use a list. KEYS: the lanes, or Laravel's four.
--- ARGV: the router's time, push left, Laravel, Celery.
+-- ARGV: the router's time, push left, Laravel, nothing.
 local push_left, laravel = ARGV[2] == '1', ARGV[3] == '1'
--- Celery's workers read a task's time from the task, so it can move before it is due.
-local celery = ARGV[4] == '1'
-local can_delay = laravel or celery
+local can_delay = laravel
 
 local function pop(most, most_bytes, lend)
   if laravel then
@@ -41,7 +39,7 @@ local function put_back(item)
 end
 
 local function add(item, due)
-  if celery or not due then
+  if not due then
     return push(item, push_left)
   end
   return laravel and schedule(KEYS[3], math.ceil(due / 1000), item[2][1]) or GONE
