@@ -17,7 +17,8 @@ for number in range(count):
     started = time.perf_counter()
     signals.task_prerun.send(sender="charge", task=task)
     turnout_outcomes.effect("mail", text="x" * effect_bytes)
-    signals.task_postrun.send(sender="charge", task=task, task_id=f"m{number}", state="SUCCESS", retval=None)
+    task.request.id = f"m{number}"
+    signals.task_postrun.send(sender="charge", task=task, state="SUCCESS", retval=None)
     spent += time.perf_counter() - started
     time.sleep(pause_ms / 1000)
 print(spent * 1000 / count, flush=True)
