@@ -33,6 +33,7 @@ final class OutcomeSubscriber implements EventSubscriberInterface
 {
     private const ID = 'turnout_id';
     private const FAILED_ON = 'turnout_failed_on';
+    private const SENT_TO = 'turnout_sent_to';
 
     private string $destination;
     private ?Connection $database;
@@ -71,7 +72,8 @@ final class OutcomeSubscriber implements EventSubscriberInterface
         Attempt::quietly(function () use ($event): void {
             $envelope = $event->getEnvelope();
             if (self::stampedId($envelope) === null) {
-                $event->setEnvelope($envelope->with(self::stamp($envelope, [self::ID => bin2hex(random_bytes(16))])));
+                $sources = method_exists($event, 'getSenders') ? [self::SENT_TO => array_keys($event->getSenders())] : [];
+                $event->setEnvelope($envelope->with(self::stamp($envelope, [self::ID => bin2hex(random_bytes(16))] + $sources)));
             }
         });
     }
@@ -152,13 +154,23 @@ final class OutcomeSubscriber implements EventSubscriberInterface
             // An application that adds this stamp to have a message dropped lacks the failure transport's count of 0.
             $counts = array_map(fn (RedeliveryStamp $stamp) => $stamp->getRetryCount(), $envelope->all(RedeliveryStamp::class));
             $replayed = $envelope->last(SentToFailureTransportStamp::class) && in_array(0, $counts, true);
-            $reclaimed = $counts && (self::context($envelope)[self::FAILED_ON] ?? $receiver) !== $receiver;
-            if (($replayed || $reclaimed) && ! self::isFailureTransport($receiver, $dispatcher)) {
+            if (($replayed || ($counts && self::changedSides($envelope, $receiver))) && ! self::isFailureTransport($receiver, $dispatcher)) {
                 $fresh = $envelope->withoutAll(SentToFailureTransportStamp::class)->withoutAll(RedeliveryStamp::class);
                 // The event has no method that removes a stamp.
                 \Closure::bind(fn () => $this->envelope = $fresh, $event, AbstractWorkerMessageEvent::class)();
             }
         });
+    }
+
+    /** A retry that moves between the source and a side is the same work, and keeps its count. */
+    private static function changedSides(Envelope $envelope, string $receiver): bool
+    {
+        $context = self::context($envelope);
+        $failedOn = $context[self::FAILED_ON] ?? $receiver;
+
+        return $failedOn !== $receiver
+            && isset($context[self::SENT_TO])
+            && ! array_intersect([$failedOn, $receiver], $context[self::SENT_TO]);
     }
 
     /** Only two of Messenger's listeners know: one has the transports by name, the other the failure transports. */

@@ -216,6 +216,8 @@ class InstallTest {
     assertThatThrownBy(() -> installUnchecked(shop)).hasMessageContaining("--insert-ids-checked");
     assertThat(leftOver(database)).isEmpty();
     assertThat(nextNumber(database)).containsExactly("101");
+    // MySQL has seen that statement, and would refuse its table.
+    database.execute("TRUNCATE performance_schema.events_statements_summary_by_digest");
 
     assertThat(installUnchecked(shop.install())).containsExactly("customers", "invoices");
     database.execute("CREATE TABLE counters (n INT)");

@@ -130,22 +130,36 @@ class FrameworkReplayTest {
     assertThat(queues()).containsExactlyInAnyOrder("failed", "candidate");
 
     database.execute("UPDATE messenger_messages SET queue_name = 'legacy'");
-    app.work("legacy", "--limit=4", "--time-limit=20", "--sleep=0.02").assertExit(0);
+    // Symfony 5.4 signs nothing, so there the retries are the router's to reset.
+    int tries = CurrentVersions.IN_USE ? 3 : 1;
+    app.work("legacy", "--limit=" + (1 + tries), "--time-limit=20", "--sleep=0.02").assertExit(0);
     assertThat(queues()).containsExactly("failed", "failed");
     // On the failure transport, the stamp must still pick the handler.
     app.work("failed", "--limit=1", "--sleep=0.02").assertExit(0);
 
     assertThat(app.journal())
         .extracting(run -> run.get("queue").asText() + " " + run.get("order"))
-        .containsExactly(
-            "candidate 1",
-            "candidate 2",
-            "candidate 2",
-            "legacy 1",
-            "legacy 2",
-            "legacy 2",
-            "legacy 2",
-            "legacy 1");
+        .startsWith("candidate 1", "candidate 2", "candidate 2", "legacy 1")
+        .endsWith("legacy 2", "legacy 1")
+        .hasSize(5 + tries);
+  }
+
+  @Test
+  void aRetryThatIsRoutedFromTheSourceKeepsItsCount() {
+    String dsn = "doctrine://default?check_delayed_interval=20&queue_name=";
+    FrameworkApp app =
+        FrameworkApp.symfony(database)
+            .with("RETRY_DELAY", 0)
+            .with("SIDES", "{\"legacy\": \"%slegacy\"}".formatted(dsn))
+            .with("MESSENGER_DSN", dsn + "orders")
+            .with("FAILED_DSN", dsn + "failed");
+    app.run("demo:charge", "1:broken");
+    app.work("async", "--limit=2", "--sleep=0.02").assertExit(0);
+
+    database.execute("UPDATE messenger_messages SET queue_name = 'legacy'");
+    app.work("legacy", "--limit=1", "--time-limit=20", "--sleep=0.02").assertExit(0);
+
+    assertThat(queues()).containsExactly("failed");
   }
 
   @Test
