@@ -33,6 +33,10 @@ public abstract class BrokerContract {
       assertSame(route, route.legacy, between(30, 100, split));
 
       route.configure(30, 0, ABORT).awaitSplit(30, 0);
+      // The split changes before its step is stored, and earlier outcomes are not of that step.
+      turnout
+          .router()
+          .awaitThat("the step has begun", () -> turnout.log().contains("share 30, mirror 0:"));
       List<TestMessage> backlog = route.publish(200);
       route.awaitIn(between(30, 100, backlog), route.legacy);
       route.report("legacy", "success", between(30, 100, backlog));
