@@ -51,8 +51,18 @@ public final class Medians {
     Table.print(
         row(title, figures.stream()),
         readings.keySet().stream()
-            .map(name -> row(name, figures.stream().map(figure -> Table.number(of(name, figure)))))
+            .map(name -> row(name, figures.stream().map(figure -> cell(name, figure))))
             .toList());
+  }
+
+  /** A rate comes with its lowest and highest run. */
+  private String cell(String contender, String figure) {
+    double[] runs = sorted(contender, figure);
+    String median = Table.number(of(contender, figure));
+    return runs.length > 1 && figure.endsWith(TrialFigures.RATE)
+        ? "%s (%s to %s)"
+            .formatted(median, Table.number(runs[0]), Table.number(runs[runs.length - 1]))
+        : median;
   }
 
   private static List<String> row(String first, Stream<String> rest) {

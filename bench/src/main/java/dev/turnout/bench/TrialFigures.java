@@ -8,6 +8,8 @@ import java.util.stream.Collectors;
 /** The figures of one trial, by name. A name carries its unit, as in "router CPU us/msg". */
 public final class TrialFigures {
   public static final String RATE = "msg/s";
+  public static final String COLD_RATE = "cold " + RATE;
+  public static final String WARM_RATE = "warm " + RATE;
 
   private final Map<String, Double> figures = new LinkedHashMap<>();
 

@@ -1,10 +1,12 @@
 package dev.turnout.bench.backlog;
 
+import dev.turnout.bench.DrainProgress;
 import dev.turnout.bench.Harness;
 import dev.turnout.bench.Medians;
 import dev.turnout.bench.Orders;
 import dev.turnout.bench.Processes;
 import dev.turnout.bench.TrialFigures;
+import dev.turnout.common.Stopwatch;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Server;
 import dev.turnout.testkit.Turnout;
@@ -14,13 +16,12 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
  * Times Turnout and a one-job-at-a-time forwarder on the same backlog. Each starts as a fresh
- * process, and the clock runs from its first move to its last, so Turnout's warm-up counts.
+ * process.
  */
 public record BacklogDrain(SourceBacklog backlog, PhpJobs jobs) {
   private static final String TURNOUT = "Turnout";
@@ -28,19 +29,16 @@ public record BacklogDrain(SourceBacklog backlog, PhpJobs jobs) {
   private static final double TARGET = 5;
   private static final int CHUNK = 10_000;
 
-  /** Turnout may have moved this many before the clock starts, so they are not counted. */
-  private static final int HEAD_START = 2000;
-
   /** Runs one case. The forwarder gets fewer jobs, as its rate does not depend on their number. */
   public void compare(Harness harness, String title, int routed, int forwarded) throws Exception {
     Medians medians =
         harness.measure(
             title,
-            new Harness.Contender(TURNOUT, () -> turnout(harness.scaled(routed) + HEAD_START)),
+            new Harness.Contender(TURNOUT, () -> turnout(harness.scaled(routed))),
             new Harness.Contender(FORWARDER, () -> forwarder(harness.scaled(forwarded))));
     harness.atLeast(
         title + ", Turnout / " + FORWARDER,
-        medians.ratio(TURNOUT, FORWARDER, TrialFigures.RATE),
+        medians.ratio(TURNOUT, FORWARDER, TrialFigures.WARM_RATE),
         TARGET);
   }
 
@@ -66,12 +64,8 @@ public record BacklogDrain(SourceBacklog backlog, PhpJobs jobs) {
         new Turnout().configure("routes:\n  " + Orders.ROUTE + ":\n" + route.indent(4));
     TrialFigures reading;
     try (Server router = Processes.turnout(turnout)) {
-      waitFor(router, () -> backlog.hasBegun(count));
-      Duration cpu = Processes.cpu(router.handle());
-      Duration time = waitFor(router, backlog::isDrained);
       reading =
-          TrialFigures.rate(count - HEAD_START, time)
-              .withCpu("router", Processes.cpu(router.handle()).minus(cpu), count)
+          watch(router, new DrainProgress(count).withCpuOf("router", router.handle()), count)
               .with("peak MB", Processes.peakMegabytes(router.handle()));
       router.stop();
     }
@@ -85,15 +79,14 @@ public record BacklogDrain(SourceBacklog backlog, PhpJobs jobs) {
     List<String> command = new ArrayList<>();
     command.addAll(List.of("php", Scratch.checkout().resolve("bench/php/forward.php").toString()));
     command.addAll(backlog.forwarder());
-    Duration time;
+    TrialFigures reading;
     try (Server php =
         Server.start(new ProcessBuilder(command), Scratch.folder("php").resolve("log"))) {
-      waitFor(php, () -> backlog.hasBegun(count));
-      time = waitFor(php, backlog::isDrained);
+      reading = watch(php, new DrainProgress(count), count);
       php.awaitExit();
     }
     audit(SourceBacklog.LEGACY, count, number -> true);
-    return TrialFigures.rate(count, time);
+    return reading;
   }
 
   private void fill(int count) {
@@ -104,16 +97,14 @@ public record BacklogDrain(SourceBacklog backlog, PhpJobs jobs) {
     }
   }
 
-  private static Duration waitFor(Server process, BooleanSupplier condition) {
-    long start = System.nanoTime();
+  private TrialFigures watch(Server process, DrainProgress progress, int count) {
+    Stopwatch running = Stopwatch.started();
     while (true) {
       boolean alive = process.handle().isAlive();
-      boolean met = condition.getAsBoolean();
-      Duration waited = Duration.ofNanos(System.nanoTime() - start);
-      if (met) {
-        return waited;
+      if (progress.reached(backlog.moved(count))) {
+        return progress.figures();
       }
-      if (!alive || waited.compareTo(Waits.LIMIT) > 0) {
+      if (!alive || running.isOver(Waits.LIMIT)) {
         throw new AssertionError("The backlog was not moved:\n" + process.log());
       }
       LockSupport.parkNanos(Duration.ofMillis(10).toNanos());

@@ -19,8 +19,8 @@ public interface SourceBacklog {
   /** The arguments of {@code forward.php}. */
   List<String> forwarder();
 
-  /** This and {@link #isDrained} are called all through a run, so they must cost little. */
-  boolean hasBegun(int jobs);
-
-  boolean isDrained();
+  /**
+   * How many of that many jobs have left. It is called all through a run, so it must cost little.
+   */
+  long moved(int jobs);
 }

@@ -1,6 +1,7 @@
 package dev.turnout.bench.beanstalkd;
 
 import dev.turnout.bench.Audit;
+import dev.turnout.bench.DrainProgress;
 import dev.turnout.bench.Orders;
 import dev.turnout.bench.Processes;
 import dev.turnout.bench.TrialFigures;
@@ -25,7 +26,6 @@ final class BeanstalkdTrial {
 
   private BeanstalkdTrial() {}
 
-  /** Timed from the first reserve to the last delete. */
   static TrialFigures run(int count, boolean turnout, String... flags) {
     try (Beanstalkd server = new Beanstalkd(flags);
         BeanstalkdClient client = server.connect().use(SOURCE)) {
@@ -34,20 +34,14 @@ final class BeanstalkdTrial {
       }
       TrialFigures reading;
       try (Server router = turnout ? startTurnout(server) : startForwarder(server)) {
-        Waits.forThat("it reserves")
-            .pollInterval(POLL)
-            .until(() -> client.count(SOURCE, "ready") < count);
-        long began = System.nanoTime();
-        Duration routerCpu = Processes.cpu(router.handle());
-        Duration serverCpu = Processes.cpu(server.handle());
+        DrainProgress progress =
+            new DrainProgress(count)
+                .withCpuOf("router", router.handle())
+                .withCpuOf("broker", server.handle());
         Waits.forThat("the source is drained")
             .pollInterval(POLL)
-            .until(() -> client.count(SOURCE, "ready", "reserved") == 0);
-        reading =
-            TrialFigures.rate(count, Duration.ofNanos(System.nanoTime() - began))
-                .withCpu("router", Processes.cpu(router.handle()).minus(routerCpu), count)
-                .withCpu("broker", Processes.cpu(server.handle()).minus(serverCpu), count)
-                .with("peak MB", Processes.peakMegabytes(router.handle()));
+            .until(() -> progress.reached(count - client.count(SOURCE, "ready", "reserved")));
+        reading = progress.figures().with("peak MB", Processes.peakMegabytes(router.handle()));
       }
       Audit audit = new Audit(count);
       readBack(server, LEGACY, turnout ? audit::legacy : audit::anywhere);

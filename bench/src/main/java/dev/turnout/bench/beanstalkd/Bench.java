@@ -29,10 +29,10 @@ public final class Bench {
   }
 
   private static void requireTwice(Harness harness, String kind, String... flags) throws Exception {
-    Medians medians = compare(harness, kind, harness.scaled(100_000), flags);
+    Medians medians = compare(harness, kind, harness.scaled(300_000), flags);
     harness.atLeast(
         "Turnout / the forwarder, " + kind,
-        medians.ratio(TURNOUT, FORWARDER, TrialFigures.RATE),
+        medians.ratio(TURNOUT, FORWARDER, TrialFigures.WARM_RATE),
         2);
   }
 

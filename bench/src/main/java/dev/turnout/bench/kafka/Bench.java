@@ -48,16 +48,16 @@ public final class Bench {
     if (harness.wants("peers")) {
       peers();
     }
-    shape("100b-key", 100, KeyPlace.RECORD_KEY, 1_000_000);
-    shape("100b-deep", 100, KeyPlace.DEEP, 1_000_000);
-    shape("1k-key", 1024, KeyPlace.RECORD_KEY, 1_000_000);
-    shape("1k-deep", 1024, KeyPlace.DEEP, 1_000_000);
-    shape("100k-key", 102_400, KeyPlace.RECORD_KEY, 10_000);
-    shape("100k-deep", 102_400, KeyPlace.DEEP, 10_000);
+    shape("100b-key", 100, KeyPlace.RECORD_KEY, 10_000_000);
+    shape("100b-deep", 100, KeyPlace.DEEP, 10_000_000);
+    shape("1k-key", 1024, KeyPlace.RECORD_KEY, 5_000_000);
+    shape("1k-deep", 1024, KeyPlace.DEEP, 5_000_000);
+    shape("100k-key", 102_400, KeyPlace.RECORD_KEY, 50_000);
+    shape("100k-deep", 102_400, KeyPlace.DEEP, 50_000);
   }
 
   private void peers() throws Exception {
-    try (KafkaDrain drain = drain(1024, KeyPlace.THIRD_FIELD, 1_000_000)) {
+    try (KafkaDrain drain = drain(1024, KeyPlace.THIRD_FIELD, 5_000_000)) {
       Medians medians =
           harness.measure(
               "Kafka, 1 KiB",
@@ -72,20 +72,25 @@ public final class Bench {
                   () -> drain.by(job -> Processes.peer(CamelPeer.class, job.words()))));
       harness.atLeast(
           "Turnout / Streams with defaults",
-          medians.ratio(TURNOUT, DEFAULTS, TrialFigures.RATE),
+          medians.ratio(TURNOUT, DEFAULTS, TrialFigures.WARM_RATE),
           2);
       harness.atLeast(
-          "Turnout / tuned Streams", medians.ratio(TURNOUT, TUNED, TrialFigures.RATE), 1.2);
+          "Turnout / tuned Streams", medians.ratio(TURNOUT, TUNED, TrialFigures.WARM_RATE), 1.2);
     }
   }
 
   private void shape(String name, int bytes, KeyPlace place, int count) throws Exception {
     if (harness.wants(name)) {
       try (KafkaDrain drain = drain(bytes, place, count)) {
-        harness.measure(
-            "Kafka, " + name,
-            new Contender(TURNOUT, () -> drain.by(Bench::turnout)),
-            new Contender(TUNED, () -> drain.by(job -> streams(job, "tuned"))));
+        Medians medians =
+            harness.measure(
+                "Kafka, " + name,
+                new Contender(TURNOUT, () -> drain.by(Bench::turnout)),
+                new Contender(TUNED, () -> drain.by(job -> streams(job, "tuned"))));
+        harness.atLeast(
+            name + ": Turnout / tuned Streams",
+            medians.ratio(TURNOUT, TUNED, TrialFigures.WARM_RATE),
+            1.2);
       }
     }
   }

@@ -3,14 +3,15 @@ package dev.turnout.bench.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnout.bench.Audit;
+import dev.turnout.bench.DrainProgress;
 import dev.turnout.bench.Orders;
 import dev.turnout.bench.Processes;
 import dev.turnout.bench.TrialFigures;
+import dev.turnout.common.Stopwatch;
 import dev.turnout.testkit.Server;
 import dev.turnout.testkit.kafka.KafkaServer;
 import dev.turnout.testkit.kafka.KafkaTopics;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,13 +31,6 @@ final class KafkaDrain implements AutoCloseable {
   private static final int PARTITIONS = 6;
   private static final Duration LIMIT = Duration.ofMinutes(3);
   private static final Duration STILL = Duration.ofSeconds(2);
-
-  /** The destinations' end offsets, committed or not, and the CPU used, at one moment. */
-  private record Look(long at, Map<TopicPartition, Long> ends, Duration router, Duration broker) {
-    long written() {
-      return ends.values().stream().mapToLong(Long::longValue).sum();
-    }
-  }
 
   private final KafkaServer server;
   private final KafkaTopics topics;
@@ -66,87 +60,61 @@ final class KafkaDrain implements AutoCloseable {
         new Assignment(server.address(), source, "run-" + UUID.randomUUID(), workload.place());
     List<String> sides = List.of(job.legacy(), job.candidate());
     sides.forEach(side -> topics.create(side, PARTITIONS, Map.of()));
-    List<Look> looks;
-    double megabytes;
+    TrialFigures figures;
     try (Server router = contender.apply(job)) {
-      looks = watch(job, router);
-      megabytes = Processes.peakMegabytes(router.handle());
+      figures = watch(job, router).with("router MB", Processes.peakMegabytes(router.handle()));
       router.stop();
     }
-    Map<TopicPartition, Long> lastOffsets = audit(job);
+    audit(job);
     sides.forEach(topics::delete);
-
-    Look first = looks.stream().filter(look -> look.written() > 0).findFirst().orElseThrow();
-    Look last = looks.stream().filter(look -> covers(look, lastOffsets)).findFirst().orElseThrow();
-    long moved = workload.count() - first.written();
-    return TrialFigures.rate(moved, Duration.ofNanos(last.at() - first.at()))
-        .withCpu("router", last.router().minus(first.router()), moved)
-        .withCpu("broker", last.broker().minus(first.broker()), moved)
-        .with("router MB", megabytes);
+    return figures;
   }
 
-  /** Looks often only at the start and near the end, because looking takes CPU from the rest. */
-  private List<Look> watch(Assignment job, Server router) throws InterruptedException {
+  /**
+   * Goes by the destinations' end offsets. Markers count too, and move both ends of a span alike.
+   */
+  private TrialFigures watch(Assignment job, Server router) throws InterruptedException {
     Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
     Stream.of(job.legacy(), job.candidate())
         .flatMap(side -> topics.partitions(side).stream())
         .forEach(partition -> latest.put(partition, OffsetSpec.latest()));
-    List<Look> looks = new ArrayList<>();
-    long began = System.nanoTime();
-    double done = 0;
-    while (router.handle().isAlive() && System.nanoTime() - began < LIMIT.toNanos()) {
-      boolean drained =
-          done >= 1 && (topics.committed(job.group()) == workload.count() || isStill(looks));
-      Map<TopicPartition, Long> ends = new HashMap<>();
-      KafkaTopics.get(topics.admin.listOffsets(latest).all())
-          .forEach((partition, end) -> ends.put(partition, end.offset()));
-      Look look =
-          new Look(
-              System.nanoTime(),
-              ends,
-              Processes.cpu(router.handle()),
-              Processes.cpu(server.handle()));
-      looks.add(look);
-      done = (double) look.written() / workload.count();
-      if (drained) {
-        return looks;
+    DrainProgress progress =
+        new DrainProgress(workload.count())
+            .withCpuOf("router", router.handle())
+            .withCpuOf("broker", server.handle());
+    Stopwatch running = Stopwatch.started();
+    Stopwatch unchanged = Stopwatch.started();
+    long written = 0;
+    while (router.handle().isAlive() && running.isUnder(LIMIT)) {
+      long before = written;
+      written =
+          KafkaTopics.get(topics.admin.listOffsets(latest).all()).values().stream()
+              .mapToLong(end -> end.offset())
+              .sum();
+      if (written != before) {
+        unchanged.start();
       }
-      Thread.sleep(done > 0 && done < 0.9 ? 150 : 15);
+      // Camel commits only a batch's last partition, so its offsets may never reach the end.
+      if (progress.reached(written)
+          && (topics.committed(job.group()) == workload.count() || unchanged.isOver(STILL))) {
+        return progress.figures();
+      }
+      // Looking takes CPU from the rest, so it is frequent only at the start and near the end.
+      Thread.sleep(written > 0 && written < 0.98 * workload.count() ? 150 : 15);
     }
     throw new AssertionError("The source was not drained:\n" + router.log());
   }
 
-  /** Camel commits only a batch's last partition, so its offsets may never reach the end. */
-  private static boolean isStill(List<Look> looks) {
-    Look now = looks.get(looks.size() - 1);
-    return looks.stream()
-        .anyMatch(
-            then -> then.written() == now.written() && now.at() - then.at() > STILL.toNanos());
-  }
-
-  private static boolean covers(Look look, Map<TopicPartition, Long> lastOffsets) {
-    return lastOffsets.entrySet().stream()
-        .allMatch(last -> look.ends().getOrDefault(last.getKey(), 0L) > last.getValue());
-  }
-
-  /** Gives the offset of each partition's last record. */
-  private Map<TopicPartition, Long> audit(Assignment job) {
+  private void audit(Assignment job) {
     Audit audit = new Audit(workload.count(), workload.plainBytes());
     UnaryOperator<byte[]> plain = workload.toPlain();
-    Map<TopicPartition, Long> lastOffsets = new HashMap<>();
     Map<String, Consumer<byte[]>> sides =
         Map.of(job.legacy(), audit::legacy, job.candidate(), audit::candidate);
     sides.forEach(
         (topic, check) ->
             topics.read(
-                topic,
-                new HashMap<>(),
-                record -> {
-                  check.accept(plain.apply(record.value()));
-                  lastOffsets.put(new TopicPartition(topic, record.partition()), record.offset());
-                }));
+                topic, new HashMap<>(), record -> check.accept(plain.apply(record.value()))));
     audit.requireExact();
-    return lastOffsets;
   }
 
   @Override

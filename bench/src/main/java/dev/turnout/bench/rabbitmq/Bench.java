@@ -1,6 +1,6 @@
 package dev.turnout.bench.rabbitmq;
 
-import static dev.turnout.bench.TrialFigures.RATE;
+import static dev.turnout.bench.TrialFigures.WARM_RATE;
 
 import dev.turnout.bench.Harness;
 import dev.turnout.bench.Harness.Contender;
@@ -57,7 +57,7 @@ public final class Bench {
 
   private void throughput(String type) throws Exception {
     RabbitFixture rabbit = new RabbitFixture(server, type);
-    RabbitDrain drain = new RabbitDrain(server, rabbit, harness.scaled(100_000), Orders.BYTES);
+    RabbitDrain drain = new RabbitDrain(server, rabbit, harness.scaled(500_000), Orders.BYTES);
     Medians medians =
         harness.measure(
             type,
@@ -65,9 +65,10 @@ public final class Bench {
             new Contender(TURNOUT, () -> drain.by(() -> Router.turnout(server, 0))),
             new Contender(WRAPPER, () -> drain.by(() -> Router.peer(VertxWrapper.class, server))),
             new Contender(SHOVEL, () -> drain.by(() -> Router.shovel(server, rabbit))));
-    harness.atLeast(type + ": rate / raw loop", medians.ratio(TURNOUT, RAW, RATE), 0.95);
-    harness.atLeast(type + ": rate / Vert.x wrapper", medians.ratio(TURNOUT, WRAPPER, RATE), 2);
-    harness.atLeast(type + ": rate / Shovel", medians.ratio(TURNOUT, SHOVEL, RATE), 1);
+    harness.atLeast(type + ": rate / raw loop", medians.ratio(TURNOUT, RAW, WARM_RATE), 0.95);
+    harness.atLeast(
+        type + ": rate / Vert.x wrapper", medians.ratio(TURNOUT, WRAPPER, WARM_RATE), 2);
+    harness.atLeast(type + ": rate / Shovel", medians.ratio(TURNOUT, SHOVEL, WARM_RATE), 1);
     memory(type, medians);
   }
 

@@ -1,12 +1,12 @@
 package dev.turnout.bench.rabbitmq;
 
 import dev.turnout.bench.Audit;
+import dev.turnout.bench.DrainProgress;
 import dev.turnout.bench.Processes;
 import dev.turnout.bench.TrialFigures;
 import dev.turnout.testkit.Server;
 import dev.turnout.testkit.rabbitmq.RabbitFixture;
 import dev.turnout.testkit.rabbitmq.RabbitServer;
-import java.time.Duration;
 import java.util.function.Supplier;
 
 /** A filled source, emptied by a fresh contender and timed from first delivery to last. */
@@ -47,22 +47,15 @@ record RabbitDrain(RabbitServer server, RabbitFixture rabbit, int messages, int 
   }
 
   private TrialFigures time(RabbitTrialQueues queues, Router router) {
-    ProcessHandle broker = server.process().handle();
-    // A busy quorum queue can answer 0, which must not start the clock.
-    queues.awaitDepth(depth -> depth < messages && depth > 0, RabbitTrialQueues.SOURCE);
-    long start = System.nanoTime();
-    Duration routerCpu = router.cpu();
-    Duration brokerCpu = Processes.cpu(broker);
-    queues.awaitDepth(
-        depth -> depth >= messages, RabbitTrialQueues.LEGACY, RabbitTrialQueues.CANDIDATE);
-    TrialFigures reading =
-        TrialFigures.rate(messages, Duration.ofNanos(System.nanoTime() - start))
-            .withCpu("broker", Processes.cpu(broker).minus(brokerCpu), messages);
+    DrainProgress progress =
+        new DrainProgress(messages).withCpuOf("broker", server.process().handle());
     Server process = router.process();
+    if (process != null) {
+      progress.withCpuOf("router", process.handle());
+    }
+    queues.awaitDepth(progress::reached, RabbitTrialQueues.LEGACY, RabbitTrialQueues.CANDIDATE);
     return process == null
-        ? reading
-        : reading
-            .withCpu("router", router.cpu().minus(routerCpu), messages)
-            .with(PEAK, Processes.peakMegabytes(process.handle()));
+        ? progress.figures()
+        : progress.figures().with(PEAK, Processes.peakMegabytes(process.handle()));
   }
 }

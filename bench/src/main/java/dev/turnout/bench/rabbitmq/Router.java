@@ -6,7 +6,6 @@ import dev.turnout.testkit.Server;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.rabbitmq.RabbitFixture;
 import dev.turnout.testkit.rabbitmq.RabbitServer;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -72,10 +71,6 @@ record Router(@Nullable Server process, Runnable stop) implements AutoCloseable 
           server.control("clear_parameter", "shovel", "orders");
           rabbit.call(channel -> channel.exchangeDelete("split"));
         });
-  }
-
-  Duration cpu() {
-    return process == null ? Duration.ZERO : Processes.cpu(process.handle());
   }
 
   @Override

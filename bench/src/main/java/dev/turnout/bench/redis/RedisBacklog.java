@@ -29,17 +29,8 @@ record RedisBacklog(RedisServer redis, RedisFixture fixture) implements SourceBa
   }
 
   @Override
-  public boolean hasBegun(int jobs) {
-    return waiting() < jobs;
-  }
-
-  @Override
-  public boolean isDrained() {
-    return waiting() == 0;
-  }
-
-  private long waiting() {
-    return redis.number(isStream() ? "XLEN" : "LLEN", fixture.key(SOURCE));
+  public long moved(int jobs) {
+    return jobs - redis.number(isStream() ? "XLEN" : "LLEN", fixture.key(SOURCE));
   }
 
   private boolean isStream() {

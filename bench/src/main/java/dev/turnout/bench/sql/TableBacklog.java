@@ -17,6 +17,7 @@ final class TableBacklog implements SourceBacklog, AutoCloseable {
   private final Connection watcher;
   private final TableFixture fixture;
   private long lastId;
+  private int hundredths;
 
   TableBacklog(TestDatabase database) throws SQLException {
     this.database = database;
@@ -34,6 +35,7 @@ final class TableBacklog implements SourceBacklog, AutoCloseable {
     database.execute("DROP TABLE jobs");
     Schemas.laravelJobs(database);
     lastId = 0;
+    hundredths = 0;
   }
 
   @Override
@@ -60,14 +62,13 @@ final class TableBacklog implements SourceBacklog, AutoCloseable {
     return List.of("table", dsn, SOURCE, LEGACY, DatabaseServer.USER, DatabaseServer.PASSWORD);
   }
 
+  /** In steps of a hundredth, since counting rows would slow the contender. */
   @Override
-  public boolean hasBegun(int jobs) {
-    return hasMoved(1);
-  }
-
-  @Override
-  public boolean isDrained() {
-    return hasMoved(lastId);
+  public long moved(int jobs) {
+    while (hundredths < 100 && hasMoved(lastId * (hundredths + 1) / 100)) {
+      hundredths++;
+    }
+    return (long) jobs * hundredths / 100;
   }
 
   private boolean hasMoved(long id) {
