@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.inspection.QueueState;
+import dev.turnout.brokers.routing.Batch;
+import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.brokers.routing.Sink;
 import dev.turnout.brokers.routing.Source;
 import dev.turnout.brokers.sql.client.ConnectionPurpose;
@@ -133,15 +135,41 @@ class SymfonyTableTest {
     }
   }
 
-  @Test
-  void aRollbackLeavesAJobLeasedInUtcAndTakesAnEndedLease() {
-    ZoneId tokyo = ZoneId.of("Asia/Tokyo");
-    add("leased", ZoneOffset.UTC, -60, 300, -10L);
-    add("ended", tokyo, -60, -10, -40L);
-    try (Broker broker = open(tokyo);
+  @ParameterizedTest
+  @CsvSource({"America/Los_Angeles, UTC", "Asia/Tokyo, UTC", "UTC, Asia/Tokyo"})
+  void aRollbackLeavesARunningLeaseAndTakesAnEndedOneInAnyZone(ZoneId worker, ZoneId router) {
+    add("leased", worker, -60, 3600, -10L);
+    add("ended", worker, -60, -9, -10L);
+    try (Broker broker = open(router);
         Source backlog = broker.backlog(SOURCE)) {
-      assertThat(TableTestRoute.bodies(TableTestRoute.next(backlog).messages()))
+      Batch batch = TableTestRoute.next(backlog);
+      assertThat(TableTestRoute.bodies(batch.messages())).containsExactly("ended");
+      TableTestRoute.sendAll(batch, TableTestRoute.LEGACY);
+
+      assertThat(broker.probe(SOURCE).inFlight()).isEqualTo(1);
+      assertThat(database.column("SELECT body FROM " + TABLE + " WHERE available_at = created_at"))
+          .as("what legacy may run at once, whatever its zone")
           .containsExactly("ended");
+    }
+  }
+
+  @Test
+  void aDeadPhpWorkersRowIsReclaimedOnceItHasStayedUnchangedForRetryAfter() {
+    add("dead", ZoneOffset.UTC, -60, -60, -30L);
+    add("finished", ZoneOffset.UTC, -60, -60, null);
+    database.execute(
+        "UPDATE " + TABLE + " SET delivered_at = '9999-12-31 23:59:59' WHERE body = 'finished'");
+    TableMapping brief =
+        new TableMapping(TABLE, Map.of(), Map.of(), Map.of(), null, Duration.ofMillis(200));
+    try (Broker broker = TableTestRoute.open(database.url(), brief);
+        Source backlog = broker.backlog(SOURCE)) {
+      Batch batch = TableTestRoute.next(backlog);
+      assertThat(TableTestRoute.bodies(batch.messages())).containsExactly("dead");
+
+      database.execute("UPDATE " + TABLE + " SET delivered_at = '2999-01-01 00:00:00'");
+      assertThat(TableTestRoute.sendAll(batch, TableTestRoute.LEGACY))
+          .as("a row that a worker has taken again")
+          .containsExactly(SendResult.GONE);
     }
   }
 

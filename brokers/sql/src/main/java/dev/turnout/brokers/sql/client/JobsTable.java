@@ -77,6 +77,10 @@ public final class JobsTable {
     return mapping.table();
   }
 
+  Database database() {
+    return database;
+  }
+
   public TableMapping mapping() {
     return mapping;
   }
@@ -147,6 +151,24 @@ public final class JobsTable {
   /** A row's value in the column with this role; null when the table has no such column. */
   public @Nullable String text(RowMessage row, ColumnRole role) {
     return has(role) ? row.property(column(role).name()) : null;
+  }
+
+  /**
+   * The due value for a row that loses its reservation. The end of an abandoned lease may be hours
+   * ahead in the next worker's zone, so it gives way to the time when the row was added.
+   */
+  public @Nullable Object dueOnceReleased(RowMessage row) {
+    String due = text(row, ColumnRole.DUE);
+    String reserved = text(row, ColumnRole.RESERVED);
+    String created = text(row, ColumnRole.CREATED);
+    boolean leased =
+        Stream.of(ColumnRole.DUE, ColumnRole.RESERVED, ColumnRole.CREATED)
+                .map(times::get)
+                .allMatch(time -> time != null && time.isWallClock())
+            && due != null
+            && reserved != null
+            && due.compareTo(reserved) > 0;
+    return leased && created != null ? created : row.value(column(ColumnRole.DUE));
   }
 
   String idIn(int count) {

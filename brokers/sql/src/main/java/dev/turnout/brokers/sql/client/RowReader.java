@@ -186,7 +186,7 @@ public final class RowReader {
         row -> id(row, label(row)));
   }
 
-  private Object id(ResultSet row, String label) throws SQLException {
+  Object id(ResultSet row, String label) throws SQLException {
     return integerId ? (Object) row.getLong(1) : binaryId ? bytes(row, 1) : label;
   }
 

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Symfony writes wall-clock times: in UTC from 6.3, and in PHP's zone before. A row does not say
  * which, so neither the configured zone nor the default of UTC is trusted so far that a mistake
- * would hold back a new job or take a running one.
+ * would hold back a new job or take a running one. These conditions free such a row only once it is
+ * abandoned in every zone, and {@link ReservationWatch} frees it on time.
  */
 public record RowSchedule(JobsTable table, Instant now) {
   private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
@@ -74,20 +75,23 @@ public record RowSchedule(JobsTable table, Instant now) {
   public String unheld() {
     TimeColumn reserved = table.time(ColumnRole.RESERVED);
     TimeColumn due = table.time(ColumnRole.DUE);
-    if (reserved == null || due == null || guessesZoneOf(ColumnRole.DUE)) {
+    if (reserved == null || due == null) {
       return free();
     }
-    String ended = due();
-    if (table.isSymfony()) {
-      // At an upgrade of Symfony, the worker's zone may be UTC before ours is.
-      ended +=
-          " AND (%s OR NOT %s)"
-              .formatted(
-                  due.atOrBefore(now, ZoneOffset.UTC),
-                  reserved.atOrBefore(now.plus(CLOCK_SKEW), ZoneOffset.UTC));
+    return "CASE WHEN %s > 0 THEN %s ELSE %s END"
+        .formatted(leaseSeconds(), due.atOrBefore(now, EARLIEST_CLOCK), free());
+  }
+
+  /** An expression for the length of a row's lease. It is not positive if the row has none. */
+  public String leaseSeconds() {
+    TimeColumn reserved = table.time(ColumnRole.RESERVED);
+    TimeColumn due = table.time(ColumnRole.DUE);
+    if (reserved == null || due == null) {
+      return "0";
     }
-    return "CASE WHEN %s > %s THEN %s ELSE %s END"
-        .formatted(due.seconds(), reserved.seconds(), ended, free());
+    // The offsets differ if only one of the columns is on a wall clock.
+    int apart = due.offsetAt(now).getTotalSeconds() - reserved.offsetAt(now).getTotalSeconds();
+    return "(1.0 * %s - %s - (%s))".formatted(due.seconds(), reserved.seconds(), apart);
   }
 
   public String unfinished() {

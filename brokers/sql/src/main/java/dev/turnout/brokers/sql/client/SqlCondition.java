@@ -8,6 +8,10 @@ import java.util.List;
 public record SqlCondition(String sql, List<Object> arguments) {
   public static final SqlCondition ALWAYS = new SqlCondition("1 = 1", List.of());
 
+  public SqlCondition and(SqlCondition more) {
+    return and(more.sql, more.arguments.toArray());
+  }
+
   public SqlCondition and(String more, Object... values) {
     List<Object> all = new ArrayList<>(arguments);
     Collections.addAll(all, values);

@@ -94,16 +94,21 @@ public final class TimeColumn {
 
   /** The value to store for a time; in milliseconds if {@code other}, from the same row, is. */
   public Object value(Instant time, @Nullable String other) {
-    boolean milliseconds = epoch && other != null && other.matches("\\d{12,}(\\.\\d*)?");
-    return milliseconds ? (Object) time.toEpochMilli() : value(time);
+    return value(time, offsetAt(time), other);
   }
 
   /** What to store for that time. */
   public Object value(Instant time) {
+    return value(time, null);
+  }
+
+  /** The same, on a wall clock that has this offset. */
+  public Object value(Instant time, ZoneOffset offset, @Nullable String other) {
     if (epoch) {
-      return time.getEpochSecond();
+      boolean milliseconds = other != null && other.matches("\\d{12,}(\\.\\d*)?");
+      return milliseconds ? time.toEpochMilli() : time.getEpochSecond();
     }
     boolean needsOffset = dialect == Dialect.POSTGRESQL && !wallClock;
-    return SECONDS.format(time.atZone(zone)) + (needsOffset ? "+00" : "");
+    return SECONDS.format(time.atZone(offset)) + (needsOffset ? "+00" : "");
   }
 }

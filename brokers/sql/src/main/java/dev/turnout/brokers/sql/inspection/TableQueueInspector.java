@@ -3,6 +3,7 @@ package dev.turnout.brokers.sql.inspection;
 import dev.turnout.brokers.inspection.QueueState;
 import dev.turnout.brokers.sql.ColumnRole;
 import dev.turnout.brokers.sql.client.JobsTable;
+import dev.turnout.brokers.sql.client.ReservationWatch;
 import dev.turnout.brokers.sql.client.RowSchedule;
 import dev.turnout.brokers.sql.client.SqlCondition;
 import dev.turnout.brokers.sql.client.SqlSession;
@@ -26,7 +27,13 @@ public record TableQueueInspector(SqlSession session, JobsTable table) {
     boolean marksRunning = !table.mapping().running().isEmpty();
     // Count running rows in the same statement, or a row that changes state could be missed.
     String marked = "0";
-    List<Object> arguments = new ArrayList<>();
+    ReservationWatch watch = ReservationWatch.of(table, queue);
+    watch.look(session, table);
+    SqlCondition unheld = watch.orAbandoned(table, schedule.unheld());
+    SqlCondition ready = watch.orAbandoned(table, schedule.ready());
+    List<Object> arguments = new ArrayList<>(unheld.arguments());
+    arguments.addAll(ready.arguments());
+    arguments.addAll(ready.arguments());
     if (marksRunning) {
       marked =
           "(SELECT count(*) FROM %s WHERE %s AND (%s) IS NOT TRUE)"
@@ -37,10 +44,10 @@ public record TableQueueInspector(SqlSession session, JobsTable table) {
     arguments.addAll(waiting.arguments());
     String sql =
         "SELECT count(*), count(CASE WHEN %s THEN 1 END), count(CASE WHEN %s THEN 1 END),"
-                .formatted(schedule.unheld(), schedule.ready())
+                .formatted(unheld.sql(), ready.sql())
             + " min(CASE WHEN %s THEN %s END), max(%s), %s FROM %s WHERE %s AND %s"
                 .formatted(
-                    schedule.ready(),
+                    ready.sql(),
                     since == null ? "0" : since.seconds(),
                     created == null ? "0" : created.seconds(),
                     marked,

@@ -11,19 +11,22 @@ import org.jspecify.annotations.Nullable;
 
 /** A row that this worker has reserved. */
 final class RowClaim implements Claim {
+  /** In whole seconds, since the columns may hold no more. */
+  record Lease(Instant start, Instant end) {}
+
   private final Row row;
   private final int attempt;
   private final @Nullable String permanentId;
-  private volatile Instant leaseEnd;
+  private volatile Lease lease;
   private volatile boolean lost;
 
   /**
    * @param row as it was before it was reserved
    */
-  RowClaim(JobsTable table, Row row, int attempt, Instant leaseEnd) {
+  RowClaim(JobsTable table, Row row, int attempt, Lease lease) {
     this.row = row;
     this.attempt = attempt;
-    this.leaseEnd = leaseEnd;
+    this.lease = lease;
     // Emptying a table restarts its ids, so the id alone could name two jobs.
     String created = table.text(row.message(), ColumnRole.CREATED);
     permanentId =
@@ -38,12 +41,12 @@ final class RowClaim implements Claim {
     return row;
   }
 
-  Instant leaseEnd() {
-    return leaseEnd;
+  Lease lease() {
+    return lease;
   }
 
-  void extend(Instant end) {
-    leaseEnd = end;
+  void extend(Lease renewed) {
+    lease = renewed;
   }
 
   void lose() {
@@ -72,7 +75,7 @@ final class RowClaim implements Claim {
 
   @Override
   public boolean isLost() {
-    if (!Instant.now().isBefore(leaseEnd)) {
+    if (!Instant.now().isBefore(lease.end())) {
       lost = true;
     }
     return lost;

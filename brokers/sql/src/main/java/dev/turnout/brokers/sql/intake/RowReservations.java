@@ -7,6 +7,7 @@ import dev.turnout.brokers.sql.ColumnRole;
 import dev.turnout.brokers.sql.client.JobsColumn;
 import dev.turnout.brokers.sql.client.JobsTable;
 import dev.turnout.brokers.sql.client.LockedRows;
+import dev.turnout.brokers.sql.client.ReservationWatch;
 import dev.turnout.brokers.sql.client.RowMessage;
 import dev.turnout.brokers.sql.client.RowReader;
 import dev.turnout.brokers.sql.client.RowReader.Row;
@@ -18,6 +19,7 @@ import dev.turnout.brokers.sql.client.TimeColumn;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +48,7 @@ record RowReservations(SqlSession session, JobsTable table, String queue, Instan
   List<RowClaim> reserve(int most, Duration lease) throws SQLException {
     List<RowClaim> claims = new ArrayList<>();
     for (Row row : new RowReader(session, table).readAndLock(ready(), most)) {
-      claims.add(new RowClaim(table, row, attemptsMade(row) + 1, leaseEnd(lease)));
+      claims.add(new RowClaim(table, row, attemptsMade(row) + 1, lease(lease)));
     }
     update(claims, this::taken);
     return claims;
@@ -53,7 +56,7 @@ record RowReservations(SqlSession session, JobsTable table, String queue, Instan
 
   private Map<JobsColumn, @Nullable Object> taken(RowClaim claim) {
     Map<JobsColumn, @Nullable Object> values =
-        counted(leased(claim, claim.leaseEnd()), claim.attempt());
+        counted(leased(claim, claim.lease().end()), claim.attempt());
     // Count the abandoned attempt, or a job that kills its worker would come back for ever.
     if (countsInHeader() && wasAbandoned(claim.row())) {
       addAttempts(values, claim, claim.attempt() - 1);
@@ -64,13 +67,8 @@ record RowReservations(SqlSession session, JobsTable table, String queue, Instan
   /** Locks those of the claims' rows that nobody else has taken since, and gives their claims. */
   List<RowClaim> stillOurs(Collection<RowClaim> claims) throws SQLException {
     List<RowClaim> ours = new ArrayList<>();
-    for (var group :
-        claims.stream().collect(Collectors.groupingBy(RowClaim::leaseEnd)).entrySet()) {
-      // A worker that took the row over reserved it at or after our lease's end, on any clock.
-      SqlCondition unchanged =
-          table
-              .inQueue(queue)
-              .and(time(ColumnRole.RESERVED).atOrBefore(group.getKey().minusMillis(1)));
+    for (var group : claims.stream().collect(Collectors.groupingBy(RowClaim::lease)).entrySet()) {
+      SqlCondition unchanged = table.inQueue(queue).and(reservedDuring(group.getKey()));
       IdentityHashMap<Row, RowClaim> byRow = new IdentityHashMap<>();
       group.getValue().forEach(claim -> byRow.put(claim.row(), claim));
       for (Row row :
@@ -81,11 +79,27 @@ record RowReservations(SqlSession session, JobsTable table, String queue, Instan
     return ours;
   }
 
-  /** Extends the leases, and returns their new end. */
-  Instant renew(List<RowClaim> claims, Duration lease) throws SQLException {
-    Instant end = leaseEnd(lease);
-    update(claims, claim -> leased(claim, end));
-    return end;
+  /**
+   * A worker that took the row over reserved it after our lease's end, or in another zone. A
+   * renewal of ours may have been committed unconfirmed, also after the clocks changed.
+   */
+  private String reservedDuring(RowClaim.Lease lease) {
+    TimeColumn reserved = time(ColumnRole.RESERVED);
+    return Stream.of(lease.start(), lease.end())
+        .map(reserved::offsetAt)
+        .distinct()
+        .map(
+            offset ->
+                reserved.atOrBefore(lease.end().minusMillis(1), offset)
+                    + " AND NOT "
+                    + reserved.atOrBefore(lease.start().minusMillis(1), offset))
+        .collect(Collectors.joining(" OR ", "(", ")"));
+  }
+
+  RowClaim.Lease renew(List<RowClaim> claims, Duration length) throws SQLException {
+    RowClaim.Lease lease = lease(length);
+    update(claims, claim -> leased(claim, lease.end()));
+    return lease;
   }
 
   /**
@@ -145,7 +159,8 @@ record RowReservations(SqlSession session, JobsTable table, String queue, Instan
   }
 
   private SqlCondition ready() {
-    return table.inQueue(queue).and(new RowSchedule(table, now).ready());
+    String byClock = new RowSchedule(table, now).ready();
+    return table.inQueue(queue).and(ReservationWatch.of(table, queue).orAbandoned(table, byClock));
   }
 
   /** Symfony's table has no column for attempts. */
@@ -168,6 +183,10 @@ record RowReservations(SqlSession session, JobsTable table, String queue, Instan
     return countsInHeader() && wasAbandoned(row) ? counted + 1 : counted;
   }
 
+  private RowClaim.Lease lease(Duration length) {
+    return new RowClaim.Lease(now.truncatedTo(ChronoUnit.SECONDS), leaseEnd(length));
+  }
+
   /** Rounded up, since the columns may hold whole seconds. */
   private Instant leaseEnd(Duration length) {
     return now.plus(length).plusNanos(999_999_999).truncatedTo(ChronoUnit.SECONDS);
@@ -176,15 +195,17 @@ record RowReservations(SqlSession session, JobsTable table, String queue, Instan
   private Map<JobsColumn, @Nullable Object> leased(RowClaim claim, Instant end) {
     Map<JobsColumn, @Nullable Object> values = new HashMap<>();
     values.put(table.column(ColumnRole.RESERVED), stamp(claim, ColumnRole.RESERVED, now));
-    values.put(table.column(ColumnRole.DUE), stamp(claim, ColumnRole.DUE, end));
+    // With the offset of its start, so that a change of the clocks does not alter its length.
+    values.put(
+        table.column(ColumnRole.DUE),
+        stamp(claim, ColumnRole.DUE, end, time(ColumnRole.DUE).offsetAt(now)));
     return values;
   }
 
   private Map<JobsColumn, @Nullable Object> unreserved(RowClaim claim) {
     Map<JobsColumn, @Nullable Object> values = new HashMap<>();
     values.put(table.column(ColumnRole.RESERVED), null);
-    values.put(
-        table.column(ColumnRole.DUE), claim.row().message().value(table.column(ColumnRole.DUE)));
+    values.put(table.column(ColumnRole.DUE), table.dueOnceReleased(claim.row().message()));
     return values;
   }
 
@@ -207,7 +228,11 @@ record RowReservations(SqlSession session, JobsTable table, String queue, Instan
   }
 
   private Object stamp(RowClaim claim, ColumnRole role, Instant time) {
-    return time(role).value(time, table.text(claim.row().message(), ColumnRole.DUE));
+    return stamp(claim, role, time, time(role).offsetAt(time));
+  }
+
+  private Object stamp(RowClaim claim, ColumnRole role, Instant time, ZoneOffset offset) {
+    return time(role).value(time, offset, table.text(claim.row().message(), ColumnRole.DUE));
   }
 
   private TimeColumn time(ColumnRole role) {

@@ -15,6 +15,7 @@ import dev.turnout.brokers.sql.client.BisectingWriter;
 import dev.turnout.brokers.sql.client.ConnectionPurpose;
 import dev.turnout.brokers.sql.client.JobsTable;
 import dev.turnout.brokers.sql.client.LockedRows;
+import dev.turnout.brokers.sql.client.ReservationWatch;
 import dev.turnout.brokers.sql.client.SqlSession;
 import dev.turnout.brokers.sql.client.TableConnection;
 import dev.turnout.brokers.sql.client.TableErrors;
@@ -86,6 +87,7 @@ public final class TableIntake implements Intake {
 
   private List<RowClaim> claimNext(SqlSession session, JobsTable table, int most)
       throws SQLException {
+    ReservationWatch.of(table, spec.queue().name()).look(session, table);
     // An idle worker must not keep taking SQLite's one write lock.
     if (poller.isIdle() && !rows(session, table).anyReady()) {
       return List.of();
@@ -134,7 +136,7 @@ public final class TableIntake implements Intake {
 
   private void renew() {
     Set<RowClaim> ours = new HashSet<>();
-    Instant end =
+    RowClaim.Lease lease =
         connection.inTransaction(
             (session, table) -> {
               RowReservations rows = rows(session, table);
@@ -142,7 +144,7 @@ public final class TableIntake implements Intake {
               return rows.renew(List.copyOf(ours), spec.lease());
             });
     held.stream().filter(claim -> !ours.contains(claim)).forEach(RowClaim::lose);
-    ours.forEach(claim -> claim.extend(end));
+    ours.forEach(claim -> claim.extend(lease));
     held.retainAll(ours);
   }
 

@@ -30,6 +30,9 @@ record RowReclaimer(SqlSession session, JobsTable table, String queue) {
       values.put(table.column(ColumnRole.ATTEMPTS), 0);
     }
     RowMessage message = row.message();
+    if (table.has(ColumnRole.DUE) && table.text(message, ColumnRole.RESERVED) != null) {
+      values.put(table.column(ColumnRole.DUE), table.dueOnceReleased(message));
+    }
     Set<String> spent = new HashSet<>(revision == null ? Set.of() : revision.removed());
     spent.add(FailureMarks.ATTEMPTS);
     if (spent.stream().anyMatch(message.headers()::containsKey)) {

@@ -8,6 +8,7 @@ import dev.turnout.brokers.sql.TableSettings;
 import dev.turnout.brokers.sql.client.ConnectionPurpose;
 import dev.turnout.brokers.sql.client.JobsTable;
 import dev.turnout.brokers.sql.client.LockedRows;
+import dev.turnout.brokers.sql.client.ReservationWatch;
 import dev.turnout.brokers.sql.client.RowReader;
 import dev.turnout.brokers.sql.client.RowReader.Row;
 import dev.turnout.brokers.sql.client.RowSchedule;
@@ -111,6 +112,7 @@ public final class TableSource extends PollingSource {
   private List<Row> read(TableConnection through, @Nullable Object after) {
     return through.onTable(
         (session, table) -> {
+          ReservationWatch.of(table, queue).look(session, table);
           SqlCondition all = takeable(table);
           return new RowReader(session, table)
               .readUpToLimit(
@@ -120,7 +122,8 @@ public final class TableSource extends PollingSource {
   }
 
   private SqlCondition takeable(JobsTable table) {
-    return table.inQueue(queue).and(takeable.apply(new RowSchedule(table, Instant.now())));
+    String byClock = takeable.apply(new RowSchedule(table, Instant.now()));
+    return table.inQueue(queue).and(ReservationWatch.of(table, queue).orAbandoned(table, byClock));
   }
 
   @Override

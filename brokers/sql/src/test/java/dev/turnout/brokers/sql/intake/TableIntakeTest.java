@@ -17,9 +17,12 @@ import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.brokers.routing.Batch;
 import dev.turnout.brokers.routing.Sink;
 import dev.turnout.brokers.routing.Source;
+import dev.turnout.brokers.sql.ColumnRole;
 import dev.turnout.brokers.sql.TableMapping;
 import dev.turnout.brokers.sql.TableSettings;
 import dev.turnout.brokers.sql.TableTestRoute;
+import dev.turnout.brokers.sql.client.ConnectionPurpose;
+import dev.turnout.brokers.sql.client.TableConnection;
 import dev.turnout.messages.Format;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.tables.Schemas;
@@ -28,6 +31,7 @@ import dev.turnout.testkit.tables.TestDatabase;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -42,6 +46,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a worker does to rows, and how the router and other workers see it. */
 @ParameterizedClass
@@ -329,6 +334,62 @@ class TableIntakeTest {
       assertThat(bodies(intake.take(2, Waits.LIMIT))).containsExactly("in 0");
       assertThat(other.take(2, Duration.ZERO)).isEmpty();
     }
+  }
+
+  @Test
+  void workersInDifferentZonesKeepToEachOthersLeases() {
+    new TableFixture(database, TableFixture.Shape.SYMFONY)
+        .insert(CANDIDATE.name(), List.of("kept", "dropped"));
+    database.execute("UPDATE messenger_messages SET available_at = created_at");
+    try (Intake west = open(symfonyIn("America/Los_Angeles"), LONG);
+        Intake hung = open(symfonyIn("Asia/Tokyo"), Duration.ofMillis(200));
+        Intake next = open(symfonyIn("UTC"), LONG)) {
+      west.take(1, Waits.LIMIT);
+      List<Claim> dropped = hung.take(1, Waits.LIMIT);
+      assertThat(bodies(dropped)).containsExactly("dropped");
+      assertThat(bodies(next.take(2, Waits.LIMIT))).containsExactly("dropped");
+
+      hung.settle(List.of(new Settlement.Finish(dropped.get(0))));
+      assertThat(database.column("SELECT body FROM messenger_messages")).hasSize(2);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2026-03-29T00:59:50Z", "2026-10-25T00:59:50Z"})
+  void aLeaseKeepsItsLengthAndItsOwnerWhenTheClocksChange(Instant taken) {
+    new TableFixture(database, TableFixture.Shape.SYMFONY).insert(CANDIDATE.name(), List.of("job"));
+    database.execute("UPDATE messenger_messages SET available_at = created_at");
+    Duration lease = Duration.ofSeconds(30);
+    try (TableConnection connection =
+        new TableConnection(
+            TableTestRoute.database(database.url()),
+            symfonyIn("Europe/Berlin"),
+            ConnectionPurpose.MOVING)) {
+      connection.inTransaction(
+          (session, table) -> {
+            List<RowClaim> claims =
+                new RowReservations(session, table, CANDIDATE.name(), taken).reserve(1, lease);
+            String length =
+                "SELECT %s - %s FROM messenger_messages"
+                    .formatted(
+                        table.time(ColumnRole.DUE).seconds(),
+                        table.time(ColumnRole.RESERVED).seconds());
+            assertThat(session.query(length, List.of(), row -> row.getDouble(1)))
+                .containsExactly(30.0);
+
+            RowReservations later =
+                new RowReservations(session, table, CANDIDATE.name(), taken.plusSeconds(15));
+            assertThat(later.stillOurs(claims)).hasSize(1);
+            later.renew(claims, lease);
+            assertThat(later.stillOurs(claims)).as("after an unconfirmed renewal").hasSize(1);
+            return claims;
+          });
+    }
+  }
+
+  private static TableMapping symfonyIn(String zone) {
+    return new TableMapping(
+        "messenger_messages", Map.of(), Map.of(), Map.of(), ZoneId.of(zone), LONG);
   }
 
   private Intake open(TableMapping mapping, Duration lease) {
