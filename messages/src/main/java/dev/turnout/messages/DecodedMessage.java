@@ -2,6 +2,7 @@ package dev.turnout.messages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnout.messages.Schemas.Part;
 import dev.turnout.messages.encoding.DeepPath;
 import dev.turnout.messages.encoding.EncodedValue;
 import dev.turnout.messages.encoding.JsonValue;
@@ -26,7 +27,7 @@ record DecodedMessage(Message original, Schemas.Decoded value, Schemas.@Nullable
   /** Throws {@link SchemaUnavailableException}. */
   static Message of(Message message, Schemas schemas, boolean withKey) {
     SchemaFrame frame = valueFrame(message);
-    return with(decode(frame, decoderOf(frame, schemas)), message, schemas, withKey);
+    return with(decode(frame, decoderOf(frame, Part.VALUE, schemas)), message, schemas, withKey);
   }
 
   /** Like {@link #of}, but leaves the body as it is. */
@@ -45,7 +46,7 @@ record DecodedMessage(Message original, Schemas.Decoded value, Schemas.@Nullable
 
   /** Throws {@link SchemaUnavailableException} if {@link #of} would, but decodes nothing. */
   static void requireSchemas(Message message, Schemas schemas, boolean withKey) {
-    decoderOf(valueFrame(message), schemas);
+    decoderOf(valueFrame(message), Part.VALUE, schemas);
     keyDecoder(keyFrame(message, withKey), message, schemas);
   }
 
@@ -70,16 +71,18 @@ record DecodedMessage(Message original, Schemas.Decoded value, Schemas.@Nullable
     return frame == null || frame.number() >= LARGEST_KEY_ID ? null : frame;
   }
 
-  private static Schemas.@Nullable Decoder decoderOf(@Nullable SchemaFrame frame, Schemas schemas) {
+  private static Schemas.@Nullable Decoder decoderOf(
+      @Nullable SchemaFrame frame, Part part, Schemas schemas) {
     if (frame == null) {
       return null;
     }
     try {
-      Schemas.Decoder decoder = schemas.find(frame.schemaId());
-      return decoder != null ? decoder : ifJson(frame);
+      Schemas.Decoder decoder =
+          frame.announced() ? schemas.find(frame.schemaId()) : schemas.find(frame.schemaId(), part);
+      return decoder != null ? decoder : ifJson(frame, part);
     } catch (SchemaUnavailableException e) {
       // Even JSON waits for the first answer, which gives the sides their subjects.
-      Schemas.Decoder json = e.isPending() ? null : ifJson(frame);
+      Schemas.Decoder json = e.isPending() ? null : ifJson(frame, part);
       if (json == null) {
         throw e;
       }
@@ -87,15 +90,15 @@ record DecodedMessage(Message original, Schemas.Decoded value, Schemas.@Nullable
     }
   }
 
-  private static Schemas.@Nullable Decoder ifJson(SchemaFrame frame) {
-    byte[] json = frame.json();
+  private static Schemas.@Nullable Decoder ifJson(SchemaFrame frame, Part part) {
+    byte[] json = part == Part.KEY && frame.mayBeLong() ? null : frame.json();
     return json == null ? null : data -> new Schemas.Decoded(json, null);
   }
 
   private static Schemas.@Nullable Decoder keyDecoder(
       @Nullable SchemaFrame key, Message message, Schemas schemas) {
     try {
-      return decoderOf(key, schemas);
+      return decoderOf(key, Part.KEY, schemas);
     } catch (SchemaUnavailableException e) {
       if (e.why() == SchemaUnavailableException.Cause.ABSENT
           && !isSurelyFramed(key, message, schemas)) {
@@ -110,10 +113,8 @@ record DecodedMessage(Message original, Schemas.Decoded value, Schemas.@Nullable
       @Nullable SchemaFrame key, Message message, Schemas schemas) {
     SchemaFrame value = valueFrame(message);
     int known = value != null ? value.number() : schemas.highestId();
-    return message.headerBytes(SchemaFrame.KEY_HEADER) != null
-        || (key != null
-            && key.data().limit() != Long.BYTES
-            && Math.abs(key.number() - known) < NEARBY_IDS);
+    return key != null
+        && (key.announced() || (!key.mayBeLong() && Math.abs(key.number() - known) < NEARBY_IDS));
   }
 
   private static Schemas.@Nullable Decoded decode(

@@ -35,6 +35,11 @@ public record JobLayout(
     return new JobLayout(format, key, keyByType, id, type, others);
   }
 
+  /** The same for the messages of one topic, which only that topic's schemas decode. */
+  public JobLayout ofTopic(String topic) {
+    return schemas == null ? this : withSchemas(schemas.ofTopic(topic));
+  }
+
   /** The steps of every path into the job. */
   List<List<String>> paths() {
     return locators()

@@ -11,8 +11,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A value or record key as a schema registry's serializers write it: a zero byte, the schema's id
  * in four bytes, and the data. Newer ones can put a 1 and the schema's GUID in a header instead.
+ *
+ * @param announced whether a header names the schema, so that the bytes are surely framed
  */
-public record SchemaFrame(String schemaId, ByteBuffer data) {
+public record SchemaFrame(String schemaId, ByteBuffer data, boolean announced) {
   static final String VALUE_HEADER = "__value_schema_id";
   static final String KEY_HEADER = "__key_schema_id";
 
@@ -31,15 +33,22 @@ public record SchemaFrame(String schemaId, ByteBuffer data) {
     }
     byte version = in.get();
     if (version == 1 && header != null && header.length >= GUID_PREFIX_BYTES) {
-      return new SchemaFrame(new UUID(in.getLong(), in.getLong()).toString(), in);
+      return new SchemaFrame(new UUID(in.getLong(), in.getLong()).toString(), in, true);
     }
     int id = in.getInt();
-    return version == 0 && id > 0 ? new SchemaFrame(Integer.toString(id), in) : null;
+    return version == 0 && id > 0
+        ? new SchemaFrame(Integer.toString(id), in, header != null)
+        : null;
   }
 
   /** The id as a number; 0 for a GUID. */
   int number() {
     return schemaId.contains("-") ? 0 : Integer.parseInt(schemaId);
+  }
+
+  /** Whether it has the length of a long, whose last three bytes can be anything. */
+  boolean mayBeLong() {
+    return !announced && data.limit() == Long.BYTES;
   }
 
   /** The data, if it is a JSON object or list, which needs no schema; otherwise null. */
@@ -61,7 +70,7 @@ public record SchemaFrame(String schemaId, ByteBuffer data) {
     }
     return schemas == null
         ? "; it names schema %s, so set `schema_registry`".formatted(frame.schemaId())
-        : "; the registry has no schema %s that fits it".formatted(frame.schemaId());
+        : "; the registry has no schema %s that fits it and its topic".formatted(frame.schemaId());
   }
 
   /** The JSON object or list in a frame, which can be read without its schema; otherwise null. */

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The registry that {@code schema_registry} names. It is first called when a schema is needed. */
@@ -20,6 +22,8 @@ public final class SchemaRegistry implements Schemas {
 
   private static final Duration TIMEOUT = Duration.ofSeconds(4);
   private static final Duration REPLICA_LAG = Duration.ofMinutes(2);
+
+  private static final CompletableFuture<Boolean> READY = CompletableFuture.completedFuture(true);
 
   /** Equal settings give one instance, so that fetched schemas outlast a reload of the file. */
   private static final Map<Address, SchemaRegistry> SHARED = new ConcurrentHashMap<>();
@@ -34,21 +38,52 @@ public final class SchemaRegistry implements Schemas {
   }
 
   private final RegistryClient client;
-  private final SchemaCache cache;
+  private final SchemaCache byId;
+  private final SchemaCache ofKeys;
+  private final SchemaCache ofValues;
+  private final Map<String, Schemas> byTopic = new ConcurrentHashMap<>();
 
   SchemaRegistry(RegistryClient client, Duration replicaLag) {
-    this(
-        client,
-        new SchemaCache(
-            client.toString(),
-            new SchemaLoader(client)::load,
-            id -> CompletableFuture.completedFuture(true),
-            replicaLag));
+    this(client, replicaLag, null, id -> READY);
   }
 
-  private SchemaRegistry(RegistryClient client, SchemaCache cache) {
+  /**
+   * @param topic null takes any schema for that of a key or value
+   * @param beforeUse starts what a schema's messages wait for
+   */
+  private SchemaRegistry(
+      RegistryClient client,
+      Duration replicaLag,
+      @Nullable String topic,
+      Function<String, CompletableFuture<?>> beforeUse) {
     this.client = client;
-    this.cache = cache;
+    Function<Predicate<String>, SchemaCache> cache =
+        wanted ->
+            new SchemaCache(
+                client.toString(),
+                id -> load(client, id, wanted, beforeUse),
+                beforeUse,
+                replicaLag);
+    byId = cache.apply(id -> true);
+    TopicSubjects subjects = topic == null ? null : new TopicSubjects(client, topic);
+    ofKeys = subjects == null ? byId : cache.apply(id -> subjects.has(id, Part.KEY));
+    ofValues = subjects == null ? byId : cache.apply(id -> subjects.has(id, Part.VALUE));
+  }
+
+  private static @Nullable Decoder load(
+      RegistryClient client,
+      String id,
+      Predicate<String> wanted,
+      Function<String, CompletableFuture<?>> beforeUse) {
+    try {
+      return new SchemaLoader(client).load(id, wanted);
+    } catch (RegistryException e) {
+      if (e.mayPass()) {
+        // The message may be forwarded now, and no later one may ask for its schema.
+        var unused = beforeUse.apply(id);
+      }
+      throw e;
+    }
   }
 
   /** Reads a route's or a worker's setting, without I/O. Null if it has none. */
@@ -83,34 +118,29 @@ public final class SchemaRegistry implements Schemas {
 
   @Override
   public @Nullable Decoder find(String id) {
-    return cache.find(id);
+    return byId.find(id);
+  }
+
+  @Override
+  public @Nullable Decoder find(String id, Part part) {
+    return (part == Part.KEY ? ofKeys : ofValues).find(id);
   }
 
   @Override
   public int highestId() {
-    return cache.highestId();
+    return Math.max(byId.highestId(), Math.max(ofKeys.highestId(), ofValues.highestId()));
+  }
+
+  @Override
+  public Schemas ofTopic(String topic) {
+    return byTopic.computeIfAbsent(
+        topic, name -> new SchemaRegistry(client, REPLICA_LAG, name, id -> READY));
   }
 
   @Override
   public Schemas forRouting(String source, List<String> sides) {
     SubjectUpkeep upkeep = new SubjectUpkeep(new SideSubjects(client, source, sides));
-    return new SchemaRegistry(
-        client,
-        new SchemaCache(
-            client.toString(),
-            id -> {
-              try {
-                return new SchemaLoader(client).load(id);
-              } catch (RegistryException e) {
-                if (e.mayPass()) {
-                  // The message may be forwarded now, and no later one may ask for its schema.
-                  var unused = upkeep.cover(id);
-                }
-                throw e;
-              }
-            },
-            upkeep::cover,
-            REPLICA_LAG));
+    return new SchemaRegistry(client, REPLICA_LAG, source, upkeep::cover);
   }
 
   /**
@@ -122,7 +152,7 @@ public final class SchemaRegistry implements Schemas {
     Findings findings = new Findings();
     try {
       List<String> ids = new SideSubjects(client, source, sides).reconcile(create, findings);
-      ids.forEach(new SchemaLoader(client)::load);
+      ids.forEach(id -> new SchemaLoader(client).load(id, any -> true));
       if (ids.isEmpty()) {
         findings
             .warnings()

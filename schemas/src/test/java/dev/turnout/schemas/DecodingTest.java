@@ -263,6 +263,55 @@ class DecodingTest {
   }
 
   @Test
+  void plainBytesAreNotReadByAnotherTopicsSchema() throws IOException {
+    byte[] value =
+        frame(registry.register("orders-value", "AVRO", LINE), avro("{\"sku\":\"A\"}", LINE));
+    JobReader reader = routing("orders", "kafka-key");
+    for (int id :
+        List.of(
+            1,
+            registry.register("customers-key", "AVRO", "\"string\""),
+            registry.register("orders-eu-key", "AVRO", "\"bytes\""),
+            registry.register("shop.Line", "AVRO", LINE),
+            registry.register("notes-value", "JSON", "{}"))) {
+      for (String end : List.of("\4ab", "[1]")) {
+        byte[] plainLong = frame(id, end.getBytes(UTF_8));
+        String text = new String(plainLong, UTF_8);
+        assertThat(reader.read(new KafkaRecord(plainLong, value)).key()).isEqualTo(text);
+        assertThat(reader.read(new KafkaRecord(plainLong, null)).key()).isEqualTo(text);
+      }
+    }
+    int other = registry.register("lines-value", "AVRO", LINE);
+    Message plainValue = new KafkaRecord(null, frame(other, "\4ab".getBytes(UTF_8)));
+    assertThat(routing("orders", "sku").read(plainValue).obstacle()).isEqualTo(Reason.UNREADABLE);
+  }
+
+  @Test
+  void aKeysSchemaIsFoundUnderEachWayOfNamingSubjects() {
+    registry.register("orders-value", "AVRO", LINE);
+    registry.register("bills-shop.Bill", "AVRO", LINE);
+    registry.alias("next-key", "orders-key");
+    Map.of(
+            "orders", "orders-key",
+            "next", "orders-key",
+            "east.orders", "orders-key",
+            "bills", "bills-shop.Line",
+            "events", "shop.Line")
+        .forEach(
+            (topic, subject) -> {
+              byte[] key = frame(registry.register(subject, "AVRO", LINE), "\4ab".getBytes(UTF_8));
+              assertThat(routing(topic, "kafka-key").read(new KafkaRecord(key, null)).key())
+                  .as(topic)
+                  .isEqualTo("ab");
+            });
+  }
+
+  private JobReader routing(String topic, String key) {
+    return new JobReader(
+        layout(key).withSchemas(Registries.at(registry.url()).forRouting(topic, List.of())));
+  }
+
+  @Test
   void jsonIsReadWhileTheRegistryIsDown() {
     registry.become(MockRegistry.State.FAILING);
     Message json = new KafkaRecord(null, frame(1, "{\"order_id\":7}".getBytes(UTF_8)));

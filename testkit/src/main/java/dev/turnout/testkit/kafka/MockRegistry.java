@@ -162,7 +162,7 @@ public final class MockRegistry implements AutoCloseable {
               : UUID.fromString(path[2]).getLeastSignificantBits();
       return id > schemas.size() || state == State.BEHIND
           ? error(404, 40403)
-          : new Reply(200, shown((int) id, serialized));
+          : new Reply(200, path.length > 3 ? usesOf((int) id) : shown((int) id, serialized));
     }
     if (path[0].equals("config")) {
       if (!writes) {
@@ -181,6 +181,17 @@ public final class MockRegistry implements AutoCloseable {
       return new Reply(200, subjects.keySet());
     }
     return method.equals("POST") ? post(path[1], writes, body) : versions(path, serialized);
+  }
+
+  private List<ObjectNode> usesOf(int id) {
+    return subjects.entrySet().stream()
+        .filter(subject -> subject.getValue().contains(id))
+        .map(
+            subject ->
+                JSON.createObjectNode()
+                    .put("subject", subject.getKey())
+                    .put("version", subject.getValue().indexOf(id) + 1))
+        .toList();
   }
 
   private Reply post(String subject, boolean registers, JsonNode schema) {
