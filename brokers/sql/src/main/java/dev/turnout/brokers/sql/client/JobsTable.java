@@ -163,12 +163,16 @@ public final class JobsTable {
     String created = text(row, ColumnRole.CREATED);
     boolean leased =
         Stream.of(ColumnRole.DUE, ColumnRole.RESERVED, ColumnRole.CREATED)
-                .map(times::get)
-                .allMatch(time -> time != null && time.isWallClock())
+                .allMatch(this::isWallClock)
             && due != null
             && reserved != null
             && due.compareTo(reserved) > 0;
     return leased && created != null ? created : row.value(column(ColumnRole.DUE));
+  }
+
+  private boolean isWallClock(ColumnRole role) {
+    TimeColumn time = time(role);
+    return time != null && time.isWallClock();
   }
 
   String idIn(int count) {
