@@ -38,10 +38,14 @@ record DecodedMessage(Message original, Schemas.Decoded value, Schemas.@Nullable
   private static Message with(
       Schemas.@Nullable Decoded value, Message message, Schemas schemas, boolean withKey) {
     SchemaFrame key = keyFrame(message, withKey);
+    Schemas.Decoded decoded = decode(key, keyDecoder(key, message, schemas));
+    // A JSON schema's decoder takes any bytes.
+    boolean fits =
+        decoded != null && DeepPath.documentIn(decoded.json()).kind() != EncodedValue.Kind.MISSING;
     return new DecodedMessage(
         message,
         value != null ? value : new Schemas.Decoded(message.body(), null),
-        decode(key, keyDecoder(key, message, schemas)));
+        fits ? decoded : null);
   }
 
   /** Throws {@link SchemaUnavailableException} if {@link #of} would, but decodes nothing. */

@@ -281,6 +281,10 @@ class DecodingTest {
         assertThat(reader.read(new KafkaRecord(plainLong, null)).key()).isEqualTo(text);
       }
     }
+    byte[] notJson = frame(registry.register("Note", "JSON", "{}"), "abc".getBytes(UTF_8));
+    assertThat(routing("events", "kafka-key").read(new KafkaRecord(notJson, null)).key())
+        .isEqualTo(new String(notJson, UTF_8));
+
     int other = registry.register("lines-value", "AVRO", LINE);
     Message plainValue = new KafkaRecord(null, frame(other, "\4ab".getBytes(UTF_8)));
     assertThat(routing("orders", "sku").read(plainValue).obstacle()).isEqualTo(Reason.UNREADABLE);
