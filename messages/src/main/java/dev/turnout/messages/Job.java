@@ -16,6 +16,9 @@ public record Job(
     @Nullable String key,
     @Nullable Reason obstacle) {
 
+  /** The type of a tombstone that names no other. */
+  public static final String TOMBSTONE = "turnout.tombstone";
+
   /** Whether the message may have parts that could not be read. */
   public boolean isUnread() {
     return obstacle == Reason.UNREADABLE || obstacle == Reason.TOO_LARGE;

@@ -52,12 +52,17 @@ public final class JobReader {
     Message message =
         schemas == null ? content : DecodedMessage.of(content, schemas, readsRecordKey);
     Job job = readAsIs(message);
-    String implied =
-        job.key() == null
-            ? Scalars.usable((schemas == null ? delivered : message).impliedKey())
-            : null;
-    if (implied != null) {
-      return new Job(job.type(), job.id(), job.attempt(), implied, null);
+    if (delivered.isTombstone()) {
+      String implied =
+          job.key() == null
+              ? Scalars.usable((schemas == null ? delivered : message).impliedKey())
+              : null;
+      return new Job(
+          Scalars.either(job.type(), Job.TOMBSTONE),
+          job.id(),
+          job.attempt(),
+          Scalars.either(job.key(), implied),
+          implied == null ? job.obstacle() : null);
     }
     if (layout.format() != Format.JSON) {
       return job;

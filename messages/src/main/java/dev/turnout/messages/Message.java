@@ -58,6 +58,11 @@ public interface Message {
     return null;
   }
 
+  /** Whether it is a Kafka record with no value, which is not the same as an empty one. */
+  default boolean isTombstone() {
+    return impliedKey() != null;
+  }
+
   /** False when two consumers cannot both be given this message, as with an S3 pointer. */
   default boolean copyable() {
     return true;

@@ -22,7 +22,8 @@ public final class PayloadReader {
 
   /**
    * @param json the job's properties, with typed values such as UUIDs as their text. For Celery and
-   *     Sidekiq, its arguments under {@code args} and, on Celery, {@code kwargs}
+   *     Sidekiq, its arguments under {@code args} and, on Celery, {@code kwargs}. For a tombstone,
+   *     JSON's null
    * @param closed the same with every string as text, even if a path leads into it
    * @param written the same with every value as the producer wrote it. Workers store its hash, so
    *     it must not change between versions
@@ -64,6 +65,10 @@ public final class PayloadReader {
    * IllegalArgumentException} with the reason, which repeats none of the message.
    */
   public Payload read(Message delivered) {
+    if (delivered.isTombstone()) {
+      byte[] none = "null".getBytes(UTF_8);
+      return new Payload(none, none, none, delivered.header(TRACEPARENT));
+    }
     Message message = delivered.content();
     try {
       message = decoded(message);
@@ -87,6 +92,16 @@ public final class PayloadReader {
     } catch (SchemaUnavailableException e) {
       // A schema that was found is kept, so this one was given up on.
       throw new IllegalArgumentException("its schema is missing or cannot be used", e);
+    }
+  }
+
+  /** A tombstone's record key as text, decoded if its schema can be had; null if it has none. */
+  public @Nullable String deletedKey(Message tombstone) {
+    try {
+      return (schemas == null ? tombstone : DecodedMessage.ofKey(tombstone, schemas, true))
+          .impliedKey();
+    } catch (SchemaUnavailableException e) {
+      throw new IllegalArgumentException("its key's schema is missing or cannot be used", e);
     }
   }
 

@@ -155,7 +155,7 @@ class JsonKeyTest {
                 .key())
         .isEqualTo("1");
     assertThat(reader.read(new Delivered(PlainMessage.of(""), "9", none, none, Map.of(), Map.of())))
-        .isEqualTo(new Job(null, null, null, "9", null));
+        .isEqualTo(new Job(Job.TOMBSTONE, null, null, "9", null));
   }
 
   @Test

@@ -1,8 +1,10 @@
 package dev.turnout.worker;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnout.messages.Message;
 import dev.turnout.messages.PayloadReader;
 import dev.turnout.messages.formats.HorizonJob;
 import dev.turnout.worker.database.JobIdentity;
@@ -16,6 +18,7 @@ import dev.turnout.worker.scheduling.JobDisposition;
 import dev.turnout.worker.settings.WorkerConfig;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -53,10 +56,13 @@ final class JobRun {
     this.claimed = claimed;
     config = runner.config;
     String type = claimed.job.type();
+    Message message = claimed.claim.message();
+    // A header may give a tombstone the type of its key's other records, whose handler needs data.
+    String wanted = message.isTombstone() ? Tombstone.TYPE : type;
     String handlerName =
-        type != null && runner.handlers.containsKey(type) ? type : RegisteredHandler.ANY;
+        wanted != null && runner.handlers.containsKey(wanted) ? wanted : RegisteredHandler.ANY;
     handler = runner.handlers.get(handlerName);
-    String id = HorizonJob.ownId(claimed.job.id(), claimed.claim.message());
+    String id = HorizonJob.ownId(claimed.job.id(), message);
     if (id == null && claimed.claim.permanentId() != null) {
       id = config.spec().queue().name() + "/" + claimed.claim.permanentId();
     }
@@ -77,13 +83,26 @@ final class JobRun {
             runner.client,
             this::locking);
     try {
-      payload = runner.payloads.read(claimed.claim.message());
+      payload =
+          message.isTombstone() && handlerName.equals(Tombstone.TYPE)
+              ? tombstone(message)
+              : runner.payloads.read(message);
     } catch (IllegalArgumentException e) {
       unreadable = String.valueOf(e.getMessage());
     }
     recording =
         runner.telemetry.begin(
             claimed, handlerName, payload == null ? null : payload.traceparent());
+  }
+
+  private PayloadReader.Payload tombstone(Message message) {
+    byte[] key = message.recordKey();
+    Tombstone tombstone =
+        new Tombstone(
+            runner.payloads.deletedKey(message),
+            key == null ? null : Base64.getEncoder().encodeToString(key));
+    byte[] json = PayloadBinder.JSON.valueToTree(tombstone).toString().getBytes(UTF_8);
+    return new PayloadReader.Payload(json, json, json, runner.payloads.read(message).traceparent());
   }
 
   boolean wasAborted() {
@@ -165,11 +184,12 @@ final class JobRun {
       throw PayloadBinder.malformed(unreadable);
     }
     if (handler == null) {
+      String type = claimed.claim.message().isTombstone() ? Tombstone.TYPE : claimed.job.type();
       throw new JobRefusal(
           "NoHandler",
-          claimed.job.type() == null
+          type == null
               ? "The message has no job type; set `type` to where it has one."
-              : "No handler takes " + claimed.job.type() + ".");
+              : "No handler takes " + type + ".");
     }
     if (runner.crashes.shouldGiveUp(claimed)) {
       throw new JobRefusal(

@@ -46,6 +46,12 @@ public final class InMemoryWorker implements Intake, AutoCloseable {
       return new byte[0];
     }
 
+    /** A record key with no body stands for a tombstone. */
+    @Override
+    public String impliedKey() {
+      return body.length == 0 ? property(RECORD_KEY) : null;
+    }
+
     @Override
     public Message message() {
       return this;
@@ -91,6 +97,12 @@ public final class InMemoryWorker implements Intake, AutoCloseable {
   InMemoryWorker add(String body, Map<String, String> headers) {
     unsettled.incrementAndGet();
     queue.add(new Letter(body.getBytes(UTF_8), headers, Map.of()));
+    return this;
+  }
+
+  InMemoryWorker addTombstone(byte[] key, Map<String, String> headers) {
+    unsettled.incrementAndGet();
+    queue.add(new Letter(new byte[0], headers, Map.of(Message.RECORD_KEY, new String(key, UTF_8))));
     return this;
   }
 

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
@@ -164,6 +165,42 @@ class TypedPayloadTest {
       assertThat(handled).containsExactly(new Paid(6), new Paid(7));
       assertThat(harness.endings()).containsExactly("success", "success");
     }
+  }
+
+  @Test
+  void aTombstoneGoesToItsOwnHandlerWithItsDecodedKey() {
+    try (MockRegistry registry = new MockRegistry()) {
+      byte[] key =
+          MockRegistry.frame(registry.register("orders-key", "AVRO", "\"long\""), new byte[] {14});
+      InMemoryWorker harness = new InMemoryWorker().set("schema_registry", registry.url());
+      harness.addTombstone(key, Map.of()).addTombstone(key, Map.of("type", "shop.Paid"));
+      List<Object> handled = new CopyOnWriteArrayList<>();
+      harness.run(
+          harness
+              .worker()
+              .handle("shop.Paid", JsonNode.class, (paid, job) -> handled.add(paid))
+              .handle(Tombstone.TYPE, Tombstone.class, (gone, job) -> handled.add(gone)));
+
+      assertThat(handled).hasSize(2).containsOnly(new Tombstone("7", "AAAAAAEO"));
+    }
+  }
+
+  @Test
+  void aHandlerOfEveryTypeNeverTakesATombstoneForData() {
+    record Change(Optional<String> note) {}
+    byte[] key = {'7'};
+    assertThat(
+            new InMemoryWorker()
+                .addTombstone(key, Map.of())
+                .run((json, job) -> assertThat(json.isNull()).isTrue())
+                .endings())
+        .containsExactly("success");
+    assertThat(
+            new InMemoryWorker()
+                .addTombstone(key, Map.of())
+                .run(Change.class, (change, job) -> {})
+                .endings())
+        .containsExactly("MalformedPayload");
   }
 
   private static <T> List<Object> bound(String format, String body, Class<T> type) {

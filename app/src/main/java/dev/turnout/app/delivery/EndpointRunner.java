@@ -113,7 +113,11 @@ final class EndpointRunner implements AttemptRunner {
     String id = claimed.messageId();
     return endpoint.url()
         + " "
-        + (id != null ? id : BlockEntry.HASHER.hashBytesToLong(claimed.claim.message().body()));
+        + (id != null
+            ? id
+            : claimed.key
+                + " "
+                + BlockEntry.HASHER.hashBytesToLong(claimed.claim.message().body()));
   }
 
   /** Whether the endpoint took a shadow's job without saying that it kept it inert. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.config.EndpointConfig;
 import dev.turnout.messages.Job;
+import dev.turnout.messages.Message;
 import dev.turnout.messages.PayloadReader;
 import dev.turnout.messages.Side;
 import dev.turnout.messages.formats.HorizonJob;
@@ -59,7 +60,6 @@ record JobRequest(MultiMap headers, byte[] body, String traceId) {
 
     MultiMap headers =
         HttpHeaders.headers()
-            .add("Content-Type", "application/json")
             .add("User-Agent", "turnout")
             .add("ce-specversion", "1.0")
             .add("ce-source", "/turnout/" + encoded(route))
@@ -68,20 +68,32 @@ record JobRequest(MultiMap headers, byte[] body, String traceId) {
             .add(SIDE_HEADER, side.label())
             .add("Turnout-Attempt", Integer.toString(claimed.attempt()))
             .add("traceparent", traceparent);
+    Message message = claimed.claim.message();
+    // Not JSON's null, which many decoders would read as a job whose fields are all zero.
+    byte[] body = message.isTombstone() ? new byte[0] : payload.json();
+    if (message.isTombstone()) {
+      headers.add("Turnout-Tombstone", "true");
+      byte[] recordKey = message.recordKey();
+      if (recordKey != null) {
+        headers.add("Turnout-Record-Key", Base64.getEncoder().encodeToString(recordKey));
+      }
+    } else {
+      headers.add("Content-Type", "application/json");
+    }
     if (claimed.key != null) {
       headers.add("ce-partitionkey", encoded(claimed.key));
     }
     if (lastingId != null) {
       headers.add("Idempotency-Key", key);
     }
-    String state = traced ? claimed.claim.message().content().header("tracestate") : null;
+    String state = traced ? message.content().header("tracestate") : null;
     if (state != null && TRACESTATE.matcher(state).matches()) {
       headers.add("tracestate", state.strip());
     }
     if (endpoint.secret() != null) {
-      sign(headers, endpoint.secret(), key, payload.json());
+      sign(headers, endpoint.secret(), key, body);
     }
-    return new JobRequest(headers, payload.json(), traceparent.substring(3, 35));
+    return new JobRequest(headers, body, traceparent.substring(3, 35));
   }
 
   private static String newTrace() {

@@ -187,6 +187,11 @@ public final class KafkaMessage implements Message {
   }
 
   @Override
+  public boolean isTombstone() {
+    return record.value() == null;
+  }
+
+  @Override
   public int sizeBytes() {
     return sizeBytes;
   }
