@@ -20,7 +20,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.errors.ProducerFencedException;
 import org.junit.jupiter.api.Test;
 import org.springframework.amqp.AmqpRejectAndDontRequeueException;
 import org.springframework.amqp.core.Message;
@@ -224,6 +226,9 @@ class ListenerOutcomesTest {
 
     @Override
     protected void doCommit(DefaultTransactionStatus status) {
+      if (BODY.get().contains("fenced")) {
+        throw new ProducerFencedException("another producer has the same id");
+      }
       orders.process(BODY.get());
     }
 
@@ -260,6 +265,9 @@ class ListenerOutcomesTest {
     void takeInTransaction(String body) {
       LateWork.BODY.set(body);
     }
+
+    @KafkaListener(topics = "${queue}.gone", groupId = "gone", containerFactory = "stopping")
+    void takeTombstone(ConsumerRecord<String, String> tombstone) {}
 
     @KafkaListener(id = "slow", topics = "${queue}.slow", containerFactory = "patient")
     void takeAll(List<String> bodies) {
@@ -523,15 +531,29 @@ class ListenerOutcomesTest {
   @Test
   void aKafkaRecordsOutcomeFollowsItsAdapterItsTransactionAndAStop() {
     fill(".adapted", "first", "broken", "last");
-    fill(".late", "broken", "good");
+    fill(".late", "broken", "good", "fenced");
     fill(".stops", "broken");
+    fill(".gone");
+    KafkaFixture.shared()
+        .send(Map.of(), List.of(new ProducerRecord<>(queue + ".gone", new byte[] {'7'}, null)));
     fill(".slow", "broken");
     try (var application = startOnKafka(ParticularOnKafka.class, "batch")) {
       String retry = "broken retry IllegalStateException";
       String failed = "broken failed IllegalStateException";
       awaitOutcomes(queue + ".adapted", "first success", failed, "last success");
-      awaitOutcomes(queue + ".late", retry, failed, "good success");
+      awaitOutcomes(
+          queue + ".late",
+          retry,
+          failed,
+          "good success",
+          "fenced retry " + ProducerFencedException.class.getName());
       awaitOutcomes(queue + ".stops", retry);
+      Waits.forThat("the tombstone is reported as one")
+          .untilAsserted(
+              () ->
+                  assertThat(OutcomeFiles.read(outcomes, queue + ".gone"))
+                      .map(line -> line.path("job_type").asText())
+                      .containsExactly("turnout.tombstone"));
 
       Waits.forThat("the batch has been tried")
           .until(() -> application.getBean(ParticularOnKafka.class).backingOff.getCount() == 0);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.turnout.common.Causes;
+import dev.turnout.messages.Message;
 import dev.turnout.messages.PlainMessage;
 import dev.turnout.worker.Outcome;
 import dev.turnout.worker.OutcomeReporter;
@@ -33,6 +34,24 @@ final class KafkaDelivery {
     }
   }
 
+  private record Tombstone(Map<String, String> headers, Map<String, String> properties)
+      implements Message {
+    @Override
+    public byte[] body() {
+      return new byte[0];
+    }
+
+    @Override
+    public byte[] metadata() {
+      return new byte[0];
+    }
+
+    @Override
+    public boolean isTombstone() {
+      return true;
+    }
+  }
+
   enum Stage {
     RUNNING,
     /** The listener has returned a future. */
@@ -54,6 +73,7 @@ final class KafkaDelivery {
   private Duration duration = Duration.ZERO;
   private Context trace = Context.root();
   private @Nullable String errorType;
+  private boolean uncommitted;
 
   /** A batch's listener may say that the records before this one were done. */
   private int firstFailed;
@@ -79,6 +99,11 @@ final class KafkaDelivery {
   /** When that holds, the records that failed come again wherever the consumer stands. */
   synchronized void abandonedIf(BooleanSupplier condition) {
     abandoned = condition;
+  }
+
+  /** While that holds, every record comes again, since its offset was part of the transaction. */
+  synchronized void uncommitted(boolean holds) {
+    uncommitted = holds;
   }
 
   boolean startsWith(Iterator<ConsumerRecord<Object, Object>> others) {
@@ -140,7 +165,7 @@ final class KafkaDelivery {
       }
       int number = requireNonNullElse(earlierAttempts.remove(place), 0) + 1;
       boolean failed = errorType != null && i >= firstFailed;
-      if (comesAgain.test(place) || (failed && abandoned.getAsBoolean())) {
+      if (uncommitted || comesAgain.test(place) || (failed && abandoned.getAsBoolean())) {
         earlierAttempts.put(place, number);
         report(record, number, Outcome.Result.RETRY, requireNonNullElse(errorType, "Rejected"));
       } else if (failed) {
@@ -162,7 +187,7 @@ final class KafkaDelivery {
     trace.wrap(report).run();
   }
 
-  private static PlainMessage plain(ConsumerRecord<?, ?> record) {
+  private static Message plain(ConsumerRecord<?, ?> record) {
     Map<String, String> headers = new HashMap<>();
     for (Header header : record.headers()) {
       headers.put(header.key(), new String(bytes(header.value()), UTF_8));
@@ -171,7 +196,10 @@ final class KafkaDelivery {
         record.key() == null
             ? Map.of()
             : Map.of("kafka_key", new String(bytes(record.key()), UTF_8));
-    return new PlainMessage(bytes(record.value()), headers, properties);
+    // A value that could not be deserialized is null too, but has a size.
+    return record.value() == null && record.serializedValueSize() < 0
+        ? new Tombstone(headers, properties)
+        : new PlainMessage(bytes(record.value()), headers, properties);
   }
 
   /** The container has already deserialized the value, so an object is written as JSON again. */

@@ -59,6 +59,7 @@ public final class KafkaOutcomes
           if (customizer != null) {
             customizer.configure(container);
           }
+          KafkaTransactions.watch(container, deliveries::get);
           container.setAfterRollbackProcessor(
               (AfterRollbackProcessor<Object, Object>)
                   ListenerFailures.noticing(
@@ -134,6 +135,11 @@ public final class KafkaOutcomes
     } else if (arguments[0] instanceof ConsumerRecords<?, ?> batch
         && arguments[2] instanceof Consumer<?, ?> consumer) {
       end((ConsumerRecords<Object, Object>) batch, failure, consumer);
+    }
+    // The processor now decides which records come again, and moves the consumer back to them.
+    KafkaDelivery delivery = deliveries.get().latest();
+    if (delivery != null) {
+      delivery.uncommitted(false);
     }
   }
 
