@@ -44,7 +44,7 @@ final class RouteConfigReader {
     SideConfigReader sides = new SideConfigReader(route);
     Optional<Boolean> ordered = route.flag("ordered");
     Topology topology = sides.topology(name, format, ordered.orElse(false));
-    JobLayout layout = layout(route, format);
+    JobLayout layout = layout(route, format).ofTopic(topology.source().name());
     Split split = split(name, route);
     if (split.share().buckets() > 0 && topology.candidate() == null) {
       throw route.wrong(

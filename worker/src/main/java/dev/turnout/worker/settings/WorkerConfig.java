@@ -54,16 +54,18 @@ public record WorkerConfig(
     if (route != null && database == null) {
       throw settings.wrong("route", "turns capture on, which needs a database (TURNOUT_DATABASE)");
     }
+    WorkerSpec spec = spec(settings, format);
     return new WorkerConfig(
         broker,
-        spec(settings, format),
+        spec,
         new JobLayout(
-            format,
-            settings.value("key", WorkerConfig::locators).orElse(List.of()),
-            Map.of(),
-            settings.value("id", Locator::parse).orElse(null),
-            settings.value("type", Locator::parse).orElse(null),
-            schemas(settings, format)),
+                format,
+                settings.value("key", WorkerConfig::locators).orElse(List.of()),
+                Map.of(),
+                settings.value("id", Locator::parse).orElse(null),
+                settings.value("type", Locator::parse).orElse(null),
+                schemas(settings, format))
+            .ofTopic(spec.queue().name()),
         database,
         route,
         settings.text("processed_table").orElse("processed_messages"),
