@@ -2,7 +2,6 @@ package dev.turnout.messages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turnout.messages.Schemas.Part;
 import dev.turnout.messages.encoding.DeepPath;
 import dev.turnout.messages.encoding.EncodedValue;
 import dev.turnout.messages.encoding.JsonValue;
@@ -27,7 +26,7 @@ record DecodedMessage(Message original, Schemas.Decoded value, Schemas.@Nullable
   /** Throws {@link SchemaUnavailableException}. */
   static Message of(Message message, Schemas schemas, boolean withKey) {
     SchemaFrame frame = valueFrame(message);
-    return with(decode(frame, decoderOf(frame, Part.VALUE, schemas)), message, schemas, withKey);
+    return with(decode(frame, decoderOf(frame, schemas)), message, schemas, withKey);
   }
 
   /** Like {@link #of}, but leaves the body as it is. */
@@ -50,7 +49,7 @@ record DecodedMessage(Message original, Schemas.Decoded value, Schemas.@Nullable
 
   /** Throws {@link SchemaUnavailableException} if {@link #of} would, but decodes nothing. */
   static void requireSchemas(Message message, Schemas schemas, boolean withKey) {
-    decoderOf(valueFrame(message), Part.VALUE, schemas);
+    decoderOf(valueFrame(message), schemas);
     keyDecoder(keyFrame(message, withKey), message, schemas);
   }
 
@@ -75,18 +74,16 @@ record DecodedMessage(Message original, Schemas.Decoded value, Schemas.@Nullable
     return frame == null || frame.number() >= LARGEST_KEY_ID ? null : frame;
   }
 
-  private static Schemas.@Nullable Decoder decoderOf(
-      @Nullable SchemaFrame frame, Part part, Schemas schemas) {
+  private static Schemas.@Nullable Decoder decoderOf(@Nullable SchemaFrame frame, Schemas schemas) {
     if (frame == null) {
       return null;
     }
     try {
-      Schemas.Decoder decoder =
-          frame.announced() ? schemas.find(frame.schemaId()) : schemas.find(frame.schemaId(), part);
-      return decoder != null ? decoder : ifJson(frame, part);
+      Schemas.Decoder decoder = schemas.find(frame.schemaId());
+      return decoder != null ? decoder : ifJson(frame);
     } catch (SchemaUnavailableException e) {
       // Even JSON waits for the first answer, which gives the sides their subjects.
-      Schemas.Decoder json = e.isPending() ? null : ifJson(frame, part);
+      Schemas.Decoder json = e.isPending() ? null : ifJson(frame);
       if (json == null) {
         throw e;
       }
@@ -94,15 +91,17 @@ record DecodedMessage(Message original, Schemas.Decoded value, Schemas.@Nullable
     }
   }
 
-  private static Schemas.@Nullable Decoder ifJson(SchemaFrame frame, Part part) {
-    byte[] json = part == Part.KEY && frame.mayBeLong() ? null : frame.json();
+  private static Schemas.@Nullable Decoder ifJson(SchemaFrame frame) {
+    byte[] json = frame.json();
     return json == null ? null : data -> new Schemas.Decoded(json, null);
   }
 
   private static Schemas.@Nullable Decoder keyDecoder(
       @Nullable SchemaFrame key, Message message, Schemas schemas) {
     try {
-      return decoderOf(key, Part.KEY, schemas);
+      return key != null && key.mayBeLong()
+          ? schemas.findUnlessLong(key.schemaId())
+          : decoderOf(key, schemas);
     } catch (SchemaUnavailableException e) {
       if (e.why() == SchemaUnavailableException.Cause.ABSENT
           && !isSurelyFramed(key, message, schemas)) {

@@ -35,7 +35,7 @@ public record JobLayout(
     return new JobLayout(format, key, keyByType, id, type, others);
   }
 
-  /** The same for the messages of one topic, which only that topic's schemas decode. */
+  /** The same for the messages of one topic, whose subjects tell its plain keys from frames. */
   public JobLayout ofTopic(String topic) {
     return schemas == null ? this : withSchemas(schemas.ofTopic(topic));
   }

@@ -70,7 +70,7 @@ public record SchemaFrame(String schemaId, ByteBuffer data, boolean announced) {
     }
     return schemas == null
         ? "; it names schema %s, so set `schema_registry`".formatted(frame.schemaId())
-        : "; the registry has no schema %s that fits it and its topic".formatted(frame.schemaId());
+        : "; the registry has no schema %s that fits it".formatted(frame.schemaId());
   }
 
   /** The JSON object or list in a frame, which can be read without its schema; otherwise null. */

@@ -16,29 +16,23 @@ public interface Schemas {
   @Nullable Decoder find(String id);
 
   /**
-   * The same for an id at the start of a key or value, where plain bytes can look like one. So a
-   * schema that belongs to another topic counts as one that the registry lacks.
+   * The same for a record key of eight bytes, which may be a plain long that only looks framed. If
+   * the topic's subjects say so, the id counts as one that the registry lacks.
    */
-  default @Nullable Decoder find(String id, Part part) {
+  default @Nullable Decoder findUnlessLong(String id) {
     return find(id);
   }
 
   /** The highest id that has been fetched; 0 before the first. */
   int highestId();
 
-  /** The same schemas for the messages of one topic, which {@link #find(String, Part)} needs. */
+  /** The same schemas for the messages of one topic, which {@link #findUnlessLong} needs. */
   default Schemas ofTopic(String topic) {
     return this;
   }
 
   /** The same schemas for a router, which also gives the sides' topics the source's subjects. */
   Schemas forRouting(String source, List<String> sides);
-
-  /** What a frame is round. */
-  enum Part {
-    KEY,
-    VALUE
-  }
 
   /** Reads what one schema's producers write. Thread-safe. */
   @FunctionalInterface

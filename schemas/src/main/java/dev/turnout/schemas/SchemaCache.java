@@ -136,7 +136,7 @@ final class SchemaCache {
       try {
         Decoder loaded = loader.apply(id);
         if (loaded == null) {
-          failed(Cause.ABSENT, registry + " has no schema " + id + " for this topic.");
+          failed(Cause.ABSENT, registry + " has no schema " + id + ".");
         } else {
           var unused = beforeUse.apply(id).whenComplete((done, failure) -> fetched(loaded));
         }

@@ -9,7 +9,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches a schema and those that it refers to, and makes its decoder. Calls block. */
@@ -17,13 +16,11 @@ record SchemaLoader(RegistryClient client) {
   /** Asks for a Protobuf schema as its descriptor, which protobuf-java can read. */
   private static final String SERIALIZED = "format=serialized";
 
-  /**
-   * Null if the registry has no such schema, or it is not wanted. Throws {@link RegistryException}.
-   */
-  Schemas.@Nullable Decoder load(String id, Predicate<String> wanted) {
+  /** Null if the registry has no such schema. Throws {@link RegistryException}. */
+  Schemas.@Nullable Decoder load(String id) {
     String path = (id.contains("-") ? "/schemas/guids/" : "/schemas/ids/") + id;
     JsonNode schema = client.find("GET", path, null);
-    if (schema == null || !wanted.test(id)) {
+    if (schema == null) {
       return null;
     }
     String type = schema.path("schemaType").asText("AVRO");

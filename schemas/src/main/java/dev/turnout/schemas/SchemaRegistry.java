@@ -39,8 +39,7 @@ public final class SchemaRegistry implements Schemas {
 
   private final RegistryClient client;
   private final SchemaCache byId;
-  private final SchemaCache ofKeys;
-  private final SchemaCache ofValues;
+  private final SchemaCache unlessLong;
   private final Map<String, Schemas> byTopic = new ConcurrentHashMap<>();
 
   SchemaRegistry(RegistryClient client, Duration replicaLag) {
@@ -48,7 +47,7 @@ public final class SchemaRegistry implements Schemas {
   }
 
   /**
-   * @param topic null takes any schema for that of a key or value
+   * @param topic null takes no key for a plain long
    * @param beforeUse starts what a schema's messages wait for
    */
   private SchemaRegistry(
@@ -65,9 +64,8 @@ public final class SchemaRegistry implements Schemas {
                 beforeUse,
                 replicaLag);
     byId = cache.apply(id -> true);
-    TopicSubjects subjects = topic == null ? null : new TopicSubjects(client, topic);
-    ofKeys = subjects == null ? byId : cache.apply(id -> subjects.has(id, Part.KEY));
-    ofValues = subjects == null ? byId : cache.apply(id -> subjects.has(id, Part.VALUE));
+    unlessLong =
+        topic == null ? byId : cache.apply(new TopicSubjects(client, topic)::framesKeysWith);
   }
 
   private static @Nullable Decoder load(
@@ -76,7 +74,7 @@ public final class SchemaRegistry implements Schemas {
       Predicate<String> wanted,
       Function<String, CompletableFuture<?>> beforeUse) {
     try {
-      return new SchemaLoader(client).load(id, wanted);
+      return wanted.test(id) ? new SchemaLoader(client).load(id) : null;
     } catch (RegistryException e) {
       if (e.mayPass()) {
         // The message may be forwarded now, and no later one may ask for its schema.
@@ -122,13 +120,13 @@ public final class SchemaRegistry implements Schemas {
   }
 
   @Override
-  public @Nullable Decoder find(String id, Part part) {
-    return (part == Part.KEY ? ofKeys : ofValues).find(id);
+  public @Nullable Decoder findUnlessLong(String id) {
+    return unlessLong.find(id);
   }
 
   @Override
   public int highestId() {
-    return Math.max(byId.highestId(), Math.max(ofKeys.highestId(), ofValues.highestId()));
+    return Math.max(byId.highestId(), unlessLong.highestId());
   }
 
   @Override
@@ -152,7 +150,7 @@ public final class SchemaRegistry implements Schemas {
     Findings findings = new Findings();
     try {
       List<String> ids = new SideSubjects(client, source, sides).reconcile(create, findings);
-      ids.forEach(id -> new SchemaLoader(client).load(id, any -> true));
+      ids.forEach(new SchemaLoader(client)::load);
       if (ids.isEmpty()) {
         findings
             .warnings()

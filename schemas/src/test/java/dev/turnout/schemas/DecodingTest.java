@@ -41,6 +41,8 @@ import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The data is written by Avro's and Protobuf's own libraries. */
 class DecodingTest {
@@ -263,7 +265,7 @@ class DecodingTest {
   }
 
   @Test
-  void plainBytesAreNotReadByAnotherTopicsSchema() throws IOException {
+  void aPlainLongIsNotReadByAnotherTopicsSchema() throws IOException {
     byte[] value =
         frame(registry.register("orders-value", "AVRO", LINE), avro("{\"sku\":\"A\"}", LINE));
     JobReader reader = routing("orders", "kafka-key");
@@ -272,7 +274,6 @@ class DecodingTest {
             1,
             registry.register("customers-key", "AVRO", "\"string\""),
             registry.register("orders-eu-key", "AVRO", "\"bytes\""),
-            registry.register("shop.Line", "AVRO", LINE),
             registry.register("notes-value", "JSON", "{}"))) {
       for (String end : List.of("\4ab", "[1]")) {
         byte[] plainLong = frame(id, end.getBytes(UTF_8));
@@ -284,30 +285,61 @@ class DecodingTest {
     byte[] notJson = frame(registry.register("Note", "JSON", "{}"), "abc".getBytes(UTF_8));
     assertThat(routing("events", "kafka-key").read(new KafkaRecord(notJson, null)).key())
         .isEqualTo(new String(notJson, UTF_8));
+  }
 
-    int other = registry.register("lines-value", "AVRO", LINE);
-    Message plainValue = new KafkaRecord(null, frame(other, "\4ab".getBytes(UTF_8)));
-    assertThat(routing("orders", "sku").read(plainValue).obstacle()).isEqualTo(Reason.UNREADABLE);
+  @ParameterizedTest
+  @CsvSource({
+    "orders, orders-value, orders-key",
+    "orders, orders-value, shop.Line",
+    "orders, orders-value, :.shop:orders-key",
+    "orders, orders-shop.Bill, orders-shop.Line",
+    "orders, shop.Bill, shop.Line",
+    "orders, orders-key, purchases-key",
+    "east.orders, east.orders-value, orders-key",
+    "renamed, orders-value, orders-key"
+  })
+  void aKeyAsLongAsALongIsDecodedHoweverSubjectsAreNamed(
+      String topic, String otherSubject, String keySubject) {
+    registry.register(otherSubject, "AVRO", LINE);
+    byte[] key = frame(registry.register(keySubject, "AVRO", LINE), "\4ab".getBytes(UTF_8));
+    assertThat(routing(topic, "kafka-key").read(new KafkaRecord(key, null)).key()).isEqualTo("ab");
   }
 
   @Test
-  void aKeysSchemaIsFoundUnderEachWayOfNamingSubjects() {
+  void aValueOrALongerKeyIsDecodedByAnyTopicsSchema() {
     registry.register("orders-value", "AVRO", LINE);
+    int copied = registry.register("purchases-value", "AVRO", LINE);
+    Message record =
+        new KafkaRecord(
+            frame(copied, "\6abc".getBytes(UTF_8)), frame(copied, "\4ab".getBytes(UTF_8)));
+    assertThat(routing("orders", "sku").read(record).key()).isEqualTo("ab");
+    assertThat(routing("orders", "kafka-key").read(record).key()).isEqualTo("abc");
+  }
+
+  @Test
+  void aRegistryNeedNotNameASchemasSubjects() {
+    registry.become(MockRegistry.State.HIDING_USES);
+    byte[] data = "\4ab".getBytes(UTF_8);
+    byte[] value = frame(registry.register("orders-value", "AVRO", LINE), data);
+    byte[] key = frame(registry.register("orders-key", "AVRO", LINE), data);
     registry.register("bills-shop.Bill", "AVRO", LINE);
     registry.alias("next-key", "orders-key");
-    Map.of(
-            "orders", "orders-key",
-            "next", "orders-key",
-            "east.orders", "orders-key",
-            "bills", "bills-shop.Line",
-            "events", "shop.Line")
-        .forEach(
-            (topic, subject) -> {
-              byte[] key = frame(registry.register(subject, "AVRO", LINE), "\4ab".getBytes(UTF_8));
-              assertThat(routing(topic, "kafka-key").read(new KafkaRecord(key, null)).key())
-                  .as(topic)
-                  .isEqualTo("ab");
-            });
+    registry.alias("next-value", "orders-value");
+    Message record = new KafkaRecord(key, value);
+
+    assertThat(routing("orders", "sku").read(record).key()).isEqualTo("ab");
+    assertThat(routing("orders", "kafka-key").read(record).key()).isEqualTo("ab");
+    assertThat(routing("next", "kafka-key").read(record).key()).isEqualTo("ab");
+    assertThat(routing("bills", "kafka-key").read(record).key()).isEqualTo(new String(key, UTF_8));
+  }
+
+  @Test
+  void aKeyThatMayBeALongIsNotGuessedAtWhileTheRegistryIsDown() {
+    registry.become(MockRegistry.State.FAILING);
+    JobReader reader = routing("orders", "kafka-key");
+    Message record = new KafkaRecord(frame(1, "\4ab".getBytes(UTF_8)), null);
+    assertThat(reader.read(record).key()).isNull();
+    assertThat(reader.missingSchema(record)).hasMessageContaining("answers 500");
   }
 
   private JobReader routing(String topic, String key) {

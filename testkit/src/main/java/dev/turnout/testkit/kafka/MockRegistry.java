@@ -45,6 +45,8 @@ public final class MockRegistry implements AutoCloseable {
     THROTTLED,
     /** A replica that has no ids yet, and passes writes on without seeing their effect. */
     BEHIND,
+    /** Gives a schema by its id, but forbids asking for its subjects. */
+    HIDING_USES,
     WITHOUT_ALIASES,
     WITHOUT_DESCRIPTORS
   }
@@ -156,6 +158,9 @@ public final class MockRegistry implements AutoCloseable {
       return state == State.LEADERLESS ? error(500, 50004) : error(429, 429);
     }
     if (path[0].equals("schemas")) {
+      if (path.length > 3 && state == State.HIDING_USES) {
+        return error(403, 40301);
+      }
       long id =
           path[1].equals("ids")
               ? Long.parseLong(path[2])
