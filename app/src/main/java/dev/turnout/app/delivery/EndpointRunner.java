@@ -5,6 +5,7 @@ import dev.turnout.common.LoggedRoute;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.config.EndpointConfig;
 import dev.turnout.messages.JobLayout;
+import dev.turnout.messages.Message;
 import dev.turnout.messages.PayloadReader;
 import dev.turnout.messages.Side;
 import dev.turnout.store.blocks.BlockEntry;
@@ -191,8 +192,11 @@ final class EndpointRunner implements AttemptRunner {
 
     void start() {
       PayloadReader.Payload payload;
+      String deletedKey;
       try {
-        payload = payloads.read(claimed.claim.message());
+        Message message = claimed.claim.message();
+        payload = payloads.read(message);
+        deletedKey = message.isTombstone() ? payloads.deletedKey(message) : null;
       } catch (IllegalArgumentException e) {
         JobRefusal refusal = PayloadBinder.malformed(String.valueOf(e.getMessage()));
         giveUp(refusal.errorType(), refusal.getMessage());
@@ -209,6 +213,7 @@ final class EndpointRunner implements AttemptRunner {
               endpoint,
               claimed,
               payload,
+              deletedKey,
               () -> madeUpIds.computeIfAbsent(claimed, first -> UUID.randomUUID().toString()));
       traceId = request.traceId();
       (side == Side.SHADOW ? confirmedShadow().compose(yes -> post(request)) : post(request))

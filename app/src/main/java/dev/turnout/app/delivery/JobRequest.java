@@ -15,6 +15,7 @@ import dev.turnout.worker.scheduling.ClaimedJob;
 import io.opentelemetry.api.trace.TraceId;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
+import java.net.URLEncoder;
 import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.util.Base64;
@@ -24,6 +25,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
 
 /** The request for one attempt: a CloudEvent in binary mode, signed as in Standard Webhooks. */
 record JobRequest(MultiMap headers, byte[] body, String traceId) {
@@ -32,6 +34,7 @@ record JobRequest(MultiMap headers, byte[] body, String traceId) {
   private static final Pattern TRACEPARENT =
       Pattern.compile("00-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}");
   private static final Pattern TRACESTATE = Pattern.compile("[ -~]{1,512}");
+  private static final String FORM = "application/x-www-form-urlencoded";
   private static final String HMAC = "HmacSHA256";
 
   static JobRequest of(
@@ -40,6 +43,7 @@ record JobRequest(MultiMap headers, byte[] body, String traceId) {
       EndpointConfig endpoint,
       ClaimedJob claimed,
       PayloadReader.Payload payload,
+      @Nullable String deletedKey,
       Supplier<String> madeUpId) {
     Job job = claimed.job;
     // A shadow rewinds by this id, and a live endpoint shares it with PHP's Once.
@@ -69,17 +73,11 @@ record JobRequest(MultiMap headers, byte[] body, String traceId) {
             .add("Turnout-Attempt", Integer.toString(claimed.attempt()))
             .add("traceparent", traceparent);
     Message message = claimed.claim.message();
-    // Not JSON's null, which many decoders would read as a job whose fields are all zero.
-    byte[] body = message.isTombstone() ? new byte[0] : payload.json();
+    byte[] body = message.isTombstone() ? deletion(message, deletedKey) : payload.json();
     if (message.isTombstone()) {
       headers.add("Turnout-Tombstone", "true");
-      byte[] recordKey = message.recordKey();
-      if (recordKey != null) {
-        headers.add("Turnout-Record-Key", Base64.getEncoder().encodeToString(recordKey));
-      }
-    } else {
-      headers.add("Content-Type", "application/json");
     }
+    headers.add("Content-Type", message.isTombstone() ? FORM : "application/json");
     if (claimed.key != null) {
       headers.add("ce-partitionkey", encoded(claimed.key));
     }
@@ -94,6 +92,22 @@ record JobRequest(MultiMap headers, byte[] body, String traceId) {
       sign(headers, endpoint.secret(), key, body);
     }
     return new JobRequest(headers, body, traceparent.substring(3, 35));
+  }
+
+  /**
+   * The key is in the body, which the signature covers. That is not JSON, which many decoders would
+   * read as a job whose fields are all zero.
+   */
+  private static byte[] deletion(Message tombstone, @Nullable String key) {
+    byte[] bytes = tombstone.recordKey();
+    if (bytes == null) {
+      return new byte[0];
+    }
+    return "deleted_key=%s&deleted_key_base64=%s"
+        .formatted(
+            URLEncoder.encode(requireNonNullElse(key, ""), UTF_8),
+            URLEncoder.encode(Base64.getEncoder().encodeToString(bytes), UTF_8))
+        .getBytes(UTF_8);
   }
 
   private static String newTrace() {

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class DeliveryTest {
-  private static final String KEY = "a made-up key, for this test alone";
+  static final String KEY = "a made-up key, for this test alone";
   private static final String TRACE = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
 
   private final ListFixture redis = ListFixture.laravel(RedisServer.shared());
@@ -324,7 +324,7 @@ class DeliveryTest {
     assertThat(redis.isDrained(test.route.source)).isTrue();
   }
 
-  private static String signature(Request request) throws GeneralSecurityException {
+  static String signature(Request request) throws GeneralSecurityException {
     Mac mac = Mac.getInstance("HmacSHA256");
     mac.init(new SecretKeySpec(KEY.getBytes(UTF_8), "HmacSHA256"));
     String signed =

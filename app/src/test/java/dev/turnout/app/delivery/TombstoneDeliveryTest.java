@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.turnout.app.delivery.TestEndpoint.Reply;
 import dev.turnout.testkit.kafka.KafkaFixture;
 import java.io.IOException;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -15,12 +16,13 @@ class TombstoneDeliveryTest {
   private final KafkaFixture kafka = KafkaFixture.shared();
 
   @Test
-  void aTombstoneIsPostedWithItsKeyAndNoBodyAndIsCompared() throws IOException {
+  void aTombstoneIsPostedWithItsKeyInTheSignedBodyAndIsCompared() throws IOException {
     try (DeliveredRoute test = new DeliveredRoute(kafka)) {
       test.candidate.start();
       test.shadow.start().behaviour = request -> Reply.of(422);
-      test.configure(100, 100, "timeout: 30s").start().awaitSplit(100, 100);
-      byte[] key = "7".getBytes(UTF_8);
+      String secret = Base64.getEncoder().encodeToString(DeliveryTest.KEY.getBytes(UTF_8));
+      test.configure(100, 100, "timeout: 30s, secret: " + secret).start().awaitSplit(100, 100);
+      byte[] key = "7&é".getBytes(UTF_8);
       var named = new ProducerRecord<byte[], byte[]>(test.route.source, key, null);
       named.headers().add("message_id", "gone-7".getBytes(UTF_8));
       kafka.send(Map.of(), List.of(named, new ProducerRecord<>(test.route.source, key, null)));
@@ -35,17 +37,23 @@ class TombstoneDeliveryTest {
             .hasSize(2)
             .allSatisfy(
                 request -> {
-                  assertThat(request.body()).isEmpty();
-                  assertThat(request.header("Content-Type")).isNull();
+                  assertThat(request.body())
+                      .isEqualTo("deleted_key=7%26%C3%A9&deleted_key_base64=NybDqQ%3D%3D");
+                  assertThat(request.header("Content-Type"))
+                      .isEqualTo("application/x-www-form-urlencoded");
                   assertThat(request.header("ce-type")).isEqualTo("turnout.tombstone");
-                  assertThat(request.header("ce-partitionkey")).isEqualTo("7");
+                  assertThat(request.header("ce-partitionkey")).isEqualTo("7&%C3%A9");
                   assertThat(request.header("Turnout-Tombstone")).isEqualTo("true");
-                  assertThat(request.header("Turnout-Record-Key")).isEqualTo("Nw==");
                 })
             .extracting(request -> request.header("Idempotency-Key"))
             .doesNotContainNull()
             .doesNotHaveDuplicates();
       }
+      assertThat(test.candidate.requests)
+          .allSatisfy(
+              request ->
+                  assertThat(request.header("webhook-signature"))
+                      .isEqualTo(DeliveryTest.signature(request)));
       assertThat(test.deadLetters()).isEmpty();
       test.await(
           "the one with an id is paired",
