@@ -55,7 +55,7 @@ public final class JobReader {
     if (delivered.isTombstone()) {
       String implied =
           job.key() == null
-              ? Scalars.usable((schemas == null ? delivered : message).impliedKey())
+              ? keyOfTombstone(schemas == null ? delivered : message, job.type())
               : null;
       return new Job(
           Scalars.either(job.type(), Job.TOMBSTONE),
@@ -82,6 +82,27 @@ public final class JobReader {
     boolean wrapped = job.obstacle() == Reason.KEY_MISSING && !content.equals(delivered);
     String key = wrapped ? readAsIs(delivered).key() : null;
     return key == null ? job : new Job(job.type(), job.id(), job.attempt(), key, null);
+  }
+
+  /**
+   * A record key that is an object equals no field of the key's other records. But it usually
+   * repeats that field, perhaps less deeply, as {@code id} for {@code after.id}.
+   */
+  private @Nullable String keyOfTombstone(Message tombstone, @Nullable String type) {
+    for (Locator locator : keyOf(type)) {
+      List<String> steps = locator instanceof Locator.Field field ? field.steps() : List.of();
+      for (int from = 0; from < steps.size(); from++) {
+        try {
+          String key = inRecordKey(tombstone, steps.subList(from, steps.size())).text();
+          if (key != null) {
+            return key;
+          }
+        } catch (UnreadableException notJson) {
+          break;
+        }
+      }
+    }
+    return Scalars.usable(tombstone.impliedKey());
   }
 
   /**
@@ -207,14 +228,18 @@ public final class JobReader {
       return deep ? inBody.unwrapped() : inBody;
     }
     if (locator instanceof Locator.RecordKeyField field) {
-      byte[] key = message.recordKey();
-      if (key == null) {
-        return EncodedValue.MISSING;
-      }
-      byte[] framed = SchemaFrame.jsonIn(key);
-      return DeepPath.find(DeepPath.documentIn(framed != null ? framed : key), field.steps());
+      return inRecordKey(message, field.steps());
     }
     String text = message.property(((Locator.Property) locator).name());
     return text != null ? new TextValue(text) : EncodedValue.MISSING;
+  }
+
+  private static EncodedValue inRecordKey(Message message, List<String> steps) {
+    byte[] key = message.recordKey();
+    if (key == null) {
+      return EncodedValue.MISSING;
+    }
+    byte[] framed = SchemaFrame.jsonIn(key);
+    return DeepPath.find(DeepPath.documentIn(framed != null ? framed : key), steps);
   }
 }

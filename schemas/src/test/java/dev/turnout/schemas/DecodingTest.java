@@ -342,6 +342,26 @@ class DecodingTest {
     assertThat(reader.missingSchema(record)).hasMessageContaining("answers 500");
   }
 
+  @Test
+  void aTombstoneFindsTheRoutesFieldInARecordKeyOfSeveral() throws IOException {
+    String schema =
+        """
+        {"type":"record","name":"Key","fields":[
+          {"name":"id","type":"long"},{"name":"line","type":"int"}]}""";
+    String json = "{\"id\":7,\"line\":2}";
+    byte[] framed = frame(registry.register("orders-key", "AVRO", schema), avro(json, schema));
+    for (byte[] key : List.of(framed, json.getBytes(UTF_8))) {
+      Message tombstone = new KafkaRecord(key, null);
+      assertThat(read("id", tombstone)).isEqualTo(new Job(Job.TOMBSTONE, null, null, "7", null));
+      assertThat(read("after.id", tombstone).key()).isEqualTo("7");
+      assertThat(read("kafka-key", tombstone).key()).isEqualTo(json);
+      assertThat(read("other", tombstone).key()).isEqualTo(json);
+    }
+    for (String plain : List.of("7", "A-7", "{7")) {
+      assertThat(read("id", new KafkaRecord(plain.getBytes(UTF_8), null)).key()).isEqualTo(plain);
+    }
+  }
+
   private JobReader routing(String topic, String key) {
     return new JobReader(
         layout(key).withSchemas(Registries.at(registry.url()).forRouting(topic, List.of())));
