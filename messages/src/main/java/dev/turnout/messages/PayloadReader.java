@@ -95,13 +95,20 @@ public final class PayloadReader {
     }
   }
 
-  /** A tombstone's record key as text, decoded if its schema can be had; null if it has none. */
+  /**
+   * A tombstone's record key as text; null if it has none. Call it once {@link
+   * JobReader#missingSchema} has passed the message. A schema that has come is kept, so a key that
+   * lacks one now was found to be plain, and the registry is only being asked again.
+   */
   public @Nullable String deletedKey(Message tombstone) {
     try {
       return (schemas == null ? tombstone : DecodedMessage.ofKey(tombstone, schemas, true))
           .impliedKey();
     } catch (SchemaUnavailableException e) {
-      throw new IllegalArgumentException("its key's schema is missing or cannot be used", e);
+      if (e.why() == SchemaUnavailableException.Cause.UNUSABLE) {
+        throw new IllegalArgumentException("its key's schema cannot be used", e);
+      }
+      return tombstone.impliedKey();
     }
   }
 

@@ -22,6 +22,7 @@ import dev.turnout.messages.Locator;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.PayloadReader;
 import dev.turnout.messages.Reason;
+import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.kafka.MockRegistry;
 import dev.turnout.testkit.kafka.MockRegistry.Reference;
 import java.io.ByteArrayOutputStream;
@@ -360,6 +361,19 @@ class DecodingTest {
     for (String plain : List.of("7", "A-7", "{7")) {
       assertThat(read("id", new KafkaRecord(plain.getBytes(UTF_8), null)).key()).isEqualTo(plain);
     }
+  }
+
+  @Test
+  void aTombstoneKeepsItsPlainKeyWhileTheRegistryIsAskedAgain() {
+    JobLayout layout = layout("kafka-key");
+    JobReader reader = new JobReader(layout);
+    Message tombstone = new KafkaRecord(ByteBuffer.allocate(8).putLong(5L << 24).array(), null);
+    String key = reader.read(tombstone).key();
+    assertThat(key).isEqualTo(tombstone.impliedKey());
+
+    registry.become(MockRegistry.State.FAILING);
+    Waits.forThat("the outage is noticed").until(() -> reader.missingSchema(tombstone) != null);
+    assertThat(new PayloadReader(layout, false).deletedKey(tombstone)).isEqualTo(key);
   }
 
   private JobReader routing(String topic, String key) {
