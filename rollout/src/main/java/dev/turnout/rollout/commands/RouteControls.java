@@ -4,6 +4,7 @@ import dev.turnout.brokers.Broker;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
+import dev.turnout.rollout.state.Actor;
 import dev.turnout.rollout.state.BrokerLatchCopy;
 import dev.turnout.rollout.state.LatchMark;
 import dev.turnout.rollout.state.Replicas;
@@ -14,6 +15,7 @@ import dev.turnout.rollout.state.TargetSplit;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
 import dev.turnout.store.tables.Heartbeat;
+import dev.turnout.store.tables.HistoryEntry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -77,6 +79,27 @@ public final class RouteControls {
     }
     boolean changed = mark.held() || before.latch() != null || before.freeze() != null;
     return new Result(route.name(), false, changed, warning);
+  }
+
+  /**
+   * Adds what somebody did to the route's history.
+   *
+   * @param cause one word for programs, such as {@code replay}
+   * @param what such as "replayed 3 dead letters to the legacy side"
+   */
+  public void record(RouteConfig route, String cause, String what, Actor actor) {
+    Split split = split(route);
+    store
+        .history()
+        .add(
+            new HistoryEntry(
+                repository.now(),
+                route.name(),
+                split.share().value(),
+                split.mirror().value(),
+                cause,
+                actor.did(what),
+                false));
   }
 
   /** The routes that have a living router on this store, in order. */

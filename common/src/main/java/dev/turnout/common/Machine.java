@@ -1,0 +1,20 @@
+package dev.turnout.common;
+
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The machine that this process runs on. */
+public final class Machine {
+  private Machine() {}
+
+  /** Linux is asked directly, because the JDK looks the name up in DNS, which may hang. */
+  public static String name() {
+    try {
+      return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+    } catch (IOException notLinux) {
+      return ManagementFactory.getRuntimeMXBean().getName().replaceFirst(".*@", "");
+    }
+  }
+}
