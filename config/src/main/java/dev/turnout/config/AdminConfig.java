@@ -1,13 +1,15 @@
 package dev.turnout.config;
 
 import dev.turnout.connections.Tls;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The HTTP server's settings. Listening on any interface but loopback needs the token.
+ * The HTTP server's settings. Listening on any interface but loopback needs a token.
  *
  * @param token may do everything
+ * @param namedTokens by name: each may do everything, and the history gives its name
  * @param readToken may only read: the dashboard, metrics and verdicts
  * @param outcomesToken may only send outcomes
  * @param tls the server's certificate and key; null for plain HTTP
@@ -16,6 +18,7 @@ public record AdminConfig(
     String host,
     int port,
     @Nullable String token,
+    Map<String, String> namedTokens,
     @Nullable String readToken,
     @Nullable String outcomesToken,
     @Nullable Tls tls) {
@@ -26,6 +29,11 @@ public record AdminConfig(
   /** An IPv6 address may be written in brackets. */
   public static boolean isLoopback(String host) {
     return LOOPBACK.matcher(host.replaceFirst("^\\[(.*)]$", "$1")).matches();
+  }
+
+  /** Whether callers need no token. */
+  public boolean isOpen() {
+    return token == null && namedTokens.isEmpty();
   }
 
   @Override

@@ -13,6 +13,8 @@ import io.vertx.ext.web.RoutingContext;
 import java.security.MessageDigest;
 import java.util.Base64;
 import java.util.EnumSet;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +30,10 @@ record AccessCheck(AdminConfig admin) implements Handler<RoutingContext> {
     HostAndPort host = request.authority();
     if (isFromAnotherSite(request)) {
       HttpReplies.refuse(call, 403, "Requests from other web pages are refused.");
-    } else if (admin.token() != null) {
-      admit(call, permissionsOf(presented(request)));
+    } else if (!admin.isOpen()) {
+      byte[] given = presented(request);
+      nameOf(given).ifPresent(name -> call.put(Caller.NAME, name));
+      admit(call, permissionsOf(given));
     } else if (host != null && AdminConfig.isLoopback(host.host())) {
       admit(call, EnumSet.allOf(Permission.class));
     } else {
@@ -82,13 +86,20 @@ record AccessCheck(AdminConfig admin) implements Handler<RoutingContext> {
   }
 
   private Set<Permission> permissionsOf(byte[] given) {
-    if (matches(given, admin.token())) {
+    if (matches(given, admin.token()) || nameOf(given).isPresent()) {
       return EnumSet.allOf(Permission.class);
     }
     if (matches(given, admin.readToken())) {
       return Set.of(Permission.READ);
     }
     return matches(given, admin.outcomesToken()) ? Set.of(Permission.SEND_OUTCOMES) : Set.of();
+  }
+
+  private Optional<String> nameOf(byte[] given) {
+    return admin.namedTokens().entrySet().stream()
+        .filter(named -> matches(given, named.getValue()))
+        .map(Map.Entry::getKey)
+        .findAny();
   }
 
   private static boolean matches(byte[] given, @Nullable String token) {

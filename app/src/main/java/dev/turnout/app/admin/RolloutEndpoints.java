@@ -1,10 +1,7 @@
 package dev.turnout.app.admin;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnout.common.Json;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.config.Config;
@@ -66,7 +63,7 @@ public final class RolloutEndpoints implements Endpoints {
     answer(api.post(ROUTE + "rollback", Permission.CONTROL), this::rollback);
     answer(
         api.post(ROUTE + "resume", Permission.CONTROL),
-        call -> new RouteControls(store).resume(route(call)));
+        call -> new RouteControls(store).resume(route(call), Caller.of(call)));
   }
 
   /** Runs handlers in parallel, so that a rollback never waits behind a slow read. */
@@ -102,19 +99,13 @@ public final class RolloutEndpoints implements Endpoints {
   private RouteControls.Result rollback(RoutingContext call) {
     RouteConfig route = route(call);
     try (Rollback rollback = new Rollback(store, config.get(), route)) {
-      return rollback.make("over HTTP", reason(call));
+      return rollback.make(Caller.of(call));
     } catch (StoreException e) {
       throw new HttpRefusal(
           503,
           "The rollback was not stored; run `turnout share %s 0`, which needs no store. %s"
               .formatted(route.name(), e.getMessage()));
     }
-  }
-
-  /** A malformed body must not stop a rollback, so one that is not JSON is used as the reason. */
-  private static String reason(RoutingContext call) {
-    String body = requireNonNullElse(call.body().asString(), "");
-    return Json.read(body, JsonNode.class).map(json -> json.path("reason").asText("")).orElse(body);
   }
 
   private static int limit(RoutingContext call) {

@@ -155,7 +155,8 @@ class AccessCheckTest {
   }
 
   private static int serve(String token, String reader, String sender, Tls tls) {
-    AdminConfig admin = new AdminConfig("127.0.0.1", Ports.free(), token, reader, sender, tls);
+    AdminConfig admin =
+        new AdminConfig("127.0.0.1", Ports.free(), token, Map.of(), reader, sender, tls);
     VERTX
         .deployVerticle(
             new AdminServer(admin, () -> true, List.of(ENDPOINTS), Duration.ofMillis(200)))

@@ -1,12 +1,17 @@
 package dev.turnout.config.parsing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.config.AdminConfig;
 import dev.turnout.connections.Tls;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the file's {@code admin} section. */
 final class AdminConfigReader {
@@ -16,7 +21,17 @@ final class AdminConfigReader {
   private AdminConfigReader() {}
 
   static AdminConfig read(ConfigSection admin) {
-    Map<String, String> tokens = tokens(admin);
+    Set<String> taken = new HashSet<>();
+    String token = token(admin, "token", taken);
+    ConfigSection people = admin.section("tokens");
+    Map<String, String> named = new HashMap<>();
+    people.safeNames().forEach(name -> named.put(name, requireNonNull(token(people, name, taken))));
+    for (String limited : List.of("read_token", "outcomes_token")) {
+      if (taken.isEmpty() && admin.has(limited)) {
+        throw admin.wrong(
+            limited, "limits nobody while the rest is open to all; add 'token: ${TURNOUT_TOKEN}'");
+      }
+    }
     Matcher listen = LISTEN.matcher(admin.text("listen").orElse("127.0.0.1:8480").strip());
     if (!listen.matches() || Integer.parseInt(listen.group(3)) > 65_535) {
       throw admin.wrong("listen", "is not an address; write HOST:PORT, like 127.0.0.1:8480");
@@ -27,7 +42,7 @@ final class AdminConfigReader {
     } else if (host.isEmpty()) {
       host = "0.0.0.0";
     }
-    if (tokens.isEmpty() && !AdminConfig.isLoopback(host)) {
+    if (taken.isEmpty() && !AdminConfig.isLoopback(host)) {
       throw admin.wrong(
           "listen",
           "is reachable from other machines; add 'token: ${TURNOUT_TOKEN}' or use 127.0.0.1");
@@ -35,33 +50,22 @@ final class AdminConfigReader {
     return new AdminConfig(
         host,
         Integer.parseInt(listen.group(3)),
-        tokens.get("token"),
-        tokens.get("read_token"),
-        tokens.get("outcomes_token"),
+        token,
+        Map.copyOf(named),
+        token(admin, "read_token", taken),
+        token(admin, "outcomes_token", taken),
         admin.has("tls") ? tls(admin.section("tls")) : null);
   }
 
-  private static Map<String, String> tokens(ConfigSection admin) {
-    Map<String, String> tokens = new HashMap<>();
-    for (String name : List.of("token", "read_token", "outcomes_token")) {
-      String token = admin.value(name, text -> text).orElse(null);
-      if (token == null) {
-        continue;
-      }
-      if (token.chars().anyMatch(Character::isISOControl)) {
-        throw admin.wrong(name, "has a line break, which no HTTP header can carry; use one line");
-      }
-      if (tokens.containsValue(token)) {
-        throw admin.wrong(
-            name, "is the same as another token, so it limits nobody; make a new one");
-      }
-      tokens.put(name, token);
-      if (!tokens.containsKey("token")) {
-        throw admin.wrong(
-            name, "limits nobody while the rest is open to all; add 'token: ${TURNOUT_TOKEN}'");
-      }
+  private static @Nullable String token(ConfigSection section, String name, Set<String> taken) {
+    String token = section.value(name, text -> text).orElse(null);
+    if (token != null && token.chars().anyMatch(Character::isISOControl)) {
+      throw section.wrong(name, "has a line break, which no HTTP header can carry; use one line");
     }
-    return tokens;
+    if (token != null && !taken.add(token)) {
+      throw section.wrong(name, "is the same as another token; make a new one");
+    }
+    return token;
   }
 
   private static Tls tls(ConfigSection tls) {

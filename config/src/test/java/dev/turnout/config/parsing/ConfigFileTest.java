@@ -46,7 +46,7 @@ class ConfigFileTest {
     Config config = load(MINIMAL);
     assertThat(config.store()).hasToString("sqlite:/etc/shop/turnout.db");
     assertThat(config.admin())
-        .isEqualTo(new AdminConfig("127.0.0.1", 8480, null, null, null, null));
+        .isEqualTo(new AdminConfig("127.0.0.1", 8480, null, Map.of(), null, null, null));
     assertThat(config.reports().directory()).isEqualTo(Path.of("/etc/shop/reports"));
     assertThat(config.reports().showValues()).isFalse();
     RouteConfig route = config.routes().get("orders");
@@ -147,7 +147,7 @@ class ConfigFileTest {
     Config config =
         load(yaml.getBytes(UTF_8), Map.of("TOKEN", "a: [b, ${c}\n", "PASSWORD", "p@ss/#w"));
     assertThat(config.admin())
-        .isEqualTo(new AdminConfig("0.0.0.0", 0, "a: [b, ${c}", null, null, null));
+        .isEqualTo(new AdminConfig("0.0.0.0", 0, "a: [b, ${c}", Map.of(), null, null, null));
     RouteConfig route = config.routes().get("orders");
     assertThat(route.url().password()).isEqualTo("p@ss/#w");
     assertThat(route.split().share()).hasToString("5");

@@ -6,6 +6,7 @@ import dev.turnout.common.Stopwatch;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.messages.Side;
+import dev.turnout.rollout.state.Actor;
 import dev.turnout.rollout.state.BrokerLatchCopy;
 import dev.turnout.rollout.state.Latch;
 import dev.turnout.rollout.state.LatchMark;
@@ -60,13 +61,9 @@ public final class Rollback implements AutoCloseable {
     access = null;
   }
 
-  /**
-   * @param by such as "by command"
-   * @throws StoreException when neither copy could be written
-   */
-  public RouteControls.Result make(String by, @Nullable String reason) {
-    String why = reason == null ? "" : reason.replaceAll("\\p{Cc}+", " ").strip();
-    String text = "rolled back " + by + (why.isEmpty() ? "" : ": " + why);
+  /** Fails with {@link StoreException} when neither copy could be written. */
+  public RouteControls.Result make(Actor actor) {
+    String text = actor.did("rolled back");
     List<String> warnings = new ArrayList<>();
     Latch latch;
     boolean changed;
@@ -74,7 +71,7 @@ public final class Rollback implements AutoCloseable {
       latch = new Latch(store.now(), Latch.ROLLBACK, text, List.of());
       StateChange change = repository.edit(route, state -> Rules.rollback(state, latch));
       stored = change.state();
-      changed = !change.entries().isEmpty();
+      changed = change.hasCause(Latch.ROLLBACK);
     } catch (StoreException down) {
       try {
         changed = writeToBroker(Latch.found(repository.now()));

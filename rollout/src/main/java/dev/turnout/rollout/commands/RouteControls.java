@@ -11,6 +11,7 @@ import dev.turnout.rollout.state.Replicas;
 import dev.turnout.rollout.state.RolloutRepository;
 import dev.turnout.rollout.state.RolloutState;
 import dev.turnout.rollout.state.Rules;
+import dev.turnout.rollout.state.StateChange;
 import dev.turnout.rollout.state.TargetSplit;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
@@ -40,7 +41,7 @@ public final class RouteControls {
    *
    * @throws BrokerException when the broker may hold a latch that was not cleared
    */
-  public Result resume(RouteConfig route) {
+  public Result resume(RouteConfig route, Actor actor) {
     RolloutState before = repository.state(route.name());
     LatchMark mark = LatchMark.NONE;
     String warning = null;
@@ -64,20 +65,25 @@ public final class RouteControls {
       warning = "Only the store was cleared. " + e.getMessage();
     }
     LatchMark cleared = mark.resuming(before.latch());
+    boolean changed = mark.held() || before.latch() != null || before.freeze() != null;
     try {
-      repository.edit(
-          route.name(),
-          state ->
-              state.latch() == null
-                  ? Rules.resume(state, repository.now())
-                  : Rules.resume(state, cleared, repository.now()));
+      StateChange change =
+          repository.edit(
+              route.name(),
+              state ->
+                  state.latch() == null || cleared.clears(state.latch())
+                      ? Rules.resume(state, repository.now(), actor.did("resumed"))
+                      : StateChange.to(state));
+      if (changed && change.entries().isEmpty()) {
+        // A router that read the broker's copy was quicker, and does not know who resumed.
+        record(route, "note", "resumed", actor);
+      }
     } catch (StoreException e) {
       if (!inBroker) {
         throw e;
       }
       warning = "Only the broker has the resume for now. " + e.getMessage();
     }
-    boolean changed = mark.held() || before.latch() != null || before.freeze() != null;
     return new Result(route.name(), false, changed, warning);
   }
 

@@ -1,5 +1,6 @@
 package dev.turnout.rollout.control;
 
+import dev.turnout.common.Machine;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.rollout.state.Replicas;
 import java.time.Duration;
@@ -13,7 +14,7 @@ public final class StoreSession {
 
   private static final Duration GAP = Replicas.SILENCE.dividedBy(2);
 
-  private final String router = UUID.randomUUID().toString();
+  private final String router = Machine.name() + "/" + UUID.randomUUID().toString().substring(0, 8);
   private final Stopwatch alive = Stopwatch.started();
   private final Stopwatch sinceBeat = new Stopwatch();
   private final Stopwatch sinceRead = new Stopwatch();

@@ -28,6 +28,7 @@ public final class Rules {
   private static final Duration RAISE_AGAIN_AFTER = Duration.ofMinutes(5);
   private static final Duration CLOCK_SLACK = Duration.ofMinutes(1);
   public static final String FREEZE = "freeze";
+  public static final String RESUME = "resume";
 
   private Rules() {}
 
@@ -263,21 +264,27 @@ public final class Rules {
         : StateChange.to(state);
   }
 
-  /** A manual rollback. An existing latch gets the new id, as a resume may have cleared its own. */
+  /**
+   * A manual rollback. An existing latch keeps its reason, and the history notes this one. The
+   * latch gets the new id, as a resume may have cleared its own.
+   */
   public static StateChange rollback(RolloutState state, Latch latch) {
     Latch first = state.latch();
     return first == null
         ? latch(state, latch)
-        : StateChange.to(state.withLatch(first.withId(latch.id())));
+        : StateChange.to(state.withLatch(first.withId(latch.id())))
+            .withEntry("note", "again " + latch.text());
   }
 
   /** Resumes only if the mark clears the latch, so that a later rollback stays in force. */
   public static StateChange resume(RolloutState state, LatchMark mark, Instant now) {
-    return mark.clears(state.latch()) ? resume(state, now) : StateChange.to(state);
+    return mark.clears(state.latch())
+        ? resume(state, now, "resumed, as the broker records")
+        : StateChange.to(state);
   }
 
   /** Clears the latch and the freeze, and restarts the evidence. A rolled-back plan starts over. */
-  public static StateChange resume(RolloutState state, Instant now) {
+  public static StateChange resume(RolloutState state, Instant now, String text) {
     if (state.latch() == null && state.freeze() == null) {
       return StateChange.to(state);
     }
@@ -289,6 +296,6 @@ public final class Rules {
           next.withStep(
               new RolloutState.StoredStep(now, step.share(), step.mirror(), step.rules()));
     }
-    return StateChange.to(next).withEntry("resume", "resumed, on fresh evidence");
+    return StateChange.to(next).withEntry(RESUME, text);
   }
 }

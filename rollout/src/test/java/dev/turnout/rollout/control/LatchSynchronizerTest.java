@@ -17,6 +17,7 @@ import dev.turnout.messages.PlainMessage;
 import dev.turnout.rollout.Given;
 import dev.turnout.rollout.commands.Rollback;
 import dev.turnout.rollout.commands.RouteControls;
+import dev.turnout.rollout.state.Actor;
 import dev.turnout.rollout.state.BrokerLatchCopy;
 import dev.turnout.rollout.state.Latch;
 import dev.turnout.rollout.state.Replicas;
@@ -206,7 +207,7 @@ class LatchSynchronizerTest {
   @Test
   void aRollbackDoubtsARouterThatDoesNotFollow() {
     try (Rollback rollback = new Rollback(store, config, route)) {
-      rollback.make("by hand", null);
+      rollback.make(Actor.atCommandLine(null));
       store
           .heartbeats()
           .beat(List.of(Given.heard("deaf", 50, 0, 0).beat()), Duration.ofMinutes(1), () -> true);
@@ -219,7 +220,7 @@ class LatchSynchronizerTest {
   void aRollbackDoubtsAQueueThatKeepsGrowing() {
     try (Rollback rollback = new Rollback(store, config, route);
         Sink candidate = broker.liveSink(copy.candidate())) {
-      rollback.make("by hand", null);
+      rollback.make(Actor.atCommandLine(null));
 
       assertThat(
               rollback.awaitRouters(
@@ -230,12 +231,13 @@ class LatchSynchronizerTest {
 
   private void rollBack() {
     try (Rollback rollback = new Rollback(store, config, route)) {
-      rollback.make("by hand", null);
+      rollback.make(Actor.atCommandLine(null));
     }
   }
 
   private void resume() {
-    assertThat(new RouteControls(store).resume(route).changed()).isTrue();
+    assertThat(new RouteControls(store).resume(route, Actor.atCommandLine(null)).changed())
+        .isTrue();
   }
 
   private void assertResumed() {

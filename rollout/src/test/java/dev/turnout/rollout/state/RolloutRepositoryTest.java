@@ -98,7 +98,8 @@ class RolloutRepositoryTest {
   void givesAJudgementOnlyForItsOwnStep() {
     repository.saveJudgement("orders", state.step().asStep(), abort);
     assertThat(repository.judgement("orders", state)).contains(abort);
-    assertThat(repository.judgement("orders", Rules.resume(state, after(9)).state())).isEmpty();
+    assertThat(repository.judgement("orders", Rules.resume(state, after(9), "resumed").state()))
+        .isEmpty();
   }
 
   @Test

@@ -152,7 +152,7 @@ class RulesTest {
     assertThat(state.reclaimOwed()).isTrue();
     assertThat(state.latch().text()).isEqualTo("rolled back by the guard. 20% failed.");
 
-    take(Rules.resume(state, after(10 * HOUR)));
+    take(Rules.resume(state, after(10 * HOUR), "resumed"));
     pass(10 * HOUR);
     assertSplit(0, 100);
     assertThat(state.step().since()).isEqualTo(after(10 * HOUR));
@@ -177,7 +177,7 @@ class RulesTest {
     pass(HOUR);
     assertSplit(0, 100);
     assertThat(state.latch()).isNull();
-    take(Rules.resume(state, after(HOUR)));
+    take(Rules.resume(state, after(HOUR), "resumed"));
     pass(2 * HOUR - 1);
     assertSplit(0, 100);
     pass(2 * HOUR);

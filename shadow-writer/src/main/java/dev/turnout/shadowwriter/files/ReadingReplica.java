@@ -1,8 +1,6 @@
 package dev.turnout.shadowwriter.files;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.turnout.common.Machine;
 import java.time.Duration;
 import java.util.UUID;
 
@@ -15,7 +13,7 @@ import java.util.UUID;
  */
 record ReadingReplica(String host, String id, FileWatchdog watchdog) {
   static final ReadingReplica HERE =
-      new ReadingReplica(hostName(), new FileWatchdog(Duration.ofSeconds(10)));
+      new ReadingReplica(Machine.name(), new FileWatchdog(Duration.ofSeconds(10)));
 
   ReadingReplica(String host, FileWatchdog watchdog) {
     this(host, host + "/" + UUID.randomUUID().toString().substring(0, 8), watchdog);
@@ -23,14 +21,5 @@ record ReadingReplica(String host, String id, FileWatchdog watchdog) {
 
   boolean sharesHostWith(String otherId) {
     return otherId.startsWith(host + "/");
-  }
-
-  /** Avoids InetAddress, which waits for DNS. */
-  private static String hostName() {
-    try {
-      return Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).get(0);
-    } catch (IOException notLinux) {
-      return System.getenv().getOrDefault("HOSTNAME", "localhost");
-    }
   }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The status that a running router reports for one route. Shares are in percent.
  *
- * @param router the id of the router's process
+ * @param router the router's host and a suffix for its process, such as {@code web-1/3fa9c2d0}
  * @param share the share in that router's file
  * @param breakers the state of each destination's circuit breaker
  * @param pausedFor the start of the handover for which it has stopped sending, if it has

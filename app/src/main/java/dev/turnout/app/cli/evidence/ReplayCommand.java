@@ -3,6 +3,7 @@ package dev.turnout.app.cli.evidence;
 import dev.turnout.app.CommandFailure;
 import dev.turnout.app.cli.ExitCode;
 import dev.turnout.app.cli.PeriodOptions;
+import dev.turnout.app.cli.ReasonOption;
 import dev.turnout.app.cli.ResultCommand;
 import dev.turnout.brokers.Broker;
 import dev.turnout.comparator.Period;
@@ -11,8 +12,10 @@ import dev.turnout.comparator.tally.ComparisonProgress;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.connections.ConfigException;
+import dev.turnout.rollout.commands.RouteControls;
 import dev.turnout.shadowwriter.ShadowReplay;
 import dev.turnout.store.Store;
+import dev.turnout.store.StoreException;
 import dev.turnout.store.tables.CopyTable;
 import java.time.Instant;
 import java.util.HashSet;
@@ -51,6 +54,8 @@ public final class ReplayCommand extends ResultCommand {
   @Option(names = "--dry-run", description = "Only count the copies.")
   private boolean dryRun;
 
+  @Mixin private final ReasonOption reason = new ReasonOption();
+
   @Override
   public Integer call() {
     Config config = config();
@@ -67,12 +72,24 @@ public final class ReplayCommand extends ResultCommand {
           new CopyTable.Filter(
               name, period.from(), Objects.requireNonNullElse(period.to(), now), jobTypes, ids);
       result = replay(new ShadowReplay(store, route, broker), filter, store.copies().count(filter));
+      if (result.sent() > 0) {
+        record(store, route, result.sent());
+      }
     }
     print(result, words(result));
     if (result.stopped() != null) {
       throw new CommandFailure("The replay stopped early: " + result.stopped());
     }
     return ExitCode.OK;
+  }
+
+  private void record(Store store, RouteConfig route, long sent) {
+    String what = "replayed " + ReportText.count(sent, "recorded message") + " to the shadow";
+    try {
+      new RouteControls(store).record(route, "replay", what, reason.actor());
+    } catch (StoreException e) {
+      warn("the history lacks this replay. " + e.getMessage());
+    }
   }
 
   private Printed replay(ShadowReplay replay, CopyTable.Filter filter, long recorded) {

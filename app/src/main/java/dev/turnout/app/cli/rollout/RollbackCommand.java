@@ -2,6 +2,7 @@ package dev.turnout.app.cli.rollout;
 
 import dev.turnout.app.CommandFailure;
 import dev.turnout.app.cli.ExitCode;
+import dev.turnout.app.cli.ReasonOption;
 import dev.turnout.app.cli.ResultCommand;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
@@ -10,9 +11,8 @@ import dev.turnout.rollout.commands.Rollback;
 import dev.turnout.rollout.commands.RouteControls;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -24,8 +24,7 @@ public final class RollbackCommand extends ResultCommand {
   @Parameters(paramLabel = "ROUTE", description = "The route.")
   private String name = "";
 
-  @Option(names = "--reason", paramLabel = "TEXT", description = "For the history and the alert.")
-  private @Nullable String reason;
+  @Mixin private final ReasonOption reason = new ReasonOption();
 
   @Override
   public Integer call() {
@@ -57,7 +56,7 @@ public final class RollbackCommand extends ResultCommand {
 
   private int carryOut(Rollback rollback) {
     try (rollback) {
-      RouteControls.Result result = rollback.make("by command", reason);
+      RouteControls.Result result = rollback.make(reason.actor());
       if (result.warning() != null) {
         warn(result.warning());
       }

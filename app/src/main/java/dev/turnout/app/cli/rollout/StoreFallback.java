@@ -54,7 +54,7 @@ final class StoreFallback {
     }
   }
 
-  private static boolean exists(Database database) {
+  static boolean exists(Database database) {
     return database.dialect() != Database.Dialect.SQLITE
         || Files.exists(Path.of(database.url().path()));
   }
