@@ -127,11 +127,23 @@ def _warn(kind: str, problem: str) -> None:
         _log.warning("Turnout outcomes are not being recorded: %s", problem)
 
 
+def _make_private_folder(folder: str) -> None:
+    """os.makedirs would give its mode to the last folder only."""
+    if folder and not os.path.isdir(folder):
+        _make_private_folder(os.path.dirname(folder))
+        with contextlib.suppress(FileExistsError):  # another worker was first
+            os.mkdir(folder, 0o770)
+
+
+def _open_private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o660)
+
+
 def _append(folder: str, line: bytes) -> None:
     today = f"{datetime.now(timezone.utc):%Y-%m-%d}"
-    os.makedirs(folder, exist_ok=True)
+    _make_private_folder(folder)
     # One unbuffered write in append mode, so that workers can share the file.
-    with open(os.path.join(folder, f"{today}.jsonl"), "ab", buffering=0) as file:
+    with open(os.path.join(folder, f"{today}.jsonl"), "ab", buffering=0, opener=_open_private) as file:
         file.write(line)
     if _cleaned.get(folder) != today:
         _cleaned[folder] = today

@@ -245,9 +245,17 @@ final class Attempt
     {
         $today = gmdate('Y-m-d');
         $file = "$folder/$today.jsonl";
-        is_dir($folder) || @mkdir($folder, 0777, true);
-        // One write in append mode, so that workers can share the file.
-        if (@file_put_contents($file, $line, FILE_APPEND) === false) {
+        // Only the owner and group may read outcomes. PHP can give a new file its mode only by the umask.
+        $umask = umask();
+        umask($umask | 0007);
+        try {
+            is_dir($folder) || @mkdir($folder, 0770, true);
+            // One write in append mode, so that workers can share the file.
+            $written = @file_put_contents($file, $line, FILE_APPEND);
+        } finally {
+            umask($umask);
+        }
+        if ($written === false) {
             clearstatcache();
             throw new \RuntimeException("cannot write to $file");
         }

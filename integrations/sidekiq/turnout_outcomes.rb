@@ -116,9 +116,9 @@ module TurnoutOutcomes
     def add(queue, line)
       folder = File.join(@root, queue.gsub(/[^\w.-]/, "_"))
       today = Time.now.utc.strftime("%F")
-      FileUtils.mkdir_p(folder)
+      make_private_folder(folder)
       # One write in append mode, so that workers can share the file.
-      File.write(File.join(folder, "#{today}.jsonl"), line, mode: "a")
+      File.write(File.join(folder, "#{today}.jsonl"), line, mode: "a", perm: 0o660)
       return if @cleaned[folder] == today
 
       @cleaned[folder] = today
@@ -126,6 +126,16 @@ module TurnoutOutcomes
     end
 
     private
+
+    # Given a mode, FileUtils.mkdir_p would override a stricter umask.
+    def make_private_folder(folder)
+      return if File.directory?(folder)
+
+      make_private_folder(File.dirname(folder))
+      Dir.mkdir(folder, 0o770)
+    rescue Errno::EEXIST # another worker was first
+      nil
+    end
 
     def delete_old_files(folder)
       days = (TurnoutOutcomes.variable("TURNOUT_KEEP_OUTCOMES") || "30d")[/\A([1-9]\d{0,3})d\z/, 1]

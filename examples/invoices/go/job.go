@@ -184,9 +184,9 @@ func (job *Job) Mail(to, subject string) error {
 	if *shadow {
 		return nil
 	}
-	if err := os.MkdirAll("mail", 0o755); err != nil {
+	if err := os.MkdirAll("mail", 0o770); err != nil {
 		return err
 	}
 	text := fmt.Sprintf("To: %s\nSubject: %s\nX-Mailer: Go\n", to, subject)
-	return os.WriteFile("mail/"+job.Key("mail")+".eml", []byte(text), 0o644)
+	return os.WriteFile("mail/"+job.Key("mail")+".eml", []byte(text), 0o660)
 }

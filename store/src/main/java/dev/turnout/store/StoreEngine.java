@@ -1,9 +1,9 @@
 package dev.turnout.store;
 
+import dev.turnout.common.PrivateFiles;
 import dev.turnout.connections.Database;
 import dev.turnout.connections.JdbcPool;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The SQL and settings that differ between a SQLite store and a PostgreSQL store. */
 enum StoreEngine {
@@ -30,13 +31,12 @@ enum StoreEngine {
 
     @Override
     Connection connect(Database database, Duration timeout) throws SQLException {
-      Path folder = Path.of(database.url().path()).getParent();
-      if (folder != null && !Files.isDirectory(folder)) {
-        try {
-          Files.createDirectories(folder);
-        } catch (IOException e) {
-          throw new SQLException("its folder cannot be created", e);
-        }
+      try {
+        Path file = PrivateFiles.create(Path.of(database.url().path())).toRealPath();
+        // SQLite gives a new log and its index the mode of the main file.
+        Stream.of("", "-wal", "-shm").forEach(end -> PrivateFiles.restrict(Path.of(file + end)));
+      } catch (IOException e) {
+        throw new SQLException("its file or folder cannot be created", e);
       }
       // IMMEDIATE, because a transaction that starts by reading cannot wait for the write lock.
       return database.connect(

@@ -3,6 +3,7 @@ package dev.turnout.app.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnout.app.CommandFailure;
+import dev.turnout.common.PrivateFiles;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.MessageLimits;
 import java.io.IOException;
@@ -25,13 +26,31 @@ public final class CommandFiles {
     }
   }
 
+  /** For a file that may hold users' data, which only the owner and group may then read. */
   public static void write(Path file, String text) {
+    writing(file, () -> PrivateFiles.write(file, text));
+  }
+
+  /** Leaves the mode to the umask, since a router often reads this file as another user. */
+  public static void writeConfiguration(Path file, String text) {
+    writing(
+        file,
+        () -> {
+          Path folder = file.toAbsolutePath().getParent();
+          if (folder != null && !Files.isDirectory(folder)) {
+            Files.createDirectories(folder);
+          }
+          Files.write(file, text.getBytes(UTF_8));
+        });
+  }
+
+  private interface Writing {
+    void run() throws IOException;
+  }
+
+  private static void writing(Path file, Writing writing) {
     try {
-      Path folder = file.toAbsolutePath().getParent();
-      if (folder != null && !Files.isDirectory(folder)) {
-        Files.createDirectories(folder);
-      }
-      Files.write(file, text.getBytes(UTF_8));
+      writing.run();
     } catch (AccessDeniedException e) {
       throw new CommandFailure(file + " cannot be written: permission denied.", e);
     } catch (IOException e) {

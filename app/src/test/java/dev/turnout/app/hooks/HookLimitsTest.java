@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -84,6 +85,22 @@ class HookLimitsTest {
     keeping("7d", hook, root);
     assertThat(recent).doesNotExist();
     assertThat(foreign).exists();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void onlyTheOwnerAndGroupMayUseItsFilesAndFolders(BareHook hook) throws IOException {
+    Path made = Scratch.folder("outcomes").resolve("log");
+    ProcessBuilder process = hook.attempts(made.resolve("turnout"), 1, 0, 0, EXIT);
+    process.command(
+        Stream.concat(
+                Stream.of("sh", "-c", "umask 0; exec \"$@\"", "sh"), process.command().stream())
+            .toList());
+
+    Command.run(process).assertExit(0);
+
+    assertThat(Command.run("find", made.toString(), "-printf", "%m ").out())
+        .isEqualTo("770 770 770 660 ");
   }
 
   private static Command keeping(String time, BareHook hook, Path root) {

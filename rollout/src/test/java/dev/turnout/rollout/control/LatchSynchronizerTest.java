@@ -207,7 +207,7 @@ class LatchSynchronizerTest {
   @Test
   void aRollbackDoubtsARouterThatDoesNotFollow() {
     try (Rollback rollback = new Rollback(store, config, route)) {
-      rollback.make(Actor.atCommandLine(null));
+      rollback.make(new Actor("by hand", ""));
       store
           .heartbeats()
           .beat(List.of(Given.heard("deaf", 50, 0, 0).beat()), Duration.ofMinutes(1), () -> true);
@@ -220,7 +220,7 @@ class LatchSynchronizerTest {
   void aRollbackDoubtsAQueueThatKeepsGrowing() {
     try (Rollback rollback = new Rollback(store, config, route);
         Sink candidate = broker.liveSink(copy.candidate())) {
-      rollback.make(Actor.atCommandLine(null));
+      rollback.make(new Actor("by hand", ""));
 
       assertThat(
               rollback.awaitRouters(
@@ -231,13 +231,12 @@ class LatchSynchronizerTest {
 
   private void rollBack() {
     try (Rollback rollback = new Rollback(store, config, route)) {
-      rollback.make(Actor.atCommandLine(null));
+      rollback.make(new Actor("by hand", ""));
     }
   }
 
   private void resume() {
-    assertThat(new RouteControls(store).resume(route, Actor.atCommandLine(null)).changed())
-        .isTrue();
+    assertThat(new RouteControls(store).resume(route, new Actor("by hand", "")).changed()).isTrue();
   }
 
   private void assertResumed() {

@@ -93,7 +93,10 @@ public final class OutcomeFiles {
       } catch (FileTailer.StalePassException e) {
         LOG.debug("The {} outcomes moved on; reading them again", side.label());
       } catch (AccessDeniedException e) {
-        return failed(side, "Turnout's user may not read " + e.getFile() + ".");
+        return failed(
+            side,
+            "Turnout's user may not read %s; add that user to the group that owns it, and restart Turnout. No outcome is lost while the file is kept."
+                .formatted(e.getFile()));
       } catch (IOException e) {
         return failed(side, "An outcome file cannot be read: " + e.getMessage() + ".");
       } catch (PatternSyntaxException e) {
@@ -131,7 +134,7 @@ public final class OutcomeFiles {
     if (last == null || !Objects.equals(last.doubt(), reading.doubt())) {
       store.readings().add(route.name(), List.of(reading));
       if (!reading.known()) {
-        LOG.warn("Route {}: {}", new LoggedRoute(route.name()), reading.doubt());
+        LOG.error("Route {}: {}", new LoggedRoute(route.name()), reading.doubt());
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.turnout.worker.outcomes;
 
+import dev.turnout.common.PrivateFiles;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.connections.ConfigException;
 import java.io.FileOutputStream;
@@ -66,13 +67,14 @@ final class OutcomeFolder implements OutcomeSink {
   }
 
   private FileOutputStream open() throws IOException {
-    Files.createDirectories(folder);
+    PrivateFiles.createFolders(folder);
     LocalDate today = LocalDate.now(ZoneOffset.UTC);
     if (!today.equals(day)) {
       day = today;
       deleteBefore(today.minusDays(keep.toDays()));
     }
-    return new FileOutputStream(folder.resolve(today + ".jsonl").toFile(), true);
+    return new FileOutputStream(
+        PrivateFiles.create(folder.resolve(today + ".jsonl")).toFile(), true);
   }
 
   private void deleteBefore(LocalDate firstKept) {

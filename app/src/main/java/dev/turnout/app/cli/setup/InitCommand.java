@@ -194,7 +194,7 @@ public final class InitCommand extends ResultCommand {
           e);
     }
     if (spellsOutASecret(starter.broker(), route.url())) {
-      CommandFiles.write(file(), "");
+      CommandFiles.writeConfiguration(file(), "");
       try {
         Files.setPosixFilePermissions(file(), PosixFilePermissions.fromString("rw-------"));
       } catch (IOException e) {
@@ -204,7 +204,7 @@ public final class InitCommand extends ResultCommand {
       notes.add(
           "Only you may read the file. Before sharing it, replace the password with ${NAME}.");
     }
-    CommandFiles.write(file(), starter.text());
+    CommandFiles.writeConfiguration(file(), starter.text());
   }
 
   private static boolean spellsOutASecret(String written, Url url) {
