@@ -100,6 +100,10 @@ paths:
       operationId: resume
       summary: Clear a rollback or a frozen plan
       description: Needs `token`.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {reason: {type: string, description: For the history}}}
       responses:
         "200": {$ref: "#/components/responses/Control"}
         default: {$ref: "#/components/responses/Refusal"}
@@ -169,7 +173,7 @@ paths:
         default: {$ref: "#/components/responses/Refusal"}
 components:
   securitySchemes:
-    bearer: {type: http, scheme: bearer, description: "`admin.token`, `read_token` or `outcomes_token`"}
+    bearer: {type: http, scheme: bearer, description: "`admin.token` or one of `admin.tokens`, which may do the same; `read_token` or `outcomes_token`"}
     basic: {type: http, scheme: basic, description: A token as the password of any user name}
   parameters:
     route: {name: route, in: path, required: true, schema: {type: string}}
@@ -277,7 +281,7 @@ components:
           items:
             type: object
             properties:
-              id: {type: string}
+              id: {type: string, description: "The router's host, and a suffix for its process", examples: [web-1/3fa9c2d0]}
               state: {type: string, examples: [connecting, consuming, handing_over, standing_by, holding, blocked]}
               problem: {type: [string, "null"]}
               share: {type: number}

@@ -5,6 +5,7 @@ import dev.turnout.store.tables.CheckpointTable;
 import dev.turnout.store.tables.CopyTable;
 import dev.turnout.store.tables.CountTable;
 import dev.turnout.store.tables.CursorTable;
+import dev.turnout.store.tables.ErasureTable;
 import dev.turnout.store.tables.EvidenceTable;
 import dev.turnout.store.tables.HeartbeatTable;
 import dev.turnout.store.tables.HistoryTable;
@@ -22,6 +23,7 @@ import java.time.Instant;
  * StoreException}.
  */
 public final class Store implements AutoCloseable {
+  private final Database database;
   private final StoreConnections connections;
   private final Clock clock;
 
@@ -35,11 +37,13 @@ public final class Store implements AutoCloseable {
 
   /** For a simulation, whose clock replaces the store's time altogether. */
   public Store(Database database, Duration timeout, Clock clock) {
+    this.database = database;
     this.clock = clock;
     connections = new StoreConnections(database, timeout, clock, null);
   }
 
   Store(Database database, Duration timeout, ClockTable clockTable) {
+    this.database = database;
     clock = clockTable.clock();
     connections = new StoreConnections(database, timeout, clock, clockTable);
   }
@@ -100,6 +104,18 @@ public final class Store implements AutoCloseable {
 
   public CursorTable cursors() {
     return new CursorTable(connections);
+  }
+
+  public ErasureTable erasure(String route) {
+    return new ErasureTable(connections, route);
+  }
+
+  /**
+   * Removes what was deleted from the store's files. Unlike other calls it takes as long as the
+   * store is large, and other processes find the store locked meanwhile.
+   */
+  public void compact() {
+    Compaction.run(database);
   }
 
   /** Applies retention. History, counts and parked messages never expire. */

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -68,8 +69,10 @@ class GuardQueriesTest {
 
   @Test
   void keepsEachRoutesLatestCheckpoint() {
-    store.checkpoints().put("orders", new byte[] {1});
-    store.checkpoints().put("orders", new byte[] {0, 2});
+    store.checkpoints().put("orders", new byte[] {1}, 0);
+    store.checkpoints().put("orders", new byte[] {3}, 0);
+    store.checkpoints().erase("orders", old -> Optional.of(new byte[] {0, (byte) (old[0] - 1)}));
+    store.checkpoints().put("orders", new byte[] {4}, 0);
     assertThat(store.checkpoints().get("orders").orElseThrow()).containsExactly(0, 2);
     assertThat(store.checkpoints().get("other")).isEmpty();
   }

@@ -5,6 +5,7 @@ import dev.turnout.app.SafeText;
 import dev.turnout.app.cli.deadletters.DlqCommand;
 import dev.turnout.app.cli.evidence.CompareCommand;
 import dev.turnout.app.cli.evidence.ExportCommand;
+import dev.turnout.app.cli.evidence.ForgetCommand;
 import dev.turnout.app.cli.evidence.ReplayCommand;
 import dev.turnout.app.cli.rollout.DeliverCommand;
 import dev.turnout.app.cli.rollout.FinishCommand;
@@ -63,6 +64,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ReplayCommand.class,
       ExportCommand.class,
       DlqCommand.class,
+      ForgetCommand.class,
       FinishCommand.class,
       DeliverCommand.class,
       CompletionCommand.class,

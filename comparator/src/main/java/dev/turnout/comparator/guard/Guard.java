@@ -49,6 +49,7 @@ public final class Guard {
   private @Nullable StepTracker tracker;
   private List<EvidenceTable.Page> again = List.of();
   private Instant savedAt = Instant.EPOCH;
+  private long erasures;
   private long unsavedBytes;
   private Instant baselineSavedAt = Instant.EPOCH;
   private long legacyReportsSaved;
@@ -137,6 +138,12 @@ public final class Guard {
   }
 
   private StepTracker tracker(RouteConfig route, Step step, Instant now) {
+    long latest = store.checkpoints().erasures(route.name());
+    if (latest != erasures) {
+      // It may hold a key that is now forgotten. The stored checkpoint and blocks do not.
+      tracker = null;
+      erasures = latest;
+    }
     StepTracker own = tracker != null && tracker.follows(route, step) ? tracker : null;
     // After a pause, another process may have saved a checkpoint that is further ahead.
     if (own == null || now.isAfter(own.judgedAt().plus(SAVE_EVERY).plus(route.abort().every()))) {
@@ -204,7 +211,7 @@ public final class Guard {
           savedAt.plus(unsavedBytes >= WORTH_SAVING_BYTES ? SAVE_EVERY : SAVE_AT_LEAST_EVERY))) {
         savedAt = now;
         unsavedBytes = 0;
-        store.checkpoints().put(route, current.checkpoint());
+        store.checkpoints().put(route, current.checkpoint(), erasures);
       }
     } catch (StoreException e) {
       LOG.warn(

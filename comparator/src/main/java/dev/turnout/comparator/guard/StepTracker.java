@@ -50,9 +50,9 @@ final class StepTracker {
 
   /**
    * Raise this whenever the checkpoint's content changes, and keep reading the earlier formats: a
-   * checkpoint holds counts whose evidence has expired.
+   * checkpoint holds counts whose evidence has expired. {@link CheckpointRewriter} reads it too.
    */
-  private static final int FORMAT = 5;
+  static final int FORMAT = 5;
 
   private static final int BUFFER_BYTES = 64 << 10;
   private static final long MOST_MADE_UP = Duration.ofHours(1).toMillis();

@@ -77,6 +77,11 @@ final class TrackedMessage {
     summary = null;
   }
 
+  void replaceEntries(byte[] entries) {
+    bytes = entries;
+    summary = null;
+  }
+
   List<BlockEntry> entries() {
     List<BlockEntry> entries = new ArrayList<>(4);
     ByteBuffer buffer = BlockEntry.wrap(bytes);

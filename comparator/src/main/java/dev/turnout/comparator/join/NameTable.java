@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
+import java.util.function.Predicate;
 
 /** Numbers the job types, labels and versions of a whole period. Each block has its own numbers. */
 public final class NameTable {
@@ -101,6 +102,17 @@ public final class NameTable {
     out.writeInt(names.size() - 1);
     for (String name : names.subList(OTHER + 1, names.size())) {
       out.writeUTF(name);
+    }
+  }
+
+  /** Copies what {@link #write} wrote. An erased name gets a new one, and keeps its number. */
+  public static void copy(DataInput in, DataOutput out, Predicate<String> erased)
+      throws IOException {
+    int highest = in.readInt();
+    out.writeInt(highest);
+    for (int number = OTHER + 1; number <= highest; number++) {
+      String name = in.readUTF();
+      out.writeUTF(erased.test(name) ? "(forgotten) " + number : name);
     }
   }
 

@@ -89,6 +89,7 @@ public final class Judge {
   public CheckResults runChecks(Side underTest, SlowFindings slow) {
     CheckResults results = new CheckResults();
     realEffects().ifPresent(results::add);
+    judgedSides(underTest).forEach(side -> forgottenRows(side).ifPresent(results::add));
     JudgedSide main = new JudgedSide(evidence, underTest, false);
     checkSideUnderTest(main, results);
     if (judgedSides(underTest).size() > 1) {
@@ -224,6 +225,17 @@ public final class Judge {
                     .formatted(side.label(), version.beside().size())
                 : "Beside %s, the %s is still running %s."
                     .formatted(version.name(), side.label(), ReportText.some(version.beside()))));
+  }
+
+  /** A forgotten key's rows can no longer be looked up, which must not end their differences. */
+  private Optional<Check> forgottenRows(Side side) {
+    Instant from = Instant.ofEpochMilli(evidence.from(side));
+    for (SideReading held : evidence.readings().since(side, SideReading.Subject.FORGOTTEN, from)) {
+      if (held.since() != null && held.since().toEpochMilli() <= evidence.span().to()) {
+        return Optional.of(CheckLimit.doubt("forgotten", side, String.valueOf(held.doubt())));
+      }
+    }
+    return Optional.empty();
   }
 
   private boolean isFileUnreadable(Side side) {

@@ -57,7 +57,7 @@ class StepMemoryTest extends GuardHarnessTest {
     harness.pass(6 * 60);
     Judgement before = harness.judge();
     byte[] saved = harness.store.checkpoints().get("orders").orElseThrow();
-    harness.store.checkpoints().put("orders", Arrays.copyOf(saved, saved.length / 2));
+    harness.store.checkpoints().put("orders", Arrays.copyOf(saved, saved.length / 2), 0);
 
     harness.restart();
 

@@ -31,7 +31,7 @@ class StoredCheckpointTest extends GuardHarnessTest {
     given(10, "");
     InFlight inFlight = runStep(harness);
     harness.store.expire(harness.now, harness.now);
-    harness.store.checkpoints().put("orders", resource("checkpoint-5.bin"));
+    harness.store.checkpoints().put("orders", resource("checkpoint-5.bin"), 0);
     harness.restart();
 
     try (GuardHarness withEvidence = new GuardHarness(otherFolder, 10, "")) {

@@ -8,6 +8,7 @@ import dev.turnout.messages.Side;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +58,11 @@ public final class BlockEntry {
   static final int VERSIONED = 2;
   static final int COPIES_CANDIDATE = 4;
   static final int WITH_CHANGES = 8;
+  private static final int FORGOTTEN = 16;
+
+  /** Each text of a forgotten entry is this and a hash, in hexadecimal. */
+  private static final String HASHED = "forgotten-";
+
   private static final int TIME_BITS = 44;
   static final long LATEST_TIME = (1L << TIME_BITS) - 1;
   private static final long LONGEST_DELAY_SECONDS = (1L << (Long.SIZE - TIME_BITS)) - 1;
@@ -111,6 +117,16 @@ public final class BlockEntry {
   /** For a shadow copy, whether its original went to the candidate and not to legacy. */
   public boolean copiesCandidate() {
     return (buffer.get(start + 7) & COPIES_CANDIDATE) != 0;
+  }
+
+  /** Whether it is an outcome or a call, which are laid out alike. */
+  public boolean isAttempt() {
+    return kind() == Kind.OUTCOME || kind() == Kind.CALL;
+  }
+
+  /** Whether {@link #forget} made it. */
+  public boolean forgotten() {
+    return (buffer.get(start + 7) & FORGOTTEN) != 0;
   }
 
   /** Epoch milliseconds. */
@@ -250,6 +266,55 @@ public final class BlockEntry {
     return (buffer.get(start + 7) & WITH_CHANGES) != 0;
   }
 
+  public byte[] toBytes() {
+    return slice(start, start + length());
+  }
+
+  /**
+   * A message's entry with another key and other details, and without its trace id. Of its ids only
+   * the hashes stay, so it still joins the message's other entries.
+   */
+  public byte[] forget(long keyHash, byte[] rows, byte[] effects, byte[] changes) {
+    ByteBuffer copy = wrap(new byte[256 + rows.length + effects.length + changes.length]);
+    int flags = buffer.get(start + 7) & ~WITH_CHANGES;
+    copy.put(slice(start, start + HEADER))
+        .put(7, (byte) (flags | FORGOTTEN | (changes.length > 0 ? WITH_CHANGES : 0)));
+    putHash(copy, has(Text.ID), hash(Text.ID));
+    putHash(copy, has(Text.KEY), keyHash);
+    putHash(copy, has(Text.OTHER_ID) && !isAttempt(), hash(Text.OTHER_ID));
+    if (isAttempt()) {
+      copy.put(slice(tail(), details()));
+      if (rows.length + effects.length > 0) {
+        copy.putInt(rows.length).put(rows).put(effects);
+      }
+      if (changes.length > 0) {
+        copy.put(changes).putInt(changes.length);
+      }
+      copy.put(slice(changesEnd(), start + length()));
+    } else {
+      putHash(copy, hasOriginalId(), originalIdHash());
+    }
+    return finish(copy);
+  }
+
+  /** A count of bad lines, without the text of its sample. */
+  public byte[] withoutExcerpt() {
+    return finish(
+        wrap(new byte[length()])
+            .put(slice(start, skip(Text.KEY.ordinal())))
+            .putChar((char) 0)
+            .put(slice(skip(Text.OTHER_ID.ordinal()), start + length())));
+  }
+
+  private static void putHash(ByteBuffer copy, boolean present, long hash) {
+    byte[] text = (present ? HASHED + HexFormat.of().toHexDigits(hash) : "").getBytes(UTF_8);
+    copy.putChar((char) text.length).put(text);
+  }
+
+  private static byte[] finish(ByteBuffer copy) {
+    return Arrays.copyOf(copy.putInt(0, copy.position()).array(), copy.position());
+  }
+
   private byte[] slice(int from, int to) {
     return Arrays.copyOfRange(buffer.array(), from, to);
   }
@@ -273,7 +338,11 @@ public final class BlockEntry {
   }
 
   private long hashAt(int at) {
-    return HASHER.hashBytesToLong(buffer.array(), at + 2, buffer.getChar(at));
+    int length = buffer.getChar(at);
+    return length > 0 && forgotten()
+        ? HexFormat.fromHexDigitsToLong(
+            new String(buffer.array(), at + 2, length, UTF_8), HASHED.length(), length)
+        : HASHER.hashBytesToLong(buffer.array(), at + 2, length);
   }
 
   private int tail() {

@@ -3,10 +3,13 @@ package dev.turnout.store.blocks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnout.store.StoreException;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** Reads what a {@link BlockWriter} packed. */
 public final class BlockReader {
@@ -38,6 +41,26 @@ public final class BlockReader {
       names.add(new String(data, at + 2, buffer.getChar(at), UTF_8));
     }
     return names;
+  }
+
+  /** The block's data with each entry and each name replaced. */
+  public byte[] rewrite(Function<BlockEntry, byte[]> entries, UnaryOperator<String> names) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream(data.length);
+    out.write(data, 0, BlockWriter.FIRST_ENTRY);
+    forEach(entry -> out.writeBytes(entries.apply(entry)));
+    int namesAt = out.size();
+    names().stream()
+        .skip(1)
+        .map(name -> names.apply(name).getBytes(UTF_8))
+        .forEach(
+            name -> {
+              out.write(name.length);
+              out.write(name.length >> Byte.SIZE);
+              out.writeBytes(name);
+            });
+    byte[] rewritten = out.toByteArray();
+    BlockEntry.wrap(rewritten).putInt(1, namesAt);
+    return rewritten;
   }
 
   /** Visits each entry. One {@link BlockEntry} object is reused, so the action must not keep it. */

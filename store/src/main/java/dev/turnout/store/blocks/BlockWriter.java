@@ -204,6 +204,11 @@ public final class BlockWriter {
     buffer.putChar((char) bytes.length).put(bytes);
   }
 
+  /** What {@link BlockEntry#hash} gives for an entry that was written with this id or key. */
+  public static long hashOf(String text) {
+    return BlockEntry.HASHER.hashBytesToLong(shorten(text).getBytes(UTF_8));
+  }
+
   /** Cuts a long text and appends its hash, so that different ids stay different in joins. */
   private static String shorten(String text) {
     return text.length() <= MAX_TEXT_CHARS

@@ -42,7 +42,12 @@ public record SideReading(
     DLQ,
     FILES,
     /** A worker with real effects ran a shadow copy. {@code doubt} names the outcome's source. */
-    LIVE_RUN
+    LIVE_RUN,
+    /**
+     * The tables did not pass when a key was forgotten, whose messages ran from {@code since} to
+     * {@code at}. {@code doubt} says so.
+     */
+    FORGOTTEN
   }
 
   public static SideReading failed(Side side, Subject subject, Instant at, String why) {

@@ -12,6 +12,7 @@ import dev.turnout.rows.effects.EffectComparer;
 import dev.turnout.store.blocks.BlockEntry;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -90,40 +91,53 @@ public final class MessageSummariser {
 
   private MessageSummary.Pair pair(
       MessageHistory history, MessageResult live, MessageResult shadow) {
-    SideHistory original = history.onSide(live.side());
     SideHistory latest = history.latestShadow();
-    BlockEntry ours = original.finalOutcomeWithRows();
     BlockEntry theirs = latest.finalOutcomeWithRows();
     MessageSummary.Replay replay = MessageSummary.Replay.NONE_OR_FINE;
     if (history.replay().routed() != null
         && (theirs == null || (latest.failed() && !live.failed()))) {
       replay = theirs == null ? MessageSummary.Replay.OPEN : MessageSummary.Replay.FAILED;
     }
+    ComparedDetails details = compare(history, live.side());
+    problem = details.problem() == null ? problem : details.problem();
+    return new MessageSummary.Pair(
+        live,
+        shadow,
+        liveFailed(history, live, shadow),
+        replay,
+        details.effects(),
+        details.rows(),
+        details.changes());
+  }
+
+  ComparedDetails compare(MessageHistory history, Side live) {
+    Optional<ComparedDetails> kept = ComparedDetails.keptIn(history);
+    if (kept.isPresent()) {
+      return kept.get();
+    }
+    SideHistory original = history.onSide(live);
+    SideHistory latest = history.latestShadow();
+    BlockEntry ours = original.finalOutcomeWithRows();
+    BlockEntry theirs = latest.finalOutcomeWithRows();
     EffectComparer.Counts effects = PairComparer.NOTHING;
     EffectComparer.Counts rows = PairComparer.NOTHING;
-    if (comparer(live.side()).changes() != null) {
-      ChangeComparer.Result changes = changes(history, live.side());
-      return new MessageSummary.Pair(
-          live, shadow, liveFailed(history, live, shadow), replay, effects, rows, changes);
-    }
-    // Runs that ended differently are one difference, not one more for each row and effect. A
-    // message that the router sent twice may have run twice on either side.
-    if (ours != null
-        && theirs != null
-        && original.failed() == latest.failed()
-        && original.repeats() + latest.repeats() == 0) {
-      try {
-        effects = comparer(live.side()).effects(history, original, latest);
-        rows =
-            activity.of(live.side()).reportsRows()
-                ? comparer(live.side()).rows(history, ours, theirs)
-                : rows;
-      } catch (RowsException e) {
-        problem = e.getMessage();
+    try {
+      if (comparer(live).changes() != null) {
+        return new ComparedDetails(effects, rows, changes(history, live), null);
       }
+      // Runs that ended differently are one difference, not one more for each row and effect. A
+      // message that the router sent twice may have run twice on either side.
+      if (ours != null
+          && theirs != null
+          && original.failed() == latest.failed()
+          && original.repeats() + latest.repeats() == 0) {
+        effects = comparer(live).effects(history, original, latest);
+        rows = activity.of(live).reportsRows() ? comparer(live).rows(history, ours, theirs) : rows;
+      }
+      return new ComparedDetails(effects, rows, null, null);
+    } catch (RowsException e) {
+      return new ComparedDetails(effects, rows, null, e.getMessage());
     }
-    return new MessageSummary.Pair(
-        live, shadow, liveFailed(history, live, shadow), replay, effects, rows, null);
   }
 
   private ChangeComparer.@Nullable Result changes(MessageHistory history, Side live) {
@@ -133,12 +147,7 @@ public final class MessageSummariser {
     if (history.onSide(live).finalOutcome() == null || shadow.finalOutcome() == null) {
       return isRefusal(shadow.last()) ? ChangeComparer.Result.NOT_REWOUND : null;
     }
-    try {
-      return comparer(live).changes(history, history.onSide(live), shadow);
-    } catch (RowsException e) {
-      problem = e.getMessage();
-      return null;
-    }
+    return comparer(live).changes(history, history.onSide(live), shadow);
   }
 
   private boolean liveFailed(MessageHistory history, MessageResult live, MessageResult shadow) {

@@ -71,7 +71,7 @@ public final class WorkedKeys implements RowEvidence, KeyEvidence, AutoCloseable
   /** {@code current} is false if an earlier version ran the message, which excludes its key. */
   public void add(MessageHistory history, boolean current, boolean inPeriod) {
     BlockEntry keyed = history.keyed();
-    if (keyed == null) {
+    if (keyed == null || keyed.forgotten()) {
       noteEarlierWork(history);
       return;
     }

@@ -1,0 +1,153 @@
+package dev.turnout.comparator;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import dev.turnout.common.PrivateFiles;
+import dev.turnout.comparator.forget.Mentions;
+import dev.turnout.comparator.report.Report;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.function.Predicate;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes one key's examples out of the stored reports. It edits their JSON as a tree, since earlier
+ * versions wrote other fields, and renders the pages again from that. Figures and verdicts stay.
+ *
+ * @param ownsMessage whether a message id is the key's
+ * @param ledgerSince the ledger no longer says whose messages are older than this
+ */
+public record ReportErasure(
+    Path folder,
+    String route,
+    String key,
+    Predicate<String> ownsMessage,
+    Mentions mentions,
+    Instant ledgerSince) {
+
+  private static final ObjectMapper READER =
+      JsonMapper.builder()
+          .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+          .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
+          .addModule(new JavaTimeModule())
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false)
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .build();
+
+  private static final String ONLY_JSON =
+      "A key was forgotten, and this version of Turnout cannot draw this report again. Its figures are in the JSON file of the same name.\n";
+
+  private record Tree(@JsonValue JsonNode json) {}
+
+  /** Returns how many reports it changed. */
+  public int run() throws IOException {
+    ReportFolder reports = new ReportFolder(folder);
+    int changed = 0;
+    for (LocalDate date : reports.dates()) {
+      JsonNode stored = READER.readTree(file(date, ReportFormat.JSON).toFile());
+      JsonNode json = stored.deepCopy();
+      if (json.path("routes").get(route) instanceof ObjectNode own) {
+        boolean values = json.path("values_shown").asBoolean();
+        if (values) {
+          eraseUnowned(own, Instant.parse(json.path("from").asText()).isBefore(ledgerSince));
+        }
+        erase(own);
+      }
+      if (!json.equals(stored)) {
+        write(date, json);
+        changed++;
+      }
+    }
+    if (changed > 0) {
+      reports.writeIndex();
+    }
+    return changed;
+  }
+
+  private JsonNode erase(JsonNode node) {
+    if (node instanceof ArrayNode list) {
+      list.removeIf(this::isOwnExample);
+      for (int i = 0; i < list.size(); i++) {
+        list.set(i, erase(list.get(i)));
+      }
+    } else if (node instanceof ObjectNode object) {
+      object.properties().forEach(field -> field.setValue(erase(field.getValue())));
+      if (object.get("error_types") instanceof ObjectNode counts) {
+        ObjectNode named = object.putObject("error_types");
+        counts.forEachEntry(
+            (type, count) -> {
+              String name = mentions.eraseFrom(type);
+              named.set(name, named.has(name) ? sum(named.get(name), count) : count);
+            });
+      }
+    }
+    return node.isTextual() ? TextNode.valueOf(mentions.eraseFrom(node.asText())) : node;
+  }
+
+  private static JsonNode sum(JsonNode one, JsonNode other) {
+    return READER.getNodeFactory().numberNode(one.asLong() + other.asLong());
+  }
+
+  private boolean isOwnExample(JsonNode item) {
+    return (item.hasNonNull("message_id") && ownsMessage.test(item.path("message_id").asText()))
+        || item.path("key").valueStream().anyMatch(value -> value.asText().equals(key));
+  }
+
+  /** Removes the values that could be any key's. */
+  private static void eraseUnowned(JsonNode node, boolean pastLedger) {
+    if (node instanceof ArrayNode list) {
+      list.removeIf(item -> item.has("key") && (pastLedger || !item.hasNonNull("message_id")));
+    }
+    for (JsonNode line : node.path("bad_line_samples")) {
+      ((ObjectNode) line).putNull("text");
+    }
+    for (JsonNode flag : node.path("flags")) {
+      List.of("legacy", "candidate").forEach(((ObjectNode) flag)::putArray);
+    }
+    node.forEach(child -> eraseUnowned(child, pastLedger));
+  }
+
+  /** The JSON comes last, so that an interrupted run finds the report again. */
+  private void write(LocalDate date, JsonNode json) throws IOException {
+    for (ReportFormat format : List.of(ReportFormat.HTML, ReportFormat.MARKDOWN)) {
+      replace(file(date, format), render(json, format));
+    }
+    replace(file(date, ReportFormat.JSON), ReportJson.write(new Tree(json)));
+  }
+
+  private static String render(JsonNode json, ReportFormat format) {
+    try {
+      return format.render(READER.treeToValue(json, Report.class));
+    } catch (IOException | RuntimeException ofAnotherVersion) {
+      LoggerFactory.getLogger(ReportErasure.class)
+          .debug("The report cannot be drawn", ofAnotherVersion);
+      return ONLY_JSON;
+    }
+  }
+
+  private Path file(LocalDate date, ReportFormat format) {
+    return folder.resolve("report-" + date + "." + format.extension());
+  }
+
+  private static void replace(Path file, String text) throws IOException {
+    Path partial = file.resolveSibling("." + file.getFileName() + ".partial");
+    PrivateFiles.write(partial, text);
+    Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+  }
+}
