@@ -67,7 +67,8 @@ public record ReportErasure(
         if (values) {
           eraseUnowned(own, Instant.parse(json.path("from").asText()).isBefore(ledgerSince));
         }
-        erase(own);
+        // Each part of the report that is kept by route.
+        json.valueStream().map(part -> part.path(route)).forEach(this::erase);
       }
       if (!json.equals(stored)) {
         write(date, json);

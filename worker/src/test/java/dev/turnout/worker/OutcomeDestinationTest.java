@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.connections.ConfigException;
+import dev.turnout.testkit.Command;
 import dev.turnout.testkit.OutcomeServer;
 import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Waits;
@@ -47,6 +48,16 @@ class OutcomeDestinationTest {
               assertThat(post.target()).isEqualTo("/api/outcomes?queue=orders");
               assertThat(post.authorization()).isEqualTo("Bearer secret");
             });
+  }
+
+  @Test
+  void otherUsersMayNotUseItsFilesOrFolders() throws IOException {
+    Path made = Scratch.folder("outcomes").resolve("logs");
+    try (OutcomeSink sink = open(made.resolve("turnout").toString())) {
+      sink.write(line(1, 0));
+    }
+
+    assertThat(Command.run("find", made.toString(), "-printf", "%m ").out()).matches("(..0 ){4}");
   }
 
   @Test
