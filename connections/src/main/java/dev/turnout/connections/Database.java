@@ -10,9 +10,14 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A SQL database that the configuration names. Its text form never shows a secret. */
-public record Database(Dialect dialect, Url url) {
+/**
+ * A SQL database that the configuration names. Its text form never shows a secret.
+ *
+ * @param keys encrypt the messages and recordings that Turnout keeps there; null for none
+ */
+public record Database(Dialect dialect, Url url, @Nullable Keyring keys) {
   /** {@code MYSQL} covers MariaDB. */
   public enum Dialect {
     SQLITE,
@@ -28,14 +33,18 @@ public record Database(Dialect dialect, Url url) {
           throw new IllegalArgumentException("names no file; write sqlite:FILE");
         }
         Path file = folder.resolve(url.path()).toAbsolutePath().normalize();
-        yield new Database(Dialect.SQLITE, Url.parse("sqlite:" + file));
+        yield new Database(Dialect.SQLITE, Url.parse("sqlite:" + file), null);
       }
-      case "postgresql", "postgres" -> new Database(Dialect.POSTGRESQL, url);
-      case "mysql", "mariadb" -> new Database(Dialect.MYSQL, url);
+      case "postgresql", "postgres" -> new Database(Dialect.POSTGRESQL, url, null);
+      case "mysql", "mariadb" -> new Database(Dialect.MYSQL, url, null);
       default ->
           throw new IllegalArgumentException(
               "is not a database; start it with postgresql://, mysql:// or sqlite:");
     };
+  }
+
+  public Database withKeys(@Nullable Keyring others) {
+    return new Database(dialect, url, others);
   }
 
   /**

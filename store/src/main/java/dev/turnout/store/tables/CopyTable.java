@@ -37,16 +37,28 @@ public record CopyTable(StoreConnections connections) {
   }
 
   private void add(String route, List<MirroredMessage> copies, boolean queued) {
-    connections.write(sql -> sql.batch(INSERT, copies, copy -> values(route, copy, queued)));
+    connections.write(
+        sql -> {
+          StoreCipher.Writer cipher = connections.cipher().writer(sql);
+          sql.batch(INSERT, copies, copy -> values(route, copy, queued, cipher));
+        });
   }
 
-  private static @Nullable Object[] values(String route, MirroredMessage copy, boolean queued) {
-    byte[] metadata = copy.message().metadata();
-    byte[] body = copy.message().body();
+  private static @Nullable Object[] values(
+      String route, MirroredMessage copy, boolean queued, StoreCipher.Writer cipher) {
     Job job = copy.job();
-    long size = metadata.length + body.length + 128L;
+    StoredMessage.Columns stored = StoredMessage.Columns.of(copy.message(), job.key(), cipher);
+    long size = stored.metadata().length + stored.body().length + 128L;
     return StoreStatements.values(
-        route, copy.at(), queued, size, job.type(), job.id(), job.key(), metadata, body);
+        route,
+        copy.at(),
+        queued,
+        size,
+        job.type(),
+        job.id(),
+        stored.key(),
+        stored.metadata(),
+        stored.body());
   }
 
   /** Removes the oldest copies that also went to a queue, until the rest fit in that size. */
@@ -88,7 +100,7 @@ public record CopyTable(StoreConnections connections) {
           }
           return sql.list(
               "SELECT *" + from + " ORDER BY id LIMIT " + rows,
-              row -> StoredMessage.read(row, "copied_at"),
+              row -> StoredMessage.read(row, "copied_at", connections.cipher()),
               values.toArray());
         });
   }

@@ -31,7 +31,7 @@ public record ReadingTable(StoreConnections connections) {
         sql -> {
           if (CursorTable.move(sql, route, cursor)) {
             insert(sql, route, List.of(reading));
-            EvidenceTable.insert(sql, route, deadLetters);
+            new EvidenceTable(connections).insert(sql, route, deadLetters);
           }
         });
   }
