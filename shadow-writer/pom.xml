@@ -19,6 +19,10 @@
       <artifactId>turnout-store</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.turnout</groupId>
+      <artifactId>turnout-rows</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>

@@ -163,14 +163,39 @@ final class Capture
             && array_sum(array_map(fn (Call $call) => $call->isWhole() ? $call->bytes() : INF, $calls)) <= self::MOST_TOTAL_BYTES;
         if ($this->mark !== null) {
             $recording = $whole && $calls ? json_encode(array_map(fn (Call $call) => $call->recording(), $calls), JSON_INVALID_UTF8_SUBSTITUTE) : null;
+            $stored = $recording === null ? null : self::encrypted($recording);
+            $problem = $whole ? ($recording !== null && $stored === null ? 'journal_failed' : null) : 'too_large';
             // A job that has reconnected went on unmarked, so its recording must stay unfinished.
             $mayBeLost = fn () => strpos($this->mark, 'turnout?') === 0 || ! ($this->isConnected)();
-            if ($this->run('CALL turnout_finish(?, ?, ?, ?)', fn () => [$outcome, $recording, $whole ? null : 'too_large', $mayBeLost() ? $this->mark : null]) !== null) {
+            if ($this->run('CALL turnout_finish(?, ?, ?, ?)', fn () => [$outcome, $stored, $problem, $mayBeLost() ? $this->mark : null]) !== null) {
                 self::$leftOver = null;
             }
         }
 
         return array_map(fn ($effect) => $effect instanceof Call ? ($whole ? $effect->effect() : ['type' => 'http']) : $effect, $this->effects);
+    }
+
+    /** Under the first key of TURNOUT_CAPTURE_KEY, if that is set, as Keyring.java reads it. Null if that cannot be done. */
+    private static function encrypted(string $recording): ?string
+    {
+        $keys = Attempt::variable('TURNOUT_CAPTURE_KEY');
+        if ($keys === null) {
+            return $recording;
+        }
+        $secret = trim(explode(',', $keys)[0]);
+        if (strlen($secret) < 32 || ! extension_loaded('openssl')) {
+            self::$warned || error_log('Turnout records no calls: TURNOUT_CAPTURE_KEY needs 32 characters and the openssl extension.');
+            self::$warned = true;
+
+            return null;
+        }
+        $hmac = fn (string $text, string $key) => hash_hmac('sha256', $text, $key, true);
+        $salt = random_bytes(24);
+        $header = "\xFFTE\x01".substr($hmac('turnout key id', $secret), 0, 4).$salt;
+        $key = $hmac($header, $hmac('turnout encryption', $secret));
+        $text = openssl_encrypt($recording, 'aes-256-gcm', $key, OPENSSL_RAW_DATA, substr($salt, 0, 12), $tag);
+
+        return 'encrypted:'.base64_encode($header.$text.$tag);
     }
 
     /** For an attempt whose connection cannot be used, as in a signal handler. Nothing is recorded. */

@@ -4,10 +4,16 @@ import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.Topology;
 import dev.turnout.capture.CaptureConfig;
 import dev.turnout.connections.Url;
+import dev.turnout.messages.Job;
 import dev.turnout.messages.JobLayout;
+import dev.turnout.messages.RoutedMessage;
 import dev.turnout.messages.Side;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +48,42 @@ public record RouteConfig(
   /** Null unless the side has a {@code url}. */
   public @Nullable EndpointConfig endpoint(Side side) {
     return sides.getOrDefault(side, SideConfig.NO_EVIDENCE).endpoint();
+  }
+
+  /** Null unless the route has a {@code hash} section. */
+  public @Nullable HashConfig hash() {
+    return effects.hash();
+  }
+
+  /** A message's key as the ledger and the outcomes hold it. */
+  public String storedKey(String key) {
+    HashConfig hash = hash();
+    return hash != null && hash.routeKey() ? HashConfig.hashOfKey(hash.keys(), key) : key;
+  }
+
+  /** Every form in which they may hold it: plain, or hashed under any key of {@code hash.key}. */
+  public Set<String> storedKeys(String key) {
+    return Stream.concat(
+            Stream.of(key),
+            Stream.ofNullable(hash())
+                .flatMap(hash -> hash.keys().each().stream())
+                .map(keys -> HashConfig.hashOfKey(keys, key)))
+        .collect(Collectors.toSet());
+  }
+
+  /** A ledger entry with its {@link #storedKey}. */
+  public RoutedMessage stored(RoutedMessage routed) {
+    Job job = routed.job();
+    String key = job.key() == null ? null : storedKey(job.key());
+    return Objects.equals(key, job.key())
+        ? routed
+        : new RoutedMessage(
+            new Job(job.type(), job.id(), job.attempt(), key, job.obstacle()),
+            routed.side(),
+            routed.reason(),
+            routed.destinationId(),
+            routed.originalId(),
+            routed.copiesCandidate());
   }
 
   public RouteConfig withSplit(Split other) {

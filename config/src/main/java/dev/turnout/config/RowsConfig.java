@@ -6,6 +6,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param rename the new consumer's name for a column, by legacy's name
  * @param sample the percentage of keys that is compared
  * @param timeout the longest wait for a database
+ * @param hash the route's
  */
 public record RowsConfig(
     String name,
@@ -31,7 +33,16 @@ public record RowsConfig(
     Map<String, String> rename,
     Map<String, Tolerance> tolerance,
     Percent sample,
-    Duration timeout) {
+    Duration timeout,
+    @Nullable HashConfig hash) {
+
+  /** The columns by which rows are found and paired, under both sides' names. */
+  public List<String> exactColumns() {
+    return Stream.concat(key.stream(), Stream.of(routeKey))
+        .flatMap(name -> Stream.of(name, rename.getOrDefault(name, name)))
+        .distinct()
+        .toList();
+  }
 
   /**
    * One side's rows: a table or a query. Without a database, the store's inert rows are meant.

@@ -138,7 +138,7 @@ public final class QueueSampler {
     BlockWriter seen = new BlockWriter();
     for (Message message : arrivals.messages()) {
       RoutedMessage dead = new RoutedMessage(jobs.apply(message), side, Reason.BUCKET, null, null);
-      seen.message(BlockEntry.Kind.DEAD, now.toEpochMilli(), dead);
+      seen.message(BlockEntry.Kind.DEAD, now.toEpochMilli(), route.stored(dead));
     }
     Instant since = parts == null ? null : Instant.parse(parts[0]);
     SideReading reading =

@@ -125,8 +125,8 @@ public final class ShadowReplay {
     return refusal;
   }
 
-  private static RoutedMessage entry(StoredMessage copy, @Nullable String destinationId) {
+  private RoutedMessage entry(StoredMessage copy, @Nullable String destinationId) {
     Job job = new Job(copy.jobType(), copy.messageId(), null, copy.key(), null);
-    return new RoutedMessage(job, Side.SHADOW, Reason.BUCKET, destinationId, null);
+    return route.stored(new RoutedMessage(job, Side.SHADOW, Reason.BUCKET, destinationId, null));
   }
 }

@@ -63,7 +63,11 @@ public final class ShadowWriter implements AutoCloseable {
 
   /** Adds the messages or copies that their destinations confirmed to the ledger. */
   public void record(String route, Instant at, List<RoutedMessage> routed) {
-    ledger.record(route, at, routed);
+    RouteConfig now = config.get().routes().get(route);
+    ledger.record(
+        route,
+        at,
+        now == null || now.hash() == null ? routed : routed.stream().map(now::stored).toList());
   }
 
   /**

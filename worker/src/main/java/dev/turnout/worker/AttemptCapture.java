@@ -8,7 +8,6 @@ import dev.turnout.capture.LockConflicts;
 import dev.turnout.capture.NotComparable;
 import dev.turnout.capture.calls.RecordedAnswers;
 import dev.turnout.capture.session.CaptureSession;
-import dev.turnout.common.Json;
 import dev.turnout.worker.database.JobTransaction;
 import dev.turnout.worker.http.HttpCalls;
 import java.net.http.HttpClient;
@@ -50,7 +49,7 @@ final class AttemptCapture {
             HttpCalls.Made made = calls.made();
             marking.finish(
                 result.label(),
-                made.calls().isEmpty() ? null : Json.write(made.calls()),
+                made.calls().isEmpty() ? null : requireNonNull(route).recording(made.calls()),
                 made.whole() ? null : NotComparable.TOO_LARGE);
             return made;
           });

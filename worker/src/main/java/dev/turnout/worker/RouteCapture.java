@@ -8,7 +8,9 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.capture.NotComparable;
 import dev.turnout.capture.Sql;
+import dev.turnout.capture.calls.HttpCall;
 import dev.turnout.capture.calls.RecordedAnswers;
+import dev.turnout.capture.calls.RecordingCipher;
 import dev.turnout.capture.session.CaptureSession;
 import dev.turnout.common.Json;
 import dev.turnout.common.Stopwatch;
@@ -87,7 +89,13 @@ final class RouteCapture {
 
   RecordedAnswers answers(JobTransaction transaction, String messageId, int attempt)
       throws SQLException {
-    return RecordedAnswers.read(new Sql(transaction.unguarded()), route, messageId, attempt);
+    return RecordedAnswers.read(
+        new Sql(transaction.unguarded()), database.keys(), route, messageId, attempt);
+  }
+
+  /** The calls as the journal keeps them. */
+  String recording(List<HttpCall> calls) {
+    return RecordingCipher.encrypt(database.keys(), Json.write(calls));
   }
 
   void failed(SQLException failure) {

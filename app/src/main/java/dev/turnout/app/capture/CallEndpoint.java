@@ -12,6 +12,7 @@ import dev.turnout.capture.CaptureException;
 import dev.turnout.capture.calls.HttpCall;
 import dev.turnout.capture.calls.RecordedAnswers;
 import dev.turnout.capture.calls.Redaction;
+import dev.turnout.shadowwriter.outcomes.FieldHashing;
 import dev.turnout.store.Store;
 import dev.turnout.store.blocks.BlockWriter;
 import io.vertx.core.MultiMap;
@@ -77,14 +78,16 @@ public final class CallEndpoint implements Endpoints {
     HttpCall answered =
         answer(
             attempt, HttpCall.request(call.request().method().name(), url, sent, body, redaction));
-    BlockWriter evidence = new BlockWriter();
-    evidence.call(
-        store.clock().millis(),
-        attempt.messageId(),
-        attempt.number(),
-        ("[" + answered.asEffect() + "]").getBytes(UTF_8));
-    store.evidence().append(attempt.route(), evidence.drain(), List.of());
+    FieldHashing hashing = journals.apply(attempt.route()).hashing();
+    record(attempt, hashing.effects(("[" + answered.asEffect() + "]").getBytes(UTF_8)));
+    hashing.noteMatches(store);
     reply(call, answered);
+  }
+
+  private void record(Attempt attempt, byte[] effects) {
+    BlockWriter evidence = new BlockWriter();
+    evidence.call(store.clock().millis(), attempt.messageId(), attempt.number(), effects);
+    store.evidence().append(attempt.route(), evidence.drain(), List.of());
   }
 
   /**
@@ -106,6 +109,8 @@ public final class CallEndpoint implements Endpoints {
               .answers(attempt.messageId(), Math.max(1, attempt.number()))
               .orElseThrow(() -> new HttpRefusal(404, "That route has no `capture`."));
     } catch (CaptureException e) {
+      // Without its effect, the call keeps the shadow from being blamed for what follows.
+      record(attempt, new byte[0]);
       throw new HttpRefusal(503, String.valueOf(e.getMessage()));
     }
     synchronized (recent) {

@@ -8,9 +8,12 @@ import dev.turnout.capture.journal.JournalDatabase;
 import dev.turnout.capture.journal.JournalPruner;
 import dev.turnout.common.Scheduler;
 import dev.turnout.common.Stopwatch;
+import dev.turnout.comparator.evidence.summary.PairComparer;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.Split;
 import dev.turnout.messages.RoutedMessage;
+import dev.turnout.messages.Side;
+import dev.turnout.shadowwriter.outcomes.FieldHashing;
 import dev.turnout.store.Store;
 import java.time.Duration;
 import java.util.List;
@@ -41,6 +44,7 @@ public final class RouteJournal implements AutoCloseable {
 
   private final String route;
   private final Store store;
+  private final RouteConfig atStart;
   private final Queue<Active> retired = new ConcurrentLinkedQueue<>();
   private volatile @Nullable Active active;
   private volatile @Nullable String ignored;
@@ -49,6 +53,7 @@ public final class RouteJournal implements AutoCloseable {
   public RouteJournal(RouteConfig route, Store store) {
     this.route = route.name();
     this.store = store;
+    atStart = route;
     split = route::split;
     configure(route.capture());
   }
@@ -154,7 +159,18 @@ public final class RouteJournal implements AutoCloseable {
   /** Empty for a route without capture. Blocks, and fails with {@link CaptureException}. */
   Optional<RecordedAnswers> answers(String id, int attempt) {
     return Optional.ofNullable(active)
-        .map(now -> now.sandbox().use(sql -> RecordedAnswers.read(sql, route, id, attempt)));
+        .map(
+            now ->
+                now.sandbox()
+                    .use(
+                        sql ->
+                            RecordedAnswers.read(
+                                sql, now.config().sandbox().keys(), route, id, attempt)));
+  }
+
+  /** For the shadow's calls. A reload cannot change how they are hashed. */
+  FieldHashing hashing() {
+    return new FieldHashing(atStart, PairComparer.zone(atStart, Side.SHADOW));
   }
 
   @Override

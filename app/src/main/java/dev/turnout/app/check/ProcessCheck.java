@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.config.AdminConfig;
 import dev.turnout.config.Config;
+import dev.turnout.config.RouteConfig;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.connections.Database;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
+import dev.turnout.store.tables.HashedFieldTable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -42,6 +44,14 @@ public final class ProcessCheck {
     }
     try (Store store = new Store(config.store())) {
       config.routes().keySet().forEach(store.counts()::of);
+      store.checkKeys();
+      for (RouteConfig route : config.routes().values()) {
+        if (route.hash() != null) {
+          new HashedFieldTable(store.notes())
+              .warning(route.name(), route.hash().fields())
+              .ifPresent(found::warn);
+        }
+      }
     } catch (StoreException e) {
       found.fail(String.valueOf(e.getMessage()));
     }

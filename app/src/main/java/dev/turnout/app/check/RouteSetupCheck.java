@@ -10,7 +10,11 @@ import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.inspection.Finding;
 import dev.turnout.brokers.intake.Intake;
 import dev.turnout.brokers.sql.TableSettings;
+import dev.turnout.capture.CaptureConfig;
+import dev.turnout.capture.CaptureException;
+import dev.turnout.capture.calls.RecordingCipher;
 import dev.turnout.capture.install.CaptureStatus;
+import dev.turnout.capture.journal.JournalDatabase;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.config.Config;
@@ -21,6 +25,8 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.config.SideConfig;
 import dev.turnout.connections.ConfigException;
+import dev.turnout.connections.Database;
+import dev.turnout.connections.Keyring;
 import dev.turnout.messages.Side;
 import dev.turnout.rows.InvariantViolations;
 import dev.turnout.rows.RowsException;
@@ -33,6 +39,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Checks a route's broker and each source of its evidence. It takes and changes no message. */
 public final class RouteSetupCheck {
@@ -60,12 +67,36 @@ public final class RouteSetupCheck {
       }
     }
     if (route.capture() != null) {
-      CaptureStatus.problem(route.name(), route.capture(), true).ifPresent(check.found::fail);
+      CaptureConfig capture = route.capture();
+      CaptureStatus.problem(route.name(), capture, true)
+          .ifPresentOrElse(check.found::fail, () -> check.recordings(capture.database()));
     }
     route.rows().forEach(check::rows);
     route.abort().invariants().forEach(check::invariant);
     check.limits();
     return check.found;
+  }
+
+  /** Each live worker encrypts its own calls, so only a recording shows whether it has the key. */
+  private void recordings(Database production) {
+    Keyring keys = production.keys();
+    if (keys == null) {
+      return;
+    }
+    String newest =
+        "SELECT j.calls FROM turnout_journal j JOIN turnout_messages m ON m.message = j.message WHERE m.route = ? AND j.calls IS NOT NULL ORDER BY j.id DESC LIMIT 1";
+    try (JournalDatabase journal = new JournalDatabase(production)) {
+      Optional.of(journal.use(sql -> sql.text(newest, route.name())))
+          .filter(calls -> !calls.isEmpty())
+          .flatMap(calls -> RecordingCipher.problem(keys, calls))
+          .ifPresent(
+              problem ->
+                  found.warn(
+                      "The newest recording of calls %s; give the live workers `capture.key` as TURNOUT_CAPTURE_KEY."
+                          .formatted(problem)));
+    } catch (CaptureException e) {
+      found.fail(String.valueOf(e.getMessage()));
+    }
   }
 
   /** Records a step's failure and carries on, so that one problem does not hide the next. */

@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.app.cli.InProcess;
 import dev.turnout.capture.Sql;
+import dev.turnout.capture.calls.RecordingCipher;
+import dev.turnout.connections.Keyring;
 import dev.turnout.testkit.TestJson;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
@@ -16,10 +19,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Base64;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 /** Both sides are consumers in another language, which have only SQL and HTTP. */
 class CallEndpointTest {
+  private static final String KEY = "k".repeat(32);
   private static final String JOB = "UPDATE stock SET qty = qty - 1, note = random()::text";
 
   private final TestDatabase database = TestDatabase.Kind.POSTGRESQL.create();
@@ -34,6 +39,7 @@ class CallEndpointTest {
     try (turnout) {
       String config =
           """
+          store_key: %4$s
           routes:
             orders:
               broker: %1$s
@@ -42,17 +48,19 @@ class CallEndpointTest {
               mirror: 100
               legacy: {queue: %2$s.legacy}
               shadow: {queue: %2$s.shadow}
-              capture: {database: "%3$s", sandbox: "%3$s", ignore: [stock.note]}
+              hash: {key: %4$s, fields: [body.amount]}
+              capture: {database: "%3$s", sandbox: "%3$s", key: %4$s, ignore: [stock.note]}
           """
-              .formatted(redis.url(), source, database.url());
+              .formatted(redis.url(), source, database.url(), KEY);
       turnout.configure(config.replace(", ignore: [stock.note]", ""));
       turnout.command("capture", "install", "orders").assertExit(0);
       turnout.configure(config);
       turnout.start().awaitSplit(0, 100);
-      runLegacy("right");
-      runLegacy("wrong");
+      runLegacy("right", KEY);
+      runLegacy("wrong", null);
+      runLegacy("locked", "x".repeat(32));
       Waits.forThat("the copies are sent")
-          .until(() -> redis.number("LLEN", source + ".shadow") == 2);
+          .until(() -> redis.number("LLEN", source + ".shadow") == 3);
 
       assertThat(call("right", "/v1/charges", "amount=5").statusCode()).isEqualTo(503);
       HttpResponse<String> charged = call("right", "/v1/charges", "amount=5");
@@ -68,6 +76,11 @@ class CallEndpointTest {
       assertThat(unknown.headers().firstValue("Turnout-Answer")).hasValue("not_recorded");
       runShadow("wrong");
 
+      assertThat(call("locked", "/v1/charges", "amount=5").body()).contains("`capture.key`");
+      runShadow("locked");
+      assertThat(InProcess.turnout(turnout.folder(), "check").out())
+          .contains("encrypted with another key");
+
       JsonNode changes =
           Waits.forThat("both are compared")
               .until(
@@ -75,6 +88,7 @@ class CallEndpointTest {
                   counts ->
                       counts.path("matched").asInt() + counts.path("mismatched").asInt() == 2);
       assertThat(changes.path("matched").asInt()).isOne();
+      assertThat(changes.path("reasons").toString()).contains("journal_failed");
       assertThat(changes.path("differences").findValuesAsText("column"))
           .containsExactlyInAnyOrder(
               "POST /v1/charges.body.amount",
@@ -84,7 +98,7 @@ class CallEndpointTest {
   }
 
   /** Its charge meets a 503, and succeeds when it is repeated. */
-  private void runLegacy(String id) throws SQLException {
+  private void runLegacy(String id, @Nullable String key) throws SQLException {
     redis.call(
         "RPUSH", source, "{\"id\":\"%s\",\"type\":\"paid\",\"customer\":\"%1$s\"}".formatted(id));
     Waits.forThat("it is routed").until(() -> redis.call("LPOP", source + ".legacy") != null);
@@ -93,7 +107,9 @@ class CallEndpointTest {
       Sql sql = new Sql(connection);
       sql.update("CALL turnout_attempt('orders', ?)", id);
       sql.execute(JOB);
-      sql.update("CALL turnout_finish('success', ?, NULL, NULL)", calls);
+      sql.update(
+          "CALL turnout_finish('success', ?, NULL, NULL)",
+          RecordingCipher.encrypt(key == null ? null : Keyring.parse(key), calls));
     }
     report("legacy", id, "effects", calls);
   }

@@ -39,6 +39,8 @@ class SchemaTest {
           plan: {steps: [shadow, 5]}
           alerts: {}
           effects: {}
+          store_key: a-made-up-key-of-at-least-32-characters
+          hash: {key: a-made-up-key-of-at-least-32-characters, fields: [email]}
           schema_registry: {url: "https://registry", tls: {}}
           capture: {database: "sqlite:a", sandbox: "sqlite:a"}
           rows: {a: {legacy: {database: "sqlite:a", table: a}, key: a}}

@@ -45,6 +45,7 @@ final class BillingShop implements AutoCloseable {
     }
   }
 
+  static final String KEY = "a-made-up-key-for-the-billing-shop";
   private static final int LEGACY_WORKERS = 4;
 
   final Turnout turnout = new Turnout();
@@ -52,14 +53,22 @@ final class BillingShop implements AutoCloseable {
   final TestDatabase production;
   final TestDatabase sandbox;
   final FrameworkApp app;
+  final boolean isPrivate;
   private final Stack stack;
+
   private final String source = "q" + UUID.randomUUID().toString().substring(0, 8);
   private final @Nullable ReplicatedDatabase replicated;
   private final List<Server> legacy = new ArrayList<>();
   private int placed;
 
   BillingShop(Stack stack, boolean onReplica, int share, int mirror) {
+    this(stack, onReplica, share, mirror, false);
+  }
+
+  /** A private shop encrypts its store and recordings with {@link #KEY}, and hashes some fields. */
+  BillingShop(Stack stack, boolean onReplica, int share, int mirror, boolean isPrivate) {
     this.stack = stack;
+    this.isPrivate = isPrivate;
     replicated =
         onReplica ? ReplicatedDatabase.create(stack.database, schema(stack.database)) : null;
     production = replicated == null ? stack.database.create() : replicated.production();
@@ -71,6 +80,7 @@ final class BillingShop implements AutoCloseable {
         application()
             .with("DATABASE_URL", production.url())
             .with("TURNOUT_ROUTE", "orders")
+            .with("TURNOUT_CAPTURE_KEY", isPrivate ? KEY : "")
             .with("PAYMENTS_URL", payments.url());
     turnout
         .configure(yaml(share, mirror))
@@ -152,7 +162,7 @@ final class BillingShop implements AutoCloseable {
             share: %d
             mirror: %d
             abort: {duration: {p95: 10s}}
-            capture: {database: "%s", sandbox: "%s"}
+            capture: {database: "%s", sandbox: "%s"%s}
         %s
         """
         .formatted(
@@ -165,7 +175,12 @@ final class BillingShop implements AutoCloseable {
             mirror,
             production.url(),
             sandbox.url(),
-            sides);
+            isPrivate ? ", key: " + KEY : "",
+            isPrivate
+                ? sides
+                    + "\n    hash: {key: %s, route_key: true, fields: [email, mail.to, charge_id, body.order]}\nstore_key: %1$s"
+                        .formatted(KEY)
+                : sides);
   }
 
   void startLegacy() {
@@ -214,7 +229,7 @@ final class BillingShop implements AutoCloseable {
     boolean shadow = side.equals("shadow");
     Worker worker =
         Worker.named("billing")
-            .environment(Map.of())
+            .environment(Map.of("TURNOUT_CAPTURE_KEY", isPrivate ? KEY : ""))
             .set("broker", RedisServer.shared().url())
             .set("format", stack.name().toLowerCase(Locale.ROOT))
             .set(shadow ? "shadow_queue" : "live_queue", queue(side))

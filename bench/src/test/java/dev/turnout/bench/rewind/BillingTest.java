@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.connections.Keyring;
 import dev.turnout.testkit.TestJson;
 import dev.turnout.worker.RunningWorker;
 import java.util.Base64;
@@ -27,7 +28,7 @@ class BillingTest {
   @ParameterizedTest
   @CsvSource({"LARAVEL, true", "LARAVEL, false", "SYMFONY, true", "SYMFONY, false"})
   void aCorrectPortPassesAndEachBugIsNamed(BillingShop.Stack stack, boolean onReplica) {
-    try (BillingShop shop = new BillingShop(stack, onReplica, 0, 100)) {
+    try (BillingShop shop = new BillingShop(stack, onReplica, 0, 100, !onReplica)) {
       ShadowTrial trial = new ShadowTrial(shop);
       JsonNode correct = trial.correctPort(ORDERS);
       assertThat(correct.at("/changes/mismatched").asInt())
@@ -62,7 +63,7 @@ class BillingTest {
   @ParameterizedTest
   @EnumSource
   void inALiveSplitTheCandidatesChangesAreJudgedAgainstLegacys(BillingShop.Stack stack) {
-    try (BillingShop shop = new BillingShop(stack, false, 50, 0)) {
+    try (BillingShop shop = new BillingShop(stack, false, 50, 0, true)) {
       shop.turnout.start().awaitSplit(50, 0);
       shop.startLegacy();
       JsonNode correct = split(shop, "correct", null);
@@ -118,10 +119,17 @@ class BillingTest {
    * The journal's calls with their answers, and all sides' outcome lines. Each credential has
    * "-of-".
    */
+  private static String decrypted(String calls) {
+    assertThat(calls).startsWith("encrypted:");
+    byte[] encrypted = Base64.getDecoder().decode(calls.substring("encrypted:".length()));
+    return new String(Keyring.parse(BillingShop.KEY).decrypt(encrypted).orElseThrow(), UTF_8);
+  }
+
   private static String everythingRecorded(BillingShop shop) {
     Stream<String> calls =
         shop.production.column("SELECT calls FROM turnout_journal WHERE calls IS NOT NULL").stream()
-            .flatMap(json -> TestJson.parse(json).valueStream())
+            .flatMap(
+                stored -> TestJson.parse(shop.isPrivate ? decrypted(stored) : stored).valueStream())
             .map(
                 call ->
                     call

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.capture.Sql;
 import dev.turnout.capture.Tokens;
 import dev.turnout.common.Json;
+import dev.turnout.connections.Keyring;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -64,7 +65,8 @@ public final class RecordedAnswers {
   }
 
   /** {@code shadowAttempt} counts from 1. */
-  public static RecordedAnswers read(Sql sql, String route, String messageId, int shadowAttempt)
+  public static RecordedAnswers read(
+      Sql sql, @Nullable Keyring keys, String route, String messageId, int shadowAttempt)
       throws SQLException {
     return new RecordedAnswers(
         sql.list(
@@ -72,7 +74,10 @@ public final class RecordedAnswers {
             row ->
                 new Attempt(
                     row.getString(1),
-                    Json.read(requireNonNullElse(row.getString(2), "[]"), HttpCall[].class)
+                    Json.read(
+                            RecordingCipher.decrypt(
+                                keys, requireNonNullElse(row.getString(2), "[]")),
+                            HttpCall[].class)
                         .map(List::of)
                         .orElse(List.of())),
             Tokens.ofMessage(route, messageId)),

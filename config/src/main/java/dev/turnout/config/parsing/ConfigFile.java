@@ -8,6 +8,7 @@ import dev.turnout.config.Retention;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.connections.Database;
+import dev.turnout.connections.Keyring;
 import dev.turnout.connections.Url;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -65,7 +66,7 @@ public final class ConfigFile {
   }
 
   private static Config read(Path file, ConfigSection root, List<BrokerType> brokers) {
-    Database store = store(root);
+    Database store = store(root).withKeys(Keyring.read(root, "store_key").orElse(null));
     Retention retention = retention(root.section("retention"));
     AdminConfig admin = AdminConfigReader.read(root.section("admin"));
     ReportsConfig reports = reports(root.section("reports"));
@@ -73,7 +74,15 @@ public final class ConfigFile {
     Map<String, RouteConfig> routes = new LinkedHashMap<>();
     QueueRoles roles = new QueueRoles();
     for (String name : section.safeNames()) {
-      routes.put(name, RouteConfigReader.read(name, section.section(name), brokers, roles));
+      RouteConfig route = RouteConfigReader.read(name, section.section(name), brokers, roles);
+      if (route.hash() != null && store.keys() == null) {
+        throw section
+            .section(name)
+            .wrong(
+                "hash",
+                "needs a store_key, since copies and parked messages hold those fields too; add 'store_key: ${TURNOUT_STORE_KEY}' at the top level");
+      }
+      routes.put(name, route);
     }
     if (routes.isEmpty()) {
       root.rejectUnknown();

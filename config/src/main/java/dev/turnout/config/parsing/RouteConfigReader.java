@@ -7,12 +7,14 @@ import dev.turnout.capture.CaptureConfig;
 import dev.turnout.config.AbortLimits;
 import dev.turnout.config.AlertsConfig;
 import dev.turnout.config.EffectsConfig;
+import dev.turnout.config.HashConfig;
 import dev.turnout.config.Percent;
 import dev.turnout.config.PlanConfig;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.config.Split;
 import dev.turnout.connections.Database;
+import dev.turnout.connections.Keyring;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.JobLayout;
@@ -52,33 +54,40 @@ final class RouteConfigReader {
     }
     int shadowMaxDepth = sides.shadowMaxDepth();
     Map<String, String> jobTypes = route.map("job_types", text -> text);
-    List<RowsConfig> rows = RowsConfigReader.read(route.section("rows"));
+    HashConfig hash =
+        route.has("hash") ? HashConfigReader.read(route.section("hash"), layout) : null;
+    List<RowsConfig> rows = RowsConfigReader.read(route.section("rows"), hash);
     AbortLimits abort = AbortLimitsReader.read(route.section("abort"), rows);
     checkSpelling(route.section("abort"), "jobs", abort.jobs().keySet());
     PlanConfig plan = route.has("plan") ? plan(route.section("plan")) : null;
     AlertsConfig alerts = alerts(route.section("alerts"));
-    EffectsConfig effects = RowsConfigReader.effects(route.section("effects"));
+    EffectsConfig effects = RowsConfigReader.effects(route.section("effects"), hash);
     CaptureConfig capture = route.has("capture") ? capture(route.section("capture")) : null;
     BrokerSettings broker = type.read(url, topology, route);
     sides.readEndpoints(topology, type, url, broker);
     sides.uses().forEach(use -> roles.claim(broker.namespace(), use));
-    return new RouteConfig(
-        name,
-        url,
-        broker,
-        topology,
-        sides.sides(),
-        layout,
-        split,
-        ordered.orElse(broker.capabilities().keepsKeyOrder()),
-        shadowMaxDepth,
-        jobTypes,
-        abort,
-        plan,
-        alerts,
-        rows,
-        effects,
-        capture);
+    RouteConfig config =
+        new RouteConfig(
+            name,
+            url,
+            broker,
+            topology,
+            sides.sides(),
+            layout,
+            split,
+            ordered.orElse(broker.capabilities().keepsKeyOrder()),
+            shadowMaxDepth,
+            jobTypes,
+            abort,
+            plan,
+            alerts,
+            rows,
+            effects,
+            capture);
+    if (hash != null) {
+      HashConfigReader.check(route.section("hash"), hash, config);
+    }
+    return config;
   }
 
   private static BrokerType brokerType(ConfigSection route, Url url, List<BrokerType> brokers) {
@@ -221,7 +230,12 @@ final class RouteConfigReader {
     if (tables != null && tables.isEmpty()) {
       throw capture.wrong("tables", "is empty; name some, or remove it to capture all");
     }
-    return new CaptureConfig(database, sandbox, tables, capture.set("ignore").orElse(Set.of()));
+    Keyring keys = Keyring.read(capture, "key").orElse(null);
+    return new CaptureConfig(
+        database.withKeys(keys),
+        sandbox.withKeys(keys),
+        tables,
+        capture.set("ignore").orElse(Set.of()));
   }
 
   private static AlertsConfig alerts(ConfigSection alerts) {

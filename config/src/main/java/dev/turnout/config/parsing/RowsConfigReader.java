@@ -1,6 +1,7 @@
 package dev.turnout.config.parsing;
 
 import dev.turnout.config.EffectsConfig;
+import dev.turnout.config.HashConfig;
 import dev.turnout.config.Percent;
 import dev.turnout.config.RowsConfig;
 import dev.turnout.config.RowsConfig.Rows;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a route's {@code rows} and {@code effects}. */
 final class RowsConfigReader {
@@ -22,16 +24,21 @@ final class RowsConfigReader {
 
   private RowsConfigReader() {}
 
-  static List<RowsConfig> read(ConfigSection rows) {
-    return rows.safeNames().stream().map(name -> comparison(name, rows.section(name))).toList();
+  static List<RowsConfig> read(ConfigSection rows, @Nullable HashConfig hash) {
+    return rows.safeNames().stream()
+        .map(name -> comparison(name, rows.section(name), hash))
+        .toList();
   }
 
-  static EffectsConfig effects(ConfigSection effects) {
+  static EffectsConfig effects(ConfigSection effects, @Nullable HashConfig hash) {
     return new EffectsConfig(
-        effects.set("ignore").orElse(Set.of()), effects.map("tolerance", ConfigValues::tolerance));
+        effects.set("ignore").orElse(Set.of()),
+        effects.map("tolerance", ConfigValues::tolerance),
+        hash);
   }
 
-  private static RowsConfig comparison(String name, ConfigSection section) {
+  private static RowsConfig comparison(
+      String name, ConfigSection section, @Nullable HashConfig hash) {
     Rows legacy = live(section, "legacy");
     Rows shadow = shadow(section, legacy.table() == null ? name : legacy.table());
     if (Objects.equals(legacy.database(), shadow.database())
@@ -75,7 +82,8 @@ final class RowsConfigReader {
         rename,
         tolerance,
         sample,
-        section.value("timeout", ConfigValues::positiveDuration).orElse(Duration.ofMinutes(10)));
+        section.value("timeout", ConfigValues::positiveDuration).orElse(Duration.ofMinutes(10)),
+        hash);
   }
 
   private static Rows live(ConfigSection section, String side) {

@@ -24,6 +24,7 @@ record RestartRules(YamlText yaml, Node before, Node after) {
       List.of("jobs", "pin", "job_shares", "abort", "plan");
 
   void check(Config running, Config next) {
+    same(running, next, config -> config.store().keys(), List.of("store_key"));
     same(running, next, Config::store, List.of("store"));
     same(running, next, Config::admin, List.of("admin"));
     running
@@ -60,6 +61,7 @@ record RestartRules(YamlText yaml, Node before, Node after) {
     fixed.put("schema_registry", r -> r.layout().schemas());
     fixed.put("salt", r -> r.split().salt());
     fixed.put("ordered", RouteConfig::ordered);
+    fixed.put("hash", RouteConfig::hash);
     fixed.put("broker", r -> List.of(r.url(), r.broker()));
     fixed.forEach((key, part) -> same(route, edited, part, List.of("routes", route.name(), key)));
     for (String key : SAFETY_KEYS) {

@@ -17,6 +17,8 @@ import dev.turnout.rows.effects.EffectComparer;
 import dev.turnout.rows.pairing.DifferenceTally;
 import dev.turnout.rows.pairing.MessageDifferences;
 import dev.turnout.rows.values.ExactJson;
+import dev.turnout.rows.values.ExcusedValues;
+import dev.turnout.rows.values.HashMatcher;
 import java.time.ZoneId;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -82,7 +84,8 @@ public final class ChangeComparer {
         new EffectsConfig(
             Stream.concat(capture.ignore().stream(), effectRules.ignore().stream())
                 .collect(Collectors.toSet()),
-            effectRules.tolerance());
+            effectRules.tolerance(),
+            effectRules.hash());
     effects = new EffectComparer(rules, liveZone, shadowZone);
   }
 
@@ -116,6 +119,8 @@ public final class ChangeComparer {
       // A few more statements for the same rows would be enough to pass the limit.
       return skip(NotComparable.TOO_LARGE, Result.CHANGES_UNKNOWN);
     }
+    HashMatcher.requireOneKey(
+        Stream.concat(live.allEffects().stream(), shadow.allEffects().stream()).toList());
     Rows rows = new Rows(changesOf(json, "live"), changesOf(json, "shadow"));
     Set<String> hidden = rows.hiddenApartFrom(rules.ignore());
     MessageDifferences found = differences(json, rows, rulesIgnoring(hidden), live, shadow);
@@ -131,7 +136,8 @@ public final class ChangeComparer {
   private EffectsConfig rulesIgnoring(Set<String> more) {
     return new EffectsConfig(
         Stream.concat(rules.ignore().stream(), more.stream()).collect(Collectors.toSet()),
-        rules.tolerance());
+        rules.tolerance(),
+        rules.hash());
   }
 
   private static boolean isCut(JsonNode changes) {
@@ -167,9 +173,25 @@ public final class ChangeComparer {
     AttemptEffects ofLive = read(bothFailed ? live.allEffects() : live.effects());
     AttemptEffects ofShadow = read(shadow.effects());
     effects.addDifferences(
-        ofLive.jsonFor(ofShadow), ofShadow.jsonAgainst(ofLive), runs, shadow.failed(), found);
+        ofLive.jsonFor(ofShadow),
+        ofShadow.jsonAgainst(ofLive),
+        throughHashes(runs, json),
+        shadow.failed(),
+        found);
     addRepeatedEffects(live, shadow, found);
     return found;
+  }
+
+  /** An effect may have only the hash of a key that its run drew, which the rows have in plain. */
+  private ExcusedValues throughHashes(RunDifferences runs, JsonNode changes) {
+    HashMatcher hashes = new HashMatcher(rules.hash());
+    return (name, live, shadow) ->
+        runs.excuses(name, live, shadow)
+            || (rules.hash() != null
+                && runs.excuses(
+                    name,
+                    hashes.resolveAmong(live, () -> DrawnKeys.in(changes)),
+                    hashes.resolveAmong(shadow, () -> DrawnKeys.in(changes))));
   }
 
   /**

@@ -9,6 +9,8 @@ import dev.turnout.rows.DifferenceCause;
 import dev.turnout.rows.values.Diagnosis;
 import dev.turnout.rows.values.Equality;
 import dev.turnout.rows.values.ExcusedValues;
+import dev.turnout.rows.values.HashMatcher;
+import dev.turnout.rows.values.HashedValue;
 import dev.turnout.rows.values.Value;
 import dev.turnout.rows.values.ValueText;
 import java.util.LinkedHashMap;
@@ -38,10 +40,24 @@ record EffectRules(EffectsConfig config, ExcusedValues excused) {
         && one.fields().entrySet().stream()
             .allMatch(
                 field ->
-                    Equality.equal(
+                    areSame(
+                        type,
+                        field.getKey(),
                         field.getValue(),
                         requireNonNull(other.fields().get(field.getKey())),
-                        tolerance(type, field.getKey())));
+                        ExcusedValues.NONE));
+  }
+
+  private boolean areSame(String type, String path, Value one, Value other, ExcusedValues excuses) {
+    Tolerance tolerance = tolerance(type, path);
+    if (Equality.equal(one, other, tolerance)) {
+      return true;
+    }
+    HashMatcher hashes = new HashMatcher(config.hash());
+    Value first = hashes.resolve(one, other);
+    Value second = hashes.resolve(other, first);
+    return Equality.equal(first, second, tolerance)
+        || excuses.excuses(lastName(path), first, second);
   }
 
   Map<String, Diagnosis> diagnose(String type, ReportedEffect legacy, ReportedEffect shadow) {
@@ -54,8 +70,7 @@ record EffectRules(EffectsConfig config, ExcusedValues excused) {
               Value other = shadow.fields().get(path);
               if (other == null) {
                 byColumn.putIfAbsent(column(type, path), Diagnosis.missing(lastName(path), false));
-              } else if (!Equality.equal(one, other, tolerance(type, path))
-                  && !excused.excuses(lastName(path), one, other)) {
+              } else if (!areSame(type, path, one, other, excused)) {
                 byColumn.putIfAbsent(column(type, path), Diagnosis.of(lastName(path), one, other));
               } else if (inJson && path.startsWith(".body") && differInType(one, other)) {
                 byColumn.putIfAbsent(
@@ -86,7 +101,10 @@ record EffectRules(EffectsConfig config, ExcusedValues excused) {
   }
 
   private static String jsonType(Value value) {
-    if (value instanceof Value.Text) {
+    HashedValue hash = HashedValue.in(value);
+    if (hash != null && (hash.kind() == HashedValue.NUMBER || hash.kind() == HashedValue.BOOLEAN)) {
+      return hash.kind() == HashedValue.NUMBER ? "a number" : "a boolean";
+    } else if (value instanceof Value.Text) {
       return "a string";
     } else if (value instanceof Value.Bool) {
       return "a boolean";

@@ -63,7 +63,12 @@ public record ColumnLayout(
       if (!ignored.contains(name) || name.equals(routeKey)) {
         read.add(
             new ColumnPair(
-                read.size(), name, field.legacy(), field.shadow(), tolerances.get(name)));
+                read.size(),
+                name,
+                field.legacy(),
+                field.shadow(),
+                tolerances.get(name),
+                ColumnHashing.of(config, field)));
       }
     }
     return new ColumnLayout(
@@ -85,13 +90,12 @@ public record ColumnLayout(
     List<ColumnPair> fields = new ArrayList<>();
     for (SourceColumn column : legacy) {
       SourceColumn partner = partners.computeIfAbsent(column, c -> take(c.name(), unpaired));
-      fields.add(new ColumnPair(0, column.name(), column, partner, null));
+      fields.add(new ColumnPair(column.name(), column, partner));
     }
     for (SourceColumn column : unpaired) {
       boolean clash = fields.stream().anyMatch(field -> field.name().equals(column.name()));
       fields.add(
-          new ColumnPair(
-              0, (clash ? "shadow." : "") + column.name(), SourceColumn.ABSENT, column, null));
+          new ColumnPair((clash ? "shadow." : "") + column.name(), SourceColumn.ABSENT, column));
     }
     return fields;
   }
@@ -114,7 +118,7 @@ public record ColumnLayout(
       boolean clash = legacyNames.values().stream().anyMatch(field.name()::equalsIgnoreCase);
       String name =
           legacyNames.getOrDefault(field.legacy(), (clash ? "shadow." : "") + field.name());
-      fields.add(new ColumnPair(0, name, field.legacy(), field.shadow(), null));
+      fields.add(new ColumnPair(name, field.legacy(), field.shadow()));
     }
     return fields;
   }
@@ -195,10 +199,16 @@ public record ColumnLayout(
 
   public static Map<String, ShownValue> show(
       List<ColumnPair> fields, PackedRow row, boolean ofLegacy, int most) {
+    List<String> personal =
+        fields.stream()
+            .filter(field -> field.hashing().named())
+            .map(field -> ValueText.plain(field.value(row, ofLegacy)))
+            .toList();
     Map<String, ShownValue> shown = new LinkedHashMap<>();
     for (ColumnPair field : fields) {
       if (!field.column(ofLegacy).equals(SourceColumn.ABSENT)) {
-        shown.put(field.name(), ValueText.show(field.value(row, ofLegacy), most));
+        Value value = field.hashing().shown(field.name(), field.value(row, ofLegacy), personal);
+        shown.put(field.name(), ValueText.show(value, most));
       }
     }
     return Collections.unmodifiableMap(shown);

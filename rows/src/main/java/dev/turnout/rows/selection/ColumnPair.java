@@ -21,7 +21,13 @@ public record ColumnPair(
     String name,
     SourceColumn legacy,
     SourceColumn shadow,
-    @Nullable Tolerance tolerance) {
+    @Nullable Tolerance tolerance,
+    ColumnHashing hashing) {
+
+  ColumnPair(String name, SourceColumn legacy, SourceColumn shadow) {
+    this(0, name, legacy, shadow, null, ColumnHashing.NONE);
+  }
+
   public SourceColumn column(boolean ofLegacy) {
     return ofLegacy ? legacy : shadow;
   }
@@ -31,8 +37,14 @@ public record ColumnPair(
   }
 
   public boolean equal(PackedRow legacyRow, PackedRow shadowRow) {
-    return (legacyRow.sameBytes(index, shadowRow) && legacy.readsLike(shadow))
-        || Equality.equal(value(legacyRow, true), value(shadowRow, false), tolerance);
+    if (legacyRow.sameBytes(index, shadowRow) && legacy.readsLike(shadow)) {
+      return true;
+    }
+    Value one = value(legacyRow, true);
+    Value other = value(shadowRow, false);
+    // Only the shadow's rows can come from the store, and so have hashes.
+    return Equality.equal(one, other, tolerance)
+        || Equality.equal(one, hashing.resolve(other, one), tolerance);
   }
 
   /** Converts a value to the type of the other side's column, so that both give the same text. */
@@ -54,7 +66,7 @@ public record ColumnPair(
   }
 
   public String fingerprint(PackedRow row, boolean ofLegacy) {
-    return ValueText.fingerprint(align(value(row, ofLegacy)));
+    return ValueText.fingerprint(align(hashing.whole(value(row, ofLegacy))));
   }
 
   /**

@@ -27,6 +27,10 @@ public record Diagnosis(
   private static final Pattern ID = Pattern.compile("(?i:(^|_)(id|no|number))$|[a-z]Id$");
 
   public static Diagnosis of(String column, Value legacy, Value shadow) {
+    if (!(legacy instanceof Value.Null || shadow instanceof Value.Null)
+        && (HashedValue.in(legacy) != null || HashedValue.in(shadow) != null)) {
+      return of(DifferenceCause.VALUE, "their hashes differ");
+    }
     Diagnosis found = explain(column, legacy, shadow);
     boolean generated =
         switch (found.cause) {

@@ -69,14 +69,14 @@ public final class Equality {
   }
 
   /** Without dashes, 32 hexadecimal digits may as well be a hash. */
-  private static boolean isUuid(Value value) {
+  static boolean isUuid(Value value) {
     return value instanceof Value.Uuid
         || (value instanceof Value.Text text
             && text.text().length() == UUID_CHARS
             && Uuids.of(value) != null);
   }
 
-  private static Value scalar(Value value) {
+  static Value scalar(Value value) {
     return value instanceof Value.Json json ? ExactJson.value(json.tree(), json.zone()) : value;
   }
 

@@ -63,7 +63,9 @@ public final class ValueText {
   }
 
   private static ShownValue show(Value value) {
-    if (value instanceof Value.Text text) {
+    if (HashedValue.in(value) != null) {
+      return new ShownValue(plain(value), "a hashed value");
+    } else if (value instanceof Value.Text text) {
       int length = text.text().codePointCount(0, text.text().length());
       return new ShownValue(
           text.text(), length == 0 ? "empty text" : "text of " + count(length, "character"));

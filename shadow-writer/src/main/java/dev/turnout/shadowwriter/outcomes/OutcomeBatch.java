@@ -10,6 +10,7 @@ import dev.turnout.store.blocks.Block;
 import dev.turnout.store.blocks.BlockWriter;
 import dev.turnout.store.blocks.ReportedOutcome;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,10 +21,12 @@ public final class OutcomeBatch {
   private static final int EXCERPT_BYTES = 200;
   private static final long FULL_BYTES = 4 << 20;
 
+  private final Store store;
   private final Side side;
   private final String source;
   private final long arrived;
   private final OutcomeParser parser;
+  private final FieldHashing hashing;
   private final BlockWriter blocks = new BlockWriter();
   private final List<String> problems = new ArrayList<>();
   private final BadLineCounter suspect = new BadLineCounter(true);
@@ -47,8 +50,10 @@ public final class OutcomeBatch {
         return;
       }
       int length = Math.min(EXCERPT_BYTES, line.to() - line.from());
-      String excerpt = new String(line.bytes(), line.from(), length, UTF_8);
-      blocks.badLines(side, arrived, why, suspects, source + ":" + number, excerpt, 1);
+      // Nobody can tell which part of a bad line is a hashed field.
+      String excerpt = hashing.isOn() ? "" : new String(line.bytes(), line.from(), length, UTF_8);
+      String cause = hashing.isOn() ? why.replaceFirst("(?s)\".*\"", "something else") : why;
+      blocks.badLines(side, arrived, cause, suspects, source + ":" + number, excerpt, 1);
       problems.add("line " + number + ": " + why);
     }
 
@@ -67,7 +72,10 @@ public final class OutcomeBatch {
     this.side = side;
     this.source = source;
     this.arrived = arrived.toEpochMilli();
-    this.parser = new OutcomeParser(config == null ? ZoneOffset.UTC : config.zone());
+    this.store = store;
+    ZoneId zone = config == null ? ZoneOffset.UTC : config.zone();
+    parser = new OutcomeParser(zone);
+    hashing = new FieldHashing(route, zone);
   }
 
   /** {@code place} must be the same whenever this line is read, and differ for every other. */
@@ -95,7 +103,7 @@ public final class OutcomeBatch {
     }
     if (!line.blank()) {
       ReportedOutcome outcome = parser.parse(line.bytes(), line.from(), line.to(), arrived, place);
-      blocks.outcome(side, outcome);
+      blocks.outcome(side, hashing.outcome(outcome));
       liveRuns.note(parser.liveQueue(), Math.min(outcome.time(), arrived));
       accepted++;
     }
@@ -108,6 +116,7 @@ public final class OutcomeBatch {
   /** Returns the blocks. Live runs are stored first, so no outcome is judged without them. */
   public List<Block> drain() {
     liveRuns.store();
+    hashing.noteMatches(store);
     suspect.write();
     foreign.write();
     return blocks.drain();

@@ -4,6 +4,7 @@ import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.common.Backoff;
 import dev.turnout.connections.Database;
+import dev.turnout.connections.Keyring;
 import dev.turnout.connections.Url;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.JobLayout;
@@ -49,7 +50,9 @@ public record WorkerConfig(
             .value("broker", Url::parse)
             .orElseThrow(() -> settings.wrong("broker", "is missing; give the route's broker URL"));
     Format format = settings.choice("format", Format.class).orElse(Format.JSON);
-    Database database = settings.database("database").orElse(null);
+    Keyring keys = Keyring.read(settings, "capture_key").orElse(null);
+    Database database =
+        settings.database("database").map(named -> named.withKeys(keys)).orElse(null);
     String route = settings.text("route").orElse(null);
     if (route != null && database == null) {
       throw settings.wrong("route", "turns capture on, which needs a database (TURNOUT_DATABASE)");

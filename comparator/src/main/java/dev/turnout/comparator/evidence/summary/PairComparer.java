@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnout.capture.NotComparable;
 import dev.turnout.comparator.join.MessageHistory;
 import dev.turnout.comparator.join.SideHistory;
 import dev.turnout.config.RouteConfig;
@@ -14,6 +15,7 @@ import dev.turnout.rows.RowResult;
 import dev.turnout.rows.RowsException;
 import dev.turnout.rows.changes.ChangeComparer;
 import dev.turnout.rows.effects.EffectComparer;
+import dev.turnout.rows.values.HashMatcher;
 import dev.turnout.store.blocks.AttemptResult;
 import dev.turnout.store.blocks.BlockEntry;
 import java.time.ZoneId;
@@ -103,6 +105,7 @@ public final class PairComparer {
     if (live.isEmpty() && shadow.isEmpty()) {
       return NOTHING;
     }
+    HashMatcher.requireOneKey(Stream.concat(live.stream(), shadow.stream()).toList());
     return comparer.add(reference(history), live, shadow);
   }
 
@@ -121,12 +124,15 @@ public final class PairComparer {
             .min(Comparator.comparingLong(BlockEntry::time))
             .orElseThrow();
     BlockEntry repeat = requireNonNull(shadow.finalOutcome());
+    List<BlockEntry> calls = history.callsOf(shadow);
+    // A call without its effect is one that the router could not look up in the recording.
+    boolean answered = calls.stream().allMatch(BlockEntry::hasEffects);
     return requireNonNull(changes)
         .add(
             reference(history),
             run(live, original, List.of()),
-            run(shadow, repeat, history.callsOf(shadow)),
-            repeat.changes());
+            run(shadow, repeat, calls),
+            answered ? repeat.changes() : NotComparable.JOURNAL_FAILED.json().getBytes(UTF_8));
   }
 
   private static ChangeComparer.Run run(SideHistory side, BlockEntry last, List<BlockEntry> calls) {
