@@ -119,12 +119,6 @@ class BillingTest {
    * The journal's calls with their answers, and all sides' outcome lines. Each credential has
    * "-of-".
    */
-  private static String decrypted(String calls) {
-    assertThat(calls).startsWith("encrypted:");
-    byte[] encrypted = Base64.getDecoder().decode(calls.substring("encrypted:".length()));
-    return new String(Keyring.parse(BillingShop.KEY).decrypt(encrypted).orElseThrow(), UTF_8);
-  }
-
   private static String everythingRecorded(BillingShop shop) {
     Stream<String> calls =
         shop.production.column("SELECT calls FROM turnout_journal WHERE calls IS NOT NULL").stream()
@@ -140,5 +134,11 @@ class BillingTest {
             .flatMap(side -> shop.app.outcomes(shop.queue(side)).stream())
             .map(JsonNode::toString);
     return Stream.concat(calls, lines).collect(Collectors.joining("\n"));
+  }
+
+  private static String decrypted(String calls) {
+    assertThat(calls).startsWith("encrypted:");
+    byte[] encrypted = Base64.getDecoder().decode(calls.substring("encrypted:".length()));
+    return new String(Keyring.parse(BillingShop.KEY).decrypt(encrypted).orElseThrow(), UTF_8);
   }
 }
