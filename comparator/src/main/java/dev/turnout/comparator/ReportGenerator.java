@@ -17,6 +17,7 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Message;
 import dev.turnout.store.Store;
+import dev.turnout.store.tables.HashedFieldTable;
 import dev.turnout.store.tables.StoredMessage;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Builds reports from the store and the user's tables. It never reads a broker or a log file. */
 public final class ReportGenerator {
@@ -60,7 +62,14 @@ public final class ReportGenerator {
             figures.withWords(
                 ReportFindings.summary(figures, findings),
                 findings,
-                Caveats.of(figures, route, config.retention(), span),
+                Stream.concat(
+                        Caveats.of(figures, route, config.retention(), span).stream(),
+                        Stream.ofNullable(route.hash())
+                            .flatMap(
+                                hash ->
+                                    new HashedFieldTable(store.notes())
+                                        .warning(name, hash.fields()).stream()))
+                    .toList(),
                 LimitProposals.of(figures, route.abort()),
                 last.map(past -> past.changes(name, figures)).orElse(List.of())));
       } catch (TooMuchEvidenceException e) {

@@ -118,6 +118,15 @@ public final class Store implements AutoCloseable {
     Compaction.run(database);
   }
 
+  /** Fails unless this process has the keys that the stored data is encrypted with. */
+  public void checkKeys() {
+    connections.read(
+        sql -> {
+          connections.cipher().check(sql);
+          return true;
+        });
+  }
+
   /** Applies retention. History, counts and parked messages never expire. */
   public void expire(Instant evidenceBefore, Instant copiesBefore) {
     connections.deleteWhere("blocks", "written_at < ?", evidenceBefore);

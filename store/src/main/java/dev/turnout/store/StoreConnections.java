@@ -2,6 +2,7 @@ package dev.turnout.store;
 
 import dev.turnout.connections.Database;
 import dev.turnout.connections.JdbcPool;
+import dev.turnout.store.tables.StoreCipher;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -43,6 +44,10 @@ public final class StoreConnections implements AutoCloseable {
     engine = StoreEngine.of(database);
     writers = new Semaphore(engine.writers, true);
     pool = new JdbcPool(MOST, timeout, this::open);
+  }
+
+  public StoreCipher cipher() {
+    return new StoreCipher(database);
   }
 
   public <T> T read(Work<T> work) {

@@ -89,7 +89,7 @@ class EncryptionTest {
         Store both = open(NEW + "," + OLD);
         Store only = open(NEW)) {
       old.evidence().append("orders", call("[]"), List.of());
-      old.checkpoints().put("orders", new byte[] {7});
+      old.checkpoints().put("orders", new byte[] {7}, 0);
       park(both, "ann", PlainMessage.of("first"));
       assertThat(both.checkpoints().get("orders")).contains(new byte[] {7});
       assertThatThrownBy(only::checkKeys).hasMessageContaining(Keyring.parse(OLD).id());

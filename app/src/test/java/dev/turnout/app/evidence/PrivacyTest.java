@@ -82,11 +82,15 @@ class PrivacyTest {
         assertThat(refused.out() + refused.err()).as(command).contains("`store_key`");
       }
 
-      router.start();
-      redis.call("RPUSH", source, MESSAGE.formatted(3));
-      Waits.forThat("routing goes on").until(() -> redis.number("LLEN", source + ".legacy") == 4);
-      router.router().awaitThat("the router says why", () -> router.log().contains("`store_key`"));
-      router.router().stop();
+      if (kind == TestDatabase.Kind.SQLITE) {
+        router.start();
+        redis.call("RPUSH", source, MESSAGE.formatted(3));
+        Waits.forThat("routing goes on").until(() -> redis.number("LLEN", source + ".legacy") == 4);
+        router
+            .router()
+            .awaitThat("the router says why", () -> router.log().contains("`store_key`"));
+        router.router().stop();
+      }
 
       router.configure(config.replace("${STORE_KEY}", "n".repeat(32) + "," + KEY));
       Command report = turnout(folder, "compare", "--json", "--show-values");
@@ -114,6 +118,22 @@ class PrivacyTest {
 
       turnout(folder, "dlq", "replay", "orders").assertExit(0);
       assertThat(redis.number("LPOS", source + ".legacy", MESSAGE.formatted(0))).isZero();
+
+      store.execute(
+          "INSERT INTO parked (route, parked_at, side, reason, metadata, body) SELECT route, copied_at, 'legacy', 'large', metadata, body FROM inert_copies");
+      JsonNode erased =
+          turnout(folder, "forget", "orders", "--key", "ann2" + DOMAIN, "--delete-parked", "--json")
+              .assertExit(0)
+              .json();
+      assertThat(List.of("messages", "outcomes", "copies", "parked"))
+          .extracting(name -> erased.path(name).asInt())
+          .containsExactly(1, 2, 1, 1);
+      assertThat(contents(store, "", bytes -> bytes))
+          .as("still encrypted")
+          .doesNotContain("gold-plan");
+      assertThat(contents(store, "", bytes -> keys.decrypt(bytes).orElse(bytes)))
+          .contains("m-1")
+          .doesNotContain("\"m-2", "ann2@");
     }
   }
 

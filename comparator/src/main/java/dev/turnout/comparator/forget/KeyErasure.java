@@ -57,7 +57,8 @@ public final class KeyErasure {
     messages = new KeyMessages(route, key);
     messages.find(store, route.name(), progress);
     errorTypes = messages.errorTypes();
-    mentions = new Mentions(Stream.concat(Stream.of(key), errorTypes.stream()).toList());
+    mentions =
+        new Mentions(Stream.concat(route.storedKeys(key).stream(), errorTypes.stream()).toList());
   }
 
   public Found found() {
@@ -157,9 +158,11 @@ public final class KeyErasure {
                       field.group(1) + Json.write(mentions.eraseFrom(text)));
                 });
     // Legacy's baseline excuses the failures of some keys, by their hash.
-    return note.contains("\"proneKeys\"")
-        ? erased.replace(
-            "\"" + messages.keyHash + "\"", "\"" + messages.pseudonym(messages.keyHash) + "\"")
-        : erased;
+    if (note.contains("\"proneKeys\"")) {
+      for (long hash : messages.keyHashes) {
+        erased = erased.replace("\"" + hash + "\"", "\"" + messages.pseudonym(hash) + "\"");
+      }
+    }
+    return erased;
   }
 }

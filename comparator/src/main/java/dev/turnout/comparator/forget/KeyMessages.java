@@ -37,7 +37,8 @@ import java.util.stream.Stream;
  * forgotten earlier are included, because their outcomes may have arrived since.
  */
 final class KeyMessages {
-  final long keyHash;
+  /** Of the key itself, and of each hash that the evidence may hold in its place. */
+  final Set<Long> keyHashes;
 
   /** The pages that hold something to erase. */
   final List<EvidenceTable.Page> pages = new ArrayList<>();
@@ -60,7 +61,7 @@ final class KeyMessages {
   private boolean pageHasAny;
 
   KeyMessages(RouteConfig route, String key) {
-    keyHash = BlockWriter.hashOf(key);
+    keyHashes = route.storedKeys(key).stream().map(BlockWriter::hashOf).collect(Collectors.toSet());
     names = new NameTable(route.jobTypes());
     ResultReader reader = new ResultReader(route, names);
     activity = new RouteActivity(route, names, reader, new EvidenceSpan(0, 0, 0, true), true);
@@ -138,7 +139,9 @@ final class KeyMessages {
   }
 
   private boolean hasKey(BlockEntry entry) {
-    return entry.kind() != Kind.BAD_LINES && entry.has(Text.KEY) && entry.hash(Text.KEY) == keyHash;
+    return entry.kind() != Kind.BAD_LINES
+        && entry.has(Text.KEY)
+        && keyHashes.contains(entry.hash(Text.KEY));
   }
 
   /** A ledger entry that names another key belongs to that key, whatever its id. */

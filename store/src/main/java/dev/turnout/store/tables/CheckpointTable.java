@@ -27,13 +27,22 @@ public record CheckpointTable(StoreConnections connections) {
         sql -> {
           lock(sql, route);
           if (erasures(sql, route) == erasures) {
-            sql.update(PUT, route, data);
+            sql.update(PUT, route, connections.cipher().writer(sql).encrypt(data));
           }
         });
   }
 
+  /** Empty too if its key is no longer in use, since it can be rebuilt from the evidence. */
   public Optional<byte[]> get(String route) {
+    return decrypted(stored(route));
+  }
+
+  private Optional<byte[]> stored(String route) {
     return connections.first(GET, row -> row.getBytes(1), route);
+  }
+
+  private Optional<byte[]> decrypted(Optional<byte[]> stored) {
+    return stored.filter(connections.cipher()::hasKeyOf).map(connections.cipher()::decrypt);
   }
 
   /** How often {@link #erase} has run. A guard that sees it change must drop what it has read. */
@@ -45,8 +54,8 @@ public record CheckpointTable(StoreConnections connections) {
   public void erase(String route, Function<byte[], Optional<byte[]>> rewrite) {
     Optional<byte[]> old;
     do {
-      old = get(route);
-    } while (!replace(route, old, old.flatMap(rewrite)));
+      old = stored(route);
+    } while (!replace(route, old, decrypted(old).flatMap(rewrite)));
   }
 
   private boolean replace(String route, Optional<byte[]> old, Optional<byte[]> next) {
@@ -58,7 +67,7 @@ public record CheckpointTable(StoreConnections connections) {
             return false;
           }
           if (next.isPresent()) {
-            sql.update(PUT, route, next.get());
+            sql.update(PUT, route, connections.cipher().writer(sql).encrypt(next.get()));
           } else {
             sql.update("DELETE FROM checkpoints WHERE route = ?", route);
           }

@@ -2,12 +2,16 @@ package dev.turnout.store.tables;
 
 import dev.turnout.store.StoreConnections;
 import dev.turnout.store.blocks.BlockReader;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /**
  * Erases one key's data from a route's tables. Every transaction is short, so routers can go on.
@@ -25,9 +29,18 @@ public record ErasureTable(StoreConnections connections, String route) {
       if (old.isEmpty()) {
         return;
       }
-      byte[] next = rewrite.apply(new BlockReader(old.get(), 0));
-      if (Arrays.equals(next, old.get())
-          || connections.update(update, next, next.length, id, old.get()) > 0) {
+      byte[] plain = connections.cipher().decrypt(old.get());
+      byte[] next = rewrite.apply(new BlockReader(plain, 0));
+      if (Arrays.equals(next, plain)
+          || connections.transaction(
+                  sql ->
+                      sql.update(
+                          update,
+                          connections.cipher().writer(sql).encrypt(next),
+                          next.length,
+                          id,
+                          old.get()))
+              > 0) {
         return;
       }
     }
@@ -42,24 +55,53 @@ public record ErasureTable(StoreConnections connections, String route) {
   }
 
   public long countParked(String key) {
-    return connections.number(
-        "SELECT count(*) FROM parked WHERE route = ? AND route_key = ?", route, key);
+    return search("parked", key, List::size);
   }
 
   private long delete(String table, String key) {
-    String rows = " FROM " + table + " WHERE id >= ? AND id < ? AND route = ? AND route_key = ?";
+    return search(
+        table,
+        key,
+        ids ->
+            connections.update(
+                "DELETE FROM %s WHERE id IN (%s)"
+                    .formatted(
+                        table,
+                        ids.stream().map(String::valueOf).collect(Collectors.joining(",")))));
+  }
+
+  /** Sums the action over the key's messages. An encrypted one has its key within its metadata. */
+  private long search(String table, String key, ToLongFunction<List<Long>> action) {
+    String rows =
+        "SELECT id, route_key, metadata FROM "
+            + table
+            + " WHERE id >= ? AND id < ? AND route = ? AND (route_key = ? OR route_key IS NULL)";
     String next = "SELECT min(id) FROM " + table + " WHERE id >= ?";
     long last = connections.number("SELECT max(id) FROM " + table);
-    long deleted = 0;
+    long sum = 0;
     for (long from = connections.number(next, 0);
         from > 0 && from <= last;
         from = connections.number(next, from + SEARCHED)) {
-      Object[] values = {from, from + SEARCHED, route, key};
-      if (connections.number("SELECT count(*)" + rows, values) > 0) {
-        deleted += connections.update("DELETE" + rows, values);
-      }
+      List<Long> ids =
+          connections
+              .list(
+                  rows,
+                  row -> hasKey(row, key) ? row.getLong(1) : 0,
+                  from,
+                  from + SEARCHED,
+                  route,
+                  key)
+              .stream()
+              .filter(id -> id > 0)
+              .toList();
+      sum += ids.isEmpty() ? 0 : action.applyAsLong(ids);
     }
-    return deleted;
+    return sum;
+  }
+
+  private boolean hasKey(ResultSet row, String key) throws SQLException {
+    return row.getString("route_key") != null
+        || key.equals(StoredMessage.Columns.keyIn(row.getBytes("metadata"), connections.cipher()));
   }
 
   public void rewriteHistory(UnaryOperator<String> rewrite) {

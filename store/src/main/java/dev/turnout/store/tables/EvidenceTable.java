@@ -7,6 +7,7 @@ import dev.turnout.store.blocks.BlockReader;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -32,7 +33,7 @@ public record EvidenceTable(StoreConnections connections) {
   public record Page(long[] ids, long bytes) {}
 
   private static final String SAME_BLOCKS =
-      "SELECT COUNT(*) FROM blocks WHERE route = ? AND last_at = ? AND first_at = ? AND data = ?";
+      "SELECT data FROM blocks WHERE route = ? AND last_at = ? AND first_at = ?";
   private static final String SET_BACK = "clock set back";
   private static final int PAGE_BLOCKS = 500;
   private static final long PAGE_BYTES = 2 << 20;
@@ -52,7 +53,11 @@ public record EvidenceTable(StoreConnections connections) {
     connections.write(
         sql -> {
           lock(sql, route);
-          if (sql.number(SAME_BLOCKS, route, first.lastAt(), first.firstAt(), first.data()) == 0) {
+          if (sql
+              .list(SAME_BLOCKS, row -> row.getBytes(1), route, first.lastAt(), first.firstAt())
+              .stream()
+              .map(connections.cipher()::decrypt)
+              .noneMatch(data -> Arrays.equals(data, first.data()))) {
             insert(sql, route, blocks);
             CountTable.add(sql, route, counts);
           }
@@ -122,7 +127,7 @@ public record EvidenceTable(StoreConnections connections) {
         LongStream.of(page.ids()).mapToObj(Long::toString).collect(Collectors.joining(","));
     return connections.list(
         "SELECT data, written_at FROM blocks WHERE id IN (" + ids + ") ORDER BY id",
-        row -> new BlockReader(row.getBytes(1), row.getLong(2)));
+        row -> new BlockReader(connections.cipher().decrypt(row.getBytes(1)), row.getLong(2)));
   }
 
   /** Makes a route's block ids commit in order, so that a reader that resumes misses none. */
@@ -130,13 +135,18 @@ public record EvidenceTable(StoreConnections connections) {
     sql.lock("blocks " + route);
   }
 
-  static void insert(StoreStatements sql, String route, List<Block> blocks) throws SQLException {
+  void insert(StoreStatements sql, String route, List<Block> blocks) throws SQLException {
     lock(sql, route);
+    if (blocks.isEmpty()) {
+      return;
+    }
+    StoreCipher.Writer cipher = connections.cipher().writer(sql);
     Instant now = sql.now();
     sql.batch(
         "INSERT INTO blocks (route, first_at, last_at, written_at, size_bytes, data) VALUES (?, ?, ?, ?, ?, ?)",
         blocks,
         b ->
-            StoreStatements.values(route, b.firstAt(), b.lastAt(), now, b.data().length, b.data()));
+            StoreStatements.values(
+                route, b.firstAt(), b.lastAt(), now, b.data().length, cipher.encrypt(b.data())));
   }
 }

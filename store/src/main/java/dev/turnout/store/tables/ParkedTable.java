@@ -20,18 +20,21 @@ public record ParkedTable(StoreConnections connections) {
   /** The message is on disk when this returns. */
   public void add(String route, Side side, String reason, Message message, Job job) {
     connections.write(
-        sql ->
-            sql.update(
-                "INSERT INTO parked (route, parked_at, side, reason, job_type, message_id, route_key, metadata, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                route,
-                sql.now(),
-                side,
-                reason,
-                job.type(),
-                job.id(),
-                job.key(),
-                message.metadata(),
-                message.body()));
+        sql -> {
+          StoredMessage.Columns stored =
+              StoredMessage.Columns.of(message, job.key(), connections.cipher().writer(sql));
+          sql.update(
+              "INSERT INTO parked (route, parked_at, side, reason, job_type, message_id, route_key, metadata, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              route,
+              sql.now(),
+              side,
+              reason,
+              job.type(),
+              job.id(),
+              stored.key(),
+              stored.metadata(),
+              stored.body());
+        });
   }
 
   /** Removes a parked message once a live side has confirmed it. */
@@ -54,13 +57,15 @@ public record ParkedTable(StoreConnections connections) {
   public Optional<Item> after(String route, long id) {
     return connections.first(
         "SELECT * FROM parked WHERE route = ? AND id > ? ORDER BY id LIMIT 1",
-        ParkedTable::item,
+        this::item,
         route,
         id);
   }
 
-  private static Item item(ResultSet row) throws SQLException {
+  private Item item(ResultSet row) throws SQLException {
     return new Item(
-        StoreStatements.side(row), row.getString("reason"), StoredMessage.read(row, "parked_at"));
+        StoreStatements.side(row),
+        row.getString("reason"),
+        StoredMessage.read(row, "parked_at", connections.cipher()));
   }
 }

@@ -37,6 +37,16 @@ public record StoredMessage(
       return new Columns(null, cipher.encrypt(both), cipher.encrypt(message.body()));
     }
 
+    /** The key within an encrypted message's metadata; null for a plain message. */
+    static @Nullable String keyIn(byte[] metadata, StoreCipher cipher) {
+      return Keyring.idOf(metadata) == null ? null : key(cipher.decrypt(metadata));
+    }
+
+    private static @Nullable String key(byte[] both) {
+      int length = ByteBuffer.wrap(both).getInt();
+      return length < 0 ? null : new String(both, Integer.BYTES, length, UTF_8);
+    }
+
     private static Columns read(ResultSet row, StoreCipher cipher) throws SQLException {
       byte[] metadata = row.getBytes("metadata");
       // The metadata tells, since a plain body can be any bytes.
@@ -46,7 +56,7 @@ public record StoredMessage(
       byte[] both = cipher.decrypt(metadata);
       int length = ByteBuffer.wrap(both).getInt();
       return new Columns(
-          length < 0 ? null : new String(both, Integer.BYTES, length, UTF_8),
+          key(both),
           Arrays.copyOfRange(both, Integer.BYTES + Math.max(0, length), both.length),
           cipher.decrypt(row.getBytes("body")));
     }
