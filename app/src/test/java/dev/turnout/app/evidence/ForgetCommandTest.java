@@ -1,5 +1,6 @@
 package dev.turnout.app.evidence;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -25,7 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Forgets a key beside a running router, and searches the stored bytes for what it held. */
 class ForgetCommandTest {
@@ -43,10 +44,14 @@ class ForgetCommandTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"SQLITE", "POSTGRESQL"})
-  void leavesNoTraceOfTheKeyAndTheAbortStands(TestDatabase.Kind kind) {
+  @CsvSource({"SQLITE, false", "POSTGRESQL, false", "SQLITE, true"})
+  void leavesNoTraceOfTheKeyAndTheAbortStands(TestDatabase.Kind kind, boolean encrypted) {
     TestDatabase database = kind.create();
-    route.turnout.configure(route.yaml(0, 100) + "store: \"" + database.url() + "\"").start();
+    String storeKey = encrypted ? "\nstore_key: " + "k3".repeat(20) : "";
+    route
+        .turnout
+        .configure(route.yaml(0, 100) + "store: \"" + database.url() + "\"" + storeKey)
+        .start();
     List<TestMessage> all =
         IntStream.range(0, 200)
             .mapToObj(n -> new TestMessage(9000 + n, n < 60 ? KEY : "1" + n))
@@ -81,7 +86,7 @@ class ForgetCommandTest {
             "--markdown",
             report + ".md");
     Scratch.write(Path.of(report + ".json"), before.assertExit(ExitCode.ABORT).out());
-    assertThat(bytesOf(database)).contains(KEY, EMAIL, "m-9001");
+    assertThat(bytesOf(database) + entries()).contains(KEY, EMAIL, "m-9001");
     assertThat(Path.of(report + ".html")).content().contains(EMAIL);
 
     Command first = turnout("forget", "orders", "--key", KEY, "--json").assertExit(4);
@@ -93,7 +98,7 @@ class ForgetCommandTest {
         .containsExactly(60, 120, 60, 0);
     assertThat(first.err()).contains("1 parked message", "--delete-parked");
     assertThat(second.assertExit(0).out()).contains("1 parked message", "backups");
-    assertThat(bytesOf(database)).contains(OTHERS).doesNotContain(KEY, EMAIL, "m-9001");
+    assertThat(bytesOf(database) + entries()).contains(OTHERS).doesNotContain(KEY, EMAIL, "m-9001");
     for (String extension : List.of(".json", ".html", ".md")) {
       assertThat(Path.of(report + extension))
           .content()
@@ -141,6 +146,17 @@ class ForgetCommandTest {
             .request("/api/routes/orders/" + side + "/outcomes")
             .POST(HttpRequest.BodyPublishers.ofString(lines));
     assertThat(route.turnout.send(post).statusCode()).isIn(200, 422);
+  }
+
+  /** The blocks' entries, decrypted. */
+  private String entries() {
+    StringBuilder all = new StringBuilder();
+    try (Store store = new Store(ConfigFile.load(route.turnout.file()).store())) {
+      store.evidence().after("orders", 0).pages().stream()
+          .flatMap(page -> store.evidence().read(page).stream())
+          .forEach(block -> block.forEach(e -> all.append(new String(e.toBytes(), ISO_8859_1))));
+    }
+    return all.toString();
   }
 
   private Command turnout(String... arguments) {
