@@ -1,0 +1,193 @@
+package dev.turnout.comparator.situation;
+
+import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.situation.RouteFacts.Live;
+import dev.turnout.comparator.situation.RouteFacts.Plan;
+import dev.turnout.comparator.situation.RouteFacts.Routers;
+import dev.turnout.comparator.situation.RouteFacts.Traffic;
+import dev.turnout.comparator.situation.Situation.Severity;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** Puts a route's facts into words. */
+record Narrator(RouteFacts facts) {
+  private static final BigDecimal ALL = BigDecimal.valueOf(100);
+
+  /** How a route with no problem is doing. */
+  private record Standing(Severity severity, String headline, String action) {}
+
+  Situation situation() {
+    List<Problem> problems = new ArrayList<>();
+    if (facts.live() != null) {
+      problems.addAll(new SystemProblems(facts, facts.live()).find());
+    }
+    problems.addAll(new TrialProblems(facts).find());
+    problems.sort(Comparator.comparing(Problem::severity).reversed());
+    List<Standing> standings =
+        problems.isEmpty()
+            ? List.of(standing())
+            : problems.stream()
+                .map(one -> new Standing(one.severity(), one.headline(), one.action()))
+                .toList();
+    return new Situation(
+        standings.get(0).severity(),
+        standings.get(0).headline(),
+        problems.stream().map(Problem::detail).toList(),
+        traffic(),
+        differences(),
+        next(),
+        standings.stream().map(Standing::action).distinct().toList());
+  }
+
+  private Standing standing() {
+    if (facts.live() != null && !facts.live().hasRouted()) {
+      return new Standing(
+          Severity.WAITING,
+          "No message has arrived yet",
+          "Send a message to the source. If your application already does, run `turnout check`.");
+    }
+    if (facts.isUntried() && facts.evidence().verdict() != Verdict.PASS) {
+      return new Standing(
+          Severity.WAITING,
+          "Nothing is on trial",
+          "To begin, give the shadow copies with `turnout mirror %s 100`."
+              .formatted(facts.route()));
+    }
+    String subject = facts.isSplit() ? "The candidate" : "The shadow";
+    if (facts.evidence().verdict() != Verdict.PASS) {
+      return new Standing(Severity.WAITING, subject + " is not proven yet", awaitEvidence());
+    }
+    List<String> findings = facts.evidence().findings();
+    return findings == null || findings.isEmpty()
+        ? new Standing(Severity.OK, subject + " is within its limits", advance())
+        : new Standing(
+            Severity.WARNING,
+            subject + " is within its limits, but differs from legacy",
+            "Decide whether the differences matter, because they do not stop the rollout.");
+  }
+
+  private String awaitEvidence() {
+    return facts.evidence().checks().stream()
+        .filter(check -> check.status() == Verdict.INCONCLUSIVE)
+        .map(Check::detail)
+        .findFirst()
+        .map(lack -> "Wait for more evidence, or supply what is missing. " + lack)
+        .orElse("Wait for the first evidence.");
+  }
+
+  private String advance() {
+    if (facts.traffic() != null && facts.traffic().share().compareTo(ALL) == 0) {
+      return "When you are sure, " + facts.command("finish") + " checks that legacy can go.";
+    }
+    Plan plan = facts.plan();
+    if (plan == null) {
+      return "When you are ready, raise the share with `turnout share %s PERCENT`."
+          .formatted(facts.route());
+    }
+    if (plan.next() == null) {
+      return "To go further, add a step to the plan.";
+    }
+    return plan.expectedAt() != null || plan.waitsFor().isEmpty()
+        ? "Nothing. The plan climbs by itself."
+        : "The plan needs more than time: it waits for " + Sentences.listing(plan.waitsFor()) + ".";
+  }
+
+  private String traffic() {
+    Traffic traffic = facts.traffic();
+    if (traffic == null) {
+      return "Unknown. Routers that are running carry on at the share that they had.";
+    }
+    String split = split(traffic) + copies(traffic) + shortfall(traffic);
+    return switch (facts.live() == null ? Routers.ROUTING : facts.live().routers()) {
+      case ROUTING -> split;
+      case NONE, STUCK -> "Nowhere: messages wait in the source. Once they move: " + split;
+      case SILENT, UNKNOWN -> "As last known: " + split;
+    };
+  }
+
+  private static String split(Traffic traffic) {
+    BigDecimal rest = ALL.subtract(traffic.share());
+    if (traffic.share().signum() == 0) {
+      return "100% goes to legacy.";
+    }
+    return rest.signum() == 0
+        ? "100% goes to the candidate."
+        : "%s goes to the candidate and %s to legacy."
+            .formatted(percent(traffic.share()), percent(rest));
+  }
+
+  private static String copies(Traffic traffic) {
+    BigDecimal rest = ALL.subtract(traffic.share());
+    // Only legacy's keys are copied, except at share 100, where the candidate's are.
+    BigDecimal copied = rest.signum() == 0 ? traffic.mirror() : traffic.mirror().min(rest);
+    return copied.signum() == 0 ? "" : " The shadow gets a copy of " + percent(copied) + ".";
+  }
+
+  private String shortfall(Traffic traffic) {
+    if (traffic.share().compareTo(traffic.shareInFile()) == 0) {
+      return "";
+    }
+    String why = facts.rollback() != null ? "the route is rolled back" : traffic.reason();
+    return " The file allows the candidate %s%s."
+        .formatted(percent(traffic.shareInFile()), why == null ? "" : ", but " + why);
+  }
+
+  private List<String> differences() {
+    List<String> findings = facts.evidence().findings();
+    if (findings == null) {
+      return List.of("Not compared here. " + facts.command("compare") + " lists the differences.");
+    }
+    if (!findings.isEmpty()) {
+      return findings;
+    }
+    return List.of(
+        switch (facts.evidence().verdict()) {
+          case PASS -> "No difference was found.";
+          case INCONCLUSIVE -> "No difference so far, on too little evidence to rule one out.";
+          case ABORT -> "Nothing beyond the problem above was found.";
+        });
+  }
+
+  private String next() {
+    Live live = facts.live();
+    if (live != null && live.storeProblem() != null) {
+      return "The guard and any plan wait for the store, and go on by themselves when it is back.";
+    }
+    if (facts.rollback() != null) {
+      return "The candidate gets nothing until someone resumes the route."
+          + (facts.plan() == null ? "" : " The plan then starts again from its first step.");
+    }
+    if (live != null && live.routers() != Routers.ROUTING) {
+      return "Nothing changes until a router is at work.";
+    }
+    Plan plan = facts.plan();
+    if (plan == null) {
+      return "The share stays as it is until you change it." + guard();
+    }
+    if (plan.next() == null) {
+      return "The plan is at its last step." + guard();
+    }
+    return "The step to %s%% %s.%s"
+        .formatted(
+            plan.next(),
+            plan.waitsFor().isEmpty()
+                ? "is due"
+                : "waits for " + Sentences.listing(plan.waitsFor()),
+            plan.expectedAt() == null
+                ? ""
+                : " It is expected at about " + facts.times().format(plan.expectedAt()) + ".");
+  }
+
+  private String guard() {
+    return facts.isSplit() && facts.evidence().verdict() != Verdict.ABORT
+        ? " The guard keeps watching the candidate's limits."
+        : "";
+  }
+
+  private static String percent(BigDecimal share) {
+    return share.stripTrailingZeros().toPlainString() + "%";
+  }
+}

@@ -1,0 +1,113 @@
+package dev.turnout.comparator.situation;
+
+import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.Verdict;
+import dev.turnout.messages.Side;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@link Situation} is made from.
+ *
+ * @param traffic null when unknown
+ * @param rollback the one in force, however long ago it was made
+ * @param freeze an abort that stopped the plan and left traffic alone
+ * @param plan null without a plan, or when its progress is unknown
+ * @param live null for a report, which does not look at the running system
+ * @param times formats the times in sentences
+ */
+public record RouteFacts(
+    String route,
+    @Nullable Traffic traffic,
+    @Nullable Stop rollback,
+    @Nullable Stop freeze,
+    Evidence evidence,
+    @Nullable Plan plan,
+    @Nullable Live live,
+    DateTimeFormatter times) {
+
+  /**
+   * In percent. {@code share} and {@code mirror} are those in effect.
+   *
+   * @param reason why the share differs from the file's, such as "the plan is at step 10"
+   */
+  public record Traffic(
+      BigDecimal share, BigDecimal mirror, BigDecimal shareInFile, @Nullable String reason) {}
+
+  /**
+   * @param text as in the history, such as "rolled back by command: totals are off"
+   */
+  public record Stop(Instant at, boolean byGuard, String text) {}
+
+  /**
+   * @param checks the worst first; empty when nothing has been judged
+   * @param findings the differences in sentences; null when no comparison is at hand
+   */
+  public record Evidence(Verdict verdict, List<Check> checks, @Nullable List<String> findings) {}
+
+  /**
+   * @param next the name of the next step; null at the last
+   * @param waitsFor all that holds the next step back, such as "a pass"
+   * @param expectedAt null when waiting alone will not make the step due
+   */
+  public record Plan(@Nullable String next, List<String> waitsFor, @Nullable Instant expectedAt) {}
+
+  /**
+   * The running system.
+   *
+   * @param storeProblem why the store cannot be read or written
+   * @param routerProblems what the routers say is wrong
+   * @param unconsumed the sides' queues that nothing consumes
+   * @param sourceBacklog the source's queue, when work has waited there too long
+   * @param parked messages that Turnout could not route, and has set aside
+   * @param warnings anything else that needs a look, in sentences
+   */
+  public record Live(
+      @Nullable String storeProblem,
+      Routers routers,
+      List<String> routerProblems,
+      List<Unconsumed> unconsumed,
+      @Nullable Backlog sourceBacklog,
+      boolean hasRouted,
+      long parked,
+      List<String> warnings) {}
+
+  /** What is known of a route's routers, taken together. */
+  public enum Routers {
+    ROUTING,
+    /** They run, and none of them takes messages. */
+    STUCK,
+    /** They have stopped reporting without shutting down, so they may or may not run. */
+    SILENT,
+    NONE,
+    UNKNOWN
+  }
+
+  /**
+   * @param waiting in words, such as "1,274 waiting, the oldest for 5 min"
+   */
+  public record Backlog(String queue, String waiting) {}
+
+  /**
+   * @param stalled whether messages wait there; otherwise the broker only counts no consumer
+   */
+  public record Unconsumed(Side side, Backlog backlog, boolean stalled) {}
+
+  /** Whether the candidate is known to get live messages. */
+  boolean isSplit() {
+    return traffic != null && traffic.share().signum() > 0;
+  }
+
+  /** Whether the new consumer is known to get neither messages nor copies. */
+  boolean isUntried() {
+    return traffic != null && traffic.share().signum() == 0 && traffic.mirror().signum() == 0;
+  }
+
+  /** The command line for this route, in backticks. */
+  String command(String name) {
+    return "`turnout " + name + " " + route + "`";
+  }
+}
