@@ -51,7 +51,6 @@ class DashboardTest {
     browser.awaitText("#standing", "INCONCLUSIVE", "Share 30%", "No message has come");
     browser.awaitText("#records", "share 30, mirror 20", "consuming");
     assertThat(browser.text("#plan .current")).isEqualTo("30%");
-    browser.photograph("empty");
 
     shop.execute(
         "WITH RECURSIVE n(i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 1499) INSERT INTO totals SELECT i, 12.35, IIF(i = 1000, 12.34, 12.35) FROM n");
@@ -70,7 +69,6 @@ class DashboardTest {
         .until(() -> browser.count("#evidence path.candidate") > 0);
     assertThat(browser.count("details")).isPositive();
     assertThat(turnout.get("/").body()).doesNotContain("12.35");
-    browser.photograph("healthy");
 
     browser.click("#roll-back");
     browser.click("#cancel");
@@ -97,7 +95,6 @@ class DashboardTest {
         "rolled back by the guard",
         between(0, 30, failing).size() + " moved to legacy");
     browser.awaitText(".branch.candidate", "1 dead letter");
-    browser.photograph("aborted");
 
     browser.click("a[href^=letters]");
     assertThat(browser.text("main")).contains("m-0", "CardDeclined").doesNotContain("4111");
