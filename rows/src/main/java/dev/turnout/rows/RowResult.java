@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param notCompared rows that differ or have no partner, and that their key's earlier messages may
  *     explain; a pair counts once
  * @param differences the largest group first; a pair counts once for each column that differs
+ * @param uneven the effects without a partner, by type; empty for tables
  * @param differingKeys read through {@link #differingRowsOf}
  */
 public record RowResult(
@@ -25,6 +26,7 @@ public record RowResult(
     long pending,
     Map<NotCompared, Long> notCompared,
     List<Difference> differences,
+    List<UnevenEffect> uneven,
     List<Example> onlyLegacyExamples,
     List<Example> onlyShadowExamples,
     List<Suggestion> suggestions,

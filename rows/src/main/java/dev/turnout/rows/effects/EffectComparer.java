@@ -142,10 +142,10 @@ public final class EffectComparer {
                         EffectRules.valueOf(type, column, pair.shadow(), pair.legacy())));
       }
       if (!pairing.onlyShadow().isEmpty() || !(onlyExtra || pairing.onlyLegacy().isEmpty())) {
-        found.addAlone(
+        found.addUneven(
             type,
-            pairing.onlyShadow().isEmpty(),
-            legacy.containsKey(type) && shadow.containsKey(type) ? "does it once more" : "does it");
+            legacy.getOrDefault(type, List.of()).size(),
+            shadow.getOrDefault(type, List.of()).size());
       }
     }
   }
@@ -205,7 +205,12 @@ public final class EffectComparer {
   }
 
   private void count(String message, String type, Pairing<ReportedEffect> pairing) {
-    countPairs(type, (long) pairing.matched() + pairing.mismatched().size());
+    long pairs = (long) pairing.matched() + pairing.mismatched().size();
+    countPairs(type, pairs);
+    if (pairing.onlyLegacy().size() != pairing.onlyShadow().size()) {
+      tally.uneven(
+          message, type, pairs + pairing.onlyLegacy().size(), pairs + pairing.onlyShadow().size());
+    }
     Map<String, ShownValue> key = Map.of("type", new ShownValue(type, type));
     tally.matched(pairing.matched());
     for (Pairing.Pair<ReportedEffect> pair : pairing.mismatched()) {

@@ -48,6 +48,7 @@ public final class DifferenceTally {
   }
 
   private final Map<Label, Group> groups = new HashMap<>();
+  private final UnevenTally uneven = new UnevenTally();
   private final Group onlyLegacy = new Group();
   private final Group onlyShadow = new Group();
   private final Map<NotCompared, Long> notCompared = new EnumMap<>(NotCompared.class);
@@ -72,6 +73,11 @@ public final class DifferenceTally {
 
   public void alone(boolean legacy, Supplier<Example> example) {
     count(legacy ? onlyLegacy : onlyShadow, example);
+  }
+
+  /** Notes how many effects of a type each side had in a message where some are {@link #alone}. */
+  public void uneven(String message, String type, long legacy, long shadow) {
+    uneven.add(message, type, legacy, shadow);
   }
 
   public void mismatched(Map<String, Diagnosis> byColumn, Supplier<Example> example) {
@@ -137,6 +143,7 @@ public final class DifferenceTally {
         pending,
         Collections.unmodifiableMap(new EnumMap<>(notCompared)),
         differences,
+        uneven.result(),
         List.copyOf(onlyLegacy.examples),
         List.copyOf(onlyShadow.examples),
         List.copyOf(suggestions),

@@ -3,6 +3,7 @@ package dev.turnout.rows.pairing;
 import dev.turnout.rows.DifferenceCause;
 import dev.turnout.rows.RowResult;
 import dev.turnout.rows.ShownValue;
+import dev.turnout.rows.UnevenEffect;
 import dev.turnout.rows.values.Diagnosis;
 import dev.turnout.rows.values.Value;
 import dev.turnout.rows.values.ValueText;
@@ -34,6 +35,15 @@ public final class MessageDifferences {
         null,
         null);
     (byLegacy ? legacy : shadow).putIfAbsent(name, new ShownValue("present", "present"));
+  }
+
+  /** Takes how many effects of a type each side had. */
+  public void addUneven(String type, long ofLegacy, long ofShadow) {
+    String words = "sent " + UnevenEffect.counts(ofLegacy, ofShadow);
+    if (byColumn.putIfAbsent(type, Diagnosis.of(DifferenceCause.ONE_SIDED, words)) == null) {
+      legacy.put(type, UnevenTally.times(ofLegacy));
+      shadow.put(type, UnevenTally.times(ofShadow));
+    }
   }
 
   private static void show(Map<String, ShownValue> side, String column, @Nullable Value value) {
