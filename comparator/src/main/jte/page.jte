@@ -6,17 +6,25 @@
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>${page.title()}</title>
+<title>${page.title()}@if(page.chapters().get(0).opening() != null): ${page.chapters().get(0).opening().headline()}@endif</title>
 @template.style()
+@template.situationStyle()
 </head>
 <body>
 <header>
+@if(!page.links().isEmpty())
+<nav class="links" aria-label="Other reports">
+@for(Page.Link link : page.links())
+<a href="${link.address()}">${link.text()}</a>
+@endfor
+</nav>
+@endif
 <h1>${page.title()}</h1>
 <p>${page.subtitle()}</p>
 @if(page.chapters().size() > 1)
-<nav>
+<nav class="contents" aria-label="Routes">
 @for(Page.Chapter chapter : page.chapters())
-<a class="${chapter.tone()}" href="#route-${chapter.name()}">${chapter.name()}: ${chapter.tone()}</a>
+<a class="${chapter.opening().severity().label()}" href="#route-${chapter.name()}">${chapter.name()}: ${chapter.opening().headline()}</a>
 @endfor
 </nav>
 @endif
@@ -24,14 +32,8 @@
 <main>
 @for(Page.Chapter chapter : page.chapters())
 <article id="route-${chapter.name()}">
-@if(!chapter.name().isEmpty())
-<div class="verdict ${chapter.tone()}">
-<h2>${chapter.name()} <span>${chapter.tone()}</span></h2>
-<p>${chapter.summary()}</p>
-@if(!chapter.reasons().isEmpty())
-@template.points(chapter.reasons())
-@endif
-</div>
+@if(chapter.opening() != null)
+@template.situation(chapter.name(), chapter.opening())
 @endif
 @template.sections(chapter.sections())
 </article>

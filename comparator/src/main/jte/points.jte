@@ -1,6 +1,6 @@
 @param java.util.List<String> items
 <ul>
 @for(String item : items)
-<li>${item}</li>
+<li>@template.sentence(item)</li>
 @endfor
 </ul>

@@ -7,7 +7,7 @@
 @endif
 @for(Page.Part part : section.parts())
 @if(part instanceof Page.Remark remark)
-<p class="remark">${remark.text()}</p>
+<p class="remark">@template.sentence(remark.text())</p>
 @elseif(part instanceof Page.Points points)
 @template.points(points.items())
 @elseif(part instanceof Page.Table table && table.folded())

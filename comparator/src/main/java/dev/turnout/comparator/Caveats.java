@@ -49,8 +49,10 @@ final class Caveats {
         legacy.attempts() == 0, "Legacy reported no outcome, so there is nothing to compare with.");
     SideReport candidate = report.sides().get(Side.CANDIDATE.label());
     when(
-        route.split().share().buckets() > 0 && candidate != null && candidate.attempts() == 0,
-        "The share is " + route.split().share() + "%, but the candidate reported no outcome.");
+        report.share().signum() > 0 && candidate != null && candidate.attempts() == 0,
+        "The share is "
+            + ReportText.share(report.share())
+            + ", but the candidate reported no outcome.");
     when(
         route.rows().isEmpty() && report.rows().isEmpty() && route.capture() == null,
         "No rows were compared; add `capture` to the route.");

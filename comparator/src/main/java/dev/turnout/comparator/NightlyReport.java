@@ -58,13 +58,28 @@ public final class NightlyReport {
     LocalDate due = end(today, reports).isAfter(now) ? today.minusDays(1) : today;
     List<LocalDate> existing = folder.dates();
     LocalDate last =
-        existing.stream().filter(date -> !date.isAfter(due)).findFirst().orElse(due.minusDays(1));
+        existing.stream().filter(date -> !date.isAfter(today)).findFirst().orElse(due.minusDays(1));
     List<Path> written = new ArrayList<>();
-    for (LocalDate date =
-            Collections.max(List.of(last, due.minusDays(NIGHTS_CAUGHT_UP))).plusDays(1);
+    // Once `at` has moved to later in the day, today's report is extended to the new time.
+    PastReport cutShort =
+        folder
+            .read(today)
+            .filter(past -> due.equals(today))
+            .filter(past -> past.to().filter(end(today, reports)::isAfter).isPresent())
+            .orElse(null);
+    LocalDate first = Collections.max(List.of(last, due.minusDays(NIGHTS_CAUGHT_UP))).plusDays(1);
+    for (LocalDate date = cutShort == null ? first : today;
         !date.isAfter(due);
         date = date.plusDays(1)) {
-      Period day = new Period(end(date.minusDays(1), reports), end(date, reports));
+      Instant end = end(date, reports);
+      // A report starts where the one before ended, whatever `at` was then.
+      Instant start =
+          (cutShort == null
+                  ? folder.read(date.minusDays(1)).flatMap(PastReport::to)
+                  : cutShort.from())
+              .filter(end::isAfter)
+              .orElse(end(date.minusDays(1), reports));
+      Period day = new Period(start, end);
       Report report =
           new ReportGenerator(config, store, new HeapWatchdog())
               .report(List.copyOf(config.routes().keySet()), day, reports.showValues());

@@ -11,16 +11,19 @@ import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.messages.Side;
+import dev.turnout.rows.DifferenceCause;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Writes the report's summary, and its sentences on how the new consumer differs from legacy. */
 final class ReportFindings {
-  private static final int CAUSES = 3;
-  private static final int CHANGES = 10;
+  /** Differences of one comparison that get a sentence each. The rest are named in one more. */
+  private static final int SENTENCES = 10;
 
   private ReportFindings() {}
 
@@ -93,10 +96,19 @@ final class ReportFindings {
 
   static List<String> of(RouteReport route) {
     List<String> findings = new ArrayList<>();
+    if (route.effects() != null) {
+      uneven(findings, "sent", route.effects());
+    }
     if (route.changes() != null) {
       changes(findings, route.changes());
     }
-    route.rows().forEach((name, rows) -> rows(findings, name, "row", rows));
+    route
+        .rows()
+        .forEach(
+            (name, rows) -> {
+              uneven(findings, "written", rows);
+              rows(findings, name, "row", rows);
+            });
     if (route.effects() != null) {
       rows(findings, "Effects", "effect", route.effects());
     }
@@ -131,47 +143,74 @@ final class ReportFindings {
     }
   }
 
-  private static void changes(List<String> findings, ChangesReport changes) {
-    for (RowsReport.Difference found : changes.differences().stream().limit(CHANGES).toList()) {
+  private static void uneven(List<String> findings, String verb, RowsReport rows) {
+    for (RowsReport.Uneven found : rows.uneven()) {
       findings.add(
-          "%s: %s, in %s of %s."
+          "%s %s %s, in %s."
               .formatted(
-                  found.column(),
+                  found.type(),
+                  verb,
                   found.explanation(),
-                  ReportText.number(found.count()),
-                  ReportText.count(changes.compared(), "message")));
+                  ReportText.count(found.messages(), "message")));
     }
-    int more = changes.differences().size() - CHANGES;
-    if (more > 0) {
-      findings.add("Changes: " + ReportText.count(more, "rarer difference") + ".");
-    }
+  }
+
+  private static void changes(List<String> findings, ChangesReport changes) {
+    differences(
+        findings,
+        "Changes",
+        changes.differences(),
+        found ->
+            "%s: %s, in %s of %s."
+                .formatted(
+                    found.column(),
+                    found.explanation(),
+                    ReportText.number(found.count()),
+                    ReportText.count(changes.compared(), "message")));
     if (changes.split() != null) {
-      changes.split().differences().stream()
-          .limit(CHANGES)
-          .map(ChangesReport::sentence)
-          .forEach(findings::add);
+      changes.split().differences().stream().map(ChangesReport::sentence).forEach(findings::add);
+    }
+  }
+
+  /** What only one side did comes first, however rare: it may be a second charge. */
+  private static void differences(
+      List<String> findings,
+      String name,
+      List<RowsReport.Difference> differences,
+      Function<RowsReport.Difference, String> sentence) {
+    List<RowsReport.Difference> ordered =
+        differences.stream()
+            .sorted(
+                Comparator.comparing(
+                    found -> !found.cause().equals(DifferenceCause.ONE_SIDED.label())))
+            .toList();
+    ordered.stream().limit(SENTENCES).map(sentence).forEach(findings::add);
+    if (ordered.size() > SENTENCES) {
+      findings.add(
+          ordered.stream()
+              .skip(SENTENCES)
+              .map(found -> found.column() + " (" + ReportText.number(found.count()) + ")")
+              .collect(Collectors.joining(", ", name + ": more differences in ", ".")));
     }
   }
 
   private static void rows(List<String> findings, String name, String noun, RowsReport rows) {
-    for (RowsReport.Difference found : rows.differences().stream().limit(CAUSES).toList()) {
-      findings.add(
-          "%s: %s differs in %s of %s: %s."
-              .formatted(
-                  name,
-                  found.column(),
-                  ReportText.number(found.count()),
-                  ReportText.count(rows.compared(), noun),
-                  found.explanation()));
-    }
-    int more = rows.differences().size() - CAUSES;
-    if (more > 0) {
-      findings.add(name + ": " + ReportText.count(more, "rarer difference") + ".");
-    }
-    if (rows.onlyLegacy() != null && rows.onlyLegacy() > 0) {
+    differences(
+        findings,
+        name,
+        rows.differences(),
+        found ->
+            "%s: %s differs in %s of %s: %s."
+                .formatted(
+                    name,
+                    found.column(),
+                    ReportText.number(found.count()),
+                    ReportText.count(rows.compared(), noun),
+                    found.explanation()));
+    if (rows.uneven().isEmpty() && rows.onlyLegacy() != null && rows.onlyLegacy() > 0) {
       findings.add(name + ": " + ReportText.count(rows.onlyLegacy(), noun) + " only on legacy.");
     }
-    if (rows.onlyShadow() != null && rows.onlyShadow() > 0) {
+    if (rows.uneven().isEmpty() && rows.onlyShadow() != null && rows.onlyShadow() > 0) {
       findings.add(
           name + ": " + ReportText.count(rows.onlyShadow(), noun) + " only on the shadow.");
     }

@@ -3,15 +3,19 @@ package dev.turnout.comparator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.comparator.render.Page;
 import dev.turnout.comparator.render.ReportIndex;
 import dev.turnout.comparator.report.Report;
+import dev.turnout.comparator.report.ReportText;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -60,9 +64,14 @@ public final class ReportFolder {
     }
   }
 
-  Optional<PastReport> lastBefore(Instant time) {
+  /** The newest that ends before a period does, except one that the period extends. */
+  Optional<PastReport> lastBefore(Instant from, Instant to) {
     try {
-      return dates().stream().flatMap(this::read).filter(past -> past.endsBefore(time)).findFirst();
+      return dates().stream()
+          .flatMap(date -> read(date).stream())
+          .filter(past -> past.to().filter(to::isAfter).isPresent())
+          .filter(past -> !past.from().equals(Optional.of(from)))
+          .findFirst();
     } catch (IOException e) {
       LOG.warn("Earlier reports in {} cannot be listed.", folder);
       return Optional.empty();
@@ -71,8 +80,12 @@ public final class ReportFolder {
 
   Path write(LocalDate date, Report report) throws IOException {
     Files.createDirectories(folder);
+    Optional<LocalDate> previous = dates().stream().filter(date::isAfter).findFirst();
     for (ReportFormat format : FORMATS) {
-      replace(file(date, format), format.render(report));
+      List<Page.Link> links = new ArrayList<>(List.of(new Page.Link("All reports", "index.html")));
+      previous.ifPresent(
+          day -> links.add(new Page.Link("Previous report: " + day, name(day, format))));
+      replace(file(date, format), format.render(report, links));
     }
     return file(date, ReportFormat.HTML);
   }
@@ -100,38 +113,52 @@ public final class ReportFolder {
   public List<ReportIndex.Line> lines(int reports) throws IOException {
     return dates().stream()
         .limit(reports)
-        .flatMap(this::read)
+        .flatMap(date -> read(date).stream())
         .flatMap(
             past ->
                 past.json()
                     .path("routes")
                     .propertyStream()
-                    .map(route -> line(past.date(), route.getKey(), route.getValue())))
+                    .map(route -> line(past, route.getKey())))
         .toList();
   }
 
-  private ReportIndex.Line line(LocalDate date, String name, JsonNode route) {
+  private static ReportIndex.Line line(PastReport past, String name) {
+    JsonNode route = past.route(name);
+    JsonNode situation = past.json().path("situations").path(name);
     return new ReportIndex.Line(
-        date,
-        String.valueOf(file(date, ReportFormat.HTML).getFileName()),
+        past.date(),
+        name(past.date(), ReportFormat.HTML),
         name,
+        situation.path("severity").asText(),
+        situation.path("headline").asText(),
         route.path("verdict").asText(),
-        route.path("share").asText(),
+        past.inEffect(name, "share")
+            .map(ReportText::share)
+            .orElse(route.path("share").asText() + "% in the file"),
         route.path("summary").asText());
   }
 
-  private Stream<PastReport> read(LocalDate date) {
+  /** Empty when there is none, or it cannot be read. */
+  Optional<PastReport> read(LocalDate date) {
     Path file = file(date, ReportFormat.JSON);
     try {
-      return Stream.of(new PastReport(date, ReportJson.MAPPER.readTree(file.toFile())));
+      return Optional.of(
+          new PastReport(date, ReportJson.MAPPER.readTree(Files.readAllBytes(file))));
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
     } catch (IOException e) {
       LOG.warn("The earlier report {} cannot be read, and is left out.", file);
-      return Stream.empty();
+      return Optional.empty();
     }
   }
 
   private Path file(LocalDate date, ReportFormat format) {
-    return folder.resolve("report-" + date + "." + format.extension());
+    return folder.resolve(name(date, format));
+  }
+
+  private static String name(LocalDate date, ReportFormat format) {
+    return "report-" + date + "." + format.extension();
   }
 
   /** Writes a temporary file and renames it, so that readers never see a partial report. */

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnout.comparator.evidence.EvidenceSpan;
 import dev.turnout.comparator.join.TooMuchEvidenceException;
+import dev.turnout.comparator.render.ReportLayout;
 import dev.turnout.comparator.report.Fixture;
 import dev.turnout.comparator.report.Report;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.situation.Situation;
 import dev.turnout.comparator.tally.ComparisonProgress;
 import dev.turnout.comparator.tally.FixtureSearch;
 import dev.turnout.comparator.tally.HeapWatchdog;
@@ -49,7 +51,8 @@ public final class ReportGenerator {
     EvidenceSpan span = span(period);
     Instant to = Instant.ofEpochMilli(span.to());
     ZoneId zone = config.reports().zone();
-    Optional<PastReport> last = new ReportFolder(config.reports().directory()).lastBefore(to);
+    Instant from = Instant.ofEpochMilli(span.from());
+    Optional<PastReport> last = new ReportFolder(config.reports().directory()).lastBefore(from, to);
     Map<String, RouteReport> reports = new LinkedHashMap<>();
     for (String name : routes) {
       RouteConfig route = requireNonNull(config.routes().get(name));
@@ -71,7 +74,8 @@ public final class ReportGenerator {
                                         .warning(name, hash.fields()).stream()))
                     .toList(),
                 LimitProposals.of(figures, route.abort()),
-                last.map(past -> past.changes(name, figures)).orElse(List.of())));
+                last.map(past -> new ReportChanges(past, name, figures).sentences())
+                    .orElse(List.of())));
       } catch (TooMuchEvidenceException e) {
         reports.put(name, unjudged(route, span, String.valueOf(e.getMessage())));
       } catch (HeapWatchdog.LowHeapException | OutOfMemoryError e) {
@@ -80,15 +84,17 @@ public final class ReportGenerator {
         throw new ConfigException("Route " + name + ": " + e.getMessage(), e);
       }
     }
+    Map<String, Situation> situations = new LinkedHashMap<>();
+    reports.forEach(
+        (name, report) ->
+            situations.put(
+                name,
+                new ReportSituation(
+                        requireNonNull(config.routes().get(name)), report, ReportLayout.times(zone))
+                    .tell()));
     Verdict verdict = Verdict.worst(reports.values().stream().map(RouteReport::verdict));
     return new Report(
-        verdict,
-        Instant.ofEpochMilli(span.from()),
-        to,
-        Instant.ofEpochMilli(span.now()),
-        zone,
-        showValues,
-        reports);
+        verdict, from, to, Instant.ofEpochMilli(span.now()), zone, showValues, situations, reports);
   }
 
   private RouteReport unjudged(RouteConfig route, EvidenceSpan span, String why) {

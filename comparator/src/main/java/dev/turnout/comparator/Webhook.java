@@ -1,8 +1,11 @@
 package dev.turnout.comparator;
 
-import dev.turnout.comparator.report.Check;
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.comparator.render.Answer;
+import dev.turnout.comparator.render.CodeSpans;
 import dev.turnout.comparator.report.Report;
-import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.situation.Situation;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -13,7 +16,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,7 +23,6 @@ import org.slf4j.LoggerFactory;
 public final class Webhook {
   private static final Logger LOG = LoggerFactory.getLogger(Webhook.class);
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
-  private static final int REASONS = 5;
 
   private static final Pattern MARKUP =
       Pattern.compile("@|:(?=//)|](?=\\()|(?<=www)(?=\\.)|[*~`]|(?<![\\p{L}\\d])_");
@@ -71,26 +72,29 @@ public final class Webhook {
 
   private static String text(Report report) {
     StringBuilder text =
-        new StringBuilder(
-            "Turnout report of %s: *%s*"
-                .formatted(
-                    report.to().atZone(report.zone()).toLocalDate(), report.verdict().label()));
+        new StringBuilder("Turnout report of " + report.to().atZone(report.zone()).toLocalDate());
     report
         .routes()
         .forEach(
             (name, route) -> {
+              Situation situation = requireNonNull(report.situations().get(name));
               text.append(
-                  "\n*%s*: %s. %s"
-                      .formatted(plain(name), route.verdict().label(), plain(route.summary())));
-              Stream.concat(
-                      route.checks().stream()
-                          .filter(check -> check.status() != Verdict.PASS)
-                          .map(Check::detail),
-                      route.findings().stream())
-                  .limit(REASONS)
-                  .forEach(reason -> text.append("\n• ").append(plain(reason)));
+                  "\n*%s*: %s. Verdict: %s. %s"
+                      .formatted(
+                          plain(name),
+                          plain(situation.headline()),
+                          route.verdict().label(),
+                          plain(route.summary())));
+              for (Answer answer : Answer.of(Answer.brief(situation))) {
+                text.append("\n• ").append(answer.question()).append(':');
+                answer.sentences().forEach(one -> text.append(' ').append(sentence(one)));
+              }
             });
     return text.toString();
+  }
+
+  private static String sentence(String text) {
+    return CodeSpans.render(text, Webhook::plain, code -> "`" + plain(code) + "`");
   }
 
   /**

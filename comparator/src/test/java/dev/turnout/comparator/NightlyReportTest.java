@@ -6,11 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
 import dev.turnout.comparator.report.Report;
+import dev.turnout.config.Config;
 import dev.turnout.messages.Side;
+import dev.turnout.store.tables.HistoryEntry;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -51,6 +56,33 @@ class NightlyReportTest extends ReportHarnessTest {
   }
 
   @Test
+  void movingTheTimeLeavesNoHourOutAndCountsNoneTwice() {
+    given("");
+    assertThat(nightly("02:00", "2020-01-10T03:00:00Z"))
+        .containsExactly("2020-01-09T02:00:00Z 2020-01-10T02:00:00Z");
+    assertThat(nightly("18:00", "2020-01-10T17:00:00Z")).isEmpty();
+    assertThat(nightly("18:00", "2020-01-10T18:00:00Z"))
+        .containsExactly("2020-01-09T02:00:00Z 2020-01-10T18:00:00Z");
+    assertThat(nightly("18:00", "2020-01-10T18:01:00Z")).isEmpty();
+    assertThat(nightly("06:00", "2020-01-11T07:00:00Z"))
+        .containsExactly("2020-01-10T18:00:00Z 2020-01-11T06:00:00Z");
+    assertThat(nightly("09:00", "2020-01-12T10:00:00Z"))
+        .containsExactly("2020-01-11T06:00:00Z 2020-01-12T09:00:00Z");
+  }
+
+  /** The periods of the reports that get written. */
+  private List<String> nightly(String at, String now) {
+    Config config = Orders.config(folder, "reports: {at: \"" + at + "\"}");
+    ReportFolder reports = new ReportFolder(config.reports().directory());
+    return new NightlyReport(harness.store)
+        .writeIfDue(config, Instant.parse(now)).stream()
+            .map(file -> file.getFileName().toString().replaceAll("report-|\\.html", ""))
+            .map(date -> reports.read(LocalDate.parse(date)).orElseThrow())
+            .map(past -> past.from().orElseThrow() + " " + past.to().orElseThrow())
+            .toList();
+  }
+
+  @Test
   void passesOverFilesWithAnImpossibleDateOrEnd() throws IOException {
     givenReports("");
     harness.traffic(120, CANDIDATE, 100, "success");
@@ -88,7 +120,9 @@ class NightlyReportTest extends ReportHarnessTest {
       NightlyReport nightly = new NightlyReport(harness.store);
       IntStream.range(0, 3).forEach(minute -> nightly.writeIfDue(harness.config, harness.now));
       assertThat(posts).hasSize(2);
-      assertThat(posts.get(1)).contains("*orders*: abort", "&lt;!channel&gt;").doesNotContain("<");
+      assertThat(posts.get(1))
+          .contains("*orders*: ", "Verdict: abort", "What to do:", "&lt;!channel&gt;")
+          .doesNotContain("<");
     } finally {
       hook.stop(0);
     }
@@ -107,6 +141,28 @@ class NightlyReportTest extends ReportHarnessTest {
     assertThat(ReportFormat.MARKDOWN.render(report))
         .contains("www\\.example.com", "| \\- @&#8288;team \\#&#8288;12 |");
     assertThat(ReportFormat.JSON.render(report)).contains("example.com\\u009b");
+  }
+
+  @Test
+  void backticksInUsersTextOpenNoWayOutOfMarkdown() {
+    given("");
+    for (String error : List.of("a``<i>` `b", "`x|<i>`", "`<i>")) {
+      harness
+          .store
+          .history()
+          .add(
+              new HistoryEntry(
+                  harness.ago(1),
+                  "orders",
+                  BigDecimal.ZERO,
+                  BigDecimal.ZERO,
+                  "replay",
+                  error,
+                  false));
+    }
+    Report report = harness.whole(false);
+    assertThat(ReportFormat.MARKDOWN.render(report)).contains("\\<i\\>").doesNotContain("<i>");
+    assertThat(ReportFormat.HTML.render(report)).doesNotContain("<i>");
   }
 
   @Test

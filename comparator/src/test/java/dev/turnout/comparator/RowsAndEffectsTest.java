@@ -114,11 +114,23 @@ class RowsAndEffectsTest extends ReportHarnessTest {
     assertThat(rows.differences().get(0).cause()).isEqualTo("rounding");
     assertThat(rows.differences().get(0).examples())
         .containsExactly(
-            new RowsReport.Example(Map.of("order_id", "101"), "77.25", "77.24", "m-101", "t-101"));
+            new RowsReport.Example(
+                Map.of("order_id", "101"),
+                "77.25",
+                "77.24",
+                "the shadow's is lower, by under 0.1%",
+                "m-101",
+                "t-101"));
     assertThat(report.effects().onlyLegacy()).isEqualTo(1);
     assertThat(report.effects().differences().get(0).examples())
         .containsExactly(
-            new RowsReport.Example(Map.of("type", "email"), "1.5", "9.75", "m-101", "t-101"));
+            new RowsReport.Example(
+                Map.of("type", "email"),
+                "1.5",
+                "9.75",
+                "the shadow's is higher, by 10% or more",
+                "m-101",
+                "t-101"));
   }
 
   @Test

@@ -1,8 +1,10 @@
 package dev.turnout.comparator.render;
 
+import dev.turnout.comparator.situation.Situation;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Renders a page as GitHub-flavoured Markdown. */
@@ -24,14 +26,23 @@ public final class Markdown {
     Markdown out = new Markdown();
     out.block("# " + plain(page.title()));
     out.block(plain(page.subtitle()));
+    out.block(
+        page.links().stream()
+            .map(link -> "[" + plain(link.text()) + "](" + link.address() + ")")
+            .collect(Collectors.joining(" · ")));
     page.chapters().forEach(out::chapter);
     return out.text.toString().stripTrailing() + "\n";
   }
 
   private void chapter(Page.Chapter chapter) {
-    block("## " + plain(chapter.name()) + ": " + chapter.tone());
-    block(plain(chapter.summary()));
-    points(chapter.reasons());
+    Situation opening = chapter.opening();
+    if (opening != null) {
+      block("## " + plain(chapter.name() + ": " + opening.headline()));
+      for (Answer answer : Answer.of(opening)) {
+        block("**" + answer.question() + "**");
+        points(answer.sentences());
+      }
+    }
     for (Page.Section section : chapter.sections()) {
       if (!section.parts().stream().allMatch(Page.Charts.class::isInstance)) {
         block("### " + plain(section.title()));
@@ -42,7 +53,7 @@ public final class Markdown {
 
   private void part(Page.Part part) {
     if (part instanceof Page.Remark remark) {
-      block(plain(remark.text()));
+      block(sentence(remark.text()));
     } else if (part instanceof Page.Points points) {
       points(points.items());
     } else if (part instanceof Page.Table table) {
@@ -51,17 +62,24 @@ public final class Markdown {
       row(
           table.columns().stream()
               .map(column -> column.style() == Page.Style.NUMBER ? "---:" : "---"));
-      table.rows().forEach(cells -> row(cells.stream().map(Markdown::cell)));
+      for (List<Page.Cell> cells : table.rows()) {
+        row(
+            IntStream.range(0, cells.size())
+                .mapToObj(i -> cell(cells.get(i), table.columns().get(i))));
+      }
       text.append('\n');
     }
   }
 
-  private static String cell(Page.Cell cell) {
-    return cell.text().equals(Grid.NONE) ? Grid.NONE : plain(cell.text());
+  private static String cell(Page.Cell cell, Page.Column column) {
+    if (cell.isNone()) {
+      return Grid.NONE;
+    }
+    return column.style() == Page.Style.PROSE ? sentence(cell.text()) : plain(cell.text());
   }
 
   private void points(List<String> items) {
-    block(items.stream().map(item -> "- " + plain(item)).collect(Collectors.joining("\n")));
+    block(items.stream().map(item -> "- " + sentence(item)).collect(Collectors.joining("\n")));
   }
 
   private void row(Stream<String> cells) {
@@ -72,8 +90,23 @@ public final class Markdown {
     text.append(block.isEmpty() ? "" : block + "\n\n");
   }
 
+  /** A bar would end a table's cell even within code, so a sentence with one is all text. */
+  private static String sentence(String text) {
+    return text.contains("|")
+        ? plain(text)
+        : CodeSpans.render(oneLine(text), Markdown::escape, code -> "`" + code + "`");
+  }
+
   private static String plain(String text) {
-    String escaped = SPECIAL.matcher(text.replaceAll("\\p{Cc}", " ").strip()).replaceAll("\\\\$0");
+    return escape(oneLine(text));
+  }
+
+  private static String oneLine(String text) {
+    return text.replaceAll("\\p{Cc}", " ").strip();
+  }
+
+  private static String escape(String text) {
+    String escaped = SPECIAL.matcher(text).replaceAll("\\\\$0");
     return REFERENCE.matcher(escaped).replaceAll("$0" + WORD_JOINER);
   }
 }

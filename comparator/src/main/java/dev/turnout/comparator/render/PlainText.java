@@ -1,9 +1,9 @@
 package dev.turnout.comparator.render;
 
+import dev.turnout.comparator.situation.Situation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 
 /** Renders a page as plain text for the terminal. */
 public final class PlainText {
@@ -22,10 +22,16 @@ public final class PlainText {
   }
 
   private void chapter(Page.Chapter chapter) {
-    line("");
-    line(
-        chapter.name() + ": " + chapter.tone().toUpperCase(Locale.ROOT) + ". " + chapter.summary());
-    chapter.reasons().forEach(reason -> line("  - " + reason));
+    Situation opening = chapter.opening();
+    if (opening != null) {
+      line("");
+      line(chapter.name() + ": " + opening.headline());
+      for (Answer answer : Answer.of(opening)) {
+        for (int i = 0; i < answer.sentences().size(); i++) {
+          line("  %-17s  %s".formatted(i == 0 ? answer.question() : "", answer.sentences().get(i)));
+        }
+      }
+    }
     for (Page.Section section : chapter.sections()) {
       if (section.parts().stream().allMatch(Page.Charts.class::isInstance)) {
         continue;

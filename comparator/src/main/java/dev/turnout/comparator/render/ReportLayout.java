@@ -7,6 +7,8 @@ import dev.turnout.comparator.render.Page.Section;
 import dev.turnout.comparator.render.Page.Style;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Report;
+import dev.turnout.comparator.report.ReportText;
+import dev.turnout.comparator.report.RolloutReport;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.store.tables.HistoryEntry;
@@ -20,32 +22,41 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Decides what a report shows, and in what order: the verdict and its reasons come first. */
+/** Decides what a report shows, and in what order: the situation, the verdict, the evidence. */
 public final class ReportLayout {
+  private final Report report;
+  private final String name;
   private final RouteReport route;
   private final DateTimeFormatter times;
-  private final boolean valuesShown;
 
-  private ReportLayout(RouteReport route, DateTimeFormatter times, boolean valuesShown) {
-    this.route = route;
-    this.times = times;
-    this.valuesShown = valuesShown;
+  private ReportLayout(Report report, String name) {
+    this.report = report;
+    this.name = name;
+    route = requireNonNull(report.routes().get(name));
+    times = times(report.zone());
   }
 
-  public static Page of(Report report) {
+  /** The routes that most need attention come first. */
+  public static Page of(Report report, List<Page.Link> links) {
     DateTimeFormatter times = times(report.zone());
-    String zone = report.zone().getId().equals("Z") ? "UTC" : report.zone().getId();
     return new Page(
-        "Turnout report: " + report.verdict().label(),
-        times.format(report.from()) + " to " + times.format(report.to()) + " " + zone,
-        report.routes().entrySet().stream()
+        "Turnout report",
+        "%s to %s %s. Shares and rollbacks are as at the end of that period."
+            .formatted(
+                times.format(report.from()),
+                times.format(report.to()),
+                ReportText.zone(report.zone())),
+        links,
+        report.situations().entrySet().stream()
             .sorted(
                 Comparator.comparing(
-                    route -> route.getValue().verdict(), Comparator.reverseOrder()))
+                    route -> route.getValue().severity(), Comparator.reverseOrder()))
             .map(
                 route ->
-                    new ReportLayout(route.getValue(), times, report.valuesShown())
-                        .chapter(route.getKey()))
+                    new Page.Chapter(
+                        route.getKey(),
+                        Answer.brief(route.getValue()),
+                        new ReportLayout(report, route.getKey()).sections()))
             .toList());
   }
 
@@ -55,59 +66,75 @@ public final class ReportLayout {
 
   /** The charts and differences of a route, for a page that shows the rest live. */
   public static List<Section> excerpt(Report report, String name) {
-    RouteReport route = requireNonNull(report.routes().get(name));
-    ReportLayout layout = new ReportLayout(route, times(report.zone()), report.valuesShown());
+    ReportLayout layout = new ReportLayout(report, name);
     List<Section> sections = new ArrayList<>();
-    sections.add(section("Over time", Chart.of(route, layout.times)));
-    sections.add(section("Differences", points(route.findings())));
+    sections.add(section("Over time", Charts.of(layout.route, report.zone())));
+    sections.add(section("Differences", points(layout.route.findings())));
     sections.addAll(layout.rowsAndEffects());
     sections.removeIf(section -> section.parts().isEmpty());
     return sections;
   }
 
   private List<Section> rowsAndEffects() {
+    RowTables tables = new RowTables(report, name);
     List<Section> sections = new ArrayList<>();
     if (route.changes() != null) {
-      sections.add(section("Changes and calls", RowTables.of(route.changes(), valuesShown)));
+      sections.add(section("Changes and calls", tables.of(route.changes())));
     }
     route
         .rows()
-        .forEach(
-            (table, rows) ->
-                sections.add(section("Rows: " + table, RowTables.of(rows, "rows", valuesShown))));
+        .forEach((table, rows) -> sections.add(section("Rows: " + table, tables.of(rows, "rows"))));
     if (route.effects() != null) {
-      sections.add(section("Effects", RowTables.of(route.effects(), "effects", valuesShown)));
+      sections.add(section("Effects", tables.of(route.effects(), "effects")));
     }
     return sections;
   }
 
-  private Page.Chapter chapter(String name) {
+  private List<Section> sections() {
     MessageTables messages = new MessageTables(route, times);
     JobTypeTables jobTypes = new JobTypeTables(route);
+    SpeedComparison speed = new SpeedComparison(route);
     List<Section> sections = new ArrayList<>();
-    sections.add(section("Differences", points(route.findings())));
-    sections.add(section("Limits", limits(route.checks(), times)));
-    sections.add(section("Limits that legacy would keep", proposals()));
-    sections.add(section("What the evidence does not cover", points(route.notes())));
-    sections.add(section("Over time", Chart.of(route, times)));
-    sections.add(section("Messages", messages.accounting()));
-    sections.add(section("Message by message", messages.pairs()));
-    sections.addAll(rowsAndEffects());
-    sections.add(section("Job types", jobTypes.outcomes()));
-    sections.add(section("Time and memory", jobTypes.costs()));
-    sections.add(section("Lines that held no outcome", messages.badLines()));
+    sections.add(
+        section(
+            "Verdict on " + name + ": " + route.verdict().label().toUpperCase(Locale.ROOT),
+            Stream.concat(Stream.of(route.summary()), speed.summary()).map(Page.Remark::new)));
+    if (route.findings().size() > Answer.DIFFERENCES) {
+      sections.add(section("All differences", points(route.findings())));
+    }
+    sections.add(section("Plan", plan()));
     sections.add(section("Since the last report", sinceLastReport()));
-    sections.add(section("Changes in the period", history(route.history(), times)));
+    sections.add(section("Over time", Charts.of(route, report.zone())));
+    sections.add(section("Limits", limits(route.checks(), times)));
+    sections.addAll(rowsAndEffects());
+    sections.add(section("Message by message", messages.pairs()));
+    sections.add(section("Messages", messages.accounting()));
+    sections.add(section("Job types", jobTypes.outcomes()));
+    sections.add(
+        section("Time and memory", Stream.concat(points(speed.byJobType()), jobTypes.costs())));
+    sections.add(section("History of the period", history(route.history(), times)));
+    sections.add(section("What the evidence does not cover", points(route.notes())));
+    sections.add(section("Lines that held no outcome", messages.badLines()));
+    sections.add(section("Limits that legacy would keep", proposals()));
     sections.removeIf(section -> section.parts().isEmpty());
-    return new Page.Chapter(
-        name,
-        route.verdict().label(),
-        route.summary(),
-        route.checks().stream()
-            .filter(check -> check.status() != Verdict.PASS)
-            .map(Check::detail)
-            .toList(),
-        sections);
+    return sections;
+  }
+
+  private Stream<Part> plan() {
+    List<RolloutReport.Step> steps = route.rollout().plan();
+    Grid grid = new Grid();
+    steps.forEach(step -> grid.with(Style.WORD, step.name()));
+    grid.row(steps.stream().map(step -> state(step.state())).toArray());
+    return steps.isEmpty() ? Stream.empty() : grid.table("");
+  }
+
+  private static Page.Cell state(RolloutReport.State state) {
+    return switch (state) {
+      case DONE -> new Page.Cell("done", "", "");
+      case CURRENT -> new Page.Cell("current", "current", "");
+      case AHEAD -> new Page.Cell("to come", "", "");
+      case ROLLED_BACK -> new Page.Cell("rolled back", Verdict.ABORT.label(), "");
+    };
   }
 
   public static Section section(String title, Stream<Part> parts) {
@@ -121,7 +148,9 @@ public final class ReportLayout {
   public static Stream<Part> limits(List<Check> checks, DateTimeFormatter times) {
     Grid grid =
         new Grid()
-            .with(Style.WORD, "Status", "Check", "Side")
+            .with(Style.WORD, "Status")
+            .with(Style.CODE, "Check")
+            .with(Style.WORD, "Side")
             .with(Style.NUMBER, "Observed", "Limit")
             .with(Style.WORD, "Worst window from")
             .with(Style.PROSE, "Evidence");
@@ -166,8 +195,8 @@ public final class ReportLayout {
     for (HistoryEntry change : changes) {
       grid.row(
           times.format(change.at()),
-          change.share().toPlainString() + "%",
-          change.mirror().toPlainString() + "%",
+          ReportText.share(change.share()),
+          ReportText.share(change.mirror()),
           change.text());
     }
     return grid.table("");

@@ -3,9 +3,11 @@ package dev.turnout.comparator.render;
 import dev.turnout.comparator.render.Page.Part;
 import dev.turnout.comparator.render.Page.Style;
 import dev.turnout.comparator.report.ChangesReport;
+import dev.turnout.comparator.report.Report;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.rows.split.ChangeSplit;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -13,13 +15,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Builds the report's tables for one comparison of rows, effects or changes. */
-final class RowTables {
-  private static final Part MASKED =
-      new Page.Remark("Values are masked; turnout compare --show-values shows them.");
-
-  private RowTables() {}
-
-  static Stream<Part> of(RowsReport rows, String noun, boolean valuesShown) {
+record RowTables(Report report, String route) {
+  Stream<Part> of(RowsReport rows, String noun) {
     List<Stream<Part>> parts = new ArrayList<>();
     parts.add(Stream.ofNullable(rows.problem()).map(Page.Remark::new));
     if (rows.matched() != null) {
@@ -41,22 +38,25 @@ final class RowTables {
       parts.add(counts.table(""));
     }
     parts.add(rows.omissions().stream().map(Page.Remark::new));
+    parts.add(uneven(rows.uneven()));
     parts.add(
         differences(
             noun.equals("rows") ? "Column" : "Field", rows.differences(), rows.suggestions()));
-    parts.add(examples(noun + " only on legacy", rows.onlyLegacyExamples()));
-    parts.add(examples(noun + " only on the shadow", rows.onlyShadowExamples()));
+    if (rows.uneven().isEmpty() || report.valuesShown()) {
+      parts.add(examples(noun + " only on legacy", rows.onlyLegacyExamples()));
+      parts.add(examples(noun + " only on the shadow", rows.onlyShadowExamples()));
+    }
     if (rows.split() != null) {
       parts.add(groups(rows.split()));
     }
     boolean flagged = rows.split() != null && !rows.split().flags().isEmpty();
-    if (!valuesShown && (flagged || rows.differing() > 0)) {
-      parts.add(Stream.of(MASKED));
+    if (flagged || rows.differing() > 0) {
+      parts.add(howToFind());
     }
     return parts.stream().flatMap(part -> part);
   }
 
-  static Stream<Part> of(ChangesReport changes, boolean valuesShown) {
+  Stream<Part> of(ChangesReport changes) {
     List<Stream<Part>> parts = new ArrayList<>();
     if (changes.compared() + changes.notComparable() > 0) {
       Grid counts = new Grid().with(Style.NUMBER, "Matched", "Mismatched", "Not comparable");
@@ -65,8 +65,8 @@ final class RowTables {
     }
     parts.add(changes.omissions().stream().map(Page.Remark::new));
     parts.add(differences("Column or call", changes.differences(), changes.suggestions()));
-    if (!valuesShown && changes.mismatched() > 0) {
-      parts.add(Stream.of(MASKED));
+    if (changes.mismatched() > 0) {
+      parts.add(howToFind());
     }
     ChangeSplit.Result split = changes.split();
     if (split != null) {
@@ -84,7 +84,33 @@ final class RowTables {
     return parts.stream().flatMap(part -> part);
   }
 
-  private static Stream<Part> differences(
+  private Stream<Part> howToFind() {
+    String since = " --since " + report.from().truncatedTo(ChronoUnit.SECONDS);
+    return report.valuesShown()
+        ? Stream.empty()
+        : Stream.of(
+            new Page.Remark(
+                "Values and keys are masked. To find an example's row, give its message to `turnout export %s MESSAGE%s`, which prints the key and both results. To unmask all, run `turnout compare %s%s --show-values`."
+                    .formatted(route, since, route, since)));
+  }
+
+  private Stream<Part> uneven(List<RowsReport.Uneven> types) {
+    Grid grid =
+        new Grid()
+            .with(Style.CODE, "Type")
+            .with(Style.NUMBER, "Messages", "On legacy", "On the shadow")
+            .with(Style.PROSE, "In each message");
+    types.forEach(
+        type ->
+            grid.row(
+                type.type(), type.messages(), type.legacy(), type.shadow(), type.explanation()));
+    return Stream.concat(
+        grid.table(""),
+        types.stream()
+            .flatMap(type -> examples(type.type() + ", " + type.explanation(), type.examples())));
+  }
+
+  private Stream<Part> differences(
       String heading, List<RowsReport.Difference> differences, List<String> suggestions) {
     Grid causes =
         new Grid()
@@ -102,14 +128,24 @@ final class RowTables {
         .flatMap(part -> part);
   }
 
-  private static Stream<Part> examples(String title, List<RowsReport.Example> examples) {
-    Grid grid = new Grid().with(Style.CODE, "Key", "Legacy", "Shadow", "Message", "Trace");
+  private Stream<Part> examples(String title, List<RowsReport.Example> examples) {
+    Grid grid =
+        new Grid()
+            .with(Style.CODE, "Message", "Trace", "Key", "Legacy", "Shadow")
+            .with(Style.PROSE, "Difference");
     for (RowsReport.Example example : examples) {
       String key =
           example.key().entrySet().stream()
               .map(column -> column.getKey() + "=" + column.getValue())
               .collect(Collectors.joining(", "));
-      grid.row(key, example.legacy(), example.shadow(), example.messageId(), example.traceId());
+      // A masked key finds nothing.
+      grid.row(
+          example.messageId(),
+          example.traceId(),
+          report.valuesShown() ? key : null,
+          example.legacy(),
+          example.shadow(),
+          example.shape());
     }
     return grid.examples("Examples: " + title);
   }

@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -33,6 +34,11 @@ public final class ReportText {
       return UNKNOWN;
     }
     return (fraction < 1 && fraction > 0.999 ? "99.9" : rounded(fraction * 100)) + "%";
+  }
+
+  /** A share, which is a percentage already. */
+  public static String share(BigDecimal percent) {
+    return percent.stripTrailingZeros().toPlainString() + "%";
   }
 
   /** The highest rate that so many comparisons could all have missed, at 95% confidence. */
@@ -72,6 +78,10 @@ public final class ReportText {
 
   public static String duration(Duration duration) {
     return millis((double) duration.toMillis());
+  }
+
+  public static String zone(ZoneId zone) {
+    return zone.getId().equals("Z") ? "UTC" : zone.getId();
   }
 
   public static String bytes(double bytes) {

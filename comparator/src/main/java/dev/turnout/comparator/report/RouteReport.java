@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param notes what the evidence does not cover
  * @param proposedLimits lines for under {@code abort}, from legacy's figures, while none is written
  * @param versions the version that was judged, by the label of each side that names one
+ * @param share in effect at the end of the period, as is {@code mirror}; the file's if no router
+ *     had run
  * @param checks the worst first
  * @param sides by label
  * @param jobTypes by job type, the busiest first, then by side
@@ -31,6 +33,7 @@ public record RouteReport(
     Map<String, String> versions,
     BigDecimal share,
     BigDecimal mirror,
+    RolloutReport rollout,
     List<Check> checks,
     Map<String, SideReport> sides,
     Map<String, Map<String, JobTypeReport>> jobTypes,
@@ -59,6 +62,7 @@ public record RouteReport(
         versions,
         share,
         mirror,
+        rollout,
         checks,
         sides,
         jobTypes,

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param notCompared rows that differ or stand alone, and that their key's past may explain
  * @param coverage the part of the messages finished on both sides whose key could be compared
  * @param problem why a read failed
+ * @param uneven the effects or reported rows without a partner, by type; empty for tables
  * @param split how the two groups of keys compare in a live split
  */
 public record RowsReport(
@@ -26,6 +27,7 @@ public record RowsReport(
     @Nullable Double coverage,
     @Nullable String problem,
     List<Difference> differences,
+    List<Uneven> uneven,
     List<Example> onlyLegacyExamples,
     List<Example> onlyShadowExamples,
     List<String> suggestions,
@@ -39,14 +41,33 @@ public record RowsReport(
   public record Difference(
       String column, String cause, String explanation, long count, List<Example> examples) {}
 
+  /**
+   * The messages in which one side had more effects of a type than the other.
+   *
+   * @param legacy how many of them legacy had in those messages, and {@code shadow} likewise
+   * @param explanation such as "twice by the shadow and once by legacy"
+   */
+  public record Uneven(
+      String type,
+      long messages,
+      long legacy,
+      long shadow,
+      String explanation,
+      List<Example> examples) {}
+
   /** {@code reason} is a label for programs; {@code explanation} follows the count. */
   public record NotCompared(String reason, String explanation, long count) {}
 
-  /** Values are masked unless the report shows them. A side that lacks the row is null. */
+  /**
+   * Values are masked unless the report shows them. A side that lacks the row is null.
+   *
+   * @param shape how the two values differ, in words that give neither away
+   */
   public record Example(
       Map<String, String> key,
       @Nullable String legacy,
       @Nullable String shadow,
+      @Nullable String shape,
       @Nullable String messageId,
       @Nullable String traceId) {}
 

@@ -33,7 +33,6 @@ import dev.turnout.rows.RowResult;
 import dev.turnout.rows.split.ChangeSplit;
 import dev.turnout.store.Store;
 import dev.turnout.store.blocks.BlockEntry;
-import dev.turnout.store.tables.HistoryEntry;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -118,6 +117,7 @@ public final class RouteComparison implements AutoCloseable {
     paired(PairComparer::rows, null).ifPresent(reported -> rows.put(REPORTED_ROWS, reported));
     sides.values().removeIf(tally -> !judged.contains(tally.side) && !worthShowing(tally));
     SideReports reports = new SideReports(sides, judge, scan.names, route, zone);
+    RolloutHistory history = history();
     return new RouteReport(
         results.verdict(),
         "",
@@ -125,8 +125,9 @@ public final class RouteComparison implements AutoCloseable {
         fileNotes(judged),
         List.of(),
         judge.versions(judged),
-        route.split().share().value(),
-        route.split().mirror().value(),
+        history.share(),
+        history.mirror(),
+        history.report(),
         results.checks(),
         reports.sides(scan.activity.hasLedger()),
         reports.jobTypes(),
@@ -137,12 +138,13 @@ public final class RouteComparison implements AutoCloseable {
         paired(PairComparer::effects, evidence.tally().problem(Side.SHADOW)).orElse(null),
         route.capture() == null ? null : changes(split),
         Timelines.of(sides, judge, span),
-        history(),
+        history.from(Instant.ofEpochMilli(span.from())),
         List.of());
   }
 
   /** An inconclusive report with no counts, for when the evidence could not be read in full. */
   public RouteReport withoutFigures(String why) {
+    RolloutHistory history = history();
     return new RouteReport(
         Verdict.INCONCLUSIVE,
         "The evidence could not be judged.",
@@ -150,8 +152,9 @@ public final class RouteComparison implements AutoCloseable {
         List.of(),
         List.of(),
         Map.of(),
-        route.split().share().value(),
-        route.split().mirror().value(),
+        history.share(),
+        history.mirror(),
+        history.report(),
         List.of(Check.unread("evidence", why)),
         Map.of(),
         Map.of(),
@@ -162,14 +165,12 @@ public final class RouteComparison implements AutoCloseable {
         null,
         null,
         Timelines.of(sides, judge, span),
-        history(),
+        history.from(Instant.ofEpochMilli(span.from())),
         List.of());
   }
 
-  private List<HistoryEntry> history() {
-    return store
-        .history()
-        .between(route.name(), Instant.ofEpochMilli(span.from()), Instant.ofEpochMilli(span.to()));
+  private RolloutHistory history() {
+    return new RolloutHistory(store, route, Instant.ofEpochMilli(span.to()));
   }
 
   /** Runs the checks of tables and invariants for the guard, and those of pairs if asked. */

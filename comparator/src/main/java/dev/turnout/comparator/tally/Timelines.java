@@ -23,6 +23,14 @@ final class Timelines {
   static Timeline of(Map<Side, SideTally> sides, Judge judge, EvidenceSpan span) {
     NavigableSet<Long> bins = new TreeSet<>();
     sides.values().forEach(side -> bins.addAll(side.finishes.bins().keySet()));
+    // A dead consumer finishes nothing, and its queue's age is then all that there is to draw.
+    for (SideTally side : sides.values()) {
+      long width = side.finishes.binMillis();
+      judge.readings(side.side).queueAge().points().stream()
+          .filter(point -> point.ageMillis() > 0)
+          .findFirst()
+          .ifPresent(point -> bins.add(point.at() - Math.floorMod(point.at(), width)));
+    }
     if (bins.isEmpty()) {
       return new Timeline(
           Instant.ofEpochMilli(span.from()), Instant.ofEpochMilli(span.to()), Map.of());

@@ -7,9 +7,11 @@ import dev.turnout.rows.DifferenceCause;
 import dev.turnout.rows.RowResult;
 import dev.turnout.rows.ShownValue;
 import dev.turnout.rows.SplitResult;
+import dev.turnout.rows.UnevenEffect;
 import dev.turnout.rows.changes.ChangeComparer;
 import dev.turnout.rows.effects.EffectComparer;
 import dev.turnout.rows.split.ChangeSplit;
+import dev.turnout.rows.values.DifferenceShape;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,7 +55,7 @@ public record RowReports(
     if (rows == null) {
       return new RowsReport(
           null, null, null, null, null, List.of(), null, problem, List.of(), List.of(), List.of(),
-          List.of(), groups);
+          List.of(), List.of(), groups);
     }
     return new RowsReport(
         rows.matched(),
@@ -70,8 +72,13 @@ public record RowReports(
         coverage,
         problem,
         rows.differences().stream().map(this::difference).toList(),
-        rows.onlyLegacyExamples().stream().map(e -> example(e, whole(e.legacy()), null)).toList(),
-        rows.onlyShadowExamples().stream().map(e -> example(e, null, whole(e.shadow()))).toList(),
+        rows.uneven().stream().map(this::uneven).toList(),
+        rows.onlyLegacyExamples().stream()
+            .map(e -> example(e, whole(e.legacy()), null, null))
+            .toList(),
+        rows.onlyShadowExamples().stream()
+            .map(e -> example(e, null, whole(e.shadow()), null))
+            .toList(),
         rows.suggestions().stream().map(RowReports::suggestion).toList(),
         groups);
   }
@@ -136,6 +143,16 @@ public record RowReports(
         found.examples().stream().map(pair -> pair(pair, column)).toList());
   }
 
+  private RowsReport.Uneven uneven(UnevenEffect found) {
+    return new RowsReport.Uneven(
+        found.type(),
+        found.messages(),
+        found.legacy(),
+        found.shadow(),
+        found.words(),
+        found.examples().stream().map(pair -> pair(pair, found.type())).toList());
+  }
+
   /** In an effect, a column stands for the same field of every item in a list or a map. */
   private RowsReport.Example pair(RowResult.Example pair, String column) {
     String field =
@@ -145,12 +162,20 @@ public record RowReports(
             .findFirst()
             .orElse(column);
     String name = showValues && column.contains(".*") ? field + "=" : "";
+    ShownValue legacy = pair.legacy().get(field);
+    ShownValue shadow = pair.shadow().get(field);
     return example(
-        pair, name + value(pair.legacy().get(field)), name + value(pair.shadow().get(field)));
+        pair,
+        name + value(legacy),
+        name + value(shadow),
+        legacy == null || shadow == null ? null : DifferenceShape.of(legacy, shadow));
   }
 
   private RowsReport.Example example(
-      RowResult.Example found, @Nullable String legacy, @Nullable String shadow) {
+      RowResult.Example found,
+      @Nullable String legacy,
+      @Nullable String shadow,
+      @Nullable String shape) {
     Map<String, String> key = new LinkedHashMap<>();
     found.key().forEach((column, value) -> key.put(column, value(value)));
     WorkedKeys.Origin origin = found.routeKey() == null ? null : origins.apply(found.routeKey());
@@ -158,6 +183,7 @@ public record RowReports(
         key,
         legacy,
         shadow,
+        shape,
         origin == null ? null : origin.messageId(),
         origin == null ? null : origin.traceId());
   }
