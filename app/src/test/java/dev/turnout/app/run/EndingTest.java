@@ -12,6 +12,7 @@ import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -119,8 +120,11 @@ class EndingTest extends OnJobsTable {
         .contains("1. Stop the legacy workers");
     route.collect(route.candidate);
     assertThat(route.deliveries.absent(samples, route.legacy, route.candidate)).isEmpty();
-    assertThat(command("finish", "orders").assertExit(0).out())
+    assertThat(command("finish", "orders", "--html", signOff().toString()).assertExit(0).out())
         .contains("share 50 -> 100", "Start the new consumer on " + route.source);
+    assertThat(signOff())
+        .content()
+        .contains("Ready to remove legacy and the router", "Keep " + route.candidateDlq);
 
     broker.publish(route.candidateDlq, samples.subList(0, 1));
     assertThat(unmet("--abandon")).containsExactly("share", "candidate_dlq");
@@ -132,7 +136,11 @@ class EndingTest extends OnJobsTable {
   void doesNotTakeAYoungStoreForAQuietLegacy() throws IOException {
     aDayThatPasses();
     turnout.start();
-    assertThat(unmet()).containsExactly("legacy_quiet");
+    assertThat(unmet("--html", signOff().toString())).containsExactly("legacy_quiet");
+    assertThat(signOff())
+        .content()
+        .containsSubsequence("Not ready to remove", "This store knows only", "orders: PASS")
+        .doesNotContain("situation ok");
 
     store.execute("UPDATE history SET changed_at = changed_at - 24 * 3600 * 1000");
     command("finish", "orders").assertExit(0);
@@ -151,6 +159,10 @@ class EndingTest extends OnJobsTable {
             .replace("candidate: {", "candidate: {outcomes: new.jsonl, ");
     turnout.configure(yaml);
     return yaml;
+  }
+
+  private Path signOff() {
+    return turnout.folder().resolve("sign-off.html");
   }
 
   private List<String> unmet(String... options) {

@@ -1,6 +1,7 @@
 package dev.turnout.brokers;
 
 import dev.turnout.messages.Message;
+import java.util.List;
 
 /** One route's broker settings. Use a record, as reloads compare them; print no secret. */
 public interface BrokerSettings {
@@ -11,6 +12,11 @@ public interface BrokerSettings {
   String namespace();
 
   Capabilities capabilities();
+
+  /** The queues that workers create beside a queue for its waiting retries. Does no I/O. */
+  default List<String> retryQueues(QueueRef queue) {
+    return List.of();
+  }
 
   /** For {@code explain}: a plain message as this broker would deliver it. Does no I/O. */
   default Message asDelivered(Message plain) {

@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks whether a migration can be finished, and lists the steps. It changes nothing. */
@@ -191,7 +192,9 @@ public record FinishCheck(RouteConfig route, RouteAccess access, Store store, En
               .formatted(
                   side.label(),
                   ReportText.count(letters, "dead letter"),
-                  letters == 0 ? "" : " Replay them with `turnout dlq replay`, or delete them."));
+                  letters == 0
+                      ? ""
+                      : " Replay them with `turnout dlq replay`, or delete them with `turnout dlq delete`."));
     } catch (BrokerException e) {
       return new Condition(name, false, "The dead letters are unknown: " + e.getMessage());
     }
@@ -207,6 +210,37 @@ public record FinishCheck(RouteConfig route, RouteAccess access, Store store, En
         DeadLetterScan.open(route, access, store, Set.of(side), DeadLetterFilter.ALL)) {
       return letters.stream().filter(letter -> !letter.parked()).count();
     }
+  }
+
+  private String cleanup(Side staying) {
+    Topology topology = route.topology();
+    List<String> retries =
+        topology.destinations().stream()
+            .flatMap(queue -> route.broker().retryQueues(queue).stream())
+            .toList();
+    QueueRef kept = topology.dlqs().get(staying);
+    List<String> dlqs =
+        Stream.of(Side.values())
+            .flatMap(side -> Stream.ofNullable(topology.dlqs().get(side)))
+            .map(QueueRef::name)
+            .filter(name -> kept == null || !name.equals(kept.name()))
+            .distinct()
+            .toList();
+    return "Delete "
+        + topology.destinations().stream().map(QueueRef::name).collect(Collectors.joining(", "))
+        + ", and any latch beside them (turnout.latch.*, *turnout-latch* or the table turnout_latches)."
+        + (retries.isEmpty()
+            ? ""
+            : " Delete their retry queues, where a worker made them: "
+                + String.join(", ", retries)
+                + ".")
+        + (dlqs.isEmpty()
+            ? ""
+            : " Delete these dead-letter queues, unless another queue, such as the source, sends to them: "
+                + String.join(", ", dlqs)
+                + ".")
+        + (kept == null ? "" : " Keep " + kept.name() + " for the consumer that stays.")
+        + " Keep the reports; the store is no longer needed for this route.";
   }
 
   private List<String> steps() {
@@ -225,10 +259,7 @@ public record FinishCheck(RouteConfig route, RouteAccess access, Store store, En
     String stop =
         "Stop every router, or restart them without the route %s. New messages wait in %s."
             .formatted(route.name(), source.name());
-    String delete =
-        "Delete "
-            + topology.destinations().stream().map(QueueRef::name).collect(Collectors.joining(", "))
-            + ", and any latch beside them (turnout.latch.*, *turnout-latch* or the table turnout_latches). Keep the reports; the store is no longer needed for this route.";
+    String delete = cleanup(back ? Side.LEGACY : Side.CANDIDATE);
     if (!back && route.endpoint(Side.CANDIDATE) != null) {
       return List.of(
           stop,

@@ -10,8 +10,8 @@ import dev.turnout.app.cli.FreshQueueReading;
 import dev.turnout.app.cli.ResultCommand;
 import dev.turnout.app.cli.Terminal;
 import dev.turnout.comparator.Period;
-import dev.turnout.comparator.ReportFormat;
 import dev.turnout.comparator.ReportGenerator;
+import dev.turnout.comparator.render.Html;
 import dev.turnout.comparator.report.Report;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.tally.ComparisonProgress;
@@ -50,7 +50,10 @@ public final class FinishCommand extends ResultCommand {
       description = "Remove the new consumer and the router, and go back to legacy.")
   private boolean abandon;
 
-  @Option(names = "--html", paramLabel = "FILE", description = "Also write the last day's report.")
+  @Option(
+      names = "--html",
+      paramLabel = "FILE",
+      description = "Also write the sign-off, with the last day's report.")
   private @Nullable Path html;
 
   @Override
@@ -79,7 +82,7 @@ public final class FinishCommand extends ResultCommand {
     }
     print(signOff, () -> words(signOff));
     if (html != null) {
-      CommandFiles.write(html, ReportFormat.HTML.render(report));
+      CommandFiles.write(html, Html.of(new SignOffPage(signOff, report).page()));
     }
     if (!signOff.ready()) {
       throw new CommandFailure("Route " + name + " is not ready to be finished.");
