@@ -12,13 +12,11 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
-import dev.turnout.common.PrivateFiles;
 import dev.turnout.comparator.forget.Mentions;
+import dev.turnout.comparator.render.Page;
 import dev.turnout.comparator.report.Report;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
@@ -60,7 +58,7 @@ public record ReportErasure(
     ReportFolder reports = new ReportFolder(folder);
     int changed = 0;
     for (LocalDate date : reports.dates()) {
-      JsonNode stored = READER.readTree(file(date, ReportFormat.JSON).toFile());
+      JsonNode stored = READER.readTree(reports.file(date, ReportFormat.JSON).toFile());
       JsonNode json = stored.deepCopy();
       if (json.path("routes").get(route) instanceof ObjectNode own) {
         boolean values = json.path("values_shown").asBoolean();
@@ -71,7 +69,7 @@ public record ReportErasure(
         json.valueStream().map(part -> part.path(route)).forEach(this::erase);
       }
       if (!json.equals(stored)) {
-        write(date, json);
+        write(reports, date, json);
         changed++;
       }
     }
@@ -125,30 +123,22 @@ public record ReportErasure(
   }
 
   /** The JSON comes last, so that an interrupted run finds the report again. */
-  private void write(LocalDate date, JsonNode json) throws IOException {
+  private static void write(ReportFolder reports, LocalDate date, JsonNode json)
+      throws IOException {
     for (ReportFormat format : List.of(ReportFormat.HTML, ReportFormat.MARKDOWN)) {
-      replace(file(date, format), render(json, format));
+      ReportFolder.replace(
+          reports.file(date, format), render(json, format, reports.links(date, format)));
     }
-    replace(file(date, ReportFormat.JSON), ReportJson.write(new Tree(json)));
+    ReportFolder.replace(reports.file(date, ReportFormat.JSON), ReportJson.write(new Tree(json)));
   }
 
-  private static String render(JsonNode json, ReportFormat format) {
+  private static String render(JsonNode json, ReportFormat format, List<Page.Link> links) {
     try {
-      return format.render(READER.treeToValue(json, Report.class));
+      return format.render(READER.treeToValue(json, Report.class), links);
     } catch (IOException | RuntimeException ofAnotherVersion) {
       LoggerFactory.getLogger(ReportErasure.class)
           .debug("The report cannot be drawn", ofAnotherVersion);
       return ONLY_JSON;
     }
-  }
-
-  private Path file(LocalDate date, ReportFormat format) {
-    return folder.resolve("report-" + date + "." + format.extension());
-  }
-
-  private static void replace(Path file, String text) throws IOException {
-    Path partial = file.resolveSibling("." + file.getFileName() + ".partial");
-    PrivateFiles.write(partial, text);
-    Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
   }
 }

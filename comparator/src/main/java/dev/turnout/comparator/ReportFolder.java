@@ -1,8 +1,7 @@
 package dev.turnout.comparator;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.common.PrivateFiles;
 import dev.turnout.comparator.render.Page;
 import dev.turnout.comparator.render.ReportIndex;
 import dev.turnout.comparator.report.Report;
@@ -79,15 +78,20 @@ public final class ReportFolder {
   }
 
   Path write(LocalDate date, Report report) throws IOException {
-    Files.createDirectories(folder);
-    Optional<LocalDate> previous = dates().stream().filter(date::isAfter).findFirst();
+    PrivateFiles.createFolders(folder);
     for (ReportFormat format : FORMATS) {
-      List<Page.Link> links = new ArrayList<>(List.of(new Page.Link("All reports", "index.html")));
-      previous.ifPresent(
-          day -> links.add(new Page.Link("Previous report: " + day, name(day, format))));
-      replace(file(date, format), format.render(report, links));
+      replace(file(date, format), format.render(report, links(date, format)));
     }
     return file(date, ReportFormat.HTML);
+  }
+
+  List<Page.Link> links(LocalDate date, ReportFormat format) throws IOException {
+    List<Page.Link> links = new ArrayList<>(List.of(new Page.Link("All reports", "index.html")));
+    dates().stream()
+        .filter(date::isAfter)
+        .findFirst()
+        .ifPresent(day -> links.add(new Page.Link("Previous report: " + day, name(day, format))));
+    return links;
   }
 
   void delete(LocalDate date) throws IOException {
@@ -153,7 +157,7 @@ public final class ReportFolder {
     }
   }
 
-  private Path file(LocalDate date, ReportFormat format) {
+  Path file(LocalDate date, ReportFormat format) {
     return folder.resolve(name(date, format));
   }
 
@@ -162,9 +166,9 @@ public final class ReportFolder {
   }
 
   /** Writes a temporary file and renames it, so that readers never see a partial report. */
-  private static void replace(Path file, String text) throws IOException {
+  static void replace(Path file, String text) throws IOException {
     Path partial = file.resolveSibling("." + file.getFileName() + ".partial");
-    Files.write(partial, text.getBytes(UTF_8));
+    PrivateFiles.write(partial, text);
     Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
   }
 }
