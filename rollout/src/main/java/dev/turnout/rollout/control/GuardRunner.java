@@ -26,7 +26,6 @@ public final class GuardRunner {
   private final VerdictGauge gauge;
   private final Stopwatch sinceJudged = new Stopwatch();
   private volatile @Nullable Verdict verdict;
-  private volatile @Nullable String risk;
 
   public GuardRunner(RouteContext context, MeterRegistry meters) {
     this.context = context;
@@ -68,16 +67,6 @@ public final class GuardRunner {
     }
   }
 
-  /** Puts each new risk in the history, since the verdict does not show why the plan waits. */
-  private boolean isAtRisk() {
-    String found = context.broker().riskOfLoss();
-    if (found != null && !found.equals(risk)) {
-      context.record("hold", found);
-    }
-    risk = found;
-    return found != null;
-  }
-
   private void act(RolloutState.StoredStep step, Judgement judgement) {
     RouteController.View view = controller.view();
     RolloutState state = view.state();
@@ -91,7 +80,7 @@ public final class GuardRunner {
             judgement, () -> LegacyHealth.isDead(view.route(), context.store(), judgement));
     if (latch == null) {
       // Messages held for a broken candidate queue leave no evidence, so the plan must not advance.
-      Percent cap = isAtRisk() || view.replicas().isAnyBlocked() ? state.share() : view.cap();
+      Percent cap = view.replicas().isAnyBlocked() ? state.share() : view.cap();
       StateChange change =
           controller.apply(state, Rules.judged(view.route(), state, cap, judgement));
       Latch freeze = change.state().freeze();

@@ -72,20 +72,15 @@ final class RabbitBroker implements Broker {
     inspector = new RabbitQueueInspector(settings);
     permissions = new RabbitPermissionCheck(settings, inspector);
     readers = new ReaderMarker(inspector, settings.topology().source().name());
-    retries = new RetryBindings(settings.topology(), settings.retryExchange());
+    retries = new RetryBindings(settings.topology(), settings.retryExchange(), inspector::connection);
   }
 
   @Override
   public List<Finding> check() {
     List<Finding> findings = new ArrayList<>(new RabbitRouteCheck(settings, inspector).run());
     findings.addAll(permissions.run());
-    findings.addAll(retries.check(inspector.connection()));
+    findings.addAll(retries.check());
     return findings;
-  }
-
-  @Override
-  public @Nullable String riskOfLoss() {
-    return retries.risk();
   }
 
   @Override
@@ -119,7 +114,7 @@ final class RabbitBroker implements Broker {
       throw RabbitErrors.leaderless(queue.name());
     }
     return read(
-        queue, new Subscription.ConsumeOptions(queue.name(), 0, retries::observe), declaration);
+        queue, new Subscription.ConsumeOptions(queue.name(), 0, UnaryOperator.identity()), declaration);
   }
 
   @Override
@@ -183,7 +178,7 @@ final class RabbitBroker implements Broker {
       }
       boolean marked = routing && settings.topology().orderRequested() && declaration.mayBeQuorum();
       return new RabbitSource(
-          settings, options, declaration, limit, publisher, marked ? readers : null);
+          settings, options, declaration, limit, publisher, marked ? readers : null, routing ? retries : null);
     } catch (BrokerException e) {
       publisher.close();
       throw e;

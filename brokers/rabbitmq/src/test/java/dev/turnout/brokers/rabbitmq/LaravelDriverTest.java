@@ -17,6 +17,7 @@ import dev.turnout.brokers.intake.Intake;
 import dev.turnout.brokers.intake.Settlement;
 import dev.turnout.brokers.intake.WorkerSpec;
 import dev.turnout.brokers.rabbitmq.intake.RabbitIntake;
+import dev.turnout.brokers.routing.SendResult;
 import dev.turnout.brokers.routing.Source;
 import dev.turnout.messages.Format;
 import dev.turnout.messages.formats.AttemptReset;
@@ -52,10 +53,7 @@ class LaravelDriverTest {
   void aRetryComesBackExactlyOnce(String type, String pattern, String binding) {
     bind(type, route.source, binding.formatted(route.source));
     String key = pattern.replaceFirst("^[.]", "");
-    Broker broker =
-        route.broker(
-            LARAVEL, "retry_exchange: " + exchange, "retry_routing_key: '" + pattern + "'");
-    assertThat(retryFindings(broker)).isEmpty();
+    Broker broker = route.broker(LARAVEL);
     routeOne(broker, key.formatted(route.source));
 
     // The candidate's worker waits in a delay queue, and legacy's does not.
@@ -73,52 +71,69 @@ class LaravelDriverTest {
     publish(exchange, key.formatted(route.legacy), 1);
 
     awaitDepths(2, 0, 0);
-    assertThat(broker.riskOfLoss()).isNull();
   }
 
   @ParameterizedTest
   @CsvSource({
-    "direct, false, ''",
-    "direct, true,  ''",
-    "topic,  false, 'retry_exchange: none'",
-    "topic,  true,  ''"
+    "direct, false, '',                     1, 0",
+    "direct, true,  '',                     1, 0",
+    "topic,  false, '',                     1, 0",
+    "topic,  false, 'retry_exchange: none', 0, 1"
   })
-  void aUsersOwnBindingsAreLeftAsTheyAre(String type, boolean toSource, String setting) {
+  void aUsersOwnBindingDoublesNoRetry(
+      String type, boolean toSource, String setting, long inSource, long inLegacy) {
     bind(type, route.source, route.source);
     bind(type, toSource ? route.source : route.legacy, route.legacy);
-    Broker broker = route.broker(LARAVEL, setting);
-    assertThat(retryFindings(broker)).hasSize(setting.isEmpty() ? 1 : 0);
-    routeOne(broker, route.source);
-    broker.check();
+    routeOne(route.broker(LARAVEL, setting), route.source);
 
     publish(exchange, route.legacy, 1);
 
-    awaitDepths(toSource ? 1 : 0, toSource ? 0 : 1, 0);
-    assertThat(broker.riskOfLoss() == null).isEqualTo(!setting.isEmpty());
+    awaitDepths(inSource, inLegacy, 0);
   }
 
   @Test
-  void aRefusedBindingHoldsThePlanAndNotTheJobs() {
+  void aRefusedBindingHoldsTheJobs() {
     bind("direct", route.source, route.source);
-    Broker broker =
-        route.brokerAt(
-            SharedRabbitServer.url("queues-only"), LARAVEL, "retry_exchange: " + exchange);
+    Broker broker = route.brokerAt(SharedRabbitServer.url("queues-only"), LARAVEL);
+    publish(exchange, route.source, 0);
 
-    assertThat(retryFindings(broker)).singleElement().matches(found -> !found.isError());
-    routeOne(broker, route.source);
-    assertThat(broker.riskOfLoss()).contains("read on the exchange", "refused for user");
+    try (Source source = broker.source(QueueRef.named(route.source))) {
+      assertThat(RabbitTestRoute.send(RabbitTestRoute.fetch(source), route.legacy))
+          .singleElement()
+          .isInstanceOfSatisfying(
+              SendResult.Refused.class,
+              refused -> assertThat(refused.reason()).contains("read on the exchange", exchange));
+    }
+
+    awaitDepths(1, 0, 0);
+    assertThat(retryFindings(broker)).singleElement().matches(Finding::isError);
   }
 
   @Test
-  void aForgottenKeyPatternHoldsThePlanButAnotherPublishersKeyDoesNot() {
-    bind("topic", route.source, "#");
+  void aStatedExchangeIsBoundBeforeAnyJobAndAForgottenPatternIsLearned() {
+    bind("direct", route.source, "jobs." + route.source);
     Broker broker = route.broker(LARAVEL, "retry_exchange: " + exchange);
-
+    assertThat(retryFindings(broker)).isEmpty();
+    routeOne(broker, route.legacy);
     routeOne(broker, "jobs." + route.source);
-    assertThat(broker.riskOfLoss()).contains(exchange, "jobs." + route.source);
-    routeOne(broker, route.source);
-    routeOne(broker, "other");
-    assertThat(broker.riskOfLoss()).isNull();
+
+    publish(exchange, "jobs." + route.candidate, 1);
+
+    awaitDepths(1, 0, 0);
+  }
+
+  @Test
+  void aJobWhoseExchangeIsGoneIsRouted() {
+    bind("direct", route.source, route.source);
+    publish(exchange, route.source, 0);
+    awaitReady(route.source, 1);
+    RABBIT.call(channel -> channel.exchangeDelete(exchange));
+
+    try (Source source = route.read(LARAVEL)) {
+      move(source, 1, route.legacy);
+    }
+
+    awaitDepths(0, 1, 0);
   }
 
   @Test

@@ -71,6 +71,7 @@ public final class RabbitSource implements Source {
   private final boolean cancelReorders;
 
   private final ConfirmingPublisher publisher;
+  private final @Nullable RetryBindings retries;
   private final DeliveryBuffer buffer = new DeliveryBuffer();
   private final Deque<RabbitBatch> open = new ArrayDeque<>();
   private final Stopwatch held = new Stopwatch();
@@ -91,6 +92,7 @@ public final class RabbitSource implements Source {
 
   /**
    * @param readers marks the connection as a router's; null if no mark is needed
+   * @param retries null unless the queue is the route's source
    */
   public RabbitSource(
       RabbitSettings settings,
@@ -98,12 +100,14 @@ public final class RabbitSource implements Source {
       QueueDeclaration declaration,
       DeliveryLimit limit,
       ConfirmingPublisher publisher,
-      @Nullable ReaderMarker readers) {
+      @Nullable ReaderMarker readers,
+      @Nullable RetryBindings retries) {
     this.settings = settings;
     this.options = options;
     queue = options.queue();
     this.limit = limit;
     this.publisher = publisher;
+    this.retries = retries;
     staysSubscribed = declaration.hasSingleActiveConsumer() || declaration.autoDelete();
     cancelReorders =
         settings.topology().orderRequested() && declaration.mayBeQuorum() && !limit.exists();
@@ -250,8 +254,13 @@ public final class RabbitSource implements Source {
         Publication publication = unanswered.remove(send.message());
         if (publication == null || !publication.queue().equals(destination)) {
           RabbitMessage message = RabbitMessage.of(send.message(), destination);
-          publication = Publication.of(message.revised(send.revision()), destination, settings);
-          fresh.add(publication);
+          String unready = retries == null ? null : retries.prepareFor(message);
+          if (unready == null) {
+            publication = Publication.of(message.revised(send.revision()), destination, settings);
+            fresh.add(publication);
+          } else {
+            publication = Publication.ended(destination, new SendResult.Refused(unready));
+          }
         }
         all.add(publication);
       }
