@@ -16,11 +16,13 @@ import dev.turnout.messages.formats.LaravelHeader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,10 +46,12 @@ public final class RetryBindings {
   private final boolean wanted;
   private final @Nullable RetryExchange configured;
   private final Supplier<RabbitConnection> connection;
-  private final Set<RetryExchange> known = new HashSet<>();
-  private final Set<RetryExchange> unbound = new HashSet<>();
-  private final Stopwatch sinceFailed = new Stopwatch();
-  private @Nullable String failure;
+  private final Map<RetryExchange, Attempt> attempts = new HashMap<>();
+
+  /**
+   * @param refusal null unless the jobs that need these bindings must wait
+   */
+  private record Attempt(@Nullable String refusal, Stopwatch age) {}
 
   /**
    * @param configured null if the route does not say
@@ -62,9 +66,6 @@ public final class RetryBindings {
     wanted = topology.format() == Format.LARAVEL && !RetryExchange.NONE.equals(configured);
     this.configured = configured;
     this.connection = connection;
-    if (wanted && configured != null) {
-      learn(configured);
-    }
   }
 
   /** Binds what a job's retries need. Returns why the job must wait, or null if it may be sent. */
@@ -72,52 +73,65 @@ public final class RetryBindings {
     if (!wanted) {
       return null;
     }
-    synchronized (this) {
-      shownBy(job).forEach(this::learn);
-      if (!unbound.isEmpty() && !sinceFailed.isUnder(ASK_AGAIN)) {
-        try {
-          failure = bindAll();
-        } catch (BrokerException e) {
-          failure = String.valueOf(e.getMessage());
-        }
-        if (failure != null) {
-          sinceFailed.start();
-        }
-      }
-      return unbound.isEmpty() ? null : failure;
+    try {
+      return Stream.concat(Stream.ofNullable(configured), shownBy(job).stream())
+          .map(this::prepare)
+          .filter(Objects::nonNull)
+          .findFirst()
+          .orElse(null);
+    } catch (BrokerException e) {
+      return String.valueOf(e.getMessage());
     }
   }
 
-  /** Makes the bindings again, in case they were deleted. */
+  private synchronized @Nullable String prepare(RetryExchange exchange) {
+    Attempt last = attempts.get(exchange);
+    if (last == null) {
+      return attempts.size() < MOST_PATTERNS ? attempt(exchange) : null;
+    }
+    return last.refusal() == null || last.age().isUnder(ASK_AGAIN)
+        ? last.refusal()
+        : attempt(exchange);
+  }
+
+  /**
+   * Makes the bindings again, in case they were deleted. Only the route's own setting can fail the
+   * check, since the job that showed an exchange may be gone.
+   */
   public synchronized List<Finding> check() {
-    unbound.addAll(known);
-    failure = bindAll();
-    return failure == null
+    attempts.values().removeIf(attempt -> attempt.refusal() != null);
+    List.copyOf(attempts.keySet()).stream()
+        .filter(exchange -> !exchange.equals(configured))
+        .forEach(this::attempt);
+    String refusal = wanted && configured != null ? attempt(configured) : null;
+    return refusal == null
         ? List.of()
-        : List.of(new Finding(Finding.Kind.UNUSABLE, QueueRef.named(source), failure));
+        : List.of(new Finding(Finding.Kind.UNUSABLE, QueueRef.named(source), refusal));
   }
 
-  private void learn(RetryExchange exchange) {
-    if (known.size() < MOST_PATTERNS && known.add(exchange)) {
-      unbound.add(exchange);
-    }
-  }
-
-  /** Every way in which the driver could have made the job's key from the source's name. */
+  /** Every way in which the driver could have made the job's key from a queue's name. */
   private List<RetryExchange> shownBy(RabbitMessage job) {
     String key = job.routingKey();
-    if (job.exchange().isEmpty() || !isFromDriver(job) || isRetry(key)) {
+    // An empty key is not made from a name, so retries have it too, and come the same way.
+    if (job.exchange().isEmpty() || key.isEmpty() || !isFromDriver(job)) {
       return List.of();
     }
-    List<RetryExchange> ways = new ArrayList<>();
+    // A side's name is in a retry's key, and in every key where legacy kept the original queue.
+    String name =
+        Stream.concat(Stream.of(source), sides.stream().map(QueueRef::name))
+            .filter(key::contains)
+            .max(Comparator.comparingInt(String::length))
+            .orElse(null);
     // In a binding these would be wildcards.
-    if (!key.contains("#") && !key.contains("*")) {
-      for (int at = key.indexOf(source); at >= 0; at = key.indexOf(source, at + 1)) {
-        String pattern = key.substring(0, at) + "%s" + key.substring(at + source.length());
-        ways.add(new RetryExchange(job.exchange(), pattern));
-      }
+    if (name == null || key.contains("#") || key.contains("*")) {
+      return List.of(new RetryExchange(job.exchange(), "%s"));
     }
-    return ways.isEmpty() ? List.of(new RetryExchange(job.exchange(), "%s")) : ways;
+    List<RetryExchange> ways = new ArrayList<>();
+    for (int at = key.indexOf(name); at >= 0; at = key.indexOf(name, at + 1)) {
+      String pattern = key.substring(0, at) + "%s" + key.substring(at + name.length());
+      ways.add(new RetryExchange(job.exchange(), pattern));
+    }
+    return ways;
   }
 
   /** A dead letter names a dead-letter exchange, unless it is from the driver's own delay queue. */
@@ -129,37 +143,33 @@ public final class RetryBindings {
     return diedIn == null || diedIn.contains(".delay.");
   }
 
-  private boolean isRetry(String key) {
-    return sides.stream()
-        .anyMatch(side -> key.contains(side.name()) && !source.contains(side.name()));
-  }
-
-  /** Returns the broker's refusal, or null. */
-  private @Nullable String bindAll() {
-    for (RetryExchange exchange : List.copyOf(unbound)) {
-      try {
-        for (QueueRef side : sides) {
-          bind(exchange, side);
-        }
-      } catch (IOException e) {
-        String doing = "bind queue %s to exchange %s".formatted(source, exchange.name());
-        CloseReply reply = CloseReply.in(e);
-        if (!reply.isAboutChannel()) {
-          throw RabbitErrors.during(doing, e);
-        }
-        if (!reply.isMissing() || exchange.equals(configured)) {
-          return ("Laravel's retries would be dropped, so jobs wait. Turnout cannot %s, which takes"
-                  + " read on the exchange, and write on the source and the sides: %s. If you have"
-                  + " bound the sides' keys yourself, set `retry_exchange: none`.")
-              .formatted(doing, reply.detail())
-              .replaceAll("\\p{Cc}", " ");
-        }
-        // An old job can name an exchange that has since been deleted.
-        known.remove(exchange);
+  /** Returns why jobs must wait, or null. */
+  private @Nullable String attempt(RetryExchange exchange) {
+    String refusal = null;
+    try {
+      for (QueueRef side : sides) {
+        bind(exchange, side);
       }
-      unbound.remove(exchange);
+    } catch (IOException e) {
+      String doing = "bind queue %s to exchange %s".formatted(source, exchange.name());
+      CloseReply reply = CloseReply.in(e);
+      if (!reply.isAboutChannel()) {
+        throw RabbitErrors.during(doing, e);
+      }
+      // An old job can name a deleted exchange. One that hashes keys takes no names, and needs
+      // none.
+      boolean harmless = reply.isMissing() || reply.isPreconditionFailure();
+      if (!harmless || exchange.equals(configured)) {
+        refusal =
+            ("Laravel's retries would be dropped, so jobs wait. Turnout cannot %s, which takes read on"
+                    + " the exchange, and write on the source and the sides: %s. If the sides' keys"
+                    + " already lead to a queue, as on a fanout, set `retry_exchange: none`.")
+                .formatted(doing, reply.detail())
+                .replaceAll("\\p{Cc}", " ");
+      }
     }
-    return null;
+    attempts.put(exchange, new Attempt(refusal, Stopwatch.started()));
+    return refusal;
   }
 
   /**
