@@ -127,7 +127,14 @@ final class FinishedRoute implements AutoCloseable {
       if (drained == null) {
         drained = broker.drained(latch.candidate());
       }
-      return drained.getAsBoolean();
+      if (!drained.getAsBoolean()) {
+        return false;
+      }
+      String doubt = broker.doubtAboutRetries(latch.candidate());
+      if (doubt != null) {
+        throw new BrokerException("The route stays on the candidate's queue: " + doubt + ".");
+      }
+      return true;
     } catch (BrokerException e) {
       if (e.isMissingQueue()) {
         return true;

@@ -39,10 +39,29 @@ record EmptyQueueCheck(RouteConfig route, Broker broker, List<Side> sides, Side 
     Map<Side, RetryWatch> retries = new EnumMap<>(Side.class);
     try {
       sides.forEach(side -> retries.put(side, broker.watchRetries(queue(side))));
-      return watch(retries, progress);
+      found = watch(retries, progress);
     } finally {
       retries.values().forEach(RetryWatch::close);
     }
+    return allMet(found) ? sides.stream().map(this::confirm).toList() : found;
+  }
+
+  /** Looks for retries that no count shows, and counts again in case one fell due meanwhile. */
+  private Condition confirm(Side side) {
+    String doubt;
+    try {
+      // A side in use always has retries. The steps repeat the search once the routers have
+      // stopped.
+      boolean live = side == staying && broker.isHeld(route.topology().source());
+      String found =
+          live ? broker.doubtAboutRetries(queue(side)) : broker.doubtAboutDeleting(queue(side));
+      doubt = found == null ? null : found + ".";
+    } catch (BrokerException e) {
+      doubt = e.getMessage();
+    }
+    return doubt == null
+        ? read(side, () -> true, RetryWatch.NONE)
+        : new Condition(side.label() + "_queue", false, "Retries may be waiting: " + doubt);
   }
 
   private List<Condition> watch(Map<Side, RetryWatch> retries, Consumer<String> progress) {

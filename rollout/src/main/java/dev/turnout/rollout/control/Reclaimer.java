@@ -147,13 +147,18 @@ public final class Reclaimer {
       }
       if (left != null && left.isEmpty() && !retriesCollected) {
         Duration delay = context.broker().uncountedDelay(candidate);
-        if (!delay.isZero()) {
+        String unknown = context.broker().doubtAboutRetries(candidate);
+        if (unknown == null && delay.isZero()) {
+          retriesCollected = true;
+        } else {
           left = null;
           problem =
-              "the broker does not count the retries that it delays, for up to %s; they move once they are due"
-                  .formatted(ReportText.duration(delay));
+              unknown != null
+                  ? unknown
+                  : "the broker does not count the retries that it delays, for up to %s; they move once they are due"
+                      .formatted(ReportText.duration(delay));
           note(null, problem);
-          collectRetries(delay);
+          retriesCollected = collectRetries(delay) && unknown == null;
         }
       }
     } catch (BrokerException e) {
@@ -171,13 +176,18 @@ public final class Reclaimer {
     note(left, problem);
   }
 
-  /** Stays subscribed until every retry is due, since a running candidate would take it first. */
-  private void collectRetries(Duration delay) {
-    if (!ReclaimRules.keepsOrder(controller.view())) {
-      Duration patience = delay.plus(context.route().broker().capabilities().drainedAfter());
-      controller.verticle().reclaim(patience, this::isWanted, this::noteHold);
-      retriesCollected = isWanted();
+  /**
+   * Stays subscribed until every retry is due, since a running candidate would take it first.
+   * Returns whether it stayed that long.
+   */
+  private boolean collectRetries(Duration delay) {
+    if (ReclaimRules.keepsOrder(controller.view())) {
+      return false;
     }
+    Duration patience = delay.plus(context.route().broker().capabilities().drainedAfter());
+    controller.verticle().reclaim(patience, this::isWanted, this::noteHold);
+    sinceMoved.start(); // so that the next pass comes soon
+    return isWanted();
   }
 
   private void logMoved(@Nullable QueueState left) {

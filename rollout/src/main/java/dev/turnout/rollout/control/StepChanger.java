@@ -137,6 +137,9 @@ public final class StepChanger {
       wanted =
           Rules.reconcile(view.route(), state, view.cap(), false, requireNonNull(state.pause()));
     }
+    if (view.isRaising() && state.pause() == null && wanted.state().pause() != null) {
+      wanted = unlessInVain(view.route(), wanted);
+    }
     settled = wanted.state().equals(state) ? new Basis(view) : null;
     StateChange change = controller.apply(state, wanted);
     if (change.hasCause(StateChange.ORDER_BREAK)) {
@@ -151,6 +154,17 @@ public final class StepChanger {
         && change.hasCause(StateChange.STEP)
         && !state.share().isNone()) {
       context.alerts().send(view.route(), Latch.ROLLBACK, latch.text(), latch.evidence());
+    }
+  }
+
+  /** Spares the route a pause for a raise if legacy could never count as drained. */
+  private StateChange unlessInVain(RouteConfig route, StateChange pause) {
+    try {
+      String doubt = context.broker().doubtAboutRetries(route.topology().legacy());
+      return doubt == null ? pause : Rules.postponeRaise(pause.state(), doubt, controller.now());
+    } catch (BrokerException e) {
+      // The handover asks again, and reports the failure if it lasts.
+      return pause;
     }
   }
 
@@ -251,7 +265,12 @@ public final class StepChanger {
   private boolean isDrained(RouteConfig route, Side side, RouteDirective pause) {
     try {
       unreadable = null;
-      return readsDrained(route, side, pause);
+      if (!readsDrained(route, side, pause)) {
+        return false;
+      }
+      QueueRef queue = route.topology().queue(side);
+      unreadable = queue == null ? null : context.broker().doubtAboutRetries(queue);
+      return unreadable == null;
     } catch (BrokerException e) {
       unreadable = e.getMessage();
       LOG.debug(

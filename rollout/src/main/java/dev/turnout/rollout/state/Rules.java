@@ -75,16 +75,23 @@ public final class Rules {
           target,
           now);
     }
+    RolloutState paused =
+        state.withHandover(new RolloutState.Handover(pause, target.share(), null));
+    String why =
+        "legacy did not finish its messages within %d s"
+            .formatted(handoverLimit(route).toSeconds());
+    return step(route, postponeRaise(paused, why, now), unmoved, now);
+  }
+
+  /** Ends the pause for a raise, which is tried again later. */
+  public static StateChange postponeRaise(RolloutState paused, String why, Instant now) {
+    Percent share = requireNonNull(paused.handover()).share();
     RolloutState.Handover pending =
-        new RolloutState.Handover(pause, target.share(), now.plus(RAISE_AGAIN_AFTER));
-    String text =
-        "the raise to %s is pending: legacy did not finish its messages within %d s"
-            .formatted(target.share(), handoverLimit(route).toSeconds());
-    return step(
-        route,
-        StateChange.to(state.withHandover(pending)).withEntry(StateChange.PENDING_RAISE, text),
-        unmoved,
-        now);
+        new RolloutState.Handover(
+            requireNonNull(paused.pause()), share, now.plus(RAISE_AGAIN_AFTER));
+    return StateChange.to(paused.withHandover(pending))
+        .withEntry(
+            StateChange.PENDING_RAISE, "the raise to %s is pending: %s".formatted(share, why));
   }
 
   public static Duration handoverLimit(RouteConfig route) {

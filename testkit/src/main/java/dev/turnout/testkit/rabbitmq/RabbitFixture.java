@@ -29,6 +29,7 @@ public final class RabbitFixture implements BrokerFixture {
   private final String queueType;
   private RabbitServer connected;
   private Connection connection;
+  private String retryDelay = "\ndelayed_retry_max: 0s";
 
   /** Work on a channel. */
   public interface Call<T> {
@@ -76,7 +77,13 @@ public final class RabbitFixture implements BrokerFixture {
 
   @Override
   public String routeYaml() {
-    return "broker: " + RabbitCluster.url(nodes) + "\ndrained_after: 2s";
+    return "broker: " + RabbitCluster.url(nodes) + "\ndrained_after: 2s" + retryDelay;
+  }
+
+  /** Has its routes leave open whether a policy delays retries. */
+  public RabbitFixture withoutRetryDelay() {
+    retryDelay = "";
+    return this;
   }
 
   @Override

@@ -46,6 +46,19 @@ public interface QueueAdmin {
     return Duration.ZERO;
   }
 
+  /**
+   * Why a {@link #drained} queue may still hold retries, for longer than {@link #uncountedDelay};
+   * null if it cannot. It fails like {@link #probe}.
+   */
+  default @Nullable String doubtAboutRetries(QueueRef queue) {
+    return null;
+  }
+
+  /** A more thorough {@link #doubtAboutRetries}, for a queue that is about to be deleted. */
+  default @Nullable String doubtAboutDeleting(QueueRef queue) {
+    return doubtAboutRetries(queue);
+  }
+
   /** Starts to watch for the retries of {@link #uncountedDelay}. It fails like {@link #probe}. */
   default RetryWatch watchRetries(QueueRef queue) {
     return RetryWatch.NONE;

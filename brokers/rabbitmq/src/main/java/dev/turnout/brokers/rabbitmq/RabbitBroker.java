@@ -20,6 +20,7 @@ import dev.turnout.brokers.rabbitmq.deadletters.FailureHistory;
 import dev.turnout.brokers.rabbitmq.deadletters.RabbitDeadLetters;
 import dev.turnout.brokers.rabbitmq.inspection.DelayedRetryWatch;
 import dev.turnout.brokers.rabbitmq.inspection.DeliveryLimit;
+import dev.turnout.brokers.rabbitmq.inspection.LaravelDelayQueues;
 import dev.turnout.brokers.rabbitmq.inspection.QueueDeclaration;
 import dev.turnout.brokers.rabbitmq.inspection.QueueStateEstimator;
 import dev.turnout.brokers.rabbitmq.inspection.QueueTemplate;
@@ -35,11 +36,13 @@ import dev.turnout.brokers.rabbitmq.routing.RetryBindings;
 import dev.turnout.brokers.rabbitmq.routing.RoundRobinSource;
 import dev.turnout.brokers.routing.Sink;
 import dev.turnout.brokers.routing.Source;
+import dev.turnout.messages.Format;
 import dev.turnout.messages.Message;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -64,7 +67,6 @@ final class RabbitBroker implements Broker {
   private final ReaderMarker readers;
   private final RetryBindings retries;
   private final Map<String, QueueStateEstimator> estimators = new ConcurrentHashMap<>();
-
   private final Map<QueueRef, WaitQueues> waits = new ConcurrentHashMap<>();
 
   RabbitBroker(RabbitSettings settings) {
@@ -72,7 +74,8 @@ final class RabbitBroker implements Broker {
     inspector = new RabbitQueueInspector(settings);
     permissions = new RabbitPermissionCheck(settings, inspector);
     readers = new ReaderMarker(inspector, settings.topology().source().name());
-    retries = new RetryBindings(settings.topology(), settings.retryExchange(), inspector::connection);
+    retries =
+        new RetryBindings(settings.topology(), settings.retryExchange(), inspector::connection);
   }
 
   @Override
@@ -113,8 +116,7 @@ final class RabbitBroker implements Broker {
     if (declaration.mayBeQuorum() && inspector.measure(queue.name()).mayHaveTimedOut()) {
       throw RabbitErrors.leaderless(queue.name());
     }
-    return read(
-        queue, new Subscription.ConsumeOptions(queue.name(), 0, UnaryOperator.identity()), declaration);
+    return read(queue, Subscription.ConsumeOptions.of(queue.name()), declaration);
   }
 
   @Override
@@ -178,7 +180,13 @@ final class RabbitBroker implements Broker {
       }
       boolean marked = routing && settings.topology().orderRequested() && declaration.mayBeQuorum();
       return new RabbitSource(
-          settings, options, declaration, limit, publisher, marked ? readers : null, routing ? retries : null);
+          settings,
+          options,
+          declaration,
+          limit,
+          publisher,
+          marked ? readers : null,
+          routing ? retries : null);
     } catch (BrokerException e) {
       publisher.close();
       throw e;
@@ -205,7 +213,25 @@ final class RabbitBroker implements Broker {
 
   @Override
   public Duration uncountedDelay(QueueRef queue) {
-    return inspector.declaration(queue.name()).retryDelay();
+    Duration stated = Objects.requireNonNullElse(settings.delayedRetryMax(), Duration.ZERO);
+    return Collections.max(List.of(stated, inspector.declaration(queue.name()).retryDelay()));
+  }
+
+  @Override
+  public @Nullable String doubtAboutRetries(QueueRef queue) {
+    return inspector.hidesRetryDelay(inspector.declaration(queue.name()))
+        ? "queue %s %s".formatted(queue.name(), RabbitRouteCheck.HIDDEN_RETRY_DELAY)
+        : null;
+  }
+
+  @Override
+  public @Nullable String doubtAboutDeleting(QueueRef queue) {
+    String name = queue.name();
+    boolean laravel = settings.topology().format() == Format.LARAVEL;
+    String waiting = laravel ? LaravelDelayQueues.findWaiting(inspector, name) : null;
+    return waiting == null
+        ? doubtAboutRetries(queue)
+        : "queue %s holds jobs that are not due yet".formatted(waiting);
   }
 
   @Override

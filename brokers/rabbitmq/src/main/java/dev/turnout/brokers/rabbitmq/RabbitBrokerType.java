@@ -39,6 +39,7 @@ public final class RabbitBrokerType implements BrokerType, IntakeType {
             route.choice("routing_key", RoutingKey.class).orElse(RoutingKey.QUEUE),
             route.choice("user_id", UserId.class).orElse(UserId.KEEP),
             route.integer("delivery_limit", -1, Integer.MAX_VALUE).orElse(null),
+            route.duration("delayed_retry_max").orElse(null),
             RetryExchange.read(route, topology),
             confirmTimeout(route),
             route.duration("drained_after").orElse(DRAINED_AFTER)),
@@ -56,6 +57,7 @@ public final class RabbitBrokerType implements BrokerType, IntakeType {
             RoutingKey.QUEUE,
             // With KEEP, dead letters are refused unless the login is an impersonator.
             options.choice("user_id", UserId.class).orElse(UserId.HEADER),
+            null,
             null,
             null,
             confirmTimeout(options),

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The settings of one RabbitMQ route.
  *
  * @param deliveryLimit what a policy sets on the source, which AMQP does not show; -1 for none
+ * @param delayedRetryMax the longest that a policy delays the sides' retries; null if not stated
  * @param drainedAfter how long consumers are given to finish what they hold, which AMQP does not
  *     show
  */
@@ -28,6 +29,7 @@ public record RabbitSettings(
     RoutingKey routingKey,
     UserId userId,
     @Nullable Integer deliveryLimit,
+    @Nullable Duration delayedRetryMax,
     @Nullable RetryExchange retryExchange,
     Duration confirmTimeout,
     Duration drainedAfter)

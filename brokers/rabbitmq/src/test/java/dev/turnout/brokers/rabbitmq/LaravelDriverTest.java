@@ -30,6 +30,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Jobs as Laravel's RabbitMQ driver publishes, retries and rejects them. */
 class LaravelDriverTest {
@@ -106,7 +107,68 @@ class LaravelDriverTest {
     }
 
     awaitDepths(1, 0, 0);
-    assertThat(retryFindings(broker)).singleElement().matches(Finding::isError);
+    Broker told =
+        route.brokerAt(
+            SharedRabbitServer.url("queues-only"), LARAVEL, "retry_exchange: " + exchange);
+    assertThat(retryFindings(told)).singleElement().matches(Finding::isError);
+  }
+
+  @Test
+  void aRefusedBindingHoldsNoOtherPublishersJobs() {
+    bind("direct", route.source, route.source);
+    Broker broker = route.brokerAt(SharedRabbitServer.url("queues-only"), LARAVEL);
+    publish(exchange, route.source, 0);
+    assertThat(sendOne(broker)).isInstanceOf(SendResult.Refused.class);
+
+    RABBIT.next(route.source);
+    publish("", route.source, 0);
+
+    assertThat(sendOne(broker)).isInstanceOf(SendResult.Confirmed.class);
+    assertThat(retryFindings(broker)).isEmpty();
+  }
+
+  @Test
+  void aJobWithAnEmptyKeyNeedsNoBinding() {
+    bind("fanout", route.source, "");
+    publish(exchange, "", 0);
+
+    Broker broker = route.brokerAt(SharedRabbitServer.url("queues-only"), LARAVEL);
+    assertThat(sendOne(broker)).isInstanceOf(SendResult.Confirmed.class);
+  }
+
+  @Test
+  void thePatternIsLearnedWhereTheProducersKeyNamesLegacy() {
+    bind("direct", route.source, "jobs." + route.legacy);
+    routeOne(route.broker(LARAVEL), "jobs." + route.legacy);
+
+    publish(exchange, "jobs." + route.candidate, 1);
+
+    awaitDepths(1, 0, 0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {7, 600, 86_400})
+  void aSideMayNotBeDeletedWhileTheDriverDelaysItsRetry(int seconds) {
+    String delay = route.legacy + ".delay." + seconds * 1000;
+    RABBIT.create(delay);
+    publish("", delay, 1);
+    awaitReady(delay, 1);
+    Broker broker = route.brokerAt(SharedRabbitServer.url("documented"), LARAVEL);
+
+    assertThat(broker.doubtAboutDeleting(QueueRef.named(route.legacy))).contains(delay);
+  }
+
+  @Test
+  void anEmptyDelayQueueIsNoObstacle() {
+    RABBIT.create(route.legacy + ".delay.7000");
+
+    assertThat(route.broker(LARAVEL).doubtAboutDeleting(QueueRef.named(route.legacy))).isNull();
+  }
+
+  private SendResult sendOne(Broker broker) {
+    try (Source source = broker.source(QueueRef.named(route.source))) {
+      return RabbitTestRoute.send(RabbitTestRoute.fetch(source), route.legacy).get(0);
+    }
   }
 
   @Test

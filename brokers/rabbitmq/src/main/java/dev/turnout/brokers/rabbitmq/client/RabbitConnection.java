@@ -53,9 +53,18 @@ public final class RabbitConnection implements AutoCloseable {
   }
 
   public int serverMajorVersion() {
+    return versionPart(1);
+  }
+
+  /** Whether quorum queues can delay retries, as they can from 4.3 on. */
+  public boolean canDelayRetries() {
+    return versionPart(1) > 4 || (versionPart(1) == 4 && versionPart(2) >= 3);
+  }
+
+  private int versionPart(int place) {
     String version = String.valueOf(connection.getServerProperties().get("version"));
-    Matcher major = Pattern.compile("\\d+").matcher(version);
-    return major.lookingAt() ? Integer.parseInt(major.group()) : 0;
+    Matcher parts = Pattern.compile("(\\d+)[.](\\d+)").matcher(version);
+    return parts.lookingAt() ? Integer.parseInt(parts.group(place)) : 0;
   }
 
   public Channel channel() throws IOException {

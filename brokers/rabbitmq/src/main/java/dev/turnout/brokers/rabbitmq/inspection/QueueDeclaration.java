@@ -192,6 +192,12 @@ public record QueueDeclaration(
         : Duration.ZERO;
   }
 
+  /** Whether a policy could add a retry delay, or a maximum that makes the declared one grow. */
+  boolean leavesRetryDelayOpen() {
+    boolean bounded = !retryDelay().isZero() && arguments.containsKey(RETRY_MAX);
+    return mayBeQuorum() && !bounded && !"disabled".equals(text(RETRY_TYPE));
+  }
+
   /** Leaves out the classic type, which a declaration need not name. */
   String argumentsAsJson() {
     ObjectNode json = JsonNodeFactory.instance.objectNode();

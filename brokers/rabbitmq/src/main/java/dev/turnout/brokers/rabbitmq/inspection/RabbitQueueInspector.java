@@ -104,6 +104,13 @@ public final class RabbitQueueInspector implements AutoCloseable {
     return declaration;
   }
 
+  /** Whether a policy, which AMQP does not show, may delay its retries for an unknown time. */
+  public boolean hidesRetryDelay(QueueDeclaration declaration) {
+    return settings.delayedRetryMax() == null
+        && declaration.leavesRetryDelayOpen()
+        && connection().canDelayRetries();
+  }
+
   /** Null when the queue does not exist. */
   public @Nullable QueueDeclaration find(String queue) {
     try {

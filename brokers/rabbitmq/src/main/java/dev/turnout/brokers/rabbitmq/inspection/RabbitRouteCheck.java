@@ -23,6 +23,9 @@ import java.util.Objects;
 /** Runs one check of a route's queues and their arguments, and collects the findings. */
 @SuppressWarnings("AnnotateFormatMethod") // the annotation would be a dependency
 public final class RabbitRouteCheck {
+  public static final String HIDDEN_RETRY_DELAY =
+      "never counts as drained, since a policy may delay its retries unseen; set delayed_retry_max to that delay, or to 0s if no policy sets one";
+
   private static final String TTL = "x-message-ttl";
 
   private final RabbitSettings settings;
@@ -134,6 +137,9 @@ public final class RabbitRouteCheck {
           Kind.UNUSABLE,
           queue,
           "would dead-letter a message on each retry while it is full; set x-overflow to reject-publish.");
+    }
+    if (inspector.hidesRetryDelay(declaration)) {
+      warn(queue, "%s.", HIDDEN_RETRY_DELAY);
     }
     if (topology.orderRequested() && !settings.capabilities().waitsOut(declaration.retryDelay())) {
       warn(
