@@ -59,7 +59,8 @@ class DelayedRetriesTest {
 
     failing.abort();
     route.awaitIn(sent, route.legacy);
-    turnout.command("finish", "orders", "--abandon").assertExit(0);
+    assertThat(turnout.command("finish", "orders", "--abandon").assertExit(0).out())
+        .contains(route.candidate + ".retry.long", "sends to them: " + route.candidateDlq);
   }
 
   @Test

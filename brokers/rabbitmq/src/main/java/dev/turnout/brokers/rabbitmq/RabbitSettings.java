@@ -5,6 +5,7 @@ import dev.turnout.brokers.BrokerSettings;
 import dev.turnout.brokers.Capabilities;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
+import dev.turnout.brokers.rabbitmq.intake.WaitQueues;
 import dev.turnout.connections.Tls;
 import dev.turnout.connections.Url;
 import java.time.Duration;
@@ -56,6 +57,11 @@ public record RabbitSettings(
   public Capabilities capabilities() {
     return new Capabilities(
         /* keepsKeyOrder= */ false, /* countsEveryConsumer= */ false, drainedAfter);
+  }
+
+  @Override
+  public List<String> retryQueues(QueueRef queue) {
+    return new WaitQueues(queue.name()).names();
   }
 
   @Override
