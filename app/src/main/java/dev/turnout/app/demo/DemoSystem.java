@@ -23,6 +23,7 @@ import dev.turnout.rollout.commands.Status;
 import dev.turnout.rollout.deadletters.DeadLetterFilter;
 import dev.turnout.rollout.deadletters.DeadLetterReplay;
 import dev.turnout.rollout.deadletters.DeadLetterScan;
+import dev.turnout.rollout.state.Actor;
 import dev.turnout.rollout.state.Latch;
 import dev.turnout.router.RouteStatus;
 import dev.turnout.shadowwriter.files.OutcomeFiles;
@@ -210,7 +211,7 @@ final class DemoSystem implements AutoCloseable {
         DeadLetterScan.open(route(), connections, store, from, DeadLetterFilter.ALL)) {
       DeadLetterReplay.Summary summary =
           new DeadLetterReplay(route(), connections.broker(), store, from, Side.LEGACY)
-              .run(letters, Long.MAX_VALUE, 1000, () -> {});
+              .run(letters, Long.MAX_VALUE, 1000, Actor.atCommandLine(null), () -> {});
       if (summary.stopped() != null) {
         throw new CommandFailure("The replay stopped: " + summary.stopped());
       }

@@ -1,9 +1,10 @@
 package dev.turnout.rollout.deadletters;
 
-import dev.turnout.brokers.deadletters.DeadLetter;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,17 +19,28 @@ public record DeadLetterFilter(
     Set<String> jobTypes,
     @Nullable String error,
     @Nullable Instant since,
-    @Nullable Instant until) {
+    @Nullable Instant until)
+    implements Predicate<RouteDeadLetter> {
   public static final DeadLetterFilter ALL =
       new DeadLetterFilter(Set.of(), Set.of(), null, null, null);
 
-  boolean matches(RouteDeadLetter letter) {
-    DeadLetter dead = letter.dead();
-    Instant at = dead.failedAt();
-    String reason = dead.reason();
-    return (isIn(ids, dead.id()) || isIn(ids, letter.job().id()))
+  @Override
+  public boolean test(RouteDeadLetter letter) {
+    return matches(letter, RouteDeadLetter::summary);
+  }
+
+  /** Judges by one view of the letter, so that a search cannot reveal what that view masks. */
+  public boolean matches(
+      RouteDeadLetter letter, Function<RouteDeadLetter, RouteDeadLetter.Summary> view) {
+    return (isIn(ids, letter.dead().id()) || isIn(ids, letter.job().id()))
         && isIn(jobTypes, letter.job().type())
-        && (error == null
+        && ((error == null && since == null && until == null) || failedSo(view.apply(letter)));
+  }
+
+  private boolean failedSo(RouteDeadLetter.Summary letter) {
+    Instant at = letter.failedAt();
+    String reason = letter.reason();
+    return (error == null
             || (reason != null
                 && reason.toLowerCase(Locale.ROOT).contains(error.toLowerCase(Locale.ROOT))))
         && (since == null || (at != null && !at.isBefore(since)))

@@ -21,12 +21,12 @@ import dev.turnout.messages.Side;
 import dev.turnout.messages.formats.ReplayReset;
 import dev.turnout.messages.formats.TimeLimits;
 import dev.turnout.rollout.commands.RouteControls;
+import dev.turnout.rollout.state.Actor;
 import dev.turnout.router.SideChoice;
 import dev.turnout.shadowwriter.Ledger;
 import dev.turnout.shadowwriter.ReplayPacer;
 import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
-import dev.turnout.store.tables.HistoryEntry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -48,7 +48,35 @@ public final class DeadLetterReplay {
    * @param stopped why it ended early; otherwise null
    */
   public record Summary(
-      long sent, long outsideShare, long unfit, long expired, @Nullable String stopped) {}
+      long sent, long outsideShare, long unfit, long expired, @Nullable String stopped) {
+    /** What it did, after a verb such as "Sent". */
+    public String words(String verb, Side to) {
+      return "%s %s to the %s side.%s"
+          .formatted(
+              verb,
+              ReportText.count(sent, "message"),
+              to.label(),
+              outsideShare == 0
+                  ? ""
+                  : " Left %s that the share in force gives to legacy; replay those to legacy."
+                      .formatted(ReportText.number(outsideShare)));
+    }
+
+    /** Why some that it should have sent are still there; null if none are. */
+    public @Nullable String problem(Side to) {
+      if (stopped != null) {
+        return "The replay stopped early, and the rest is where it was: " + stopped;
+      }
+      if (unfit > 0) {
+        return "The %s queue cannot take %s; they are where they were."
+            .formatted(to.label(), ReportText.count(unfit, "message"));
+      }
+      return expired == 0
+          ? null
+          : "Left %s whose time limit has passed and cannot be removed, as a worker would not run them; dispatch them again from the application."
+              .formatted(ReportText.count(expired, "message"));
+    }
+  }
 
   private final RouteConfig route;
   private final Format format;
@@ -86,7 +114,7 @@ public final class DeadLetterReplay {
     ledger = new Ledger(store, Long.MAX_VALUE);
     if (to == Side.CANDIDATE && split().share().isNone()) {
       throw new ConfigException(
-          "The candidate's effective share is 0, so it gets no messages; use --to legacy.");
+          "The candidate's effective share is 0, so it gets no messages; replay to legacy.");
     }
   }
 
@@ -96,7 +124,8 @@ public final class DeadLetterReplay {
     return new Summary(sent, outsideShare, 0, expired, null);
   }
 
-  public Summary run(DeadLetterScan letters, long limit, long perSecond, Runnable progress) {
+  public Summary run(
+      DeadLetterScan letters, long limit, long perSecond, Actor actor, Runnable progress) {
     ReplayPacer pacer = new ReplayPacer(perSecond);
     Stopwatch sinceStore = new Stopwatch();
     Split split = route.split().withShare(Percent.NONE);
@@ -122,7 +151,7 @@ public final class DeadLetterReplay {
       stopped = e.getMessage();
     }
     if (sent > 0) {
-      record();
+      record(actor);
     }
     return new Summary(sent, outsideShare, unfit, expired, stopped);
   }
@@ -179,22 +208,12 @@ public final class DeadLetterReplay {
     letters.remove(confirmed);
   }
 
-  private void record() {
+  private void record(Actor actor) {
     try {
       ledger.flush();
-      Split split = new RouteControls(store).split(route);
       String text =
           "replayed " + ReportText.count(sent, "dead letter") + " to the " + to.label() + " side";
-      HistoryEntry entry =
-          new HistoryEntry(
-              store.clock().instant(),
-              route.name(),
-              split.share().value(),
-              split.mirror().value(),
-              "replay",
-              text,
-              false);
-      store.history().add(entry);
+      new RouteControls(store).record(route, "replay", text, actor);
     } catch (StoreException e) {
       stopped = requireNonNullElse(stopped, e.getMessage());
     }

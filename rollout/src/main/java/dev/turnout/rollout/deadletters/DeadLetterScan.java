@@ -3,33 +3,44 @@ package dev.turnout.rollout.deadletters;
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.deadletters.DeadLetter;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
+import dev.turnout.common.Stopwatch;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.messages.Job;
 import dev.turnout.messages.JobReader;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.RouteAccess;
 import dev.turnout.store.Store;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One pass through the dead letters and parked messages that some sides had when it was opened. */
 public final class DeadLetterScan implements AutoCloseable {
-  private record Box(Side side, boolean parked, DeadLetterReader letters) {}
+  private record Box(Letterbox place, DeadLetterReader letters) {}
 
   private final List<Box> boxes = new ArrayList<>();
   private final JobReader reader;
-  private final DeadLetterFilter filter;
+  private final Predicate<RouteDeadLetter> filter;
+  private final ReportedFailures failures;
   private int current;
   private long seen;
+  private final Stopwatch age = Stopwatch.started();
+  private @Nullable Duration timeLimit;
   private volatile boolean interrupted;
 
-  private DeadLetterScan(RouteConfig route, DeadLetterFilter filter) {
+  private DeadLetterScan(
+      RouteConfig route, Predicate<RouteDeadLetter> filter, ReportedFailures failures) {
     reader = new JobReader(route.layout());
     this.filter = filter;
+    this.failures = failures;
   }
 
   /** Reads no message yet. This and the other calls fail if the broker or the store does. */
@@ -38,23 +49,34 @@ public final class DeadLetterScan implements AutoCloseable {
       RouteAccess access,
       Store store,
       Set<Side> sides,
-      DeadLetterFilter filter) {
-    DeadLetterScan letters = new DeadLetterScan(route, filter);
+      Predicate<RouteDeadLetter> filter) {
+    ReportedFailures failures = new ReportedFailures(store, route.name());
+    return open(route, access, store, Letterbox.of(access, sides), filter, failures);
+  }
+
+  /** The same, for a caller that makes many passes and keeps the failures between them. */
+  public static DeadLetterScan open(
+      RouteConfig route,
+      RouteAccess access,
+      Store store,
+      List<Letterbox> places,
+      Predicate<RouteDeadLetter> filter,
+      ReportedFailures failures) {
+    failures.expire();
+    DeadLetterScan letters = new DeadLetterScan(route, filter, failures);
     try {
-      for (Side side : new TreeSet<>(sides)) {
-        if (access.deadLetterSides().contains(side)) {
-          DeadLetterReader box = access.letterbox(side);
-          letters.boxes.add(
-              new Box(
-                  side,
-                  false,
-                  box.removes()
-                      ? box
-                      : new ReplayTrackingReader(box, store.replayed(), route.name(), side)));
-        }
+      for (Letterbox place : places) {
+        Side side = place.side();
+        DeadLetterReader box =
+            place.parked()
+                ? new ParkedMessageReader(store, access.broker(), route.name(), side)
+                : access.letterbox(side);
         letters.boxes.add(
             new Box(
-                side, true, new ParkedMessageReader(store, access.broker(), route.name(), side)));
+                place,
+                box.removes()
+                    ? box
+                    : new ReplayTrackingReader(box, store.replayed(), route.name(), side)));
       }
       return letters;
     } catch (RuntimeException e) {
@@ -73,10 +95,19 @@ public final class DeadLetterScan implements AutoCloseable {
         .findFirst();
   }
 
+  /** About how many there are. It counts those that the pass will skip, such as on Kafka. */
+  public long size() {
+    return boxes.stream().mapToLong(box -> box.letters().size()).sum();
+  }
+
+  /** Whether another pass would give the letters in the same order. */
+  public boolean hasOrder() {
+    return boxes.stream().allMatch(box -> box.letters().hasOrder());
+  }
+
   /** How much of the pass is done, from 0 to 1. */
   public double progress() {
-    long size = boxes.stream().mapToLong(box -> box.letters().size()).sum();
-    return Math.min(1, (double) seen / Math.max(1, size));
+    return Math.min(1, (double) seen / Math.max(1, size()));
   }
 
   /** The next page of matches, all from one queue or table; empty at the end. */
@@ -89,13 +120,7 @@ public final class DeadLetterScan implements AutoCloseable {
         stopIfInterrupted();
         seen += page.size();
         List<RouteDeadLetter> matching =
-            page.stream()
-                .map(
-                    dead ->
-                        new RouteDeadLetter(
-                            box.side(), box.parked(), dead, reader.read(dead.message())))
-                .filter(filter::matches)
-                .toList();
+            page.stream().map(dead -> letter(box, dead)).filter(filter).toList();
         if (!matching.isEmpty()) {
           return matching;
         }
@@ -104,12 +129,39 @@ public final class DeadLetterScan implements AutoCloseable {
     return List.of();
   }
 
+  private RouteDeadLetter letter(Box box, DeadLetter dead) {
+    Job job = reader.read(dead.message());
+    Function<String, Optional<ReportedFailures.Failure>> reported =
+        id -> failures.of(box.place().side(), id);
+    return new RouteDeadLetter(
+        box.place(),
+        dead,
+        job,
+        () ->
+            Optional.ofNullable(job.id())
+                .flatMap(reported)
+                .or(
+                    () ->
+                        Optional.of(dead.id())
+                            .filter(id -> box.letters().keepsIds())
+                            .flatMap(reported)));
+  }
+
   /** Makes the pass fail at the next point where no message is half replayed. Thread-safe. */
   public void interrupt() {
     interrupted = true;
   }
 
+  /** Makes the pass fail likewise once it has been open for this long. */
+  public void endWithin(Duration limit) {
+    timeLimit = limit;
+  }
+
   void stopIfInterrupted() {
+    if (timeLimit != null && age.isOver(timeLimit)) {
+      throw new BrokerException(
+          "Reading them was stopped after " + ReportText.duration(timeLimit) + ".");
+    }
     if (interrupted) {
       throw new BrokerException("Interrupted.");
     }

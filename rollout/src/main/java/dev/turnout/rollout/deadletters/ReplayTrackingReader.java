@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** For queues that cannot delete dead letters: lists replayed ones in the store, and skips them. */
+/** For queues that cannot delete dead letters: lists removed ones in the store, and skips them. */
 record ReplayTrackingReader(DeadLetterReader box, ReplayedTable replayed, String route, Side side)
     implements DeadLetterReader {
   @Override

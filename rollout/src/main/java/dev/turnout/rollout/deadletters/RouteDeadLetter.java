@@ -1,17 +1,29 @@
 package dev.turnout.rollout.deadletters;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turnout.brokers.deadletters.DeadLetter;
 import dev.turnout.messages.Job;
 import dev.turnout.messages.Side;
+import dev.turnout.rollout.deadletters.ReportedFailures.Failure;
 import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A dead letter or parked message of a route.
  *
- * @param side where it failed, or the side that could not take it
+ * @param reported finds its consumer's outcome, which is slow, so only what needs it asks
  */
-public record RouteDeadLetter(Side side, boolean parked, DeadLetter dead, Job job) {
+public record RouteDeadLetter(
+    Letterbox box, DeadLetter dead, Job job, Supplier<Optional<Failure>> reported) {
+  private static final Pattern ERROR_CLASS =
+      Pattern.compile("[A-Za-z_\\\\][\\w\\\\.$]*+(?:::\\w++)*+(?=[:\\s]|$)");
+
   /**
    * What is shown of a dead letter, apart from its payload. Null means that nothing recorded it.
    *
@@ -28,16 +40,52 @@ public record RouteDeadLetter(Side side, boolean parked, DeadLetter dead, Job jo
       @Nullable Integer attempts,
       @Nullable String reason) {}
 
+  public boolean parked() {
+    return box.parked();
+  }
+
+  /** What the broker recorded, with the gaps filled from the consumer's outcome. */
   public Summary summary() {
+    return summary(job.key(), dead.reason());
+  }
+
+  /** Without the key, and without an exception's message, which often quotes the payload. */
+  public Summary masked() {
+    String reason = dead.reason();
+    if (reason == null || dead.byBroker()) {
+      return summary(null, reason);
+    }
+    Matcher errorClass = ERROR_CLASS.matcher(reason.strip());
+    return summary(null, errorClass.lookingAt() ? errorClass.group() : "(masked)");
+  }
+
+  private Summary summary(@Nullable String key, @Nullable String recorded) {
+    boolean explained = recorded != null && !dead.byBroker();
+    Failure failure = explained && dead.failedAt() != null ? null : reported.get().orElse(null);
+    Instant failedAt = dead.failedAt();
+    Integer attempts = dead.attempts();
+    String reason = recorded;
+    if (failure != null) {
+      if (failedAt == null) {
+        failedAt = failure.time();
+      }
+      if (attempts == null && failure.attempt() > 0) {
+        attempts = failure.attempt();
+      }
+      if (!explained && failure.errorType() != null) {
+        reason = failure.errorType() + (recorded == null ? "" : " (" + recorded + ")");
+      }
+    }
     return new Summary(
-        dead.id(),
-        side,
-        parked,
-        dead.failedAt(),
-        job.type(),
-        job.id(),
-        job.key(),
-        dead.attempts(),
-        dead.reason());
+        dead.id(), box.side(), parked(), failedAt, job.type(), job.id(), key, attempts, reason);
+  }
+
+  /**
+   * Tells this letter from any other in a later pass. Its id would not, since a row that is
+   * replayed and fails again comes back under the same one.
+   */
+  public String fingerprint() {
+    String facts = summary().toString() + UUID.nameUUIDFromBytes(dead.message().body());
+    return UUID.nameUUIDFromBytes(facts.getBytes(UTF_8)).toString();
   }
 }

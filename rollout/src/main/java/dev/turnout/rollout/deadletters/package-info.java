@@ -1,4 +1,4 @@
-/** Lists and replays a route's dead letters and parked messages. */
+/** Lists, replays and deletes a route's dead letters and parked messages. */
 @NullMarked
 package dev.turnout.rollout.deadletters;
 

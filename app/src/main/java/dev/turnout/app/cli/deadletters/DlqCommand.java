@@ -4,7 +4,12 @@ import picocli.CommandLine.Command;
 
 @Command(
     name = "dlq",
-    description = "Lists, shows and replays dead letters and parked messages.",
-    subcommands = {DlqListCommand.class, DlqShowCommand.class, DlqReplayCommand.class},
+    description = "Lists, shows, replays and deletes dead letters and parked messages.",
+    subcommands = {
+      DlqListCommand.class,
+      DlqShowCommand.class,
+      DlqReplayCommand.class,
+      DlqDeleteCommand.class
+    },
     footer = {"%nExample:", "  turnout dlq list orders --side candidate"})
 public final class DlqCommand {}

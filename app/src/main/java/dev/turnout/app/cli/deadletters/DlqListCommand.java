@@ -1,13 +1,9 @@
 package dev.turnout.app.cli.deadletters;
 
-import dev.turnout.app.cli.Terminal;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.deadletters.DeadLetterScan;
 import dev.turnout.rollout.deadletters.RouteDeadLetter;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -15,8 +11,6 @@ import picocli.CommandLine.Command;
     description = "Lists dead letters and parked messages, 100 unless --limit says otherwise.",
     footer = {"%nExample:", "  turnout dlq list orders --error timeout --since 2h"})
 final class DlqListCommand extends DlqSubcommand {
-  private static final int REASON_WIDTH = 80;
-
   /**
    * @param more whether the limit left some out
    */
@@ -37,37 +31,10 @@ final class DlqListCommand extends DlqSubcommand {
     if (printed.letters().isEmpty()) {
       out().println("No dead letter or parked message matches.");
     } else {
-      table(printed.letters());
+      new LetterTable(out()).print(printed.letters());
     }
     if (printed.more()) {
       out().println("There are more; raise --limit, or narrow the filters.");
     }
-  }
-
-  private void table(List<RouteDeadLetter.Summary> letters) {
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(List.of("ID", "SIDE", "FAILED", "JOB TYPE", "KEY", "ATTEMPTS", "REASON"));
-    for (RouteDeadLetter.Summary letter : letters) {
-      String reason =
-          Terminal.text(
-              letter.reason() == null ? null : letter.reason().lines().findFirst().orElse(""));
-      rows.add(
-          List.of(
-              Terminal.text(letter.id()),
-              letter.side().label(),
-              Terminal.time(letter.failedAt()),
-              Terminal.text(letter.jobType()),
-              Terminal.text(letter.key()),
-              Terminal.text(letter.attempts()),
-              reason.length() > REASON_WIDTH ? reason.substring(0, REASON_WIDTH) + "..." : reason));
-    }
-    String format =
-        IntStream.range(0, rows.get(0).size() - 1)
-            .map(
-                column ->
-                    rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow())
-            .mapToObj(width -> "%-" + width + "s  ")
-            .collect(Collectors.joining("", "", "%s%n"));
-    rows.forEach(row -> out().printf(format, row.toArray()));
   }
 }

@@ -3,7 +3,7 @@ package dev.turnout.app.cli.deadletters;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.app.CommandFailure;
-import dev.turnout.comparator.report.ReportText;
+import dev.turnout.app.cli.ReasonOption;
 import dev.turnout.comparator.tally.ComparisonProgress;
 import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Side;
@@ -12,6 +12,7 @@ import dev.turnout.rollout.deadletters.DeadLetterScan;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -32,6 +33,8 @@ final class DlqReplayCommand extends DlqSubcommand {
   @Option(names = "--dry-run", description = "Only count them.")
   private boolean dryRun;
 
+  @Mixin private final ReasonOption reason = new ReasonOption();
+
   @Override
   void run(OpenRoute opened) {
     if (rate < 1) {
@@ -50,34 +53,16 @@ final class DlqReplayCommand extends DlqSubcommand {
           dryRun
               ? replay.count(letters, limit)
               : replay.run(
-                  letters, limit, rate, () -> progress.reached("replaying", letters.progress()));
+                  letters,
+                  limit,
+                  rate,
+                  reason.actor(),
+                  () -> progress.reached("replaying", letters.progress()));
     }
-    print(summary, words(summary, destination));
-    if (summary.stopped() != null) {
-      throw new CommandFailure(
-          "The replay stopped early, and the rest is where it was: " + summary.stopped());
+    print(summary, summary.words(dryRun ? "Would send" : "Sent", destination));
+    String problem = summary.problem(destination);
+    if (problem != null) {
+      throw new CommandFailure(problem);
     }
-    if (summary.unfit() > 0) {
-      throw new CommandFailure(
-          "The %s queue cannot take %s; they are where they were."
-              .formatted(destination.label(), ReportText.count(summary.unfit(), "message")));
-    }
-    if (summary.expired() > 0) {
-      throw new CommandFailure(
-          "Left %s whose time limit has passed and cannot be removed, as a worker would not run them; dispatch them again from the application."
-              .formatted(ReportText.count(summary.expired(), "message")));
-    }
-  }
-
-  private String words(DeadLetterReplay.Summary summary, Side destination) {
-    return "%s %s to the %s side.%s"
-        .formatted(
-            dryRun ? "Would send" : "Sent",
-            ReportText.count(summary.sent(), "message"),
-            destination.label(),
-            summary.outsideShare() == 0
-                ? ""
-                : " Left %s that the share in force gives to legacy; use --to legacy for those."
-                    .formatted(ReportText.number(summary.outsideShare())));
   }
 }

@@ -15,6 +15,7 @@ import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.deadletters.DeadLetterFilter;
 import dev.turnout.rollout.deadletters.DeadLetterScan;
+import dev.turnout.rollout.deadletters.RouteDeadLetter;
 import dev.turnout.store.Store;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,6 +24,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -70,10 +72,13 @@ abstract class DlqSubcommand extends ResultCommand {
   @Option(names = "--limit", paramLabel = "N", description = "At most this many, oldest first.")
   private @Nullable Long limit;
 
-  @Option(names = "--yes", description = "Go on even where looking uses up a delivery attempt.")
-  private boolean yes;
+  @Option(
+      names = "--yes",
+      description = "Do not ask, before a deletion or a look that uses up a delivery attempt.")
+  boolean yes;
 
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+  private volatile boolean asking;
 
   /** A route that is open for the length of the command. */
   record OpenRoute(Config config, RouteConfig route, RouteConnections connections, Store store) {}
@@ -125,13 +130,19 @@ abstract class DlqSubcommand extends ResultCommand {
             error,
             since == null ? null : TimeArgument.of("--since", since, zone, now),
             until == null ? null : TimeArgument.of("--until", until, zone, now));
-    DeadLetterScan letters =
-        DeadLetterScan.open(opened.route(), opened.connections(), opened.store(), sides, filter);
+    DeadLetterScan letters = scan(opened, sides, filter);
     String cost = letters.costOfLooking().orElse(null);
     if (cost != null && !yes && !agrees(cost)) {
       letters.close();
       throw new ConfigException(cost + " Nothing was read; add --yes to go on all the same.");
     }
+    return letters;
+  }
+
+  /** Opens a pass without asking, and without the command's filters. */
+  final DeadLetterScan scan(OpenRoute opened, Set<Side> sides, Predicate<RouteDeadLetter> filter) {
+    DeadLetterScan letters =
+        DeadLetterScan.open(opened.route(), opened.connections(), opened.store(), sides, filter);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> windDown(letters), "shutdown"));
     return letters;
   }
@@ -139,14 +150,19 @@ abstract class DlqSubcommand extends ResultCommand {
   /** On Ctrl-C, lets the command remove the messages that it sent and release the others. */
   private void windDown(DeadLetterScan letters) {
     letters.interrupt();
-    ended.completeOnTimeout(false, WIND_DOWN.toSeconds(), TimeUnit.SECONDS).join();
+    if (!asking) {
+      ended.completeOnTimeout(false, WIND_DOWN.toSeconds(), TimeUnit.SECONDS).join();
+    }
   }
 
-  private static boolean agrees(String cost) {
+  final boolean agrees(String cost) {
+    out().flush();
+    asking = true;
     String answer =
         Terminal.isInteractive()
             ? requireNonNull(System.console()).readLine("%s Go on? [y/N] ", cost)
             : null;
+    asking = false;
     return answer != null && answer.strip().matches("(?i)y(es)?");
   }
 }

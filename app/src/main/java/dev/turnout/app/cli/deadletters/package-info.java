@@ -1,4 +1,4 @@
-/** The dlq commands, which list, show and replay dead letters. */
+/** The dlq commands, which list, show, replay and delete dead letters. */
 @NullMarked
 package dev.turnout.app.cli.deadletters;
 

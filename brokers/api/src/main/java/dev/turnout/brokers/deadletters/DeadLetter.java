@@ -14,13 +14,26 @@ import org.jspecify.annotations.Nullable;
  * @param id unique in that queue or table, and the same the next time that it is opened
  * @param message as its consumer should get it again: without the failure details, which are in the
  *     other components, and with its attempts reset
+ * @param byBroker whether the reason is the broker's, such as "rejected". That quotes nothing from
+ *     the message, and does not say what went wrong in the consumer
  */
 public record DeadLetter(
     String id,
     Message message,
     @Nullable Instant failedAt,
     @Nullable String reason,
-    @Nullable Integer attempts) {
+    @Nullable Integer attempts,
+    boolean byBroker) {
+
+  /** With a consumer's reason, or none. */
+  public DeadLetter(
+      String id,
+      Message message,
+      @Nullable Instant failedAt,
+      @Nullable String reason,
+      @Nullable Integer attempts) {
+    this(id, message, failedAt, reason, attempts, false);
+  }
 
   /**
    * Parses a dead letter whose failure details, like everything else, are kept in its body.

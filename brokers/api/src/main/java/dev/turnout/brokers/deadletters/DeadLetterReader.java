@@ -19,6 +19,16 @@ public interface DeadLetterReader extends AutoCloseable {
     return null;
   }
 
+  /** False where each pass gives the letters in another order. */
+  default boolean hasOrder() {
+    return true;
+  }
+
+  /** Whether a letter keeps the id that its side's queue gave it, which outcomes may name. */
+  default boolean keepsIds() {
+    return false;
+  }
+
   /** The next letters, bounded in number and bytes; none at the end. No letter comes twice. */
   List<DeadLetter> next();
 

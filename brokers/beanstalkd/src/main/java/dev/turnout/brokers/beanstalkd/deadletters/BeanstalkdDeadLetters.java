@@ -60,6 +60,11 @@ public final class BeanstalkdDeadLetters implements DeadLetterReader {
   }
 
   @Override
+  public boolean keepsIds() {
+    return true;
+  }
+
+  @Override
   public List<DeadLetter> next() {
     List<DeadLetter> letters = new ArrayList<>();
     long bytes = 0;

@@ -111,7 +111,8 @@ public final class FailureHistory {
         message,
         last.get("time") instanceof Date time ? time.toInstant() : null,
         reason(String.valueOf(last.get("reason"))) + " " + last.get("queue"),
-        attempts == 0 ? null : attempts);
+        attempts == 0 ? null : attempts,
+        /* byBroker= */ true);
   }
 
   /** Resets the headers by which Laravel or Celery would end the job again at once. */

@@ -66,6 +66,11 @@ public final class TableDeadLetters implements DeadLetterReader {
   }
 
   @Override
+  public boolean keepsIds() {
+    return rows instanceof DeadLetterRows;
+  }
+
+  @Override
   public List<DeadLetter> next() {
     given.clear();
     Object last = end;

@@ -95,6 +95,16 @@ public final class SqsDeadLetters implements DeadLetterReader {
   }
 
   @Override
+  public boolean hasOrder() {
+    return false;
+  }
+
+  @Override
+  public boolean keepsIds() {
+    return true;
+  }
+
+  @Override
   public List<DeadLetter> next() {
     List<DeadLetter> page = new ArrayList<>();
     boolean fifo = SqsQueueNames.isFifo(queue);

@@ -68,7 +68,8 @@ public final class SqsMarks {
         from == null
             ? null
             : "received too often from " + from.substring(from.lastIndexOf(':') + 1),
-        null);
+        null,
+        /* byBroker= */ true);
   }
 
   private static Map<String, SqsAttribute> withoutMarks(SqsMessage message) {
