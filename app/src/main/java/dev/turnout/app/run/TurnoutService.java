@@ -8,6 +8,7 @@ import dev.turnout.app.admin.OutcomeEndpoint;
 import dev.turnout.app.admin.RolloutEndpoints;
 import dev.turnout.app.capture.CallEndpoint;
 import dev.turnout.app.dashboard.Dashboard;
+import dev.turnout.app.dashboard.deadletters.DeadLetterPages;
 import dev.turnout.brokers.redis.client.RedisEventLoops;
 import dev.turnout.common.DaemonThreads;
 import dev.turnout.common.Scheduler;
@@ -97,6 +98,7 @@ public final class TurnoutService implements Service {
             new MetricsEndpoint(meters, this::config, store),
             new RolloutEndpoints(this::config, store),
             new Dashboard(this::config, store, route -> routes.join().access(route)),
+            new DeadLetterPages(this::config, store, route -> routes.join().access(route)),
             new OutcomeEndpoint(this::config, new OutcomeIntake(store)),
             new CallEndpoint(store, route -> routes.join().journal(route)));
     // Routes on a broker that hangs can fill the common pool, and a rollback must not wait for it.

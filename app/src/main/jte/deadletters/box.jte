@@ -1,0 +1,45 @@
+@import dev.turnout.app.dashboard.deadletters.BoxListing
+@import dev.turnout.app.dashboard.deadletters.LetterQuery
+@import dev.turnout.app.dashboard.deadletters.ShownLetter
+@param dev.turnout.app.dashboard.deadletters.LettersView view
+@param BoxListing listing
+!{LetterQuery query = view.query();}
+!{String name = LetterQuery.nameOf(listing.box());}
+<section id="${name}">
+<h2>${BoxListing.title(listing.box())}: ${listing.count(query.isFiltered())}</h2>
+@if(listing.problem() != null)
+<div class="dl-notice inconclusive">
+<p>${listing.problem()}</p>
+<p>To see them, run <code>${query.command("list", "--side", listing.box().side().label())}</code></p>
+</div>
+@endif
+@if(!listing.letters().isEmpty())
+<form method="post" action="${query.link()}">
+<div class="dl-row dl-head" aria-hidden="true"><span></span><span>Message</span><span>Job type</span><span>Failed</span><span>Attempts</span><span>Reason</span></div>
+<ul class="dl-rows">
+@for(ShownLetter letter : listing.letters())
+<li class="dl-row">
+<span class="dl-tick">
+@if(view.mayReplay())
+<input type="checkbox" name="letter" value="${letter.fingerprint()}" aria-label="Replay ${letter.name()}">
+<input type="hidden" name="shown" value="${letter.fingerprint()}">
+@endif
+</span>
+<a href="${query.letterLink(letter.box(), letter.id())}">${letter.name()}</a>
+<span><i>Job type: </i>${letter.jobType()}</span>
+<span><i>Failed: </i>${letter.failed()}</span>
+<span><i>Attempts: </i>${letter.attempts()}</span>
+<span><i>Reason: </i>${letter.reason()}</span>
+</li>
+@endfor
+</ul>
+@template.deadletters.pager(query = query, listing = listing)
+@template.deadletters.replay(view = view, box = listing.box(), buttons = @`
+<button class="dl-ticked">Replay those ticked</button>
+<button class="dl-all" name="all" value="yes">Replay all ${listing.letters().size()} shown</button>
+`)
+</form>
+@else
+@template.deadletters.pager(query = query, listing = listing)
+@endif
+</section>
