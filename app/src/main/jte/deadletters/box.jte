@@ -7,10 +7,13 @@
 !{String name = LetterQuery.nameOf(listing.box());}
 <section id="${name}">
 <h2>${BoxListing.title(listing.box())}: ${listing.count(query.isFiltered())}</h2>
+@if(listing.box().parked())
+<p class="dl-soft">No queue could take these, so the router keeps them in its store.</p>
+@endif
 @if(listing.problem() != null)
 <div class="dl-notice inconclusive">
 <p>${listing.problem()}</p>
-<p>To see them, run <code>${query.command("list", "--side", listing.box().side().label())}</code></p>
+<p>From a terminal, run <code>${query.command("list", "--side", listing.box().side().label())}</code></p>
 </div>
 @endif
 @if(!listing.letters().isEmpty())
@@ -35,8 +38,12 @@
 </ul>
 @template.deadletters.pager(query = query, listing = listing)
 @template.deadletters.replay(view = view, box = listing.box(), buttons = @`
-<button class="dl-ticked">Replay those ticked</button>
-<button class="dl-all" name="all" value="yes">Replay all ${listing.letters().size()} shown</button>
+@if(listing.letters().size() == 1)
+<button name="all" value="yes">Replay it</button>
+@else
+<button>Replay those ticked</button>
+<button name="all" value="yes">Replay all ${listing.letters().size()} shown</button>
+@endif
 `)
 </form>
 @else

@@ -16,7 +16,7 @@
 
 .dl-filters { margin-top: 1rem; }
 .dl-fields { display: flex; flex-wrap: wrap; align-items: end; gap: .6rem; }
-.dl-fields label { flex: 1 1 9rem; max-width: 22rem; font-size: .85rem; }
+.dl-fields label { flex: 1 1 10.5rem; max-width: 22rem; font-size: .85rem; }
 .dl-fields :is(input, select) {
   display: block; box-sizing: border-box; width: 100%; height: 2.4rem; padding: 0 .5rem;
   border: 1px solid var(--soft); border-radius: 6px; background: var(--page); color: inherit; font: inherit; font-size: 1rem;

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public record RouteDeadLetter(
     Letterbox box, DeadLetter dead, Job job, Supplier<Optional<Failure>> reported) {
   private static final Pattern ERROR_CLASS =
-      Pattern.compile("[A-Za-z_\\\\][\\w\\\\.$]*+(?:::\\w++)*+(?=[:\\s]|$)");
+      Pattern.compile("[A-Za-z_\\\\][\\w\\\\.$]*+(?:::\\w++)*+(?=:| in |\\R|$)");
 
   /**
    * What is shown of a dead letter, apart from its payload. Null means that nothing recorded it.

@@ -1,7 +1,6 @@
 package dev.turnout.app.dashboard.deadletters;
 
 import dev.turnout.comparator.report.ReportText;
-import dev.turnout.messages.Side;
 import dev.turnout.rollout.deadletters.Letterbox;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +22,7 @@ public record BoxListing(
     @Nullable String problem) {
 
   public static String title(Letterbox box) {
-    Side side = box.side();
-    String whose = side == Side.LEGACY ? "legacy" : "the " + side.label();
-    return (box.parked() ? "Parked for " : "Failed on ") + whose;
+    return (box.parked() ? "Parked for " : "Failed on ") + box.side().label();
   }
 
   public boolean isEmpty() {

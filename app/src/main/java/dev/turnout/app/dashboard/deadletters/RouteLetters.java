@@ -36,7 +36,7 @@ record RouteLetters(
   static final int PAGE_LETTERS = 25;
   private static final int MOST_SORTED = 1000;
   private static final int REPLAYS_PER_SECOND = 1000;
-  private static final Duration PASS_WITHIN = Duration.ofSeconds(15);
+  private static final Duration PASS_WITHIN = Duration.ofSeconds(30);
   private static final List<Side> ORDER = List.of(Side.CANDIDATE, Side.LEGACY, Side.SHADOW);
 
   /** The candidate's come first, since they are what a migration is about. */
@@ -66,6 +66,9 @@ record RouteLetters(
           problem =
               "This queue has no order, so these pages hold any %s of the matches. Narrow the filters."
                   .formatted(ReportText.number((long) MOST_SORTED));
+        } else if (letters.progress() < 1 && size > 0) {
+          problem =
+              "The queue counts more than it handed out. Its count may lag, and a FIFO queue hides a group's later letters until the earlier ones are gone.";
         }
         shown =
             some.stream()
