@@ -26,6 +26,7 @@ public final class ReportedFailures {
 
   /**
    * @param attempt zero when the outcome gave none
+   * @param last whether the consumer said that it would not try again
    */
   public record Failure(long timeMillis, @Nullable String errorType, int attempt, boolean last) {
     Instant time() {
