@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.GetResponse;
 import dev.turnout.messages.Side;
+import dev.turnout.store.tables.EvidenceTable;
+import dev.turnout.store.tables.EvidenceTail;
 import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.beanstalkd.Beanstalkd;
@@ -28,6 +30,24 @@ class ReportedReasonTest {
           .contains("MESSAGE")
           .containsPattern(LetterScene.FAILED_AT + " +order.paid +m-1 +1001 +3 +GatewayTimeout")
           .doesNotContain("m-0");
+    }
+  }
+
+  @Test
+  void theSearchForAReasonIsBoundedToTheNewestEvidence() throws IOException {
+    try (LetterScene scene = new LetterScene(ListFixture.plain(RedisServer.shared()))) {
+      EvidenceTable evidence = scene.store.evidence();
+      scene.report(Side.CANDIDATE, "m-0", "Old");
+      long old = evidence.after("orders", 0).lastId();
+      scene.report(Side.CANDIDATE, "m-1", "New");
+
+      EvidenceTail newest = EvidenceTail.of(evidence, "orders", 0, 1, Long.MAX_VALUE);
+
+      assertThat(newest.cut()).isTrue();
+      assertThat(newest.pages().get(0).ids()).containsExactly(evidence.after("orders", 0).lastId());
+      assertThat(EvidenceTail.of(evidence, "orders", old, 1, 1).cut()).isFalse();
+      assertThat(EvidenceTail.of(evidence, "orders", 0, 2, 0))
+          .isEqualTo(new EvidenceTail(List.of(), true));
     }
   }
 

@@ -7,6 +7,7 @@ import dev.turnout.store.blocks.AttemptResult;
 import dev.turnout.store.blocks.BlockEntry;
 import dev.turnout.store.blocks.BlockReader;
 import dev.turnout.store.tables.EvidenceTable;
+import dev.turnout.store.tables.EvidenceTail;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -14,13 +15,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The last failure that a route's consumers reported for each message. The store has no index of
- * outcomes, so the first question reads them all. Past its bound it forgets the oldest failures.
- * One thread calls it.
+ * outcomes, so the first question reads the newest evidence, which takes about 2 s for a million
+ * messages. Past its bounds it knows nothing of older failures. One thread calls it.
  */
 public final class ReportedFailures {
+  private static final Logger LOG = LoggerFactory.getLogger(ReportedFailures.class);
+  private static final int MOST_BLOCKS_READ = 1_000_000;
+  private static final long MOST_BYTES_READ = 1L << 30;
   private static final int MOST_BYTES = 32 << 20;
   private static final int ENTRY_BYTES = 112;
 
@@ -54,7 +60,14 @@ public final class ReportedFailures {
 
   Optional<Failure> of(Side side, String messageId) {
     if (!current) {
-      for (EvidenceTable.Page page : evidence.after(route, lastBlock).pages()) {
+      EvidenceTail tail =
+          EvidenceTail.of(evidence, route, lastBlock, MOST_BLOCKS_READ, MOST_BYTES_READ);
+      if (tail.cut()) {
+        LOG.warn(
+            "Only the newest outcomes of route {} are searched, so older dead letters may show no reason or time.",
+            route);
+      }
+      for (EvidenceTable.Page page : tail.pages()) {
         evidence.read(page).forEach(this::read);
         lastBlock = page.ids()[page.ids().length - 1];
       }
