@@ -10,6 +10,9 @@
 @if(listing.box().parked())
 <p class="dl-soft">No queue could take these, so the router keeps them in its store.</p>
 @endif
+@if(listing.cost() != null)
+@template.deadletters.cost(view = view, listing = listing, action = query.readLink(listing.box()), label = "Read them")
+@endif
 @if(listing.problem() != null)
 <div class="dl-notice inconclusive">
 <p>${listing.problem()}</p>

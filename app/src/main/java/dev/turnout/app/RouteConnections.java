@@ -11,6 +11,8 @@ import dev.turnout.config.SideConfig;
 import dev.turnout.messages.JobReader;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.RouteAccess;
+import dev.turnout.rollout.deadletters.Letterbox;
+import dev.turnout.rollout.deadletters.LetterboxTurn;
 import dev.turnout.shadowwriter.QueueSampler;
 import dev.turnout.store.Store;
 import java.util.Collection;
@@ -88,6 +90,10 @@ public final class RouteConnections implements RouteAccess, AutoCloseable {
         .topology()
         .dlqs()
         .forEach((side, dlq) -> letters.put(side, broker.deadLetterCounter(dlq)));
+    letters.replaceAll(
+        (side, counter) ->
+            counter.besides(
+                () -> LetterboxTurn.workOn(store, route.name(), new Letterbox(side, false))));
     letters.replaceAll(wrapper);
     return new QueueSampler(store, route, broker, letters, new JobReader(route.layout())::read);
   }

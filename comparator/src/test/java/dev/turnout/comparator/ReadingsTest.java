@@ -6,6 +6,7 @@ import static dev.turnout.comparator.report.Verdict.PASS;
 import static dev.turnout.messages.Side.CANDIDATE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.store.tables.SideReading;
 import java.time.Duration;
@@ -58,6 +59,26 @@ class ReadingsTest extends ReportHarnessTest {
     harness.traffic(50, CANDIDATE, 200, "success");
     deadLetters(60, 0, arrivals);
     assertThat(harness.compare().verdict()).isEqualTo(verdict);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'abort: {error_rate: 5%, dlq_arrivals: 5}'", "'abort: {error_rate: 5%}'"})
+  void aLookAtDeadLettersHoldsBackAPassOnlyUntilTheNextGoodReading(String limits) {
+    given(limits);
+    harness.traffic(50, CANDIDATE, 200, "success");
+    deadLetters(60, 0.02, 0);
+    harness.read(
+        new SideReading(
+            CANDIDATE,
+            SideReading.Subject.DLQ,
+            harness.ago(0.01),
+            1L,
+            null,
+            harness.ago(0.02),
+            DeadLetterCounter.PENDING));
+    assertThat(harness.compare().verdict()).isEqualTo(INCONCLUSIVE);
+    deadLetters(0.01, 0, 0);
+    assertThat(harness.compare().verdict()).isEqualTo(PASS);
   }
 
   @Test

@@ -208,7 +208,13 @@ final class DemoSystem implements AutoCloseable {
     Set<Side> from = Set.of(Side.CANDIDATE);
     long before = worker(Side.LEGACY).finished();
     try (DeadLetterScan letters =
-        DeadLetterScan.open(route(), connections, store, from, DeadLetterFilter.ALL)) {
+        DeadLetterScan.open(
+            route(),
+            connections,
+            store,
+            from,
+            DeadLetterFilter.ALL,
+            DeadLetterScan.Purpose.REMOVE)) {
       DeadLetterReplay.Summary summary =
           new DeadLetterReplay(route(), connections.broker(), store, from, Side.LEGACY)
               .run(letters, Long.MAX_VALUE, 1000, Actor.atCommandLine(null), () -> {});

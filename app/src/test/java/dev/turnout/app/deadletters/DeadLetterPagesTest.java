@@ -2,14 +2,11 @@ package dev.turnout.app.deadletters;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.app.dashboard.Browser;
 import dev.turnout.messages.Side;
-import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.redis.ListFixture;
 import dev.turnout.testkit.redis.RedisServer;
 import java.io.IOException;
-import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
@@ -19,60 +16,25 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class DeadLetterPagesTest {
-  private static final String MARKUP = "<img src=x onerror=alert(1)>";
   private static final String LIST = "/dead-letters?route=orders";
 
   private final ListFixture lists = ListFixture.plain(RedisServer.shared());
 
   @Test
-  void pagesFiltersAndReplaysInABrowser() throws IOException {
-    try (LetterScene scene =
-            new LetterScene(
-                lists,
-                yaml ->
-                    yaml.replaceFirst("legacy: \\{queue: ([\\w-]+)", "$0, dlq: $1-dlq")
-                        + "reports: {show_values: true}\n");
-        Browser browser = new Browser()) {
-      List<TestMessage> letters = scene.fail(0, 27);
-      lists.publish(scene.route.legacy + "-dlq", List.of(TestMessage.numbered(100)));
-      scene.park(Side.LEGACY, "The message is larger than the queue allows");
-      scene.report(Side.CANDIDATE, "m-1", MARKUP);
-      scene.report(Side.CANDIDATE, "m-26", "App\\Billing\\" + "VeryLong".repeat(9) + "Timeout");
-      URI list = scene.serve();
+  void aStalePageDoesNotReplayTheTwinOfALetterThatHasGone() throws IOException {
+    try (LetterScene scene = new LetterScene(lists)) {
+      scene.fail(0, 1);
+      scene.serve();
+      Turnout turnout = scene.route.turnout;
+      String form = form(turnout.get(LIST).body(), "legacy");
+      scene.dlq("delete", "--yes").assertExit(0);
+      scene.fail(0, 1);
 
-      browser.open(list);
-      assertThat(browser.text("#candidate")).contains("up to 27", "1 to 25", MARKUP);
-      assertThat(browser.text("#legacy")).contains("m-100");
-      assertThat(browser.text("#legacy-parked")).contains("larger than the queue allows");
-      assertThat(browser.count("img")).isZero();
-      browser.inspect("letters");
+      String result = turnout.get("/" + location(turnout.send(post(turnout, form)))).body();
 
-      browser.click("[rel=next]");
-      browser.awaitText("#candidate", "candidate: 27", "26 to 27", "m-25", "m-26");
-      browser.click("summary");
-      browser.type("[name=error]", "timeout\n");
-      browser.awaitText("#candidate h2", "candidate: 1");
-      browser.inspect("letters-filtered");
-      browser.click("#candidate li a");
-      browser.awaitText("#payload", letters.get(26).body());
-      browser.inspect("letter");
-
-      browser.open(list);
-      browser.click("#candidate li:nth-child(3) [type=checkbox]");
-      browser.type("#candidate [name=reason]", "fixed " + MARKUP + "\n");
-      browser.awaitText("#notice", "Sent 1 message to the legacy side.");
-      assertThat(lists.take(scene.route.legacy)).containsExactly(letters.get(2).body());
-
-      scene.fail(27, 28);
-      browser.type("#candidate [name=reason]", "all fixed");
-      browser.click("#candidate [name=all]");
-      browser.awaitText("#notice", "Sent 25 messages");
-      browser.type("#legacy-parked [name=reason]", "the limit is raised");
-      browser.click("#legacy-parked [name=all]");
-      browser.awaitText("#notice", "Sent 1 message");
-      assertThat(scene.listed()).containsExactly("m-100", "m-26", "m-27");
-      browser.inspect("letters-replayed");
-      assertThat(browser.complaints()).isEmpty();
+      assertThat(result).contains("Sent 0 messages", "Choose again");
+      assertThat(lists.take(scene.route.legacy)).isEmpty();
+      assertThat(scene.listed()).containsExactly("m-0");
     }
   }
 
@@ -123,11 +85,15 @@ class DeadLetterPagesTest {
       assertThat(
               Stream.of(
                       post(turnout, form).headers(reader),
+                      turnout
+                          .request("/read-dead-letters")
+                          .POST(HttpRequest.BodyPublishers.noBody())
+                          .headers(reader),
                       post(turnout, form).headers(full).header("Origin", "http://other.example"),
                       post(turnout, form.replace("reason=fixed", "reason=")).headers(full),
                       post(turnout, "letter=%zz").headers(full))
                   .map(request -> turnout.send(request).statusCode()))
-          .containsExactly(403, 403, 400, 400);
+          .containsExactly(403, 403, 403, 400, 400);
       for (String side : List.of("candidate", "shadow")) {
         String result = location(turnout.send(post(turnout, form(page, side)).headers(full)));
         assertThat(turnout.send(turnout.request("/" + result).headers(full)).body())

@@ -22,15 +22,22 @@ import dev.turnout.testkit.tables.TableFixture;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.io.IOException;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class DeadLettersOnEachBrokerTest {
+  private static final String MARKUP = "<img src=x onerror=alert(1)>";
   private static @Nullable Browser shared;
 
   enum Kind {
@@ -69,6 +76,59 @@ class DeadLettersOnEachBrokerTest {
     return shared;
   }
 
+  @Test
+  void pagesFiltersAndReplaysInABrowser() throws IOException {
+    ListFixture lists = ListFixture.plain(RedisServer.shared());
+    try (LetterScene scene =
+        new LetterScene(
+            lists,
+            yaml ->
+                yaml.replaceFirst("legacy: \\{queue: ([\\w-]+)", "$0, dlq: $1-dlq")
+                    + "reports: {show_values: true}\n")) {
+      Browser browser = browser();
+      List<TestMessage> letters = scene.fail(0, 27);
+      lists.publish(scene.route.legacy + "-dlq", List.of(TestMessage.numbered(100)));
+      scene.park(Side.LEGACY, "The message is larger than the queue allows");
+      scene.report(Side.CANDIDATE, "m-1", MARKUP);
+      scene.report(Side.CANDIDATE, "m-26", "App\\Billing\\" + "VeryLong".repeat(9) + "Timeout");
+      URI list = scene.serve();
+
+      browser.open(list);
+      assertThat(browser.text("#candidate")).contains("up to 27", "1 to 25", MARKUP);
+      assertThat(browser.text("#legacy")).contains("m-100");
+      assertThat(browser.text("#legacy-parked")).contains("larger than the queue allows");
+      assertThat(browser.count("img")).isZero();
+      browser.inspect("letters");
+
+      browser.click("[rel=next]");
+      browser.awaitText("#candidate", "candidate: 27", "26 to 27", "m-25", "m-26");
+      browser.click("summary");
+      browser.type("[name=error]", "timeout\n");
+      browser.awaitText("#candidate h2", "candidate: 1");
+      browser.inspect("letters-filtered");
+      browser.click("#candidate li a");
+      browser.awaitText("#payload", letters.get(26).body());
+      browser.inspect("letter");
+
+      browser.open(list);
+      browser.click("#candidate li:nth-child(3) [type=checkbox]");
+      browser.type("#candidate [name=reason]", "fixed " + MARKUP + "\n");
+      browser.awaitText("#notice", "Sent 1 message to the legacy side.");
+      assertThat(lists.take(scene.route.legacy)).containsExactly(letters.get(2).body());
+
+      scene.fail(27, 28);
+      browser.type("#candidate [name=reason]", "all fixed");
+      browser.click("#candidate [name=all]");
+      browser.awaitText("#notice", "Sent 25 messages");
+      browser.type("#legacy-parked [name=reason]", "the limit is raised");
+      browser.click("#legacy-parked [name=all]");
+      browser.awaitText("#notice", "Sent 1 message");
+      assertThat(scene.listed()).containsExactly("m-100", "m-26", "m-27");
+      browser.inspect("letters-replayed");
+      assertThat(browser.complaints()).isEmpty();
+    }
+  }
+
   @ParameterizedTest
   @EnumSource(
       mode = EnumSource.Mode.EXCLUDE,
@@ -102,20 +162,19 @@ class DeadLettersOnEachBrokerTest {
 
   @ParameterizedTest
   @EnumSource(names = {"QUORUM", "BEANSTALKD"})
-  void thePageOnlyCountsLettersWhereALookUsesUpADelivery(Kind kind) throws IOException {
+  void thePageReadsOnlyWhenAskedWhereALookUsesUpADelivery(Kind kind) throws IOException {
     BrokerFixture broker = kind.fixture();
     try (LetterScene scene = new LetterScene(broker)) {
-      scene.fail(0, 3);
+      List<TestMessage> letters = scene.fail(0, 3);
       scene.awaitDepth(3);
       URI list = scene.serve();
       Browser browser = browser();
 
       browser.open(list);
-      assertThat(browser.text("#candidate"))
-          .contains("up to 3", "leaves these unread", "turnout dlq list orders --side candidate");
+      assertThat(browser.text("#candidate")).contains("up to 3", "read only when you ask");
       browser.inspect("letters-" + kind.name().toLowerCase(Locale.ROOT));
       assertThat(scene.route.turnout.get("/dead-letter?box=candidate&id=1").body())
-          .contains("leaves these unread");
+          .contains("read only when you ask");
 
       String dlq = scene.route.candidateDlq;
       if (broker instanceof RabbitFixture rabbit) {
@@ -126,13 +185,45 @@ class DeadLettersOnEachBrokerTest {
           assertThat(client.stats("stats-job " + first)).containsEntry("reserves", 0L);
         }
       }
+
+      // On RabbitMQ that check took the first letter.
+      long left = broker instanceof RabbitFixture ? 2 : 3;
+      scene.awaitDepth(left);
+      browser.click("#candidate [name=read]");
+      browser.awaitText("#candidate", "m-1", "m-2");
+      browser.run("[...document.links].find((link) => link.innerText === 'm-2').click(); return 0");
+      browser.awaitText("main", "Read it");
+      scene.awaitDepth(left);
+      browser.click("[name=read]");
+      browser.awaitText("main", "Failed on candidate: m-2", "Payload");
+      scene.awaitDepth(left);
+      browser.type("[name=reason]", "fixed\n");
+      browser.awaitText("#notice", "Sent 1 message to the legacy side.");
+      scene.route.awaitIn(letters.subList(2, 3), scene.route.legacy);
+      assertThat(browser.complaints()).isEmpty();
     }
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void deletesWhatAnOutcomesErrorSelectsAndCountsNoArrival(Kind kind) throws IOException {
-    try (LetterScene scene = new LetterScene(kind.fixture())) {
+  /** All at once, since most of their time is spent waiting for a broker. */
+  @TestFactory
+  Stream<DynamicTest> deletesWhatAnOutcomesErrorSelectsAndCountsNoArrival() {
+    List<DynamicTest> tests = new ArrayList<>();
+    for (Kind kind : Kind.values()) {
+      BrokerFixture broker = kind.fixture();
+      FutureTask<Boolean> test =
+          new FutureTask<>(
+              () -> {
+                deleteOne(broker);
+                return true;
+              });
+      new Thread(test, kind.name()).start();
+      tests.add(DynamicTest.dynamicTest(kind.name(), test::get));
+    }
+    return tests.stream();
+  }
+
+  private static void deleteOne(BrokerFixture broker) throws IOException {
+    try (LetterScene scene = new LetterScene(broker)) {
       scene.fail(0, 3);
       scene.awaitDepth(3);
       scene.report(Side.CANDIDATE, "m-1", "GatewayTimeout");

@@ -39,7 +39,8 @@ class DlqDeleteTest {
   @Test
   void sparesALetterThatArrivesWhileItAsks() throws IOException {
     try (LetterScene scene = scene()) {
-      scene.fail(0, 3);
+      scene.fail(0, 2);
+      scene.park(Side.LEGACY, "too large");
       Path folder = scene.route.turnout.folder();
       String turnout =
           Server.javaOnThisClassPath().stream()
@@ -54,7 +55,7 @@ class DlqDeleteTest {
               .directory(folder.toFile());
       try (Server command = Server.start(typed, folder.resolve("delete.log"))) {
         command.awaitThat("it asks", () -> command.log().contains("deletes 3 messages for good"));
-        scene.dlq("replay", "--id", "m-0").assertExit(0);
+        scene.dlq("replay", "--side", "legacy").assertExit(0);
         scene.fail(3, 5);
         Files.createFile(folder.resolve("agreed"));
 

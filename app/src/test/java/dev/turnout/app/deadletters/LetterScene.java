@@ -20,6 +20,7 @@ import dev.turnout.rollout.deadletters.DeadLetterScan;
 import dev.turnout.shadowwriter.outcomes.OutcomeIntake;
 import dev.turnout.store.Store;
 import dev.turnout.store.tables.HistoryEntry;
+import dev.turnout.store.tables.SideReading;
 import dev.turnout.testkit.BrokerFixture;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Scratch;
@@ -27,6 +28,7 @@ import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Waits;
 import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.ByteArrayInputStream;
@@ -34,12 +36,15 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A route with dead letters on a real broker, and its pages behind a proxy's path prefix. */
 final class LetterScene implements AutoCloseable {
@@ -52,7 +57,7 @@ final class LetterScene implements AutoCloseable {
   private final BrokerFixture broker;
   private final Config config;
   private final RouteConfig orders;
-  private final Vertx vertx = Vertx.vertx();
+  private @Nullable Vertx vertx;
 
   LetterScene(BrokerFixture broker) throws IOException {
     this(broker, yaml -> yaml);
@@ -100,14 +105,28 @@ final class LetterScene implements AutoCloseable {
 
   /** Parks a copy of the first dead letter's message, as the router would. */
   void park(Side side, String reason) {
-    try (DeadLetterScan letters =
-        DeadLetterScan.open(
-            orders, connections, store, Set.of(Side.CANDIDATE), DeadLetterFilter.ALL)) {
+    try (DeadLetterScan letters = look()) {
       Message message = letters.next().get(0).dead().message();
       store
           .parked()
           .add(TestRoute.NAME, side, reason, message, new JobReader(orders.layout()).read(message));
     }
+  }
+
+  DeadLetterScan look() {
+    return DeadLetterScan.open(
+        orders, connections, store, Set.of(Side.CANDIDATE), DeadLetterFilter.ALL);
+  }
+
+  /** Reads the queues as a router does, and gives all readings of the candidate's dead letters. */
+  List<SideReading> sample() {
+    connections.sampler(store).sample();
+    List<SideReading> readings = new ArrayList<>();
+    store
+        .readings()
+        .since(TestRoute.NAME, Side.CANDIDATE, SideReading.Subject.DLQ, Instant.EPOCH)
+        .forEach(readings::add);
+    return readings;
   }
 
   Command dlq(String verb, String... options) {
@@ -128,6 +147,7 @@ final class LetterScene implements AutoCloseable {
 
   /** Starts the server and the proxy, and gives the list's address. */
   URI serve() {
+    vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
     DeadLetterPages pages = new DeadLetterPages(() -> config, store, name -> connections);
     vertx.deployVerticle(new AdminServer(config.admin(), () -> true, List.of(pages))).await();
     HttpClient client = vertx.createHttpClient();
@@ -169,7 +189,9 @@ final class LetterScene implements AutoCloseable {
 
   @Override
   public void close() {
-    vertx.close().await();
+    if (vertx != null) {
+      vertx.close().await();
+    }
     connections.close();
     store.close();
     route.close();

@@ -37,6 +37,7 @@ public record DeadLetterDeletion(RouteConfig route, Store store, Actor actor) {
           break;
         }
         show.accept(page);
+        letters.stopIfInterrupted();
         letters.remove(page);
         deleted += page.size();
         counts.merge(page.get(0).box(), (long) page.size(), Long::sum);

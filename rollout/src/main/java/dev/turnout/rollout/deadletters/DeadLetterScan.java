@@ -1,5 +1,7 @@
 package dev.turnout.rollout.deadletters;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.deadletters.DeadLetter;
 import dev.turnout.brokers.deadletters.DeadLetterReader;
@@ -13,7 +15,9 @@ import dev.turnout.rollout.RouteAccess;
 import dev.turnout.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -24,8 +28,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One pass through the dead letters and parked messages that some sides had when it was opened. */
 public final class DeadLetterScan implements AutoCloseable {
-  private record Box(Letterbox place, DeadLetterReader letters) {}
+  /** Only a pass that is opened to remove letters may do so. */
+  public enum Purpose {
+    LOOK,
+    REMOVE
+  }
 
+  private record Box(Letterbox place, DeadLetterReader letters, long edition) {}
+
+  private final Map<Letterbox, LetterboxTurn> turns = new HashMap<>();
   private final List<Box> boxes = new ArrayList<>();
   private final JobReader reader;
   private final Predicate<RouteDeadLetter> filter;
@@ -43,15 +54,29 @@ public final class DeadLetterScan implements AutoCloseable {
     this.failures = failures;
   }
 
-  /** Reads no message yet. This and the other calls fail if the broker or the store does. */
+  /** Opens a pass that only looks. */
   public static DeadLetterScan open(
       RouteConfig route,
       RouteAccess access,
       Store store,
       Set<Side> sides,
       Predicate<RouteDeadLetter> filter) {
+    return open(route, access, store, sides, filter, Purpose.LOOK);
+  }
+
+  /**
+   * Reads no message yet, but may wait for another pass to end. This and the other calls fail if
+   * the broker or the store does.
+   */
+  public static DeadLetterScan open(
+      RouteConfig route,
+      RouteAccess access,
+      Store store,
+      Set<Side> sides,
+      Predicate<RouteDeadLetter> filter,
+      Purpose purpose) {
     ReportedFailures failures = new ReportedFailures(store, route.name());
-    return open(route, access, store, Letterbox.of(access, sides), filter, failures);
+    return open(route, access, store, Letterbox.of(access, sides), filter, purpose, failures);
   }
 
   /** The same, for a caller that makes many passes and keeps the failures between them. */
@@ -61,28 +86,43 @@ public final class DeadLetterScan implements AutoCloseable {
       Store store,
       List<Letterbox> places,
       Predicate<RouteDeadLetter> filter,
+      Purpose purpose,
       ReportedFailures failures) {
     failures.expire();
     DeadLetterScan letters = new DeadLetterScan(route, filter, failures);
     try {
       for (Letterbox place : places) {
-        Side side = place.side();
-        DeadLetterReader box =
-            place.parked()
-                ? new ParkedMessageReader(store, access.broker(), route.name(), side)
-                : access.letterbox(side);
-        letters.boxes.add(
-            new Box(
-                place,
-                box.removes()
-                    ? box
-                    : new ReplayTrackingReader(box, store.replayed(), route.name(), side)));
+        // The turn comes first, since a reader notes the queue's length as it opens.
+        if (purpose == Purpose.REMOVE || holdsLetters(access, place)) {
+          letters.turns.put(place, LetterboxTurn.take(store, route.name(), place));
+        }
+        long edition = LetterboxTurn.edition(store, route.name(), place);
+        letters.boxes.add(new Box(place, reader(route.name(), access, store, place), edition));
       }
       return letters;
     } catch (RuntimeException e) {
       letters.close();
       throw e;
     }
+  }
+
+  private static boolean holdsLetters(RouteAccess access, Letterbox place) {
+    if (place.parked()) {
+      return false;
+    }
+    try (DeadLetterReader box = access.letterbox(place.side())) {
+      return box.holdsLetters();
+    }
+  }
+
+  private static DeadLetterReader reader(
+      String route, RouteAccess access, Store store, Letterbox place) {
+    Side side = place.side();
+    DeadLetterReader box =
+        place.parked()
+            ? new ParkedMessageReader(store, access.broker(), route, side)
+            : access.letterbox(side);
+    return box.removes() ? box : new ReplayTrackingReader(box, store.replayed(), route, side);
   }
 
   /** A sentence on the side effect of reading the dead letters; empty when there is none. */
@@ -135,6 +175,7 @@ public final class DeadLetterScan implements AutoCloseable {
         id -> failures.of(box.place().side(), id);
     return new RouteDeadLetter(
         box.place(),
+        box.edition(),
         dead,
         job,
         () ->
@@ -165,6 +206,7 @@ public final class DeadLetterScan implements AutoCloseable {
     if (interrupted) {
       throw new BrokerException("Interrupted.");
     }
+    turns.values().forEach(LetterboxTurn::require);
   }
 
   /** The remaining matches, read lazily. */
@@ -175,12 +217,19 @@ public final class DeadLetterScan implements AutoCloseable {
   /** Removes dead letters, which must come from the last call of {@link #next}. */
   void remove(List<RouteDeadLetter> letters) {
     if (!letters.isEmpty()) {
-      boxes.get(current).letters().remove(letters.stream().map(RouteDeadLetter::dead).toList());
+      Box box = boxes.get(current);
+      LetterboxTurn turn = requireNonNull(turns.get(box.place()), "The pass was opened to look.");
+      box.letters().remove(letters.stream().map(RouteDeadLetter::dead).toList());
+      turn.countRemoved(letters.size());
     }
   }
 
   @Override
   public void close() {
-    boxes.forEach(box -> box.letters().close());
+    try {
+      boxes.forEach(box -> box.letters().close());
+    } finally {
+      turns.values().forEach(LetterboxTurn::close);
+    }
   }
 }

@@ -17,10 +17,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A dead letter or parked message of a route.
  *
+ * @param edition of its box, which changes whenever Turnout removes a letter from it
  * @param reported finds its consumer's outcome, which is slow, so only what needs it asks
  */
 public record RouteDeadLetter(
-    Letterbox box, DeadLetter dead, Job job, Supplier<Optional<Failure>> reported) {
+    Letterbox box, long edition, DeadLetter dead, Job job, Supplier<Optional<Failure>> reported) {
   private static final Pattern ERROR_CLASS =
       Pattern.compile("[A-Za-z_\\\\][\\w\\\\.$]*+(?:::\\w++)*+(?=:| in |\\R|$)");
 
@@ -81,11 +82,18 @@ public record RouteDeadLetter(
   }
 
   /**
-   * Tells this letter from any other in a later pass. Its id would not, since a row that is
-   * replayed and fails again comes back under the same one.
+   * Finds this letter in a later pass, unless its box has had a replay or deletion since. After
+   * one, the same id and bytes may be a twin that has moved up, or the letter's next failure.
    */
   public String fingerprint() {
-    String facts = summary().toString() + UUID.nameUUIDFromBytes(dead.message().body());
+    String facts =
+        "%s %d %s %s %s"
+            .formatted(
+                box,
+                edition,
+                dead.id(),
+                dead.failedAt(),
+                UUID.nameUUIDFromBytes(dead.message().body()));
     return UUID.nameUUIDFromBytes(facts.getBytes(UTF_8)).toString();
   }
 }

@@ -7,6 +7,7 @@ import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.deadletters.DeadLetterDeletion;
 import dev.turnout.rollout.deadletters.DeadLetterScan;
+import dev.turnout.rollout.deadletters.DeadLetterScan.Purpose;
 import dev.turnout.rollout.deadletters.RouteDeadLetter;
 import java.util.HashSet;
 import java.util.List;
@@ -35,7 +36,7 @@ final class DlqDeleteCommand extends DlqSubcommand {
     DeadLetterDeletion deletion =
         new DeadLetterDeletion(opened.route(), opened.store(), reason.actor());
     if (yes && !dryRun) {
-      try (DeadLetterScan letters = open(opened, from)) {
+      try (DeadLetterScan letters = open(opened, from, Purpose.REMOVE)) {
         report(deletion.run(letters, limit(Long.MAX_VALUE), show));
       }
       return;
@@ -47,12 +48,12 @@ final class DlqDeleteCommand extends DlqSubcommand {
       print(new DeadLetterDeletion.Summary(shown.size(), null), "Would delete " + count + ".");
     } else if (agrees("This deletes " + count + " for good.")) {
       try (DeadLetterScan letters =
-          scan(opened, from, letter -> shown.remove(letter.fingerprint()))) {
+          scan(opened, from, letter -> shown.remove(letter.fingerprint()), Purpose.REMOVE)) {
         report(deletion.run(letters, shown.size(), page -> {}));
       }
       if (!shown.isEmpty()) {
         throw new CommandFailure(
-            "Did not find %s again as shown; `turnout dlq list` has what is there now."
+            "Did not find %s again as shown, or somebody has replayed or deleted from that queue meanwhile. Run the command again."
                 .formatted(ReportText.count(shown.size(), "message")));
       }
     } else {
@@ -64,7 +65,7 @@ final class DlqDeleteCommand extends DlqSubcommand {
   private Set<String> preview(
       OpenRoute opened, Set<Side> from, Consumer<List<RouteDeadLetter>> show) {
     Set<String> shown = new HashSet<>();
-    try (DeadLetterScan letters = open(opened, from)) {
+    try (DeadLetterScan letters = open(opened, from, Purpose.LOOK)) {
       for (long left = limit(Long.MAX_VALUE); left > 0; ) {
         List<RouteDeadLetter> page = letters.next().stream().limit(left).toList();
         if (page.isEmpty()) {

@@ -2,6 +2,7 @@ package dev.turnout.app.cli.deadletters;
 
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.deadletters.DeadLetterScan;
+import dev.turnout.rollout.deadletters.DeadLetterScan.Purpose;
 import dev.turnout.rollout.deadletters.RouteDeadLetter;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -20,7 +21,7 @@ final class DlqListCommand extends DlqSubcommand {
   void run(OpenRoute opened) {
     long limit = Math.min(limit(100), Long.MAX_VALUE - 1);
     List<RouteDeadLetter.Summary> found;
-    try (DeadLetterScan letters = open(opened, sides(Side.values()))) {
+    try (DeadLetterScan letters = open(opened, sides(Side.values()), Purpose.LOOK)) {
       found = letters.stream().limit(limit + 1).map(RouteDeadLetter::summary).toList();
     }
     Printed printed = new Printed(found.stream().limit(limit).toList(), found.size() > limit);

@@ -9,6 +9,7 @@ import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.deadletters.DeadLetterReplay;
 import dev.turnout.rollout.deadletters.DeadLetterScan;
+import dev.turnout.rollout.deadletters.DeadLetterScan.Purpose;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -48,7 +49,7 @@ final class DlqReplayCommand extends DlqSubcommand {
     ComparisonProgress progress = progress();
     long limit = limit(Long.MAX_VALUE);
     DeadLetterReplay.Summary summary;
-    try (DeadLetterScan letters = open(opened, from)) {
+    try (DeadLetterScan letters = open(opened, from, dryRun ? Purpose.LOOK : Purpose.REMOVE)) {
       summary =
           dryRun
               ? replay.count(letters, limit)

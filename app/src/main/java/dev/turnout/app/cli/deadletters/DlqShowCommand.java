@@ -9,6 +9,7 @@ import dev.turnout.app.cli.Terminal;
 import dev.turnout.messages.Message;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.deadletters.DeadLetterScan;
+import dev.turnout.rollout.deadletters.DeadLetterScan.Purpose;
 import dev.turnout.rollout.deadletters.RouteDeadLetter;
 import java.io.PrintWriter;
 import java.util.Arrays;
@@ -52,7 +53,7 @@ final class DlqShowCommand extends DlqSubcommand {
       ids.add(id);
     }
     List<Whole> found;
-    try (DeadLetterScan letters = open(opened, sides(Side.values()))) {
+    try (DeadLetterScan letters = open(opened, sides(Side.values()), Purpose.LOOK)) {
       found =
           letters.stream()
               .limit(limit(Math.max(1, ids.size())))

@@ -15,6 +15,7 @@ import dev.turnout.connections.ConfigException;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.deadletters.DeadLetterFilter;
 import dev.turnout.rollout.deadletters.DeadLetterScan;
+import dev.turnout.rollout.deadletters.DeadLetterScan.Purpose;
 import dev.turnout.rollout.deadletters.RouteDeadLetter;
 import dev.turnout.store.Store;
 import java.time.Duration;
@@ -120,7 +121,7 @@ abstract class DlqSubcommand extends ResultCommand {
     return side == null ? Set.of(usual) : Set.of(side);
   }
 
-  final DeadLetterScan open(OpenRoute opened, Set<Side> sides) {
+  final DeadLetterScan open(OpenRoute opened, Set<Side> sides, Purpose purpose) {
     ZoneId zone = opened.config().reports().zone();
     Instant now = opened.store().now();
     DeadLetterFilter filter =
@@ -130,19 +131,25 @@ abstract class DlqSubcommand extends ResultCommand {
             error,
             since == null ? null : TimeArgument.of("--since", since, zone, now),
             until == null ? null : TimeArgument.of("--until", until, zone, now));
-    DeadLetterScan letters = scan(opened, sides, filter);
+    DeadLetterScan letters = scan(opened, sides, filter, purpose);
     String cost = letters.costOfLooking().orElse(null);
-    if (cost != null && !yes && !agrees(cost)) {
-      letters.close();
+    if (cost == null || yes) {
+      return letters;
+    }
+    // An open pass would keep others and the guard waiting for the answer.
+    letters.close();
+    if (!agrees(cost)) {
       throw new ConfigException(cost + " Nothing was read; add --yes to go on all the same.");
     }
-    return letters;
+    return scan(opened, sides, filter, purpose);
   }
 
   /** Opens a pass without asking, and without the command's filters. */
-  final DeadLetterScan scan(OpenRoute opened, Set<Side> sides, Predicate<RouteDeadLetter> filter) {
+  final DeadLetterScan scan(
+      OpenRoute opened, Set<Side> sides, Predicate<RouteDeadLetter> filter, Purpose purpose) {
     DeadLetterScan letters =
-        DeadLetterScan.open(opened.route(), opened.connections(), opened.store(), sides, filter);
+        DeadLetterScan.open(
+            opened.route(), opened.connections(), opened.store(), sides, filter, purpose);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> windDown(letters), "shutdown"));
     return letters;
   }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param skipped how many matches are on earlier pages
  * @param more whether there is a next page
  * @param problem why some or all were not read
+ * @param cost of reading them, if that is why none were read
  */
 public record BoxListing(
     Letterbox box,
@@ -19,14 +20,19 @@ public record BoxListing(
     long skipped,
     List<ShownLetter> letters,
     boolean more,
-    @Nullable String problem) {
+    @Nullable String problem,
+    @Nullable String cost) {
+
+  static BoxListing unread(Letterbox box, long size, String cost) {
+    return new BoxListing(box, size, 0, List.of(), false, null, cost);
+  }
 
   public static String title(Letterbox box) {
     return (box.parked() ? "Parked for " : "Failed on ") + box.side().label();
   }
 
   public boolean isEmpty() {
-    return letters.isEmpty() && problem == null && skipped == 0;
+    return letters.isEmpty() && problem == null && cost == null && skipped == 0;
   }
 
   /** How many match, as far as this page can tell. */

@@ -25,9 +25,11 @@ import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
 import io.vertx.core.Handler;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -71,6 +73,9 @@ public final class DeadLetterPages implements Endpoints {
   public void addTo(ApiRoutes api) {
     api.get("/dead-letters").handler(inTurn(this::list));
     api.get("/dead-letter").handler(inTurn(this::letter));
+    // A look that uses up a delivery attempt is a change, which no link or reload may make.
+    api.post("/read-dead-letters", Permission.CONTROL).handler(inTurn(this::list));
+    api.post("/dead-letter", Permission.CONTROL).handler(inTurn(this::letter));
     api.post("/dead-letters", Permission.CONTROL).handler(inTurn(this::replay));
   }
 
@@ -90,9 +95,15 @@ public final class DeadLetterPages implements Endpoints {
 
   private void letter(Request request) {
     LetterQuery query = request.query();
+    Letterbox box = box(request, query.box());
+    Optional<BoxListing> unread = request.letters().unread(box);
+    if (unread.isPresent()) {
+      send(request, 200, "unread", Map.of("view", view(request, null), "listing", unread.get()));
+      return;
+    }
     request
         .letters()
-        .find(box(request, query.box()), query.id())
+        .find(box, query.id())
         .ifPresentOrElse(
             whole ->
                 send(request, 200, "letter", Map.of("view", view(request, null), "whole", whole)),
@@ -128,12 +139,13 @@ public final class DeadLetterPages implements Endpoints {
               now, call.request().getParam("route", now.routes().keySet().iterator().next()));
       LetterQuery query = LetterQuery.of(route.name(), call.queryParams());
       Lane lane = lanes.computeIfAbsent(route.name(), this::lane);
+      boolean posted = call.request().method().equals(HttpMethod.POST);
       Runnable work =
           () -> {
             try {
               RouteAccess opened = access.apply(route.name());
               RouteLetters letters =
-                  new RouteLetters(route, now.reports(), opened, store, lane.failures());
+                  new RouteLetters(route, now.reports(), opened, store, lane.failures(), posted);
               answer(new Request(call, query, letters), page);
             } catch (RuntimeException e) {
               call.fail(e);

@@ -70,8 +70,16 @@ public record LetterQuery(
 
   /** Another page with the same filters. */
   public String link(String toBox, int toPage) {
-    return allLink()
-        + part("box", toBox)
+    return allLink() + filters(toBox, toPage);
+  }
+
+  /** Where to post to have a box read although that uses up delivery attempts. */
+  public String readLink(Letterbox in) {
+    return address("read-dead-letters") + filters(nameOf(in), 1);
+  }
+
+  private String filters(String toBox, int toPage) {
+    return part("box", toBox)
         + part("id", id)
         + part("type", type)
         + part("error", error)

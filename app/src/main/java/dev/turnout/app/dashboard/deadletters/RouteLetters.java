@@ -10,6 +10,7 @@ import dev.turnout.rollout.RouteAccess;
 import dev.turnout.rollout.deadletters.DeadLetterFilter;
 import dev.turnout.rollout.deadletters.DeadLetterReplay;
 import dev.turnout.rollout.deadletters.DeadLetterScan;
+import dev.turnout.rollout.deadletters.DeadLetterScan.Purpose;
 import dev.turnout.rollout.deadletters.Letterbox;
 import dev.turnout.rollout.deadletters.ReportedFailures;
 import dev.turnout.rollout.deadletters.RouteDeadLetter;
@@ -26,14 +27,20 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Reads and replays a route's dead letters for a page. It never reads where that has a cost. */
+/**
+ * Reads and replays a route's dead letters for a page.
+ *
+ * @param atAnyCost whether the user has agreed to a look that uses up a delivery attempt
+ */
 record RouteLetters(
     RouteConfig route,
     ReportsConfig reports,
     RouteAccess access,
     Store store,
-    ReportedFailures failures) {
+    ReportedFailures failures,
+    boolean atAnyCost) {
   static final int PAGE_LETTERS = 25;
+  private static final int COSTLY_LETTERS = 100;
   private static final int MOST_SORTED = 1000;
   private static final int REPLAYS_PER_SECOND = 1000;
   private static final Duration PASS_WITHIN = Duration.ofSeconds(30);
@@ -53,9 +60,15 @@ record RouteLetters(
     long size = 0;
     String problem = null;
     try (DeadLetterScan letters =
-        open(box, letter -> filter.matches(letter, each -> ShownLetter.visible(each, reports)))) {
+        open(
+            box,
+            Purpose.LOOK,
+            letter -> filter.matches(letter, each -> ShownLetter.visible(each, reports)))) {
       size = letters.size();
-      requireFreeLook(letters);
+      Optional<String> cost = letters.costOfLooking();
+      if (cost.isPresent()) {
+        return atAnyCost ? readOnce(box, letters) : BoxListing.unread(box, size, cost.get());
+      }
       Stream<ShownLetter> shown;
       if (letters.hasOrder()) {
         shown = letters.stream().skip(skipped).map(letter -> ShownLetter.of(letter, reports));
@@ -80,12 +93,33 @@ record RouteLetters(
       problem = e.getMessage();
     }
     List<ShownLetter> onPage = found.stream().limit(PAGE_LETTERS).toList();
-    return new BoxListing(box, size, skipped, onPage, found.size() > PAGE_LETTERS, problem);
+    return new BoxListing(box, size, skipped, onPage, found.size() > PAGE_LETTERS, problem, null);
+  }
+
+  /** One long page, since each further page would use up an attempt of all the earlier letters. */
+  private BoxListing readOnce(Letterbox box, DeadLetterScan letters) {
+    List<ShownLetter> some =
+        letters.stream().limit(COSTLY_LETTERS).map(each -> ShownLetter.of(each, reports)).toList();
+    String problem =
+        some.size() == COSTLY_LETTERS && letters.size() > COSTLY_LETTERS
+            ? "One look shows " + COSTLY_LETTERS + " letters. Use the filters to find others."
+            : null;
+    return new BoxListing(box, letters.size(), 0, some, false, problem, null);
+  }
+
+  /** The cost of a look that the user has yet to agree to, as a listing with no letters. */
+  Optional<BoxListing> unread(Letterbox box) {
+    if (atAnyCost) {
+      return Optional.empty();
+    }
+    try (DeadLetterScan letters = open(box, Purpose.LOOK, DeadLetterFilter.ALL)) {
+      return letters.costOfLooking().map(cost -> BoxListing.unread(box, letters.size(), cost));
+    }
   }
 
   Optional<ShownLetter.Whole> find(Letterbox box, String id) {
-    try (DeadLetterScan letters = open(box, letter -> letter.dead().id().equals(id))) {
-      requireFreeLook(letters);
+    try (DeadLetterScan letters =
+        open(box, Purpose.LOOK, letter -> letter.dead().id().equals(id))) {
       return letters.stream().findFirst().map(letter -> ShownLetter.whole(letter, reports));
     }
   }
@@ -93,8 +127,8 @@ record RouteLetters(
   /** Replays the letters that have these fingerprints, and so none that the page did not show. */
   ReplayReceipts.Result replay(Letterbox box, Set<String> chosen, Side to, Actor actor) {
     Set<String> missing = new HashSet<>(chosen);
-    try (DeadLetterScan letters = open(box, letter -> missing.remove(letter.fingerprint()))) {
-      requireFreeLook(letters);
+    try (DeadLetterScan letters =
+        open(box, Purpose.REMOVE, letter -> missing.remove(letter.fingerprint()))) {
       DeadLetterReplay.Summary summary =
           new DeadLetterReplay(route, access.broker(), store, Set.of(box.side()), to)
               .run(letters, chosen.size(), REPLAYS_PER_SECOND, actor, () -> {});
@@ -103,7 +137,7 @@ record RouteLetters(
         text += " " + summary.problem(to);
       } else if (!missing.isEmpty()) {
         text +=
-            " Did not find %s again as shown; somebody may have replayed or deleted them."
+            " Did not find %s again as shown, or somebody has replayed or deleted from this queue meanwhile. Choose again from what is there now."
                 .formatted(ReportText.count(missing.size(), "message"));
       }
       return new ReplayReceipts.Result(text, summary.sent() == chosen.size());
@@ -112,17 +146,10 @@ record RouteLetters(
     }
   }
 
-  private DeadLetterScan open(Letterbox box, Predicate<RouteDeadLetter> filter) {
+  private DeadLetterScan open(Letterbox box, Purpose purpose, Predicate<RouteDeadLetter> filter) {
     DeadLetterScan letters =
-        DeadLetterScan.open(route, access, store, List.of(box), filter, failures);
+        DeadLetterScan.open(route, access, store, List.of(box), filter, purpose, failures);
     letters.endWithin(PASS_WITHIN);
     return letters;
-  }
-
-  private static void requireFreeLook(DeadLetterScan letters) {
-    Optional<String> cost = letters.costOfLooking();
-    if (cost.isPresent()) {
-      throw new BrokerException("This page leaves these unread. " + cost.get());
-    }
   }
 }

@@ -19,6 +19,11 @@ public interface DeadLetterReader extends AutoCloseable {
     return null;
   }
 
+  /** Whether a pass hides letters from other passes and from the queue's depth, or moves them. */
+  default boolean holdsLetters() {
+    return false;
+  }
+
   /** False where each pass gives the letters in another order. */
   default boolean hasOrder() {
     return true;

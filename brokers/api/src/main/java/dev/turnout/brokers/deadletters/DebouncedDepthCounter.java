@@ -15,11 +15,15 @@ import org.jspecify.annotations.Nullable;
  * can dip and recover, because somebody is listing the letters or the broker's counters lag. A
  * recovery would count as arrivals, so a lower depth is accepted only once it has lasted.
  *
+ * <p>Letters that Turnout removed are added to the depth, so that they hide no arrival. While it is
+ * at work no fall is accepted, and what arrived meanwhile is counted afterwards.
+ *
  * <p>The cursor holds the accepted depth and, while a lower one is settling, when it fell.
  *
  * @param settling how long the broker's counters can lag
  */
-public record DebouncedDepthCounter(Duration settling, Clock clock, Supplier<Reading> read)
+public record DebouncedDepthCounter(
+    Duration settling, Clock clock, Supplier<Reading> read, Supplier<OwnWork> work)
     implements DeadLetterCounter {
   /**
    * @param hidden letters that the depth leaves out for now
@@ -27,6 +31,10 @@ public record DebouncedDepthCounter(Duration settling, Clock clock, Supplier<Rea
    * @param doubt as in {@link Arrivals}
    */
   public record Reading(long depth, long hidden, boolean mayRecover, @Nullable String doubt) {}
+
+  public DebouncedDepthCounter(Duration settling, Clock clock, Supplier<Reading> read) {
+    this(settling, clock, read, () -> OwnWork.NONE);
+  }
 
   /** For a broker whose counters lag. */
   public DebouncedDepthCounter(Supplier<QueueState> probe, Duration settling, Clock clock) {
@@ -54,12 +62,30 @@ public record DebouncedDepthCounter(Duration settling, Clock clock, Supplier<Rea
   }
 
   @Override
+  public DeadLetterCounter besides(Supplier<OwnWork> own) {
+    return new DebouncedDepthCounter(settling, clock, read, own);
+  }
+
+  @Override
   public Arrivals since(@Nullable String cursor) {
+    OwnWork own = work.get();
     Reading now = read.get();
-    long depth = now.depth();
+    // A depth that still includes removed letters would make arrivals of them.
+    boolean removalsShow = own.sinceRemoval().compareTo(settling) >= 0;
+    long depth = now.depth() + (removalsShow ? own.removed() : 0);
     String[] parts = (cursor == null ? Long.toString(depth + now.hidden()) : cursor).split("@");
     long accepted = Long.parseLong(parts[0]);
-    if (depth >= accepted || now.mayRecover() || settling.isZero()) {
+    boolean returning =
+        own.idle().compareTo(settling) < 0 && (depth < accepted || now.mayRecover());
+    if (own.open() || !removalsShow || returning || work.get().passes() != own.passes()) {
+      if (depth <= accepted) {
+        // A gap in the readings, so that the next good one dates its arrivals no closer than it
+        // can.
+        throw new BrokerException(PENDING);
+      }
+      return new Arrivals(depth - accepted, PENDING, List.of(), Long.toString(depth));
+    }
+    if (depth >= accepted || now.mayRecover()) {
       long next = now.mayRecover() ? Math.max(depth, accepted) : depth;
       return new Arrivals(
           Math.max(0, depth - accepted), now.doubt(), List.of(), Long.toString(next));

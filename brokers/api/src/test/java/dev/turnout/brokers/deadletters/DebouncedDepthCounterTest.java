@@ -1,7 +1,9 @@
 package dev.turnout.brokers.deadletters;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.turnout.brokers.deadletters.DeadLetterCounter.OwnWork;
 import dev.turnout.brokers.inspection.QueueState;
 import java.time.Clock;
 import java.time.Duration;
@@ -12,6 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class DebouncedDepthCounterTest {
   private String cursor;
+  private OwnWork work = OwnWork.NONE;
 
   @Test
   void aCounterThatDipsAndRecoversIsNoArrival() {
@@ -47,7 +50,32 @@ class DebouncedDepthCounterTest {
         .returns(2L, DeadLetterCounter.Arrivals::count)
         .returns("7", DeadLetterCounter.Arrivals::cursor);
     assertThat(DebouncedDepthCounter.exact(() -> new QueueState(1L, 0L, 0L, null, null)).since("7"))
-        .isEqualTo(new DeadLetterCounter.Arrivals(0, null, List.of(), "1"));
+        .isEqualTo(
+            new DeadLetterCounter.Arrivals(
+                0, "the queue's depth has fallen, which can hide arrivals", List.of(), "1"));
+  }
+
+  @Test
+  void whatArrivesDuringALookOrARemovalIsCountedOnceTheDepthHasSettled() {
+    Duration old = Duration.ofDays(1);
+    Duration fresh = Duration.ofSeconds(10);
+    read(0, 5);
+
+    work = new OwnWork(1, true, Duration.ZERO, 0, old);
+    assertThatThrownBy(() -> read(1, 0)).hasMessage(DeadLetterCounter.PENDING);
+    work = new OwnWork(1, false, fresh, 0, old);
+    assertThatThrownBy(() -> read(2, 3)).hasMessage(DeadLetterCounter.PENDING);
+    assertThat(read(3, 6)).isEqualTo(new DeadLetterCounter.Arrivals(1, null, List.of(), "6"));
+
+    // Four are removed, which the depth does not show at first, and three arrive.
+    work = new OwnWork(2, false, fresh, 4, fresh);
+    assertThatThrownBy(() -> read(4, 6)).hasMessage(DeadLetterCounter.PENDING);
+    work = new OwnWork(2, false, old, 4, old);
+    assertThat(read(200, 5)).isEqualTo(new DeadLetterCounter.Arrivals(3, null, List.of(), "9"));
+
+    work = new OwnWork(3, true, Duration.ZERO, 4, old);
+    assertThat(read(201, 7))
+        .isEqualTo(new DeadLetterCounter.Arrivals(2, DeadLetterCounter.PENDING, List.of(), "11"));
   }
 
   private DeadLetterCounter.Arrivals read(int second, long depth) {
@@ -59,6 +87,7 @@ class DebouncedDepthCounterTest {
     DeadLetterCounter.Arrivals arrivals =
         new DebouncedDepthCounter(
                 () -> new QueueState(depth, 0L, held, null, null), Duration.ofSeconds(90), clock)
+            .besides(() -> work)
             .since(cursor);
     cursor = arrivals.cursor();
     return arrivals;

@@ -17,7 +17,7 @@ import dev.turnout.brokers.sql.client.RowSchedule;
 import dev.turnout.brokers.sql.client.TableCatalog;
 import dev.turnout.brokers.sql.client.TableConnection;
 import dev.turnout.brokers.sql.deadletters.DeadLetterRows;
-import dev.turnout.brokers.sql.deadletters.NewRowCounter;
+import dev.turnout.brokers.sql.deadletters.JobsTableCounter;
 import dev.turnout.brokers.sql.deadletters.TableDeadLetters;
 import dev.turnout.brokers.sql.inspection.TableLatch;
 import dev.turnout.brokers.sql.inspection.TableQueueInspector;
@@ -122,14 +122,7 @@ final class TableBroker implements Broker {
 
   @Override
   public DeadLetterCounter deadLetterCounter(QueueRef dlq) {
-    DeadLetterCounter byDepth = DebouncedDepthCounter.exact(() -> probe(dlq));
-    return cursor ->
-        connection.onTable(
-            (session, table) ->
-                table.column(ColumnRole.ID).isInteger()
-                    ? new NewRowCounter(session, table, List.of(dlq.name()), true)
-                        .since(cursor, row -> NewRowCounter.Owner.THIS_SIDE)
-                    : byDepth.since(cursor));
+    return new JobsTableCounter(connection, dlq, DebouncedDepthCounter.exact(() -> probe(dlq)));
   }
 
   @Override

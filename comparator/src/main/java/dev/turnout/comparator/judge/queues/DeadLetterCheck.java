@@ -1,5 +1,6 @@
 package dev.turnout.comparator.judge.queues;
 
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
 import dev.turnout.comparator.evidence.RouteEvidence;
 import dev.turnout.comparator.evidence.SideActivity;
 import dev.turnout.comparator.judge.CheckLimit;
@@ -68,7 +69,7 @@ final class DeadLetterCheck {
       evidence
           .readings()
           .latest(judged.side, SideReading.Subject.DLQ)
-          .filter(reading -> !reading.known())
+          .filter(reading -> !reading.known() || DeadLetterCounter.PENDING.equals(reading.doubt()))
           .ifPresent(reading -> results.add(limit(null).unknown(uncounted + reading.doubt())));
     }
   }

@@ -2,6 +2,7 @@ package dev.turnout.comparator.judge.queues;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.brokers.deadletters.DeadLetterCounter;
 import dev.turnout.comparator.evidence.EvidenceSpan;
 import dev.turnout.comparator.judge.CheckLimit;
 import dev.turnout.comparator.report.Check;
@@ -40,12 +41,13 @@ public final class DeadLetterCount {
       if (!span.open() && last >= span.to()) {
         break;
       }
-      failure = reading.count() == null ? reading.doubt() : null;
+      boolean pending = DeadLetterCounter.PENDING.equals(reading.doubt());
+      failure = reading.count() == null || pending ? reading.doubt() : null;
       if (reading.count() != null) {
         first = Math.min(first, since);
-        last = at;
+        last = pending ? last : at;
         counted |= reading.since() != null;
-        brokerDoubt = reading.doubt() == null ? brokerDoubt : reading.doubt();
+        brokerDoubt = reading.doubt() == null || pending ? brokerDoubt : reading.doubt();
         if (reading.count() > 0) {
           arrivals.add(
               new Arrived(

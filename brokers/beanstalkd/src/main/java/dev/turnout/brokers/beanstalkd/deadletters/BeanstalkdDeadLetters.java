@@ -65,6 +65,11 @@ public final class BeanstalkdDeadLetters implements DeadLetterReader {
   }
 
   @Override
+  public boolean holdsLetters() {
+    return true;
+  }
+
+  @Override
   public List<DeadLetter> next() {
     List<DeadLetter> letters = new ArrayList<>();
     long bytes = 0;

@@ -82,6 +82,11 @@ public final class RabbitDeadLetters implements DeadLetterReader {
   }
 
   @Override
+  public boolean holdsLetters() {
+    return true;
+  }
+
+  @Override
   public List<DeadLetter> next() {
     if (given == size) {
       return List.of();

@@ -105,6 +105,11 @@ public final class SqsDeadLetters implements DeadLetterReader {
   }
 
   @Override
+  public boolean holdsLetters() {
+    return true;
+  }
+
+  @Override
   public List<DeadLetter> next() {
     List<DeadLetter> page = new ArrayList<>();
     boolean fifo = SqsQueueNames.isFifo(queue);
