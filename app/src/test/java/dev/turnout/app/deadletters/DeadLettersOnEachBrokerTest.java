@@ -33,8 +33,6 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class DeadLettersOnEachBrokerTest {
   private static final String MARKUP = "<img src=x onerror=alert(1)>";
@@ -129,11 +127,33 @@ class DeadLettersOnEachBrokerTest {
     }
   }
 
-  @ParameterizedTest
-  @EnumSource(
-      mode = EnumSource.Mode.EXCLUDE,
-      names = {"QUORUM", "BEANSTALKD"})
-  void thePageShowsAndReplaysALetterAndLeavesTheOthersAsTheyWere(Kind kind) throws IOException {
+  /** The deletions mostly wait for their brokers, so they run while the browser is at work. */
+  @TestFactory
+  Stream<DynamicTest> onEachBroker() {
+    List<DynamicTest> pages = new ArrayList<>();
+    List<DynamicTest> deletions = new ArrayList<>();
+    for (Kind kind : Kind.values()) {
+      BrokerFixture broker = kind.fixture();
+      FutureTask<Boolean> deletion =
+          new FutureTask<>(
+              () -> {
+                deletesWhatAnOutcomesErrorSelectsAndCountsNoArrival(broker);
+                return true;
+              });
+      new Thread(deletion, kind.name()).start();
+      deletions.add(DynamicTest.dynamicTest("deletion on " + kind, deletion::get));
+      pages.add(
+          DynamicTest.dynamicTest(
+              "page on " + kind,
+              kind == Kind.QUORUM || kind == Kind.BEANSTALKD
+                  ? () -> thePageReadsOnlyWhenAskedWhereALookUsesUpADelivery(kind)
+                  : () -> thePageShowsAndReplaysALetterAndLeavesTheOthersAsTheyWere(kind)));
+    }
+    return Stream.concat(pages.stream(), deletions.stream());
+  }
+
+  private static void thePageShowsAndReplaysALetterAndLeavesTheOthersAsTheyWere(Kind kind)
+      throws IOException {
     BrokerFixture broker = kind.fixture();
     try (LetterScene scene = new LetterScene(broker)) {
       List<TestMessage> letters = scene.fail(0, 4);
@@ -160,9 +180,8 @@ class DeadLettersOnEachBrokerTest {
     }
   }
 
-  @ParameterizedTest
-  @EnumSource(names = {"QUORUM", "BEANSTALKD"})
-  void thePageReadsOnlyWhenAskedWhereALookUsesUpADelivery(Kind kind) throws IOException {
+  private static void thePageReadsOnlyWhenAskedWhereALookUsesUpADelivery(Kind kind)
+      throws IOException {
     BrokerFixture broker = kind.fixture();
     try (LetterScene scene = new LetterScene(broker)) {
       List<TestMessage> letters = scene.fail(0, 3);
@@ -204,25 +223,8 @@ class DeadLettersOnEachBrokerTest {
     }
   }
 
-  /** All at once, since most of their time is spent waiting for a broker. */
-  @TestFactory
-  Stream<DynamicTest> deletesWhatAnOutcomesErrorSelectsAndCountsNoArrival() {
-    List<DynamicTest> tests = new ArrayList<>();
-    for (Kind kind : Kind.values()) {
-      BrokerFixture broker = kind.fixture();
-      FutureTask<Boolean> test =
-          new FutureTask<>(
-              () -> {
-                deleteOne(broker);
-                return true;
-              });
-      new Thread(test, kind.name()).start();
-      tests.add(DynamicTest.dynamicTest(kind.name(), test::get));
-    }
-    return tests.stream();
-  }
-
-  private static void deleteOne(BrokerFixture broker) throws IOException {
+  private static void deletesWhatAnOutcomesErrorSelectsAndCountsNoArrival(BrokerFixture broker)
+      throws IOException {
     try (LetterScene scene = new LetterScene(broker)) {
       scene.fail(0, 3);
       scene.awaitDepth(3);
