@@ -25,7 +25,7 @@ class SourceWatchTest extends OnJobsTable {
       Waits.forThat("it ages").until(() -> status().at("/queues/source/age_seconds").asInt() > 1);
       assertThat(turnout.metric("turnout_queue_messages", "side=\"source\"")).isEqualTo(7);
       assertThat(command("status").out())
-          .contains("work waits in the source", route.source + ": 7 waiting, the oldest for");
+          .contains("Work waits in the source", route.source + ": 7 waiting, the oldest for");
       assertThat(turnout.get("/").body()).contains("7 waiting, the oldest for");
 
       outage.end().accept(route.legacy);

@@ -7,14 +7,15 @@ import dev.turnout.comparator.situation.RouteFacts.Plan;
 import dev.turnout.comparator.situation.RouteFacts.Routers;
 import dev.turnout.comparator.situation.RouteFacts.Traffic;
 import dev.turnout.comparator.situation.Situation.Severity;
-import java.math.BigDecimal;
+import dev.turnout.messages.Side;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Puts a route's facts into words. */
 record Narrator(RouteFacts facts) {
-  private static final BigDecimal ALL = BigDecimal.valueOf(100);
+  private static final int QUOTED_CHECKS = 2;
 
   /** How a route with no problem is doing. */
   private record Standing(Severity severity, String headline, String action) {}
@@ -57,29 +58,33 @@ record Narrator(RouteFacts facts) {
               .formatted(facts.route()));
     }
     String subject = facts.isSplit() ? "The candidate" : "The shadow";
-    if (facts.evidence().verdict() != Verdict.PASS) {
-      return new Standing(Severity.WAITING, subject + " is not proven yet", awaitEvidence());
+    boolean passes = facts.evidence().verdict() == Verdict.PASS;
+    if (!found().isEmpty()) {
+      return new Standing(
+          Severity.WARNING,
+          subject + (passes ? " is within its limits, but" : "") + " differs from legacy",
+          passes
+              ? "Decide whether the differences matter, because they do not stop the rollout."
+              : "Decide whether the differences matter." + doubts());
     }
-    List<String> findings = facts.evidence().findings();
-    return findings == null || findings.isEmpty()
+    return passes
         ? new Standing(Severity.OK, subject + " is within its limits", advance())
         : new Standing(
-            Severity.WARNING,
-            subject + " is within its limits, but differs from legacy",
-            "Decide whether the differences matter, because they do not stop the rollout.");
+            Severity.WAITING, subject + " is not proven yet", "Wait for more evidence." + doubts());
   }
 
-  private String awaitEvidence() {
+  /** Why there is no pass yet. */
+  private String doubts() {
     return facts.evidence().checks().stream()
         .filter(check -> check.status() == Verdict.INCONCLUSIVE)
-        .map(Check::detail)
-        .findFirst()
-        .map(lack -> "Wait for more evidence, or supply what is missing. " + lack)
-        .orElse("Wait for the first evidence.");
+        .map(check -> " " + check.detail())
+        .distinct()
+        .limit(QUOTED_CHECKS)
+        .collect(Collectors.joining());
   }
 
   private String advance() {
-    if (facts.traffic() != null && facts.traffic().share().compareTo(ALL) == 0) {
+    if (facts.traffic() != null && facts.traffic().of(Side.LEGACY).signum() == 0) {
       return "When you are sure, " + facts.command("finish") + " checks that legacy can go.";
     }
     Plan plan = facts.plan();
@@ -92,7 +97,7 @@ record Narrator(RouteFacts facts) {
     }
     return plan.expectedAt() != null || plan.waitsFor().isEmpty()
         ? "Nothing. The plan climbs by itself."
-        : "The plan needs more than time: it waits for " + Sentences.listing(plan.waitsFor()) + ".";
+        : "Nothing is urgent. The plan waits for " + Sentences.listing(plan.waitsFor()) + ".";
   }
 
   private String traffic() {
@@ -101,29 +106,30 @@ record Narrator(RouteFacts facts) {
       return "Unknown. Routers that are running carry on at the share that they had.";
     }
     String split = split(traffic) + copies(traffic) + shortfall(traffic);
-    return switch (facts.live() == null ? Routers.ROUTING : facts.live().routers()) {
-      case ROUTING -> split;
-      case NONE, STUCK -> "Nowhere: messages wait in the source. Once they move: " + split;
+    if (facts.live() == null) {
+      return split;
+    }
+    return switch (facts.live().routers()) {
+      case ROUTING -> isWithoutStore() ? "It still flows: " + split : split;
+      case NONE, STUCK -> "Nowhere: messages wait in the source. Once they move, " + split;
       case SILENT, UNKNOWN -> "As last known: " + split;
     };
   }
 
   private static String split(Traffic traffic) {
-    BigDecimal rest = ALL.subtract(traffic.share());
     if (traffic.share().signum() == 0) {
       return "100% goes to legacy.";
     }
-    return rest.signum() == 0
+    return traffic.of(Side.LEGACY).signum() == 0
         ? "100% goes to the candidate."
         : "%s goes to the candidate and %s to legacy."
-            .formatted(percent(traffic.share()), percent(rest));
+            .formatted(traffic.percent(Side.CANDIDATE), traffic.percent(Side.LEGACY));
   }
 
   private static String copies(Traffic traffic) {
-    BigDecimal rest = ALL.subtract(traffic.share());
-    // Only legacy's keys are copied, except at share 100, where the candidate's are.
-    BigDecimal copied = rest.signum() == 0 ? traffic.mirror() : traffic.mirror().min(rest);
-    return copied.signum() == 0 ? "" : " The shadow gets a copy of " + percent(copied) + ".";
+    return traffic.of(Side.SHADOW).signum() == 0
+        ? ""
+        : " The shadow gets a copy of " + traffic.percent(Side.SHADOW) + ".";
   }
 
   private String shortfall(Traffic traffic) {
@@ -132,33 +138,55 @@ record Narrator(RouteFacts facts) {
     }
     String why = facts.rollback() != null ? "the route is rolled back" : traffic.reason();
     return " The file allows the candidate %s%s."
-        .formatted(percent(traffic.shareInFile()), why == null ? "" : ", but " + why);
+        .formatted(Sentences.percent(traffic.shareInFile()), why == null ? "" : ", but " + why);
+  }
+
+  private boolean isWithoutStore() {
+    return facts.live() != null && facts.live().storeProblem() != null;
+  }
+
+  /** A comparison's findings or, where that has none, those that the checks have counted. */
+  private List<String> found() {
+    List<String> findings = facts.evidence().findings();
+    if (findings != null && !findings.isEmpty()) {
+      return findings;
+    }
+    return facts.evidence().checks().stream()
+        .filter(check -> check.name().contains("_mismatch") && !check.aborts())
+        .filter(check -> check.observed() != null && check.observed() > 0)
+        .map(Check::detail)
+        .toList();
   }
 
   private List<String> differences() {
-    List<String> findings = facts.evidence().findings();
-    if (findings == null) {
-      return List.of("Not compared here. " + facts.command("compare") + " lists the differences.");
+    if (!found().isEmpty()) {
+      return found();
     }
-    if (!findings.isEmpty()) {
-      return findings;
+    if (isWithoutStore()) {
+      return List.of("Unknown until the store is back.");
+    }
+    if (facts.evidence().findings() == null) {
+      return List.of(facts.command("compare") + " lists any differences.");
     }
     return List.of(
         switch (facts.evidence().verdict()) {
           case PASS -> "No difference was found.";
           case INCONCLUSIVE -> "No difference so far, on too little evidence to rule one out.";
-          case ABORT -> "Nothing beyond the problem above was found.";
+          case ABORT -> "No other difference was found.";
         });
   }
 
   private String next() {
     Live live = facts.live();
-    if (live != null && live.storeProblem() != null) {
+    if (isWithoutStore()) {
       return "The guard and any plan wait for the store, and go on by themselves when it is back.";
     }
     if (facts.rollback() != null) {
       return "The candidate gets nothing until someone resumes the route."
-          + (facts.plan() == null ? "" : " The plan then starts again from its first step.");
+          + (facts.plan() == null ? "" : " The plan then starts again from its first step.")
+          + (live == null || live.reclaim() == null || live.reclaim().stuck()
+              ? ""
+              : " Its backlog: " + Sentences.of(live.reclaim().progress()));
     }
     if (live != null && live.routers() != Routers.ROUTING) {
       return "Nothing changes until a router is at work.";
@@ -170,7 +198,7 @@ record Narrator(RouteFacts facts) {
     if (plan.next() == null) {
       return "The plan is at its last step." + guard();
     }
-    return "The step to %s%% %s.%s"
+    return "The step to share %s %s.%s"
         .formatted(
             plan.next(),
             plan.waitsFor().isEmpty()
@@ -185,9 +213,5 @@ record Narrator(RouteFacts facts) {
     return facts.isSplit() && facts.evidence().verdict() != Verdict.ABORT
         ? " The guard keeps watching the candidate's limits."
         : "";
-  }
-
-  private static String percent(BigDecimal share) {
-    return share.stripTrailingZeros().toPlainString() + "%";
   }
 }

@@ -7,6 +7,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,23 @@ public record RouteFacts(
    * @param reason why the share differs from the file's, such as "the plan is at step 10"
    */
   public record Traffic(
-      BigDecimal share, BigDecimal mirror, BigDecimal shareInFile, @Nullable String reason) {}
+      BigDecimal share, BigDecimal mirror, BigDecimal shareInFile, @Nullable String reason) {
+    /** The percentage of the keys that a side gets, or gets copies of. */
+    public BigDecimal of(Side side) {
+      BigDecimal rest = BigDecimal.valueOf(100).subtract(share);
+      return switch (side) {
+        case LEGACY -> rest;
+        case CANDIDATE -> share;
+        // Only legacy's keys are copied, except at share 100, where the candidate's are.
+        case SHADOW -> rest.signum() == 0 ? mirror : mirror.min(rest);
+      };
+    }
+
+    /** The same in words, such as "12.5%". */
+    public String percent(Side side) {
+      return Sentences.percent(of(side));
+    }
+  }
 
   /**
    * @param text as in the history, such as "rolled back by command: totals are off"
@@ -60,20 +77,38 @@ public record RouteFacts(
    *
    * @param storeProblem why the store cannot be read or written
    * @param routerProblems what the routers say is wrong
-   * @param unconsumed the sides' queues that nothing consumes
    * @param sourceBacklog the source's queue, when work has waited there too long
+   * @param legacyQuiet whether the guard last saw no sign of life from legacy
    * @param parked messages that Turnout could not route, and has set aside
-   * @param warnings anything else that needs a look, in sentences
+   * @param reclaim how the candidate's backlog is moving to legacy, if it is
+   * @param leftover what a queue that used to be the candidate still holds
    */
   public record Live(
       @Nullable String storeProblem,
       Routers routers,
       List<String> routerProblems,
-      List<Unconsumed> unconsumed,
+      List<QueueTrouble> queues,
       @Nullable Backlog sourceBacklog,
+      boolean legacyQuiet,
       boolean hasRouted,
       long parked,
-      List<String> warnings) {}
+      @Nullable Reclaim reclaim,
+      @Nullable String leftover) {
+    public Optional<QueueTrouble> trouble(Side side) {
+      return queues.stream().filter(queue -> queue.side() == side).findFirst();
+    }
+
+    /** Whether legacy is known to have no consumer, so that the guard will not roll back. */
+    public boolean hasNoWayBack() {
+      return legacyQuiet && trouble(Side.LEGACY).filter(QueueTrouble::isDown).isPresent();
+    }
+  }
+
+  /**
+   * @param progress in words, such as "12 moved to legacy, 3 waiting"
+   * @param stuck whether messages are left that cannot be moved for now
+   */
+  public record Reclaim(String progress, boolean stuck) {}
 
   /** What is known of a route's routers, taken together. */
   public enum Routers {
@@ -91,10 +126,22 @@ public record RouteFacts(
    */
   public record Backlog(String queue, String waiting) {}
 
-  /**
-   * @param stalled whether messages wait there; otherwise the broker only counts no consumer
-   */
-  public record Unconsumed(Side side, Backlog backlog, boolean stalled) {}
+  /** A side's queue that is not being worked off. */
+  public record QueueTrouble(Side side, Kind kind, Backlog backlog) {
+    /** What shows it. */
+    public enum Kind {
+      /** Messages wait, and nothing takes any. */
+      STALLED,
+      /** A broker that counts every consumer counts none. */
+      UNATTENDED,
+      /** Messages wait too long, although there is a consumer. */
+      BEHIND
+    }
+
+    public boolean isDown() {
+      return kind != Kind.BEHIND;
+    }
+  }
 
   /** Whether the candidate is known to get live messages. */
   boolean isSplit() {

@@ -1,5 +1,6 @@
 package dev.turnout.comparator.situation;
 
+import java.math.BigDecimal;
 import java.util.List;
 
 /** Joins and ends phrases. */
@@ -8,11 +9,15 @@ final class Sentences {
 
   /** Gives a phrase its capital and its full stop. */
   static String of(String phrase) {
-    if (phrase.isEmpty()) {
-      return phrase;
-    }
-    String capital = Character.toUpperCase(phrase.charAt(0)) + phrase.substring(1);
-    return ".!?".indexOf(phrase.charAt(phrase.length() - 1)) < 0 ? capital + "." : capital;
+    return capital(phrase.matches("(?s)|.*[.!?]") ? phrase : phrase + ".");
+  }
+
+  static String capital(String phrase) {
+    return phrase.isEmpty() ? "" : Character.toUpperCase(phrase.charAt(0)) + phrase.substring(1);
+  }
+
+  static String percent(BigDecimal share) {
+    return share.stripTrailingZeros().toPlainString() + "%";
   }
 
   /** Such as "a, b and c". */

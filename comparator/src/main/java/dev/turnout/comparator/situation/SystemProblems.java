@@ -6,8 +6,9 @@ import static dev.turnout.comparator.situation.Situation.Severity.WARNING;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.situation.RouteFacts.Backlog;
 import dev.turnout.comparator.situation.RouteFacts.Live;
+import dev.turnout.comparator.situation.RouteFacts.QueueTrouble;
 import dev.turnout.comparator.situation.RouteFacts.Routers;
-import dev.turnout.comparator.situation.RouteFacts.Unconsumed;
+import dev.turnout.messages.Side;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -21,7 +22,7 @@ record SystemProblems(RouteFacts facts, Live live) {
       found.add(store(live.storeProblem()));
     }
     routers().forEach(found::add);
-    live.unconsumed().forEach(queue -> found.add(unconsumed(queue)));
+    live.queues().forEach(queue -> found.add(queue.isDown() ? down(queue) : behind(queue)));
     if (live.sourceBacklog() != null) {
       found.add(source(live.sourceBacklog()));
     }
@@ -33,8 +34,21 @@ record SystemProblems(RouteFacts facts, Live live) {
               "Turnout could not route " + ReportText.count(live.parked(), "message") + ".",
               "See why with " + facts.command("dlq list") + ", then replay them."));
     }
-    for (String warning : live.warnings()) {
-      found.add(new Problem(WARNING, "Something needs a look", Sentences.of(warning), check()));
+    if (live.reclaim() != null && live.reclaim().stuck()) {
+      found.add(
+          new Problem(
+              WARNING,
+              "The candidate's backlog is not moving",
+              "The candidate's backlog: " + Sentences.of(live.reclaim().progress()),
+              "Stop the candidate's workers, so that its backlog can move to legacy."));
+    }
+    if (live.leftover() != null) {
+      found.add(
+          new Problem(
+              WARNING,
+              "A former candidate still holds messages",
+              Sentences.of(live.leftover()),
+              "Empty that queue, because " + facts.command("finish") + " refuses until then."));
     }
     return found;
   }
@@ -76,31 +90,47 @@ record SystemProblems(RouteFacts facts, Live live) {
         : Stream.of(new Problem(WARNING, "A router has a problem", said, check()));
   }
 
-  private Problem unconsumed(Unconsumed queue) {
+  private Problem down(QueueTrouble queue) {
+    boolean stalled = queue.kind() == QueueTrouble.Kind.STALLED;
     String detail =
-        "Nothing takes messages from %s: %s."
-            .formatted(queue.backlog().queue(), queue.backlog().waiting());
-    return switch (queue.side()) {
-      case LEGACY ->
-          new Problem(
-              queue.stalled() ? CRITICAL : WARNING,
-              "Legacy's consumer is down",
-              detail + (facts.isSplit() ? " The guard will not roll back to it." : ""),
-              "Start legacy's workers.");
-      case CANDIDATE ->
-          new Problem(
-              queue.stalled() ? CRITICAL : WARNING,
-              "The candidate's consumer is down",
-              detail,
-              "Start the candidate's workers, or give its messages to legacy with %s."
-                  .formatted(facts.command("rollback")));
-      case SHADOW ->
-          new Problem(
-              WARNING,
-              "The shadow's consumer is down",
-              detail + " They are only copies, so live traffic is not affected.",
-              "Start the shadow's workers.");
-    };
+        stalled
+            ? "Messages wait in %s with no sign of a consumer: %s."
+                .formatted(queue.backlog().queue(), queue.backlog().waiting())
+            : "Nothing consumes " + queue.backlog().queue() + ".";
+    String consequence =
+        queue.side() == Side.LEGACY && facts.isSplit() && live.hasNoWayBack()
+            ? " Until that changes, an abort would alert but not roll back."
+            : onlyCopies(queue.side());
+    return new Problem(
+        stalled && queue.side() != Side.SHADOW ? CRITICAL : WARNING,
+        Sentences.capital(owner(queue.side())) + " consumer is down",
+        detail + consequence,
+        "Start " + owner(queue.side()) + " workers" + orRollBack(queue.side()));
+  }
+
+  private Problem behind(QueueTrouble queue) {
+    return new Problem(
+        WARNING,
+        Sentences.capital(owner(queue.side())) + " consumer is falling behind",
+        "Messages wait long in %s: %s.%s"
+            .formatted(
+                queue.backlog().queue(), queue.backlog().waiting(), onlyCopies(queue.side())),
+        "Restart %s workers if they hang, or add some%s"
+            .formatted(owner(queue.side()), orRollBack(queue.side())));
+  }
+
+  private static String owner(Side side) {
+    return side == Side.LEGACY ? "legacy's" : "the " + side.label() + "'s";
+  }
+
+  private static String onlyCopies(Side side) {
+    return side == Side.SHADOW ? " It gets only copies, so live traffic is not affected." : "";
+  }
+
+  private String orRollBack(Side side) {
+    return side == Side.CANDIDATE && live.trouble(Side.LEGACY).isEmpty()
+        ? ", or give its messages to legacy with " + facts.command("rollback") + "."
+        : ".";
   }
 
   private Problem source(Backlog backlog) {
@@ -108,10 +138,12 @@ record SystemProblems(RouteFacts facts, Live live) {
         CRITICAL,
         "Work waits in the source",
         "Work waits in the source %s: %s.".formatted(backlog.queue(), backlog.waiting()),
-        check());
+        live.routers() == Routers.ROUTING && live.routerProblems().isEmpty()
+            ? "The routers are slower than the producers: give them more CPU, or add a replica."
+            : check());
   }
 
-  private String check() {
+  private static String check() {
     return "Run `turnout check`, which tests the broker and each queue and says what to fix.";
   }
 }

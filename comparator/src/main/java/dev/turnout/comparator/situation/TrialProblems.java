@@ -26,7 +26,8 @@ record TrialProblems(RouteFacts facts) {
               CRITICAL,
               "Jobs have run twice",
               twice,
-              "Stop the worker with real effects that reads the shadow's queue, and look for doubled work."));
+              "Run `turnout mirror %s 0`, take that worker off the shadow's queue, and look for doubled work."
+                  .formatted(facts.route())));
     }
     if (facts.rollback() != null) {
       found.add(rollback(facts.rollback()));
@@ -69,11 +70,11 @@ record TrialProblems(RouteFacts facts) {
             CRITICAL,
             "Rolled back: the candidate failed",
             told(rollback),
-            "See what failed with %s, fix the candidate, then run %s."
-                .formatted(facts.command("dlq list"), facts.command("resume")))
+            "See why with %s, fix the candidate, then run %s."
+                .formatted(facts.command("compare"), facts.command("resume")))
         : new Problem(
             WARNING,
-            "Rolled back by hand",
+            "Rolled back",
             told(rollback),
             "When the candidate is ready again, run " + facts.command("resume") + ".");
   }
@@ -83,12 +84,10 @@ record TrialProblems(RouteFacts facts) {
       return new Problem(
           WARNING, "A limit was broken", why, "Find the cause before you raise the share.");
     }
-    boolean noWayBack =
-        facts.live() != null
-            && facts.live().unconsumed().stream().anyMatch(queue -> queue.side() == Side.LEGACY);
+    boolean noWayBack = facts.live() != null && facts.live().hasNoWayBack();
     return new Problem(
         CRITICAL,
-        "The candidate is failing live messages",
+        "The candidate is failing on live traffic",
         why,
         noWayBack
             ? "Fix the candidate. The guard rolls back as soon as legacy has a consumer."

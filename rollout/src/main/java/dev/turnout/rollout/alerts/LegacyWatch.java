@@ -1,6 +1,7 @@
 package dev.turnout.rollout.alerts;
 
 import dev.turnout.common.Stopwatch;
+import dev.turnout.messages.Side;
 import dev.turnout.rollout.control.RouteContext;
 
 /** Alerts when legacy consumes nothing after a rollback, once each time that it stalls. */
@@ -32,7 +33,8 @@ public final class LegacyWatch {
     boolean before = stalled;
     stalled =
         isWanted()
-            && LegacyHealth.read(context.route(), context.store(), context.controller().now())
+            && ConsumerHealth.read(
+                    context.route(), Side.LEGACY, context.store(), context.controller().now())
                 .stalled();
     if (stalled && !before) {
       String text = "rolled back, but " + LegacyHealth.STALLED + ". Start legacy's workers";

@@ -1,8 +1,12 @@
 package dev.turnout.rollout.commands;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.situation.RouteFacts;
+import dev.turnout.comparator.situation.Situation;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.rollout.state.Latch;
 import dev.turnout.store.Store;
@@ -12,7 +16,6 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -60,9 +63,16 @@ public record Status(Instant at, Map<String, Route> routes, @Nullable String pro
       Map<String, Long> reasons,
       Map<String, Long> skippedCopies,
       @Nullable Long parked,
-      Map<String, Queue> queues) {}
+      Map<String, Queue> queues,
+      @JsonIgnore RouteFacts facts) {
+    @JsonProperty
+    public Situation situation() {
+      return Situation.of(facts);
+    }
+  }
 
   /**
+   * @param step the current one's name, or {@link #ROLLED_BACK}
    * @param next null at the last step
    * @param expectedAt an estimate; null when waiting alone will not make the step due
    */
@@ -73,14 +83,7 @@ public record Status(Instant at, Map<String, Route> routes, @Nullable String pro
       List<String> waitsFor,
       @Nullable Instant expectedAt,
       @Nullable Check promotion) {
-    /** Describes the next step and what it waits for. */
-    public String words(Function<Instant, String> time) {
-      return next
-          + (waitsFor.isEmpty()
-              ? " is due"
-              : " waits for " + String.join(", ", waitsFor).replaceFirst(", (?=[^,]*$)", " and "))
-          + (expectedAt == null ? "" : "; expected at about " + time.apply(expectedAt));
-    }
+    public static final String ROLLED_BACK = "rolled back";
   }
 
   /**
@@ -149,7 +152,11 @@ public record Status(Instant at, Map<String, Route> routes, @Nullable String pro
 
   /** Needs no broker, and does not fail when the store does. */
   public static Status of(List<RouteConfig> routes, Store store) {
-    return StatusReader.read(routes, store);
+    return of(routes, store, new Observer() {});
+  }
+
+  public static Status of(List<RouteConfig> routes, Store store, Observer observer) {
+    return StatusReader.read(routes, store, observer);
   }
 
   /** The status without a file: no plan, and the routers' own shares. Fails if the store does. */

@@ -1,11 +1,17 @@
 package dev.turnout.rollout.commands;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import dev.turnout.brokers.QueueRef;
 import dev.turnout.comparator.guard.Judgement;
+import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
-import dev.turnout.config.AbortLimits;
+import dev.turnout.comparator.situation.RouteFacts;
+import dev.turnout.comparator.situation.RouteFacts.Evidence;
+import dev.turnout.comparator.situation.RouteFacts.Live;
+import dev.turnout.comparator.situation.RouteFacts.Plan;
+import dev.turnout.comparator.situation.RouteFacts.QueueTrouble;
+import dev.turnout.comparator.situation.RouteFacts.Traffic;
 import dev.turnout.config.Percent;
 import dev.turnout.config.PlanConfig;
 import dev.turnout.config.RouteConfig;
@@ -23,13 +29,12 @@ import dev.turnout.store.Store;
 import dev.turnout.store.StoreException;
 import dev.turnout.store.tables.CountTable;
 import dev.turnout.store.tables.Heartbeat;
-import dev.turnout.store.tables.SideReading;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,78 +48,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts a route's {@link Status} together. */
 final class StatusReader {
-  private static final Duration READING_LASTS = Duration.ofSeconds(30);
-
   private static final String NO_WAY_BACK =
       "legacy has no consumer, so an abort would alert but not roll back";
-
-  /** What a route is meant to do, from its file or else from its routers' heartbeats. */
-  private record Intent(
-      String name,
-      Percent share,
-      Percent mirror,
-      TargetSplit target,
-      @Nullable PlanConfig plan,
-      Duration every,
-      Map<Side, String> queues,
-      @Nullable RouteConfig file) {
-
-    static Intent of(RouteConfig route, RolloutState state, Replicas replicas) {
-      Split file = route.split();
-      Map<Side, String> queues = new EnumMap<>(Side.class);
-      for (Side side : Side.values()) {
-        QueueRef queue = route.topology().queue(side);
-        if (queue != null) {
-          queues.put(side, queue.name());
-        }
-      }
-      TargetSplit target = TargetSplit.of(route, state, file.share().min(replicas.lowest()));
-      return new Intent(
-          route.name(),
-          file.share(),
-          file.mirror(),
-          target,
-          route.plan(),
-          route.abort().every(),
-          queues,
-          route);
-    }
-
-    static Intent ofRouters(String name, RolloutState state, Replicas replicas) {
-      Map<Side, String> queues = new EnumMap<>(Side.class);
-      replicas
-          .live()
-          .forEach(
-              beat -> beat.breakers().keySet().forEach(side -> queues.put(side, "(its queue)")));
-      TargetSplit target =
-          new TargetSplit(
-                  state.share().min(replicas.lowest()), state.mirror(), "as the routers have it")
-              .under(state.latch());
-      return new Intent(
-          name,
-          replicas.lowest(),
-          state.mirror(),
-          target,
-          null,
-          AbortLimits.DEFAULT.every(),
-          queues,
-          null);
-    }
-  }
 
   private final Intent route;
   private final Store store;
   private final RolloutRepository repository;
   private final RolloutState state;
   private final List<Heartbeat> beats;
+  private final List<Status.Router> routers;
+  private final RouterPresence presence;
   private final Percent cap;
   private final boolean blocked;
-  private final boolean silent;
   private final Instant now;
 
   /** Without a file, the route's intent is taken from its routers. */
   private StatusReader(
-      String name, @Nullable RouteConfig file, Store store, Replicas replicas, Instant now) {
+      String name,
+      @Nullable RouteConfig file,
+      Store store,
+      Replicas replicas,
+      RouterPresence.Inquiry silence,
+      Instant now) {
     this.store = store;
     this.now = now;
     repository = new RolloutRepository(store);
@@ -122,24 +77,33 @@ final class StatusReader {
     route =
         file == null ? Intent.ofRouters(name, state, replicas) : Intent.of(file, state, replicas);
     beats = replicas.live();
+    routers =
+        beats.stream()
+            .sorted(Comparator.comparing(Heartbeat::router))
+            .map(StatusReader::router)
+            .toList();
+    presence =
+        routers.isEmpty()
+            ? silence.about(name, route.share().value())
+            : RouterPresence.ofLive(routers);
     blocked = replicas.isAnyBlocked();
-    silent = replicas.hasSilentSender();
     cap = route.share().min(replicas.lowest());
   }
 
   static Status readRouters(List<String> routes, Store store) {
-    return readInto(new LinkedHashMap<>(), routes, Map.of(), store);
+    return readInto(new LinkedHashMap<>(), routes, Map.of(), store, new Observer() {});
   }
 
-  static Status read(List<RouteConfig> routes, Store store) {
+  static Status read(List<RouteConfig> routes, Store store, Observer observer) {
     Map<String, RouteConfig> files = new LinkedHashMap<>();
     routes.forEach(route -> files.put(route.name(), route));
     Map<String, Status.Route> found = new LinkedHashMap<>();
     try {
-      return readInto(found, files.keySet(), files, store);
+      return readInto(found, files.keySet(), files, store, observer);
     } catch (StoreException e) {
-      routes.forEach(route -> found.putIfAbsent(route.name(), unknown(route.split())));
-      return new Status(store.clock().instant(), found, e.getMessage());
+      String why = String.valueOf(e.getMessage());
+      routes.forEach(route -> found.putIfAbsent(route.name(), unknown(route, why, observer)));
+      return new Status(store.clock().instant(), found, why);
     }
   }
 
@@ -147,17 +111,22 @@ final class StatusReader {
       Map<String, Status.Route> found,
       Iterable<String> names,
       Map<String, RouteConfig> files,
-      Store store) {
+      Store store,
+      Observer observer) {
     Instant now = store.now();
     Function<String, Replicas> replicas = Replicas.read(store);
+    RouterPresence.Inquiry silence = new RouterPresence.Inquiry(store, observer);
     for (String name : names) {
       found.put(
-          name, new StatusReader(name, files.get(name), store, replicas.apply(name), now).read());
+          name,
+          new StatusReader(name, files.get(name), store, replicas.apply(name), silence, now)
+              .read(observer));
     }
     return new Status(now, found, null);
   }
 
-  private static Status.Route unknown(Split split) {
+  private static Status.Route unknown(RouteConfig route, String why, Observer observer) {
+    Split split = route.split();
     return new Status.Route(
         split.share().value(),
         null,
@@ -180,17 +149,20 @@ final class StatusReader {
         Map.of(),
         Map.of(),
         null,
-        Map.of());
+        Map.of(),
+        StatusFacts.withoutStore(route, why, observer));
   }
 
-  private Status.Route read() {
+  private Status.Route read(Observer observer) {
     TargetSplit target = route.target();
     BigDecimal effective = highest(Heartbeat::effectiveShare, target.share());
-    Duration lasts = route.every().multipliedBy(3).plus(READING_LASTS);
+    Duration lasts = route.every().multipliedBy(3).plus(SideQueues.READING_LASTS);
     Optional<Judgement> judgement =
         repository
             .judgement(route.name(), state)
-            .filter(last -> last.at().plus(lasts).isAfter(now));
+            .filter(last -> last.at().plus(lasts).isAfter(now))
+            // Messages may flow unjudged, so a pass from before the silence no longer holds.
+            .filter(last -> !presence.isCutOff() || last.verdict() == Verdict.ABORT);
     CountTable.Totals totals = store.counts().of(route.name());
     Map<String, Long> routed = new LinkedHashMap<>();
     for (Side side : Side.values()) {
@@ -201,64 +173,98 @@ final class StatusReader {
             .source(route.name())
             .filter(note -> beats.stream().anyMatch(beat -> beat.router().equals(note.router())));
     Latch latch = state.latch();
-    boolean aborted = latch != null && latch.cause().equals(Latch.ABORT);
+    List<Check> checks =
+        latch != null && latch.cause().equals(Latch.ABORT)
+            ? latch.evidence()
+            : judgement.map(Judgement::checks).orElse(List.of());
+    Verdict judged = judgement.map(Judgement::verdict).orElse(Verdict.INCONCLUSIVE);
+    Verdict verdict = latch != null ? Verdict.ABORT : judged;
+    String reason = reason(target, Percent.of(effective));
+    Traffic traffic =
+        new Traffic(
+            effective, highest(Heartbeat::mirror, target.mirror()), route.share().value(), reason);
+    Status.Progress plan =
+        route.plan() == null ? null : progress(route.plan(), judgement.orElse(null));
+    Status.Reclaim reclaim = state.reclaimOwed() && target.share().isNone() ? reclaim() : null;
+    Map<String, Status.Queue> queues = queues(source);
+    long parked = store.parked().count(route.name());
+    Live live =
+        new Live(
+            presence.storeProblem(),
+            presence.routers(),
+            presence.problems(),
+            troubles(queues, traffic),
+            source.filter(SourceWatch.Note::overdue).map(StatusFacts::backlog).orElse(null),
+            judgement.filter(last -> !last.legacyAlive()).isPresent(),
+            parked > 0 || routed.values().stream().anyMatch(count -> count > 0),
+            parked,
+            reclaim == null ? null : StatusFacts.of(reclaim),
+            repository.fedQueues(route.name()).leftover());
     return new Status.Route(
         route.share().value(),
         effective,
-        reason(target, Percent.of(effective)),
+        reason,
         route.mirror().value(),
-        highest(Heartbeat::mirror, target.mirror()),
+        traffic.mirror(),
         latch != null,
         latch,
         state.freeze(),
         state.trialSince(),
-        route.plan() == null ? null : progress(route.plan(), judgement.orElse(null)),
-        latch != null
-            ? Verdict.ABORT
-            : judgement.map(Judgement::verdict).orElse(Verdict.INCONCLUSIVE),
+        plan,
+        verdict,
         versions(judgement),
         judgement.map(Judgement::at).orElse(null),
-        aborted
-            ? requireNonNull(latch).evidence()
-            : judgement.map(Judgement::checks).orElse(List.of()),
-        warnings(source, judgement),
-        state.reclaimOwed() && target.share().isNone() ? reclaim() : null,
-        beats.stream()
-            .sorted(Comparator.comparing(Heartbeat::router))
-            .map(StatusReader::router)
-            .toList(),
+        checks,
+        warning(live),
+        reclaim,
+        routers,
         routed,
         totals.reasons(),
         totals.skipped(),
-        store.parked().count(route.name()),
-        queues(source));
+        parked,
+        queues,
+        new RouteFacts(
+            route.name(),
+            requireNonNullElse(presence.traffic(), traffic),
+            StatusFacts.stop(latch),
+            StatusFacts.stop(state.freeze()),
+            new Evidence(
+                checks.stream().anyMatch(Check::aborts) ? Verdict.ABORT : judged,
+                checks,
+                observer.findings(route.name()).orElse(null)),
+            plan == null ? null : new Plan(plan.next(), plan.waitsFor(), plan.expectedAt()),
+            live,
+            StatusFacts.times(observer)));
   }
 
-  private @Nullable String warnings(
-      Optional<SourceWatch.Note> source, Optional<Judgement> judgement) {
+  private @Nullable String warning(Live live) {
+    boolean stalled =
+        live.trouble(Side.LEGACY)
+            .filter(queue -> queue.kind() == QueueTrouble.Kind.STALLED)
+            .isPresent();
     String all =
         Stream.of(
-                source.filter(SourceWatch.Note::overdue).isPresent() ? SourceWatch.WAITING : null,
-                warning(judgement),
-                repository.fedQueues(route.name()).leftover())
+                live.sourceBacklog() == null ? null : SourceWatch.WAITING,
+                stalled ? LegacyHealth.STALLED : null,
+                live.hasNoWayBack() && !route.target().share().isNone() ? NO_WAY_BACK : null,
+                live.leftover())
             .filter(Objects::nonNull)
             .collect(Collectors.joining("; "));
     return all.isEmpty() ? null : all;
   }
 
-  private @Nullable String warning(Optional<Judgement> judgement) {
+  /** Legacy always counts, since a rollback needs it. The others count while they get messages. */
+  private List<QueueTrouble> troubles(Map<String, Status.Queue> queues, Traffic traffic) {
     RouteConfig file = route.file();
     if (file == null) {
-      return null;
+      return List.of();
     }
-    if (state.latch() != null) {
-      return LegacyHealth.read(file, store, now).stalled() ? LegacyHealth.STALLED : null;
-    }
-    return judgement.filter(last -> !last.legacyAlive()).isPresent()
-            && !route.target().share().isNone()
-            && LegacyHealth.read(file, store, now).isDead()
-        ? NO_WAY_BACK
-        : null;
+    SideQueues sides = new SideQueues(route.name(), store, now);
+    return route.queues().keySet().stream()
+        .filter(side -> side == Side.LEGACY || traffic.of(side).signum() > 0)
+        .flatMap(
+            side -> sides.trouble(file, side, requireNonNull(queues.get(side.label()))).stream())
+        .toList();
   }
 
   private Map<String, String> versions(Optional<Judgement> judgement) {
@@ -276,7 +282,7 @@ final class StatusReader {
     RolloutState.Handover handover = state.handover();
     if (beats.isEmpty()) {
       return target.reason()
-          + (silent
+          + (presence.isCutOff()
               ? "; a router has fallen silent. If it only cannot write to the store, its share may differ"
               : "; no router is running");
     }
@@ -291,16 +297,28 @@ final class StatusReader {
   }
 
   private Status.Progress progress(PlanConfig plan, @Nullable Judgement judgement) {
+    List<String> steps = plan.steps().stream().map(PlanConfig::nameOf).toList();
+    if (state.latch() != null) {
+      return new Status.Progress(
+          steps,
+          Status.Progress.ROLLED_BACK,
+          steps.get(0),
+          List.of("`turnout resume`"),
+          null,
+          null);
+    }
     PlanRules.Outlook outlook = PlanRules.outlook(plan, state, cap, judgement, now);
+    List<String> waitsFor = new ArrayList<>(outlook.waitsFor());
+    if (blocked && outlook.next() != null) {
+      waitsFor.add(0, "the candidate's queue to take messages");
+    }
     return new Status.Progress(
-        plan.steps().stream().map(PlanConfig::nameOf).toList(),
+        steps,
         PlanConfig.nameOf(PlanRules.allowed(plan, state)),
         outlook.next() == null ? null : PlanConfig.nameOf(outlook.next()),
-        blocked && outlook.next() != null
-            ? List.of("the candidate's queue to take messages")
-            : outlook.waitsFor(),
+        List.copyOf(waitsFor),
         blocked ? null : outlook.expectedAt(),
-        judgement == null || state.latch() != null ? null : judgement.promotion());
+        judgement == null ? null : judgement.promotion());
   }
 
   private Status.@Nullable Reclaim reclaim() {
@@ -323,19 +341,8 @@ final class StatusReader {
     queues.put(
         Status.SOURCE,
         source.map(SourceWatch.Note::source).orElse(new Status.Queue(sourceName, null, null)));
-    route.queues().forEach((side, name) -> queues.put(side.label(), queue(side, name)));
+    SideQueues sides = new SideQueues(route.name(), store, now);
+    route.queues().forEach((side, name) -> queues.put(side.label(), sides.measure(side, name)));
     return queues;
-  }
-
-  private Status.Queue queue(Side side, String name) {
-    Optional<SideReading> reading =
-        store
-            .readings()
-            .latest(route.name(), side, SideReading.Subject.QUEUE)
-            .filter(last -> last.at().plus(READING_LASTS).isAfter(now));
-    return new Status.Queue(
-        name,
-        reading.map(SideReading::count).orElse(null),
-        reading.map(SideReading::age).map(Duration::toSeconds).orElse(null));
   }
 }

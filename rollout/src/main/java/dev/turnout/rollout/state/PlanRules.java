@@ -46,9 +46,9 @@ public final class PlanRules {
     if (next == null) {
       return new Outlook(null, List.of(), null);
     }
-    String obstacle = obstacle(plan, state, cap, allowed);
-    if (obstacle != null) {
-      return new Outlook(next, List.of(obstacle), null);
+    List<String> obstacles = obstacles(plan, state, cap, allowed);
+    if (!obstacles.isEmpty()) {
+      return new Outlook(next, obstacles, null);
     }
     List<String> waitsFor = new ArrayList<>();
     Instant held = requireNonNull(state.trialSince()).plus(plan.hold());
@@ -74,20 +74,24 @@ public final class PlanRules {
     return new Outlook(next.min(cap), List.copyOf(waitsFor), expected);
   }
 
-  private static @Nullable String obstacle(
+  /** All that holds the plan, and that no evidence can remove. */
+  private static List<String> obstacles(
       PlanConfig plan, RolloutState state, Percent cap, Percent allowed) {
+    List<String> found = new ArrayList<>();
     if (state.latch() != null || state.freeze() != null) {
-      return "`turnout resume`";
+      found.add("`turnout resume`");
     }
     if (plan.paused()) {
-      return "`paused` to be taken out of the file";
+      found.add("`paused` to be taken out of the file");
     }
     if (!cap.isAbove(allowed)) {
-      return "a `share` above " + allowed + " in the file";
+      found.add("a `share` above " + allowed + " in the file");
     }
     if (state.step() == null) {
-      return "a router to run";
+      found.add("a router to run");
+    } else if (found.isEmpty() && !state.share().equals(allowed)) {
+      found.add("the handover to " + allowed);
     }
-    return state.share().equals(allowed) ? null : "the handover to " + allowed;
+    return List.copyOf(found);
   }
 }

@@ -8,14 +8,18 @@ import dev.turnout.comparator.ReportJson;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
 import dev.turnout.connections.ConfigException;
+import dev.turnout.connections.Database;
+import dev.turnout.rollout.commands.Observer;
 import dev.turnout.rollout.commands.Status;
 import dev.turnout.store.Store;
+import dev.turnout.store.StoreException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -23,10 +27,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "status",
-    description = "Shows each route's step, share, limits, routers and queues. Needs no broker.",
+    description =
+        "Says what is wrong with each route and what to do, then its figures. Needs no broker.",
     footer = {"%nExample:", "  turnout status --watch"})
 public final class StatusCommand extends ResultCommand {
   private static final Duration REFRESH = Duration.ofSeconds(1);
+  private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(2);
   private static final int RATE_OVER = 5;
   private static final String CLEAR = "\033[H\033[J";
 
@@ -40,6 +46,19 @@ public final class StatusCommand extends ResultCommand {
    * @param mistake why the file did not load, in which case only what the routers report is shown
    */
   private record Snapshot(Status status, @Nullable ConfigException mistake) {}
+
+  /** Tells dead routers from a locked store, by a transaction that stores nothing. */
+  private record WriteProbe(Database database) implements Observer {
+    @Override
+    public Optional<String> writeProblem() {
+      try (Store store = new Store(database, PROBE_TIMEOUT)) {
+        store.heartbeats().beat(List.of(), Duration.ZERO, () -> false);
+        return Optional.empty();
+      } catch (StoreException e) {
+        return Optional.ofNullable(e.getMessage());
+      }
+    }
+  }
 
   @Override
   public Integer call() throws InterruptedException {
@@ -64,7 +83,7 @@ public final class StatusCommand extends ResultCommand {
       Config config = config();
       try (Store store = new Store(config.store())) {
         List<RouteConfig> routes = routes(config, name);
-        return new Snapshot(Status.of(routes, store), null);
+        return new Snapshot(Status.of(routes, store, new WriteProbe(config.store())), null);
       }
     } catch (ConfigException mistake) {
       return new Snapshot(

@@ -8,6 +8,7 @@ import dev.turnout.app.cli.Terminal.Tone;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.situation.Situation;
 import dev.turnout.messages.Reason;
 import dev.turnout.rollout.commands.Status;
 import java.io.PrintWriter;
@@ -16,6 +17,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -32,12 +34,17 @@ record StatusText(PrintWriter out, Status.Route route, Instant now) {
     PrintWriter out = new PrintWriter(text);
     status
         .routes()
-        .forEach((name, route) -> new StatusText(out, route, status.at()).print(name, earlier));
+        .forEach(
+            (name, route) -> {
+              out.print(text.getBuffer().isEmpty() ? "" : "\n");
+              new StatusText(out, route, status.at()).print(name, earlier);
+            });
     return text.toString();
   }
 
   private void print(String name, @Nullable Status earlier) {
-    out.println(Terminal.painted(Tone.TITLE, name));
+    situation(name);
+    out.println();
     split();
     verdict();
     routers();
@@ -45,6 +52,32 @@ record StatusText(PrintWriter out, Status.Route route, Instant now) {
       rates(earlier.routes().get(name), Duration.between(earlier.at(), now));
     }
     traffic();
+  }
+
+  private void situation(String name) {
+    Situation situation = route.situation();
+    Tone tone =
+        switch (situation.severity()) {
+          case OK -> Tone.GOOD;
+          case WAITING -> Tone.TITLE;
+          case WARNING -> Tone.DOUBTFUL;
+          case CRITICAL -> Tone.BAD;
+        };
+    out.println(
+        Terminal.painted(Tone.TITLE, name)
+            + ": "
+            + Terminal.painted(tone, situation.severity().words() + ". " + situation.headline()));
+    answer("wrong", situation.problems());
+    answer("to do", situation.actions());
+    answer("traffic", List.of(situation.traffic()));
+    answer("differs", situation.differences());
+    answer("next", List.of(situation.next()));
+  }
+
+  private void answer(String label, List<String> sentences) {
+    for (int i = 0; i < sentences.size(); i++) {
+      Terminal.field(out, i == 0 ? label : "", sentences.get(i));
+    }
   }
 
   private void split() {
@@ -59,18 +92,6 @@ record StatusText(PrintWriter out, Status.Route route, Instant now) {
     BigDecimal mirror = route.effectiveMirror();
     boolean asWritten = mirror == null || mirror.compareTo(route.mirror()) == 0;
     Terminal.field(out, "mirror", route.mirror() + (asWritten ? "" : ", effective " + mirror));
-    if (route.latch() != null) {
-      Terminal.field(
-          out,
-          "latch",
-          Tone.BAD,
-          "rolled back",
-          " at " + Terminal.time(route.latch().at()) + "; `turnout resume` clears it");
-    }
-    if (route.freeze() != null) {
-      Terminal.field(
-          out, "abort", Tone.BAD, Terminal.time(route.freeze().at()), " " + route.freeze().text());
-    }
     if (route.plan() != null) {
       plan(route.plan());
     }
@@ -87,15 +108,12 @@ record StatusText(PrintWriter out, Status.Route route, Instant now) {
         plan.steps().stream()
                 .map(step -> step.equals(plan.step()) ? "[" + step + "]" : step)
                 .collect(Collectors.joining(" > "))
-            + (plan.steps().contains(plan.step()) ? "" : ", now at " + plan.step())
+            + (plan.steps().contains(plan.step()) ? "" : ", now: " + plan.step())
             + (route.stepSince() == null
                 ? ""
                 : ", for " + ReportText.duration(Duration.between(route.stepSince(), now))));
-    if (plan.next() != null) {
-      Terminal.field(out, "next step", plan.words(Terminal::time));
-      if (plan.promotion() != null) {
-        Terminal.field(out, "", plan.promotion().detail());
-      }
+    if (plan.next() != null && plan.promotion() != null) {
+      Terminal.field(out, "promotion", plan.promotion().detail());
     }
   }
 
@@ -126,9 +144,6 @@ record StatusText(PrintWriter out, Status.Route route, Instant now) {
               + figures
               + (check.status() == Verdict.PASS ? "" : ". " + check.detail()));
     }
-    if (route.warning() != null) {
-      Terminal.field(out, "warning", Tone.DOUBTFUL, route.warning(), "");
-    }
   }
 
   private boolean isOnSeveralSides(Check check) {
@@ -145,7 +160,7 @@ record StatusText(PrintWriter out, Status.Route route, Instant now) {
           out,
           "router",
           well ? Tone.GOOD : Tone.BAD,
-          router.state(),
+          router.id() + " " + router.state(),
           (route.routers().size() > 1 ? ", share " + router.share() + " in its file" : "")
               + (tripped.isEmpty() ? ", breakers closed" : ", breakers: " + tripped)
               + (router.problem() == null ? "" : ": " + router.problem()));
@@ -168,9 +183,6 @@ record StatusText(PrintWriter out, Status.Route route, Instant now) {
     kept.remove(Reason.BUCKET.label());
     counts("by reason", kept);
     counts("not copied", route.skippedCopies());
-    if (route.parked() != null && route.parked() > 0) {
-      Terminal.field(out, "parked", Tone.BAD, route.parked(), "; see `turnout dlq list`");
-    }
     route
         .queues()
         .forEach((side, queue) -> Terminal.field(out, side, queue.name() + ": " + queue.words()));

@@ -18,7 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class LegacyHealthTest {
+class ConsumerHealthTest {
   @Test
   void anIdleOrUnreadQueueProvesNothing() {
     assertThat(isDead()).isFalse();
@@ -48,10 +48,10 @@ class LegacyHealthTest {
       store.readings().add("orders", List.of(depth(20, 5), depth(50, 9)));
       report(store, Side.LEGACY, 20);
       report(store, Side.CANDIDATE, 55);
-      assertThat(LegacyHealth.read(route, store, after(60)).stalled()).isTrue();
+      assertThat(ConsumerHealth.read(route, Side.LEGACY, store, after(60)).stalled()).isTrue();
 
       report(store, Side.LEGACY, 55);
-      assertThat(LegacyHealth.read(route, store, after(60)).stalled()).isFalse();
+      assertThat(ConsumerHealth.read(route, Side.LEGACY, store, after(60)).stalled()).isFalse();
     }
   }
 
@@ -81,7 +81,7 @@ class LegacyHealthTest {
   }
 
   private static boolean isDead(SideReading... readings) {
-    return LegacyHealth.of(Given.route("share: 100"), List.of(readings), after(60)).isDead();
+    return ConsumerHealth.of(Given.route("share: 100"), List.of(readings), after(60)).isDead();
   }
 
   private static SideReading depth(long second, long ready) {
