@@ -1,12 +1,29 @@
-@import dev.turnout.comparator.render.Html
-@param dev.turnout.app.dashboard.Listing listing
-@template.frame(title = listing.title(), live = listing.live(), body = @`
-<header class="bar"><h1><a href=".">Turnout</a></h1></header>
+@import dev.turnout.app.dashboard.RouteList
+@import dev.turnout.comparator.situation.Situation
+@import dev.turnout.comparator.situation.SituationHtml
+@param RouteList list
+@template.frame(title = list.headline(), live = true, body = @`
+<header class="bar">
+<h1>Turnout</h1>
+<span id="time" class="remark" data-live>${list.time()}</span>
+</header>
 <main id="listing" data-live>
-<h3>${listing.title()}</h3>
-@if(listing.problem() != null)
-<div class="verdict inconclusive"><p>${listing.problem()}</p></div>
+<h2>${list.headline()}</h2>
+<ul class="routes">
+@for(RouteList.Entry route : list.entries())
+!{Situation situation = route.situation();}
+<li class="${situation.severity().label()}" data-key="${route.name()}">
+<div><a href="${route.link()}">${route.name()}</a> <span class="severity">${situation.severity().words()}</span></div>
+<div>
+<h3>${situation.headline()}</h3>
+@if(route.needsAttention())
+<p>$unsafe{SituationHtml.sentence((situation.problems().isEmpty() ? situation.differences() : situation.problems()).get(0))}</p>
+<p><b>$unsafe{SituationHtml.sentence(situation.actions().get(0))}</b></p>
 @endif
-$unsafe{Html.of(listing.sections())}
+<p class="remark">${situation.traffic()} ${route.waiting()}</p>
+</div>
+</li>
+@endfor
+</ul>
 </main>
 `)

@@ -1,67 +1,72 @@
+@import dev.turnout.app.dashboard.Controls
+@import dev.turnout.app.dashboard.Flow
 @import dev.turnout.app.dashboard.RouteView
 @import dev.turnout.comparator.render.Html
+@import dev.turnout.comparator.situation.Situation
+@import dev.turnout.comparator.situation.SituationHtml
 @param RouteView view
-@template.frame(title = view.name() + ": " + view.headline(), live = true, body = @`
+!{String name = view.route().name();}
+!{Situation situation = view.current().situation();}
+!{Controls controls = view.controls();}
+@template.frame(title = name + ": " + situation.headline(), live = true, body = @`
 <header class="bar">
 <h1>Turnout</h1>
+<nav class="pages">
 @if(view.hasSiblings())
 <a href=".">All routes</a>
 @endif
 <a href="${view.link("report")}">Last hour's report</a>
-<a href="${view.link("letters")}">Dead letters</a>
+<a href="${view.link("dead-letters")}">Dead letters</a>
+</nav>
 <span id="time" class="remark" data-live>${view.time()}</span>
 <span id="controls" data-live>
-@if(view.mayRollBack())
-<button id="roll-back" class="danger">Roll back</button>
+@if(controls.mayResume())
+<button id="resume" data-opens="resume-dialog">Resume</button>
+@endif
+@if(controls.mayRollBack())
+<button id="rollback" class="danger" data-opens="rollback-dialog">Roll back</button>
 @endif
 </span>
 </header>
 <main>
-<div id="standing" data-live>
-<div class="verdict ${view.tone()}">
-<h2>${view.name()} <span>${view.headline()}</span></h2>
-<p>${view.summary()}</p>
-@if(!view.notices().isEmpty())
-<ul>
-@for(String notice : view.notices())
-<li>${notice}</li>
+<div id="standing" data-live>$unsafe{SituationHtml.of(name, situation)}</div>
+<ul id="flow" class="flow" aria-label="Queues" data-live>
+@for(Flow.Card card : view.flow().cards())
+<li class="${card.name()}${card.alarm() == null ? "" : " troubled"}" data-key="${card.name()}">
+<h3><span>${card.name()}</span> ${card.part()}</h3>
+<div class="meter"><i style="width: ${card.percent().toPlainString()}%"></i></div>
+<code>${card.queue()}</code>
+@if(card.alarm() != null)
+<strong>${card.alarm()}</strong>
+@endif
+@for(String fact : card.facts())
+<p>${fact}</p>
+@endfor
+</li>
 @endfor
 </ul>
-@endif
-</div>
-</div>
-<div id="flow" class="flow" data-live>
-<div class="node source"><b>source</b> <code>${view.source()}</code><p>${String.join(" · ", view.sourceFacts())}</p></div>
-<div class="branches">
-@for(RouteView.Branch branch : view.branches())
-<div class="branch ${branch.side()}${branch.isUnused() ? " unused" : ""}${branch.moving() ? " moving" : ""}">
-<div class="track"><span>${branch.label()}</span><i style="height: ${branch.width()}px"></i></div>
-<div class="node"><b>${branch.side()}</b> <code>${branch.queue()}</code><p>${String.join(" · ", branch.facts())}</p></div>
-</div>
-@endfor
-</div>
-</div>
 <div id="plan" data-live>
 @if(!view.planSteps().isEmpty())
 <h3>Plan</h3>
 <ol class="plan">
 @for(RouteView.PlanStep step : view.planSteps())
-<li class="${step.state()}">${step.name()}</li>
+<li class="${step.state()}" aria-current="${step.state().equals("current") ? "step" : null}">${step.name()}</li>
 @endfor
 </ol>
-<p class="remark">${view.planOutlook()}</p>
+<p class="remark">$unsafe{SituationHtml.sentence(view.promotion())}</p>
 @endif
 </div>
 <div id="checks" data-live>$unsafe{Html.of(view.checks())}</div>
 <div id="evidence" data-live>$unsafe{Html.of(view.evidence())}</div>
 <div id="records" data-live>$unsafe{Html.of(view.records())}</div>
 </main>
-<dialog id="confirmation" data-route="${view.name()}" aria-labelledby="question">
-<h2 id="question">Roll back ${view.name()}?</h2>
-<p>Every router stops sending to the candidate, and its waiting messages move to legacy. The share stays at 0 until <code>turnout resume</code>.</p>
-<label>Reason, for the history <input id="reason" maxlength="500" autocomplete="off"></label>
-<p id="answer" role="alert"></p>
-<button id="cancel">Cancel</button>
-<button id="confirm" class="danger">Roll back</button>
-</dialog>
+@template.dialog(route = name, action = "rollback", verb = "Roll back", effect = @`
+<p>Every router stops sending to the candidate, and its waiting messages move to legacy. The share stays at 0 until someone resumes the route.</p>
+@for(String warning : controls.rollbackWarnings())
+<p class="caution">${warning}</p>
+@endfor
+`)
+@template.dialog(route = name, action = "resume", verb = "Resume", effect = @`
+<p>${controls.resumeEffect()}</p>
+`)
 `)

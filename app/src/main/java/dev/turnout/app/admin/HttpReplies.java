@@ -24,7 +24,11 @@ public final class HttpReplies {
   }
 
   static void refuse(RoutingContext call, int status, String sentence) {
-    json(call, status, new Problem(sentence));
+    if (HtmlPages.isWantedBy(call)) {
+      HtmlPages.refuse(call, status, sentence);
+    } else {
+      json(call, status, new Problem(sentence));
+    }
   }
 
   /** Only messages that are written for users leave the process: others may hold a secret. */

@@ -76,6 +76,11 @@ final class ReportCache {
     return latest;
   }
 
+  /** The cached data, without asking for a refresh. */
+  Contents peek() {
+    return latest;
+  }
+
   private void renew() {
     long began = System.nanoTime();
     try {

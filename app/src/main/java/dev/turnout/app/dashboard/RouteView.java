@@ -1,35 +1,29 @@
 package dev.turnout.app.dashboard;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnout.brokers.QueueRef;
+import dev.turnout.comparator.render.Grid;
 import dev.turnout.comparator.render.Page;
 import dev.turnout.comparator.render.ReportIndex;
 import dev.turnout.comparator.render.ReportLayout;
 import dev.turnout.comparator.report.Report;
-import dev.turnout.comparator.report.ReportText;
-import dev.turnout.comparator.report.Verdict;
 import dev.turnout.config.Config;
 import dev.turnout.config.Percent;
 import dev.turnout.config.PlanConfig;
 import dev.turnout.config.RouteConfig;
-import dev.turnout.messages.Side;
 import dev.turnout.rollout.commands.Status;
-import dev.turnout.router.RouteStatus;
 import dev.turnout.store.tables.HistoryEntry;
-import java.math.BigDecimal;
+import java.net.URLEncoder;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** One route's page, in the words and figures that its template shows. */
+/** One route's page: its situation first, then the figures behind it. */
 public record RouteView(
     Config config,
     RouteConfig route,
@@ -41,185 +35,48 @@ public record RouteView(
   static final int CHANGES = 15;
 
   /**
-   * One side in the page's flow diagram.
-   *
-   * @param percent of the keys that it gets; null when unknown
-   */
-  public record Branch(
-      String side, String queue, @Nullable BigDecimal percent, boolean moving, List<String> facts) {
-    public String label() {
-      boolean copies = percent != null && side.equals(Side.SHADOW.label());
-      return DashboardTables.percent(percent) + (copies ? " mirrored" : "");
-    }
-
-    public boolean isUnused() {
-      return percent == null || percent.signum() == 0;
-    }
-
-    /** In pixels. */
-    public long width() {
-      return percent == null ? 2 : 2 + Math.round(percent.doubleValue() / 7);
-    }
-  }
-
-  /**
    * @param state done, current or ahead
    */
   public record PlanStep(String name, String state) {}
 
-  static Verdict tone(Status.Route route) {
-    return isStopped(route) || route.latch() != null || route.freeze() != null
-        ? Verdict.ABORT
-        : route.verdict();
+  static String link(String page, String route) {
+    return page + "?route=" + URLEncoder.encode(route, UTF_8);
   }
 
-  /** Whether no router is ready. Messages then wait in the source, whatever the verdict is. */
-  private static boolean isStopped(Status.Route route) {
-    return !route.routers().isEmpty()
-        && route.routers().stream()
-            .noneMatch(
-                router ->
-                    RouteStatus.State.valueOf(router.state().toUpperCase(Locale.ROOT)).isReady());
+  public String link(String page) {
+    return link(page, route.name());
   }
 
-  static String headline(Status.Route route) {
-    if (isStopped(route)) {
-      return "not routing";
-    }
-    return route.latch() != null ? "rolled back" : tone(route).label();
-  }
-
-  public String name() {
-    return route.name();
-  }
-
-  public String tone() {
-    return tone(current()).label();
-  }
-
-  public String headline() {
-    return headline(current());
+  public Status.Route current() {
+    return requireNonNull(status.routes().get(route.name()));
   }
 
   public String time() {
-    return times().format(status.at());
+    return current().facts().times().format(status.at());
   }
 
   public boolean hasSiblings() {
     return config.routes().size() > 1;
   }
 
-  public String link(String page) {
-    return DashboardTables.link(page, route.name());
+  public Controls controls() {
+    return new Controls(route, current(), mayControl);
   }
 
-  public boolean mayRollBack() {
-    return mayControl && current().latch() == null;
-  }
-
-  public String summary() {
-    return "Share %s: %s"
-        .formatted(DashboardTables.percent(current().effectiveShare()), current().reason());
-  }
-
-  /** The problems and warnings to show at the top of the page. */
-  public List<String> notices() {
-    Status.Route now = current();
-    List<@Nullable String> notices = new ArrayList<>();
-    notices.add(status.problem());
-    if (now.latch() != null) {
-      notices.add(
-          "Since %s. The file's share is %s, and `turnout resume %s` clears the rollback."
-              .formatted(
-                  times().format(now.latch().at()),
-                  DashboardTables.percent(now.share()),
-                  route.name()));
-    }
-    notices.add(now.warning() == null ? null : "Warning: " + now.warning());
-    notices.add(now.freeze() == null ? null : "Frozen: " + now.freeze().text());
-    notices.add(now.reclaim() == null ? null : "Reclaim: " + now.reclaim().words());
-    for (Status.Router router : now.routers()) {
-      notices.add(router.problem() == null ? null : "A router says: " + router.problem());
-    }
-    if (now.routed() != null && now.routed().values().stream().allMatch(count -> count == 0)) {
-      notices.add("No message has come from " + source() + " yet.");
-    }
-    return notices.stream().filter(Objects::nonNull).distinct().toList();
-  }
-
-  public String source() {
-    return route.topology().source().name();
-  }
-
-  public List<String> sourceFacts() {
-    List<String> facts = new ArrayList<>();
-    if (!rates.isEmpty()) {
-      facts.add(
-          rate(
-              rates.getOrDefault(Side.LEGACY.label(), 0.0)
-                  + rates.getOrDefault(Side.CANDIDATE.label(), 0.0)));
-    }
-    Status.Queue queue = current().queues().get(Status.SOURCE);
-    if (queue != null) {
-      facts.add(queue.words());
-    }
-    return facts;
-  }
-
-  public List<Branch> branches() {
-    BigDecimal share = current().effectiveShare();
-    BigDecimal mirror = current().effectiveMirror();
-    BigDecimal rest = share == null ? null : BigDecimal.valueOf(100).subtract(share);
-    List<Branch> branches = new ArrayList<>(List.of(branch(Side.LEGACY, rest)));
-    if (route.topology().candidate() != null) {
-      branches.add(branch(Side.CANDIDATE, share));
-    }
-    if (route.topology().shadow() != null || (mirror != null && mirror.signum() > 0)) {
-      branches.add(
-          branch(Side.SHADOW, mirror == null || rest == null ? null : copied(mirror, rest)));
-    }
-    return branches;
-  }
-
-  /** Only legacy's keys are copied, except at share 100, where the candidate's are. */
-  private static BigDecimal copied(BigDecimal mirror, BigDecimal legacyPercent) {
-    return legacyPercent.signum() == 0 ? mirror : mirror.min(legacyPercent);
-  }
-
-  private Branch branch(Side side, @Nullable BigDecimal percent) {
-    Double rate = rates.get(side.label());
-    Status.Queue queue = current().queues().get(side.label());
-    Long letters = cached.deadLetters().get(side);
-    List<String> facts = new ArrayList<>();
-    if (rate != null) {
-      facts.add(rate(rate));
-    }
-    if (current().routed() != null) {
-      facts.add(ReportText.number(current().routed().get(side.label())) + " routed");
-    }
-    if (queue != null) {
-      facts.add(queue.words());
-    }
-    if (letters != null) {
-      facts.add(ReportText.count(letters, "dead letter"));
-    }
-    QueueRef ref = route.topology().queue(side);
-    return new Branch(
-        side.label(),
-        ref == null ? "the inert table" : ref.name(),
-        percent,
-        rate != null && rate > 0,
-        facts);
-  }
-
-  private static String rate(double perSecond) {
-    return ReportText.rounded(perSecond) + "/s";
+  public Flow flow() {
+    return new Flow(route, current(), rates, cached.deadLetters());
   }
 
   public List<PlanStep> planSteps() {
     Status.Progress plan = current().plan();
     if (plan == null || route.plan() == null) {
       return List.of();
+    }
+    if (current().latch() != null) {
+      return Stream.concat(
+              Stream.of(new PlanStep(plan.step(), "current")),
+              route.plan().steps().stream().map(step -> new PlanStep(nameOf(step), "ahead")))
+          .toList();
     }
     Percent at =
         plan.step().equals(PlanConfig.nameOf(Percent.NONE))
@@ -231,25 +88,27 @@ public record RouteView(
         .map(
             step ->
                 new PlanStep(
-                    step.isNone() ? PlanConfig.nameOf(step) : step + "%",
+                    nameOf(step),
                     step.equals(at) ? "current" : at.isAbove(step) ? "done" : "ahead"))
         .toList();
   }
 
-  public String planOutlook() {
-    Status.Progress plan = requireNonNull(current().plan());
-    return plan.next() == null
-        ? "The plan is at its last step."
-        : "Step "
-            + plan.words(times()::format)
-            + "."
-            + (plan.promotion() == null ? "" : " " + plan.promotion().detail());
+  private static String nameOf(Percent step) {
+    return step.isNone() ? PlanConfig.nameOf(step) : step + "%";
+  }
+
+  /** How far the evidence is from allowing the next step; empty if that is not being tested. */
+  public String promotion() {
+    Status.Progress plan = current().plan();
+    return plan == null || plan.next() == null || plan.promotion() == null
+        ? ""
+        : plan.promotion().detail();
   }
 
   public List<Page.Section> checks() {
     return List.of(
         section(
-            "Checks",
+            current().latch() == null ? "Checks" : "Checks at the rollback",
             ReportLayout.limits(current().checks(), times()),
             "The guard has not judged this step lately. It judges while the share or the mirror is above 0."));
   }
@@ -270,15 +129,32 @@ public record RouteView(
     Collections.reverse(newestFirst);
     return List.of(
         section("History", ReportLayout.history(newestFirst, times()), "Nothing is known."),
-        section("Routers", DashboardTables.routers(current().routers()), "None is known."),
+        section("Routers", routers(), "The store hears from none."),
         section(
             "Past reports",
             ReportIndex.table(cached.pastReports(), "reports/"),
             "The next is written at " + config.reports().at() + "."));
   }
 
-  private Status.Route current() {
-    return requireNonNull(status.routes().get(route.name()));
+  private Stream<Page.Part> routers() {
+    Grid grid =
+        new Grid()
+            .with(Page.Style.WORD, "Router", "State")
+            .with(Page.Style.NUMBER, "Share", "In its file")
+            .with(Page.Style.WORD, "Breakers")
+            .with(Page.Style.PROSE, "Problem");
+    for (Status.Router router : current().routers()) {
+      String tripped = router.tripped();
+      grid.row(
+          router.id(),
+          new Page.Cell(
+              router.state().replace('_', ' '), router.problem() == null ? "" : "bad", ""),
+          router.effectiveShare().toPlainString() + "%",
+          router.share().toPlainString() + "%",
+          tripped.isEmpty() ? "closed" : new Page.Cell(tripped, "bad", ""),
+          router.problem());
+    }
+    return grid.table("");
   }
 
   private DateTimeFormatter times() {

@@ -1,66 +1,97 @@
-const REFRESH_MS = 2000;
-const PATIENCE_MS = 15000;
+import { update } from "./update.js";
 
-const byId = (id) => document.getElementById(id);
-const dialog = byId("confirmation");
-const shown = new Map();
+const REFRESH_MS = 2000;
+const PATIENCE_MS = 30000;
 
 // fetch refuses an address with a login in it, which a bookmark may have.
 const address = (path) => new URL(path, location.origin + location.pathname);
+const ask = (path, options) => fetch(address(path), { ...options, signal: AbortSignal.timeout(PATIENCE_MS) });
+
+let asked = 0;
+let shown = 0;
 
 async function refresh() {
+  const turn = ++asked;
+  // A hung server must not leave an old verdict looking current until the request times out.
+  const late = setTimeout(() => showOffline(true), 5 * REFRESH_MS);
   try {
-    const reply = await fetch(address(location.search), { signal: AbortSignal.timeout(PATIENCE_MS) });
-    if (reply.ok) {
-      show(new DOMParser().parseFromString(await reply.text(), "text/html"));
+    const reply = await ask(location.search);
+    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    // An answer from before a rollback may arrive after one from after it.
+    if (reply.ok && turn > shown) {
+      shown = turn;
+      show(page);
     }
-    byId("offline").hidden = reply.ok;
+    showOffline(!reply.ok);
   } catch (unanswered) {
-    byId("offline").hidden = false;
+    showOffline(true);
+  } finally {
+    clearTimeout(late);
   }
 }
 
-// Only what changed is replaced, so that a selection or an opened example stays.
+function showOffline(offline) {
+  document.getElementById("offline").hidden = !offline;
+}
+
 function show(page) {
   document.title = page.title;
   for (const fresh of page.querySelectorAll("[data-live]")) {
-    const region = byId(fresh.id);
-    if (region && shown.get(fresh.id) !== fresh.innerHTML) {
-      shown.set(fresh.id, fresh.innerHTML);
-      const opened = [...region.querySelectorAll("details")].map((details) => details.open);
-      region.replaceChildren(...fresh.childNodes);
-      region.querySelectorAll("details").forEach((details, i) => (details.open = opened[i]));
+    const region = document.getElementById(fresh.id);
+    if (region) {
+      update(region, fresh);
     }
   }
 }
 
-async function rollBack() {
-  const answer = byId("answer");
+function open(dialog) {
+  const form = dialog.querySelector("form");
+  form.reset();
+  showAnswer(form, "", false);
+  dialog.showModal();
+}
+
+function showAnswer(form, text, done) {
+  form.querySelector(".answer").textContent = text.replaceAll("`", "");
+  form.elements.confirm.hidden = done;
+  form.elements.cancel.textContent = done ? "Close" : "Cancel";
+}
+
+async function submit(form) {
+  const { route, action } = form.dataset;
+  form.elements.confirm.disabled = true;
   try {
-    const reply = await fetch(address(`api/routes/${encodeURIComponent(dialog.dataset.route)}/rollback`), {
+    const reply = await ask(`api/routes/${encodeURIComponent(route)}/${action}`, {
       method: "POST",
-      body: JSON.stringify({ reason: byId("reason").value }),
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      body: JSON.stringify({ reason: form.elements.reason.value }),
     });
     const result = await reply.json();
-    answer.textContent = reply.ok ? result.warning && `Rolled back. ${result.warning}` : result.error;
+    if (!reply.ok) {
+      showAnswer(form, result.error, false);
+    } else if (result.warning) {
+      showAnswer(form, `Done. ${result.warning}`, true);
+    } else {
+      form.closest("dialog").close();
+    }
   } catch (unanswered) {
-    answer.textContent = `Turnout did not answer. Run: turnout share ${dialog.dataset.route} 0`;
+    showAnswer(form, `Turnout did not answer. Run: turnout ${action} ${route}`, false);
   }
-  if (!answer.textContent) {
-    dialog.close();
-  }
+  form.elements.confirm.disabled = false;
   await refresh();
 }
 
 document.addEventListener("click", ({ target }) => {
-  if (target.id === "roll-back") {
-    byId("answer").textContent = "";
-    dialog.showModal();
-  } else if (target.id === "cancel") {
-    dialog.close();
-  } else if (target.id === "confirm") {
-    rollBack();
+  if (target.dataset.opens) {
+    open(document.getElementById(target.dataset.opens));
+  } else if (target.name === "cancel") {
+    target.closest("dialog").close();
+  }
+});
+
+document.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (!event.target.elements.confirm.hidden) {
+    submit(event.target);
   }
 });
 
@@ -71,5 +102,4 @@ async function follow() {
   setTimeout(follow, REFRESH_MS);
 }
 
-document.querySelectorAll("[data-live]").forEach((region) => shown.set(region.id, region.innerHTML));
 setTimeout(follow, REFRESH_MS);

@@ -1,37 +1,62 @@
 package dev.turnout.app.dashboard;
 
 import static dev.turnout.testkit.TestRoute.between;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.brokers.FailureMarks;
+import dev.turnout.app.cli.InProcess;
 import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
+import dev.turnout.testkit.tables.PostgresServer;
 import dev.turnout.testkit.tables.TableFixture;
 import dev.turnout.testkit.tables.TestDatabase;
 import java.io.IOException;
-import java.time.Instant;
+import java.net.URI;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
 
+/** Takes one route through every state, as someone who watches its page would see it. */
 class DashboardTest {
   private static final String MARKUP = "<img src=x onerror=alert(1)>";
-  private static final String[] SETTINGS = {
-    "abort: {error_rate: 5%, row_mismatch: 60%, every: 500ms}",
-    "plan: {steps: [30, 50, 100]}",
-    "rows: {totals: {legacy: {database: 'sqlite:shop.db', table: a}, shadow: {database: 'sqlite:shop.db', table: b}, key: [order_id], scope: all}}"
-  };
+  private static final String TAKE_A_PLACE =
+      """
+      document.head.insertAdjacentHTML("beforeend", "<style id=wide>table { min-width: 3000px }</style>");
+      const table = document.querySelector("#checks .scroll");
+      table.focus();
+      table.scrollLeft = 120;
+      const text = document.querySelector("#standing .traffic dd").firstChild;
+      getSelection().setBaseAndExtent(text, 0, text, 8);
+      """;
+  private static final String LEAVE_THE_PLACE =
+      """
+      const table = document.querySelector("#checks .scroll");
+      const place = [table.scrollLeft, document.activeElement === table, String(getSelection())];
+      document.getElementById("wide").remove();
+      getSelection().empty();
+      table.blur();
+      scrollTo(0, 0);
+      return place;
+      """;
+  private static final String PLAN = "plan: {steps: [30, 50, 100]}";
 
   private final TableFixture broker = new TableFixture(TestDatabase.Kind.SQLITE.create());
   private final TestRoute route = new TestRoute(broker);
   private final Turnout turnout = route.turnout;
-  private final TestDatabase shop =
-      new TestDatabase(
-          TestDatabase.Kind.SQLITE, turnout.folder().resolve("shop.db").toString(), null);
+  private final TestDatabase shop = TestDatabase.Kind.SQLITE.create();
   private final Browser browser = new Browser();
+  private final List<Turnout> routers = new ArrayList<>(List.of(turnout));
+  private String setting = "sqlite";
+  private String store = "";
 
   @AfterEach
   void stop() {
@@ -40,73 +65,224 @@ class DashboardTest {
   }
 
   @Test
-  void followsARouteFromEmptyToRolledBack() throws IOException {
+  void onSqlite() throws IOException, SQLException {
+    followTheRoute(path -> turnout.request("/" + path).build().uri());
+
+    TestDatabase file =
+        new TestDatabase(
+            TestDatabase.Kind.SQLITE, turnout.folder().resolve("turnout.db").toString(), null);
+    try (Connection locker = file.connect();
+        Statement lock = locker.createStatement()) {
+      lock.execute("PRAGMA busy_timeout = 90000");
+      lock.execute("BEGIN IMMEDIATE");
+      storeIsDown();
+      assertThat(status()).contains("The store is unavailable", "locked", "As last known: 30%");
+      assertThat(status()).doesNotContain("pass ", "no router is running");
+    }
+
+    turnout.router().kill();
+    Waits.forThat("the page says that it is stale")
+        .until(() -> browser.count("#offline[hidden]") == 0);
+    browser.inspect("sqlite-offline");
+    awaitStatus("The routers have fallen silent");
+  }
+
+  @Test
+  void onPostgresWithAReplicaBehindTlsAndAPrefix() throws IOException {
+    setting = "postgres";
+    try (PostgresServer postgres = new PostgresServer(false);
+        Turnout replica = new Turnout();
+        PrefixProxy proxy = new PrefixProxy(turnout.request("/").build().uri().getPort())) {
+      store = "store: \"" + postgres.newDatabase().url() + "\"\n";
+      routers.add(replica);
+      followTheRoute(proxy::address);
+      Waits.forThat("both routers are listed")
+          .untilAsserted(
+              () ->
+                  assertThat(browser.text("#records"))
+                      .containsSubsequence("consuming", "consuming"));
+
+      postgres.stop();
+      storeIsDown();
+    }
+  }
+
+  @BeforeEach
+  void createTables() {
     shop.execute("CREATE TABLE totals (order_id INTEGER, a DECIMAL(10,2), b DECIMAL(10,2))");
     for (String view : List.of("a", "b")) {
       shop.execute(
           "CREATE VIEW %s AS SELECT order_id, %s AS tax FROM totals".formatted(view, view));
     }
-    route.configure(50, 20, SETTINGS).start();
-    browser.open(turnout.request("/").build().uri());
-    browser.awaitText("#standing", "INCONCLUSIVE", "Share 30%", "No message has come");
-    browser.awaitText("#records", "share 30, mirror 20", "consuming");
-    assertThat(browser.text("#plan .current")).isEqualTo("30%");
-
     shop.execute(
-        "WITH RECURSIVE n(i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 1499) INSERT INTO totals SELECT i, 12.35, IIF(i = 1000, 12.34, 12.35) FROM n");
-    List<TestMessage> samples = route.publish(500);
+        "WITH RECURSIVE n(i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 1499) INSERT INTO totals SELECT i, 12.35, 12.35 FROM n");
+  }
+
+  private void configure(int share, String plan, String maturity) {
+    String abort =
+        "abort: {error_rate: 5%, row_mismatch: 60%, margin: 20%, every: 200ms, maturity: "
+            + maturity
+            + "}";
+    String rows =
+        "rows: {totals: {legacy: {database: '%s', table: a}, shadow: {database: '%s', table: b}, key: [order_id], scope: all}}";
+    String yaml = route.yaml(share, 20, abort, plan, rows.formatted(shop.url(), shop.url()));
+    routers.forEach(router -> router.configure(store + yaml));
+  }
+
+  private void followTheRoute(Function<String, URI> address) throws IOException {
+    configure(30, "", "5m");
+    routers.forEach(router -> router.start().awaitSplit(30, 20));
+    browser.open(address.apply("no/such/page"));
+    assertThat(browser.text("h2")).isEqualTo("No such page");
+    browser.assertAccessible();
+    assertThat(browser.complaints()).allMatch(complaint -> complaint.contains("404"));
+    browser.click("#home");
+
+    shows("empty", "waiting", "No message has arrived yet", "30% goes to the candidate");
+    isHealthy();
+    climbs();
+    differs();
+    isRolledBackByHandAndResumed();
+    losesLegacy();
+    isRolledBackByTheGuard();
+    resume("the fix is deployed");
+    assertThat(browser.complaints()).isEmpty();
+  }
+
+  private void isHealthy() throws IOException {
+    List<TestMessage> samples = work(500, "success");
+    browser.awaitText("#flow .candidate", "30%", between(0, 30, samples).size() + " routed");
+    assertThat(browser.text("#flow .shadow")).contains("20% copied");
+    shows("healthy", "ok", "The candidate is within its limits", "raise the share");
+  }
+
+  private void climbs() throws IOException {
+    configure(50, PLAN, "5m");
+    shows("climbing", "ok", "The plan climbs by itself", "The step to share 50 waits for the hold");
+    assertThat(browser.text("#plan .current")).isEqualTo("30%");
+  }
+
+  private void differs() throws IOException {
+    browser.run(TAKE_A_PLACE);
+    shop.execute("UPDATE totals SET b = 12.34 WHERE order_id = 1000");
+    browser.awaitText("#checks", "1 of 500 rows");
+    browser.awaitText("#standing", "tax");
+    assertThat(browser.run(LEAVE_THE_PLACE)).isEqualTo("[120, true, 30% goes]");
+    browser.awaitText("#evidence", "Rows: totals", "tax");
+    shows("differing", "warning", "differs from legacy", "tax");
+    assertThat(turnout.get("/").body()).doesNotContain("12.35");
+    shop.execute("UPDATE totals SET b = a");
+  }
+
+  private void isRolledBackByHandAndResumed() throws IOException {
+    browser.click("#rollback");
+    browser.type("#rollback-dialog input", "second thoughts");
+    browser.click("#rollback-dialog [name=cancel]");
+    assertThat(turnout.metric("turnout_latched")).isZero();
+
+    browser.click("#rollback");
+    assertThat(browser.run("return document.activeElement.value")).isEmpty();
+    browser.type("#rollback-dialog input", MARKUP + Keys.ENTER);
+    routers.forEach(router -> router.awaitSplit(0, 20));
+    browser.awaitText("#standing", "Rolled back", MARKUP, "100% goes to legacy");
+    assertThat(browser.count("#standing .warning")).isOne();
+    assertThat(browser.count("#rollback, img")).isZero();
+    closeAnyAnswer();
+    resume("a false alarm");
+  }
+
+  private void losesLegacy() throws IOException {
+    // A queue counts as stalled after 30 s, or after the maturity if that is shorter.
+    configure(50, PLAN, "1s");
+    List<TestMessage> waiting =
+        IntStream.range(5000, 5074).mapToObj(TestMessage::numbered).toList();
+    broker.publish(route.legacy, waiting);
+    browser.awaitText("#flow .legacy", "no consumer");
+    shows(
+        "legacy-down",
+        "critical",
+        "Legacy's consumer is down",
+        "74 waiting",
+        "Start legacy's workers");
+    awaitStatus("orders: Act now. Legacy's consumer is down");
+
+    browser.click("#rollback");
+    browser.awaitText("#rollback-dialog", "all messages would wait there");
+    browser.inspect(setting + "-dialog");
+    Waits.forThat("legacy has caught up").until(() -> broker.take(route.legacy).isEmpty());
+    configure(50, PLAN, "5m");
+    Waits.forThat("legacy is back").until(() -> browser.count("#flow .troubled") == 0);
+  }
+
+  /** Begins with the rollback dialog open. */
+  private void isRolledBackByTheGuard() throws IOException {
+    browser.type("#rollback-dialog input", "the totals look wrong");
+    work(300, "failed");
+    browser.awaitText("#rollback-dialog", "rolled back meanwhile");
+    browser.click("#rollback-dialog [name=confirm]");
+    browser.awaitText("#records", "the totals look wrong");
+    closeAnyAnswer();
+    shows(
+        "rolled-back",
+        "critical",
+        "Rolled back: the candidate failed",
+        "100% goes to legacy",
+        "The file allows the candidate 50%");
+    assertThat(browser.text("#standing .actions code:last-child"))
+        .isEqualTo("turnout resume orders");
+    assertThat(browser.text("#plan .current")).isEqualTo("rolled back");
+    assertThat(browser.count("#plan .done")).isZero();
+  }
+
+  private void storeIsDown() throws IOException {
+    shows(
+        "store-down",
+        "critical",
+        "The store is unavailable",
+        "It still flows: 30% goes to the candidate");
+    assertThat(browser.text("main")).doesNotContainIgnoringCase("no router is running");
+    assertThat(browser.count("#checks .pass")).isZero();
+  }
+
+  private void resume(String reason) {
+    browser.click("#resume");
+    assertThat(browser.text("#resume-dialog")).contains("with 30% for the candidate");
+    browser.type("#resume-dialog input", reason + Keys.ENTER);
+    routers.forEach(router -> router.awaitSplit(30, 20));
+    browser.awaitText("#records", reason);
+    Waits.forThat("it has closed").until(() -> browser.count("dialog[open]") == 0);
+  }
+
+  /** A rollback's answer stays open if it has a warning, such as that legacy is idle. */
+  private void closeAnyAnswer() {
+    Waits.forThat("it has answered").until(() -> browser.count("button:disabled") == 0);
+    if (browser.count("dialog[open]") > 0) {
+      assertThat(browser.text("dialog[open] .answer")).startsWith("Done.");
+      browser.click("dialog[open] [name=cancel]");
+    }
+  }
+
+  private List<TestMessage> work(int count, String candidatesOutcome) {
+    List<TestMessage> samples = route.publish(count);
     route.awaitAll();
+    route.awaitIn(between(80, 100, samples), route.shadow);
     route.report("legacy", "success", between(30, 100, samples));
     route.report("shadow", "success", between(80, 100, samples));
-    route.report("candidate", "success", between(0, 30, samples));
-    browser.awaitText(
-        ".branch.candidate", between(0, 30, samples).size() + " routed", "0 dead letters");
-    browser.awaitText("#standing", "PASS");
-    browser.awaitText("#checks", "error_rate", "1 of 500 rows");
-    browser.awaitText("#evidence", "Over time", "Rows: totals", "tax");
-    // The page may still show a report that was made before the candidate's outcomes came.
-    Waits.forThat("the candidate is charted")
-        .until(() -> browser.count("#evidence path.candidate") > 0);
-    assertThat(browser.count("details")).isPositive();
-    assertThat(turnout.get("/").body()).doesNotContain("12.35");
+    route.report("candidate", candidatesOutcome, between(0, 30, samples));
+    return samples;
+  }
 
-    browser.click("#roll-back");
-    browser.click("#cancel");
-    assertThat(turnout.metric("turnout_latched")).isZero();
-    browser.click("#roll-back");
-    browser.type("#reason", MARKUP);
-    browser.click("#confirm");
-    turnout.awaitSplit(0, 20);
-    browser.awaitText("#standing", "ROLLED BACK", MARKUP);
-    assertThat(browser.count("#roll-back, img, dialog[open]")).isZero();
+  private void shows(String state, String severity, String... words) throws IOException {
+    browser.awaitText("#standing ." + severity, words);
+    assertThat(browser.text("#standing")).doesNotContain("`");
+    browser.inspect(setting + "-" + state);
+  }
 
-    turnout.command("resume", "orders").assertExit(0);
-    turnout.awaitSplit(30, 20);
-    List<TestMessage> failing = route.publish(300);
-    route.awaitIn(between(30, 100, failing), route.legacy);
-    route.report("legacy", "success", between(30, 100, failing));
-    route.report("candidate", "failed", between(0, 30, samples));
-    byte[] letter =
-        new FailureMarks("CardDeclined: 4111 1111", 3, Instant.now())
-            .markBody(samples.get(0).body().getBytes(UTF_8));
-    broker.insert(route.candidateDlq, List.of(new String(letter, UTF_8)));
-    browser.awaitText(
-        "#standing",
-        "rolled back by the guard",
-        between(0, 30, failing).size() + " moved to legacy");
-    browser.awaitText(".branch.candidate", "1 dead letter");
+  private void awaitStatus(String words) {
+    Waits.forThat("status says so").untilAsserted(() -> assertThat(status()).contains(words));
+  }
 
-    browser.click("a[href^=letters]");
-    assertThat(browser.text("main")).contains("m-0", "CardDeclined").doesNotContain("4111");
-    browser.back();
-    browser.click("#records a[href^=reports]");
-    assertThat(browser.text("h1")).startsWith("Turnout report");
-    assertThat(turnout.get("/reports/..%2Fturnout.yaml").statusCode()).isEqualTo(404);
-    browser.back();
-    assertThat(browser.complaints()).isEmpty();
-
-    turnout.router().stop();
-    Waits.forThat("the page says that it is stale")
-        .until(() -> browser.count("#offline[hidden]") == 0);
+  private String status() {
+    return InProcess.turnout(turnout.folder(), "status").out();
   }
 }

@@ -1,44 +1,54 @@
 package dev.turnout.app.dashboard;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.TestRoute;
 import dev.turnout.testkit.Turnout;
-import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.tables.TableFixture;
 import dev.turnout.testkit.tables.TestDatabase;
-import java.net.URLEncoder;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class SeveralRoutesTest {
   private static final String BROKEN = "bestellungen-ü";
 
   @Test
-  void aRouteThatTakesNoMessagesComesFirstWithItsCause() throws Exception {
-    TableFixture broker = new TableFixture(TestDatabase.Kind.SQLITE.create());
-    try (TestRoute route = new TestRoute(broker)) {
+  void aRouteThatTakesNoMessagesComesBeforeAFailingShadow() throws IOException {
+    try (TestRoute route = new TestRoute(new TableFixture(TestDatabase.Kind.SQLITE.create()));
+        Browser browser = new Browser()) {
       Turnout turnout = route.turnout;
       String broken =
           "  %s: {broker: 'sqlite:%s', table: absent, source: a, legacy: b, key: id}\n"
               .formatted(BROKEN, Files.createFile(turnout.folder().resolve("empty.db")));
-      turnout.configure(route.yaml(0, 0) + broken).launch();
-      String page = "?route=" + URLEncoder.encode(BROKEN, UTF_8);
+      turnout.configure(route.yaml(0, 100, "abort: {every: 200ms}") + broken).launch();
+      List<TestMessage> samples = route.publish(200);
+      route.awaitAll();
+      route.awaitIn(samples, route.shadow);
+      route.report("legacy", "success", samples);
+      route.report("shadow", "failed", samples);
 
-      Waits.forThat("the list tells the two apart")
-          .ignoreExceptions()
-          .untilAsserted(
-              () ->
-                  assertThat(turnout.get("/").body())
-                      .containsSubsequence(
-                          page,
-                          "not routing",
-                          "no table absent",
-                          "route=orders",
-                          ">inconclusive<"));
-      assertThat(turnout.get("/" + page).body()).contains("not routing", "verdict abort");
-      assertThat(turnout.get("/report?route=orders").body()).startsWith("<!DOCTYPE html>");
+      browser.open(turnout.request("/").build().uri());
+      browser.awaitText(
+          ".routes > .critical:first-child", BROKEN, "Nothing is being routed", "no table absent");
+      browser.awaitText(".routes > .warning", "orders", "live traffic is not affected");
+      assertThat(browser.text("h2")).isEqualTo("2 of 2 routes need attention");
+      browser.inspect("list");
+
+      browser.click(".routes > .critical a");
+      assertThat(browser.text("#standing")).contains(BROKEN, "Nowhere: messages wait");
+      browser.back();
+      browser.click(".routes > .warning a");
+      browser.awaitText("#standing .warning", "100% goes to legacy", "failed on the shadow");
+      browser.inspect("shadow-abort");
+      browser.click("a[href^='report?']");
+      assertThat(browser.text("h1")).startsWith("Turnout report");
+
+      assertThat(turnout.get("/reports/..%2Fturnout.yaml").statusCode()).isEqualTo(404);
+      assertThat(turnout.send(turnout.request("/api/none").header("Accept", "text/html")).body())
+          .startsWith("{");
     }
   }
 }
