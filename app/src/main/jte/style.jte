@@ -37,7 +37,7 @@ dialog button.danger { background: var(--abort); color: var(--page); }
 .flow > .source { --tone: var(--soft); }
 .flow > .troubled { border-color: var(--abort); box-shadow: 0 0 0 1px var(--abort); }
 .flow h3 { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 .5rem; margin: 0; font-size: 1rem; }
-.flow h3 span { color: var(--tone); }
+.flow h3 span { text-transform: capitalize; }
 .flow strong { display: block; color: var(--abort); }
 .flow p { margin: 0; color: var(--soft); font-size: .92rem; font-variant-numeric: tabular-nums; }
 .meter { margin: .3rem 0 .4rem; border-radius: 3px; background: var(--rule); print-color-adjust: exact; }

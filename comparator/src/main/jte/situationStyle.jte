@@ -16,7 +16,7 @@
   font-size: .8rem; font-weight: 700; white-space: nowrap; vertical-align: .1em; print-color-adjust: exact;
 }
 .situation dl { margin: .7rem 0 0; }
-.situation dl > div { display: grid; grid-template-columns: 10rem minmax(0, 1fr); gap: .2rem 0; padding: .45rem 0; border-top: 1px solid var(--rule); break-inside: avoid; }
+.situation dl > div { display: grid; grid-template-columns: 11.5rem minmax(0, 1fr); gap: .2rem 0; padding: .45rem 0; border-top: 1px solid var(--rule); break-inside: avoid; }
 .situation dt { color: var(--soft); font-weight: 600; }
 .situation dd { grid-column: 2; margin: 0; overflow-wrap: anywhere; }
 .situation .actions dd { font-weight: 600; }

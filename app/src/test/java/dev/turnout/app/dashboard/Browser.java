@@ -63,6 +63,7 @@ public final class Browser implements AutoCloseable {
             .addArguments(
                 "--headless",
                 "--disable-gpu",
+                "--hide-scrollbars",
                 "--disable-quic",
                 "--no-first-run",
                 "--disable-background-networking",

@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
@@ -31,7 +30,7 @@ class DashboardTest {
   private static final String TAKE_A_PLACE =
       """
       document.head.insertAdjacentHTML("beforeend", "<style id=wide>table { min-width: 3000px }</style>");
-      const table = document.querySelector("#checks .scroll");
+      const table = document.querySelector("#records .scroll");
       table.focus();
       table.scrollLeft = 120;
       const text = document.querySelector("#standing .traffic dd").firstChild;
@@ -39,7 +38,7 @@ class DashboardTest {
       """;
   private static final String LEAVE_THE_PLACE =
       """
-      const table = document.querySelector("#checks .scroll");
+      const table = document.querySelector("#records .scroll");
       const place = [table.scrollLeft, document.activeElement === table, String(getSelection())];
       document.getElementById("wide").remove();
       getSelection().empty();
@@ -52,7 +51,6 @@ class DashboardTest {
   private final TableFixture broker = new TableFixture(TestDatabase.Kind.SQLITE.create());
   private final TestRoute route = new TestRoute(broker);
   private final Turnout turnout = route.turnout;
-  private final TestDatabase shop = TestDatabase.Kind.SQLITE.create();
   private final Browser browser = new Browser();
   private final List<Turnout> routers = new ArrayList<>(List.of(turnout));
   private String setting = "sqlite";
@@ -76,8 +74,9 @@ class DashboardTest {
       lock.execute("PRAGMA busy_timeout = 90000");
       lock.execute("BEGIN IMMEDIATE");
       storeIsDown();
-      assertThat(status()).contains("The store is unavailable", "locked", "As last known: 30%");
-      assertThat(status()).doesNotContain("pass ", "no router is running");
+      assertThat(status())
+          .contains("The store is unavailable", "locked", "As last known: 30%")
+          .doesNotContain("pass ", "no router is running");
     }
 
     turnout.router().kill();
@@ -107,25 +106,12 @@ class DashboardTest {
     }
   }
 
-  @BeforeEach
-  void createTables() {
-    shop.execute("CREATE TABLE totals (order_id INTEGER, a DECIMAL(10,2), b DECIMAL(10,2))");
-    for (String view : List.of("a", "b")) {
-      shop.execute(
-          "CREATE VIEW %s AS SELECT order_id, %s AS tax FROM totals".formatted(view, view));
-    }
-    shop.execute(
-        "WITH RECURSIVE n(i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 1499) INSERT INTO totals SELECT i, 12.35, 12.35 FROM n");
-  }
-
   private void configure(int share, String plan, String maturity) {
     String abort =
-        "abort: {error_rate: 5%, row_mismatch: 60%, margin: 20%, every: 200ms, maturity: "
+        "abort: {error_rate: 5%, outcome_mismatch: 20%, margin: 20%, every: 200ms, maturity: "
             + maturity
             + "}";
-    String rows =
-        "rows: {totals: {legacy: {database: '%s', table: a}, shadow: {database: '%s', table: b}, key: [order_id], scope: all}}";
-    String yaml = route.yaml(share, 20, abort, plan, rows.formatted(shop.url(), shop.url()));
+    String yaml = route.yaml(share, 20, abort, plan);
     routers.forEach(router -> router.configure(store + yaml));
   }
 
@@ -146,6 +132,7 @@ class DashboardTest {
     losesLegacy();
     isRolledBackByTheGuard();
     resume("the fix is deployed");
+    browser.awaitText("#standing .traffic", "30% goes to the candidate");
     assertThat(browser.complaints()).isEmpty();
   }
 
@@ -157,21 +144,26 @@ class DashboardTest {
   }
 
   private void climbs() throws IOException {
+    browser.run(TAKE_A_PLACE);
     configure(50, PLAN, "5m");
-    shows("climbing", "ok", "The plan climbs by itself", "The step to share 50 waits for the hold");
+    browser.awaitText("#records", "plan.steps");
+    browser.awaitText("#standing .traffic", "the plan is at step 30");
+    assertThat(browser.run(LEAVE_THE_PLACE)).isEqualTo("[120, true, 30% goes]");
+    shows("climbing", "ok", "Nothing", "The step to share 50 waits for the hold");
     assertThat(browser.text("#plan .current")).isEqualTo("30%");
   }
 
   private void differs() throws IOException {
-    browser.run(TAKE_A_PLACE);
-    shop.execute("UPDATE totals SET b = 12.34 WHERE order_id = 1000");
-    browser.awaitText("#checks", "1 of 500 rows");
-    browser.awaitText("#standing", "tax");
-    assertThat(browser.run(LEAVE_THE_PLACE)).isEqualTo("[120, true, 30% goes]");
-    browser.awaitText("#evidence", "Rows: totals", "tax");
-    shows("differing", "warning", "differs from legacy", "tax");
-    assertThat(turnout.get("/").body()).doesNotContain("12.35");
-    shop.execute("UPDATE totals SET b = a");
+    List<TestMessage> samples = route.publish(30);
+    List<TestMessage> copied = between(80, 100, samples);
+    route.awaitAll();
+    route.awaitIn(copied, route.shadow);
+    route.report("legacy", "success", between(30, 100, samples));
+    route.report("candidate", "success", between(0, 30, samples));
+    route.report("shadow", "failed", copied.subList(0, 1));
+    route.report("shadow", "success", copied.subList(1, copied.size()));
+    shows("differing", "warning", "differs from legacy", "1 message failed on the shadow");
+    Waits.forThat("it is charted").until(() -> browser.count("#evidence svg") > 0);
   }
 
   private void isRolledBackByHandAndResumed() throws IOException {
@@ -204,7 +196,7 @@ class DashboardTest {
         "Legacy's consumer is down",
         "74 waiting",
         "Start legacy's workers");
-    awaitStatus("orders: Act now. Legacy's consumer is down");
+    awaitStatus("orders: Serious problem. Legacy's consumer is down");
 
     browser.click("#rollback");
     browser.awaitText("#rollback-dialog", "all messages would wait there");

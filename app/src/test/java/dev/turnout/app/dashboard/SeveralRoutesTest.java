@@ -23,7 +23,9 @@ class SeveralRoutesTest {
       String broken =
           "  %s: {broker: 'sqlite:%s', table: absent, source: a, legacy: b, key: id}\n"
               .formatted(BROKEN, Files.createFile(turnout.folder().resolve("empty.db")));
-      turnout.configure(route.yaml(0, 100, "abort: {every: 200ms}") + broken).launch();
+      turnout
+          .configure(route.yaml(0, 100, "abort: {every: 200ms}", differingRows()) + broken)
+          .launch();
       List<TestMessage> samples = route.publish(200);
       route.awaitAll();
       route.awaitIn(samples, route.shadow);
@@ -42,6 +44,8 @@ class SeveralRoutesTest {
       browser.back();
       browser.click(".routes > .warning a");
       browser.awaitText("#standing .warning", "100% goes to legacy", "failed on the shadow");
+      browser.awaitText("#evidence", "totals", "tax");
+      assertThat(turnout.get("/?route=orders").body()).doesNotContain("12.35");
       browser.inspect("shadow-abort");
       browser.click("a[href^='report?']");
       assertThat(browser.text("h1")).startsWith("Turnout report");
@@ -50,5 +54,13 @@ class SeveralRoutesTest {
       assertThat(turnout.send(turnout.request("/api/none").header("Accept", "text/html")).body())
           .startsWith("{");
     }
+  }
+
+  private static String differingRows() {
+    TestDatabase shop = TestDatabase.Kind.SQLITE.create();
+    shop.execute("CREATE TABLE a AS SELECT 1000 AS order_id, 12.35 AS tax");
+    shop.execute("CREATE TABLE b AS SELECT 1000 AS order_id, 12.34 AS tax");
+    return "rows: {totals: {legacy: {database: '%s', table: a}, shadow: {database: '%s', table: b}, key: [order_id], scope: all}}"
+        .formatted(shop.url(), shop.url());
   }
 }

@@ -152,10 +152,14 @@ record Narrator(RouteFacts facts) {
       return findings;
     }
     return facts.evidence().checks().stream()
-        .filter(check -> check.name().contains("_mismatch") && !check.aborts())
+        .filter(check -> countsMismatches(check) && !check.aborts())
         .filter(check -> check.observed() != null && check.observed() > 0)
         .map(Check::detail)
         .toList();
+  }
+
+  private static boolean countsMismatches(Check check) {
+    return check.name().contains("_mismatch");
   }
 
   private List<String> differences() {
@@ -170,7 +174,10 @@ record Narrator(RouteFacts facts) {
     }
     return List.of(
         switch (facts.evidence().verdict()) {
-          case PASS -> "No difference was found.";
+          case PASS ->
+              facts.evidence().checks().stream().anyMatch(Narrator::countsMismatches)
+                  ? "No difference was found."
+                  : "None in the rates. No message was compared with its run on legacy.";
           case INCONCLUSIVE -> "No difference so far, on too little evidence to rule one out.";
           case ABORT -> "No other difference was found.";
         });

@@ -32,7 +32,7 @@ public record Situation(
     /** Someone should look, but live messages are being processed. */
     WARNING("Needs a look"),
     /** Live messages are failing or waiting, or have failed, or nothing guards them. */
-    CRITICAL("Act now");
+    CRITICAL("Serious problem");
 
     private final String words;
 
