@@ -2,7 +2,7 @@
 @raw
 .bar { display: flex; flex-wrap: wrap; align-items: center; gap: .4rem 1.2rem; min-height: 2.4rem; }
 .bar .pages { display: flex; flex-wrap: wrap; gap: .2rem 1rem; margin: 0; }
-.bar .pages a { padding: .15rem 0; background: none; color: var(--candidate); font-weight: 400; text-decoration: underline; }
+.bar .pages a { padding: .15rem 0; }
 .bar .remark { margin: 0 0 0 auto; font-size: .85rem; font-variant-numeric: tabular-nums; }
 .notice, #listing { margin-top: 1.2rem; }
 code { font: .9em ui-monospace, monospace; overflow-wrap: anywhere; }

@@ -18,8 +18,10 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
@@ -46,6 +48,7 @@ class DashboardTest {
       scrollTo(0, 0);
       return place;
       """;
+  private static final String LONG_TYPE = "SendTheMonthlyInvoiceReminder".repeat(4);
   private static final String PLAN = "plan: {steps: [30, 50, 100]}";
 
   private final TableFixture broker = new TableFixture(TestDatabase.Kind.SQLITE.create());
@@ -55,6 +58,7 @@ class DashboardTest {
   private final List<Turnout> routers = new ArrayList<>(List.of(turnout));
   private String setting = "sqlite";
   private String store = "";
+  private int sent;
 
   @AfterEach
   void stop() {
@@ -154,10 +158,8 @@ class DashboardTest {
   }
 
   private void differs() throws IOException {
-    List<TestMessage> samples = route.publish(30);
+    List<TestMessage> samples = deliver(30);
     List<TestMessage> copied = between(80, 100, samples);
-    route.awaitAll();
-    route.awaitIn(copied, route.shadow);
     route.report("legacy", "success", between(30, 100, samples));
     route.report("candidate", "success", between(0, 30, samples));
     route.report("shadow", "failed", copied.subList(0, 1));
@@ -219,7 +221,8 @@ class DashboardTest {
         "critical",
         "Rolled back: the candidate failed",
         "100% goes to legacy",
-        "The file allows the candidate 50%");
+        "The file allows the candidate 50%",
+        LONG_TYPE);
     assertThat(browser.text("#standing .actions code:last-child"))
         .isEqualTo("turnout resume orders");
     assertThat(browser.text("#plan .current")).isEqualTo("rolled back");
@@ -254,10 +257,27 @@ class DashboardTest {
     }
   }
 
+  /** Sends messages through the router, and takes them off the sides' queues. */
+  private List<TestMessage> deliver(int count) {
+    List<TestMessage> samples =
+        IntStream.range(sent, sent + count).mapToObj(TestMessage::numbered).toList();
+    sent += count;
+    broker.insert(
+        route.source,
+        samples.stream().map(sample -> sample.body().replace("order.paid", LONG_TYPE)).toList());
+    AtomicInteger left = new AtomicInteger(count + between(80, 100, samples).size());
+    Waits.forThat("all have arrived")
+        .until(
+            () -> {
+              Stream.of(route.legacy, route.candidate, route.shadow)
+                  .forEach(queue -> left.addAndGet(-broker.take(queue).size()));
+              return left.get() <= 0;
+            });
+    return samples;
+  }
+
   private List<TestMessage> work(int count, String candidatesOutcome) {
-    List<TestMessage> samples = route.publish(count);
-    route.awaitAll();
-    route.awaitIn(between(80, 100, samples), route.shadow);
+    List<TestMessage> samples = deliver(count);
     route.report("legacy", "success", between(30, 100, samples));
     route.report("shadow", "success", between(80, 100, samples));
     route.report("candidate", candidatesOutcome, between(0, 30, samples));
