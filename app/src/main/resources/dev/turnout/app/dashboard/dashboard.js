@@ -59,7 +59,8 @@ function showAnswer(form, text, done) {
 
 async function submit(form) {
   const { route, action } = form.dataset;
-  form.elements.confirm.disabled = true;
+  const button = form.elements.confirm;
+  button.disabled = true;
   try {
     const reply = await ask(`api/routes/${encodeURIComponent(route)}/${action}`, {
       method: "POST",
@@ -76,7 +77,7 @@ async function submit(form) {
   } catch (unanswered) {
     showAnswer(form, `Turnout did not answer. Run: turnout ${action} ${route}`, false);
   }
-  form.elements.confirm.disabled = false;
+  button.disabled = false;
   await refresh();
 }
 

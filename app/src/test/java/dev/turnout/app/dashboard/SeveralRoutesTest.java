@@ -58,8 +58,8 @@ class SeveralRoutesTest {
 
   private static String differingRows() {
     TestDatabase shop = TestDatabase.Kind.SQLITE.create();
-    shop.execute("CREATE TABLE a AS SELECT 1000 AS order_id, 12.35 AS tax");
-    shop.execute("CREATE TABLE b AS SELECT 1000 AS order_id, 12.34 AS tax");
+    shop.execute("CREATE TABLE a AS SELECT 7 AS order_id, 12.35 AS tax");
+    shop.execute("CREATE TABLE b AS SELECT 7 AS order_id, 12.34 AS tax");
     return "rows: {totals: {legacy: {database: '%s', table: a}, shadow: {database: '%s', table: b}, key: [order_id], scope: all}}"
         .formatted(shop.url(), shop.url());
   }
