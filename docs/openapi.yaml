@@ -245,8 +245,20 @@ components:
         problem: {type: [string, "null"]}
     Route:
       type: object
-      required: [share, effective_share, reason, mirror, latched, verdict, checks, routers, routed, queues]
+      required: [situation, share, effective_share, reason, mirror, latched, verdict, checks, routers, routed, queues]
       properties:
+        situation:
+          type: object
+          description: The route's state in plain words. Programs should read only `severity`
+          required: [severity, headline, problems, traffic, differences, next, actions]
+          properties:
+            severity: {enum: [ok, waiting, warning, critical]}
+            headline: {type: string}
+            problems: {type: array, items: {type: string}}
+            traffic: {type: string}
+            differences: {type: array, items: {type: string}}
+            next: {type: string}
+            actions: {type: array, items: {type: string}}
         share: {type: number, description: In the file}
         effective_share: {type: [number, "null"], description: The most that any running router gives the candidate}
         reason: {type: string, description: Why the effective share is what it is}
@@ -260,7 +272,7 @@ components:
           type: [object, "null"]
           properties:
             steps: {type: array, items: {type: string}}
-            step: {type: string}
+            step: {type: string, description: "The current step, or `rolled back`"}
             next: {type: [string, "null"]}
             waits_for: {type: array, items: {type: string}}
             expected_at: {$ref: "#/components/schemas/Time"}
@@ -268,7 +280,7 @@ components:
         versions: {type: object, additionalProperties: {type: string}, description: The last that each side reported}
         judged_at: {$ref: "#/components/schemas/Time"}
         checks: {type: array, items: {$ref: "#/components/schemas/Check"}}
-        warning: {type: [string, "null"], description: "That legacy has no consumer, where that keeps a rollback from happening or helping"}
+        warning: {type: [string, "null"], description: "That work waits in the source or in a former candidate, or that legacy has no consumer"}
         reclaim:
           type: [object, "null"]
           properties:

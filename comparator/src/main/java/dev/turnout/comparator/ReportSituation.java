@@ -5,6 +5,7 @@ import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.RolloutReport;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.situation.RouteFacts;
+import dev.turnout.comparator.situation.RouteFacts.QueueTrouble;
 import dev.turnout.comparator.situation.Situation;
 import dev.turnout.config.Percent;
 import dev.turnout.config.PlanConfig;
@@ -61,20 +62,21 @@ record ReportSituation(RouteConfig route, RouteReport report, DateTimeFormatter 
 
   /** Of the running system, a report knows only the queues that had stopped moving by its end. */
   private RouteFacts.@Nullable Live stalledQueues() {
-    List<RouteFacts.Unconsumed> stalled = new ArrayList<>();
+    List<QueueTrouble> stalled = new ArrayList<>();
     for (Side side : Side.values()) {
       QueueRef queue = route.topology().queue(side);
       OptionalDouble age = report.timeline().stalledFor(side.label());
       if (queue != null && age.isPresent()) {
         String waiting = "the oldest had waited " + ReportText.millis(1000 * age.getAsDouble());
         stalled.add(
-            new RouteFacts.Unconsumed(side, new RouteFacts.Backlog(queue.name(), waiting), true));
+            new QueueTrouble(
+                side, QueueTrouble.Kind.STALLED, new RouteFacts.Backlog(queue.name(), waiting)));
       }
     }
     return stalled.isEmpty()
         ? null
         : new RouteFacts.Live(
-            null, RouteFacts.Routers.ROUTING, List.of(), stalled, null, true, 0, List.of());
+            null, RouteFacts.Routers.ROUTING, List.of(), stalled, null, false, true, 0, null, null);
   }
 
   /** Names only what time cannot cure: the guard's progress on a step is not in the history. */

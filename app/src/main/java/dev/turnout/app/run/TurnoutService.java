@@ -97,7 +97,11 @@ public final class TurnoutService implements Service {
         List.of(
             new MetricsEndpoint(meters, this::config, store),
             new RolloutEndpoints(this::config, store),
-            new Dashboard(this::config, store, route -> routes.join().access(route)),
+            new Dashboard(
+                this::config,
+                store,
+                route -> routes.join().access(route),
+                () -> routes.join().all()),
             new DeadLetterPages(this::config, store, route -> routes.join().access(route)),
             new OutcomeEndpoint(this::config, new OutcomeIntake(store)),
             new CallEndpoint(store, route -> routes.join().journal(route)));

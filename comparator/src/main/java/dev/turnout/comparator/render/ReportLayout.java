@@ -69,7 +69,6 @@ public final class ReportLayout {
     ReportLayout layout = new ReportLayout(report, name);
     List<Section> sections = new ArrayList<>();
     sections.add(section("Over time", Charts.of(layout.route, report.zone())));
-    sections.add(section("Differences", points(layout.route.findings())));
     sections.addAll(layout.rowsAndEffects());
     sections.removeIf(section -> section.parts().isEmpty());
     return sections;
