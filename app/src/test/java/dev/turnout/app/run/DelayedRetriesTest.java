@@ -50,7 +50,7 @@ class DelayedRetriesTest {
   void finishWaitsForARetryThatKeepsFailing() throws IOException {
     delayRetries(route.legacy, 1000);
     Channel failing = failAll(route.legacy);
-    Turnout turnout = route.configure(0, 0).start();
+    Turnout turnout = route.configure(0, 0, "delayed_retry_max: 0s").start();
     List<TestMessage> sent = route.publish(1);
     Waits.forThat("it has failed").until(() -> failures.get() > 0);
 

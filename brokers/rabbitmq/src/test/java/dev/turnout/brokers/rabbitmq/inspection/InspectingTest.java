@@ -255,7 +255,7 @@ class InspectingTest {
       RABBIT.create(lengthy.source, with(kind, "x-single-active-consumer", true));
 
       // RabbitMQ 4 gives every quorum queue a delivery limit.
-      assertThat(lengthy.create().broker().check())
+      assertThat(lengthy.create().broker("delayed_retry_max: 0s").check())
           .allMatch(found -> found.text().matches(".*(limit of 20|more than 20 times).*"));
 
       RABBIT.create(lengthy.legacy, with(kind, "x-single-active-consumer", true));
