@@ -4,7 +4,8 @@
 -- name: createJournal
 -- A row is one change, or with no table_name the end of an attempt. An attempt is named by when it
 -- began. A shadow's changes have negative ids, which cannot collide with replicated ones. A change
--- has its message's key if the router had listed that in time.
+-- has its message's key if the router had listed that in time. For an insert, `given` is a JSON list
+-- of the serial columns whose values the job did not draw.
 CREATE TABLE IF NOT EXISTS turnout_journal (
   id ${serialKey},
   message VARCHAR(16) NOT NULL,
@@ -19,6 +20,7 @@ CREATE TABLE IF NOT EXISTS turnout_journal (
   problem VARCHAR(32),
   calls ${longText},
   key_hash VARCHAR(16),
+  given ${longText},
   UNIQUE (message, id),
   UNIQUE (key_hash, id)
 )${tableOptions}

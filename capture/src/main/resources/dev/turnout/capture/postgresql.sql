@@ -22,6 +22,12 @@ SELECT pg_try_advisory_xact_lock(?)::int
 -- name: limitInstallWaits
 SET lock_timeout = '1s'
 
+-- name: namedSequences
+-- Doctrine and Hibernate draw ids from sequences that are no default.
+SELECT s.oid FROM pg_class s WHERE s.relnamespace = n.oid AND s.relkind = 'S'
+  AND (s.relname = (c.relname || '_' || a.attname || '_seq')::name
+    OR (a.attname = 'id' AND s.relname = (c.relname || '_seq')::name))
+
 -- name: columns
 SELECT CASE WHEN n.nspname = current_schema() THEN c.relname::text ELSE n.nspname || '.' || c.relname END,
   format('%I.%I', n.nspname, c.relname), true,
@@ -30,13 +36,21 @@ SELECT CASE WHEN n.nspname = current_schema() THEN c.relname::text ELSE n.nspnam
   a.attname, format_type(a.atttypid, a.atttypmod), NULL,
   COALESCE(a.attnum = ANY (k.indkey), false), a.attgenerated <> '', a.attidentity = 'a',
   (a.attidentity <> '' OR COALESCE(pg_get_expr(d.adbin, d.adrelid) ~ '(nextval|uuid|ulid|random)\w*[(]', false)
-    -- Doctrine and Hibernate draw ids from sequences that are no default.
-    OR EXISTS (SELECT 1 FROM pg_class s WHERE s.relnamespace = n.oid AND s.relkind = 'S'
-      AND (s.relname = (c.relname || '_' || a.attname || '_seq')::name
-        OR (a.attname = 'id' AND s.relname = (c.relname || '_seq')::name))))
+    OR EXISTS (${namedSequences}))
     AND NOT EXISTS (SELECT 1 FROM pg_constraint f
       WHERE f.conrelid = c.oid AND f.contype = 'f' AND a.attnum = ANY (f.conkey)),
-  a.attnotnull
+  a.attnotnull,
+  CASE WHEN a.atttypid IN ('int2'::regtype, 'int4'::regtype, 'int8'::regtype)
+    AND COALESCE(pg_get_expr(d.adbin, d.adrelid) ~ '^nextval[(][^(]+::regclass[)]$', true) THEN (
+    SELECT json_agg(json_build_array(a.attname, format('%s.%I', s.relnamespace::regnamespace, s.relname), q.seqincrement)
+      ORDER BY s.relname)
+    FROM pg_sequence q JOIN pg_class s ON s.oid = q.seqrelid
+    WHERE q.seqrelid = ANY (ARRAY(
+      SELECT e.refobjid FROM pg_depend e WHERE e.classid = 'pg_attrdef'::regclass AND e.objid = d.oid
+      UNION ALL SELECT e.objid FROM pg_depend e
+      WHERE e.refclassid = 'pg_class'::regclass AND e.refobjid = c.oid AND e.refobjsubid = a.attnum
+      UNION ALL ${namedSequences}))
+    HAVING bool_and(q.seqincrement > 0 AND NOT q.seqcycle)) END
 FROM pg_class c
 JOIN pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
@@ -96,6 +110,53 @@ WHERE c.relpersistence <> 't' AND has_schema_privilege(c.relnamespace, 'USAGE')
   AND NOT has_sequence_privilege(s.seqrelid, 'USAGE, SELECT')
 ORDER BY 1
 
+-- name: turnout_given
+-- The serial columns of a new row whose values this session has not drawn during the attempt. A drawn
+-- value is at most currval(), and above what that was when an earlier attempt called this function.
+CREATE OR REPLACE FUNCTION turnout_given(v_table text, v_row json, mark text) RETURNS text LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = ${schema}, pg_temp AS $turnout$
+DECLARE
+  v_serials jsonb := COALESCE(${serials}::jsonb -> v_table, '[]');
+  v_given jsonb := '[]';
+  v_drawn text[] := '{}';
+BEGIN
+  FOR i IN 0 .. jsonb_array_length(v_serials) - 1 LOOP
+    DECLARE
+      v_column text := v_serials -> i ->> 0;
+      v_sequence regclass := v_serials -> i ->> 1;
+      v_step numeric := v_serials -> i ->> 2;
+      v_value numeric := v_row ->> v_column;
+      v_setting text := 'turnout.drawn_' || v_sequence::oid;
+      v_noted text[] := NULLIF(current_setting(v_setting, true), '');
+      v_above numeric;
+      v_most numeric;
+    BEGIN
+      -- Another session may have drawn it: an ORM keeps a block of ids, and a pooler swaps sessions.
+      IF v_step > 1 OR mark ~ ${pooledName} THEN
+        v_most := pg_sequence_last_value(v_sequence) + v_step - 1;
+      ELSE
+        v_above := v_noted[CASE WHEN v_noted[1] = substr(mark, 25, 14) THEN 2 ELSE 3 END];
+        BEGIN
+          v_most := currval(v_sequence);
+        EXCEPTION WHEN object_not_in_prerequisite_state THEN
+          NULL;
+        END;
+        v_setting := set_config(v_setting, ARRAY[substr(mark, 25, 14), v_above::text, v_most::text]::text, false);
+      END IF;
+      -- A sequence that is below where it was has been restarted.
+      IF v_value <= v_most AND (v_value > v_above OR v_most < v_above) IS NOT FALSE THEN
+        v_drawn := v_drawn || v_column;
+      ELSIF NOT v_given ? v_column THEN
+        v_given := v_given || to_jsonb(v_column);
+      END IF;
+    END;
+  END LOOP;
+  RETURN NULLIF(v_given - v_drawn, '[]');
+END $turnout$
+
+-- name: pooledName
+'(:\d+|unix\(\d+\))$'
+
 -- name: turnout_capture
 -- Its arguments are the table's name and its JSON columns. Read them only under the guard: during an
 -- install, a trigger may still pass those of the last one.
@@ -110,6 +171,7 @@ DECLARE
   v_carrier regclass;
   v_old json;
   v_new json;
+  v_given text;
   v_column text;
   v_json_null boolean;
 BEGIN
@@ -126,6 +188,9 @@ BEGIN
     IF n > ${mostRows} OR greatest(octet_length(v_old::text), octet_length(v_new::text)) > ${mostRowBytes} THEN
       mark := set_config('application_name', overlay(mark PLACING '>' FROM 8), substr(mark, 9, 1) = 's');
       RETURN NULL;
+    END IF;
+    IF TG_OP = 'INSERT' THEN
+      v_given := turnout_given(TG_ARGV[0], v_new, mark);
     END IF;
     -- PDO and Doctrine take a new row's id from lastval(), which must not become the journal's.
     BEGIN
@@ -155,8 +220,8 @@ BEGIN
 END $turnout$
 
 -- name: journalChange
-INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row, key_hash)
-VALUES (v_id, substr(mark, 9, 16), ${attemptOfMark}, ${now}, TG_ARGV[0], v_old, v_new,
+INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row, given, key_hash)
+VALUES (v_id, substr(mark, 9, 16), ${attemptOfMark}, ${now}, TG_ARGV[0], v_old, v_new, v_given,
   (SELECT m.key_hash FROM turnout_messages m WHERE m.message = substr(mark, 9, 16)))
 
 -- name: problemOfMark
@@ -190,7 +255,7 @@ BEGIN
   mark := 'turnout:' || v_message || lpad(to_hex(${now}), 14, '0');
   -- A pooler gives its client a process id of its own. PgBouncer lets a client with no name keep the
   -- last one's, and so its mark, unless application_name_add_host has put an address in every name.
-  IF v_client_pid <> pg_backend_pid() AND name !~ '(:\d+|unix\(\d+\))$' THEN
+  IF v_client_pid <> pg_backend_pid() AND name !~ ${pooledName} THEN
     RETURN overlay(mark PLACING '?' FROM 8);
   END IF;
   name := set_config('turnout.name', name, false);
@@ -304,7 +369,7 @@ BEGIN
 END $turnout$
 
 -- name: listChanges
-SELECT COALESCE(string_agg('{' || t.json_fields
+SELECT COALESCE(string_agg('{' || t.json_fields || COALESCE(',"given":' || c.given, '')
     || ',"old":' || COALESCE(turnout_hide(c.old_row, c.table_name, t.id_columns, v_ignored, v_salt), c.old_row, 'null')::text
     || ',"new":' || COALESCE(turnout_hide(c.new_row, c.table_name, t.id_columns, v_ignored, v_salt), c.new_row, 'null')::text
     || '}', ',' ORDER BY abs(c.id)), ''), MIN(c.id)
@@ -334,6 +399,8 @@ BEGIN
   v_refusal := CASE WHEN FOUND THEN v_refusal ELSE 'not_recorded' END;
   IF v_refusal IS NULL THEN
     ${listChanges};
+    -- Notes what this session has drawn so far, since the last shadow's rollback took its notes too.
+    PERFORM turnout_given(j.table_name, NULL, '') ${ownChanges} AND j.old_row IS NULL GROUP BY j.table_name;
   END IF;
   v_unused := set_config('turnout.live', format('{"from":%s,"to":%s,"changes":[%s]}', v_attempt, v_ended, v_changes), true);
   v_unused := set_config('turnout.recording', json_build_array(v_message, v_attempt, v_last_change, v_key_hash,

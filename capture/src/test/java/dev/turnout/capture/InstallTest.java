@@ -174,6 +174,25 @@ class InstallTest {
     }
   }
 
+  @OnServers
+  void aJournalThatLacksAColumnIsRenewedOnTheReplicaToo(Kind kind) throws SQLException {
+    try (ReplicatedDatabase both = ReplicatedDatabase.create(kind, CapturedShop.schema(kind))) {
+      CapturedShop shop = new CapturedShop(both.production(), both.replica()).install();
+      shop.live("before", invoice(1, 1));
+      both.production().execute("ALTER TABLE turnout_journal DROP COLUMN given");
+      both.caughtUp();
+      if (kind == Kind.POSTGRESQL) {
+        both.replica().execute("ALTER TABLE turnout_journal DROP COLUMN given");
+      }
+      assertThat(shop.problem()).contains("the journal is missing or altered");
+
+      shop.install().live("after", invoice(2, 1));
+      both.caughtUp();
+      assertThat(shop.problem()).isEmpty();
+      assertThat(shop.shadow("after").at("/live/changes")).hasSize(2);
+    }
+  }
+
   @Test
   void aPublicationThatAnotherSubscriberMayReadIsLeftAlone() {
     try (ReplicatedDatabase both =

@@ -432,6 +432,21 @@ class RewindTest {
   }
 
   @Test
+  void behindPgBouncerAnIdMayBeDrawnInAnotherSession() throws SQLException {
+    CapturedShop shop = CapturedShop.on(Kind.POSTGRESQL);
+    try (PgBouncer pooler =
+            new PgBouncer(PostgresServer.shared(), "application_name_add_host = 1");
+        Connection marked = pooled(pooler, shop)) {
+      new Sql(marked).execute("CALL turnout_attempt('orders', 'm')");
+      String id = shop.production.column("SELECT nextval('invoices_id_seq')").get(0);
+      new Sql(marked).execute("INSERT INTO invoices VALUES (" + id + ", 1, 1), (500, 2, 1)");
+      new Sql(marked).execute("CALL turnout_attempt('orders', NULL)");
+    }
+    assertThat(shop.shadow("m").at("/live/changes").valueStream().map(row -> row.has("given")))
+        .containsExactly(false, true);
+  }
+
+  @Test
   void aPoolerThatWouldShareAMarkGetsNone() throws SQLException {
     CapturedShop shop = CapturedShop.on(Kind.POSTGRESQL);
     for (int addsHost = 0; addsHost <= 1; addsHost++) {

@@ -117,7 +117,8 @@ record DatabaseState(
                 row.getBoolean(9),
                 row.getBoolean(10),
                 row.getBoolean(11),
-                row.getBoolean(12)));
+                row.getBoolean(12),
+                row.getString(13)));
     return table;
   }
 

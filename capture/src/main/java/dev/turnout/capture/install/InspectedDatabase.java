@@ -95,7 +95,7 @@ record InspectedDatabase(Database database, Sql sql, DatabaseState state, Dialec
   boolean hasJournal() {
     try {
       sql.execute(
-          "SELECT id, message, attempt, written_at, table_name, old_row, new_row, outcome, changes, last_change, problem, calls, key_hash FROM turnout_journal WHERE id = 0");
+          "SELECT id, message, attempt, written_at, table_name, old_row, new_row, outcome, changes, last_change, problem, calls, key_hash, given FROM turnout_journal WHERE id = 0");
       return state.ownTables().contains("turnout_messages");
     } catch (SQLException broken) {
       return false;

@@ -1,6 +1,11 @@
 package dev.turnout.capture.install;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.capture.SqlCatalog;
+import dev.turnout.common.Json;
 import dev.turnout.connections.Database;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +20,7 @@ record PostgresScript(Database database, String schema) implements DialectScript
   @Override
   public List<String> routineNames() {
     return List.of(
+        "turnout_given",
         "turnout_capture",
         "turnout_begin",
         "turnout_finish",
@@ -33,6 +39,8 @@ record PostgresScript(Database database, String schema) implements DialectScript
         Map.of(
             "schema",
             schema,
+            "serials",
+            literal(serials(captured)),
             "keepOldJsonNulls",
             CATALOG.get("keepJsonNulls", Map.of("row", "OLD")),
             "keepNewJsonNulls",
@@ -46,6 +54,19 @@ record PostgresScript(Database database, String schema) implements DialectScript
     return Stream.concat(Stream.of("createLastValue", "shareLastValue"), routineNames().stream())
         .map(name -> CATALOG.get(name, values))
         .toList();
+  }
+
+  /** As JSON, the sequences of each table's serial columns. */
+  private static String serials(List<Table> captured) {
+    ObjectNode tables = Json.MAPPER.createObjectNode();
+    for (Table table : captured) {
+      for (Table.Column column : table.serials()) {
+        tables
+            .withArrayProperty(table.name())
+            .addAll(Json.read(requireNonNull(column.sequences()), ArrayNode.class).orElseThrow());
+      }
+    }
+    return tables.toString();
   }
 
   private String undo(Table table) {

@@ -1,7 +1,9 @@
 package dev.turnout.capture.install;
 
 import dev.turnout.capture.SqlCatalog;
+import dev.turnout.common.Json;
 import dev.turnout.connections.Database;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -11,28 +13,41 @@ record SqliteScript(Database database) implements DialectScript {
 
   @Override
   public List<String> routineNames() {
-    return List.of("turnout_mark");
+    return List.of("turnout_mark", "turnout_given");
   }
 
   @Override
   public List<String> routines(List<Table> captured, boolean production) {
-    return List.of(CATALOG.get("turnout_mark"));
+    return routineNames().stream().map(CATALOG::get).toList();
   }
 
   @Override
   public List<String> dropRoutines() {
-    return List.of("DROP TABLE IF EXISTS turnout_mark");
+    return routineNames().stream().map(name -> "DROP TABLE IF EXISTS " + name).toList();
   }
 
   @Override
   public List<String> triggers(Table table, List<Table> captured) {
-    return List.of(
-        trigger(table, "AFTER INSERT", "NULL", image(table, "NEW")),
-        trigger(table, "AFTER UPDATE", image(table, "OLD"), image(table, "NEW")),
-        trigger(table, "AFTER DELETE", image(table, "OLD"), "NULL"));
+    List<String> triggers = new ArrayList<>();
+    String given = "NULL";
+    for (Table.Column serial : table.serials()) {
+      Map<String, String> values =
+          Map.of(
+              "triggerName", DialectScript.triggerName(table, "BEFORE INSERT"),
+              "table", table.identifier(),
+              "name", literal(table.name()),
+              "columns", literal(Json.write(List.of(serial.name()))),
+              "id", "NEW." + database.quote(serial.name()));
+      triggers.add(CATALOG.get("noteInsert", values));
+      given = CATALOG.get("givenId", values);
+    }
+    triggers.add(trigger(table, "AFTER INSERT", "NULL", image(table, "NEW"), given));
+    triggers.add(trigger(table, "AFTER UPDATE", image(table, "OLD"), image(table, "NEW"), "NULL"));
+    triggers.add(trigger(table, "AFTER DELETE", image(table, "OLD"), "NULL", "NULL"));
+    return triggers;
   }
 
-  private String trigger(Table table, String event, String before, String after) {
+  private String trigger(Table table, String event, String before, String after, String given) {
     return CATALOG.get(
         "trigger",
         Map.of(
@@ -47,7 +62,9 @@ record SqliteScript(Database database) implements DialectScript {
             "oldRow",
             before,
             "newRow",
-            after));
+            after,
+            "given",
+            given));
   }
 
   /** JSON cannot hold a blob, so one goes as a list of its hex. */

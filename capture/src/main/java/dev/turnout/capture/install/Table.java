@@ -28,6 +28,9 @@ record Table(
    * @param computed the database derives its value from other columns
    * @param fixed no update may set it
    * @param generated the database or an ORM draws its value, as with a serial id
+   * @param sequences null unless it is a serial column in which a drawn value can be told from a
+   *     given one. It is a JSON list, in which PostgreSQL has the column, name and step of each
+   *     sequence
    */
   record Column(
       String name,
@@ -37,7 +40,8 @@ record Table(
       boolean computed,
       boolean fixed,
       boolean generated,
-      boolean required) {}
+      boolean required,
+      @Nullable String sequences) {}
 
   /** {@code deletes} is false for a key that sets the child's columns to NULL. */
   record Cascade(
@@ -46,6 +50,13 @@ record Table(
   /** Empty for a table with neither a primary key nor a unique one. */
   List<Column> key() {
     return columns.stream().filter(Column::inKey).toList();
+  }
+
+  /** MySQL and SQLite have at most one. */
+  List<Column> serials() {
+    return columns.stream()
+        .filter(column -> column.generated() && column.sequences() != null)
+        .toList();
   }
 
   List<Column> stored() {

@@ -32,7 +32,7 @@ final class SqliteSession implements CaptureSession {
   private static final Pattern VARIABLE = Pattern.compile(":([a-z_]+)");
   private static final String SHADOW = "shadow";
   private static final String CHANGE_AS_JSON =
-      "SELECT '{' || (SELECT json_fields FROM turnout_tables t WHERE t.table_name = j.table_name) || ',\"old\":' || COALESCE(old_row, 'null') || ',\"new\":' || COALESCE(new_row, 'null') || '}' ";
+      "SELECT '{' || (SELECT json_fields FROM turnout_tables t WHERE t.table_name = j.table_name) || COALESCE(',\"given\":' || given, '') || ',\"old\":' || COALESCE(old_row, 'null') || ',\"new\":' || COALESCE(new_row, 'null') || '}' ";
 
   private final Sql sql;
   private final Database database;

@@ -29,12 +29,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key the columns that identify the row; empty if its table has none
  * @param generated the columns whose values the database or an ORM draws
+ * @param given those of them to which the job gave a value of its own, if it inserted the row
  * @param before empty for an insert, as {@code after} is for a delete
  */
 public record RowChange(
     String table,
     List<String> key,
     List<String> generated,
+    List<String> given,
     Map<String, JsonNode> before,
     Map<String, JsonNode> after) {
   /** The words complete "the shadow ... a row". */
@@ -58,6 +60,7 @@ public record RowChange(
               json.path("table").asText(),
               names(json.path("key")),
               names(json.path("generated")),
+              names(json.path("given")),
               image(json.path("old")),
               image(json.path("new")));
       if (!comparesTable.test(next.table())) {
@@ -103,7 +106,7 @@ public record RowChange(
     Map<String, JsonNode> first = new LinkedHashMap<>(before.isEmpty() ? Map.of() : next.before());
     first.putAll(before);
     if (next.kind() != Kind.UPDATES) {
-      return new RowChange(table, key, generated, first, next.after());
+      return new RowChange(table, key, generated, given, first, next.after());
     }
     Map<String, JsonNode> last = new LinkedHashMap<>(next.after());
     last.putAll(after);
@@ -113,7 +116,9 @@ public record RowChange(
         first.put(column, startOf(column, next));
       }
     }
-    return new RowChange(table, key, generated, first, last);
+    Stream<String> rekeyed = next.changed().stream().filter(key::contains);
+    return new RowChange(
+        table, key, generated, Stream.concat(given.stream(), rekeyed).toList(), first, last);
   }
 
   /**
@@ -137,9 +142,15 @@ public record RowChange(
   private Stream<RowChange> withoutKeylessUpdates() {
     return key.isEmpty() && kind() == Kind.UPDATES
         ? Stream.of(
-            new RowChange(table, key, generated, before, Map.of()),
-            new RowChange(table, key, generated, Map.of(), after))
+            new RowChange(table, key, generated, given, before, Map.of()),
+            new RowChange(table, key, generated, given, Map.of(), after))
         : Stream.of(this);
+  }
+
+  /** The same change, as if its side had drawn the values of those columns. */
+  RowChange drawing(Predicate<String> columns) {
+    return new RowChange(
+        table, key, generated, given.stream().filter(columns.negate()).toList(), before, after);
   }
 
   public Kind kind() {

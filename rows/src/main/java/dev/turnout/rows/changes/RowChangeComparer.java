@@ -58,20 +58,33 @@ record RowChangeComparer(
                     ofShadow.getOrDefault(table, List.of()))));
     for (Pairing.Pair<RowChange> pair : pairs) {
       differing(pair.legacy(), pair.shadow())
-          .forEach(
-              column ->
-                  addValues(
-                      pair.legacy().table(),
-                      column,
-                      pair.legacy().after().get(column),
-                      pair.shadow().after().get(column)));
+          .forEach(column -> addInserted(pair.legacy(), pair.shadow(), column));
     }
     compareExistingRows(live, shadow);
   }
 
-  private static Map<String, List<RowChange>> inserts(List<RowChange> changes) {
+  private void addInserted(RowChange live, RowChange shadow, String column) {
+    JsonNode ofLive = live.after().get(column);
+    JsonNode ofShadow = shadow.after().get(column);
+    boolean byLive = live.given().contains(column);
+    boolean byShadow = shadow.given().contains(column);
+    if (!live.generated().contains(column) || !(byLive || byShadow)) {
+      addValues(live.table(), column, ofLive, ofShadow);
+      return;
+    }
+    String who = byLive && byShadow ? "each side" : byLive ? "only legacy" : "only the shadow";
+    found.add(
+        live.table() + "." + column,
+        Diagnosis.of(DifferenceCause.VALUE, who + " gives it a value of its own"),
+        value(ofLive),
+        value(ofShadow));
+  }
+
+  /** An ignored key counts as drawn, so that references to it need no {@code ignore}. */
+  private Map<String, List<RowChange>> inserts(List<RowChange> changes) {
     return changes.stream()
         .filter(change -> change.kind() == RowChange.Kind.INSERTS)
+        .map(change -> change.drawing(column -> isIgnored(change.table(), column)))
         .collect(Collectors.groupingBy(RowChange::table, LinkedHashMap::new, Collectors.toList()));
   }
 
@@ -141,7 +154,7 @@ record RowChangeComparer(
   /** The same row as the side that left it alone has it. */
   private static RowChange untouched(RowChange other) {
     return new RowChange(
-        other.table(), other.key(), other.generated(), other.before(), other.before());
+        other.table(), other.key(), other.generated(), List.of(), other.before(), other.before());
   }
 
   private void compareRow(RowChange live, RowChange shadow) {

@@ -88,7 +88,7 @@ final class RunDifferences implements ExcusedValues {
     JsonNode value = insert.after().get(column);
     return value != null
         && !value.isNull()
-        && (insert.generated().contains(column)
+        && ((insert.generated().contains(column) && !insert.given().contains(column))
             || (isIdLike(RANDOM_KEY, insert, column)
                 && !DERIVED_UUID.matcher(value.asText()).matches()));
   }

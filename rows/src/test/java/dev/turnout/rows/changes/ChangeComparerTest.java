@@ -126,14 +126,27 @@ class ChangeComparerTest {
                 + insert("lines", "'id':2,'of':1763504251658240007")),
         same(
             "Snowflake ids in a serial column",
-            insert("invoices", "'id':1763504000000000001"),
-            insert("invoices", "'id':1763504251658240007")),
+            given(insert("invoices", "'id':1763504000000000001")),
+            given(insert("invoices", "'id':1763504251658240007"))),
         arguments(
             "a long id that is rounded down",
             event("1763504000000000001"),
             event("1763504000000000000"),
             List.of("events.id")),
         arguments("another id that is not drawn", event("7"), event("8"), List.of("events.id")),
+        arguments("another given id", given(invoice), given(ofShadow), List.of("invoices.id")),
+        arguments("a drawn id for a given one", given(invoice), ofShadow, List.of("invoices.id")),
+        arguments("a given id for a drawn one", invoice, given(ofShadow), List.of("invoices.id")),
+        arguments(
+            "a drawn id that is then replaced",
+            invoice,
+            ofShadow + "," + change("invoices", "{'id':900,'total':5}", "{'id':8,'total':5}"),
+            List.of("invoices.id")),
+        same("the same given id", given(invoice), given(invoice)),
+        same(
+            "a given id that copies a drawn one",
+            invoice + "," + given(insert("details", "'id':7")),
+            ofShadow + "," + given(insert("details", "'id':900"))),
         arguments("a missing row", invoice, "", List.of("invoices")),
         arguments(
             "a doubled row",
@@ -308,6 +321,16 @@ class ChangeComparerTest {
   }
 
   @Test
+  void referencesToAGivenIdThatIsIgnoredAreFollowed() {
+    comparer = ignoring("invoices.id");
+    String rows =
+        given(insert("invoices", "'id':%1$s")) + "," + insert("lines", "'id':1,'of':%1$s");
+
+    assertThat(add(QUIET, QUIET, changes(rows.formatted(7), rows.formatted(900))))
+        .isEqualTo(Result.MATCHED);
+  }
+
+  @Test
   void aColumnThatIsNoLongerIgnoredNeitherDiffersNorMatchesWhereItIsHidden() {
     String live = insert("invoices", "'id':7,'at':'[ignored] 0a','total':5");
     String shadow = insert("invoices", "'id':900,'at':'[ignored] 1b','total':5");
@@ -406,6 +429,10 @@ class ChangeComparerTest {
 
   private static String insert(String table, String columns) {
     return change(table, "null", "{" + columns + "}");
+  }
+
+  private static String given(String insert) {
+    return insert.replace("'old'", "'given':['id'],'old'");
   }
 
   private static String change(String table, String before, String after) {
