@@ -83,10 +83,12 @@ SELECT e.attempt, e.written_at, COALESCE(e.last_change, e.id),
       SELECT COUNT(*) FROM turnout_journal c
       WHERE c.message = e.message AND c.attempt = e.attempt AND c.table_name IS NOT NULL)
     THEN 'not_recorded'
-    WHEN EXISTS (
-      SELECT 1 FROM turnout_journal c WHERE c.message = e.message AND c.id < e.id AND NOT EXISTS (
-        SELECT 1 FROM turnout_journal x
-        WHERE x.message = c.message AND x.attempt = c.attempt AND x.table_name IS NULL))
+    -- For NOT EXISTS, MariaDB may read the whole journal.
+    WHEN (
+      SELECT COUNT(*) FROM turnout_journal c
+      WHERE c.message = :message AND c.id < e.id AND c.attempt <> e.attempt AND (
+        SELECT COUNT(*) FROM turnout_journal x
+        WHERE x.message = :message AND x.attempt = c.attempt AND x.table_name IS NULL) = 0) > 0
     THEN 'interrupted' END,
   CASE WHEN e.outcome = 'unknown' THEN (
     SELECT COUNT(*) FROM turnout_journal x WHERE x.message = e.message AND x.table_name IS NULL) END,
