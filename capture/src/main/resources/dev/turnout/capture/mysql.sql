@@ -307,10 +307,8 @@ BEGIN
   END IF;
   ${judgedAttempt}
   INTO v_attempt, v_ended, @turnout_last_change, v_refusal, v_attempts, @turnout_key_hash, @turnout_first_listed,
-    @turnout_listed_until, @turnout_ignored;
+    @turnout_listed_until, @turnout_ignored, v_given;
   IF v_refusal IS NULL THEN
-    SELECT MAX(e.given) FROM turnout_journal e
-    WHERE e.message = v_message AND e.attempt = v_attempt AND e.table_name IS NULL INTO v_given;
     ${listChanges};
   END IF;
   SET @turnout_live_attempt = v_attempt, @turnout_ended = v_ended, @turnout_first_change = v_first_change,

@@ -200,7 +200,7 @@ BEGIN
       v_last := 0;
     END;
     v_id := nextval('turnout_journal_id_seq') * CASE substr(mark, 9, 1) WHEN 's' THEN -1 ELSE 1 END;
-    PERFORM nextval(v_carrier);
+    counted := nextval(v_carrier);
     v_last := setval(v_carrier, v_last);
     -- Each guarded write is a subtransaction, and over 64 of those slow other sessions down. Once
     -- one has worked, the transaction's lock keeps the journal from changing, so the rest need no guard.
@@ -395,7 +395,7 @@ BEGIN
     RAISE 'This is production. Connect the shadow to the capture.sandbox of route %.', v_route;
   END IF;
   ${judgedAttempt}
-  INTO v_attempt, v_ended, v_last_change, v_refusal, v_attempts, v_key_hash, v_first_listed, v_listed_until, v_ignored;
+  INTO v_attempt, v_ended, v_last_change, v_refusal, v_attempts, v_key_hash, v_first_listed, v_listed_until, v_ignored, v_unused;
   v_refusal := CASE WHEN FOUND THEN v_refusal ELSE 'not_recorded' END;
   IF v_refusal IS NULL THEN
     ${listChanges};
