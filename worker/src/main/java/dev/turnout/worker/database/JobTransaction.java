@@ -89,18 +89,28 @@ public final class JobTransaction implements AutoCloseable {
       return;
     }
     // The reading began a snapshot, which must not hide what is committed during the wait.
-    rollBack();
-    if (xid != null) {
-      execute("XA START " + xid);
+    if (xid == null) {
+      connection.rollback();
+    } else {
+      executeXa("END", "ROLLBACK", "START");
     }
   }
 
   private void rollBack() throws SQLException {
     if (xid != null) {
-      execute("XA END " + xid);
-      execute("XA ROLLBACK " + xid);
+      executeXa("END", "ROLLBACK");
     }
     connection.rollback();
+  }
+
+  /** The driver sends a batch in one round trip. */
+  private void executeXa(String... commands) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      for (String command : commands) {
+        statement.addBatch("XA " + command + " " + xid);
+      }
+      statement.executeBatch();
+    }
   }
 
   /** For statements on {@link #unguarded} that take locks. */
