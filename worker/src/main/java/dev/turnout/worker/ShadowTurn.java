@@ -7,6 +7,7 @@ import dev.turnout.common.Backoff;
 import dev.turnout.common.Stopwatch;
 import dev.turnout.worker.database.JobTransaction;
 import dev.turnout.worker.database.ShadowLocks;
+import dev.turnout.worker.database.TurnTaking;
 import dev.turnout.worker.scheduling.ClaimedJob;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -34,6 +35,7 @@ final class ShadowTurn {
   private final Stopwatch sinceLocking = new Stopwatch();
   private volatile long classesBeforeLocking;
   private volatile boolean rewinding;
+  private volatile Runnable conflicted = () -> {};
 
   ShadowTurn(ShadowLocks locks, ClaimedJob claimed, AttemptCapture capture, RetryRule retries) {
     this.locks = locks;
@@ -59,8 +61,11 @@ final class ShadowTurn {
             requireNonNullElse(claimed.job.id(), ""),
             claimed.attempt() - claimed.excused());
     if (rewound) {
-      transaction.whenReleased(locks.awaitTurn());
+      TurnTaking.Turn turn = locks.awaitTurn();
+      conflicted = turn.conflicted();
+      transaction.whenReleased(turn.released());
       rewound = capture.rewind(transaction);
+      turn.rewound().run();
     }
     // The handler is not to blame for a lock timeout if it gets too little of the time.
     if (rewound && sinceLocking.isOver(locks.limit().multipliedBy(3).dividedBy(4))) {
@@ -98,7 +103,7 @@ final class ShadowTurn {
 
   /** Empty once a shadow without capture has met locks for so long that it counts as a failure. */
   private Optional<Ending> gaveWay() {
-    locks.conflicted();
+    conflicted.run();
     if (rewinding
         && sinceLocking.isOver(locks.limit().dividedBy(2))
         && claimed.rewoundSlowly() >= 2 * MOST_LOCK_TIMEOUTS) {

@@ -24,7 +24,7 @@ public final class ShadowLocks {
   private final Database.Dialect dialect;
   private final Duration limit;
   private final int concurrency;
-  private final RewindTurns turns;
+  private final TurnTaking turns;
   private final AtomicInteger coldTimeouts = new AtomicInteger();
 
   /** {@code allowed} includes the time that it takes to end the session. */
@@ -32,7 +32,7 @@ public final class ShadowLocks {
     this.dialect = dialect;
     this.concurrency = concurrency;
     limit = allowed.multipliedBy(CaptureLimits.LOCK_MILLIS).dividedBy(1000);
-    turns = new RewindTurns(concurrency, System::nanoTime);
+    turns = new TurnTaking(dialect == Database.Dialect.POSTGRESQL, concurrency, System::nanoTime);
   }
 
   public Duration limit() {
@@ -89,12 +89,8 @@ public final class ShadowLocks {
         && coldTimeouts.incrementAndGet() <= COLD_TIMEOUTS_PER_THREAD * concurrency;
   }
 
-  public void conflicted() {
-    turns.conflicted();
-  }
-
-  /** Waits until a rewind may begin. Returns what ends its turn, which may be called again. */
-  public Runnable awaitTurn() throws InterruptedException {
+  /** Waits until a rewind may begin. */
+  public TurnTaking.Turn awaitTurn() throws InterruptedException {
     return turns.await();
   }
 }
