@@ -96,7 +96,7 @@ SELECT e.attempt, e.written_at, COALESCE(e.last_change, e.id),
   -- A message that ran before it was listed has no key in the journal, and was routed at most shortly before.
   COALESCE((SELECT k.id FROM turnout_messages k WHERE k.key_hash = m.key_hash AND k.id <= m.id
     ORDER BY k.id DESC LIMIT 1 OFFSET 32), 0),
-  r.listed_until, r.ignored, e.given
+  r.listed_until, r.ignored
 FROM turnout_journal e
 JOIN turnout_routes r ON r.route = :route
 LEFT JOIN turnout_messages m ON m.message = e.message

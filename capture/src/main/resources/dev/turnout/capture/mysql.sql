@@ -35,15 +35,9 @@ SELECT c.table_name, CONCAT('`', REPLACE(c.table_name, '`', '``'), '`'),
       SELECT BINARY CONCAT(k.table_name, '.', k.column_name) FROM information_schema.key_column_usage k
       WHERE k.table_schema = DATABASE() AND k.referenced_table_name IS NOT NULL),
   c.is_nullable = 'NO',
-  -- What a trigger or a function draws never shows in its caller's LAST_INSERT_ID().
-  IF(c.extra LIKE '%auto_increment%' AND NOT EXISTS (
-    SELECT 1 FROM (
-      SELECT CAST(LOWER(g.action_statement) AS BINARY) AS body FROM information_schema.triggers g
-      WHERE g.trigger_schema = DATABASE() AND g.trigger_name NOT LIKE 'turnout\_%'
-      UNION ALL SELECT CAST(LOWER(r.routine_definition) AS BINARY) FROM information_schema.routines r
-      WHERE r.routine_schema = DATABASE() AND r.routine_name NOT LIKE 'turnout\_%') p
-    WHERE (p.body LIKE '%insert%' OR p.body LIKE '%replace%')
-      AND LOCATE(CAST(LOWER(c.table_name) AS BINARY), p.body) > 0), '[]', NULL)
+  -- Only a BEFORE trigger sees whether a row came with an id, and with one MariaDB refuses some valid
+  -- inserts. LAST_INSERT_ID() cannot tell: a function's draws, or two tables' equal ids, leave it as it was.
+  NULL
 FROM information_schema.columns c
 WHERE c.table_schema = DATABASE() AND BINARY c.table_name IN (
   SELECT BINARY t.table_name FROM information_schema.tables t
@@ -86,27 +80,13 @@ ${body}
   END;
 END IF
 
--- name: noteInsert
--- Only a BEFORE trigger sees whether a row came with an id, and with one MariaDB refuses some valid
--- inserts. But a statement that has drawn an id leaves that in LAST_INSERT_ID(). So the insert's `given`
--- is only a suspicion, which holds if the attempt's end lists the statement's time in its own `given`.
-IF @turnout_inserted_at IS NULL THEN
-      SET @turnout_inserted_at = ${now}, @turnout_insert_id = NULLIF(LAST_INSERT_ID(), ${id});
-    END IF;
-
--- name: judgeInsert
-IF @turnout_inserted_at <> ${now} THEN
-      SET @turnout_given = CONCAT_WS(',', @turnout_given, IF(LAST_INSERT_ID() = @turnout_insert_id, @turnout_inserted_at, NULL)),
-        @turnout_inserted_at = NULL;
-    END IF;
-
 -- name: journalChange
     IF @turnout_rows >= ${mostRows} OR LENGTH(${old}) > ${mostRowBytes} OR LENGTH(${new}) > ${mostRowBytes} THEN
       SET @turnout_problem = 'too_large';
     ELSE
-      INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row, given, key_hash)
+      INSERT INTO turnout_journal (id, message, attempt, written_at, table_name, old_row, new_row, key_hash)
       VALUES (IF(@turnout_message LIKE 's%', -@turnout_attempt * ${mostRows} - @turnout_rows, NULL),
-        @turnout_message, @turnout_attempt, ${now}, ${name}, ${old}, ${new}, ${given}, @turnout_key);
+        @turnout_message, @turnout_attempt, ${now}, ${name}, ${old}, ${new}, @turnout_key);
       SET @turnout_rows = @turnout_rows + 1;
     END IF;
 
@@ -129,9 +109,6 @@ ${journalChange}
       END LOOP;
     END;
 
--- name: nothingWritten
-@turnout_rows = 0, @turnout_inserted_at = NULL, @turnout_given = NULL
-
 -- name: messageOfId
 LEFT(SHA2(CONCAT(v_route, _utf8mb4 X'0A', v_id), 256), 16)
 
@@ -143,7 +120,7 @@ BEGIN
   DECLARE v_message VARCHAR(16) ${text} DEFAULT ${messageOfId};
   DECLARE v_marks INTEGER;
   DECLARE EXIT HANDLER FOR SQLEXCEPTION, NOT FOUND RETURN NULL;
-  SET @turnout_message = NULL, @turnout_problem = NULL, @turnout_rewound = NULL, ${nothingWritten};
+  SET @turnout_message = NULL, @turnout_problem = NULL, @turnout_rewound = NULL, @turnout_rows = 0;
   ${marks} INTO v_marks;
   IF v_id IS NULL OR v_marks <> 1 THEN
     RETURN NULL;
@@ -162,17 +139,16 @@ BEGIN
   DECLARE v_last_insert BIGINT UNSIGNED DEFAULT LAST_INSERT_ID();
   DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
   IF @turnout_message IS NULL THEN
-    SET v_message = LEFT(v_mark, 16), v_attempt = SUBSTRING(v_mark, 17), @turnout_given = NULL;
+    SET v_message = LEFT(v_mark, 16), v_attempt = SUBSTRING(v_mark, 17);
   ELSE
-    ${judgeInsert}
     SET v_message = @turnout_message, v_attempt = @turnout_attempt, v_problem = IFNULL(@turnout_problem, v_problem);
   END IF;
   SET @turnout_message = NULL;
   IF v_message NOT LIKE 's%' THEN
     SELECT COUNT(*), MAX(j.id) ${ownChanges} INTO v_changes, v_last_change;
     SET v_problem = IFNULL(v_problem, IF(v_changes >= ${mostRows}, 'too_large', NULL));
-    INSERT INTO turnout_journal (message, attempt, written_at, outcome, changes, last_change, problem, calls, given)
-    VALUES (v_message, v_attempt, ${now}, v_outcome, v_changes, v_last_change, v_problem, v_calls, @turnout_given);
+    INSERT INTO turnout_journal (message, attempt, written_at, outcome, changes, last_change, problem, calls)
+    VALUES (v_message, v_attempt, ${now}, v_outcome, v_changes, v_last_change, v_problem, v_calls);
     DO LAST_INSERT_ID(v_last_insert);
   END IF;
 END
@@ -275,7 +251,6 @@ END
 -- A list that is cut short is too long for CONCAT, which then gives null.
 SET SESSION group_concat_max_len = @@max_allowed_packet;
     SELECT IFNULL(GROUP_CONCAT('{', t.json_fields,
-        IFNULL(IF(FIND_IN_SET(c.written_at, v_given), CONCAT(',"given":', c.given), NULL), ''),
         ',"old":', IFNULL(IF(@turnout_ignored IS NULL, c.old_row, turnout_hide(c.old_row, c.table_name, t.id_columns)), 'null'),
         ',"new":', IFNULL(IF(@turnout_ignored IS NULL, c.new_row, turnout_hide(c.new_row, c.table_name, t.id_columns)), 'null'),
         '}' ORDER BY ABS(c.id)), ''), MIN(c.id)
@@ -285,7 +260,6 @@ SET SESSION group_concat_max_len = @@max_allowed_packet;
 
 -- name: listVariables
 DECLARE v_changes LONGTEXT ${text} DEFAULT '';
-  DECLARE v_given LONGTEXT ${text};
   DECLARE v_first_change BIGINT;
   DECLARE v_usual_length BIGINT UNSIGNED DEFAULT @@group_concat_max_len
 
@@ -307,7 +281,7 @@ BEGIN
   END IF;
   ${judgedAttempt}
   INTO v_attempt, v_ended, @turnout_last_change, v_refusal, v_attempts, @turnout_key_hash, @turnout_first_listed,
-    @turnout_listed_until, @turnout_ignored, v_given;
+    @turnout_listed_until, @turnout_ignored;
   IF v_refusal IS NULL THEN
     ${listChanges};
   END IF;
@@ -330,7 +304,7 @@ BEGIN
   DECLARE v_refusal VARCHAR(32);
   DECLARE v_table VARCHAR(255) ${text};
   DECLARE v_old, v_new LONGTEXT ${text};
-  SET @turnout_message = NULL, @turnout_key = NULL, @turnout_rewound = NULL, ${nothingWritten};
+  SET @turnout_message = NULL, @turnout_key = NULL, @turnout_rewound = NULL, @turnout_rows = 0;
   BEGIN
     -- Outside a transaction the savepoint is gone at once, and the undo would be for real.
     DECLARE EXIT HANDLER FOR 1305
@@ -390,8 +364,6 @@ BEGIN
   ELSEIF @turnout_refusal IS NOT NULL OR @turnout_problem <> 'too_large' THEN
     RETURN JSON_OBJECT('not_comparable', @turnout_problem);
   ELSEIF @turnout_rows > 0 THEN
-    ${judgeInsert}
-    SET v_given = @turnout_given;
     ${listChanges};
   END IF;
   RETURN IFNULL(CONCAT(@turnout_live, ',"overlapped":', @turnout_rewound, ',"shadow":{"from":', v_attempt, ',"to":', ${now},

@@ -395,7 +395,7 @@ BEGIN
     RAISE 'This is production. Connect the shadow to the capture.sandbox of route %.', v_route;
   END IF;
   ${judgedAttempt}
-  INTO v_attempt, v_ended, v_last_change, v_refusal, v_attempts, v_key_hash, v_first_listed, v_listed_until, v_ignored, v_unused;
+  INTO v_attempt, v_ended, v_last_change, v_refusal, v_attempts, v_key_hash, v_first_listed, v_listed_until, v_ignored;
   v_refusal := CASE WHEN FOUND THEN v_refusal ELSE 'not_recorded' END;
   IF v_refusal IS NULL THEN
     ${listChanges};

@@ -78,7 +78,7 @@ class ReportedChangesTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"POSTGRESQL", "SQLITE"})
   void anIdThatTheJobGivesIsToldFromOneThatItDraws(Kind kind) throws SQLException {
     JsonNode changes =
         onBothSides(
@@ -112,9 +112,9 @@ class ReportedChangesTest {
     assertThat(ordersWithGivenIds(changes, "shadow")).containsExactly(3, 6);
   }
 
-  @OnServers
-  void anIdIsGivenEvenIfTheSessionHasDrawnHigherOnesBefore(Kind kind) throws SQLException {
-    CapturedShop shop = CapturedShop.on(kind);
+  @Test
+  void anIdIsGivenEvenIfTheSessionHasDrawnHigherOnesBefore() throws SQLException {
+    CapturedShop shop = CapturedShop.on(Kind.POSTGRESQL);
     String[] job = {"INSERT INTO invoices VALUES (-5, 2, 1)", invoice(3, 1)[0]};
     try (Connection connection = shop.production.connect()) {
       run(connection, "CALL turnout_attempt('orders', 'earlier')", invoice(1, 1)[0]);
@@ -136,23 +136,18 @@ class ReportedChangesTest {
   }
 
   @Test
-  void anIdThatLastInsertIdDoesNotShowIsNotGiven() throws SQLException {
+  void onMySqlADrawnIdIsNotGivenThoughLastInsertIdEndsWhereItWas() throws SQLException {
     JsonNode changes =
         onBothSides(
             CapturedShop.on(
                 Kind.MARIADB,
-                "CREATE TABLE failed_jobs (id SERIAL) AUTO_INCREMENT = 70",
-                "CREATE TABLE notes (id SERIAL, order_id INT)",
-                "CREATE TABLE audit (id SERIAL, order_id INT) AUTO_INCREMENT = 50",
-                "CREATE TRIGGER audited AFTER UPDATE ON customers FOR EACH ROW INSERT INTO audit (order_id) VALUES (9)"),
+                "CREATE TABLE failed_jobs (id SERIAL)",
+                "CREATE TABLE notes (id SERIAL) AUTO_INCREMENT = 50"),
             invoice(1, 1)[0],
-            // These draw what LAST_INSERT_ID() already is.
-            "INSERT INTO notes (order_id) VALUES (2), (3)",
-            invoice(1, 1)[1],
-            invoice(4, 1)[0],
+            "INSERT INTO notes () VALUES ()",
             "INSERT INTO failed_jobs () VALUES ()");
 
-    assertThat(changes.at("/live/changes")).hasSize(6);
+    assertThat(changes.at("/live/changes")).hasSize(2);
     assertThat(changes.findValues("given")).isEmpty();
   }
 

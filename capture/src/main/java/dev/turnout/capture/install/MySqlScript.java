@@ -109,9 +109,9 @@ record MySqlScript(Database database, long serverId) implements DialectScript {
     List<String> triggers =
         new ArrayList<>(
             List.of(
-                trigger(table, "AFTER INSERT", change(table, "NULL", after, table.serials())),
-                trigger(table, "AFTER UPDATE", change(table, before, after, List.of())),
-                trigger(table, "AFTER DELETE", change(table, before, "NULL", List.of()))));
+                trigger(table, "AFTER INSERT", change(table, "NULL", after)),
+                trigger(table, "AFTER UPDATE", change(table, before, after)),
+                trigger(table, "AFTER DELETE", change(table, before, "NULL"))));
     String cascades =
         cascades(table, columns -> "= (" + qualified("OLD", columns) + ")", captured, 1);
     if (!cascades.isEmpty()) {
@@ -138,23 +138,11 @@ record MySqlScript(Database database, long serverId) implements DialectScript {
             body));
   }
 
-  private String change(Table table, String before, String after, List<Table.Column> serials) {
-    List<String> names = serials.stream().map(Table.Column::name).toList();
+  private String change(Table table, String before, String after) {
     Map<String, String> values =
-        Map.of(
-            "name",
-            literal(table.name()),
-            "old",
-            "@turnout_old",
-            "new",
-            "@turnout_new",
-            "given",
-            names.isEmpty() ? "NULL" : literal(Json.write(names)));
-    String note =
-        names.isEmpty() ? "" : CATALOG.get("noteInsert", Map.of("id", qualified("NEW", names)));
-    return "    %s\n    %s\n    SET @turnout_old = CAST(%s AS CHAR CHARACTER SET utf8mb4), @turnout_new = CAST(%s AS CHAR CHARACTER SET utf8mb4);\n    %s"
-        .formatted(
-            CATALOG.get("judgeInsert"), note, before, after, CATALOG.get("journalChange", values));
+        Map.of("name", literal(table.name()), "old", "@turnout_old", "new", "@turnout_new");
+    return "    SET @turnout_old = CAST(%s AS CHAR CHARACTER SET utf8mb4), @turnout_new = CAST(%s AS CHAR CHARACTER SET utf8mb4);\n    %s"
+        .formatted(before, after, CATALOG.get("journalChange", values));
   }
 
   /**
@@ -195,8 +183,6 @@ record MySqlScript(Database database, long serverId) implements DialectScript {
                 "v_old",
                 "new",
                 "v_new",
-                "given",
-                "NULL",
                 "hasKey",
                 Boolean.toString(!child.key().isEmpty()),
                 "follows",

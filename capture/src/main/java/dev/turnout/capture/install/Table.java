@@ -52,7 +52,7 @@ record Table(
     return columns.stream().filter(Column::inKey).toList();
   }
 
-  /** MySQL and SQLite have at most one. */
+  /** Those whose drawn values can be told from given ones. SQLite has at most one. */
   List<Column> serials() {
     return columns.stream()
         .filter(column -> column.generated() && column.sequences() != null)
