@@ -41,7 +41,10 @@ SELECT CASE WHEN n.nspname = current_schema() THEN c.relname::text ELSE n.nspnam
       WHERE f.conrelid = c.oid AND f.contype = 'f' AND a.attnum = ANY (f.conkey)),
   a.attnotnull,
   CASE WHEN a.atttypid IN ('int2'::regtype, 'int4'::regtype, 'int8'::regtype)
-    AND COALESCE(pg_get_expr(d.adbin, d.adrelid) ~ '^nextval[(][^(]+::regclass[)]$', true) THEN (
+    AND COALESCE(pg_get_expr(d.adbin, d.adrelid) ~ '^nextval[(][^(]+::regclass[)]$', true)
+    -- A BEFORE INSERT trigger for each row may draw the value from any sequence.
+    AND NOT EXISTS (SELECT 1 FROM pg_trigger g JOIN pg_proc p ON p.oid = g.tgfoid
+      WHERE g.tgrelid = c.oid AND g.tgtype & 7 = 7 AND p.prosrc ~* 'nextval') THEN (
     SELECT json_agg(json_build_array(a.attname, format('%s.%I', s.relnamespace::regnamespace, s.relname), q.seqincrement)
       ORDER BY s.relname)
     FROM pg_sequence q JOIN pg_class s ON s.oid = q.seqrelid
@@ -399,8 +402,6 @@ BEGIN
   v_refusal := CASE WHEN FOUND THEN v_refusal ELSE 'not_recorded' END;
   IF v_refusal IS NULL THEN
     ${listChanges};
-    -- Notes what this session has drawn so far, since the last shadow's rollback took its notes too.
-    PERFORM turnout_given(j.table_name, NULL, '') ${ownChanges} AND j.old_row IS NULL GROUP BY j.table_name;
   END IF;
   v_unused := set_config('turnout.live', format('{"from":%s,"to":%s,"changes":[%s]}', v_attempt, v_ended, v_changes), true);
   v_unused := set_config('turnout.recording', json_build_array(v_message, v_attempt, v_last_change, v_key_hash,
@@ -448,6 +449,9 @@ BEGIN
     || set_config('idle_in_transaction_session_timeout', v_lock_ms::text, true);
   IF v_refusal IS NULL THEN
     BEGIN
+      -- Notes what this session has drawn so far, since the last shadow's rollback took its notes too.
+      -- That locks the sequences, so it cannot be done ahead.
+      PERFORM turnout_given(j.table_name, NULL, '') ${ownChanges} AND j.old_row IS NULL GROUP BY j.table_name;
       -- Lock first, so that no later message slips in between the reading and the undoing.
       FOR entry IN SELECT j.* ${ownChanges} AND j.old_row IS NOT NULL ORDER BY j.id LOOP
         v_locked := turnout_undo('lock', entry.table_name, NULL, entry.new_row);

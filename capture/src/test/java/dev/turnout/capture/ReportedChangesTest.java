@@ -151,6 +151,36 @@ class ReportedChangesTest {
     assertThat(changes.findValues("given")).isEmpty();
   }
 
+  @Test
+  void anIdThatTheTablesOwnTriggerDrawsIsNotGiven() throws SQLException {
+    JsonNode changes =
+        onBothSides(
+            CapturedShop.on(
+                Kind.POSTGRESQL,
+                "CREATE SEQUENCE all_ids START 700",
+                "CREATE FUNCTION draw() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.id := NEXTVAL('all_ids'); RETURN NEW; END $$",
+                "CREATE TRIGGER draw BEFORE INSERT ON invoices FOR EACH ROW EXECUTE FUNCTION draw()"),
+            invoice(1, 1)[0]);
+
+    assertThat(changes.at("/live/changes/0/new/id").asInt()).isEqualTo(700);
+    assertThat(changes.findValues("given")).isEmpty();
+  }
+
+  @Test
+  void aShadowThatWaitsForItsTurnHoldsNoLockOnASequence() throws SQLException {
+    CapturedShop shop = CapturedShop.on(Kind.POSTGRESQL);
+    shop.live("m", invoice(1, 1));
+    try (Connection connection = shop.sandbox.connect()) {
+      session(shop, connection).prepare();
+
+      assertThat(
+              new Sql(connection)
+                  .number(
+                      "SELECT COUNT(*) FROM pg_locks WHERE pid = pg_backend_pid() AND relation = 'invoices_id_seq'::regclass"))
+          .isZero();
+    }
+  }
+
   private static List<Integer> ordersWithGivenIds(JsonNode changes, String side) {
     return changes
         .path(side)
