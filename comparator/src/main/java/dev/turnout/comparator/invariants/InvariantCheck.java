@@ -30,6 +30,7 @@ final class InvariantCheck {
   private final Map<Cause, Long> doubted = new EnumMap<>(Cause.class);
   private long unconfirmed;
   private long inFlight;
+  private long maybeForgotten;
   private long others;
 
   InvariantCheck(String name, JudgedPeriod period, InvariantSnapshot snapshot) {
@@ -45,14 +46,26 @@ final class InvariantCheck {
         .orElse(limit.unknown("Invariant %s could not be checked: %s.".formatted(name, why)));
   }
 
-  /** {@code route} is the work on all keys together. */
-  Check of(InvariantViolations found, Map<Long, KeyWork> work, KeyWork route, Duration maturity) {
-    work.forEach((key, own) -> count(snapshot.of(key), own, route, maturity));
+  /**
+   * {@code route} is the work on all keys together, and {@code forgotten} on all forgotten ones.
+   */
+  Check of(
+      InvariantViolations found,
+      Map<Long, KeyWork> work,
+      KeyWork route,
+      KeyWork forgotten,
+      Duration maturity) {
+    work.forEach((key, own) -> count(snapshot.of(key), own, route, forgotten, maturity));
     List<String> open = new ArrayList<>();
     if (unconfirmed > 0) {
       open.add(
           "%s may be newly broken by the candidate; the next snapshots decide."
               .formatted(ReportText.count(unconfirmed, "key")));
+    }
+    if (maybeForgotten > 0) {
+      open.add(
+          "The candidate may have broken %s with messages that were since forgotten; repair those rows."
+              .formatted(ReportText.count(maybeForgotten, "key")));
     }
     doubted.forEach((cause, keys) -> open.add(explain(cause, keys, found.keyColumn())));
     if (route.candidateBeganBy(period.to() - 1)) {
@@ -76,12 +89,16 @@ final class InvariantCheck {
     return breach().orElse(unbreached);
   }
 
-  private void count(Violation violation, KeyWork own, KeyWork route, Duration maturity) {
+  private void count(
+      Violation violation, KeyWork own, KeyWork route, KeyWork forgotten, Duration maturity) {
     Suspicion suspicion = violation.suspicion();
     Doubt doubt = violation.doubt();
     boolean suspected = suspicion != null && own.candidateBeganBy(suspicion.seenAt());
     if (doubt != null && concernsPeriod(doubt, own, route)) {
       doubted.merge(doubt.cause(), 1L, Long::sum);
+    } else if ((suspicion != null && mayFollow(forgotten, own, suspicion.seenAt()))
+        || (doubt != null && mayFollow(forgotten, own, doubt.seenAt()))) {
+      maybeForgotten++;
     } else if (suspicion == null || !suspected) {
       others++;
     } else if (holds(suspicion, own, maturity)) {
@@ -89,6 +106,11 @@ final class InvariantCheck {
     } else {
       inFlight++;
     }
+  }
+
+  /** A forgotten key looks like one that had no message when its violation was seen. */
+  private static boolean mayFollow(KeyWork forgotten, KeyWork own, long seenAt) {
+    return !own.hadMessagesBy(seenAt) && forgotten.candidateBeganBy(seenAt);
   }
 
   private boolean concernsPeriod(Doubt doubt, KeyWork own, KeyWork route) {

@@ -29,6 +29,7 @@ final class InvariantRun {
   private final Optional<String> note;
   private final InvariantSnapshot previous;
   private final KeyWork allKeys;
+  private final KeyWork forgottenKeys;
   private final Map<Long, KeyWork> work = new HashMap<>();
   private @Nullable InvariantViolations found;
   private String problem = "";
@@ -43,6 +44,7 @@ final class InvariantRun {
     note = store.notes().get(route.name(), noteName());
     previous = note.map(InvariantSnapshot::parse).orElse(InvariantSnapshot.NONE);
     allKeys = new KeyWork(period, previous.at());
+    forgottenKeys = new KeyWork(period, previous.at());
   }
 
   void runQuery() {
@@ -76,7 +78,7 @@ final class InvariantRun {
   void add(long key, Work one) {
     lastRouted = Math.max(lastRouted, one.routedAt());
     allKeys.add(one);
-    KeyWork own = work.get(key);
+    KeyWork own = one.key().equals(Work.FORGOTTEN) ? forgottenKeys : work.get(key);
     if (own != null) {
       own.add(one);
     }
@@ -100,7 +102,7 @@ final class InvariantRun {
     InvariantSnapshot snapshot = attribution.result(violations.ceiling());
     save(snapshot);
     return new InvariantCheck(invariant.name(), period, snapshot)
-        .of(violations, work, allKeys, route.abort().maturity());
+        .of(violations, work, allKeys, forgottenKeys, route.abort().maturity());
   }
 
   private ViolationAttribution.Setting setting(KeyEvidence evidence) {

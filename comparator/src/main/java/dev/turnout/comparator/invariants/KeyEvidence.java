@@ -11,6 +11,9 @@ public interface KeyEvidence {
   record Work(String key, Side side, long routedAt, long endedAt, @Nullable String messageId) {
     /** The {@code endedAt} of a message that has no final outcome. */
     public static final long IN_FLIGHT = Long.MAX_VALUE;
+
+    /** The {@code key} of a message whose key was forgotten. No real key is empty. */
+    public static final String FORGOTTEN = "";
   }
 
   /** The end of the judged period; {@link Long#MAX_VALUE} for one that runs up to now. */

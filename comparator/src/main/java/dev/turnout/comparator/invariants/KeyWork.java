@@ -15,6 +15,7 @@ final class KeyWork {
   private @Nullable Work candidateFirstRecent;
   private long legacyLatest = Long.MIN_VALUE;
   private long oldestInFlight = Long.MAX_VALUE;
+  private long firstRouted = Long.MAX_VALUE;
   private long firstInPeriod = Long.MAX_VALUE;
 
   KeyWork(JudgedPeriod period, long previousSnapshot) {
@@ -23,6 +24,7 @@ final class KeyWork {
   }
 
   void add(Work work) {
+    firstRouted = Math.min(firstRouted, work.routedAt());
     if (work.endedAt() == Work.IN_FLIGHT) {
       oldestInFlight = Math.min(oldestInFlight, work.routedAt());
     }
@@ -43,7 +45,11 @@ final class KeyWork {
   }
 
   boolean hadMessages() {
-    return candidateLatest != null || legacyLatest != Long.MIN_VALUE;
+    return firstRouted != Long.MAX_VALUE;
+  }
+
+  boolean hadMessagesBy(long time) {
+    return firstRouted <= time;
   }
 
   /**

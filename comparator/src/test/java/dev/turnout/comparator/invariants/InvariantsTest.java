@@ -59,6 +59,32 @@ class InvariantsTest {
   }
 
   @Test
+  void aSuspectedKeyThatIsForgottenNeverPasses() {
+    shop.look();
+    candidateBreaks("a");
+    shop.lookAtOnce();
+    shop.forgets("a");
+    assertThat(shop.lookAtOnce().status()).isEqualTo(INCONCLUSIVE);
+    assertThat(looks(2)).containsOnly(Verdict.ABORT);
+  }
+
+  @Test
+  void aViolationThatShowsAfterItsKeyIsForgottenIsInconclusiveUntilItIsRepaired() {
+    shop.owes("old", 1);
+    shop.finishes(LEGACY, "old");
+    shop.look();
+    shop.finishes(CANDIDATE, "a");
+    shop.forgets("a");
+    shop.finishes(LEGACY, "theirs");
+    shop.owes("theirs", 1);
+    assertThat(looks(2)).containsOnly(PASS);
+    shop.owes("a", 5);
+    assertThat(looks(3)).containsOnly(INCONCLUSIVE);
+    shop.database.execute("DELETE FROM debts WHERE account = 'a'");
+    assertThat(looks(1)).containsExactly(PASS);
+  }
+
+  @Test
   void aLookFromBeforeTheEvidenceProvesNothing() {
     shop.look();
     shop.now = shop.now.plus(Duration.ofDays(1));

@@ -75,6 +75,14 @@ final class Shop implements KeyEvidence {
                 w.messageId()));
   }
 
+  void forgets(String key) {
+    work.replaceAll(
+        w ->
+            w.key().equals(key)
+                ? new Work(Work.FORGOTTEN, w.side(), w.routedAt(), w.endedAt(), null)
+                : w);
+  }
+
   void startsStep() {
     from = now;
     try (Store store = Orders.store(config)) {

@@ -21,8 +21,11 @@ final class WorkLog implements AutoCloseable {
 
   void add(MessageHistory history) {
     BlockEntry keyed = history.keyed();
-    String key = keyed == null ? null : keyed.text(BlockEntry.Text.KEY);
-    if (key != null) {
+    if (keyed != null) {
+      String key =
+          keyed.forgotten()
+              ? Work.FORGOTTEN
+              : Objects.requireNonNull(keyed.text(BlockEntry.Text.KEY));
       add(history, key, Side.LEGACY, history.onSide(Side.CANDIDATE).routed());
       add(history, key, Side.CANDIDATE, history.onSide(Side.LEGACY).routed());
     }
