@@ -17,9 +17,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A forgotten key's rows cannot be looked up in the user's tables. */
 class ForgottenRowsTest extends ReportHarnessTest {
   @ParameterizedTest
-  @CsvSource({"77.25, PASS, PASS", "7725, ABORT, INCONCLUSIVE"})
-  void rowsThatDifferedKeepTheirTimeFromPassing(String total, Verdict before, Verdict after)
-      throws SQLException {
+  @CsvSource({
+    "77.25, 0, PASS, PASS",
+    "7725, 0, ABORT, INCONCLUSIVE",
+    "7725, 1%, INCONCLUSIVE, INCONCLUSIVE"
+  })
+  void rowsThatDifferedKeepTheirTimeFromPassing(
+      String total, String limit, Verdict before, Verdict after) throws SQLException {
     given(
         """
         rows:
@@ -27,7 +31,9 @@ class ForgottenRowsTest extends ReportHarnessTest {
               legacy: {database: "sqlite:shop.db", table: invoices}
               shadow: {table: invoices}
               key: [order_id]
-        """);
+          abort: {row_mismatch: %s}
+        """
+            .formatted(limit));
     try (Connection shop = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("shop.db"));
         Statement sql = shop.createStatement()) {
       sql.execute("CREATE TABLE invoices (order_id INTEGER, total DECIMAL(10, 2))");
@@ -46,7 +52,7 @@ class ForgottenRowsTest extends ReportHarnessTest {
 
     KeyErasure erasure =
         new KeyErasure(harness.store, harness.route, "7", ComparisonProgress.UNWATCHED);
-    assertThat(erasure.holdTableAborts(harness.config)).isEqualTo(before == Verdict.ABORT);
+    assertThat(erasure.holdTableAborts(harness.config)).isEqualTo(before != Verdict.PASS);
     erasure.erase();
 
     assertThat(harness.compare().rows().get("invoices").compared()).isEqualTo(149);

@@ -1,6 +1,7 @@
 package dev.turnout.comparator.forget;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.common.Json;
 import dev.turnout.comparator.Period;
@@ -8,6 +9,7 @@ import dev.turnout.comparator.ReportGenerator;
 import dev.turnout.comparator.guard.CheckpointRewriter;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.RouteReport;
+import dev.turnout.comparator.report.Verdict;
 import dev.turnout.comparator.tally.ComparisonProgress;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
@@ -15,11 +17,14 @@ import dev.turnout.messages.Side;
 import dev.turnout.store.Store;
 import dev.turnout.store.tables.ErasureTable;
 import dev.turnout.store.tables.EvidenceTable;
+import dev.turnout.store.tables.HistoryEntry;
 import dev.turnout.store.tables.SideReading;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -80,24 +85,29 @@ public final class KeyErasure {
   }
 
   /**
-   * Checks that read the user's database cannot find a forgotten key there. If one aborts now, this
-   * keeps the time of the key's messages from passing, and returns true. Call it before erasing.
+   * Checks that read the user's database cannot find a forgotten key there. If one has found a
+   * difference that it does not accept, this keeps the time of the key's messages from passing, and
+   * returns true. It also gives the invariants a last look at the key's work. Call it before
+   * erasing.
    */
   public boolean holdTableAborts(Config config) {
-    if (messages.times.getCount() == 0 || (route.rows().isEmpty() && route.capture() == null)) {
+    if (messages.times.getCount() == 0
+        || (route.rows().isEmpty()
+            && route.capture() == null
+            && route.abort().invariants().isEmpty())) {
       return false;
     }
     Instant first = Instant.ofEpochMilli(messages.times.getMin());
     Instant last = Instant.ofEpochMilli(messages.times.getMax());
     Instant from = Collections.min(List.of(first, store.now().minus(Duration.ofDays(1))));
-    RouteReport report =
-        requireNonNull(
-            new ReportGenerator(config, store, progress)
-                .report(List.of(route.name()), Period.since(from), false)
-                .routes()
-                .get(route.name()));
-    if (report.checks().stream().noneMatch(this::dependsOnTables)
-        && report.rows().values().stream().allMatch(rows -> rows.problem() == null)) {
+    // The guard judges the step alone, where earlier traffic cannot dilute a difference.
+    Optional<Instant> step =
+        store.history().between(route.name(), from, last).stream()
+            .filter(HistoryEntry::startsStep)
+            .map(HistoryEntry::at)
+            .max(Comparator.naturalOrder());
+    if (Stream.concat(Stream.of(from), step.stream())
+        .noneMatch(start -> tablesDiffer(config, start))) {
       return false;
     }
     store
@@ -113,11 +123,25 @@ public final class KeyErasure {
     return true;
   }
 
+  private boolean tablesDiffer(Config config, Instant from) {
+    RouteReport report =
+        requireNonNull(
+            new ReportGenerator(config, store, progress)
+                .report(List.of(route.name()), Period.since(from), false)
+                .routes()
+                .get(route.name()));
+    return report.checks().stream().anyMatch(this::dependsOnTables)
+        || report.rows().values().stream().anyMatch(rows -> rows.problem() != null);
+  }
+
   private boolean dependsOnTables(Check check) {
     return switch (check.name()) {
       case "evidence" -> check.side() == null;
-      case "row_groups" -> check.aborts();
-      case "row_mismatch" -> check.aborts() && !route.rows().isEmpty();
+      case "row_groups" -> check.status() != Verdict.PASS;
+      case "row_mismatch" ->
+          !route.rows().isEmpty()
+              && check.status() != Verdict.PASS
+              && requireNonNullElse(check.observed(), 0.0) > 0;
       default -> false;
     };
   }
