@@ -4,11 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
@@ -49,6 +54,34 @@ public final class PrivateFiles {
   public static void write(Path file, String text) throws IOException {
     restrict(create(file));
     Files.write(file, text.getBytes(UTF_8));
+  }
+
+  /**
+   * Writes a temporary file and renames it, so that readers never see a part. The file keeps its
+   * readers, also when root or a colleague replaces it.
+   */
+  public static void replace(Path file, String text) throws IOException {
+    Path partial = file.resolveSibling("." + file.getFileName() + ".partial");
+    Files.deleteIfExists(partial);
+    write(partial, text);
+    if (HAS_MODES && Files.exists(file)) {
+      copyRights(Files.readAttributes(file, PosixFileAttributes.class), partial);
+    }
+    Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private static void copyRights(PosixFileAttributes old, Path file) throws IOException {
+    PosixFileAttributeView next =
+        Files.getFileAttributeView(file, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS);
+    Set<PosixFilePermission> rights = old.permissions();
+    rights.retainAll(PosixFilePermissions.fromString(FILE));
+    try {
+      next.setGroup(old.group());
+      next.setPermissions(rights);
+      next.setOwner(old.owner());
+    } catch (FileSystemException onlyRootMay) {
+      LoggerFactory.getLogger(PrivateFiles.class).debug("{} gets a new owner", file, onlyRootMay);
+    }
   }
 
   /** Takes other users' rights to a file away. Where this user may not, it logs a warning. */

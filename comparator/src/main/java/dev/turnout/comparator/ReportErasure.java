@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import dev.turnout.common.PrivateFiles;
 import dev.turnout.comparator.forget.Mentions;
 import dev.turnout.comparator.render.Page;
 import dev.turnout.comparator.report.Report;
@@ -20,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
 
@@ -33,7 +35,6 @@ import org.slf4j.LoggerFactory;
 public record ReportErasure(
     Path folder,
     String route,
-    String key,
     Predicate<String> ownsMessage,
     Mentions mentions,
     Instant ledgerSince) {
@@ -50,6 +51,10 @@ public record ReportErasure(
 
   private static final String ONLY_JSON =
       "A key was forgotten, and this version of Turnout cannot draw this report again. Its figures are in the JSON file of the same name.\n";
+
+  /** The fields that hold one of Turnout's own words, which a key such as "legacy" may equal. */
+  private static final Set<String> OWN_WORDS =
+      Set.of("verdict", "status", "side", "unit", "severity", "state", "cause", "kind");
 
   private record Tree(@JsonValue JsonNode json) {}
 
@@ -86,7 +91,10 @@ public record ReportErasure(
         list.set(i, erase(list.get(i)));
       }
     } else if (node instanceof ObjectNode object) {
-      object.properties().forEach(field -> field.setValue(erase(field.getValue())));
+      object
+          .propertyStream()
+          .filter(field -> !OWN_WORDS.contains(field.getKey()) || !field.getValue().isTextual())
+          .forEach(field -> field.setValue(erase(field.getValue())));
       if (object.get("error_types") instanceof ObjectNode counts) {
         ObjectNode named = object.putObject("error_types");
         counts.forEachEntry(
@@ -105,7 +113,7 @@ public record ReportErasure(
 
   private boolean isOwnExample(JsonNode item) {
     return (item.hasNonNull("message_id") && ownsMessage.test(item.path("message_id").asText()))
-        || item.path("key").valueStream().anyMatch(value -> value.asText().equals(key));
+        || item.path("key").valueStream().anyMatch(value -> mentions.isWhole(value.asText()));
   }
 
   /** Removes the values that could be any key's. */
@@ -126,10 +134,10 @@ public record ReportErasure(
   private static void write(ReportFolder reports, LocalDate date, JsonNode json)
       throws IOException {
     for (ReportFormat format : List.of(ReportFormat.HTML, ReportFormat.MARKDOWN)) {
-      ReportFolder.replace(
+      PrivateFiles.replace(
           reports.file(date, format), render(json, format, reports.links(date, format)));
     }
-    ReportFolder.replace(reports.file(date, ReportFormat.JSON), ReportJson.write(new Tree(json)));
+    PrivateFiles.replace(reports.file(date, ReportFormat.JSON), ReportJson.write(new Tree(json)));
   }
 
   private static String render(JsonNode json, ReportFormat format, List<Page.Link> links) {

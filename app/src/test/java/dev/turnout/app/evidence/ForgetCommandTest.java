@@ -113,6 +113,9 @@ class ForgetCommandTest {
         .isTrue();
     assertThat(turnout("forget", "orders", "--key", "7", "--reason", "for 7").assertExit(2).err())
         .contains("--reason names the key");
+    assertThat(
+            turnout("forget", "orders", "--key", "m" + (char) 0xFFFD + "ller").assertExit(2).err())
+        .contains("LC_ALL");
     route.publish(10);
     route.awaitAll();
   }

@@ -12,6 +12,9 @@ public final class Mentions {
   /** A shorter word, such as the key 42, cannot be told from the figures in a sentence. */
   private static final int SHORTEST = 5;
 
+  /** Scripts without case, such as Chinese or Thai, often put no space beside a word. */
+  private static final String LETTER = "[\\p{Lu}\\p{Ll}]";
+
   private final List<String> words;
 
   public Mentions(Collection<String> words) {
@@ -22,9 +25,26 @@ public final class Mentions {
             .toList();
   }
 
-  /** Matches the word where no letter or digit adjoins it. */
+  /**
+   * Matches the word unless it is part of a longer one: 12345 is in "order-12345", but not in
+   * "12345.50" or "12345-6", and ann@example.com is not in "jo.ann@example.com".
+   */
   public static Pattern of(String word) {
-    return Pattern.compile("(?<![\\p{L}\\p{N}])" + Pattern.quote(word) + "(?![\\p{L}\\p{N}])");
+    return Pattern.compile(
+        "(?<!%1$s|\\p{N}|%2$s[._+-])%3$s(?!%1$s|\\p{N}|[._+-]%4$s)"
+            .formatted(
+                LETTER,
+                kindOf(word.codePointAt(0)),
+                Pattern.quote(word),
+                kindOf(word.codePointBefore(word.length()))));
+  }
+
+  private static String kindOf(int character) {
+    return Character.isDigit(character) ? "\\p{N}" : LETTER;
+  }
+
+  public boolean isWhole(String text) {
+    return words.contains(text);
   }
 
   public String eraseFrom(String text) {

@@ -34,6 +34,9 @@ import picocli.CommandLine.Parameters;
         "Erases one key's data from the store, capture's journal and the stored reports. It locks the store while it compacts it; routing goes on.",
     footer = {"%nExample:", "  turnout forget orders --key 4711 --reason \"request 83\""})
 public final class ForgetCommand extends ResultCommand {
+  /** What Java puts in an argument for bytes that it cannot decode. */
+  private static final int UNDECODED = 0xFFFD;
+
   private static final List<String> OUT_OF_REACH =
       List.of(
           "messages in the broker's queues and dead letters, and in tables of failed jobs",
@@ -84,6 +87,9 @@ public final class ForgetCommand extends ResultCommand {
     RouteConfig route = route(config, name);
     if (key.isEmpty()) {
       throw new ConfigException("--key is empty.");
+    } else if (key.indexOf(UNDECODED) >= 0) {
+      throw new ConfigException(
+          "--key has characters that this shell's locale cannot pass on; set LC_ALL=C.UTF-8.");
     } else if (Mentions.of(key).matcher(reason.actor().reason()).find()) {
       throw new ConfigException("--reason names the key, and the history would keep it.");
     }
@@ -157,7 +163,6 @@ public final class ForgetCommand extends ResultCommand {
       return new ReportErasure(
               config.reports().directory(),
               name,
-              key,
               erasure::includes,
               erasure.mentions(),
               store.now().minus(config.retention().evidence()))
