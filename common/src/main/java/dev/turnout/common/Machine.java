@@ -9,6 +9,16 @@ import java.nio.file.Path;
 public final class Machine {
   private Machine() {}
 
+  /** Who runs this process: a name, or the number of a user who has none, as in many containers. */
+  public static String user() {
+    String name = System.getProperty("user.name");
+    try {
+      return name.equals("?") ? Files.getOwner(Path.of("/proc/self")).getName() : name;
+    } catch (IOException notLinux) {
+      return name;
+    }
+  }
+
   /** Linux is asked directly, because the JDK looks the name up in DNS, which may hang. */
   public static String name() {
     try {

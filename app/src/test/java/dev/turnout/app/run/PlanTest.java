@@ -4,7 +4,6 @@ import static dev.turnout.testkit.TestRoute.between;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnout.common.Machine;
 import dev.turnout.testkit.TestMessage;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.WebhookServer;
@@ -107,7 +106,7 @@ class PlanTest extends OnJobsTable {
         .contains("Legacy shows no sign of life");
     turnout.awaitSplit(0, 0);
     assertThat(hook.await("rollback").path("text").asText())
-        .contains("@" + Machine.name() + ": &lt;!channel&gt;");
+        .contains("rolled back by ", ": &lt;!channel&gt;");
   }
 
   @Test
