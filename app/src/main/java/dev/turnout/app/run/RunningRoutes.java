@@ -19,6 +19,7 @@ import dev.turnout.router.RouteVerticle;
 import dev.turnout.shadowwriter.ShadowWriter;
 import dev.turnout.shadowwriter.outcomes.OutcomeIntake;
 import dev.turnout.store.Store;
+import dev.turnout.store.tables.StoreCipher;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
@@ -54,6 +55,8 @@ final class RunningRoutes {
 
   /** Starts the background work, but no route yet. */
   RunningRoutes(Vertx vertx, Store store, Supplier<Config> config, MeterRegistry meters) {
+    // Without the key it would feed the candidate, with no evidence and so with no guard.
+    new StoreCipher(config.get().store()).requireLastKey(store.notes());
     this.vertx = vertx;
     this.store = store;
     this.meters = meters;

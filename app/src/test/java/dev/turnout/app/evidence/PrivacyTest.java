@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.connections.Keyring;
+import dev.turnout.router.Buckets;
 import dev.turnout.testkit.Command;
+import dev.turnout.testkit.Scratch;
 import dev.turnout.testkit.Turnout;
 import dev.turnout.testkit.Waits;
 import dev.turnout.testkit.redis.RedisServer;
@@ -59,7 +61,8 @@ class PrivacyTest {
             hash: {key: %s, fields: [email, mail.to, phoen]}
         """
             .formatted(store.url(), redis.url(), source, "h".repeat(32));
-    try (Turnout router = new Turnout().withEnvironment("STORE_KEY", KEY).configure(config)) {
+    try (Turnout router =
+        new Turnout().withEnvironment("STORE_KEY", KEY + "\n").configure(config)) {
       router.start().awaitSplit(0, 100);
       for (int i = 0; i < 3; i++) {
         redis.call("RPUSH", source, MESSAGE.formatted(i));
@@ -70,6 +73,7 @@ class PrivacyTest {
         post(router, "legacy", OUTCOME.formatted(i, "ann"));
         post(router, "shadow", OUTCOME.formatted(i, i == 2 ? "bob" : "ann"));
       }
+      assertCommandsInAShellWithoutTheKey(router);
       router.router().stop();
       store.execute(
           "INSERT INTO parked (route, parked_at, side, reason, metadata, body) SELECT route, copied_at, 'legacy', 'large', metadata, body FROM inert_copies WHERE message_id = 'm-0'");
@@ -83,13 +87,8 @@ class PrivacyTest {
       }
 
       if (kind == TestDatabase.Kind.SQLITE) {
-        router.start();
-        redis.call("RPUSH", source, MESSAGE.formatted(3));
-        Waits.forThat("routing goes on").until(() -> redis.number("LLEN", source + ".legacy") == 4);
-        router
-            .router()
-            .awaitThat("the router says why", () -> router.log().contains("`store_key`"));
-        router.router().stop();
+        Command run = router.command("run").assertExit(4);
+        assertThat(run.err()).contains("`store_key`");
       }
 
       router.configure(config.replace("${STORE_KEY}", "n".repeat(32) + "," + KEY));
@@ -135,6 +134,28 @@ class PrivacyTest {
           .contains("m-1")
           .doesNotContain("\"m-2", "ann2@");
     }
+  }
+
+  private static void assertCommandsInAShellWithoutTheKey(Turnout router) throws IOException {
+    String config = Files.readString(router.file());
+    Path shell = Scratch.folder("shell");
+    Path file = shell.resolve("turnout.yaml");
+    Files.writeString(file, config);
+    assertThat(turnout(shell, "status").out()).contains("orders");
+    turnout(shell, "rollback", "orders").assertExit(0);
+
+    Files.writeString(file, config.replace("${STORE_KEY}", "w".repeat(32)));
+    turnout(shell, "resume", "orders").assertExit(0);
+    turnout(shell, "rollback", "orders").assertExit(0);
+    assertThat(turnout(shell, "status").assertExit(0).out()).containsIgnoringCase("rolled back");
+    assertThat(
+            turnout(shell, "explain", "orders", "--key", "ann" + DOMAIN, "--json")
+                .json()
+                .path("bucket")
+                .asInt())
+        .as("the bucket of the plain key")
+        .isEqualTo(Buckets.of("orders", "ann" + DOMAIN));
+    turnout(shell, "resume", "orders").assertExit(0);
   }
 
   private static void post(Turnout router, String side, String lines) {

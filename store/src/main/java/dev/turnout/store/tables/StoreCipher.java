@@ -43,6 +43,17 @@ public record StoreCipher(Database database) {
     return new Writer(keys);
   }
 
+  /** Throws if the store answers, and shows that this process may not write. */
+  public void requireLastKey(NoteTable notes) {
+    Optional<String> last;
+    try {
+      last = notes.get("", LAST_KEY);
+    } catch (StoreException down) {
+      return;
+    }
+    last.ifPresent(this::require);
+  }
+
   /** A value that was stored plain comes back as it is. */
   public byte[] decrypt(byte[] stored) {
     String id = Keyring.idOf(stored);
