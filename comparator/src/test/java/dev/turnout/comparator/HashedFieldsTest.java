@@ -53,6 +53,59 @@ class HashedFieldsTest {
   }
 
   @Test
+  void aHashedTimeHasItsTablesZoneAndAValueInJsonIsHiddenInTheWholeRow() throws SQLException {
+    String rows =
+        ROWS.replace(
+            "table: invoices}", "table: invoices, zone: Asia/Tokyo}, shadow: {zone: Asia/Tokyo}");
+    try (Connection shop = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("shop.db"));
+        Statement sql = shop.createStatement();
+        ReportHarness harness =
+            new ReportHarness(folder, rows + hash("a", "[born, email, emial]"))) {
+      sql.execute("CREATE TABLE invoices (order_id INT, born TEXT, who TEXT, note TEXT)");
+      for (int order = 1; order <= 2; order++) {
+        sql.execute(
+            "INSERT INTO invoices VALUES (%d, '1990-01-31 14:05:00', '{\"email\":\"ann@x.test\"}', 'To ann@x.test')"
+                .formatted(order));
+        String row =
+            "'rows':{'invoices':[{'order_id':%d,'born':'1990-01-31 14:05:00','who':{'email':'ann@x.test'},'note':'%s ann@x.test'}]}"
+                .formatted(order, order == 2 ? "For" : "To");
+        harness.route(2, LEGACY, "m-" + order, "" + order);
+        harness.route(2, SHADOW, "m-" + order, "" + order);
+        harness.report(2, LEGACY, "m-" + order, "success");
+        harness.report(2, SHADOW, "m-" + order, "success", row);
+      }
+      RouteReport report = harness.whole(true).routes().get("orders");
+
+      assertThat(report.rows().get("invoices").matched()).isOne();
+      assertThat(Json.write(report.rows())).contains("To ~hash.").doesNotContain("ann@", "1990");
+      assertThat(report.notes()).anyMatch(note -> note.contains("names emial, which no outcome"));
+    }
+  }
+
+  @Test
+  void theFlagsOfALiveSplitShowNoNamedValue() throws SQLException {
+    try (Connection shop = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("shop.db"));
+        Statement sql = shop.createStatement();
+        ReportHarness harness = new ReportHarness(folder, ROWS + hash("a", "[email, salary]"))) {
+      sql.execute("CREATE TABLE invoices (order_id INT, email TEXT, salary INT, note TEXT)");
+      shop.setAutoCommit(false);
+      for (int order = 1; order <= 600; order++) {
+        Side side = order % 2 == 0 ? LEGACY : Side.CANDIDATE;
+        sql.execute(
+            "INSERT INTO invoices VALUES (%d, '%s@x.test', %d, 'To %2$s@x.test')"
+                .formatted(order, side, (side == LEGACY ? 7654000 : 987654000) + order));
+        harness.route(2, side, "m-" + order, "" + order);
+        harness.report(2, side, "m-" + order, "success");
+      }
+      shop.commit();
+
+      assertThat(Json.write(harness.whole(true).routes().get("orders").rows()))
+          .contains("values that the other never does", "far larger", "To ~hash.")
+          .doesNotContain("@x.test", "7654002", "7654001");
+    }
+  }
+
+  @Test
   void evidenceFromBeforeAFieldWasNamedStillCompares() {
     report(LEGACY, "mirror: 100" + STORE_KEY);
     assertThat(report(SHADOW, hash("a", "[email]")).verdict()).isEqualTo(Verdict.PASS);

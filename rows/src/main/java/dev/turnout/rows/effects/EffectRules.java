@@ -6,6 +6,7 @@ import dev.turnout.capture.calls.Redaction;
 import dev.turnout.config.EffectsConfig;
 import dev.turnout.config.Tolerance;
 import dev.turnout.rows.DifferenceCause;
+import dev.turnout.rows.RowsException;
 import dev.turnout.rows.values.Diagnosis;
 import dev.turnout.rows.values.Equality;
 import dev.turnout.rows.values.ExcusedValues;
@@ -56,8 +57,17 @@ record EffectRules(EffectsConfig config, ExcusedValues excused) {
     HashMatcher hashes = new HashMatcher(config.hash());
     Value first = hashes.resolve(one, other);
     Value second = hashes.resolve(other, first);
-    return Equality.equal(first, second, tolerance)
-        || excuses.excuses(lastName(path), first, second);
+    if (Equality.equal(first, second, tolerance)
+        || excuses.excuses(lastName(path), first, second)) {
+      return true;
+    } else if (tolerance != null
+        && Stream.of(first, second).anyMatch(value -> HashedValue.in(value) != null)
+        && Stream.of(first, second).noneMatch(Value.Null.class::isInstance)) {
+      throw new RowsException(
+          "%s is hashed, so its tolerance cannot apply; name less in `hash.fields`, or ignore it"
+              .formatted(column(type, path)));
+    }
+    return false;
   }
 
   Map<String, Diagnosis> diagnose(String type, ReportedEffect legacy, ReportedEffect shadow) {

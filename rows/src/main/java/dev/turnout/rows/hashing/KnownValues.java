@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turnout.rows.values.HashMatcher;
 import dev.turnout.rows.values.HashedValue;
 import java.net.URLEncoder;
+import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -46,23 +48,41 @@ final class KnownValues {
     return hash;
   }
 
-  /** Replaces each of the values that the text has as whole words, in any case. */
-  String replaceIn(String text, UnaryOperator<String> hash) {
+  /**
+   * Replaces each of the values that the text has as whole words, in any case. A later layer only
+   * fills the gaps that the earlier ones leave. So a side that knows more cuts the text in the same
+   * places, and its further hashes face plain text: two hashes that overlap could not be compared.
+   */
+  static String replaceIn(String text, List<KnownValues> layers, UnaryOperator<String> hash) {
+    BitSet covered = new BitSet();
+    BitSet cuts = new BitSet();
+    layers.forEach(layer -> layer.cover(text, covered, cuts));
+    if (covered.isEmpty()) {
+      return text;
+    }
+    cuts.set(text.length());
     StringBuilder replaced = new StringBuilder();
-    int copied = 0;
+    for (int from = 0; from < text.length(); from = cuts.nextSetBit(from + 1)) {
+      String part = text.substring(from, cuts.nextSetBit(from + 1));
+      replaced.append(covered.get(from) ? hash.apply(part) : part);
+    }
+    return replaced.toString();
+  }
+
+  private void cover(String text, BitSet covered, BitSet cuts) {
     int at = 0;
     while (!values.isEmpty() && at + LEAST_CHARS <= text.length()) {
       int end = endOfHash(text, at);
       if (end == at) {
         end = endOfValue(text, at);
         if (end > at) {
-          replaced.append(text, copied, at).append(hash.apply(text.substring(at, end)));
-          copied = end;
+          cuts.set(at, cuts.get(at) || !covered.get(at));
+          cuts.set(end, cuts.get(end) || !covered.get(end));
+          covered.set(at, end);
         }
       }
       at = Math.max(end, at + 1);
     }
-    return copied == 0 ? text : replaced.append(text, copied, text.length()).toString();
   }
 
   private static int endOfHash(String text, int at) {

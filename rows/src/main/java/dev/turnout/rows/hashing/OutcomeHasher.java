@@ -30,6 +30,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,15 +50,19 @@ public final class OutcomeHasher {
   private final HashConfig config;
   private final ZoneId zone;
   private final Set<String> exactColumns = new HashSet<>();
+  private final Map<String, ZoneId> tableZones = new HashMap<>();
   private final Set<String> matched = new HashSet<>();
   private final Map<String, Boolean> namedPaths = new HashMap<>();
 
-  /** {@code zone} is for times that name none. */
+  /** {@code zone} is for times that name none, unless a comparison gives one for their table. */
   public OutcomeHasher(HashConfig config, List<RowsConfig> comparisons, ZoneId zone) {
     this.config = config;
     this.zone = zone;
     for (RowsConfig rows : comparisons) {
       rows.exactColumns().forEach(name -> exactColumns.add(path(rows.other().table(), name)));
+      if (rows.other().database() == null) {
+        tableZones.put(path(rows.other().table(), ""), rows.other().zone());
+      }
     }
   }
 
@@ -73,65 +78,69 @@ public final class OutcomeHasher {
     JsonNode changes = parse(parts.changes());
     // The comparison follows a drawn key into the rows that refer to it, so it needs the value.
     Set<String> drawn = changes == null ? Set.of() : DrawnKeys.in(changes);
-    KnownValues known = new KnownValues();
-    personal.forEach(known::add);
-
-    FieldRewriter named = hashing(known, new KnownValues(), drawn);
-    rewriteRows(rows, changes, named);
-    List<KnownValues> ofEffects = new ArrayList<>();
+    KnownValues given = new KnownValues();
+    personal.forEach(given::add);
+    KnownValues ofRows = new KnownValues();
+    rewriteRows(rows, changes, in -> hashing(List.of(ofRows), drawn, in));
+    KnownValues ofEffects = new KnownValues();
+    List<KnownValues> ofEach = new ArrayList<>();
     for (int i = 0; effects instanceof ArrayNode list && i < list.size(); i++) {
-      ofEffects.add(new KnownValues());
-      list.set(i, hashing(known, ofEffects.get(i), Set.of()).effect(list.get(i)));
+      ofEach.add(new KnownValues());
+      list.set(i, hashing(List.of(ofEach.get(i), ofEffects), Set.of(), zone).effect(list.get(i)));
     }
 
-    rewriteRows(rows, changes, spreading(known, known, drawn));
+    // What the other side is likeliest to know too comes first. Often only one reports rows or a
+    // key.
+    List<KnownValues> all = List.of(ofRows, ofEffects, given);
+    rewriteRows(rows, changes, in -> spreading(all, drawn, in));
     for (int i = 0; effects instanceof ArrayNode list && i < list.size(); i++) {
-      list.set(i, spreading(known, ofEffects.get(i), Set.of()).effect(list.get(i)));
+      List<KnownValues> layers = List.of(ofEach.get(i), ofEffects, ofRows, given);
+      list.set(i, spreading(layers, Set.of(), zone).effect(list.get(i)));
     }
+    String errorType = parts.errorType();
     return new Parts(
         rows == null ? unreadableRows(parts.rows()) : ExactJson.bytes(rows),
         bytes(effects, parts.effects(), UNREADABLE),
         bytes(changes, parts.changes(), "{}"),
-        parts.errorType() == null ? null : known.replaceIn(parts.errorType(), this::hashOfText));
+        errorType == null ? null : KnownValues.replaceIn(errorType, all, this::hashOfText));
   }
 
-  /** Hashes one column's value as it would be in a reported row with those personal values. */
-  public JsonNode column(String table, String column, JsonNode value, List<String> personal) {
+  /** Hashes a row in place, as it would be in an outcome that has those personal values too. */
+  public void hashRow(String table, ObjectNode row, List<String> personal) {
     KnownValues known = new KnownValues();
     personal.forEach(known::add);
-    ObjectNode row = Json.MAPPER.createObjectNode().set(column, value);
-    hashing(known, known, Set.of()).column(table, row, column);
-    spreading(known, known, Set.of()).column(table, row, column);
-    return row.path(column);
+    rewriteRow(table, row, Set.of(), hashing(List.of(known), Set.of(), zone));
+    rewriteRow(table, row, Set.of(), spreading(List.of(known), Set.of(), zone));
   }
 
-  private FieldRewriter hashing(KnownValues known, KnownValues own, Set<String> drawn) {
+  private FieldRewriter hashing(List<KnownValues> learners, Set<String> drawn, ZoneId in) {
     return new FieldRewriter(
         this::isNamed,
         (node, place) -> {
           if (!place.named() || holdsNothing(node.asText()) || drawn.contains(node.asText())) {
             return node;
           }
-          Value value = ExactJson.value(node, zone);
+          Value value = ExactJson.value(node, in);
           if (!node.isBoolean() && ValueParser.time(value) == null) {
-            known.add(ValueText.plain(value));
-            own.add(ValueText.plain(value));
+            learners.forEach(known -> known.add(ValueText.plain(value)));
           }
           return TextNode.valueOf(HashedValue.of(config.keys(), value).text());
         });
   }
 
   /**
-   * What identifies an effect depends only on that effect's own values. It must come out the same
-   * in every attempt and on both sides, whatever else their outcomes hold.
+   * What identifies an effect depends only on that effect's own values, the first layer. It must
+   * come out the same in every attempt and on both sides, whatever else their outcomes hold.
    */
-  private FieldRewriter spreading(KnownValues known, KnownValues own, Set<String> drawn) {
+  private FieldRewriter spreading(List<KnownValues> layers, Set<String> drawn, ZoneId in) {
     return new FieldRewriter(
         path -> false,
         (node, place) -> {
-          Value value = ExactJson.value(node, zone);
+          Value value = ExactJson.value(node, in);
           String text = ValueText.plain(value);
-          String replaced = (place.identifies() ? own : known).replaceIn(text, this::hashOfText);
+          String replaced =
+              KnownValues.replaceIn(
+                  text, place.identifies() ? layers.subList(0, 1) : layers, this::hashOfText);
           if (replaced.equals(text) || drawn.contains(text) || ValueParser.time(value) != null) {
             return node;
           }
@@ -165,16 +174,18 @@ public final class OutcomeHasher {
   }
 
   private void rewriteRows(
-      @Nullable JsonNode rows, @Nullable JsonNode changes, FieldRewriter rewriter) {
+      @Nullable JsonNode rows, @Nullable JsonNode changes, Function<ZoneId, FieldRewriter> inZone) {
     if (rows != null) {
       rows.forEachEntry(
           (table, listed) -> {
+            FieldRewriter rewriter = inZone.apply(tableZones.getOrDefault(path(table, ""), zone));
             for (JsonNode row : listed.isArray() ? listed : List.of(listed)) {
               rewriteRow(table, row, exactColumns, rewriter);
             }
           });
     }
     if (changes != null) {
+      FieldRewriter rewriter = inZone.apply(zone);
       for (String side : List.of("live", "shadow")) {
         for (JsonNode change : changes.path(side).path("changes")) {
           rewriteRow(change.path("table").asText(), change.path("old"), Set.of(), rewriter);

@@ -199,16 +199,11 @@ public record ColumnLayout(
 
   public static Map<String, ShownValue> show(
       List<ColumnPair> fields, PackedRow row, boolean ofLegacy, int most) {
-    List<String> personal =
-        fields.stream()
-            .filter(field -> field.hashing().named())
-            .map(field -> ValueText.plain(field.value(row, ofLegacy)))
-            .toList();
+    List<Value> values = ColumnHashing.shown(fields, row, ofLegacy);
     Map<String, ShownValue> shown = new LinkedHashMap<>();
-    for (ColumnPair field : fields) {
-      if (!field.column(ofLegacy).equals(SourceColumn.ABSENT)) {
-        Value value = field.hashing().shown(field.name(), field.value(row, ofLegacy), personal);
-        shown.put(field.name(), ValueText.show(value, most));
+    for (int i = 0; i < fields.size(); i++) {
+      if (!fields.get(i).column(ofLegacy).equals(SourceColumn.ABSENT)) {
+        shown.put(fields.get(i).name(), ValueText.show(values.get(i), most));
       }
     }
     return Collections.unmodifiableMap(shown);

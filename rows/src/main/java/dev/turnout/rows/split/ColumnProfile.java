@@ -1,6 +1,7 @@
 package dev.turnout.rows.split;
 
 import dev.turnout.rows.ShownValue;
+import dev.turnout.rows.selection.ColumnHashing;
 import dev.turnout.rows.selection.ColumnLayout;
 import dev.turnout.rows.values.Value;
 import dev.turnout.rows.values.ValueParser;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Statistics of one side's column: its nulls, its first distinct values and their spread. */
@@ -79,10 +81,16 @@ final class ColumnProfile {
   final WeightedCount values = new WeightedCount();
   boolean hasTimes;
 
+  private final ColumnHashing hashing;
   private final Map<Integer, Band> bands = new TreeMap<>();
   private long key;
 
-  void add(Cell cell, double weight) {
+  ColumnProfile(ColumnHashing hashing) {
+    this.hashing = hashing;
+  }
+
+  /** {@code shown} gives the value as a report may have it. */
+  void add(Cell cell, Supplier<Value> shown, double weight) {
     if (cell.value() instanceof Value.Null) {
       nulls.add(key, weight);
       return;
@@ -90,7 +98,7 @@ final class ColumnProfile {
     values.add(key, weight);
     Seen seen =
         distinct.size() < MAX_DISTINCT
-            ? distinct.computeIfAbsent(cell.print(), unused -> new Seen(cell.value()))
+            ? distinct.computeIfAbsent(cell.print(), unused -> new Seen(shown.get()))
             : distinct.get(cell.print());
     (seen == null ? unlisted : seen.weight).add(key, weight);
     if (cell.size() != null) {
@@ -131,7 +139,9 @@ final class ColumnProfile {
     if (weight > 0
         && (extremes.size() < MAX_EXTREMES
             || inward * point.position().compareTo(extremes.lastKey()) <= 0)) {
-      Seen seen = extremes.computeIfAbsent(point.position(), unused -> new Seen(point.value()));
+      Seen seen =
+          extremes.computeIfAbsent(
+              point.position(), unused -> new Seen(hashing.whole(point.value())));
       seen.weight.add(key, weight);
       if (extremes.size() > MAX_EXTREMES) {
         extremes.pollLastEntry();

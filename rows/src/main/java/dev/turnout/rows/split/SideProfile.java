@@ -1,13 +1,16 @@
 package dev.turnout.rows.split;
 
+import dev.turnout.rows.selection.ColumnHashing;
 import dev.turnout.rows.selection.ColumnLayout;
 import dev.turnout.rows.selection.ColumnPair;
 import dev.turnout.rows.sources.PackedRow;
 import dev.turnout.rows.split.ColumnProfile.Cell;
+import dev.turnout.rows.values.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Statistics of one live side's rows, column by column, under each {@link KeyWeighting}. */
 public final class SideProfile {
@@ -22,13 +25,14 @@ public final class SideProfile {
 
     Part(KeyWeighting weighting, List<ColumnPair> fields) {
       this.weighting = weighting;
-      columns = fields.stream().map(field -> new ColumnProfile()).toList();
+      columns = fields.stream().map(field -> new ColumnProfile(field.hashing())).toList();
     }
   }
 
   final RowClustering all = new RowClustering();
   final List<ColumnPair> fields;
 
+  private final List<ColumnPair> compared;
   private final List<Part> parts;
   private final boolean legacy;
   private final long keys;
@@ -36,9 +40,10 @@ public final class SideProfile {
   public SideProfile(ColumnLayout layout, boolean legacy, long keys) {
     this.legacy = legacy;
     this.keys = keys;
+    compared = layout.compared();
     // Key columns are left out, since the two sides have different keys by design.
     fields =
-        layout.compared().stream()
+        compared.stream()
             .filter(field -> !layout.key().contains(field) && !field.equals(layout.routeKey()))
             .toList();
     parts =
@@ -63,12 +68,19 @@ public final class SideProfile {
           for (int column = 0; column < fields.size(); column++) {
             ColumnPair field = fields.get(column);
             Cell cell = Cell.of(field.align(field.value(row, legacy)));
+            Supplier<Value> shown = () -> shown(field, row);
             for (Part part : within) {
-              part.columns.get(column).add(cell, (double) part.weighting.weight(count) / count);
+              part.columns
+                  .get(column)
+                  .add(cell, shown, (double) part.weighting.weight(count) / count);
             }
           }
         });
     within.forEach(part -> part.columns.forEach(ColumnProfile::endKey));
+  }
+
+  private Value shown(ColumnPair field, PackedRow row) {
+    return field.align(ColumnHashing.shown(compared, row, legacy).get(compared.indexOf(field)));
   }
 
   Part part(KeyWeighting weighting) {

@@ -117,20 +117,27 @@ public record HashMatcher(@Nullable HashConfig config) {
   }
 
   private String resolve(String text, String other) {
-    return HashedValue.FORM
-        .matcher(text)
-        .replaceAll(
-            hash ->
-                Matcher.quoteReplacement(
-                    other.contains(hash.group())
-                        ? hash.group()
-                        : find(HashedValue.read(hash), other)));
+    StringBuilder resolved = new StringBuilder();
+    Matcher hash = HashedValue.FORM.matcher(text);
+    while (hash.find()) {
+      hash.appendReplacement(resolved, "");
+      resolved.append(
+          other.contains(hash.group())
+              ? hash.group()
+              : find(HashedValue.read(hash), other, resolved.length()));
+    }
+    return hash.appendTail(resolved).toString();
   }
 
-  /** The part of the text that the hash stands for, or else the hash. */
-  private String find(HashedValue hash, String text) {
+  /**
+   * The part of the text that the hash stands for, or else the hash. Each try costs a digest, so it
+   * begins where an equal text has that part.
+   */
+  private String find(HashedValue hash, String text, int likely) {
     Keyring keys = keyOf(hash);
-    for (int at = 0; hash.length() > 0 && at + hash.length() <= text.length(); at++) {
+    int starts = hash.length() == 0 ? 0 : text.length() - hash.length() + 1;
+    for (int tried = 0; tried < starts; tried++) {
+      int at = (likely + tried) % starts;
       if (isBoundary(text, at) && isBoundary(text, at + hash.length())) {
         String part = text.substring(at, at + hash.length());
         if (HashedValue.of(keys, new Value.Text(part, ZoneOffset.UTC)).equals(hash)) {

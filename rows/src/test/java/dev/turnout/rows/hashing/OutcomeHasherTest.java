@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.turnout.capture.CaptureConfig;
 import dev.turnout.config.EffectsConfig;
 import dev.turnout.config.HashConfig;
+import dev.turnout.config.Tolerance;
 import dev.turnout.connections.Database;
 import dev.turnout.connections.Keyring;
 import dev.turnout.connections.Url;
@@ -16,6 +17,7 @@ import dev.turnout.rows.RowsException;
 import dev.turnout.rows.changes.ChangeComparer;
 import dev.turnout.rows.effects.EffectComparer;
 import dev.turnout.rows.hashing.OutcomeHasher.Parts;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -109,6 +111,41 @@ class OutcomeHasherTest {
     assertThat(same(json(effects), shadow)).isTrue();
     assertThat(same(json(effects.replace("Hello ann", "Hello bob")), shadow)).isFalse();
     assertThat(same(json(effects.replace("test!", "test?")), shadow)).isFalse();
+  }
+
+  @Test
+  void aTextComparesWhenOneSideKnowsAValueThatOverlapsAnother() {
+    for (String known : List.of("anna", "anna@x.test", "x.test today", "to anna@x.test today")) {
+      for (String inRows : List.of("anna", "anna@x.test", "x.test today")) {
+        String effects =
+            "[{'type':'mail','address':'%s','text':'Sent to anna@x.test today.'}]".formatted(known);
+        Parts knowing =
+            hasher.hash(
+                new Parts(
+                    bytes("{'users':{'email':'" + inRows + "'}}"), bytes(effects), bytes(""), null),
+                List.of());
+        String shadow = new String(knowing.effects(), UTF_8);
+
+        assertThat(shadow).doesNotContain(known, inRows);
+        assertThat(same(effects(json(effects)), shadow)).as("%s, %s", known, inRows).isTrue();
+        assertThat(same(effects(json(effects.replace("x.test today.", "y.test today."))), shadow))
+            .isFalse();
+      }
+    }
+  }
+
+  @Test
+  void aToleranceWithinAHashedObjectGivesNoDifference() {
+    EffectsConfig rules =
+        new EffectsConfig(
+            Set.of(), Map.of("address.lat", new Tolerance.Amount(BigDecimal.ONE)), HASH);
+    EffectComparer comparer = new EffectComparer(rules, UTC, UTC);
+    List<String> legacy = List.of(effects(json("[{'type':'ship','address':{'lat':48.4}}]")));
+    List<String> shadow = List.of(effects(json("[{'type':'ship','address':{'lat':48.5}}]")));
+
+    assertThatThrownBy(() -> comparer.add("m", legacy, shadow))
+        .isInstanceOf(RowsException.class)
+        .hasMessageContaining("ship.address.lat is hashed");
   }
 
   @Test

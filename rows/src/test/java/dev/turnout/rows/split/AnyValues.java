@@ -8,6 +8,7 @@ import dev.turnout.config.EffectsConfig;
 import dev.turnout.config.Tolerance;
 import dev.turnout.rows.RowsException;
 import dev.turnout.rows.effects.EffectComparer;
+import dev.turnout.rows.selection.ColumnHashing;
 import dev.turnout.rows.values.Diagnosis;
 import dev.turnout.rows.values.Equality;
 import dev.turnout.rows.values.ExactJson;
@@ -41,7 +42,7 @@ public final class AnyValues {
     String other = texts[texts.length - 1];
     for (Value legacy : readings(texts[0])) {
       ValueText.fingerprint(legacy);
-      new ColumnProfile().add(ColumnProfile.Cell.of(legacy), 1);
+      new ColumnProfile(ColumnHashing.NONE).add(ColumnProfile.Cell.of(legacy), () -> legacy, 1);
       assertThat(Equality.equal(legacy, legacy, null)).as("equal to itself").isTrue();
       readings(other).forEach(shadow -> check(legacy, shadow));
     }
