@@ -117,6 +117,9 @@ class PrivacyTest {
 
       turnout(folder, "dlq", "replay", "orders").assertExit(0);
       assertThat(redis.number("LPOS", source + ".legacy", MESSAGE.formatted(0))).isZero();
+      assertThat(contents(store, "parked|inert_copies", bytes -> keys.decrypt(bytes).orElse(bytes)))
+          .as("the ledger of the replay")
+          .doesNotContain(DOMAIN);
 
       store.execute(
           "INSERT INTO parked (route, parked_at, side, reason, metadata, body) SELECT route, copied_at, 'legacy', 'large', metadata, body FROM inert_copies");

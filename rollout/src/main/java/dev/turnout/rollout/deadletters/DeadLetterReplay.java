@@ -204,7 +204,7 @@ public final class DeadLetterReplay {
       }
     }
     sent += confirmed.size();
-    ledger.record(route.name(), at, entries);
+    ledger.record(route.name(), at, entries.stream().map(route::stored).toList());
     letters.remove(confirmed);
   }
 
