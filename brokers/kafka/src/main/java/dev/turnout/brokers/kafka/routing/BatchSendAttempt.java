@@ -102,7 +102,7 @@ final class BatchSendAttempt {
     }
   }
 
-  /** Not a lambda, since creating one is a slow JVM call without the optimising compiler. */
+  /** Not a lambda, since creating one is a slow JVM call until the optimising compiler has run. */
   private final class Write implements Callback {
     final KafkaMessage message;
     final String topic;
