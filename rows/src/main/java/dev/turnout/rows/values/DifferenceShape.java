@@ -21,7 +21,10 @@ public final class DifferenceShape {
   public static @Nullable String of(ShownValue legacy, ShownValue shadow) {
     String one = legacy.value();
     String other = shadow.value();
-    if (one == null || other == null || !hasParts(legacy) || !hasParts(shadow)) {
+    if (one == null
+        || other == null
+        || !hasParts(one, legacy.masked())
+        || !hasParts(other, shadow.masked())) {
       return null;
     }
     if (NUMBER.matcher(one).matches() && NUMBER.matcher(other).matches()) {
@@ -34,9 +37,15 @@ public final class DifferenceShape {
     }
   }
 
-  /** The shape of a difference in a boolean or in bits would give the values away. */
-  private static boolean hasParts(ShownValue value) {
-    return !value.masked().equals(value.value()) && !value.masked().matches("boolean|.* bits?");
+  /**
+   * The shape would give away a flag, whether that is a boolean, bits, bytes, a digit or a letter.
+   * That of two hashes says nothing of their values.
+   */
+  private static boolean hasParts(String value, String masked) {
+    return !masked.equals(value)
+        && value.length() != 1
+        && !masked.matches("boolean|.* (bit|byte)s?")
+        && !HashedValue.FORM.matcher(value).find();
   }
 
   private static String numbers(BigDecimal legacy, BigDecimal shadow) {
