@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,6 +20,9 @@ import java.util.stream.LongStream;
 record TimeAxis(Instant from, Instant to, ZoneId zone) {
   private static final int MOST_TICKS = 5;
   private static final long DAY = 86_400;
+
+  /** Every zone is a multiple of this many seconds from UTC. */
+  private static final long FINEST_OFFSET = 900;
 
   /** The part of the width that a mark's text takes on a phone. */
   private static final double TEXT_WIDTH = 0.2;
@@ -32,18 +36,21 @@ record TimeAxis(Instant from, Instant to, ZoneId zone) {
             .findFirst()
             .orElse((least + DAY - 1) / DAY * DAY);
     List<Chart.Label> ticks = new ArrayList<>();
-    LocalDateTime midnight = from.atZone(zone).toLocalDate().atStartOfDay();
-    long skipped = Duration.between(midnight, from.atZone(zone).toLocalDateTime()).toSeconds();
-    for (LocalDateTime tick = midnight.plusSeconds(skipped / every * every);
-        !tick.atZone(zone).toInstant().isAfter(to);
-        tick = tick.plusSeconds(every)) {
-      double part = part(tick.atZone(zone).toInstant());
-      if (part >= 0) {
+    long midnight = from.atZone(zone).toLocalDate().toEpochDay() * DAY;
+    // It walks instants, as a clock that changes skips some of its times and shows others twice.
+    long stride = Math.min(every, FINEST_OFFSET);
+    for (long second = Math.floorDiv(from.getEpochSecond(), stride) * stride;
+        second <= to.getEpochSecond();
+        second += stride) {
+      Instant at = Instant.ofEpochSecond(second);
+      LocalDateTime tick = LocalDateTime.ofInstant(at, zone);
+      if (!at.isBefore(from) && (tick.toEpochSecond(ZoneOffset.UTC) - midnight) % every == 0) {
         boolean newDay = tick.toLocalTime().toSecondOfDay() == 0;
         String pattern = newDay ? "d MMM" : every < 60 ? "HH:mm:ss" : "HH:mm";
         ticks.add(
             new Chart.Label(
-                percent(part), DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH).format(tick)));
+                percent(part(at)),
+                DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH).format(tick)));
       }
     }
     return ticks;
