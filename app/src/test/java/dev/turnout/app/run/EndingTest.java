@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.app.dashboard.Browser;
 import dev.turnout.brokers.FailureMarks;
 import dev.turnout.testkit.Command;
 import dev.turnout.testkit.Server;
@@ -143,7 +144,14 @@ class EndingTest extends OnJobsTable {
         .doesNotContain("situation ok");
 
     store.execute("UPDATE history SET changed_at = changed_at - 24 * 3600 * 1000");
-    command("finish", "orders").assertExit(0);
+    try (Browser browser = new Browser()) {
+      browser.open(signOff().toUri());
+      browser.inspect("sign-off-not-ready");
+      command("finish", "orders", "--html", signOff().toString()).assertExit(0);
+      browser.open(signOff().toUri());
+      assertThat(browser.text(".situation")).contains("Ready to remove");
+      browser.inspect("sign-off-ready");
+    }
   }
 
   /** Returns the configuration, at share 100, under which the candidate's outcomes are read. */
