@@ -12,13 +12,7 @@
 </head>
 <body>
 <header>
-@if(!page.links().isEmpty())
-<nav class="links" aria-label="Other reports">
-@for(Page.Link link : page.links())
-<a href="${link.address()}">${link.text()}</a>
-@endfor
-</nav>
-@endif
+@template.links(page.links())
 <h1>${page.title()}</h1>
 <p>${page.subtitle()}</p>
 @if(page.chapters().size() > 1)

@@ -95,6 +95,7 @@ public final class NightlyReport {
           folder.delete(date);
         }
       }
+      folder.relink();
       folder.writeIndex();
     }
     return written;

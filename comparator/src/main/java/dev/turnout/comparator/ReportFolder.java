@@ -2,6 +2,8 @@ package dev.turnout.comparator;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.common.PrivateFiles;
+import dev.turnout.comparator.render.Html;
+import dev.turnout.comparator.render.Markdown;
 import dev.turnout.comparator.render.Page;
 import dev.turnout.comparator.render.ReportIndex;
 import dev.turnout.comparator.report.Report;
@@ -17,7 +19,9 @@ import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -86,12 +90,42 @@ public final class ReportFolder {
   }
 
   List<Page.Link> links(LocalDate date, ReportFormat format) throws IOException {
+    return links(date, format, new TreeSet<>(dates()));
+  }
+
+  private static List<Page.Link> links(
+      LocalDate date, ReportFormat format, NavigableSet<LocalDate> all) {
     List<Page.Link> links = new ArrayList<>(List.of(new Page.Link("All reports", "index.html")));
-    dates().stream()
-        .filter(date::isAfter)
-        .findFirst()
-        .ifPresent(day -> links.add(new Page.Link("Previous report: " + day, name(day, format))));
+    LocalDate previous = all.lower(date);
+    if (previous != null) {
+      links.add(new Page.Link("Previous report: " + previous, name(previous, format)));
+    }
+    LocalDate next = all.higher(date);
+    if (next != null) {
+      links.add(new Page.Link("Next report: " + next, name(next, format)));
+    }
     return links;
+  }
+
+  /** Points each report at the neighbours that it has now, and leaves the rest of it as it is. */
+  void relink() throws IOException {
+    NavigableSet<LocalDate> all = new TreeSet<>(dates());
+    for (LocalDate date : all) {
+      for (ReportFormat format : List.of(ReportFormat.HTML, ReportFormat.MARKDOWN)) {
+        Path file = file(date, format);
+        try {
+          String page = Files.readString(file);
+          List<Page.Link> links = links(date, format, all);
+          String linked =
+              format == ReportFormat.HTML ? Html.relink(page, links) : Markdown.relink(page, links);
+          if (!linked.equals(page)) {
+            replace(file, linked);
+          }
+        } catch (IOException e) {
+          LOG.debug("The links of {} stay as they are.", file, e);
+        }
+      }
+    }
   }
 
   void delete(LocalDate date) throws IOException {

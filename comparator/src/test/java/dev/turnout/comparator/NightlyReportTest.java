@@ -48,6 +48,14 @@ class NightlyReportTest extends ReportHarnessTest {
     assertThat(written.get(1)).content().contains("The verdict went from pass to abort.");
     assertThat(oldest).doesNotExist();
     assertThat(notes).exists();
+    assertThat(written.get(0))
+        .content()
+        .contains("href=\"" + written.get(1).getFileName() + "\">Next report")
+        .doesNotContain(oldest.getFileName().toString());
+    assertThat(Path.of(written.get(0).toString().replaceFirst("html$", "md")))
+        .content()
+        .contains("[All reports](index.html) · [Next report: ")
+        .doesNotContain("Previous report");
     assertThat(oldest.resolveSibling("index.html"))
         .content()
         .contains(written.get(0).getFileName().toString())

@@ -2,6 +2,7 @@ package dev.turnout.comparator.render;
 
 import dev.turnout.comparator.situation.Situation;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -18,6 +19,10 @@ public final class Markdown {
   private static final Pattern REFERENCE = Pattern.compile("@|#(?=\\d)");
   private static final String WORD_JOINER = "&#8288;";
 
+  // No other line starts with a bracket, since text has its brackets escaped.
+  private static final Pattern LINKS =
+      Pattern.compile("^\\[.*", Pattern.MULTILINE | Pattern.UNIX_LINES);
+
   private final StringBuilder text = new StringBuilder();
 
   private Markdown() {}
@@ -26,12 +31,20 @@ public final class Markdown {
     Markdown out = new Markdown();
     out.block("# " + plain(page.title()));
     out.block(plain(page.subtitle()));
-    out.block(
-        page.links().stream()
-            .map(link -> "[" + plain(link.text()) + "](" + link.address() + ")")
-            .collect(Collectors.joining(" · ")));
+    out.block(links(page.links()));
     page.chapters().forEach(out::chapter);
     return out.text.toString().stripTrailing() + "\n";
+  }
+
+  /** Replaces the links of a page that has some. */
+  public static String relink(String page, List<Page.Link> links) {
+    return LINKS.matcher(page).replaceFirst(Matcher.quoteReplacement(links(links)));
+  }
+
+  private static String links(List<Page.Link> links) {
+    return links.stream()
+        .map(link -> "[" + plain(link.text()) + "](" + link.address() + ")")
+        .collect(Collectors.joining(" · "));
   }
 
   private void chapter(Page.Chapter chapter) {
