@@ -1,6 +1,7 @@
 package dev.turnout.comparator;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.comparator.report.LiveSide;
 import dev.turnout.comparator.report.ReportText;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -10,14 +11,22 @@ import java.util.stream.Stream;
 
 /** Every kind of difference in a route's JSON, named alike in any report so that two compare. */
 final class DifferenceKinds {
+  private static final int HANDFUL = 5;
+
   /** {@code comparison} is the part of the report that would show it. */
   record Kind(String comparison, String words) {}
 
   /** {@code total} is 0 for what has no rate, such as a finding of a live split. */
   record Rate(long count, long total) {
-    /** Whether it is at least twice the other, on more than a handful of cases. */
-    boolean isTwice(Rate other) {
-      return count >= 5 && (double) count * other.total >= 2.0 * other.count * total;
+    /**
+     * Whether its odds are at least twice the other's, on more than a handful of cases. A rate
+     * above half cannot double, but its odds can.
+     */
+    boolean isFarAbove(Rate other) {
+      long unaffected = other.total - other.count;
+      return count >= HANDFUL
+          && unaffected >= HANDFUL
+          && (double) count * unaffected >= 2.0 * other.count * (total - count);
     }
 
     String words() {
@@ -29,9 +38,13 @@ final class DifferenceKinds {
 
   private final Map<Kind, Rate> found = new LinkedHashMap<>();
   private final Set<String> made = new HashSet<>();
+  private final LiveSide live;
+  private final long pairedMessages;
 
   /** Effects are told apart by type only if the {@code earlier} report does so too. */
-  DifferenceKinds(JsonNode route, JsonNode earlier) {
+  DifferenceKinds(JsonNode route, JsonNode earlier, LiveSide live) {
+    this.live = live;
+    pairedMessages = finished(route.path("pairs"));
     rows("effects", route.path("effects"), earlier.path("effects"));
     rows("changes", route.path("changes"), earlier.path("changes"));
     route
@@ -63,11 +76,14 @@ final class DifferenceKinds {
     if (byType) {
       for (JsonNode type : rows.path("uneven")) {
         String more = sum(type, "/shadow") > sum(type, "/legacy") ? "more" : "less";
-        String words = "%s %s often on the shadow than on legacy";
-        add(name, words.formatted(type.path("type").asText(), more), sum(type, "/messages"), total);
+        String words =
+            "messages with %s %s often on the shadow than on %s"
+                .formatted(type.path("type").asText(), more, live.words());
+        long messages = sum(type, "/messages");
+        add(name, words, messages, Math.max(messages, pairedMessages));
       }
     }
-    add(name, name + " only on legacy", byType ? 0 : sum(rows, "/only_legacy"), total);
+    add(name, name + " only on " + live.words(), byType ? 0 : sum(rows, "/only_legacy"), total);
     add(name, name + " only on the shadow", byType ? 0 : sum(rows, "/only_shadow"), total);
     for (JsonNode difference : rows.path("differences")) {
       String cause = difference.path("cause").asText().replace('_', ' ');
@@ -91,9 +107,22 @@ final class DifferenceKinds {
   private void pairs(String run, JsonNode pairs) {
     long onRun = sum(pairs, "/failed_only_on_shadow/count");
     long onLegacy = sum(pairs, "/failed_only_on_legacy/count");
-    long total = onRun + onLegacy + sum(pairs, "/both_succeeded", "/both_failed");
+    long total = finished(pairs);
     add(run + " pairs", "messages that failed only on the " + run, onRun, total);
-    add(run + " pairs", "messages that failed on legacy and not on the " + run, onLegacy, total);
+    add(
+        run + " pairs",
+        live.in("messages that failed on legacy and not on the ") + run,
+        onLegacy,
+        total);
+  }
+
+  private static long finished(JsonNode pairs) {
+    return sum(
+        pairs,
+        "/both_succeeded",
+        "/both_failed",
+        "/failed_only_on_shadow/count",
+        "/failed_only_on_legacy/count");
   }
 
   private void side(String label, JsonNode side) {
@@ -101,6 +130,9 @@ final class DifferenceKinds {
     String where = " on the " + label + " side";
     add(label + " side", "missing messages" + where, sum(side, "/missing/count"), total);
     add(label + " side", "repeated successes" + where, sum(side, "/processed_twice/count"), total);
+    if (side.hasNonNull("dlq_arrivals")) {
+      add(label + " dead letters", "dead letters" + where, sum(side, "/dlq_arrivals"), total);
+    }
   }
 
   private void add(String comparison, String words, long count, long total) {

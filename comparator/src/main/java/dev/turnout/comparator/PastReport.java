@@ -29,6 +29,10 @@ record PastReport(LocalDate date, JsonNode json) {
     return json.path("routes").path(name);
   }
 
+  boolean wasRolledBack(String name) {
+    return route(name).path("rollout").hasNonNull("rollback");
+  }
+
   /**
    * The {@code share} or {@code mirror} in effect. A report with no {@code rollout} has the file's
    * in those fields, so only its history can tell.

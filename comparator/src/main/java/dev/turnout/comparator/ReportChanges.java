@@ -1,15 +1,24 @@
 package dev.turnout.comparator;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.JobTypeReport;
+import dev.turnout.comparator.report.LiveSide;
 import dev.turnout.comparator.report.ReportText;
+import dev.turnout.comparator.report.RolloutReport;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.SideReport;
+import dev.turnout.comparator.report.Verdict;
 import dev.turnout.store.tables.HistoryEntry;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Says what has changed for a route since an earlier report. Used once. */
 final class ReportChanges {
@@ -33,7 +42,9 @@ final class ReportChanges {
       return List.of("The report of " + past.date() + " did not have this route.");
     }
     changed("The verdict", then.path("verdict").asText(), now.verdict().label());
+    limits();
     rollback();
+    now.versions().forEach(this::version);
     split("share", now.share());
     split("mirror", now.mirror());
     differences();
@@ -55,12 +66,43 @@ final class ReportChanges {
     return changes;
   }
 
+  /** One limit that stays broken keeps the verdict the same, whatever else breaks. */
+  private void limits() {
+    Set<String> before =
+        then.path("checks")
+            .valueStream()
+            .filter(check -> check.path("status").asText().equals(Verdict.ABORT.label()))
+            .map(check -> limit(check.path("name").asText(), check.path("side").textValue()))
+            .collect(Collectors.toSet());
+    now.checks().stream()
+        .filter(Check::aborts)
+        .map(check -> limit(check.name(), check.side() == null ? null : check.side().label()))
+        .distinct()
+        .filter(limit -> !before.contains(limit))
+        .forEach(limit -> changes.add("Newly over its limit: " + limit + "."));
+  }
+
+  private static String limit(String check, @Nullable String side) {
+    return side == null ? check : check + " on the " + side + " side";
+  }
+
   private void rollback() {
-    HistoryEntry rollback = now.rollout().rollback();
-    if (rollback != null && past.to().filter(rollback.at()::isAfter).isPresent()) {
-      changes.add("The route was rolled back.");
-    } else if (rollback == null && then.path("rollout").hasNonNull("rollback")) {
+    Instant since = past.to().orElseThrow();
+    HistoryEntry inForce = now.rollout().rollback();
+    boolean rolledBack =
+        Stream.concat(now.history().stream(), Stream.ofNullable(inForce))
+            .anyMatch(entry -> RolloutReport.isRollback(entry) && entry.at().isAfter(since));
+    if (rolledBack) {
+      changes.add("The route was rolled back" + (inForce == null ? ", and resumed." : "."));
+    } else if (inForce == null && past.wasRolledBack(name)) {
       changes.add("The route was resumed.");
+    }
+  }
+
+  private void version(String side, String version) {
+    JsonNode before = then.path("versions").path(side);
+    if (before.isTextual()) {
+      changed("The " + side + "'s version", before.asText(), version);
     }
   }
 
@@ -71,8 +113,11 @@ final class ReportChanges {
   }
 
   private void differences() {
-    DifferenceKinds before = new DifferenceKinds(then, then);
-    DifferenceKinds after = new DifferenceKinds(ReportJson.MAPPER.valueToTree(now), then);
+    boolean sameLive =
+        then.path("live_side").asText("legacy").equalsIgnoreCase(now.liveSide().name());
+    LiveSide live = sameLive ? now.liveSide() : LiveSide.BOTH;
+    DifferenceKinds before = new DifferenceKinds(then, then, live);
+    DifferenceKinds after = new DifferenceKinds(ReportJson.MAPPER.valueToTree(now), then, live);
     after
         .found()
         .forEach(
@@ -80,11 +125,11 @@ final class ReportChanges {
               DifferenceKinds.Rate old = before.found().get(kind);
               if (old == null) {
                 changes.add("New: " + kind.words() + rate.words() + ".");
-              } else if (rate.isTwice(old) || old.isTwice(rate)) {
+              } else if (rate.isFarAbove(old) || old.isFarAbove(rate)) {
                 changes.add(
                     "%s common: %s%s, against before%s."
                         .formatted(
-                            rate.isTwice(old) ? "More" : "Less",
+                            rate.isFarAbove(old) ? "More" : "Less",
                             kind.words(),
                             rate.words(),
                             old.words()));

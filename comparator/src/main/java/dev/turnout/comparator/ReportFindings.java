@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.turnout.comparator.report.ChangesReport;
 import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.JobTypeReport;
+import dev.turnout.comparator.report.LiveSide;
 import dev.turnout.comparator.report.NamedMessages;
 import dev.turnout.comparator.report.Pairs;
 import dev.turnout.comparator.report.ReportText;
@@ -19,11 +20,20 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the report's summary, and its sentences on how the new consumer differs from legacy. */
 final class ReportFindings {
   /** Differences of one comparison that get a sentence each. The rest are named in one more. */
   private static final int SENTENCES = 10;
+
+  /** Differences that get a sentence each in the opening, which names the rest in one more. */
+  private static final int OPENING = 8;
+
+  private static final int NAMED = 50;
+
+  /** {@code subject} stands for the sentence where that has no room. */
+  private record Finding(String subject, String sentence) {}
 
   private ReportFindings() {}
 
@@ -95,33 +105,29 @@ final class ReportFindings {
   }
 
   static List<String> of(RouteReport route) {
-    List<String> findings = new ArrayList<>();
-    if (route.effects() != null) {
-      uneven(findings, "sent", route.effects());
+    return find(route).stream().map(Finding::sentence).toList();
+  }
+
+  /** Short enough for the first screen, where many columns must not hide a second charge. */
+  static List<String> brief(RouteReport route) {
+    List<Finding> all = find(route);
+    List<String> brief =
+        new ArrayList<>(all.stream().limit(OPENING).map(Finding::sentence).toList());
+    List<String> rest = all.stream().skip(OPENING).map(Finding::subject).distinct().toList();
+    if (!rest.isEmpty()) {
+      brief.add(
+          "Also, under All differences: %s%s."
+              .formatted(
+                  rest.stream().limit(NAMED).collect(Collectors.joining(", ")),
+                  rest.size() > NAMED ? " and " + (rest.size() - NAMED) + " more" : ""));
     }
-    if (route.changes() != null) {
-      changes(findings, route.changes());
-    }
-    route
-        .rows()
-        .forEach(
-            (name, rows) -> {
-              uneven(findings, "written", rows);
-              rows(findings, name, "row", rows);
-            });
-    if (route.effects() != null) {
-      rows(findings, "Effects", "effect", route.effects());
-    }
-    Pairs pairs = route.pairs();
-    if (pairs != null) {
-      add(findings, pairs.failedOnlyOnShadow(), "failed on the shadow and succeeded on legacy");
-      add(findings, pairs.failedOnlyOnLegacy(), "failed on legacy and succeeded on the shadow");
-    }
-    Pairs replay = route.replay();
-    if (replay != null) {
-      add(findings, replay.failedOnlyOnShadow(), "failed in the replay and succeeded on legacy");
-      add(findings, replay.failedOnlyOnLegacy(), "failed on legacy and succeeded in the replay");
-    }
+    return brief;
+  }
+
+  /** Harm to live messages comes first. */
+  private static List<Finding> find(RouteReport route) {
+    List<Finding> findings = new ArrayList<>();
+    LiveSide live = route.liveSide();
     add(findings, route.processedByBoth(), "ran on both legacy and the candidate");
     route
         .sides()
@@ -134,28 +140,63 @@ final class ReportFindings {
                   "succeeded more than once on the " + side + " side");
             });
     route.jobTypes().forEach((type, sides) -> failsMore(findings, type, sides));
+    if (route.effects() != null) {
+      uneven(findings, "sent", route.effects());
+    }
+    if (route.changes() != null) {
+      changes(findings, route.changes());
+    }
+    route
+        .rows()
+        .forEach(
+            (name, rows) -> {
+              uneven(findings, "written", rows);
+              rows(findings, name, "row", rows, live);
+            });
+    if (route.effects() != null) {
+      rows(findings, "Effects", "effect", route.effects(), live);
+    }
+    pairs(findings, route.pairs(), "on the shadow", live);
+    pairs(findings, route.replay(), "in the replay", live);
     return findings;
   }
 
-  private static void add(List<String> findings, NamedMessages messages, String what) {
-    if (messages.count() > 0) {
-      findings.add(ReportText.count(messages.count(), "message") + " " + what + ".");
+  private static void pairs(
+      List<Finding> findings, @Nullable Pairs pairs, String run, LiveSide live) {
+    if (pairs != null) {
+      add(
+          findings,
+          pairs.failedOnlyOnShadow(),
+          "failed " + run + " and succeeded on " + live.words());
+      add(
+          findings,
+          pairs.failedOnlyOnLegacy(),
+          "failed on " + live.words() + " and succeeded " + run);
     }
   }
 
-  private static void uneven(List<String> findings, String verb, RowsReport rows) {
+  private static void add(List<Finding> findings, NamedMessages messages, String what) {
+    if (messages.count() > 0) {
+      String counted = ReportText.count(messages.count(), "message");
+      findings.add(new Finding(counted + " that " + what, counted + " " + what + "."));
+    }
+  }
+
+  private static void uneven(List<Finding> findings, String verb, RowsReport rows) {
     for (RowsReport.Uneven found : rows.uneven()) {
       findings.add(
-          "%s %s %s, in %s."
-              .formatted(
-                  found.type(),
-                  verb,
-                  found.explanation(),
-                  ReportText.count(found.messages(), "message")));
+          new Finding(
+              found.type(),
+              "%s %s %s, in %s."
+                  .formatted(
+                      found.type(),
+                      verb,
+                      found.explanation(),
+                      ReportText.count(found.messages(), "message"))));
     }
   }
 
-  private static void changes(List<String> findings, ChangesReport changes) {
+  private static void changes(List<Finding> findings, ChangesReport changes) {
     differences(
         findings,
         "Changes",
@@ -168,13 +209,16 @@ final class ReportFindings {
                     ReportText.number(found.count()),
                     ReportText.count(changes.compared(), "message")));
     if (changes.split() != null) {
-      changes.split().differences().stream().map(ChangesReport::sentence).forEach(findings::add);
+      changes
+          .split()
+          .differences()
+          .forEach(found -> findings.add(new Finding(found.name(), ChangesReport.sentence(found))));
     }
   }
 
   /** What only one side did comes first, however rare: it may be a second charge. */
   private static void differences(
-      List<String> findings,
+      List<Finding> findings,
       String name,
       List<RowsReport.Difference> differences,
       Function<RowsReport.Difference, String> sentence) {
@@ -184,17 +228,22 @@ final class ReportFindings {
                 Comparator.comparing(
                     found -> !found.cause().equals(DifferenceCause.ONE_SIDED.label())))
             .toList();
-    ordered.stream().limit(SENTENCES).map(sentence).forEach(findings::add);
+    ordered.stream()
+        .limit(SENTENCES)
+        .forEach(found -> findings.add(new Finding(found.column(), sentence.apply(found))));
     if (ordered.size() > SENTENCES) {
+      List<RowsReport.Difference> rest = ordered.subList(SENTENCES, ordered.size());
       findings.add(
-          ordered.stream()
-              .skip(SENTENCES)
-              .map(found -> found.column() + " (" + ReportText.number(found.count()) + ")")
-              .collect(Collectors.joining(", ", name + ": more differences in ", ".")));
+          new Finding(
+              ReportText.some(rest.stream().map(RowsReport.Difference::column).toList()),
+              rest.stream()
+                  .map(found -> found.column() + " (" + ReportText.number(found.count()) + ")")
+                  .collect(Collectors.joining(", ", name + ": more differences in ", "."))));
     }
   }
 
-  private static void rows(List<String> findings, String name, String noun, RowsReport rows) {
+  private static void rows(
+      List<Finding> findings, String name, String noun, RowsReport rows, LiveSide live) {
     differences(
         findings,
         name,
@@ -207,23 +256,32 @@ final class ReportFindings {
                     ReportText.number(found.count()),
                     ReportText.count(rows.compared(), noun),
                     found.explanation()));
-    if (rows.uneven().isEmpty() && rows.onlyLegacy() != null && rows.onlyLegacy() > 0) {
-      findings.add(name + ": " + ReportText.count(rows.onlyLegacy(), noun) + " only on legacy.");
-    }
-    if (rows.uneven().isEmpty() && rows.onlyShadow() != null && rows.onlyShadow() > 0) {
-      findings.add(
-          name + ": " + ReportText.count(rows.onlyShadow(), noun) + " only on the shadow.");
+    if (rows.uneven().isEmpty()) {
+      alone(findings, name, rows.onlyLegacy(), noun, live.words());
+      alone(findings, name, rows.onlyShadow(), noun, "the shadow");
     }
     if (rows.split() != null) {
-      rows.split()
-          .flags()
-          .forEach(flag -> findings.add(name + ": " + flag.column() + ": " + flag.summary() + "."));
+      for (RowsReport.Flag flag : rows.split().flags()) {
+        findings.add(
+            new Finding(flag.column(), name + ": " + flag.column() + ": " + flag.summary() + "."));
+      }
+    }
+  }
+
+  private static void alone(
+      List<Finding> findings, String name, @Nullable Long count, String noun, String side) {
+    if (count != null && count > 0) {
+      String counted = ReportText.count(count, noun);
+      findings.add(
+          new Finding(
+              counted + " of " + name + " only on " + side,
+              name + ": " + counted + " only on " + side + "."));
     }
   }
 
   /** A rare job type that always fails can hide inside a route's low error rate. */
   private static void failsMore(
-      List<String> findings, String type, Map<String, JobTypeReport> sides) {
+      List<Finding> findings, String type, Map<String, JobTypeReport> sides) {
     JobTypeReport legacy = sides.get(Side.LEGACY.label());
     JobTypeReport candidate = sides.get(Side.CANDIDATE.label());
     if (legacy == null || candidate == null || legacy.success() + legacy.failed() == 0) {
@@ -234,11 +292,13 @@ final class ReportFindings {
     double expected = finished * (legacy.failed() + 1.0) / (legacyFinished + 1);
     if (candidate.failed() >= 3 && candidate.failed() > expected + 4 * Math.sqrt(expected)) {
       findings.add(
-          "%s fails in %s of messages on the candidate, and in %s on legacy."
-              .formatted(
-                  type,
-                  ReportText.percent(ReportText.rate(candidate.failed(), finished)),
-                  ReportText.percent(ReportText.rate(legacy.failed(), legacyFinished))));
+          new Finding(
+              "failures of " + type,
+              "%s fails in %s of messages on the candidate, and in %s on legacy."
+                  .formatted(
+                      type,
+                      ReportText.percent(ReportText.rate(candidate.failed(), finished)),
+                      ReportText.percent(ReportText.rate(legacy.failed(), legacyFinished)))));
     }
   }
 }

@@ -36,7 +36,8 @@ record ReportSituation(RouteConfig route, RouteReport report, DateTimeFormatter 
                         : null),
                 stop(rollout.rollback()),
                 stop(rollout.freeze()),
-                new RouteFacts.Evidence(report.verdict(), report.checks(), report.findings()),
+                new RouteFacts.Evidence(
+                    report.verdict(), report.checks(), ReportFindings.brief(report)),
                 plan,
                 stalledQueues(),
                 times));

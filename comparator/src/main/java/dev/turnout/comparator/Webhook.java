@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.comparator.render.Answer;
 import dev.turnout.comparator.render.CodeSpans;
 import dev.turnout.comparator.report.Report;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.situation.Situation;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -72,7 +73,11 @@ public final class Webhook {
 
   private static String text(Report report) {
     StringBuilder text =
-        new StringBuilder("Turnout report of " + report.to().atZone(report.zone()).toLocalDate());
+        new StringBuilder(
+            "Turnout report of %s (%s)"
+                .formatted(
+                    report.to().atZone(report.zone()).toLocalDate(),
+                    plain(ReportText.zone(report.zone()))));
     report
         .routes()
         .forEach(
@@ -85,7 +90,7 @@ public final class Webhook {
                           plain(situation.headline()),
                           route.verdict().label(),
                           plain(route.summary())));
-              for (Answer answer : Answer.of(Answer.brief(situation))) {
+              for (Answer answer : Answer.of(situation)) {
                 text.append("\n• ").append(answer.question()).append(':');
                 answer.sentences().forEach(one -> text.append(' ').append(sentence(one)));
               }

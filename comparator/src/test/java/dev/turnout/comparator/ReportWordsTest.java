@@ -6,20 +6,20 @@ import static dev.turnout.messages.Side.SHADOW;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.comparator.render.Chart;
 import dev.turnout.comparator.render.Page;
 import dev.turnout.comparator.render.ReportIndex;
 import dev.turnout.comparator.render.ReportLayout;
+import dev.turnout.comparator.report.LiveSide;
 import dev.turnout.comparator.report.Report;
 import dev.turnout.comparator.report.RolloutReport;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.Verdict;
+import dev.turnout.messages.Side;
 import dev.turnout.store.tables.HistoryEntry;
 import dev.turnout.store.tables.SideReading;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
@@ -32,6 +32,7 @@ class ReportWordsTest extends ReportHarnessTest {
   private static final LocalDate DATE = LocalDate.of(2020, 1, 1);
 
   private int orders;
+  private Side live = LEGACY;
 
   @Test
   void aRollbackFromBeforeThePeriodOpensEveryFormAndTheIndex() throws IOException {
@@ -88,7 +89,7 @@ class ReportWordsTest extends ReportHarnessTest {
         .containsExactly(
             "email sent twice by the shadow and once by legacy, in 100 messages.",
             "charge sent once by the shadow and never by legacy, in 5 messages.",
-            "sms sent less often by the shadow than by legacy, in 2 messages.");
+            "sms sent less often by the shadow than by legacy (0 against 3 in all), in 2 messages.");
   }
 
   @Test
@@ -104,29 +105,105 @@ class ReportWordsTest extends ReportHarnessTest {
     assertThat(harness.compare().sinceLastReport())
         .containsExactly(
             "This is what changed since the report of 2020-01-01.",
-            "More common: email more often on the shadow than on legacy (100 of 201), against before (1 of 106).",
-            "New: charge more often on the shadow than on legacy (1 of 201).",
-            "Gone: sms less often on the shadow than on legacy.");
+            "More common: messages with email more often on the shadow than on legacy (100 of 101), against before (1 of 100).",
+            "New: messages with charge more often on the shadow than on legacy (1 of 101).",
+            "Gone: messages with sms less often on the shadow than on legacy.");
   }
 
   @Test
-  void readsAReportThatHasOnlyTheFilesShareAndNoTypesOfEffects() throws IOException {
+  void aCommonDifferenceThatSpreadsToEveryMessageIsNews() throws IOException {
     given("mirror: 100");
-    mirror(DAY + 200, 100, EMAIL, EMAIL + "," + EMAIL);
-    ObjectNode old = ReportJson.MAPPER.valueToTree(until(DAY + 100));
-    old.remove("situations");
-    old.withObject("/routes/orders").put("share", 20).remove("rollout");
-    old.withObject("/routes/orders/effects").remove("uneven");
-    Files.writeString(
-        Files.createDirectories(harness.config.reports().directory())
-            .resolve("report-" + DATE + ".json"),
-        old.toString());
+    mirror(DAY + 200, 40, EMAIL, EMAIL);
+    mirror(DAY + 200, 60, EMAIL, EMAIL + "," + EMAIL);
+    reports().write(DATE, until(DAY + 100));
     mirror(5, 100, EMAIL, EMAIL + "," + EMAIL);
 
-    assertThat(reports().lines(1).get(0).share()).isEqualTo("20% in the file");
     assertThat(harness.compare().sinceLastReport())
+        .contains(
+            "More common: messages with email more often on the shadow than on legacy (100 of 100), against before (60 of 100).");
+  }
+
+  @Test
+  void aSecondLimitANewVersionAndAResumedRollbackAreNews() throws IOException {
+    given("mirror: 100\n  abort: {error_rate: 5%}");
+    mirror(DAY + 200, 100, EMAIL, "");
+    harness.report(DAY + 200, CANDIDATE, "a", "success", "'version':'v1'");
+    reports().write(DATE, until(DAY + 100));
+    mirror(5, 100, EMAIL, "");
+    for (int i = 0; i < 100; i++) {
+      harness.report(60, CANDIDATE, "b" + i, "failed", "'version':'v2'");
+    }
+    change(50, 0, "abort", "rolled back by the guard");
+    change(40, 0, "resume", "resumed");
+
+    assertThat(harness.compare().sinceLastReport())
+        .contains(
+            "Newly over its limit: error_rate on the candidate side.",
+            "The route was rolled back, and resumed.",
+            "The candidate's version went from v1 to v2.")
+        .noneMatch(line -> line.contains("verdict") || line.contains("effect_mismatch"));
+  }
+
+  @Test
+  void theOpeningNamesWhatItHasNoRoomToTell() {
+    given("mirror: 100");
+    for (int type = 0; type < 9; type++) {
+      mirror(5, 3, "", "{'type':'notice" + type + "'}");
+    }
+    mirror(5, 1, "", "{'type':'charge'}");
+    harness.route(60, LEGACY, "lost", "lost");
+    Report report = harness.whole(false);
+
+    assertThat(report.situations().get("orders").differences())
+        .hasSize(9)
+        .startsWith("1 message went missing on the legacy side.")
+        .endsWith("Also, under All differences: notice7, notice8, charge.");
+    assertThat(ReportFormat.TEXT.render(report))
+        .containsSubsequence("\nAll differences", "charge sent once by the shadow");
+  }
+
+  @Test
+  void atShare100TheShadowIsSaidToDifferFromTheCandidate() {
+    given("share: 100\n  mirror: 100");
+    live = CANDIDATE;
+    mirror(5, 3, "{'type':'email','to':'ab'}", "{'type':'email','to':'abc'},{'type':'charge'}");
+
+    assertThat(harness.compare().findings())
         .containsExactly(
-            "Nothing new since the report of 2020-01-01. Still there, at about the same rate: 1 difference.");
+            "charge sent once by the shadow and never by the candidate, in 3 messages.",
+            "Effects: email.to differs in 3 of 6 effects: truncation (the candidate is cut short).");
+    String text = ReportFormat.TEXT.render(harness.whole(false));
+    assertThat(text.substring(text.indexOf("\nEffects\n"), text.indexOf("\nMessages\n")))
+        .contains("the candidate has nothing", "Candidate against")
+        .doesNotContainIgnoringCase("legacy");
+  }
+
+  @Test
+  void aDayThatReachesShare100KeepsTheDifferencesFromBothLiveSides() {
+    given("share: 100\n  mirror: 100");
+    mirror(60, 100, EMAIL, EMAIL + "," + EMAIL);
+    live = CANDIDATE;
+    mirror(5, 5, "", "{'type':'charge'}");
+    RouteReport report = harness.compare();
+
+    assertThat(report.findings())
+        .containsExactly(
+            "email sent twice by the shadow and once by legacy, in 100 messages.",
+            "charge sent once by the shadow and never by the candidate, in 5 messages.");
+    assertThat(report.effects().onlyShadow()).isEqualTo(105);
+    assertThat(report.liveSide()).isEqualTo(LiveSide.BOTH);
+  }
+
+  @Test
+  void onlyANewVersionOfTheSideAtFaultLiftsAFreeze() {
+    given("share: 20\n  plan: {steps: [5, 20]}");
+    change(60, 5, "step", "share 5");
+    change(50, 5, "freeze", "the shadow is over a limit, and live traffic is left alone.");
+    change(40, 5, "version", "the candidate runs version 2 instead of 1, on fresh evidence");
+    change(30, 5, "version", "the shadow runs version 3 instead of 2, on fresh evidence");
+
+    assertThat(until(35).routes().get("orders").rollout().freeze()).isNotNull();
+    assertThat(until(25).routes().get("orders").rollout().freeze()).isNull();
   }
 
   @Test
@@ -243,9 +320,9 @@ class ReportWordsTest extends ReportHarnessTest {
   private void mirror(int minutesAgo, int messages, String onLegacy, String onShadow) {
     for (int i = 0; i < messages; i++) {
       String id = "m-" + orders++;
-      harness.route(minutesAgo, LEGACY, id, id);
+      harness.route(minutesAgo, live, id, id);
       harness.route(minutesAgo, SHADOW, id, id);
-      harness.report(minutesAgo, LEGACY, id, "success", "'effects':[" + onLegacy + "]");
+      harness.report(minutesAgo, live, id, "success", "'effects':[" + onLegacy + "]");
       harness.report(minutesAgo, SHADOW, id, "success", "'effects':[" + onShadow + "]");
     }
   }

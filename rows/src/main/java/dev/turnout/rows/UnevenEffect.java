@@ -20,7 +20,8 @@ public record UnevenEffect(
   public String words() {
     return alike
         ? counts(legacy / messages, shadow / messages)
-        : (shadow > legacy ? "more" : "less") + " often by the shadow than by legacy";
+        : "%s often by the shadow than by legacy (%d against %d in all)"
+            .formatted(shadow > legacy ? "more" : "less", shadow, legacy);
   }
 
   public static String counts(long legacy, long shadow) {

@@ -87,10 +87,16 @@ record Charts(RouteReport route, TimeAxis axis) {
     return paint(
         "Error rate",
         "Scattered failures are averaged over %s or more."
-            .formatted(ReportText.count(messages, "message")),
+                .formatted(ReportText.count(messages, "message"))
+            + check.filter(Check::aborts).map(Charts::breach).orElse(""),
         steps -> Series.errorRate(steps, messages, seconds, burst),
         RATE,
         limit);
+  }
+
+  /** A level that is longer than the limit's window can lie under a limit that was broken. */
+  private static String breach(Check check) {
+    return " The worst window had " + check.unit().show(check.observed()) + ".";
   }
 
   private static double window(Check check) {

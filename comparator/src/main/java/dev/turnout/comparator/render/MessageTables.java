@@ -98,13 +98,13 @@ record MessageTables(RouteReport route, DateTimeFormatter times) {
   Stream<Part> pairs() {
     Grid grid =
         new Grid()
-            .with(Style.WORD, "Legacy against")
+            .with(Style.WORD, route.liveSide().title() + " against")
             .with(
                 Style.NUMBER,
                 "Both succeeded",
                 "Both failed",
                 "Only shadow failed",
-                "Only legacy failed",
+                route.liveSide().in("Only legacy failed"),
                 "Unfinished");
     Stream<Part> named =
         Stream.concat(
@@ -124,11 +124,15 @@ record MessageTables(RouteReport route, DateTimeFormatter times) {
         Grid.alarming(pairs.failedOnlyOnLegacy().count()),
         pairs.unfinished());
     Grid errors =
-        new Grid().with(Style.CODE, "On legacy", "On the " + run).with(Style.NUMBER, "Messages");
+        new Grid()
+            .with(Style.CODE, "On " + route.liveSide().words(), "On the " + run)
+            .with(Style.NUMBER, "Messages");
     pairs.errorTypes().forEach(pair -> errors.row(pair.legacy(), pair.shadow(), pair.count()));
     return Stream.of(
             named("Failed only on the " + run, pairs.failedOnlyOnShadow()),
-            named("Failed on legacy and not on the " + run, pairs.failedOnlyOnLegacy()),
+            named(
+                route.liveSide().in("Failed on legacy and not on the ") + run,
+                pairs.failedOnlyOnLegacy()),
             errors.table("Error types where both failed"))
         .flatMap(parts -> parts);
   }

@@ -15,6 +15,7 @@ import dev.turnout.store.tables.HistoryEntry;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -41,11 +42,12 @@ public final class ReportLayout {
     DateTimeFormatter times = times(report.zone());
     return new Page(
         "Turnout report",
-        "%s to %s %s. Shares and rollbacks are as at the end of that period."
+        "%s to %s %s%s. Shares and rollbacks are as at the end of that period."
             .formatted(
                 times.format(report.from()),
                 times.format(report.to()),
-                ReportText.zone(report.zone())),
+                ReportText.zone(report.zone()),
+                clockChange(report)),
         links,
         report.situations().entrySet().stream()
             .sorted(
@@ -55,9 +57,20 @@ public final class ReportLayout {
                 route ->
                     new Page.Chapter(
                         route.getKey(),
-                        Answer.brief(route.getValue()),
+                        route.getValue(),
                         new ReportLayout(report, route.getKey()).sections()))
             .toList());
+  }
+
+  private static String clockChange(Report report) {
+    ZoneOffsetTransition change = report.zone().getRules().nextTransition(report.from());
+    return change == null || change.getInstant().isAfter(report.to())
+        ? ""
+        : ", whose clocks went from %s to %s on %s"
+            .formatted(
+                change.getDateTimeBefore().toLocalTime(),
+                change.getDateTimeAfter().toLocalTime(),
+                change.getDateTimeBefore().toLocalDate());
   }
 
   public static DateTimeFormatter times(ZoneId zone) {
@@ -75,7 +88,7 @@ public final class ReportLayout {
   }
 
   private List<Section> rowsAndEffects() {
-    RowTables tables = new RowTables(report, name);
+    RowTables tables = new RowTables(report, name, route.liveSide());
     List<Section> sections = new ArrayList<>();
     if (route.changes() != null) {
       sections.add(section("Changes and calls", tables.of(route.changes())));
@@ -98,7 +111,9 @@ public final class ReportLayout {
         section(
             "Verdict on " + name + ": " + route.verdict().label().toUpperCase(Locale.ROOT),
             Stream.concat(Stream.of(route.summary()), speed.summary()).map(Page.Remark::new)));
-    if (route.findings().size() > Answer.DIFFERENCES) {
+    if (!requireNonNull(report.situations().get(name))
+        .differences()
+        .containsAll(route.findings())) {
       sections.add(section("All differences", points(route.findings())));
     }
     sections.add(section("Plan", plan()));

@@ -3,6 +3,7 @@ package dev.turnout.comparator.render;
 import dev.turnout.comparator.render.Page.Part;
 import dev.turnout.comparator.render.Page.Style;
 import dev.turnout.comparator.report.ChangesReport;
+import dev.turnout.comparator.report.LiveSide;
 import dev.turnout.comparator.report.Report;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.RowsReport;
@@ -15,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Builds the report's tables for one comparison of rows, effects or changes. */
-record RowTables(Report report, String route) {
+record RowTables(Report report, String route, LiveSide live) {
   Stream<Part> of(RowsReport rows, String noun) {
     List<Stream<Part>> parts = new ArrayList<>();
     parts.add(Stream.ofNullable(rows.problem()).map(Page.Remark::new));
@@ -26,7 +27,7 @@ record RowTables(Report report, String route) {
                   Style.NUMBER,
                   "Matched",
                   "Mismatched",
-                  "Only legacy",
+                  live.in("Only legacy"),
                   "Only shadow",
                   "Still being written");
       counts.row(
@@ -43,7 +44,7 @@ record RowTables(Report report, String route) {
         differences(
             noun.equals("rows") ? "Column" : "Field", rows.differences(), rows.suggestions()));
     if (rows.uneven().isEmpty() || report.valuesShown()) {
-      parts.add(examples(noun + " only on legacy", rows.onlyLegacyExamples()));
+      parts.add(examples(noun + " only on " + live.words(), rows.onlyLegacyExamples()));
       parts.add(examples(noun + " only on the shadow", rows.onlyShadowExamples()));
     }
     if (rows.split() != null) {
@@ -90,16 +91,17 @@ record RowTables(Report report, String route) {
         ? Stream.empty()
         : Stream.of(
             new Page.Remark(
-                "Values and keys are masked. To find an example's row, give its message to `turnout export %s MESSAGE%s`, which prints the key and both results. To unmask all, run `turnout compare %s%s --show-values`."
-                    .formatted(route, since, route, since)));
+                "Values and keys are masked. To find an example's row, give its message to `turnout export %s MESSAGE%s`, which prints the key and both results. To unmask all, run `turnout compare %s%s --until %s --show-values`."
+                    .formatted(
+                        route, since, route, since, report.to().truncatedTo(ChronoUnit.SECONDS))));
   }
 
   private Stream<Part> uneven(List<RowsReport.Uneven> types) {
     Grid grid =
         new Grid()
             .with(Style.CODE, "Type")
-            .with(Style.NUMBER, "Messages", "On legacy", "On the shadow")
-            .with(Style.PROSE, "In each message");
+            .with(Style.NUMBER, "Messages", "On " + live.words(), "On the shadow")
+            .with(Style.PROSE, "Difference");
     types.forEach(
         type ->
             grid.row(
@@ -131,7 +133,7 @@ record RowTables(Report report, String route) {
   private Stream<Part> examples(String title, List<RowsReport.Example> examples) {
     Grid grid =
         new Grid()
-            .with(Style.CODE, "Message", "Trace", "Key", "Legacy", "Shadow")
+            .with(Style.CODE, "Message", "Trace", "Key", live.title(), "Shadow")
             .with(Style.PROSE, "Difference");
     for (RowsReport.Example example : examples) {
       String key =

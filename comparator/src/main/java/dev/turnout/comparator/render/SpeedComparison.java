@@ -5,6 +5,7 @@ import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.messages.Side;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -19,8 +20,12 @@ final class SpeedComparison {
 
   private record Race(
       String type, JobTypeReport.Percentiles legacy, JobTypeReport.Percentiles other) {
+    boolean isSlower() {
+      return other.p50() > ABOUT_EQUAL * legacy.p50();
+    }
+
     String result() {
-      if (other.p50() > ABOUT_EQUAL * legacy.p50()) {
+      if (isSlower()) {
         return "slower than";
       }
       return legacy.p50() > ABOUT_EQUAL * other.p50() ? "faster than" : "about as fast as";
@@ -68,9 +73,10 @@ final class SpeedComparison {
             .collect(Collectors.joining(", and ", "The " + side.label() + " is ", ".")));
   }
 
-  /** The busiest first. */
+  /** Those at which it is slower come first, then the busiest. */
   List<String> byJobType() {
     return races.stream()
+        .sorted(Comparator.comparing(race -> !race.isSlower()))
         .limit(LISTED)
         .map(
             race ->

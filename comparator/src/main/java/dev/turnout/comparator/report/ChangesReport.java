@@ -1,7 +1,10 @@
 package dev.turnout.comparator.report;
 
 import dev.turnout.rows.split.ChangeSplit;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,29 @@ public record ChangesReport(
     ChangeSplit.@Nullable Result split) {
   public long compared() {
     return matched + mismatched;
+  }
+
+  /** Adds the comparison with the other live side. */
+  public ChangesReport plus(ChangesReport other) {
+    Map<String, RowsReport.NotCompared> byReason = new LinkedHashMap<>();
+    for (RowsReport.NotCompared left : RowsReport.both(reasons, other.reasons)) {
+      byReason.merge(
+          left.reason(),
+          left,
+          (one, more) ->
+              new RowsReport.NotCompared(
+                  one.reason(), one.explanation(), one.count() + more.count()));
+    }
+    return new ChangesReport(
+        matched + other.matched,
+        mismatched + other.mismatched,
+        notComparable + other.notComparable,
+        byReason.values().stream()
+            .sorted(Comparator.comparingLong(RowsReport.NotCompared::count).reversed())
+            .toList(),
+        RowsReport.both(differences, other.differences),
+        RowsReport.both(suggestions, other.suggestions).stream().distinct().toList(),
+        split);
   }
 
   public static String sentence(ChangeSplit.Difference found) {

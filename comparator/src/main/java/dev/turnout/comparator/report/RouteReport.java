@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param checks the worst first
  * @param sides by label
  * @param jobTypes by job type, the busiest first, then by side
+ * @param liveSide what the shadow was compared with; the fields that say legacy mean this side
  * @param pairs null when nothing was mirrored
  * @param replay null when nothing was replayed
  * @param effects null when no consumer reported any
@@ -38,6 +39,7 @@ public record RouteReport(
     Map<String, SideReport> sides,
     Map<String, Map<String, JobTypeReport>> jobTypes,
     NamedMessages processedByBoth,
+    LiveSide liveSide,
     @Nullable Pairs pairs,
     @Nullable Pairs replay,
     Map<String, RowsReport> rows,
@@ -67,6 +69,7 @@ public record RouteReport(
         sides,
         jobTypes,
         processedByBoth,
+        liveSide,
         pairs,
         replay,
         rows,

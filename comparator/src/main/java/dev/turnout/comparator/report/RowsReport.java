@@ -88,11 +88,38 @@ public record RowsReport(
                 .collect(Collectors.joining("; ", "Not compared: ", ".")));
   }
 
+  /** Adds the same message-by-message comparison with the other live side. */
+  public RowsReport plus(RowsReport other) {
+    return new RowsReport(
+        sum(matched, other.matched),
+        sum(mismatched, other.mismatched),
+        sum(onlyLegacy, other.onlyLegacy),
+        sum(onlyShadow, other.onlyShadow),
+        pending,
+        notCompared,
+        coverage,
+        problem,
+        both(differences, other.differences),
+        both(uneven, other.uneven),
+        both(onlyLegacyExamples, other.onlyLegacyExamples),
+        both(onlyShadowExamples, other.onlyShadowExamples),
+        both(suggestions, other.suggestions).stream().distinct().toList(),
+        split);
+  }
+
+  private static long sum(@Nullable Long... counts) {
+    return Stream.of(counts).mapToLong(count -> count == null ? 0 : count).sum();
+  }
+
+  static <T> List<T> both(List<T> one, List<T> other) {
+    return Stream.concat(one.stream(), other.stream()).toList();
+  }
+
   public long differing() {
-    return Stream.of(mismatched, onlyLegacy, onlyShadow).mapToLong(n -> n == null ? 0 : n).sum();
+    return sum(mismatched, onlyLegacy, onlyShadow);
   }
 
   public long compared() {
-    return differing() + (matched == null ? 0 : matched);
+    return differing() + sum(matched);
   }
 }

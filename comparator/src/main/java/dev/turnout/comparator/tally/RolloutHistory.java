@@ -43,17 +43,27 @@ final class RolloutHistory {
       freeze = null;
     } else if (entry.cause().equals("freeze") && route.plan() != null) {
       freeze = entry;
+    } else if (freeze != null && thaws(entry, freeze)) {
+      freeze = null;
     } else if (!entry.startsStep()) {
       // Such an entry has one router's view of the share, which may lag.
       return;
-    } else if (entry.cause().equals("version")) {
-      freeze = null;
     }
     if (since == null || entry.share().compareTo(share) != 0) {
       since = entry.at();
     }
     share = entry.share();
     mirror = entry.mirror();
+  }
+
+  /** A new version of the side that was at fault lifts a freeze, and a frozen plan never climbs. */
+  private static boolean thaws(HistoryEntry entry, HistoryEntry freeze) {
+    return entry.cause().equals("plan")
+        || (entry.cause().equals("version") && isOfShadow(entry) == isOfShadow(freeze));
+  }
+
+  private static boolean isOfShadow(HistoryEntry entry) {
+    return entry.text().startsWith("the shadow ");
   }
 
   /** The share in effect, or the file's if no router had run. */

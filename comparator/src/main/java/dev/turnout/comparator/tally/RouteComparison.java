@@ -7,6 +7,8 @@ import dev.turnout.comparator.evidence.EvidenceTally;
 import dev.turnout.comparator.evidence.LegacyBaseline;
 import dev.turnout.comparator.evidence.RouteEvidence;
 import dev.turnout.comparator.evidence.RouteReadings;
+import dev.turnout.comparator.evidence.bins.Bin;
+import dev.turnout.comparator.evidence.bins.BinCounter;
 import dev.turnout.comparator.evidence.summary.MessageResult;
 import dev.turnout.comparator.evidence.summary.MessageSummariser;
 import dev.turnout.comparator.evidence.summary.MessageSummary;
@@ -20,6 +22,7 @@ import dev.turnout.comparator.judge.Judge;
 import dev.turnout.comparator.judge.SlowFindings;
 import dev.turnout.comparator.report.ChangesReport;
 import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.LiveSide;
 import dev.turnout.comparator.report.RouteReport;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.comparator.report.Verdict;
@@ -36,7 +39,6 @@ import dev.turnout.store.blocks.BlockEntry;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -118,6 +120,7 @@ public final class RouteComparison implements AutoCloseable {
     sides.values().removeIf(tally -> !judged.contains(tally.side) && !worthShowing(tally));
     SideReports reports = new SideReports(sides, judge, scan.names, route, zone);
     RolloutHistory history = history();
+    Bin shadow = evidence.bins().total(Side.SHADOW);
     return new RouteReport(
         results.verdict(),
         "",
@@ -132,6 +135,7 @@ public final class RouteComparison implements AutoCloseable {
         reports.sides(scan.activity.hasLedger()),
         reports.jobTypes(),
         both.result(),
+        LiveSide.of(shadow.total(BinCounter.RELEASE_PAIRS), shadow.total(BinCounter.PAIRS)),
         pairs.result(),
         replays.result(),
         rows,
@@ -159,6 +163,7 @@ public final class RouteComparison implements AutoCloseable {
         Map.of(),
         Map.of(),
         both.result(),
+        LiveSide.LEGACY,
         null,
         null,
         Map.of(),
@@ -203,25 +208,27 @@ public final class RouteComparison implements AutoCloseable {
   }
 
   private ChangesReport changes(ChangeSplit.@Nullable Result split) {
-    return new RowReports(showValues, RouteComparison::origin)
-        .of(
-            Stream.of(Side.LEGACY, Side.CANDIDATE)
-                .map(live -> requireNonNull(summariser.comparer(live).changes()))
-                .toList(),
-            split);
+    return wording(Side.LEGACY)
+        .of(requireNonNull(summariser.comparer(Side.LEGACY).changes()), split)
+        .plus(
+            wording(Side.CANDIDATE)
+                .of(requireNonNull(summariser.comparer(Side.CANDIDATE).changes()), null));
   }
 
-  /** Reports the comparison with the live side that has more differences, or else more items. */
+  /** A period in which the share reached or left 100 has pairs with each live side. */
   private Optional<RowsReport> paired(
       Function<PairComparer, RowResult> what, @Nullable String problem) {
     return Stream.of(Side.LEGACY, Side.CANDIDATE)
-        .map(live -> what.apply(summariser.comparer(live)))
-        .filter(result -> result.compared() > 0 || problem != null)
-        .max(Comparator.comparingLong(RowResult::differing).thenComparingLong(RowResult::compared))
-        .map(
-            result ->
-                new RowReports(showValues, RouteComparison::origin)
-                    .of(result, null, null, problem));
+        .map(live -> wording(live).of(what.apply(summariser.comparer(live)), null, null, problem))
+        .reduce(RowsReport::plus)
+        .filter(report -> report.compared() > 0 || problem != null);
+  }
+
+  private RowReports wording(Side live) {
+    return new RowReports(
+        showValues,
+        RouteComparison::origin,
+        live == Side.LEGACY ? LiveSide.LEGACY : LiveSide.CANDIDATE);
   }
 
   private static WorkedKeys.Origin origin(String reference) {

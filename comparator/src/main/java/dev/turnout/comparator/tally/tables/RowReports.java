@@ -2,6 +2,7 @@ package dev.turnout.comparator.tally.tables;
 
 import dev.turnout.capture.NotComparable;
 import dev.turnout.comparator.report.ChangesReport;
+import dev.turnout.comparator.report.LiveSide;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.rows.DifferenceCause;
 import dev.turnout.rows.RowResult;
@@ -12,7 +13,6 @@ import dev.turnout.rows.changes.ChangeComparer;
 import dev.turnout.rows.effects.EffectComparer;
 import dev.turnout.rows.split.ChangeSplit;
 import dev.turnout.rows.values.DifferenceShape;
-import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts row comparison results for the report: masks values, and adds message ids. */
 public record RowReports(
-    boolean showValues, Function<String, WorkedKeys.@Nullable Origin> origins) {
+    boolean showValues, Function<String, WorkedKeys.@Nullable Origin> origins, LiveSide live) {
   private static final int LONE_COLUMNS = 6;
 
   static Set<String> routeKeys(@Nullable RowResult result) {
@@ -83,18 +83,12 @@ public record RowReports(
         groups);
   }
 
-  /** {@code comparers} has one for each live side, of which a period usually uses one. */
-  public ChangesReport of(List<ChangeComparer> comparers, ChangeSplit.@Nullable Result split) {
-    List<RowResult> results = comparers.stream().map(ChangeComparer::result).toList();
-    Map<NotComparable, Long> reasons = new EnumMap<>(NotComparable.class);
-    comparers.forEach(
-        comparer ->
-            comparer
-                .notComparable()
-                .forEach((reason, count) -> reasons.merge(reason, count, Long::sum)));
+  public ChangesReport of(ChangeComparer comparer, ChangeSplit.@Nullable Result split) {
+    RowResult result = comparer.result();
+    Map<NotComparable, Long> reasons = comparer.notComparable();
     return new ChangesReport(
-        results.stream().mapToLong(RowResult::matched).sum(),
-        results.stream().mapToLong(RowResult::mismatched).sum(),
+        result.matched(),
+        result.mismatched(),
         reasons.values().stream().mapToLong(count -> count).sum(),
         reasons.entrySet().stream()
             .sorted(Map.Entry.<NotComparable, Long>comparingByValue().reversed())
@@ -103,12 +97,8 @@ public record RowReports(
                     new RowsReport.NotCompared(
                         reason.getKey().label(), reason.getKey().words(), reason.getValue()))
             .toList(),
-        results.stream()
-            .flatMap(result -> result.differences().stream())
-            .map(this::change)
-            .toList(),
-        results.stream()
-            .flatMap(result -> result.differences().stream())
+        result.differences().stream().map(this::change).toList(),
+        result.differences().stream()
             .filter(RowResult.Difference::generated)
             .map(RowResult.Difference::column)
             .distinct()
@@ -125,7 +115,7 @@ public record RowReports(
     RowsReport.Difference usual = difference(found);
     return found.cause() == DifferenceCause.MOVEMENT || found.cause() == DifferenceCause.ONE_SIDED
         ? new RowsReport.Difference(
-            usual.column(), usual.cause(), found.detail(), usual.count(), usual.examples())
+            usual.column(), usual.cause(), live.in(found.detail()), usual.count(), usual.examples())
         : usual;
   }
 
@@ -138,7 +128,8 @@ public record RowReports(
     return new RowsReport.Difference(
         column,
         found.cause().label(),
-        found.cause().words() + (found.detail().isEmpty() ? "" : " (" + found.detail() + ")"),
+        found.cause().words()
+            + (found.detail().isEmpty() ? "" : " (" + live.in(found.detail()) + ")"),
         found.count(),
         found.examples().stream().map(pair -> pair(pair, column)).toList());
   }
@@ -149,7 +140,7 @@ public record RowReports(
         found.messages(),
         found.legacy(),
         found.shadow(),
-        found.words(),
+        live.in(found.words()),
         found.examples().stream().map(pair -> pair(pair, found.type())).toList());
   }
 
@@ -164,11 +155,9 @@ public record RowReports(
     String name = showValues && column.contains(".*") ? field + "=" : "";
     ShownValue legacy = pair.legacy().get(field);
     ShownValue shadow = pair.shadow().get(field);
+    String shape = legacy == null || shadow == null ? null : DifferenceShape.of(legacy, shadow);
     return example(
-        pair,
-        name + value(legacy),
-        name + value(shadow),
-        legacy == null || shadow == null ? null : DifferenceShape.of(legacy, shadow));
+        pair, name + value(legacy), name + value(shadow), shape == null ? null : live.in(shape));
   }
 
   private RowsReport.Example example(

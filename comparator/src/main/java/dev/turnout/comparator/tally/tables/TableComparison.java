@@ -7,6 +7,7 @@ import dev.turnout.comparator.evidence.bins.BinSequence;
 import dev.turnout.comparator.evidence.bins.Bins;
 import dev.turnout.comparator.judge.equivalence.TableChecks;
 import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.LiveSide;
 import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.RowsReport;
 import dev.turnout.comparator.tally.ComparisonProgress;
@@ -99,7 +100,10 @@ public final class TableComparison {
       problem = e.getMessage();
     }
     RowsReport report =
-        new RowReports(showValues, keys.origins(RowReports.routeKeys(result))::get)
+        new RowReports(
+                showValues,
+                keys.origins(RowReports.routeKeys(result))::get,
+                reference == Side.LEGACY ? LiveSide.LEGACY : LiveSide.CANDIDATE)
             .of(result, result == null || config.all() ? null : keys.coverage(), split, problem);
     reports.put(config.name(), report);
     TableChecks table =
