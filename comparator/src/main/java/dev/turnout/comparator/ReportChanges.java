@@ -74,12 +74,16 @@ final class ReportChanges {
             .filter(check -> check.path("status").asText().equals(Verdict.ABORT.label()))
             .map(check -> limit(check.path("name").asText(), check.path("side").textValue()))
             .collect(Collectors.toSet());
-    now.checks().stream()
-        .filter(Check::aborts)
-        .map(check -> limit(check.name(), check.side() == null ? null : check.side().label()))
-        .distinct()
-        .filter(limit -> !before.contains(limit))
-        .forEach(limit -> changes.add("Newly over its limit: " + limit + "."));
+    List<String> broken =
+        now.checks().stream()
+            .filter(Check::aborts)
+            .map(check -> limit(check.name(), check.side() == null ? null : check.side().label()))
+            .distinct()
+            .filter(limit -> !before.contains(limit))
+            .toList();
+    if (!broken.isEmpty()) {
+      changes.add("Newly over its limit: " + ReportText.some(broken) + ".");
+    }
   }
 
   private static String limit(String check, @Nullable String side) {

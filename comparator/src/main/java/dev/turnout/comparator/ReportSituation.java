@@ -15,6 +15,7 @@ import dev.turnout.store.tables.HistoryEntry;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
@@ -41,11 +42,6 @@ record ReportSituation(RouteConfig route, RouteReport report, DateTimeFormatter 
                 plan,
                 stalledQueues(),
                 times));
-    boolean climbing =
-        plan != null
-            && plan.next() != null
-            && plan.waitsFor().isEmpty()
-            && rollout.rollback() == null;
     return new Situation(
         told.severity(),
         told.headline(),
@@ -54,11 +50,23 @@ record ReportSituation(RouteConfig route, RouteReport report, DateTimeFormatter 
             ? "No router had run on this store. By the file, " + told.traffic()
             : told.traffic() + clearedRollback(),
         told.differences(),
-        plan != null && climbing
-            ? "The plan climbs to %s%% once this step has passed and its hold is over. `turnout status` says when."
-                .formatted(plan.next())
-            : told.next(),
+        next(plan).orElse(told.next()),
         told.actions());
+  }
+
+  /** Empty unless a report must put it otherwise than a page that watches the routers. */
+  private Optional<String> next(RouteFacts.@Nullable Plan plan) {
+    if (report.rollout().since() == null) {
+      return Optional.of("Nothing is routed or guarded until `turnout run` starts.");
+    }
+    return plan != null
+            && plan.next() != null
+            && plan.waitsFor().isEmpty()
+            && report.rollout().rollback() == null
+        ? Optional.of(
+            "The plan climbs to %s%% once this step has passed and its hold is over. `turnout status` says when."
+                .formatted(plan.next()))
+        : Optional.empty();
   }
 
   /** Of the running system, a report knows only the queues that had stopped moving by its end. */

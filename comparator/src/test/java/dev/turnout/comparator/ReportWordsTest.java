@@ -21,6 +21,7 @@ import dev.turnout.store.tables.SideReading;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -75,6 +76,40 @@ class ReportWordsTest extends ReportHarnessTest {
 
     assertThat(ReportFormat.TEXT.render(harness.whole(false)))
         .contains("5% goes to the candidate", "resumed after 1 rollback", "The plan climbs to 20%");
+  }
+
+  @Test
+  void promisesNoGuardWhereNoRouterHasRun() {
+    given("share: 20\n  plan: {steps: [5, 20]}");
+    assertThat(ReportFormat.TEXT.render(harness.whole(false)))
+        .contains("No router had run", "until `turnout run` starts")
+        .doesNotContain("last step", "keeps watching");
+  }
+
+  @Test
+  void saysThatTheClocksChangedInThePeriod() {
+    given("\nreports: {zone: Europe/Berlin}");
+    Instant from = Instant.parse("2021-10-30T12:00:00Z");
+    Period day = new Period(from, from.plus(Duration.ofDays(1)));
+    Report report =
+        new ReportGenerator(harness.config, harness.store).report(List.of("orders"), day, false);
+    assertThat(ReportFormat.TEXT.render(report))
+        .contains("13:00:00 Europe/Berlin, whose clocks went from 03:00 to 02:00 on 2021-10-31.");
+  }
+
+  @Test
+  void aRareJobTypeThatIsSlowerIsNamed() {
+    given("");
+    for (int type = 0; type < 9; type++) {
+      String name = "'job_type':'job" + type + "'";
+      for (int i = 0; i < 20 - type; i++) {
+        String took = "'duration_ms':" + (type == 8 ? 900 : 12);
+        harness.report(5, LEGACY, "a" + orders++, "success", name, "'duration_ms':40");
+        harness.report(5, CANDIDATE, "b" + orders++, "success", name, took);
+      }
+    }
+    assertThat(ReportFormat.TEXT.render(harness.whole(false)))
+        .contains("The candidate is slower than legacy at job8");
   }
 
   @Test
@@ -138,9 +173,9 @@ class ReportWordsTest extends ReportHarnessTest {
 
     assertThat(harness.compare().sinceLastReport())
         .contains(
-            "Newly over its limit: error_rate on the candidate side.",
             "The route was rolled back, and resumed.",
             "The candidate's version went from v1 to v2.")
+        .anyMatch(line -> line.startsWith("Newly over its limit: error_rate on the candidate side"))
         .noneMatch(line -> line.contains("verdict") || line.contains("effect_mismatch"));
   }
 
@@ -265,6 +300,7 @@ class ReportWordsTest extends ReportHarnessTest {
     harness.traffic(60, CANDIDATE, 150, "success");
     harness.traffic(10, CANDIDATE, 12, "failed");
     assertThat(charts().charts().get(1).description()).endsWith("candidate 100%.");
+    assertThat(charts().charts().get(1).note()).contains("The worst window had 100%.");
   }
 
   @Test
