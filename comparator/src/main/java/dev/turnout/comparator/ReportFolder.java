@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
@@ -84,7 +83,7 @@ public final class ReportFolder {
   Path write(LocalDate date, Report report) throws IOException {
     PrivateFiles.createFolders(folder);
     for (ReportFormat format : FORMATS) {
-      replace(file(date, format), format.render(report, links(date, format)));
+      PrivateFiles.replace(file(date, format), format.render(report, links(date, format)));
     }
     return file(date, ReportFormat.HTML);
   }
@@ -119,7 +118,7 @@ public final class ReportFolder {
           String linked =
               format == ReportFormat.HTML ? Html.relink(page, links) : Markdown.relink(page, links);
           if (!linked.equals(page)) {
-            replace(file, linked);
+            PrivateFiles.replace(file, linked);
           }
         } catch (IOException e) {
           LOG.debug("The links of {} stay as they are.", file, e);
@@ -135,7 +134,7 @@ public final class ReportFolder {
   }
 
   void writeIndex() throws IOException {
-    replace(folder.resolve("index.html"), ReportIndex.html(lines(Integer.MAX_VALUE)));
+    PrivateFiles.replace(folder.resolve("index.html"), ReportIndex.html(lines(Integer.MAX_VALUE)));
   }
 
   /** Finds a report or the index by the file name that {@link #lines} and the index link to. */
@@ -197,12 +196,5 @@ public final class ReportFolder {
 
   private static String name(LocalDate date, ReportFormat format) {
     return "report-" + date + "." + format.extension();
-  }
-
-  /** Writes a temporary file and renames it, so that readers never see a partial report. */
-  static void replace(Path file, String text) throws IOException {
-    Path partial = file.resolveSibling("." + file.getFileName() + ".partial");
-    PrivateFiles.write(partial, text);
-    Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
   }
 }
