@@ -14,7 +14,7 @@ import java.util.List;
 /** The rollback and resume buttons, and what their dialogs say before anything is done. */
 public record Controls(RouteConfig route, Status.Route status, boolean permitted) {
   public boolean mayRollBack() {
-    return permitted && status.latch() == null;
+    return permitted && route.topology().candidate() != null && status.facts().rollback() == null;
   }
 
   public boolean mayResume() {

@@ -64,7 +64,9 @@ public record RouteView(
   }
 
   public Flow flow() {
-    return new Flow(route, current(), rates, cached.deadLetters());
+    // Rates come from the stored counts, which stand still while no router gets into the store.
+    return new Flow(
+        route, current(), current().routers().isEmpty() ? Map.of() : rates, cached.deadLetters());
   }
 
   public List<PlanStep> planSteps() {

@@ -1,10 +1,13 @@
 package dev.turnout.comparator.situation;
 
 import dev.turnout.comparator.report.Check;
+import dev.turnout.comparator.report.ReportText;
 import dev.turnout.comparator.report.Verdict;
+import dev.turnout.comparator.situation.RouteFacts.Handover;
 import dev.turnout.comparator.situation.RouteFacts.Live;
 import dev.turnout.comparator.situation.RouteFacts.Plan;
 import dev.turnout.comparator.situation.RouteFacts.Routers;
+import dev.turnout.comparator.situation.RouteFacts.Steering;
 import dev.turnout.comparator.situation.RouteFacts.Traffic;
 import dev.turnout.comparator.situation.Situation.Severity;
 import dev.turnout.messages.Side;
@@ -26,6 +29,7 @@ record Narrator(RouteFacts facts) {
       problems.addAll(new SystemProblems(facts, facts.live()).find());
     }
     problems.addAll(new TrialProblems(facts).find());
+    problems.addAll(new SteeringProblems(facts).find());
     problems.sort(Comparator.comparing(Problem::severity).reversed());
     List<Standing> standings =
         problems.isEmpty()
@@ -44,6 +48,10 @@ record Narrator(RouteFacts facts) {
   }
 
   private Standing standing() {
+    if (facts.steering().isPaused()) {
+      return new Standing(
+          Severity.WAITING, "Keys are changing sides", "Nothing. The handover ends by itself.");
+    }
     if (facts.live() != null && !facts.live().hasRouted()) {
       return new Standing(
           Severity.WAITING,
@@ -84,8 +92,11 @@ record Narrator(RouteFacts facts) {
   }
 
   private String advance() {
-    if (facts.traffic() != null && facts.traffic().of(Side.LEGACY).signum() == 0) {
+    if (facts.isAllOnCandidate()) {
       return "When you are sure, " + facts.command("finish") + " checks that legacy can go.";
+    }
+    if (!facts.steering().hasCandidate()) {
+      return "When you are ready, add a `candidate` to the file and give it a share.";
     }
     Plan plan = facts.plan();
     if (plan == null) {
@@ -110,10 +121,26 @@ record Narrator(RouteFacts facts) {
       return split;
     }
     return switch (facts.live().routers()) {
-      case ROUTING -> isWithoutStore() ? "It still flows: " + split : split;
-      case NONE, STUCK -> "Nowhere: messages wait in the source. Once they move, " + split;
-      case SILENT, UNKNOWN -> "As last known: " + split;
+      case ROUTING -> flowing(split);
+      case NONE, STUCK -> "None is routed. Once a router is at work, " + split;
+      case SILENT, UNKNOWN ->
+          "As last known: "
+              + split
+              + (isWithoutStore() && facts.isSplit()
+                  ? " A rollback since then would not show here."
+                  : "");
     };
+  }
+
+  private String flowing(String split) {
+    Steering steering = facts.steering();
+    if (steering.isPaused()) {
+      return "Paused for a handover, so new messages wait in the source. Otherwise, " + split;
+    }
+    if (steering.idleFor() != null) {
+      return split + " No message has come for " + ReportText.duration(steering.idleFor()) + ".";
+    }
+    return isWithoutStore() ? "It still flows: " + split : split;
   }
 
   private static String split(Traffic traffic) {
@@ -193,10 +220,14 @@ record Narrator(RouteFacts facts) {
           + (facts.plan() == null ? "" : " The plan then starts again from its first step.")
           + (live == null || live.reclaim() == null || live.reclaim().stuck()
               ? ""
-              : " Its backlog: " + Sentences.of(live.reclaim().progress()));
+              : " The candidate's backlog: " + Sentences.of(live.reclaim().progress()));
     }
     if (live != null && live.routers() != Routers.ROUTING) {
       return "Nothing changes until a router is at work.";
+    }
+    Handover handover = facts.steering().handover();
+    if (handover != null) {
+      return handover(handover);
     }
     Plan plan = facts.plan();
     if (plan == null) {
@@ -216,9 +247,23 @@ record Narrator(RouteFacts facts) {
                 : " It is expected at about " + facts.times().format(plan.expectedAt()) + ".");
   }
 
+  private String handover(Handover handover) {
+    String share = Sentences.percent(handover.share());
+    return handover.retryAt() == null
+        ? "Routing goes on at %s once %s has finished its queue."
+            .formatted(share, handover.losing() == Side.LEGACY ? "legacy" : "the candidate")
+        : "The raise to %s is tried again at %s."
+            .formatted(share, facts.times().format(handover.retryAt()));
+  }
+
   private String guard() {
-    return facts.isSplit() && facts.evidence().verdict() != Verdict.ABORT
-        ? " The guard keeps watching the candidate's limits."
-        : "";
+    if (!facts.isSplit()
+        || facts.evidence().verdict() == Verdict.ABORT
+        || facts.steering().unjudged() != null) {
+      return "";
+    }
+    return facts.live() != null && facts.live().hasNoWayBack()
+        ? " Legacy has no consumer, so an abort would alert but not roll back."
+        : " The guard keeps watching the candidate's limits.";
   }
 }

@@ -4,9 +4,11 @@ import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.messages.Side;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -93,7 +95,34 @@ public record RouteFacts(
       boolean hasRouted,
       long parked,
       @Nullable Reclaim reclaim,
-      @Nullable String leftover) {
+      @Nullable String leftover,
+      Steering steering) {
+    /** For a report, which does not know how the share is being steered. */
+    public Live(
+        @Nullable String storeProblem,
+        Routers routers,
+        List<String> routerProblems,
+        List<QueueTrouble> queues,
+        @Nullable Backlog sourceBacklog,
+        boolean legacyQuiet,
+        boolean hasRouted,
+        long parked,
+        @Nullable Reclaim reclaim,
+        @Nullable String leftover) {
+      this(
+          storeProblem,
+          routers,
+          routerProblems,
+          queues,
+          sourceBacklog,
+          legacyQuiet,
+          hasRouted,
+          parked,
+          reclaim,
+          leftover,
+          Steering.STEADY);
+    }
+
     public Optional<QueueTrouble> trouble(Side side) {
       return queues.stream().filter(queue -> queue.side() == side).findFirst();
     }
@@ -103,6 +132,34 @@ public record RouteFacts(
       return legacyQuiet && trouble(Side.LEGACY).filter(QueueTrouble::isDown).isPresent();
     }
   }
+
+  /**
+   * What bears on the share, beside the evidence.
+   *
+   * @param otherShares by router, the share in its file where that is not the asker's
+   * @param unjudged why the guard does not judge a step that it should
+   * @param idleFor how long no message has come, if that is long and a pass rests on older ones
+   */
+  public record Steering(
+      boolean hasCandidate,
+      Map<String, BigDecimal> otherShares,
+      @Nullable Handover handover,
+      @Nullable String unjudged,
+      @Nullable Duration idleFor) {
+    public static final Steering STEADY = new Steering(true, Map.of(), null, null, null);
+
+    boolean isPaused() {
+      return handover != null && handover.retryAt() == null;
+    }
+  }
+
+  /**
+   * An ordered route's change of share.
+   *
+   * @param losing the side that must finish its queue first
+   * @param retryAt when a raise that has timed out is tried again; null while routers pause for it
+   */
+  public record Handover(BigDecimal share, Side losing, @Nullable Instant retryAt) {}
 
   /**
    * @param progress in words, such as "12 moved to legacy, 3 waiting"
@@ -148,9 +205,24 @@ public record RouteFacts(
     return traffic != null && traffic.share().signum() > 0;
   }
 
+  boolean isAllOnCandidate() {
+    return traffic != null && traffic.of(Side.LEGACY).signum() == 0;
+  }
+
   /** Whether the new consumer is known to get neither messages nor copies. */
   boolean isUntried() {
     return traffic != null && traffic.share().signum() == 0 && traffic.mirror().signum() == 0;
+  }
+
+  Steering steering() {
+    return live == null ? Steering.STEADY : live.steering();
+  }
+
+  /** The advice to roll back, which is no help while legacy's workers are stopped. */
+  String rollBack() {
+    return (live != null && live.legacyQuiet() ? "check that legacy's workers run, and " : "")
+        + "roll back with "
+        + command("rollback");
   }
 
   /** The command line for this route, in backticks. */

@@ -4,6 +4,7 @@ import static dev.turnout.comparator.situation.Situation.Severity.CRITICAL;
 import static dev.turnout.comparator.situation.Situation.Severity.WARNING;
 
 import dev.turnout.comparator.report.ReportText;
+import dev.turnout.comparator.report.Verdict;
 import dev.turnout.comparator.situation.RouteFacts.Backlog;
 import dev.turnout.comparator.situation.RouteFacts.Live;
 import dev.turnout.comparator.situation.RouteFacts.QueueTrouble;
@@ -11,6 +12,7 @@ import dev.turnout.comparator.situation.RouteFacts.Routers;
 import dev.turnout.messages.Side;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -22,7 +24,10 @@ record SystemProblems(RouteFacts facts, Live live) {
       found.add(store(live.storeProblem()));
     }
     routers().forEach(found::add);
-    live.queues().forEach(queue -> found.add(queue.isDown() ? down(queue) : behind(queue)));
+    live.queues().stream()
+        .filter(queue -> !isRetired(queue))
+        .forEach(queue -> found.add(queue.isDown() ? down(queue) : behind(queue)));
+    unfinished().ifPresent(found::add);
     if (live.sourceBacklog() != null) {
       found.add(source(live.sourceBacklog()));
     }
@@ -38,9 +43,10 @@ record SystemProblems(RouteFacts facts, Live live) {
       found.add(
           new Problem(
               WARNING,
-              "The candidate's backlog is not moving",
+              (facts.rollback() == null ? "The" : "Rolled back, but the")
+                  + " candidate still has a backlog",
               "The candidate's backlog: " + Sentences.of(live.reclaim().progress()),
-              "Stop the candidate's workers, so that its backlog can move to legacy."));
+              "Stop the candidate's workers, so that its backlog can move to legacy. If it stays, run `turnout check`."));
     }
     if (live.leftover() != null) {
       found.add(
@@ -53,13 +59,47 @@ record SystemProblems(RouteFacts facts, Live live) {
     return found;
   }
 
+  /** A migration may end with legacy's workers stopped and the router running. */
+  private boolean isRetired(QueueTrouble queue) {
+    return queue.side() == Side.LEGACY
+        && queue.kind() == QueueTrouble.Kind.UNATTENDED
+        && facts.isAllOnCandidate();
+  }
+
   private Problem store(String why) {
+    // A command may lack a key or a way to the store that the routers have.
+    String when =
+        live.routers() == Routers.UNKNOWN
+            ? "If the routers cannot use it either"
+            : "Until it is back";
     return new Problem(
         CRITICAL,
         "The store is unavailable",
-        Sentences.of(why) + " Until it is back, nothing is judged and the guard cannot roll back.",
-        "Bring the store back, or end whatever locks it. If you doubt the candidate meanwhile, %s works without it."
-            .formatted(facts.command("rollback")));
+        "%s %s, nothing is judged and the guard cannot roll back."
+            .formatted(Sentences.of(why), when),
+        "Restore access to the store."
+            + (facts.rollback() != null
+                ? ""
+                : " If you doubt the candidate meanwhile, %s works without it."
+                    .formatted(facts.command("rollback"))));
+  }
+
+  /** The guard waits a while before it aborts for this, and the messages wait with it. */
+  private Optional<Problem> unfinished() {
+    Side side = facts.isSplit() ? Side.CANDIDATE : Side.SHADOW;
+    return facts.evidence().checks().stream()
+        .filter(check -> check.name().equals("unfinished") && check.side() == side)
+        .filter(check -> check.status() == Verdict.INCONCLUSIVE)
+        .filter(check -> facts.rollback() == null && live.trouble(side).isEmpty())
+        .findFirst()
+        .map(
+            check ->
+                new Problem(
+                    WARNING,
+                    "The " + side.label() + " is not finishing its messages",
+                    check.detail() + onlyCopies(side),
+                    "Check that %s workers run and report outcomes%s"
+                        .formatted(owner(side), orRollBack(side))));
   }
 
   private Stream<Problem> routers() {
@@ -74,7 +114,7 @@ record SystemProblems(RouteFacts facts, Live live) {
           new Problem(
               CRITICAL,
               "The routers have fallen silent",
-              "They stopped reporting without shutting down: they have died, or cannot write to the store.",
+              "They stopped reporting without shutting down: they have died, hang, or cannot write to the store.",
               "Check that `turnout run` is running, and that nothing locks the store."));
     }
     if (live.routers() == Routers.NONE) {
@@ -82,12 +122,19 @@ record SystemProblems(RouteFacts facts, Live live) {
           new Problem(
               live.hasRouted() ? CRITICAL : WARNING,
               "No router is running",
-              "No router is running on this store, so new messages wait in the source.",
-              "Start one with `turnout run`."));
+              "No router is running on this store, so Turnout takes nothing from the source.",
+              "Start one with `turnout run`." + unlessFinished()));
     }
     return said.isEmpty()
         ? Stream.empty()
         : Stream.of(new Problem(WARNING, "A router has a problem", said, check()));
+  }
+
+  /** The store does not know of the ending, and a router would take the consumer's messages. */
+  private String unlessFinished() {
+    return live.hasRouted() && (facts.isAllOnCandidate() || !facts.isSplit())
+        ? " But if the migration has ended and a consumer now reads the source, take the route out of the file instead."
+        : "";
   }
 
   private Problem down(QueueTrouble queue) {
@@ -129,7 +176,7 @@ record SystemProblems(RouteFacts facts, Live live) {
 
   private String orRollBack(Side side) {
     return side == Side.CANDIDATE && live.trouble(Side.LEGACY).isEmpty()
-        ? ", or give its messages to legacy with " + facts.command("rollback") + "."
+        ? ", or " + facts.rollBack() + "."
         : ".";
   }
 
@@ -138,9 +185,16 @@ record SystemProblems(RouteFacts facts, Live live) {
         CRITICAL,
         "Work waits in the source",
         "Work waits in the source %s: %s.".formatted(backlog.queue(), backlog.waiting()),
-        live.routers() == Routers.ROUTING && live.routerProblems().isEmpty()
-            ? "The routers are slower than the producers: give them more CPU, or add a replica."
-            : check());
+        relief());
+  }
+
+  private String relief() {
+    if (live.routers() != Routers.ROUTING || !live.routerProblems().isEmpty()) {
+      return check();
+    }
+    return live.steering().isPaused()
+        ? "Wait for the handover to end."
+        : "The routers are slower than the producers: give them more CPU, or add a replica.";
   }
 
   private static String check() {

@@ -70,8 +70,7 @@ record TrialProblems(RouteFacts facts) {
             CRITICAL,
             "Rolled back: the candidate failed",
             told(rollback),
-            "See why with %s, fix the candidate, then run %s."
-                .formatted(facts.command("compare"), facts.command("resume")))
+            "Fix the candidate, then run " + facts.command("resume") + ".")
         : new Problem(
             WARNING,
             "Rolled back",
@@ -90,8 +89,8 @@ record TrialProblems(RouteFacts facts) {
         "The candidate is failing on live traffic",
         why,
         noWayBack
-            ? "Fix the candidate. The guard rolls back as soon as legacy has a consumer."
-            : "Run " + facts.command("rollback") + ", then fix the candidate.");
+            ? "Fix the candidate, or start legacy's workers: the guard rolls back as soon as they run."
+            : Sentences.of(facts.rollBack()) + " Then fix the candidate.");
   }
 
   private Problem shadow(String why) {

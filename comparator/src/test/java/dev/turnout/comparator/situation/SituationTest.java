@@ -9,12 +9,15 @@ import dev.turnout.comparator.situation.RouteFacts.Evidence;
 import dev.turnout.comparator.situation.RouteFacts.Live;
 import dev.turnout.comparator.situation.RouteFacts.QueueTrouble;
 import dev.turnout.comparator.situation.RouteFacts.Routers;
+import dev.turnout.comparator.situation.RouteFacts.Steering;
 import dev.turnout.comparator.situation.RouteFacts.Traffic;
 import dev.turnout.comparator.situation.Situation.Severity;
 import dev.turnout.messages.Side;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -74,6 +77,80 @@ class SituationTest {
     assertThat(situation.actions())
         .startsWith("Start legacy's workers.")
         .noneMatch(action -> action.contains("turnout rollback"));
+  }
+
+  @Test
+  void aLegacyThatGetsNothingMayBeStoppedUntilItIsNeeded() {
+    Live live = live(Routers.ROUTING, trouble(Side.LEGACY, QueueTrouble.Kind.UNATTENDED));
+    Situation passing = situation(100, 0, live, PASSING);
+    Situation failing =
+        situation(100, 0, live, check("error_rate", Side.CANDIDATE, Verdict.ABORT, 1));
+
+    assertThat(passing.severity()).isEqualTo(Severity.OK);
+    assertThat(passing.next()).contains("would alert but not roll back");
+    assertThat(failing.actions()).singleElement().asString().contains("start legacy's workers");
+  }
+
+  @Test
+  void aCandidateThatSwallowsMessagesNeedsALookBeforeTheGuardAborts() {
+    Check unfinished = check("unfinished", Side.CANDIDATE, Verdict.INCONCLUSIVE, 0.8);
+
+    Situation situation = situation(30, 0, live(Routers.ROUTING), unfinished);
+
+    assertThat(situation.severity()).isEqualTo(Severity.WARNING);
+    assertThat(situation.actions())
+        .singleElement()
+        .asString()
+        .endsWith("check that legacy's workers run, and roll back with `turnout rollback orders`.");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, true", "30, false", "100, true"})
+  void aRouteThatMayHaveEndedIsNotSimplyToBeStarted(int share, boolean mayHaveEnded) {
+    String action = situation(share, 0, live(Routers.NONE), PASSING).actions().get(0);
+
+    assertThat(action.contains("if the migration has ended")).isEqualTo(mayHaveEnded);
+  }
+
+  @Test
+  void aRouteWithoutACandidateIsNotToldToRaiseItsShare() {
+    Steering shadowOnly = new Steering(false, Map.of(), null, null, null);
+    Live live =
+        new Live(
+            null,
+            Routers.ROUTING,
+            List.of(),
+            List.of(),
+            null,
+            false,
+            true,
+            0,
+            null,
+            null,
+            shadowOnly);
+
+    assertThat(situation(0, 100, live, PASSING).actions())
+        .singleElement()
+        .asString()
+        .contains("add a `candidate`");
+  }
+
+  @Test
+  void aReportOfARollbackDoesNotSendItsReaderToAReport() {
+    Situation situation =
+        Situation.of(
+            new RouteFacts(
+                "orders",
+                new Traffic(BigDecimal.ZERO, BigDecimal.ZERO, BigDecimal.TEN, null),
+                new RouteFacts.Stop(Instant.EPOCH, true, "rolled back by the guard"),
+                null,
+                new Evidence(Verdict.ABORT, List.of(), List.of()),
+                null,
+                null,
+                DateTimeFormatter.ISO_INSTANT));
+
+    assertThat(situation.actions())
+        .containsExactly("Fix the candidate, then run `turnout resume orders`.");
   }
 
   @Test

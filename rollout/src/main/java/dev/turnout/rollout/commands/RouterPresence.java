@@ -28,10 +28,13 @@ record RouterPresence(
     @Nullable Traffic traffic) {
 
   static RouterPresence ofLive(List<Status.Router> live) {
-    boolean ready =
+    // A router that stands by takes nothing, however the one that should is doing.
+    List<RouteStatus.State> active =
         live.stream()
             .map(router -> RouteStatus.State.valueOf(router.state().toUpperCase(Locale.ROOT)))
-            .anyMatch(RouteStatus.State::isReady);
+            .filter(state -> state != RouteStatus.State.STANDING_BY)
+            .toList();
+    boolean ready = active.isEmpty() || active.stream().anyMatch(RouteStatus.State::isReady);
     return new RouterPresence(
         ready ? Routers.ROUTING : Routers.STUCK,
         live.stream().flatMap(RouterPresence::problems).distinct().toList(),

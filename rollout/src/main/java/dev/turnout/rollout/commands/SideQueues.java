@@ -16,23 +16,31 @@ record SideQueues(String route, Store store, Instant now) {
   static final Duration READING_LASTS = Duration.ofSeconds(30);
 
   Status.Queue measure(Side side, String name) {
-    Optional<SideReading> reading =
-        store
-            .readings()
-            .latest(route, side, SideReading.Subject.QUEUE)
-            .filter(last -> last.at().plus(READING_LASTS).isAfter(now));
+    Optional<SideReading> reading = latest(side);
     return new Status.Queue(
         name,
         reading.map(SideReading::count).orElse(null),
         reading.map(SideReading::age).map(Duration::toSeconds).orElse(null));
   }
 
-  Optional<QueueTrouble> trouble(RouteConfig file, Side side, Status.Queue queue) {
+  private Optional<SideReading> latest(Side side) {
+    return store
+        .readings()
+        .latest(route, side, SideReading.Subject.QUEUE)
+        .filter(last -> last.at().plus(READING_LASTS).isAfter(now));
+  }
+
+  /**
+   * @param watched whether a router stores readings. If none does, a depth that stays proves
+   *     nothing
+   */
+  Optional<QueueTrouble> trouble(RouteConfig file, Side side, Status.Queue queue, boolean watched) {
     boolean waits = queue.ready() != null && queue.ready() > 0;
     if (!waits && !file.broker().capabilities().countsEveryConsumer()) {
       return Optional.empty();
     }
-    ConsumerHealth health = ConsumerHealth.read(file, side, store, now);
+    Instant asOf = watched ? now : latest(side).map(SideReading::at).orElse(now);
+    ConsumerHealth health = ConsumerHealth.read(file, side, store, asOf);
     Backlog backlog = new Backlog(queue.name(), queue.words());
     if (health.isDead()) {
       return Optional.of(

@@ -11,6 +11,7 @@ import dev.turnout.comparator.situation.RouteFacts.Evidence;
 import dev.turnout.comparator.situation.RouteFacts.Live;
 import dev.turnout.comparator.situation.RouteFacts.Plan;
 import dev.turnout.comparator.situation.RouteFacts.QueueTrouble;
+import dev.turnout.comparator.situation.RouteFacts.Steering;
 import dev.turnout.comparator.situation.RouteFacts.Traffic;
 import dev.turnout.config.Percent;
 import dev.turnout.config.PlanConfig;
@@ -182,10 +183,14 @@ final class StatusReader {
     String reason = reason(target, Percent.of(effective));
     Traffic traffic =
         new Traffic(
-            effective, highest(Heartbeat::mirror, target.mirror()), route.share().value(), reason);
+            effective,
+            highest(Heartbeat::mirror, target.mirror()),
+            route.share().value(),
+            limiter(target, effective));
     Status.Progress plan =
         route.plan() == null ? null : progress(route.plan(), judgement.orElse(null));
-    Status.Reclaim reclaim = state.reclaimOwed() && target.share().isNone() ? reclaim() : null;
+    Status.Reclaim reclaim =
+        state.reclaimOwed() && target.share().isNone() && !presence.isCutOff() ? reclaim() : null;
     Map<String, Status.Queue> queues = queues(source);
     long parked = store.parked().count(route.name());
     Live live =
@@ -199,7 +204,11 @@ final class StatusReader {
             parked > 0 || routed.values().stream().anyMatch(count -> count > 0),
             parked,
             reclaim == null ? null : StatusFacts.of(reclaim),
-            repository.fedQueues(route.name()).leftover());
+            repository.fedQueues(route.name()).leftover(),
+            route.file() == null || beats.isEmpty()
+                ? Steering.STEADY
+                : new SteeringReader(route.file(), state, store, now)
+                    .read(beats, judgement.orElse(null), lasts));
     return new Status.Route(
         route.share().value(),
         effective,
@@ -263,7 +272,10 @@ final class StatusReader {
     return route.queues().keySet().stream()
         .filter(side -> side == Side.LEGACY || traffic.of(side).signum() > 0)
         .flatMap(
-            side -> sides.trouble(file, side, requireNonNull(queues.get(side.label()))).stream())
+            side ->
+                sides
+                    .trouble(file, side, requireNonNull(queues.get(side.label())), !beats.isEmpty())
+                    .stream())
         .toList();
   }
 
@@ -294,6 +306,13 @@ final class StatusReader {
       return "handing keys over for share " + target.share() + ": " + target.reason();
     }
     return effective.equals(target.share()) ? target.reason() : "a router has yet to follow";
+  }
+
+  /** The reason as a clause; null where it is the files or a handover, which are told apart. */
+  private @Nullable String limiter(TargetSplit target, BigDecimal effective) {
+    return target.share().equals(Percent.of(effective)) && cap.isAbove(target.share())
+        ? target.reason()
+        : null;
   }
 
   private Status.Progress progress(PlanConfig plan, @Nullable Judgement judgement) {
