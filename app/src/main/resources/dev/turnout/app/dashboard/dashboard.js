@@ -96,11 +96,17 @@ document.addEventListener("submit", (event) => {
   }
 });
 
-async function follow() {
+async function refreshIfSeen() {
   if (!document.hidden) {
     await refresh();
   }
+}
+
+async function follow() {
+  await refreshIfSeen();
   setTimeout(follow, REFRESH_MS);
 }
 
+// A tab that comes back to the front may show a verdict from hours ago.
+document.addEventListener("visibilitychange", refreshIfSeen);
 setTimeout(follow, REFRESH_MS);

@@ -13,11 +13,14 @@ import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.openqa.selenium.By;
+import org.openqa.selenium.NoSuchElementException;
+import org.openqa.selenium.StaleElementReferenceException;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
@@ -31,7 +34,7 @@ public final class Browser implements AutoCloseable {
   private static final String FIND_VIOLATIONS =
       """
       const done = arguments[0];
-      axe.run().then(
+      axe.run({resultTypes: ["violations"]}).then(
           (result) => done(result.violations.flatMap((rule) => rule.nodes.map(
               (node) => `${rule.id}: ${node.html}: ${node.failureSummary}`)).join("\\n")),
           (error) => done(String(error)));
@@ -109,12 +112,38 @@ public final class Browser implements AutoCloseable {
   }
 
   public void awaitText(String selector, String... parts) {
-    Waits.forThat(selector + " shows it")
-        .untilAsserted(() -> assertThat(text(selector)).as(() -> text("main")).contains(parts));
+    await(() -> assertThat(text(selector)).as(() -> text("main")).contains(parts));
   }
 
+  public void awaitCount(String selector, int count) {
+    await(
+        () ->
+            assertThat(count(selector))
+                .as(() -> selector + " in " + text("main"))
+                .isEqualTo(count));
+  }
+
+  /** Has a live page refresh between tries, as it does when its tab comes to the front. */
+  private void await(Runnable assertion) {
+    Waits.forThat("the page shows it")
+        .pollInterval(Duration.ofMillis(300))
+        .untilAsserted(
+            () -> {
+              try {
+                assertion.run();
+              } catch (AssertionError notYet) {
+                run("document.dispatchEvent(new Event('visibilitychange'))");
+                throw notYet;
+              }
+            });
+  }
+
+  /** Waits for the element, which a refresh may bring or replace. */
   public void click(String selector) {
-    driver.findElement(By.cssSelector(selector)).click();
+    Waits.forThat(selector + " can be clicked")
+        .ignoreExceptionsMatching(
+            e -> e instanceof NoSuchElementException || e instanceof StaleElementReferenceException)
+        .untilAsserted(() -> driver.findElement(By.cssSelector(selector)).click());
   }
 
   public void type(String selector, String text) {

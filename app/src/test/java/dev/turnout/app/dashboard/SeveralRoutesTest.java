@@ -40,7 +40,7 @@ class SeveralRoutesTest {
       browser.inspect("list");
 
       browser.click(".routes > .critical a");
-      assertThat(browser.text("#standing")).contains(BROKEN, "Nowhere: messages wait");
+      browser.awaitText("#standing", BROKEN, "None is routed");
       browser.back();
       browser.click(".routes > .warning a");
       browser.awaitText("#standing .warning", "100% goes to legacy", "failed on the shadow");
@@ -48,7 +48,7 @@ class SeveralRoutesTest {
       assertThat(turnout.get("/?route=orders").body()).doesNotContain("12.35");
       browser.inspect("shadow-abort");
       browser.click("a[href^='report?']");
-      assertThat(browser.text("h1")).startsWith("Turnout report");
+      browser.awaitText("h1", "Turnout report");
 
       assertThat(turnout.get("/reports/..%2Fturnout.yaml").statusCode()).isEqualTo(404);
       assertThat(turnout.send(turnout.request("/api/none").header("Accept", "text/html")).body())
