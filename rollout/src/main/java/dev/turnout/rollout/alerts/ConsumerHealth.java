@@ -39,6 +39,14 @@ public record ConsumerHealth(boolean stalled, boolean noConsumers) {
         : queue;
   }
 
+  /** Whether {@link #read} can find the consumer dead, going by the latest reading alone. */
+  public static boolean mayBeDead(RouteConfig route, SideReading last, Instant now) {
+    boolean young =
+        last.age() != null && !last.at().minus(last.age()).plus(stalledAfter(route)).isBefore(now);
+    return (waits(last) && !young)
+        || (!last.attended() && route.broker().capabilities().countsEveryConsumer());
+  }
+
   private static boolean hasReported(
       RouteConfig route, Side side, EvidenceTable evidence, Instant now) {
     Instant from = now.minus(stalledAfter(route));

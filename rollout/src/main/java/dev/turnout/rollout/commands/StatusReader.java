@@ -1,6 +1,5 @@
 package dev.turnout.rollout.commands;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.comparator.guard.Judgement;
@@ -157,7 +156,7 @@ final class StatusReader {
   private Status.Route read(Observer observer) {
     TargetSplit target = route.target();
     BigDecimal effective = highest(Heartbeat::effectiveShare, target.share());
-    Duration lasts = route.every().multipliedBy(3).plus(SideQueues.READING_LASTS);
+    Duration lasts = route.every().multipliedBy(3).plus(SideQueue.READING_LASTS);
     Optional<Judgement> judgement =
         repository
             .judgement(route.name(), state)
@@ -191,14 +190,18 @@ final class StatusReader {
         route.plan() == null ? null : progress(route.plan(), judgement.orElse(null));
     Status.Reclaim reclaim =
         state.reclaimOwed() && target.share().isNone() && !presence.isCutOff() ? reclaim() : null;
-    Map<String, Status.Queue> queues = queues(source);
+    List<SideQueue> sides =
+        route.queues().entrySet().stream()
+            .map(
+                queue -> SideQueue.read(route.name(), queue.getKey(), queue.getValue(), store, now))
+            .toList();
     long parked = store.parked().count(route.name());
     Live live =
         new Live(
             presence.storeProblem(),
             presence.routers(),
             presence.problems(),
-            troubles(queues, traffic),
+            troubles(sides, traffic),
             source.filter(SourceWatch.Note::overdue).map(StatusFacts::backlog).orElse(null),
             judgement.filter(last -> !last.legacyAlive()).isPresent(),
             parked > 0 || routed.values().stream().anyMatch(count -> count > 0),
@@ -231,7 +234,7 @@ final class StatusReader {
         totals.reasons(),
         totals.skipped(),
         parked,
-        queues,
+        queues(source, sides),
         new RouteFacts(
             route.name(),
             requireNonNullElse(presence.traffic(), traffic),
@@ -263,19 +266,14 @@ final class StatusReader {
   }
 
   /** Legacy always counts, since a rollback needs it. The others count while they get messages. */
-  private List<QueueTrouble> troubles(Map<String, Status.Queue> queues, Traffic traffic) {
+  private List<QueueTrouble> troubles(List<SideQueue> sides, Traffic traffic) {
     RouteConfig file = route.file();
     if (file == null) {
       return List.of();
     }
-    SideQueues sides = new SideQueues(route.name(), store, now);
-    return route.queues().keySet().stream()
-        .filter(side -> side == Side.LEGACY || traffic.of(side).signum() > 0)
-        .flatMap(
-            side ->
-                sides
-                    .trouble(file, side, requireNonNull(queues.get(side.label())), !beats.isEmpty())
-                    .stream())
+    return sides.stream()
+        .filter(queue -> queue.side() == Side.LEGACY || traffic.of(queue.side()).signum() > 0)
+        .flatMap(queue -> queue.trouble(file, store, beats.isEmpty() ? null : now).stream())
         .toList();
   }
 
@@ -353,15 +351,15 @@ final class StatusReader {
         beat.router(), beat.state(), beat.problem(), beat.share(), beat.effectiveShare(), breakers);
   }
 
-  private Map<String, Status.Queue> queues(Optional<SourceWatch.Note> source) {
+  private Map<String, Status.Queue> queues(
+      Optional<SourceWatch.Note> source, List<SideQueue> sides) {
     Map<String, Status.Queue> queues = new LinkedHashMap<>();
     RouteConfig file = route.file();
     String sourceName = file == null ? "(its queue)" : file.topology().source().name();
     queues.put(
         Status.SOURCE,
         source.map(SourceWatch.Note::source).orElse(new Status.Queue(sourceName, null, null)));
-    SideQueues sides = new SideQueues(route.name(), store, now);
-    route.queues().forEach((side, name) -> queues.put(side.label(), sides.measure(side, name)));
+    sides.forEach(queue -> queues.put(queue.side().label(), queue.figures()));
     return queues;
   }
 }
