@@ -33,12 +33,15 @@ import org.openqa.selenium.print.PrintOptions;
 public final class Browser implements AutoCloseable {
   private static final String FIND_VIOLATIONS =
       """
-      const done = arguments[0];
-      axe.run({resultTypes: ["violations"]}).then(
+      const [options, done] = arguments;
+      axe.run({ resultTypes: ["violations"], ...options }).then(
           (result) => done(result.violations.flatMap((rule) => rule.nodes.map(
               (node) => `${rule.id}: ${node.html}: ${node.failureSummary}`)).join("\\n")),
           (error) => done(String(error)));
       """;
+
+  private static final Map<String, Object> COLOUR_RULES =
+      Map.of("runOnly", List.of("color-contrast", "link-in-text-block"));
 
   /** The ways in which people see a page. */
   public enum Look {
@@ -178,12 +181,18 @@ public final class Browser implements AutoCloseable {
 
   /** Fails on anything that axe-core finds in the page as it looks now. */
   public void assertAccessible() throws IOException {
+    assertNoViolation(Map.of());
+  }
+
+  private void assertNoViolation(Map<String, Object> options) throws IOException {
     if (run("return typeof axe").equals("undefined")) {
       try (InputStream axe = requireNonNull(Browser.class.getResourceAsStream("/axe.min.js"))) {
         driver.executeScript(new String(axe.readAllBytes(), UTF_8));
       }
     }
-    assertThat((String) driver.executeAsyncScript(FIND_VIOLATIONS)).as("axe-core").isEmpty();
+    assertThat((String) driver.executeAsyncScript(FIND_VIOLATIONS, options))
+        .as("axe-core")
+        .isEmpty();
   }
 
   /**
@@ -202,7 +211,8 @@ public final class Browser implements AutoCloseable {
             Path.of(folder, name + "-" + look.name().toLowerCase(Locale.ROOT) + ".png"),
             String.valueOf(picture.get("data")));
       }
-      assertAccessible();
+      // The dark look is the wide one in other colours.
+      assertNoViolation(look == Look.DARK ? COLOUR_RULES : Map.of());
       assertThat(run("return Math.max(0, document.documentElement.scrollWidth - innerWidth)"))
           .as("pixels beyond the window's edge, " + look)
           .isEqualTo("0");
