@@ -189,7 +189,9 @@ final class StatusReader {
     Status.Progress plan =
         route.plan() == null ? null : progress(route.plan(), judgement.orElse(null));
     Status.Reclaim reclaim =
-        state.reclaimOwed() && target.share().isNone() && !presence.isCutOff() ? reclaim() : null;
+        state.reclaimOwed() && target.share().isNone() && presence.storeProblem() == null
+            ? reclaim()
+            : null;
     List<SideQueue> sides =
         route.queues().entrySet().stream()
             .map(
