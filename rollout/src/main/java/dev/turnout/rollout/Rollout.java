@@ -11,6 +11,7 @@ import dev.turnout.rollout.alerts.DeadLetterWatch;
 import dev.turnout.rollout.alerts.FormerCandidateWatch;
 import dev.turnout.rollout.alerts.LegacyWatch;
 import dev.turnout.rollout.alerts.SourceWatch;
+import dev.turnout.rollout.commands.Observer;
 import dev.turnout.rollout.control.GuardRunner;
 import dev.turnout.rollout.control.HistoryWriter;
 import dev.turnout.rollout.control.LatchSynchronizer;
@@ -34,6 +35,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -154,6 +156,19 @@ public final class Rollout implements AutoCloseable {
     reclaimers.add(reclaimer);
     controllers.add(controller);
     return controller::mayDeliver;
+  }
+
+  /** What this process is doing with a route, which it knows even without the store. */
+  public Optional<Observer.OwnRouter> ownRouter(String route) {
+    return controllers.stream()
+        .filter(controller -> controller.name().equals(route))
+        .findFirst()
+        .map(
+            controller ->
+                new Observer.OwnRouter(
+                    controller.verticle().directive().split(),
+                    controller.verticle().status(),
+                    controller.view().state().latch()));
   }
 
   private void flag(

@@ -6,6 +6,7 @@ import dev.turnout.comparator.report.Check;
 import dev.turnout.comparator.report.Verdict;
 import dev.turnout.config.Config;
 import dev.turnout.config.RouteConfig;
+import dev.turnout.rollout.commands.Observer;
 import dev.turnout.rollout.commands.Rollback;
 import dev.turnout.rollout.commands.RouteControls;
 import dev.turnout.rollout.commands.Status;
@@ -31,6 +32,7 @@ public final class RolloutEndpoints implements Endpoints {
 
   private final Supplier<Config> config;
   private final Store store;
+  private final Observer process;
 
   record History(List<HistoryEntry> changes) {}
 
@@ -44,17 +46,18 @@ public final class RolloutEndpoints implements Endpoints {
       List<Check> checks,
       @Nullable String problem) {}
 
-  public RolloutEndpoints(Supplier<Config> config, Store store) {
+  public RolloutEndpoints(Supplier<Config> config, Store store, Observer process) {
     this.config = config;
     this.store = store;
+    this.process = process;
   }
 
   @Override
   public void addTo(ApiRoutes api) {
     answer(
         api.get("/api/status"),
-        call -> Status.of(List.copyOf(config.get().routes().values()), store));
-    answer(api.get(ROUTE + "status"), call -> Status.of(List.of(route(call)), store));
+        call -> Status.of(List.copyOf(config.get().routes().values()), store, process));
+    answer(api.get(ROUTE + "status"), call -> Status.of(List.of(route(call)), store, process));
     answer(
         api.get(ROUTE + "history"),
         call -> new History(store.history().last(route(call).name(), limit(call))));

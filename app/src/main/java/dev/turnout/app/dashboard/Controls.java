@@ -18,13 +18,13 @@ public record Controls(RouteConfig route, Status.Route status, boolean permitted
   }
 
   public boolean mayResume() {
-    return permitted && (status.latch() != null || status.freeze() != null);
+    return permitted && (status.facts().rollback() != null || status.freeze() != null);
   }
 
   public List<String> rollbackWarnings() {
     Live live = requireNonNull(status.facts().live());
     List<String> warnings = new ArrayList<>();
-    if (status.latch() != null) {
+    if (status.facts().rollback() != null) {
       warnings.add(
           "The route has been rolled back meanwhile. Confirm to add your reason to the history.");
     }
@@ -47,7 +47,7 @@ public record Controls(RouteConfig route, Status.Route status, boolean permitted
   }
 
   public String resumeEffect() {
-    if (status.latch() == null) {
+    if (status.facts().rollback() == null) {
       return "The traffic stays as it is, and the guard starts again on fresh evidence.";
     }
     if (route.plan() == null) {

@@ -18,7 +18,6 @@ import dev.turnout.config.RouteConfig;
 import dev.turnout.rollout.RouteAccess;
 import dev.turnout.rollout.commands.Observer;
 import dev.turnout.rollout.commands.Status;
-import dev.turnout.router.RouteVerticle;
 import dev.turnout.store.Store;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
@@ -44,7 +43,7 @@ public final class Dashboard implements Endpoints {
   private final Supplier<Config> config;
   private final Store store;
   private final Function<String, RouteAccess> access;
-  private final Supplier<List<RouteVerticle>> routers;
+  private final Observer process;
   private final Map<String, ReportCache> caches = new ConcurrentHashMap<>();
   private final Map<String, MessageRates> rates = new ConcurrentHashMap<>();
 
@@ -52,11 +51,11 @@ public final class Dashboard implements Endpoints {
       Supplier<Config> config,
       Store store,
       Function<String, RouteAccess> access,
-      Supplier<List<RouteVerticle>> routers) {
+      Observer process) {
     this.config = config;
     this.store = store;
     this.access = access;
-    this.routers = routers;
+    this.process = process;
   }
 
   @Override
@@ -124,10 +123,7 @@ public final class Dashboard implements Endpoints {
 
     @Override
     public Optional<OwnRouter> ownRouter(String route) {
-      return routers.get().stream()
-          .filter(router -> router.route().name().equals(route))
-          .findFirst()
-          .map(router -> new OwnRouter(router.directive().split(), router.status()));
+      return process.ownRouter(route);
     }
   }
 

@@ -15,6 +15,7 @@ import dev.turnout.config.reload.Reload;
 import dev.turnout.messages.Side;
 import dev.turnout.rollout.Rollout;
 import dev.turnout.rollout.RouteAccess;
+import dev.turnout.rollout.commands.Observer;
 import dev.turnout.router.RouteVerticle;
 import dev.turnout.shadowwriter.ShadowWriter;
 import dev.turnout.shadowwriter.outcomes.OutcomeIntake;
@@ -105,6 +106,10 @@ final class RunningRoutes {
       throw new HttpRefusal(503, "The route is starting; try again.");
     }
     return found;
+  }
+
+  Optional<Observer.OwnRouter> ownRouter(String route) {
+    return rollout.ownRouter(route);
   }
 
   List<RouteVerticle> all() {

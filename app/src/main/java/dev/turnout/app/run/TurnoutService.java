@@ -16,6 +16,7 @@ import dev.turnout.config.Config;
 import dev.turnout.config.parsing.ConfigFile;
 import dev.turnout.config.reload.ConfigWatcher;
 import dev.turnout.config.reload.Reload;
+import dev.turnout.rollout.commands.Observer;
 import dev.turnout.router.RouteStatus;
 import dev.turnout.router.RouteVerticle;
 import dev.turnout.shadowwriter.outcomes.OutcomeIntake;
@@ -30,6 +31,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -93,15 +95,18 @@ public final class TurnoutService implements Service {
   }
 
   private void listen() {
+    Observer process =
+        new Observer() {
+          @Override
+          public Optional<OwnRouter> ownRouter(String route) {
+            return routes.join().ownRouter(route);
+          }
+        };
     List<Endpoints> endpoints =
         List.of(
             new MetricsEndpoint(meters, this::config, store),
-            new RolloutEndpoints(this::config, store),
-            new Dashboard(
-                this::config,
-                store,
-                route -> routes.join().access(route),
-                () -> routes.join().all()),
+            new RolloutEndpoints(this::config, store, process),
+            new Dashboard(this::config, store, route -> routes.join().access(route), process),
             new DeadLetterPages(this::config, store, route -> routes.join().access(route)),
             new OutcomeEndpoint(this::config, new OutcomeIntake(store)),
             new CallEndpoint(store, route -> routes.join().journal(route)));

@@ -84,7 +84,10 @@ final class RouteJourney implements AutoCloseable {
       browser.click("#rollback-dialog [name=confirm]");
       browser.awaitText("#rollback-dialog .answer", "Done. Only the broker has the rollback");
       browser.click("#rollback-dialog [name=cancel]");
-      browser.awaitText("#standing .traffic", "100% goes to legacy");
+      browser.awaitText("#standing .traffic", "100% goes to legacy", "the route is rolled back");
+      assertThat(browser.count("#rollback")).isZero();
+      assertThat(turnout.get("/api/status").body())
+          .contains("The store is unavailable", "\"effective_share\" : 0", "\"latched\" : true");
     }
 
     turnout.router().kill();

@@ -1,16 +1,18 @@
 package dev.turnout.rollout.commands;
 
 import dev.turnout.config.Split;
+import dev.turnout.rollout.state.Latch;
 import dev.turnout.router.RouteStatus;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What the asker of a {@link Status} knows that the store does not. By default, nothing. */
 public interface Observer {
   /** What a router in the asker's process is doing with a route. */
-  record OwnRouter(Split split, RouteStatus status) {}
+  record OwnRouter(Split split, RouteStatus status, @Nullable Latch latch) {}
 
   /** For the times in sentences. */
   default ZoneId zone() {

@@ -10,6 +10,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the parts of a {@link Status} into {@link RouteFacts}. */
@@ -20,13 +21,12 @@ final class StatusFacts {
   private StatusFacts() {}
 
   static RouteFacts withoutStore(RouteConfig route, String why, Observer observer) {
-    RouterPresence presence =
-        RouterPresence.despite(
-            why, observer.ownRouter(route.name()), route.split().share().value());
+    Optional<Observer.OwnRouter> own = observer.ownRouter(route.name());
+    RouterPresence presence = RouterPresence.despite(why, own, route.split().share().value());
     return new RouteFacts(
         route.name(),
         presence.traffic(),
-        null,
+        stop(own.map(Observer.OwnRouter::latch).orElse(null)),
         null,
         new RouteFacts.Evidence(Verdict.INCONCLUSIVE, List.of(), null),
         null,

@@ -69,11 +69,17 @@ final class StatusReader {
       Store store,
       Replicas replicas,
       RouterPresence.Inquiry silence,
+      Observer observer,
       Instant now) {
     this.store = store;
     this.now = now;
     repository = new RolloutRepository(store);
-    state = repository.state(name);
+    RolloutState stored = repository.state(name);
+    // A store that takes no writes lacks a rollback that has reached the router through the broker.
+    state =
+        stored.latch() == null && replicas.live().isEmpty()
+            ? stored.withLatch(observer.ownRouter(name).map(Observer.OwnRouter::latch).orElse(null))
+            : stored;
     route =
         file == null ? Intent.ofRouters(name, state, replicas) : Intent.of(file, state, replicas);
     beats = replicas.live();
@@ -119,7 +125,8 @@ final class StatusReader {
     for (String name : names) {
       found.put(
           name,
-          new StatusReader(name, files.get(name), store, replicas.apply(name), silence, now)
+          new StatusReader(
+                  name, files.get(name), store, replicas.apply(name), silence, observer, now)
               .read(observer));
     }
     return new Status(now, found, null);
