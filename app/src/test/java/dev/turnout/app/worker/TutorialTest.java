@@ -151,8 +151,8 @@ class TutorialTest {
                           : "PHP");
             });
     assertThat(run.out().lines())
-        .filteredOn(line -> line.matches("Turnout report: (pass|abort)"))
-        .containsExactly("Turnout report: pass", "Turnout report: pass");
+        .filteredOn(line -> line.matches("Verdict on invoices: (PASS|ABORT)"))
+        .containsExactly("Verdict on invoices: PASS", "Verdict on invoices: PASS");
     assertThat(run.out())
         .containsPattern("outcomes,\\s+changes\\s+and\\s+calls\\s+of\\s+\\d{3}\\s+rewound");
   }

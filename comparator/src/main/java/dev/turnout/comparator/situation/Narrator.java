@@ -70,7 +70,9 @@ record Narrator(RouteFacts facts) {
     if (!found().isEmpty()) {
       return new Standing(
           Severity.WARNING,
-          subject + (passes ? " is within its limits, but" : "") + " differs from legacy",
+          subject
+              + (passes ? " is within its limits, but" : "")
+              + (facts.isAllOnCandidate() ? " shows differences" : " differs from legacy"),
           passes
               ? "Decide whether the differences matter, because they do not stop the rollout."
               : "Decide whether the differences matter." + doubts());
