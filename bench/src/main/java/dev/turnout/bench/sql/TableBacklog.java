@@ -73,7 +73,9 @@ final class TableBacklog implements SourceBacklog, AutoCloseable {
 
   private boolean hasMoved(long id) {
     try {
-      String sql = "SELECT id FROM jobs WHERE id = ? AND queue <> ?";
+      // Ids have gaps, so this asks for the first job from that id on.
+      String sql =
+          "SELECT id FROM jobs WHERE id = (SELECT MIN(id) FROM jobs WHERE id >= ?) AND queue <> ?";
       return !TestDatabase.query(watcher, sql, id, SOURCE).isEmpty();
     } catch (SQLException e) {
       throw new IllegalStateException(e);

@@ -30,7 +30,9 @@ record SteeringProblems(RouteFacts facts) {
               WARNING,
               "The raise to " + Sentences.percent(handover.share()) + " is put off",
               "To keep each key's order, a raise needs legacy's queue to drain, and it has not.",
-              "See to legacy's workers. " + facts.command("history") + " has the details."));
+              "See why with "
+                  + facts.command("history")
+                  + ". Usually legacy's workers are behind."));
     }
     return found;
   }
