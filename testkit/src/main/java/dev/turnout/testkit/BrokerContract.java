@@ -22,7 +22,7 @@ public abstract class BrokerContract {
 
   @Test
   void splitsMirrorsReloadsAbortsReclaimsAndReplays() {
-    try (TestRoute route = new TestRoute(broker())) {
+    try (TestRoute route = TestRoute.steady(broker())) {
       Turnout turnout = route.configure(30, 20);
       turnout.command("check").assertExit(0);
       turnout.start();
@@ -87,7 +87,7 @@ public abstract class BrokerContract {
 
   @Test
   void repeatsNothingWhenStoppedMidStream() {
-    try (TestRoute route = new TestRoute(broker())) {
+    try (TestRoute route = TestRoute.steady(broker())) {
       Turnout turnout = route.configure(30, 0);
       midStream(route, () -> assertThat(turnout.router().stop()).isZero());
       turnout.start();

@@ -11,6 +11,13 @@ public interface BrokerFixture {
   /** The route's {@code broker:} line and any other keys of this broker, unindented. */
   String routeYaml();
 
+  /**
+   * The same for a test that allows no repeat: no lease is so short that a busy machine loses it.
+   */
+  default String steadyRouteYaml() {
+    return routeYaml();
+  }
+
   /** A legal queue name, such as one with {@code .fifo} added. */
   default String queueName(String base) {
     return base;

@@ -7,6 +7,7 @@ import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
@@ -24,10 +25,21 @@ public final class TestRoute implements AutoCloseable {
   public final String candidateDlq;
 
   private final BrokerFixture broker;
+  private final Supplier<String> brokerYaml;
   private final AtomicInteger numbers = new AtomicInteger();
 
   public TestRoute(BrokerFixture broker) {
+    this(broker, broker::routeYaml);
+  }
+
+  /** For a test that counts each message exactly. */
+  public static TestRoute steady(BrokerFixture broker) {
+    return new TestRoute(broker, broker::steadyRouteYaml);
+  }
+
+  private TestRoute(BrokerFixture broker, Supplier<String> brokerYaml) {
     this.broker = broker;
+    this.brokerYaml = brokerYaml;
     String base = "q" + UUID.randomUUID().toString().substring(0, 8);
     source = broker.queueName(base);
     legacy = broker.queueName(base + "-legacy");
@@ -55,7 +67,7 @@ public final class TestRoute implements AutoCloseable {
         mirror: %d
         %s"""
             .formatted(
-                broker.routeYaml().strip(),
+                brokerYaml.get().strip(),
                 broker.queueYaml(source, true),
                 broker.queueYaml(legacy, false),
                 broker.queueYaml(candidate, false),

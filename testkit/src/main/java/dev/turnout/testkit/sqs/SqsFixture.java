@@ -58,8 +58,17 @@ public final class SqsFixture implements BrokerFixture {
   /** A short visibility, because what a killed router held returns only after it. */
   @Override
   public String routeYaml() {
-    return "broker: sqs://%s\nendpoint: %s\nvisibility: 3s"
-        .formatted(ElasticMq.REGION, proxy.endpoint());
+    return routeYaml("3s");
+  }
+
+  @Override
+  public String steadyRouteYaml() {
+    return routeYaml("20s");
+  }
+
+  private String routeYaml(String visibility) {
+    return "broker: sqs://%s\nendpoint: %s\nvisibility: %s"
+        .formatted(ElasticMq.REGION, proxy.endpoint(), visibility);
   }
 
   @Override
