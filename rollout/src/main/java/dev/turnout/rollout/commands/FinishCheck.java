@@ -231,7 +231,7 @@ public record FinishCheck(RouteConfig route, RouteAccess access, Store store, En
         + ", and any latch beside them (turnout.latch.*, *turnout-latch* or the table turnout_latches)."
         + (retries.isEmpty()
             ? ""
-            : " Delete their retry queues, where a worker made them: "
+            : " First see that their retry queues, where a worker made them, are empty, and delete those too: "
                 + String.join(", ", retries)
                 + ".")
         + (dlqs.isEmpty()

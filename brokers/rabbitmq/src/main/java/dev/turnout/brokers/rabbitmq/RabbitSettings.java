@@ -8,7 +8,9 @@ import dev.turnout.brokers.Topology;
 import dev.turnout.brokers.rabbitmq.intake.WaitQueues;
 import dev.turnout.connections.Tls;
 import dev.turnout.connections.Url;
+import dev.turnout.messages.Format;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -61,7 +63,11 @@ public record RabbitSettings(
 
   @Override
   public List<String> retryQueues(QueueRef queue) {
-    return new WaitQueues(queue.name()).names();
+    List<String> names = new ArrayList<>(new WaitQueues(queue.name()).names());
+    if (topology.format() == Format.LARAVEL) {
+      names.add(queue.name() + ".delay.*");
+    }
+    return names;
   }
 
   @Override

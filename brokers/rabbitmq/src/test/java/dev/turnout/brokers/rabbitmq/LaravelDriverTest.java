@@ -165,6 +165,15 @@ class LaravelDriverTest {
     assertThat(route.broker(LARAVEL).doubtAboutDeleting(QueueRef.named(route.legacy))).isNull();
   }
 
+  @Test
+  void theDelayQueuesAreAmongThoseToEmptyBeforeASideIsDeleted() {
+    String url = SharedRabbitServer.SERVER.url();
+    QueueRef side = QueueRef.named(route.legacy);
+
+    assertThat(route.settings(url, LARAVEL).retryQueues(side)).contains(route.legacy + ".delay.*");
+    assertThat(route.settings(url).retryQueues(side)).doesNotContain(route.legacy + ".delay.*");
+  }
+
   private SendResult sendOne(Broker broker) {
     try (Source source = broker.source(QueueRef.named(route.source))) {
       return RabbitTestRoute.send(RabbitTestRoute.fetch(source), route.legacy).get(0);
