@@ -174,6 +174,24 @@ class LaravelDriverTest {
     assertThat(route.settings(url).retryQueues(side)).doesNotContain(route.legacy + ".delay.*");
   }
 
+  @Test
+  void aFanoutInFrontOfAnotherExchangeDoesNotFloodTheSource() {
+    String filter = exchange + "-filter";
+    RABBIT.call(
+        channel -> {
+          channel.exchangeDeclare(exchange, "fanout", /* durable= */ true);
+          channel.exchangeDeclare(filter, "direct", /* durable= */ true);
+          channel.exchangeBind(filter, exchange, "");
+          return channel.queueBind(route.source, filter, route.source);
+        });
+    routeOne(route.broker(LARAVEL), route.source);
+
+    publish(exchange, "another-queue", 0);
+    publish(exchange, route.candidate, 1);
+
+    awaitDepths(1, 0, 0);
+  }
+
   private SendResult sendOne(Broker broker) {
     try (Source source = broker.source(QueueRef.named(route.source))) {
       return RabbitTestRoute.send(RabbitTestRoute.fetch(source), route.legacy).get(0);

@@ -1,5 +1,7 @@
 package dev.turnout.brokers.rabbitmq.routing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turnout.brokers.BrokerException;
 import dev.turnout.brokers.QueueRef;
 import dev.turnout.brokers.Topology;
@@ -21,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -184,7 +187,12 @@ public final class RetryBindings {
           .get()
           .call(
               channel -> {
-                channel.queueBind(source, through.name(), key, NO_HEADERS_MATCH);
+                // A fanout ignores keys, so an exchange in between lets only the sides' keys pass.
+                String filter = "turnout.retries." + UUID.nameUUIDFromBytes(source.getBytes(UTF_8));
+                channel.exchangeDeclare(
+                    filter, "direct", /* durable= */ true, /* autoDelete= */ true, Map.of());
+                channel.queueBind(source, filter, key);
+                channel.exchangeBind(filter, through.name(), key, NO_HEADERS_MATCH);
                 return channel.queueUnbind(side.name(), through.name(), key);
               });
     }
